@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.22)
+project(davsim VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+option(DAVSIM_WERROR "Treat warnings as errors" OFF)
+option(DAVSIM_TESTS "Build the tests and benchmarks" ON)
+
+# A fused multiply-add rounds once where the chip rounds twice.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off $<$<BOOL:${DAVSIM_WERROR}>:-Werror>)
+
+# The build tree has the layout of an installation, so the command finds its files in the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/davsim)
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+add_subdirectory(sim)
+
+if(DAVSIM_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,25 @@
+davsim_folder(base)
+target_link_libraries(davsim_base PUBLIC fmt::fmt)
+davsim_folder(isa USES base)
+davsim_folder(config USES base LIBRARIES yaml-cpp::yaml-cpp)
+davsim_folder(results USES base)
+davsim_folder(link USES isa results)
+davsim_folder(execute USES isa results link LIBRARIES Boost::context hwy::hwy ${CMAKE_DL_LIBS})
+davsim_folder(api USES execute)
+davsim_folder(compile USES config link LIBRARIES spdlog::spdlog)
+davsim_folder(timing USES isa config LIBRARIES davsim_systemc)
+davsim_folder(analysis USES timing results)
+davsim_folder(report USES results LIBRARIES nlohmann_json::nlohmann_json)
+davsim_folder(driver USES compile link analysis LIBRARIES spdlog::spdlog)
+davsim_folder(cli USES driver report LIBRARIES CLI11::CLI11 spdlog::spdlog)
+
+davsim_stage(hwconfigs ${PROJECT_SOURCE_DIR}/hwconfigs hwconfigs)
+
+# What a user's program links to.
+add_library(davsim_runtime SHARED $<TARGET_OBJECTS:davsim_api> $<TARGET_OBJECTS:davsim_execute>)
+target_link_libraries(davsim_runtime PRIVATE davsim_link Boost::context hwy::hwy ${CMAKE_DL_LIBS})
+target_link_options(davsim_runtime PRIVATE LINKER:-Bsymbolic-functions)
+
+add_executable(davsim cli/main.cpp)
+target_link_libraries(davsim PRIVATE davsim_cli)
+add_dependencies(davsim davsim_runtime davsim_data)

@@ -1,0 +1,1 @@
+#include "davsim/intrinsics.h"

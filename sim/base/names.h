@@ -1,0 +1,23 @@
+// What messages call the parts of the machine.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "davsim/machine.h"
+
+namespace davsim {
+
+/// For arrays with one element for each enumerator.
+template <typename Enum>
+constexpr size_t index_of(Enum value) {
+    return static_cast<size_t>(value);
+}
+
+std::string_view name_of(CoreKind kind); ///< "Vector", "Cube"
+std::string_view name_of(Memory memory); ///< "GM", "UB", "L0A"
+std::string_view name_of(Pipe pipe);     ///< As in HardEvent: "S", "V", "M", "MTE2", "FIX"
+std::string_view name_of(DataType type); ///< As in a kernel: "half", "int32_t"
+std::string_view name_of(Fault fault);   ///< As in the JSON report: "out-of-bounds"
+
+} // namespace davsim

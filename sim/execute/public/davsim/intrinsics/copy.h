@@ -1,0 +1,6 @@
+// Copies between memories.
+#pragma once
+
+#include "davsim/intrinsics/core.h"
+
+namespace davsim {}

@@ -1,0 +1,53 @@
+// Addresses, the running core, and what its scalar unit does itself.
+#pragma once
+
+#include "davsim/machine.h"
+
+/// A function of the prebuilt library. The address that it returns to gives the user's line.
+#define DAVSIM_EXPORT __attribute__((visibility("default")))
+/// Every function in a public header, so that the library returns into the user's function and not into a wrapper.
+#define DAVSIM_INLINE inline __attribute__((always_inline))
+
+namespace davsim {
+
+/// An operand. In local memory `value` is an offset in bytes; in global memory it is a device pointer.
+struct Address {
+    uint64_t value = 0;
+    Memory memory = Memory::Ub;
+    bool bypass_l2 = false;
+
+    DAVSIM_INLINE constexpr Address operator+(int64_t bytes) const { return {value + bytes, memory, bypass_l2}; }
+};
+
+DAVSIM_INLINE Address gm(const volatile void* pointer, bool bypass_l2 = false) {
+    return {reinterpret_cast<uint64_t>(pointer), Memory::Global, bypass_l2};
+}
+DAVSIM_INLINE constexpr Address ub(uint32_t offset_bytes) { return {offset_bytes, Memory::Ub, false}; }
+
+struct CoreInfo {
+    CoreKind core;
+    KernelKind kernel;
+    uint32_t block; ///< From 0 to `blocks` - 1. The cores of a mixed block share it.
+    uint32_t blocks;
+    uint32_t sub_block; ///< Which Vector core of a mixed block
+};
+
+/// The core that is running this code.
+DAVSIM_EXPORT CoreInfo this_core();
+
+/// The size of one of the chip's memories.
+DAVSIM_EXPORT uint64_t memory_bytes(Memory memory);
+
+/// A pointer that the scalar unit can follow. For local memory its low 32 bits are the offset.
+/// Nothing orders such an access against the other pipes.
+DAVSIM_EXPORT void* pointer_to(Address address);
+
+/// Scalar access to 1, 2, 4 or 8 bytes, ordered against the other pipes as the vendor's compiler does it.
+/// In global memory it goes through the core's data cache, unless `bypass_cache`.
+DAVSIM_EXPORT uint64_t load(Address address, unsigned bytes, bool bypass_cache = false);
+DAVSIM_EXPORT void store(Address address, unsigned bytes, uint64_t bits, bool bypass_cache = false);
+
+/// Writes back and drops the data cache line that holds `address`, or every line.
+DAVSIM_EXPORT void flush_data_cache(Address address, bool whole_cache);
+
+} // namespace davsim

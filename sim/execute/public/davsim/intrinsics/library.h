@@ -1,0 +1,86 @@
+// For a library that is built on the intrinsics, as Ascend C is: its costs, its state and its complaints.
+#pragma once
+
+#include "davsim/intrinsics/core.h"
+
+namespace davsim {
+
+/// Opens each exported function of a prebuilt library. Until the outermost one ends, instructions and findings
+/// belong to the line that called it. Each charges its `cost` to the scalar unit. Every intrinsic that issues an
+/// instruction charges a LibraryCost::Call itself, bar flags and barriers.
+class DAVSIM_EXPORT LibraryCall {
+public:
+    explicit LibraryCall(LibraryCost cost = LibraryCost::None, const void* caller = __builtin_return_address(0));
+    ~LibraryCall();
+    LibraryCall(const LibraryCall&) = delete;
+    LibraryCall& operator=(const LibraryCall&) = delete;
+};
+
+DAVSIM_EXPORT void charge(LibraryCost cost, uint32_t times = 1);
+
+/// A line of the user's source, kept for a later finding.
+using Site = const void*;
+/// The line that made the current library call.
+DAVSIM_EXPORT Site current_site();
+
+struct RelatedLine {
+    Site site = nullptr;
+    const char* note = "";
+};
+
+struct Complaint {
+    Fault kind = Fault::Unsupported;
+    Severity severity = Severity::Error;
+    const char* message = ""; ///< The cause in one sentence, with no full stop
+    const char* fix = "";
+    Site site = nullptr; ///< The current line if null
+    const RelatedLine* related = nullptr;
+    unsigned related_count = 0;
+};
+
+/// Records a finding and carries on. Repeats at the same lines are counted. Works in kernels and on the host.
+DAVSIM_EXPORT void report(const Complaint& complaint);
+/// Records a finding and ends the program, where the chip would hang or fault.
+[[noreturn]] DAVSIM_EXPORT void stop(const Complaint& complaint);
+/// Stops with an `unsupported` finding: "<what> is not supported".
+[[noreturn]] DAVSIM_EXPORT void unsupported(const char* what, const char* fix = "");
+
+/// Reports a `truncated` finding if `value` does not fit an unsigned field of `bits` bits. See `narrow`.
+DAVSIM_EXPORT void check_field(int64_t value, unsigned bits, const char* field);
+
+/// Wraps a count or stride into its instruction field as the chip's compiler does, and reports what is lost.
+template <typename Field>
+DAVSIM_INLINE constexpr Field narrow(int64_t value, const char* field) {
+    const auto wrapped = static_cast<Field>(value);
+    if (!__builtin_is_constant_evaluated() && !(__builtin_constant_p(value) && wrapped == value)) {
+        check_field(value, 8 * sizeof(Field), field);
+    }
+    return wrapped;
+}
+
+/// Records a piece of local memory for the buffer map and for findings. `queue` counts a core's queues from 1.
+/// One that does not fit its memory stops the program with a `capacity` finding.
+DAVSIM_EXPORT void declare_buffer(Address start, uint64_t bytes, uint16_t queue = 0);
+/// Forgets the running core's buffers.
+DAVSIM_EXPORT void forget_buffers();
+
+DAVSIM_EXPORT unsigned new_core_state_slot();
+DAVSIM_EXPORT void* core_state_in(unsigned slot, void* (*create)(), void (*destroy)(void*));
+
+/// The running core's own T, made at its first use in a block and destroyed, on that core, when the block ends.
+/// For prebuilt code only: in a kernel's module each core would count its own slots.
+template <typename T>
+T& core_state() {
+    static const unsigned slot = new_core_state_slot();
+    return *static_cast<T*>(
+        core_state_in(slot, []() -> void* { return new T(); }, [](void* state) { delete static_cast<T*>(state); }));
+}
+
+/// Copies out of any memory without time, a record or a check, after what was issued so far: for debugging output.
+/// False if the bytes are outside the memory.
+DAVSIM_EXPORT bool peek(Address address, void* destination, uint64_t bytes);
+
+/// A count that rises as the core issues instructions. It is not a time: time comes from the trace, afterwards.
+DAVSIM_EXPORT uint64_t instructions_issued();
+
+} // namespace davsim

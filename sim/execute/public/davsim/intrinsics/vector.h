@@ -1,0 +1,6 @@
+// Operations of the Vector unit.
+#pragma once
+
+#include "davsim/intrinsics/core.h"
+
+namespace davsim {}

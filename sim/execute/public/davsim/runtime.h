@@ -1,0 +1,48 @@
+// The host's side of the machine: device memory and launches. ACL is built on it.
+#pragma once
+
+#include "davsim/intrinsics/core.h"
+
+namespace davsim {
+
+struct ChipInfo {
+    const char* soc;
+    uint32_t cube_cores;
+    uint32_t vector_cores;
+    uint64_t l2_bytes;
+};
+DAVSIM_EXPORT ChipInfo chip();
+
+enum class Placement : uint8_t { Device, PinnedHost };
+
+/// Null if the memory is full. The contents are undefined.
+DAVSIM_EXPORT void* allocate(uint64_t bytes, Placement placement = Placement::Device);
+/// False, with a finding, unless `pointer` is a live allocation with that placement.
+DAVSIM_EXPORT bool release(void* pointer, Placement placement = Placement::Device);
+
+/// Where the host queues work. Stream 0 is the default one.
+struct HostQueue {
+    uint32_t stream = 0;
+    bool asynchronous = false;
+};
+
+/// Either side may be device or host memory. False, with a finding, if it runs past an allocation.
+DAVSIM_EXPORT bool host_copy(void* destination, const void* source, uint64_t bytes, HostQueue queue = {});
+DAVSIM_EXPORT bool host_set(void* destination, uint8_t byte, uint64_t bytes, HostQueue queue = {});
+DAVSIM_EXPORT bool is_device_pointer(const void* pointer);
+
+DAVSIM_EXPORT void synchronize(uint32_t stream);
+DAVSIM_EXPORT void synchronize_all();
+
+/// A stream's handle, as ACL and `<<<>>>` pass it around, is its number.
+DAVSIM_INLINE uint32_t stream_of(const void* handle) {
+    return static_cast<uint32_t>(reinterpret_cast<uint64_t>(handle));
+}
+
+/// `k<<<blocks, x, stream>>>(args)` is this call and then `k(args)`, which on the host is a stub.
+DAVSIM_EXPORT void configure_launch(int64_t blocks, uint32_t stream);
+/// The body of a kernel's stub, which its return address identifies. On each core it calls `invoke(kernel, arguments)`
+/// with the address of that core's build of the kernel.
+DAVSIM_EXPORT void launch_from_stub(void (*invoke)(void* kernel, const void* arguments), const void* arguments);
+
+} // namespace davsim

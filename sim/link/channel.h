@@ -1,0 +1,20 @@
+// Messages over a socket between davsim and the user's process.
+#pragma once
+
+#include <optional>
+
+#include "link/messages.h"
+
+namespace davsim::link {
+
+/// The environment variable that gives the user's process the number of its descriptor.
+constexpr const char* channel_variable = "DAVSIM_CHANNEL";
+
+void send(int socket, const Setup& setup);
+void send(int socket, const Message& message);
+
+/// These are empty once the other end has closed, even in the middle of a message.
+std::optional<Setup> receive_setup(int socket);
+std::optional<Message> receive_message(int socket);
+
+} // namespace davsim::link

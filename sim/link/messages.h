@@ -1,0 +1,74 @@
+// What davsim and the user's process tell each other. Both ends come from one build, so this has no versions.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "isa/trace.h"
+#include "results/finding.h"
+
+namespace davsim::link {
+
+/// What a program can see of the chip. Nothing here is a rate.
+struct Machine {
+    std::string soc;
+    uint32_t cube_cores = 0;
+    uint32_t vector_cores = 0;
+    std::array<uint64_t, memory_count> memory_bytes{};
+    uint64_t l2_bytes = 0;
+};
+
+struct ExecutionOptions {
+    /// The vendor's compiler orders tensor element access against the other pipes.
+    bool auto_sync = true;
+    /// For the whole program; 0 for none.
+    double timeout_seconds = 0;
+};
+
+/// Where one kernel is in the compiled program. Offsets are from the load address of each file, as `nm` gives them.
+struct KernelEntry {
+    std::string name;
+    KernelKind kind = KernelKind::VectorOnly;
+    uint64_t stub_begin = 0; ///< The host's stub, in the executable
+    uint64_t stub_end = 0;
+    std::array<uint64_t, 2> offset{}; ///< The kernel in the module for each CoreKind
+};
+
+/// davsim's one message to the program, before its `main`.
+struct Setup {
+    Machine machine;
+    ExecutionOptions options;
+    std::array<std::string, 2> modules; ///< The shared object for each CoreKind. They may be the same file, or empty.
+    std::vector<KernelEntry> kernels;
+};
+
+/// An address within an instruction of a loaded file, ready for `addr2line`.
+struct CodeAddress {
+    std::string file;
+    uint64_t offset = 0;
+};
+
+/// The line to show is the first of these frames, innermost first, that is in the user's own source.
+using CodeSite = std::vector<CodeAddress>;
+
+/// `code` has one entry for each of the finding's locations, whose `source` davsim fills in.
+struct FindingMessage {
+    results::Finding finding;
+    std::vector<CodeSite> code;
+};
+
+/// `code` has one entry for each site; davsim fills in `launch.sites`.
+struct LaunchMessage {
+    isa::Launch launch;
+    std::vector<CodeSite> code;
+};
+
+/// The program ends here because of an error finding, not by its own choice.
+struct StoppedMessage {};
+
+using Message = std::variant<isa::HostEvent, LaunchMessage, FindingMessage, StoppedMessage>;
+
+} // namespace davsim::link

@@ -1,0 +1,100 @@
+// The figures of one launch. Rates and utilisations are fractions; one that does not apply is empty.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "davsim/machine.h"
+
+namespace davsim::results {
+
+struct PipeFigures {
+    Pipe pipe = Pipe::Scalar;
+    double busy_us = 0;     ///< Without waits; the mean over the cores of this kind that ran a block
+    double utilization = 0; ///< Of their mean running time
+};
+
+/// The cores of one kind that ran a block.
+struct CoreFigures {
+    uint32_t used = 0;
+    uint32_t available = 0;
+    double shortest_us = 0;
+    double mean_us = 0;
+    double longest_us = 0;
+    std::vector<PipeFigures> pipes;
+};
+
+struct Traffic {
+    uint64_t bytes = 0;
+    double bytes_per_second = 0;
+    double peak_bytes_per_second = 0;
+    double utilization = 0;
+};
+
+struct L2Figures {
+    Traffic traffic;
+    std::optional<double> read_hit_rate;
+    std::optional<double> write_hit_rate;
+    std::optional<double> hit_rate;
+};
+
+struct DramFigures {
+    Traffic traffic;
+    uint64_t read_bytes = 0;
+    uint64_t write_bytes = 0;
+};
+
+/// The peak is that of the cores that ran a block.
+struct PathFigures {
+    Memory from = Memory::Global;
+    Memory to = Memory::Ub;
+    Traffic traffic;
+};
+
+struct BufferUse {
+    Memory memory = Memory::Ub;
+    uint64_t used_bytes = 0;
+    uint64_t size_bytes = 0;
+};
+
+struct TimelineRow {
+    CoreKind core = CoreKind::Vector;
+    Pipe pipe = Pipe::Scalar;
+    std::vector<float> busy; ///< The share of each equal slice of the window in which the pipe works
+};
+
+/// A window on the busiest core, short enough that its instructions can be told apart.
+struct Timeline {
+    uint32_t core = 0;
+    double begin_us = 0;
+    double end_us = 0;
+    std::vector<TimelineRow> rows;
+};
+constexpr unsigned timeline_slices = 64;
+
+struct LaunchFigures {
+    std::string kernel;
+    uint32_t blocks = 0;
+    uint32_t cores_used = 0; ///< Cube and Vector cores together
+    uint64_t instructions = 0;
+    uint64_t flops = 0;
+    double time_us = 0;  ///< With the launch overhead
+    uint64_t cycles = 0; ///< Without it
+    double overhead_us = 0;
+
+    std::string bound;        ///< "memory", "compute", "scalar" or "latency"
+    std::string bound_reason; ///< One sentence that a student can follow
+
+    std::optional<CoreFigures> vector_cores;
+    std::optional<CoreFigures> cube_cores;
+    std::optional<double> overlap;
+    L2Figures l2;
+    DramFigures dram;
+    std::vector<PathFigures> paths;
+    std::vector<BufferUse> buffers;
+    Timeline timeline;
+};
+
+} // namespace davsim::results

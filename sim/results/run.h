@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "results/figures.h"
+#include "results/finding.h"
+
+namespace davsim::results {
+
+/// One key of the resolved hardware configuration.
+struct Setting {
+    std::string key;                                        ///< Dotted: "l2.size"
+    std::string text;                                       ///< As a hardware file would have it: "192 MiB"
+    std::variant<bool, int64_t, double, std::string> value; ///< In bytes, hertz, bytes a second, cycles or seconds
+};
+
+struct Run {
+    std::string chip;
+    std::vector<Setting> hardware;
+    /// Empty if the program did not end by itself.
+    std::optional<int> program_status;
+    double total_us = 0; ///< Host copies and launches, end to end
+    std::vector<LaunchFigures> launches;
+    std::vector<Finding> findings;
+};
+
+} // namespace davsim::results

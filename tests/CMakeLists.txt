@@ -1,0 +1,47 @@
+find_package(Catch2 REQUIRED)
+
+add_library(test_main STATIC support/main.cpp)
+target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_main PUBLIC Catch2::Catch2)
+# Unoptimised tests build several times faster, and the work that they do is in the optimised libraries.
+target_compile_options(test_main PUBLIC -O0)
+
+# davsim_test(FOLDER LIBRARY...): the program test_FOLDER from every source below tests/FOLDER.
+function(davsim_test folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "/fixtures/")
+    if(NOT sources)
+        return()
+    endif()
+    add_executable(test_${folder} ${sources})
+    target_link_libraries(test_${folder} PRIVATE test_main ${ARGN})
+    set_target_properties(test_${folder} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    add_dependencies(test_${folder} davsim_data)
+    add_test(NAME ${folder} COMMAND test_${folder})
+    set_tests_properties(${folder} PROPERTIES TIMEOUT 1200)
+endfunction()
+
+# Tests find their files through support/paths.h.
+add_library(test_paths STATIC support/paths.cpp)
+target_include_directories(test_paths PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_paths PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(test_main PUBLIC test_paths)
+
+add_library(test_device STATIC support/test_device.cpp)
+target_link_libraries(test_device PUBLIC davsim_api test_main)
+
+davsim_test(base davsim_base)
+davsim_test(isa davsim_isa)
+davsim_test(config davsim_config)
+davsim_test(link davsim_link)
+davsim_test(execute test_device)
+davsim_test(api test_device)
+davsim_test(vector test_device)
+davsim_test(compile davsim_compile)
+davsim_test(timing davsim_timing)
+davsim_test(analysis davsim_analysis)
+davsim_test(report davsim_report nlohmann_json::nlohmann_json)
+davsim_test(cli davsim_base nlohmann_json::nlohmann_json)
+if(TARGET test_cli)
+    add_dependencies(test_cli davsim)
+endif()
