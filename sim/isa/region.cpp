@@ -5,7 +5,7 @@ namespace davsim::isa {
 Region simplified(Region region) {
     const std::array<Dimension, 3> original = region.dimensions;
     region.dimensions = {};
-    size_t kept = 0;
+    unsigned kept = 0;
     for (const Dimension& dimension : original) {
         if (dimension.count == 1 || dimension.stride_bytes == 0) {
             continue;
