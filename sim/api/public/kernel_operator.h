@@ -1,3 +1,4 @@
 #pragma once
 
+#include "ascendc/tensor.h"
 #include "davsim/intrinsics.h"

@@ -1,0 +1,116 @@
+// The scalar unit's access to one element of a tensor.
+#pragma once
+
+#include "davsim/intrinsics/core.h"
+#include "davsim/intrinsics/library.h"
+#include "davsim/numbers.h"
+
+namespace davsim::ascendc {
+
+template <typename T>
+inline constexpr int64_t element_bits = 8 * sizeof(T);
+template <>
+inline constexpr int64_t element_bits<int4b_t> = 4;
+
+template <typename T>
+DAVSIM_INLINE constexpr int64_t bytes_in(int64_t elements) {
+    if constexpr (element_bits<T> == 4) {
+        return elements / 2;
+    } else {
+        return elements * static_cast<int64_t>(sizeof(T));
+    }
+}
+
+template <typename T>
+DAVSIM_INLINE constexpr uint64_t elements_in(uint64_t bytes) {
+    return bytes * 8 / element_bits<T>;
+}
+
+template <typename T>
+DAVSIM_INLINE T load_element(Address start, int64_t index) {
+    if constexpr (element_bits<T> == 4) {
+        return value_of_bits<T>((load(start + index / 2, 1) >> (index % 2 * 4)) & 0xF);
+    } else {
+        return value_of_bits<T>(load(start + bytes_in<T>(index), sizeof(T)));
+    }
+}
+
+template <typename T>
+DAVSIM_INLINE void store_element(Address start, int64_t index, T value) {
+    if constexpr (element_bits<T> == 4) {
+        const int64_t shift = index % 2 * 4;
+        uint8_t pair = 0;
+        peek(start + index / 2, &pair, 1);
+        store(start + index / 2, 1, (pair & ~(0xFU << shift)) | ((bits_of_value(value) & 0xF) << shift));
+    } else {
+        store(start + bytes_in<T>(index), sizeof(T), bits_of_value(value));
+    }
+}
+
+/// The bits at `address`, with no record. 0 outside the memory.
+DAVSIM_EXPORT uint64_t peek_bits(Address address, unsigned bytes);
+
+/// What `tensor(i)` gives. As a temporary it is a reference to the element. `auto x = tensor(i)` names one of these
+/// where the chip has a copy of the value, so a named one keeps the value that it was made with and never stores.
+template <typename T>
+class Element {
+public:
+    DAVSIM_INLINE explicit Element(Address address)
+        : address_(address), copy_(value_of_bits<T>(peek_bits(address, sizeof(T)))) {}
+    Element(const Element&) = default;
+
+    DAVSIM_INLINE operator T() && { return load_element<T>(address_, 0); }
+    DAVSIM_INLINE operator T() const& {
+        load(address_, sizeof(T));
+        return copy_;
+    }
+    template <typename U, typename = decltype(static_cast<U>(T()))>
+    DAVSIM_INLINE explicit operator U() const {
+        return static_cast<U>(operator T());
+    }
+    DAVSIM_INLINE T* operator&() && { return static_cast<T*>(pointer_to(address_)); }
+
+    // NOLINTBEGIN(bugprone-unhandled-self-assignment): these assign values
+    DAVSIM_INLINE T operator=(const Element& other) && { return put(other.operator T()); }
+    DAVSIM_INLINE T operator=(const Element& other) & { return copy_ = other.operator T(); }
+    // NOLINTEND(bugprone-unhandled-self-assignment)
+    template <typename U>
+    DAVSIM_INLINE T operator=(const U& value) && {
+        return put(static_cast<T>(value));
+    }
+    template <typename U>
+    DAVSIM_INLINE T operator=(const U& value) & {
+        return copy_ = static_cast<T>(value);
+    }
+
+#define DAVSIM_UPDATE(op)                                                                                              \
+    template <typename U>                                                                                              \
+    DAVSIM_INLINE T operator op##=(const U& value)&& {                                                                 \
+        return put(static_cast<T>(load_element<T>(address_, 0) op value));                                             \
+    }                                                                                                                  \
+    template <typename U>                                                                                              \
+    DAVSIM_INLINE T operator op##=(const U& value)& {                                                                  \
+        return copy_ = static_cast<T>(operator T() op value);                                                          \
+    }
+    // clang-format off
+    DAVSIM_UPDATE(+) DAVSIM_UPDATE(-) DAVSIM_UPDATE(*) DAVSIM_UPDATE(/) DAVSIM_UPDATE(%)
+    DAVSIM_UPDATE(&) DAVSIM_UPDATE(|) DAVSIM_UPDATE(^) DAVSIM_UPDATE(<<) DAVSIM_UPDATE(>>)
+#undef DAVSIM_UPDATE
+
+    DAVSIM_INLINE T operator++() && { return put(load_element<T>(address_, 0) + 1); }
+    // clang-format on
+    DAVSIM_INLINE T operator--() && { return put(load_element<T>(address_, 0) - 1); }
+    DAVSIM_INLINE T operator++(int) && { return put(load_element<T>(address_, 0) + 1) - 1; }
+    DAVSIM_INLINE T operator--(int) && { return put(load_element<T>(address_, 0) - 1) + 1; }
+
+private:
+    DAVSIM_INLINE T put(T value) const {
+        store_element(address_, 0, value);
+        return value;
+    }
+
+    Address address_;
+    T copy_;
+};
+
+} // namespace davsim::ascendc

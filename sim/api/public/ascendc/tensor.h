@@ -1,0 +1,194 @@
+// LocalTensor and GlobalTensor: copyable views, written through const references.
+#pragma once
+
+#include "ascendc/element.h"
+#include "ascendc/position.h"
+
+namespace AscendC {
+
+using int4b_t = davsim::int4b_t;
+using TTagType = int32_t;
+template <typename T>
+using PrimT = T;
+
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
+enum class CacheMode : uint8_t { CACHE_MODE_DISABLE = 0, CACHE_MODE_NORMAL = 1, CACHE_MODE_PERSISTENT = 4 };
+enum class CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
+
+struct ShapeInfo {
+    static constexpr unsigned most_dimensions = 8;
+
+    ShapeInfo() = default;
+    DAVSIM_INLINE ShapeInfo(uint8_t dim, const uint32_t extents[], uint8_t originalDim,
+                            const uint32_t originalExtents[], DataFormat format)
+        : shapeDim(dim), originalShapeDim(originalDim), dataFormat(format) {
+        for (unsigned i = 0; i < most_dimensions; ++i) {
+            shape[i] = i < dim ? extents[i] : 0;
+            originalShape[i] = i < originalDim ? originalExtents[i] : 0;
+        }
+    }
+    DAVSIM_INLINE ShapeInfo(uint8_t dim, const uint32_t extents[], DataFormat format = DataFormat::ND)
+        : ShapeInfo(dim, extents, dim, extents, format) {}
+
+    uint8_t shapeDim = 0;
+    uint8_t originalShapeDim = 0;
+    uint32_t shape[most_dimensions] = {};
+    uint32_t originalShape[most_dimensions] = {};
+    DataFormat dataFormat = DataFormat::ND;
+};
+
+DAVSIM_INLINE int GetShapeSize(const ShapeInfo& info) {
+    uint32_t size = 1;
+    for (unsigned i = 0; i < info.shapeDim; ++i) {
+        size *= info.shape[i];
+    }
+    return static_cast<int>(size);
+}
+
+} // namespace AscendC
+
+namespace davsim::ascendc {
+
+/// A local tensor without its element type. It fits two registers, because kernels copy tensors freely.
+struct LocalView {
+    /// A tensor that was never given a buffer points outside every memory.
+    uint32_t offset_bytes = 0x40000000;
+    uint32_t bytes = 0;
+    uint16_t buffer = 0; ///< Counts the core's TPipe buffers from 1; 0 for a static tensor
+    uint16_t shape = 0;  ///< From `keep_shape`
+    Memory memory = Memory::Ub;
+    uint8_t position = static_cast<uint8_t>(AscendC::TPosition::MAX);
+
+    DAVSIM_INLINE constexpr Address address() const { return {offset_bytes, memory, false}; }
+};
+
+/// A view at an address of the kernel's own choice, which joins the buffer map.
+DAVSIM_EXPORT LocalView static_view(AscendC::TPosition position, uint32_t offset_bytes, uint32_t bytes);
+
+/// Few tensors have a shape, so the core keeps it and the tensor holds a number. Number 0 is the empty shape.
+DAVSIM_EXPORT uint16_t keep_shape(const AscendC::ShapeInfo& shape);
+DAVSIM_EXPORT AscendC::ShapeInfo kept_shape(uint16_t number);
+
+/// A tag belongs to the buffer, so that it passes through a queue.
+DAVSIM_EXPORT void set_user_tag(LocalView view, AscendC::TTagType tag);
+DAVSIM_EXPORT AscendC::TTagType user_tag(LocalView view);
+
+} // namespace davsim::ascendc
+
+namespace AscendC {
+
+template <typename T>
+class LocalTensor {
+public:
+    using PrimType = T;
+
+    LocalTensor() = default;
+    DAVSIM_INLINE LocalTensor(TPosition position, uint32_t byteAddress, uint32_t elements)
+        : view_(davsim::ascendc::static_view(position, byteAddress, davsim::ascendc::bytes_in<T>(elements))) {}
+    DAVSIM_INLINE explicit LocalTensor(davsim::ascendc::LocalView view) : view_(view) {}
+
+    DAVSIM_INLINE T GetValue(uint32_t index) const { return davsim::ascendc::load_element<T>(view_.address(), index); }
+    template <typename U>
+    DAVSIM_INLINE void SetValue(uint32_t index, U value) const {
+        davsim::ascendc::store_element(view_.address(), index, static_cast<T>(value));
+    }
+    DAVSIM_INLINE davsim::ascendc::Element<T> operator()(uint32_t index) const {
+        return davsim::ascendc::Element<T>(view_.address() + davsim::ascendc::bytes_in<T>(index));
+    }
+
+    DAVSIM_INLINE LocalTensor operator[](uint32_t elements) const {
+        const auto skipped = static_cast<uint32_t>(davsim::ascendc::bytes_in<T>(elements));
+        davsim::ascendc::LocalView rest = view_;
+        rest.offset_bytes += skipped;
+        rest.bytes -= skipped < rest.bytes ? skipped : rest.bytes;
+        return LocalTensor(rest);
+    }
+    template <typename U>
+    DAVSIM_INLINE LocalTensor<U> ReinterpretCast() const {
+        return LocalTensor<U>(view_);
+    }
+    template <typename U>
+    DAVSIM_INLINE void SetAddrWithOffset(const LocalTensor<U>& source, uint32_t elements) {
+        view_ = source[elements].davsim_view();
+    }
+
+    DAVSIM_INLINE uint64_t GetPhyAddr(uint32_t elements = 0) const {
+        return reinterpret_cast<uint64_t>(davsim::pointer_to((*this)[elements].davsim_address()));
+    }
+    DAVSIM_INLINE int32_t GetPosition() const { return view_.position; }
+    DAVSIM_INLINE uint32_t GetSize() const { return davsim::ascendc::elements_in<T>(view_.bytes); }
+    DAVSIM_INLINE void SetSize(uint32_t elements) { view_.bytes = davsim::ascendc::bytes_in<T>(elements); }
+    DAVSIM_INLINE uint32_t GetLength() const { return view_.bytes; }
+    DAVSIM_INLINE void SetBufferLen(uint32_t bytes) { view_.bytes = bytes; }
+
+    DAVSIM_INLINE void SetShapeInfo(const ShapeInfo& shape) { view_.shape = davsim::ascendc::keep_shape(shape); }
+    DAVSIM_INLINE ShapeInfo GetShapeInfo() const { return davsim::ascendc::kept_shape(view_.shape); }
+    DAVSIM_INLINE void SetUserTag(TTagType tag) const { davsim::ascendc::set_user_tag(view_, tag); }
+    DAVSIM_INLINE TTagType GetUserTag() const { return davsim::ascendc::user_tag(view_); }
+
+    DAVSIM_INLINE davsim::Address davsim_address() const { return view_.address(); }
+    DAVSIM_INLINE davsim::ascendc::LocalView davsim_view() const { return view_; }
+
+private:
+    davsim::ascendc::LocalView view_;
+};
+
+template <typename T>
+class GlobalTensor {
+public:
+    using PrimType = T;
+
+    /// The size is only for GetSize: accesses are checked against the allocation, as published kernels exceed it.
+    DAVSIM_INLINE void SetGlobalBuffer(T* buffer, uint64_t elements = 0) {
+        address_ = reinterpret_cast<uint64_t>(buffer);
+        size_ = elements;
+    }
+
+    DAVSIM_INLINE T GetValue(uint64_t index) const { return davsim::ascendc::load_element<T>(davsim_address(), index); }
+    DAVSIM_INLINE void SetValue(uint64_t index, T value) const {
+        davsim::ascendc::store_element(davsim_address(), index, value);
+    }
+    DAVSIM_INLINE davsim::ascendc::Element<T> operator()(uint64_t index) const {
+        return davsim::ascendc::Element<T>(davsim_address() + davsim::ascendc::bytes_in<T>(index));
+    }
+
+    DAVSIM_INLINE GlobalTensor operator[](uint64_t elements) const {
+        GlobalTensor rest = *this;
+        rest.address_ += davsim::ascendc::bytes_in<T>(elements);
+        rest.size_ -= elements < size_ ? elements : size_;
+        return rest;
+    }
+    template <typename U>
+    DAVSIM_INLINE GlobalTensor<U> ReinterpretCast() const {
+        GlobalTensor<U> cast;
+        cast.address_ = address_;
+        cast.size_ = davsim::ascendc::elements_in<U>(davsim::ascendc::bytes_in<T>(size_));
+        cast.bypass_l2_ = bypass_l2_;
+        return cast;
+    }
+
+    DAVSIM_INLINE const T* GetPhyAddr() const { return reinterpret_cast<const T*>(address_); }
+    DAVSIM_INLINE T* GetPhyAddr(uint64_t elements) const { return reinterpret_cast<T*>((*this)[elements].address_); }
+    DAVSIM_INLINE uint64_t GetSize() const { return size_; }
+
+    DAVSIM_INLINE void SetShapeInfo(const ShapeInfo& shape) { shape_ = davsim::ascendc::keep_shape(shape); }
+    DAVSIM_INLINE ShapeInfo GetShapeInfo() const { return davsim::ascendc::kept_shape(shape_); }
+
+    template <CacheRwMode reserved = CacheRwMode::RW>
+    DAVSIM_INLINE void SetL2CacheHint(CacheMode mode) {
+        bypass_l2_ = mode == CacheMode::CACHE_MODE_DISABLE;
+    }
+
+    DAVSIM_INLINE davsim::Address davsim_address() const { return {address_, davsim::Memory::Global, bypass_l2_}; }
+
+private:
+    template <typename U>
+    friend class GlobalTensor;
+
+    uint64_t address_ = 0;
+    uint64_t size_ = 0;
+    uint16_t shape_ = 0;
+    bool bypass_l2_ = false;
+};
+
+} // namespace AscendC

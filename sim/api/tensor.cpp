@@ -1,0 +1,71 @@
+// What tensors keep outside themselves: shapes and tags.
+#include "ascendc/tensor.h"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <vector>
+
+namespace davsim::ascendc {
+namespace {
+
+struct TensorNotes {
+    std::vector<AscendC::ShapeInfo> shapes{1};
+    std::map<uint64_t, AscendC::TTagType> tags;
+};
+
+bool same_shape(const AscendC::ShapeInfo& a, const AscendC::ShapeInfo& b) {
+    return a.shapeDim == b.shapeDim && a.originalShapeDim == b.originalShapeDim && a.dataFormat == b.dataFormat &&
+           std::ranges::equal(a.shape, b.shape) && std::ranges::equal(a.originalShape, b.originalShape);
+}
+
+uint64_t tag_key(LocalView view) {
+    return view.buffer != 0 ? view.buffer : (static_cast<uint64_t>(view.memory) << 32U) + view.offset_bytes;
+}
+
+} // namespace
+
+uint64_t peek_bits(Address address, unsigned bytes) {
+    uint64_t bits = 0;
+    peek(address, &bits, bytes);
+    return bits;
+}
+
+LocalView static_view(AscendC::TPosition position, uint32_t offset_bytes, uint32_t bytes) {
+    const LibraryCall call;
+    const LocalView view{.offset_bytes = offset_bytes,
+                         .bytes = bytes,
+                         .memory = memory_of(position),
+                         .position = static_cast<uint8_t>(position)};
+    if (view.memory == Memory::Global) {
+        unsupported("A LocalTensor at a position in global memory", "Use a GlobalTensor");
+    }
+    // Kernels often give a view a nominal size, which the chip never looks at. Only the accesses must fit.
+    const uint64_t capacity = memory_bytes(view.memory);
+    if (offset_bytes < capacity) {
+        declare_buffer(view.address(), std::min<uint64_t>(bytes, capacity - offset_bytes));
+    }
+    return view;
+}
+
+uint16_t keep_shape(const AscendC::ShapeInfo& shape) {
+    const LibraryCall call;
+    std::vector<AscendC::ShapeInfo>& shapes = core_state<TensorNotes>().shapes;
+    const auto known = std::ranges::find_if(shapes, [&](const auto& other) { return same_shape(shape, other); });
+    if (known != shapes.end()) {
+        return known - shapes.begin();
+    }
+    if (shapes.size() > std::numeric_limits<uint16_t>::max()) {
+        unsupported("SetShapeInfo with more than 65535 different shapes in one block");
+    }
+    shapes.push_back(shape);
+    return shapes.size() - 1;
+}
+
+AscendC::ShapeInfo kept_shape(uint16_t number) { return core_state<TensorNotes>().shapes.at(number); }
+
+void set_user_tag(LocalView view, AscendC::TTagType tag) { core_state<TensorNotes>().tags[tag_key(view)] = tag; }
+
+AscendC::TTagType user_tag(LocalView view) { return core_state<TensorNotes>().tags[tag_key(view)]; }
+
+} // namespace davsim::ascendc
