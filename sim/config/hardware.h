@@ -12,6 +12,7 @@ namespace davsim::config {
 struct Hardware {
     std::string name; ///< "ascend910b1"
     std::string soc;  ///< What the vendor's software calls it: "Ascend910B1"
+    std::string description;
     double clock_hz = 0;
 
     struct Cores {

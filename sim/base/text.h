@@ -1,0 +1,21 @@
+// Small jobs on strings, for messages.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace davsim {
+
+/// Without white space at either end.
+std::string_view trim(std::string_view text);
+
+/// Of ASCII letters.
+std::string lower_case(std::string_view text);
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// The candidate that a mistyped word most likely meant. There must be at least one.
+std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
+
+} // namespace davsim

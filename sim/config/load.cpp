@@ -1,0 +1,168 @@
+#include "config/load.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/paths.h"
+#include "base/text.h"
+#include "config/hardware_file.h"
+
+namespace davsim::config {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t longest_chain = 16;
+
+fs::path chips_dir() { return data_dir() / "hwconfigs"; }
+
+/// A bare name is one of davsim's chips before it is a file in `directory`.
+fs::path locate(const std::string& name, const fs::path& directory, const std::string& prefix) {
+    const std::string chip = lower_case(name) + ".yaml";
+    for (const fs::path& candidate : {chips_dir() / chip, chips_dir() / ("ascend" + chip), directory / name,
+                                      directory / (name + ".yaml"), chips_dir() / name}) {
+        std::error_code error;
+        if (fs::exists(candidate, error) && !fs::is_directory(candidate, error)) {
+            return candidate;
+        }
+    }
+    throw InputError(
+        fmt::format("{}no chip or hardware file '{}'; the chips are: {}", prefix, name, join(chip_names(), ", ")));
+}
+
+Assignment parse_override(const std::string& text, const KeyTable& keys) {
+    const std::string place = "--set " + text;
+    const size_t equals = text.find('=');
+    if (equals == std::string::npos) {
+        throw InputError(place + ": expected KEY=VALUE, such as l2.size=96MiB");
+    }
+    const std::string key(trim(std::string_view(text).substr(0, equals)));
+    if (key == "extends") {
+        throw InputError(place + ": only a file extends another; choose the chip with --hw");
+    }
+    if (keys.find(key) == nullptr) {
+        refuse_unknown_key(place, key, keys);
+    }
+    return {key, std::string(trim(std::string_view(text).substr(equals + 1))), place};
+}
+
+class Loader {
+public:
+    Hardware load(const std::string& name_or_file, const std::vector<std::string>& overrides) {
+        const fs::path default_file = chips_dir() / (std::string(default_chip) + ".yaml");
+        apply_file(default_file, {});
+        require_every_key();
+        if (name_or_file != default_chip) {
+            apply_file(locate(name_or_file, "", ""), {});
+        }
+        for (const std::string& text : overrides) {
+            apply(parse_override(text, keys_));
+        }
+        for (const Conflict& conflict : conflicts_in(hardware_)) {
+            refuse(conflict);
+        }
+        return hardware_;
+    }
+
+private:
+    /// `chain` holds the files that led to this one.
+    void apply_file(const fs::path& path, std::vector<fs::path> chain) {
+        const HardwareFile file = read_hardware_file(path, keys_);
+        chain.push_back(path);
+        if (file.extends) {
+            apply_file(base_of(*file.extends, chain), chain);
+        }
+        // These describe one file, and are not inherited.
+        apply({"name", path.stem().string(), path.string()});
+        apply({"description", "", path.string()});
+        for (const Assignment& assignment : file.assignments) {
+            apply(assignment);
+        }
+    }
+
+    static fs::path base_of(const Assignment& extends, const std::vector<fs::path>& chain) {
+        const std::string prefix = extends.place + ": extends: ";
+        fs::path base = locate(extends.text, chain.back().parent_path(), prefix);
+        std::string names;
+        bool is_cycle = false;
+        for (const fs::path& link : chain) {
+            std::error_code error;
+            is_cycle = is_cycle || fs::equivalent(link, base, error);
+            names += link.string() + " -> ";
+        }
+        if (is_cycle) {
+            throw InputError(prefix + "the files form a cycle: " + names + base.string());
+        }
+        if (chain.size() == longest_chain) {
+            throw InputError(fmt::format("{}a chain is limited to {} files", prefix, longest_chain));
+        }
+        return base;
+    }
+
+    void apply(const Assignment& assignment) {
+        try {
+            keys_.find(assignment.key)->assign(assignment.text);
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("{}: {}: {}", assignment.place, assignment.key, error.what()));
+        }
+        applied_.push_back(assignment);
+    }
+
+    void require_every_key() const {
+        for (const Key& key : keys_.rows) {
+            if (std::ranges::find(applied_, key.name, &Assignment::key) == applied_.end()) {
+                throw std::logic_error(fmt::format("{} has no value for {}", default_chip, key.name));
+            }
+        }
+    }
+
+    /// Blames whichever of the keys was set last.
+    [[noreturn]] void refuse(const Conflict& conflict) const {
+        const Assignment& last = *std::find_if(applied_.rbegin(), applied_.rend(), [&](const Assignment& assignment) {
+            return std::ranges::count(conflict.keys, assignment.key) > 0;
+        });
+        std::vector<std::string> values;
+        values.reserve(conflict.keys.size());
+        for (const std::string& key : conflict.keys) {
+            values.push_back(key + " is " + keys_.find(key)->setting().text);
+        }
+        throw InputError(fmt::format("{}: {}: {} ({})", last.place, last.key, conflict.cause, join(values, ", ")));
+    }
+
+    Hardware hardware_;
+    KeyTable keys_ = keys_of(hardware_);
+    std::vector<Assignment> applied_;
+};
+
+} // namespace
+
+Hardware load_hardware(const std::string& name_or_file, const std::vector<std::string>& overrides) {
+    return Loader().load(name_or_file, overrides);
+}
+
+std::vector<std::string> chip_names() {
+    std::vector<std::string> names;
+    for (const fs::directory_entry& entry : fs::directory_iterator(chips_dir())) {
+        if (entry.path().extension() == ".yaml") {
+            names.push_back(entry.path().stem().string());
+        }
+    }
+    std::ranges::sort(names);
+    return names;
+}
+
+std::vector<Setting> settings_of(Hardware hardware) {
+    const KeyTable keys = keys_of(hardware);
+    std::vector<Setting> settings;
+    settings.reserve(keys.rows.size());
+    for (const Key& key : keys.rows) {
+        settings.push_back(key.setting());
+    }
+    return settings;
+}
+
+} // namespace davsim::config
