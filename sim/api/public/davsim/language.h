@@ -1,0 +1,120 @@
+// The keywords that Ascend C adds to C++. davsim includes this before every source, with DAVSIM_COMPILING defined:
+// the keywords then become markers, which the compile stage rewrites. Anywhere else a kernel is a plain function.
+#pragma once
+
+#include "davsim/runtime.h"
+
+// There is one address space here, and the runtime tells the memories apart by address.
+#define __gm__
+#define __ubuf__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
+#define GM_ADDR __gm__ uint8_t*
+
+#define __host__
+#define __forceinline__ inline __attribute__((always_inline))
+#define __kfc_workspace__
+#define __schedmode__(mode)
+// Every global of a kernel is its core's own.
+#define __BLOCK_LOCAL__
+
+enum KernelMetaType : uint8_t {
+    KERNEL_TYPE_AIV_ONLY,
+    KERNEL_TYPE_AIC_ONLY,
+    KERNEL_TYPE_MIX_AIV_1_0,
+    KERNEL_TYPE_MIX_AIC_1_0,
+    KERNEL_TYPE_MIX_AIC_1_1,
+    KERNEL_TYPE_MIX_AIC_1_2
+};
+
+namespace AscendC {
+/// The values of `g_coreType`.
+constexpr int32_t MIX = 0;
+constexpr int32_t AIC = 1;
+constexpr int32_t AIV = 2;
+} // namespace AscendC
+
+namespace davsim::language {
+
+DAVSIM_INLINE constexpr KernelKind kind_of(KernelMetaType type) {
+    constexpr KernelKind kinds[] = {KernelKind::VectorOnly, KernelKind::CubeOnly,  KernelKind::VectorOnly,
+                                    KernelKind::CubeOnly,   KernelKind::Mixed1To1, KernelKind::Mixed1To2};
+    return kinds[type];
+}
+
+template <int Cubes, int Vectors>
+DAVSIM_INLINE constexpr KernelKind mixed() {
+    static_assert((Cubes == 0 && Vectors == 1) || (Cubes == 1 && Vectors >= 0 && Vectors <= 2),
+                  "__mix__ takes (1, 0), (0, 1), (1, 1) or (1, 2)");
+    return Cubes == 0     ? KernelKind::VectorOnly
+           : Vectors == 0 ? KernelKind::CubeOnly
+           : Vectors == 1 ? KernelKind::Mixed1To1
+                          : KernelKind::Mixed1To2;
+}
+
+/// What says that a function is a kernel, and of which kind. A later one wins.
+enum Authority : uint8_t { Entry, DefaultTaskType, KeyedTaskType, Qualifier };
+
+template <int From, int Kind>
+inline char declared;
+
+/// Leaves a reference in the object file, where the compile stage finds it from any kernel that reaches this call.
+template <Authority From, KernelKind Kind = KernelKind::VectorOnly>
+DAVSIM_INLINE void declare() {
+    __asm__ volatile("" : : "r"(&declared<From, static_cast<int>(Kind)>));
+}
+
+/// What is between `<<<` and `>>>`. Nothing in the second place changes what a kernel does on this architecture.
+template <typename Control = int>
+DAVSIM_INLINE void configure(int64_t blocks, Control /*control*/ = {}, const void* stream = nullptr) {
+    configure_launch(blocks, stream_of(stream));
+}
+
+/// The body of a kernel on the host.
+template <typename... Parameters>
+DAVSIM_INLINE void launch(Parameters&... arguments) {
+    const auto call = [&](void* kernel) { reinterpret_cast<void (*)(Parameters...)>(kernel)(arguments...); };
+    launch_from_stub([](void* kernel, const void* erased) { (*static_cast<decltype(&call)>(erased))(kernel); }, &call);
+    // The return address must be inside the stub.
+    __asm__ volatile("" : : : "memory");
+}
+
+} // namespace davsim::language
+
+#ifndef DAVSIM_TILING_KEY
+#define DAVSIM_TILING_KEY 0
+#endif
+
+#define KERNEL_TASK_TYPE_DEFAULT(type)                                                                                 \
+    ::davsim::language::declare<::davsim::language::DefaultTaskType, ::davsim::language::kind_of(type)>()
+#define KERNEL_TASK_TYPE(key, type)                                                                                    \
+    ::davsim::language::declare<(key) == DAVSIM_TILING_KEY ? ::davsim::language::KeyedTaskType                         \
+                                                           : ::davsim::language::Entry,                                \
+                                ::davsim::language::kind_of(type)>()
+
+// A source that uses g_coreType or ASCEND_IS_* is compiled twice, so davsim's own headers ask this_core() instead.
+#ifdef DAVSIM_COMPILING
+#define __global__ __davsim_global
+#define __aicore__ __davsim_aicore
+#define __vector__ __davsim_kind(::davsim::KernelKind::VectorOnly)
+#define __cube__ __davsim_kind(::davsim::KernelKind::CubeOnly)
+#define __mix__(cubes, vectors) __davsim_kind(::davsim::language::mixed<cubes, vectors>())
+#define g_coreType __davsim_core_type
+#define DAVSIM_CONDITION __davsim_condition
+#else
+#define __global__
+#define __aicore__
+#define __vector__
+#define __cube__
+#define __mix__(cubes, vectors)
+#define g_coreType (::davsim::this_core().core == ::davsim::CoreKind::Cube ? ::AscendC::AIC : ::AscendC::AIV)
+#define DAVSIM_CONDITION
+#endif
+
+#define ASCEND_IS_AIC DAVSIM_CONDITION(g_coreType == ::AscendC::AIC)
+#define ASCEND_IS_AIV DAVSIM_CONDITION(g_coreType == ::AscendC::AIV)
+#define ASCEND_IS_NOT_AIC DAVSIM_CONDITION(g_coreType != ::AscendC::AIC)
+#define ASCEND_IS_NOT_AIV DAVSIM_CONDITION(g_coreType != ::AscendC::AIV)

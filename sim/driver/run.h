@@ -1,0 +1,42 @@
+// One run, from the user's input to results.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "results/run.h"
+
+namespace davsim::driver {
+
+struct RunOptions {
+    std::vector<std::string> inputs; ///< As the user typed them, which is how findings name them
+    std::vector<std::string> program_arguments;
+
+    std::string hardware = "ascend910b1"; ///< A chip's name or a file
+    std::vector<std::string> overrides;   ///< KEY=VALUE
+
+    std::vector<std::string> defines; ///< NAME or NAME=VALUE
+    std::vector<std::string> include_dirs;
+    std::string compiler; ///< If empty: DAVSIM_CXX, g++ or clang++
+
+    double timeout_seconds = 0; ///< 0 for none
+    bool cold = false;          ///< Empty L2 before each launch
+    uint32_t warmup = 0;        ///< Time each launch this often first
+    bool gdb = false;
+    bool auto_sync = true;
+
+    /// Told what davsim turns to: "compiling", "timing add_custom". An empty text means that the user's program has
+    /// the terminal. Called on the caller's thread.
+    std::function<void(std::string_view activity)> progress;
+};
+
+/// Throws InputError if the input is refused, a compile error included. What goes wrong later is in the findings.
+results::Run run(const RunOptions& options);
+
+/// Compiles into the cache and runs nothing. The sources need no `main`.
+void build(const RunOptions& options);
+
+} // namespace davsim::driver
