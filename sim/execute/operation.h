@@ -38,6 +38,20 @@ struct OperationType {
     Alignment (*alignment)(const void*);
 };
 
+template <Operation T>
+inline constexpr OperationType operation_type{
+    sizeof(T),
+    [](const void* self) { return static_cast<const T*>(self)->describe(); },
+    [](const void* self, const Operands& at) { static_cast<const T*>(self)->apply(at); },
+    []([[maybe_unused]] const void* self) -> Alignment {
+        if constexpr (requires(const T& operation) { operation.alignment(); }) {
+            return static_cast<const T*>(self)->alignment();
+        } else {
+            return {};
+        }
+    },
+};
+
 void issue(const OperationType& type, const void* operation, const std::array<Address, 3>& addresses);
 
 /// Records the instruction, and applies it when its pipe reaches it. Call it inside a LibraryCall. An operation may
@@ -45,19 +59,7 @@ void issue(const OperationType& type, const void* operation, const std::array<Ad
 /// nothing, as on the chip.
 template <Operation T>
 void issue(const T& operation, Address first, Address second = {}, Address third = {}) {
-    static constexpr OperationType type{
-        sizeof(T),
-        [](const void* self) { return static_cast<const T*>(self)->describe(); },
-        [](const void* self, const Operands& at) { static_cast<const T*>(self)->apply(at); },
-        []([[maybe_unused]] const void* self) -> Alignment {
-            if constexpr (requires(const T& t) { t.alignment(); }) {
-                return static_cast<const T*>(self)->alignment();
-            } else {
-                return {};
-            }
-        },
-    };
-    issue(type, &operation, {first, second, third});
+    issue(operation_type<T>, &operation, {first, second, third});
 }
 
 /// For an instruction whose result the scalar unit reads from a register: the scalar unit waits for everything

@@ -1,1 +1,51 @@
 #include "support/test_device.h"
+
+#include <stdexcept>
+
+#include "execute/device.h"
+#include "execute/launch.h"
+
+namespace davsim::test {
+
+link::Machine a2_machine() {
+    return {"Ascend910B1",
+            24,
+            48,
+            {64 * GiB, 192 * KiB, 512 * KiB, 64 * KiB, 64 * KiB, 128 * KiB, KiB, 2 * KiB},
+            192 * MiB};
+}
+
+TestDevice::TestDevice(const link::Machine& machine, const link::ExecutionOptions& options) {
+    const auto observe = [this](link::Message&& message) {
+        if (auto* finding = std::get_if<link::FindingMessage>(&message)) {
+            findings.push_back(std::move(finding->finding));
+        } else if (auto* event = std::get_if<isa::HostEvent>(&message)) {
+            host_events.push_back(*event);
+        } else if (auto* launch = std::get_if<link::LaunchMessage>(&message)) {
+            last_launch_ = std::move(launch->launch);
+            last_launch_.sites.resize(launch->code.size());
+        } else if (last_launch_.completed) {
+            throw std::runtime_error("the host code was stopped: " + findings.back().message);
+        }
+    };
+    device_ = std::make_unique<execute::Device>(machine, options, observe);
+}
+
+TestDevice::~TestDevice() = default;
+
+const isa::Launch& TestDevice::run(const std::function<void()>& kernel, uint32_t blocks, KernelKind kind) {
+    device_->launch({.kernel = "kernel", .kind = kind, .blocks = blocks, .body = [&](CoreKind) { kernel(); }});
+    return last_launch_;
+}
+
+std::string TestDevice::summary() const {
+    std::string text;
+    for (const results::Finding& finding : findings) {
+        text += text.empty() ? "" : " ";
+        text += finding.severity == Severity::Error ? "error:" : "warning:";
+        text += name_of(finding.kind);
+    }
+    return text;
+}
+
+} // namespace davsim::test

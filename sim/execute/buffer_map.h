@@ -1,0 +1,37 @@
+// The pieces of local memory that one core's kernel has set aside.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "davsim/intrinsics/library.h"
+
+namespace davsim::execute {
+
+class Core;
+
+struct DeclaredBuffer {
+    Memory memory = Memory::Ub;
+    uint16_t queue = 0;
+    uint64_t offset_bytes = 0;
+    uint64_t bytes = 0;
+    Site site = nullptr;
+
+    bool operator==(const DeclaredBuffer&) const = default;
+};
+
+class BufferMap {
+public:
+    explicit BufferMap(Core& core) : core_(core) {}
+
+    void declare(const DeclaredBuffer& buffer);
+    void clear() { buffers_.clear(); }
+
+private:
+    [[noreturn]] void stop_full(const DeclaredBuffer& buffer) const;
+
+    Core& core_;
+    std::vector<DeclaredBuffer> buffers_;
+};
+
+} // namespace davsim::execute

@@ -1,0 +1,98 @@
+#include "execute/core.h"
+
+#include <fmt/core.h>
+
+#include "execute/device.h"
+#include "execute/launch.h"
+
+namespace davsim::execute {
+namespace {
+
+CoreInfo info_of(const isa::Launch& trace, uint32_t index) {
+    const isa::Stream& stream = trace.streams[index];
+    return {stream.core, trace.kind, stream.block, trace.blocks, stream.sub_block};
+}
+
+} // namespace
+
+Core::Core(Launch& launch, uint32_t stream, CoreResources& resources)
+    : launch(launch), resources(resources), stream(stream), info(info_of(launch.trace, stream)),
+      recorder(*this, launch.trace.streams[stream].instructions) {
+    resources.fiber.start([this] { run_block(); });
+}
+
+std::string Core::name() const {
+    if (isa::streams_per_block(info.kernel) == 1) {
+        return fmt::format("block {}", info.block);
+    }
+    return info.core == CoreKind::Cube ? fmt::format("the Cube core of block {}", info.block)
+                                       : fmt::format("Vector core {} of block {}", info.sub_block, info.block);
+}
+
+void Core::run_block() {
+    try {
+        launch.kernel(info.core);
+    } catch (const std::exception& exception) {
+        device().stop({Fault::Crash,
+                       Severity::Error,
+                       fmt::format("{} threw an exception: {}", name(), exception.what()),
+                       "",
+                       {{running.site}}});
+    }
+    for (size_t slot = states_.size(); slot-- > 0;) {
+        if (const LibraryState kept = states_[slot]; kept.state) {
+            kept.destroy(kept.state);
+            states_[slot] = {};
+        }
+    }
+    recorder.finish();
+    pipes.require_all_done();
+    pipes.report_flags_left_set();
+}
+
+void Core::resume() {
+    std::swap(running, suspended_);
+    resources.fiber.resume();
+    std::swap(running, suspended_);
+}
+
+void Core::wait(const Wait& reason) {
+    wait_ = &reason;
+    yield();
+    wait_ = nullptr;
+}
+
+void Core::yield() {
+    recorder.publish_stores();
+    resources.fiber.suspend();
+}
+
+void Core::apply(const Issued& instruction) {
+    const InternedShape& interned = *instruction.shape;
+    interned.type->apply(interned.operation.data(), instruction.operands);
+
+    const OperandUse& destination = interned.operands[0];
+    if (destination.writes && destination.memory == Memory::Global) {
+        launch.note_progress();
+        if (interned.shape.transfer.bytes <= SharedWrites::most_flag_bytes) {
+            const uint64_t address = recorder.instructions()[instruction.index].addresses[0];
+            for (const isa::Region& region : interned.shape.regions) {
+                if (region.operand == 0) {
+                    launch.shared_writes.add({stream, instruction.index}, region, address,
+                                             interned.shape.transfer.atomic != Atomic::None);
+                }
+            }
+        }
+    }
+}
+
+void* Core::state_in(unsigned slot, void* (*create)(), void (*destroy)(void*)) {
+    if (slot >= states_.size() || !states_[slot].state) {
+        void* state = create();
+        states_.resize(std::max<size_t>(states_.size(), slot + 1));
+        states_[slot] = {state, destroy};
+    }
+    return states_[slot].state;
+}
+
+} // namespace davsim::execute

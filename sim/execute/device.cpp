@@ -1,0 +1,85 @@
+#include "execute/device.h"
+
+#include <algorithm>
+
+#include "execute/launch.h"
+
+namespace davsim::execute {
+namespace {
+
+uint64_t windows_for(const link::Machine& machine) {
+    constexpr uint64_t cube_memories = memory_count - 2;
+    return 1 + machine.vector_cores + machine.cube_cores * cube_memories;
+}
+
+} // namespace
+
+Device::Device(link::Machine machine, link::ExecutionOptions options, Observer observer)
+    : machine_(std::move(machine)), options_(options), observer_(std::move(observer)),
+      address_space_(windows_for(machine_)), memory_(address_space_.arena(), bytes_of(Memory::Global)),
+      absent_memory_(address_space_.open_window(AddressSpace::window_bytes)) {
+    the_device = this;
+}
+
+Device::~Device() { the_device = nullptr; }
+
+CoreResources& Device::core(CoreKind kind, size_t number) {
+    auto& cores = cores_[index_of(kind)];
+    while (cores.size() <= number) {
+        CoreResources& core = *cores.emplace_back(std::make_unique<CoreResources>());
+        for (size_t i = index_of(Memory::Ub); i < memory_count; ++i) {
+            const auto memory = static_cast<Memory>(i);
+            core.memory[i] = core_has(kind, memory) ? address_space_.open_window(bytes_of(memory)) : absent_memory_;
+        }
+    }
+    return *cores[number];
+}
+
+void Device::launch(const LaunchRequest& request) {
+    link::LaunchMessage message = std::make_unique<Launch>(request)->run();
+    const bool completed = message.launch.completed;
+    send_findings();
+    observer_(std::move(message));
+    if (!completed) {
+        observer_(link::StoppedMessage{});
+    }
+}
+
+void Device::report(Problem problem) {
+    const auto guard = lock();
+    findings_.add(std::move(problem));
+    if (!running.core) {
+        send_findings();
+    }
+}
+
+void Device::stop(Problem problem) {
+    report(std::move(problem));
+    if (running.core) {
+        running.core->launch.abandon();
+    }
+    observer_(link::StoppedMessage{});
+    std::abort();
+}
+
+void Device::stop_with(link::FindingMessage last) {
+    send_findings();
+    observer_(std::move(last));
+    observer_(link::StoppedMessage{});
+}
+
+void Device::send_findings() {
+    for (link::FindingMessage& finding : findings_.take()) {
+        observer_(std::move(finding));
+    }
+}
+
+void stop_outside_kernel() {
+    device().stop({Fault::Unsupported,
+                   Severity::Error,
+                   "device code is called from the host",
+                   "call it from a __global__ kernel, and launch that with <<<blocks, nullptr, stream>>>",
+                   {{running.site}}});
+}
+
+} // namespace davsim::execute

@@ -1,0 +1,64 @@
+// The chip that a process runs its kernels on.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "base/names.h"
+#include "execute/address_space.h"
+#include "execute/finding_log.h"
+#include "execute/global_memory.h"
+#include "link/messages.h"
+
+namespace davsim::execute {
+
+struct CoreResources;
+struct LaunchRequest;
+
+class Device {
+public:
+    /// Takes all that the program does. After a StoppedMessage from the host's code it must not return.
+    using Observer = std::function<void(link::Message&&)>;
+
+    /// It is the process's device until it is destroyed.
+    Device(link::Machine machine, link::ExecutionOptions options, Observer observer);
+    ~Device();
+
+    const link::Machine& machine() const { return machine_; }
+    const link::ExecutionOptions& options() const { return options_; }
+    uint64_t bytes_of(Memory memory) const { return machine_.memory_bytes[index_of(memory)]; }
+    const AddressSpace& address_space() const { return address_space_; }
+    GlobalMemory& memory() { return memory_; }
+    CoreResources& core(CoreKind kind, size_t number);
+
+    /// The host's threads use the device one at a time.
+    std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }
+
+    void launch(const LaunchRequest& request);
+    void record(const isa::HostEvent& event) { observer_(event); }
+
+    void report(Problem problem);
+    [[noreturn]] void stop(Problem problem);
+    /// Sends the findings so far and `last`, then the StoppedMessage, from wherever the program is.
+    void stop_with(link::FindingMessage last);
+
+private:
+    void send_findings();
+
+    link::Machine machine_;
+    link::ExecutionOptions options_;
+    Observer observer_;
+    AddressSpace address_space_;
+    GlobalMemory memory_;
+    /// Stands in for the memories that a core lacks, where code for the other kind of core reads them.
+    std::byte* absent_memory_;
+    std::array<std::vector<std::unique_ptr<CoreResources>>, 2> cores_;
+    FindingLog findings_;
+    std::recursive_mutex mutex_;
+};
+
+inline Device* the_device = nullptr;
+inline Device& device() { return *the_device; }
+
+} // namespace davsim::execute

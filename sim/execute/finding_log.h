@@ -1,0 +1,41 @@
+// The findings of execution, counted by line until they are sent.
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "davsim/intrinsics/library.h"
+#include "link/messages.h"
+
+namespace davsim::execute {
+
+struct Line {
+    Site site = nullptr;
+    std::string note;
+};
+
+/// A finding whose lines are still addresses in the program.
+struct Problem {
+    Fault kind = Fault::Crash;
+    Severity severity = Severity::Error;
+    std::string message;
+    std::string fix;
+    std::vector<Line> lines;
+};
+
+/// The call that returns to `site`. Empty if no loaded file holds it.
+link::CodeSite code_site(Site site);
+
+class FindingLog {
+public:
+    void add(Problem problem);
+    std::vector<link::FindingMessage> take();
+
+private:
+    std::map<std::tuple<Fault, Severity, std::vector<Site>>, size_t> known_;
+    std::vector<link::FindingMessage> findings_;
+};
+
+} // namespace davsim::execute

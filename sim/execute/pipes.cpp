@@ -1,0 +1,163 @@
+#include "execute/pipes.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "execute/core.h"
+#include "execute/device.h"
+#include "execute/launch.h"
+#include "execute/running.h"
+
+namespace davsim::execute {
+namespace {
+
+std::string flag_name(const isa::FlagShape& flag) {
+    return fmt::format("{}_{} {}", name_of(flag.from), name_of(flag.to), flag.id);
+}
+
+std::string times(uint32_t count) { return count == 1 ? "once" : fmt::format("{} times", count); }
+
+} // namespace
+
+size_t Pipes::flag_index(const isa::FlagShape& flag) {
+    return (index_of(flag.from) * pipe_count + index_of(flag.to)) * event_id_count + flag.id;
+}
+
+bool Pipes::is_blocked(const Issued& instruction) const {
+    const isa::Shape& shape = instruction.shape->shape;
+    if (shape.opcode != isa::Opcode::WaitFlag) {
+        return false;
+    }
+    const Flag& flag = flags_[flag_index(shape.flag)];
+    return flag.sets == flag.waits;
+}
+
+void Pipes::submit(const Issued& instruction) {
+    const isa::Shape& shape = instruction.shape->shape;
+    last_[index_of(shape.pipe)] = instruction;
+    std::deque<Issued>& queue = waiting_[index_of(shape.pipe)];
+    if (queue.empty() && !is_blocked(instruction)) {
+        run(instruction);
+        if (waiting_count_ > 0 && shape.opcode == isa::Opcode::SetFlag) {
+            run_released();
+        }
+        return;
+    }
+    queue.push_back(instruction);
+    ++waiting_count_;
+    require_done(Pipe::Scalar);
+}
+
+void Pipes::run(const Issued& instruction) {
+    const isa::Shape& shape = instruction.shape->shape;
+    switch (shape.opcode) {
+    case isa::Opcode::SetFlag: raise(*instruction.shape); break;
+    case isa::Opcode::WaitFlag: ++flags_[flag_index(shape.flag)].waits; break;
+    case isa::Opcode::Arrive:
+        core_.launch.signals.arrive(core_.recorder.instructions()[instruction.index].addresses[0]);
+        break;
+    default: core_.apply(instruction);
+    }
+}
+
+void Pipes::raise(const InternedShape& set) {
+    Flag& flag = flags_[flag_index(set.shape.flag)];
+    if (flag.sets > flag.waits) {
+        device().report({Fault::FlagMisuse,
+                         Severity::Warning,
+                         fmt::format("flag {} is set again before a wait has cleared it, which the chip leaves "
+                                     "undefined and can hang on",
+                                     flag_name(set.shape.flag)),
+                         "wait for the flag between the two sets, or give each its own event id",
+                         {{set.site}, {flag.last_set->site, "it was set here before"}}});
+    }
+    ++flag.sets;
+    flag.last_set = &set;
+}
+
+void Pipes::run_released() {
+    for (size_t before = 0; before != waiting_count_;) {
+        before = waiting_count_;
+        for (std::deque<Issued>& queue : waiting_) {
+            for (; !queue.empty() && !is_blocked(queue.front()); queue.pop_front(), --waiting_count_) {
+                run(queue.front());
+            }
+        }
+    }
+}
+
+void Pipes::require_done(Pipe pipe, uint32_t index) const {
+    const std::deque<Issued>& queue = waiting_[index_of(pipe)];
+    if (!queue.empty() && queue.front().index <= index) {
+        stop_at_wait(*queue.front().shape);
+    }
+}
+
+void Pipes::require_all_done() const {
+    if (waiting_count_ == 0) {
+        return;
+    }
+    const auto oldest = std::ranges::min_element(
+        waiting_, {}, [](const std::deque<Issued>& queue) { return queue.empty() ? UINT32_MAX : queue.front().index; });
+    stop_at_wait(*oldest->front().shape);
+}
+
+void Pipes::stop_at_wait(const InternedShape& wait) const {
+    // The cause is the last wait of the chain: the one whose set is not merely stuck behind another wait.
+    std::vector<const InternedShape*> chain{&wait};
+    bool in_circle = false;
+    for (;;) {
+        const isa::FlagShape& wanted = chain.back()->shape.flag;
+        const std::deque<Issued>& setter = waiting_[index_of(wanted.from)];
+        const bool set_is_stuck = std::ranges::any_of(setter, [&](const Issued& queued) {
+            return queued.shape->shape.opcode == isa::Opcode::SetFlag &&
+                   flag_index(queued.shape->shape.flag) == flag_index(wanted);
+        });
+        in_circle = set_is_stuck && std::ranges::count(chain, setter.front().shape) > 0;
+        if (!set_is_stuck || in_circle) {
+            break;
+        }
+        chain.push_back(setter.front().shape);
+    }
+
+    const InternedShape& cause = *chain.back();
+    const Flag& flag = flags_[flag_index(cause.shape.flag)];
+    Problem problem{Fault::Deadlock, Severity::Error};
+    problem.message = fmt::format("the {} pipe of {} waits for flag {}, {}: it was set {} and is waited for {}",
+                                  name_of(cause.shape.pipe), core_.name(), flag_name(cause.shape.flag),
+                                  in_circle ? "whose set is behind a wait for this pipe" : "which nothing will set",
+                                  times(flag.sets), times(flag.waits + 1));
+    problem.fix = in_circle ? "set one of the flags before its pipe waits, as before the first round of a loop"
+                            : "pair each WaitFlag with an earlier SetFlag of the same event and id, on every path";
+    problem.lines.push_back({cause.site});
+    chain.pop_back();
+    for (const InternedShape* held : chain) {
+        problem.lines.push_back({held->site, fmt::format("{} waits here for flag {}, whose set is held up",
+                                                         name_of(held->shape.pipe), flag_name(held->shape.flag))});
+    }
+    if (flag.last_set) {
+        problem.lines.push_back({flag.last_set->site, "the flag was last set here"});
+    }
+    if (running.call_depth > 0 && running.site != wait.site) {
+        problem.lines.push_back({running.site, "the scalar unit waits here, so nothing later is issued"});
+    }
+    device().stop(std::move(problem));
+}
+
+void Pipes::report_flags_left_set() const {
+    for (const Flag& flag : flags_) {
+        // A queue's own flags are its to clear.
+        if (flag.sets > flag.waits && flag.last_set->shape.flag.queue == 0) {
+            device().report({Fault::FlagMisuse,
+                             Severity::Warning,
+                             fmt::format("flag {} is still set when the kernel ends, so a wait in the next kernel "
+                                         "would pass too early: it was set {} and waited for {}",
+                                         flag_name(flag.last_set->shape.flag), times(flag.sets), times(flag.waits)),
+                             "wait for it before the kernel ends, or skip the last set",
+                             {{flag.last_set->site}}});
+        }
+    }
+}
+
+} // namespace davsim::execute

@@ -1,0 +1,59 @@
+// The order in which one core's instructions take effect: at once, unless their pipe is behind an unmet wait.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+
+#include "base/names.h"
+#include "execute/operation.h"
+#include "execute/shape_table.h"
+
+namespace davsim::execute {
+
+class Core;
+
+struct Issued {
+    const InternedShape* shape = nullptr;
+    uint32_t index = 0; ///< In the core's stream
+    Operands operands{};
+};
+
+class Pipes {
+public:
+    explicit Pipes(Core& core) : core_(core) {}
+
+    void submit(const Issued& instruction);
+
+    /// The scalar unit waits for `pipe` to reach instruction `index`. Only this core's own later instructions could
+    /// end a wait on the way, so that is a deadlock.
+    void require_done(Pipe pipe, uint32_t index = UINT32_MAX) const;
+    void require_all_done() const;
+
+    /// The last instruction that was issued to `pipe`, if any.
+    const Issued& last(Pipe pipe) const { return last_[index_of(pipe)]; }
+
+    void report_flags_left_set() const;
+
+private:
+    struct Flag {
+        uint32_t sets = 0;
+        uint32_t waits = 0;
+        const InternedShape* last_set = nullptr;
+    };
+
+    static size_t flag_index(const isa::FlagShape& flag);
+    bool is_blocked(const Issued& instruction) const;
+    void run(const Issued& instruction);
+    void raise(const InternedShape& set);
+    void run_released();
+    [[noreturn]] void stop_at_wait(const InternedShape& wait) const;
+
+    Core& core_;
+    std::array<std::deque<Issued>, pipe_count> waiting_;
+    size_t waiting_count_ = 0;
+    std::array<Issued, pipe_count> last_;
+    std::array<Flag, size_t{pipe_count} * pipe_count * event_id_count> flags_;
+};
+
+} // namespace davsim::execute

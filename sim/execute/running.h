@@ -1,0 +1,44 @@
+// What is running now. Every intrinsic and every hook in a kernel's code reads this, so it is plain data.
+#pragma once
+
+#include <cstdint>
+
+#include "davsim/intrinsics/library.h"
+
+namespace davsim::execute {
+
+class Core;
+
+/// The part that is put aside when one core gives way to another.
+struct Running {
+    Core* core = nullptr;      ///< Null on the host
+    Site site = nullptr;       ///< The line that made the outermost LibraryCall
+    uint32_t call_depth = 0;   ///< LibraryCalls that are open
+    uint64_t basic_blocks = 0; ///< Of the kernel's own code, since the last record
+};
+
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local Running running;
+
+[[noreturn]] void stop_outside_kernel();
+
+inline Core& running_core() {
+    if (!running.core) {
+        stop_outside_kernel();
+    }
+    return *running.core;
+}
+
+/// A LibraryCall for this library's own entry points, which the compiler can inline.
+class Entry {
+public:
+    explicit Entry(Site caller) {
+        if (running.call_depth++ == 0) {
+            running.site = caller;
+        }
+    }
+    ~Entry() { --running.call_depth; }
+    Entry(const Entry&) = delete;
+    Entry& operator=(const Entry&) = delete;
+};
+
+} // namespace davsim::execute

@@ -1,0 +1,111 @@
+#include "execute/scalar_access.h"
+
+#include <cstring>
+
+#include "execute/bounds.h"
+#include "execute/device.h"
+#include "execute/launch.h"
+
+namespace davsim::execute {
+
+std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Access access, isa::ScalarShape how) {
+    const bool is_global = address.memory == Memory::Global;
+    if (!core_has(core.info.core, address.memory)) {
+        return static_cast<std::byte*>(pointer_to(address));
+    }
+    if (auto* data = reinterpret_cast<std::byte*>(address.value); is_global && core.resources.fiber.holds(data)) {
+        return data; // The chip keeps a core's stack in global memory.
+    }
+
+    const bool reads = access != isa::Access::Write;
+    const bool writes = access != isa::Access::Read;
+    const OperandUse use{true, reads, writes, address.memory, 1, {0, bytes}};
+    const Located located = locate(core, address, use, "the scalar unit");
+    const auto at = static_cast<int64_t>(located.address);
+    const isa::ByteRange range{at, at + bytes};
+
+    how.ordered &= device().options().auto_sync;
+    if (how.ordered) {
+        core.auto_sync.before_access(address.memory, range, writes);
+    }
+    if (reads && is_global) {
+        core.polling.before_scalar_read(range, located.data);
+    } else if (reads) {
+        core.polling.before_local_read(range);
+    }
+    if (writes && is_global) {
+        core.polling.note_progress();
+        core.launch.note_progress();
+        if (located.address > core.highest_store) {
+            core.highest_store = located.address;
+            core.idle_slices = 0;
+        }
+    }
+    core.recorder.record_access({.opcode = isa::Opcode::ScalarAccess,
+                                 .memory = address.memory,
+                                 .access = access,
+                                 .bytes = static_cast<uint8_t>(bytes),
+                                 .scalar = how},
+                                located.address);
+    return located.data;
+}
+
+void raw_access(Core& core, const void* pointer, size_t bytes, isa::Access access) {
+    Address address = gm(pointer);
+    if (!device().memory().in_arena(pointer)) {
+        // A negative index lands at the top of the window before, so the offset is signed.
+        const auto offset = static_cast<int32_t>(address.value);
+        const auto* window = static_cast<const std::byte*>(pointer) - offset;
+        const auto memory = std::ranges::find(core.resources.memory, window);
+        if (memory != core.resources.memory.end()) {
+            address = {static_cast<uint64_t>(offset), static_cast<Memory>(memory - core.resources.memory.begin())};
+        }
+    }
+    // The scalar unit moves at most a word at a time.
+    for (size_t done = 0; done < bytes; done += sizeof(uint64_t)) {
+        scalar_access(core, address + done, std::min(bytes - done, sizeof(uint64_t)), access, {});
+    }
+}
+
+} // namespace davsim::execute
+
+namespace davsim {
+
+using execute::running_core;
+
+uint64_t load(Address address, unsigned bytes, bool bypass_cache) {
+    const execute::Entry entry(__builtin_return_address(0));
+    const std::byte* data = scalar_access(running_core(), address, bytes, isa::Access::Read,
+                                          {.ordered = true, .bypass_cache = bypass_cache});
+    uint64_t bits = 0;
+    std::memcpy(&bits, data, std::min<size_t>(bytes, sizeof bits));
+    return bits;
+}
+
+void store(Address address, unsigned bytes, uint64_t bits, bool bypass_cache) {
+    const execute::Entry entry(__builtin_return_address(0));
+    std::byte* data = scalar_access(running_core(), address, bytes, isa::Access::Write,
+                                    {.ordered = true, .bypass_cache = bypass_cache});
+    std::memcpy(data, &bits, std::min<size_t>(bytes, sizeof bits));
+}
+
+void flush_data_cache(Address address, bool whole_cache) {
+    const execute::Entry entry(__builtin_return_address(0));
+    execute::Core& core = running_core();
+    const auto* data = reinterpret_cast<const std::byte*>(address.value);
+    const bool is_cached = address.memory == Memory::Global && execute::device().memory().in_arena(data);
+    if (is_cached || whole_cache) {
+        const uint64_t line = is_cached ? data - execute::device().address_space().arena() : 0;
+        core.recorder.record({.opcode = isa::Opcode::CacheFlush, .scalar = {.whole_cache = whole_cache}}, {line});
+    }
+}
+
+void* pointer_to(Address address) {
+    if (address.memory == Memory::Global) {
+        return reinterpret_cast<void*>(address.value);
+    }
+    const execute::Entry entry(__builtin_return_address(0));
+    return running_core().resources.memory[index_of(address.memory)] + static_cast<int32_t>(address.value);
+}
+
+} // namespace davsim

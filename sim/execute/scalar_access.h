@@ -1,0 +1,19 @@
+// The scalar unit's own loads and stores, through tensors and through raw pointers.
+#pragma once
+
+#include <cstddef>
+
+#include "davsim/intrinsics/core.h"
+#include "isa/instruction.h"
+
+namespace davsim::execute {
+
+class Core;
+
+/// Checks, orders and records an access that the caller is about to make, and gives its bytes.
+std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Access access, isa::ScalarShape how);
+
+/// The same for a pointer anywhere in the device's address space.
+void raw_access(Core& core, const void* pointer, size_t bytes, isa::Access access);
+
+} // namespace davsim::execute
