@@ -1,4 +1,4 @@
-// Bulk conversions between float and the 16-bit formats, for any count and alignment. They give the same bits as
+// Bulk conversions between float and the 16-bit formats, for any count. They give the same bits as
 // davsim/float_bits.h.
 #pragma once
 

@@ -53,6 +53,8 @@ void copy_run(std::byte* to, const std::byte* from, size_t bytes) {
 
 unsigned LaneMask::count() const { return std::popcount(words[0]) + std::popcount(words[1]); }
 
+unsigned LaneMask::end() const { return words[1] != 0 ? 64 + std::bit_width(words[1]) : std::bit_width(words[0]); }
+
 unsigned LaneMask::next(unsigned lane, bool on) const {
     for (; lane < max_lanes_per_repeat; lane = lane / 64 * 64 + 64) {
         if (const uint64_t rest = (on ? words[lane / 64] : ~words[lane / 64]) >> lane % 64) {

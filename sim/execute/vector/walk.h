@@ -25,6 +25,8 @@ struct LaneMask {
 
     bool has(unsigned lane) const { return (words[lane / 64] >> lane % 64 & 1) != 0; }
     unsigned count() const;
+    /// One past the last lane that is on.
+    unsigned end() const;
     /// The first lane at or after `lane` that is on, or off; `max_lanes_per_repeat` if there is none.
     unsigned next(unsigned lane, bool on) const;
 };
@@ -93,7 +95,7 @@ private:
         uint16_t bytes;
     };
     struct Runs {
-        std::array<Run, max_lanes_per_repeat> items; // NOLINT(*-member-init): only `count` of them are read
+        std::array<Run, max_lanes_per_repeat> items;
         unsigned count = 0;
         uint8_t block_mask = 0;
 

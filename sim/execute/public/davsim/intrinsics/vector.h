@@ -81,7 +81,7 @@ enum class VectorOp : uint8_t {
     And,
     Or,
     Not,
-    ShiftLeft,       ///< By s. A signed type keeps its sign bit.
+    ShiftLeft,       ///< By s
     ShiftRight,      ///< By s. Arithmetic for a signed type.
     ShiftRightRound, ///< The same, and a signed type adds the last bit shifted out
     Axpy,            ///< d + a * s
@@ -110,7 +110,7 @@ struct Arithmetic {
     DataType type = DataType::None; ///< Of the destination
     DataType source_type = type;
     Rounding rounding = Rounding::NearestEven; ///< Of a Cast
-    bool saturate_half = false;                ///< A half result is ±65504 in place of infinity, and 0 in place of NaN
+    bool saturate_floats = false; ///< A 16-bit float is its largest value in place of infinity, and 0 in place of NaN
     bool wrap_casts = false;                   ///< A Cast to an integer keeps the low bits, and does not saturate
     bool upper_half = false;                   ///< CastDeq fills the last 16 bytes of each block
 };
