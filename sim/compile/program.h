@@ -1,0 +1,39 @@
+// From sources to a program: an executable for the host, and the kernels in a module for each kind of core.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/descriptor.h"
+#include "link/messages.h"
+
+namespace davsim::compile {
+
+struct BuildOptions {
+    std::vector<std::string> sources;
+    std::vector<std::string> defines; ///< NAME or NAME=VALUE
+    std::vector<std::string> include_dirs;
+    std::string compiler; ///< If empty: DAVSIM_CXX, g++ or clang++
+    std::string soc;      ///< The value of SOC_VERSION
+    bool for_debugger = false;
+    /// Called before compiling, and not for a program that the cache has.
+    std::function<void()> on_compile;
+};
+
+struct Program {
+    std::filesystem::path executable;   ///< Empty if no source has a `main`
+    std::array<std::string, 2> modules; ///< By CoreKind. They may be the same file, or empty.
+    std::vector<link::KernelEntry> kernels;
+    /// The sources and headers that are neither davsim's nor the system's, as the user named them.
+    std::vector<std::string> user_files;
+    /// Keeps the files in the cache for as long as it is open.
+    Descriptor lease;
+};
+
+/// Throws InputError, with the user's lines, if the sources do not compile or link.
+Program build_program(const BuildOptions& options);
+
+} // namespace davsim::compile

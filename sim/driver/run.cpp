@@ -1,0 +1,151 @@
+#include "driver/run.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include <spdlog/spdlog.h>
+
+#include "analysis/simulation.h"
+#include "base/error.h"
+#include "compile/program.h"
+#include "config/load.h"
+#include "driver/line_table.h"
+#include "driver/running_program.h"
+
+namespace davsim::driver {
+namespace {
+
+void announce(const RunOptions& options, std::string_view activity) {
+    if (options.progress) {
+        options.progress(activity);
+    }
+}
+
+compile::Program compile_inputs(const RunOptions& options, const config::Hardware& hardware) {
+    for (const std::string& input : options.inputs) {
+        const std::string extension = std::filesystem::path(input).extension();
+        const std::array known = {".asc", ".cpp", ".cc", ".cxx", ".cce"};
+        if (std::ranges::find(known, extension) == known.end()) {
+            throw InputError(fmt::format("{} is not a source file: its name must end in .asc or .cpp", input));
+        }
+    }
+    const auto on_compile = [&] {
+        spdlog::debug("the cache has no current build of {}", options.inputs.front());
+        announce(options, "compiling");
+    };
+    compile::Program program = compile::build_program({.sources = options.inputs,
+                                                       .defines = options.defines,
+                                                       .include_dirs = options.include_dirs,
+                                                       .compiler = options.compiler,
+                                                       .soc = hardware.soc,
+                                                       .for_debugger = options.gdb,
+                                                       .on_compile = on_compile});
+    announce(options, "");
+    spdlog::debug("program {} has {} kernels", program.executable.string(), program.kernels.size());
+    return program;
+}
+
+link::Machine machine_of(const config::Hardware& hardware) {
+    return {.soc = hardware.soc,
+            .cube_cores = hardware.cores.count,
+            .vector_cores = hardware.cores.count * hardware.cores.vectors_per_cube,
+            .memory_bytes = hardware.memory_bytes,
+            .l2_bytes = hardware.l2.size_bytes};
+}
+
+/// Turns what a program says, and how it ends, into results.
+class Collector {
+public:
+    Collector(const compile::Program& program, const config::Hardware& hardware, const RunOptions& options)
+        : options_(options), lines_(program),
+          simulation_(hardware, {.cold = options.cold, .warmup = options.warmup, .progress = [this](double done) {
+                                     announce(options_, fmt::format("timing {}: {:.0f} %", kernel_, 100 * done));
+                                 }}) {
+        run_.chip = hardware.name;
+        for (config::Setting& setting : config::settings_of(hardware)) {
+            run_.hardware.push_back({std::move(setting.key), std::move(setting.text), std::move(setting.value)});
+        }
+    }
+
+    void operator()(const isa::HostEvent& event) { simulation_.host_event(event); }
+
+    void operator()(const link::StoppedMessage& /*message*/) { stopped_ = true; }
+
+    void operator()(link::FindingMessage& message) {
+        std::vector<SourceLocation> sources = lines_.resolve(message.code);
+        std::vector<results::FindingLocation>& locations = message.finding.locations;
+        locations.resize(sources.size());
+        for (size_t i = 0; i < sources.size(); ++i) {
+            locations[i].source = std::move(sources[i]);
+        }
+        std::erase_if(locations, [](const auto& one) { return one.source.file.empty() && one.note.empty(); });
+        results::merge(run_.findings, std::move(message.finding));
+    }
+
+    void operator()(link::LaunchMessage& message) {
+        isa::Launch& launch = message.launch;
+        spdlog::debug("launch of {}: {} blocks{}", launch.kernel, launch.blocks, launch.completed ? "" : ", stopped");
+        if (!launch.completed) {
+            return;
+        }
+        launch.sites = lines_.resolve(message.code);
+        kernel_ = launch.kernel;
+        try {
+            run_.launches.push_back(simulation_.launch(launch));
+        } catch (const InputError& hang) {
+            results::merge(run_.findings, {.kind = Fault::Deadlock, .message = hang.what()});
+        }
+        announce(options_, "");
+    }
+
+    results::Run finish(const RunningProgram::Ending& ending) {
+        const int signal = ending.outcome.signal;
+        spdlog::debug("the program ended with status {}", ending.outcome.status);
+        if (!stopped_ && signal == 0) {
+            run_.program_status = ending.outcome.status;
+        } else if (!stopped_ && ending.overran) {
+            results::merge(run_.findings,
+                           {.kind = Fault::Timeout,
+                            .message = fmt::format("the program ran past its limit of {} s", options_.timeout_seconds),
+                            .fix = "raise --timeout, or look for a loop that never ends"});
+        } else if (!stopped_) {
+            results::merge(run_.findings,
+                           {.kind = Fault::Crash,
+                            .message = fmt::format("the program was ended by signal {} ({})", signal, strsignal(signal)),
+                            .fix = signal == SIGKILL ? "the system does this when memory runs out"
+                                                     : "run it with --gdb to see where"});
+        }
+        run_.total_us = simulation_.total_us();
+        return std::move(run_);
+    }
+
+private:
+    const RunOptions& options_;
+    LineTable lines_;
+    analysis::Simulation simulation_;
+    results::Run run_;
+    std::string kernel_; ///< The one being timed
+    bool stopped_ = false;
+};
+
+} // namespace
+
+results::Run run(const RunOptions& options) {
+    const config::Hardware hardware = config::load_hardware(options.hardware, options.overrides);
+    const compile::Program program = compile_inputs(options, hardware);
+    if (program.executable.empty()) {
+        throw InputError(fmt::format("{} has no main function: name the host's source too", options.inputs.front()));
+    }
+    RunningProgram running(program, machine_of(hardware), options);
+    Collector collector(program, hardware, options);
+    while (auto message = running.next_message()) {
+        std::visit(collector, *message);
+    }
+    return collector.finish(running.wait());
+}
+
+void build(const RunOptions& options) {
+    compile_inputs(options, config::load_hardware(options.hardware, options.overrides));
+}
+
+} // namespace davsim::driver

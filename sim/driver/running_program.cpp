@@ -1,0 +1,95 @@
+#include "driver/running_program.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include "link/channel.h"
+
+namespace davsim::driver {
+namespace {
+
+/// The runtime keeps the time limit itself, and knows the line. This is how long it has to say so.
+constexpr std::chrono::duration<double> grace(2.0);
+
+} // namespace
+
+RunningProgram::RunningProgram(const compile::Program& program, const link::Machine& machine, const RunOptions& options)
+    : timeout_seconds_(options.gdb ? 0 : options.timeout_seconds) {
+    std::array<int, 2> ends{};
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+        throw std::system_error(errno, std::generic_category(), "socketpair");
+    }
+    channel_ = Descriptor(ends[0]);
+    const Descriptor far_end(ends[1]);
+
+    Command command{.environment = {fmt::format("{}={}", link::channel_variable, far_end.number())},
+                    .shares_streams = true,
+                    .passed_descriptor = far_end.number()};
+    if (options.gdb) {
+        // Kernels are loaded after the program starts.
+        command.arguments = {"gdb", "-quiet", "-return-child-result", "-ex", "set breakpoint pending on", "--args"};
+    }
+    command.arguments.push_back(program.executable);
+    std::ranges::copy(options.program_arguments, std::back_inserter(command.arguments));
+    process_.emplace(command);
+
+    link::send(channel_.number(), link::Setup{.machine = machine,
+                                              .options = {options.auto_sync, timeout_seconds_},
+                                              .modules = program.modules,
+                                              .kernels = program.kernels});
+    if (options.gdb) {
+        // Ctrl-C is gdb's, and a second `run` must fail instead of waiting for a second setup.
+        interrupt_handler_ = std::signal(SIGINT, SIG_IGN);
+        ::shutdown(channel_.number(), SHUT_WR);
+    }
+}
+
+RunningProgram::~RunningProgram() {
+    if (interrupt_handler_) {
+        std::signal(SIGINT, *interrupt_handler_);
+    }
+}
+
+std::optional<std::chrono::duration<double>> RunningProgram::patience() const {
+    if (timeout_seconds_ <= 0) {
+        return std::nullopt;
+    }
+    const auto left = std::chrono::duration<double>(timeout_seconds_) - (std::chrono::steady_clock::now() - started_);
+    return std::max(left, left.zero()) + grace;
+}
+
+void RunningProgram::kill_for_overrun() {
+    overran_ = true;
+    process_->send_signal(SIGKILL);
+}
+
+std::optional<link::Message> RunningProgram::next_message() {
+    // A process that the program started may hold the channel open after the program has gone.
+    constexpr std::chrono::milliseconds interval(200);
+    const auto limit = patience();
+    pollfd channel{.fd = channel_.number(), .events = POLLIN};
+    for (std::chrono::milliseconds waited(0); ::poll(&channel, 1, interval.count()) <= 0; waited += interval) {
+        if (process_->ends_within({}) && ::poll(&channel, 1, 0) <= 0) {
+            return std::nullopt;
+        }
+        if (limit && waited >= *limit) {
+            kill_for_overrun();
+        }
+    }
+    return link::receive_message(channel_.number());
+}
+
+RunningProgram::Ending RunningProgram::wait() {
+    if (const auto limit = patience(); limit && !process_->ends_within(*limit)) {
+        kill_for_overrun();
+    }
+    return {process_->wait(), overran_};
+}
+
+} // namespace davsim::driver

@@ -1,0 +1,45 @@
+// The user's program as a child process, and the channel to it.
+#pragma once
+
+#include <chrono>
+#include <csignal>
+#include <optional>
+
+#include "base/process.h"
+#include "compile/program.h"
+#include "driver/run.h"
+#include "link/messages.h"
+
+namespace davsim::driver {
+
+class RunningProgram {
+public:
+    /// It starts in the caller's directory, with the caller's standard streams.
+    RunningProgram(const compile::Program& program, const link::Machine& machine, const RunOptions& options);
+    ~RunningProgram();
+    RunningProgram(const RunningProgram&) = delete;
+    RunningProgram& operator=(const RunningProgram&) = delete;
+
+    /// Empty once the program has no more to say.
+    std::optional<link::Message> next_message();
+
+    struct Ending {
+        Outcome outcome;
+        bool overran = false; ///< It ignored its time limit, and was killed
+    };
+    Ending wait();
+
+private:
+    /// How much longer to wait for the program; empty for ever.
+    std::optional<std::chrono::duration<double>> patience() const;
+    void kill_for_overrun();
+
+    double timeout_seconds_;
+    std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+    Descriptor channel_;
+    std::optional<Process> process_;
+    std::optional<sighandler_t> interrupt_handler_; ///< To restore after gdb
+    bool overran_ = false;
+};
+
+} // namespace davsim::driver
