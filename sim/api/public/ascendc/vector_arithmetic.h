@@ -1,0 +1,204 @@
+// Element-wise arithmetic, logic and fills. Each call takes a count, or else a mask, repeats and strides.
+#pragma once
+
+#include "ascendc/vector_mask.h"
+
+// Pieces of the overloads below. They use the overloads' own parameter names.
+#define DAVSIM_OP(Op, To, From)                                                                                        \
+    {davsim::VectorOp::Op, davsim::ascendc::element_type<To>(), davsim::ascendc::element_type<From>()}
+#define DAVSIM_MASK_PARAMETERS(Params) davsim::ascendc::Mask mask, int64_t repeatTime, const Params& params
+#define DAVSIM_MASKED davsim::ascendc::masked(mask, repeatTime, isSetMask)
+#define DAVSIM_STRIDED(tensor) davsim::Strided(tensor.davsim_address(), {params.tensor##BlkStride, params.tensor##RepStride})
+
+// In each family, the last arguments are the template parameters for the types, and U is the type of the sources.
+#define DAVSIM_UNARY(Op)                                                                                               \
+    template <typename T>                                                                                              \
+    DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {                       \
+        davsim::ascendc::vector_call(DAVSIM_OP(Op, T, T), davsim::ascendc::counted(count), dst.davsim_address(),       \
+                                     src.davsim_address());                                                            \
+    }                                                                                                                  \
+    template <typename T, bool isSetMask = true>                                                                       \
+    DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                        \
+                          DAVSIM_MASK_PARAMETERS(UnaryRepeatParams)) {                                                 \
+        davsim::ascendc::vector_call(DAVSIM_OP(Op, T, T), DAVSIM_MASKED, DAVSIM_STRIDED(dst), DAVSIM_STRIDED(src));    \
+    }
+
+#define DAVSIM_NAMED_BINARY(Name, Op, U, ...)                                                                                 \
+    template <__VA_ARGS__>                                                                                             \
+    DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,           \
+                          int32_t count) {                                                                             \
+        davsim::ascendc::vector_call(DAVSIM_OP(Op, T, U), davsim::ascendc::counted(count), dst.davsim_address(),       \
+                                     src0.davsim_address(), src1.davsim_address());                                    \
+    }                                                                                                                  \
+    template <__VA_ARGS__, bool isSetMask = true>                                                                      \
+    DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,           \
+                          DAVSIM_MASK_PARAMETERS(BinaryRepeatParams)) {                                                \
+        davsim::ascendc::vector_call(DAVSIM_OP(Op, T, U), DAVSIM_MASKED, DAVSIM_STRIDED(dst), DAVSIM_STRIDED(src0),    \
+                                     DAVSIM_STRIDED(src1));                                                            \
+    }
+#define DAVSIM_BINARY(Op) DAVSIM_NAMED_BINARY(Op, Op, T, typename T)
+#define DAVSIM_MIXED_BINARY(Op) DAVSIM_NAMED_BINARY(Op, Op, U, typename T, typename U)
+
+#define DAVSIM_WITH_SCALAR_FROM(Op, U, ...)                                                                            \
+    template <__VA_ARGS__, bool isSetMask = true>                                                                      \
+    DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<U>& src, davsim::ascendc::ScalarOf<U> scalar,   \
+                          int32_t count) {                                                                             \
+        davsim::ascendc::vector_call(DAVSIM_OP(Op, T, U), davsim::ascendc::counted(count, isSetMask),                  \
+                                     dst.davsim_address(), src.davsim_address(), {}, davsim::bits_of_value(scalar));   \
+    }                                                                                                                  \
+    template <__VA_ARGS__, bool isSetMask = true>                                                                      \
+    DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<U>& src, davsim::ascendc::ScalarOf<U> scalar,   \
+                          DAVSIM_MASK_PARAMETERS(UnaryRepeatParams)) {                                                 \
+        davsim::ascendc::vector_call(DAVSIM_OP(Op, T, U), DAVSIM_MASKED, DAVSIM_STRIDED(dst), DAVSIM_STRIDED(src), {}, \
+                                     davsim::bits_of_value(scalar));                                                   \
+    }
+// The second pair is for a caller who also names the scalar's type: Adds<half, half>.
+#define DAVSIM_WITH_SCALAR(Op)                                                                                         \
+    DAVSIM_WITH_SCALAR_FROM(Op, T, typename T)                                                                         \
+    DAVSIM_WITH_SCALAR_FROM(Op, T, typename T, typename Scalar)
+
+namespace AscendC {
+
+// clang-format off
+DAVSIM_UNARY(Exp) DAVSIM_UNARY(Ln) DAVSIM_UNARY(Abs) DAVSIM_UNARY(Sqrt) DAVSIM_UNARY(Rsqrt) DAVSIM_UNARY(Reciprocal)
+DAVSIM_UNARY(Relu) DAVSIM_UNARY(Not)
+
+DAVSIM_BINARY(Add) DAVSIM_BINARY(Sub) DAVSIM_BINARY(Mul) DAVSIM_BINARY(Div) DAVSIM_BINARY(Max) DAVSIM_BINARY(Min)
+DAVSIM_BINARY(And) DAVSIM_BINARY(Or) DAVSIM_BINARY(AddRelu) DAVSIM_BINARY(SubRelu)
+DAVSIM_BINARY(FusedMulAdd) DAVSIM_BINARY(MulAddRelu)
+
+DAVSIM_MIXED_BINARY(MulAddDst) DAVSIM_MIXED_BINARY(AddReluCast) DAVSIM_MIXED_BINARY(SubReluCast)
+DAVSIM_MIXED_BINARY(MulCast) DAVSIM_MIXED_BINARY(AddDeqRelu)
+
+DAVSIM_WITH_SCALAR(Adds) DAVSIM_WITH_SCALAR(Muls) DAVSIM_WITH_SCALAR(Maxs) DAVSIM_WITH_SCALAR(Mins)
+DAVSIM_WITH_SCALAR(LeakyRelu) DAVSIM_WITH_SCALAR(ShiftLeft) DAVSIM_WITH_SCALAR(ShiftRight)
+DAVSIM_WITH_SCALAR_FROM(Axpy, U, typename T, typename U)
+
+/// The older name of MulAddRelu.
+DAVSIM_NAMED_BINARY(FusedMulAddRelu, MulAddRelu, T, typename T)
+// clang-format on
+
+template <bool isSetMask>
+DAVSIM_INLINE void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0,
+                              const LocalTensor<int32_t>& src1, DAVSIM_MASK_PARAMETERS(BinaryRepeatParams)) {
+    davsim::ascendc::vector_call(DAVSIM_OP(AddDeqRelu, half, int32_t), DAVSIM_MASKED, DAVSIM_STRIDED(dst),
+                                 DAVSIM_STRIDED(src0), DAVSIM_STRIDED(src1));
+}
+
+template <typename T, bool isSetMask = true>
+DAVSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, davsim::ascendc::ScalarOf<T> scalar,
+                              DAVSIM_MASK_PARAMETERS(UnaryRepeatParams), bool roundEn) {
+    const auto op = roundEn ? davsim::VectorOp::ShiftRightRound : davsim::VectorOp::ShiftRight;
+    davsim::ascendc::vector_call({op, davsim::ascendc::element_type<T>()}, DAVSIM_MASKED, DAVSIM_STRIDED(dst),
+                                 DAVSIM_STRIDED(src), {}, davsim::bits_of_value(scalar));
+}
+template <typename T, typename Scalar, bool isSetMask = true>
+DAVSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, davsim::ascendc::ScalarOf<T> scalar,
+                              DAVSIM_MASK_PARAMETERS(UnaryRepeatParams), bool roundEn) {
+    ShiftRight<T, isSetMask>(dst, src, scalar, mask, repeatTime, params, roundEn);
+}
+
+/// In counter mode the mask counts the elements of each repeat, and the repeats still apply.
+template <typename T, bool isSetMask = true>
+DAVSIM_INLINE void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                        DAVSIM_MASK_PARAMETERS(CopyRepeatParams)) {
+    davsim::ascendc::vector_call(DAVSIM_OP(Copy, T, T), DAVSIM_MASKED,
+                                 {dst.davsim_address(), {params.dstStride, params.dstRepeatSize}},
+                                 {src.davsim_address(), {params.srcStride, params.srcRepeatSize}});
+}
+
+} // namespace AscendC
+
+namespace davsim::ascendc {
+
+template <typename T>
+DAVSIM_INLINE Strided fill_target(const AscendC::LocalTensor<T>& dst, int64_t block_stride, int64_t repeat_stride) {
+    return {dst.davsim_address(),
+            {narrow<uint16_t>(block_stride, "dstBlockStride"), narrow<uint8_t>(repeat_stride, "dstRepeatStride")}};
+}
+
+template <typename T>
+DAVSIM_INLINE constexpr uint64_t progression(T first, T step) {
+    return bits_of_value(first) | bits_of_value(step) << 32;
+}
+
+/// `a + b`, which computes nothing until it is assigned to a tensor, and then all of that tensor.
+template <VectorOp Op, typename T>
+struct TensorExpression {
+    Address a;
+    Address b;
+
+    DAVSIM_INLINE void davsim_assign_to(const AscendC::LocalTensor<T>& dst) const {
+        const bool counts_16_bits = Op == VectorOp::And || Op == VectorOp::Or;
+        vector_call({Op, element_type<T>()}, counted(counts_16_bits ? dst.GetLength() / 2 : dst.GetSize()),
+                    dst.davsim_address(), a, b);
+    }
+};
+
+} // namespace davsim::ascendc
+
+namespace AscendC {
+
+template <typename T>
+DAVSIM_INLINE void Duplicate(const LocalTensor<T>& dst, davsim::ascendc::ScalarOf<T> scalar, int32_t count) {
+    davsim::ascendc::vector_call(DAVSIM_OP(Duplicate, T, T), davsim::ascendc::counted(count), dst.davsim_address(), {},
+                                 {}, davsim::bits_of_value(scalar));
+}
+template <typename T, bool isSetMask = true>
+DAVSIM_INLINE void Duplicate(const LocalTensor<T>& dst, davsim::ascendc::ScalarOf<T> scalar, davsim::ascendc::Mask mask,
+                             int64_t repeatTime, int64_t dstBlockStride, int64_t dstRepeatStride) {
+    davsim::ascendc::vector_call(DAVSIM_OP(Duplicate, T, T), DAVSIM_MASKED,
+                                 davsim::ascendc::fill_target(dst, dstBlockStride, dstRepeatStride), {}, {},
+                                 davsim::bits_of_value(scalar));
+}
+
+template <typename T>
+DAVSIM_INLINE void Arange(const LocalTensor<T>& dst, davsim::ascendc::ScalarOf<T> firstValue,
+                          davsim::ascendc::ScalarOf<T> diffValue, int32_t count) {
+    davsim::ascendc::vector_call(DAVSIM_OP(Arange, T, T), davsim::ascendc::counted(count), dst.davsim_address(), {}, {},
+                                 davsim::ascendc::progression(firstValue, diffValue));
+}
+template <typename T>
+DAVSIM_INLINE void ArithProgression(const LocalTensor<T>& dst, davsim::ascendc::ScalarOf<T> firstValue,
+                                    davsim::ascendc::ScalarOf<T> diffValue, int32_t count) {
+    Arange(dst, firstValue, diffValue, count);
+}
+
+template <typename T>
+DAVSIM_INLINE void CreateVecIndex(const LocalTensor<T>& dst, davsim::ascendc::ScalarOf<T> firstValue, uint32_t count) {
+    Arange(dst, firstValue, static_cast<T>(1), count);
+}
+template <typename T>
+DAVSIM_INLINE void CreateVecIndex(const LocalTensor<T>& dst, davsim::ascendc::ScalarOf<T> firstValue,
+                                  davsim::ascendc::Mask mask, int64_t repeatTime, int64_t dstBlkStride,
+                                  int64_t dstRepStride) {
+    davsim::ascendc::vector_call(DAVSIM_OP(Arange, T, T), davsim::ascendc::masked(mask, repeatTime),
+                                 davsim::ascendc::fill_target(dst, dstBlkStride, dstRepStride), {}, {},
+                                 davsim::ascendc::progression(firstValue, static_cast<T>(1)));
+}
+
+#define DAVSIM_OPERATOR(symbol, Op)                                                                                    \
+    template <typename T>                                                                                              \
+    DAVSIM_INLINE davsim::ascendc::TensorExpression<davsim::VectorOp::Op, T> operator symbol(                          \
+        const LocalTensor<T>& src0, const LocalTensor<T>& src1) {                                                      \
+        return {src0.davsim_address(), src1.davsim_address()};                                                         \
+    }
+
+// clang-format off
+DAVSIM_OPERATOR(+, Add) DAVSIM_OPERATOR(-, Sub) DAVSIM_OPERATOR(*, Mul) DAVSIM_OPERATOR(/, Div)
+DAVSIM_OPERATOR(&, And) DAVSIM_OPERATOR(|, Or)
+// clang-format on
+
+} // namespace AscendC
+
+#undef DAVSIM_OP
+#undef DAVSIM_MASK_PARAMETERS
+#undef DAVSIM_MASKED
+#undef DAVSIM_STRIDED
+#undef DAVSIM_UNARY
+#undef DAVSIM_NAMED_BINARY
+#undef DAVSIM_BINARY
+#undef DAVSIM_MIXED_BINARY
+#undef DAVSIM_WITH_SCALAR_FROM
+#undef DAVSIM_WITH_SCALAR
+#undef DAVSIM_OPERATOR
