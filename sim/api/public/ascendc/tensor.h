@@ -87,6 +87,13 @@ public:
         : view_(davsim::ascendc::static_view(position, byteAddress, davsim::ascendc::bytes_in<T>(elements))) {}
     DAVSIM_INLINE explicit LocalTensor(davsim::ascendc::LocalView view) : view_(view) {}
 
+    /// `dst = a + b` computes into the tensor. Assigning another tensor only changes the view.
+    template <typename Expression, typename = decltype(&Expression::davsim_assign_to)>
+    DAVSIM_INLINE const LocalTensor& operator=(const Expression& expression) const {
+        expression.davsim_assign_to(*this);
+        return *this;
+    }
+
     DAVSIM_INLINE T GetValue(uint32_t index) const { return davsim::ascendc::load_element<T>(view_.address(), index); }
     template <typename U>
     DAVSIM_INLINE void SetValue(uint32_t index, U value) const {
