@@ -3,6 +3,8 @@
 # Every number names its source:
 #   platform  the vendor's platform files (hicann/runtime, src/platform/platform_config)
 #   manual    the vendor's Ascend C manual and samples (mirror-cann/asc-devkit)
+#   profiler  the vendor's profiling tools (Ascend/mskpp, Ascend/msopprof)
+#   pto       times of single instructions on a 910B3 (hw-native-sys/pto-isa)
 #   fitted    chosen to match times measured on chips
 #   assumed   nothing is published
 
@@ -11,6 +13,9 @@ cores:
 
 ub:
   size: 192 KiB # platform
+  bank_groups: 16 # manual
+  bank_rows: 128 # manual
+  write_delay: 15 cycles # fitted
 l1:
   size: 512 KiB # platform
 l0a:
@@ -24,16 +29,94 @@ bias_table:
 fixpipe_buffer:
   size: 2 KiB # manual
 
+launch:
+  overhead: 470 ns # fitted
+  per_core: 70 ns # fitted
+  block_start: 600 ns # fitted
+
+sync:
+  queue_depth: 32 # manual, for MTE1 and the Cube; assumed for the other pipes
+  flag: 2 cycles # assumed
+  cross_core: 200 ns # fitted
+
+scalar:
+  issue: 1 cycles # assumed
+  basic_block: 6 cycles # fitted
+  access: 9 cycles # fitted
+  library:
+    call: 2 cycles # fitted
+    queue_call: 20 cycles # fitted
+    matmul_step: 420 cycles # fitted
+    matmul_step_mdl: 320 cycles # fitted
+    matmul_step_static: 40 cycles # assumed
+  cache:
+    size: 32 KiB # manual
+    line: 64 B # manual
+    ways: 4 # assumed
+
+vector:
+  throughput: 256 B/cycle # manual
+  count_mode: 4 cycles # fitted
+  partial_tail: 15 cycles # pto: 12 to 18
+  gather_rate: 5 # manual
+  sort_rate: 2 # manual
+  startup:
+    basic: 22 cycles # fitted
+    multiply: 23 cycles # fitted
+    compare: 20 cycles # fitted
+    logic: 18 cycles # pto, less the 2 by which its add exceeds `basic`
+    iterative: 29 cycles # pto, likewise
+    logarithm: 31 cycles # pto, likewise
+  repeat:
+    iterative_16bit: 4 cycles # manual
+    iterative_32bit: 2 cycles # manual
+    two_pass: 2 cycles # manual
+    reduce: 7 cycles # manual
+    transpose: 2 cycles # assumed: 512 B at the unit's throughput
+
+cube:
+  throughput: 4096 # manual
+  issue: 2 cycles # profiler
+  latency: 61 cycles # fitted
+
+paths:
+  gm_to_ub: 128 B/cycle # profiler
+  ub_to_gm: 86 B/cycle # platform
+  ub_to_ub: 256 B/cycle # profiler
+  gm_to_l1: 256 B/cycle # profiler
+  l1_to_gm: 128 B/cycle # profiler
+  l1_to_l0a: 256 B/cycle # manual
+  l1_to_l0b: 128 B/cycle # manual
+  l1_to_tables: 32 B/cycle # manual
+  l0c_read: 256 B/cycle # manual
+  fixpipe_write: 128 B/cycle # manual
+  reformat: 114 B/cycle # fitted
+
+transfer:
+  issue: 19 cycles # fitted
+  burst: 0.4 cycles # fitted
+  vector_core_requests: 64 # fitted
+  cube_core_requests: 88 # fitted
+  turn: 2 KiB # assumed
+  local_issue: 1.2 cycles # fitted
+  local_latency: 20 cycles # fitted
+  window_step: 2 cycles # manual
+
 l2:
   size: 192 MiB # platform
   line: 512 B # assumed: the manual says 128, 256 or 512 B, by chip
   ways: 16 # assumed
   bandwidth: 6 TB/s # manual: hits read into 48 UBs in its data_copy sample
+  latency: 100 ns # fitted
+  same_address: 2 ns # assumed
 
 dram:
   size: 64 GiB # platform
   bandwidth: 1.6 TB/s # manual
-  latency: 80 ns # assumed
+  latency: 185 ns # fitted
+  efficiency: 0.93 # fitted
+  same_address: 20 ns # fitted
+  bypass_request: 192 B # fitted
 
 host:
   bandwidth: 25 GB/s # assumed: what PCIe 4.0 x16 sustains

@@ -23,16 +23,106 @@ struct Hardware {
     /// The size of each local memory, and of DRAM, by `Memory`.
     std::array<uint64_t, memory_count> memory_bytes{};
 
+    struct Launch {
+        double overhead_seconds = 0;
+        double per_core_seconds = 0;
+        double block_start_seconds = 0;
+    } launch;
+
+    struct Sync {
+        uint32_t queue_depth = 0;
+        double flag_cycles = 0;
+        double cross_core_seconds = 0;
+    } sync;
+
+    struct Scalar {
+        double issue_cycles = 0;
+        double basic_block_cycles = 0;
+        double access_cycles = 0;
+        std::array<double, library_cost_count> library_cycles{}; ///< By `LibraryCost`
+        uint64_t cache_bytes = 0;
+        uint64_t cache_line_bytes = 0;
+        uint32_t cache_ways = 0;
+    } scalar;
+
+    struct Vector {
+        double bytes_per_cycle = 0;
+        double count_mode_cycles = 0;
+        double partial_tail_cycles = 0;
+        double gather_elements_per_cycle = 0;
+        double sort_elements_per_cycle = 0;
+        /// What an instruction takes beyond its repeats.
+        struct StartupCycles {
+            double basic = 0;
+            double multiply = 0;
+            double compare = 0;
+            double logic = 0;
+            double iterative = 0;
+            double logarithm = 0;
+        } startup;
+        /// What a repeat takes, where that is not one cycle.
+        struct RepeatCycles {
+            double iterative_16bit = 0;
+            double iterative_32bit = 0;
+            double two_pass = 0;
+            double reduce = 0;
+            double transpose = 0;
+        } repeat;
+    } vector;
+
+    struct UbBanks {
+        uint32_t groups = 0;
+        uint32_t rows = 0;
+        uint32_t write_delay_cycles = 0;
+    } ub_banks;
+
+    struct Cube {
+        double macs_per_cycle = 0; ///< In fp16
+        double issue_cycles = 0;
+        double latency_cycles = 0;
+    } cube;
+
+    /// The width of each core's data paths, in bytes a cycle.
+    struct Paths {
+        double gm_to_ub = 0;
+        double ub_to_gm = 0;
+        double ub_to_ub = 0;
+        double gm_to_l1 = 0;
+        double l1_to_gm = 0;
+        double l1_to_l0a = 0;
+        double l1_to_l0b = 0;
+        double l1_to_tables = 0;
+        double l0c_read = 0;
+        double fixpipe_write = 0;
+        double reformat = 0;
+    } paths;
+
+    struct Transfer {
+        double issue_cycles = 0;
+        double burst_cycles = 0;
+        uint32_t vector_core_requests = 0;
+        uint32_t cube_core_requests = 0;
+        uint64_t turn_bytes = 0;
+        double local_issue_cycles = 0;
+        double local_latency_cycles = 0;
+        double window_step_cycles = 0;
+    } transfer;
+
     struct L2 {
         uint64_t size_bytes = 0;
         uint64_t line_bytes = 0;
         uint32_t ways = 0;
         double bytes_per_second = 0;
+        double latency_seconds = 0;
+        double same_address_seconds = 0;
     } l2;
 
     struct Dram {
         double bytes_per_second = 0;
         double latency_seconds = 0;
+        double efficiency = 0;
+        double same_address_seconds = 0;
+        uint64_t bypass_request_bytes = 0;
     } dram;
 
     struct Host {

@@ -12,6 +12,8 @@ KeyTable keys_of(Hardware& chip) {
     constexpr Limits fractal_buffer{KiB, 16 * MiB, fractal_bytes};
     constexpr Limits bandwidth{100e6, 1000e12};
     constexpr Limits latency{0, 1e-3};
+    constexpr Limits cycles{0, 1e6};
+    constexpr Limits width{1, 65536};
 
     KeyTable keys;
     // clang-format off
@@ -31,14 +33,87 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("bias_table.size", size_of(Memory::Bias), Bytes, buffer, "Buffer for the Cube's bias");
     keys.add("fixpipe_buffer.size", size_of(Memory::FixBuffer), Bytes, buffer, "Buffer for FixPipe's scales");
 
+    keys.add("launch.overhead", &chip.launch.overhead_seconds, Time, latency, "Dispatching and ending a launch");
+    keys.add("launch.per_core", &chip.launch.per_core_seconds, Time, latency, "What each core used adds to that");
+    keys.add("launch.block_start", &chip.launch.block_start_seconds, Time, latency, "Fetching a block's code and arguments");
+
+    keys.add("sync.queue_depth", &chip.sync.queue_depth, None, {1, 4096}, "Instructions that can wait for one pipe");
+    keys.add("sync.flag", &chip.sync.flag_cycles, Cycles, cycles, "From setting a flag to its reaching the other pipe");
+    keys.add("sync.cross_core", &chip.sync.cross_core_seconds, Time, latency, "The same for a flag between cores");
+
+    auto& scalar = chip.scalar;
+    keys.add("scalar.issue", &scalar.issue_cycles, Cycles, cycles, "Issuing an instruction, flag or barrier");
+    keys.add("scalar.basic_block", &scalar.basic_block_cycles, Cycles, cycles, "A run of C++ without a branch");
+    keys.add("scalar.access", &scalar.access_cycles, Cycles, cycles, "A load or store in UB or the data cache");
+    keys.add_each("scalar.library.{}", scalar.library_cycles,
+                  {"", "call", "queue_call", "matmul_step", "matmul_step_mdl", "matmul_step_static"},
+                  Cycles, cycles, "Scalar work in the vendor's library for each {}");
+    keys.add("scalar.cache.size", &scalar.cache_bytes, Bytes, buffer, "Data cache of each scalar unit");
+    keys.add("scalar.cache.line", &scalar.cache_line_bytes, Bytes, {.low = 32, .high = 128, .power_of_two = true}, "Its line");
+    keys.add("scalar.cache.ways", &scalar.cache_ways, None, {1, 8}, "Lines in each of its sets");
+
+    auto& vector = chip.vector;
+    keys.add("vector.throughput", &vector.bytes_per_cycle, BytesPerCycle, width, "Of simple operations; a repeat is 256 B");
+    keys.add("vector.count_mode", &vector.count_mode_cycles, Cycles, cycles, "Setting the mask for a call with a count");
+    keys.add("vector.partial_tail", &vector.partial_tail_cycles, Cycles, cycles, "A count that ends within a repeat");
+    keys.add("vector.gather_rate", &vector.gather_elements_per_cycle, None, {0.01, 1024}, "Elements gathered in a cycle");
+    keys.add("vector.sort_rate", &vector.sort_elements_per_cycle, None, {0.01, 1024}, "Elements sorted or merged in a cycle");
+    keys.add("vector.startup.basic", &vector.startup.basic, Cycles, cycles, "Fixed cost of add and any operation not below");
+    keys.add("vector.startup.multiply", &vector.startup.multiply, Cycles, cycles, "Fixed cost of multiplications");
+    keys.add("vector.startup.compare", &vector.startup.compare, Cycles, cycles, "Fixed cost of max, min, compare and select");
+    keys.add("vector.startup.logic", &vector.startup.logic, Cycles, cycles, "Fixed cost of logic, shifts, fills and moves");
+    keys.add("vector.startup.iterative", &vector.startup.iterative, Cycles, cycles, "Fixed cost of exp, sqrt and divide");
+    keys.add("vector.startup.logarithm", &vector.startup.logarithm, Cycles, cycles, "Fixed cost of ln");
+    keys.add("vector.repeat.iterative_16bit", &vector.repeat.iterative_16bit, Cycles, cycles, "A repeat of exp, ln, sqrt or divide");
+    keys.add("vector.repeat.iterative_32bit", &vector.repeat.iterative_32bit, Cycles, cycles, "The same on 32-bit elements");
+    keys.add("vector.repeat.two_pass", &vector.repeat.two_pass, Cycles, cycles, "A repeat of multiply-accumulate or gather-mask");
+    keys.add("vector.repeat.reduce", &vector.repeat.reduce, Cycles, cycles, "Reducing a repeat, or its blocks of 16-bit elements");
+    keys.add("vector.repeat.transpose", &vector.repeat.transpose, Cycles, cycles, "Transposing 16 blocks");
+
+    keys.add("ub.bank_groups", &chip.ub_banks.groups, None, {.low = 1, .high = 64, .power_of_two = true}, "Groups that consecutive blocks go to in turn");
+    keys.add("ub.bank_rows", &chip.ub_banks.rows, None, {.low = 1, .high = 65536, .power_of_two = true}, "Blocks of 32 B in each bank");
+    keys.add("ub.write_delay", &chip.ub_banks.write_delay_cycles, Cycles, {1, 63}, "From a repeat's last read to its write");
+
+    keys.add("cube.throughput", &chip.cube.macs_per_cycle, None, {1, 1 << 20}, "fp16 multiply-adds in a cycle");
+    keys.add("cube.issue", &chip.cube.issue_cycles, Cycles, cycles, "Gap between two Mmads");
+    keys.add("cube.latency", &chip.cube.latency_cycles, Cycles, cycles, "From an Mmad's last step to its result");
+
+    auto& paths = chip.paths;
+    keys.add("paths.gm_to_ub", &paths.gm_to_ub, BytesPerCycle, width, "Loads of one Vector core");
+    keys.add("paths.ub_to_gm", &paths.ub_to_gm, BytesPerCycle, width, "Stores of one Vector core");
+    keys.add("paths.ub_to_ub", &paths.ub_to_ub, BytesPerCycle, width, "Copies within UB");
+    keys.add("paths.gm_to_l1", &paths.gm_to_l1, BytesPerCycle, width, "Loads of one Cube core");
+    keys.add("paths.l1_to_gm", &paths.l1_to_gm, BytesPerCycle, width, "Stores from L1");
+    keys.add("paths.l1_to_l0a", &paths.l1_to_l0a, BytesPerCycle, width, "Loads of the Cube's left operand");
+    keys.add("paths.l1_to_l0b", &paths.l1_to_l0b, BytesPerCycle, width, "Loads of the Cube's right operand");
+    keys.add("paths.l1_to_tables", &paths.l1_to_tables, BytesPerCycle, width, "Loads of bias and FixPipe's scales");
+    keys.add("paths.l0c_read", &paths.l0c_read, BytesPerCycle, width, "What FixPipe reads");
+    keys.add("paths.fixpipe_write", &paths.fixpipe_write, BytesPerCycle, width, "What FixPipe writes");
+    keys.add("paths.reformat", &paths.reformat, BytesPerCycle, width, "Limit of a transfer that converts ND to NZ or back");
+
+    auto& transfer = chip.transfer;
+    keys.add("transfer.issue", &transfer.issue_cycles, Cycles, cycles, "Setting up a transfer to or from global memory");
+    keys.add("transfer.burst", &transfer.burst_cycles, Cycles, cycles, "Starting each of its bursts");
+    keys.add("transfer.vector_core_requests", &transfer.vector_core_requests, None, {1, 4096}, "Requests that a Vector core's pipe keeps in flight");
+    keys.add("transfer.cube_core_requests", &transfer.cube_core_requests, None, {1, 4096}, "Requests that a Cube core's pipe keeps in flight");
+    keys.add("transfer.turn", &transfer.turn_bytes, Bytes, {128, MiB}, "What a pipe may queue at L2 and DRAM before others get a turn");
+    keys.add("transfer.local_issue", &transfer.local_issue_cycles, Cycles, cycles, "Gap between two transfers within a core");
+    keys.add("transfer.local_latency", &transfer.local_latency_cycles, Cycles, cycles, "From their last read to their end");
+    keys.add("transfer.window_step", &transfer.window_step_cycles, Cycles, cycles, "What each step of a convolution's stride adds to a fractal");
+
     keys.add("l2.size", &chip.l2.size_bytes, Bytes, {16 * KiB, 4 * GiB}, "Shared L2 cache, rounded down to whole sets");
     keys.add("l2.line", &chip.l2.line_bytes, Bytes, {.low = 32, .high = 4 * KiB, .power_of_two = true}, "Line of L2");
     keys.add("l2.ways", &chip.l2.ways, None, {1, 256}, "Lines in each set of L2");
     keys.add("l2.bandwidth", &chip.l2.bytes_per_second, Bandwidth, bandwidth, "Reads and writes of all cores together");
+    keys.add("l2.latency", &chip.l2.latency_seconds, Time, latency, "Round trip of a request that hits");
+    keys.add("l2.same_address", &chip.l2.same_address_seconds, Time, latency, "Gap between two cores' requests to the same 512 B");
 
     keys.add("dram.size", size_of(Memory::Global), Bytes, {MiB, 1024 * GiB}, "Global memory");
     keys.add("dram.bandwidth", &chip.dram.bytes_per_second, Bandwidth, bandwidth, "Reads and writes together");
     keys.add("dram.latency", &chip.dram.latency_seconds, Time, latency, "What a miss in L2 adds to an access");
+    keys.add("dram.efficiency", &chip.dram.efficiency, None, {0.01, 1}, "Share of the bandwidth that a stream can reach");
+    keys.add("dram.same_address", &chip.dram.same_address_seconds, Time, latency, "As l2.same_address, for requests that bypass L2");
+    keys.add("dram.bypass_request", &chip.dram.bypass_request_bytes, Bytes, {0, 4 * KiB}, "The least bandwidth that such a request uses");
 
     keys.add("host.bandwidth", &chip.host.bytes_per_second, Bandwidth, bandwidth, "Copies between host and device");
     // clang-format on

@@ -1,0 +1,21 @@
+// What limits a launch.
+#pragma once
+
+#include <string>
+
+#include "analysis/work.h"
+#include "results/figures.h"
+#include "timing/launch_timing.h"
+
+namespace davsim::analysis {
+
+struct Bound {
+    std::string kind; ///< "memory", "compute", "scalar" or "latency"
+    std::string reason;
+};
+
+/// `figures` must be complete but for the bound.
+Bound bound_of(const config::Hardware& hardware, const Work& work, const timing::LaunchTiming& timing,
+               const results::LaunchFigures& figures);
+
+} // namespace davsim::analysis

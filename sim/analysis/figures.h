@@ -1,0 +1,19 @@
+// From what the timing model observed to the figures of a report.
+#pragma once
+
+#include <span>
+
+#include "config/hardware.h"
+#include "isa/trace.h"
+#include "results/figures.h"
+#include "timing/launch_timing.h"
+
+namespace davsim::analysis {
+
+/// In the order of reports.
+std::span<const Pipe> pipes_of(CoreKind kind);
+
+results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::Launch& launch,
+                                  const timing::LaunchTiming& timing);
+
+} // namespace davsim::analysis

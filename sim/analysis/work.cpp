@@ -1,0 +1,56 @@
+#include "analysis/work.h"
+
+#include <vector>
+
+#include "base/names.h"
+#include "timing/costs.h"
+
+namespace davsim::analysis {
+namespace {
+
+uint64_t flops_of(const isa::Shape& shape) {
+    switch (shape.opcode) {
+    case isa::Opcode::Vector: return shape.vector.elements * shape.vector.flops_per_element;
+    case isa::Opcode::Mmad: return uint64_t{2} * shape.mmad.m * shape.mmad.n * shape.mmad.k;
+    default: return 0;
+    }
+}
+
+void add_transfers(const config::Hardware& hardware, const isa::Shape& shape, uint64_t count, CoreWork& work) {
+    const isa::TransferShape& transfer = shape.transfer;
+    const uint64_t bytes = count * transfer.bytes;
+    const bool is_fill = transfer.reformat == isa::Reformat::Fill;
+    PipeWork& pipe = work.pipes[index_of(shape.pipe)];
+    pipe.transfers += count;
+    pipe.bytes += bytes;
+    pipe.cycles_at_peak += static_cast<double>(bytes) /
+                           timing::path_bytes_per_cycle(hardware, is_fill ? transfer.to : transfer.from, transfer.to);
+    if (!is_fill) {
+        work.path_bytes[index_of(transfer.from)][index_of(transfer.to)] += bytes;
+    }
+}
+
+} // namespace
+
+Work work_of(const config::Hardware& hardware, const isa::Launch& launch) {
+    Work work;
+    std::vector<std::array<uint64_t, 2>> counts(launch.shapes.size());
+    for (const isa::Stream& stream : launch.streams) {
+        work.instructions += stream.instructions.size();
+        for (const isa::Instruction& instruction : stream.instructions) {
+            ++counts[instruction.shape][index_of(stream.core)];
+        }
+    }
+    for (size_t index = 0; index < counts.size(); ++index) {
+        const isa::Shape& shape = launch.shapes[index];
+        for (size_t kind = 0; kind < work.cores.size(); ++kind) {
+            work.flops += counts[index][kind] * flops_of(shape);
+            if (shape.opcode == isa::Opcode::Transfer) {
+                add_transfers(hardware, shape, counts[index][kind], work.cores[kind]);
+            }
+        }
+    }
+    return work;
+}
+
+} // namespace davsim::analysis

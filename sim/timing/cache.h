@@ -1,0 +1,62 @@
+// The tags of a write-back LRU cache: L2, and each scalar unit's data cache.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace davsim::timing {
+
+/// A line is filled and written back in sectors of this size, which is also what the chip's hit counters count.
+constexpr uint32_t sector_bytes = 128;
+
+class Cache {
+public:
+    /// In whole sectors.
+    struct Outcome {
+        uint32_t hit_bytes = 0;
+        uint32_t miss_bytes = 0;
+        uint32_t written_back_bytes = 0;
+        uint64_t written_back_line = 0; ///< The address of the last dirty line that was evicted
+    };
+
+    /// `line_bytes` is a power of two, of at most 32 sectors.
+    Cache(uint64_t size_bytes, uint64_t line_bytes, uint32_t ways);
+
+    Outcome access(uint64_t address, uint32_t bytes, bool write);
+    bool contains(uint64_t address);
+
+    /// Drops the sectors that the range touches. True if one of them was dirty.
+    bool invalidate(uint64_t address, uint64_t bytes);
+    std::vector<uint64_t> dirty_lines() const;
+    void clear();
+
+private:
+    /// The masks have a bit for each sector.
+    struct Line {
+        uint32_t tag = 0;
+        uint32_t valid = 0;
+        uint32_t dirty = 0;
+    };
+    struct Place {
+        uint32_t set = 0;
+        uint32_t tag = 0;
+    };
+
+    Place place_of(uint64_t line) const;
+    uint64_t address_of(Place place) const;
+    uint32_t sectors_in(uint64_t line, uint64_t begin, uint64_t end) const;
+    /// The ways of a set, most recently used first. Null if its page was never touched.
+    Line* ways_of(uint32_t set);
+    /// The number of ways if the tag is absent.
+    uint32_t find(const Line* ways, uint32_t tag) const;
+
+    uint32_t line_bits_;
+    uint32_t sector_bits_;
+    uint32_t ways_;
+    uint32_t sets_;
+    /// Made on first use, so that a large cache costs only what a launch touches.
+    std::vector<std::vector<Line>> pages_;
+    bool untouched_ = true;
+};
+
+} // namespace davsim::timing

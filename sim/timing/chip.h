@@ -1,0 +1,35 @@
+// The timing model's way in: a chip that runs launches one after another.
+#pragma once
+
+#include <functional>
+
+#include "config/hardware.h"
+#include "isa/trace.h"
+#include "timing/cache.h"
+#include "timing/launch_timing.h"
+
+namespace davsim::timing {
+
+/// Takes the fraction of a launch that is done. May be empty, and may throw to stop the launch.
+using Progress = std::function<void(double)>;
+
+class Chip {
+public:
+    explicit Chip(config::Hardware hardware);
+
+    const config::Hardware& hardware() const { return hardware_; }
+
+    /// Throws InputError if the launch did not complete, if its blocks cannot be placed, or if it hangs.
+    LaunchTiming run(const isa::Launch& launch, const Progress& progress = nullptr);
+
+    /// Returns the seconds that it takes. What it overwrites leaves L2, and nothing enters.
+    double run(const isa::HostEvent& event);
+
+    void empty_l2() { l2_.clear(); }
+
+private:
+    config::Hardware hardware_;
+    Cache l2_;
+};
+
+} // namespace davsim::timing

@@ -1,0 +1,156 @@
+// The pipes of a core. Every wait passes through `wait_until` and every instruction through `retire`.
+#include <algorithm>
+
+#include "base/error.h"
+#include "timing/core.h"
+
+namespace davsim::timing {
+
+void Core::run_pipe(Pipe pipe) {
+    using enum isa::Opcode;
+    PipeState& state = state_of(pipe);
+    while (!state.queue.empty()) {
+        const Issued& issued = state.queue.front();
+        const Cost& cost = shared_.costs.by_shape[issued.instruction->shape];
+        wait_until(pipe, issued.time, Stall::NotIssued);
+        if (cost.opcode == Transfer || cost.opcode == Vector || cost.opcode == Mmad) {
+            if (!run_work(pipe, cost, issued)) {
+                return;
+            }
+        } else if (run_sync(pipe, cost, issued)) {
+            state.freed_slots.push(state.free_at);
+        } else {
+            return;
+        }
+        state.queue.pop();
+        if (scalar_waits_for_ == pipe) {
+            scalar_waits_for_ = Pipe::Scalar;
+            wake(Pipe::Scalar);
+        }
+    }
+}
+
+bool Core::run_work(Pipe pipe, const Cost& cost, const Issued& issued) {
+    PipeState& state = state_of(pipe);
+    if (!state.sending && !start_work(pipe, cost, issued)) {
+        return false;
+    }
+    if (state.sending && !send_requests(state)) {
+        return false;
+    }
+    const Tick start = state.free_at;
+    Tick end = 0;
+    if (state.sending) {
+        state.sending = false;
+        state.free_at = state.engine->free_at();
+        end = state.engine->done_at();
+    } else {
+        Tick conflicts = 0;
+        if (cost.opcode == isa::Opcode::Vector) {
+            conflicts = shared_.conflicts.cycles(cost.shape->vector, *issued.instruction) * shared_.costs.bank_conflict;
+            activity_.bank_conflicts(conflicts);
+        }
+        state.free_at += cost.occupancy + conflicts;
+        end = state.free_at + cost.latency;
+    }
+    if (issued.ticket.own != UnitFlags::none) {
+        unit_flags_.record(issued.ticket, {start + cost.latency, state.free_at + cost.latency});
+        wake(Pipe::Cube);
+        wake(Pipe::Fixpipe);
+    }
+    state.drained_at = std::max(state.drained_at, end);
+    activity_.work(pipe, {start, end});
+    retire(issued, end);
+    return true;
+}
+
+bool Core::start_work(Pipe pipe, const Cost& cost, const Issued& issued) {
+    PipeState& state = state_of(pipe);
+    if (cost.unit_flag != isa::UnitFlag::Off &&
+        !wait_until(pipe, unit_flags_.earliest_start(issued.ticket, cost.occupancy), Stall::UnitFlag)) {
+        return false;
+    }
+    state.freed_slots.push(state.free_at);
+    wait_until(pipe, state.free_at + cost.setup, Stall::MaskSetup);
+    if (cost.uses_global_memory) {
+        if (!state.engine) {
+            state.engine.emplace(shared_.hardware, kind_, id_, shared_.memory);
+        }
+        state.engine->start(cost, *issued.instruction, state.free_at);
+        state.sending = true;
+        // The scalar unit can fill the freed slot while the transfer is still under way.
+        if (scalar_waits_for_ == pipe) {
+            wake(Pipe::Scalar);
+        }
+    }
+    return true;
+}
+
+bool Core::send_requests(PipeState& state) const {
+    TransferEngine& engine = *state.engine;
+    while (engine.sending()) {
+        if (const Tick due = engine.next_request_at(); due >= horizon_) {
+            state.needs_memory_at = due;
+            return false;
+        }
+        engine.send();
+    }
+    return true;
+}
+
+bool Core::run_sync(Pipe pipe, const Cost& cost, const Issued& issued) {
+    using enum isa::Opcode;
+    const PipeState& state = state_of(pipe);
+    const isa::Addresses& addresses = issued.instruction->addresses;
+    const Costs& costs = shared_.costs;
+    Milestones& milestones = shared_.milestones;
+    const Tick drained = std::max(state.free_at, state.drained_at);
+    const auto await = [&](uint32_t milestone, Tick delay, Stall reason) {
+        const Tick reached = milestones.reached_at(milestone, id_);
+        return reached != never && wait_until(pipe, reached + delay, reason);
+    };
+
+    bool passed = true;
+    switch (cost.opcode) {
+    case SetFlag:
+        flags_[cost.flag].push(drained + costs.flag);
+        wake(cost.shape->flag.to);
+        break;
+    case WaitFlag: passed = !flags_[cost.flag].empty() && wait_until(pipe, flags_[cost.flag].pop(), Stall::Flag); break;
+    case Barrier: wait_until(pipe, drained, Stall::Barrier); break;
+    case Arrive:
+        milestones.arrive(milestones.of_rendezvous(addresses[0]), drained);
+        wake_all();
+        break;
+    case Await: passed = await(milestones.of_rendezvous(addresses[0]), costs.cross_core_flag, Stall::OtherCore); break;
+    case Depend:
+        passed = await(milestones.of_instruction(addresses[0], addresses[1]),
+                       addresses[0] == stream_ ? costs.flag : costs.poll, Stall::Dependency);
+        break;
+    default: throw InputError("the trace has " + cost.shape->name + " on a pipe that cannot run it");
+    }
+    if (passed) {
+        retire(issued, cost.opcode == SetFlag || cost.opcode == Arrive ? drained : state.free_at);
+    }
+    return passed;
+}
+
+bool Core::wait_until(Pipe pipe, Tick time, Stall reason) {
+    if (time == never) {
+        return false;
+    }
+    if (Tick& free_at = state_of(pipe).free_at; time > free_at) {
+        activity_.stall(pipe, reason, time - free_at);
+        free_at = time;
+    }
+    return true;
+}
+
+void Core::retire(const Issued& issued, Tick end) {
+    if (issued.milestone != Milestones::none) {
+        shared_.milestones.arrive(issued.milestone, end);
+        wake_all();
+    }
+}
+
+} // namespace davsim::timing

@@ -1,0 +1,55 @@
+// What an instruction costs when nothing is in its way. Worked out once for each shape of a launch, which makes this
+// the place for a what-if that changes costs.
+#pragma once
+
+#include <vector>
+
+#include "config/hardware.h"
+#include "isa/trace.h"
+#include "timing/ticks.h"
+
+namespace davsim::timing {
+
+struct Cost {
+    const isa::Shape* shape = nullptr;
+    isa::Opcode opcode = isa::Opcode::ScalarWork;
+    Pipe pipe = Pipe::Scalar;
+    isa::UnitFlag unit_flag = isa::UnitFlag::Off;
+    bool uses_global_memory = false;
+    uint16_t flag = 0; ///< Numbers the flags of a core
+
+    Tick setup = 0; ///< Before the instruction starts; the pipe does not count as busy
+    /// Until the pipe can start the next one. For scalar work and accesses, of each. With global memory, a lower bound.
+    Tick occupancy = 0;
+    Tick latency = 0; ///< From then until it has ended
+    Rate port;        ///< Of a transfer to or from global memory
+};
+
+constexpr unsigned flags_per_core = pipe_count * pipe_count * event_id_count;
+
+/// The width of one core's path.
+double path_bytes_per_cycle(const config::Hardware& hardware, Memory from, Memory to);
+
+Cost cost_of(const config::Hardware& hardware, const isa::Shape& shape);
+
+/// The costs of a launch's shapes, and those that belong to no shape.
+struct Costs {
+    Costs(const config::Hardware& hardware, const isa::Launch& launch);
+
+    Tick of(const isa::Preamble& preamble) const {
+        return preamble.basic_blocks * basic_block + preamble.calls * call + preamble.queue_calls * queue_call;
+    }
+
+    std::vector<Cost> by_shape;
+    Tick issue;
+    Tick basic_block;
+    Tick call;
+    Tick queue_call;
+    Tick bank_conflict; ///< Each cycle that `conflict_cycles` counts
+    Tick flag;
+    Tick cross_core_flag;
+    Tick poll; ///< From another core's write to the read that sees it
+    Tick block_start;
+};
+
+} // namespace davsim::timing

@@ -1,0 +1,72 @@
+// What the model observed in one launch. Times count from the moment that the cores start.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "davsim/machine.h"
+#include "timing/ticks.h"
+
+namespace davsim::timing {
+
+/// Why a pipe that was free did not start its next instruction.
+enum class Stall : uint8_t {
+    BlockStart, ///< Scalar unit: the block's code and arguments are on their way
+    QueueFull,  ///< Scalar unit: the pipe that it issues to has no room
+    NotIssued,  ///< The scalar unit has not issued it yet
+    Flag,
+    Barrier,    ///< Earlier work has not ended. Also at the end of a block.
+    OtherCore,  ///< A cross-core flag
+    Dependency, ///< An order that the compiler adds, or a write that a poll waits for
+    UnitFlag,
+    MaskSetup,
+};
+constexpr unsigned stall_count = 9;
+
+struct PipeTiming {
+    Tick busy = 0; ///< While at least one of its instructions has started and not ended
+    std::array<Tick, stall_count> stalls{};
+};
+
+struct Span {
+    Tick begin = 0;
+    Tick end = 0;
+};
+
+/// Each pipe's instructions during a part of the run, in order: all that are busy within `window`.
+struct Sample {
+    Span window;
+    std::array<std::vector<Span>, pipe_count> spans;
+};
+
+struct CoreTiming {
+    CoreKind kind = CoreKind::Vector;
+    uint32_t index = 0; ///< Among the cores of its kind
+    Tick running = 0;   ///< From the start of each of its blocks to the end
+    Tick any_busy = 0;  ///< While a pipe other than the scalar unit is busy
+    Tick bank_conflicts = 0;
+    std::array<PipeTiming, pipe_count> pipes{};
+    Sample sample;
+};
+
+/// In whole sectors.
+struct MemoryTraffic {
+    uint64_t read_hit_bytes = 0;
+    uint64_t read_miss_bytes = 0;
+    uint64_t write_hit_bytes = 0;
+    uint64_t write_miss_bytes = 0;
+    uint64_t dram_read_bytes = 0;
+    uint64_t dram_write_bytes = 0;
+    Tick l2_busy = 0;
+    Tick dram_busy = 0;
+};
+
+struct LaunchTiming {
+    Tick duration = 0;
+    Tick overhead = 0;             ///< Of dispatch, beyond `duration`
+    std::vector<CoreTiming> cores; ///< Those that ran a block
+    MemoryTraffic memory;
+};
+
+} // namespace davsim::timing

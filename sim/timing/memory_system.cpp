@@ -1,0 +1,82 @@
+#include "timing/memory_system.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace davsim::timing {
+
+MemorySystem::MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t cores)
+    : tags_(l2), l2_{Rate(hardware.l2.bytes_per_second / hardware.clock_hz)},
+      dram_{Rate(hardware.dram.bytes_per_second * hardware.dram.efficiency / hardware.clock_hz)},
+      l2_latency_(ticks_of_seconds(hardware.l2.latency_seconds, hardware.clock_hz)),
+      dram_latency_(ticks_of_seconds(hardware.dram.latency_seconds, hardware.clock_hz)),
+      l2_same_address_(ticks_of_seconds(hardware.l2.same_address_seconds, hardware.clock_hz)),
+      dram_same_address_(ticks_of_seconds(hardware.dram.same_address_seconds, hardware.clock_hz)),
+      bypass_request_bytes_(hardware.dram.bypass_request_bytes), recent_(std::bit_ceil(std::max(cores, 4U) * 256)),
+      recent_shift_(64 - std::countr_zero(recent_.size())) {}
+
+Tick MemorySystem::Server::serve(uint32_t bytes, Tick now) {
+    const Tick ticks = rate.ticks_for(bytes);
+    busy += ticks;
+    free_at = std::max(free_at, now) + ticks;
+    return free_at;
+}
+
+MemorySystem::RecentBlock& MemorySystem::enter_block(const Request& request, Tick sent) {
+    const uint64_t number = request.address / request_block_bytes;
+    RecentBlock& block = recent_[number * 0x9E37'79B9'7F4A'7C15 >> recent_shift_];
+    if (block.number != number) {
+        block = {.number = number, .core = request.core, .started = sent};
+        return block;
+    }
+    // One core's plain requests follow each other without a gap.
+    const bool contends = block.core != request.core || request.atomic;
+    const Tick gap = request.bypass_l2 ? dram_same_address_ : l2_same_address_;
+    block.started = std::max(sent, block.started + (contends ? gap : 0));
+    block.core = request.core;
+    return block;
+}
+
+MemorySystem::Reply MemorySystem::serve_uncached(const Request& request, Tick now, Tick start) {
+    const uint32_t bytes = sector_span_bytes(request);
+    if (request.write) {
+        tags_.invalidate(request.address, request.bytes);
+    }
+    traffic_.dram_write_bytes += request.write ? bytes : 0;
+    traffic_.dram_read_bytes += !request.write || request.atomic ? bytes : 0;
+    const Tick served = dram_.serve(std::max(bytes, bypass_request_bytes_) * (request.atomic ? 2 : 1), now);
+    return {served, std::max(served, start) + l2_latency_ + dram_latency_};
+}
+
+MemorySystem::Reply MemorySystem::serve(const Request& request, Tick now, Tick sent) {
+    RecentBlock& block = enter_block(request, sent);
+    if (request.bypass_l2) {
+        return serve_uncached(request, now, block.started);
+    }
+    const Cache::Outcome outcome = tags_.access(request.address, request.bytes, request.write);
+    (request.write ? traffic_.write_hit_bytes : traffic_.read_hit_bytes) += outcome.hit_bytes;
+    (request.write ? traffic_.write_miss_bytes : traffic_.read_miss_bytes) += outcome.miss_bytes;
+
+    // A plain write allocates without a fetch. Any request waits until the line that it evicts is written back.
+    const uint32_t fetched_bytes = request.write && !request.atomic ? 0 : outcome.miss_bytes;
+    traffic_.dram_read_bytes += fetched_bytes;
+    traffic_.dram_write_bytes += outcome.written_back_bytes;
+    Tick served = l2_.serve(bus_bytes(request), now);
+    if (const uint32_t dram_bytes = fetched_bytes + outcome.written_back_bytes; dram_bytes != 0) {
+        served = std::max(served, dram_.serve(dram_bytes, now));
+    }
+    const Tick start = std::max(served, block.started);
+    if (fetched_bytes != 0) {
+        block.filled = start + dram_latency_;
+    }
+    return {served, std::max(start, block.filled) + l2_latency_};
+}
+
+MemoryTraffic MemorySystem::traffic() const {
+    MemoryTraffic traffic = traffic_;
+    traffic.l2_busy = l2_.busy;
+    traffic.dram_busy = dram_.busy;
+    return traffic;
+}
+
+} // namespace davsim::timing

@@ -1,0 +1,85 @@
+// L2 and DRAM, as the cores of one launch share them.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "config/hardware.h"
+#include "timing/cache.h"
+#include "timing/launch_timing.h"
+
+namespace davsim::timing {
+
+/// No request crosses a boundary of this size, and requests within one such block are served in turn.
+constexpr uint32_t request_block_bytes = 512;
+
+struct Request {
+    uint64_t address = 0;
+    uint32_t bytes = 0;
+    uint32_t core = 0;
+    bool write = false;
+    bool atomic = false;
+    bool bypass_l2 = false;
+};
+
+/// The bytes of the sectors that a request touches.
+constexpr uint32_t sector_span_bytes(const Request& request) {
+    return (request.address % sector_bytes + request.bytes + sector_bytes - 1) / sector_bytes * sector_bytes;
+}
+
+/// What a request takes on a bus: 128, 256 or 512 B.
+constexpr uint32_t bus_bytes(const Request& request) {
+    const uint32_t bytes = sector_span_bytes(request);
+    return bytes > 2 * sector_bytes ? request_block_bytes : bytes;
+}
+
+class MemorySystem {
+public:
+    struct Reply {
+        Tick served = 0; ///< It has left the queues of L2 and DRAM
+        Tick done = 0;   ///< The core has the data, or knows that they are written
+    };
+
+    MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t cores);
+
+    /// Queues are first come, first served, so calls must come in the order of `now`. A pipe may book its next few
+    /// requests together: `sent` is when this one leaves it.
+    Reply serve(const Request& request, Tick now, Tick sent);
+
+    MemoryTraffic traffic() const;
+
+private:
+    struct Server {
+        Rate rate;
+        Tick free_at = 0;
+        Tick busy = 0;
+
+        Tick serve(uint32_t bytes, Tick now);
+    };
+
+    struct RecentBlock {
+        uint64_t number = UINT64_MAX;
+        uint32_t core = 0;
+        Tick started = 0;
+        Tick filled = 0; ///< When its last miss arrives: a hit before then waits for it
+    };
+
+    /// Takes the request's place in the line for its block.
+    RecentBlock& enter_block(const Request& request, Tick sent);
+    Reply serve_uncached(const Request& request, Tick now, Tick start);
+
+    Cache& tags_;
+    Server l2_;
+    Server dram_;
+    Tick l2_latency_;
+    Tick dram_latency_;
+    Tick l2_same_address_;
+    Tick dram_same_address_;
+    uint32_t bypass_request_bytes_;
+    /// Hashed, with room for several times the requests that are usually in flight. A collision forgets a block.
+    std::vector<RecentBlock> recent_;
+    unsigned recent_shift_;
+    MemoryTraffic traffic_;
+};
+
+} // namespace davsim::timing

@@ -1,0 +1,58 @@
+// One pipe's port to global memory. It cuts transfers into requests and keeps a limited number in flight, across
+// transfers, so that one transfer's latency hides behind the next one's requests.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "timing/costs.h"
+#include "timing/memory_system.h"
+
+namespace davsim::timing {
+
+class TransferEngine {
+public:
+    TransferEngine(const config::Hardware& hardware, CoreKind kind, uint32_t core, MemorySystem& memory);
+
+    void start(const Cost& cost, const isa::Instruction& instruction, Tick time);
+
+    /// Whether requests of the transfer are still to be sent.
+    bool sending() const { return burst_bytes_left_ != 0; }
+    Tick next_request_at() const { return std::max({free_at_, in_flight_[oldest_], next_turn_at_}); }
+    /// Sends the next request, which must be due, and those that closely follow it.
+    void send();
+
+    /// Once all is sent: when the port can take another transfer, and when this one ends.
+    Tick free_at() const { return free_at_; }
+    Tick done_at() const { return std::max(done_at_, free_at_); }
+
+private:
+    void find_region();
+    void begin_burst();
+    void next_burst();
+
+    MemorySystem& memory_;
+    Tick issue_;
+    Tick burst_;
+    uint64_t turn_bytes_;
+
+    const Cost* cost_ = nullptr;
+    const isa::Instruction* instruction_ = nullptr;
+    const isa::Region* region_ = nullptr;
+    std::array<uint64_t, 3> burst_index_{};
+    uint64_t burst_bytes_left_ = 0;
+    uint32_t cut_bytes_ = 0;
+    Request request_;
+
+    /// When each of the latest requests is done, as a ring. They end in order.
+    std::vector<Tick> in_flight_;
+    uint32_t oldest_ = 0;
+    uint64_t bytes_this_turn_ = 0;
+    Tick turn_served_at_ = 0;
+    Tick next_turn_at_ = 0;
+    Tick free_at_ = 0;
+    Tick done_at_ = 0;
+};
+
+} // namespace davsim::timing
