@@ -115,7 +115,7 @@ dram:
   bandwidth: 1.6 TB/s # manual
   latency: 185 ns # fitted
   efficiency: 0.93 # fitted
-  same_address: 20 ns # fitted
+  same_address: 285 ns # fitted: a whole round trip
   bypass_request: 192 B # fitted
 
 host:

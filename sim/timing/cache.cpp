@@ -28,11 +28,18 @@ uint32_t count_sectors(uint32_t mask) {
 Cache::Cache(uint64_t size_bytes, uint64_t line_bytes, uint32_t ways)
     : line_bits_(std::countr_zero(line_bytes)),
       sector_bits_(std::countr_zero(std::min<uint64_t>(line_bytes, sector_bytes))), ways_(ways),
-      sets_(std::max<uint64_t>(1, size_bytes / line_bytes / ways)), pages_(ceil_div(sets_, sets_per_page)) {}
+      sets_(std::max<uint64_t>(1, size_bytes / line_bytes / ways)),
+      sets_reciprocal_(ceil_div<uint64_t>(uint64_t{1} << 63, sets_)), pages_(ceil_div(sets_, sets_per_page)) {}
+
+/// Division would be the slowest step of a lookup. This is exact while number * sets is below 2^63.
+uint64_t Cache::divided_by_sets(uint64_t number) const {
+    return static_cast<uint64_t>(static_cast<__uint128_t>(number) * sets_reciprocal_ >> 63);
+}
 
 Cache::Place Cache::place_of(uint64_t line) const {
-    const uint64_t pass = line / sets_;
-    return {static_cast<uint32_t>((line + set_rotation * pass) % sets_), static_cast<uint32_t>(pass)};
+    const uint64_t pass = divided_by_sets(line);
+    const uint64_t rotated = line + set_rotation * pass;
+    return {static_cast<uint32_t>(rotated - divided_by_sets(rotated) * sets_), static_cast<uint32_t>(pass)};
 }
 
 uint64_t Cache::address_of(Place place) const {

@@ -42,6 +42,7 @@ private:
         uint32_t tag = 0;
     };
 
+    uint64_t divided_by_sets(uint64_t number) const;
     Place place_of(uint64_t line) const;
     uint64_t address_of(Place place) const;
     uint32_t sectors_in(uint64_t line, uint64_t begin, uint64_t end) const;
@@ -54,6 +55,7 @@ private:
     uint32_t sector_bits_;
     uint32_t ways_;
     uint32_t sets_;
+    uint64_t sets_reciprocal_;
     /// Made on first use, so that a large cache costs only what a launch touches.
     std::vector<std::vector<Line>> pages_;
     bool untouched_ = true;

@@ -1,5 +1,7 @@
 #include "timing/scheduler.h"
 
+#include <algorithm>
+#include <bit>
 #include <exception>
 #include <string>
 #include <vector>
@@ -47,7 +49,8 @@ struct Scheduler::Kernel {
     std::vector<std::unique_ptr<CoreModule>> modules;
     Action action;
     std::exception_ptr failure;
-    uint64_t now = 0; ///< SystemC's time: core c has instant 1 + c + cycle * cores
+    unsigned core_bits = 0;
+    uint64_t now = 0; ///< SystemC's time: core c has instant 1 + c + (cycle << core_bits)
     uint64_t cycle = 0;
 
     void activate(uint32_t core) {
@@ -55,7 +58,7 @@ struct Scheduler::Kernel {
             return;
         }
         now = sc_core::sc_time_stamp().value();
-        cycle = (now - 1) / modules.size();
+        cycle = (now - 1) >> core_bits;
         // SystemC would turn an exception into a report of its own.
         try {
             action(core, cycle);
@@ -67,6 +70,7 @@ struct Scheduler::Kernel {
 
 Scheduler::Scheduler(uint32_t cores, Action action) : kernel_(std::make_unique<Kernel>()) {
     kernel_->action = std::move(action);
+    kernel_->core_bits = std::bit_width(cores);
     for (uint32_t core = 0; core < cores; ++core) {
         const std::string name = "core" + std::to_string(core);
         kernel_->modules.push_back(std::make_unique<CoreModule>(name.c_str()));
@@ -77,10 +81,10 @@ Scheduler::Scheduler(uint32_t cores, Action action) : kernel_(std::make_unique<K
 Scheduler::~Scheduler() = default;
 
 void Scheduler::wake(uint32_t core, uint64_t cycle) {
-    const uint64_t cores = kernel_->modules.size();
-    uint64_t instant = 1 + core + std::max(cycle, kernel_->cycle) * cores;
+    const uint64_t instants_per_cycle = uint64_t{1} << kernel_->core_bits;
+    uint64_t instant = 1 + core + std::max(cycle, kernel_->cycle) * instants_per_cycle;
     if (instant <= kernel_->now) {
-        instant += cores;
+        instant += instants_per_cycle;
     }
     kernel_->modules[core]->alarm.notify(sc_core::sc_time::from_value(instant - kernel_->now));
 }
