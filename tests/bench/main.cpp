@@ -1,0 +1,120 @@
+// davsim's speed targets, each beside its baseline. `bench [NAME...]` runs the workloads named, or all.
+#include <algorithm>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "base/units.h"
+#include "bench/measure.h"
+#include "support/paths.h"
+#include "support/scratch.h"
+
+namespace davsim::bench {
+namespace {
+
+constexpr unsigned repeats = 3;
+
+struct Target {
+    std::string_view figure;
+    double measured = 0;
+    double limit = 0;
+};
+
+struct Result {
+    Cost cost;
+    std::string_view baseline_name;
+    Cost baseline;
+    std::vector<Target> targets;
+};
+
+std::string example(const char* name) { return test::source_dir() / "kernels/examples" / name; }
+std::string fixture(const char* name) { return test::source_dir() / "tests/bench/fixtures" / name; }
+
+Command davsim(std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), test::binary_dir() / "bin/davsim");
+    return {.arguments = std::move(arguments)};
+}
+
+Command compile_hello() { return {.arguments = {"g++", "-O2", fixture("hello.cpp"), "-o", "hello"}}; }
+
+Result short_compilation() {
+    const Cost cost = measure(davsim({"build", example("add.asc")}), repeats, [] { std::filesystem::remove_all("cache"); });
+    const Cost hello = measure(compile_hello(), repeats);
+    return {cost, "g++ -O2 hello.cpp", hello, {{"times the baseline", cost.wall_seconds / hello.wall_seconds, 3}}};
+}
+
+Result cached_run() {
+    measure(davsim({"build", example("add.asc")}), 1);
+    measure(compile_hello(), 1);
+    const Cost cost = measure(davsim({"run", example("add.asc")}), repeats);
+    return {cost, "running hello", measure({.arguments = {"./hello"}}, repeats), {{"s", cost.wall_seconds, 0.2}}};
+}
+
+Result large_add() {
+    // Three matrices on the host, and three on the device.
+    constexpr double allocated_bytes = 6.0 * 8192 * 8192 * 2;
+    const std::string source = fixture("large_add.asc");
+    measure(davsim({"build", source}), 1);
+    const Cost cost = measure(davsim({"run", source}), repeats);
+    const Cost data = measure(davsim({"run", source, "--", "data-only"}), repeats);
+    return {cost,
+            "making and verifying",
+            data,
+            {{"s beyond the baseline", cost.wall_seconds - data.wall_seconds, 2},
+             {"MiB beyond its allocations", (double(cost.peak_bytes) - allocated_bytes) / MiB, 128}}};
+}
+
+struct Workload {
+    std::string_view name;
+    Result (*run)();
+};
+
+constexpr Workload workloads[] = {
+    {"compile", short_compilation},
+    {"cached-run", cached_run},
+    {"large-add", large_add},
+};
+
+void print_row(std::string_view name, const Cost& cost) {
+    fmt::print("{:<26}{:>9.3f}{:>9.3f}{:>10}\n", name, cost.wall_seconds, cost.cpu_seconds, cost.peak_bytes / MiB);
+}
+
+/// Whether every target was met.
+bool run_workload(const Workload& workload) {
+    const test::Scratch scratch;
+    const Result result = workload.run();
+    print_row(workload.name, result.cost);
+    print_row(fmt::format("  {}", result.baseline_name), result.baseline);
+    bool met = true;
+    for (const Target& target : result.targets) {
+        const bool within = target.measured <= target.limit;
+        fmt::print("  {}: {:.2f} {}, of at most {}\n", within ? "met" : "MISSED", target.measured, target.figure,
+                   target.limit);
+        met = met && within;
+    }
+    return met;
+}
+
+} // namespace
+} // namespace davsim::bench
+
+int main(int argc, char** argv) try {
+    using namespace davsim::bench;
+    const std::vector<std::string_view> names(argv + 1, argv + argc);
+    for (const std::string_view name : names) {
+        if (std::ranges::count(workloads, name, &Workload::name) == 0) {
+            throw std::runtime_error(fmt::format("there is no workload called {}", name));
+        }
+    }
+    fmt::print("{:<26}{:>9}{:>9}{:>10}\n", fmt::format("least of {} runs", repeats), "wall s", "CPU s", "peak MiB");
+    bool met = true;
+    for (const Workload& workload : workloads) {
+        if (names.empty() || std::ranges::count(names, workload.name) > 0) {
+            met = run_workload(workload) && met;
+        }
+    }
+    return met ? 0 : 1;
+} catch (const std::exception& error) {
+    fmt::print(stderr, "bench: {}\n", error.what());
+    return 2;
+}

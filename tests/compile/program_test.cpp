@@ -1,0 +1,131 @@
+#include <map>
+
+#include "base/error.h"
+#include "base/process.h"
+#include "compile/cache.h"
+#include "compile/program.h"
+#include "support/catch.h"
+#include "support/scratch.h"
+
+using namespace davsim;
+using namespace davsim::compile;
+
+namespace {
+
+std::string refusal_of(const BuildOptions& options) {
+    try {
+        build_program(options);
+    } catch (const InputError& error) {
+        return error.what();
+    }
+    return "no refusal";
+}
+
+} // namespace
+
+TEST_CASE("each way of declaring a kernel's kind is found") {
+    const std::string compiler = GENERATE("g++", "clang++");
+    if (!find_program(compiler)) {
+        return;
+    }
+    const test::Scratch scratch;
+    const Program program = build_program({.sources = {scratch.write("k.cpp", R"(
+        struct Op { __aicore__ __attribute__((noinline)) void run() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY); } };
+        extern "C" __global__ __aicore__ void plain() {}
+        __cube__ __global__ void earlier();
+        __global__ void earlier() {}
+        template <int V> __global__ __mix__(1, V) void mix() {}
+        __global__ void in_member() { Op().run(); }
+        static __global__ void keyed() {
+            KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+            KERNEL_TASK_TYPE(0, KERNEL_TYPE_MIX_AIC_1_1);
+            KERNEL_TASK_TYPE(1, KERNEL_TYPE_AIC_ONLY);
+        }
+        void host() { mix<1><<<1>>>(); mix<2><<<1>>>(); })")},
+                                           .compiler = compiler});
+    std::map<std::string, KernelKind> kinds;
+    for (const link::KernelEntry& kernel : program.kernels) {
+        kinds[kernel.name] = kernel.kind;
+    }
+    using enum KernelKind;
+    CHECK(kinds == std::map<std::string, KernelKind>{{"plain", VectorOnly},
+                                                     {"earlier", CubeOnly},
+                                                     {"mix<1>", Mixed1To1},
+                                                     {"mix<2>", Mixed1To2},
+                                                     {"in_member", CubeOnly},
+                                                     {"keyed", Mixed1To1}});
+    CHECK(program.executable.empty());
+    CHECK(program.modules[0] == program.modules[1]);
+}
+
+TEST_CASE("errors show the user's line, once") {
+    const test::Scratch scratch;
+    const auto refusal = [&](const char* source) { return refusal_of({.sources = {scratch.write("a b.asc", source)}}); };
+    const std::string undeclared = refusal("\r\n__global__ void k() { nothing(); }\r\n");
+    CHECK(undeclared.starts_with("a b.asc:2: error: "));
+    CHECK(undeclared.ends_with("\n    2 | __global__ void k() { nothing(); }"));
+    CHECK(std::ranges::count(undeclared, '\n') == 1);
+    CHECK(refusal("\n#include \"absent.h\"").starts_with("a b.asc:2: error: "));
+    CHECK(refusal("\n\n__global__ __mix__(2, 2) void k() {}").starts_with("a b.asc:3: error: "));
+    CHECK(refusal("void f();\nint main() { f(); }").starts_with("a b.asc:2: error: undefined reference to 'f()'"));
+    CHECK_THAT(refusal("int f(); int n = f(); __global__ void k(int* x) { *x = n; }"),
+               ContainsSubstring("the kernel k uses the global 'n'"));
+    CHECK(refusal_of({.sources = {"absent.asc"}}) == "cannot read absent.asc: No such file or directory");
+}
+
+TEST_CASE("the cache notices whatever changes the program, and nothing else") {
+    const test::Scratch scratch;
+    int compilations = 0;
+    BuildOptions options{.sources = {scratch.write("src/k.cpp", "#include \"n.h\"\n#if __has_include(\"o.h\")\n#endif")},
+                         .include_dirs = {"first", "second"},
+                         .on_compile = [&] { ++compilations; }};
+    const auto compiles = [&] {
+        compilations = 0;
+        build_program(options);
+        build_program(options);
+        return compilations;
+    };
+    scratch.write("second/n.h", "int a;");
+    CHECK(compiles() == 1);
+    scratch.write("second/n.h", "int b;");
+    CHECK(compiles() == 1);
+    scratch.write("second/n.h", "int a;");
+    scratch.write("src/unrelated.h", "");
+    CHECK(compiles() == 0);
+    for (const char* newcomer : {"first/n.h", "src/n.h", "second/o.h"}) {
+        scratch.write(newcomer, "");
+        CHECK(compiles() == 1);
+    }
+    options.defines = {"N=1"};
+    CHECK(compiles() == 1);
+    options.compiler = "./compiler";
+    for (const char* script : {"#!/bin/sh\nexec c++ \"$@\"", "#!/bin/sh\nexec c++ -DNEW \"$@\""}) {
+        std::filesystem::permissions(scratch.write("compiler", script), std::filesystem::perms::owner_all);
+        CHECK(compiles() == 1);
+    }
+}
+
+TEST_CASE("the cache is bounded and private, and keeps what is in use") {
+    const test::Scratch scratch;
+    const Cache cache("cache", 1500);
+    const auto store = [&](const std::string& key) {
+        Cache::Draft draft(cache, key);
+        Program program{.executable = draft.dir / "program"};
+        write_file(program.executable, std::string(1000, 'x'));
+        cache.store(draft, program, {});
+        using namespace std::chrono_literals;
+        std::filesystem::last_write_time(draft.dir, std::filesystem::last_write_time(draft.dir) - 1h);
+        return program;
+    };
+    const Program in_use = store("in use");
+    store("old");
+    store("new");
+    CHECK(cache.find("in use"));
+    CHECK(!cache.find("old"));
+    CHECK(cache.find("new"));
+
+    const auto dir = in_use.executable.parent_path().parent_path();
+    CHECK(std::filesystem::status(dir).permissions() == std::filesystem::perms::owner_all);
+    std::filesystem::permissions(dir, std::filesystem::perms::all);
+    CHECK_THROWS_WITH(Cache("cache"), ContainsSubstring("other users can write to it"));
+}

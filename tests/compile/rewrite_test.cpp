@@ -1,0 +1,89 @@
+#include <algorithm>
+
+#include "compile/diagnostics.h"
+#include "compile/kernels.h"
+#include "compile/rewrite.h"
+#include "support/catch.h"
+
+using namespace davsim;
+using namespace davsim::compile;
+
+namespace {
+
+std::string rewritten(const std::string& source, std::optional<CoreKind> core = std::nullopt) {
+    return rewrite(Unit("# 1 \"k.asc\"\n" + source, "/davsim"), core).substr(12);
+}
+
+/// Without spaces and davsim's namespace.
+std::string brief(const std::string& source, std::optional<CoreKind> core = std::nullopt) {
+    std::string text = rewritten(source, core);
+    std::erase(text, ' ');
+    const std::string_view scope = "::davsim::language::";
+    for (size_t at = text.find(scope); at != std::string::npos; at = text.find(scope)) {
+        text.erase(at, scope.size());
+    }
+    return text;
+}
+
+} // namespace
+
+TEST_CASE("a launch becomes a configuration and a call") {
+    CHECK(brief("k<<<8, nullptr, s>>>(a, f(b));") == "(configure(8,nullptr,s),k(a,f(b)));");
+    CHECK(brief("if (c) n::k<A<B>, (1 > 2)><<<n >> 1>>>();") == "if(c)(configure(n>>1),n::k<A<B>,(1>2)>());");
+    CHECK(brief("else ::k<1 << 3><<<N<int>>>>(x);") == "else(configure(N<int>),::k<1<<3>(x));");
+    CHECK(brief("t->k[i]<<<1>>>(x); (*p)<<<2>>>(y);") == "(configure(1),t->k[i](x));(configure(2),(*p)(y));");
+}
+
+TEST_CASE("what only looks like a launch is left alone") {
+    const std::string source = GENERATE(as<std::string>(), R"(puts("k<<<1>>>() \" <<<");)", "R\"x(\n\"<<<)x\";",
+                                        "friend S operator<<<T>(S, A<B<C<T>>>);", "int n = 1'000, q = '\"';");
+    CHECK(rewritten(source) == source);
+}
+
+TEST_CASE("every token keeps its line") {
+    const std::string source = "__davsim_global void k(int\na)\n{\nbody();\n}\nk<A,\nB>\n<<<1,\n0>>>\n(x);\nlast";
+    for (const auto core : {std::optional<CoreKind>(), std::optional(CoreKind::Vector)}) {
+        const Unit after("# 1 \"k.asc\"\n" + rewritten(source, core), "/davsim");
+        CHECK(after.tokens().back().line == 11);
+        CHECK(std::ranges::find(after.tokens(), "x", &Token::text)->line == 10);
+    }
+}
+
+TEST_CASE("a malformed launch is refused at its line") {
+    CHECK_THROWS_WITH(rewritten("\nk<<<8>>(x);"), ContainsSubstring("k.asc:2: error: a launch is written"));
+    CHECK_THROWS_WITH(rewritten("<<<8>>>(x);"), ContainsSubstring("k.asc:1: error: expected a kernel's name"));
+    CHECK_THROWS_WITH(rewritten("k<<<8>>>(x;"), ContainsSubstring("k.asc:1: error: this '(' has no partner"));
+}
+
+TEST_CASE("a stub passes on every parameter, named or not") {
+    const auto stub = [](const std::string& parameters) {
+        const std::string text = brief("__davsim_global void k(" + parameters + ") { body(); }");
+        return text.substr(text.find('{'));
+    };
+    CHECK(stub("") == "{launch();}");
+    CHECK(stub("void") == "{launch();}");
+    CHECK(stub("const n::P<A, B> p, unsigned long n = f(1, 2), float v[4]") == "{launch(p,n,v);}");
+    CHECK(stub("[[maybe_unused]] T* __restrict x __attribute__((unused)), Ts... rest") == "{launch(x,rest...);}");
+    CHECK(stub("uint8_t*, const n::T, unsigned int") == "{launch(davsim_unnamed_1,davsim_unnamed_4,davsim_unnamed_9);}");
+}
+
+TEST_CASE("kernels are named as their source spells them") {
+    CHECK(readable_name("add_custom") == "add_custom");
+    CHECK(readable_name("_Z10add_customILj2048EEvPfS0_S0_") == "add_custom<2048>");
+    CHECK(readable_name("_ZN2op5scaleIDF16_Lh3ELb1EEEvPT_") == "op::scale<half, 3, true>");
+    CHECK(readable_name("_ZN12_GLOBAL__N_11kEv") == "k");
+}
+
+TEST_CASE("an error inside a library's header moves to the user's line") {
+    const std::string from_gcc = "In file included from k.asc:1:\n"
+                                 "/davsim/a.h: In instantiation of 'void Add(T) [with T = char]':\n"
+                                 "k.asc:9:5:   required from here\n"
+                                 "/davsim/a.h:4:3: error: no char\n"
+                                 "/davsim/a.h:5:3: error: and what follows from it\n";
+    const std::string from_clang = "In file included from k.asc:1:\n"
+                                   "/davsim/a.h:4:3: error: no char\n"
+                                   "k.asc:9:5: note: in instantiation of function template 'Add<char>' requested here\n"
+                                   "1 error generated.\n";
+    CHECK(explain_compile_errors(from_gcc, {"/davsim"}) == "k.asc:9: error: no char");
+    CHECK(explain_compile_errors(from_clang, {"/davsim"}) == "k.asc:9: error: no char");
+}
