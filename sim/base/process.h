@@ -39,6 +39,7 @@ public:
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
 
+    pid_t id() const { return id_; }
     bool ends_within(std::chrono::duration<double> limit) const;
     void send_signal(int signal) const;
     /// Call it once.

@@ -22,6 +22,9 @@ constexpr std::string_view declared_prefix = "_ZN6davsim8language8declaredILi";
 /// What is in these namespaces of the runtime shows which cores a kernel needs.
 constexpr std::string_view cube_prefix = "davsim::cube::";
 constexpr std::string_view matmul_client_prefix = "davsim::matmul_client::";
+/// A kernel that calls one of these as well as the Cube is a mixed one.
+constexpr std::string_view vector_functions[] = {"davsim::elementwise", "davsim::ascendc::vector_call",
+                                                 "davsim::ascendc::cast_call"};
 
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
     for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
@@ -125,7 +128,9 @@ struct Evidence {
 
 void gather_evidence(const std::vector<ElfFile>& objects, std::map<KernelSymbol, Evidence>& kernels) {
     const CallGraph graph(objects);
-    const auto is_declaration = [&](CallGraph::Node node) { return graph.symbol_of(node).starts_with(declared_prefix); };
+    const auto is_declaration = [&](CallGraph::Node node) {
+        return graph.symbol_of(node).starts_with(declared_prefix);
+    };
     const std::set<CallGraph::Node> initialised_by_host = graph.initialised_at_start();
     std::map<std::string, size_t> occurrences;
     for (size_t object = 0; object < objects.size(); ++object) {
@@ -154,7 +159,7 @@ void gather_evidence(const std::vector<ElfFile>& objects, std::map<KernelSymbol,
                 const std::string name = readable_name(import);
                 evidence.uses_cube |= name.starts_with(cube_prefix);
                 evidence.uses_matmul_client |= name.starts_with(matmul_client_prefix);
-                evidence.uses_vector |= name.starts_with("davsim::") && name.find("vector") != std::string::npos;
+                evidence.uses_vector |= std::ranges::count(vector_functions, name) > 0;
             }
         }
     }
@@ -189,7 +194,8 @@ std::string without_integer_types(std::string name) {
         if (starts_argument && name[i] == '(') {
             name.erase(i, name.find(')', i) + 1 - i);
         }
-        if (const size_t end = name.find_first_not_of("-0123456789", i); starts_argument && end > i && end < name.size()) {
+        if (const size_t end = name.find_first_not_of("-0123456789", i);
+            starts_argument && end > i && end < name.size()) {
             name.erase(end, name.find_first_not_of("ul", end) - end);
         }
     }
@@ -203,7 +209,8 @@ std::string readable_name(const std::string& symbol) {
     std::string mangled = symbol;
     replace_all(mangled, "DF16_", "Dh");
     const std::unique_ptr<char, decltype(&std::free)> demangled(
-        symbol.starts_with("_Z") ? abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
+        symbol.starts_with("_Z") ? abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr) : nullptr,
+        std::free);
     if (!demangled) {
         return symbol;
     }

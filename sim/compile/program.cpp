@@ -100,8 +100,8 @@ private:
         std::vector<Outcome> outcomes = run_processes(commands);
         for (const Outcome& outcome : outcomes) {
             if (outcome.status != 0) {
-                throw InputError(explain_compile_errors(outcome.errors, {header_dir(), "/usr/include/", "/usr/lib/",
-                                                                         "/usr/bin/", "/bin/"}));
+                throw InputError(explain_compile_errors(
+                    outcome.errors, {header_dir(), "/usr/include/", "/usr/lib/", "/usr/bin/", "/bin/"}));
             }
         }
         return outcomes;
@@ -157,11 +157,15 @@ private:
         const auto on_device = std::ranges::count_if(sources_, [](const Source& one) { return bool(one.device[0]); });
         const bool two_modules = std::ranges::any_of(sources_, &Source::differs_by_core);
         std::vector<Command> commands;
+        std::vector<Command> trimmings;
         const auto add = [&](const Unit& unit, std::optional<CoreKind> core) {
             const std::string stem = dir_ / std::to_string(commands.size());
             write_file(stem + ".ii", rewrite(unit, core));
             commands.push_back(core ? toolchain_.compile_device(stem + ".ii", stem + ".o", on_device == 1)
                                     : toolchain_.compile_host(stem + ".ii", stem + ".o"));
+            if (core) {
+                trimmings.push_back(Toolchain::drop_initialisers(stem + ".o"));
+            }
             return stem + ".o";
         };
         for (const Source& source : sources_) {
@@ -169,12 +173,14 @@ private:
                 std::string object = add(*source.device[0], CoreKind::Vector);
                 device_objects_[0].push_back(object);
                 if (two_modules) {
-                    device_objects_[1].push_back(source.differs_by_core ? add(*source.device[1], CoreKind::Cube) : object);
+                    device_objects_[1].push_back(source.differs_by_core ? add(*source.device[1], CoreKind::Cube)
+                                                                        : object);
                 }
             }
             host_objects_.push_back(add(*source.host, std::nullopt));
         }
         run_compilers(commands);
+        run_compilers(trimmings);
     }
 
     bool has_main() const {

@@ -125,6 +125,10 @@ Command Toolchain::compile_device(const std::string& input, const std::string& o
     return result;
 }
 
+Command Toolchain::drop_initialisers(const std::string& object) {
+    return {.arguments = {"objcopy", "--remove-section=.init_array*", object}};
+}
+
 Command Toolchain::link_host(std::span<const std::string> objects, const std::string& executable) const {
     Command result = command({"-pie", "-pthread", "-o", executable});
     result.arguments.insert(result.arguments.end(), objects.begin(), objects.end());
@@ -134,15 +138,12 @@ Command Toolchain::link_host(std::span<const std::string> objects, const std::st
 }
 
 Command Toolchain::link_module(std::span<const std::string> objects, const std::string& module) const {
-    // The initialisers of globals are the host's, and must not run a second time. With them gone and nothing exported,
-    // only what kernels reach is left.
-    const std::string sections = module + ".ld";
+    // With nothing exported, only what kernels reach is left.
     const std::string exports = module + ".map";
-    write_file(sections, "SECTIONS { /DISCARD/ : { *(.init_array .init_array.*) } } INSERT BEFORE .text;\n");
     write_file(exports, "{ local: *; };\n");
-    Command result = command({"-shared", "-o", module, "-T", sections, "-Xlinker", "--version-script=" + exports,
-                              "-Wl,--gc-sections,--no-undefined,-z,now,-z,relro",
-                              "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"});
+    Command result =
+        command({"-shared", "-o", module, "-Xlinker", "--version-script=" + exports,
+                 "-Wl,--gc-sections,--no-undefined,-z,now,-z,relro", "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"});
     result.arguments.insert(result.arguments.end(), objects.begin(), objects.end());
     add(result, {runtime_library()});
     return result;

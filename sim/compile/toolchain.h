@@ -35,9 +35,11 @@ public:
     Command compile_host(const std::string& input, const std::string& object) const;
     /// If it is the `only_unit` with device code, whatever its kernels do not reach is dropped before it is optimised.
     Command compile_device(const std::string& input, const std::string& object, bool only_unit) const;
+    /// The initialisers of globals are the host's, and must not run a second time in a module.
+    static Command drop_initialisers(const std::string& object);
 
     Command link_host(std::span<const std::string> objects, const std::string& executable) const;
-    /// Writes the linker's scripts beside `module`.
+    /// Writes the linker's script beside `module`.
     Command link_module(std::span<const std::string> objects, const std::string& module) const;
 
 private:
