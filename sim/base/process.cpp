@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <mutex>
 #include <sstream>
 #include <thread>
 
@@ -97,8 +96,7 @@ std::vector<std::string> environment_with(const std::vector<std::string>& added)
 } // namespace
 
 Process::Process(const Command& command) {
-    static std::once_flag handled;
-    std::call_once(handled, handle_ending_signals);
+    handle_ending_signals();
 
     const std::string& name = command.arguments.at(0);
     const auto program = find_program(name);
