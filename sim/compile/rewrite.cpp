@@ -15,6 +15,7 @@ namespace {
 // What davsim/language.h turns the keywords into.
 constexpr std::string_view global_marker = "__davsim_global";
 constexpr std::string_view aicore_marker = "__davsim_aicore";
+constexpr std::string_view space_marker = "__davsim_space";
 constexpr std::string_view kind_marker = "__davsim_kind";
 constexpr std::string_view core_type_marker = "__davsim_core_type";
 constexpr std::string_view condition_marker = "__davsim_condition";
@@ -31,6 +32,13 @@ struct Span {
     size_t begin = 0;
     size_t end = 0;
 };
+
+size_t declaration_begin(const Unit& unit, size_t index) {
+    while (!is_one_of(unit[index - 1], {";", "{", "}", ":", ""})) {
+        --index;
+    }
+    return index;
+}
 
 /// The `{` or `;` that ends the declaration around `index`.
 size_t declaration_end(const Unit& unit, size_t index) {
@@ -60,6 +68,13 @@ public:
                 erase({i, partner(i + 1) + 1});
             } else if (token == aicore_marker) {
                 edit(i) = "";
+                drop_if_overloaded_by_space(i);
+            } else if (token == space_marker) {
+                edit(i) = "";
+            } else if (token == "{") {
+                scopes_.push_back(i);
+            } else if (token == "}" && scopes_.size() > 1) {
+                scopes_.pop_back();
             } else if (token == core_type_marker) {
                 edit(i) = core_ == CoreKind::Cube ? "::AscendC::AIC" : "::AscendC::AIV";
             } else if (token == condition_marker) {
@@ -105,7 +120,7 @@ private:
     std::string spelling(Span span) const {
         std::string text;
         for (size_t i = span.begin; i < span.end; ++i) {
-            text += unit_[i];
+            text += unit_[i] == space_marker ? "" : unit_[i];
             text += unit_[i].end() == unit_[i + 1].begin() ? "" : " ";
         }
         return text;
@@ -164,10 +179,7 @@ private:
     }
 
     void rewrite_kernel(size_t marker) {
-        size_t begin = marker;
-        while (!is_one_of(unit_[begin - 1], {";", "{", "}", ""})) {
-            --begin;
-        }
+        const size_t begin = declaration_begin(unit_, marker);
         const size_t body = declaration_end(unit_, marker);
         size_t parameters = Unit::none;
         Span kind;
@@ -202,6 +214,25 @@ private:
         }
     }
 
+    /// Overloads that differ only in address space are one function here. If they do the same, the first serves all.
+    void drop_if_overloaded_by_space(size_t marker) {
+        const size_t body = declaration_end(unit_, marker);
+        if (unit_[body] != "{") {
+            return;
+        }
+        const Span definition{declaration_begin(unit_, marker), partner(body) + 1};
+        std::vector<std::string_view> tokens;
+        for (size_t i = definition.begin; i < definition.end; ++i) {
+            tokens.push_back(unit_[i]);
+        }
+        const bool has_space = std::erase(tokens, space_marker) > 0;
+        const auto [first, is_new] = definitions_.try_emplace({scopes_.back(), tokens}, has_space);
+        if (!is_new && (has_space || first->second)) {
+            erase({definition.begin, marker});
+            dropped_ = {marker, definition.end};
+        }
+    }
+
     /// With C linkage, a kernel called `exp` or `div` would clash with the C library's function, or replace it.
     void avoid_library_name(size_t begin, std::string_view name) {
         if (::dlsym(RTLD_DEFAULT, std::string(name).c_str()) == nullptr) {
@@ -231,7 +262,7 @@ private:
             } else if (is_one_of(token, {"int", "long", "short", "char", "signed", "unsigned", "double", "__int128"})) {
                 typed = true;
             } else if (is_word(token) && !is_one_of(token, {"const", "volatile", "struct", "class", "enum", "typename",
-                                                            "template", "__restrict", "__restrict__"})) {
+                                                            "template", "__restrict", "__restrict__", space_marker})) {
                 name = typed && unit_[i - 1] != "::" ? i : Unit::none;
                 typed = true;
             }
@@ -267,7 +298,10 @@ private:
     std::map<const char*, Edit> edits_;
     /// A kernel's definition need not repeat the kind that its declaration gave.
     std::map<std::string_view, std::string> kinds_;
-    Span dropped_; ///< The body of the latest stub
+    Span dropped_; ///< The latest body or definition that goes
+    std::vector<size_t> scopes_{0}; ///< The braces that are open
+    /// Device functions by scope and tokens, and whether each names an address space.
+    std::map<std::pair<size_t, std::vector<std::string_view>>, bool> definitions_;
     size_t c_linkage_end_ = 0; ///< The end of the latest `extern "C"` block
 };
 

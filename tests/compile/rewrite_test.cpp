@@ -67,6 +67,15 @@ TEST_CASE("a stub passes on every parameter, named or not") {
     CHECK(stub("uint8_t*, const n::T, unsigned int") == "{launch(davsim_unnamed_1,davsim_unnamed_4,davsim_unnamed_9);}");
 }
 
+TEST_CASE("overloads that differ only in address space become one") {
+    const std::string global = "template <class T> __davsim_aicore T f(__davsim_space T* p) { return *p; }";
+    const std::string plain = "template <class T> __davsim_aicore T f(T* p) { return *p; }";
+    const std::string one = brief(plain);
+    CHECK(brief(global + plain + global) == one);
+    CHECK(brief(plain + plain) == one + one);
+    CHECK(brief("struct A {" + global + "};" + global) == "structA{" + one + "};" + one);
+}
+
 TEST_CASE("kernels are named as their source spells them") {
     CHECK(readable_name("add_custom") == "add_custom");
     CHECK(readable_name("_Z10add_customILj2048EEvPfS0_S0_") == "add_custom<2048>");

@@ -5,13 +5,13 @@
 #include "davsim/runtime.h"
 
 // There is one address space here, and the runtime tells the memories apart by address.
-#define __gm__
-#define __ubuf__
-#define __cbuf__
-#define __ca__
-#define __cb__
-#define __cc__
-#define __fbuf__
+#define __gm__ DAVSIM_ADDRESS_SPACE
+#define __ubuf__ DAVSIM_ADDRESS_SPACE
+#define __cbuf__ DAVSIM_ADDRESS_SPACE
+#define __ca__ DAVSIM_ADDRESS_SPACE
+#define __cb__ DAVSIM_ADDRESS_SPACE
+#define __cc__ DAVSIM_ADDRESS_SPACE
+#define __fbuf__ DAVSIM_ADDRESS_SPACE
 #define GM_ADDR __gm__ uint8_t*
 
 #define __host__
@@ -104,6 +104,7 @@ DAVSIM_INLINE void launch(Parameters&... arguments) {
 #define __mix__(cubes, vectors) __davsim_kind(::davsim::language::mixed<cubes, vectors>())
 #define g_coreType __davsim_core_type
 #define DAVSIM_CONDITION __davsim_condition
+#define DAVSIM_ADDRESS_SPACE __davsim_space
 #else
 #define __global__
 #define __aicore__
@@ -112,6 +113,7 @@ DAVSIM_INLINE void launch(Parameters&... arguments) {
 #define __mix__(cubes, vectors)
 #define g_coreType (::davsim::this_core().core == ::davsim::CoreKind::Cube ? ::AscendC::AIC : ::AscendC::AIV)
 #define DAVSIM_CONDITION
+#define DAVSIM_ADDRESS_SPACE
 #endif
 
 #define ASCEND_IS_AIC DAVSIM_CONDITION(g_coreType == ::AscendC::AIC)
