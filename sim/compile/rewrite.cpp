@@ -217,7 +217,8 @@ private:
     /// Overloads that differ only in address space are one function here. If they do the same, the first serves all.
     void drop_if_overloaded_by_space(size_t marker) {
         const size_t body = declaration_end(unit_, marker);
-        if (unit_[body] != "{") {
+        const bool on_lambda = unit_[marker - 1] == "]" || body == marker + 1 || unit_[marker + 1] == "->";
+        if (unit_[body] != "{" || on_lambda) {
             return;
         }
         const Span definition{declaration_begin(unit_, marker), partner(body) + 1};
@@ -298,7 +299,7 @@ private:
     std::map<const char*, Edit> edits_;
     /// A kernel's definition need not repeat the kind that its declaration gave.
     std::map<std::string_view, std::string> kinds_;
-    Span dropped_; ///< The latest body or definition that goes
+    Span dropped_;                  ///< The latest body or definition that goes
     std::vector<size_t> scopes_{0}; ///< The braces that are open
     /// Device functions by scope and tokens, and whether each names an address space.
     std::map<std::pair<size_t, std::vector<std::string_view>>, bool> definitions_;
@@ -310,7 +311,8 @@ private:
 bool has_device_code(const Unit& unit) {
     const std::vector<Token>& tokens = unit.tokens();
     for (size_t i = 0; i < tokens.size(); ++i) {
-        const bool marked = unit[i] == global_marker || (unit[i] == aicore_marker && unit.files()[tokens[i].file].is_users);
+        const bool marked =
+            unit[i] == global_marker || (unit[i] == aicore_marker && unit.files()[tokens[i].file].is_users);
         if (marked && unit[declaration_end(unit, i)] == "{") {
             return true;
         }
