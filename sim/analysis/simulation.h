@@ -11,7 +11,7 @@
 namespace davsim::analysis {
 
 struct SimulationOptions {
-    bool cold = false;   ///< Empty L2 before each launch
+    bool cold = false;   ///< Empty L2 before each launch, and so before its warm-up
     unsigned warmup = 0; ///< Time each launch this often before the time that counts
     /// Called often during a long launch with the fraction of it that is done. To stop, throw: the exception leaves
     /// `Simulation::launch` unchanged.

@@ -45,7 +45,7 @@ MemorySystem::Reply MemorySystem::serve_uncached(const Request& request, Tick no
     traffic_.dram_write_bytes += request.write ? bytes : 0;
     traffic_.dram_read_bytes += !request.write || request.atomic ? bytes : 0;
     const Tick served = dram_.serve(std::max(bytes, bypass_request_bytes_) * (request.atomic ? 2 : 1), now);
-    return {served, std::max(served, start) + l2_latency_ + dram_latency_};
+    return {served, std::max(served, start) + l2_latency_ + dram_latency_, true};
 }
 
 MemorySystem::Reply MemorySystem::serve(const Request& request, Tick now, Tick sent) {
@@ -62,14 +62,15 @@ MemorySystem::Reply MemorySystem::serve(const Request& request, Tick now, Tick s
     traffic_.dram_read_bytes += fetched_bytes;
     traffic_.dram_write_bytes += outcome.written_back_bytes;
     Tick served = l2_.serve(bus_bytes(request), now);
-    if (const uint32_t dram_bytes = fetched_bytes + outcome.written_back_bytes; dram_bytes != 0) {
+    const uint32_t dram_bytes = fetched_bytes + outcome.written_back_bytes;
+    if (dram_bytes != 0) {
         served = std::max(served, dram_.serve(dram_bytes, now));
     }
     const Tick start = std::max(served, block.started);
     if (fetched_bytes != 0) {
         block.filled = start + dram_latency_;
     }
-    return {served, std::max(start, block.filled) + l2_latency_};
+    return {served, std::max(start, block.filled) + l2_latency_, dram_bytes != 0};
 }
 
 MemoryTraffic MemorySystem::traffic() const {

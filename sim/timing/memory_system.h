@@ -38,6 +38,7 @@ public:
     struct Reply {
         Tick served = 0; ///< It has left the queues of L2 and DRAM
         Tick done = 0;   ///< The core has the data, or knows that they are written
+        bool used_dram = false;
     };
 
     MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t cores);

@@ -79,11 +79,15 @@ void TransferEngine::send() {
             next_burst();
         }
 
-        // Back-pressure: with one turn's bytes queued at most, pipes share bandwidth evenly whatever their sizes.
-        turn_served_at_ = std::max(turn_served_at_, reply.served);
+        // Back-pressure: a turn begins once the one before is being served, so pipes share bandwidth evenly whatever
+        // the size of their transfers. A hit is served at once, so it is the turn's first wait for DRAM that counts.
+        if (bytes_this_turn_ == 0 || (reply.used_dram && !turn_reached_dram_)) {
+            turn_served_at_ = reply.served;
+            turn_reached_dram_ = reply.used_dram;
+        }
         bytes_this_turn_ += bytes_on_bus;
         if (bytes_this_turn_ >= turn_bytes_) {
-            bytes_this_turn_ %= turn_bytes_;
+            bytes_this_turn_ = 0;
             next_turn_at_ = turn_served_at_;
             return;
         }

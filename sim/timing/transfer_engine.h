@@ -49,6 +49,7 @@ private:
     std::vector<Tick> in_flight_;
     uint32_t oldest_ = 0;
     uint64_t bytes_this_turn_ = 0;
+    bool turn_reached_dram_ = false;
     Tick turn_served_at_ = 0;
     Tick next_turn_at_ = 0;
     Tick free_at_ = 0;

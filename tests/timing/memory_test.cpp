@@ -209,7 +209,9 @@ TEST_CASE("A lone small transfer does not queue behind all that other cores have
     }
     trace.on(47).basic_blocks(5000).add(load({512}), {0, 47 * MiB});
     const double waited = timing::cycles_of(timed(trace.launch, {"dram.bandwidth=1TB/s"}).cores[47].running) - 5300;
-    CHECK((0 < waited && waited <= (47 * 2048 + 512) / 1000.0));
+    // Each other core has 64 KiB in flight, but at most two turns of 2 KiB in the queue.
+    CHECK(waited > 0);
+    CHECK(waited < 47 * 2 * 2048 / 1000.0);
 }
 
 TEST_CASE("The scalar unit stalls once for each line that its cache misses") {
