@@ -56,7 +56,7 @@ public:
     std::string run() {
         for (size_t i = 0; i < unit_.tokens().size(); ++i) {
             const std::string_view token = unit_[i];
-            if (i >= dropped_.begin && i < dropped_.end) {
+            if (token == space_marker || (i >= dropped_.begin && i < dropped_.end)) {
                 edit(i) = "";
             } else if (token == global_marker) {
                 rewrite_kernel(i);
@@ -69,8 +69,6 @@ public:
             } else if (token == aicore_marker) {
                 edit(i) = "";
                 drop_if_overloaded_by_space(i);
-            } else if (token == space_marker) {
-                edit(i) = "";
             } else if (token == "{") {
                 scopes_.push_back(i);
             } else if (token == "}" && scopes_.size() > 1) {
