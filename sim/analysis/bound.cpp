@@ -94,7 +94,7 @@ Bound find_bound(const config::Hardware& hardware, const Work& work, const timin
     };
     const bool dram_leads = timing.memory.dram_busy >= timing.memory.l2_busy;
     const double level_share = share(dram_leads ? timing.memory.dram_busy : timing.memory.l2_busy);
-    const Bound level_bound{
+    Bound level_bound{
         "memory", fmt::format("{} is busy {} of the time, moving {}", dram_leads ? "DRAM" : "L2", percent(level_share),
                               format_bytes(dram_leads ? figures.dram.traffic.bytes : figures.l2.traffic.bytes))};
 
