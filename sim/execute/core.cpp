@@ -69,7 +69,7 @@ void Core::yield() {
 
 void Core::apply(const Issued& instruction) {
     const InternedShape& interned = *instruction.shape;
-    interned.type->apply(interned.operation.data(), instruction.operands);
+    interned.type->apply(interned.operation.data(), instruction.operands, instruction.immediate);
 
     const OperandUse& destination = interned.operands[0];
     if (destination.writes && destination.memory == Memory::Global) {

@@ -39,7 +39,8 @@ void note_if_poll(Core& core, const InternedShape& interned, const Issued& issue
 
 } // namespace
 
-void issue(const OperationType& type, const void* operation, const std::array<Address, 3>& addresses) {
+void issue(const OperationType& type, const void* operation, const std::array<Address, 3>& addresses,
+           uint64_t immediate) {
     Core& core = running_core();
     const InternedShape& interned = core.launch.shapes.intern(running.site, type, operation);
     if (!interned.runs_on[index_of(core.info.core)]) {
@@ -51,7 +52,7 @@ void issue(const OperationType& type, const void* operation, const std::array<Ad
         return;
     }
 
-    Issued issued{&interned};
+    Issued issued{.shape = &interned, .immediate = immediate};
     isa::Addresses recorded{};
     for (size_t i = 0; i < addresses.size(); ++i) {
         if (interned.operands[i].used) {

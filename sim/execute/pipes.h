@@ -17,6 +17,7 @@ struct Issued {
     const InternedShape* shape = nullptr;
     uint32_t index = 0; ///< In the core's stream
     Operands operands{};
+    uint64_t immediate = 0;
 };
 
 class Pipes {

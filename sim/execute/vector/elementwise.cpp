@@ -22,8 +22,8 @@ bool fills_half_blocks(VectorOp op) { return op == VectorOp::CastDeq || op == Ve
 /// An instruction with the walks of its operands.
 class ElementwiseWalk {
 public:
-    explicit ElementwiseWalk(const Elementwise& instruction)
-        : instruction_(instruction), info_(info_of(instruction.arithmetic.op)),
+    explicit ElementwiseWalk(const Elementwise& instruction, uint64_t scalar = 0)
+        : instruction_(instruction), scalar_(scalar), info_(info_of(instruction.arithmetic.op)),
           destination_bits_(bits_of(instruction.arithmetic.type)),
           source_bits_(bits_of(instruction.arithmetic.source_type)),
           walk_(instruction.lanes, std::max(destination_bits_, source_bits_)),
@@ -98,8 +98,8 @@ private:
     }
 
     Batch batch_of(const Operands& at, size_t first_lane, size_t lanes) const {
-        return {at[0], at[1], info_.sources == 2 || info_.op == VectorOp::CastDeqVector ? at[2] : nullptr,
-                lanes, instruction_.scalar, first_lane};
+        return {at[0], at[1],   info_.sources == 2 || info_.op == VectorOp::CastDeqVector ? at[2] : nullptr,
+                lanes, scalar_, first_lane};
     }
 
     Operands staged_in(std::array<RepeatBuffer, 3>& buffers, const Operands& at) const {
@@ -146,6 +146,7 @@ private:
     }
 
     const Elementwise& instruction_;
+    uint64_t scalar_;
     const VectorOpInfo& info_;
     unsigned destination_bits_;
     unsigned source_bits_;
@@ -160,7 +161,7 @@ isa::Shape Elementwise::describe() const {
     return ElementwiseWalk(*this).describe();
 }
 
-void Elementwise::apply(const Operands& at) const { ElementwiseWalk(*this).apply(at); }
+void Elementwise::apply(const Operands& at, uint64_t scalar) const { ElementwiseWalk(*this, scalar).apply(at); }
 
 } // namespace davsim::execute
 
@@ -172,8 +173,8 @@ void elementwise(const Arithmetic& arithmetic, const Lanes& lanes, const Strided
     for (const Strided* operand : {&d, &a, &b}) {
         execute::require_in_ub(operand->address, execute::info_of(arithmetic.op).name);
     }
-    execute::issue(execute::Elementwise{lanes, {d.strides, a.strides, b.strides}, arithmetic, {}, scalar}, d.address,
-                   a.address, b.address);
+    execute::issue(execute::Elementwise{lanes, {d.strides, a.strides, b.strides}, arithmetic}, d.address, a.address,
+                   b.address, scalar);
 }
 
 uint64_t convert_scalar(DataType to, DataType from, uint64_t bits, Rounding rounding) {

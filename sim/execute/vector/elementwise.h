@@ -11,10 +11,9 @@ struct Elementwise {
     std::array<Strides, 3> strides; ///< Of the destination and the sources
     Arithmetic arithmetic;
     std::array<uint8_t, 5> unused{};
-    uint64_t scalar = 0;
 
     isa::Shape describe() const;
-    void apply(const Operands& at) const;
+    void apply(const Operands& at, uint64_t scalar = 0) const;
 };
 static_assert(Operation<Elementwise>);
 
