@@ -1,0 +1,3 @@
+#pragma once
+
+#include "ascendc/cube_tiling.h"
