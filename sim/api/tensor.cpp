@@ -31,23 +31,6 @@ uint64_t peek_bits(Address address, unsigned bytes) {
     return bits;
 }
 
-LocalView static_view(AscendC::TPosition position, uint32_t offset_bytes, uint32_t bytes) {
-    const LibraryCall call;
-    const LocalView view{.offset_bytes = offset_bytes,
-                         .bytes = bytes,
-                         .memory = memory_of(position),
-                         .position = static_cast<uint8_t>(position)};
-    if (view.memory == Memory::Global) {
-        unsupported("A LocalTensor at a position in global memory", "Use a GlobalTensor");
-    }
-    // Kernels often give a view a nominal size, which the chip never looks at. Only the accesses must fit.
-    const uint64_t capacity = memory_bytes(view.memory);
-    if (offset_bytes < capacity) {
-        declare_buffer(view.address(), std::min<uint64_t>(bytes, capacity - offset_bytes));
-    }
-    return view;
-}
-
 uint16_t keep_shape(const AscendC::ShapeInfo& shape) {
     const LibraryCall call;
     std::vector<AscendC::ShapeInfo>& shapes = core_state<TensorNotes>().shapes;

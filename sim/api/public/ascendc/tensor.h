@@ -187,6 +187,7 @@ public:
     }
 
     DAVSIM_INLINE davsim::Address davsim_address() const { return {address_, davsim::Memory::Global, bypass_l2_}; }
+    DAVSIM_INLINE uint16_t davsim_shape() const { return shape_; }
 
 private:
     template <typename U>

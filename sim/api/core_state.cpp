@@ -1,1 +1,0 @@
-#include "davsim/intrinsics.h"

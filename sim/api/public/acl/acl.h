@@ -1,0 +1,95 @@
+// The ACL runtime calls that a program needs to launch kernels: one device, its streams and its memory.
+#pragma once
+
+#include <stddef.h> // NOLINT(modernize-deprecated-headers): programs use the unqualified names
+
+#include "davsim/runtime.h"
+
+using aclError = int;
+using aclrtStream = void*;
+using aclrtContext = void*;
+using aclFloat16 = uint16_t;
+
+constexpr aclError ACL_SUCCESS = 0;
+constexpr aclError ACL_ERROR_NONE = 0;
+constexpr aclError ACL_ERROR_INVALID_PARAM = 100000;
+constexpr aclError ACL_ERROR_UNINITIALIZE = 100001;
+constexpr aclError ACL_ERROR_REPEAT_INITIALIZE = 100002;
+constexpr aclError ACL_ERROR_BAD_ALLOC = 200000;
+constexpr aclError ACL_ERROR_FAILURE = 500001;
+constexpr aclError ACL_ERROR_RT_PARAM_INVALID = 107000;
+constexpr aclError ACL_ERROR_RT_INVALID_DEVICEID = 107001;
+constexpr aclError ACL_ERROR_RT_CONTEXT_NULL = 107002;
+constexpr aclError ACL_ERROR_RT_STREAM_CONTEXT = 107003;
+constexpr aclError ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
+
+enum aclrtMemcpyKind : int {
+    ACL_MEMCPY_HOST_TO_HOST,
+    ACL_MEMCPY_HOST_TO_DEVICE,
+    ACL_MEMCPY_DEVICE_TO_HOST,
+    ACL_MEMCPY_DEVICE_TO_DEVICE,
+    ACL_MEMCPY_DEFAULT
+};
+enum aclrtMemMallocPolicy : int { ACL_MEM_MALLOC_HUGE_FIRST, ACL_MEM_MALLOC_HUGE_ONLY, ACL_MEM_MALLOC_NORMAL_ONLY };
+enum aclrtRunMode : int { ACL_DEVICE, ACL_HOST };
+enum aclrtLastErrLevel : int { ACL_RT_THREAD_LEVEL };
+
+enum aclDataType : int {
+    ACL_DT_UNDEFINED = -1,
+    ACL_FLOAT = 0,
+    ACL_FLOAT16 = 1,
+    ACL_INT8 = 2,
+    ACL_INT32 = 3,
+    ACL_UINT8 = 4,
+    ACL_INT16 = 6,
+    ACL_UINT16 = 7,
+    ACL_UINT32 = 8,
+    ACL_INT64 = 9,
+    ACL_UINT64 = 10,
+    ACL_DOUBLE = 11,
+    ACL_BOOL = 12,
+    ACL_BF16 = 27
+};
+
+extern "C" {
+
+DAVSIM_EXPORT aclError aclInit(const char* configPath);
+DAVSIM_EXPORT aclError aclFinalize();
+/// Why the last call that failed did so, or null. Reading it clears it.
+DAVSIM_EXPORT const char* aclGetRecentErrMsg();
+DAVSIM_EXPORT aclError aclrtGetLastError(aclrtLastErrLevel level);
+
+DAVSIM_EXPORT aclError aclrtSetDevice(int32_t deviceId);
+DAVSIM_EXPORT aclError aclrtResetDevice(int32_t deviceId);
+DAVSIM_EXPORT aclError aclrtGetDevice(int32_t* deviceId);
+DAVSIM_EXPORT aclError aclrtGetDeviceCount(uint32_t* count);
+DAVSIM_EXPORT aclError aclrtGetRunMode(aclrtRunMode* mode);
+DAVSIM_EXPORT const char* aclrtGetSocName();
+
+DAVSIM_EXPORT aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId);
+DAVSIM_EXPORT aclError aclrtDestroyContext(aclrtContext context);
+DAVSIM_EXPORT aclError aclrtSetCurrentContext(aclrtContext context);
+DAVSIM_EXPORT aclError aclrtGetCurrentContext(aclrtContext* context);
+
+DAVSIM_EXPORT aclError aclrtCreateStream(aclrtStream* stream);
+DAVSIM_EXPORT aclError aclrtDestroyStream(aclrtStream stream);
+DAVSIM_EXPORT aclError aclrtSynchronizeStream(aclrtStream stream);
+DAVSIM_EXPORT aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeoutMs);
+DAVSIM_EXPORT aclError aclrtSynchronizeDevice();
+
+DAVSIM_EXPORT aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy policy);
+DAVSIM_EXPORT aclError aclrtFree(void* pointer);
+DAVSIM_EXPORT aclError aclrtMallocHost(void** pointer, size_t bytes);
+DAVSIM_EXPORT aclError aclrtFreeHost(void* pointer);
+
+DAVSIM_EXPORT aclError aclrtMemcpy(void* dst, size_t dstBytes, const void* src, size_t bytes, aclrtMemcpyKind kind);
+DAVSIM_EXPORT aclError aclrtMemcpyAsync(void* dst, size_t dstBytes, const void* src, size_t bytes, aclrtMemcpyKind kind,
+                                        aclrtStream stream);
+DAVSIM_EXPORT aclError aclrtMemset(void* dst, size_t dstBytes, int32_t byte, size_t bytes);
+DAVSIM_EXPORT aclError aclrtMemsetAsync(void* dst, size_t dstBytes, int32_t byte, size_t bytes, aclrtStream stream);
+
+DAVSIM_EXPORT float aclFloat16ToFloat(aclFloat16 value);
+DAVSIM_EXPORT aclFloat16 aclFloatToFloat16(float value);
+DAVSIM_EXPORT size_t aclDataTypeSize(aclDataType type);
+
+} // extern "C"

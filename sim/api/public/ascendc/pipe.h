@@ -1,0 +1,178 @@
+// What hands out local memory and event ids: TPipe, TBufPool and LocalMemAllocator.
+#pragma once
+
+#include "ascendc/queue.h"
+
+namespace AscendC {
+class TPipe;
+}
+
+namespace davsim::ascendc {
+
+/// Local memory that is handed out from the bottom up: all of it for a TPipe, one piece for a TBufPool.
+struct Arena {
+    uint32_t used_bytes[memory_count] = {};
+    uint32_t buffers = 0;
+    bool is_pool = false;
+    LocalView pool;
+};
+
+DAVSIM_EXPORT void open_pipe(AscendC::TPipe* pipe, Arena& arena);
+DAVSIM_EXPORT void close_pipe(const AscendC::TPipe* pipe, Arena& arena, bool drain);
+DAVSIM_EXPORT void reset_arena(Arena& arena);
+DAVSIM_EXPORT AscendC::TPipe* current_pipe();
+
+/// `owner` is the TQue object.
+DAVSIM_EXPORT QueueNumber init_queue(Arena& arena, const void* owner, Route route, int32_t depth, int64_t buffers,
+                                     uint32_t bytes);
+DAVSIM_EXPORT LocalView init_buffer(Arena& arena, AscendC::TPosition position, uint32_t bytes);
+/// The pool lies over `shared` if there is one, and takes new memory if not.
+DAVSIM_EXPORT void init_pool(Arena& parent, Arena& pool, AscendC::TPosition position, uint32_t bytes,
+                             const Arena* shared);
+/// Part of a TBuf.
+DAVSIM_EXPORT LocalView part_of(LocalView buffer, uint32_t offset_bytes, uint32_t bytes);
+/// Everything above the core's buffers: scratch for a library function.
+DAVSIM_EXPORT LocalView spare_view(AscendC::TPosition position);
+
+/// The lowest id that nothing holds.
+DAVSIM_EXPORT int fetch_event_id(AscendC::HardEvent event);
+DAVSIM_EXPORT int alloc_event_id(AscendC::HardEvent event);
+DAVSIM_EXPORT void release_event_id(AscendC::HardEvent event, int id);
+
+} // namespace davsim::ascendc
+
+namespace AscendC {
+
+/// Scratch memory, with no synchronisation.
+template <TPosition position = TPosition::VECCALC>
+class TBuf {
+public:
+    template <typename T>
+    DAVSIM_INLINE LocalTensor<T> Get() const {
+        return LocalTensor<T>(davsim_view);
+    }
+    template <typename T>
+    DAVSIM_INLINE LocalTensor<T> Get(uint32_t elements) const {
+        return GetWithOffset<T>(elements, 0);
+    }
+    template <typename T>
+    DAVSIM_INLINE LocalTensor<T> GetWithOffset(uint32_t elements, uint32_t byteOffset) const {
+        return LocalTensor<T>(davsim::ascendc::part_of(davsim_view, byteOffset, davsim::ascendc::bytes_in<T>(elements)));
+    }
+    template <typename T>
+    DAVSIM_INLINE LocalTensor<T> AllocTensor() const {
+        return Get<T>();
+    }
+    /// A TBuf keeps its memory until its TPipe ends.
+    template <typename T>
+    DAVSIM_INLINE void FreeTensor(const LocalTensor<T>&) const {}
+
+    davsim::ascendc::LocalView davsim_view;
+};
+
+template <TPosition position, uint32_t bufIDSize = 4>
+class TBufPool;
+
+/// What TPipe and TBufPool share.
+class DavsimAllocator {
+public:
+    template <TPosition source, TPosition destination, int32_t depth, auto mask>
+    DAVSIM_INLINE bool InitBuffer(TQueBind<source, destination, depth, mask>& queue, int64_t buffers, uint32_t bytes) {
+        queue.davsim_number = davsim::ascendc::init_queue(arena_, &queue, {source, destination}, depth, buffers, bytes);
+        return true;
+    }
+    template <TPosition position>
+    DAVSIM_INLINE bool InitBuffer(TBuf<position>& buffer, uint32_t bytes) {
+        buffer.davsim_view = davsim::ascendc::init_buffer(arena_, position, bytes);
+        return true;
+    }
+    template <TPosition position, uint32_t ids>
+    DAVSIM_INLINE bool InitBufPool(TBufPool<position, ids>& pool, uint32_t bytes) {
+        davsim::ascendc::init_pool(arena_, pool.arena_, position, bytes, nullptr);
+        return true;
+    }
+    template <TPosition position, uint32_t ids>
+    DAVSIM_INLINE bool InitBufPool(TBufPool<position, ids>& pool, uint32_t bytes, const DavsimAllocator& shared) {
+        davsim::ascendc::init_pool(arena_, pool.arena_, position, bytes, &shared.arena_);
+        return true;
+    }
+    DAVSIM_INLINE void Reset() { davsim::ascendc::reset_arena(arena_); }
+
+protected:
+    davsim::ascendc::Arena arena_;
+};
+
+template <TPosition position, uint32_t bufIDSize>
+class TBufPool : public DavsimAllocator {
+public:
+    DAVSIM_INLINE TBufPool() { arena_.is_pool = true; }
+};
+
+class TPipe : public DavsimAllocator {
+public:
+    DAVSIM_INLINE TPipe() { Init(); }
+    DAVSIM_INLINE ~TPipe() { Destroy(); }
+
+    DAVSIM_INLINE void Init() { davsim::ascendc::open_pipe(this, arena_); }
+    DAVSIM_INLINE void Destroy() { davsim::ascendc::close_pipe(this, arena_, true); }
+    DAVSIM_INLINE void DestroyWithoutPipeAll() { davsim::ascendc::close_pipe(this, arena_, false); }
+
+    DAVSIM_INLINE TEventID FetchEventID(HardEvent event) { return davsim::ascendc::fetch_event_id(event); }
+    template <HardEvent event>
+    DAVSIM_INLINE TEventID FetchEventID() {
+        return FetchEventID(event);
+    }
+    template <HardEvent event>
+    DAVSIM_INLINE TEventID AllocEventID() {
+        return davsim::ascendc::alloc_event_id(event);
+    }
+    template <HardEvent event>
+    DAVSIM_INLINE void ReleaseEventID(TEventID id) {
+        davsim::ascendc::release_event_id(event, id);
+    }
+};
+
+template <typename T, TPosition position>
+DAVSIM_INLINE bool PopStackBuffer(LocalTensor<T>& tensor) {
+    tensor = LocalTensor<T>(davsim::ascendc::spare_view(position));
+    return tensor.GetLength() != 0;
+}
+
+template <Hardware hardware = Hardware::UB>
+class LocalMemAllocator {
+public:
+    template <TPosition position, typename T>
+    DAVSIM_INLINE LocalTensor<T> Alloc(uint32_t elements) {
+        static_assert(davsim::ascendc::memory_of(position) == davsim::ascendc::memory_of(default_position),
+                      "The position is not in this allocator's memory");
+        const LocalTensor<T> tensor(position, next_, elements);
+        next_ += (tensor.GetLength() + davsim::block_bytes - 1) / davsim::block_bytes * davsim::block_bytes;
+        return tensor;
+    }
+    template <typename T>
+    DAVSIM_INLINE LocalTensor<T> Alloc(uint32_t elements) {
+        return Alloc<default_position, T>(elements);
+    }
+    template <TPosition position, typename T, uint32_t elements>
+    DAVSIM_INLINE LocalTensor<T> Alloc() {
+        return Alloc<position, T>(elements);
+    }
+    template <typename T, uint32_t elements>
+    DAVSIM_INLINE LocalTensor<T> Alloc() {
+        return Alloc<default_position, T>(elements);
+    }
+    DAVSIM_INLINE uint32_t GetCurAddr() const { return next_; }
+
+private:
+    static constexpr TPosition default_position = davsim::ascendc::position_in(hardware);
+    uint32_t next_ = 0;
+};
+
+} // namespace AscendC
+
+/// Global, as kernels also call it without `using namespace AscendC`.
+DAVSIM_INLINE AscendC::TPipe* GetTPipePtr() { return davsim::ascendc::current_pipe(); }
+
+namespace AscendC {
+using ::GetTPipePtr;
+}

@@ -1,0 +1,82 @@
+// A core's place in its launch, and what the host set up for it.
+#include "ascendc/system.h"
+
+#include <cstring>
+#include <optional>
+
+#include "ascendc/data_copy.h"
+#include "ascendc/tiling.h"
+
+namespace davsim::ascendc {
+
+DAVSIM_EXPORT void reset_vector_state();
+
+namespace {
+
+struct SystemRegisters {
+    uint8_t* workspace = nullptr;
+    int64_t cycle_reads = 0;
+};
+
+std::optional<uint64_t> chosen_tiling_key;
+
+int64_t ratio_of(const CoreInfo& core) {
+    return core.core == CoreKind::Vector && core.kernel == KernelKind::Mixed1To2 ? 2 : 1;
+}
+
+} // namespace
+
+int64_t task_ratio() { return ratio_of(this_core()); }
+
+int64_t core_index() {
+    const CoreInfo core = this_core();
+    return core.block * ratio_of(core) + core.sub_block;
+}
+
+int64_t system_cycle() {
+    const LibraryCall call;
+    report({.kind = Fault::Unsupported,
+            .severity = Severity::Warning,
+            .message = "GetSystemCycle gives a rising count and not a time, because davsim times a kernel after it runs",
+            .fix = "Read times from the report"});
+    return static_cast<int64_t>(instructions_issued()) + ++core_state<SystemRegisters>().cycle_reads;
+}
+
+void init_soc_state() {
+    const LibraryCall call;
+    set_atomic_mode({});
+    reset_vector_state();
+}
+
+uint8_t* system_workspace() { return core_state<SystemRegisters>().workspace; }
+
+void set_system_workspace(uint8_t* workspace) { core_state<SystemRegisters>().workspace = workspace; }
+
+void read_tiling(void* destination, const volatile void* source, uint64_t bytes) {
+    const LibraryCall call;
+    const Address start = gm(source);
+    for (uint64_t done = 0; done < bytes;) {
+        unsigned width = sizeof(uint64_t);
+        while (width > bytes - done || (start.value + done) % width != 0) {
+            width /= 2;
+        }
+        const uint64_t bits = load(start + static_cast<int64_t>(done), width);
+        std::memcpy(static_cast<char*>(destination) + done, &bits, width);
+        done += width;
+    }
+}
+
+void set_tiling_key(uint64_t key) { chosen_tiling_key = key; }
+
+uint64_t tiling_key() {
+    const LibraryCall call;
+    if (!chosen_tiling_key) {
+        report({.kind = Fault::Uninitialized,
+                .severity = Severity::Warning,
+                .message = "The host chose no tiling key, so the kernel sees key 0",
+                .fix = "Call ICPU_SET_TILING_KEY before the launch"});
+    }
+    return chosen_tiling_key.value_or(0);
+}
+
+} // namespace davsim::ascendc
