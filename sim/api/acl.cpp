@@ -47,7 +47,7 @@ aclError acl_failure(aclError error, const char* message) {
     return error;
 }
 
-aclError null_argument() { return acl_failure(ACL_ERROR_INVALID_PARAM, "A pointer argument is null"); }
+aclError null_argument() { return acl_failure(ACL_ERROR_INVALID_PARAM, "a pointer argument is null"); }
 
 /// Many programs ignore status codes, so a call that loses data also gives a finding.
 aclError reported_failure(aclError error, davsim::Fault kind, const char* message) {
@@ -56,16 +56,16 @@ aclError reported_failure(aclError error, davsim::Fault kind, const char* messag
 }
 
 aclError check_device(int32_t device) {
-    return device == 0 ? ACL_SUCCESS : acl_failure(ACL_ERROR_RT_INVALID_DEVICEID, "The only device is number 0");
+    return device == 0 ? ACL_SUCCESS : acl_failure(ACL_ERROR_RT_INVALID_DEVICEID, "the only device is number 0");
 }
 
 aclError check_stream(aclrtStream stream) {
     return stream == nullptr || acl_state().streams.has(stream)
                ? ACL_SUCCESS
-               : acl_failure(ACL_ERROR_RT_STREAM_CONTEXT, "The stream was never created, or has been destroyed");
+               : acl_failure(ACL_ERROR_RT_STREAM_CONTEXT, "the stream was never created, or has been destroyed");
 }
 
-aclError unknown_context() { return acl_failure(ACL_ERROR_RT_CONTEXT_NULL, "There is no such context"); }
+aclError unknown_context() { return acl_failure(ACL_ERROR_RT_CONTEXT_NULL, "there is no such context"); }
 
 template <typename T>
 aclError give_back(T* result, T value) {
@@ -81,12 +81,12 @@ aclError allocate_into(void** pointer, size_t bytes, Placement placement) {
         return null_argument();
     }
     if (bytes == 0) {
-        return acl_failure(ACL_ERROR_INVALID_PARAM, "The size of an allocation must be above 0");
+        return acl_failure(ACL_ERROR_INVALID_PARAM, "the size of an allocation must be above 0");
     }
     *pointer = davsim::allocate(bytes, placement);
     return *pointer != nullptr ? ACL_SUCCESS
                                : reported_failure(ACL_ERROR_RT_MEMORY_ALLOCATION, davsim::Fault::Capacity,
-                                                  "The allocation fails, because that much memory is not free");
+                                                  "the allocation fails, because that much memory is not free");
 }
 
 aclError status_of(bool succeeded, const char* otherwise) {
@@ -95,7 +95,7 @@ aclError status_of(bool succeeded, const char* otherwise) {
 
 aclError release_allocation(void* pointer, Placement placement) {
     return pointer == nullptr ? null_argument()
-                              : status_of(davsim::release(pointer, placement), "The pointer is not a live allocation");
+                              : status_of(davsim::release(pointer, placement), "the pointer is not a live allocation");
 }
 
 aclError check_write(const void* destination, size_t capacity, size_t bytes, aclrtStream stream) {
@@ -104,7 +104,7 @@ aclError check_write(const void* destination, size_t capacity, size_t bytes, acl
     }
     if (bytes > capacity) {
         return reported_failure(ACL_ERROR_INVALID_PARAM, davsim::Fault::OutOfBounds,
-                                "The call fails and writes nothing, because its count exceeds the destination's size");
+                                "the call fails and writes nothing, because its count exceeds the destination's size");
     }
     return check_stream(stream);
 }
@@ -112,7 +112,7 @@ aclError check_write(const void* destination, size_t capacity, size_t bytes, acl
 aclError queue_copy(void* destination, size_t capacity, const void* source, size_t bytes, aclrtMemcpyKind kind,
                     aclrtStream stream, bool asynchronous) {
     if (kind < ACL_MEMCPY_HOST_TO_HOST || kind > ACL_MEMCPY_DEFAULT) {
-        return acl_failure(ACL_ERROR_INVALID_PARAM, "The kind of copy is unknown");
+        return acl_failure(ACL_ERROR_INVALID_PARAM, "the kind of copy is unknown");
     }
     if (bytes == 0) {
         return ACL_SUCCESS;
@@ -121,7 +121,7 @@ aclError queue_copy(void* destination, size_t capacity, const void* source, size
         return error;
     }
     return status_of(davsim::host_copy(destination, source, bytes, {davsim::stream_of(stream), asynchronous}),
-                     "The copy runs past an allocation");
+                     "the copy runs past an allocation");
 }
 
 aclError queue_set(void* destination, size_t capacity, int32_t byte, size_t bytes, aclrtStream stream,
@@ -130,7 +130,7 @@ aclError queue_set(void* destination, size_t capacity, int32_t byte, size_t byte
         return error;
     }
     return status_of(davsim::host_set(destination, byte, bytes, {davsim::stream_of(stream), asynchronous}),
-                     "The bytes run past an allocation");
+                     "the bytes run past an allocation");
 }
 
 } // namespace

@@ -1,10 +1,13 @@
 // Ascend C's copies, lowered to bursts.
 #include "ascendc/data_copy.h"
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
+#include "ascendc/pipe.h"
 #include "base/units.h"
+#include "davsim/intrinsics/vector.h"
 
 namespace davsim::ascendc {
 namespace {
@@ -50,7 +53,7 @@ std::vector<SliceWalk> walks_of(Slice slice, uint32_t dimensions, uint32_t eleme
         const uint64_t extent = info.shapeValue != 0 ? info.shapeValue : shape.shape[i];
         if (length == 0 || info.endIndex < info.startIndex || (i > 0 && info.burstLen != 1) ||
             (extent == 0 && i + 1 < dimensions)) {
-            unsupported("A SliceInfo that is empty, has no shapeValue, or has a burstLen other than 1 in an outer "
+            unsupported("a SliceInfo that is empty, has no shapeValue, or has a burstLen other than 1 in an outer "
                         "dimension");
         }
         const uint64_t step = length + info.stride;
@@ -88,7 +91,7 @@ void data_copy(Address destination, Address source, uint64_t bytes) {
         report({.kind = Fault::Truncated,
                 .severity = Severity::Warning,
                 .message = message.c_str(),
-                .fix = "Use DataCopyPad, or round the count up to a whole block"});
+                .fix = "use DataCopyPad, or round the count up to a whole block"});
     }
     const auto blocks = narrow<uint16_t>(static_cast<int64_t>(bytes / block_bytes), "DataCopy's length in blocks");
     copy_blocks(destination, source, {.bytes = blocks * block_bytes});
@@ -115,7 +118,7 @@ void data_copy_pad(Address destination, Address source, const AscendC::DataCopyE
     if (left_bytes > block_bytes || right_bytes > block_bytes) {
         const std::string message = "DataCopyPad pads by " + std::to_string(left_bytes) + " B on the left and " +
                                     std::to_string(right_bytes) + " B on the right, but each may be 32 B at most";
-        stop({.kind = Fault::Truncated, .message = message.c_str(), .fix = "The paddings count elements, not bytes"});
+        stop({.kind = Fault::Truncated, .message = message.c_str(), .fix = "the paddings count elements, not bytes"});
     }
     const uint32_t bytes = wrap_to_field(params.blockLen, padded_length_bits, "blockLen");
     const auto stride = [&](Address side, uint64_t gap) {
@@ -134,14 +137,14 @@ void data_copy_slice(Address destination, Address source, Slice to, Slice from, 
                      uint32_t element_bytes) {
     const LibraryCall call;
     if (dimensions == 0 || dimensions > AscendC::ShapeInfo::most_dimensions) {
-        unsupported("A slice with no dimensions, or more than 8,");
+        unsupported("a slice with no dimensions, or more than 8,");
     }
     const std::vector<SliceWalk> written = walks_of(to, dimensions, element_bytes);
     const std::vector<SliceWalk> read = walks_of(from, dimensions, element_bytes);
     uint64_t rows = 1;
     for (uint32_t i = 0; i < dimensions; ++i) {
         if (written[i].count != read[i].count || to.dimensions[i].burstLen != from.dimensions[i].burstLen) {
-            unsupported("A copy between slices of different shapes", "Give both the same number and length of bursts");
+            unsupported("a copy between slices of different shapes", "give both the same number and length of bursts");
         }
         rows *= i == 0 ? 1 : read[i].count;
     }
@@ -151,6 +154,37 @@ void data_copy_slice(Address destination, Address source, Slice to, Slice from, 
         copy_blocks(destination + static_cast<int64_t>(slice_row_offset(written, row)),
                     source + static_cast<int64_t>(slice_row_offset(read, row)), row_bursts);
     }
+}
+
+void fill_global(Address destination, uint64_t elements, uint32_t element_bytes, uint64_t bits) {
+    const LibraryCall call;
+    if (element_bytes == sizeof(uint64_t) && bits >> 32U != (bits & UINT32_MAX)) {
+        unsupported("Fill with a 64-bit value whose halves differ");
+    }
+    for (uint32_t width = element_bytes; width < sizeof(uint32_t); width *= 2) {
+        bits |= bits << (8 * width);
+    }
+    const uint64_t bytes = elements * element_bytes;
+    if (bytes == 0 || this_core().core != CoreKind::Vector) {
+        return;
+    }
+    const LocalView spare = spare_view(AscendC::TPosition::VECCALC);
+    if (spare.bytes == 0) {
+        stop({.kind = Fault::Capacity, .message = "Fill needs spare UB, and none is left", .fix = "call it before InitBuffer"});
+    }
+    const auto piece_bytes = static_cast<uint32_t>(std::min<uint64_t>({bytes, spare.bytes, 255 * repeat_bytes}));
+    const auto hand_over = [](AscendC::HardEvent event) {
+        const int id = fetch_event_id(event);
+        set_flag(sender_of(event), receiver_of(event), id);
+        wait_flag(sender_of(event), receiver_of(event), id);
+    };
+    elementwise<uint32_t>(VectorOp::Duplicate, ceil_div(piece_bytes, 4U), spare.address(), static_cast<uint32_t>(bits));
+    hand_over(AscendC::HardEvent::V_MTE3);
+    for (uint64_t done = 0; done < bytes; done += piece_bytes) {
+        const auto length = static_cast<uint32_t>(std::min<uint64_t>(piece_bytes, bytes - done));
+        copy_padded(destination + static_cast<int64_t>(done), spare.address(), {.bytes = length}, {}, atomic_mode());
+    }
+    hand_over(AscendC::HardEvent::MTE3_S);
 }
 
 } // namespace davsim::ascendc

@@ -2,13 +2,14 @@
 #include <algorithm>
 
 #include "api/queue_state.h"
+#include "base/names.h"
 
 namespace davsim::ascendc {
 namespace {
 
 PipePair pipes_of_event(AscendC::HardEvent event) {
     if (event >= AscendC::HardEvent::MAX) {
-        unsupported("An event id for HardEvent::MAX");
+        unsupported("an event id for HardEvent::MAX");
     }
     return {sender_of(event), receiver_of(event)};
 }
@@ -37,13 +38,13 @@ PipePair pipes_of_event(AscendC::HardEvent event) {
         notes.push_back(holder + " holds " + std::to_string(share.ids));
         related.push_back({share.site, notes.back().c_str()});
     }
-    std::string message = "All 8 event ids of " + event_name(pipes) + " are taken, so the chip would hang:";
+    std::string message = "all 8 event ids of " + event_name(pipes) + " are taken, so the chip would hang:";
     for (const std::string& note : notes) {
         message += (&note == &notes.front() ? " " : ", ") + note;
     }
     stop({.kind = Fault::QueueMisuse,
           .message = message.c_str(),
-          .fix = "Keep to 8 buffers at one position, call FreeAllEvent on a queue that is done, and pair each "
+          .fix = "keep to 8 buffers at one position, call FreeAllEvent on a queue that is done, and pair each "
                  "AllocEventID with ReleaseEventID",
           .related = related.data(),
           .related_count = static_cast<unsigned>(related.size())});
@@ -52,8 +53,7 @@ PipePair pipes_of_event(AscendC::HardEvent event) {
 } // namespace
 
 std::string event_name(PipePair pipes) {
-    constexpr const char* names[pipe_count] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"};
-    return std::string(names[static_cast<unsigned>(pipes.from)]) + "_" + names[static_cast<unsigned>(pipes.to)];
+    return std::string(name_of(pipes.from)).append("_").append(name_of(pipes.to));
 }
 
 int lowest_free_event(const QueueState& state, PipePair pipes) {
@@ -90,7 +90,7 @@ void release_event_id(AscendC::HardEvent event, int id) {
     report({.kind = Fault::FlagMisuse,
             .severity = Severity::Warning,
             .message = message.c_str(),
-            .fix = "Release only what AllocEventID gave, and only once; FetchEventID reserves nothing"});
+            .fix = "release only what AllocEventID gave, and only once; FetchEventID reserves nothing"});
 }
 
 } // namespace davsim::ascendc

@@ -1,6 +1,5 @@
 // Handing out local memory, from the bottom up and in the order of the calls.
 #include <algorithm>
-#include <exception>
 
 #include "api/queue_state.h"
 #include "ascendc/system.h"
@@ -14,7 +13,7 @@ constexpr uint64_t reserved_ub_bytes = 8 * KiB;
 
 LocalView view_at(AscendC::TPosition position, uint64_t offset_bytes, uint64_t bytes) {
     if (memory_of(position) == Memory::Global) {
-        unsupported("A local buffer at GM, CO2 or SPM", "On Atlas A2 these positions are global memory");
+        unsupported("a local buffer at GM, CO2 or SPM", "on Atlas A2 these positions are global memory");
     }
     return {.offset_bytes = static_cast<uint32_t>(offset_bytes),
             .bytes = static_cast<uint32_t>(bytes),
@@ -29,15 +28,15 @@ void raise_top(LocalView view) {
 
 void check_fits_pool(const Arena& arena, Memory memory, uint64_t end_bytes) {
     if (arena.pool.position == static_cast<uint8_t>(AscendC::TPosition::MAX)) {
-        stop({.kind = Fault::QueueMisuse, .message = "The TBufPool has no memory", .fix = "Call InitBufPool on it first"});
+        stop({.kind = Fault::QueueMisuse, .message = "the TBufPool has no memory", .fix = "call InitBufPool on it first"});
     }
     if (memory != arena.pool.memory) {
-        stop({.kind = Fault::QueueMisuse, .message = "The buffer's position is not in its TBufPool's memory"});
+        stop({.kind = Fault::QueueMisuse, .message = "the buffer's position is not in its TBufPool's memory"});
     }
     if (end_bytes > arena.pool.bytes) {
-        const std::string message = "The buffers need " + std::to_string(end_bytes) + " B, but their TBufPool has " +
+        const std::string message = "the buffers need " + std::to_string(end_bytes) + " B, but their TBufPool has " +
                                     std::to_string(arena.pool.bytes) + " B";
-        report({.kind = Fault::Capacity, .message = message.c_str(), .fix = "Give InitBufPool a greater length"});
+        report({.kind = Fault::Capacity, .message = message.c_str(), .fix = "give InitBufPool a greater length"});
     }
 }
 
@@ -58,8 +57,8 @@ LocalView take_memory(Arena& arena, AscendC::TPosition position, uint32_t wanted
 LocalView take_buffer(Arena& arena, AscendC::TPosition position, uint32_t bytes, QueueNumber queue) {
     if (++arena.buffers == most_buffers + 1) {
         report({.kind = Fault::Capacity,
-                .message = "This is buffer 65, and a TPipe keeps track of 64",
-                .fix = "Merge TBufs and divide them with GetWithOffset"});
+                .message = "this is buffer 65, and a TPipe keeps track of 64",
+                .fix = "merge TBufs and divide them with GetWithOffset"});
     }
     const LocalView view = take_memory(arena, position, bytes);
     if (view.bytes != 0) {
@@ -81,7 +80,7 @@ QueueNumber number_for(QueueState& state, const void* owner) {
         return old - state.queues.begin() + 1;
     }
     if (state.queues.size() == most_queues) {
-        unsupported("A block with more than 1023 queues");
+        unsupported("a block with more than 1023 queues");
     }
     state.queues.emplace_back();
     return state.queues.size();
@@ -95,8 +94,8 @@ void open_pipe(AscendC::TPipe* pipe, Arena& arena) {
     if (state.pipe != nullptr && state.pipe != pipe && state.pipe_has_buffers) {
         report({.kind = Fault::QueueMisuse,
                 .severity = Severity::Warning,
-                .message = "A second TPipe hands out the memory that the first still holds",
-                .fix = "Call Destroy on the first, or share one TPipe"});
+                .message = "a second TPipe hands out the memory that the first still holds",
+                .fix = "call Destroy on the first, or share one TPipe"});
     }
     empty_arena(state, arena);
     state.pipe = pipe;
@@ -105,9 +104,6 @@ void open_pipe(AscendC::TPipe* pipe, Arena& arena) {
 }
 
 void close_pipe(const AscendC::TPipe* pipe, Arena& arena, bool drain) {
-    if (std::uncaught_exceptions() != 0) {
-        return; // A finding has stopped the kernel
-    }
     const LibraryCall call;
     auto& state = core_state<QueueState>();
     if (state.pipe == pipe) {
@@ -148,7 +144,7 @@ QueueNumber init_queue(Arena& arena, const void* owner, Route route, int32_t dep
         const std::string message = "InitBuffer is asked for " + std::to_string(buffers) + " buffers";
         stop({.kind = Fault::QueueMisuse,
               .message = message.c_str(),
-              .fix = "Its arguments are the queue, the number of buffers (1 to 64), and the bytes in each"});
+              .fix = "its arguments are the queue, the number of buffers (1 to 64), and the bytes in each"});
     }
     auto& state = core_state<QueueState>();
     const QueueNumber number = number_for(state, owner);
@@ -187,7 +183,7 @@ LocalView part_of(LocalView buffer, uint32_t offset_bytes, uint32_t bytes) {
     const LibraryCall call;
     const uint64_t end_bytes = uint64_t{offset_bytes} + bytes;
     if (end_bytes > buffer.bytes) {
-        const std::string message = "The tensor ends " + std::to_string(end_bytes) + " B into a TBuf of " +
+        const std::string message = "the tensor ends " + std::to_string(end_bytes) + " B into a TBuf of " +
                                     std::to_string(buffer.bytes) + " B";
         report({.kind = Fault::OutOfBounds,
                 .severity = Severity::Warning,

@@ -10,8 +10,8 @@ namespace {
 Queue& queue_numbered(QueueState& state, QueueNumber number) {
     if (number == 0 || number > state.queues.size()) {
         stop({.kind = Fault::QueueMisuse,
-              .message = "The queue has no buffers",
-              .fix = "Call InitBuffer on it first"});
+              .message = "the queue has no buffers",
+              .fix = "call InitBuffer on it first"});
     }
     return state.queues[number - 1];
 }
@@ -73,7 +73,7 @@ bool has_room(const Queue& queue) { return queue.enqueued.size() < queue.depth; 
                                 (queue.buffers.size() == 1 ? " buffer" : " buffers") + " and none is free";
     stop({.kind = Fault::QueueMisuse,
           .message = message.c_str(),
-          .fix = "Call FreeTensor on each tensor when it is done with, or give InitBuffer more buffers",
+          .fix = "call FreeTensor on each tensor when it is done with, or give InitBuffer more buffers",
           .related = related.data(),
           .related_count = static_cast<unsigned>(related.size())});
 }
@@ -84,12 +84,12 @@ bool push_tensor(QueueState& state, QueueNumber number, LocalView tensor, PipePa
         queue.refused_at = current_site();
         const std::string message =
             "EnQue drops the tensor, because the queue is full at its depth of " + std::to_string(queue.depth);
-        warn_of_misuse(queue, message.c_str(), "Call DeQue first, or raise the depth in the queue's type");
+        warn_of_misuse(queue, message.c_str(), "call DeQue first, or raise the depth in the queue's type");
         return false;
     }
     const QueueBuffer* buffer = buffer_of(state, tensor);
     if (buffer != nullptr && !buffer->allocated) {
-        warn_of_misuse(queue, "EnQue is given a tensor that has been freed", "Call FreeTensor after the last DeQue");
+        warn_of_misuse(queue, "EnQue is given a tensor that has been freed", "call FreeTensor after the last DeQue");
     }
     queue.enqueued.push_back({buffer != nullptr ? buffer->view : tensor, current_site(),
                               raise_flag(state, pipes, {.queue = number})});
@@ -128,8 +128,8 @@ PipePair pipes_of(Route route) {
     }
     const auto* path = std::ranges::find_if(paths, [&](const Path& p) { return p.from == from && p.to == to; });
     if (path == std::end(paths)) {
-        unsupported("A queue at this position or between these positions",
-                    "On Atlas A2, CO2 is global memory, and the Cube and Vector cores share no local memory");
+        unsupported("a queue at this position or between these positions",
+                    "on Atlas A2, CO2 is global memory, and the Cube and Vector cores share no local memory");
     }
     return path->pipes;
 }
@@ -143,13 +143,13 @@ void retire_queues(QueueState& state, const Arena& arena) {
             continue;
         }
         for (EnqueuedTensor& tensor : queue.enqueued) {
-            warn_of_leak(tensor.site, "A tensor that is enqueued here is never dequeued", "Pair each EnQue with a DeQue");
+            warn_of_leak(tensor.site, "a tensor that is enqueued here is never dequeued", "pair each EnQue with a DeQue");
             consume_flag(state, tensor.ready);
         }
         for (QueueBuffer& buffer : queue.buffers) {
             if (buffer.allocated && queue.enqueued.empty()) {
-                warn_of_leak(buffer.allocated_at, "A tensor that is allocated here is never freed",
-                             "Call FreeTensor, or use a TBuf for scratch memory");
+                warn_of_leak(buffer.allocated_at, "a tensor that is allocated here is never freed",
+                             "call FreeTensor, or use a TBuf for scratch memory");
             }
             buffer.allocated = false;
             consume_flag(state, buffer.release);
@@ -183,15 +183,15 @@ void free_tensor(QueueNumber number, LocalView tensor) {
     QueueBuffer* buffer = buffer_of(state, tensor);
     const auto origin = static_cast<QueueNumber>(tensor.buffer / most_buffers);
     if (buffer == nullptr) {
-        warn_of_misuse(queue, "FreeTensor is given a tensor that no queue allocated", "Free only what AllocTensor gave");
+        warn_of_misuse(queue, "FreeTensor is given a tensor that no queue allocated", "free only what AllocTensor gave");
         return;
     }
     if (!buffer->allocated) {
-        warn_of_misuse(queue, "FreeTensor is given a tensor that is already free", "Free each tensor once");
+        warn_of_misuse(queue, "FreeTensor is given a tensor that is already free", "free each tensor once");
         return;
     }
     if (origin != number) {
-        warn_of_misuse(queue, "FreeTensor is given a tensor of another queue", "Free it on the queue that allocated it");
+        warn_of_misuse(queue, "FreeTensor is given a tensor of another queue", "free it on the queue that allocated it");
     }
     buffer->allocated = false;
     buffer->release = raise_flag(state, {queue.pipes.to, queue.pipes.from}, {.queue = origin, .releases_buffer = true});
@@ -218,7 +218,7 @@ LocalView dequeue(QueueNumber number, uint16_t buffer) {
         const RelatedLine refusal{queue.refused_at, "this EnQue found the queue full"};
         stop({.kind = Fault::QueueMisuse,
               .message = "DeQue finds the queue empty",
-              .fix = "Each DeQue needs an earlier EnQue on the same queue, within the queue's depth",
+              .fix = "each DeQue needs an earlier EnQue on the same queue, within the queue's depth",
               .related = &refusal,
               .related_count = queue.refused_at != nullptr ? 1U : 0U});
     }

@@ -6,11 +6,9 @@
 
 #include "ascendc/data_copy.h"
 #include "ascendc/tiling.h"
+#include "ascendc/vector_mask.h"
 
 namespace davsim::ascendc {
-
-DAVSIM_EXPORT void reset_vector_state();
-
 namespace {
 
 struct SystemRegisters {
@@ -38,7 +36,7 @@ int64_t system_cycle() {
     report({.kind = Fault::Unsupported,
             .severity = Severity::Warning,
             .message = "GetSystemCycle gives a rising count and not a time, because davsim times a kernel after it runs",
-            .fix = "Read times from the report"});
+            .fix = "read times from the report"});
     return static_cast<int64_t>(instructions_issued()) + ++core_state<SystemRegisters>().cycle_reads;
 }
 
@@ -73,8 +71,8 @@ uint64_t tiling_key() {
     if (!chosen_tiling_key) {
         report({.kind = Fault::Uninitialized,
                 .severity = Severity::Warning,
-                .message = "The host chose no tiling key, so the kernel sees key 0",
-                .fix = "Call ICPU_SET_TILING_KEY before the launch"});
+                .message = "the host chose no tiling key, so the kernel sees key 0",
+                .fix = "call ICPU_SET_TILING_KEY before the launch"});
     }
     return chosen_tiling_key.value_or(0);
 }

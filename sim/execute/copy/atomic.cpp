@@ -43,7 +43,7 @@ Combiner combiner_for(DataType type) {
 
 void require_supported(AtomicMode mode) {
     if (mode.operation != Atomic::None && combiner_for(mode.type) == nullptr) {
-        unsupported("An atomic copy of this element type", "Use int8_t, int16_t, int32_t, half, bfloat16_t or float");
+        unsupported("an atomic copy of this element type", "use int8_t, int16_t, int32_t, half, bfloat16_t or float");
     }
 }
 

@@ -51,9 +51,9 @@ struct BurstCopy {
         const auto* path = std::ranges::find_if(copy_paths, [&](CopyPath p) { return p.from == from && p.to == to; });
         const bool global_and_ub = from != to && (from == Memory::Ub || to == Memory::Ub);
         if (path == std::end(copy_paths) || (padded && !global_and_ub)) {
-            const std::string what = std::string(padded ? "A padded copy from " : "A copy from ") +
+            const std::string what = std::string(padded ? "a padded copy from " : "a copy from ") +
                                      std::string(name_of(from)) + " to " + std::string(name_of(to));
-            unsupported(what.c_str(), "The chip has no such path for this instruction");
+            unsupported(what.c_str(), "the chip has no such path for this instruction");
         }
         return path->pipe;
     }
@@ -65,17 +65,17 @@ struct BurstCopy {
         };
         if (!padded && bursts.bytes % block_bytes != 0) {
             stop({.kind = Fault::Misaligned,
-                  .message = "The length of a burst is not a multiple of 32 B",
-                  .fix = "Use copy_padded"});
+                  .message = "the length of a burst is not a multiple of 32 B",
+                  .fix = "use copy_padded"});
         }
         if (off_block(to, bursts.destination_stride_bytes) || off_block(from, bursts.source_stride_bytes)) {
-            stop({.kind = Fault::Misaligned, .message = "A copy's stride in local memory is not a multiple of 32 B"});
+            stop({.kind = Fault::Misaligned, .message = "a copy's stride in local memory is not a multiple of 32 B"});
         }
         if (left_bytes > block_bytes || right_bytes > block_bytes) {
-            unsupported("Padding of more than 32 B on one side of a burst");
+            unsupported("padding of more than 32 B on one side of a burst");
         }
         if (element_bytes == 0 || element_bytes > sizeof(pad_bits)) {
-            unsupported("Padding with elements that are not 1 to 8 B long");
+            unsupported("padding with elements that are not 1 to 8 B long");
         }
     }
 
