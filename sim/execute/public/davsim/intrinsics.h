@@ -6,5 +6,8 @@
 #include "davsim/intrinsics/core.h"
 #include "davsim/intrinsics/fractal.h"
 #include "davsim/intrinsics/library.h"
+#include "davsim/intrinsics/rearrange.h"
+#include "davsim/intrinsics/reduce.h"
+#include "davsim/intrinsics/select.h"
 #include "davsim/intrinsics/sync.h"
 #include "davsim/intrinsics/vector.h"
