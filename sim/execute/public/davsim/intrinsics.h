@@ -4,6 +4,7 @@
 
 #include "davsim/intrinsics/copy.h"
 #include "davsim/intrinsics/core.h"
+#include "davsim/intrinsics/cube.h"
 #include "davsim/intrinsics/fractal.h"
 #include "davsim/intrinsics/library.h"
 #include "davsim/intrinsics/rearrange.h"
