@@ -15,6 +15,10 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 option(DAVSIM_WERROR "Treat warnings as errors" OFF)
 option(DAVSIM_TESTS "Build the tests and benchmarks" ON)
+option(DAVSIM_UNITY "Compile sources in batches: a clean build is faster, and the build after an edit slower" OFF)
+
+set(CMAKE_UNITY_BUILD ${DAVSIM_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 
 # A fused multiply-add rounds once where the chip rounds twice.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off $<$<BOOL:${DAVSIM_WERROR}>:-Werror>)
