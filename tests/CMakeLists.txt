@@ -30,6 +30,7 @@ target_link_libraries(test_main PUBLIC test_paths)
 add_library(test_device STATIC support/test_device.cpp)
 target_link_libraries(test_device PUBLIC davsim_api test_main)
 
+davsim_test(layers davsim_base)
 davsim_test(base davsim_base)
 davsim_test(isa davsim_isa)
 davsim_test(config davsim_config)

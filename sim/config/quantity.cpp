@@ -79,7 +79,7 @@ double parse_quantity(std::string_view text, Unit unit) {
     double number = 0;
     const char* const end = text.data() + text.size();
     auto [rest, error] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, number);
-    if (error != std::errc{} || !std::isfinite(number)) {
+    if (error != std::errc{} || !std::isfinite(number) || (rest != end && *rest == ',')) {
         throw InputError(fmt::format("'{}' is not {}", text, expectation(unit)));
     }
     while (rest != end && *rest == ' ') {
