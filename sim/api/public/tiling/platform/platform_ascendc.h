@@ -1,0 +1,59 @@
+// What a host's tiling code may ask about the chip. The answers come from the hardware file of the run.
+#pragma once
+
+#include <cstdint>
+
+#include "davsim/intrinsics/core.h"
+
+namespace fe {
+/// The framework's handle to the chip. There is one chip here, so nothing looks inside.
+class PlatFormInfos;
+} // namespace fe
+
+// NOLINTBEGIN(performance-enum-size): hosts store these in 32 bits
+enum class NpuArch : uint32_t { DAV_1001 = 1001, DAV_2002 = 2002, DAV_2201 = 2201, DAV_3002 = 3002, DAV_3510 = 3510 };
+
+namespace platform_ascendc {
+
+enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, FB, BT, RESERVED };
+enum class SocVersion { ASCEND910, ASCEND910B, ASCEND310P, ASCEND310B, ASCEND950, ASCEND910_93, RESERVED_VERSION = 99999 };
+enum class ReservedSize { RESERVED_SIZE_8K, RESERVED_SIZE_16K, RESERVED_SIZE_32K };
+// NOLINTEND(performance-enum-size)
+
+class DAVSIM_EXPORT PlatformAscendC {
+public:
+    explicit PlatformAscendC(fe::PlatFormInfos* /*platformInfo*/) {}
+
+    /// Counts Vector cores.
+    uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
+    uint32_t GetCoreNumAic() const;
+    uint32_t GetCoreNumAiv() const;
+    /// Only inference chips have Vector cores outside their AI Cores.
+    uint32_t GetCoreNumVector() const { return 0; }
+    /// Only register-based Vector units have one.
+    uint32_t GetVecRegLen() const { return 0; }
+    SocVersion GetSocVersion() const { return SocVersion::ASCEND910B; }
+    NpuArch GetCurNpuArch() const { return NpuArch::DAV_2201; }
+
+    /// The blocks to launch so that there is a Vector core for each of `sliceNum` pieces of work.
+    uint32_t CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreNum, uint32_t aivCoreNum) const;
+    uint32_t CalcTschBlockDim(uint32_t sliceNum, uint32_t aicCoreNum, uint32_t aivCoreNum) const {
+        return CalcTschNumBlocks(sliceNum, aicCoreNum, aivCoreNum);
+    }
+
+    void GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const;
+    /// Takes that much off the size of UB from now on.
+    void ReserveLocalMemory(ReservedSize size) { reserved_ub_bytes_ = uint64_t{8192} << static_cast<int>(size); }
+    uint32_t GetLibApiWorkSpaceSize() const;
+
+private:
+    uint64_t reserved_ub_bytes_ = 0;
+};
+
+class DAVSIM_EXPORT PlatformAscendCManager {
+public:
+    /// The name is for machines with no chip to ask. Here the simulated one answers.
+    static PlatformAscendC* GetInstance(const char* customSocVersion = nullptr);
+};
+
+} // namespace platform_ascendc

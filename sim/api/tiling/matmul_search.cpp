@@ -1,0 +1,334 @@
+// Cuts a product over the cores, then into base blocks for L0, then chooses how much of K each load into L1 brings.
+#include <algorithm>
+#include <bit>
+#include <cstdio>
+#include <numeric>
+#include <optional>
+#include <stdexcept>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "tiling/matmul_tiling.h"
+
+namespace davsim::tiling {
+namespace {
+
+using matmul_tiling::TPosition;
+
+constexpr int64_t fractal_rows = 16;
+constexpr int64_t accumulator_bytes = 4;
+constexpr int64_t largest_free_base = 256;
+/// Many kernels handle no tails, so a split with tails must be this much faster than the best without.
+constexpr double tail_penalty = 1.35;
+
+struct NoTiling : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+int64_t pieces(int64_t extent, int64_t piece) { return (extent + piece - 1) / piece; }
+int64_t round_up(int64_t value, int64_t unit) { return pieces(value, unit) * unit; }
+int64_t given_or(int64_t given, int64_t otherwise) { return given > 0 ? given : otherwise; }
+
+int64_t element_bits(const MatmulOperand& operand, const char* name) {
+    using enum matmul_tiling::DataType;
+    switch (operand.type) {
+    case DT_INT4: return 4;
+    case DT_INT8:
+    case DT_UINT8: return 8;
+    case DT_FLOAT16:
+    case DT_BF16: return 16;
+    case DT_FLOAT:
+    case DT_INT32: return 32;
+    default: throw NoTiling(fmt::format("the Cube cannot take the data type of {}", name));
+    }
+}
+
+/// What the host asked for along one of M, N and K.
+struct Axis {
+    char name;
+    int64_t extent;
+    int64_t unit; ///< Base blocks are multiples of this
+    int64_t single, single_min, single_max, single_multiple;
+    int64_t base, base_min, base_max;
+
+    /// The shares of one core to try, largest first.
+    std::vector<int64_t> shares(int64_t cores) const {
+        if (single > 0) {
+            return {std::min(single, extent)};
+        }
+        std::vector<int64_t> found;
+        const auto consider = [&](int64_t multiple, int64_t count) {
+            const int64_t share = std::min(extent, round_up(pieces(extent, count), multiple));
+            if (share >= std::min(single_min, extent) && share <= given_or(single_max, extent) &&
+                base <= round_up(share, unit) && std::ranges::count(found, share) == 0) {
+                found.push_back(share);
+            }
+        };
+        const int64_t multiple = std::lcm(unit, given_or(single_multiple, 1));
+        for (int64_t count = 1; count <= std::min(cores, pieces(extent, unit)); ++count) {
+            consider(multiple, count);
+            consider(std::lcm(multiple, given_or(base, 128)), count);
+        }
+        return found;
+    }
+
+    /// The base sizes to try in a share, largest first.
+    std::vector<int64_t> bases(int64_t share) const {
+        if (base > 0) {
+            return {base};
+        }
+        const int64_t whole = round_up(share, unit);
+        const int64_t least = std::min(whole, round_up(given_or(base_min, unit), unit));
+        const int64_t most = std::min(whole, round_up(given_or(base_max, largest_free_base), unit));
+        std::vector<int64_t> found;
+        for (int64_t size = most; size > least; size = static_cast<int64_t>(std::bit_floor<uint64_t>(size - 1))) {
+            found.push_back(size);
+        }
+        found.push_back(least);
+        return found;
+    }
+};
+
+struct Sizes {
+    int64_t m, n, k;
+};
+
+struct Choice {
+    Sizes share, base;
+    double cycles;
+};
+
+class Search {
+public:
+    explicit Search(const MatmulRequest& request)
+        : request_(request), a_bits_(element_bits(request.a, "A")), b_bits_(element_bits(request.b, "B")),
+          c_bits_(element_bits(request.c, "C")), bias_bits_(request.has_bias ? element_bits(request.bias, "the bias") : 0),
+          // A block of 32 B lies along the rows as they are stored.
+          m_(axis('M', &Extents::m, request.a.transposed ? a_bits_ : 16)),
+          n_(axis('N', &Extents::n, request.b.transposed ? 16 : b_bits_)),
+          k_(axis('K', &Extents::k, std::min(a_bits_, b_bits_))), space_(request.space) {
+        const auto limit = [](int64_t& bytes, Memory memory) {
+            const auto whole = static_cast<int64_t>(memory_bytes(memory));
+            bytes = bytes < 0 ? whole : std::min(bytes, whole);
+        };
+        limit(space_.l1, Memory::L1);
+        limit(space_.l0a, Memory::L0A);
+        limit(space_.l0b, Memory::L0B);
+        limit(space_.l0c, Memory::L0C);
+        limit(space_.ub, Memory::Ub);
+        limit(space_.bias_table, Memory::Bias);
+    }
+
+    void run(TCubeTiling& tiling, Extents& cores) const {
+        const Choice choice = best_split();
+        const Sizes counts = counts_of(choice.share);
+        const int64_t used = counts.m * counts.n * counts.k;
+        const auto field = [](int64_t value) { return static_cast<int32_t>(value); };
+        cores = {field(counts.m), field(counts.n), field(counts.k)};
+        tiling = {.usedCoreNum = field(std::min(used, given_or(request_.cores, used))),
+                  .M = field(given_or(request_.whole.m, m_.extent)),
+                  .N = field(given_or(request_.whole.n, n_.extent)),
+                  .Ka = field(given_or(request_.whole.k, k_.extent)),
+                  .Kb = field(given_or(request_.whole_kb, k_.extent)),
+                  .singleCoreM = field(choice.share.m),
+                  .singleCoreN = field(choice.share.n),
+                  .singleCoreK = field(choice.share.k),
+                  .baseM = field(choice.base.m),
+                  .baseN = field(choice.base.n),
+                  .baseK = field(choice.base.k),
+                  .isBias = request_.has_bias ? 1 : 0,
+                  .iterateOrder = request_.traverse == matmul_tiling::MatrixTraverse::FIRSTN ? 1 : 0};
+        tiling.dbL0A = 2 * a_bytes(choice.base) <= space_.l0a ? 2 : 1;
+        tiling.dbL0B = 2 * b_bytes(choice.base) <= space_.l0b ? 2 : 1;
+        tiling.dbL0C = 2 * c_bytes(choice.base) <= space_.l0c ? 2 : 1;
+        tiling.shareL0CSize = field(tiling.dbL0C * c_bytes(choice.base));
+        fill_l1(choice, tiling);
+    }
+
+private:
+    Axis axis(char name, int32_t Extents::*member, int64_t bits) const {
+        const MatmulRequest& r = request_;
+        const Axis made{name,
+                        given_or(r.computed.*member, r.whole.*member),
+                        std::max(fractal_rows, 8 * block_bytes / bits),
+                        r.single.*member,
+                        r.single_min.*member,
+                        r.single_max.*member,
+                        r.single_multiple.*member,
+                        r.base.*member,
+                        r.base_min.*member,
+                        r.base_max.*member};
+        if (made.extent <= 0) {
+            throw NoTiling(fmt::format("{} is not above 0 in SetShape or SetOrgShape", name));
+        }
+        if (made.base > 0 && made.base % fractal_rows != 0) {
+            throw NoTiling(fmt::format("base{} is {}, which is not a multiple of 16", name, made.base));
+        }
+        const int64_t share = std::min(given_or(made.single, made.extent), made.extent);
+        if (name != 'K' && made.base > round_up(share, made.unit)) {
+            throw NoTiling(fmt::format("base{0} is {1}, but one core has only {2} of {0}", name, made.base, share));
+        }
+        return made;
+    }
+
+    int64_t a_bytes(const Sizes& base) const { return round_up(base.m, m_.unit) * base.k * a_bits_ / 8; }
+    int64_t b_bytes(const Sizes& base) const { return round_up(base.n, n_.unit) * base.k * b_bits_ / 8; }
+    static int64_t c_bytes(const Sizes& base) { return base.m * base.n * accumulator_bytes; }
+
+    /// An operand in TSCM is in L1 already, in the kernel's own buffer.
+    int64_t l1_bytes(const Sizes& base, int64_t a_blocks, int64_t b_blocks) const {
+        return (request_.a.position == TPosition::TSCM ? 0 : a_blocks * a_bytes(base)) +
+               (request_.b.position == TPosition::TSCM ? 0 : b_blocks * b_bytes(base)) +
+               base.n * (bias_bits_ / 8 + (request_.scale_per_column ? 8 : 0));
+    }
+
+    /// The first memory that cannot hold `copies` of each input block, or null.
+    const char* overflowed(const Sizes& base, int64_t copies) const {
+        const bool c_in_ub = request_.c.position == TPosition::VECIN || request_.c.position == TPosition::VECCALC;
+        const std::pair<const char*, bool> memories[] = {
+            {"L0C", c_bytes(base) > space_.l0c},
+            {"L0A", copies * a_bytes(base) > space_.l0a},
+            {"L0B", copies * b_bytes(base) > space_.l0b},
+            {"L1", l1_bytes(base, copies, copies) > space_.l1},
+            {"the bias table", request_.has_bias && base.n * accumulator_bytes > space_.bias_table},
+            {"UB", c_in_ub && base.m * base.n * c_bits_ / 8 > space_.ub}};
+        const auto* found = std::ranges::find(memories, true, &std::pair<const char*, bool>::second);
+        return found == std::end(memories) ? nullptr : found->first;
+    }
+
+    /// Rough, and only for ranking: the Cube's cycles, plus the loads at 128 B a cycle, plus a start for each block.
+    double cycles_of(const Sizes& share, const Sizes& base) const {
+        const double tiles = static_cast<double>(pieces(share.m, base.m)) * static_cast<double>(pieces(share.n, base.n));
+        const int64_t products = base.m * base.n * base.k * a_bits_ / (fractal_rows * 8 * fractal_bytes);
+        const int64_t block = products + (a_bytes(base) + b_bytes(base)) / 128 + 8;
+        return tiles * (static_cast<double>(block) * static_cast<double>(share.k) / static_cast<double>(base.k) +
+                        static_cast<double>(c_bytes(base)) / 128);
+    }
+
+    std::optional<Choice> best_base(const Sizes& share) const {
+        std::optional<Choice> best;
+        for (int64_t copies = 2; copies > 0 && !best; --copies) {
+            // The wider block wins a tie, which gives the recommended 128 x 256.
+            for (const int64_t n : n_.bases(share.n)) {
+                for (const int64_t m : m_.bases(share.m)) {
+                    for (const int64_t k : k_.bases(share.k)) {
+                        const Sizes base{m, n, k};
+                        if (overflowed(base, copies) == nullptr && (!best || cycles_of(share, base) < best->cycles)) {
+                            best = {share, base, cycles_of(share, base)};
+                        }
+                    }
+                }
+            }
+        }
+        return best;
+    }
+
+    Sizes counts_of(const Sizes& share) const {
+        return {pieces(m_.extent, share.m), pieces(n_.extent, share.n), pieces(k_.extent, share.k)};
+    }
+
+    Choice best_split() const {
+        const int64_t cores = given_or(request_.cores, 1);
+        // Forced shares stand even if they outnumber the cores: the kernel then takes several on each.
+        const Sizes forced = counts_of({given_or(m_.single, m_.extent), given_or(n_.single, n_.extent), given_or(k_.single, k_.extent)});
+        const int64_t most = std::max(cores, forced.m * forced.n * forced.k);
+        std::optional<Choice> best;
+        std::optional<Sizes> tried;
+        Axis depth = k_;
+        depth.base = std::min(k_.base, k_.extent);
+        for (const int64_t k : depth.shares(request_.split_k ? cores : 1)) {
+            for (const int64_t n : n_.shares(cores)) {
+                for (const int64_t m : m_.shares(cores)) {
+                    const Sizes counts = counts_of({m, n, k});
+                    if (counts.m * counts.n * counts.k > most) {
+                        continue;
+                    }
+                    tried = {m, n, k};
+                    std::optional<Choice> choice = best_base(*tried);
+                    if (choice && (has_tail(m_, m) || has_tail(n_, n) || has_tail(k_, k))) {
+                        choice->cycles *= tail_penalty;
+                    }
+                    if (choice && (!best || choice->cycles < best->cycles)) {
+                        best = choice;
+                    }
+                }
+            }
+        }
+        if (best) {
+            return *best;
+        }
+        if (!tried) {
+            throw NoTiling(fmt::format("no split over {} cores keeps to SetSingleRange and SetAlignSplit", cores));
+        }
+        const Sizes least{m_.bases(tried->m).back(), n_.bases(tried->n).back(), k_.bases(tried->k).back()};
+        throw NoTiling(fmt::format("a base block of {} x {} x {} does not fit {}", least.m, least.n, least.k, overflowed(least, 1)));
+    }
+
+    static bool has_tail(const Axis& axis, int64_t share) {
+        return axis.extent % share != 0 || (share < axis.extent && share % given_or(axis.base, 1) != 0);
+    }
+
+    /// Deepens the loads of A and B in turn, the smaller first, while two of each fit. M and N keep steps of one, so
+    /// that Iterate visits the blocks in the plain order that kernels count on.
+    void fill_l1(const Choice& choice, TCubeTiling& tiling) const {
+        const Sizes& base = choice.base;
+        const int64_t blocks = pieces(choice.share.k, base.k);
+        const int64_t copies = l1_bytes(base, 2, 2) <= space_.l1 ? 2 : 1;
+        const auto depth = [&](int64_t step, bool one_row) { return step == blocks && one_row ? step : copies * step; };
+        const auto a_depth = [&](int64_t step) { return depth(step, choice.share.m <= base.m); };
+        const auto b_depth = [&](int64_t step) { return depth(step, choice.share.n <= base.n); };
+        int64_t a = 1;
+        int64_t b = 1;
+        const auto deepen = [&](int64_t a_factor, int64_t b_factor) {
+            const int64_t next_a = std::min(blocks, a * a_factor);
+            const int64_t next_b = std::min(blocks, b * b_factor);
+            // MDL needs the loads of one operand to nest in those of the other.
+            const auto [few, many] = std::minmax({pieces(blocks, next_a), pieces(blocks, next_b)});
+            if (next_a + next_b == a + b || many % few != 0 || l1_bytes(base, a_depth(next_a), b_depth(next_b)) > space_.l1) {
+                return false;
+            }
+            a = next_a;
+            b = next_b;
+            return true;
+        };
+        for (bool grew = true; grew;) {
+            const bool a_first = a * a_bytes(base) <= b * b_bytes(base);
+            grew = deepen(2, 2) || (a_first ? deepen(2, 1) || deepen(1, 2) : deepen(1, 2) || deepen(2, 1));
+        }
+        tiling.stepM = tiling.stepN = 1;
+        tiling.stepKa = static_cast<int32_t>(a);
+        tiling.stepKb = static_cast<int32_t>(b);
+        tiling.depthA1 = static_cast<int32_t>(a_depth(a));
+        tiling.depthB1 = static_cast<int32_t>(b_depth(b));
+        tiling.shareL1Size = static_cast<int32_t>(l1_bytes(base, a_depth(a), b_depth(b)));
+    }
+
+    const MatmulRequest& request_;
+    int64_t a_bits_, b_bits_, c_bits_, bias_bits_;
+    Axis m_, n_, k_;
+    MatmulSpace space_;
+};
+
+void copy_batch(const MatmulRequest& request, TCubeTiling& t) {
+    t.batchM = t.batchN = t.singleBatchM = t.singleBatchN = 1;
+    t.BatchNum = request.batch;
+    std::tie(t.ALayoutInfoB, t.ALayoutInfoS, t.ALayoutInfoN, t.ALayoutInfoG, t.ALayoutInfoD) = std::tuple_cat(request.a_layout);
+    std::tie(t.BLayoutInfoB, t.BLayoutInfoS, t.BLayoutInfoN, t.BLayoutInfoG, t.BLayoutInfoD) = std::tuple_cat(request.b_layout);
+    std::tie(t.CLayoutInfoB, t.CLayoutInfoS1, t.CLayoutInfoN, t.CLayoutInfoG, t.CLayoutInfoS2) = std::tuple_cat(request.c_layout);
+}
+
+} // namespace
+
+bool find_matmul_tiling(const MatmulRequest& request, TCubeTiling& tiling, Extents& cores) {
+    try {
+        Search(request).run(tiling, cores);
+    } catch (const NoTiling& reason) {
+        fmt::print(stderr, "davsim: GetTiling returns -1: {}\n", reason.what());
+        return false;
+    }
+    copy_batch(request, tiling);
+    return true;
+}
+
+} // namespace davsim::tiling
