@@ -13,6 +13,8 @@ davsim_folder(report USES results LIBRARIES nlohmann_json::nlohmann_json)
 davsim_folder(driver USES compile link analysis LIBRARIES spdlog::spdlog)
 davsim_folder(cli USES driver report LIBRARIES CLI11::CLI11 spdlog::spdlog)
 
+target_compile_definitions(davsim_cli PRIVATE DAVSIM_VERSION="${PROJECT_VERSION}")
+
 davsim_stage(hwconfigs ${PROJECT_SOURCE_DIR}/hwconfigs hwconfigs)
 
 # What a user's program links to.

@@ -1,1 +1,21 @@
-int main() { return 0; }
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/logging.h"
+
+int main(int argc, char** argv) {
+    using namespace davsim::cli;
+    try {
+        start_logging();
+        return dispatch(argc, argv);
+    } catch (const davsim::InputError& error) {
+        print(stderr, fmt::format("davsim: {}\n", davsim::trim(error.what())));
+        return InputRefused;
+    } catch (const std::exception& error) {
+        print(stderr, fmt::format("davsim: internal fault: {}\n", error.what()));
+        return InternalFault;
+    }
+}

@@ -1,0 +1,99 @@
+// The command line. CLI11 is slow to compile, so this file only fills in the commands' structs.
+#include <algorithm>
+#include <span>
+
+#include <CLI/CLI.hpp>
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/logging.h"
+
+namespace davsim::cli {
+namespace {
+
+constexpr double default_timeout_seconds = 600;
+constexpr double most_timeout_seconds = 1e7;
+constexpr uint32_t most_warmups = 100;
+
+/// Each use takes one value, so that it cannot swallow the input that follows.
+void add_list(CLI::App& app, const char* name, std::vector<std::string>& values, const char* type, const char* help) {
+    app.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
+void add_build_options(CLI::App& app, driver::RunOptions& options) {
+    app.add_option("INPUT", options.inputs, "Ascend C sources (.asc, .cpp)")->required()->type_name("");
+    app.add_option("--hw", options.hardware, "A chip from `davsim hw`, or a hardware file")->type_name("NAME|FILE");
+    add_list(app, "--set", options.overrides, "KEY=VALUE", "Change one hardware key");
+    add_list(app, "-D", options.defines, "NAME[=VALUE]", "Define a macro");
+    add_list(app, "-I", options.include_dirs, "DIR", "Look for headers here too");
+    app.add_option("--cxx", options.compiler, "Compile with this g++ or clang++")->type_name("COMPILER");
+}
+
+void add_run_options(CLI::App& app, driver::RunOptions& options) {
+    add_build_options(app, options);
+    options.timeout_seconds = default_timeout_seconds;
+    app.add_option("--timeout", options.timeout_seconds, "Stop the program after this long (600; 0 for never)")
+        ->check(CLI::Range(0.0, most_timeout_seconds).description(""))
+        ->type_name("SECONDS");
+    app.add_flag("--cold", options.cold, "Empty L2 before each launch");
+    app.add_option("--warmup", options.warmup, "Time each launch N times first")
+        ->check(CLI::Range(0U, most_warmups).description(""))
+        ->type_name("N");
+    app.add_flag_callback(
+        "--no-auto-sync", [&options] { options.auto_sync = false; }, "As a build with --cce-auto-sync=off");
+}
+
+} // namespace
+
+int dispatch(int argc, char** argv) {
+    CLI::App app{"davsim runs Ascend C kernels without an NPU, and says how long they would take and why.", "davsim"};
+    app.set_version_flag("--version", "davsim " DAVSIM_VERSION);
+    app.add_flag_callback("-v,--verbose", log_verbosely, "Log each step on stderr");
+    app.fallthrough();
+    app.require_subcommand(0, 1);
+    app.footer("Exit status: 0 fine, 1 the program is wrong, 2 the input was refused, 3 a fault in davsim.");
+
+    RunCommand run;
+    CLI::App& run_app = *app.add_subcommand("run", "Compile a program, run it, and time its kernels");
+    add_run_options(run_app, run.run);
+    run_app.add_option("--json", run.json_file, "Write the report as JSON")->type_name("FILE");
+    run_app.add_flag("--gdb", run.run.gdb, "Run the program in gdb");
+    run_app.footer("Examples:\n"
+                   "  davsim run add.asc\n"
+                   "  davsim run add.asc -D BUFFERS=1 --set l2.size=96MiB --json report.json\n"
+                   "  davsim run kernel.cpp main.cpp -- arguments for main");
+
+    driver::RunOptions build;
+    CLI::App& build_app = *app.add_subcommand("build", "Compile only");
+    add_build_options(build_app, build);
+    build_app.footer("Example:\n  davsim build kernel.cpp --cxx clang++");
+
+    HardwareCommand hardware;
+    CLI::App& hardware_app = *app.add_subcommand("hw", "List the chips, or show one with its peaks");
+    hardware_app.add_option("CHIP", hardware.chip, "A chip's name or a hardware file")->type_name("");
+    add_list(hardware_app, "--set", hardware.overrides, "KEY=VALUE", "Change one hardware key");
+    hardware_app.add_flag("--keys", hardware.describe_keys, "Say what each key means");
+    hardware_app.footer("Examples:\n  davsim hw\n  davsim hw ascend910b1 --set cores.count=8 > small.yaml");
+
+    const std::span arguments(argv, argc);
+    const auto separator = std::ranges::find(arguments, std::string_view("--"));
+    run.run.program_arguments.assign(std::min(separator + 1, arguments.end()), arguments.end());
+    try {
+        app.parse(static_cast<int>(separator - arguments.begin()), argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? Fine : InputRefused;
+    }
+
+    if (run_app) {
+        return run_command(std::move(run));
+    }
+    if (build_app) {
+        return build_command(std::move(build));
+    }
+    if (hardware_app) {
+        return hardware_command(hardware);
+    }
+    throw InputError("name a command\n\n" + app.help());
+}
+
+} // namespace davsim::cli

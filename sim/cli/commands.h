@@ -1,0 +1,31 @@
+// The commands. Each gives the exit status, and throws InputError where it refuses its input.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "driver/run.h"
+
+namespace davsim::cli {
+
+enum ExitStatus { Fine = 0, ProgramIsWrong = 1, InputRefused = 2, InternalFault = 3 };
+
+struct RunCommand {
+    driver::RunOptions run;
+    std::string json_file;
+};
+
+struct HardwareCommand {
+    std::string chip; ///< Empty to list them
+    std::vector<std::string> overrides;
+    bool describe_keys = false;
+};
+
+int run_command(RunCommand command);
+int build_command(driver::RunOptions options);
+int hardware_command(const HardwareCommand& command);
+
+/// Reads the command line and runs the command that it names.
+int dispatch(int argc, char** argv);
+
+} // namespace davsim::cli

@@ -1,0 +1,41 @@
+#include <fmt/core.h>
+
+#include "base/files.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "report/findings.h"
+#include "report/json.h"
+#include "report/terminal.h"
+
+namespace davsim::cli {
+
+int run_command(RunCommand command) {
+    if (!command.json_file.empty()) {
+        check_writable(command.json_file);
+    }
+    Progress progress;
+    command.run.progress = [&](std::string_view activity) { progress.show(activity); };
+    const results::Run run = driver::run(command.run);
+    progress.show("");
+
+    if (!command.json_file.empty()) {
+        write_file(command.json_file, report::json_text(run));
+    }
+    print(stdout, report::terminal_text(run, style_for(stdout)));
+    if (!run.findings.empty()) {
+        print(stderr, "\n" + report::findings_text(run.findings, style_for(stderr)));
+    }
+    if (run.program_status.value_or(0) != 0) {
+        print(stderr, fmt::format("davsim: the program ended with status {}\n", *run.program_status));
+    }
+    return run.program_status != 0 || results::has_error(run.findings) ? ProgramIsWrong : Fine;
+}
+
+int build_command(driver::RunOptions options) {
+    Progress progress;
+    options.progress = [&](std::string_view activity) { progress.show(activity); };
+    driver::build(options);
+    return Fine;
+}
+
+} // namespace davsim::cli

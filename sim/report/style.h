@@ -1,0 +1,24 @@
+// Colour and simple graphics for text reports.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace davsim::report {
+
+enum class Ink { Bold, Faint, Red, Green, Yellow, Blue, Magenta, Cyan };
+
+struct Style {
+    bool colour = false;
+
+    std::string operator()(Ink ink, std::string_view text) const;
+    std::string bar(Ink ink, double fraction, int width) const;
+};
+
+/// Text from the user's files, without the control characters that a terminal would obey.
+std::string printable(std::string_view text);
+
+/// Breaks at spaces so that no line passes `width`, given that each starts at column `indent`.
+std::string wrapped(std::string_view text, size_t indent, size_t width);
+
+} // namespace davsim::report
