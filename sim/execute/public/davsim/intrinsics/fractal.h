@@ -113,8 +113,17 @@ struct Runs {
     uint32_t from_stride_bytes = 0;
 };
 
+/// The low `element_bits` of `bits`, as often as fills 32.
+DAVSIM_INLINE constexpr uint32_t repeated(uint32_t bits, unsigned element_bits) {
+    const uint32_t mask = UINT32_MAX >> (32 - element_bits);
+    return (bits & mask) * (UINT32_MAX / mask);
+}
+
 /// Fills runs of L1, L0A or L0B with a 32-bit pattern.
 DAVSIM_EXPORT void fill(Address to, const Runs& runs, uint32_t pattern);
+
+/// The unit in which the bias table or the FixPipe's buffer is addressed.
+DAVSIM_INLINE constexpr uint32_t table_entry_bytes(Memory table) { return table == Memory::Bias ? 64 : 128; }
 
 /// From L1 to the bias table or the FixPipe's buffer. With `widen`, halves are read and floats written.
 DAVSIM_EXPORT void load_table(Address to, Address from, const Runs& runs, bool widen = false);

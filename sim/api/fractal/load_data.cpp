@@ -1,0 +1,134 @@
+// Ascend C's loads, lowered to the intrinsics, and the registers of the 3D load.
+#include "ascendc/load_data.h"
+
+#include <array>
+#include <optional>
+
+namespace davsim::cube {
+namespace {
+
+struct ImageRegister {
+    uint16_t height;
+    uint16_t width;
+    uint8_t left, right, top, bottom;
+};
+
+struct WindowRegisters {
+    std::array<std::optional<ImageRegister>, 2> images; ///< By FmatrixMode
+    uint32_t padding = 0;
+    uint32_t boundary_bytes = 0;
+    AscendC::LoadDataRepeatParam repeat;
+};
+
+int32_t signed_stride(uint16_t stride, uint8_t backwards) { return backwards != 0 ? -stride : stride; }
+
+uint16_t filter_taps(uint8_t low_byte, bool ninth_bit) { return low_byte + (ninth_bit ? 256 : 0); }
+
+} // namespace
+
+void load_data(Address destination, Address source, const AscendC::LoadData2DParams& params, uint32_t element_bits) {
+    const LibraryCall call;
+    // The path to L1 has no such field.
+    const bool transpose = params.ifTranspose && destination.memory != Memory::L1;
+    if (transpose && element_bits != 16) {
+        unsupported("LoadData with ifTranspose on elements that are not 16 bits long", "use LoadDataWithTranspose");
+    }
+    load_fractals(destination, source + int64_t{params.startIndex} * fractal_bytes,
+                  {params.repeatTimes, signed_stride(params.srcStride, params.addrMode), params.dstGap + 1, transpose});
+}
+
+void load_data(Address destination, Address source, const AscendC::LoadData2dTransposeParams& params,
+               uint32_t element_bits) {
+    const LibraryCall call;
+    load_transposed(destination, source + int64_t{params.startIndex} * fractals_in_square(element_bits) * fractal_bytes,
+                    {element_bits, params.repeatTimes, signed_stride(params.srcStride, params.addrMode),
+                     params.dstGap + 1, params.dstFracGap + 1});
+}
+
+void load_data(Address destination, Address source, const ascendc::Load3dFields& params, uint32_t element_bits,
+               AscendC::IsResetLoad3dConfig sets, uint32_t padding) {
+    const LibraryCall call;
+    if (sets.isSetFMatrix) {
+        set_image(params.l1H, params.l1W, params.padList, static_cast<AscendC::FmatrixMode>(params.fMatrixCtrl));
+    }
+    if (sets.isSetPadding) {
+        set_image_padding(padding);
+    }
+    if (params.enSmallK) {
+        unsupported("LoadData with enSmallK", "Atlas A2 does not have it");
+    }
+    const auto& registers = core_state<WindowRegisters>();
+    const std::optional<ImageRegister>& image = registers.images[params.fMatrixCtrl ? 1 : 0];
+    if (!image) {
+        stop({.kind = Fault::Uninitialized,
+              .message = "this LoadData takes the image's size from a register that nothing has set",
+              .fix = "call SetFmatrix first, with the mode that fMatrixCtrl chooses"});
+    }
+    load_windows(destination, source,
+                 {.element_bits = element_bits,
+                  .channels = params.channelSize,
+                  .x = {image->width, filter_taps(params.filterW, params.filterSizeW), params.strideW,
+                        params.dilationFilterW, image->left, image->right},
+                  .y = {image->height, filter_taps(params.filterH, params.filterSizeH), params.strideH,
+                        params.dilationFilterH, image->top, image->bottom},
+                  .first_row = params.mStartPt,
+                  .rows = params.mExtension,
+                  .first_column = params.kStartPt,
+                  .columns = params.kExtension,
+                  .padding = registers.padding,
+                  .transpose = params.enTranspose,
+                  .repeat_across = registers.repeat.repeatMode != 0,
+                  .repeats = registers.repeat.repeatTime,
+                  .repeat_stride = registers.repeat.repeatStride,
+                  .boundary_bytes = registers.boundary_bytes});
+}
+
+void load_data(Address destination, Address source, const AscendC::LoadData3DParamsV2Pro& params,
+               uint32_t element_bits) {
+    const LibraryCall call;
+    const auto extent = [&](unsigned field) { return static_cast<uint16_t>(params.extConfig >> (16 * field)); };
+    const auto filter = [&](unsigned field) { return static_cast<uint8_t>(params.filterConfig >> (8 * field)); };
+    const ascendc::Load3dFields unpacked{.channelSize = params.channelSize,
+                                         .kExtension = extent(0),
+                                         .mExtension = extent(1),
+                                         .kStartPt = extent(2),
+                                         .mStartPt = extent(3),
+                                         .strideW = filter(0),
+                                         .strideH = filter(1),
+                                         .filterW = filter(2),
+                                         .filterH = filter(3),
+                                         .dilationFilterW = filter(4),
+                                         .dilationFilterH = filter(5),
+                                         .enTranspose = params.enTranspose,
+                                         .enSmallK = params.enSmallK,
+                                         .filterSizeW = params.filterSizeW,
+                                         .filterSizeH = params.filterSizeH,
+                                         .fMatrixCtrl = params.fMatrixCtrl};
+    load_data(destination, source, unpacked, element_bits, {false, false}, 0);
+}
+
+void load_data_with_sparse(Address destination, Address source, Address indices,
+                           const AscendC::LoadData2DParams& params) {
+    const LibraryCall call;
+    const int64_t skipped_bytes = int64_t{params.startIndex} * fractal_bytes;
+    load_sparse(destination, source + skipped_bytes, indices + skipped_bytes / 4, params.repeatTimes);
+}
+
+void init_const_value(Address destination, const AscendC::InitConstValueParams<uint32_t>& params) {
+    const LibraryCall call;
+    const uint32_t unit_bytes = destination.memory == Memory::L1 ? block_bytes : fractal_bytes;
+    fill(destination,
+         {params.repeatTimes, params.blockNum * unit_bytes, (params.blockNum + params.dstGap) * unit_bytes, 0},
+         params.initValue);
+}
+
+void set_image(uint16_t height, uint16_t width, const uint8_t pads[AscendC::PAD_SIZE], AscendC::FmatrixMode which) {
+    core_state<WindowRegisters>().images[which == AscendC::FmatrixMode::FMATRIX_LEFT ? 0 : 1] =
+        ImageRegister{height, width, pads[0], pads[1], pads[2], pads[3]};
+}
+
+void set_image_padding(uint32_t bits) { core_state<WindowRegisters>().padding = bits; }
+void set_image_boundary(uint32_t bytes) { core_state<WindowRegisters>().boundary_bytes = bytes; }
+void set_image_repeat(AscendC::LoadDataRepeatParam repeat) { core_state<WindowRegisters>().repeat = repeat; }
+
+} // namespace davsim::cube
