@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ascendc/data_copy_layout.h"
 #include "ascendc/pipe.h"
 #include "base/units.h"
 #include "davsim/intrinsics/vector.h"
@@ -30,9 +31,6 @@ uint32_t wrap_to_field(uint32_t value, unsigned bits, const char* field) {
 }
 
 void copy_blocks(Address destination, Address source, const Bursts& bursts) {
-    if (destination.memory == Memory::Bias || destination.memory == Memory::FixBuffer) {
-        unsupported("DataCopy to the bias table or the FixPipe buffer");
-    }
     copy(destination, source, bursts, destination.memory == Memory::Global ? atomic_mode() : AtomicMode{});
 }
 
@@ -99,6 +97,10 @@ void data_copy(Address destination, Address source, uint64_t bytes) {
 
 void data_copy(Address destination, Address source, AscendC::DataCopyParams params) {
     const LibraryCall call;
+    if (destination.memory == Memory::Bias || destination.memory == Memory::FixBuffer) {
+        data_copy_to_table(destination, source, params, false);
+        return;
+    }
     const uint32_t bytes = params.blockLen * block_bytes;
     copy_blocks(destination, source,
                 {.count = wrap_to_field(params.blockCount, burst_count_bits, "blockCount"),

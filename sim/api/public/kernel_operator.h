@@ -2,7 +2,9 @@
 #pragma once
 
 #include "ascendc/data_copy.h"
+#include "ascendc/data_copy_layout.h"
 #include "ascendc/debug.h"
+#include "ascendc/load_data.h"
 #include "ascendc/pipe.h"
 #include "ascendc/queue.h"
 #include "ascendc/sync.h"

@@ -61,7 +61,7 @@ struct LoadSquares {
     cube::SquareLoad load;
     Route route;
 
-    int64_t fractals_in_square() const { return load.element_bits == 32 ? 2 : 16 / load.element_bits; }
+    int64_t fractals_in_square() const { return cube::fractals_in_square(load.element_bits); }
 
     isa::Shape describe() const {
         route.require("LoadDataWithTranspose", {Memory::L1}, {Memory::L0A, Memory::L0B});

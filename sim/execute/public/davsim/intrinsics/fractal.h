@@ -67,6 +67,10 @@ struct SquareLoad {
     int32_t to_fractal_stride = 1; ///< In fractals, between those of one square
 };
 
+DAVSIM_INLINE constexpr uint32_t fractals_in_square(uint32_t element_bits) {
+    return element_bits == 32 ? 2 : 16 / element_bits;
+}
+
 /// Transposes squares on their way from L1 to L0A or L0B.
 DAVSIM_EXPORT void load_transposed(Address to, Address from, const SquareLoad& load);
 
