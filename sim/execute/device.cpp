@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "execute/cube/sparse_indices.h"
 #include "execute/launch.h"
 
 namespace davsim::execute {
@@ -29,7 +30,9 @@ CoreResources& Device::core(CoreKind kind, size_t number) {
         CoreResources& core = *cores.emplace_back(std::make_unique<CoreResources>());
         for (size_t i = index_of(Memory::Ub); i < memory_count; ++i) {
             const auto memory = static_cast<Memory>(i);
-            core.memory[i] = core_has(kind, memory) ? address_space_.open_window(bytes_of(memory)) : absent_memory_;
+            const uint64_t hidden_bytes = memory == Memory::L0B ? bytes_of(memory) / weights_per_index_byte : 0;
+            core.memory[i] =
+                core_has(kind, memory) ? address_space_.open_window(bytes_of(memory) + hidden_bytes) : absent_memory_;
         }
     }
     return *cores[number];

@@ -3,6 +3,7 @@
 
 #include "davsim/intrinsics/fractal.h"
 #include "davsim/intrinsics/library.h"
+#include "execute/cube/sparse_indices.h"
 #include "execute/fractal/route.h"
 #include "execute/fractal/transpose.h"
 
@@ -70,11 +71,12 @@ struct LoadSquares {
             unsupported("LoadDataWithTranspose of 4-bit elements to L0A", "the chip transposes these only into L0B");
         }
         const int64_t square_bytes = fractals_in_square() * fractal_bytes;
-        isa::Shape shape =
-            route.transfer("LoadDataWithTranspose", isa::Reformat::Transpose, load.squares, load.squares * square_bytes);
-        shape.regions = {route.written(fractal_bytes, {steps(fractals_in_square(), load.to_fractal_stride, fractal_bytes),
-                                                       steps(load.squares, load.to_stride, fractal_bytes)}),
-                         route.read(square_bytes, {steps(load.squares, load.from_stride, square_bytes)})};
+        isa::Shape shape = route.transfer("LoadDataWithTranspose", isa::Reformat::Transpose, load.squares,
+                                          load.squares * square_bytes);
+        shape.regions = {
+            route.written(fractal_bytes, {steps(fractals_in_square(), load.to_fractal_stride, fractal_bytes),
+                                          steps(load.squares, load.to_stride, fractal_bytes)}),
+            route.read(square_bytes, {steps(load.squares, load.from_stride, square_bytes)})};
         return shape;
     }
 
@@ -100,6 +102,26 @@ struct LoadSquares {
     }
 };
 
+struct LoadSparse {
+    Route route;
+    uint32_t weight_bytes;
+
+    uint32_t index_bytes() const { return weight_bytes / 4; }
+
+    isa::Shape describe() const {
+        route.require("LoadDataWithSparse", {Memory::L1}, {Memory::L0B});
+        isa::Shape shape = route.transfer("LoadDataWithSparse", isa::Reformat::None, 1, weight_bytes + index_bytes());
+        shape.regions = {route.written(weight_bytes), route.read(weight_bytes), route.read(index_bytes())};
+        shape.regions.back().operand = 2;
+        return shape;
+    }
+
+    void apply(const Operands& at) const {
+        std::memcpy(at[0], at[1], weight_bytes);
+        std::memcpy(sparse_indices_of(at[0]), at[2], index_bytes());
+    }
+};
+
 } // namespace
 } // namespace davsim::execute
 
@@ -115,6 +137,11 @@ void load_fractals(Address to, Address from, const FractalLoad& load) {
 void load_transposed(Address to, Address from, const SquareLoad& load) {
     const LibraryCall call;
     execute::issue(execute::LoadSquares{load, execute::Route::between(to, from)}, to, from);
+}
+
+void load_sparse(Address to, Address from, Address indices, uint32_t fractals) {
+    const LibraryCall call;
+    execute::issue(execute::LoadSparse{execute::Route::between(to, from), fractals * fractal_bytes}, to, from, indices);
 }
 
 } // namespace davsim::cube
