@@ -48,6 +48,17 @@ uint32_t Signals::next_rendezvous(uint32_t stream, SignalScope scope, int id) {
     return channel.rounds[round];
 }
 
+uint32_t Signals::next_round(uint32_t stream, const Meeting& meeting, bool waits) {
+    MeetingPlace& place = meetings_[meeting.name];
+    const bool cores_take_turns = waits ? meeting.consumed : meeting.senders == 1;
+    const uint32_t round = place.calls[{cores_take_turns ? UINT32_MAX : stream, waits}]++;
+    if (round == place.rounds.size()) {
+        place.rounds.push_back(new_rendezvous(meeting.senders));
+    }
+    trace_.needs_all_resident = true;
+    return place.rounds[round];
+}
+
 uint32_t Signals::new_rendezvous(uint32_t arrivals) {
     rendezvous_.push_back({nullptr, arrivals});
     trace_.rendezvous_arrivals.push_back(arrivals);

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "davsim/intrinsics/meeting.h"
 #include "davsim/intrinsics/sync.h"
 #include "isa/trace.h"
 
@@ -21,7 +22,10 @@ public:
     uint32_t next_rendezvous(uint32_t stream, SignalScope scope, int id);
     /// One that nothing but its own Await listens to.
     uint32_t new_rendezvous(uint32_t arrivals);
+    /// The rendezvous of this stream's next arrival at a meeting, or of its next wait there.
+    uint32_t next_round(uint32_t stream, const Meeting& meeting, bool waits);
     void arrive(uint32_t rendezvous);
+    uint32_t missing_from(uint32_t rendezvous) const { return rendezvous_[rendezvous].missing; }
     bool is_complete(uint32_t rendezvous) const { return rendezvous_[rendezvous].missing == 0; }
 
     /// The rendezvous that have raised a stream's counter for `id`, and that it has not waited for yet.
@@ -38,6 +42,10 @@ private:
         std::map<uint32_t, uint32_t> sets; ///< By stream
         std::vector<uint32_t> rounds;
     };
+    struct MeetingPlace {
+        std::map<std::pair<uint32_t, bool>, uint32_t> calls; ///< By stream, and whether they are waits
+        std::vector<uint32_t> rounds;
+    };
     struct Rendezvous {
         const Channel* channel = nullptr;
         uint32_t missing = 0;
@@ -48,6 +56,7 @@ private:
 
     isa::Launch& trace_;
     std::map<std::tuple<SignalScope, CoreKind, uint32_t, int>, Channel> channels_;
+    std::map<uint64_t, MeetingPlace> meetings_;
     std::vector<Rendezvous> rendezvous_;
     std::map<std::pair<uint32_t, int>, std::deque<uint32_t>> inboxes_;
 };

@@ -1,4 +1,4 @@
-// The intrinsics of davsim/intrinsics/sync.h.
+// The intrinsics of davsim/intrinsics/sync.h and meeting.h.
 #include "davsim/intrinsics/sync.h"
 
 #include <fmt/core.h>
@@ -39,6 +39,19 @@ void submit_flag(isa::Opcode opcode, Pipe from, Pipe to, int id, FlagOwner owner
                                     .flag = {from, to, static_cast<uint8_t>(id), owner.releases_buffer, owner.queue}});
 }
 
+void submit_arrival(Core& core, Pipe pipe, uint32_t rendezvous) {
+    // A pipe that the core lacks has nothing to drain.
+    const Pipe sender = execute::core_has(core.info.core, pipe) ? pipe : Pipe::Scalar;
+    submit_control(core, {.opcode = isa::Opcode::Arrive, .pipe = sender}, {rendezvous});
+    core.polling.note_progress();
+    core.launch.note_progress();
+}
+
+void record_wait(Core& core, uint32_t rendezvous) {
+    core.recorder.record({.opcode = isa::Opcode::Await}, {rendezvous});
+    core.polling.note_progress();
+}
+
 } // namespace
 
 void set_flag(Pipe from, Pipe to, int id, FlagOwner owner) {
@@ -71,12 +84,7 @@ void signal_cores(SignalScope scope, Pipe pipe, int id) {
     const Entry entry(__builtin_return_address(0));
     Core& core = running_core();
     require_id(id, signal_id_count, "cross-core flag");
-    const uint32_t rendezvous = core.launch.signals.next_rendezvous(core.stream, scope, id);
-    // A pipe that the core lacks has nothing to drain.
-    const Pipe sender = execute::core_has(core.info.core, pipe) ? pipe : Pipe::Scalar;
-    submit_control(core, {.opcode = isa::Opcode::Arrive, .pipe = sender}, {rendezvous});
-    core.polling.note_progress();
-    core.launch.note_progress();
+    submit_arrival(core, pipe, core.launch.signals.next_rendezvous(core.stream, scope, id));
 }
 
 void wait_for_signal(int id) {
@@ -91,9 +99,29 @@ void wait_for_signal(int id) {
         };
         core.wait({[&] { return !inbox.empty(); }, describe, running.site});
     }
-    core.recorder.record({.opcode = isa::Opcode::Await}, {inbox.front()});
+    record_wait(core, inbox.front());
     inbox.pop_front();
-    core.polling.note_progress();
+}
+
+void arrive_at(const Meeting& meeting, Pipe pipe) {
+    const Entry entry(__builtin_return_address(0));
+    Core& core = running_core();
+    submit_arrival(core, pipe, core.launch.signals.next_round(core.stream, meeting, false));
+}
+
+void wait_at(const Meeting& meeting, const char* what) {
+    const Entry entry(__builtin_return_address(0));
+    Core& core = running_core();
+    execute::Signals& signals = core.launch.signals;
+    const uint32_t rendezvous = signals.next_round(core.stream, meeting, true);
+    if (!signals.is_complete(rendezvous)) {
+        const auto describe = [&] {
+            return fmt::format("waits in {}: {} of the {} cores that it needs have signalled", what,
+                               meeting.senders - signals.missing_from(rendezvous), meeting.senders);
+        };
+        core.wait({[&] { return signals.is_complete(rendezvous); }, describe, running.site});
+    }
+    record_wait(core, rendezvous);
 }
 
 } // namespace davsim

@@ -1,6 +1,7 @@
 // Ascend C, as it is on Atlas A2.
 #pragma once
 
+#include "ascendc/cross_core.h"
 #include "ascendc/data_copy.h"
 #include "ascendc/data_copy_layout.h"
 #include "ascendc/debug.h"

@@ -7,6 +7,7 @@
 #include "davsim/intrinsics/cube.h"
 #include "davsim/intrinsics/fractal.h"
 #include "davsim/intrinsics/library.h"
+#include "davsim/intrinsics/meeting.h"
 #include "davsim/intrinsics/rearrange.h"
 #include "davsim/intrinsics/reduce.h"
 #include "davsim/intrinsics/select.h"

@@ -1,0 +1,160 @@
+// The vendor's barriers between cores. Those that poll global memory become explicit dependencies here, followed by
+// the one read that would have ended the poll. Their workspace is never written.
+#include "ascendc/cross_core.h"
+
+#include "ascendc/system.h"
+#include "davsim/intrinsics.h"
+
+namespace davsim::ascendc {
+namespace {
+
+/// The cross-core flags that SyncAll keeps for itself.
+enum SyncAllFlag { AmongCubes = 11, VectorsToCube = 12, CubeToVectors = 13, AmongVectors = 14 };
+
+struct BlockOrder {
+    bool has_waited = false;
+};
+
+bool on_vector_core() { return this_core().core == CoreKind::Vector; }
+
+uint32_t launched_vector_cores() { return this_core().blocks * task_ratio(); }
+
+Address flag_slot(Address workspace, int64_t slot) { return workspace + slot * block_bytes; }
+
+void signal_when_drained(const Meeting& meeting) {
+    barrier_all();
+    arrive_at(meeting, Pipe::Mte3);
+}
+
+void wait_and_poll(const Meeting& meeting, const char* call, Address flags, Address scratch, uint32_t slots) {
+    barrier_all();
+    wait_at(meeting, call);
+    copy(scratch, flags, slots * block_bytes);
+    barrier_all();
+}
+
+/// After `wait_and_poll`, for the calls whose caller must zero the workspace.
+void require_zeroed(Address scratch) {
+    if (load(scratch, sizeof(int32_t)) != 0) {
+        report({.kind = Fault::FlagMisuse,
+                .message = "the workspace of this barrier is not zero, so on the chip it would let cores pass early",
+                .fix = "zero it first, with aclrtMemset on the host, and keep nothing else in it"});
+    }
+}
+
+Address block_flag_slot(Address workspace, int32_t block, int32_t event) {
+    return flag_slot(workspace, int64_t{event} * launched_vector_cores() + block);
+}
+
+Meeting one_to_one(Address slot) { return {slot.value, 1, true}; }
+
+} // namespace
+
+void cross_core_set(unsigned mode, pipe_t pipe, int id) {
+    const LibraryCall call;
+    if (mode > static_cast<unsigned>(SignalScope::OtherKind)) {
+        unsupported("a cross-core flag mode other than 0, 1 or 2");
+    }
+    if (pipe == PIPE_ALL) {
+        barrier_all();
+    }
+    signal_cores(static_cast<SignalScope>(mode), pipe == PIPE_ALL ? Pipe::Scalar : pipe_of(pipe), id);
+}
+
+void sync_all(bool vector_cores_only) {
+    const LibraryCall call(LibraryCost::Call);
+    if (vector_cores_only && !on_vector_core()) {
+        return;
+    }
+    barrier_all();
+    if (vector_cores_only) {
+        signal_cores(SignalScope::SameKind, Pipe::Mte3, AmongVectors);
+        wait_for_signal(AmongVectors);
+    } else if (on_vector_core()) {
+        signal_cores(SignalScope::OtherKind, Pipe::Mte3, VectorsToCube);
+        wait_for_signal(CubeToVectors);
+    } else {
+        if (this_core().kernel != KernelKind::CubeOnly) {
+            wait_for_signal(VectorsToCube);
+        }
+        signal_cores(SignalScope::SameKind, Pipe::Fixpipe, AmongCubes);
+        wait_for_signal(AmongCubes);
+        signal_cores(SignalScope::OtherKind, Pipe::Mte3, CubeToVectors);
+    }
+}
+
+void sync_all_by_polling(Address workspace, Address scratch, int32_t cores) {
+    const LibraryCall call(LibraryCost::Call);
+    if (!on_vector_core()) {
+        return;
+    }
+    const Meeting meeting{workspace.value, cores > 0 ? static_cast<uint32_t>(cores) : launched_vector_cores()};
+    if (core_index() < meeting.senders) {
+        signal_when_drained(meeting);
+    }
+    wait_and_poll(meeting, "SyncAll", workspace, scratch, meeting.senders);
+    require_zeroed(scratch);
+}
+
+void set_block_flag(Address workspace, int32_t block, int32_t event) {
+    const LibraryCall call(LibraryCost::Call);
+    if (on_vector_core()) {
+        signal_when_drained(one_to_one(block_flag_slot(workspace, block, event)));
+    }
+}
+
+void wait_block_flag(Address workspace, Address scratch, int32_t block, int32_t event) {
+    const LibraryCall call(LibraryCost::Call);
+    if (on_vector_core()) {
+        const Address slot = block_flag_slot(workspace, block, event);
+        wait_and_poll(one_to_one(slot), "IBWait", slot, scratch, 1);
+        require_zeroed(scratch);
+    }
+}
+
+void start_block_order(Address workspace) {
+    const LibraryCall call(LibraryCost::Call);
+    if (on_vector_core()) {
+        // Named apart from the flag of block 0, which is at the same address.
+        const Meeting all{workspace.value + 1, launched_vector_cores()};
+        signal_when_drained(all);
+        wait_at(all, "InitDetermineComputeWorkspace");
+    }
+}
+
+void wait_for_previous_block(Address workspace, Address scratch) {
+    const LibraryCall call(LibraryCost::Call);
+    if (!on_vector_core()) {
+        return;
+    }
+    // The blocks form a ring, which block 0 starts.
+    bool& has_waited = core_state<BlockOrder>().has_waited;
+    if (core_index() > 0 || has_waited) {
+        const Address slot = flag_slot(workspace, core_index());
+        wait_and_poll(one_to_one(slot), "WaitPreBlock", slot, scratch, 1);
+    }
+    has_waited = true;
+}
+
+void notify_next_block(Address workspace) {
+    const LibraryCall call(LibraryCost::Call);
+    if (on_vector_core()) {
+        signal_when_drained(one_to_one(flag_slot(workspace, (core_index() + 1) % launched_vector_cores())));
+    }
+}
+
+void arrive_in_group(Address workspace, uint32_t arrivers) {
+    const LibraryCall call(LibraryCost::Call);
+    if (on_vector_core()) {
+        signal_when_drained({workspace.value, arrivers});
+    }
+}
+
+void wait_for_group(Address workspace, uint32_t arrivers) {
+    const LibraryCall call(LibraryCost::Call);
+    if (on_vector_core()) {
+        wait_at({workspace.value, arrivers}, "GroupBarrier::Wait");
+    }
+}
+
+} // namespace davsim::ascendc
