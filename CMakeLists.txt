@@ -19,6 +19,10 @@ option(DAVSIM_UNITY "Compile sources in batches: a clean build is faster, and th
 
 set(CMAKE_UNITY_BUILD ${DAVSIM_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+if(DAVSIM_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # g++ takes a source in a batch for a header, where a member of an anonymous type would be a fault.
+    add_compile_options(-Wno-subobject-linkage)
+endif()
 
 # A fused multiply-add rounds once where the chip rounds twice.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off $<$<BOOL:${DAVSIM_WERROR}>:-Werror>)
