@@ -1,5 +1,8 @@
+#include <cmath>
+
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "base/files.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -8,10 +11,28 @@
 #include "report/terminal.h"
 
 namespace davsim::cli {
+namespace {
+
+void check_output(const std::string& file, const driver::RunOptions& options) {
+    std::vector<std::string> inputs = options.inputs;
+    inputs.push_back(options.hardware);
+    for (const std::string& input : inputs) {
+        if (std::error_code error; std::filesystem::equivalent(file, input, error)) {
+            throw InputError(fmt::format("cannot write {}: it is an input of this run", file));
+        }
+    }
+    check_writable(file);
+}
+
+} // namespace
 
 int run_command(RunCommand command) {
+    // It passes any check of a range.
+    if (std::isnan(command.run.timeout_seconds)) {
+        throw InputError("--timeout takes a number of seconds");
+    }
     if (!command.json_file.empty()) {
-        check_writable(command.json_file);
+        check_output(command.json_file, command.run);
     }
     Progress progress;
     command.run.progress = [&](std::string_view activity) { progress.show(activity); };

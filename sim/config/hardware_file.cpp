@@ -61,6 +61,18 @@ void refuse_second_document(const std::string& text) {
     }
 }
 
+/// The parser's own words do not name what an editor does not show.
+std::string cause_of(const YAML::Exception& error, const std::string& text) {
+    std::istringstream lines(text);
+    std::string line;
+    for (int number = 0; number <= error.mark.line && std::getline(lines, line); ++number) {
+    }
+    if (line.find('\t') != std::string::npos) {
+        return error.msg + "; the line has a tab, and YAML indents with spaces";
+    }
+    return error.msg + (text.find(":\u00a0") != std::string::npos ? "; a no-break space follows a colon" : "");
+}
+
 /// Descends only into known sections and takes each name once, so aliases cannot multiply the work.
 class Flattener {
 public:
@@ -128,7 +140,7 @@ HardwareFile read_hardware_file(const std::filesystem::path& path, const KeyTabl
         refuse_second_document(text);
         return Flattener(path.string(), keys).flatten(YAML::Load(text));
     } catch (const YAML::Exception& error) {
-        throw InputError(fmt::format("{}:{}: bad YAML: {}", path.string(), error.mark.line + 1, error.msg));
+        throw InputError(fmt::format("{}:{}: bad YAML: {}", path.string(), error.mark.line + 1, cause_of(error, text)));
     }
 }
 

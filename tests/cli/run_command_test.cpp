@@ -58,8 +58,8 @@ TEST_CASE("the JSON has every field of the contract, with the figures that theor
     CHECK(report.at("format") == 1);
     CHECK(report.at("program_status") == 0);
     CHECK(report.at("advice").is_array());
-    for (const char* key : {"clock", "cores/count", "ub/size", "l1/size", "l2/size", "l2/line", "l2/ways", "l2/bandwidth",
-                            "dram/bandwidth", "dram/latency", "host/bandwidth"}) {
+    for (const char* key : {"clock", "cores/count", "ub/size", "l1/size", "l2/size", "l2/line", "l2/ways",
+                            "l2/bandwidth", "dram/bandwidth", "dram/latency", "host/bandwidth"}) {
         CHECK(number_at(report, std::string("/hardware/") + key) > 0);
     }
 
@@ -179,8 +179,8 @@ TEST_CASE("a crash, a deadlock and an endless loop each end with a finding at th
     CHECK(finding.at("severity") == "error");
     CHECK(finding.at("locations").at(0).at("file") == moods());
     CHECK(finding["locations"][0].at("line") == line);
-    CHECK_THAT(reply.errors, ContainsSubstring(moods() + ":" + std::to_string(line) + ": error: " +
-                                               finding.at("message").get<std::string>()));
+    CHECK_THAT(reply.errors, ContainsSubstring(moods() + ":" + std::to_string(line) +
+                                               ": error: " + finding.at("message").get<std::string>()));
     CHECK_THAT(reply.errors, ContainsSubstring("// " + kind));
     CHECK(reply.output.starts_with("[" + kind + "]"));
     CHECK((reply.output + reply.errors).find('\x1b') == std::string::npos); // No colour in a pipe

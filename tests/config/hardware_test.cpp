@@ -139,6 +139,8 @@ TEST_CASE("a bad key or value is refused with its file, line and key") {
         {"extends: nowhere", "2: extends: no chip or hardware file 'nowhere'; the chips are: "},
         {"clock: 1 GHz\n---\nclock: 2 GHz", "4: bad YAML: a hardware file is one document"},
         {"clock: 1 GHz\n  l2: 3", "3: bad YAML"},
+        {"l2:\n\tways: 2", "3: bad YAML: illegal map value; the line has a tab"},
+        {"clock:\u00a01 GHz\nl2.ways: 2", "3: bad YAML: illegal map value; a no-break space"},
         {"- clock: 1 GHz", "2: expected lines of 'key: value'"},
     }));
     CHECK_THAT(refusal_of_text("# Mine\n" + text + "\n"), ContainsSubstring("chip.yaml:" + message));
