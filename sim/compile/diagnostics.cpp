@@ -11,6 +11,8 @@
 
 #include <fmt/core.h>
 
+#include "compile/missing_names.h"
+
 namespace davsim::compile {
 namespace {
 
@@ -108,7 +110,7 @@ std::string explain_compile_errors(std::string_view output, const std::vector<st
         if (!seen.insert(location).second || seen.size() > max_errors_shown) {
             continue;
         }
-        text += (text.empty() ? "" : "\n") + error_at(location, error.remark.text);
+        text += (text.empty() ? "" : "\n") + error_at(location, explain_missing_name(error.remark.text));
         if (!error.context.empty() && error.context.back().location != location) {
             error.notes.insert(error.notes.begin(), error.context.back());
         }

@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "compile/toolchain.h"
 
 namespace davsim::compile {
 namespace {
@@ -22,9 +23,12 @@ constexpr std::string_view declared_prefix = "_ZN6davsim8language8declaredILi";
 /// What is in these namespaces of the runtime shows which cores a kernel needs.
 constexpr std::string_view cube_prefix = "davsim::cube::";
 constexpr std::string_view matmul_client_prefix = "davsim::matmul_client::";
-/// A kernel that calls one of these as well as the Cube is a mixed one.
-constexpr std::string_view vector_functions[] = {"davsim::elementwise", "davsim::ascendc::vector_call",
-                                                 "davsim::ascendc::cast_call"};
+/// Whatever any other header exports counts as Vector work, so a new operation needs no entry here.
+constexpr std::string_view any_core_headers[] = {
+    "intrinsics/copy.h", "intrinsics/core.h", "intrinsics/library.h", "intrinsics/sync.h", "intrinsics/fractal.h",
+    "intrinsics/cube.h", "davsim/language.h", "ascendc/data_copy.h", "ascendc/debug.h", "ascendc/element.h", "ascendc/pipe.h",
+    "ascendc/queue.h", "ascendc/sync.h", "ascendc/system.h", "ascendc/tensor.h", "ascendc/tiling.h",
+    "ascendc/utilities.h", "ascendc/vector_mask.h"};
 
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
     for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
@@ -126,7 +130,7 @@ struct Evidence {
     bool uses_matmul_client = false;
 };
 
-void gather_evidence(const std::vector<ElfFile>& objects, std::map<KernelSymbol, Evidence>& kernels) {
+void gather_evidence(const std::vector<ElfFile>& objects, const std::set<std::string>& vector_functions, std::map<KernelSymbol, Evidence>& kernels) {
     const CallGraph graph(objects);
     const auto is_declaration = [&](CallGraph::Node node) {
         return graph.symbol_of(node).starts_with(declared_prefix);
@@ -157,9 +161,13 @@ void gather_evidence(const std::vector<ElfFile>& objects, std::map<KernelSymbol,
             }
             for (const std::string& import : reach.imports) {
                 const std::string name = readable_name(import);
-                evidence.uses_cube |= name.starts_with(cube_prefix);
-                evidence.uses_matmul_client |= name.starts_with(matmul_client_prefix);
-                evidence.uses_vector |= std::ranges::count(vector_functions, name) > 0;
+                if (name.starts_with(cube_prefix)) {
+                    evidence.uses_cube = true;
+                } else if (name.starts_with(matmul_client_prefix)) {
+                    evidence.uses_matmul_client = true;
+                } else if (name.starts_with("davsim::")) {
+                    evidence.uses_vector |= vector_functions.contains(name.substr(name.rfind(':') + 1));
+                }
             }
         }
     }
@@ -225,10 +233,28 @@ std::string readable_name(const std::string& symbol) {
     return without_integer_types(name.substr(begin, end - begin));
 }
 
-std::vector<link::KernelEntry> find_kernels(const std::array<DeviceBuild, 2>& builds, const ElfFile& executable) {
+std::set<std::string> vector_functions_in(const Unit& unit) {
+    std::set<std::string> names;
+    for (size_t i = 0; i < unit.tokens().size(); ++i) {
+        // DAVSIM_EXPORT is __attribute__((visibility("default"))), and the name is before the next bracket.
+        if (unit[i] != "visibility" || unit[i + 2] != "\"default\"") {
+            continue;
+        }
+        const std::string file = unit.location(i).file;
+        if (file.starts_with(header_dir().string()) &&
+            std::ranges::none_of(any_core_headers, [&](std::string_view header) { return file.ends_with(header); })) {
+            for (i += 3; !unit[i + 1].empty() && unit[i + 1] != "("; ++i) {
+            }
+            names.emplace(unit[i]);
+        }
+    }
+    return names;
+}
+
+std::vector<link::KernelEntry> find_kernels(const std::array<DeviceBuild, 2>& builds, const std::set<std::string>& vector_functions, const ElfFile& executable) {
     std::map<KernelSymbol, Evidence> kernels;
     for (const DeviceBuild& build : builds) {
-        gather_evidence(build.objects, kernels);
+        gather_evidence(build.objects, vector_functions, kernels);
     }
     std::vector<link::KernelEntry> entries;
     for (const auto& [symbol, evidence] : kernels) {

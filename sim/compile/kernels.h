@@ -2,10 +2,12 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "compile/elf_file.h"
+#include "compile/unit.h"
 #include "link/messages.h"
 
 namespace davsim::compile {
@@ -16,9 +18,13 @@ struct DeviceBuild {
     ElfFile module;
 };
 
+/// The runtime's functions that need a Vector core, without their namespaces: all that davsim's headers declare in
+/// `unit`, bar the few headers whose functions any core can run.
+std::set<std::string> vector_functions_in(const Unit& unit);
+
 /// Pairs each kernel with its stub in `executable`, which is empty if the program has no `main`. Throws InputError if
 /// a kernel's kinds disagree, or it needs a global that only the host initialises.
-std::vector<link::KernelEntry> find_kernels(const std::array<DeviceBuild, 2>& builds, const ElfFile& executable);
+std::vector<link::KernelEntry> find_kernels(const std::array<DeviceBuild, 2>& builds, const std::set<std::string>& vector_functions, const ElfFile& executable);
 
 /// "scale<half, 128>" for a kernel's symbol.
 std::string readable_name(const std::string& symbol);

@@ -74,6 +74,13 @@ void check_options(const BuildOptions& options) {
     }
 }
 
+size_t workspace_from_end(const BuildOptions& options) {
+    const auto has = [&](std::string_view name) {
+        return std::ranges::any_of(options.defines, [&](const std::string& one) { return one.substr(0, one.find('=')) == name; });
+    };
+    return !has("HAVE_WORKSPACE") ? 0 : has("HAVE_TILING") ? 2 : 1;
+}
+
 /// One source as the host and each kind of core see it. They share a unit unless the source tells them apart.
 struct Source {
     std::shared_ptr<const Unit> host;
@@ -84,7 +91,7 @@ struct Source {
 class Builder {
 public:
     Builder(const BuildOptions& options, const fs::path& compiler, fs::path dir)
-        : options_(options), toolchain_(compiler, options), dir_(std::move(dir)) {}
+        : options_(options), toolchain_(compiler, options, dir / "include"), dir_(std::move(dir)) {}
 
     Program build() {
         preprocess_sources();
@@ -96,12 +103,18 @@ public:
 
 private:
     /// Every pass meets most errors, so only the first to fail is shown.
-    static std::vector<Outcome> run_compilers(const std::vector<Command>& commands) {
+    std::vector<Outcome> run_compilers(const std::vector<Command>& commands) const {
         std::vector<Outcome> outcomes = run_processes(commands);
-        for (const Outcome& outcome : outcomes) {
-            if (outcome.status != 0) {
+        for (size_t i = 0; i < outcomes.size(); ++i) {
+            // A launch header that only another header includes shows itself by its absence.
+            for (std::string last; outcomes[i].status != 0 && outcomes[i].errors != last &&
+                                   supply_launch_headers(outcomes[i].errors, dir_ / "include");) {
+                last = outcomes[i].errors;
+                outcomes[i] = run_process(commands[i]);
+            }
+            if (outcomes[i].status != 0) {
                 throw InputError(explain_compile_errors(
-                    outcome.errors, {header_dir(), "/usr/include/", "/usr/lib/", "/usr/bin/", "/bin/"}));
+                    outcomes[i].errors, {header_dir(), dir_, "/usr/include/", "/usr/lib/", "/usr/bin/", "/bin/"}));
             }
         }
         return outcomes;
@@ -112,6 +125,7 @@ private:
         std::vector<std::string> search_dirs = options_.include_dirs;
         search_dirs.insert(search_dirs.end(), {header_dir(), "/usr/local/include"});
         dependencies_.add(*unit, search_dirs, started_);
+        std::erase_if(dependencies_.stamps, [&](const auto& stamp) { return stamp.first.starts_with(dir_.string()); });
         for (const SourceFile& file : unit->files()) {
             if (file.is_users) {
                 user_files_.insert(file.name);
@@ -145,6 +159,7 @@ private:
         std::vector<Command> commands;
         commands.reserve(options_.sources.size());
         for (const std::string& source : options_.sources) {
+            supply_launch_headers(read_file(source), dir_ / "include");
             commands.push_back(toolchain_.preprocess(source, CoreKind::Vector));
         }
         std::vector<Outcome> outcomes = run_compilers(commands);
@@ -158,9 +173,13 @@ private:
         const bool two_modules = std::ranges::any_of(sources_, &Source::differs_by_core);
         std::vector<Command> commands;
         std::vector<Command> trimmings;
+        Project project{.workspace_from_end = workspace_from_end(options_)};
+        for (const Source& source : sources_) {
+            project.launchers.survey(*source.host);
+        }
         const auto add = [&](const Unit& unit, std::optional<CoreKind> core) {
             const std::string stem = dir_ / std::to_string(commands.size());
-            write_file(stem + ".ii", rewrite(unit, core));
+            write_file(stem + ".ii", rewrite(unit, core, project));
             commands.push_back(core ? toolchain_.compile_device(stem + ".ii", stem + ".o", on_device == 1)
                                     : toolchain_.compile_host(stem + ".ii", stem + ".o"));
             if (core) {
@@ -215,7 +234,13 @@ private:
             std::ranges::transform(device_objects_[kind], std::back_inserter(builds[kind].objects), read_elf);
             builds[kind].module = read_elf(program.modules[kind]);
         }
-        program.kernels = find_kernels(builds, program.executable.empty() ? ElfFile() : read_elf(program.executable));
+        std::set<std::string> vector_functions;
+        for (const Source& source : sources_) {
+            if (source.device[0]) {
+                vector_functions.merge(vector_functions_in(*source.device[0]));
+            }
+        }
+        program.kernels = find_kernels(builds, vector_functions, program.executable.empty() ? ElfFile() : read_elf(program.executable));
         return program;
     }
 

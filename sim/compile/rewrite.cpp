@@ -1,63 +1,34 @@
 #include "compile/rewrite.h"
 
 #include <algorithm>
+#include <cctype>
+#include <functional>
 #include <map>
 
 #include <dlfcn.h>
 #include <fmt/core.h>
 
-#include "base/error.h"
-#include "compile/diagnostics.h"
+#include "compile/syntax.h"
 
 namespace davsim::compile {
 namespace {
 
-// What davsim/language.h turns the keywords into.
-constexpr std::string_view global_marker = "__davsim_global";
-constexpr std::string_view aicore_marker = "__davsim_aicore";
-constexpr std::string_view space_marker = "__davsim_space";
-constexpr std::string_view kind_marker = "__davsim_kind";
-constexpr std::string_view core_type_marker = "__davsim_core_type";
-constexpr std::string_view condition_marker = "__davsim_condition";
-
 /// A kernel and its stub each stay one function with their own name and signature, called or not.
 constexpr std::string_view kernel_attributes = "__attribute__((used, retain, noinline, noipa))";
 
-bool is_one_of(std::string_view token, std::initializer_list<std::string_view> choices) {
-    return std::ranges::find(choices, token) != choices.end();
-}
-
-/// Half-open, in tokens.
-struct Span {
-    size_t begin = 0;
-    size_t end = 0;
-};
-
-size_t declaration_begin(const Unit& unit, size_t index) {
-    while (!is_one_of(unit[index - 1], {";", "{", "}", ":", ""})) {
-        --index;
-    }
-    return index;
-}
-
-/// The `{` or `;` that ends the declaration around `index`.
-size_t declaration_end(const Unit& unit, size_t index) {
-    while (!is_one_of(unit[index], {"{", ";", ""})) {
-        index = unit[index] == "(" ? unit.partner(index) : index;
-        index += index != Unit::none ? 1 : 0;
-    }
-    return index;
-}
-
 class Rewriter {
 public:
-    Rewriter(const Unit& unit, std::optional<CoreKind> core) : unit_(unit), core_(core) {}
+    Rewriter(const Unit& unit, std::optional<CoreKind> core, const Project& project) : unit_(unit), core_(core), project_(project) {}
 
     std::string run() {
         for (size_t i = 0; i < unit_.tokens().size(); ++i) {
             const std::string_view token = unit_[i];
-            if (token == space_marker || (i >= dropped_.begin && i < dropped_.end)) {
+            if (token == space_marker || token == workspace_marker || (i >= dropped_.begin && i < dropped_.end)) {
                 edit(i) = "";
+            } else if (token == launcher_marker) {
+                declare_launcher(i);
+            } else if (token.starts_with(launcher_prefix) && absent_kernels_.contains(token.substr(launcher_prefix.size()))) {
+                refuse(unit_, i, fmt::format("no source defines the kernel {}, or it is a template: give davsim its file too", token.substr(launcher_prefix.size())));
             } else if (token == global_marker) {
                 rewrite_kernel(i);
             } else if (token == "<<<" && unit_[i - 1] != "operator") {
@@ -124,17 +95,7 @@ private:
         return text;
     }
 
-    [[noreturn]] void refuse(size_t index, std::string_view message) const {
-        throw InputError(error_at(unit_.location(index), message));
-    }
-
-    size_t partner(size_t index) const {
-        const size_t found = unit_.partner(index);
-        if (found == Unit::none) {
-            refuse(index, fmt::format("this '{}' has no partner", unit_[index]));
-        }
-        return found;
-    }
+    size_t partner(size_t index) const { return partner_of(unit_, index); }
 
     /// The first token of the name, with its scopes and template arguments, or other expression that ends at `last`.
     size_t callee_begin(size_t last) const {
@@ -146,7 +107,7 @@ private:
                 return partner(i);
             }
             if (!is_word(unit_[i])) {
-                refuse(last + 1, "expected a kernel's name before '<<<'");
+                refuse(unit_, last + 1, "expected a kernel's name before '<<<'");
             }
             i -= unit_[i - 1] == "template" ? 1 : 0;
             if (!is_one_of(unit_[i - 1], {"::", ".", "->"})) {
@@ -164,7 +125,7 @@ private:
         size_t close = open + 1;
         while (unit_[close] != ">" || unit_[close + 1] != ">" || unit_[close + 2] != ">" || unit_[close + 3] != "(") {
             if (is_one_of(unit_[close], {";", ")", "}", ""})) {
-                refuse(open, "a launch is written kernel<<<blocks, nullptr, stream>>>(arguments)");
+                refuse(unit_, open, "a launch is written kernel<<<blocks, nullptr, stream>>>(arguments)");
             }
             close = (is_one_of(unit_[close], {"(", "{"}) ? partner(close) : close) + 1;
         }
@@ -176,39 +137,52 @@ private:
         edit(partner(close + 3)) += ")";
     }
 
+    void declare_launcher(size_t marker) {
+        edit(marker) = project_.launchers.declaration(unit_[marker + 1]);
+        edit(marker + 1) = "";
+        if (edit(marker).empty()) {
+            absent_kernels_.insert(unit_[marker + 1]);
+        }
+    }
+
     void rewrite_kernel(size_t marker) {
-        const size_t begin = declaration_begin(unit_, marker);
-        const size_t body = declaration_end(unit_, marker);
-        size_t parameters = Unit::none;
-        Span kind;
-        for (size_t i = begin; i < body && !unit_[i].empty(); ++i) {
-            if (unit_[i] != "(") {
-                continue;
-            }
-            if (unit_[i - 1] == kind_marker) {
-                kind = {i, partner(i) + 1};
-            } else if (i > marker && !is_one_of(unit_[i - 1], {"__attribute__", "noexcept", "decltype"})) {
-                parameters = i;
-            }
-            i = partner(i);
-        }
-        if (parameters == Unit::none) {
-            refuse(marker, "__global__ belongs on a function");
-        }
-        const std::string_view name = unit_[(unit_[parameters - 1] == ">" ? partner(parameters - 1) : parameters) - 1];
-        if (kind.begin != kind.end) {
-            kinds_[name] = spelling(kind);
+        const KernelDeclaration kernel = parse_kernel(unit_, marker);
+        if (kernel.kind.begin != kernel.kind.end) {
+            kinds_[kernel.name] = spelling(kernel.kind);
         }
         edit(marker) = kernel_attributes;
-        avoid_library_name(begin, name);
-        if (unit_[body] != "{") {
+        avoid_library_name(kernel.begin, kernel.name);
+        if (unit_[kernel.body] != "{") {
             return;
         }
         if (core_) {
-            edit(body) += "::davsim::language::declare<::davsim::language::" +
-                          (kinds_.contains(name) ? "Qualifier, " + kinds_[name] : "Entry") + ">();";
+            edit(kernel.body) += "::davsim::language::declare<::davsim::language::" +
+                          (kinds_.contains(kernel.name) ? "Qualifier, " + kinds_[kernel.name] : "Entry") + ">();";
+            set_up_workspace(kernel);
         } else {
-            make_stub(parameters, body);
+            make_stub(kernel);
+        }
+    }
+
+    /// The vendor's build wraps a kernel in code that keeps the start of its workspace for the system.
+    void set_up_workspace(const KernelDeclaration& kernel) {
+        const std::vector<Parameter>& all = kernel.parameters;
+        auto found = std::find_if(all.rbegin(), all.rend(), std::mem_fn(&Parameter::is_marked_workspace));
+        if (const size_t back = project_.workspace_from_end; found == all.rend() && back > 0 && back <= all.size()) {
+            found = all.rbegin() + static_cast<ptrdiff_t>(back - 1);
+        }
+        if (found != all.rend()) {
+            edit(kernel.body) += "::davsim::language::split_workspace(" + argument_for(*found) + ");";
+            return;
+        }
+        // HAVE_WORKSPACE is in build files that davsim does not read, and kernels return early if the base is null.
+        found = std::find_if(all.rbegin(), all.rend(), [&](const Parameter& one) {
+            std::string name(unit_[one.name]);
+            std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+            return one.is_pointer && !one.is_pack && name.find("workspace") != std::string::npos;
+        });
+        if (found != all.rend()) {
+            edit(kernel.body) += "::davsim::ascendc::set_system_workspace((uint8_t*)" + argument_for(*found) + ");";
         }
     }
 
@@ -245,55 +219,29 @@ private:
     }
 
     /// A parameter's name as an argument. One with no name gets one.
-    std::string argument_for(Span parameter, size_t position) {
-        size_t name = Unit::none;
-        size_t last = parameter.begin;
-        bool typed = false;
-        bool pack = false;
-        for (size_t i = parameter.begin; i < parameter.end && unit_[i] != "="; ++i) {
-            const std::string_view token = unit_[i];
-            if (token == "__attribute__" || token == "[") {
-                i = partner(token == "[" ? i : i + 1);
-                continue;
-            }
-            if (token == "<" || (token == "(" && unit_[i - 1] == "decltype")) {
-                i = partner(i);
-            } else if (is_one_of(token, {"int", "long", "short", "char", "signed", "unsigned", "double", "__int128"})) {
-                typed = true;
-            } else if (is_word(token) && !is_one_of(token, {"const", "volatile", "struct", "class", "enum", "typename",
-                                                            "template", "__restrict", "__restrict__", space_marker})) {
-                name = typed && unit_[i - 1] != "::" ? i : Unit::none;
-                typed = true;
-            }
-            pack = pack || token == "...";
-            last = i;
-        }
-        std::string argument(name != Unit::none ? unit_[name] : "");
+    std::string argument_for(const Parameter& parameter) {
+        std::string argument(unit_[parameter.name]);
         if (argument.empty()) {
-            argument = fmt::format("davsim_unnamed_{}", position);
-            edit(last) += " " + argument;
+            argument = fmt::format("davsim_unnamed_{}", parameter.begin);
+            edit(parameter.last) += " " + argument;
         }
-        return pack ? argument + "..." : argument;
+        return parameter.is_pack ? argument + "..." : argument;
     }
 
-    void make_stub(size_t parameters, size_t body) {
-        const size_t close = partner(parameters);
-        const bool none = close == parameters + 1 || (close == parameters + 2 && unit_[parameters + 1] == "void");
+    void make_stub(const KernelDeclaration& kernel) {
         std::string arguments;
-        for (size_t begin = parameters + 1, i = begin; !none && i <= close; ++i) {
-            if (unit_[i] == "," || i == close) {
-                arguments += (arguments.empty() ? "" : ", ") + argument_for({begin, i}, begin - parameters);
-                begin = i + 1;
-            } else if (is_one_of(unit_[i], {"(", "{", "<"}) && unit_.partner(i) < close) {
-                i = partner(i);
-            }
+        for (const Parameter& parameter : kernel.parameters) {
+            arguments += (arguments.empty() ? "" : ", ") + argument_for(parameter);
         }
-        edit(body) += "::davsim::language::launch(" + arguments + ");";
-        dropped_ = {body + 1, partner(body)};
+        edit(kernel.body) += "::davsim::language::launch(" + arguments + ");";
+        dropped_ = {kernel.body + 1, partner(kernel.body)};
+        edit(dropped_.end) += project_.launchers.definitions(kernel);
     }
 
     const Unit& unit_;
     std::optional<CoreKind> core_;
+    const Project& project_;
+    std::set<std::string_view> absent_kernels_; ///< Their launch headers are included, but no source defines them
     std::map<const char*, Edit> edits_;
     /// A kernel's definition need not repeat the kind that its declaration gave.
     std::map<std::string_view, std::string> kinds_;
@@ -322,6 +270,6 @@ bool asks_core_kind(const Unit& unit) {
     return std::ranges::find(unit.tokens(), core_type_marker, &Token::text) != unit.tokens().end();
 }
 
-std::string rewrite(const Unit& unit, std::optional<CoreKind> core) { return Rewriter(unit, core).run(); }
+std::string rewrite(const Unit& unit, std::optional<CoreKind> core, const Project& project) { return Rewriter(unit, core, project).run(); }
 
 } // namespace davsim::compile

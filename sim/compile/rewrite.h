@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "compile/unit.h"
+#include "compile/launchers.h"
 #include "davsim/machine.h"
 
 namespace davsim::compile {
@@ -15,8 +15,15 @@ bool has_device_code(const Unit& unit);
 /// Whether the source asks which kind of core it runs on.
 bool asks_core_kind(const Unit& unit);
 
+/// What rewriting one source needs to know of the whole build.
+struct Project {
+    Launchers launchers;
+    /// Which parameter of every kernel is its workspace, counting the last as 1; or 0.
+    size_t workspace_from_end = 0;
+};
+
 /// The source for one kind of core, or with none for the host, where each kernel becomes a stub that launches it.
 /// Throws InputError at a malformed launch.
-std::string rewrite(const Unit& unit, std::optional<CoreKind> core);
+std::string rewrite(const Unit& unit, std::optional<CoreKind> core, const Project& project = {});
 
 } // namespace davsim::compile

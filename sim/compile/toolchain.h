@@ -27,7 +27,7 @@ bool names_core_macro(std::string_view text);
 class Toolchain {
 public:
     /// Asks the compiler what it is.
-    Toolchain(std::filesystem::path compiler, const BuildOptions& options);
+    Toolchain(std::filesystem::path compiler, const BuildOptions& options, std::filesystem::path generated_headers);
 
     /// With the macros of a kind of core, or with none those of the host.
     Command preprocess(const std::string& source, std::optional<CoreKind> core) const;
@@ -48,6 +48,7 @@ private:
 
     std::filesystem::path compiler_;
     const BuildOptions& options_;
+    std::filesystem::path generated_headers_;
     bool is_clang_ = false;
 };
 

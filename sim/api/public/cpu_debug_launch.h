@@ -1,4 +1,4 @@
-// One of the vendor's other names for a part of Ascend C.
+// The vendor's CPU build needs this for `<<<>>>`.
 #pragma once
 
-#include "kernel_operator.h"
+#include "tikicpulib.h"

@@ -3,6 +3,7 @@
 
 #include <stddef.h> // NOLINT(modernize-deprecated-headers): programs use the unqualified names
 
+#include "acl/acl_kernel.h"
 #include "davsim/runtime.h"
 
 using aclError = int;

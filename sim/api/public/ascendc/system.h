@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/tensor.h"
+#include "davsim/language.h"
 
 namespace davsim::ascendc {
 
@@ -13,9 +14,6 @@ DAVSIM_EXPORT int64_t system_cycle();
 DAVSIM_EXPORT void init_soc_state();
 
 DAVSIM_EXPORT uint8_t* system_workspace();
-/// In a kernel it holds for that core.
-DAVSIM_EXPORT void set_system_workspace(uint8_t* workspace);
-constexpr uint64_t system_workspace_bytes = 16 * 1024 * 1024;
 
 struct BlockIndex {
     DAVSIM_INLINE operator int64_t() const { return this_core().block; }

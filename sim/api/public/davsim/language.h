@@ -2,7 +2,15 @@
 // the keywords then become markers, which the compile stage rewrites. Anywhere else a kernel is a plain function.
 #pragma once
 
+#include "davsim/launch_by_name.h"
 #include "davsim/runtime.h"
+
+// The vendor's CPU build defines both, and projects test either.
+#if defined(ASCENDC_CPU_DEBUG) && !defined(__CCE_KT_TEST__)
+#define __CCE_KT_TEST__ 1
+#elif defined(__CCE_KT_TEST__) && !defined(ASCENDC_CPU_DEBUG)
+#define ASCENDC_CPU_DEBUG 1
+#endif
 
 // There is one address space here, and the runtime tells the memories apart by address.
 #define __gm__ DAVSIM_ADDRESS_SPACE
@@ -16,7 +24,6 @@
 
 #define __host__
 #define __forceinline__ inline __attribute__((always_inline))
-#define __kfc_workspace__
 #define __schedmode__(mode)
 // Every global of a kernel is its core's own.
 #define __BLOCK_LOCAL__
@@ -37,7 +44,21 @@ constexpr int32_t AIC = 1;
 constexpr int32_t AIV = 2;
 } // namespace AscendC
 
+namespace davsim::ascendc {
+/// In a kernel it holds for that core.
+DAVSIM_EXPORT void set_system_workspace(uint8_t* workspace);
+constexpr uint64_t system_workspace_bytes = 16 * 1024 * 1024;
+} // namespace davsim::ascendc
+
 namespace davsim::language {
+
+/// Gives the start of a kernel's workspace to the system, and leaves the parameter at the rest.
+template <typename Pointer>
+DAVSIM_INLINE void split_workspace(Pointer& workspace) {
+    static_assert(std::is_pointer_v<Pointer>, "the workspace must be a pointer: check HAVE_WORKSPACE and HAVE_TILING");
+    ascendc::set_system_workspace((uint8_t*)workspace);
+    workspace = workspace == nullptr ? nullptr : (Pointer)((uint8_t*)workspace + ascendc::system_workspace_bytes);
+}
 
 DAVSIM_INLINE constexpr KernelKind kind_of(KernelMetaType type) {
     constexpr KernelKind kinds[] = {KernelKind::VectorOnly, KernelKind::CubeOnly,  KernelKind::VectorOnly,
@@ -98,6 +119,7 @@ DAVSIM_INLINE void launch(Parameters&... arguments) {
 // A source that uses g_coreType or ASCEND_IS_* is compiled twice, so davsim's own headers ask this_core() instead.
 #ifdef DAVSIM_COMPILING
 #define __global__ __davsim_global
+#define __kfc_workspace__ __davsim_workspace
 #define __aicore__ __davsim_aicore
 #define __vector__ __davsim_kind(::davsim::KernelKind::VectorOnly)
 #define __cube__ __davsim_kind(::davsim::KernelKind::CubeOnly)
@@ -107,6 +129,7 @@ DAVSIM_INLINE void launch(Parameters&... arguments) {
 #define DAVSIM_ADDRESS_SPACE __davsim_space
 #else
 #define __global__
+#define __kfc_workspace__
 #define __aicore__
 #define __vector__
 #define __cube__
