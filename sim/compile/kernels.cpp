@@ -248,6 +248,9 @@ std::set<std::string> vector_functions_in(const Unit& unit) {
             names.emplace(unit[i]);
         }
     }
+    // These convert one value, on the scalar unit.
+    names.erase("cast_scalar");
+    names.erase("convert_scalar");
     return names;
 }
 

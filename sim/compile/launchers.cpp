@@ -34,7 +34,7 @@ bool supply_launch_headers(std::string_view text, const std::filesystem::path& d
         if (file.ends_with(".h")) {
             const std::string_view kernel = file.substr(launcher_prefix.size(), file.size() - launcher_prefix.size() - 2);
             std::filesystem::create_directories(dir);
-            write_file(dir / file, fmt::format("#include \"acl/acl.h\"\n#include \"davsim/numbers.h\"\n{} {};\n",
+            write_file(dir / file, fmt::format("#include \"acl/acl.h\"\n{} {};\n",
                                                launcher_marker, kernel));
             wrote = true;
         }
