@@ -76,7 +76,8 @@ void check_options(const BuildOptions& options) {
 
 size_t workspace_from_end(const BuildOptions& options) {
     const auto has = [&](std::string_view name) {
-        return std::ranges::any_of(options.defines, [&](const std::string& one) { return one.substr(0, one.find('=')) == name; });
+        return std::ranges::any_of(options.defines,
+                                   [&](const std::string& one) { return one.substr(0, one.find('=')) == name; });
     };
     return !has("HAVE_WORKSPACE") ? 0 : has("HAVE_TILING") ? 2 : 1;
 }
@@ -96,6 +97,7 @@ public:
     Program build() {
         preprocess_sources();
         compile_sources();
+        fs::remove_all(dir_ / "include");
         return link_objects();
     }
 
@@ -240,7 +242,8 @@ private:
                 vector_functions.merge(vector_functions_in(*source.device[0]));
             }
         }
-        program.kernels = find_kernels(builds, vector_functions, program.executable.empty() ? ElfFile() : read_elf(program.executable));
+        program.kernels = find_kernels(builds, vector_functions,
+                                       program.executable.empty() ? ElfFile() : read_elf(program.executable));
         return program;
     }
 
