@@ -27,10 +27,32 @@ size_t Pipes::flag_index(const isa::FlagShape& flag) {
 bool Pipes::is_blocked(const Issued& instruction) const {
     const isa::Shape& shape = instruction.shape->shape;
     if (shape.opcode != isa::Opcode::WaitFlag) {
-        return false;
+        return UnitFlags::used_by(shape) && awaits_unit_flags(instruction);
     }
     const Flag& flag = flags_[flag_index(shape.flag)];
     return flag.sets == flag.waits;
+}
+
+const isa::Addresses& Pipes::addresses_of(const Issued& instruction) const {
+    return core_.recorder.instructions()[instruction.index].addresses;
+}
+
+bool Pipes::awaits_unit_flags(const Issued& instruction) const {
+    const isa::Shape& shape = instruction.shape->shape;
+    const auto reads_it_first = [&](const Issued& transfer) {
+        return UnitFlags::used_by(transfer.shape->shape) &&
+               unit_flags_.has_yet_to_read(transfer.shape->shape, addresses_of(transfer), shape,
+                                           addresses_of(instruction));
+    };
+    return unit_flags_.holds_back(shape, addresses_of(instruction)) ||
+           (shape.opcode == isa::Opcode::Mmad &&
+            std::ranges::any_of(waiting_[index_of(Pipe::Fixpipe)], reads_it_first));
+}
+
+void Pipes::clear_unit_flags() {
+    require_done(Pipe::Fixpipe);
+    unit_flags_.clear();
+    run_released();
 }
 
 void Pipes::submit(const Issued& instruction) {
@@ -39,7 +61,7 @@ void Pipes::submit(const Issued& instruction) {
     std::deque<Issued>& queue = waiting_[index_of(shape.pipe)];
     if (queue.empty() && !is_blocked(instruction)) {
         run(instruction);
-        if (waiting_count_ > 0 && shape.opcode == isa::Opcode::SetFlag) {
+        if (waiting_count_ > 0 && (shape.opcode == isa::Opcode::SetFlag || UnitFlags::used_by(shape))) {
             run_released();
         }
         return;
@@ -58,6 +80,9 @@ void Pipes::run(const Issued& instruction) {
         core_.launch.signals.arrive(core_.recorder.instructions()[instruction.index].addresses[0]);
         break;
     default: core_.apply(instruction);
+    }
+    if (UnitFlags::used_by(shape)) {
+        unit_flags_.pass(shape, addresses_of(instruction));
     }
 }
 
@@ -103,11 +128,25 @@ void Pipes::require_all_done() const {
     stop_at_wait(*oldest->front().shape);
 }
 
+void Pipes::stop_at_unit_flags(const InternedShape& held) const {
+    const bool is_product = held.shape.opcode == isa::Opcode::Mmad;
+    device().stop(
+        {Fault::Deadlock,
+         Severity::Error,
+         fmt::format("{} on {} has a unit flag, and waits for a part of L0C that no {} with unitFlag 3 hands over",
+                     held.shape.name, core_.name(), is_product ? "Fixpipe" : "Mmad"),
+         "give unitFlag 3 to the last Mmad into a tile and to the last Fixpipe out of it, and 2 to the others",
+         {{held.site}}});
+}
+
 void Pipes::stop_at_wait(const InternedShape& wait) const {
     // The cause is the last wait of the chain: the one whose set is not merely stuck behind another wait.
     std::vector<const InternedShape*> chain{&wait};
     bool in_circle = false;
     for (;;) {
+        if (UnitFlags::used_by(chain.back()->shape)) {
+            stop_at_unit_flags(*chain.back());
+        }
         const isa::FlagShape& wanted = chain.back()->shape.flag;
         const std::deque<Issued>& setter = waiting_[index_of(wanted.from)];
         const bool set_is_stuck = std::ranges::any_of(setter, [&](const Issued& queued) {

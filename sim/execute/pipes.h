@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "base/names.h"
+#include "execute/cube/unit_flags.h"
 #include "execute/operation.h"
 #include "execute/shape_table.h"
 
@@ -35,6 +36,7 @@ public:
     const Issued& last(Pipe pipe) const { return last_[index_of(pipe)]; }
 
     void report_flags_left_set() const;
+    void clear_unit_flags();
 
 private:
     struct Flag {
@@ -45,16 +47,20 @@ private:
 
     static size_t flag_index(const isa::FlagShape& flag);
     bool is_blocked(const Issued& instruction) const;
+    bool awaits_unit_flags(const Issued& instruction) const;
+    const isa::Addresses& addresses_of(const Issued& instruction) const;
     void run(const Issued& instruction);
     void raise(const InternedShape& set);
     void run_released();
     [[noreturn]] void stop_at_wait(const InternedShape& wait) const;
+    [[noreturn]] void stop_at_unit_flags(const InternedShape& held) const;
 
     Core& core_;
     std::array<std::deque<Issued>, pipe_count> waiting_;
     size_t waiting_count_ = 0;
     std::array<Issued, pipe_count> last_;
     std::array<Flag, size_t{pipe_count} * pipe_count * event_id_count> flags_;
+    UnitFlags unit_flags_;
 };
 
 } // namespace davsim::execute

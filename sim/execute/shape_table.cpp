@@ -22,6 +22,9 @@ std::array<OperandUse, 3> operand_uses(const isa::Shape& shape, const Alignment&
     std::array<OperandUse, 3> uses;
     for (const isa::Region& region : shape.regions) {
         OperandUse& use = uses.at(region.operand);
+        if (use.used && use.memory != region.memory) {
+            continue; // It only borrows the address, as a bias does, and its intrinsic has checked it.
+        }
         const isa::ByteRange span = isa::span_of(region, 0);
         use.span =
             use.used ? isa::ByteRange{std::min(use.span.begin, span.begin), std::max(use.span.end, span.end)} : span;

@@ -58,7 +58,7 @@ void price_vector(const Hardware::Vector& vector, const isa::VectorShape& shape,
 
 void price_mmad(const Hardware::Cube& cube, const isa::MmadShape& shape, Cost& cost) {
     constexpr unsigned side = fractal_bytes / block_bytes;
-    const unsigned fractal_k = 8 * block_bytes / std::max(4U, bits_of(shape.type));
+    const unsigned fractal_k = (shape.sparse ? 2 : 1) * 8 * block_bytes / std::max(4U, bits_of(shape.type));
     const double fractal_products = static_cast<double>(ceil_div<unsigned>(shape.m, side)) *
                                     ceil_div<unsigned>(shape.n, side) * ceil_div<unsigned>(shape.k, fractal_k);
     const double passes = shape.type == DataType::F32 && !shape.hf32 ? 2 : 1;

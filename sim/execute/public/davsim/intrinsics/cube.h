@@ -23,7 +23,7 @@ enum class Start : uint8_t {
 };
 
 /// Rounds float operands to 11 bits of fraction, for twice the rate.
-enum class Hf32 : uint8_t { Off, TiesToEven, TiesAway };
+enum class Hf32 : uint8_t { Off, TiesToEven, TiesToZero };
 
 /// C (m x n) = A (m x k) times B (k x n). Each size is at most 4095. Operands take up whole fractals, whose rows and
 /// columns past these sizes do not matter. With m = 1, A is k consecutive elements.
@@ -37,6 +37,7 @@ struct Product {
     Hf32 hf32 = Hf32::Off;   ///< Other types than F32 ignore it
     bool k_in_pairs = false; ///< F32 only: A's rows of fractals are padded to an even number of fractals
     bool sparse = false;     ///< I8 only: B is k / 2 rows from `load_sparse`
+    bool saturate = false;   ///< An infinite float becomes the largest, and a NaN becomes 0
 };
 
 /// C is in L0C, A in L0A as Zz, and B in L0B as Zn. `bias` counts only with Start::Bias.
@@ -74,9 +75,13 @@ struct Drain {
     uint32_t from_matrix_stride_bytes = 0;
     uint64_t to_matrix_stride_bytes = 0;
     AtomicMode atomic;
+    bool saturate = false; ///< As in Product. A scaled result always saturates.
 };
 
 /// From L0C to global memory or L1. `scales` counts only with Scaling::PerColumn.
 DAVSIM_EXPORT void fixpipe(Address to, Address from, const Drain& drain, Address scales = {});
+
+/// Gives all of L0C back to the Cube, after transfers with the unit flag that left out a part of a product.
+DAVSIM_EXPORT void clear_unit_flags();
 
 } // namespace davsim::cube
