@@ -8,7 +8,7 @@
 namespace davsim::execute {
 namespace {
 
-CoreInfo info_of(const isa::Launch& trace, uint32_t index) {
+CoreInfo core_info_of(const isa::Launch& trace, uint32_t index) {
     const isa::Stream& stream = trace.streams[index];
     return {stream.core, trace.kind, stream.block, trace.blocks, stream.sub_block};
 }
@@ -16,7 +16,7 @@ CoreInfo info_of(const isa::Launch& trace, uint32_t index) {
 } // namespace
 
 Core::Core(Launch& launch, uint32_t stream, CoreResources& resources)
-    : launch(launch), resources(resources), stream(stream), info(info_of(launch.trace, stream)),
+    : launch(launch), resources(resources), stream(stream), info(core_info_of(launch.trace, stream)),
       recorder(*this, launch.trace.streams[stream].instructions) {
     resources.fiber.start([this] { run_block(); });
 }

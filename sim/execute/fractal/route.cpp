@@ -32,7 +32,7 @@ isa::Region tidied(const isa::Region& region) {
     return region.memory == Memory::Global || region.bytes() == 0 ? region : isa::simplified(region);
 }
 
-bool same_grid(const isa::Region& a, const isa::Region& b) {
+bool are_alike(const isa::Region& a, const isa::Region& b) {
     return a.run_bytes == b.run_bytes &&
            std::ranges::equal(a.dimensions, b.dimensions, [](isa::Dimension x, isa::Dimension y) {
                return x.count == y.count && x.stride_bytes == y.stride_bytes;
@@ -40,12 +40,12 @@ bool same_grid(const isa::Region& a, const isa::Region& b) {
 }
 
 /// Joins neighbours that are alike and evenly spaced into dimension `level` of the first.
-std::vector<isa::Region> folded(const std::vector<isa::Region>& regions, size_t level) {
+std::vector<isa::Region> joined_along(const std::vector<isa::Region>& regions, size_t level) {
     std::vector<isa::Region> joined;
     for (size_t first = 0, end = 0; first < regions.size(); first = end) {
         const auto step_to = [&](size_t i) { return regions[i].offset_bytes - regions[i - 1].offset_bytes; };
         end = first + 1;
-        while (end < regions.size() && same_grid(regions[first], regions[end]) && step_to(end) == step_to(first + 1)) {
+        while (end < regions.size() && are_alike(regions[first], regions[end]) && step_to(end) == step_to(first + 1)) {
             ++end;
         }
         joined.push_back(regions[first]);
@@ -109,7 +109,7 @@ std::vector<isa::Region> regions_covering(std::vector<isa::ByteRange> ranges, co
         regions.back().run_bytes = end - regions.back().offset_bytes;
     }
     for (size_t level = 0; level < model.dimensions.size(); ++level) {
-        regions = folded(regions, level);
+        regions = joined_along(regions, level);
     }
     return regions;
 }
