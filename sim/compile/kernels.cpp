@@ -23,12 +23,19 @@ constexpr std::string_view declared_prefix = "_ZN6davsim8language8declaredILi";
 /// What is in these namespaces of the runtime shows which cores a kernel needs.
 constexpr std::string_view cube_prefix = "davsim::cube::";
 constexpr std::string_view matmul_client_prefix = "davsim::matmul_client::";
-/// Whatever any other header exports counts as Vector work, so a new operation needs no entry here.
+/// Whatever a header exports counts as Vector work, unless it is one of these or declares something of the Cube's. So a
+/// new operation needs no entry here.
 constexpr std::string_view any_core_headers[] = {
-    "intrinsics/copy.h", "intrinsics/core.h", "intrinsics/library.h", "intrinsics/sync.h", "intrinsics/fractal.h",
-    "intrinsics/cube.h", "davsim/language.h", "ascendc/data_copy.h", "ascendc/debug.h", "ascendc/element.h", "ascendc/pipe.h",
-    "ascendc/queue.h", "ascendc/sync.h", "ascendc/system.h", "ascendc/tensor.h", "ascendc/tiling.h",
-    "ascendc/utilities.h", "ascendc/vector_mask.h"};
+    "intrinsics/copy.h",    "intrinsics/core.h",    "intrinsics/library.h",
+    "intrinsics/sync.h",    "intrinsics/fractal.h", "davsim/language.h",
+    "ascendc/cross_core.h", "ascendc/data_copy.h",  "ascendc/data_copy_layout.h",
+    "ascendc/debug.h",      "ascendc/element.h",    "ascendc/pipe.h",
+    "ascendc/queue.h",      "ascendc/sync.h",       "ascendc/system.h",
+    "ascendc/tensor.h",     "ascendc/tiling.h",     "ascendc/utilities.h"};
+/// These only set a mode or convert one value, which kernels for the Cube do too.
+constexpr std::string_view any_core_functions[] = {"reset_vector_state", "set_mask_mode",  "set_mask_words",
+                                                   "set_mask_length",    "set_saturation", "saturation",
+                                                   "cast_scalar",        "convert_scalar"};
 
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
     for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
@@ -130,7 +137,8 @@ struct Evidence {
     bool uses_matmul_client = false;
 };
 
-void gather_evidence(const std::vector<ElfFile>& objects, const std::set<std::string>& vector_functions, std::map<KernelSymbol, Evidence>& kernels) {
+void gather_evidence(const std::vector<ElfFile>& objects, CoreKind core, const std::set<std::string>& vector_functions,
+                     std::map<KernelSymbol, Evidence>& kernels) {
     const CallGraph graph(objects);
     const auto is_declaration = [&](CallGraph::Node node) {
         return graph.symbol_of(node).starts_with(declared_prefix);
@@ -159,6 +167,7 @@ void gather_evidence(const std::vector<ElfFile>& objects, const std::set<std::st
                                                  readable_name(symbol.name), readable_name(std::string(name))));
                 }
             }
+            bool copies = false;
             for (const std::string& import : reach.imports) {
                 const std::string name = readable_name(import);
                 if (name.starts_with(cube_prefix)) {
@@ -167,8 +176,11 @@ void gather_evidence(const std::vector<ElfFile>& objects, const std::set<std::st
                     evidence.uses_matmul_client = true;
                 } else if (name.starts_with("davsim::")) {
                     evidence.uses_vector |= vector_functions.contains(name.substr(name.rfind(':') + 1));
+                    copies |= name.find("copy") != std::string::npos;
                 }
             }
+            // The Vector cores' build comes first. If it copies, yet has no use for the Cube, the copies are its own.
+            evidence.uses_vector |= core == CoreKind::Vector && copies && !evidence.uses_cube;
         }
     }
 }
@@ -234,6 +246,12 @@ std::string readable_name(const std::string& symbol) {
 }
 
 std::set<std::string> vector_functions_in(const Unit& unit) {
+    std::set<uint32_t> cube_headers;
+    for (size_t i = 0; i < unit.tokens().size(); ++i) {
+        if (unit[i] == "namespace" && unit[i + 1] == "davsim" && unit[i + 3] == "cube") {
+            cube_headers.insert(unit.tokens()[i].file);
+        }
+    }
     std::set<std::string> names;
     for (size_t i = 0; i < unit.tokens().size(); ++i) {
         // DAVSIM_EXPORT is __attribute__((visibility("default"))), and the name is before the next bracket.
@@ -241,23 +259,22 @@ std::set<std::string> vector_functions_in(const Unit& unit) {
             continue;
         }
         const std::string file = unit.location(i).file;
-        if (file.starts_with(header_dir().string()) &&
+        if (file.starts_with(header_dir().string()) && !cube_headers.contains(unit.tokens()[i].file) &&
             std::ranges::none_of(any_core_headers, [&](std::string_view header) { return file.ends_with(header); })) {
             for (i += 3; !unit[i + 1].empty() && unit[i + 1] != "("; ++i) {
             }
             names.emplace(unit[i]);
         }
     }
-    // These convert one value, on the scalar unit.
-    names.erase("cast_scalar");
-    names.erase("convert_scalar");
+    std::erase_if(names, [](const std::string& name) { return std::ranges::count(any_core_functions, name) > 0; });
     return names;
 }
 
-std::vector<link::KernelEntry> find_kernels(const std::array<DeviceBuild, 2>& builds, const std::set<std::string>& vector_functions, const ElfFile& executable) {
+std::vector<link::KernelEntry> find_kernels(const std::array<DeviceBuild, 2>& builds,
+                                            const std::set<std::string>& vector_functions, const ElfFile& executable) {
     std::map<KernelSymbol, Evidence> kernels;
-    for (const DeviceBuild& build : builds) {
-        gather_evidence(build.objects, vector_functions, kernels);
+    for (const CoreKind core : {CoreKind::Vector, CoreKind::Cube}) {
+        gather_evidence(builds[index_of(core)].objects, core, vector_functions, kernels);
     }
     std::vector<link::KernelEntry> entries;
     for (const auto& [symbol, evidence] : kernels) {

@@ -58,9 +58,32 @@ TEST_CASE("each way of declaring a kernel's kind is found") {
     CHECK(program.modules[0] == program.modules[1]);
 }
 
+TEST_CASE("a kernel that declares no kind runs on the cores that its functions need") {
+    const test::Scratch scratch;
+    const Program program = build_program({.sources = {scratch.write("k.cpp", R"(
+        #include "kernel_operator.h"
+        using namespace AscendC;
+        #define KERNEL(name) __global__ void name(LocalTensor<float> c, LocalTensor<half> a, GlobalTensor<half> g)
+        KERNEL(copies) { DataCopy(a, g, 16); }
+        KERNEL(cube) { TPipe pipe; DataCopy(a, g, 16); SetHF32Mode(HF32Mode::ENABLE); Mmad(c, a, a, MmadParams()); }
+        KERNEL(guarded) { TPipe pipe; if ASCEND_IS_AIV { return; } DataCopy(a, g, 16); Mmad(c, a, a, MmadParams()); }
+        KERNEL(both) { Mmad(c, a, a, MmadParams()); Abs(c, c, 8); }
+        KERNEL(relay) { if ASCEND_IS_AIC { Mmad(c, a, a, MmadParams()); } else { DataCopy(g, a, 16); } })")}});
+    using enum KernelKind;
+    const std::map<std::string, KernelKind> expected{
+        {"copies", VectorOnly}, {"cube", CubeOnly}, {"guarded", CubeOnly}, {"both", Mixed1To2}, {"relay", Mixed1To2}};
+    CHECK(program.kernels.size() == expected.size());
+    for (const link::KernelEntry& kernel : program.kernels) {
+        CAPTURE(kernel.name);
+        CHECK(kernel.kind == expected.at(kernel.name));
+    }
+}
+
 TEST_CASE("errors show the user's line, once") {
     const test::Scratch scratch;
-    const auto refusal = [&](const char* source) { return refusal_of({.sources = {scratch.write("a b.asc", source)}}); };
+    const auto refusal = [&](const char* source) {
+        return refusal_of({.sources = {scratch.write("a b.asc", source)}});
+    };
     const std::string undeclared = refusal("\r\n__global__ void k() { nothing(); }\r\n");
     CHECK(undeclared.starts_with("a b.asc:2: error: "));
     CHECK(undeclared.ends_with("\n    2 | __global__ void k() { nothing(); }"));
@@ -73,12 +96,43 @@ TEST_CASE("errors show the user's line, once") {
     CHECK(refusal_of({.sources = {"absent.asc"}}) == "cannot read absent.asc: No such file or directory");
 }
 
+TEST_CASE("what davsim lacks is refused by name") {
+    const std::string compiler = GENERATE("g++", "clang++");
+    if (!find_program(compiler)) {
+        return;
+    }
+    const test::Scratch scratch;
+    const auto refusal = [&](const char* source) {
+        return refusal_of({.sources = {scratch.write("k.asc", source)}, .compiler = compiler});
+    };
+    const std::string names = refusal(R"(namespace AscendC { template <int> struct Queue {}; }
+        void a() { AscendC::Frobnicate(1); }
+        AscendC::Hccl<1> b;
+        void c() { AscendC::Queue<1>().Twist(); }
+        void d() { AscendC::MicroAPI::Add(); }
+        void e() { AscendC::Simt::Sync(); }
+        void f() { Unqualified(1); })");
+    for (const char* line : {"k.asc:2: error: AscendC::Frobnicate is not supported by davsim\n",
+                             "k.asc:3: error: AscendC::Hccl is not supported by davsim: HCCL",
+                             "k.asc:4: error: AscendC::Queue::Twist is not supported by davsim\n",
+                             "k.asc:5: error: AscendC::MicroAPI is not supported by davsim: the register API",
+                             "k.asc:6: error: AscendC::Simt is not supported by davsim: SIMT",
+                             "(if Unqualified is Ascend C, it is not supported by davsim)"}) {
+        CHECK_THAT(names, ContainsSubstring(line));
+    }
+    CHECK(refusal("#include \"simt_api/a.h\"")
+              .starts_with("k.asc:1: error: simt_api/a.h is not supported by davsim: SIMT"));
+    CHECK(refusal("#include \"aclrtlaunch_k.h\"\nint n = ACLRT_LAUNCH_KERNEL(k)(1, 0);")
+              .starts_with("k.asc:2: error: no source defines the kernel k"));
+}
+
 TEST_CASE("the cache notices whatever changes the program, and nothing else") {
     const test::Scratch scratch;
     int compilations = 0;
-    BuildOptions options{.sources = {scratch.write("src/k.cpp", "#include \"n.h\"\n#if __has_include(\"o.h\")\n#endif")},
-                         .include_dirs = {"first", "second"},
-                         .on_compile = [&] { ++compilations; }};
+    BuildOptions options{
+        .sources = {scratch.write("src/k.cpp", "#include \"n.h\"\n#if __has_include(\"o.h\")\n#endif")},
+        .include_dirs = {"first", "second"},
+        .on_compile = [&] { ++compilations; }};
     const auto compiles = [&] {
         compilations = 0;
         build_program(options);
