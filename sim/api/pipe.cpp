@@ -86,6 +86,17 @@ QueueNumber number_for(QueueState& state, const void* owner) {
     return state.queues.size();
 }
 
+AscendC::TPosition local_end_of(Route route) {
+    const bool at_source = memory_of(route.destination) == Memory::Global || memory_of(route.source) == Memory::L0C;
+    return at_source ? route.source : route.destination;
+}
+
+void add_buffer(Queue& queue, QueueNumber number, Route route, uint32_t bytes) {
+    LocalView view = take_buffer(*queue.arena, local_end_of(route), bytes, number);
+    view.buffer = number * most_buffers + queue.buffers.size();
+    queue.buffers.push_back({.view = view});
+}
+
 } // namespace
 
 void open_pipe(AscendC::TPipe* pipe, Arena& arena) {
@@ -154,13 +165,17 @@ QueueNumber init_queue(Arena& arena, const void* owner, Route route, int32_t dep
              .site = current_site(),
              .pipes = pipes_of(route),
              .depth = static_cast<size_t>(depth > 0 ? depth : buffers)};
-    const bool at_source = memory_of(route.destination) == Memory::Global || memory_of(route.source) == Memory::L0C;
     for (int64_t index = 0; index < buffers; ++index) {
-        LocalView view = take_buffer(arena, at_source ? route.source : route.destination, bytes, number);
-        view.buffer = number * most_buffers + index;
-        queue.buffers.push_back({.view = view});
+        add_buffer(queue, number, route, bytes);
     }
     return number;
+}
+
+void add_queue_buffer(QueueNumber number, Route route, int32_t depth, uint32_t bytes) {
+    const LibraryCall call(LibraryCost::Call);
+    Queue& queue = core_state<QueueState>().queues.at(number - 1);
+    add_buffer(queue, number, route, bytes);
+    queue.depth = depth > 0 ? depth : queue.buffers.size();
 }
 
 LocalView init_buffer(Arena& arena, AscendC::TPosition position, uint32_t bytes) {

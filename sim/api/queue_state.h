@@ -37,7 +37,7 @@ struct EnqueuedTensor {
 
 struct Queue {
     const void* owner = nullptr;
-    const Arena* arena = nullptr;
+    Arena* arena = nullptr;
     /// Its arena was reset. It still works, as on the chip, until its owner is given new buffers.
     bool retired = false;
     Site site = nullptr;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/cross_core.h"
+#include "ascendc/custom_pool.h"
 #include "ascendc/data_copy.h"
 #include "ascendc/data_copy_layout.h"
 #include "ascendc/debug.h"
@@ -10,9 +11,11 @@
 #include "ascendc/mmad.h"
 #include "ascendc/pipe.h"
 #include "ascendc/queue.h"
+#include "ascendc/scalar_bits.h"
 #include "ascendc/sync.h"
 #include "ascendc/system.h"
 #include "ascendc/tensor.h"
+#include "ascendc/tensor_list.h"
 #include "ascendc/tiling.h"
 #include "ascendc/utilities.h"
 #include "ascendc/vector_arithmetic.h"

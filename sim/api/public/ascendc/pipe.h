@@ -25,6 +25,7 @@ DAVSIM_EXPORT AscendC::TPipe* current_pipe();
 /// `owner` is the TQue object.
 DAVSIM_EXPORT QueueNumber init_queue(Arena& arena, const void* owner, Route route, int32_t depth, int64_t buffers,
                                      uint32_t bytes);
+DAVSIM_EXPORT void add_queue_buffer(QueueNumber queue, Route route, int32_t depth, uint32_t bytes);
 DAVSIM_EXPORT LocalView init_buffer(Arena& arena, AscendC::TPosition position, uint32_t bytes);
 /// The pool lies over `shared` if there is one, and takes new memory if not.
 DAVSIM_EXPORT void init_pool(Arena& parent, Arena& pool, AscendC::TPosition position, uint32_t bytes,
@@ -67,6 +68,13 @@ public:
     template <typename T>
     DAVSIM_INLINE void FreeTensor(const LocalTensor<T>&) const {}
 
+    DAVSIM_INLINE void InitStartBufHandle(TBufHandle /*first*/, uint8_t /*buffers*/, uint32_t /*bytes*/) {}
+    template <typename Pool>
+    DAVSIM_INLINE void InitBufHandle(Pool* pool, uint32_t /*index*/, TBufHandle /*handle*/, uint32_t address,
+                                     uint32_t bytes) {
+        davsim_view = pool->davsim_pool.place(address, bytes);
+    }
+
     davsim::ascendc::LocalView davsim_view;
 };
 
@@ -96,6 +104,14 @@ public:
         davsim::ascendc::init_pool(arena_, pool.arena_, position, bytes, &shared.arena_);
         return true;
     }
+    /// A pool made with EXTERN_IMPL_BUFPOOL.
+    template <typename Pool, typename... Shared, typename = decltype(Pool::davsim_pool)>
+    DAVSIM_INLINE bool InitBufPool(Pool& pool, uint32_t bytes, const Shared&... shared) {
+        InitBufPool(pool.davsim_pool, bytes, shared.davsim_pool...);
+        pool.Init();
+        return true;
+    }
+
     DAVSIM_INLINE void Reset() { davsim::ascendc::reset_arena(arena_); }
 
 protected:

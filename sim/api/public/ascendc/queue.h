@@ -49,6 +49,8 @@ DAVSIM_EXPORT QueueStatus queue_status(QueueNumber queue);
 
 namespace AscendC {
 
+using TBufHandle = uint8_t*;
+
 /// Hints for the vendor's compiler. None changes what a queue does on A2.
 struct TQueConfig {
     bool nd2nz = false;
@@ -106,6 +108,15 @@ public:
     DAVSIM_INLINE bool HasTensorInQue() const { return GetTensorCountInQue() != 0; }
     DAVSIM_INLINE bool VacantInQue() const { return davsim::ascendc::queue_status(davsim_number).has_room; }
     DAVSIM_INLINE bool HasIdleBuffer() const { return davsim::ascendc::queue_status(davsim_number).has_free_buffer; }
+
+    /// For a pool made with EXTERN_IMPL_BUFPOOL, which then places each buffer itself.
+    DAVSIM_INLINE void InitStartBufHandle(TBufHandle /*first*/, uint8_t /*buffers*/, uint32_t /*bytes*/) {}
+    template <typename Pool>
+    DAVSIM_INLINE void InitBufHandle(Pool* pool, uint32_t index, TBufHandle /*handle*/, uint32_t address,
+                                     uint32_t bytes) {
+        davsim_number = pool->davsim_pool.place_in_queue(this, davsim_number, {source, destination}, depth, index,
+                                                         address, bytes);
+    }
 
     davsim::ascendc::QueueNumber davsim_number = 0;
 };

@@ -44,6 +44,7 @@ DAVSIM_INLINE int64_t GetSubBlockNum() { return ::get_subblockdim(); }
 DAVSIM_INLINE int64_t GetTaskRatio() { return ::get_subblockdim(); }
 DAVSIM_INLINE int64_t GetTaskRation() { return ::get_subblockdim(); }
 DAVSIM_INLINE int64_t GetSystemCycle() { return davsim::ascendc::system_cycle(); }
+DAVSIM_INLINE void GetArchVersion(uint32_t& coreVersion) { coreVersion = 2201; }
 DAVSIM_INLINE void InitSocState() { davsim::ascendc::init_soc_state(); }
 
 using ::GetSysWorkSpacePtr;
@@ -68,6 +69,10 @@ DAVSIM_INLINE void DataCachePreload(const GlobalTensor<uint64_t>& tensor, T byte
     davsim::load(tensor.davsim_address() + byteOffset, 1);
 }
 
+/// The model has no instruction cache: a kernel's code is always there, so there is nothing to load or wait for.
+DAVSIM_INLINE void ICachePreLoad(int64_t /*preFetchLen*/) {}
+DAVSIM_INLINE int64_t GetICachePreloadStatus() { return 0; }
+
 template <typename T>
 DAVSIM_INLINE T ReadGmByPassDCache(const T* address) {
     return davsim::value_of_bits<T>(davsim::load(davsim::gm(address), sizeof(T), true));
@@ -79,3 +84,10 @@ DAVSIM_INLINE void WriteGmByPassDCache(T* address, typename GlobalTensor<T>::Pri
 }
 
 } // namespace AscendC
+
+enum cache_line_t : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum dcci_dst_t : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+DAVSIM_INLINE void dcci(const volatile void* address, uint64_t extent, uint64_t /*destination*/ = CACHELINE_OUT) {
+    davsim::flush_data_cache(davsim::gm(address), extent == ENTIRE_DATA_CACHE);
+}

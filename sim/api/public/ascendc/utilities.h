@@ -1,6 +1,7 @@
 // Constants and scalar helpers. Kernels often define their own, so there are no names here beyond the vendor's.
 #pragma once
 
+#include <tuple>
 #include <type_traits>
 
 #include "davsim/intrinsics/core.h"
@@ -95,6 +96,8 @@ inline constexpr bool is_floating_point_v = std::is_floating_point_v<T> || davsi
                                             davsim::type_of<T> == davsim::DataType::Bf16;
 template <typename T>
 struct is_floating_point : bool_constant<is_floating_point_v<T>> {};
+
+using std::tuple, std::tuple_size, std::tuple_element, std::get, std::make_tuple, std::tie;
 
 using ::abs, ::max, ::min, ::sqrt;
 
