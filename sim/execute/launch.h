@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <memory>
 #include <set>
 #include <span>
@@ -62,6 +63,9 @@ public:
     ShapeTable shapes;
     SharedWrites shared_writes;
     Signals signals{trace};
+    /// What davsim/intrinsics/mailbox.h keeps until the launch ends. The states are by block and slot.
+    std::map<std::pair<uint32_t, unsigned>, std::shared_ptr<void>> block_states;
+    std::vector<std::shared_ptr<const void>> scratch;
 
 private:
     void start_block(size_t place);

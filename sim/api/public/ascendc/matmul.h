@@ -1,0 +1,301 @@
+// The Matmul class. docs/matmul.md says how it is lowered.
+#pragma once
+
+#include "ascendc/matmul_calls.h"
+
+namespace AscendC {
+
+class TPipe;
+
+struct DataCopyOutParams {
+    uint16_t cBurstNum = 0;
+    uint16_t burstLen = 0;
+    uint16_t srcStride = 0;
+    uint32_t dstStride = 0;
+    uint16_t oriNSize = 0;
+    bool enUnitFlag = false;
+    uint64_t quantScalar = 0;
+    uint64_t cbufWorkspaceAddr = 0;
+};
+
+template <davsim::mm::CopyOut DataCopyOut = nullptr, davsim::mm::CopyIn CopyA1 = nullptr,
+          davsim::mm::CopyIn CopyB1 = nullptr>
+struct MatmulCallBackFunc {
+    static constexpr davsim::mm::Callbacks davsim_callbacks{DataCopyOut, CopyA1, CopyB1};
+};
+
+namespace Impl::Detail {
+#define DAVSIM_POLICY(Name, coverage)                                                                                  \
+    template <const auto& config, typename...>                                                                         \
+    struct Name {                                                                                                      \
+        static constexpr auto davsim_coverage = davsim::mm::Coverage::coverage;                                        \
+    }
+DAVSIM_POLICY(MatmulPolicy, All);
+DAVSIM_POLICY(NBuffer33MatmulPolicy, All);
+DAVSIM_POLICY(TrianUpperMatmulPolicy, UpperTriangle);
+DAVSIM_POLICY(TrianLowerMatmulPolicy, LowerTriangle);
+#undef DAVSIM_POLICY
+} // namespace Impl::Detail
+
+#define MATMUL_POLICY_DEFAULT_OF(Default)                                                                              \
+    template <const auto&, typename...> class MATMUL_POLICY = AscendC::Impl::Detail::Default
+
+/// Runs on the Cube core that calls it, unless REGIST_MATMUL_OBJ has made that core a server.
+template <class A, class B, class C, class Bias = C, const auto& config = CFG_NORM,
+          class Callbacks = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
+class MatmulImpl {
+    using Input = davsim::mm::Input;
+
+public:
+    using SrcT = typename A::T;
+    using SrcAT = typename A::T;
+    using SrcBT = typename B::T;
+    using DstT = typename C::T;
+    using BiasT = typename Bias::T;
+
+    DAVSIM_INLINE void Init(const TCubeTiling* tiling, TPipe* = nullptr) {
+        davsim_settings.tiling = tiling != nullptr ? *tiling : TCubeTiling();
+        davsim::cube::matmul_init(davsim_settings);
+    }
+    DAVSIM_INLINE void End() { davsim::cube::matmul_end(davsim_settings); }
+
+    DAVSIM_INLINE void SetOrgShape(int m, int n, int k) { SetOrgShape(m, n, k, k); }
+    DAVSIM_INLINE void SetOrgShape(int m, int n, int ka, int kb, int kc = 0) {
+        davsim_settings.tiling.M = m;
+        davsim_settings.tiling.N = n;
+        davsim_settings.tiling.Ka = ka;
+        davsim_settings.tiling.Kb = kb;
+        davsim_settings.c_pitch = kc;
+        davsim_settings.has_org_shape = true;
+    }
+    DAVSIM_INLINE void SetSingleShape(int m, int n, int k) { SetTail(m, n, k); }
+    DAVSIM_INLINE void SetTail(int m = -1, int n = -1, int k = -1) {
+        TCubeTiling& tiling = davsim_settings.tiling;
+        tiling.singleCoreM = m == -1 ? tiling.singleCoreM : m;
+        tiling.singleCoreN = n == -1 ? tiling.singleCoreN : n;
+        tiling.singleCoreK = k == -1 ? tiling.singleCoreK : k;
+        davsim_settings.restart = true;
+    }
+
+    DAVSIM_INLINE void SetTensorA(const GlobalTensor<SrcAT>& a, bool transposed = false) { set(Input::MatrixA, a, transposed); }
+    DAVSIM_INLINE void SetTensorA(const LocalTensor<SrcAT>& a, bool transposed = false) { set(Input::MatrixA, a, transposed); }
+    DAVSIM_INLINE void SetTensorB(const GlobalTensor<SrcBT>& b, bool transposed = false) { set(Input::MatrixB, b, transposed); }
+    DAVSIM_INLINE void SetTensorB(const LocalTensor<SrcBT>& b, bool transposed = false) { set(Input::MatrixB, b, transposed); }
+    DAVSIM_INLINE void SetBias(const GlobalTensor<BiasT>& bias) { set(Input::BiasRow, bias); }
+    DAVSIM_INLINE void SetBias(const LocalTensor<BiasT>& bias) { set(Input::BiasRow, bias); }
+    DAVSIM_INLINE void DisableBias() { davsim_settings.inputs[Input::BiasRow].is_set = false; }
+    DAVSIM_INLINE void ClearBias() { DisableBias(); }
+    DAVSIM_INLINE void SetQuantVector(const GlobalTensor<uint64_t>& scales) { set(Input::ScaleRow, scales); }
+    DAVSIM_INLINE void SetQuantVector(const LocalTensor<uint64_t>& scales) { set(Input::ScaleRow, scales); }
+    DAVSIM_INLINE void SetQuantScalar(uint64_t scale) {
+        davsim_settings.scale = scale;
+        davsim_settings.has_scale = true;
+        davsim_settings.inputs[Input::ScaleRow].is_set = false;
+    }
+    DAVSIM_INLINE void SetSparseIndex(const GlobalTensor<uint8_t>& index) { set(Input::SparseIndex, index); }
+    DAVSIM_INLINE void SetHF32(bool enable = false, int32_t transMode = 0) {
+        davsim_settings.hf32 = enable;
+        davsim_settings.hf32_ties_away = transMode == 1;
+    }
+    DAVSIM_INLINE void SetBatchNum(int32_t batchA, int32_t batchB) {
+        davsim_settings.batches_a = batchA;
+        davsim_settings.batches_b = batchB;
+    }
+    DAVSIM_INLINE void SetUserDefInfo(uint64_t info) { davsim_settings.user_info = info; }
+    DAVSIM_INLINE void SetSelfDefineData(uint64_t data) { davsim_settings.user_data = data; }
+    DAVSIM_INLINE void SetSubBlockIdx(uint8_t index) { davsim_settings.sub_block = index; }
+    DAVSIM_INLINE uint8_t GetSubBlockIdx() const { return davsim_settings.sub_block; }
+    template <typename T>
+    DAVSIM_INLINE void SetWorkspace(const GlobalTensor<T>& workspace) {
+        davsim_settings.workspace = {workspace.davsim_address(), true};
+    }
+    template <typename T>
+    DAVSIM_INLINE void SetWorkspace(const T* workspace, int /*elements*/) {
+        davsim_settings.workspace = {davsim::gm(workspace), true};
+    }
+    /// Atlas A2 changes layouts in its copy engines, and needs no room in UB for that.
+    DAVSIM_INLINE void SetLocalWorkspace(const LocalTensor<uint8_t>&) {}
+
+    DAVSIM_INLINE void SetTensorA(SrcAT) { davsim::unsupported("A scalar as Matmul's A on Atlas A2"); }
+    DAVSIM_INLINE void SetTensorB(SrcBT) { davsim::unsupported("A scalar as Matmul's B on Atlas A2"); }
+    DAVSIM_INLINE void SetAntiQuantScalar(SrcT, SrcT) { davsim::unsupported("SetAntiQuantScalar on Atlas A2"); }
+    DAVSIM_INLINE void SetAntiQuantVector(const LocalTensor<SrcT>&, const LocalTensor<SrcT>&) {
+        davsim::unsupported("SetAntiQuantVector on Atlas A2");
+    }
+
+    template <bool sync = true>
+    DAVSIM_INLINE bool Iterate(bool partialSum = false) {
+        return davsim::cube::matmul_iterate(davsim_settings, sync, partialSum, nullptr);
+    }
+    template <bool sync = true, typename T>
+    DAVSIM_INLINE bool Iterate(bool partialSum, const LocalTensor<T>& l0c) {
+        const davsim::Address into = l0c.davsim_address();
+        return davsim::cube::matmul_iterate(davsim_settings, sync, partialSum, &into);
+    }
+
+    template <bool sync = true>
+    DAVSIM_INLINE void GetTensorC(const GlobalTensor<DstT>& c, uint8_t atomic = 0, bool sequential = false) {
+        davsim::cube::matmul_get_tile(davsim_settings, {c.davsim_address(), sync, atomic, sequential}, nullptr);
+    }
+    template <bool sync = true>
+    DAVSIM_INLINE void GetTensorC(const LocalTensor<DstT>& c, uint8_t atomic = 0, bool sequential = false) {
+        davsim::cube::matmul_get_tile(davsim_settings, {c.davsim_address(), sync, atomic, sequential}, nullptr);
+    }
+    template <bool sync = true>
+    DAVSIM_INLINE void GetTensorC(const GlobalTensor<DstT>& c, const LocalTensor<DstT>& local, uint8_t atomic = 0,
+                                  bool sequential = false) {
+        const davsim::Address also_to = local.davsim_address();
+        davsim::cube::matmul_get_tile(davsim_settings, {c.davsim_address(), sync, atomic, sequential}, &also_to);
+    }
+    template <bool sync = true>
+    DAVSIM_INLINE GlobalTensor<DstT> GetTensorC(uint8_t /*atomic*/ = 0, bool /*sequential*/ = false) {
+        return tensor_at(davsim::cube::matmul_take_staged(davsim_settings, nullptr));
+    }
+    DAVSIM_INLINE void AsyncGetTensorC(const LocalTensor<DstT>& c) { GetTensorC<false>(c); }
+    /// GetTensorC has already ordered the Vector unit behind its copy.
+    DAVSIM_INLINE void WaitGetTensorC() {}
+
+    template <bool sync = true>
+    DAVSIM_INLINE void IterateAll(const GlobalTensor<DstT>& c, uint8_t atomic = 0, bool sequential = false,
+                                  bool waitIterateAll = false, bool fakeMsg = false) {
+        davsim::cube::matmul_iterate_all(davsim_settings, {c.davsim_address(), sync, atomic, sequential, waitIterateAll}, fakeMsg);
+    }
+    template <bool sync = true>
+    DAVSIM_INLINE void IterateAll(const LocalTensor<DstT>& c, uint8_t atomic = 0) {
+        davsim::cube::matmul_iterate_all(davsim_settings, {c.davsim_address(), sync, atomic}, false);
+    }
+    DAVSIM_INLINE void WaitIterateAll() { davsim::cube::matmul_wait(davsim_settings); }
+
+    template <bool sync = true, bool wait = false, template <typename> class Tensor>
+    DAVSIM_INLINE void IterateBatch(const Tensor<DstT>& c, uint32_t batchA, uint32_t batchB, bool sequential,
+                                    uint32_t strideA = 0, uint32_t strideB = 0, uint32_t /*strideC*/ = 0,
+                                    bool partialSum = false, uint8_t atomic = 0) {
+        davsim::cube::matmul_iterate_batch(davsim_settings, {c.davsim_address(), sync, atomic, sequential, wait},
+                                           {batchA, batchB, strideA, strideB, partialSum});
+    }
+    /// The form for a Cube core, after SetBatchNum. The bool in second place tells it from the other.
+    template <template <typename> class Tensor, typename Bool, typename = std::enable_if_t<std::is_same_v<Bool, bool>>,
+              typename Number>
+    DAVSIM_INLINE void IterateBatch(const Tensor<DstT>& c, Bool partialSum, Number atomic, bool sequential,
+                                    uint32_t strideA = 0, uint32_t strideB = 0, uint32_t /*strideC*/ = 0) {
+        davsim::cube::matmul_iterate_batch(
+            davsim_settings, {c.davsim_address(), true, static_cast<uint8_t>(atomic), sequential},
+            {davsim_settings.batches_a, davsim_settings.batches_b, strideA, strideB, partialSum});
+    }
+    template <bool sync = true, bool wait = false>
+    DAVSIM_INLINE void IterateNBatch(uint32_t rounds, uint32_t batchA, uint32_t batchB, bool sequential,
+                                     uint32_t strideA = 0, uint32_t strideB = 0, uint32_t /*strideC*/ = 0) {
+        davsim::cube::matmul_iterate_batch(davsim_settings, {davsim_settings.workspace.at, sync, 0, sequential, wait},
+                                           {batchA, batchB, strideA, strideB, false, rounds});
+    }
+    template <bool sync = true>
+    DAVSIM_INLINE GlobalTensor<DstT> GetBatchTensorC(uint32_t /*batchA*/, uint32_t /*batchB*/, bool /*sequential*/ = false) {
+        return tensor_at(davsim::cube::matmul_take_staged(davsim_settings, nullptr));
+    }
+    template <bool sync = true>
+    DAVSIM_INLINE void GetBatchTensorC(const LocalTensor<DstT>& c, uint32_t /*batchA*/, uint32_t /*batchB*/,
+                                       bool /*sequential*/ = false) {
+        const davsim::Address to = c.davsim_address();
+        davsim::cube::matmul_take_staged(davsim_settings, &to);
+    }
+    template <bool sync = true, typename... Arguments>
+    DAVSIM_INLINE auto GetBatchC(const Arguments&... arguments) {
+        return GetBatchTensorC<sync>(arguments...);
+    }
+    DAVSIM_INLINE void WaitIterateBatch() { davsim::cube::matmul_wait(davsim_settings); }
+
+    davsim::mm::Settings davsim_settings{&spec};
+
+private:
+    static constexpr davsim::mm::Spec spec{davsim::mm::operand_type<A>,
+                                           davsim::mm::operand_type<B>,
+                                           davsim::mm::operand_type<C>,
+                                           davsim::mm::operand_type<Bias>,
+                                           davsim::mm::as_fixed(config),
+                                           Callbacks::davsim_callbacks,
+                                           MATMUL_POLICY<config>::davsim_coverage};
+
+    template <typename T>
+    DAVSIM_INLINE void set(Input input, const GlobalTensor<T>& tensor, bool transposed = false) {
+        davsim_settings.inputs[input] = {tensor.davsim_address(), true, transposed};
+        davsim_settings.restart |= input <= Input::MatrixB;
+    }
+    template <typename T>
+    DAVSIM_INLINE void set(Input input, const LocalTensor<T>& tensor, bool transposed = false) {
+        davsim::cube::matmul_set_local(davsim_settings, input, tensor.davsim_view(), transposed);
+    }
+    DAVSIM_INLINE static GlobalTensor<DstT> tensor_at(davsim::Address address) {
+        GlobalTensor<DstT> tensor;
+        tensor.SetGlobalBuffer(static_cast<DstT*>(davsim::pointer_to(address)));
+        return tensor;
+    }
+};
+
+template <class A, class B, class C, class Bias = C, const auto& config = CFG_NORM,
+          class Callbacks = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
+using Matmul = MatmulImpl<A, B, C, Bias, config, Callbacks, MATMUL_POLICY>;
+
+} // namespace AscendC
+
+namespace matmul {
+using namespace AscendC;
+}
+
+namespace davsim::mm {
+
+/// Lives from REGIST_MATMUL_OBJ to the end of its scope, which is when a Vector core lets the Cube core go.
+template <bool cube_only>
+class Registration {
+public:
+    template <typename... Arguments>
+    DAVSIM_INLINE Registration(const void* /*pipe*/, const void* /*workspace*/, Arguments&&... arguments) {
+        add(arguments...);
+        if constexpr (cube_only) {
+            goes_on_ = this_core().core == CoreKind::Cube;
+        } else {
+            goes_on_ = matmul_client::enter(objects_, count_);
+        }
+    }
+    DAVSIM_INLINE ~Registration() {
+        if constexpr (!cube_only) {
+            matmul_client::leave();
+        }
+    }
+    Registration(const Registration&) = delete;
+    Registration& operator=(const Registration&) = delete;
+
+    DAVSIM_INLINE bool goes_on() const { return goes_on_; }
+
+private:
+    static constexpr unsigned most_objects = 4;
+
+    template <typename Object>
+    DAVSIM_INLINE void add(Object& object) {
+        objects_[count_++] = &object.davsim_settings;
+    }
+    template <typename Object, typename... Rest>
+    DAVSIM_INLINE void add(Object& object, const TCubeTiling* tiling, Rest&... rest) {
+        static_assert(sizeof...(Rest) <= size_t{2} * (most_objects - 1), "A kernel has at most four Matmul objects");
+        object.Init(tiling);
+        add(object);
+        if constexpr (sizeof...(Rest) > 0) {
+            add(rest...);
+        }
+    }
+
+    Settings* objects_[most_objects] = {};
+    unsigned count_ = 0;
+    bool goes_on_ = false;
+};
+
+} // namespace davsim::mm
+
+// Kernels define ASCENDC_CUBE_ONLY after kernel_operator.h, so it is looked at where the macro is used: its spelling
+// starts with an A only while it is undefined.
+#define DAVSIM_SPELLING(name) #name
+#define DAVSIM_IS_CUBE_ONLY(name) (DAVSIM_SPELLING(name)[0] != 'A')
+#define REGIST_MATMUL_OBJ(...)                                                                                         \
+    const ::davsim::mm::Registration<DAVSIM_IS_CUBE_ONLY(ASCENDC_CUBE_ONLY)> davsim_registration(__VA_ARGS__);         \
+    if (!davsim_registration.goes_on())                                                                                \
+    return
+#define REGIST_CUBE_OBJ REGIST_MATMUL_OBJ
