@@ -9,6 +9,7 @@
 #include "ascendc/fixpipe.h"
 #include "ascendc/load_data.h"
 #include "ascendc/mmad.h"
+#include "ascendc/matmul.h"
 #include "ascendc/pipe.h"
 #include "ascendc/queue.h"
 #include "ascendc/scalar_bits.h"
