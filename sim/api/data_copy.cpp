@@ -7,6 +7,7 @@
 
 #include "ascendc/data_copy_layout.h"
 #include "ascendc/pipe.h"
+#include "api/matmul/tscm.h"
 #include "base/units.h"
 #include "davsim/intrinsics/vector.h"
 
@@ -31,6 +32,11 @@ uint32_t wrap_to_field(uint32_t value, unsigned bits, const char* field) {
 }
 
 void copy_blocks(Address destination, Address source, const Bursts& bursts) {
+    if (mm::is_tscm_copy(destination) && bursts.count != 0) {
+        mm::copy_to_tscm(source, (bursts.count - 1) * bursts.source_stride_bytes + bursts.bytes,
+                         [=](Address from) { copy(destination, from, bursts); });
+        return;
+    }
     copy(destination, source, bursts, destination.memory == Memory::Global ? atomic_mode() : AtomicMode{});
 }
 

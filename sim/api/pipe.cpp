@@ -44,7 +44,13 @@ LocalView take_memory(Arena& arena, AscendC::TPosition position, uint32_t wanted
     // A negative length arrives as nearly 4 GiB. It must not round up to nothing.
     const uint64_t bytes = std::min<uint64_t>(round_up<uint64_t>(wanted_bytes, block_bytes), 4 * GiB - block_bytes);
     uint32_t& used = arena.used_bytes[static_cast<unsigned>(memory_of(position))];
-    const LocalView view = view_at(position, (arena.is_pool ? arena.pool.offset_bytes : 0) + uint64_t{used}, bytes);
+    LocalView view = view_at(position, (arena.is_pool ? arena.pool.offset_bytes : 0) + uint64_t{used}, bytes);
+    if (position == AscendC::TPosition::TSCM && !arena.is_pool && task_ratio() == 2) {
+        // The two Vector cores of a block have their buffers side by side in the one L1.
+        used += view.bytes;
+        raise_top(view_at(position, used, bytes));
+        view.offset_bytes += this_core().sub_block * view.bytes;
+    }
     if (arena.is_pool) {
         check_fits_pool(arena, view.memory, used + bytes);
     }

@@ -110,6 +110,7 @@ PipePair pipes_of(Route route) {
         {Memory::Ub, Memory::Global, {Pipe::Vector, Pipe::Mte3}},
         {Memory::Ub, Memory::Ub, {Pipe::Mte2, Pipe::Mte3}},
         {Memory::Global, Memory::L1, {Pipe::Mte2, Pipe::Mte1}},
+{Memory::Ub, Memory::L1, {Pipe::Mte2, Pipe::Mte1}},
         {Memory::Global, Memory::L0A, {Pipe::Mte2, Pipe::Cube}},
         {Memory::Global, Memory::L0B, {Pipe::Mte2, Pipe::Cube}},
         {Memory::L1, Memory::Global, {Pipe::Mte2, Pipe::Mte3}},
@@ -120,6 +121,9 @@ PipePair pipes_of(Route route) {
         {Memory::L0C, Memory::Global, {Pipe::Cube, Pipe::Fixpipe}},
         {Memory::L0C, Memory::L1, {Pipe::Cube, Pipe::Fixpipe}},
     };
+    if (route.destination == TPosition::TSCM && this_core().core == CoreKind::Vector) {
+        return {Pipe::Vector, Pipe::Vector}; // The Cube core orders these, as it serves the requests in order
+    }
     const Memory from = memory_of(route.source);
     const Memory to = memory_of(route.destination);
     if (from == to && (route.source == TPosition::VECCALC || route.destination == TPosition::VECCALC)) {

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "api/matmul/object.h"
-#include "base/units.h"
 #include "davsim/intrinsics.h"
 
 namespace davsim::mm {
@@ -119,11 +118,7 @@ void matmul_set_local(mm::Settings& settings, mm::Input input, ascendc::LocalVie
     settings.restart |= input <= mm::MatrixB;
     if (source.from_ub) {
         object.wait_for_reads();
-        const uint32_t bytes = round_up(tensor.bytes, block_bytes);
-        source.at = object.inputs[input].with_room(bytes);
-        mm::Fence(Pipe::Vector, Pipe::Mte3).pass();
-        barrier(Pipe::Mte3);
-        copy(source.at, tensor.address(), bytes);
+        source.at = object.inputs[input].take_from_ub(tensor.address(), tensor.bytes);
     }
 }
 

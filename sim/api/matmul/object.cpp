@@ -20,6 +20,17 @@ Address Staging::with_room(int64_t bytes) {
     return start_;
 }
 
+Address Staging::take_from_ub(Address tensor, int64_t bytes) {
+    const auto whole_blocks = round_up<int64_t>(bytes, block_bytes);
+    const Address start = with_room(whole_blocks);
+    Fence(Pipe::Vector, Pipe::Mte3).pass();
+    barrier(Pipe::Mte3);
+    copy(start, tensor, static_cast<uint32_t>(whole_blocks));
+    // The kernel sees no copy here, so it may write to the tensor again at once.
+    Fence(Pipe::Mte3, Pipe::Vector).pass();
+    return start;
+}
+
 Object& Object::of(Settings& settings) {
     std::deque<Object>& all = core_state<Objects>().all;
     if (settings.number == 0 || settings.number > all.size()) {

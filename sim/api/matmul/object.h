@@ -11,6 +11,8 @@ namespace davsim::mm {
 class Staging {
 public:
     Address with_room(int64_t bytes);
+    /// Copies a tensor here, behind the Vector unit's work on it.
+    Address take_from_ub(Address tensor, int64_t bytes);
 
 private:
     Address start_;

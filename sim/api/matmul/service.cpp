@@ -141,17 +141,4 @@ void serve(Settings* const* objects, unsigned count, Site site) {
     Server(site).run();
 }
 
-bool copy_on_cube(const std::function<void()>& copy) {
-    if (!is_client()) {
-        return false;
-    }
-    post({.run = [copy](Engine& engine, size_t) {
-              engine.before_l1_write(Pipe::Mte2);
-              copy();
-              engine.after_l1_write(Pipe::Mte2);
-          },
-          .answer_after = Pipe::Mte2});
-    return true;
-}
-
 } // namespace davsim::mm

@@ -33,7 +33,4 @@ void leave_service();
 /// On the Cube core, until every Vector core has left.
 void serve(Settings* const* objects, unsigned count, Site site);
 
-/// Has the Cube core issue a Vector core's copy into L1 (TSCM). False if this core has no server.
-bool copy_on_cube(const std::function<void()>& copy);
-
 } // namespace davsim::mm

@@ -86,6 +86,11 @@ class DavsimAllocator {
 public:
     template <TPosition source, TPosition destination, int32_t depth, auto mask>
     DAVSIM_INLINE bool InitBuffer(TQueBind<source, destination, depth, mask>& queue, int64_t buffers, uint32_t bytes) {
+        if constexpr (destination == TPosition::TSCM) {
+ if (davsim::ascendc::is_block_group(mask)) {
+            davsim::unsupported("A TSCM queue that both Vector cores share (scmBlockGroup)");
+}
+        }
         queue.davsim_number = davsim::ascendc::init_queue(arena_, &queue, {source, destination}, depth, buffers, bytes);
         return true;
     }

@@ -125,4 +125,15 @@ template <TPosition position, int32_t depth, auto mask = 0>
 class TQue : public TQueBind<davsim::ascendc::route_of(position).source,
                              davsim::ascendc::route_of(position).destination, depth, mask> {};
 
+/// A Vector core's queue in L1, for the operands of a Matmul.
+template <TPosition source, int32_t depth, auto mask = 0>
+using TSCM = TQueBind<source, TPosition::TSCM, depth, mask>;
+
 } // namespace AscendC
+
+namespace davsim::ascendc {
+
+constexpr bool is_block_group(int mask) { return (mask & 4) != 0; }
+constexpr bool is_block_group(const AscendC::TQueConfig* config) { return config->scmBlockGroup; }
+
+} // namespace davsim::ascendc
