@@ -7,7 +7,8 @@ namespace {
 using AscendC::GlobalTensor;
 using AscendC::Matmul;
 
-constexpr MatmulConfig mdl_with_unit_flag = GetMDLConfig(false, false, 0, false, false, false, true, true, true, false, false, true);
+constexpr MatmulConfig mdl_with_unit_flag =
+    GetMDLConfig(false, false, 0, false, false, false, true, true, true, false, false, true);
 
 TCubeTiling random_tiling(Dice& dice, const Example& example, int k_unit) {
     TCubeTiling tiling = example.tiling(16 * dice.between(1, 4), 16 * dice.between(1, 4), k_unit * dice.between(1, 3));
@@ -29,8 +30,8 @@ void check_random_products(unsigned seed) {
     Dice dice(seed);
     TestDevice device;
     for (int round = 0; round < 16; ++round) {
-        const Example example(dice, pairs * (round == 0 ? 1 : dice.between(1, 90 / pairs)), pairs * dice.between(1, 90 / pairs),
-                              pairs * dice.between(1, 150));
+        const Example example(dice, pairs * (round == 0 ? 1 : dice.between(1, 90 / pairs)),
+                              pairs * dice.between(1, 90 / pairs), pairs * dice.between(1, 150));
         TCubeTiling tiling = random_tiling(dice, example, std::max(16, width));
         if (format == CubeFormat::NZ) {
             tiling.baseM = round_up(tiling.baseM, width);
@@ -69,6 +70,7 @@ void check_random_products(unsigned seed) {
             },
             1, KernelKind::CubeOnly);
         CAPTURE(seed, round, example.m, example.n, example.k, tiling.baseM, tiling.baseN, tiling.baseK, with_bias);
+        INFO((device.findings.empty() ? "" : device.findings.front().message));
         REQUIRE(device.summary().empty());
         REQUIRE(first_difference(values_of(c), example.product(with_bias)) == -1);
     }
@@ -83,7 +85,7 @@ struct HalfProduct {
     TCubeTiling tiling = example.tiling(32, 32, 32);
     GlobalTensor<half> a = on_device<half>(device, example.a);
     GlobalTensor<half> b = on_device<half>(device, example.b);
-    GlobalTensor<typename C::T> c = zeros<typename C::T>(device, example.m * example.n);
+    GlobalTensor<typename C::T> c = zeros<typename C::T>(device, example.m* example.n);
 
     template <typename Body>
     const isa::Launch& run(Body body) {
@@ -263,7 +265,7 @@ TEST_CASE("A batch pairs each A with its share of the Bs") {
 
 TEST_CASE("Matmul refuses a tiling that the chip could not run") {
     struct Case {
-        int32_t TCubeTiling::*field;
+        int32_t TCubeTiling::* field;
         int32_t value;
         const char* finding;
         const char* names;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "api/cube/fields.h"
 #include "api/queue_state.h"
 #include "ascendc/matmul.h"
 #include "base/units.h"
@@ -51,7 +52,7 @@ cube::Hf32 hf32_of(const Settings& settings) {
     if (!settings.hf32) {
         return cube::Hf32::Off;
     }
-    return settings.hf32_ties_away ? cube::Hf32::TiesAway : cube::Hf32::TiesToEven;
+    return settings.hf32_ties_to_zero ? cube::Hf32::TiesToZero : cube::Hf32::TiesToEven;
 }
 
 /// Where in K this core starts, so that cores with the same operand do not ask for the same addresses at once.
@@ -66,7 +67,9 @@ int64_t first_step(const Problem& problem, int64_t steps) {
 /// A row of bias or scales, with nothing read past its end.
 void copy_row(Address to, Address from, int64_t bytes) {
     const auto length = static_cast<uint32_t>(bytes);
-    copy_nd_to_nz(to, from, {.rows = 1, .row_bytes = length, .nd_row_stride_bytes = length, .nz_strip_stride_bytes = block_bytes});
+    copy_nd_to_nz(
+        to, from,
+        {.rows = 1, .row_bytes = length, .nd_row_stride_bytes = length, .nz_strip_stride_bytes = block_bytes});
 }
 
 void call_copy_out(const Problem& problem, const Tile& tile, Address sum, Address to, const Footprint& footprint) {
@@ -82,9 +85,9 @@ void call_copy_out(const Problem& problem, const Tile& tile, Address sum, Addres
                                                  : footprint.stride_bytes / bytes_of(problem.spec().c.type, 1)),
         .oriNSize = static_cast<uint16_t>(tile.columns.count),
         .quantScalar = problem.settings.scale};
-    const AscendC::LocalTensor<int8_t> tensor(
-        {static_cast<uint32_t>(sum.value), static_cast<uint32_t>(rows * strips * row_blocks * block_bytes), 0, 0,
-         Memory::L0C, static_cast<uint8_t>(AscendC::TPosition::CO1)});
+    const AscendC::LocalTensor<int8_t> tensor({static_cast<uint32_t>(sum.value),
+                                               static_cast<uint32_t>(rows * strips * row_blocks * block_bytes), 0, 0,
+                                               Memory::L0C, static_cast<uint8_t>(AscendC::TPosition::CO1)});
     problem.callbacks->c(pointer_to(to), tensor, &params, problem.settings.user_info, problem.settings.user_data);
 }
 
@@ -96,6 +99,7 @@ cube::Drain drain_of(const Problem& problem, const Tile& tile, const Footprint& 
                       .columns = static_cast<uint32_t>(written_columns(problem, tile.columns.count)),
                       .from_strip_rows = static_cast<uint32_t>(round_up(tile.rows.count, fractal_rows)),
                       .to_stride_bytes = static_cast<uint64_t>(footprint.stride_bytes)};
+    drain.saturate = ascendc::saturates_floats();
     if (c.format == CubeFormat::NZ) {
         const bool is_split = c.type == DataType::F32 && footprint.run_bytes == tile.rows.count * block_bytes;
         drain.layout = is_split ? cube::Layout::NzSplit : cube::Layout::Nz;
@@ -150,7 +154,8 @@ Engine::Plan Engine::plan_for(const Problem& problem) const {
                  start == 0 ? "Lower depthA1, depthB1 or the steps"
                             : "Lower depthA1 or depthB1, or leave the kernel's own buffers out in SetBufferSpace");
     // If there is room, the two Vector cores do not evict each other's blocks.
-    if (problem.pass.sub_block == 1 && !problem.a.shared && !problem.b.shared && start + 2 * bytes <= capacity_of(Memory::L1)) {
+    if (problem.pass.sub_block == 1 && !problem.a.shared && !problem.b.shared &&
+        start + 2 * bytes <= capacity_of(Memory::L1)) {
         start += bytes;
     }
     const Address bias = in(Memory::L1, start + a.l1_bytes() + b.l1_bytes());
@@ -185,7 +190,8 @@ void Engine::drop_all_of(uint32_t sub_block) {
 }
 
 bool Engine::holds_tile_of(uint32_t sub_block) const {
-    return std::ranges::any_of(sums_, [&](const Sum& sum) { return sum.owner.sub_block == sub_block && !sum.delivered; });
+    return std::ranges::any_of(sums_,
+                               [&](const Sum& sum) { return sum.owner.sub_block == sub_block && !sum.delivered; });
 }
 
 void Engine::release_buffers() {
@@ -230,7 +236,8 @@ Address Engine::place_sum(const Problem& problem, const Tile& tile, const Summin
               "Call GetTensorC or End on the other object first");
 }
 
-bool Engine::fetch(const Problem& problem, const Operand& operand, Input input, Resident& resident, const Block& block) {
+bool Engine::fetch(const Problem& problem, const Operand& operand, Input input, Resident& resident,
+                   const Block& block) {
     const Matrix& matrix = operand.matrix();
     resident = {block, matrix.at};
     if (operand.lives_in_l1()) {
@@ -280,7 +287,8 @@ void Engine::load_scales(const Problem& problem, Address scales, const Tile& til
     }
     scales_loaded_.pass();
     barrier(Pipe::Fixpipe);
-    cube::load_table(in(Memory::FixBuffer, 0), row, {.bytes = static_cast<uint32_t>(round_up(bytes, scale_unit_bytes))});
+    cube::load_table(in(Memory::FixBuffer, 0), row,
+                     {.bytes = static_cast<uint32_t>(round_up(bytes, scale_unit_bytes))});
     l1_.read(row, scales_read_);
     scales_read_.set();
     barrier(Pipe::Fixpipe);
@@ -293,7 +301,8 @@ void Engine::step(const Plan& plan, const std::array<Resident, 2>& blocks, const
         const Operand& operand = plan.operands[input];
         halves[input] = half_of(input == MatrixA ? Memory::L0A : Memory::L0B, plan.l0_is_double[input], l0_turn_);
         l0_[input].overwrite(halves[input], operand.l0_bytes());
-        operand.load_l0(halves[input], blocks[input].at, blocks[input].block, input == MatrixA ? part.rows : part.columns, part.k);
+        operand.load_l0(halves[input], blocks[input].at, blocks[input].block,
+                        input == MatrixA ? part.rows : part.columns, part.k);
         l1_.read(blocks[input].at, l1_read_);
         l0_[input].read(halves[input], l0_read_);
     }
@@ -321,10 +330,12 @@ void Engine::multiply(const Problem& problem, const Tile& tile, const Summing& s
     cube::Product product{.type = problem.type(),
                           .m = static_cast<uint16_t>(tile.rows.count == 1 ? 2 : tile.rows.count),
                           .n = static_cast<uint16_t>(written_columns(problem, tile.columns.count)),
-                          .start = summing.adds ? cube::Start::Accumulate : (has_bias ? cube::Start::Bias : cube::Start::Zero),
+                          .start = summing.adds ? cube::Start::Accumulate
+                                                : (has_bias ? cube::Start::Bias : cube::Start::Zero),
                           .hf32 = hf32_of(problem.settings),
                           .k_in_pairs = problem.type() == DataType::F32 && problem.a.rows_along_k,
-                          .sparse = problem.sparse_index.has_value()};
+                          .sparse = problem.sparse_index.has_value(),
+                          .saturate = ascendc::saturates_floats()};
     const int64_t base_k = problem.tiling().baseK;
     const int64_t steps = ceil_div(tile.k.count, base_k);
     const int64_t first = first_step(problem, steps);

@@ -38,7 +38,8 @@ DAVSIM_POLICY(TrianLowerMatmulPolicy, LowerTriangle);
 } // namespace Impl::Detail
 
 #define MATMUL_POLICY_DEFAULT_OF(Default)                                                                              \
-    template <const auto&, typename...> class MATMUL_POLICY = AscendC::Impl::Detail::Default
+    template <const auto&, typename...>                                                                                \
+    class MATMUL_POLICY = AscendC::Impl::Detail::Default
 
 /// Runs on the Cube core that calls it, unless REGIST_MATMUL_OBJ has made that core a server.
 template <class A, class B, class C, class Bias = C, const auto& config = CFG_NORM,
@@ -77,10 +78,18 @@ public:
         davsim_settings.restart = true;
     }
 
-    DAVSIM_INLINE void SetTensorA(const GlobalTensor<SrcAT>& a, bool transposed = false) { set(Input::MatrixA, a, transposed); }
-    DAVSIM_INLINE void SetTensorA(const LocalTensor<SrcAT>& a, bool transposed = false) { set(Input::MatrixA, a, transposed); }
-    DAVSIM_INLINE void SetTensorB(const GlobalTensor<SrcBT>& b, bool transposed = false) { set(Input::MatrixB, b, transposed); }
-    DAVSIM_INLINE void SetTensorB(const LocalTensor<SrcBT>& b, bool transposed = false) { set(Input::MatrixB, b, transposed); }
+    DAVSIM_INLINE void SetTensorA(const GlobalTensor<SrcAT>& a, bool transposed = false) {
+        set(Input::MatrixA, a, transposed);
+    }
+    DAVSIM_INLINE void SetTensorA(const LocalTensor<SrcAT>& a, bool transposed = false) {
+        set(Input::MatrixA, a, transposed);
+    }
+    DAVSIM_INLINE void SetTensorB(const GlobalTensor<SrcBT>& b, bool transposed = false) {
+        set(Input::MatrixB, b, transposed);
+    }
+    DAVSIM_INLINE void SetTensorB(const LocalTensor<SrcBT>& b, bool transposed = false) {
+        set(Input::MatrixB, b, transposed);
+    }
     DAVSIM_INLINE void SetBias(const GlobalTensor<BiasT>& bias) { set(Input::BiasRow, bias); }
     DAVSIM_INLINE void SetBias(const LocalTensor<BiasT>& bias) { set(Input::BiasRow, bias); }
     DAVSIM_INLINE void DisableBias() { davsim_settings.inputs[Input::BiasRow].is_set = false; }
@@ -95,7 +104,7 @@ public:
     DAVSIM_INLINE void SetSparseIndex(const GlobalTensor<uint8_t>& index) { set(Input::SparseIndex, index); }
     DAVSIM_INLINE void SetHF32(bool enable = false, int32_t transMode = 0) {
         davsim_settings.hf32 = enable;
-        davsim_settings.hf32_ties_away = transMode == 1;
+        davsim_settings.hf32_ties_to_zero = transMode == 1;
     }
     DAVSIM_INLINE void SetBatchNum(int32_t batchA, int32_t batchB) {
         davsim_settings.batches_a = batchA;
@@ -158,7 +167,8 @@ public:
     template <bool sync = true>
     DAVSIM_INLINE void IterateAll(const GlobalTensor<DstT>& c, uint8_t atomic = 0, bool sequential = false,
                                   bool waitIterateAll = false, bool fakeMsg = false) {
-        davsim::cube::matmul_iterate_all(davsim_settings, {c.davsim_address(), sync, atomic, sequential, waitIterateAll}, fakeMsg);
+        davsim::cube::matmul_iterate_all(davsim_settings,
+                                         {c.davsim_address(), sync, atomic, sequential, waitIterateAll}, fakeMsg);
     }
     template <bool sync = true>
     DAVSIM_INLINE void IterateAll(const LocalTensor<DstT>& c, uint8_t atomic = 0) {
@@ -189,7 +199,8 @@ public:
                                            {batchA, batchB, strideA, strideB, false, rounds});
     }
     template <bool sync = true>
-    DAVSIM_INLINE GlobalTensor<DstT> GetBatchTensorC(uint32_t /*batchA*/, uint32_t /*batchB*/, bool /*sequential*/ = false) {
+    DAVSIM_INLINE GlobalTensor<DstT> GetBatchTensorC(uint32_t /*batchA*/, uint32_t /*batchB*/,
+                                                     bool /*sequential*/ = false) {
         return tensor_at(davsim::cube::matmul_take_staged(davsim_settings, nullptr));
     }
     template <bool sync = true>
@@ -207,12 +218,9 @@ public:
     davsim::mm::Settings davsim_settings{&spec};
 
 private:
-    static constexpr davsim::mm::Spec spec{davsim::mm::operand_type<A>,
-                                           davsim::mm::operand_type<B>,
-                                           davsim::mm::operand_type<C>,
-                                           davsim::mm::operand_type<Bias>,
-                                           davsim::mm::as_fixed(config),
-                                           Callbacks::davsim_callbacks,
+    static constexpr davsim::mm::Spec spec{davsim::mm::operand_type<A>,           davsim::mm::operand_type<B>,
+                                           davsim::mm::operand_type<C>,           davsim::mm::operand_type<Bias>,
+                                           davsim::mm::as_fixed(config),          Callbacks::davsim_callbacks,
                                            MATMUL_POLICY<config>::davsim_coverage};
 
     template <typename T>

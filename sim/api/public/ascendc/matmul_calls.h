@@ -60,7 +60,7 @@ struct Settings {
     bool has_org_shape = false;
     bool has_scale = false;
     bool hf32 = false;
-    bool hf32_ties_away = false;
+    bool hf32_ties_to_zero = false;
     uint8_t sub_block = 0;
     TCubeTiling tiling;
     int32_t c_pitch = 0;
@@ -97,13 +97,16 @@ namespace davsim::cube {
 
 /// Takes over from `settings.tiling` what the template arguments leave open.
 DAVSIM_EXPORT void matmul_init(mm::Settings& settings);
-DAVSIM_EXPORT void matmul_set_local(mm::Settings& settings, mm::Input input, ascendc::LocalView tensor, bool transposed);
+DAVSIM_EXPORT void matmul_set_local(mm::Settings& settings, mm::Input input, ascendc::LocalView tensor,
+                                    bool transposed);
 /// `into` is the kernel's own part of L0C, or null.
 DAVSIM_EXPORT bool matmul_iterate(mm::Settings& settings, bool sync, bool partial_sum, const Address* into);
 DAVSIM_EXPORT void matmul_get_tile(mm::Settings& settings, const mm::Delivery& delivery, const Address* also_to);
 DAVSIM_EXPORT void matmul_iterate_all(mm::Settings& settings, const mm::Delivery& delivery, bool fake);
-DAVSIM_EXPORT void matmul_iterate_batch(mm::Settings& settings, const mm::Delivery& delivery, const mm::Batches& batches);
-/// Where the next result of Iterate<false> or IterateNBatch is in the workspace. It is copied to `to`, unless that is null.
+DAVSIM_EXPORT void matmul_iterate_batch(mm::Settings& settings, const mm::Delivery& delivery,
+                                        const mm::Batches& batches);
+/// Where the next result of Iterate<false> or IterateNBatch is in the workspace. It is copied to `to`, unless that is
+/// null.
 DAVSIM_EXPORT Address matmul_take_staged(mm::Settings& settings, const Address* to);
 /// For the oldest call that said it would be waited for, or else for all results so far.
 DAVSIM_EXPORT void matmul_wait(mm::Settings& settings);
