@@ -37,7 +37,7 @@ void check_random_products(unsigned seed) {
             tiling.baseM = round_up(tiling.baseM, width);
             tiling.baseN = round_up(tiling.baseN, width);
         }
-        const bool transpose_a = round % 2 == 1;
+        const bool transpose_a = round % 2 == 1 && !std::is_same_v<T, int4b_t>;
         const bool transpose_b = round / 2 % 2 == 1;
         const bool with_bias = dice.flip();
         const bool by_tiles = dice.flip();

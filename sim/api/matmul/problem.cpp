@@ -18,7 +18,8 @@ void require_known_types(const Problem& problem) {
                     "On Atlas A2 both are half, bfloat16_t, float, int8_t or int4b_t");
     }
     const bool sums_floats = problem.sum_type() == F32;
-    if (!(sums_floats ? is_one_of(spec.c.type, {F32, F16, Bf16, I8, U8}) : is_one_of(spec.c.type, {I32, F16, I8, U8}))) {
+    if (!(sums_floats ? is_one_of(spec.c.type, {F32, F16, Bf16, I8, U8})
+                      : is_one_of(spec.c.type, {I32, F16, I8, U8}))) {
         unsupported("A Matmul with this type of C",
                     "Floats give float, half, bfloat16_t or int8_t; integers give int32_t, half or int8_t");
     }
@@ -40,6 +41,7 @@ void require_known_options(const Problem& problem) {
         {!is_plain(spec.a.format) && spec.a.format != VECTOR, "This CubeFormat for Matmul's A on Atlas A2"},
         {!is_plain(spec.b.format), "This CubeFormat for Matmul's B on Atlas A2"},
         {!is_plain(spec.c.format), "This CubeFormat for Matmul's C on Atlas A2"},
+        {problem.type() == DataType::I4 && problem.a.rows_along_k, "A transposed A of int4b_t on Atlas A2"},
         {config.intraBlockPartSum, "MatmulConfig::intraBlockPartSum"},
         {config.enableRelu, "MatmulConfig::enableRelu on Atlas A2"},
         {config.isCO1Shared, "MatmulConfig::isCO1Shared on Atlas A2"},
@@ -165,7 +167,8 @@ std::vector<Tile> tiles_of(const Problem& problem, bool by_steps) {
         return {};
     }
     const bool is_outer_product = problem.config().scheduleType == ScheduleType::OUTER_PRODUCT;
-    const bool m_first = is_outer_product ? problem.config().iterateOrder != IterateOrder::ORDER_N : tiling.iterateOrder == 0;
+    const bool m_first =
+        is_outer_product ? problem.config().iterateOrder != IterateOrder::ORDER_N : tiling.iterateOrder == 0;
     const auto m_tiles = ceil_div<int64_t>(whole.rows.count, tiling.baseM);
     const auto n_tiles = ceil_div<int64_t>(whole.columns.count, tiling.baseN);
     const int64_t fast_tiles = m_first ? m_tiles : n_tiles;
@@ -212,7 +215,8 @@ int64_t pitch_of_c(const Problem& problem, int64_t rows, int64_t columns) {
 }
 
 Output output_of(const Problem& problem, const Delivery& delivery) {
-    if (delivery.atomic > static_cast<uint8_t>(Atomic::Min) || (delivery.atomic != 0 && delivery.to.memory != Memory::Global)) {
+    if (delivery.atomic > static_cast<uint8_t>(Atomic::Min) ||
+        (delivery.atomic != 0 && delivery.to.memory != Memory::Global)) {
         unsupported("An enAtomic above 3, or with C in local memory,", "1 adds, 2 takes the maximum and 3 the minimum");
     }
     const TCubeTiling& tiling = problem.tiling();
