@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/files.h"
-
 namespace davsim::compile {
 namespace {
 
@@ -26,21 +24,6 @@ std::string launcher_type(const Unit& unit, const Parameter& parameter) {
 }
 
 } // namespace
-
-bool supply_launch_headers(std::string_view text, const std::filesystem::path& dir) {
-    bool wrote = false;
-    for (size_t at = text.find(launcher_prefix); at != text.npos; at = text.find(launcher_prefix, at + 1)) {
-        const std::string_view file = text.substr(at, text.find_first_of("\"'>:/ \n", at) - at);
-        if (file.ends_with(".h")) {
-            const std::string_view kernel = file.substr(launcher_prefix.size(), file.size() - launcher_prefix.size() - 2);
-            std::filesystem::create_directories(dir);
-            write_file(dir / file, fmt::format("#include \"acl/acl.h\"\n{} {};\n",
-                                               launcher_marker, kernel));
-            wrote = true;
-        }
-    }
-    return wrote;
-}
 
 void Launchers::survey(const Unit& unit) {
     for (size_t i = 0; i < unit.tokens().size(); ++i) {

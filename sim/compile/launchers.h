@@ -2,7 +2,6 @@
 // aclrtBinaryGetFunction.
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <set>
 #include <string>
@@ -14,9 +13,6 @@ namespace davsim::compile {
 constexpr std::string_view launcher_prefix = "aclrtlaunch_";
 /// A generated header is this and the kernel's name, since the signature is not known until all is preprocessed.
 constexpr std::string_view launcher_marker = "__davsim_launcher";
-
-/// Writes into `dir` each such header that `text` names. False if it names none.
-bool supply_launch_headers(std::string_view text, const std::filesystem::path& dir);
 
 class Launchers {
 public:

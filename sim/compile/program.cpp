@@ -13,6 +13,7 @@
 #include "base/names.h"
 #include "compile/cache.h"
 #include "compile/diagnostics.h"
+#include "compile/generated_headers.h"
 #include "compile/kernels.h"
 #include "compile/rewrite.h"
 #include "compile/toolchain.h"
@@ -108,9 +109,9 @@ private:
     std::vector<Outcome> run_compilers(const std::vector<Command>& commands) const {
         std::vector<Outcome> outcomes = run_processes(commands);
         for (size_t i = 0; i < outcomes.size(); ++i) {
-            // A launch header that only another header includes shows itself by its absence.
+            // A generated header that only another header includes shows itself by its absence.
             for (std::string last; outcomes[i].status != 0 && outcomes[i].errors != last &&
-                                   supply_launch_headers(outcomes[i].errors, dir_ / "include");) {
+                                   supply_headers(outcomes[i].errors, dir_ / "include");) {
                 last = outcomes[i].errors;
                 outcomes[i] = run_process(commands[i]);
             }
@@ -161,7 +162,7 @@ private:
         std::vector<Command> commands;
         commands.reserve(options_.sources.size());
         for (const std::string& source : options_.sources) {
-            supply_launch_headers(read_file(source), dir_ / "include");
+            supply_headers(read_file(source), dir_ / "include");
             commands.push_back(toolchain_.preprocess(source, CoreKind::Vector));
         }
         std::vector<Outcome> outcomes = run_compilers(commands);

@@ -8,7 +8,7 @@ using namespace davsim;
 
 namespace {
 
-constexpr const char* project_kernels = R"(#include "kernel_operator.h"
+constexpr const char* project_kernels = R"(#include "lib/math/kernel_operator_sin_intf.h"
 using namespace AscendC;
 
 // Names that kernels define for themselves, beside the using-directive.
