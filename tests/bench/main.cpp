@@ -1,8 +1,10 @@
 // davsim's speed targets, each beside its baseline. `bench [NAME...]` runs the workloads named, or all.
 #include <algorithm>
+#include <sstream>
 #include <vector>
 
 #include <fmt/core.h>
+#include <hwy/targets.h>
 
 #include "base/units.h"
 #include "bench/measure.h"
@@ -22,7 +24,7 @@ struct Target {
 
 struct Result {
     Cost cost;
-    std::string_view baseline_name;
+    std::string baseline_name;
     Cost baseline;
     std::vector<Target> targets;
 };
@@ -38,7 +40,8 @@ Command davsim(std::vector<std::string> arguments) {
 Command compile_hello() { return {.arguments = {"g++", "-O2", fixture("hello.cpp"), "-o", "hello"}}; }
 
 Result short_compilation() {
-    const Cost cost = measure(davsim({"build", example("add.asc")}), repeats, [] { std::filesystem::remove_all("cache"); });
+    const Cost cost =
+        measure(davsim({"build", example("add.asc")}), repeats, [] { std::filesystem::remove_all("cache"); });
     const Cost hello = measure(compile_hello(), repeats);
     return {cost, "g++ -O2 hello.cpp", hello, {{"times the baseline", cost.wall_seconds / hello.wall_seconds, 3}}};
 }
@@ -64,6 +67,31 @@ Result large_add() {
              {"MiB beyond its allocations", (double(cost.peak_bytes) - allocated_bytes) / MiB, 128}}};
 }
 
+/// The whole of davsim's run stands against the library's one call.
+Result large_gemm() {
+    const std::string source = fixture("large_gemm.asc");
+    measure(davsim({"build", source}), 1);
+    const Cost cost = measure(davsim({"run", source}), repeats);
+    if (run_process({.arguments = {"g++", "-O2", fixture("sgemm.cpp"), "-lopenblas", "-o", "sgemm"}}).status != 0) {
+        return {cost, "needs libopenblas-dev"};
+    }
+    // OpenBLAS falls back to slow kernels on a CPU that it does not know, so it is given davsim's instruction set.
+    Command sgemm{.arguments = {"./sgemm"}, .environment = {"OPENBLAS_NUM_THREADS=1"}};
+    if (const int64_t targets = hwy::SupportedTargets(); (targets & HWY_AVX2) != 0) {
+        sgemm.environment.push_back(
+            fmt::format("OPENBLAS_CORETYPE={}", (targets & HWY_AVX3) != 0 ? "SkylakeX" : "Haswell"));
+    }
+    const Outcome outcome = run_process(sgemm);
+    Cost blas{.peak_bytes = outcome.peak_bytes};
+    std::string kernels;
+    if (outcome.status != 0 ||
+        !(std::istringstream(outcome.output) >> blas.wall_seconds >> blas.cpu_seconds >> kernels)) {
+        throw std::runtime_error("OpenBLAS's sgemm failed: " + outcome.errors);
+    }
+    return {
+        cost, "sgemm, " + kernels, blas, {{"times the baseline's CPU time", cost.cpu_seconds / blas.cpu_seconds, 3}}};
+}
+
 struct Workload {
     std::string_view name;
     Result (*run)();
@@ -73,6 +101,7 @@ constexpr Workload workloads[] = {
     {"compile", short_compilation},
     {"cached-run", cached_run},
     {"large-add", large_add},
+    {"large-gemm", large_gemm},
 };
 
 void print_row(std::string_view name, const Cost& cost) {
