@@ -31,6 +31,13 @@ void BufferMap::declare(const DeclaredBuffer& buffer) {
     }
 }
 
+const DeclaredBuffer* BufferMap::holding(const Address& address) const {
+    const auto found = std::ranges::find_if(buffers_, [&](const DeclaredBuffer& buffer) {
+        return buffer.memory == address.memory && address.value - buffer.offset_bytes < buffer.bytes;
+    });
+    return found == buffers_.end() ? nullptr : &*found;
+}
+
 void BufferMap::stop_full(const DeclaredBuffer& buffer) const {
     const uint64_t size_bytes = device().bytes_of(buffer.memory);
     const uint64_t end_bytes = buffer.offset_bytes + buffer.bytes;

@@ -25,6 +25,8 @@ public:
     explicit BufferMap(Core& core) : core_(core) {}
 
     void declare(const DeclaredBuffer& buffer);
+    /// Null if no buffer has this byte.
+    const DeclaredBuffer* holding(const Address& address) const;
     void clear() { buffers_.clear(); }
 
 private:

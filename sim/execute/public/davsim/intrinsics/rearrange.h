@@ -16,6 +16,10 @@ DAVSIM_EXPORT void gather_blocks(uint32_t repeats, const Strided& d, Address a, 
 /// A matrix of 16 by 16 elements of 16 bits. It may be in place.
 DAVSIM_EXPORT void transpose(DataType type, Address d, Address a);
 
+/// Dense matrices of any size, with elements of 8 to 32 bits. The chip does this in two passes, through the scratch.
+DAVSIM_EXPORT void transpose_matrices(DataType type, uint32_t matrices, uint32_t rows, uint32_t columns, Address d,
+                                      Address a, Address scratch, uint32_t scratch_bytes);
+
 /// The 16 blocks of one side of `transpose_blocks`.
 struct BlockList {
     uint32_t offsets_bytes[16] = {}; ///< In UB

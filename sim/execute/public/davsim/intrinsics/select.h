@@ -29,6 +29,9 @@ DAVSIM_EXPORT void compare_to_register(Comparison comparison, DataType type, con
                                        const Strided& b);
 DAVSIM_EXPORT void load_compare_register(Address bits);
 DAVSIM_EXPORT void store_compare_register(Address bits);
+/// The register is loaded only from UB, so the value goes through the first block of UB's last 8 KiB. The vendor's
+/// library keeps those for itself, and they do not count as used.
+DAVSIM_EXPORT void set_compare_register(uint32_t word);
 /// The low word, once the Vector unit has set it. An instruction that takes an operand from there does not wait.
 DAVSIM_EXPORT uint64_t compare_register();
 /// Every repeat chooses by the register's bits.

@@ -1,0 +1,81 @@
+#include "execute/vector/registers.h"
+
+#include <string>
+
+#include "base/names.h"
+#include "davsim/intrinsics/select.h"
+#include "davsim/intrinsics/sync.h"
+#include "execute/core.h"
+#include "execute/device.h"
+#include "execute/launch.h"
+#include "execute/operation.h"
+
+namespace davsim::execute {
+namespace {
+
+[[noreturn]] void refuse_type(DataType type, std::string_view operation, const std::string& accepted) {
+    const std::string name(operation);
+    unsupported((name + " on " + std::string(name_of(type))).c_str(),
+                ("On Atlas A2, " + name + " takes " + accepted).c_str());
+}
+
+} // namespace
+
+VectorRegisters& vector_registers() { return core_state<VectorRegisters>(); }
+
+const VectorRegisters& awaited_registers() {
+    wait_for_pipe(Pipe::Vector);
+    return vector_registers();
+}
+
+const std::byte* settled_bytes(const Address& start, uint64_t bytes) {
+    const Core& core = running_core();
+    const uint64_t size_bytes = device().bytes_of(Memory::Ub);
+    if (core.info.core != CoreKind::Vector || start.value > size_bytes || bytes > size_bytes - start.value) {
+        return nullptr;
+    }
+    settle(Pipe::Vector);
+    return core.resources.memory[index_of(Memory::Ub)] + start.value;
+}
+
+void require_float(DataType type, std::string_view operation) {
+    if (type != DataType::F16 && type != DataType::F32) {
+        refuse_type(type, operation, "half or float");
+    }
+}
+
+void require_width(DataType type, unsigned least_bits, unsigned most_bits, std::string_view operation) {
+    if (bits_of(type) < least_bits || bits_of(type) > most_bits) {
+        const std::string range = least_bits == most_bits ? "" : std::to_string(least_bits) + " to ";
+        refuse_type(type, operation, "types of " + range + std::to_string(most_bits) + " bits");
+    }
+}
+
+} // namespace davsim::execute
+
+namespace davsim {
+
+void set_compare_register(uint32_t word) {
+    const LibraryCall call;
+    constexpr uint64_t reserved_bytes = 8192;
+    const uint64_t size_bytes = memory_bytes(Memory::Ub);
+    const Address scratch = ub(size_bytes > reserved_bytes ? size_bytes - reserved_bytes : 0);
+    execute::Core& core = execute::running_core();
+    if (const execute::DeclaredBuffer* buffer = core.buffers.holding(scratch)) {
+        const RelatedLine owner{buffer->site, "this buffer reaches there"};
+        report({Fault::Capacity, Severity::Warning,
+                "Select with a scalar, or with VSEL_TENSOR_TENSOR_MODE, writes to the last 8 KiB of UB, which hold a "
+                "buffer",
+                "leave the last 8 KiB of UB free", nullptr, &owner, 1});
+    }
+    uint64_t& used_bytes = core.launch.trace.high_water_bytes[index_of(Memory::Ub)];
+    const uint64_t used_before = used_bytes;
+    elementwise<uint32_t>(VectorOp::Duplicate, Lanes::leading(block_bytes / sizeof word, 1), scratch, word);
+    barrier(Pipe::Vector);
+    load_compare_register(scratch);
+    barrier(Pipe::Vector);
+    // Another core may have run meanwhile.
+    used_bytes = used_bytes == scratch.value + block_bytes ? used_before : used_bytes;
+}
+
+} // namespace davsim
