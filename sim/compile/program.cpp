@@ -179,6 +179,9 @@ private:
         Project project{.workspace_from_end = workspace_from_end(options_)};
         for (const Source& source : sources_) {
             project.launchers.survey(*source.host);
+            if (source.device[0] && source.host != source.device[0]) {
+                project.without_device_macros.insert(source.host.get());
+            }
         }
         const auto add = [&](const Unit& unit, std::optional<CoreKind> core) {
             const std::string stem = dir_ / std::to_string(commands.size());

@@ -18,17 +18,25 @@ constexpr std::string_view kernel_attributes = "__attribute__((used, retain, noi
 
 class Rewriter {
 public:
-    Rewriter(const Unit& unit, std::optional<CoreKind> core, const Project& project) : unit_(unit), core_(core), project_(project) {}
+    Rewriter(const Unit& unit, std::optional<CoreKind> core, const Project& project)
+        : unit_(unit), core_(core), project_(project) {}
 
     std::string run() {
         for (size_t i = 0; i < unit_.tokens().size(); ++i) {
             const std::string_view token = unit_[i];
-            if (token == space_marker || token == workspace_marker || (i >= dropped_.begin && i < dropped_.end)) {
+            if (token == space_marker || token == host_marker || token == workspace_marker ||
+                (i >= dropped_.begin && i < dropped_.end)) {
                 edit(i) = "";
+                if (unit_[i] == "for" || unit_[i] == "while" || unit_[i] == "do") {
+                    erase_pragmas_before(i);
+                }
             } else if (token == launcher_marker) {
                 declare_launcher(i);
-            } else if (token.starts_with(launcher_prefix) && absent_kernels_.contains(token.substr(launcher_prefix.size()))) {
-                refuse(unit_, i, fmt::format("no source defines the kernel {}, or it is a template: give davsim its file too", token.substr(launcher_prefix.size())));
+            } else if (token.starts_with(launcher_prefix) &&
+                       absent_kernels_.contains(token.substr(launcher_prefix.size()))) {
+                refuse(unit_, i,
+                       fmt::format("no source defines the kernel {}, or it is a template: give davsim its file too",
+                                   token.substr(launcher_prefix.size())));
             } else if (token == global_marker) {
                 rewrite_kernel(i);
             } else if (token == "<<<" && unit_[i - 1] != "operator") {
@@ -40,6 +48,7 @@ public:
             } else if (token == aicore_marker) {
                 edit(i) = "";
                 drop_if_overloaded_by_space(i);
+                hide_body_from_host(i);
             } else if (token == "{") {
                 scopes_.push_back(i);
             } else if (token == "}" && scopes_.size() > 1) {
@@ -82,6 +91,14 @@ private:
     void erase(Span span) {
         for (size_t i = span.begin; i < span.end; ++i) {
             edit(i).clear();
+        }
+    }
+
+    /// Pragmas are not tokens, and one that has lost its loop is an error.
+    void erase_pragmas_before(size_t index) {
+        const std::string_view gap(unit_[index - 1].end(), unit_[index].begin());
+        for (size_t at = gap.find("#pragma"); at != std::string_view::npos; at = gap.find("#pragma", at + 1)) {
+            edits_[gap.data() + at] = {gap.find('\n', at) - at, ""};
         }
     }
 
@@ -157,7 +174,8 @@ private:
         }
         if (core_) {
             edit(kernel.body) += "::davsim::language::declare<::davsim::language::" +
-                          (kinds_.contains(kernel.name) ? "Qualifier, " + kinds_[kernel.name] : "Entry") + ">();";
+                                 (kinds_.contains(kernel.name) ? "Qualifier, " + kinds_[kernel.name] : "Entry") +
+                                 ">();";
             set_up_workspace(kernel);
         } else {
             make_stub(kernel);
@@ -204,6 +222,26 @@ private:
             erase({definition.begin, marker});
             dropped_ = {marker, definition.end};
         }
+    }
+
+    /// Device code need not compile without the cores' macros, and the host cannot call it. It can still need a
+    /// constant or a deduced type from it.
+    void hide_body_from_host(size_t marker) {
+        if (!project_.without_device_macros.contains(&unit_) || marker < dropped_.end) {
+            return;
+        }
+        const size_t body = declaration_end(unit_, marker);
+        const bool on_lambda = unit_[marker - 1] == "]" || body == marker + 1 || unit_[marker + 1] == "->";
+        if (on_lambda || unit_[body] != "{" || !is_one_of(unit_[body - 1], {")", "const"})) {
+            return;
+        }
+        for (size_t i = declaration_begin(unit_, marker); i < body; ++i) {
+            if (is_one_of(unit_[i], {host_marker, global_marker, "constexpr", "auto"})) {
+                return;
+            }
+        }
+        dropped_ = {body + 1, partner(body)};
+        edit(body) += "__builtin_trap();";
     }
 
     /// With C linkage, a kernel called `exp` or `div` would clash with the C library's function, or replace it.
@@ -270,6 +308,8 @@ bool asks_core_kind(const Unit& unit) {
     return std::ranges::find(unit.tokens(), core_type_marker, &Token::text) != unit.tokens().end();
 }
 
-std::string rewrite(const Unit& unit, std::optional<CoreKind> core, const Project& project) { return Rewriter(unit, core, project).run(); }
+std::string rewrite(const Unit& unit, std::optional<CoreKind> core, const Project& project) {
+    return Rewriter(unit, core, project).run();
+}
 
 } // namespace davsim::compile

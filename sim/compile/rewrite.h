@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "compile/launchers.h"
@@ -20,6 +21,8 @@ struct Project {
     Launchers launchers;
     /// Which parameter of every kernel is its workspace, counting the last as 1; or 0.
     size_t workspace_from_end = 0;
+    /// The units that were preprocessed without the cores' macros, although their source uses them.
+    std::set<const Unit*> without_device_macros;
 };
 
 /// The source for one kind of core, or with none for the host, where each kernel becomes a stub that launches it.

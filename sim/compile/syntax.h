@@ -12,6 +12,7 @@ namespace davsim::compile {
 // What davsim/language.h turns the keywords into.
 constexpr std::string_view global_marker = "__davsim_global";
 constexpr std::string_view aicore_marker = "__davsim_aicore";
+constexpr std::string_view host_marker = "__davsim_host";
 constexpr std::string_view space_marker = "__davsim_space";
 constexpr std::string_view kind_marker = "__davsim_kind";
 constexpr std::string_view core_type_marker = "__davsim_core_type";

@@ -40,6 +40,23 @@ TEST_CASE("what only looks like a launch is left alone") {
     CHECK(rewritten(source) == source);
 }
 
+TEST_CASE("a host that lacks the cores' macros does not compile device functions") {
+    const auto keeps_body = [](const std::string& head) {
+        const Unit unit("# 1 \"k.asc\"\n" + head + " {\n#pragma GCC unroll 2\nwhile (x) { undeclared(); } } int after;",
+                        "/davsim");
+        const std::string text = rewrite(unit, std::nullopt, {.without_device_macros = {&unit}});
+        CHECK(text.ends_with("} int after;"));
+        CHECK(text.find("__davsim") == std::string::npos);
+        const bool kept = text.find("undeclared") != std::string::npos;
+        CHECK((text.find("#pragma") != std::string::npos) == kept);
+        return kept;
+    };
+    CHECK_FALSE(keeps_body("__davsim_aicore inline void f(__davsim_space int* x) const"));
+    CHECK(keeps_body("__davsim_host __davsim_aicore int f()"));
+    CHECK(keeps_body("constexpr __davsim_aicore int f()"));
+    CHECK(keeps_body("__davsim_aicore auto f()"));
+}
+
 TEST_CASE("every token keeps its line") {
     const std::string source = "__davsim_global void k(int\na)\n{\nbody();\n}\nk<A,\nB>\n<<<1,\n0>>>\n(x);\nlast";
     for (const auto core : {std::optional<CoreKind>(), std::optional(CoreKind::Vector)}) {

@@ -1,12 +1,9 @@
 // Mmad and Fixpipe, bit for bit, against references that work an element at a time from the manual's formulas.
-#include <hwy/targets.h>
-
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "cube/support.h"
-#include "execute/vector/simd.h"
+#include "support/targets.h"
 
 namespace davsim::test {
 namespace {
@@ -18,19 +15,6 @@ constexpr Address left_at{512, Memory::L0A};
 constexpr Address right_at{1024, Memory::L0B};
 constexpr Address result_at{2048, Memory::L0C};
 constexpr Address bias_at{64, Memory::Bias};
-
-void on_each_target(const std::function<void()>& body) {
-    std::set<int64_t> done;
-    for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
-        hwy::SetSupportedTargetsForTest(targets);
-        if (const int64_t target = execute::simd_loops().target; done.insert(target).second) {
-            INFO(hwy::TargetName(target));
-            body();
-        }
-    }
-    hwy::SetSupportedTargetsForTest(0);
-    REQUIRE(*done.rbegin() >= HWY_EMU128); // The portable loops were among them
-}
 
 bool is_whole(DataType type) { return type == I8 || type == I4; }
 

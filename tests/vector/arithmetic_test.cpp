@@ -1,6 +1,4 @@
 // Values and regions of the element-wise instructions, against the reference and on every instruction set of this CPU.
-#include <hwy/targets.h>
-
 #include <cstring>
 #include <functional>
 #include <set>
@@ -11,6 +9,7 @@
 #include "execute/vector/formats.h"
 #include "execute/vector/table.h"
 #include "support/catch.h"
+#include "support/targets.h"
 #include "vector/reference.h"
 
 namespace davsim::test {
@@ -19,19 +18,6 @@ namespace {
 using enum DataType;
 using Bytes = std::vector<uint8_t>;
 using Bases = std::array<size_t, 3>;
-
-void on_each_target(const std::function<void()>& body) {
-    std::set<int64_t> done;
-    for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
-        hwy::SetSupportedTargetsForTest(targets);
-        if (const int64_t target = execute::simd_loops().target; done.insert(target).second) {
-            INFO(hwy::TargetName(target));
-            body();
-        }
-    }
-    hwy::SetSupportedTargetsForTest(0);
-    REQUIRE(*done.rbegin() >= HWY_EMU128); // The portable loops were among them
-}
 
 uint64_t read_at(const Bytes& memory, size_t bit, DataType type) {
     uint64_t word = 0;

@@ -22,7 +22,6 @@
 #define __fbuf__ DAVSIM_ADDRESS_SPACE
 #define GM_ADDR __gm__ uint8_t*
 
-#define __host__
 #define __forceinline__ inline __attribute__((always_inline))
 #define __schedmode__(mode)
 // Every global of a kernel is its core's own.
@@ -121,6 +120,7 @@ DAVSIM_INLINE void launch(Parameters&... arguments) {
 #define __global__ __davsim_global
 #define __kfc_workspace__ __davsim_workspace
 #define __aicore__ __davsim_aicore
+#define __host__ __davsim_host
 #define __vector__ __davsim_kind(::davsim::KernelKind::VectorOnly)
 #define __cube__ __davsim_kind(::davsim::KernelKind::CubeOnly)
 #define __mix__(cubes, vectors) __davsim_kind(::davsim::language::mixed<cubes, vectors>())
@@ -131,6 +131,7 @@ DAVSIM_INLINE void launch(Parameters&... arguments) {
 #define __global__
 #define __kfc_workspace__
 #define __aicore__
+#define __host__
 #define __vector__
 #define __cube__
 #define __mix__(cubes, vectors)
