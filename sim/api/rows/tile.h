@@ -12,7 +12,6 @@
 
 namespace davsim::ascendc::rowwise {
 
-constexpr uint32_t repeat_bytes = 8 * block_bytes;
 constexpr uint32_t block_floats = block_bytes / sizeof(float);
 constexpr uint32_t repeat_floats = repeat_bytes / sizeof(float);
 constexpr uint32_t fractal_side = 16;
@@ -45,7 +44,8 @@ void wait_for_vector();
 /// Each of the first `count` elements fills a block. Whole groups of 8 are written.
 void spread(DataType type, Address blocks, Address elements, uint64_t count);
 /// A packed result for each repeat.
-void reduce_repeats(Reduction op, DataType type, const Lanes& lanes, Address dst, const Strided& src, uint16_t dst_stride = 1);
+void reduce_repeats(Reduction op, DataType type, const Lanes& lanes, Address dst, const Strided& src,
+                    uint16_t dst_stride = 1);
 /// Combines every row of `src` into the row at `total`.
 void accumulate_rows(VectorOp op, DataType type, Address total, const Strided& src, uint64_t rows, uint64_t columns);
 

@@ -1,3 +1,4 @@
 #pragma once
 
 #include "ascendc/cube_tiling.h"
+#include "ascendc/rows/tilings.h"

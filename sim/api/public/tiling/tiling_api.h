@@ -7,3 +7,4 @@
 #include "register/tilingdata_base.h"
 #include "tiling/matmul_tiling.h"
 #include "tiling/platform/platform_ascendc.h"
+#include "tiling/row_tiling.h"
