@@ -1,6 +1,7 @@
 // Functions that change a tensor's shape or layout: Broadcast, Pad, UnPad, Transpose and TransData.
 #pragma once
 
+#include "ascendc/layout.h"
 #include "ascendc/rows/operand.h"
 #include "ascendc/rows/options.h"
 #include "ascendc/rows/tilings.h"
