@@ -71,6 +71,9 @@ Command Toolchain::preprocess(const std::string& source, std::optional<CoreKind>
     }
     for (const std::string& define : options_.defines) {
         add(result, {"-D", define});
+        if (define.starts_with("ORIG_DTYPE_") || define.starts_with("FORMAT_")) {
+            add(result, {"-DDAVSIM_TYPE_NUMBERS"});
+        }
     }
     for (const std::string& dir : options_.include_dirs) {
         add(result, {"-I", dir});

@@ -20,6 +20,8 @@ template <typename T> __aicore__ inline T AlignUp(T a, T b) { return CeilDiv(a, 
 __aicore__ inline float first(__gm__ float* p) { return *p; }
 __aicore__ inline float first(float* p) { return *p; }
 
+static_assert(ORIG_DTYPE_X == 1 && sizeof(float16_t) == 2 && AscendCUtils::GetC0Count(4) == 8);
+
 struct Scale { int32_t factor; int64_t count; };
 enum class Sign : uint8_t { Plus, Minus };
 
@@ -119,7 +121,7 @@ TEST_CASE("a host launches by name the kernels of another file, whatever their i
     scratch.write("launches.h", "#include \"aclrtlaunch_div.h\"\n");
     const results::Run run =
         driver::run({.inputs = {scratch.write("main.cpp", project_host), scratch.write("k.cpp", project_kernels)},
-                     .compiler = compiler});
+                     .defines = {"ORIG_DTYPE_X=DT_FLOAT16"}, .compiler = compiler});
     CHECK(run.program_status == 0);
     CHECK(run.launches.size() == 3);
     REQUIRE(run.findings.size() == 1);

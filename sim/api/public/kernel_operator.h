@@ -22,6 +22,7 @@
 #include "ascendc/tensor.h"
 #include "ascendc/tensor_list.h"
 #include "ascendc/tiling.h"
+#include "ascendc/undocumented.h"
 #include "ascendc/utilities.h"
 #include "ascendc/vector_arithmetic.h"
 #include "ascendc/vector_cast.h"

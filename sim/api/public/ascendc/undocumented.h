@@ -1,0 +1,62 @@
+// Names that the vendor's manual leaves out, and that published kernels use all the same.
+#pragma once
+
+#include "ascendc/data_copy.h"
+#include "ascendc/vector_mask.h"
+
+using float16_t = half;
+using float32_t = float;
+
+DAVSIM_INLINE void set_mask_norm() { AscendC::SetMaskNorm(); }
+DAVSIM_INLINE void set_mask_count() { AscendC::SetMaskCount(); }
+DAVSIM_INLINE void set_vector_mask(uint64_t high, uint64_t low) { AscendC::SetVectorMask<half>(high, low); }
+DAVSIM_INLINE void set_atomic_none() { AscendC::SetAtomicNone(); }
+
+namespace AscendC {
+
+using TrueType = std::true_type;
+using FalseType = std::false_type;
+
+struct AscendCUtils {
+    template <typename T>
+    static DAVSIM_INLINE void SetMask(int32_t length) { SetVectorMask<T>(length); }
+    template <typename T>
+    static DAVSIM_INLINE void SetMask(uint64_t high, uint64_t low) { SetVectorMask<T>(high, low); }
+    template <typename T>
+    static DAVSIM_INLINE void SetMaskCount() { AscendC::SetMaskCount(); }
+    template <typename T>
+    static DAVSIM_INLINE void SetMaskNorm() { AscendC::SetMaskNorm(); }
+    static DAVSIM_INLINE void ResetMask() { AscendC::ResetMask(); }
+    static DAVSIM_INLINE constexpr int32_t GetC0Count(int32_t elementBytes) { return int32_t{davsim::block_bytes} / elementBytes; }
+};
+
+} // namespace AscendC
+
+// What ORIG_DTYPE_* and FORMAT_* are compared with in `#if`. As macros they would break a host's `ge::DT_FLOAT`, so
+// only a build that defines one of those has them.
+#ifdef DAVSIM_TYPE_NUMBERS
+#define DT_FLOAT 0
+#define DT_FLOAT16 1
+#define DT_INT8 2
+#define DT_INT32 3
+#define DT_UINT8 4
+#define DT_INT16 6
+#define DT_UINT16 7
+#define DT_UINT32 8
+#define DT_INT64 9
+#define DT_UINT64 10
+#define DT_DOUBLE 11
+#define DT_BOOL 12
+#define DT_BF16 27
+#define DT_INT4 29
+#define FORMAT_NCHW 0
+#define FORMAT_NHWC 1
+#define FORMAT_ND 2
+#define FORMAT_NC1HWC0 3
+#define FORMAT_FRACTAL_Z 4
+#define FORMAT_NDHWC 27
+#define FORMAT_FRACTAL_NZ 29
+#define FORMAT_NCDHW 30
+#define FORMAT_NDC1HWC0 32
+#define FORMAT_FRACTAL_Z_3D 33
+#endif
