@@ -1,0 +1,61 @@
+// High-level functions that keep or replace elements by a mask tensor.
+#pragma once
+
+#include "ascendc/math.h"
+
+namespace AscendC {
+
+/// Rows, and the elements in each row of the source and of the mask.
+struct SelectWithBytesMaskShapeInfo {
+    uint32_t firstAxis = 0;
+    uint32_t srcLastAxis = 0;
+    uint32_t maskLastAxis = 0;
+};
+
+struct DropOutShapeInfo {
+    uint32_t firstAxis = 0;
+    uint32_t srcLastAxis = 0;
+    uint32_t maskLastAxis = 0;
+};
+
+} // namespace AscendC
+
+namespace davsim::ascendc {
+
+/// Takes `if_zero` where the mask's element is 0. One of the two sources is a scalar.
+DAVSIM_EXPORT void select_by_elements(const MathOperand& dst, const MathOperand& if_zero, const MathOperand& otherwise,
+                                      const MathOperand& mask, const MathOperand& tmp, const AscendC::SelectWithBytesMaskShapeInfo& shape);
+DAVSIM_EXPORT void dropout_call(const MathOperand& dst, const MathOperand& src, const MathOperand& mask, const MathOperand& tmp,
+                                float keep_probability, const AscendC::DropOutShapeInfo& shape, uint32_t mode);
+
+} // namespace davsim::ascendc
+
+namespace AscendC {
+
+#define DAVSIM_SELECT_FORM(Name, Source0, Source1)                                                                     \
+    template <typename T, typename U, bool isReuseMask = true>                                                         \
+    DAVSIM_INLINE void Name(const LocalTensor<T>& dst, Source0 src0, Source1 src1, const LocalTensor<U>& mask,         \
+                            const LocalTensor<uint8_t>& sharedTmpBuffer, const SelectWithBytesMaskShapeInfo& info) {   \
+        davsim::ascendc::select_by_elements(dst, src0, src1, mask, sharedTmpBuffer, info);                             \
+    }
+// clang-format off
+DAVSIM_SELECT_FORM(Select, const LocalTensor<T>&, davsim::ascendc::ScalarOf<T>)
+DAVSIM_SELECT_FORM(Select, davsim::ascendc::ScalarOf<T>, const LocalTensor<T>&)
+DAVSIM_SELECT_FORM(SelectWithBytesMask, const LocalTensor<T>&, davsim::ascendc::ScalarOf<T>)
+DAVSIM_SELECT_FORM(SelectWithBytesMask, davsim::ascendc::ScalarOf<T>, const LocalTensor<T>&)
+// clang-format on
+#undef DAVSIM_SELECT_FORM
+
+/// Modes 1 and 2 have a byte of mask for each element, and 3 and 4 a bit. Mode 0 tells which from the shape.
+template <typename T, bool isInitBitMode = false, uint32_t dropOutMode = 0>
+DAVSIM_INLINE void DropOut(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& mask,
+                           const LocalTensor<uint8_t>& sharedTmpBuffer, float keepProb, const DropOutShapeInfo& info) {
+    davsim::ascendc::dropout_call(dst, src, mask, sharedTmpBuffer, keepProb, info, dropOutMode);
+}
+template <typename T, bool isInitBitMode = false, uint32_t dropOutMode = 0>
+DAVSIM_INLINE void DropOut(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& mask,
+                           float keepProb, const DropOutShapeInfo& info) {
+    davsim::ascendc::dropout_call(dst, src, mask, {}, keepProb, info, dropOutMode);
+}
+
+} // namespace AscendC
