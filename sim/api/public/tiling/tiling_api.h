@@ -5,6 +5,7 @@
 
 #include "graph/tensor.h"
 #include "register/tilingdata_base.h"
+#include "tiling/math_tiling.h"
 #include "tiling/matmul_tiling.h"
 #include "tiling/platform/platform_ascendc.h"
 #include "tiling/row_tiling.h"
