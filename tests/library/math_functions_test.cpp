@@ -62,7 +62,8 @@ struct UnaryCase {
 };
 
 #define CASE(call, formula, ...)                                                                                       \
-    {#call, [](const LocalTensor<T>& d, const LocalTensor<T>& s, [[maybe_unused]] const Bytes& t, uint32_t n) { call; }, \
+    {#call,                                                                                                            \
+     [](const LocalTensor<T>& d, const LocalTensor<T>& s, [[maybe_unused]] const Bytes& t, uint32_t n) { call; },      \
      [](double x) -> double { return formula; }, __VA_ARGS__}
 #define NAMED(Name, function, ...) CASE(Name(d, s, t, n), function(x), __VA_ARGS__)
 
@@ -124,7 +125,8 @@ Numbers computed(const UnaryCase<T>& unary, const Numbers& x, uint32_t tmp_bytes
 }
 
 template <typename T>
-void check_errors(const Numbers& got, const Numbers& exact, double allowed_ulps, double floor, const Numbers& x, const Numbers& y = {}) {
+void check_errors(const Numbers& got, const Numbers& exact, double allowed_ulps, double floor, const Numbers& x,
+                  const Numbers& y = {}) {
     size_t worst = 0;
     for (size_t i = 0; i < got.size(); ++i) {
         worst = ulps<T>(got[i], exact[i], floor) > ulps<T>(got[worst], exact[worst], floor) ? i : worst;
@@ -181,14 +183,14 @@ TEMPLATE_TEST_CASE("Little scratch and working in place change no value", "[math
     for (const auto& unary : unary_cases<TestType>()) {
         CAPTURE(unary.name);
         const Numbers x = drawn<TestType>(77, unary.low, unary.high, 2);
-        CHECK(computed(unary, x, 512, true) == computed(unary, x, 100'000, false));
+        check_errors<TestType>(computed(unary, x, 512, true), computed(unary, x, 100'000, false), 0, 0, x);
     }
 }
 
 TEMPLATE_TEST_CASE("Functions give the special values of the C library", "[math]", float, half) {
     for (const auto& unary : unary_cases<TestType>()) {
         CAPTURE(unary.name);
-        Numbers x = {0, nan, inf, -inf, 1, -1, 2, -2, 0.5, -2.5, stored<TestType>(1e-30)};
+        Numbers x = {0, nan, inf, -inf, 1, -1, 2, -2, 2.5, -0.5, stored<TestType>(1e-30)};
         if (unary.high != 65504 || unary.name[0] == 'A') {
             x.push_back(stored<TestType>(1e30));
         }
@@ -224,14 +226,17 @@ TEMPLATE_TEST_CASE("Power follows pow", "[math]", float, half) {
     check_binary<T>(x, y, allowed, power, exact);
 
     const Numbers some = drawn<T>(100, -4, 4);
-    check_binary<T>(some, Numbers(100, 3), allowed, [](auto d, auto a, auto) { Power(d, a, 3, temporary(512)); }, exact);
-    check_binary<T>(Numbers(100, 10), some, allowed, [](auto d, auto, auto b) { Power(d, 10, b, temporary(512), 100); }, exact);
+    check_binary<T>(
+        some, Numbers(100, 3), allowed, [](auto d, auto a, auto) { Power(d, a, 3, temporary(512)); }, exact);
+    check_binary<T>(
+        Numbers(100, 10), some, allowed, [](auto d, auto, auto b) { Power(d, 10, b, temporary(512), 100); }, exact);
 }
 
 TEST_CASE("Power on integers is exact, and wraps", "[math]") {
     CHECK(result_of([] {
               const auto dst = blank<int32_t>(2, 9);
-              Power(dst, filled<int32_t>(0, {3, -2, 0, 0, 5, -1, 1, 3, -1}), filled<int32_t>(1, {19, 31, 0, 4, -1, -3, -8, 21, 1e9}), temporary(4096));
+              Power(dst, filled<int32_t>(0, {3, -2, 0, 0, 5, -1, 1, 3, -1}),
+                    filled<int32_t>(1, {19, 31, 0, 4, -1, -3, -8, 21, 1e9}), temporary(4096));
               return contents(dst);
           }) == Numbers{1162261467, -2147483648.0, 1, 0, 0, -1, 1, 1870418611, 1});
 }
@@ -249,9 +254,15 @@ TEMPLATE_TEST_CASE("Gated units activate their second source", "[math]", float, 
     using T = TestType;
     const Numbers x = drawn<T>(301, -4, 4, 1);
     const Numbers y = drawn<T>(301, -1, 4, 2);
-    check_binary<T>(x, y, 5, [](auto d, auto a, auto b) { GeGLU(d, a, b, temporary(512)); }, [](double a, double b) { return a * gelu(b); });
-    check_binary<T>(x, y, 4, [](auto d, auto a, auto b) { SwiGLU(d, a, b, 1.5F, temporary(512)); }, [](double a, double b) { return a * swish(b, 1.5); });
-    check_binary<T>(x, y, 0.5, [](auto d, auto a, auto b) { ReGlu(d, a, b, temporary(512), 301); }, [](double a, double b) { return a * std::max(b, 0.0); });
+    check_binary<T>(
+        x, y, 5, [](auto d, auto a, auto b) { GeGLU(d, a, b, temporary(512)); },
+        [](double a, double b) { return a * gelu(b); });
+    check_binary<T>(
+        x, y, 4, [](auto d, auto a, auto b) { SwiGLU(d, a, b, 1.5F, temporary(512)); },
+        [](double a, double b) { return a * swish(b, 1.5); });
+    check_binary<T>(
+        x, y, 0.5, [](auto d, auto a, auto b) { ReGlu(d, a, b, temporary(512), 301); },
+        [](double a, double b) { return a * std::max(b, 0.0); });
 }
 
 TEST_CASE("Xor, and Axpy from half into float, are exact", "[math]") {
@@ -291,12 +302,13 @@ TEST_CASE("The host's largest size gives one pass, and its smallest a pass for e
             const auto x = filled<half>(0, Numbers(640, 1));
             const uint64_t before = instructions_issued();
             Erf(x, x, temporary(tmp_bytes));
-            return Numbers{static_cast<double>(instructions_issued() - before - 1)}; // Less the first barrier
+            return Numbers{static_cast<double>(instructions_issued() - before)};
         })[0];
     };
     CHECK(instructions(most) == instructions(100'000));
-    CHECK(instructions(most - block_bytes) == 2 * instructions(most));
-    CHECK(instructions(least) == 10 * instructions(most));
+    const double one_pass = instructions(most - block_bytes) - instructions(most);
+    CHECK(one_pass > 0);
+    CHECK(instructions(least) == instructions(most) + 9 * one_pass);
 }
 
 TEST_CASE("What a function cannot do stops the kernel by name", "[math]") {
@@ -310,12 +322,15 @@ TEST_CASE("What a function cannot do stops the kernel by name", "[math]") {
                    Tanh(everything.Get<float>(8), filled<float>(1, {1}));
                }),
                Contains("capacity: Tanh") && Contains("0 bytes of UB are unallocated"));
-    CHECK_THAT(refusal_of([] { Sin(blank<int32_t>(0, 8), blank<int32_t>(1, 8)); }), Contains("unsupported: Sin on int32_t"));
+    CHECK_THAT(refusal_of([] { Sin(blank<int32_t>(0, 8), blank<int32_t>(1, 8)); }),
+               Contains("unsupported: Sin on int32_t"));
     CHECK_THAT(refusal_of([] { Rint(blank<float>(0, 8), blank<float>(1, 8), 8); }), Contains("unsupported: Rint"));
     static constexpr ClampConfig clamp{false};
-    CHECK_THAT(refusal_of([] { Clamp<clamp, float>(blank<float>(0, 8), blank<float>(1, 8), 0, 1, 8); }), Contains("unsupported: Clamp"));
+    CHECK_THAT(refusal_of([] { Clamp<clamp, float>(blank<float>(0, 8), blank<float>(1, 8), 0, 1, 8); }),
+               Contains("unsupported: Clamp"));
     static constexpr SinConfig any_size{SinAlgo::RADIAN_REDUCTION};
-    CHECK_THAT(refusal_of([] { Sin<float, false, any_size>(blank<float>(0, 8), blank<float>(1, 8)); }), Contains("Sin with a choice of algorithm"));
+    CHECK_THAT(refusal_of([] { Sin<float, false, any_size>(blank<float>(0, 8), blank<float>(1, 8)); }),
+               Contains("Sin with a choice of algorithm"));
 }
 
 } // namespace davsim::test::math

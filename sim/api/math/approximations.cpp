@@ -56,7 +56,8 @@ Value near_sin(Value x) { return odd_polynomial(x, {2.60402365e-06, -0.000198088
 
 /// asin(a) up to 1/2, and acos(a) / 2 above.
 Value folded_asin(Value a) {
-    return odd_polynomial(min(a, sqrt(a * -0.5 + 0.5)), {0.0421663027, 0.0241795177, 0.0454703755, 0.0749529765, 0.166667525, 1});
+    return odd_polynomial(min(a, sqrt(a * -0.5 + 0.5)),
+                          {0.0421663027, 0.0241795177, 0.0454703755, 0.0749529765, 0.166667525, 1});
 }
 
 /// ln(1 + t), corrected for what the sum loses.
@@ -121,7 +122,8 @@ Value cos(Value x) {
 
 Value tan(Value x) {
     const Value k = nearest_count(x * (2 / pi));
-    const Value t = odd_polynomial(reduced(x, k, 0.5), {0.00963754662, 0.00269633067, 0.0246924612, 0.0533383522, 0.13339672, 0.333331235, 1});
+    const Value t = odd_polynomial(
+        reduced(x, k, 0.5), {0.00963754662, 0.00269633067, 0.0246924612, 0.0533383522, 0.13339672, 0.333331235, 1});
     const Condition even = parity(k) > 0;
     return where(even, t, -1 / t);
 }
@@ -141,7 +143,8 @@ Value acos(Value x) {
 
 Value atan(Value x) {
     const Value a = abs(x);
-    const Value p = odd_polynomial(min(a, 1 / a), {0.00292068007, -0.0163678795, 0.0432117822, -0.0755220767, 0.106660016, -0.142110545, 0.199937727, -0.333331527, 1});
+    const Value p = odd_polynomial(min(a, 1 / a), {0.00292068007, -0.0163678795, 0.0432117822, -0.0755220767,
+                                                   0.106660016, -0.142110545, 0.199937727, -0.333331527, 1});
     return with_sign_of(where(a > 1, pi / 2 - p, p), x);
 }
 
@@ -190,8 +193,9 @@ Value atanh(Value x) {
 
 Value erf(Value x) {
     const Value bounded = min(max(x, -3.92), 3.92); // From here on the result rounds to 1
-    const Value fit = rational(square(bounded), {2.0500853e-06, 0.000284883807, 0.00376565143, 0.0527488298, 0.190407229, 1.12837915},
-                               {3.80917514e-05, 0.00116254446, 0.0149692851, 0.114109432, 0.502076754, 1});
+    const Value fit =
+        rational(square(bounded), {2.0500853e-06, 0.000284883807, 0.00376565143, 0.0527488298, 0.190407229, 1.12837915},
+                 {3.80917514e-05, 0.00116254446, 0.0149692851, 0.114109432, 0.502076754, 1});
     return min(max(fit * bounded, -1), 1);
 }
 
@@ -250,7 +254,8 @@ Value power(Value base, Value exponent) {
     const Condition odd = equal(abs(halved - nearest(halved)), 0.5);
     const Value result = where(odd, with_sign_of(magnitude, base), magnitude);
     // A finite negative base has no fractional power. The Axpy turns an infinite one into NaN, which is not below 0.
-    const Condition fractional = abs(exponent - nearest(exponent)) > 0;
+    const Value bounded = min(abs(exponent), 0x1p24);
+    const Condition fractional = unequal(bounded - nearest(bounded), 0);
     const Value rooted = where(fractional, axpy(base, base, 0), 0);
     const Condition complex = rooted < 0;
     return where(complex, base.formula->constant(DataType::F32, not_a_number), result);
