@@ -16,6 +16,7 @@ namespace {
 
 struct CopyRegisters {
     AtomicMode atomic;
+    Atomic last_operation = Atomic::Add;
     /// Garbage until something sets it.
     uint64_t pad_bits = 0xCDCDCDCDCDCDCDCD;
 };
@@ -82,7 +83,22 @@ uint64_t slice_row_offset(const std::vector<SliceWalk>& walks, uint64_t row) {
 
 AtomicMode atomic_mode() { return core_state<CopyRegisters>().atomic; }
 
-void set_atomic_mode(AtomicMode mode) { core_state<CopyRegisters>().atomic = mode; }
+void set_atomic_mode(AtomicMode mode) {
+    auto& registers = core_state<CopyRegisters>();
+    registers.atomic = mode;
+    if (mode.operation != Atomic::None) {
+        registers.last_operation = mode.operation;
+    }
+}
+
+void set_atomic_type(DataType type) {
+    set_atomic_mode({type == DataType::None ? Atomic::None : core_state<CopyRegisters>().last_operation, type});
+}
+
+void set_atomic_operation(Atomic operation) {
+    core_state<CopyRegisters>().last_operation = operation;
+    set_atomic_type(atomic_mode().type);
+}
 
 void set_pad_value(uint64_t bits) { core_state<CopyRegisters>().pad_bits = bits; }
 

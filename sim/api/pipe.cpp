@@ -184,6 +184,22 @@ void add_queue_buffer(QueueNumber number, Route route, int32_t depth, uint32_t b
     queue.depth = depth > 0 ? depth : queue.buffers.size();
 }
 
+QueueNumber place_queue(Arena& arena, const void* owner, Route route, int32_t depth, const BufferPlace* buffers,
+                        uint32_t count) {
+    const LibraryCall call;
+    uint32_t& used = arena.used_bytes[static_cast<unsigned>(memory_of(local_end_of(route)))];
+    // As the manual warns, buffers that InitBuffer places itself take no notice of these.
+    const uint32_t used_before = used;
+    used = buffers[0].offset_bytes;
+    const QueueNumber number = init_queue(arena, owner, route, depth, 1, buffers[0].bytes);
+    for (uint32_t i = 1; i < count; ++i) {
+        used = buffers[i].offset_bytes;
+        add_queue_buffer(number, route, depth, buffers[i].bytes);
+    }
+    used = used_before;
+    return number;
+}
+
 LocalView init_buffer(Arena& arena, AscendC::TPosition position, uint32_t bytes) {
     const LibraryCall call(LibraryCost::QueueCall);
     return take_buffer(arena, position, bytes, 0);

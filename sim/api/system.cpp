@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "ascendc/data_copy.h"
+#include "ascendc/debug.h"
 #include "ascendc/tiling.h"
 #include "ascendc/vector_mask.h"
 
@@ -35,9 +36,21 @@ int64_t system_cycle() {
     const LibraryCall call;
     report({.kind = Fault::Unsupported,
             .severity = Severity::Warning,
-            .message = "GetSystemCycle gives a rising count and not a time, because davsim times a kernel after it runs",
+            .message = "GetSystemCycle and PrintTimeStamp give a rising count and not a time, because davsim times a kernel after it runs",
             .fix = "read times from the report"});
     return static_cast<int64_t>(instructions_issued()) + ++core_state<SystemRegisters>().cycle_reads;
+}
+
+void print_time_stamp(uint32_t tag) {
+    const LibraryCall call;
+    print("descId is %u, timeStamp is %lld.\n", tag, static_cast<long long>(system_cycle()));
+}
+
+void start_profiling() {
+    const LibraryCall call;
+    report({.kind = Fault::Unsupported,
+            .severity = Severity::Warning,
+            .message = "MetricsProfStart does not narrow the report, which covers the whole kernel"});
 }
 
 void init_soc_state() {

@@ -42,6 +42,10 @@ const Family families[] = {
     {{"Simt", "simt", "threadIdx", "asc_vf_call"}, "SIMT is on the Ascend 950, and davsim simulates Atlas A2"},
     {{"MicroAPI", "AscendC::Reg ", "RegTensor", "MaskReg", "__simd_", "__VEC_SCOPE__", "__local_mem__", "reg_compute"},
      "the register API is on the Ascend 950, and davsim simulates Atlas A2"},
+    {{"Conv3dApi", "ConvBackpropApi", "ConvCommonApi", "conv3d_api", "conv_backprop"},
+     "it is one of the convolution classes. LoadData with LoadData3DParamsV2, and Mmad, make a convolution"},
+    {{"copy_matrix_cc_", "copy_cbuf_to_", "copy_gm_to_cbuf_", "load_cbuf_to_", "load_gm_to_"},
+     "it is a raw intrinsic of the Cube. DataCopy, LoadData and Fixpipe do the same"},
     {{"aclnn", "aclop"}, "it is in the vendor's library of operators, and davsim runs kernels from their sources"}};
 
 constexpr std::string_view vendor_prefixes[] = {"AscendC::", "matmul::", "matmul_tiling::", "platform_ascendc::", "aclrt", "ACL_"};

@@ -1,6 +1,9 @@
 // Ascend C, as it is on Atlas A2.
 #pragma once
 
+#include "ascendc/cce_copy.h"
+#include "ascendc/cce_vector.h"
+#include "ascendc/control_register.h"
 #include "ascendc/cross_core.h"
 #include "ascendc/custom_pool.h"
 #include "ascendc/data_copy.h"
@@ -9,6 +12,7 @@
 #include "ascendc/filter.h"
 #include "ascendc/fixpipe.h"
 #include "ascendc/later_math.h"
+#include "ascendc/layout.h"
 #include "ascendc/load_data.h"
 #include "ascendc/math.h"
 #include "ascendc/mmad.h"

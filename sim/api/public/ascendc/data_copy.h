@@ -129,6 +129,9 @@ DAVSIM_EXPORT void set_pad_value(uint64_t bits);
 /// The running core's mode, for everything that it writes to global memory.
 DAVSIM_EXPORT AtomicMode atomic_mode();
 DAVSIM_EXPORT void set_atomic_mode(AtomicMode mode);
+/// One half of the mode each. The operation is kept while there is no type.
+DAVSIM_EXPORT void set_atomic_type(DataType type);
+DAVSIM_EXPORT void set_atomic_operation(Atomic operation);
 
 template <typename T>
 DAVSIM_INLINE void set_atomic(Atomic operation) {

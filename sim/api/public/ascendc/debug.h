@@ -13,6 +13,9 @@ DAVSIM_EXPORT int print(const char* format, ...);
 DAVSIM_EXPORT void dump_tensor(Address address, DataType type, uint32_t tag, uint32_t count,
                                const AscendC::ShapeInfo* shape);
 
+DAVSIM_EXPORT void print_time_stamp(uint32_t tag);
+DAVSIM_EXPORT void start_profiling();
+
 /// C's varargs do not widen the chip's own types.
 template <typename T>
 DAVSIM_INLINE auto printable(T value) {
@@ -61,6 +64,15 @@ DAVSIM_INLINE void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint
     DumpTensor(tensor[countOff], index, dumpSize);
 }
 
+DAVSIM_INLINE void PrintTimeStamp(uint32_t descId) { davsim::ascendc::print_time_stamp(descId); }
+
+/// The report covers the whole kernel, and the first of these warns of that.
+DAVSIM_INLINE void MetricsProfStart() { davsim::ascendc::start_profiling(); }
+DAVSIM_INLINE void MetricsProfStop() {}
+
+/// Tells the vendor's bounds checker of a range. davsim knows every allocation already.
+DAVSIM_INLINE void OOMCheckAddrRange(const volatile void* /*start*/, uint64_t /*bytes*/) {}
+
 [[noreturn]] DAVSIM_INLINE void Trap() { davsim::ascendc::fail_assertion(nullptr); }
 
 } // namespace AscendC
@@ -78,3 +90,5 @@ using AscendC::PRINTF;
 #define ASSERT(...)
 #define ASCENDC_ASSERT(...)
 #define KERNEL_LOG(...)
+#define TRACE_START(...)
+#define TRACE_STOP(...)

@@ -1,11 +1,14 @@
 // What hands out local memory and event ids: TPipe, TBufPool and LocalMemAllocator.
 #pragma once
 
+#include <tuple>
+
 #include "ascendc/queue.h"
 
 namespace AscendC {
 class TPipe;
-}
+struct DataCopyParams;
+} // namespace AscendC
 
 namespace davsim::ascendc {
 
@@ -26,6 +29,13 @@ DAVSIM_EXPORT AscendC::TPipe* current_pipe();
 DAVSIM_EXPORT QueueNumber init_queue(Arena& arena, const void* owner, Route route, int32_t depth, int64_t buffers,
                                      uint32_t bytes);
 DAVSIM_EXPORT void add_queue_buffer(QueueNumber queue, Route route, int32_t depth, uint32_t bytes);
+struct BufferPlace {
+    uint32_t offset_bytes;
+    uint32_t bytes;
+};
+/// A queue whose buffers the kernel places itself.
+DAVSIM_EXPORT QueueNumber place_queue(Arena& arena, const void* owner, Route route, int32_t depth,
+                                      const BufferPlace* buffers, uint32_t count);
 DAVSIM_EXPORT LocalView init_buffer(Arena& arena, AscendC::TPosition position, uint32_t bytes);
 /// The pool lies over `shared` if there is one, and takes new memory if not.
 DAVSIM_EXPORT void init_pool(Arena& parent, Arena& pool, AscendC::TPosition position, uint32_t bytes,
@@ -34,6 +44,10 @@ DAVSIM_EXPORT void init_pool(Arena& parent, Arena& pool, AscendC::TPosition posi
 DAVSIM_EXPORT LocalView part_of(LocalView buffer, uint32_t offset_bytes, uint32_t bytes);
 /// Everything above the core's buffers: scratch for a library function.
 DAVSIM_EXPORT LocalView spare_view(AscendC::TPosition position);
+
+DAVSIM_EXPORT void init_spill(Address workspace, int32_t bytes);
+DAVSIM_EXPORT void spill(Address local, const AscendC::DataCopyParams& params, int32_t offset_bytes, bool is_write);
+DAVSIM_EXPORT void spill(Address local, uint32_t bytes, int32_t offset_bytes, bool is_write);
 
 /// The lowest id that nothing holds.
 DAVSIM_EXPORT int fetch_event_id(AscendC::HardEvent event);
@@ -137,6 +151,38 @@ public:
     DAVSIM_INLINE void Init() { davsim::ascendc::open_pipe(this, arena_); }
     DAVSIM_INLINE void Destroy() { davsim::ascendc::close_pipe(this, arena_, true); }
     DAVSIM_INLINE void DestroyWithoutPipeAll() { davsim::ascendc::close_pipe(this, arena_, false); }
+
+    using DavsimAllocator::InitBuffer;
+    /// Each tuple is a buffer's address and length, in bytes.
+    template <TPosition source, TPosition destination, int32_t depth, auto mask, typename... Starts, typename... Lengths>
+    DAVSIM_INLINE bool InitBuffer(TQueBind<source, destination, depth, mask>& queue,
+                                  const std::tuple<Starts, Lengths>&... buffers) {
+        const davsim::ascendc::BufferPlace places[] = {
+            {static_cast<uint32_t>(std::get<0>(buffers)), static_cast<uint32_t>(std::get<1>(buffers))}...};
+        queue.davsim_number =
+            davsim::ascendc::place_queue(arena_, &queue, {source, destination}, depth, places, sizeof...(buffers));
+        return true;
+    }
+
+    template <typename T>
+    DAVSIM_INLINE void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bytes) {
+        davsim::ascendc::init_spill(workspace.davsim_address(), bytes);
+    }
+    DAVSIM_INLINE void InitSpmBuffer(int32_t /*bytes*/) {
+        davsim::unsupported("An SPM buffer in L1", "Atlas A2 has no path between UB and L1: give it a workspace");
+    }
+#define DAVSIM_SPILL(Name, is_write)                                                                                   \
+    template <typename T>                                                                                              \
+    DAVSIM_INLINE void Name(const LocalTensor<T>& tensor, const DataCopyParams& params, int32_t byteOffset = 0) {      \
+        davsim::ascendc::spill(tensor.davsim_address(), params, byteOffset, is_write);                                 \
+    }                                                                                                                  \
+    template <typename T>                                                                                              \
+    DAVSIM_INLINE void Name(const LocalTensor<T>& tensor, int32_t elements, int32_t byteOffset = 0) {                  \
+        davsim::ascendc::spill(tensor.davsim_address(), davsim::ascendc::bytes_in<T>(elements), byteOffset, is_write); \
+    }
+    DAVSIM_SPILL(WriteSpmBuffer, true)
+    DAVSIM_SPILL(ReadSpmBuffer, false)
+#undef DAVSIM_SPILL
 
     DAVSIM_INLINE TEventID FetchEventID(HardEvent event) { return davsim::ascendc::fetch_event_id(event); }
     template <HardEvent event>

@@ -1,16 +1,10 @@
 // Names that the vendor's manual leaves out, and that published kernels use all the same.
 #pragma once
 
-#include "ascendc/data_copy.h"
 #include "ascendc/vector_mask.h"
 
 using float16_t = half;
 using float32_t = float;
-
-DAVSIM_INLINE void set_mask_norm() { AscendC::SetMaskNorm(); }
-DAVSIM_INLINE void set_mask_count() { AscendC::SetMaskCount(); }
-DAVSIM_INLINE void set_vector_mask(uint64_t high, uint64_t low) { AscendC::SetVectorMask<half>(high, low); }
-DAVSIM_INLINE void set_atomic_none() { AscendC::SetAtomicNone(); }
 
 namespace AscendC {
 

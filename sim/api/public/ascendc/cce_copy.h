@@ -1,0 +1,59 @@
+// The compiler's own copy intrinsics, which DataCopy is built on and some kernels call directly. They take pointers.
+#pragma once
+
+#include "ascendc/data_copy.h"
+
+enum pad_t : uint8_t { PAD_NONE };
+
+namespace davsim::ascendc {
+
+/// An intrinsic's name says which memory it means. The low half of a local pointer is the offset.
+DAVSIM_INLINE Address address_in(Memory memory, const volatile void* pointer) {
+    const Address address = gm(pointer);
+    return memory == Memory::Global ? address : Address{static_cast<uint32_t>(address.value), memory, false};
+}
+
+} // namespace davsim::ascendc
+
+#define DAVSIM_ENDS(To, From)                                                                                          \
+    davsim::ascendc::address_in(davsim::Memory::To, dst), davsim::ascendc::address_in(davsim::Memory::From, src)
+
+#define DAVSIM_COPY(name, To, From)                                                                                    \
+    DAVSIM_INLINE void name(void* dst, const void* src, uint8_t /*sid*/, int64_t nBurst, int64_t lenBurst,             \
+                            int64_t srcGap, int64_t dstGap, pad_t = PAD_NONE) {                                        \
+        davsim::ascendc::data_copy(DAVSIM_ENDS(To, From), AscendC::DataCopyParams(nBurst, lenBurst, srcGap, dstGap));  \
+    }
+#define DAVSIM_PADDED_COPY(name, To, From, element_bytes)                                                              \
+    DAVSIM_INLINE void name(void* dst, const void* src, uint8_t /*sid*/, int64_t nBurst, int64_t lenBurst,             \
+                            uint8_t leftPadding, uint8_t rightPadding, int64_t srcGap, int64_t dstGap) {               \
+        davsim::ascendc::data_copy_pad(DAVSIM_ENDS(To, From), {nBurst, lenBurst, srcGap, dstGap, 0},                   \
+                                       {0, element_bytes, false, leftPadding, rightPadding});                          \
+    }
+#define DAVSIM_PADDED_COPIES(bits)                                                                                     \
+    DAVSIM_PADDED_COPY(copy_gm_to_ubuf_align_b##bits, Ub, Global, (bits) / 8)                                          \
+    DAVSIM_PADDED_COPY(copy_ubuf_to_gm_align_b##bits, Global, Ub, (bits) / 8)
+
+// The type and the operation are separate fields of one register. Atomics are on while it has a type.
+#define DAVSIM_ATOMIC_TYPE(suffix, Type)                                                                               \
+    DAVSIM_INLINE void set_atomic_##suffix() { davsim::ascendc::set_atomic_type(davsim::DataType::Type); }
+#define DAVSIM_ATOMIC_OPERATION(suffix, Operation)                                                                     \
+    DAVSIM_INLINE void set_atomic_##suffix() { davsim::ascendc::set_atomic_operation(davsim::Atomic::Operation); }
+
+// clang-format off
+DAVSIM_COPY(copy_gm_to_ubuf, Ub, Global) DAVSIM_COPY(copy_ubuf_to_gm, Global, Ub) DAVSIM_COPY(copy_ubuf_to_ubuf, Ub, Ub)
+DAVSIM_COPY(copy_gm_to_cbuf, L1, Global) DAVSIM_COPY(copy_cbuf_to_gm, Global, L1)
+DAVSIM_PADDED_COPIES(8) DAVSIM_PADDED_COPIES(16) DAVSIM_PADDED_COPIES(32)
+
+DAVSIM_ATOMIC_TYPE(f32, F32) DAVSIM_ATOMIC_TYPE(f16, F16) DAVSIM_ATOMIC_TYPE(bf16, Bf16)
+DAVSIM_ATOMIC_TYPE(s32, I32) DAVSIM_ATOMIC_TYPE(s16, I16) DAVSIM_ATOMIC_TYPE(s8, I8) DAVSIM_ATOMIC_TYPE(none, None)
+DAVSIM_ATOMIC_OPERATION(add, Add) DAVSIM_ATOMIC_OPERATION(max, Max) DAVSIM_ATOMIC_OPERATION(min, Min)
+
+DAVSIM_INLINE void set_mov_pad_val(uint64_t bits) { davsim::ascendc::set_pad_value(bits); }
+// clang-format on
+
+#undef DAVSIM_ENDS
+#undef DAVSIM_COPY
+#undef DAVSIM_PADDED_COPY
+#undef DAVSIM_PADDED_COPIES
+#undef DAVSIM_ATOMIC_TYPE
+#undef DAVSIM_ATOMIC_OPERATION
