@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <fmt/core.h>
+
 namespace davsim {
 
 std::string_view name_of(CoreKind kind) { return kind == CoreKind::Vector ? "Vector" : "Cube"; }
@@ -27,6 +29,14 @@ std::string_view name_of(Fault fault) {
                                "capacity",      "truncated", "queue-misuse",  "flag-misuse", "leak",
                                "false-sharing", "crash",     "timeout",       "mismatch",    "unsupported"};
     return names.at(index_of(fault));
+}
+
+std::string core_name(KernelKind kernel, CoreKind core, uint32_t block, uint32_t sub_block) {
+    if (kernel == KernelKind::VectorOnly || kernel == KernelKind::CubeOnly) {
+        return fmt::format("block {}", block);
+    }
+    return core == CoreKind::Cube ? fmt::format("the Cube core of block {}", block)
+                                  : fmt::format("Vector core {} of block {}", sub_block, block);
 }
 
 } // namespace davsim

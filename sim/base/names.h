@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 #include "davsim/machine.h"
@@ -19,5 +20,8 @@ std::string_view name_of(Memory memory); ///< "GM", "UB", "L0A"
 std::string_view name_of(Pipe pipe);     ///< As in HardEvent: "S", "V", "M", "MTE2", "FIX"
 std::string_view name_of(DataType type); ///< As in a kernel: "half", "int32_t"
 std::string_view name_of(Fault fault);   ///< As in the JSON report: "out-of-bounds"
+
+/// "block 3", or "the Cube core of block 3".
+std::string core_name(KernelKind kernel, CoreKind core, uint32_t block, uint32_t sub_block);
 
 } // namespace davsim

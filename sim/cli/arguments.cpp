@@ -40,6 +40,8 @@ void add_run_options(CLI::App& app, driver::RunOptions& options) {
         ->check(CLI::Range(0U, most_warmups).description(""))
         ->type_name("N");
     app.add_flag_callback(
+        "--no-check", [&options] { options.check = false; }, "Do not look for races or undefined bytes");
+    app.add_flag_callback(
         "--no-auto-sync", [&options] { options.auto_sync = false; }, "As a build with --cce-auto-sync=off");
 }
 

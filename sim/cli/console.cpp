@@ -31,6 +31,7 @@ void print(std::FILE* stream, std::string_view text) {
 void Progress::show(std::string_view activity) {
     constexpr std::string_view clear_line = "\r\x1b[K";
     if (activity.empty()) {
+        last_shown_ = Clock::now();
         print(stderr, std::exchange(on_screen_, false) ? clear_line : "");
         return;
     }

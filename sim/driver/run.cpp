@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
 
 #include <spdlog/spdlog.h>
 
 #include "analysis/simulation.h"
 #include "base/error.h"
+#include "check/races.h"
 #include "compile/program.h"
 #include "config/load.h"
 #include "driver/line_table.h"
@@ -90,10 +92,17 @@ public:
         }
         launch.sites = lines_.resolve(message.code);
         kernel_ = launch.kernel;
+        // Checking and timing only read the trace, so they run side by side.
+        auto races = std::async(std::launch::async, [&] {
+            return options_.check ? check::find_races(launch, options_.auto_sync) : std::vector<results::Finding>{};
+        });
         try {
             run_.launches.push_back(simulation_.launch(launch));
         } catch (const InputError& hang) {
             results::merge(run_.findings, {.kind = Fault::Deadlock, .message = hang.what()});
+        }
+        for (results::Finding& finding : races.get()) {
+            results::merge(run_.findings, std::move(finding));
         }
         announce(options_, "");
     }

@@ -27,6 +27,7 @@ struct RunOptions {
     uint32_t warmup = 0;        ///< Time each launch this often first
     bool gdb = false;
     bool auto_sync = true;
+    bool check = true; ///< Look for races and undefined bytes
 
     /// Told what davsim turns to: "compiling", "timing add_custom". An empty text means that the user's program has
     /// the terminal. Called on the caller's thread.

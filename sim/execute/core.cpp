@@ -21,13 +21,7 @@ Core::Core(Launch& launch, uint32_t stream, CoreResources& resources)
     resources.fiber.start([this] { run_block(); });
 }
 
-std::string Core::name() const {
-    if (isa::streams_per_block(info.kernel) == 1) {
-        return fmt::format("block {}", info.block);
-    }
-    return info.core == CoreKind::Cube ? fmt::format("the Cube core of block {}", info.block)
-                                       : fmt::format("Vector core {} of block {}", info.sub_block, info.block);
-}
+std::string Core::name() const { return core_name(info.kernel, info.core, info.block, info.sub_block); }
 
 void Core::run_block() {
     try {

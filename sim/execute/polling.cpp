@@ -98,6 +98,10 @@ void Polling::note_seen(InstructionId writer) {
 }
 
 void Polling::drop_failed_polls(const Watch& watch) {
+    std::vector<uint32_t>& sites = core_.launch.trace.polling_sites;
+    if (const uint32_t site = core_.launch.shapes.site_index(watch.site); std::ranges::count(sites, site) == 0) {
+        sites.push_back(site);
+    }
     core_.recorder.close_runs();
     const std::vector<isa::Instruction>& instructions = core_.recorder.instructions();
     for (uint32_t index = watch.first_index; index < instructions.size(); ++index) {

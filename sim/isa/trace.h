@@ -50,6 +50,8 @@ struct Launch {
     std::vector<SourceLocation> sites;
     /// For each rendezvous, the arrivals that complete it.
     std::vector<uint32_t> rendezvous_arrivals;
+    /// The sites where a core read global memory again and again until another core changed it.
+    std::vector<uint32_t> polling_sites;
 
     std::vector<Buffer> buffers;
     std::vector<Allocation> allocations;

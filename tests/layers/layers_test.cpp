@@ -23,10 +23,11 @@ const std::map<std::string, std::set<std::string>> may_use{
     {"execute", {"isa", "config", "results", "link"}},
     {"api", {"execute/public"}},
     {"compile", {"config", "link"}},
+    {"check", {"isa", "config", "results"}},
     {"timing", {"isa", "config", "SystemC"}},
     {"analysis", {"isa", "config", "results", "timing"}},
     {"report", {"results"}},
-    {"driver", {"isa", "config", "results", "link", "compile", "timing", "analysis"}},
+    {"driver", {"isa", "config", "results", "link", "compile", "check", "timing", "analysis"}},
     {"cli", {"config", "results", "driver", "report"}},
 };
 

@@ -1,0 +1,155 @@
+#include "check/hazard.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/names.h"
+#include "base/units.h"
+
+namespace davsim::check {
+namespace {
+
+const isa::Shape& shape_of(const isa::Launch& launch, const Party& party) {
+    return launch.shapes[launch.streams[party.stream].instructions[party.index].shape];
+}
+
+std::string_view verb_of(const Party& party) { return party.writes ? "writes" : "reads"; }
+
+class Wording {
+public:
+    Wording(const isa::Launch& launch, Hazard hazard) : launch_(launch), hazard_(hazard) {
+        // Within a core, the user thinks in the order of the source.
+        if (one_core() && hazard_.earlier.index > hazard_.later.index) {
+            std::swap(hazard_.earlier, hazard_.later);
+        }
+    }
+
+    results::Finding finding() const {
+        results::Finding finding = hazard_.kind == HazardKind::Unordered   ? unordered()
+                                   : hazard_.kind == HazardKind::Unflushed ? unflushed()
+                                                                           : shared_line();
+        finding.locations = {
+            {line_of(hazard_.later)},
+            {line_of(hazard_.earlier), fmt::format("{} {} it here", actor(hazard_.earlier), verb_of(hazard_.earlier))}};
+        if (const isa::Buffer* buffer = buffer_hit()) {
+            finding.locations.push_back({launch_.sites[buffer->site],
+                                         fmt::format("the buffer: {} at offset {} of {}", format_bytes(buffer->bytes),
+                                                     buffer->offset_bytes, name_of(buffer->memory))});
+        }
+        return finding;
+    }
+
+private:
+    bool one_core() const { return hazard_.earlier.stream == hazard_.later.stream; }
+    const isa::Shape& shape(const Party& party) const { return shape_of(launch_, party); }
+    bool is_scalar(const Party& party) const { return shape(party).pipe == Pipe::Scalar; }
+    SourceLocation line_of(const Party& party) const { return launch_.sites[shape(party).site]; }
+
+    std::string actor(const Party& party) const {
+        const std::string what =
+            is_scalar(party) ? "the scalar unit" : fmt::format("{} ({})", shape(party).name, name_of(shape(party).pipe));
+        const isa::Stream& stream = launch_.streams[party.stream];
+        return one_core() ? what
+                          : fmt::format("{} in {}", what,
+                                        core_name(launch_.kind, stream.core, stream.block, stream.sub_block));
+    }
+
+    std::string place() const {
+        if (hazard_.memory != Memory::Global) {
+            return fmt::format("{} at offset {}", name_of(hazard_.memory), hazard_.address);
+        }
+        const auto after = std::ranges::upper_bound(launch_.allocations, hazard_.address, {}, &isa::Allocation::address);
+        if (after == launch_.allocations.begin()) {
+            return "global memory";
+        }
+        return fmt::format("byte {} of a {} allocation", hazard_.address - std::prev(after)->address,
+                           format_bytes(std::prev(after)->bytes));
+    }
+
+    const isa::Buffer* buffer_hit() const {
+        const auto found = std::ranges::find_if(launch_.buffers, [&](const isa::Buffer& buffer) {
+            return buffer.memory == hazard_.memory && hazard_.address - buffer.offset_bytes < buffer.bytes;
+        });
+        return found == launch_.buffers.end() ? nullptr : &*found;
+    }
+
+    std::string missing_order() const {
+        if (!one_core()) {
+            return hazard_.earlier.writes && hazard_.later.writes
+                       ? "give each core its own bytes (DataCopy writes whole blocks; DataCopyPad does not), or use "
+                         "SetAtomicAdd, or order the cores with SyncAll"
+                       : "order the cores with SyncAll, or with CrossCoreSetFlag on the first one's pipe and "
+                         "CrossCoreWaitFlag";
+        }
+        const std::string_view from = name_of(shape(hazard_.earlier).pipe);
+        const std::string_view to = name_of(shape(hazard_.later).pipe);
+        if (from == to) {
+            return fmt::format("put PipeBarrier<PIPE_{}>() between the two: work on one pipe can overlap", from);
+        }
+        const isa::Buffer* buffer = buffer_hit();
+        const std::string_view by_queue =
+            !buffer || buffer->queue == 0 ? ""
+                                          : "; a queue orders only its own two pipes, through EnQue and DeQue one way "
+                                            "and FreeTensor and AllocTensor the other";
+        return fmt::format("put SetFlag<HardEvent::{0}_{1}> and WaitFlag<HardEvent::{0}_{1}> between the two{2}", from,
+                           to, by_queue);
+    }
+
+    results::Finding unordered() const {
+        return {Fault::Race, Severity::Error,
+                fmt::format("{} {} {}, which {} {}{}, and nothing orders the two", actor(hazard_.later),
+                            verb_of(hazard_.later), place(), actor(hazard_.earlier), verb_of(hazard_.earlier),
+                            hazard_.earlier.writes && hazard_.later.writes ? " too" : ""),
+                missing_order()};
+    }
+
+    results::Finding unflushed() const {
+        const bool both_store = is_scalar(hazard_.later) && hazard_.later.writes;
+        return {is_scalar(hazard_.later) && !both_store ? Fault::Race : Fault::FalseSharing, Severity::Error,
+                fmt::format("{} {} {}, but what {} stored there may still be in that core's data cache",
+                            actor(hazard_.later), verb_of(hazard_.later), place(), actor(hazard_.earlier)),
+                "call DataCacheCleanAndInvalid after the store, or write the value with DataCopyPad"};
+    }
+
+    results::Finding shared_line() const {
+        return {Fault::FalseSharing, Severity::Error,
+                fmt::format("{} writes {}, in a 64 B line that {} writes too, and the data cache writes lines back "
+                            "whole, so one of the writes can be lost",
+                            actor(hazard_.later), place(), actor(hazard_.earlier)),
+                "give each scalar result a 64 B line of its own, or write them all with DataCopyPad"};
+    }
+
+    const isa::Launch& launch_;
+    Hazard hazard_;
+};
+
+} // namespace
+
+void HazardLog::add(const Hazard& hazard) {
+    const uint32_t one = shape_of(launch_, hazard.earlier).site;
+    const uint32_t other = shape_of(launch_, hazard.later).site;
+    const auto [entry, is_new] =
+        by_sites_.try_emplace({hazard.kind, std::min(one, other), std::max(one, other)}, tallies_.size());
+    if (is_new) {
+        tallies_.push_back({hazard, hazard.later, 1});
+        return;
+    }
+    Tally& tally = tallies_[entry->second];
+    if (tally.last_counted.stream != hazard.later.stream || tally.last_counted.index != hazard.later.index) {
+        tally.last_counted = hazard.later;
+        ++tally.count;
+    }
+}
+
+std::vector<results::Finding> HazardLog::findings() const {
+    std::vector<results::Finding> findings;
+    for (const Tally& tally : tallies_) {
+        results::Finding finding = Wording(launch_, tally.first).finding();
+        finding.count = tally.count;
+        results::merge(findings, std::move(finding));
+    }
+    return findings;
+}
+
+} // namespace davsim::check

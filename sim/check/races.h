@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "isa/trace.h"
+#include "results/finding.h"
+
+namespace davsim::check {
+
+/// The races and the false sharing of a completed launch, between pipes and between cores, whatever its timing.
+/// `auto_sync`: the vendor's compiler orders each Vector instruction after the one before.
+std::vector<results::Finding> find_races(const isa::Launch& launch, bool auto_sync = true);
+
+} // namespace davsim::check
