@@ -3,6 +3,10 @@
 #include <numeric>
 
 #include "api/support.h"
+#include "ascendc/host_api/tiling/template_argument.h"
+
+ASCENDC_TPL_ARGS_DECL(Scale, ASCENDC_TPL_BOOL_DECL(IS_SPLIT, 0, 1), );
+ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_BOOL_SEL(IS_SPLIT, 1)), );
 
 namespace davsim::test {
 namespace {
