@@ -13,15 +13,29 @@ using FalseType = std::false_type;
 
 struct AscendCUtils {
     template <typename T>
-    static DAVSIM_INLINE void SetMask(int32_t length) { SetVectorMask<T>(length); }
+    static DAVSIM_INLINE void SetMask(int32_t length) {
+        SetVectorMask<T>(length);
+    }
     template <typename T>
-    static DAVSIM_INLINE void SetMask(uint64_t high, uint64_t low) { SetVectorMask<T>(high, low); }
+    static DAVSIM_INLINE void SetMask(uint64_t high, uint64_t low) {
+        SetVectorMask<T>(high, low);
+    }
     template <typename T>
-    static DAVSIM_INLINE void SetMaskCount() { AscendC::SetMaskCount(); }
+    static DAVSIM_INLINE void SetMaskCount() {
+        AscendC::SetMaskCount();
+    }
     template <typename T>
-    static DAVSIM_INLINE void SetMaskNorm() { AscendC::SetMaskNorm(); }
+    static DAVSIM_INLINE void SetMaskNorm() {
+        AscendC::SetMaskNorm();
+    }
     static DAVSIM_INLINE void ResetMask() { AscendC::ResetMask(); }
-    static DAVSIM_INLINE constexpr int32_t GetC0Count(int32_t elementBytes) { return int32_t{davsim::block_bytes} / elementBytes; }
+    /// 0 saturates floats, and 1 lets them overflow to infinity.
+    static DAVSIM_INLINE void SetOverflow(uint64_t overflows) {
+        SetSaturationFlag<SaturationMode::FLOAT>(overflows == 0);
+    }
+    static DAVSIM_INLINE constexpr int32_t GetC0Count(int32_t elementBytes) {
+        return int32_t{davsim::block_bytes} / elementBytes;
+    }
 };
 
 } // namespace AscendC
