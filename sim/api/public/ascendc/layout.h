@@ -1,15 +1,15 @@
 // Layouts: a shape and its strides, as tuples that may nest, which turn a coordinate into an index.
 #pragma once
 
-#include <utility>
+#include <cstddef>
 
 #include "ascendc/utilities.h"
 
 namespace AscendC {
 
 namespace Std {
-template <size_t value>
-using Int = integral_constant<size_t, value>;
+template <std::size_t value>
+using Int = integral_constant<std::size_t, value>;
 }
 
 #define DAVSIM_TUPLE(Name)                                                                                             \
@@ -39,7 +39,7 @@ inline constexpr bool is_constant = std::is_empty_v<T>;
 template <typename... Parts>
 inline constexpr bool is_constant<std::tuple<Parts...>> = (is_constant<Parts> && ...);
 
-template <size_t first = 0, typename Shape>
+template <std::size_t first = 0, typename Shape>
 constexpr auto coordinates_in(const Shape& shape) {
     if constexpr (!is_tuple<Shape>) {
         return +shape;
@@ -51,7 +51,7 @@ constexpr auto coordinates_in(const Shape& shape) {
 }
 
 /// Over the dimensions from `first` on. One number for several dimensions counts through the first of them fastest.
-template <size_t first = 0, typename Coord, typename Shape, typename Stride>
+template <std::size_t first = 0, typename Coord, typename Shape, typename Stride>
 constexpr auto index_at(const Coord& coord, const Shape& shape, const Stride& stride) {
     if constexpr (!is_tuple<Shape>) {
         return coord * stride;
