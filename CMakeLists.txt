@@ -16,6 +16,17 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 option(DAVSIM_WERROR "Treat warnings as errors" OFF)
 option(DAVSIM_TESTS "Build the tests and benchmarks" ON)
 option(DAVSIM_UNITY "Compile sources in batches: a clean build is faster, and the build after an edit slower" OFF)
+option(DAVSIM_SANITIZE "Build with AddressSanitizer and UBSan (g++)" OFF)
+
+if(DAVSIM_SANITIZE)
+    set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+    # Users' programs load the runtime, so they must load the sanitizer's library before it, whatever compiled them.
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE sanitizer_library
+                    OUTPUT_STRIP_TRAILING_WHITESPACE)
+    add_compile_definitions(DAVSIM_SANITIZER_LIBRARY="${sanitizer_library}")
+endif()
 
 set(CMAKE_UNITY_BUILD ${DAVSIM_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)

@@ -134,6 +134,9 @@ Command Toolchain::drop_initialisers(const std::string& object) {
 
 Command Toolchain::link_host(std::span<const std::string> objects, const std::string& executable) const {
     Command result = command({"-pie", "-pthread", "-o", executable});
+#ifdef DAVSIM_SANITIZER_LIBRARY
+    add(result, {"-Wl,--push-state,--no-as-needed", DAVSIM_SANITIZER_LIBRARY, "-Wl,--pop-state"});
+#endif
     result.arguments.insert(result.arguments.end(), objects.begin(), objects.end());
     add(result, {"-Wl,--push-state,--no-as-needed", runtime_library(), "-Wl,--pop-state", "-Xlinker",
                  "-rpath=" + runtime_library().parent_path().string()});

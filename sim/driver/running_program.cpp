@@ -31,6 +31,10 @@ RunningProgram::RunningProgram(const compile::Program& program, const link::Mach
     Command command{.environment = {fmt::format("{}={}", link::channel_variable, far_end.number())},
                     .shares_streams = true,
                     .passed_descriptor = far_end.number()};
+#ifdef DAVSIM_SANITIZER_LIBRARY
+    // The user's own leaks and crashes are findings, not faults of davsim.
+    command.environment.emplace_back("ASAN_OPTIONS=detect_leaks=0:handle_segv=0:use_sigaltstack=0");
+#endif
     if (options.gdb) {
         // Kernels are loaded after the program starts.
         command.arguments = {"gdb", "-quiet", "-return-child-result", "-ex", "set breakpoint pending on", "--args"};

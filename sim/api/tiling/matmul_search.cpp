@@ -249,7 +249,10 @@ private:
                     if (choice && (has_tail(m_, m) || has_tail(n_, n) || has_tail(k_, k))) {
                         choice->cycles *= tail_penalty;
                     }
-                    if (choice && (!best || choice->cycles < best->cycles)) {
+                    // Of equally good splits the vendor's search takes the one along M, but along N where the base
+                    // block is forced, and kernels count on that.
+                    if (choice && (!best || choice->cycles < best->cycles ||
+                                   (choice->cycles == best->cycles && n_.base > 0 && n < best->share.n))) {
                         best = choice;
                     }
                 }
