@@ -1,0 +1,330 @@
+# Kernels that were measured on real chips, and the twin of each. `davsim validate` reads this file.
+# This project measured none of them: each figure is as its source gives it, in microseconds.
+#
+# A source has:
+#   origin   where the kernels are, as owner/repository@commit:path on GitHub
+#   l2       what L2 holds at launch, which no source states: `empty`, or `warm` (what the same launch left there)
+# A case has:
+#   role     `fit` if parameters were set from it; `blind` if its times were withheld from those who set them
+#   twin     a program in this folder, then its defines
+#   limit    the error in time_us that it is allowed, if not the usual one for its role
+#   time_us  the task's duration, with dispatch
+#   aic, aiv means over the Cube or Vector cores: `core` is the running time, and the others are a pipe's busy time
+#   l2_reads hits and misses, in requests of 128 B
+
+sources:
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/00_vector_compute/add_high_performance/add.asc
+    credit: &samples Huawei's Ascend C samples (CANN Open Software License 2.0), figures from each README
+    chip: ascend910b1
+    l2: warm
+    cases:
+      - id: add.case0
+        family: add
+        role: fit
+        twin: [add.asc, BLOCKS=1, TILE=4096, SCALAR_LOOP=1]
+        time_us: 1239689.1
+        aiv: {core: 1239688.63, vector: 0.015, scalar: 1233742.494, mte2: 5916.341, mte3: 2485.465}
+      - id: add.case1
+        family: add
+        role: fit
+        twin: [add.asc, BLOCKS=1, TILE=4096]
+        time_us: 6909.6
+        aiv: {core: 6909.14, vector: 761.65, scalar: 231.166, mte2: 6208.762, mte3: 2613.205}
+      - id: add.case2
+        family: add
+        role: blind
+        twin: [add.asc, TILE=4096]
+      - id: add.case3
+        family: add
+        role: fit
+        twin: [add.asc]
+        time_us: 268.5
+        aiv: {core: 261.5, vector: 12.845, scalar: 2.833, mte2: 184.369, mte3: 57.354}
+      - id: add.case4
+        family: add
+        role: fit
+        twin: [add.asc, BUFFERS=2]
+        time_us: 264.02
+        aiv: {core: 257.56, vector: 12.846, scalar: 2.796, mte2: 250.528, mte3: 84.988}
+      - id: add.case5
+        family: add
+        role: fit
+        twin: [add.asc, BUFFERS=2, BYPASS_L2=1]
+        time_us: 187.68
+        aiv: {core: 185.15, vector: 12.846, scalar: 4.479, mte2: 175.997, mte3: 160.291}
+      - id: add.case6
+        family: add
+        role: blind
+        twin: [add.asc, BUFFERS=2, BYPASS_L2=1, TILE=16256, STAGGERED=1]
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/04_memory_access/data_copy
+    credit: *samples
+    chip: ascend910b1
+    l2: warm
+    cases:
+      - id: copy_gm2ub.s1
+        family: copy_gm2ub
+        role: fit
+        twin: [load.asc, TILE_ROWS=1, TILE_COLUMNS=64]
+        time_us: 564.84
+        aiv: {mte2: 548.161}
+      - id: copy_gm2ub.s2
+        family: copy_gm2ub
+        role: fit
+        twin: [load.asc, TILE_COLUMNS=64]
+        time_us: 233.54
+        aiv: {mte2: 220.772}
+      - id: copy_gm2ub.s3
+        family: copy_gm2ub
+        role: fit
+        twin: [load.asc]
+        time_us: 215.82
+        aiv: {mte2: 202.657}
+      - id: copy_gm2ub.s4
+        family: copy_gm2ub
+        role: fit
+        twin: [load.asc, COLUMNS=12287]
+        limit: 0.25
+        time_us: 275.3
+        aiv: {mte2: 259.047}
+      - id: copy_gm2ub.s5
+        family: copy_gm2ub
+        role: fit
+        twin: [load.asc, PASSES=4]
+        time_us: 828.06
+        aiv: {core: 816.05}
+        l2_reads: {hits: 429, misses: 9437187}
+      - id: copy_gm2ub.s6
+        family: copy_gm2ub
+        role: fit
+        twin: [load.asc, PASSES=4, SLICES=4]
+        time_us: 365.74
+        aiv: {core: 354.56}
+        l2_reads: {hits: 7078317, misses: 2359299}
+      - id: copy_gm2ub.s7
+        family: copy_gm2ub
+        role: fit
+        twin: [load.asc, ROWS=6144, COLUMNS=512, TILE_COLUMNS=64, ALL_BANDS=1, TILE_ROWS=128]
+        limit: 0.25
+        time_us: 539.42
+        aiv: {mte2: 474.717}
+      - id: copy_gm2ub.s8
+        family: copy_gm2ub
+        role: fit
+        twin: [load.asc, ROWS=6144, COLUMNS=512, TILE_COLUMNS=64, ALL_BANDS=1, TILE_ROWS=128, ROTATED=1]
+        limit: 0.25
+        time_us: 328.88
+        aiv: {mte2: 307.38}
+      - id: copy_gm2l1.s1
+        family: copy_gm2l1
+        role: blind
+        twin: [load.asc, TO_L1=1, TILE_COLUMNS=64]
+      - id: copy_gm2l1.s2
+        family: copy_gm2l1
+        role: fit
+        twin: [load.asc, TO_L1=1, TILE_COLUMNS=256]
+        time_us: 230.24
+        aic: {mte2: 214.519}
+      - id: copy_gm2l1.s3
+        family: copy_gm2l1
+        role: fit
+        twin: [load.asc, TO_L1=1, TILE_COLUMNS=256, COLUMNS=12287]
+        limit: 0.25
+        time_us: 438.76
+        aic: {mte2: 422.515}
+      - id: copy_gm2l1.s4
+        family: copy_gm2l1
+        role: blind
+        twin: [load.asc, TO_L1=1, PASSES=4]
+      - id: copy_gm2l1.s5
+        family: copy_gm2l1
+        role: fit
+        twin: [load.asc, TO_L1=1, PASSES=4, SLICES=4]
+        time_us: 414.96
+        aic: {core: 397.8}
+        l2_reads: {hits: 7078194, misses: 2359300}
+      - id: copy_gm2l1.s6
+        family: copy_gm2l1
+        role: blind
+        twin: [load.asc, TO_L1=1, ROWS=6144, COLUMNS=512, TILE_COLUMNS=64, ALL_BANDS=1, TILE_ROWS=256]
+        limit: 0.35
+      - id: copy_gm2l1.s7
+        family: copy_gm2l1
+        role: blind
+        twin: [load.asc, TO_L1=1, ROWS=6144, COLUMNS=512, TILE_COLUMNS=64, ALL_BANDS=1, TILE_ROWS=256, ROTATED=1]
+        limit: 0.35
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/04_memory_access/bank_conflict_nd2nz/bank_conflict_nd2nz.asc
+    credit: *samples
+    chip: ascend910b1
+    l2: warm
+    cases:
+      - id: nd2nz.s1
+        family: nd2nz
+        role: blind
+        twin: [nd_to_nz.asc]
+      - id: nd2nz.s2
+        family: nd2nz
+        role: blind
+        twin: [nd_to_nz.asc, STRIP_PITCH=145]
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/01_matrix_compute/matmul_high_performance/matmul.h
+    credit: *samples
+    chip: ascend910b1
+    l2: empty
+    cases:
+      - id: matmul_api.case0
+        family: matmul_api
+        role: fit
+        twin: [matmul_api.asc, CORE_M=8192, CORE_N=8192, BASE_M=64, BASE_N=64]
+        time_us: 759363.98
+        aic: {core: 759363.46, cube: 141699.459, scalar: 508787.509, mte1: 162104.184, mte2: 582515.828, fixpipe: 34303.063}
+      - id: matmul_api.case1
+        family: matmul_api
+        role: fit
+        twin: [matmul_api.asc, CORE_M=8192, CORE_N=8192]
+        time_us: 249467.08
+        aic: {core: 249466.54, cube: 81477.188, scalar: 63608.818, mte1: 52003.703, mte2: 195613.432, fixpipe: 11313.746}
+      - id: matmul_api.case2
+        family: matmul_api
+        role: blind
+        twin: [matmul_api.asc, CORE_M=4096, CORE_N=683]
+      - id: matmul_api.case3
+        family: matmul_api
+        role: blind
+        twin: [matmul_api.asc]
+      - id: matmul_api.case4
+        family: matmul_api
+        role: fit
+        twin: [matmul_api.asc, MDL=1]
+        time_us: 5039.86
+        aic: {core: 4487.89, cube: 3116.472, scalar: 2073.97, mte1: 2332.914, mte2: 4051.458, fixpipe: 44.749}
+      - id: matmul_api.case5
+        family: matmul_api
+        role: blind
+        twin: [matmul_api.asc, MDL=1, DEEP_L1=1]
+      - id: matmul_api.case6
+        family: matmul_api
+        role: blind
+        twin: [matmul_api.asc, MDL=1, DEEP_L1=1, CORE_M=1024, ROUNDS=2]
+      - id: matmul_api.case8
+        family: matmul_api
+        role: blind
+        twin: [matmul_api.asc, MDL=1, STATIC_TILING=1, CORE_M=1024, ROUNDS=2]
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/01_matrix_compute/matmul_basic_api_high_performance/mmad.asc
+    credit: *samples
+    chip: ascend910b1
+    l2: empty
+    cases:
+      - id: matmul_basic.s1
+        family: matmul_basic
+        role: fit
+        twin: [matmul_basic.asc]
+        time_us: 4121.16
+        aic: {core: 3670.7, cube: 3081.664, scalar: 337.343, mte1: 2538.348, mte2: 3552.248, fixpipe: 160.405}
+      - id: matmul_basic.s2
+        family: matmul_basic
+        role: blind
+        twin: [matmul_basic.asc, CORE_M=1024, ROUNDS=2]
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/03_fusion_compute/matmul_gelu_high_performance/mmad_gelu.asc
+    credit: *samples
+    chip: ascend910b1
+    l2: empty
+    cases:
+      - id: matmul_gelu.s1
+        family: matmul_gelu
+        role: blind
+        twin: [matmul_basic.asc, GELU=1]
+
+  - origin: shane-kshongmo/vTriton@c54407b26231:perfbound/calibration/microbench/vt_microbench_common.h
+    credit: vTriton (Apache-2.0), medians of 45 profiler runs in perfbound/calibration/bench_output
+    chip: ascend910b3
+    l2: warm
+    cases:
+      - id: cube_peak_fp16
+        family: cube_peak
+        role: fit
+        twin: [cube_steps.asc, PASSES=30]
+        time_us: 775.756
+        aic: {core: 775.254, cube: 306.667, scalar: 335.991, mte1: 224.536, mte2: 477.083, fixpipe: 453.922}
+      - id: mandatory_handoff_K128
+        family: mandatory_handoff
+        role: fit
+        twin: [cube_steps.asc, HAND_OVER=1, STEPS=1]
+        time_us: 3.820
+        aic: {core: 2.766, cube: 0.319, scalar: 1.409, mte1: 0.237, mte2: 0.499, fixpipe: 0.467}
+        aiv: {core: 3.285, vector: 0.038, scalar: 1.685, mte2: 0.153, mte3: 0.123}
+      - id: mandatory_handoff_K512
+        family: mandatory_handoff
+        role: blind
+        twin: [cube_steps.asc, HAND_OVER=1, STEPS=4]
+      - id: mandatory_handoff_K2048
+        family: mandatory_handoff
+        role: blind
+        twin: [cube_steps.asc, HAND_OVER=1, STEPS=16]
+      - id: mte_gm_to_l1
+        family: mte
+        role: fit
+        twin: [transfers.asc, KERNEL=gm_to_l1]
+        time_us: 2382.048
+        aic: {core: 2381.512, scalar: 5.923, mte1: 0.003, mte2: 2380.713, fixpipe: 0.001}
+      - id: mte_gm_to_ub
+        family: mte
+        role: fit
+        twin: [transfers.asc, KERNEL=through_ub]
+        time_us: 3871.736
+        aiv: {core: 3871.1, vector: 0.021, scalar: 20.176, mte2: 3852.364, mte3: 2797.963}
+      - id: mte_hbm_allcore
+        family: mte
+        role: fit
+        twin: [transfers.asc, KERNEL=gm_to_l1, BLOCKS=20]
+        time_us: 4355.868
+        aic: {core: 4322.858, scalar: 7.845, mte1: 0.003, mte2: 4321.332, fixpipe: 0.001}
+      - id: mte_l0c_to_gm
+        family: mte
+        role: fit
+        twin: [cube_steps.asc, STEPS=1, STORES=1280]
+        time_us: 588.052
+        aic: {core: 587.502, cube: 0.319, scalar: 5.179, mte1: 0.237, mte2: 0.483, fixpipe: 582.997}
+      - id: mte_l1_to_l0a
+        family: mte
+        role: fit
+        twin: [transfers.asc, KERNEL=l1_to_l0a]
+        time_us: 742.476
+        aic: {core: 741.894, scalar: 11.331, mte1: 741.273, mte2: 0.975, fixpipe: 0.001}
+      - id: scalar_peak
+        family: scalar_peak
+        role: fit
+        twin: [arithmetic.asc, KERNEL=scalar_chain]
+        time_us: 3335.504
+        aiv: {core: 3334.873, vector: 0.016, scalar: 3334.32, mte2: 0.001, mte3: 0.141}
+      - id: vector_peak_elemwise_add
+        family: vector_peak
+        role: fit
+        twin: [arithmetic.asc, OPERATION=Add]
+        time_us: 168.564
+        aiv: {core: 168.041, vector: 144.466, scalar: 73.279, mte2: 0.107, mte3: 0.12}
+      - id: vector_peak_elemwise_max
+        family: vector_peak
+        role: fit
+        twin: [arithmetic.asc, OPERATION=Max]
+        time_us: 157.520
+        aiv: {core: 156.947, vector: 133.351, scalar: 73.234, mte2: 0.127, mte3: 0.149}
+      - id: vector_peak_elemwise_min
+        family: vector_peak
+        role: fit
+        twin: [arithmetic.asc, OPERATION=Min]
+        time_us: 157.664
+        aiv: {core: 157.075, vector: 133.357, scalar: 73.249, mte2: 0.118, mte3: 0.123}
+      - id: vector_peak_elemwise_mul
+        family: vector_peak
+        role: fit
+        twin: [arithmetic.asc, OPERATION=Mul]
+        time_us: 174.184
+        aiv: {core: 173.707, vector: 150.022, scalar: 73.328, mte2: 0.131, mte3: 0.11}
+      - id: vector_peak_transcendental
+        family: vector_peak
+        role: blind
+        twin: [arithmetic.asc, KERNEL=transcendental]
