@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "davsim/checks.h"
 #include "davsim/float_bits.h"
 #include "davsim/intrinsics/library.h"
 
@@ -143,6 +144,7 @@ aclError aclInit(const char* /*configPath*/) {
 
 aclError aclFinalize() {
     acl_state().initialized = false;
+    davsim::disown_allocations();
     return ACL_SUCCESS;
 }
 
@@ -152,7 +154,13 @@ aclError aclrtGetLastError(aclrtLastErrLevel /*level*/) { return std::exchange(a
 
 aclError aclrtSetDevice(int32_t deviceId) { return check_device(deviceId); }
 
-aclError aclrtResetDevice(int32_t deviceId) { return check_device(deviceId); }
+aclError aclrtResetDevice(int32_t deviceId) {
+    const aclError error = check_device(deviceId);
+    if (error == ACL_SUCCESS) {
+        davsim::disown_allocations();
+    }
+    return error;
+}
 
 aclError aclrtGetDevice(int32_t* deviceId) { return give_back(deviceId, 0); }
 

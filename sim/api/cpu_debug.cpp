@@ -55,7 +55,7 @@ uint8_t* readable_by_cores(uint8_t* pointer) {
             .severity = Severity::Warning,
             .message = "an argument points to the host's memory, so the kernel gets a copy and the chip would fault",
             .fix = "allocate it with GmAlloc"});
-    std::memcpy(copy, pointer, bytes);
+    host_copy(copy, pointer, bytes);
     host_copies.push_back(copy);
     return static_cast<uint8_t*>(copy);
 }

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "api/values.h"
+#include "davsim/checks.h"
 
 namespace davsim::host {
 namespace {
@@ -91,6 +92,9 @@ void require(aclError status, const char* call) {
 }
 
 void fill_random(DataType type, void* data, size_t count, uint64_t seed, double low, double high) {
+    if (skips_copy_of(count * element_size({type, data, count}))) {
+        return;
+    }
     visit_type(type, [&](auto value) {
         fill_uniform<decltype(value)>(static_cast<std::byte*>(data), count, next_random(seed), low, high);
     });
@@ -100,6 +104,10 @@ bool compare_values(const char* name, Values actual, Values expected, Tolerance 
     if (actual.count != expected.count) {
         std::printf("FAIL %s: %zu values, but %zu are expected\n", name, actual.count, expected.count);
         return false;
+    }
+    if (skips_values()) {
+        std::printf("SKIP %s: --timing-only neither makes nor compares its values\n", name);
+        return true;
     }
     const bool same_type = actual.type == expected.type;
     // A double cannot tell all 64-bit integers apart.

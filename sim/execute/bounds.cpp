@@ -88,7 +88,7 @@ Located locate_global(Address address, const OperandUse& use, std::string_view i
             running.core->launch.abandon();
         }
     }
-    return {data, allocation->address + offset};
+    return {data, allocation->address + offset, allocation};
 }
 
 } // namespace

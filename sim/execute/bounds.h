@@ -10,10 +10,12 @@
 namespace davsim::execute {
 
 class Core;
+struct Allocation;
 
 struct Located {
     std::byte* data = nullptr;
     uint64_t address = 0; ///< As the trace has it
+    const Allocation* allocation = nullptr; ///< Null in local memory
 };
 
 /// Reports an access that is out of bounds or misaligned, and stops where it cannot be carried out.

@@ -38,6 +38,25 @@ const DeclaredBuffer* BufferMap::holding(const Address& address) const {
     return found == buffers_.end() ? nullptr : &*found;
 }
 
+const DeclaredBuffer* BufferMap::overrun_by(Memory memory, isa::ByteRange span) const {
+    if (buffers_.size() == most_buffers) {
+        return nullptr;
+    }
+    const DeclaredBuffer* furthest = nullptr;
+    for (const DeclaredBuffer& buffer : buffers_) {
+        const isa::ByteRange range = buffer.range();
+        if (buffer.memory != memory || span.begin < range.begin || span.begin >= range.end) {
+            continue;
+        }
+        // Nothing else can start in a buffer's last block.
+        if (span.end <= round_up<int64_t>(range.end, block_bytes)) {
+            return nullptr;
+        }
+        furthest = furthest && furthest->range().end >= range.end ? furthest : &buffer;
+    }
+    return furthest;
+}
+
 void BufferMap::stop_full(const DeclaredBuffer& buffer) const {
     const uint64_t size_bytes = device().bytes_of(buffer.memory);
     const uint64_t end_bytes = buffer.offset_bytes + buffer.bytes;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "davsim/intrinsics/library.h"
+#include "isa/region.h"
 
 namespace davsim::execute {
 
@@ -17,6 +18,9 @@ struct DeclaredBuffer {
     uint64_t bytes = 0;
     Site site = nullptr;
 
+    isa::ByteRange range() const {
+        return {static_cast<int64_t>(offset_bytes), static_cast<int64_t>(offset_bytes + bytes)};
+    }
     bool operator==(const DeclaredBuffer&) const = default;
 };
 
@@ -27,6 +31,9 @@ public:
     void declare(const DeclaredBuffer& buffer);
     /// Null if no buffer has this byte.
     const DeclaredBuffer* holding(const Address& address) const;
+    /// The buffer in which `span` starts, if it ends past that and past every other in which it starts.
+    const DeclaredBuffer* overrun_by(Memory memory, isa::ByteRange span) const;
+    const std::vector<DeclaredBuffer>& all() const { return buffers_; }
     void clear() { buffers_.clear(); }
 
 private:

@@ -18,6 +18,9 @@ CoreInfo core_info_of(const isa::Launch& trace, uint32_t index) {
 Core::Core(Launch& launch, uint32_t stream, CoreResources& resources)
     : launch(launch), resources(resources), stream(stream), info(core_info_of(launch.trace, stream)),
       recorder(*this, launch.trace.streams[stream].instructions) {
+    for (DefinedBytes& defined : resources.defined) {
+        defined.set(defined.whole(), false);
+    }
     resources.fiber.start([this] { run_block(); });
 }
 
@@ -42,6 +45,12 @@ void Core::run_block() {
     recorder.finish();
     pipes.require_all_done();
     pipes.report_flags_left_set();
+    finish_checks();
+}
+
+void Core::finish_checks() {
+    undefined.finish();
+    overruns.finish();
 }
 
 void Core::resume() {
@@ -51,6 +60,9 @@ void Core::resume() {
 }
 
 void Core::wait(const Wait& reason) {
+    if (reason.is_poll) {
+        undefined.note_poll();
+    }
     wait_ = &reason;
     yield();
     wait_ = nullptr;
@@ -63,7 +75,16 @@ void Core::yield() {
 
 void Core::apply(const Issued& instruction) {
     const InternedShape& interned = *instruction.shape;
-    interned.type->apply(interned.operation.data(), instruction.operands, instruction.immediate);
+    if (device().checks_values()) {
+        footprint_.place(*this, instruction);
+        overruns.before(interned, footprint_);
+        undefined.apply(instruction, footprint_);
+    } else if (device().options().timing_only) {
+        footprint_.place(*this, instruction);
+        skipping.apply(instruction, footprint_);
+    } else {
+        instruction.compute();
+    }
 
     const OperandUse& destination = interned.operands[0];
     if (destination.writes && destination.memory == Memory::Global) {

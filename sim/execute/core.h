@@ -11,10 +11,13 @@
 #include "execute/auto_sync.h"
 #include "execute/buffer_map.h"
 #include "execute/fiber.h"
+#include "execute/overrun_check.h"
 #include "execute/pipes.h"
 #include "execute/polling.h"
 #include "execute/recorder.h"
 #include "execute/running.h"
+#include "execute/undefined_check.h"
+#include "execute/value_skipping.h"
 
 namespace davsim::execute {
 
@@ -24,6 +27,7 @@ class Launch;
 struct CoreResources {
     Fiber fiber;
     std::array<std::byte*, memory_count> memory{};
+    std::array<DefinedBytes, memory_count> defined;
 };
 
 /// Why a core has given way to the others.
@@ -57,6 +61,9 @@ public:
     /// Computes an instruction's values.
     void apply(const Issued& instruction);
 
+    /// Reports what the checks have held back in case it was harmless.
+    void finish_checks();
+
     void* state_in(unsigned slot, void* (*create)(), void (*destroy)(void*));
 
     Launch& launch;
@@ -68,6 +75,9 @@ public:
     AutoSync auto_sync{*this};
     Polling polling{*this};
     BufferMap buffers{*this};
+    UndefinedCheck undefined{*this};
+    OverrunCheck overruns{*this};
+    ValueSkipping skipping;
     /// The kernel's global variables, while another core has the module.
     std::vector<std::byte> globals;
     /// Time slices of scalar code since the last instruction for another pipe, or store to a higher address.
@@ -86,6 +96,7 @@ private:
     Running suspended_{.core = this};
     const Wait* wait_ = nullptr;
     std::vector<LibraryState> states_;
+    Footprint footprint_; ///< Of the instruction that is being applied
 };
 
 } // namespace davsim::execute

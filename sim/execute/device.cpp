@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "execute/cube/sparse_indices.h"
 #include "execute/launch.h"
 
@@ -33,12 +35,16 @@ CoreResources& Device::core(CoreKind kind, size_t number) {
             const uint64_t hidden_bytes = memory == Memory::L0B ? bytes_of(memory) / weights_per_index_byte : 0;
             core.memory[i] =
                 core_has(kind, memory) ? address_space_.open_window(bytes_of(memory) + hidden_bytes) : absent_memory_;
+            core.defined[i] = DefinedBytes(bytes_of(memory), block_bytes);
         }
     }
     return *cores[number];
 }
 
 void Device::launch(const LaunchRequest& request) {
+    if (host_read_of_skipped) {
+        stop_for_values("before a later launch, the host", host_read_of_skipped);
+    }
     link::LaunchMessage message = std::make_unique<Launch>(request)->run();
     const bool completed = message.launch.completed;
     send_findings();
@@ -57,6 +63,9 @@ void Device::report(Problem problem) {
 }
 
 void Device::stop(Problem problem) {
+    if (running.core) {
+        running.core->finish_checks();
+    }
     report(std::move(problem));
     if (running.core) {
         running.core->launch.abandon();
@@ -66,9 +75,26 @@ void Device::stop(Problem problem) {
 }
 
 void Device::stop_with(link::FindingMessage last) {
+    if (running.core) {
+        running.core->finish_checks();
+    }
     send_findings();
     observer_(std::move(last));
     observer_(link::StoppedMessage{});
+}
+
+void Device::report_leaks() {
+    const auto guard = lock();
+    for (const auto& [address, allocation] : memory_.allocations()) {
+        if (allocation.may_leak) {
+            findings_.add({Fault::Leak,
+                           Severity::Warning,
+                           fmt::format("{} of device memory is never freed", format_bytes(allocation.bytes)),
+                           "free it with aclrtFree before the program ends",
+                           {{allocation.site}}});
+        }
+    }
+    send_findings();
 }
 
 void Device::send_findings() {

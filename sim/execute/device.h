@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "base/names.h"
 #include "execute/address_space.h"
@@ -27,6 +28,9 @@ public:
 
     const link::Machine& machine() const { return machine_; }
     const link::ExecutionOptions& options() const { return options_; }
+    bool checks_values() const { return options_.check && !options_.timing_only; }
+    /// Whether the marks of defined bytes are kept.
+    bool tracks_values() const { return options_.check || options_.timing_only; }
     uint64_t bytes_of(Memory memory) const { return machine_.memory_bytes[index_of(memory)]; }
     const AddressSpace& address_space() const { return address_space_; }
     GlobalMemory& memory() { return memory_; }
@@ -42,6 +46,14 @@ public:
     [[noreturn]] void stop(Problem problem);
     /// Sends the findings so far and `last`, then the StoppedMessage, from wherever the program is.
     void stop_with(link::FindingMessage last);
+    /// For when the program ends normally.
+    void report_leaks();
+
+    /// An equal origin that lasts as long as the device.
+    const Origin* keep(Origin origin) { return &*origins_.insert(std::move(origin)).first; }
+
+    /// The last small copy that gave the host skipped values, which could steer its later launches.
+    Site host_read_of_skipped = nullptr;
 
 private:
     void send_findings();
@@ -55,6 +67,7 @@ private:
     std::byte* absent_memory_;
     std::array<std::vector<std::unique_ptr<CoreResources>>, 2> cores_;
     FindingLog findings_;
+    std::set<Origin> origins_;
     std::recursive_mutex mutex_;
 };
 

@@ -14,7 +14,8 @@ link::CodeSite code_site(Site site) {
     if (!site || dladdr1(site, &symbol, reinterpret_cast<void**>(&file), RTLD_DL_LINKMAP) == 0) {
         return {};
     }
-    static const std::string executable = std::filesystem::read_symlink("/proc/self/exe");
+    // Never destroyed: leaks are reported after the static destructors.
+    static const std::string& executable = *new std::string(std::filesystem::read_symlink("/proc/self/exe"));
     // One byte back from a return address is inside the call.
     return {{*file->l_name ? file->l_name : executable, reinterpret_cast<uint64_t>(site) - 1 - file->l_addr}};
 }

@@ -16,6 +16,13 @@ uint64_t end_of_margin(const Allocation& allocation) {
     return round_up(allocation.address + allocation.bytes, page_bytes) + margin_bytes;
 }
 
+std::shared_ptr<DefinedBytes> marks_for(uint64_t bytes, bool defined) {
+    constexpr uint32_t origin_grain_bytes = 4 * KiB;
+    auto marks = std::make_shared<DefinedBytes>(bytes, origin_grain_bytes);
+    marks->set(marks->whole(), defined);
+    return marks;
+}
+
 } // namespace
 
 // Addresses are not used again until the arena is spent, so that a pointer to freed memory stays a fault.
@@ -45,6 +52,8 @@ const Allocation* GlobalMemory::allocate(uint64_t bytes, Placement placement, Si
     allocation->data = arena_ + allocation->address;
     allocation->placement = placement;
     allocation->site = site;
+    allocation->may_leak = on_device;
+    allocation->defined = marks_for(bytes, !on_device);
     if (bytes >= page_bytes) {
         madvise(allocation->data, bytes / page_bytes * page_bytes, MADV_HUGEPAGE);
     }
@@ -57,10 +66,16 @@ void GlobalMemory::release(const Allocation& allocation) {
     allocations_.erase(uint64_t{allocation.address});
 }
 
+void GlobalMemory::disown_all() {
+    for (auto& [address, allocation] : allocations_) {
+        allocation.may_leak = false;
+    }
+}
+
 void GlobalMemory::add_image(std::byte* data, uint64_t bytes) {
     // At the top of the arena, so that the addresses of tensors do not depend on the size of the code.
     const uint64_t address = AddressSpace::arena_bytes - (images_.size() + 1) * 4 * GiB;
-    const Allocation image{.address = address, .bytes = bytes, .data = data, .is_image = true};
+    const Allocation image{.address = address, .bytes = bytes, .data = data, .is_image = true, .defined = marks_for(bytes, true)};
     images_.push_back(&allocations_.emplace(address, image).first->second);
 }
 

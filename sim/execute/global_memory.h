@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "davsim/intrinsics/library.h"
 #include "davsim/runtime.h"
+#include "execute/defined_bytes.h"
 #include "isa/trace.h"
 
 namespace davsim::execute {
@@ -19,6 +21,8 @@ struct Allocation {
     Placement placement = Placement::Device;
     Site site = nullptr;
     bool is_image = false; ///< The constants of a kernel's module, which are outside the arena
+    bool may_leak = false; ///< The program has to free it
+    std::shared_ptr<DefinedBytes> defined;
 };
 
 class GlobalMemory {
@@ -28,6 +32,8 @@ public:
     /// Null if it does not fit.
     const Allocation* allocate(uint64_t bytes, Placement placement, Site site);
     void release(const Allocation& allocation);
+    /// None of the live allocations can leak any more.
+    void disown_all();
     /// Gives a loaded module device addresses, since kernels copy from constant `__gm__` arrays.
     void add_image(std::byte* data, uint64_t bytes);
 

@@ -52,6 +52,9 @@ link::LaunchMessage Launch::run() {
     while (trace.completed && (run_ready_cores() || run_a_poller())) {
     }
     for (const std::unique_ptr<Core>& core : cores_) {
+        if (core) {
+            core->finish_checks();
+        }
         if (core && trace.completed) {
             report_deadlock(*core, core->waiting()->describe());
         }

@@ -69,6 +69,9 @@ void Pipes::submit(const Issued& instruction) {
     queue.push_back(instruction);
     ++waiting_count_;
     require_done(Pipe::Scalar);
+    if (const uint32_t depth = device().machine().queue_depth; depth != 0 && queue.size() > depth) {
+        stop_at_full_queue(*queue.front().shape);
+    }
 }
 
 void Pipes::run(const Issued& instruction) {
@@ -126,6 +129,25 @@ void Pipes::require_all_done() const {
     const auto oldest = std::ranges::min_element(
         waiting_, {}, [](const std::deque<Issued>& queue) { return queue.empty() ? UINT32_MAX : queue.front().index; });
     stop_at_wait(*oldest->front().shape);
+}
+
+void Pipes::stop_at_full_queue(const InternedShape& wait) const {
+    if (UnitFlags::used_by(wait.shape)) {
+        stop_at_unit_flags(wait);
+    }
+    const Flag& flag = flags_[flag_index(wait.shape.flag)];
+    Problem problem{Fault::Deadlock,
+                    Severity::Error,
+                    fmt::format("the {} pipe of {} waits for flag {}, and its queue of {} instructions fills before "
+                                "anything sets it: it was set {} and is waited for {}",
+                                name_of(wait.shape.pipe), core_.name(), flag_name(wait.shape.flag),
+                                device().machine().queue_depth, times(flag.sets), times(flag.waits + 1)),
+                    "pair each WaitFlag with an earlier SetFlag of the same event and id, on every path",
+                    {{wait.site}, {running.site, "the scalar unit waits here for room, so nothing later is issued"}}};
+    if (flag.last_set) {
+        problem.lines.push_back({flag.last_set->site, "the flag was last set here"});
+    }
+    device().stop(std::move(problem));
 }
 
 void Pipes::stop_at_unit_flags(const InternedShape& held) const {

@@ -19,6 +19,8 @@ struct Issued {
     uint32_t index = 0; ///< In the core's stream
     Operands operands{};
     uint64_t immediate = 0;
+
+    void compute() const { shape->type->apply(shape->operation.data(), operands, immediate); }
 };
 
 class Pipes {
@@ -34,6 +36,8 @@ public:
 
     /// The last instruction that was issued to `pipe`, if any.
     const Issued& last(Pipe pipe) const { return last_[index_of(pipe)]; }
+
+    bool is_held_up(Pipe pipe) const { return !waiting_[index_of(pipe)].empty(); }
 
     void report_flags_left_set() const;
     void clear_unit_flags();
@@ -53,6 +57,7 @@ private:
     void raise(const InternedShape& set);
     void run_released();
     [[noreturn]] void stop_at_wait(const InternedShape& wait) const;
+    [[noreturn]] void stop_at_full_queue(const InternedShape& wait) const;
     [[noreturn]] void stop_at_unit_flags(const InternedShape& held) const;
 
     Core& core_;

@@ -1,11 +1,10 @@
 // The host's memory and streams: davsim/runtime.h, bar launches.
 #include "davsim/runtime.h"
 
-#include <cstring>
-
 #include <fmt/core.h>
 
 #include "execute/device.h"
+#include "execute/host_values.h"
 #include "execute/running.h"
 
 namespace davsim {
@@ -104,7 +103,7 @@ bool host_copy(void* destination, const void* source, uint64_t bytes, HostQueue 
     if (bytes == 0) {
         return true;
     }
-    std::memmove(destination, source, bytes);
+    execute::copy_host_values(destination, source, bytes);
     if (to.on_device || from.on_device) {
         const bool within = to.on_device && from.on_device;
         device().record({.opcode = within         ? HostOpcode::CopyOnDevice
@@ -127,7 +126,7 @@ bool host_set(void* destination, uint8_t byte, uint64_t bytes, HostQueue queue) 
     if (!to.valid) {
         return false;
     }
-    std::memset(destination, byte, bytes);
+    execute::set_host_values(destination, byte, bytes);
     if (to.on_device) {
         device().record({.opcode = HostOpcode::Set,
                          .asynchronous = queue.asynchronous,

@@ -7,8 +7,29 @@
 #include "execute/launch.h"
 
 namespace davsim::execute {
+namespace {
 
-std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Access access, isa::ScalarShape how) {
+void track_values(Core& core, Memory memory, const Located& located, unsigned bytes, isa::Access access, bool in_struct) {
+    const Storage storage = storage_of(core, memory, located.allocation);
+    const int64_t offset = located.data - storage.data;
+    const isa::ByteRange range{offset, offset + bytes};
+    const bool reads = access != isa::Access::Write;
+    if (device().checks_values()) {
+        core.overruns.before_scalar(memory, range, !reads);
+        if (reads) {
+            core.undefined.before_scalar_read(storage, range, in_struct);
+        }
+    } else if (reads) {
+        ValueSkipping::require(storage, range, "the scalar unit");
+    }
+    if (access != isa::Access::Read) {
+        storage.defined->set(range, true);
+    }
+}
+
+} // namespace
+
+std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Access access, isa::ScalarShape how, bool in_struct) {
     const bool is_global = address.memory == Memory::Global;
     if (!core_has(core.info.core, address.memory)) {
         return static_cast<std::byte*>(pointer_to(address));
@@ -41,6 +62,9 @@ std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Acces
             core.idle_slices = 0;
         }
     }
+    if (device().tracks_values()) {
+        track_values(core, address.memory, located, bytes, access, in_struct);
+    }
     core.recorder.record_access({.opcode = isa::Opcode::ScalarAccess,
                                  .memory = address.memory,
                                  .access = access,
@@ -63,7 +87,7 @@ void raw_access(Core& core, const void* pointer, size_t bytes, isa::Access acces
     }
     // The scalar unit moves at most a word at a time.
     for (size_t done = 0; done < bytes; done += sizeof(uint64_t)) {
-        scalar_access(core, address + done, std::min(bytes - done, sizeof(uint64_t)), access, {});
+        scalar_access(core, address + done, std::min(bytes - done, sizeof(uint64_t)), access, {}, bytes > sizeof(uint64_t));
     }
 }
 

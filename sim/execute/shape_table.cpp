@@ -110,6 +110,10 @@ const InternedShape& ShapeTable::add(Site site, const OperationType& type, const
     for (const CoreKind core : {CoreKind::Vector, CoreKind::Cube}) {
         added.runs_on[index_of(core)] = can_run(core, shape);
     }
+    for (isa::Region region : shape.regions) {
+        std::ranges::sort(region.dimensions, {}, &isa::Dimension::stride_bytes);
+        added.compact_regions.push_back(isa::simplified(region));
+    }
     added.shape = std::move(shape);
     return added;
 }

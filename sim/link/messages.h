@@ -19,6 +19,7 @@ struct Machine {
     uint32_t vector_cores = 0;
     std::array<uint64_t, memory_count> memory_bytes{};
     uint64_t l2_bytes = 0;
+    uint32_t queue_depth = 0; ///< Instructions that can wait for one pipe; 0 for any number
 };
 
 struct ExecutionOptions {
@@ -26,6 +27,10 @@ struct ExecutionOptions {
     bool auto_sync = true;
     /// For the whole program; 0 for none.
     double timeout_seconds = 0;
+    /// Look for undefined bytes and overruns of buffers.
+    bool check = false;
+    /// Skip bulk values, and so those checks. An `uninitialized` finding then means that the program needs them.
+    bool timing_only = false;
 };
 
 /// Where one kernel is in the compiled program. Offsets are from the load address of each file, as `nm` gives them.

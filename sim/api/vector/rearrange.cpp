@@ -5,6 +5,7 @@
 #include "ascendc/vector_rearrange.h"
 #include "base/names.h"
 #include "davsim/intrinsics/sync.h"
+#include "davsim/checks.h"
 
 namespace davsim::ascendc {
 namespace {
@@ -78,6 +79,10 @@ void transpose_lists_in_ub(DataType type, Address d, Address a, const AscendC::T
         !(peek(d, lists[0], sizeof lists[0]) && peek(a, lists[1], sizeof lists[1]))) {
         stop({Fault::OutOfBounds, Severity::Error, "TransDataTo5HD has a list of addresses that is not in UB",
               "Give it two tensors of 16 uint64_t each"});
+    }
+    if (this_core().core == CoreKind::Vector) {
+        require_values(d, sizeof lists[0]);
+        require_values(a, sizeof lists[1]);
     }
     transpose_lists(type, lists[0], lists[1], params);
 }

@@ -28,6 +28,7 @@ struct Module {
 struct Program {
     link::Setup setup;
     std::map<std::string, Module> modules;
+    pid_t process = getpid(); ///< As against a child that it forks
 };
 /// Never destroyed: the user's static destructors may still free device memory.
 Program* program = nullptr;
@@ -73,6 +74,12 @@ Module load_module(const std::string& path) {
     return module;
 }
 
+void on_program_end(int status, void* /*unused*/) {
+    if (status == 0 && getpid() == program->process) {
+        device().report_leaks();
+    }
+}
+
 [[gnu::constructor]] void connect_to_davsim() {
     const char* variable = std::getenv(link::channel_variable);
     if (!variable) {
@@ -98,6 +105,7 @@ Module load_module(const std::string& path) {
     } catch (const std::exception& error) {
         fail(error.what());
     }
+    on_exit(on_program_end, nullptr);
     start_watchdog(program->setup.options.timeout_seconds);
 }
 

@@ -146,7 +146,7 @@ void issue_gather(GatherItems gather, Address d, Address a, Address offsets) {
             all_bits |= base + offset;
         });
     }
-    if (!settled_bytes(ub(highest), gather.item_bytes())) {
+    if (uint64_t{highest} + gather.item_bytes() > memory_bytes(Memory::Ub)) {
         const std::string message = fmt::format("{} has an offset of {} B from a source at byte {}, which leaves UB",
                                                 gather.name(), highest - base, base);
         stop({Fault::OutOfBounds, Severity::Error, message.c_str(),

@@ -290,12 +290,12 @@ void reduce(const Reducer& reducer, const Lanes& lanes, Address d, const Strided
 
 uint64_t read_sum_register() {
     const LibraryCall call;
-    return execute::awaited_registers().sum;
+    return execute::awaited_reduction().sum;
 }
 
 Extremum read_extremum_register() {
     const LibraryCall call;
-    return execute::awaited_registers().extremum;
+    return execute::awaited_reduction().extremum;
 }
 
 } // namespace davsim

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/names.h"
+#include "davsim/checks.h"
 #include "davsim/intrinsics/select.h"
 #include "davsim/intrinsics/sync.h"
 #include "execute/core.h"
@@ -21,11 +22,27 @@ namespace {
 
 } // namespace
 
-VectorRegisters& vector_registers() { return core_state<VectorRegisters>(); }
+VectorRegisters& vector_registers() {
+    running_core().skipping.note_register_use();
+    return core_state<VectorRegisters>();
+}
 
 const VectorRegisters& awaited_registers() {
     wait_for_pipe(Pipe::Vector);
     return vector_registers();
+}
+
+const VectorRegisters& awaited_reduction() {
+    const VectorRegisters& registers = awaited_registers();
+    running_core().skipping.require_registers();
+    running_core().undefined.before_register_read();
+    return registers;
+}
+
+const LaneMask& settled_compare_register() {
+    settle(Pipe::Vector);
+    running_core().skipping.require_registers();
+    return vector_registers().compare;
 }
 
 const std::byte* settled_bytes(const Address& start, uint64_t bytes) {
@@ -35,6 +52,7 @@ const std::byte* settled_bytes(const Address& start, uint64_t bytes) {
         return nullptr;
     }
     settle(Pipe::Vector);
+    require_values(start, bytes);
     return core.resources.memory[index_of(Memory::Ub)] + start.value;
 }
 
@@ -70,10 +88,20 @@ void set_compare_register(uint32_t word) {
     }
     uint64_t& used_bytes = core.launch.trace.high_water_bytes[index_of(Memory::Ub)];
     const uint64_t used_before = used_bytes;
+    // Behind a wait, earlier instructions have yet to read what is there.
+    const bool destroys = execute::device().checks_values() && !core.pipes.is_held_up(Pipe::Vector);
+    const auto start = static_cast<int64_t>(scratch.value);
+    if (destroys) {
+        core.undefined.destroy({start, static_cast<int64_t>(size_bytes)},
+                               "this call uses the last 8 KiB of UB as its scratch");
+    }
     elementwise<uint32_t>(VectorOp::Duplicate, Lanes::leading(block_bytes / sizeof word, 1), scratch, word);
     barrier(Pipe::Vector);
     load_compare_register(scratch);
     barrier(Pipe::Vector);
+    if (destroys) {
+        core.resources.defined[index_of(Memory::Ub)].set({start, start + block_bytes}, false);
+    }
     // Another core may have run meanwhile.
     used_bytes = used_bytes == scratch.value + block_bytes ? used_before : used_bytes;
 }

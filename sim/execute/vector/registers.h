@@ -21,6 +21,12 @@ VectorRegisters& vector_registers();
 /// The scalar unit waits for the Vector unit, and then reads them.
 const VectorRegisters& awaited_registers();
 
+/// The same for the sum or the extremum, which are values as against counts.
+const VectorRegisters& awaited_reduction();
+
+/// As the Vector instructions so far leave it, for the scalar unit.
+const LaneMask& settled_compare_register();
+
 /// These bytes of UB as the next Vector instruction will find them. Null if they are not all in this core's UB.
 const std::byte* settled_bytes(const Address& start, uint64_t bytes);
 

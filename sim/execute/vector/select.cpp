@@ -276,8 +276,7 @@ void store_compare_register(Address bits) {
 
 uint64_t compare_register() {
     const LibraryCall call;
-    execute::settle(Pipe::Vector);
-    return execute::vector_registers().compare.words[0];
+    return execute::settled_compare_register().words[0];
 }
 
 } // namespace davsim
