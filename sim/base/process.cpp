@@ -109,6 +109,8 @@ Process::Process(const Command& command) {
     Descriptor input;
     if (!command.shares_streams) {
         input = memory_file(command.input);
+    }
+    if (!command.shares_streams || command.holds_output) {
         output_ = memory_file();
         errors_ = memory_file();
     }
@@ -124,6 +126,8 @@ Process::Process(const Command& command) {
         if (!command.shares_streams) {
             ::setpgid(0, 0);
             ::dup2(input.number(), STDIN_FILENO);
+        }
+        if (output_) {
             ::dup2(output_.number(), STDOUT_FILENO);
             ::dup2(errors_.number(), STDERR_FILENO);
         }

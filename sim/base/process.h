@@ -18,6 +18,7 @@ struct Command {
     std::string input;
     /// The child uses davsim's standard streams and terminal. Otherwise it reads `input` and its output is kept.
     bool shares_streams = false;
+    bool holds_output = false;  ///< Its output is kept even if it shares the rest
     int passed_descriptor = -1; ///< Stays open in the child, under the same number
 };
 

@@ -35,6 +35,7 @@ void add_run_options(CLI::App& app, driver::RunOptions& options) {
     app.add_option("--timeout", options.timeout_seconds, "Stop the program after this long (600; 0 for never)")
         ->check(CLI::Range(0.0, most_timeout_seconds).description(""))
         ->type_name("SECONDS");
+    app.add_flag("--timing-only", options.timing_only, "Skip arithmetic and bulk data; the times are the same");
     app.add_flag("--cold", options.cold, "Empty L2 before each launch");
     app.add_option("--warmup", options.warmup, "Time each launch N times first")
         ->check(CLI::Range(0U, most_warmups).description(""))
@@ -59,7 +60,7 @@ int dispatch(int argc, char** argv) {
     CLI::App& run_app = *app.add_subcommand("run", "Compile a program, run it, and time its kernels");
     add_run_options(run_app, run.run);
     run_app.add_option("--json", run.json_file, "Write the report as JSON")->type_name("FILE");
-    run_app.add_flag("--gdb", run.run.gdb, "Run the program in gdb");
+    run_app.add_flag("--gdb", run.run.gdb, "Run the program in gdb")->excludes("--timing-only");
     run_app.footer("Examples:\n"
                    "  davsim run add.asc\n"
                    "  davsim run add.asc -D BUFFERS=1 --set l2.size=96MiB --json report.json\n"

@@ -47,9 +47,10 @@ int run_command(RunCommand command) {
         print(stderr, "\n" + report::findings_text(run.findings, style_for(stderr)));
     }
     if (run.program_status.value_or(0) != 0) {
-        print(stderr, fmt::format("davsim: the program ended with status {}\n", *run.program_status));
+        print(stderr, fmt::format("davsim: the program ended with status {}{}\n", *run.program_status,
+                                  run.values_skipped ? ", which does not count without values" : ""));
     }
-    return run.program_status != 0 || results::has_error(run.findings) ? ProgramIsWrong : Fine;
+    return run.failed() ? ProgramIsWrong : Fine;
 }
 
 int build_command(driver::RunOptions options) {

@@ -5,6 +5,7 @@
 #include <future>
 
 #include <spdlog/spdlog.h>
+#include <unistd.h>
 
 #include "analysis/simulation.h"
 #include "base/error.h"
@@ -52,7 +53,8 @@ link::Machine machine_of(const config::Hardware& hardware) {
             .cube_cores = hardware.cores.count,
             .vector_cores = hardware.cores.count * hardware.cores.vectors_per_cube,
             .memory_bytes = hardware.memory_bytes,
-            .l2_bytes = hardware.l2.size_bytes};
+            .l2_bytes = hardware.l2.size_bytes,
+            .queue_depth = hardware.sync.queue_depth};
 }
 
 /// Turns what a program says, and how it ends, into results.
@@ -118,11 +120,11 @@ public:
                             .message = fmt::format("the program ran past its limit of {} s", options_.timeout_seconds),
                             .fix = "raise --timeout, or look for a loop that never ends"});
         } else if (!stopped_) {
-            results::merge(run_.findings,
-                           {.kind = Fault::Crash,
-                            .message = fmt::format("the program was ended by signal {} ({})", signal, strsignal(signal)),
-                            .fix = signal == SIGKILL ? "the system does this when memory runs out"
-                                                     : "run it with --gdb to see where"});
+            results::merge(run_.findings, {.kind = Fault::Crash,
+                                           .message = fmt::format("the program was ended by signal {} ({})", signal,
+                                                                  strsignal(signal)),
+                                           .fix = signal == SIGKILL ? "the system does this when memory runs out"
+                                                                    : "run it with --gdb to see where"});
         }
         run_.total_us = simulation_.total_us();
         return std::move(run_);
@@ -137,6 +139,37 @@ private:
     bool stopped_ = false;
 };
 
+struct Attempt {
+    results::Run run;
+    Outcome outcome;
+};
+
+Attempt attempt(const compile::Program& program, const config::Hardware& hardware, const RunOptions& options) {
+    RunningProgram running(program, machine_of(hardware), options);
+    Collector collector(program, hardware, options);
+    while (auto message = running.next_message()) {
+        std::visit(collector, *message);
+    }
+    RunningProgram::Ending ending = running.wait();
+    results::Run run = collector.finish(ending);
+    return {std::move(run), std::move(ending.outcome)};
+}
+
+/// Why a run that skipped values does not count; empty if it does. A crash may be an `assert` on its results.
+std::string reason_for_values(const results::Run& run) {
+    const auto cause = std::ranges::find_if(run.findings, [](const results::Finding& finding) {
+        return finding.kind == Fault::Uninitialized || finding.kind == Fault::Crash;
+    });
+    if (cause == run.findings.end()) {
+        return "";
+    }
+    if (cause->locations.empty()) {
+        return cause->message;
+    }
+    const SourceLocation& source = cause->locations.front().source;
+    return fmt::format("{}:{}: {}", source.file, source.line, cause->message);
+}
+
 } // namespace
 
 results::Run run(const RunOptions& options) {
@@ -145,12 +178,23 @@ results::Run run(const RunOptions& options) {
     if (program.executable.empty()) {
         throw InputError(fmt::format("{} has no main function: name the host's source too", options.inputs.front()));
     }
-    RunningProgram running(program, machine_of(hardware), options);
-    Collector collector(program, hardware, options);
-    while (auto message = running.next_message()) {
-        std::visit(collector, *message);
+    if (!options.timing_only) {
+        return attempt(program, hardware, options).run;
     }
-    return collector.finish(running.wait());
+    const off_t input_offset = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
+    Attempt quick = attempt(program, hardware, options);
+    if (const std::string reason = reason_for_values(quick.run); !reason.empty()) {
+        fmt::print(stderr, "davsim: {}, so the program runs again with values\n", reason);
+        ::lseek(STDIN_FILENO, input_offset, SEEK_SET);
+        RunOptions with_values = options;
+        with_values.timing_only = false;
+        return attempt(program, hardware, with_values).run;
+    }
+    fmt::print(stdout, "{}", quick.outcome.output);
+    std::fflush(stdout);
+    fmt::print(stderr, "{}", quick.outcome.errors);
+    quick.run.values_skipped = !quick.run.launches.empty();
+    return std::move(quick.run);
 }
 
 void build(const RunOptions& options) {

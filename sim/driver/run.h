@@ -28,6 +28,8 @@ struct RunOptions {
     bool gdb = false;
     bool auto_sync = true;
     bool check = true; ///< Look for races and undefined bytes
+    /// Skip arithmetic and bulk data, unless the program turns out to need them. The times are the same.
+    bool timing_only = false;
 
     /// Told what davsim turns to: "compiling", "timing add_custom". An empty text means that the user's program has
     /// the terminal. Called on the caller's thread.

@@ -30,6 +30,7 @@ RunningProgram::RunningProgram(const compile::Program& program, const link::Mach
 
     Command command{.environment = {fmt::format("{}={}", link::channel_variable, far_end.number())},
                     .shares_streams = true,
+                    .holds_output = options.timing_only,
                     .passed_descriptor = far_end.number()};
 #ifdef DAVSIM_SANITIZER_LIBRARY
     // The user's own leaks and crashes are findings, not faults of davsim.
@@ -43,10 +44,11 @@ RunningProgram::RunningProgram(const compile::Program& program, const link::Mach
     std::ranges::copy(options.program_arguments, std::back_inserter(command.arguments));
     process_.emplace(command);
 
-    link::send(channel_.number(), link::Setup{.machine = machine,
-                                              .options = {options.auto_sync, timeout_seconds_},
-                                              .modules = program.modules,
-                                              .kernels = program.kernels});
+    link::send(channel_.number(),
+               link::Setup{.machine = machine,
+                           .options = {options.auto_sync, timeout_seconds_, options.check, options.timing_only},
+                           .modules = program.modules,
+                           .kernels = program.kernels});
     if (options.gdb) {
         // Ctrl-C is gdb's, and a second `run` must fail instead of waiting for a second setup.
         interrupt_handler_ = std::signal(SIGINT, SIG_IGN);

@@ -14,7 +14,8 @@ namespace davsim::driver {
 
 class RunningProgram {
 public:
-    /// It starts in the caller's directory, with the caller's standard streams.
+    /// It starts in the caller's directory, with the caller's standard streams. In a run for timing alone its output
+    /// is held back, since the run may not count.
     RunningProgram(const compile::Program& program, const link::Machine& machine, const RunOptions& options);
     ~RunningProgram();
     RunningProgram(const RunningProgram&) = delete;

@@ -44,7 +44,8 @@ bool only_moves_bits(const isa::Shape& shape) {
     using enum isa::VectorCost;
     if (shape.opcode == isa::Opcode::Vector) {
         const isa::VectorCost cost = shape.vector.cost;
-        return cost == Move || cost == Logic || cost == Gather || cost == GatherMask || cost == Transpose || cost == Sort;
+        return cost == Move || cost == Logic || cost == Gather || cost == GatherMask || cost == Transpose ||
+               cost == Sort;
     }
     return shape.opcode == isa::Opcode::Transfer && shape.transfer.from != Memory::L0C;
 }
@@ -66,8 +67,9 @@ uint64_t result_element_bytes(const isa::Shape& shape) {
         widest = std::max(1U, bits_of(shape.vector.type) / 8U);
         elements = shape.vector.elements;
     }
-    return is_reduction(shape) || elements == 0 ? widest
-                                                : std::bit_floor(std::clamp<uint64_t>(written_bytes / elements, 1, widest));
+    return is_reduction(shape) || elements == 0
+               ? widest
+               : std::bit_floor(std::clamp<uint64_t>(written_bytes / elements, 1, widest));
 }
 
 /// Each run goes unchanged to the run of the same number. Only a Transfer can be told to be one.
@@ -97,10 +99,12 @@ void carry_marks(const isa::Shape& shape, const PlacedRegion& to, const PlacedRe
 
 /// Integers are left out: `x - x` and `x * 0` are ways to clear them.
 bool computes_only_on_undefined(const isa::Shape& shape, const Footprint& footprint) {
-    bool undefined = !only_moves_bits(shape) && (shape.opcode != isa::Opcode::Vector || is_floating(shape.vector.type));
+    const bool on_floats = shape.vector.type == DataType::F16 || shape.vector.type == DataType::F32;
+    bool undefined = !only_moves_bits(shape) && (shape.opcode != isa::Opcode::Vector || on_floats);
     for (const PlacedRegion& placed : footprint.regions) {
         if (undefined && placed.region->reads()) {
-            placed.for_each_range([&](isa::ByteRange range) { undefined = undefined && placed.storage.defined->none(range); });
+            placed.for_each_range(
+                [&](isa::ByteRange range) { undefined = undefined && placed.storage.defined->none(range); });
         }
     }
     return undefined;

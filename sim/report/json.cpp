@@ -23,7 +23,8 @@ Json hardware_json(const std::vector<results::Setting>& settings) {
     for (const results::Setting& setting : settings) {
         std::string pointer = "/" + setting.key;
         std::ranges::replace(pointer, '.', '/');
-        hardware[Json::json_pointer(pointer)] = std::visit([](const auto& value) { return Json(value); }, setting.value);
+        hardware[Json::json_pointer(pointer)] =
+            std::visit([](const auto& value) { return Json(value); }, setting.value);
     }
     return hardware;
 }
@@ -89,12 +90,9 @@ Json finding_json(const results::Finding& finding) {
     for (const auto& [source, note] : finding.locations) {
         locations.push_back({{"file", source.file}, {"line", source.line}, {"note", note}});
     }
-    return {{"kind", name_of(finding.kind)},
-            {"severity", finding.severity == Severity::Error ? "error" : "warning"},
-            {"message", finding.message},
-            {"fix", finding.fix},
-            {"count", finding.count},
-            {"locations", locations}};
+    return {{"kind", name_of(finding.kind)}, {"severity", finding.severity == Severity::Error ? "error" : "warning"},
+            {"message", finding.message},    {"fix", finding.fix},
+            {"count", finding.count},        {"locations", locations}};
 }
 
 template <typename T>
@@ -110,6 +108,7 @@ std::string json_text(const results::Run& run) {
     const Json report{{"format", json_format},
                       {"hardware", hardware_json(run.hardware)},
                       {"program_status", or_null(run.program_status)},
+                      {"values_skipped", run.values_skipped},
                       {"total_us", run.total_us},
                       {"launches", array_of(run.launches, launch_json)},
                       {"advice", Json::array()},

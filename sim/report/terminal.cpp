@@ -22,15 +22,22 @@ Ink ink_of(Pipe pipe) {
 }
 
 std::string_view job_of(Pipe pipe, CoreKind core) {
-    constexpr std::array jobs{"runs the C++, issues the rest", "computes in UB",  "multiplies matrices", "loads L0 from L1",
-                              "loads UB from GM",              "stores UB to GM", "stores L0C"};
+    constexpr std::array jobs{"runs the C++, issues the rest",
+                              "computes in UB",
+                              "multiplies matrices",
+                              "loads L0 from L1",
+                              "loads UB from GM",
+                              "stores UB to GM",
+                              "stores L0C"};
     if (core == CoreKind::Cube && (pipe == Pipe::Mte2 || pipe == Pipe::Mte3)) {
         return pipe == Pipe::Mte2 ? "loads L1 from GM" : "stores L1 to GM";
     }
     return jobs.at(index_of(pipe));
 }
 
-std::string percent_or_dash(const std::optional<double>& fraction) { return fraction ? format_percent(*fraction) : "-"; }
+std::string percent_or_dash(const std::optional<double>& fraction) {
+    return fraction ? format_percent(*fraction) : "-";
+}
 
 std::string plural(uint64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
@@ -46,10 +53,10 @@ std::string summary_section(const LaunchFigures& launch, Style style) {
     if (launch.flops > 0) {
         time += ", " + format_si(static_cast<double>(launch.flops) / launch.time_us * 1e6, "FLOPS");
     }
-    const std::string overlap =
-        launch.overlap ? fmt::format("{} (0: the pipes take turns; 100: all hide behind the busiest)",
-                                     format_percent(*launch.overlap))
-                       : "none to gain: at most one pipe works";
+    const std::string overlap = launch.overlap
+                                    ? fmt::format("{} (0: the pipes take turns; 100: all hide behind the busiest)",
+                                                  format_percent(*launch.overlap))
+                                    : "none to gain: at most one pipe works";
     return heading("Time", time, style) + heading("Bound by", launch.bound + ": " + launch.bound_reason, style) +
            heading("Overlap", overlap, style);
 }
@@ -80,7 +87,8 @@ std::string timeline_section(const results::Timeline& timeline, bool is_mixed, S
             cells += busy > 0.75F ? "█" : busy > 0.25F ? "▄" : busy > 0 ? "▁" : " ";
         }
         const std::string_view core = !is_mixed ? "" : row.core == CoreKind::Cube ? "AIC " : "AIV ";
-        text += fmt::format("  {:<11}|{}|\n", fmt::format("{}{}", core, label_of(row.pipe)), style(ink_of(row.pipe), cells));
+        text += fmt::format("  {:<11}|{}|\n", fmt::format("{}{}", core, label_of(row.pipe)),
+                            style(ink_of(row.pipe), cells));
     }
     const std::string window = fmt::format("the busiest core ({}), from {} to {}", timeline.core,
                                            format_time(timeline.begin_us), format_time(timeline.end_us));
@@ -104,7 +112,8 @@ std::string memory_section(const LaunchFigures& launch, Style style) {
     }
 
     std::vector<std::string> hits;
-    for (const auto& [rate, what] : {std::pair(launch.l2.read_hit_rate, "reads"), {launch.l2.write_hit_rate, "writes"}}) {
+    for (const auto& [rate, what] :
+         {std::pair(launch.l2.read_hit_rate, "reads"), {launch.l2.write_hit_rate, "writes"}}) {
         if (rate) {
             hits.push_back(fmt::format("{} of {}", format_percent(*rate), what));
         }
@@ -114,15 +123,16 @@ std::string memory_section(const LaunchFigures& launch, Style style) {
     std::vector<std::string> buffers;
     buffers.reserve(launch.buffers.size());
     for (const results::BufferUse& use : launch.buffers) {
-        buffers.push_back(
-            fmt::format("{} {} of {}", label_of(use.memory), format_bytes(use.used_bytes), format_bytes(use.size_bytes)));
+        buffers.push_back(fmt::format("{} {} of {}", label_of(use.memory), format_bytes(use.used_bytes),
+                                      format_bytes(use.size_bytes)));
     }
     return text + heading("Buffers", buffers.empty() ? "none" : join(buffers, ", "), style);
 }
 
 std::string launch_screen(const LaunchFigures& launch, std::string_view chip, Style style) {
-    std::string text = fmt::format("\n{} on {}: {}, {}\n\n", style(Ink::Bold, printable(launch.kernel)), printable(chip),
-                                   plural(launch.blocks, "block"), plural(launch.instructions, "instruction"));
+    std::string text =
+        fmt::format("\n{} on {}: {}, {}\n\n", style(Ink::Bold, printable(launch.kernel)), printable(chip),
+                    plural(launch.blocks, "block"), plural(launch.instructions, "instruction"));
     text += summary_section(launch, style);
     text += launch.cube_cores ? cores_section(CoreKind::Cube, *launch.cube_cores, style) : "";
     text += launch.vector_cores ? cores_section(CoreKind::Vector, *launch.vector_cores, style) : "";
@@ -162,6 +172,9 @@ std::string terminal_text(const results::Run& run, Style style) {
                fmt::format("\nThe longest is launch {}:", longest - run.launches.begin() + 1);
     }
     text += launch_screen(*longest, run.chip, style);
+    if (run.values_skipped) {
+        text += heading("Values", "skipped: the program's results and output files mean nothing", style);
+    }
     return text + heading("End to end", format_time(run.total_us) + " with the host's copies", style);
 }
 

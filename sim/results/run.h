@@ -23,9 +23,13 @@ struct Run {
     std::vector<Setting> hardware;
     /// Empty if the program did not end by itself.
     std::optional<int> program_status;
+    /// Only times were computed, so the program's own verdict means nothing.
+    bool values_skipped = false;
     double total_us = 0; ///< Host copies and launches, end to end
     std::vector<LaunchFigures> launches;
     std::vector<Finding> findings;
+
+    bool failed() const { return !program_status || (*program_status != 0 && !values_skipped) || has_error(findings); }
 };
 
 } // namespace davsim::results
