@@ -26,7 +26,7 @@ public:
     }
 
     results::Finding finding() const {
-        results::Finding finding = hazard_.kind == HazardKind::Unordered   ? unordered()
+        results::Finding finding = hazard_.kind == HazardKind::Unordered ? unordered() : hazard_.kind == HazardKind::SameValues ? same_values()
                                    : hazard_.kind == HazardKind::Unflushed ? unflushed()
                                                                            : shared_line();
         finding.locations = {
@@ -104,6 +104,14 @@ private:
                 missing_order()};
     }
 
+    results::Finding same_values() const {
+        results::Finding finding = unordered();
+        finding.severity = Severity::Warning;
+        finding.message += "; that is harmless only while both cores write the same values, as they do here";
+        finding.fix = "let one core write it, or give each core its own bytes";
+        return finding;
+    }
+
     results::Finding unflushed() const {
         const bool both_store = is_scalar(hazard_.later) && hazard_.later.writes;
         return {is_scalar(hazard_.later) && !both_store ? Fault::Race : Fault::FalseSharing, Severity::Error,
@@ -126,7 +134,17 @@ private:
 
 } // namespace
 
-void HazardLog::add(const Hazard& hazard) {
+HazardLog::HazardLog(const isa::Launch& launch) : launch_(launch), repeated_writes_(launch.repeated_writes) {
+    std::ranges::sort(repeated_writes_);
+}
+
+void HazardLog::add(Hazard hazard) {
+    const Party& writer = hazard.later.writes ? hazard.later : hazard.earlier;
+    if (hazard.kind == HazardKind::Unordered && hazard.memory == Memory::Global &&
+        hazard.earlier.stream != hazard.later.stream &&
+        std::ranges::binary_search(repeated_writes_, isa::InstructionId{writer.stream, writer.index})) {
+        hazard.kind = HazardKind::SameValues;
+    }
     const uint32_t one = shape_of(launch_, hazard.earlier).site;
     const uint32_t other = shape_of(launch_, hazard.later).site;
     const auto [entry, is_new] =
@@ -142,9 +160,25 @@ void HazardLog::add(const Hazard& hazard) {
     }
 }
 
+// A pipe that does not wait for the reader of its buffer does not wait for its own last write either.
+bool HazardLog::is_echo(const Hazard& hazard) const {
+    const auto on_one_pipe = [&](const Hazard& one) {
+        return one.earlier.stream == one.later.stream &&
+               shape_of(launch_, one.earlier).pipe == shape_of(launch_, one.later).pipe;
+    };
+    return on_one_pipe(hazard) && std::ranges::any_of(tallies_, [&](const Tally& other) {
+               return !on_one_pipe(other.first) && other.first.kind == HazardKind::Unordered &&
+                      other.first.memory == hazard.memory &&
+                      shape_of(launch_, other.first.later).site == shape_of(launch_, hazard.later).site;
+           });
+}
+
 std::vector<results::Finding> HazardLog::findings() const {
     std::vector<results::Finding> findings;
     for (const Tally& tally : tallies_) {
+        if (is_echo(tally.first)) {
+            continue;
+        }
         results::Finding finding = Wording(launch_, tally.first).finding();
         finding.count = tally.count;
         results::merge(findings, std::move(finding));

@@ -13,6 +13,7 @@ namespace davsim::check {
 
 enum class HazardKind : uint8_t {
     Unordered,  ///< The same bytes, and nothing orders the two
+    SameValues, ///< Unordered, but the write only repeats what is there
     Unflushed,  ///< In order, but the first is a scalar store that is still in its core's data cache
     SharedLine, ///< Other bytes of a line that a data cache writes back whole
 };
@@ -34,9 +35,9 @@ struct Hazard {
 /// Counts hazards by their pair of lines, and words the first of each pair.
 class HazardLog {
 public:
-    explicit HazardLog(const isa::Launch& launch) : launch_(launch) {}
+    explicit HazardLog(const isa::Launch& launch);
 
-    void add(const Hazard& hazard);
+    void add(Hazard hazard);
     std::vector<results::Finding> findings() const;
 
 private:
@@ -46,7 +47,10 @@ private:
         uint64_t count = 0;
     };
 
+    bool is_echo(const Hazard& hazard) const;
+
     const isa::Launch& launch_;
+    std::vector<isa::InstructionId> repeated_writes_; ///< Sorted
     std::map<std::tuple<HazardKind, uint32_t, uint32_t>, size_t> by_sites_;
     std::vector<Tally> tallies_;
 };

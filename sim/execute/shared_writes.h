@@ -1,21 +1,15 @@
 // The small writes to global memory in one launch: the ones through which a core can signal to another.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <unordered_map>
 #include <vector>
 
-#include "isa/region.h"
+#include "isa/trace.h"
 
 namespace davsim::execute {
 
-struct InstructionId {
-    uint32_t stream = 0;
-    uint32_t index = 0;
-
-    auto operator<=>(const InstructionId&) const = default;
-};
+using isa::InstructionId;
 
 class SharedWrites {
 public:

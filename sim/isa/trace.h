@@ -19,6 +19,13 @@ struct Stream {
     std::vector<Instruction> instructions;
 };
 
+struct InstructionId {
+    uint32_t stream = 0;
+    uint32_t index = 0;
+
+    auto operator<=>(const InstructionId&) const = default;
+};
+
 /// A piece of local memory that the kernel set aside. Blocks that agree share one entry.
 struct Buffer {
     Memory memory = Memory::Ub;
@@ -52,6 +59,8 @@ struct Launch {
     std::vector<uint32_t> rendezvous_arrivals;
     /// The sites where a core read global memory again and again until another core changed it.
     std::vector<uint32_t> polling_sites;
+    /// The writes to global memory that changed nothing, since another core had written the same values there.
+    std::vector<InstructionId> repeated_writes;
 
     std::vector<Buffer> buffers;
     std::vector<Allocation> allocations;
