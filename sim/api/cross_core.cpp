@@ -132,6 +132,8 @@ void wait_for_previous_block(Address workspace, Address scratch) {
     if (core_index() > 0 || has_waited) {
         const Address slot = flag_slot(workspace, core_index());
         wait_and_poll(one_to_one(slot), "WaitPreBlock", slot, scratch, 1);
+    } else {
+        barrier_all();
     }
     has_waited = true;
 }

@@ -10,8 +10,11 @@ namespace {
 
 /// The chip's allocator rounds a size up to a block and adds one more, so a write there harms nothing.
 int64_t allocator_padding_bytes(uint64_t bytes) { return round_up<uint64_t>(bytes, block_bytes) + block_bytes - bytes; }
-/// Memory is read in requests of up to this size, so a read that stays within one more cannot fault.
-constexpr int64_t harmless_over_read_bytes = 512;
+/// Allocations lie in large pages, so a read a little past one cannot fault: by the rest of a 512 B request, or by the
+/// rows that complete the last fractal of a matrix.
+int64_t harmless_over_read_bytes(const OperandUse& use) {
+    return std::clamp<int64_t>((use.span.end - use.span.begin) / 4, 512, 4 * KiB);
+}
 
 std::string_view verb(const OperandUse& use) { return use.writes ? "writes" : "reads"; }
 
@@ -44,7 +47,7 @@ std::string_view verb(const OperandUse& use) { return use.writes ? "writes" : "r
     const bool is_copy = use.span.end - use.span.begin >= block_bytes;
     const bool harmless =
         !is_before && is_copy &&
-        over_bytes <= (use.writes ? allocator_padding_bytes(allocation.bytes) : harmless_over_read_bytes);
+        over_bytes <= (use.writes ? allocator_padding_bytes(allocation.bytes) : harmless_over_read_bytes(use));
     device().report(
         {Fault::OutOfBounds,
          harmless ? Severity::Warning : Severity::Error,

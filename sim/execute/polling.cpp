@@ -18,12 +18,12 @@ constexpr uint64_t copy_poll_weight = 64;
 } // namespace
 
 Polling::Watch& Polling::watch_read(isa::ByteRange bytes, const std::byte* data, uint64_t weight) {
-    // Placed by offset in the page, which does not change with where the module is loaded.
-    Watch& watch = watches_[(reinterpret_cast<uint64_t>(running.site) % 4096) * 0x9E37 / 64 % watches_.size()];
+    // A loop may poll many flags from one line. The site's offset in its page is the same wherever it is loaded.
+    constexpr uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
+    const uint64_t key = reinterpret_cast<uint64_t>(running.site) % 4096 << 40 ^ bytes.begin;
+    Watch& watch = watches_[(key * golden_ratio >> 32) % watches_.size()];
     if (watch.site != running.site || watch.address != bytes.begin || watch.progress != progress_) {
-        if (watch.site == running.site) {
-            core_.launch.note_progress();
-        }
+        core_.launch.note_progress();
         watch = {running.site, bytes.begin, progress_, static_cast<uint32_t>(core_.recorder.instructions().size())};
         return watch;
     }

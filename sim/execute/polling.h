@@ -56,7 +56,7 @@ private:
     void confirm();
 
     Core& core_;
-    std::array<Watch, 16> watches_;
+    std::array<Watch, 128> watches_;
     uint64_t progress_ = 0;
     SmallCopy unconfirmed_;
     std::unordered_map<uint32_t, uint32_t> last_seen_; ///< By stream

@@ -112,3 +112,11 @@ TEST_CASE("a scalar store is safe from others only once its own line is flushed"
     }
     CHECK(kinds_of(trace) == (flushed == 8 ? "" : expected));
 }
+
+TEST_CASE("a write that only repeats another core's values is a warning") {
+    const bool repeats = GENERATE(true, false);
+    TraceBuilder trace(2);
+    trace.on(0).add(store({64}), {tensor_address, 0}).on(1).add(store({64}), {tensor_address, 0});
+    trace.launch.repeated_writes.assign(repeats ? 1 : 0, {1, 0});
+    CHECK(races_of(trace).at(0).severity == (repeats ? Severity::Warning : Severity::Error));
+}

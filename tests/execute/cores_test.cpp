@@ -130,3 +130,39 @@ TEST_CASE("a spin that no core will end is a deadlock") {
     });
     CHECK(device.summary() == "error:deadlock");
 }
+
+TEST_CASE("one line that polls many flags in turn is a spin too") {
+    TestDevice device;
+    const auto flags = device.upload(std::vector<uint32_t>(128));
+    const auto count_set = [&] {
+        uint32_t block = 0;
+        while (block < 8 && load(gm(&flags[16 * block]), 4) == 1) {
+            ++block;
+        }
+        return block;
+    };
+    const isa::Launch& launch = device.run(
+        [&] {
+            store(gm(&flags[16 * this_core().block]), 4, 1);
+            while (this_core().block == 0 && count_set() < 8) {
+            }
+        },
+        8);
+    REQUIRE(launch.completed);
+    CHECK(launch.polling_sites.size() == 1);
+    CHECK(instructions_of(launch, 0, Opcode::Depend).size() == 7);
+    CHECK(launch.streams[0].instructions.size() < 30);
+}
+
+TEST_CASE("a write of what another block has already written there is marked as a repeat") {
+    TestDevice device;
+    const auto x = device.upload(std::vector<uint32_t>{1, 1, 1, 1, 1, 1, 1, 1, 1, 2});
+    const auto y = device.upload(std::vector<uint32_t>(8));
+    const isa::Launch& launch = device.run(
+        [&] {
+            move(Pipe::Mte2, ub(0), gm(&x[this_core().block]));
+            move(Pipe::Mte3, gm(y.data()), ub(0));
+        },
+        3);
+    CHECK(launch.repeated_writes == std::vector<isa::InstructionId>{{1, 1}});
+}
