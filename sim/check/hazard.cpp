@@ -26,9 +26,7 @@ public:
     }
 
     results::Finding finding() const {
-        results::Finding finding = hazard_.kind == HazardKind::Unordered ? unordered() : hazard_.kind == HazardKind::SameValues ? same_values()
-                                   : hazard_.kind == HazardKind::Unflushed ? unflushed()
-                                                                           : shared_line();
+        results::Finding finding = cause();
         finding.locations = {
             {line_of(hazard_.later)},
             {line_of(hazard_.earlier), fmt::format("{} {} it here", actor(hazard_.earlier), verb_of(hazard_.earlier))}};
@@ -47,8 +45,9 @@ private:
     SourceLocation line_of(const Party& party) const { return launch_.sites[shape(party).site]; }
 
     std::string actor(const Party& party) const {
-        const std::string what =
-            is_scalar(party) ? "the scalar unit" : fmt::format("{} ({})", shape(party).name, name_of(shape(party).pipe));
+        const std::string what = is_scalar(party)
+                                     ? "the scalar unit"
+                                     : fmt::format("{} ({})", shape(party).name, name_of(shape(party).pipe));
         const isa::Stream& stream = launch_.streams[party.stream];
         return one_core() ? what
                           : fmt::format("{} in {}", what,
@@ -59,7 +58,8 @@ private:
         if (hazard_.memory != Memory::Global) {
             return fmt::format("{} at offset {}", name_of(hazard_.memory), hazard_.address);
         }
-        const auto after = std::ranges::upper_bound(launch_.allocations, hazard_.address, {}, &isa::Allocation::address);
+        const auto after =
+            std::ranges::upper_bound(launch_.allocations, hazard_.address, {}, &isa::Allocation::address);
         if (after == launch_.allocations.begin()) {
             return "global memory";
         }
@@ -110,12 +110,23 @@ private:
                 missing_order()};
     }
 
-    results::Finding same_values() const {
-        results::Finding finding = unordered();
-        finding.severity = Severity::Warning;
-        finding.message += "; that is harmless only while both cores write the same values, as they do here";
-        finding.fix = "let one core write it, or give each core its own bytes";
-        return finding;
+    results::Finding harmless(std::string_view condition, std::string fix) const {
+        return {Fault::Race, Severity::Warning,
+                fmt::format("{}; that is harmless only while {}", unordered().message, condition), std::move(fix)};
+    }
+
+    results::Finding cause() const {
+        switch (hazard_.kind) {
+        case HazardKind::Unordered: return unordered();
+        case HazardKind::SameValues:
+            return harmless("both cores write the same values, as they do here",
+                            "let one core write it, or give each core its own bytes");
+        case HazardKind::AtomicTail:
+            return harmless("the atomic copy's padding leaves those few bytes as they are",
+                            "write exactly the bytes that you mean with DataCopyPad");
+        case HazardKind::Unflushed: return unflushed();
+        default: return shared_line();
+        }
     }
 
     results::Finding unflushed() const {

@@ -14,6 +14,7 @@ namespace davsim::check {
 enum class HazardKind : uint8_t {
     Unordered,  ///< The same bytes, and nothing orders the two
     SameValues, ///< Unordered, but the write only repeats what is there
+    AtomicTail, ///< Unordered, but only in the rest of a block that an atomic copy takes along
     Unflushed,  ///< In order, but the first is a scalar store that is still in its core's data cache
     SharedLine, ///< Other bytes of a line that a data cache writes back whole
 };

@@ -25,7 +25,8 @@ bool can_conflict(const Toucher& a, const Toucher& b) {
 }
 
 uint32_t ended_for(const Toucher& earlier, const Toucher& later, const Clock& clock) {
-    return earlier.stream == later.stream ? clock.own[earlier.lane] : clock.ended_elsewhere(earlier.stream, earlier.lane);
+    return earlier.stream == later.stream ? clock.own[earlier.lane]
+                                          : clock.ended_elsewhere(earlier.stream, earlier.lane);
 }
 
 /// Whatever is ordered after `later` is then ordered after `earlier` too, and whatever conflicts with `earlier`
@@ -64,7 +65,8 @@ void Shadow::touch(uint64_t page, const Patch& patch, const Toucher& toucher, co
             if (can_conflict(earlier.by, toucher)) {
                 if (const uint32_t ended = ended_for(earlier.by, toucher, clock); ended <= earlier.by.ends_with) {
                     report(ended > earlier.by.index ? HazardKind::Unflushed : HazardKind::Unordered, page,
-                           {earlier.patch.blocks & patch.blocks, earlier.patch.bytes & patch.bytes}, earlier.by, toucher);
+                           {earlier.patch.blocks & patch.blocks, earlier.patch.bytes & patch.bytes}, earlier.by,
+                           toucher);
                 }
             }
             if (keep && (earlier.patch.bytes & ~patch.bytes) == 0 && replaces(toucher, earlier.by)) {
@@ -106,6 +108,11 @@ void Shadow::report(HazardKind kind, uint64_t page, const Patch& where, const To
     const auto party = [](const Toucher& toucher) {
         return Party{toucher.stream, toucher.index, toucher.use != Use::Read};
     };
+    const bool is_tail = where.bytes != ~uint32_t{0} && earlier.lane == later.lane && !is_scalar(later) &&
+                         earlier.use != Use::Read && later.use != Use::Read;
+    if (kind == HazardKind::Unordered && is_tail && (earlier.use == Use::Atomic || later.use == Use::Atomic)) {
+        kind = HazardKind::AtomicTail;
+    }
     const uint64_t address =
         page * page_bytes + std::countr_zero(where.blocks) * block_bytes + std::countr_zero(where.bytes);
     log_->add({kind, party(earlier), party(later), memory_, address});

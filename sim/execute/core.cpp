@@ -73,7 +73,7 @@ void Core::yield() {
     resources.fiber.suspend();
 }
 
-void Core::apply(const Issued& instruction) {
+void Core::compute(const Issued& instruction) {
     const InternedShape& interned = *instruction.shape;
     if (device().checks_values()) {
         footprint_.place(*this, instruction);
@@ -85,18 +85,31 @@ void Core::apply(const Issued& instruction) {
     } else {
         instruction.compute();
     }
+}
 
-    const OperandUse& destination = interned.operands[0];
-    if (destination.writes && destination.memory == Memory::Global) {
-        launch.note_progress();
-        if (interned.shape.transfer.bytes <= SharedWrites::most_flag_bytes) {
-            const uint64_t address = recorder.instructions()[instruction.index].addresses[0];
-            for (const isa::Region& region : interned.shape.regions) {
-                if (region.operand == 0) {
-                    launch.shared_writes.add({stream, instruction.index}, region, address,
-                                             interned.shape.transfer.atomic != Atomic::None);
-                }
-            }
+void Core::apply(const Issued& instruction) {
+    const OperandUse& destination = instruction.shape->operands[0];
+    if (!destination.writes || destination.memory != Memory::Global) {
+        compute(instruction);
+        return;
+    }
+    const isa::Shape& shape = instruction.shape->shape;
+    const uint64_t address = recorder.instructions()[instruction.index].addresses[0];
+    const bool is_atomic = shape.transfer.atomic != Atomic::None;
+    if (!is_atomic && device().checks_values() && launch.repeated_writes.may_repeat(stream, address)) {
+        const std::vector<std::byte> before = RepeatedWrites::contents(shape, instruction.operands[0]);
+        compute(instruction);
+        if (RepeatedWrites::contents(shape, instruction.operands[0]) == before) {
+            launch.trace.repeated_writes.push_back({stream, instruction.index});
+        }
+    } else {
+        compute(instruction);
+    }
+
+    launch.note_progress();
+    for (const isa::Region& region : shape.regions) {
+        if (region.operand == 0 && shape.transfer.bytes <= SharedWrites::most_flag_bytes) {
+            launch.shared_writes.add({stream, instruction.index}, region, address, is_atomic);
         }
     }
 }

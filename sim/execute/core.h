@@ -92,6 +92,7 @@ private:
     };
 
     void run_block();
+    void compute(const Issued& instruction);
 
     Running suspended_{.core = this};
     const Wait* wait_ = nullptr;

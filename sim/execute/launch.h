@@ -12,6 +12,7 @@
 
 #include "execute/core.h"
 #include "execute/module_globals.h"
+#include "execute/repeated_writes.h"
 #include "execute/shape_table.h"
 #include "execute/shared_writes.h"
 #include "execute/signals.h"
@@ -62,6 +63,7 @@ public:
     isa::Launch trace;
     ShapeTable shapes;
     SharedWrites shared_writes;
+    RepeatedWrites repeated_writes;
     Signals signals{trace};
     /// What davsim/intrinsics/mailbox.h keeps until the launch ends. The states are by block and slot.
     std::map<std::pair<uint32_t, unsigned>, std::shared_ptr<void>> block_states;
