@@ -12,11 +12,13 @@ davsim_folder(timing USES isa config LIBRARIES davsim_systemc)
 davsim_folder(analysis USES timing results)
 davsim_folder(report USES results LIBRARIES nlohmann_json::nlohmann_json)
 davsim_folder(driver USES compile link check analysis LIBRARIES spdlog::spdlog Threads::Threads)
-davsim_folder(cli USES driver report LIBRARIES CLI11::CLI11 spdlog::spdlog)
+davsim_folder(validate USES config report LIBRARIES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
+davsim_folder(cli USES driver report validate LIBRARIES CLI11::CLI11 spdlog::spdlog)
 
 target_compile_definitions(davsim_cli PRIVATE DAVSIM_VERSION="${PROJECT_VERSION}")
 
 davsim_stage(hwconfigs ${PROJECT_SOURCE_DIR}/hwconfigs hwconfigs)
+davsim_stage(silicon ${PROJECT_SOURCE_DIR}/kernels/silicon silicon)
 
 # What a user's program links to.
 add_library(davsim_runtime SHARED $<TARGET_OBJECTS:davsim_api> $<TARGET_OBJECTS:davsim_execute>)
@@ -26,3 +28,8 @@ target_link_options(davsim_runtime PRIVATE LINKER:-Bsymbolic-functions)
 add_executable(davsim cli/main.cpp)
 target_link_libraries(davsim PRIVATE davsim_cli)
 add_dependencies(davsim davsim_runtime davsim_data)
+
+# The command finds the rest from its own path, so these three folders keep their names on every system.
+install(TARGETS davsim DESTINATION bin)
+install(TARGETS davsim_runtime DESTINATION lib/davsim)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/davsim DESTINATION share)

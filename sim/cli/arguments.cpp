@@ -14,6 +14,7 @@ namespace {
 constexpr double default_timeout_seconds = 600;
 constexpr double most_timeout_seconds = 1e7;
 constexpr uint32_t most_warmups = 100;
+constexpr unsigned most_validate_jobs = 256;
 
 /// Each use takes one value, so that it cannot swallow the input that follows.
 void add_list(CLI::App& app, const char* name, std::vector<std::string>& values, const char* type, const char* help) {
@@ -78,6 +79,16 @@ int dispatch(int argc, char** argv) {
     hardware_app.add_flag("--keys", hardware.describe_keys, "Say what each key means");
     hardware_app.footer("Examples:\n  davsim hw\n  davsim hw ascend910b1 --set cores.count=8 > small.yaml");
 
+    ValidateCommand validate;
+    CLI::App& validate_app = *app.add_subcommand("validate", "Predict kernels that were measured on chips, and compare");
+    validate_app.add_option("--only", validate.only, "Only the cases whose id matches")->type_name("REGEX");
+    add_list(validate_app, "--set", validate.overrides, "KEY=VALUE", "Change one hardware key, on every chip");
+    validate_app.add_option("--jobs", validate.jobs, "Run this many at once (one on each processor)")
+        ->check(CLI::Range(1U, most_validate_jobs).description(""))
+        ->type_name("N");
+    validate_app.add_option("--json", validate.json_file, "Write the comparison as JSON")->type_name("FILE");
+    validate_app.footer("Examples:\n  davsim validate\n  davsim validate --only '^copy' --set dram.latency=150ns");
+
     const std::span arguments(argv, argc);
     const auto separator = std::ranges::find(arguments, std::string_view("--"));
     run.run.program_arguments.assign(std::min(separator + 1, arguments.end()), arguments.end());
@@ -95,6 +106,9 @@ int dispatch(int argc, char** argv) {
     }
     if (hardware_app) {
         return hardware_command(hardware);
+    }
+    if (validate_app) {
+        return validate_command(validate);
     }
     throw InputError("name a command\n\n" + app.help());
 }

@@ -21,9 +21,17 @@ struct HardwareCommand {
     bool describe_keys = false;
 };
 
+struct ValidateCommand {
+    std::string only; ///< A regular expression for the cases' ids
+    std::vector<std::string> overrides;
+    unsigned jobs = 0; ///< 0 for one on each processor
+    std::string json_file;
+};
+
 int run_command(RunCommand command);
 int build_command(driver::RunOptions options);
 int hardware_command(const HardwareCommand& command);
+int validate_command(const ValidateCommand& command);
 
 /// Reads the command line and runs the command that it names.
 int dispatch(int argc, char** argv);

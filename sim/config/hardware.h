@@ -13,6 +13,7 @@ struct Hardware {
     std::string name; ///< "ascend910b1"
     std::string soc;  ///< What the vendor's software calls it: "Ascend910B1"
     std::string description;
+    bool calibrated = false; ///< These very values were compared with a real chip
     double clock_hz = 0;
 
     struct Cores {

@@ -79,6 +79,9 @@ private:
         // These describe one file, and are not inherited.
         apply({"name", path.stem().string(), path.string()});
         apply({"description", "", path.string()});
+        if (path.parent_path() == chips_dir()) {
+            apply({"calibrated", "false", path.string()});
+        }
         for (const Assignment& assignment : file.assignments) {
             apply(assignment);
         }
@@ -138,10 +141,21 @@ private:
     std::vector<Assignment> applied_;
 };
 
+bool equals_calibrated_chip(Hardware hardware) {
+    return std::ranges::any_of(chip_names(), [&](const std::string& name) {
+        const Hardware chip = Loader().load(name, {});
+        hardware.name = chip.name;
+        hardware.description = chip.description;
+        return std::ranges::equal(settings_of(hardware), settings_of(chip), {}, &Setting::value, &Setting::value);
+    });
+}
+
 } // namespace
 
 Hardware load_hardware(const std::string& name_or_file, const std::vector<std::string>& overrides) {
-    return Loader().load(name_or_file, overrides);
+    Hardware hardware = Loader().load(name_or_file, overrides);
+    hardware.calibrated = hardware.calibrated && equals_calibrated_chip(hardware);
+    return hardware;
 }
 
 std::vector<std::string> chip_names() {

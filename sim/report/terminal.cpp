@@ -129,6 +129,14 @@ std::string memory_section(const LaunchFigures& launch, Style style) {
     return text + heading("Buffers", buffers.empty() ? "none" : join(buffers, ", "), style);
 }
 
+std::string chip_label(const results::Run& run) {
+    const auto calibrated = std::ranges::find(run.hardware, "calibrated", &results::Setting::key);
+    if (calibrated == run.hardware.end()) {
+        return run.chip;
+    }
+    return run.chip + (std::get<bool>(calibrated->value) ? " (calibrated)" : " (not calibrated)");
+}
+
 std::string launch_screen(const LaunchFigures& launch, std::string_view chip, Style style) {
     std::string text =
         fmt::format("\n{} on {}: {}, {}\n\n", style(Ink::Bold, printable(launch.kernel)), printable(chip),
@@ -171,7 +179,7 @@ std::string terminal_text(const results::Run& run, Style style) {
         text = launch_table(run.launches, style) +
                fmt::format("\nThe longest is launch {}:", longest - run.launches.begin() + 1);
     }
-    text += launch_screen(*longest, run.chip, style);
+    text += launch_screen(*longest, chip_label(run), style);
     if (run.values_skipped) {
         text += heading("Values", "skipped: the program's results and output files mean nothing", style);
     }

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 #include <hwy/targets.h>
+#include <nlohmann/json.hpp>
 
 #include "base/units.h"
 #include "bench/measure.h"
@@ -92,6 +93,21 @@ Result large_gemm() {
         cost, "sgemm, " + kernels, blas, {{"times the baseline's CPU time", cost.cpu_seconds / blas.cpu_seconds, 3}}};
 }
 
+/// Once, and with an empty cache: it takes minutes.
+Result whole_validation() {
+    const Cost cost = measure(davsim({"validate", "--jobs", "2", "--json", "cases.json"}), 1);
+    const nlohmann::json cases = nlohmann::json::parse(read_file("cases.json")).at("cases");
+    Cost most;
+    for (const nlohmann::json& one : cases) {
+        most.cpu_seconds = std::max(most.cpu_seconds, one.at("run").at("cpu_seconds").get<double>());
+        most.peak_bytes = std::max(most.peak_bytes, one.at("run").at("peak_bytes").get<uint64_t>());
+    }
+    return {cost,
+            "the most of any case",
+            most,
+            {{"s", cost.wall_seconds, 300}, {"MiB in one process", double(most.peak_bytes) / MiB, 4096}}};
+}
+
 struct Workload {
     std::string_view name;
     Result (*run)();
@@ -102,6 +118,7 @@ constexpr Workload workloads[] = {
     {"cached-run", cached_run},
     {"large-add", large_add},
     {"large-gemm", large_gemm},
+    {"validate", whole_validation},
 };
 
 void print_row(std::string_view name, const Cost& cost) {

@@ -72,6 +72,17 @@ TEST_CASE("every chip loads, and its printed settings read back as the same valu
     }
 }
 
+TEST_CASE("a chip is calibrated until a value changes") {
+    CHECK(load_hardware().calibrated);
+    CHECK(load_hardware("910b3").calibrated);
+    CHECK(with_setting("name=mine").calibrated);
+    CHECK(with_setting("clock=1.85GHz").calibrated);
+    CHECK(!with_setting("clock=1.86GHz").calibrated);
+    CHECK(!with_setting("calibrated=false").calibrated);
+    CHECK(load_text("extends: ascend910b3\n").calibrated);
+    CHECK(!load_text("extends: ascend910b3\ncalibrated: true\nl2.ways: 2\n").calibrated);
+}
+
 TEST_CASE("units scale as they are defined") {
     CHECK(with_setting("l2.size=96MiB").l2.size_bytes == 100'663'296);
     CHECK(with_setting("l2.size=96 MB").l2.size_bytes == 96'000'000);

@@ -28,7 +28,8 @@ const std::map<std::string, std::set<std::string>> may_use{
     {"analysis", {"isa", "config", "results", "timing"}},
     {"report", {"results"}},
     {"driver", {"isa", "config", "results", "link", "compile", "check", "timing", "analysis"}},
-    {"cli", {"config", "results", "driver", "report"}},
+    {"validate", {"config", "report"}},
+    {"cli", {"config", "results", "driver", "report", "validate"}},
 };
 
 fs::path sim_dir() { return davsim::test::source_dir() / "sim"; }
