@@ -79,8 +79,8 @@ private:
             return hazard_.earlier.writes && hazard_.later.writes
                        ? "give each core its own bytes (DataCopy writes whole blocks; DataCopyPad does not), or use "
                          "SetAtomicAdd, or order the cores with SyncAll"
-                       : "order the cores with SyncAll, or with CrossCoreSetFlag on the first one's pipe and "
-                         "CrossCoreWaitFlag";
+                       : "put SyncAll between the two, or CrossCoreSetFlag after the one that must come first and "
+                         "CrossCoreWaitFlag before the other";
         }
         const std::string_view from = name_of(shape(hazard_.earlier).pipe);
         const std::string_view to = name_of(shape(hazard_.later).pipe);

@@ -17,6 +17,7 @@ using isa::Opcode;
 constexpr uint64_t cache_line_bytes = 64;
 /// A flag's store is written back at once; one that is not, within this many instructions, is not meant as a flag.
 constexpr size_t most_instructions_to_flush = 64;
+constexpr uint64_t steps_between_heartbeats = 1024;
 
 bool is_cached_store(const isa::Shape& shape) {
     return shape.opcode == Opcode::ScalarAccess && shape.regions[0].memory == Memory::Global &&
@@ -42,7 +43,8 @@ bool is_flushed_soon(const isa::Launch& launch, const std::vector<isa::Instructi
 
 class RaceFinder : public ReplayObserver {
 public:
-    explicit RaceFinder(const isa::Launch& launch) : launch_(launch), log_(launch), is_poll_(launch.sites.size()) {
+    RaceFinder(const isa::Launch& launch, const std::function<void()>& heartbeat)
+        : launch_(launch), heartbeat_(heartbeat), log_(launch), is_poll_(launch.sites.size()) {
         for (const isa::Shape& shape : launch.shapes) {
             std::vector<isa::Region>& regions = regions_.emplace_back();
             std::ranges::transform(shape.regions, std::back_inserter(regions), compacted);
@@ -54,6 +56,9 @@ public:
     }
 
     void step(const Step& step) override {
+        if (++steps_ % steps_between_heartbeats == 0) {
+            heartbeat_();
+        }
         CoreShadow& core = core_of(step.stream);
         if (step.shape.opcode == Opcode::ScalarAccess) {
             scalar_access(core, step);
@@ -234,6 +239,8 @@ private:
     }
 
     const isa::Launch& launch_;
+    const std::function<void()>& heartbeat_;
+    uint64_t steps_ = 0;
     HazardLog log_;
     std::vector<std::vector<isa::Region>> regions_; ///< By shape
     std::vector<bool> is_poll_;                     ///< By site
@@ -247,8 +254,9 @@ private:
 
 } // namespace
 
-std::vector<results::Finding> find_races(const isa::Launch& launch, bool auto_sync) {
-    RaceFinder finder(launch);
+std::vector<results::Finding> find_races(const isa::Launch& launch, bool auto_sync,
+                                         const std::function<void()>& heartbeat) {
+    RaceFinder finder(launch, heartbeat);
     replay(launch, auto_sync, finder);
     return finder.findings();
 }

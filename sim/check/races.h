@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "isa/trace.h"
@@ -9,6 +10,8 @@ namespace davsim::check {
 
 /// The races and the false sharing of a completed launch, between pipes and between cores, whatever its timing.
 /// `auto_sync`: the vendor's compiler orders each Vector instruction after the one before.
-std::vector<results::Finding> find_races(const isa::Launch& launch, bool auto_sync = true);
+/// `heartbeat` is called often during a long check, and stops it by throwing.
+std::vector<results::Finding> find_races(const isa::Launch& launch, bool auto_sync = true,
+                                         const std::function<void()>& heartbeat = [] {});
 
 } // namespace davsim::check

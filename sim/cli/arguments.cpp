@@ -33,7 +33,7 @@ void add_build_options(CLI::App& app, driver::RunOptions& options) {
 void add_run_options(CLI::App& app, driver::RunOptions& options) {
     add_build_options(app, options);
     options.timeout_seconds = default_timeout_seconds;
-    app.add_option("--timeout", options.timeout_seconds, "Stop the program after this long (600; 0 for never)")
+    app.add_option("--timeout", options.timeout_seconds, "Stop the run after this long (600; 0 for never)")
         ->check(CLI::Range(0.0, most_timeout_seconds).description(""))
         ->type_name("SECONDS");
     app.add_flag("--timing-only", options.timing_only, "Skip arithmetic and bulk data; the times are the same");

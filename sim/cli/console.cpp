@@ -1,10 +1,14 @@
 #include "cli/console.h"
 
+#include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <utility>
 
 #include <fmt/core.h>
 #include <unistd.h>
+
+#include "base/error.h"
 
 namespace davsim::cli {
 namespace {
@@ -25,7 +29,9 @@ report::Style style_for(std::FILE* stream) {
 
 void print(std::FILE* stream, std::string_view text) {
     std::fwrite(text.data(), 1, text.size(), stream);
-    std::fflush(stream);
+    if ((std::fflush(stream) != 0 || std::ferror(stream) != 0) && stream == stdout) {
+        throw InputError(fmt::format("cannot write to the standard output: {}", std::strerror(errno)));
+    }
 }
 
 void Progress::show(std::string_view activity) {

@@ -67,6 +67,9 @@ void check_options(const BuildOptions& options) {
         if (!fs::is_regular_file(source, error)) {
             throw InputError(fmt::format("cannot read {}: {}", source, error ? error.message() : "it is not a file"));
         }
+        if (const std::string text = read_file(source); text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+            throw InputError(fmt::format("{} is in UTF-16, which compilers do not read: save it as UTF-8", source));
+        }
     }
     for (const std::string& define : options.defines) {
         if (!is_word(define.substr(0, define.find_first_of("=(")))) {

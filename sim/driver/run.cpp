@@ -9,6 +9,7 @@
 
 #include "analysis/simulation.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "check/races.h"
 #include "compile/program.h"
 #include "config/load.h"
@@ -26,7 +27,7 @@ void announce(const RunOptions& options, std::string_view activity) {
 
 compile::Program compile_inputs(const RunOptions& options, const config::Hardware& hardware) {
     for (const std::string& input : options.inputs) {
-        const std::string extension = std::filesystem::path(input).extension();
+        const std::string extension = lower_case(std::filesystem::path(input).extension().string());
         const std::array known = {".asc", ".cpp", ".cc", ".cxx", ".cce"};
         if (std::ranges::find(known, extension) == known.end()) {
             throw InputError(fmt::format("{} is not a source file: its name must end in .asc or .cpp", input));
@@ -57,12 +58,17 @@ link::Machine machine_of(const config::Hardware& hardware) {
             .queue_depth = hardware.sync.queue_depth};
 }
 
+/// Thrown out of the timing or the check of a launch when the run's time limit has passed.
+struct OutOfTime {};
+
 /// Turns what a program says, and how it ends, into results.
 class Collector {
 public:
-    Collector(const compile::Program& program, const config::Hardware& hardware, const RunOptions& options)
-        : options_(options), lines_(program),
+    Collector(const compile::Program& program, const config::Hardware& hardware, const RunOptions& options,
+              const RunningProgram& running)
+        : options_(options), running_(running), lines_(program),
           simulation_(hardware, {.cold = options.cold, .warmup = options.warmup, .progress = [this](double done) {
+                                     keep_time_limit();
                                      announce(options_, fmt::format("timing {}: {:.0f} %", kernel_, 100 * done));
                                  }}) {
         run_.chip = hardware.name;
@@ -96,7 +102,8 @@ public:
         kernel_ = launch.kernel;
         // Checking and timing only read the trace, so they run side by side.
         auto races = std::async(std::launch::async, [&] {
-            return options_.check ? check::find_races(launch, options_.auto_sync) : std::vector<results::Finding>{};
+            return options_.check ? check::find_races(launch, options_.auto_sync, [this] { keep_time_limit(); })
+                                  : std::vector<results::Finding>{};
         });
         try {
             run_.launches.push_back(simulation_.launch(launch));
@@ -130,8 +137,25 @@ public:
         return std::move(run_);
     }
 
+    results::Run finish_out_of_time() {
+        results::merge(run_.findings,
+                       {.kind = Fault::Timeout,
+                        .message = fmt::format("the time limit of {:g} s ran out while davsim was timing and checking {}",
+                                               options_.timeout_seconds, kernel_),
+                        .fix = "raise --timeout, or run a smaller problem"});
+        run_.total_us = simulation_.total_us();
+        return std::move(run_);
+    }
+
 private:
+    void keep_time_limit() const {
+        if (running_.is_overdue()) {
+            throw OutOfTime{};
+        }
+    }
+
     const RunOptions& options_;
+    const RunningProgram& running_;
     LineTable lines_;
     analysis::Simulation simulation_;
     results::Run run_;
@@ -146,9 +170,13 @@ struct Attempt {
 
 Attempt attempt(const compile::Program& program, const config::Hardware& hardware, const RunOptions& options) {
     RunningProgram running(program, machine_of(hardware), options);
-    Collector collector(program, hardware, options);
-    while (auto message = running.next_message()) {
-        std::visit(collector, *message);
+    Collector collector(program, hardware, options, running);
+    try {
+        while (auto message = running.next_message()) {
+            std::visit(collector, *message);
+        }
+    } catch (const OutOfTime&) {
+        return {collector.finish_out_of_time(), running.stop()};
     }
     RunningProgram::Ending ending = running.wait();
     results::Run run = collector.finish(ending);

@@ -70,6 +70,11 @@ std::optional<std::chrono::duration<double>> RunningProgram::patience() const {
     return std::max(left, left.zero()) + grace;
 }
 
+bool RunningProgram::is_overdue() const {
+    return timeout_seconds_ > 0 &&
+           std::chrono::steady_clock::now() - started_ > std::chrono::duration<double>(timeout_seconds_) + grace;
+}
+
 void RunningProgram::kill_for_overrun() {
     overran_ = true;
     process_->send_signal(SIGKILL);
@@ -96,6 +101,11 @@ RunningProgram::Ending RunningProgram::wait() {
         kill_for_overrun();
     }
     return {process_->wait(), overran_};
+}
+
+Outcome RunningProgram::stop() {
+    kill_for_overrun();
+    return process_->wait();
 }
 
 } // namespace davsim::driver

@@ -29,6 +29,11 @@ public:
         bool overran = false; ///< It ignored its time limit, and was killed
     };
     Ending wait();
+    /// Kills it instead.
+    Outcome stop();
+
+    /// The time limit has passed, and so has the time that the program had to report it. For any thread.
+    bool is_overdue() const;
 
 private:
     /// How much longer to wait for the program; empty for ever.

@@ -176,6 +176,12 @@ void Pipes::stop_at_wait(const InternedShape& wait) const {
                    flag_index(queued.shape->shape.flag) == flag_index(wanted);
         });
         in_circle = set_is_stuck && std::ranges::count(chain, setter.front().shape) > 0;
+        if (in_circle) {
+            // A circle has no last wait. The one issued first is where a set is missing.
+            const std::ranges::subrange circle(std::ranges::find(chain, setter.front().shape), chain.end());
+            const auto issued_at = [&](const InternedShape* one) { return waiting_[index_of(one->shape.pipe)].front().index; };
+            std::ranges::rotate(circle, std::ranges::min_element(circle, {}, issued_at) + 1);
+        }
         if (!set_is_stuck || in_circle) {
             break;
         }

@@ -13,11 +13,15 @@ namespace davsim::report {
 namespace {
 
 constexpr size_t most_quoted_bytes = 160;
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 std::string quoted_line(const SourceLocation& source, Style style) {
     std::ifstream file(source.file);
     std::string line;
     for (uint32_t number = 0; number < source.line && std::getline(file, line); ++number) {
+    }
+    if (line.starts_with(byte_order_mark)) {
+        line.erase(0, byte_order_mark.size());
     }
     if (!file || trim(line).empty()) {
         return "";
@@ -38,10 +42,13 @@ std::string finding_text(const results::Finding& finding, Style style) {
         printable(finding.message), name_of(finding.kind),
         finding.count > 1 ? fmt::format(" ({} times)", format_count(finding.count)) : "");
     text += quoted_line(first, style);
-    for (size_t i = 1; i < finding.locations.size(); ++i) {
+    for (size_t i = 0; i < finding.locations.size(); ++i) {
         const auto& [source, note] = finding.locations[i];
+        if (i == 0 && note.empty()) {
+            continue;
+        }
         text += fmt::format("{} {} {}\n", place_of(source, style), style(Ink::Cyan, "note:"), printable(note));
-        text += source == finding.locations[i - 1].source ? "" : quoted_line(source, style);
+        text += i == 0 || source == finding.locations[i - 1].source ? "" : quoted_line(source, style);
     }
     if (!finding.fix.empty()) {
         text += fmt::format("  {} {}\n", style(Ink::Green, "fix:"), printable(finding.fix));

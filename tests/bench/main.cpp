@@ -1,5 +1,6 @@
 // davsim's speed targets, each beside its baseline. `bench [NAME...]` runs the workloads named, or all.
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 #include <vector>
 
@@ -108,6 +109,47 @@ Result whole_validation() {
             {{"s", cost.wall_seconds, 300}, {"MiB in one process", double(most.peak_bytes) / MiB, 4096}}};
 }
 
+/// A run's cost with the checks, and without them.
+std::pair<Cost, Cost> checked_and_unchecked(std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), "build");
+    measure(davsim(arguments), 1);
+    arguments[0] = "run";
+    const Cost checked = measure(davsim(arguments), repeats);
+    arguments.emplace_back("--no-check");
+    return {checked, measure(davsim(arguments), repeats)};
+}
+
+Result checking_of(std::vector<std::string> arguments) {
+    const auto [checked, unchecked] = checked_and_unchecked(std::move(arguments));
+    return {checked,
+            "with --no-check",
+            unchecked,
+            {{"% more CPU time", 100 * (checked.cpu_seconds / unchecked.cpu_seconds - 1), 50}}};
+}
+
+/// Tiles of 256 B give the most instructions to check for the least other work.
+std::vector<std::string> small_tiles(unsigned tiles) {
+    return {example("add.asc"), "-DBLOCKS=48", "-DTILE=128", fmt::format("-DLENGTH={}", 128 * tiles)};
+}
+
+Result checking_add() { return checking_of(small_tiles(200'000)); }
+Result checking_gemm() { return checking_of({fixture("large_gemm.asc")}); }
+
+/// Linear growth is ten times; the rest is room for the processor's caches and for noise.
+Result checking_growth() {
+    const auto cost_of_checks = [](unsigned tiles) {
+        const auto [checked, unchecked] = checked_and_unchecked(small_tiles(tiles));
+        return Cost{checked.wall_seconds - unchecked.wall_seconds, checked.cpu_seconds - unchecked.cpu_seconds,
+                    checked.peak_bytes - std::min(checked.peak_bytes, unchecked.peak_bytes)};
+    };
+    const Cost small = cost_of_checks(100'000);
+    const Cost large = cost_of_checks(1'000'000);
+    return {large,
+            "a tenth of the tiles",
+            small,
+            {{"times the baseline's CPU time", large.cpu_seconds / std::abs(small.cpu_seconds), 15}}};
+}
+
 struct Workload {
     std::string_view name;
     Result (*run)();
@@ -119,6 +161,9 @@ constexpr Workload workloads[] = {
     {"large-add", large_add},
     {"large-gemm", large_gemm},
     {"validate", whole_validation},
+    {"check-add", checking_add},
+    {"check-gemm", checking_gemm},
+    {"check-growth", checking_growth},
 };
 
 void print_row(std::string_view name, const Cost& cost) {

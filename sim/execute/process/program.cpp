@@ -1,4 +1,5 @@
 // The runtime's life in the user's process: the link to davsim, the kernels' modules, and launches from their stubs.
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -80,6 +81,17 @@ void on_program_end(int status, void* /*unused*/) {
     }
 }
 
+/// The time limit reports through the same socket, so it must not strike in the middle of a message.
+void send_whole(int socket, const link::Message& message) {
+    sigset_t time_limit{};
+    sigset_t before{};
+    sigemptyset(&time_limit);
+    sigaddset(&time_limit, SIGALRM);
+    pthread_sigmask(SIG_BLOCK, &time_limit, &before);
+    link::send(socket, message);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
 [[gnu::constructor]] void connect_to_davsim() {
     const char* variable = std::getenv(link::channel_variable);
     if (!variable) {
@@ -94,7 +106,7 @@ void on_program_end(int status, void* /*unused*/) {
     }
     program = new Program{std::move(*setup)};
     const auto send = [socket](link::Message&& message) {
-        link::send(socket, message);
+        send_whole(socket, message);
         if (std::holds_alternative<link::StoppedMessage>(message)) {
             std::fflush(nullptr);
             _exit(1);
