@@ -14,9 +14,23 @@ using namespace davsim;
 
 namespace {
 
-/// The flags that some of an example's pairs can do without, at its default size.
+/// The flags of the pairs that an example can do without at its default size, and why. "Last" is the wait for a
+/// queue's final FreeTensor when the kernel ends, which no access follows.
 const std::map<std::string, std::set<std::string>> redundant_flags = {
-    {"add", {}},
+    // x and y are loaded, and freed, together, so the flags of either cover both. MTE3_V: last.
+    {"add", {"MTE2_V", "MTE3_V", "V_MTE2"}},
+    // Both: last.
+    {"softmax", {"MTE3_V", "V_MTE2"}},
+    // MTE2_V: the wait for the first rows covers the weights, which were loaded before them. The others: last.
+    {"layer_norm", {"MTE2_V", "MTE3_V", "V_MTE2"}},
+    // B's flag to the Cube covers A, which is loaded first, and A's flag back covers B. The others: last.
+    {"gemm", {"FIX_M", "MTE1_M", "MTE1_MTE2", "M_MTE1"}},
+    // MTE1_M: the wait for the first windows covers the filters, which were loaded before them. The others: last.
+    {"conv2d", {"FIX_M", "MTE1_M", "MTE1_MTE2", "M_MTE1"}},
+    // Matmul hands over a workspace that this run does not use again. MTE3_V: last.
+    {"matmul_bias_relu", {"MTE2_MTE3", "MTE3_V", "cross-core"}},
+    {"flash_attention", {}},
+    {"intrinsics", {}},
 };
 
 std::vector<isa::Launch> traces_of(const std::string& source) {
@@ -86,8 +100,7 @@ std::set<std::string> try_each_mutant(isa::Launch launch) {
         const auto& [flag, set_line, wait_line, id] = pair;
         INFO(fmt::format("{} {}, set at line {} and waited for at line {}", flag, id, set_line, wait_line));
         const bool is_needed = !graph.is_safe_without(handovers);
-        CHECK(results::has_error(check::find_races(without(launch, handovers))) == is_needed);
-        fmt::print("DEBUG {} {} {} {}->{} x{} {}\n", launch.kernel, flag, id, set_line, wait_line, handovers.size(), is_needed);
+        CHECK(check::find_races(without(launch, handovers)).empty() == !is_needed);
         if (is_needed) {
             ++caught;
         } else {
