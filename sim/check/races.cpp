@@ -200,7 +200,8 @@ private:
         } else {
             if (is_cached_store(step.shape)) {
                 toucher.use = Use::CachedStore;
-                toucher.ends_with = seen_stores_.contains({step.stream, step.index}) ? step.index : Toucher::not_written_back;
+                toucher.ends_with =
+                    seen_stores_.contains({step.stream, step.index}) ? step.index : Toucher::not_written_back;
             } else if (step.shape.scalar.atomic) {
                 toucher.use = Use::Atomic;
             }

@@ -11,7 +11,7 @@ namespace davsim::check {
 /// The races and the false sharing of a completed launch, between pipes and between cores, whatever its timing.
 /// `auto_sync`: the vendor's compiler orders each Vector instruction after the one before.
 /// `heartbeat` is called often during a long check, and stops it by throwing.
-std::vector<results::Finding> find_races(const isa::Launch& launch, bool auto_sync = true,
-                                         const std::function<void()>& heartbeat = [] {});
+std::vector<results::Finding>
+find_races(const isa::Launch& launch, bool auto_sync = true, const std::function<void()>& heartbeat = [] {});
 
 } // namespace davsim::check

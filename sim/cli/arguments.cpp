@@ -80,7 +80,8 @@ int dispatch(int argc, char** argv) {
     hardware_app.footer("Examples:\n  davsim hw\n  davsim hw ascend910b1 --set cores.count=8 > small.yaml");
 
     ValidateCommand validate;
-    CLI::App& validate_app = *app.add_subcommand("validate", "Predict kernels that were measured on chips, and compare");
+    CLI::App& validate_app =
+        *app.add_subcommand("validate", "Predict kernels that were measured on chips, and compare");
     validate_app.add_option("--only", validate.only, "Only the cases whose id matches")->type_name("REGEX");
     add_list(validate_app, "--set", validate.overrides, "KEY=VALUE", "Change one hardware key, on every chip");
     validate_app.add_option("--jobs", validate.jobs, "Run this many at once (one on each processor)")

@@ -138,11 +138,11 @@ public:
     }
 
     results::Run finish_out_of_time() {
-        results::merge(run_.findings,
-                       {.kind = Fault::Timeout,
-                        .message = fmt::format("the time limit of {:g} s ran out while davsim was timing and checking {}",
-                                               options_.timeout_seconds, kernel_),
-                        .fix = "raise --timeout, or run a smaller problem"});
+        results::merge(run_.findings, {.kind = Fault::Timeout,
+                                       .message = fmt::format(
+                                           "the time limit of {:g} s ran out while davsim was timing and checking {}",
+                                           options_.timeout_seconds, kernel_),
+                                       .fix = "raise --timeout, or run a smaller problem"});
         run_.total_us = simulation_.total_us();
         return std::move(run_);
     }

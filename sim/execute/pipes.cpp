@@ -179,7 +179,9 @@ void Pipes::stop_at_wait(const InternedShape& wait) const {
         if (in_circle) {
             // A circle has no last wait. The one issued first is where a set is missing.
             const std::ranges::subrange circle(std::ranges::find(chain, setter.front().shape), chain.end());
-            const auto issued_at = [&](const InternedShape* one) { return waiting_[index_of(one->shape.pipe)].front().index; };
+            const auto issued_at = [&](const InternedShape* one) {
+                return waiting_[index_of(one->shape.pipe)].front().index;
+            };
             std::ranges::rotate(circle, std::ranges::min_element(circle, {}, issued_at) + 1);
         }
         if (!set_is_stuck || in_circle) {

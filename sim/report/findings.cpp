@@ -31,16 +31,17 @@ std::string quoted_line(const SourceLocation& source, Style style) {
 }
 
 std::string place_of(const SourceLocation& source, Style style) {
-    return style(Ink::Bold, source.file.empty() ? "davsim:" : fmt::format("{}:{}:", printable(source.file), source.line));
+    return style(Ink::Bold,
+                 source.file.empty() ? "davsim:" : fmt::format("{}:{}:", printable(source.file), source.line));
 }
 
 std::string finding_text(const results::Finding& finding, Style style) {
     const SourceLocation first = finding.locations.empty() ? SourceLocation{} : finding.locations[0].source;
     const bool is_error = finding.severity == Severity::Error;
-    std::string text = fmt::format(
-        "{} {} {} [{}]{}\n", place_of(first, style), is_error ? style(Ink::Red, "error:") : style(Ink::Magenta, "warning:"),
-        printable(finding.message), name_of(finding.kind),
-        finding.count > 1 ? fmt::format(" ({} times)", format_count(finding.count)) : "");
+    std::string text = fmt::format("{} {} {} [{}]{}\n", place_of(first, style),
+                                   is_error ? style(Ink::Red, "error:") : style(Ink::Magenta, "warning:"),
+                                   printable(finding.message), name_of(finding.kind),
+                                   finding.count > 1 ? fmt::format(" ({} times)", format_count(finding.count)) : "");
     text += quoted_line(first, style);
     for (size_t i = 0; i < finding.locations.size(); ++i) {
         const auto& [source, note] = finding.locations[i];

@@ -156,14 +156,9 @@ struct Workload {
 };
 
 constexpr Workload workloads[] = {
-    {"compile", short_compilation},
-    {"cached-run", cached_run},
-    {"large-add", large_add},
-    {"large-gemm", large_gemm},
-    {"validate", whole_validation},
-    {"check-add", checking_add},
-    {"check-gemm", checking_gemm},
-    {"check-growth", checking_growth},
+    {"compile", short_compilation}, {"cached-run", cached_run},        {"large-add", large_add},
+    {"large-gemm", large_gemm},     {"validate", whole_validation},    {"check-add", checking_add},
+    {"check-gemm", checking_gemm},  {"check-growth", checking_growth},
 };
 
 void print_row(std::string_view name, const Cost& cost) {

@@ -92,8 +92,7 @@ TEST_CASE("a launch has from 1 to 65535 blocks") {
 
 TEST_CASE("--timeout also ends the timing of a launch, while the program is sending the next") {
     // The kernels run in a moment, but timing them a hundred times over means 1.5 billion requests.
-    const test::Reply reply =
-        test::Shell().run({sizes(), "--timeout", "1", "--warmup", "100", "--", "48", "200", "3"});
+    const test::Reply reply = test::Shell().run({sizes(), "--timeout", "1", "--warmup", "100", "--", "48", "200", "3"});
     CAPTURE(reply.errors);
     REQUIRE(reply.status == 1);
     CHECK(reply.json().at("findings").size() == 1);

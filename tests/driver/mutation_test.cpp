@@ -27,7 +27,7 @@ const std::map<std::string, std::set<std::string>> redundant_flags = {
     {"gemm", {"FIX_M", "MTE1_M", "MTE1_MTE2", "M_MTE1"}},
     // MTE1_M: the wait for the first windows covers the filters, which were loaded before them. The others: last.
     {"conv2d", {"FIX_M", "MTE1_M", "MTE1_MTE2", "M_MTE1"}},
-    // Matmul hands over a workspace that this run does not use again. MTE3_V: last.
+    // Matmul guards its workspace against the next request, and none overwrites it in this run. MTE3_V: last.
     {"matmul_bias_relu", {"MTE2_MTE3", "MTE3_V", "cross-core"}},
     {"flash_attention", {}},
     {"intrinsics", {}},

@@ -194,8 +194,8 @@ private:
                 });
             }
             for (const size_t other : earlier) {
-                if (other != start && !(has_unit_flag(shape) && has_unit_flag(shape_at(other)) &&
-                                        shape.pipe != shape_at(other).pipe)) {
+                if (other != start &&
+                    !(has_unit_flag(shape) && has_unit_flag(shape_at(other)) && shape.pipe != shape_at(other).pipe)) {
                     conflicts_[other + Done - Start].push_back(start);
                 }
             }
