@@ -5,10 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "api/matmul/tscm.h"
 #include "ascendc/data_copy_layout.h"
 #include "ascendc/pipe.h"
-#include "api/matmul/tscm.h"
 #include "base/units.h"
+#include "davsim/checks.h"
 #include "davsim/intrinsics/vector.h"
 
 namespace davsim::ascendc {
@@ -19,6 +20,19 @@ struct CopyRegisters {
     Atomic last_operation = Atomic::Add;
     /// Garbage until something sets it.
     uint64_t pad_bits = 0xCDCDCDCDCDCDCDCD;
+    Site atomic_site = nullptr; ///< The line that last set the mode
+
+    /// The block ends.
+    ~CopyRegisters() {
+        if (atomic.operation != Atomic::None && is_checking()) {
+            report({.kind = Fault::FlagMisuse,
+                    .severity = Severity::Warning,
+                    .message = "the atomic mode is still on when the kernel ends, so the next kernel's stores could "
+                               "be atomic too",
+                    .fix = "call SetAtomicNone after the last atomic store",
+                    .site = atomic_site});
+        }
+    }
 };
 
 constexpr unsigned burst_count_bits = 12;
@@ -84,18 +98,22 @@ uint64_t slice_row_offset(const std::vector<SliceWalk>& walks, uint64_t row) {
 AtomicMode atomic_mode() { return core_state<CopyRegisters>().atomic; }
 
 void set_atomic_mode(AtomicMode mode) {
+    const LibraryCall call;
     auto& registers = core_state<CopyRegisters>();
     registers.atomic = mode;
+    registers.atomic_site = current_site();
     if (mode.operation != Atomic::None) {
         registers.last_operation = mode.operation;
     }
 }
 
 void set_atomic_type(DataType type) {
+    const LibraryCall call;
     set_atomic_mode({type == DataType::None ? Atomic::None : core_state<CopyRegisters>().last_operation, type});
 }
 
 void set_atomic_operation(Atomic operation) {
+    const LibraryCall call;
     core_state<CopyRegisters>().last_operation = operation;
     set_atomic_type(atomic_mode().type);
 }
@@ -146,15 +164,16 @@ void data_copy_pad(Address destination, Address source, const AscendC::DataCopyE
     }
     const uint32_t bytes = wrap_to_field(params.blockLen, padded_length_bits, "blockLen");
     const auto stride = [&](Address side, uint64_t gap) {
-        return side.memory == Memory::Global ? bytes + gap
-                                             : round_up(left_bytes + bytes + right_bytes, block_bytes) + gap * block_bytes;
+        return side.memory == Memory::Global
+                   ? bytes + gap
+                   : round_up(left_bytes + bytes + right_bytes, block_bytes) + gap * block_bytes;
     };
-    copy_padded(destination, source,
-                {wrap_to_field(params.blockCount, burst_count_bits, "blockCount"), bytes,
-                 stride(destination, params.dstStride), stride(source, params.srcStride)},
-                {pad.element_bytes, static_cast<uint8_t>(left_bytes), static_cast<uint8_t>(right_bytes),
-                 registers.pad_bits},
-                registers.atomic);
+    copy_padded(
+        destination, source,
+        {wrap_to_field(params.blockCount, burst_count_bits, "blockCount"), bytes, stride(destination, params.dstStride),
+         stride(source, params.srcStride)},
+        {pad.element_bytes, static_cast<uint8_t>(left_bytes), static_cast<uint8_t>(right_bytes), registers.pad_bits},
+        registers.atomic);
 }
 
 void data_copy_slice(Address destination, Address source, Slice to, Slice from, uint32_t dimensions,
@@ -194,7 +213,9 @@ void fill_global(Address destination, uint64_t elements, uint32_t element_bytes,
     }
     const LocalView spare = spare_view(AscendC::TPosition::VECCALC);
     if (spare.bytes == 0) {
-        stop({.kind = Fault::Capacity, .message = "Fill needs spare UB, and none is left", .fix = "call it before InitBuffer"});
+        stop({.kind = Fault::Capacity,
+              .message = "Fill needs spare UB, and none is left",
+              .fix = "call it before InitBuffer"});
     }
     const auto piece_bytes = static_cast<uint32_t>(std::min<uint64_t>({bytes, spare.bytes, 255 * repeat_bytes}));
     const auto hand_over = [](AscendC::HardEvent event) {

@@ -88,12 +88,18 @@ namespace davsim {
 
 using execute::device;
 
+bool is_checking() { return device().options().check; }
+
 void disown_allocations() {
+    if (!execute::the_device) {
+        return;
+    }
     const auto lock = device().lock();
     device().memory().disown_all();
 }
 
-bool skips_values() { return device().options().timing_only; }
+// `davsim/host.h` makes and compares values without a device too.
+bool skips_values() { return execute::the_device && device().options().timing_only; }
 
 bool skips_copy_of(uint64_t bytes) { return skips_values() && bytes > execute::ValueSkipping::most_real_bytes; }
 

@@ -43,12 +43,13 @@ TEST_CASE("--timing-only runs again with values where the scalar unit needs one,
 }
 
 TEST_CASE("undefined bytes, a leak and an empty loop are found at their lines") {
+    // g++ gives the empty loop the line before it.
     const auto [argument, mark, kind, status] = GENERATE(table<std::string, std::string, std::string, int>({
         {"unwritten", "store", "uninitialized", 1},
         {"leak", "leak", "leak", 0},
         {"spin", "spin", "timeout", 1},
     }));
-    const test::Reply reply = test::Shell().run({values_fixture(), "--timeout", "100", "--", argument});
+    const test::Reply reply = test::Shell().run({values_fixture(), "--cxx", "g++", "--timeout", "100", "--", argument});
     CHECK(reply.status == status);
     REQUIRE(reply.json()["findings"].size() == 1);
     CHECK(reply.json()["findings"][0]["kind"] == kind);

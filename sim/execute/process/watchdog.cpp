@@ -90,7 +90,10 @@ void on_tick(int, siginfo_t*, void*) {
     const uint64_t state = feedings + running.basic_blocks + running.core->launch.instructions() + running.core->stream;
     unchanged_ticks = std::exchange(last_state, state) == state ? unchanged_ticks + 1 : 0;
     if (unchanged_ticks == 2) {
-        end_with(endless_loop(*running.core, nullptr));
+        Problem problem = endless_loop(*running.core, nullptr);
+        // g++ gives an empty loop's one jump the line of the code before it.
+        problem.message += "; an empty loop has no line of its own, so it may be the next one after this line";
+        end_with(problem);
     }
 }
 

@@ -5,6 +5,9 @@
 
 namespace davsim {
 
+/// False with `--no-check`.
+DAVSIM_EXPORT bool is_checking();
+
 /// The device is reset, so the allocations that are live now are no leaks.
 DAVSIM_EXPORT void disown_allocations();
 
