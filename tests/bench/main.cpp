@@ -135,15 +135,15 @@ std::vector<std::string> small_tiles(unsigned tiles) {
 Result checking_add() { return checking_of(small_tiles(100'000)); }
 Result checking_gemm() { return checking_of({fixture("large_gemm.asc")}); }
 
-/// Linear growth is ten times; the rest is room for the processor's caches and for noise.
+/// Linear growth is ten times; the rest is room for noise, which swamps a difference between smaller runs.
 Result checking_growth() {
     const auto cost_of_checks = [](unsigned tiles) {
         const auto [checked, unchecked] = checked_and_unchecked(small_tiles(tiles));
         return Cost{checked.wall_seconds - unchecked.wall_seconds, checked.cpu_seconds - unchecked.cpu_seconds,
                     checked.peak_bytes - std::min(checked.peak_bytes, unchecked.peak_bytes)};
     };
-    const Cost small = cost_of_checks(25'000);
-    const Cost large = cost_of_checks(250'000);
+    const Cost small = cost_of_checks(100'000);
+    const Cost large = cost_of_checks(1'000'000);
     return {large,
             "a tenth of the tiles",
             small,
