@@ -49,7 +49,11 @@ TEST_CASE("one missing flag on 48 cores in 1000 rounds is one finding that names
     for (uint32_t block = 0; block < 48; ++block) {
         for (int round = 0; round < 1000; ++round) {
             const uint64_t share = tensor_address + 256 * block;
-            trace.on(block).add(in, {0, 0}).add(out, {share, 0}).hand_over(Pipe::Mte3, Pipe::Mte2).barrier(Pipe::Scalar);
+            trace.on(block)
+                .add(in, {0, 0})
+                .add(out, {share, 0})
+                .hand_over(Pipe::Mte3, Pipe::Mte2)
+                .barrier(Pipe::Scalar);
         }
     }
     const auto findings = races_of(trace);
@@ -119,4 +123,13 @@ TEST_CASE("a write that only repeats another core's values is a warning") {
     trace.on(0).add(store({64}), {tensor_address, 0}).on(1).add(store({64}), {tensor_address, 0});
     trace.launch.repeated_writes.assign(repeats ? 1 : 0, {1, 0});
     CHECK(races_of(trace).at(0).severity == (repeats ? Severity::Warning : Severity::Error));
+}
+
+TEST_CASE("an atomic copy over a neighbour's plain write is a warning only within the rest of a block") {
+    const uint64_t overlap_bytes = GENERATE(18, 32);
+    isa::Shape atomic = store({64});
+    atomic.transfer.atomic = Atomic::Add;
+    TraceBuilder trace(2);
+    trace.on(0).add(atomic, {tensor_address + overlap_bytes, 0}).on(1).add(store({64}), {tensor_address + 64, 0});
+    CHECK(races_of(trace).at(0).severity == (overlap_bytes < 32 ? Severity::Warning : Severity::Error));
 }

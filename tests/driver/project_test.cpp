@@ -23,10 +23,10 @@ __aicore__ inline float first(float* p) { return *p; }
 static_assert(ORIG_DTYPE_X == 1 && sizeof(float16_t) == 2 && AscendCUtils::GetC0Count(4) == 8);
 
 struct Scale { int32_t factor; int64_t count; };
-enum class Sign : uint8_t { Plus, Minus };
+enum class Polarity : uint8_t { Plus, Minus };
 
 // A C library function's name, with C linkage.
-extern "C" __global__ __aicore__ void div(GM_ADDR data, Scale scale, float bias, Sign sign) {
+extern "C" __global__ __aicore__ void div(GM_ADDR data, Scale scale, float bias, Polarity sign) {
     TPipe pipe;
     TBuf<> buffer;
     pipe.InitBuffer(buffer, AlignUp(Max(1, 2), BLOCK_SIZE) * Min(BUFFER_NUM, 3));
@@ -37,7 +37,7 @@ extern "C" __global__ __aicore__ void div(GM_ADDR data, Scale scale, float bias,
     DataCopy(local, global, {1, scale.count / 8, 0, 0});
     PipeBarrier<PIPE_ALL>();
     Muls(local, local, scale.factor, scale.count);
-    Adds(local, local, sign == Sign::Minus ? -1.0 * first(&bias) : bias, scale.count);
+    Adds(local, local, sign == Polarity::Minus ? -1.0 * first(&bias) : bias, scale.count);
     PipeBarrier<PIPE_ALL>();
     DataCopyPad(global, local, DataCopyExtParams{1, scale.count * sizeof(float), 0, 0, 0});
 }
@@ -121,7 +121,8 @@ TEST_CASE("a host launches by name the kernels of another file, whatever their i
     scratch.write("launches.h", "#include \"aclrtlaunch_div.h\"\n");
     const results::Run run =
         driver::run({.inputs = {scratch.write("main.cpp", project_host), scratch.write("k.cpp", project_kernels)},
-                     .defines = {"ORIG_DTYPE_X=DT_FLOAT16"}, .compiler = compiler});
+                     .defines = {"ORIG_DTYPE_X=DT_FLOAT16"},
+                     .compiler = compiler});
     CHECK(run.program_status == 0);
     CHECK(run.launches.size() == 3);
     REQUIRE(run.findings.size() == 1);

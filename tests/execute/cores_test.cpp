@@ -155,7 +155,7 @@ TEST_CASE("one line that polls many flags in turn is a spin too") {
 }
 
 TEST_CASE("a write of what another block has already written there is marked as a repeat") {
-    TestDevice device;
+    TestDevice device(a2_machine(), {.check = true});
     const auto x = device.upload(std::vector<uint32_t>{1, 1, 1, 1, 1, 1, 1, 1, 1, 2});
     const auto y = device.upload(std::vector<uint32_t>(8));
     const isa::Launch& launch = device.run(
