@@ -52,20 +52,23 @@ void Recorder::append_work(uint64_t basic_blocks, LibraryCost cost, uint64_t tim
 
 void Recorder::record_access(const Control& access, uint64_t address) {
     const auto open = std::ranges::find_if(runs_, [&](const AccessRun& run) {
-        return run.site == running.site && std::memcmp(&run.access, &access, sizeof access) == 0;
+        // Field by field: the caller has just stored them so, and a wider load would stall the host's processor.
+        const Control& other = run.access;
+        return run.site == running.site && other.memory == access.memory && other.access == access.access &&
+               other.bytes == access.bytes && std::memcmp(&other.scalar, &access.scalar, sizeof access.scalar) == 0;
     });
-    const AccessRun fresh{running.site, access, address, address, 0, 1};
+    const auto fresh = [&] { return AccessRun{running.site, access, address, address, 0, 1}; };
     if (open == runs_.end()) {
         if (runs_.size() == most_open_runs) {
             close_runs();
         }
-        runs_.push_back(fresh);
+        runs_.push_back(fresh());
     } else if (open->count == 1 || open->next == address) {
         open->stride_bytes = open->count == 1 ? address - open->first : open->stride_bytes;
         open->next = address + open->stride_bytes;
         ++open->count;
     } else {
-        close(std::exchange(*open, fresh));
+        close(std::exchange(*open, fresh()));
     }
 }
 

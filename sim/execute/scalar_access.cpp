@@ -27,6 +27,26 @@ void track_values(Core& core, Memory memory, const Located& located, unsigned by
     }
 }
 
+template <typename Word>
+uint64_t word_at(const std::byte* data) {
+    Word word = 0;
+    std::memcpy(&word, data, sizeof word);
+    return word;
+}
+
+/// Each common width has its own load: copying into part of a word stalls the host's processor when the word is read.
+uint64_t bits_at(const std::byte* data, unsigned bytes) {
+    switch (bytes) {
+    case 1: return word_at<uint8_t>(data);
+    case 2: return word_at<uint16_t>(data);
+    case 4: return word_at<uint32_t>(data);
+    default:
+        uint64_t bits = 0;
+        std::memcpy(&bits, data, std::min<size_t>(bytes, sizeof bits));
+        return bits;
+    }
+}
+
 } // namespace
 
 std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Access access, isa::ScalarShape how, bool in_struct) {
@@ -101,9 +121,7 @@ uint64_t load(Address address, unsigned bytes, bool bypass_cache) {
     const execute::Entry entry(__builtin_return_address(0));
     const std::byte* data = scalar_access(running_core(), address, bytes, isa::Access::Read,
                                           {.ordered = true, .bypass_cache = bypass_cache});
-    uint64_t bits = 0;
-    std::memcpy(&bits, data, std::min<size_t>(bytes, sizeof bits));
-    return bits;
+    return execute::bits_at(data, bytes);
 }
 
 void store(Address address, unsigned bytes, uint64_t bits, bool bypass_cache) {
