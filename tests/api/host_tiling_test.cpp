@@ -88,12 +88,12 @@ TEST_CASE("the bounds-checked functions write nothing past their capacity") {
     CHECK(std::string(text) == "ab3");
 }
 
-TEST_CASE("a large product gets the manual's recommended tiling") {
+TEST_CASE("a large product gets the manual's base block, and leaves L1's reserve free") {
     const davsim::test::TestDevice device;
     auto search = half_product(6144, 4096, 4096, 24);
     const TCubeTiling t = tiling_from(search);
     CHECK(std::tie(t.usedCoreNum, t.baseM, t.baseN, t.baseK) == std::tuple(24, 128, 256, 64));
-    CHECK(std::tie(t.stepKa, t.depthA1, t.stepKb, t.depthB1, t.dbL0A, t.dbL0B) == std::tuple(8, 16, 4, 8, 2, 2));
+    CHECK(std::tie(t.stepKa, t.depthA1, t.stepKb, t.depthB1, t.dbL0A, t.dbL0B) == std::tuple(4, 8, 4, 8, 2, 2));
 }
 
 TEST_CASE("forced values hold, and splits are even where that costs little") {
@@ -102,7 +102,8 @@ TEST_CASE("forced values hold, and splits are even where that costs little") {
     fixed_base.SetFixSplit(256, 128);
     fixed_base.SetTraverse(mt::MatrixTraverse::FIRSTN);
     TCubeTiling t = tiling_from(fixed_base);
-    CHECK(std::tie(t.singleCoreM, t.singleCoreN, t.baseM, t.baseN, t.iterateOrder) == std::tuple(512, 640, 256, 128, 1));
+    CHECK(std::tie(t.singleCoreM, t.singleCoreN, t.baseM, t.baseN, t.iterateOrder) ==
+          std::tuple(512, 640, 256, 128, 1));
 
     auto fixed_share = half_product(512, 1024, 512, 48);
     t = tiling_from(fixed_share);
@@ -136,10 +137,13 @@ TEST_CASE("every tiling is legal") {
     std::mt19937 random(7); // NOLINT(cert-msc51-cpp): the same cases each time
     const auto up_to = [&](int most) { return 1 + static_cast<int>(random() % most); };
     const auto extent = [&] { return up_to(2) == 1 ? up_to(1 << up_to(14)) : 16 * up_to(200); };
-    const std::pair<mt::DataType, int> types[] = {
-        {mt::DataType::DT_FLOAT16, 16}, {mt::DataType::DT_FLOAT, 32}, {mt::DataType::DT_INT8, 8}, {mt::DataType::DT_INT4, 4}};
+    const std::pair<mt::DataType, int> types[] = {{mt::DataType::DT_FLOAT16, 16},
+                                                  {mt::DataType::DT_FLOAT, 32},
+                                                  {mt::DataType::DT_INT8, 8},
+                                                  {mt::DataType::DT_INT4, 4}};
     for (int round = 0; round < 400; ++round) {
-        const int m = extent(), n = extent(), k = extent(), cores = up_to(48), l1 = 32768 * up_to(16), l0c = 16384 * up_to(8);
+        const int m = extent(), n = extent(), k = extent(), cores = up_to(48), l1 = 32768 * up_to(16),
+                  l0c = 16384 * up_to(8);
         const auto [type, bits] = types[up_to(4) - 1];
         const bool bias = up_to(2) == 1;
         const int multiple = 16 * up_to(5);

@@ -19,6 +19,7 @@ using matmul_tiling::TPosition;
 constexpr int64_t fractal_rows = 16;
 constexpr int64_t accumulator_bytes = 4;
 constexpr int64_t largest_free_base = 256;
+constexpr int64_t reserved_l1_bytes = 256; ///< The vendor's software keeps these for itself
 /// Many kernels handle no tails, so a split with tails must be this much faster than the best without.
 constexpr double tail_penalty = 1.35;
 
@@ -103,13 +104,15 @@ class Search {
 public:
     explicit Search(const MatmulRequest& request)
         : request_(request), a_bits_(element_bits(request.a, "A")), b_bits_(element_bits(request.b, "B")),
-          c_bits_(element_bits(request.c, "C")), bias_bits_(request.has_bias ? element_bits(request.bias, "the bias") : 0),
+          c_bits_(element_bits(request.c, "C")),
+          bias_bits_(request.has_bias ? element_bits(request.bias, "the bias") : 0),
           // A block of 32 B lies along the rows as they are stored.
           m_(axis('M', &Extents::m, request.a.transposed ? a_bits_ : 16)),
           n_(axis('N', &Extents::n, request.b.transposed ? 16 : b_bits_)),
           k_(axis('K', &Extents::k, std::min(a_bits_, b_bits_))), space_(request.space) {
         const auto limit = [](int64_t& bytes, Memory memory) {
-            const auto whole = static_cast<int64_t>(memory_bytes(memory));
+            const auto whole =
+                static_cast<int64_t>(memory_bytes(memory)) - (memory == Memory::L1 ? reserved_l1_bytes : 0);
             bytes = bytes < 0 ? whole : std::min(bytes, whole);
         };
         limit(space_.l1, Memory::L1);
@@ -147,7 +150,7 @@ public:
     }
 
 private:
-    Axis axis(char name, int32_t Extents::*member, int64_t bits) const {
+    Axis axis(char name, int32_t Extents::* member, int64_t bits) const {
         const MatmulRequest& r = request_;
         const Axis made{name,
                         given_or(r.computed.*member, r.whole.*member),
@@ -199,7 +202,8 @@ private:
 
     /// Rough, and only for ranking: the Cube's cycles, plus the loads at 128 B a cycle, plus a start for each block.
     double cycles_of(const Sizes& share, const Sizes& base) const {
-        const double tiles = static_cast<double>(pieces(share.m, base.m)) * static_cast<double>(pieces(share.n, base.n));
+        const double tiles =
+            static_cast<double>(pieces(share.m, base.m)) * static_cast<double>(pieces(share.n, base.n));
         const int64_t products = base.m * base.n * base.k * a_bits_ / (fractal_rows * 8 * fractal_bytes);
         const int64_t block = products + (a_bytes(base) + b_bytes(base)) / 128 + 8;
         return tiles * (static_cast<double>(block) * static_cast<double>(share.k) / static_cast<double>(base.k) +
@@ -231,7 +235,8 @@ private:
     Choice best_split() const {
         const int64_t cores = given_or(request_.cores, 1);
         // Forced shares stand even if they outnumber the cores: the kernel then takes several on each.
-        const Sizes forced = counts_of({given_or(m_.single, m_.extent), given_or(n_.single, n_.extent), given_or(k_.single, k_.extent)});
+        const Sizes forced =
+            counts_of({given_or(m_.single, m_.extent), given_or(n_.single, n_.extent), given_or(k_.single, k_.extent)});
         const int64_t most = std::max(cores, forced.m * forced.n * forced.k);
         std::optional<Choice> best;
         std::optional<Sizes> tried;
@@ -265,7 +270,8 @@ private:
             throw NoTiling(fmt::format("no split over {} cores keeps to SetSingleRange and SetAlignSplit", cores));
         }
         const Sizes least{m_.bases(tried->m).back(), n_.bases(tried->n).back(), k_.bases(tried->k).back()};
-        throw NoTiling(fmt::format("a base block of {} x {} x {} does not fit {}", least.m, least.n, least.k, overflowed(least, 1)));
+        throw NoTiling(fmt::format("a base block of {} x {} x {} does not fit {}", least.m, least.n, least.k,
+                                   overflowed(least, 1)));
     }
 
     static bool has_tail(const Axis& axis, int64_t share) {
@@ -288,7 +294,8 @@ private:
             const int64_t next_b = std::min(blocks, b * b_factor);
             // MDL needs the loads of one operand to nest in those of the other.
             const auto [few, many] = std::minmax({pieces(blocks, next_a), pieces(blocks, next_b)});
-            if (next_a + next_b == a + b || many % few != 0 || l1_bytes(base, a_depth(next_a), b_depth(next_b)) > space_.l1) {
+            if (next_a + next_b == a + b || many % few != 0 ||
+                l1_bytes(base, a_depth(next_a), b_depth(next_b)) > space_.l1) {
                 return false;
             }
             a = next_a;
@@ -316,9 +323,12 @@ private:
 void copy_batch(const MatmulRequest& request, TCubeTiling& t) {
     t.batchM = t.batchN = t.singleBatchM = t.singleBatchN = 1;
     t.BatchNum = request.batch;
-    std::tie(t.ALayoutInfoB, t.ALayoutInfoS, t.ALayoutInfoN, t.ALayoutInfoG, t.ALayoutInfoD) = std::tuple_cat(request.a_layout);
-    std::tie(t.BLayoutInfoB, t.BLayoutInfoS, t.BLayoutInfoN, t.BLayoutInfoG, t.BLayoutInfoD) = std::tuple_cat(request.b_layout);
-    std::tie(t.CLayoutInfoB, t.CLayoutInfoS1, t.CLayoutInfoN, t.CLayoutInfoG, t.CLayoutInfoS2) = std::tuple_cat(request.c_layout);
+    std::tie(t.ALayoutInfoB, t.ALayoutInfoS, t.ALayoutInfoN, t.ALayoutInfoG, t.ALayoutInfoD) =
+        std::tuple_cat(request.a_layout);
+    std::tie(t.BLayoutInfoB, t.BLayoutInfoS, t.BLayoutInfoN, t.BLayoutInfoG, t.BLayoutInfoD) =
+        std::tuple_cat(request.b_layout);
+    std::tie(t.CLayoutInfoB, t.CLayoutInfoS1, t.CLayoutInfoN, t.CLayoutInfoG, t.CLayoutInfoS2) =
+        std::tuple_cat(request.c_layout);
 }
 
 } // namespace
