@@ -21,7 +21,7 @@ davsim_stage(hwconfigs ${PROJECT_SOURCE_DIR}/hwconfigs hwconfigs)
 davsim_stage(silicon ${PROJECT_SOURCE_DIR}/kernels/silicon silicon)
 
 # What a user's program links to.
-add_library(davsim_runtime SHARED $<TARGET_OBJECTS:davsim_api> $<TARGET_OBJECTS:davsim_execute>)
+add_library(davsim_runtime SHARED execute/process/main.cpp $<TARGET_OBJECTS:davsim_api> $<TARGET_OBJECTS:davsim_execute>)
 target_link_libraries(davsim_runtime PRIVATE davsim_link Boost::context hwy::hwy ${CMAKE_DL_LIBS})
 target_link_options(davsim_runtime PRIVATE LINKER:-Bsymbolic-functions)
 

@@ -1,5 +1,7 @@
 // The runtime's life in the user's process: the link to davsim, the kernels' modules, and launches from their stubs.
+#include "execute/process/program.h"
 #include <csignal>
+
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -92,7 +94,30 @@ void send_whole(int socket, const link::Message& message) {
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
-[[gnu::constructor]] void connect_to_davsim() {
+Module& module_for(CoreKind core) {
+    const std::string& path = program->setup.modules[index_of(core)];
+    const auto loaded = program->modules.find(path);
+    return loaded != program->modules.end() ? loaded->second
+                                            : program->modules.emplace(path, load_module(path)).first->second;
+}
+
+[[noreturn]] void refuse_launch(Fault kind, std::string message, std::string fix) {
+    device().stop({kind, Severity::Error, std::move(message), std::move(fix), {{running.site}}});
+}
+
+const link::KernelEntry& kernel_of(Site stub) {
+    const link::CodeSite code = code_site(stub);
+    for (const link::KernelEntry& kernel : program->setup.kernels) {
+        if (!code.empty() && code[0].offset >= kernel.stub_begin && code[0].offset < kernel.stub_end) {
+            return kernel;
+        }
+    }
+    refuse_launch(Fault::Unsupported, "this kernel has no build for the device", "");
+}
+
+} // namespace
+
+void connect_to_davsim() {
     const char* variable = std::getenv(link::channel_variable);
     if (!variable) {
         fail("this program runs on the simulator: start it with `davsim run`");
@@ -121,28 +146,6 @@ void send_whole(int socket, const link::Message& message) {
     start_watchdog(program->setup.options.timeout_seconds);
 }
 
-Module& module_for(CoreKind core) {
-    const std::string& path = program->setup.modules[index_of(core)];
-    const auto loaded = program->modules.find(path);
-    return loaded != program->modules.end() ? loaded->second
-                                            : program->modules.emplace(path, load_module(path)).first->second;
-}
-
-[[noreturn]] void refuse_launch(Fault kind, std::string message, std::string fix) {
-    device().stop({kind, Severity::Error, std::move(message), std::move(fix), {{running.site}}});
-}
-
-const link::KernelEntry& kernel_of(Site stub) {
-    const link::CodeSite code = code_site(stub);
-    for (const link::KernelEntry& kernel : program->setup.kernels) {
-        if (!code.empty() && code[0].offset >= kernel.stub_begin && code[0].offset < kernel.stub_end) {
-            return kernel;
-        }
-    }
-    refuse_launch(Fault::Unsupported, "this kernel has no build for the device", "");
-}
-
-} // namespace
 } // namespace davsim::execute
 
 namespace davsim {
