@@ -120,6 +120,10 @@ DAVSIM_INLINE void launch(Parameters&... arguments) {
 #define __global__ __davsim_global
 #define __kfc_workspace__ __davsim_workspace
 #define __aicore__ __davsim_aicore
+#ifndef __NPU_ARCH__
+// The host's pass sees the #else of a test for Atlas A2, and drops these bodies like any other device function's.
+#define __simd_vf__ __aicore__
+#endif
 #define __host__ __davsim_host
 #define __vector__ __davsim_kind(::davsim::KernelKind::VectorOnly)
 #define __cube__ __davsim_kind(::davsim::KernelKind::CubeOnly)
