@@ -8,6 +8,7 @@
 #   role     `fit` if parameters were set from it; `blind` if its times were withheld from those who set them
 #   twin     a program in this folder, then its defines
 #   limit    the error in time_us that it is allowed, if not the usual one for its role
+#   run_seconds  roughly what a slow case costs davsim, so that the longest start first
 #   time_us  the task's duration, with dispatch
 #   aic, aiv means over the Cube or Vector cores: `core` is the running time, and the others are a pipe's busy time
 #   l2_reads hits and misses, in requests of 128 B
@@ -22,6 +23,7 @@ sources:
         family: add
         role: fit
         twin: [add.asc, BLOCKS=1, TILE=4096, SCALAR_LOOP=1]
+        run_seconds: 15
         time_us: 1239689.1
         aiv: {core: 1239688.63, vector: 0.015, scalar: 1233742.494, mte2: 5916.341, mte3: 2485.465}
       - id: add.case1
@@ -66,6 +68,7 @@ sources:
         family: copy_gm2ub
         role: fit
         twin: [load.asc, TILE_ROWS=1, TILE_COLUMNS=64]
+        run_seconds: 6
         time_us: 564.84
         aiv: {mte2: 548.161}
       - id: copy_gm2ub.s2
@@ -177,40 +180,48 @@ sources:
         family: matmul_api
         role: fit
         twin: [matmul_api.asc, CORE_M=8192, CORE_N=8192, BASE_M=64, BASE_N=64]
+        run_seconds: 45
         time_us: 759363.98
         aic: {core: 759363.46, cube: 141699.459, scalar: 508787.509, mte1: 162104.184, mte2: 582515.828, fixpipe: 34303.063}
       - id: matmul_api.case1
         family: matmul_api
         role: fit
         twin: [matmul_api.asc, CORE_M=8192, CORE_N=8192]
+        run_seconds: 16
         time_us: 249467.08
         aic: {core: 249466.54, cube: 81477.188, scalar: 63608.818, mte1: 52003.703, mte2: 195613.432, fixpipe: 11313.746}
       - id: matmul_api.case2
         family: matmul_api
         role: blind
         twin: [matmul_api.asc, CORE_M=4096, CORE_N=683]
+        run_seconds: 23
       - id: matmul_api.case3
         family: matmul_api
         role: blind
         twin: [matmul_api.asc]
+        run_seconds: 23
       - id: matmul_api.case4
         family: matmul_api
         role: fit
         twin: [matmul_api.asc, MDL=1]
+        run_seconds: 10
         time_us: 5039.86
         aic: {core: 4487.89, cube: 3116.472, scalar: 2073.97, mte1: 2332.914, mte2: 4051.458, fixpipe: 44.749}
       - id: matmul_api.case5
         family: matmul_api
         role: blind
         twin: [matmul_api.asc, MDL=1, DEEP_L1=1]
+        run_seconds: 11
       - id: matmul_api.case6
         family: matmul_api
         role: blind
         twin: [matmul_api.asc, MDL=1, DEEP_L1=1, CORE_M=1024, ROUNDS=2]
+        run_seconds: 10
       - id: matmul_api.case8
         family: matmul_api
         role: blind
         twin: [matmul_api.asc, MDL=1, STATIC_TILING=1, CORE_M=1024, ROUNDS=2]
+        run_seconds: 8
 
   - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/01_matrix_compute/matmul_basic_api_high_performance/mmad.asc
     credit: *samples
@@ -221,12 +232,14 @@ sources:
         family: matmul_basic
         role: fit
         twin: [matmul_basic.asc]
+        run_seconds: 7
         time_us: 4121.16
         aic: {core: 3670.7, cube: 3081.664, scalar: 337.343, mte1: 2538.348, mte2: 3552.248, fixpipe: 160.405}
       - id: matmul_basic.s2
         family: matmul_basic
         role: blind
         twin: [matmul_basic.asc, CORE_M=1024, ROUNDS=2]
+        run_seconds: 8
 
   - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/03_fusion_compute/matmul_gelu_high_performance/mmad_gelu.asc
     credit: *samples
@@ -237,6 +250,7 @@ sources:
         family: matmul_gelu
         role: blind
         twin: [matmul_basic.asc, GELU=1]
+        run_seconds: 8
 
   - origin: shane-kshongmo/vTriton@c54407b26231:perfbound/calibration/microbench/vt_microbench_common.h
     credit: vTriton (Apache-2.0), medians of 45 profiler runs in perfbound/calibration/bench_output
@@ -280,6 +294,7 @@ sources:
         family: mte
         role: fit
         twin: [transfers.asc, KERNEL=gm_to_l1, BLOCKS=20]
+        run_seconds: 7
         time_us: 4355.868
         aic: {core: 4322.858, scalar: 7.845, mte1: 0.003, mte2: 4321.332, fixpipe: 0.001}
       - id: mte_l0c_to_gm
