@@ -18,6 +18,8 @@ ub:
   write_delay: 15 cycles # fitted
 l1:
   size: 512 KiB # platform
+  banks: 2 # manual
+  width: 256 B/cycle # manual
 l0a:
   size: 64 KiB # platform
 l0b:
@@ -32,11 +34,11 @@ fixpipe_buffer:
 launch:
   overhead: 470 ns # fitted
   per_core: 70 ns # fitted
-  block_start: 600 ns # fitted
+  block_start: 750 ns # fitted
 
 sync:
   queue_depth: 32 # manual, for MTE1 and the Cube; assumed for the other pipes
-  flag: 2 cycles # assumed
+  flag: 7 cycles # fitted
   cross_core: 200 ns # fitted
 
 scalar:
@@ -45,9 +47,9 @@ scalar:
   access: 9 cycles # fitted
   library:
     call: 2 cycles # fitted
-    queue_call: 20 cycles # fitted
+    queue_call: 10 cycles # fitted
     matmul_step: 420 cycles # fitted
-    matmul_step_mdl: 320 cycles # fitted
+    matmul_step_mdl: 335 cycles # fitted
     matmul_step_static: 40 cycles # assumed
   cache:
     size: 32 KiB # manual
@@ -95,28 +97,30 @@ paths:
 transfer:
   issue: 19 cycles # fitted
   burst: 0.4 cycles # fitted
-  vector_core_requests: 64 # fitted
-  cube_core_requests: 88 # fitted
-  turn: 2 KiB # assumed
+  vector_core_requests: 48 # fitted
+  cube_core_requests: 64 # fitted
+  turn: 4 KiB # fitted
   local_issue: 1.2 cycles # fitted
   local_latency: 20 cycles # fitted
+  window_setup: 25 cycles # fitted
   window_step: 2 cycles # manual
 
 l2:
   size: 192 MiB # platform
   line: 512 B # assumed: the manual says 128, 256 or 512 B, by chip
   ways: 16 # assumed
-  bandwidth: 6 TB/s # manual: hits read into 48 UBs in its data_copy sample
-  latency: 100 ns # fitted
+  bandwidth: 5.2 TB/s # manual: its data_copy sample
+  latency: 110 ns # fitted
   same_address: 2 ns # assumed
 
 dram:
   size: 64 GiB # platform
   bandwidth: 1.6 TB/s # manual
-  latency: 185 ns # fitted
-  efficiency: 0.93 # fitted
-  same_address: 285 ns # fitted: a whole round trip
-  bypass_request: 192 B # fitted
+  channels: 32 # assumed: four HBM stacks of eight
+  latency: 112 ns # fitted
+  efficiency: 0.95 # fitted
+  same_address: 400 ns # fitted
+  bypass_request: 208 B # fitted
 
 host:
   bandwidth: 25 GB/s # assumed: what PCIe 4.0 x16 sustains

@@ -77,6 +77,11 @@ struct Hardware {
         uint32_t write_delay_cycles = 0;
     } ub_banks;
 
+    struct L1Banks {
+        uint32_t per_group = 0;
+        double bytes_per_cycle = 0; ///< Of one bank of every group
+    } l1_banks;
+
     struct Cube {
         double macs_per_cycle = 0; ///< In fp16
         double issue_cycles = 0;
@@ -106,6 +111,7 @@ struct Hardware {
         uint64_t turn_bytes = 0;
         double local_issue_cycles = 0;
         double local_latency_cycles = 0;
+        double window_setup_cycles = 0;
         double window_step_cycles = 0;
     } transfer;
 
@@ -121,6 +127,7 @@ struct Hardware {
     struct Dram {
         double bytes_per_second = 0;
         double latency_seconds = 0;
+        uint32_t channels = 0;
         double efficiency = 0;
         double same_address_seconds = 0;
         uint64_t bypass_request_bytes = 0;

@@ -74,6 +74,8 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("ub.bank_groups", &chip.ub_banks.groups, None, {.low = 1, .high = 64, .power_of_two = true}, "Groups that consecutive blocks go to in turn");
     keys.add("ub.bank_rows", &chip.ub_banks.rows, None, {.low = 1, .high = 65536, .power_of_two = true}, "Blocks of 32 B in each bank");
     keys.add("ub.write_delay", &chip.ub_banks.write_delay_cycles, Cycles, {1, 63}, "From a repeat's last read to its write");
+    keys.add("l1.banks", &chip.l1_banks.per_group, None, {1, 32}, "Equal ranges of L1, each read or written in a cycle but not both");
+    keys.add("l1.width", &chip.l1_banks.bytes_per_cycle, BytesPerCycle, width, "Of each of those ranges");
 
     keys.add("cube.throughput", &chip.cube.macs_per_cycle, None, {1, 1 << 20}, "fp16 multiply-adds in a cycle");
     keys.add("cube.issue", &chip.cube.issue_cycles, Cycles, cycles, "Gap between two Mmads");
@@ -100,6 +102,7 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("transfer.turn", &transfer.turn_bytes, Bytes, {128, MiB}, "What a pipe may queue at L2 and DRAM before others get a turn");
     keys.add("transfer.local_issue", &transfer.local_issue_cycles, Cycles, cycles, "Gap between two transfers within a core");
     keys.add("transfer.local_latency", &transfer.local_latency_cycles, Cycles, cycles, "From their last read to their end");
+    keys.add("transfer.window_setup", &transfer.window_setup_cycles, Cycles, cycles, "Fixed cost of a convolution load");
     keys.add("transfer.window_step", &transfer.window_step_cycles, Cycles, cycles, "What each step of a convolution's stride adds to a fractal");
 
     keys.add("l2.size", &chip.l2.size_bytes, Bytes, {16 * KiB, 4 * GiB}, "Shared L2 cache, rounded down to whole sets");
@@ -111,8 +114,9 @@ KeyTable keys_of(Hardware& chip) {
 
     keys.add("dram.size", size_of(Memory::Global), Bytes, {MiB, 1024 * GiB}, "Global memory");
     keys.add("dram.bandwidth", &chip.dram.bytes_per_second, Bandwidth, bandwidth, "Reads and writes together");
+    keys.add("dram.channels", &chip.dram.channels, None, {1, 1024}, "Queues that share the bandwidth equally");
     keys.add("dram.latency", &chip.dram.latency_seconds, Time, latency, "What a miss in L2 adds to an access");
-    keys.add("dram.efficiency", &chip.dram.efficiency, None, {0.01, 1}, "Share of the bandwidth that a stream can reach");
+    keys.add("dram.efficiency", &chip.dram.efficiency, None, {0.01, 1}, "Share of its bandwidth that a busy channel reaches");
     keys.add("dram.same_address", &chip.dram.same_address_seconds, Time, latency, "As l2.same_address, for requests that bypass L2");
     keys.add("dram.bypass_request", &chip.dram.bypass_request_bytes, Bytes, {0, 4 * KiB}, "The least bandwidth that such a request uses");
 

@@ -11,8 +11,13 @@ namespace {
 constexpr uint32_t sets_per_page = 128;
 
 /// Each pass over the sets starts this much further on. Plain modulo would pile power-of-two strides on a few sets,
-/// and a random hash would keep parts of a long stream that the chip evicts in order.
-constexpr uint64_t set_rotation = 97;
+/// and a random hash would keep parts of a long stream that the chip evicts in order. The small odd part spreads
+/// strides. The large part keeps cores that move in step away from each other's sets, where jitter would give hits.
+uint64_t rotation_for(uint64_t sets) {
+    constexpr uint64_t small = 97;
+    constexpr uint64_t unit = 768;
+    return small + sets * 5 / 13 / unit * unit;
+}
 
 /// Faster than std::popcount where that is a library call: masks seldom have more than four bits.
 uint32_t count_sectors(uint32_t mask) {
@@ -28,7 +33,7 @@ uint32_t count_sectors(uint32_t mask) {
 Cache::Cache(uint64_t size_bytes, uint64_t line_bytes, uint32_t ways)
     : line_bits_(std::countr_zero(line_bytes)),
       sector_bits_(std::countr_zero(std::min<uint64_t>(line_bytes, sector_bytes))), ways_(ways),
-      sets_(std::max<uint64_t>(1, size_bytes / line_bytes / ways)),
+      sets_(std::max<uint64_t>(1, size_bytes / line_bytes / ways)), rotation_(rotation_for(sets_)),
       sets_reciprocal_(ceil_div<uint64_t>(uint64_t{1} << 63, sets_)), pages_(ceil_div(sets_, sets_per_page)) {}
 
 /// Division would be the slowest step of a lookup. This is exact while number * sets is below 2^63.
@@ -38,13 +43,13 @@ uint64_t Cache::divided_by_sets(uint64_t number) const {
 
 Cache::Place Cache::place_of(uint64_t line) const {
     const uint64_t pass = divided_by_sets(line);
-    const uint64_t rotated = line + set_rotation * pass;
+    const uint64_t rotated = line + rotation_ * pass;
     return {static_cast<uint32_t>(rotated - divided_by_sets(rotated) * sets_), static_cast<uint32_t>(pass)};
 }
 
 uint64_t Cache::address_of(Place place) const {
     const uint64_t pass = place.tag;
-    return (pass * sets_ + (place.set + sets_ - set_rotation * pass % sets_) % sets_) << line_bits_;
+    return (pass * sets_ + (place.set + sets_ - rotation_ * pass % sets_) % sets_) << line_bits_;
 }
 
 uint32_t Cache::sectors_in(uint64_t line, uint64_t begin, uint64_t end) const {
@@ -93,6 +98,11 @@ Cache::Outcome Cache::access(uint64_t address, uint32_t bytes, bool write) {
         const uint32_t wanted = sectors_in(number, address, end);
         outcome.hit_bytes += count_sectors(wanted & line.valid) << sector_bits_;
         outcome.miss_bytes += count_sectors(wanted & ~line.valid) << sector_bits_;
+        if (!write && (wanted & ~line.valid) != 0) {
+            const uint32_t whole = sectors_in(number, 0, UINT64_MAX);
+            outcome.fetched_bytes += count_sectors(whole & ~line.valid) << sector_bits_;
+            line.valid |= whole;
+        }
         line.valid |= wanted;
         line.dirty |= write ? wanted : 0;
         std::copy_backward(ways, ways + way, ways + way + 1);

@@ -6,7 +6,7 @@
 
 namespace davsim::timing {
 
-/// A line is filled and written back in sectors of this size, which is also what the chip's hit counters count.
+/// A line is written and written back in sectors of this size, which is also what the chip's hit counters count.
 constexpr uint32_t sector_bytes = 128;
 
 class Cache {
@@ -15,6 +15,7 @@ public:
     struct Outcome {
         uint32_t hit_bytes = 0;
         uint32_t miss_bytes = 0;
+        uint32_t fetched_bytes = 0; ///< A read that misses brings in the rest of its line too
         uint32_t written_back_bytes = 0;
         uint64_t written_back_line = 0; ///< The address of the last dirty line that was evicted
     };
@@ -55,6 +56,7 @@ private:
     uint32_t sector_bits_;
     uint32_t ways_;
     uint32_t sets_;
+    uint64_t rotation_;
     uint64_t sets_reciprocal_;
     /// Made on first use, so that a large cache costs only what a launch touches.
     std::vector<std::vector<Line>> pages_;

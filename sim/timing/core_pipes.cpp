@@ -52,6 +52,9 @@ bool Core::run_work(Pipe pipe, const Cost& cost, const Issued& issued) {
         }
         state.free_at += cost.occupancy + conflicts;
         end = state.free_at + cost.latency;
+        if (std::optional<TransferEngine>& loads = state_of(Pipe::Mte2).engine; loads && cost.l1_read != 0) {
+            loads->yield_to({start, state.free_at}, issued.instruction->addresses[1], cost.l1_read);
+        }
     }
     if (issued.ticket.own != UnitFlags::none) {
         unit_flags_.record(issued.ticket, {start + cost.latency, state.free_at + cost.latency});
@@ -69,6 +72,9 @@ bool Core::start_work(Pipe pipe, const Cost& cost, const Issued& issued) {
     if (cost.unit_flag != isa::UnitFlag::Off &&
         !wait_until(pipe, unit_flags_.earliest_start(issued.ticket, cost.occupancy), Stall::UnitFlag)) {
         return false;
+    }
+    if (cost.runs_alone) {
+        wait_until(pipe, state.drained_at, Stall::Barrier);
     }
     state.freed_slots.push(state.free_at);
     wait_until(pipe, state.free_at + cost.setup, Stall::MaskSetup);

@@ -102,6 +102,15 @@ void price_transfer(const Hardware& hardware, const isa::Shape& shape, Cost& cos
     cost.occupancy = ticks_of_cycles(issue_cycles + static_cast<double>(shape.transfer.bytes) / rate);
     cost.latency = cost.uses_global_memory ? 0 : ticks_of_cycles(transfer.local_latency_cycles);
     cost.port = Rate(rate);
+    if (shape.transfer.reformat == isa::Reformat::Im2Col) {
+        cost.occupancy += ticks_of_cycles(transfer.window_setup_cycles);
+    }
+    if (shape.pipe == Pipe::Mte1 && shape.transfer.from == Memory::L1 &&
+        shape.transfer.reformat != isa::Reformat::Fill) {
+        cost.l1_read = ticks_of_cycles(static_cast<double>(shape.transfer.bytes) / hardware.l1_banks.bytes_per_cycle);
+    }
+    // On the chip, each of a run of these takes as long as one on its own.
+    cost.runs_alone = shape.transfer.reformat == isa::Reformat::NzToNd;
     cost.unit_flag = shape.transfer.unit_flag;
 }
 

@@ -21,8 +21,10 @@ struct Cost {
     Tick setup = 0; ///< Before the instruction starts; the pipe does not count as busy
     /// Until the pipe can start the next one. For scalar work and accesses, of each. With global memory, a lower bound.
     Tick occupancy = 0;
-    Tick latency = 0; ///< From then until it has ended
-    Rate port;        ///< Of a transfer to or from global memory
+    Tick latency = 0;        ///< From then until it has ended
+    Rate port;               ///< Of a transfer to or from global memory
+    Tick l1_read = 0;        ///< How long a load from L1 keeps writes out of its bank
+    bool runs_alone = false; ///< It starts only when the pipe's earlier work has ended
 };
 
 constexpr unsigned flags_per_core = pipe_count * pipe_count * event_id_count;

@@ -59,7 +59,7 @@ struct MemoryTraffic {
     uint64_t dram_read_bytes = 0;
     uint64_t dram_write_bytes = 0;
     Tick l2_busy = 0;
-    Tick dram_busy = 0;
+    Tick dram_busy = 0; ///< The mean over its channels
 };
 
 struct LaunchTiming {

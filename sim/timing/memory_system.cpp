@@ -4,10 +4,16 @@
 #include <bit>
 
 namespace davsim::timing {
+namespace {
+
+constexpr uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
+
+} // namespace
 
 MemorySystem::MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t cores)
     : tags_(l2), l2_{Rate(hardware.l2.bytes_per_second / hardware.clock_hz)},
-      dram_{Rate(hardware.dram.bytes_per_second * hardware.dram.efficiency / hardware.clock_hz)},
+      channels_(hardware.dram.channels, {Rate(hardware.dram.bytes_per_second * hardware.dram.efficiency /
+                                              hardware.dram.channels / hardware.clock_hz)}),
       l2_latency_(ticks_of_seconds(hardware.l2.latency_seconds, hardware.clock_hz)),
       dram_latency_(ticks_of_seconds(hardware.dram.latency_seconds, hardware.clock_hz)),
       l2_same_address_(ticks_of_seconds(hardware.l2.same_address_seconds, hardware.clock_hz)),
@@ -15,16 +21,24 @@ MemorySystem::MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t
       bypass_request_bytes_(hardware.dram.bypass_request_bytes), recent_(std::bit_ceil(std::max(cores, 4U) * 256)),
       recent_shift_(64 - std::countr_zero(recent_.size())) {}
 
-Tick MemorySystem::Server::serve(uint32_t bytes, Tick now) {
+Span MemorySystem::Server::serve(uint32_t bytes, Tick now) {
     const Tick ticks = rate.ticks_for(bytes);
     busy += ticks;
     free_at = std::max(free_at, now) + ticks;
-    return free_at;
+    return {free_at - ticks, free_at};
+}
+
+/// Consecutive blocks go round the channels. Each round starts at a scrambled one, so that no stride favours a few.
+MemorySystem::Server& MemorySystem::channel_of(uint64_t address) {
+    const uint64_t block = address / request_block_bytes;
+    const uint64_t round = block / channels_.size() * golden_ratio;
+    const uint64_t first = (round ^ round >> 32) * golden_ratio >> 40;
+    return channels_[(first + block) % channels_.size()];
 }
 
 MemorySystem::RecentBlock& MemorySystem::enter_block(const Request& request, Tick sent) {
     const uint64_t number = request.address / request_block_bytes;
-    RecentBlock& block = recent_[number * 0x9E37'79B9'7F4A'7C15 >> recent_shift_];
+    RecentBlock& block = recent_[number * golden_ratio >> recent_shift_];
     if (block.number != number) {
         block = {.number = number, .core = request.core, .started = sent};
         return block;
@@ -44,8 +58,9 @@ MemorySystem::Reply MemorySystem::serve_uncached(const Request& request, Tick no
     }
     traffic_.dram_write_bytes += request.write ? bytes : 0;
     traffic_.dram_read_bytes += !request.write || request.atomic ? bytes : 0;
-    const Tick served = dram_.serve(std::max(bytes, bypass_request_bytes_) * (request.atomic ? 2 : 1), now);
-    return {served, std::max(served, start) + l2_latency_ + dram_latency_, true};
+    const Span served =
+        channel_of(request.address).serve(std::max(bytes, bypass_request_bytes_) * (request.atomic ? 2 : 1), now);
+    return {served.begin, std::max(served.end, start) + l2_latency_ + dram_latency_, true};
 }
 
 MemorySystem::Reply MemorySystem::serve(const Request& request, Tick now, Tick sent) {
@@ -58,25 +73,29 @@ MemorySystem::Reply MemorySystem::serve(const Request& request, Tick now, Tick s
     (request.write ? traffic_.write_miss_bytes : traffic_.read_miss_bytes) += outcome.miss_bytes;
 
     // A plain write allocates without a fetch. Any request waits until the line that it evicts is written back.
-    const uint32_t fetched_bytes = request.write && !request.atomic ? 0 : outcome.miss_bytes;
+    const uint32_t fetched_bytes = request.atomic ? outcome.miss_bytes : outcome.fetched_bytes;
     traffic_.dram_read_bytes += fetched_bytes;
     traffic_.dram_write_bytes += outcome.written_back_bytes;
-    Tick served = l2_.serve(bus_bytes(request), now);
+    Span served = l2_.serve(bus_bytes(request), now);
     const uint32_t dram_bytes = fetched_bytes + outcome.written_back_bytes;
     if (dram_bytes != 0) {
-        served = std::max(served, dram_.serve(dram_bytes, now));
+        const Span dram = channel_of(request.address).serve(dram_bytes, now);
+        served = {std::max(served.begin, dram.begin), std::max(served.end, dram.end)};
     }
-    const Tick start = std::max(served, block.started);
+    const Tick start = std::max(served.end, block.started);
     if (fetched_bytes != 0) {
         block.filled = start + dram_latency_;
     }
-    return {served, std::max(start, block.filled) + l2_latency_, dram_bytes != 0};
+    return {served.begin, std::max(start, block.filled) + l2_latency_, dram_bytes != 0};
 }
 
 MemoryTraffic MemorySystem::traffic() const {
     MemoryTraffic traffic = traffic_;
     traffic.l2_busy = l2_.busy;
-    traffic.dram_busy = dram_.busy;
+    for (const Server& channel : channels_) {
+        traffic.dram_busy += channel.busy;
+    }
+    traffic.dram_busy /= channels_.size();
     return traffic;
 }
 

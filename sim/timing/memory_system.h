@@ -36,8 +36,8 @@ constexpr uint32_t bus_bytes(const Request& request) {
 class MemorySystem {
 public:
     struct Reply {
-        Tick served = 0; ///< It has left the queues of L2 and DRAM
-        Tick done = 0;   ///< The core has the data, or knows that they are written
+        Tick admitted = 0; ///< It has reached the front of the queues of L2 and DRAM
+        Tick done = 0;     ///< The core has the data, or knows that they are written
         bool used_dram = false;
     };
 
@@ -55,7 +55,7 @@ private:
         Tick free_at = 0;
         Tick busy = 0;
 
-        Tick serve(uint32_t bytes, Tick now);
+        Span serve(uint32_t bytes, Tick now);
     };
 
     struct RecentBlock {
@@ -67,11 +67,12 @@ private:
 
     /// Takes the request's place in the line for its block.
     RecentBlock& enter_block(const Request& request, Tick sent);
+    Server& channel_of(uint64_t address);
     Reply serve_uncached(const Request& request, Tick now, Tick start);
 
     Cache& tags_;
     Server l2_;
-    Server dram_;
+    std::vector<Server> channels_; ///< Of DRAM
     Tick l2_latency_;
     Tick dram_latency_;
     Tick l2_same_address_;

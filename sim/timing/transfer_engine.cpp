@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/names.h"
+
 namespace davsim::timing {
 namespace {
 
@@ -14,8 +16,9 @@ constexpr Tick booking_window = 32 * ticks_per_cycle;
 TransferEngine::TransferEngine(const config::Hardware& hardware, CoreKind kind, uint32_t core, MemorySystem& memory)
     : memory_(memory), issue_(ticks_of_cycles(hardware.transfer.issue_cycles)),
       burst_(ticks_of_cycles(hardware.transfer.burst_cycles)), turn_bytes_(hardware.transfer.turn_bytes),
-      request_{.core = core}, in_flight_(kind == CoreKind::Cube ? hardware.transfer.cube_core_requests
-                                                                : hardware.transfer.vector_core_requests) {}
+      l1_bank_bytes_(hardware.memory_bytes[index_of(Memory::L1)] / hardware.l1_banks.per_group), request_{.core = core},
+      in_flight_(kind == CoreKind::Cube ? hardware.transfer.cube_core_requests
+                                        : hardware.transfer.vector_core_requests) {}
 
 void TransferEngine::start(const Cost& cost, const isa::Instruction& instruction, Tick time) {
     cost_ = &cost;
@@ -62,12 +65,23 @@ void TransferEngine::next_burst() {
     find_region();
 }
 
+Tick TransferEngine::lost_to_l1_reads(Tick time) {
+    Tick lost = 0;
+    while (!l1_reads_.empty() && l1_reads_.front().span.begin <= time) {
+        const L1Read read = l1_reads_.pop();
+        const bool collides = time < read.span.end && cost_->shape->transfer.to == Memory::L1 &&
+                              instruction_->addresses[0] / l1_bank_bytes_ == read.bank;
+        lost += collides ? read.ticks : 0;
+    }
+    return lost;
+}
+
 void TransferEngine::send() {
     const Tick now = next_request_at();
     for (Tick sent = now; sending() && sent < now + booking_window; sent = next_request_at()) {
         request_.bytes = std::min<uint64_t>(burst_bytes_left_, cut_bytes_ - (request_.address & (cut_bytes_ - 1)));
         const uint32_t bytes_on_bus = bus_bytes(request_);
-        free_at_ = sent + cost_->port.ticks_for(bytes_on_bus);
+        free_at_ = sent + cost_->port.ticks_for(bytes_on_bus) + lost_to_l1_reads(sent);
         const MemorySystem::Reply reply = memory_.serve(request_, now, sent);
         done_at_ = std::max(done_at_, reply.done);
         in_flight_[oldest_] = done_at_;
@@ -82,7 +96,7 @@ void TransferEngine::send() {
         // Back-pressure: a turn begins once the one before is being served, so pipes share bandwidth evenly whatever
         // the size of their transfers. A hit is served at once, so it is the turn's first wait for DRAM that counts.
         if (bytes_this_turn_ == 0 || (reply.used_dram && !turn_reached_dram_)) {
-            turn_served_at_ = reply.served;
+            turn_served_at_ = reply.admitted;
             turn_reached_dram_ = reply.used_dram;
         }
         bytes_this_turn_ += bytes_on_bus;

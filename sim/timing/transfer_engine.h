@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "timing/costs.h"
+#include "timing/fifo.h"
 #include "timing/memory_system.h"
 
 namespace davsim::timing {
@@ -23,11 +24,21 @@ public:
     /// Sends the next request, which must be due, and those that closely follow it.
     void send();
 
+    /// A load reads L1 at `address` during `span`. A transfer that is then writing the same bank loses `ticks`.
+    void yield_to(Span span, uint64_t address, Tick ticks) { l1_reads_.push({span, address / l1_bank_bytes_, ticks}); }
+
     /// Once all is sent: when the port can take another transfer, and when this one ends.
     Tick free_at() const { return free_at_; }
     Tick done_at() const { return std::max(done_at_, free_at_); }
 
 private:
+    struct L1Read {
+        Span span;
+        uint64_t bank = 0;
+        Tick ticks = 0;
+    };
+
+    Tick lost_to_l1_reads(Tick time);
     void find_region();
     void begin_burst();
     void next_burst();
@@ -36,6 +47,7 @@ private:
     Tick issue_;
     Tick burst_;
     uint64_t turn_bytes_;
+    uint64_t l1_bank_bytes_;
 
     const Cost* cost_ = nullptr;
     const isa::Instruction* instruction_ = nullptr;
@@ -44,6 +56,7 @@ private:
     uint64_t burst_bytes_left_ = 0;
     uint32_t cut_bytes_ = 0;
     Request request_;
+    Fifo<L1Read> l1_reads_;
 
     /// When each of the latest requests is done, as a ring. They end in order.
     std::vector<Tick> in_flight_;

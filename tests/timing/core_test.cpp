@@ -170,6 +170,10 @@ TEST_CASE("Transfers within a core run at the width of their path") {
     CHECK(per_fractal(Memory::L0A, 3) == about(16));
     CHECK(per_fractal(Memory::L0B, 16) == about(18));
 
+    isa::Shape windows = transfer(Mte1, Memory::L1, Memory::L0A, {fractal_bytes, 10});
+    windows.transfer.reformat = isa::Reformat::Im2Col;
+    CHECK(cycles(cube_trace().add(windows), {"transfer.window_setup=25"}) == 25 + 20 + 10);
+
     isa::Shape quantize = transfer(Fixpipe, Memory::L0C, Memory::L1, {6400});
     CHECK(cycles(cube_trace().add(quantize)) == 50 + 10);
     quantize.regions[1].run_bytes *= 4;

@@ -55,14 +55,25 @@ TEST_CASE("The cache agrees with a list kept in order of use") {
     }
 }
 
-TEST_CASE("A line fills sector by sector, and remembers its address") {
+TEST_CASE("A line is written sector by sector, and remembers its address") {
     timing::Cache cache(192 * MiB, 512, 16);
     const uint64_t line = 60 * GiB + 512;
     CHECK(cache.access(line + 130, 2, true).miss_bytes == 128);
     const timing::Cache::Outcome whole = cache.access(line, 512, false);
     CHECK(whole.hit_bytes == 128);
     CHECK(whole.miss_bytes == 384);
+    CHECK(whole.fetched_bytes == 384);
     CHECK(cache.dirty_lines() == std::vector{line});
+}
+
+TEST_CASE("A read that misses fetches its whole line") {
+    const TraceBuilder trace = TraceBuilder().add(load({128})).barrier(Mte2).add(load({128}), {0, 384});
+    CHECK(cycles(trace) == about(300 + 100));
+    const timing::MemoryTraffic traffic = timed(trace.launch).memory;
+    CHECK(traffic.read_miss_bytes == 128);
+    CHECK(traffic.read_hit_bytes == 128);
+    CHECK(traffic.dram_read_bytes == 512);
+    CHECK(cycles(trace, {"l2.line=128"}) == about(300 + 300));
 }
 
 TEST_CASE("A power-of-two stride spreads over the sets") {
@@ -137,6 +148,33 @@ TEST_CASE("All cores together reach the bandwidth of DRAM or L2, and no more") {
     CHECK((2970 < hits && hits <= 3000));
 }
 
+TEST_CASE("A block uses one channel of DRAM, and any stride uses them all") {
+    // A channel takes 1024 cycles for a block.
+    const std::vector<std::string> chip{"dram.bandwidth=4GB/s", "dram.channels=8", "transfer.turn=1MiB"};
+    CHECK(cycles(TraceBuilder().add(load({512})), chip) == about(1024 + 300));
+    CHECK(cycles(TraceBuilder().add(load({8 * 512})), chip) < 2 * 1024);
+    const int64_t stride = GENERATE(1024, 4096, 16384, 24576, 1 << 20);
+    CHECK(cycles(TraceBuilder().add(load({512, 4096, stride})), chip) == Approx(4096 * 1024 / 8).epsilon(0.2));
+}
+
+TEST_CASE("A load from L1 holds up writes to its own bank only") {
+    const auto with_read_at = [](uint64_t address) {
+        TraceBuilder trace(1, KernelKind::CubeOnly);
+        trace.add(transfer(Mte2, Memory::Global, Memory::L1, {128 * KiB})).basic_blocks(10);
+        return cycles(trace.add(transfer(Mte1, Memory::L1, Memory::L0B, {32 * KiB}), {0, address}));
+    };
+    CHECK(with_read_at(256 * KiB) == about(510 + 300));
+    CHECK(with_read_at(128 * KiB) == about(510 + 128 + 300));
+}
+
+TEST_CASE("FixPipe ends one conversion to rows before it starts the next") {
+    isa::Shape drain = transfer(Fixpipe, Memory::L0C, Memory::Global, {4096});
+    const auto of_two = [&] { return cycles(TraceBuilder(1, KernelKind::CubeOnly).add(drain).add(drain)); };
+    CHECK(of_two() == about(60 + 100));
+    drain.transfer.reformat = isa::Reformat::NzToNd;
+    CHECK(of_two() == about(2 * (56 + 100)));
+}
+
 TEST_CASE("Dirty lines stay in L2 until they are evicted, which takes DRAM's time") {
     timing::Chip chip(round_chip({"l2.size=1MiB", "dram.bandwidth=32GB/s"}));
     const timing::LaunchTiming written = chip.run(TraceBuilder().add(store({MiB})).launch);
@@ -196,7 +234,8 @@ TEST_CASE("Small transfers starve no core and are not starved") {
         }
     }
     const timing::LaunchTiming timing = timing::Chip(config::load_hardware()).run(trace.launch);
-    CHECK(timing.memory.dram_busy > timing.duration * 0.95);
+    // Streams collide on some channels and leave others idle, so DRAM is never quite full.
+    CHECK(timing.memory.dram_busy > timing.duration * 0.9);
     for (const timing::CoreTiming& core : timing.cores) {
         CHECK(core.running > timing.duration * 0.9);
     }
@@ -217,7 +256,7 @@ TEST_CASE("A lone small transfer does not queue behind all that other cores have
 TEST_CASE("The scalar unit stalls once for each line that its cache misses") {
     const isa::Shape read = scalar_access(Memory::Global, isa::Access::Read);
     CHECK(cycles(TraceBuilder().add(read, {0, 16, 4})) == about(300 + 16 * 5));
-    // The second line is in the sector that L2 has just fetched.
+    // The second line is in the line that L2 has just fetched.
     CHECK(cycles(TraceBuilder().add(read, {0, 17, 4})) == about(400 + 17 * 5));
     CHECK(cycles(TraceBuilder().add(read, {64, 17, static_cast<uint64_t>(-4)})) == about(400 + 17 * 5));
 

@@ -28,7 +28,9 @@ inline config::Hardware round_chip(const std::vector<std::string>& changes = {})
                                       "paths.reformat=64",
                                       "transfer.issue=0",
                                       "transfer.burst=0",
+                                      "transfer.turn=2KiB",
                                       "transfer.local_issue=0",
+                                      "transfer.window_setup=0",
                                       "transfer.local_latency=10",
                                       "transfer.vector_core_requests=128",
                                       "transfer.cube_core_requests=256",
@@ -38,6 +40,7 @@ inline config::Hardware round_chip(const std::vector<std::string>& changes = {})
                                       "dram.latency=200ns",
                                       "dram.bandwidth=1000TB/s",
                                       "dram.efficiency=1",
+                                      "dram.channels=1",
                                       "dram.same_address=0ns",
                                       "dram.bypass_request=0"};
     settings.insert(settings.end(), changes.begin(), changes.end());
