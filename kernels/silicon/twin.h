@@ -41,7 +41,10 @@ struct Share {
 // The first takers get one more each, until the remainder is gone.
 __aicore__ constexpr Share share_of(uint32_t total, uint32_t takers, uint32_t taker) {
     const uint32_t each = total / takers, remainder = total % takers;
-    return {taker * each + smaller(taker, remainder), each + (taker < remainder)};
+    if (taker < remainder) {
+        return {taker * (each + 1), each + 1};
+    }
+    return {taker * each + remainder, each};
 }
 
 // The second pipe goes on when the first has come this far.
