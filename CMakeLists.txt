@@ -19,7 +19,8 @@ option(DAVSIM_UNITY "Compile sources in batches: a clean build is faster, and th
 option(DAVSIM_SANITIZE "Build with AddressSanitizer and UBSan (g++)" OFF)
 
 if(DAVSIM_SANITIZE)
-    set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+    # Optimising instrumented code takes longer than running it as it is.
+    set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1")
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
     # Users' programs load the runtime, so they must load the sanitizer's library before it, whatever compiled them.

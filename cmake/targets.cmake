@@ -29,6 +29,8 @@ function(davsim_keep_out_of_batches)
         file(STRINGS ${source} includes_itself REGEX "^#define HWY_TARGET_INCLUDE" LIMIT_COUNT 1)
         if(includes_itself)
             set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+            # Highway is far too slow without inlining.
+            set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS $<$<BOOL:${DAVSIM_SANITIZE}>:-O1>)
         endif()
     endforeach()
 endfunction()

@@ -69,9 +69,9 @@ TEST_CASE("Breaking a queue's rules is an error only where the chip would fail")
     CHECK(findings_of([](TPipe&, InQueue& q) { q.DeQue<float>(); }) == "error:queue-misuse");
     CHECK(findings_of([](TPipe&, InQueue&) { InQueue().AllocTensor<float>(); }) == "error:queue-misuse");
     CHECK(findings_of([](TPipe&, InQueue& q) {
-              for (int i = 0; i < 3; ++i) {
-                  q.AllocTensor<float>();
-              }
+              q.AllocTensor<float>();
+              q.AllocTensor<float>();
+              q.AllocTensor<float>();
           }) == "error:queue-misuse");
     CHECK(findings_of([](TPipe&, InQueue& q) { q.AllocTensor<float>(); }) == "warning:leak");
     CHECK(findings_of([](TPipe&, InQueue& q) { q.EnQue(q.AllocTensor<float>()); }) == "warning:leak");
@@ -134,7 +134,7 @@ TEST_CASE("Pools share memory, and Reset starts again from the bottom") {
               offsets.push_back(buffer.Get<float>().davsim_address().value);
               PopStackBuffer<float, TPosition::VECCALC>(rest);
               offsets.push_back(rest.davsim_address().value);
-              for (int i = 0; i < 2000; ++i) {
+              for (int i = 0; i < 2000; ++i) { // NOLINT(bugprone-inc-dec-in-conditions): inside CHECK
                   pipe.Reset();
                   pipe.InitBuffer(queue, 1, 4096);
                   pass_one_tensor(queue);

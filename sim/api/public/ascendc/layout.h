@@ -37,7 +37,7 @@ inline constexpr bool is_tuple<std::tuple<Parts...>> = true;
 template <typename T>
 inline constexpr bool is_constant = std::is_empty_v<T>;
 template <typename... Parts>
-inline constexpr bool is_constant<std::tuple<Parts...>> = (is_constant<Parts> && ...);
+inline constexpr bool is_constant<std::tuple<Parts...>> = std::conjunction_v<std::bool_constant<is_constant<Parts>>...>;
 
 template <std::size_t first = 0, typename Shape>
 constexpr auto coordinates_in(const Shape& shape) {
