@@ -28,7 +28,8 @@ Polling::Watch& Polling::watch_read(isa::ByteRange bytes, const std::byte* data,
         return watch;
     }
     core_.launch.count_fruitless_poll(weight);
-    if (++watch.repeats <= eager_repeats || watch.repeats % patient_period == 0) {
+    ++watch.repeats;
+    if (watch.repeats <= eager_repeats || watch.repeats % patient_period == 0) {
         const std::vector<std::byte> seen(data, data + (bytes.end - bytes.begin));
         core_.wait({.is_over = [&] { return !std::equal(seen.begin(), seen.end(), data); },
                     .site = running.site,
