@@ -134,7 +134,7 @@ TEST_CASE("Pools share memory, and Reset starts again from the bottom") {
               offsets.push_back(buffer.Get<float>().davsim_address().value);
               PopStackBuffer<float, TPosition::VECCALC>(rest);
               offsets.push_back(rest.davsim_address().value);
-              for (int i = 0; i < 2000; ++i) { // NOLINT(bugprone-inc-dec-in-conditions): inside CHECK
+              for (int i = 0; i < 2000; ++i) {
                   pipe.Reset();
                   pipe.InitBuffer(queue, 1, 4096);
                   pass_one_tensor(queue);

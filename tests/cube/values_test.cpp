@@ -186,6 +186,7 @@ TEST_CASE("a product has the reference's bits for every type, shape and instruct
         const ProductCase made(dice, random_product(dice, type, sparse));
         CAPTURE(type, sparse, round, made.m, made.n, made.k);
         std::vector<uint32_t> expected;
+        expected.reserve(made.m * made.n);
         for (size_t i = 0; i < made.m * made.n; ++i) {
             expected.push_back(made.expected(i / made.n, i % made.n));
         }

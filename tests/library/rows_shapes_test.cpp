@@ -32,7 +32,7 @@ TEMPLATE_TEST_CASE("Sum and Mean add up the true length of each row", "[rows]", 
         sums = b.read(dst);
         Mean<T, float>(dst, src, b.tmp(mean_bytes), {m, k, n});
         means = b.read(dst);
-    }) == "");
+    }).empty());
     Errors errors;
     for (size_t r = 0; r < m; ++r) {
         errors.add(sums[r], total(slice(x, r * k, n)));
@@ -79,7 +79,7 @@ TEMPLATE_TEST_CASE("Pattern reductions work along either axis", "[rows]", Patter
         any = b.read(flags);
         ReduceAll<uint8_t, P>(flags, b.tensor<uint8_t>(common), tmp_for(GetReduceAllMaxMinTmpSize, ge::DT_UINT8), extents, true);
         all = b.read(flags);
-    }) == "");
+    }).empty());
     Errors errors;
     for (size_t i = 0; i < results; ++i) {
         const Doubles line = along_rows ? slice(x, i * k, length) : slice(x, i, length, k);
@@ -102,7 +102,7 @@ TEST_CASE("ReduceXorSum adds up exclusive ors", "[rows]") {
         const auto dst = b.output<int16_t>(1);
         ReduceXorSum(dst, b.tensor<int16_t>({5, -1, 12}), b.tensor<int16_t>({3, 6, 12}), b.tmp(96), 3);
         sum = b.read(dst);
-    }) == "");
+    }).empty());
     CHECK(sum[0] == (5 ^ 3) + (-1 ^ 6));
 }
 
@@ -127,7 +127,7 @@ TEMPLATE_TEST_CASE("TopK is a stable sort cut short", "[rows]", half, float) {
             TopK<T, false, true>(dst, order, src, {}, finished, tmp, k, {}, {outer, inner, inner}, is_largest);
         }
         values = b.read(dst), indices = b.read(order);
-    }) == "");
+    }).empty());
     Errors errors;
     for (size_t r = 0; r < outer; ++r) {
         const Doubles row = slice(x, r * inner, inner);
@@ -154,7 +154,7 @@ TEMPLATE_TEST_CASE("Broadcast repeats along either axis and writes no further", 
         const auto src = b.tensor<T>(counting(size_t{from[0]} * from[1])), dst = b.output<T>(m * n + 1);
         axis == 0 ? Broadcast<T, 2, 0>(dst, src, to, from, b.tmp(least)) : BroadCast<T, 2, 1>(dst, src, to, from, b.tmp(least));
         y = b.read(dst);
-    }) == "");
+    }).empty());
     Doubles expected(y.size());
     for (uint32_t i = 0; i < m * n; ++i) {
         expected[i] = 1 + (axis == 0 ? i % n : i / n);
@@ -183,7 +183,7 @@ TEMPLATE_TEST_CASE("Pad widens rows to whole blocks and UnPad narrows them", "[r
         Pad(dst, b.tensor<T>(counting(size_t{m} * n)), {left, right, -3}, tmp, tiling);
         UnPad(back, dst, {0, right}, tmp, narrow_tiling);
         wide = b.read(dst), narrow = b.read(back);
-    }) == "");
+    }).empty());
     for (uint32_t i = 0; i < m * k; ++i) {
         const uint32_t column = i % k, element = i / k * n + column - left;
         expected_wide.push_back(column < left || column >= left + n ? -3.0 : element + 1.0);
@@ -207,7 +207,7 @@ TEMPLATE_TEST_CASE("Transpose moves heads and turns matrices", "[rows]", int16_t
         const auto dst = b.output<T>(scene == 2 ? count / n * 16 : count);
         Transpose(dst, b.tensor<T>(counting(count)), b.tmp(32), static_cast<TransposeType>(scene), tiling);
         y = b.read(dst);
-    }) == "");
+    }).empty());
     Errors errors;
     for (uint32_t i = 0; i < count; ++i) {
         const uint32_t row = i / 16 % s, column = i / (16 * s) % (d / 16) * 16 + i % 16, head = i / (s * d) % n, batch = i / (n * s * d);
@@ -238,7 +238,7 @@ TEST_CASE("TransData goes to both fractal formats and back", "[rows]") {
         TransData<to_z>(as_z, src, tmp, TransDataParams<decltype(plain), decltype(z)>{plain, z});
         TransData<from_z>(second, as_z, tmp, TransDataParams<decltype(z), decltype(plain)>{z, plain});
         in_c0 = b.read(as_c0), in_z = b.read(as_z), back_from_c0 = b.read(first), back_from_z = b.read(second);
-    }) == "");
+    }).empty());
     Errors errors;
     for (uint32_t i = 0; i < count; ++i) {
         const uint32_t pixel = i % pitch, depth = i / pitch % d, channel = i / pitch / d % c, image = i / pitch / d / c;

@@ -121,6 +121,7 @@ TEST_CASE("ReduceSum adds repeats in order for a count, and as a tree for a mask
         Real in_order = 0;
         for (uint32_t repeat = 0; repeat < m.repeats; ++repeat) {
             std::vector<Real> leaves;
+            leaves.reserve(m.per_repeat);
             for (uint32_t lane = 0; lane < m.per_repeat; ++lane) {
                 leaves.push_back(m.value(m.area + repeat * m.per_repeat + lane));
             }

@@ -74,7 +74,7 @@ struct CompareLanes {
             shape.regions.push_back(
                 {Memory::Ub, isa::Access::Write, 0, 0, uint64_t{walk.repeats()} * walk.lanes_per_repeat() / 8});
         }
-        for (uint8_t source = 1; source <= (form == Form::Scalar ? 1 : 2); ++source) {
+        for (unsigned source = 1; source <= (form == Form::Scalar ? 1 : 2); ++source) {
             OperandWalk(walk, {bits_of(type), strides[source - 1]}).describe(shape, source, isa::Access::Read);
         }
         return shape;
@@ -135,7 +135,7 @@ struct SelectLanes {
         require_width(type, 16, 32, "Select");
         const Walk walk(lanes, bits_of(type));
         isa::Shape shape = walk.shape("Select", isa::VectorCost::Compare, type, 0);
-        for (uint8_t operand = 0; operand <= (form == Form::Scalar ? 1 : 2); ++operand) {
+        for (unsigned operand = 0; operand <= (form == Form::Scalar ? 1 : 2); ++operand) {
             OperandWalk(walk, {bits_of(type), strides[operand]})
                 .describe(shape, operand, operand == 0 ? isa::Access::Write : isa::Access::Read);
         }
