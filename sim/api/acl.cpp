@@ -118,7 +118,8 @@ aclError queue_copy(void* destination, size_t capacity, const void* source, size
     if (bytes == 0) {
         return ACL_SUCCESS;
     }
-    if (const aclError error = source == nullptr ? null_argument() : check_write(destination, capacity, bytes, stream)) {
+    if (const aclError error =
+            source == nullptr ? null_argument() : check_write(destination, capacity, bytes, stream)) {
         return error;
     }
     return status_of(davsim::host_copy(destination, source, bytes, {davsim::stream_of(stream), asynchronous}),

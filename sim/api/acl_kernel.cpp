@@ -54,7 +54,9 @@ aclError aclrtBinaryLoadFromFile(const char* /*path*/, aclrtBinaryLoadOptions* /
     return hand_out(binary, &kernel_handles());
 }
 
-aclError aclrtBinaryUnLoad(aclrtBinHandle binary) { return binary == &kernel_handles() ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM; }
+aclError aclrtBinaryUnLoad(aclrtBinHandle binary) {
+    return binary == &kernel_handles() ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+}
 
 aclError aclrtBinaryGetFunction(aclrtBinHandle /*binary*/, const char* name, aclrtFuncHandle* function) {
     const LibraryCall call;
@@ -95,7 +97,8 @@ aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, 
             const uint64_t taken = kernel->parameter_bytes[i];
             const uint64_t given = i < list->size() ? (*list)[i].size() : 0;
             if (taken == 0 || given < taken) {
-                return launch_refused(fmt::format("{} takes {} B as argument {}, and is given {} B", kernel->name, taken, i + 1, given));
+                return launch_refused(
+                    fmt::format("{} takes {} B as argument {}, and is given {} B", kernel->name, taken, i + 1, given));
             }
             values.push_back((*list)[i].data());
         }

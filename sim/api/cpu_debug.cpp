@@ -46,7 +46,8 @@ void release_shared(void* pointer) {
 
 uint8_t* readable_by_cores(uint8_t* pointer) {
     const LibraryCall call;
-    const uint64_t bytes = pointer == nullptr || is_device_pointer(pointer) ? 0 : std::min(readable_bytes_at(pointer), most_host_bytes);
+    const uint64_t bytes =
+        pointer == nullptr || is_device_pointer(pointer) ? 0 : std::min(readable_bytes_at(pointer), most_host_bytes);
     void* copy = bytes == 0 ? nullptr : allocate(bytes);
     if (copy == nullptr) {
         return pointer;

@@ -28,7 +28,9 @@ void raise_top(LocalView view) {
 
 void check_fits_pool(const Arena& arena, Memory memory, uint64_t end_bytes) {
     if (arena.pool.position == static_cast<uint8_t>(AscendC::TPosition::MAX)) {
-        stop({.kind = Fault::QueueMisuse, .message = "the TBufPool has no memory", .fix = "call InitBufPool on it first"});
+        stop({.kind = Fault::QueueMisuse,
+              .message = "the TBufPool has no memory",
+              .fix = "call InitBufPool on it first"});
     }
     if (memory != arena.pool.memory) {
         stop({.kind = Fault::QueueMisuse, .message = "the buffer's position is not in its TBufPool's memory"});
@@ -220,8 +222,8 @@ LocalView part_of(LocalView buffer, uint32_t offset_bytes, uint32_t bytes) {
     const LibraryCall call;
     const uint64_t end_bytes = uint64_t{offset_bytes} + bytes;
     if (end_bytes > buffer.bytes) {
-        const std::string message = "the tensor ends " + std::to_string(end_bytes) + " B into a TBuf of " +
-                                    std::to_string(buffer.bytes) + " B";
+        const std::string message =
+            "the tensor ends " + std::to_string(end_bytes) + " B into a TBuf of " + std::to_string(buffer.bytes) + " B";
         report({.kind = Fault::OutOfBounds,
                 .severity = Severity::Warning,
                 .message = message.c_str(),

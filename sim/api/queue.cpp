@@ -9,9 +9,7 @@ namespace {
 
 Queue& queue_numbered(QueueState& state, QueueNumber number) {
     if (number == 0 || number > state.queues.size()) {
-        stop({.kind = Fault::QueueMisuse,
-              .message = "the queue has no buffers",
-              .fix = "call InitBuffer on it first"});
+        stop({.kind = Fault::QueueMisuse, .message = "the queue has no buffers", .fix = "call InitBuffer on it first"});
     }
     return state.queues[number - 1];
 }
@@ -91,8 +89,8 @@ bool push_tensor(QueueState& state, QueueNumber number, LocalView tensor, PipePa
     if (buffer != nullptr && !buffer->allocated) {
         warn_of_misuse(queue, "EnQue is given a tensor that has been freed", "call FreeTensor after the last DeQue");
     }
-    queue.enqueued.push_back({buffer != nullptr ? buffer->view : tensor, current_site(),
-                              raise_flag(state, pipes, {.queue = number})});
+    queue.enqueued.push_back(
+        {buffer != nullptr ? buffer->view : tensor, current_site(), raise_flag(state, pipes, {.queue = number})});
     return true;
 }
 
@@ -110,7 +108,7 @@ PipePair pipes_of(Route route) {
         {Memory::Ub, Memory::Global, {Pipe::Vector, Pipe::Mte3}},
         {Memory::Ub, Memory::Ub, {Pipe::Mte2, Pipe::Mte3}},
         {Memory::Global, Memory::L1, {Pipe::Mte2, Pipe::Mte1}},
-{Memory::Ub, Memory::L1, {Pipe::Mte2, Pipe::Mte1}},
+        {Memory::Ub, Memory::L1, {Pipe::Mte2, Pipe::Mte1}},
         {Memory::Global, Memory::L0A, {Pipe::Mte2, Pipe::Cube}},
         {Memory::Global, Memory::L0B, {Pipe::Mte2, Pipe::Cube}},
         {Memory::L1, Memory::Global, {Pipe::Mte2, Pipe::Mte3}},
@@ -147,7 +145,8 @@ void retire_queues(QueueState& state, const Arena& arena) {
             continue;
         }
         for (EnqueuedTensor& tensor : queue.enqueued) {
-            warn_of_leak(tensor.site, "a tensor that is enqueued here is never dequeued", "pair each EnQue with a DeQue");
+            warn_of_leak(tensor.site, "a tensor that is enqueued here is never dequeued",
+                         "pair each EnQue with a DeQue");
             consume_flag(state, tensor.ready);
         }
         for (QueueBuffer& buffer : queue.buffers) {
@@ -187,7 +186,8 @@ void free_tensor(QueueNumber number, LocalView tensor) {
     QueueBuffer* buffer = buffer_of(state, tensor);
     const auto origin = static_cast<QueueNumber>(tensor.buffer / most_buffers);
     if (buffer == nullptr) {
-        warn_of_misuse(queue, "FreeTensor is given a tensor that no queue allocated", "free only what AllocTensor gave");
+        warn_of_misuse(queue, "FreeTensor is given a tensor that no queue allocated",
+                       "free only what AllocTensor gave");
         return;
     }
     if (!buffer->allocated) {
@@ -195,7 +195,8 @@ void free_tensor(QueueNumber number, LocalView tensor) {
         return;
     }
     if (origin != number) {
-        warn_of_misuse(queue, "FreeTensor is given a tensor of another queue", "free it on the queue that allocated it");
+        warn_of_misuse(queue, "FreeTensor is given a tensor of another queue",
+                       "free it on the queue that allocated it");
     }
     buffer->allocated = false;
     buffer->release = raise_flag(state, {queue.pipes.to, queue.pipes.from}, {.queue = origin, .releases_buffer = true});

@@ -36,7 +36,8 @@ int64_t system_cycle() {
     const LibraryCall call;
     report({.kind = Fault::Unsupported,
             .severity = Severity::Warning,
-            .message = "GetSystemCycle and PrintTimeStamp give a rising count and not a time, because davsim times a kernel after it runs",
+            .message = "GetSystemCycle and PrintTimeStamp give a rising count and not a time, because davsim times a "
+                       "kernel after it runs",
             .fix = "read times from the report"});
     return static_cast<int64_t>(instructions_issued()) + ++core_state<SystemRegisters>().cycle_reads;
 }

@@ -46,7 +46,8 @@ void for_each_patch(const isa::Region& region, uint64_t address, Visit&& visit) 
             const uint64_t within_block = at % block_bytes;
             const uint64_t first_block = at % page_bytes / block_bytes;
             const uint64_t width = std::min(block_bytes - within_block, end - at);
-            const uint64_t blocks = width < block_bytes ? 1 : std::min(page_blocks - first_block, (end - at) / block_bytes);
+            const uint64_t blocks =
+                width < block_bytes ? 1 : std::min(page_blocks - first_block, (end - at) / block_bytes);
             const auto byte_mask = static_cast<uint32_t>(bit_run(within_block, width));
             if (at / page_bytes != page || count == patches.size()) {
                 flush();

@@ -31,7 +31,8 @@ std::string peaks_of(const config::Hardware& chip) {
            row("L2", format_si(chip.l2.bytes_per_second, "B/s")) +
            row("DRAM", format_si(chip.dram.bytes_per_second, "B/s")) +
            row("Host link", format_si(chip.host.bytes_per_second, "B/s")) +
-           row("To keep the Cube busy", fmt::format("{:.0f} operations a byte from DRAM", cube_flops / chip.dram.bytes_per_second));
+           row("To keep the Cube busy",
+               fmt::format("{:.0f} operations a byte from DRAM", cube_flops / chip.dram.bytes_per_second));
 }
 
 } // namespace

@@ -13,10 +13,10 @@ int validate_command(const ValidateCommand& command) {
         check_writable(command.json_file);
     }
     Progress progress;
-    const std::vector<validate::Prediction> predictions =
-        validate::predict(cases, {.overrides = command.overrides,
-                                  .jobs = command.jobs,
-                                  .progress = [&](std::string_view activity) { progress.show(activity); }});
+    const std::vector<validate::Prediction> predictions = validate::predict(
+        cases, {.overrides = command.overrides, .jobs = command.jobs, .progress = [&](std::string_view activity) {
+                    progress.show(activity);
+                }});
     progress.show("");
 
     const validate::Accuracy accuracy = validate::accuracy_of(predictions);

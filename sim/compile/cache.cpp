@@ -30,7 +30,7 @@ Descriptor lock_directory(const fs::path& dir, int operation) {
     Descriptor lock(::open(dir.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     // Some network file systems have no locks: only somebody else's lock is a refusal.
     return lock && (::flock(lock.number(), operation | LOCK_NB) == 0 || errno != EWOULDBLOCK) ? std::move(lock)
-                                                                                                : Descriptor();
+                                                                                              : Descriptor();
 }
 
 std::vector<fs::path> children_of(const fs::path& dir) {
@@ -86,8 +86,8 @@ std::optional<Program> read_if_current(const fs::path& dir) {
 }
 
 [[noreturn]] void refuse_cache(const fs::path& dir, std::string_view cause) {
-    throw InputError(fmt::format("cannot use the cache {}: {}. Set DAVSIM_CACHE to a directory of your own",
-                                 dir.string(), cause));
+    throw InputError(
+        fmt::format("cannot use the cache {}: {}. Set DAVSIM_CACHE to a directory of your own", dir.string(), cause));
 }
 
 } // namespace
@@ -106,7 +106,7 @@ Cache::Cache(const fs::path& root, uint64_t limit_bytes)
     : dir_(fs::absolute(root) / "compiled-programs"), limit_bytes_(limit_bytes) {
     std::error_code error;
     fs::create_directories(root, error);
-    struct stat status {};
+    struct stat status{};
     if ((::mkdir(dir_.c_str(), S_IRWXU) != 0 && errno != EEXIST) || ::stat(dir_.c_str(), &status) != 0) {
         refuse_cache(dir_, error ? error.message() : std::strerror(errno));
     }

@@ -43,7 +43,7 @@ std::vector<std::string> tested_includes(const std::string& text) {
 } // namespace
 
 std::string status_stamp(const fs::path& path) {
-    struct stat status {};
+    struct stat status{};
     if (::stat(path.c_str(), &status) != 0 || S_ISDIR(status.st_mode)) {
         return "absent";
     }

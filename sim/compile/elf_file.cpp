@@ -33,7 +33,9 @@ ElfFile read_elf(const std::filesystem::path& path) {
         throw InputError("a source has too many functions: the limit is about 20,000");
     }
     const auto sections = table_at<Elf64_Shdr>(bytes, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
-    const auto name_in = [&](uint32_t table, uint32_t offset) { return &bytes.at(sections.at(table).sh_offset + offset); };
+    const auto name_in = [&](uint32_t table, uint32_t offset) {
+        return &bytes.at(sections.at(table).sh_offset + offset);
+    };
 
     ElfFile file;
     file.sections.resize(sections.size());

@@ -20,7 +20,7 @@ struct ElfSymbol {
 struct ElfSection {
     std::string name;
     std::vector<uint32_t> references; ///< Symbols, by index. Only in object files.
-    bool is_retained = false; ///< The linker keeps it though nothing refers to it
+    bool is_retained = false;         ///< The linker keeps it though nothing refers to it
 };
 
 struct ElfFile {

@@ -12,8 +12,10 @@ namespace {
 
 /// How the path or the file name of a part of Ascend C starts.
 constexpr std::string_view vendor_header_starts[] = {
-    "kernel_operator_", "kernel_struct_", "kernel_common.h", "kernel_macros.h", "kernel_tensor.h", "kernel_event.h", "kernel_basic_intf.h",
-    "basic_api/", "adv_api/", "lib/activation/", "lib/math/", "lib/matmul/", "lib/matrix/", "lib/normalization/", "lib/pad/", "lib/reduce/"};
+    "kernel_operator_", "kernel_struct_",      "kernel_common.h", "kernel_macros.h",    "kernel_tensor.h",
+    "kernel_event.h",   "kernel_basic_intf.h", "basic_api/",      "adv_api/",           "lib/activation/",
+    "lib/math/",        "lib/matmul/",         "lib/matrix/",     "lib/normalization/", "lib/pad/",
+    "lib/reduce/"};
 
 /// Empty if the header is none of these.
 std::string contents_of(const std::filesystem::path& header) {
@@ -26,11 +28,15 @@ std::string contents_of(const std::filesystem::path& header) {
     if (path.starts_with(launcher_prefix) && is_word(stem)) {
         return fmt::format("#include \"acl/acl.h\"\n{} {};\n", launcher_marker, stem.substr(launcher_prefix.size()));
     }
-    const auto starts = [&](std::string_view start) { return path.starts_with(start) || (stem + ".h").starts_with(start); };
+    const auto starts = [&](std::string_view start) {
+        return path.starts_with(start) || (stem + ".h").starts_with(start);
+    };
     if (std::ranges::none_of(vendor_header_starts, starts)) {
         return "";
     }
-    return fmt::format("#include \"{}\"\n", stem.ends_with("_tiling") ? "tiling/tiling_api.h" : has("matmul") ? "lib/matmul_intf.h" : "kernel_operator.h");
+    return fmt::format("#include \"{}\"\n", stem.ends_with("_tiling") ? "tiling/tiling_api.h"
+                                            : has("matmul")           ? "lib/matmul_intf.h"
+                                                                      : "kernel_operator.h");
 }
 
 } // namespace

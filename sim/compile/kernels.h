@@ -24,7 +24,8 @@ std::set<std::string> vector_functions_in(const Unit& unit);
 
 /// Pairs each kernel with its stub in `executable`, which is empty if the program has no `main`. Throws InputError if
 /// a kernel's kinds disagree, or it needs a global that only the host initialises.
-std::vector<link::KernelEntry> find_kernels(const std::array<DeviceBuild, 2>& builds, const std::set<std::string>& vector_functions, const ElfFile& executable);
+std::vector<link::KernelEntry> find_kernels(const std::array<DeviceBuild, 2>& builds,
+                                            const std::set<std::string>& vector_functions, const ElfFile& executable);
 
 /// "scale<half, 128>" for a kernel's symbol.
 std::string readable_name(const std::string& symbol);

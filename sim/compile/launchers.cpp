@@ -46,22 +46,25 @@ void Launchers::survey(const Unit& unit) {
 
 std::string Launchers::declaration(std::string_view kernel) const {
     const auto found = parameters_.find(kernel);
-    return found == parameters_.end() ? ""
-                                      : fmt::format("extern \"C\" uint32_t {}{}(uint32_t davsim_blocks, void* davsim_stream{})",
-                                                    launcher_prefix, kernel, found->second);
+    return found == parameters_.end()
+               ? ""
+               : fmt::format("extern \"C\" uint32_t {}{}(uint32_t davsim_blocks, void* davsim_stream{})",
+                             launcher_prefix, kernel, found->second);
 }
 
 std::string Launchers::definitions(const KernelDeclaration& kernel) const {
     std::string text;
     if (!kernel.is_template && wanted_.contains(kernel.name)) {
-        text = fmt::format(" {} {{ ::davsim::language::launch_named({}, davsim_blocks, davsim_stream", declaration(kernel.name), kernel.name);
+        text = fmt::format(" {} {{ ::davsim::language::launch_named({}, davsim_blocks, davsim_stream",
+                           declaration(kernel.name), kernel.name);
         for (size_t n = 0; n < kernel.parameters.size(); ++n) {
             text += fmt::format(", davsim_{}", n);
         }
         text += "); return 0; }";
     }
     if (!kernel.is_template && uses_handles_) {
-        text += fmt::format(" static const bool davsim_offered_{0} = ::davsim::language::offer(\"{0}\", {0});", kernel.name);
+        text += fmt::format(" static const bool davsim_offered_{0} = ::davsim::language::offer(\"{0}\", {0});",
+                            kernel.name);
     }
     return text;
 }

@@ -48,7 +48,8 @@ const Family families[] = {
      "it is a raw intrinsic of the Cube. DataCopy, LoadData and Fixpipe do the same"},
     {{"aclnn", "aclop"}, "it is in the vendor's library of operators, and davsim runs kernels from their sources"}};
 
-constexpr std::string_view vendor_prefixes[] = {"AscendC::", "matmul::", "matmul_tiling::", "platform_ascendc::", "aclrt", "ACL_"};
+constexpr std::string_view vendor_prefixes[] = {
+    "AscendC::", "matmul::", "matmul_tiling::", "platform_ascendc::", "aclrt", "ACL_"};
 
 struct Missing {
     std::string name;
@@ -100,7 +101,9 @@ std::string explain_missing_name(const std::string& message) {
             return fmt::format("{} is not supported by davsim{}", name, message.substr(suggestion));
         }
         if (missing->is_header) {
-            return fmt::format("cannot find {}. If it is yours, give its folder with -I; if it is the vendor's, it is not supported by davsim", name);
+            return fmt::format("cannot find {}. If it is yours, give its folder with -I; if it is the vendor's, it is "
+                               "not supported by davsim",
+                               name);
         }
         // After `using namespace AscendC`, nothing tells the vendor's names from the user's.
         if (missing->scope.empty() && name.size() > 2 && (std::isupper(name[0]) != 0 || name.starts_with("asc_"))) {

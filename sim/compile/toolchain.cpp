@@ -48,7 +48,8 @@ bool names_device_macro(std::string_view text) {
            text.find("__CCE_AICORE__") != std::string_view::npos;
 }
 
-Toolchain::Toolchain(std::filesystem::path compiler, const BuildOptions& options, std::filesystem::path generated_headers)
+Toolchain::Toolchain(std::filesystem::path compiler, const BuildOptions& options,
+                     std::filesystem::path generated_headers)
     : compiler_(std::move(compiler)), options_(options), generated_headers_(std::move(generated_headers)) {
     is_clang_ = run_process(command({"--version"})).output.find("clang") != std::string::npos;
 }
@@ -80,8 +81,8 @@ Command Toolchain::preprocess(const std::string& source, std::optional<CoreKind>
     }
     // A compiler takes a name that starts with one of these for an option, or for a file of options.
     const bool ambiguous = source.starts_with('-') || source.starts_with('@');
-    add(result, {"-I", header_dir(), "-idirafter", generated_headers_, "-include", header_dir() / "davsim/language.h", "-x", "c++",
-                 ambiguous ? "./" + source : source});
+    add(result, {"-I", header_dir(), "-idirafter", generated_headers_, "-include", header_dir() / "davsim/language.h",
+                 "-x", "c++", ambiguous ? "./" + source : source});
     return result;
 }
 

@@ -34,7 +34,8 @@ size_t token_length(std::string_view rest) {
     if (is_word_character(rest[0])) {
         const bool number = is_digit(rest[0]);
         size_t end = 1;
-        while (end < rest.size() && (is_word_character(rest[end]) || (number && (rest[end] == '\'' || rest[end] == '.')))) {
+        while (end < rest.size() &&
+               (is_word_character(rest[end]) || (number && (rest[end] == '\'' || rest[end] == '.')))) {
             ++end;
         }
         const std::string_view word = rest.substr(0, end);

@@ -36,7 +36,8 @@ const std::string& LineTable::user_name_of(const std::string& path) {
 
 void LineTable::look_up(const std::string& file, const std::string& offsets) {
     // Each address comes back, and after it a "file:line" for each function that is inlined there, innermost first.
-    std::istringstream answer(run_process({.arguments = {"addr2line", "-a", "-i", "-e", file}, .input = offsets}).output);
+    std::istringstream answer(
+        run_process({.arguments = {"addr2line", "-a", "-i", "-e", file}, .input = offsets}).output);
     SourceLocation* location = nullptr;
     for (std::string line; std::getline(answer, line);) {
         const size_t colon = line.rfind(':');

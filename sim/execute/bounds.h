@@ -14,7 +14,7 @@ struct Allocation;
 
 struct Located {
     std::byte* data = nullptr;
-    uint64_t address = 0; ///< As the trace has it
+    uint64_t address = 0;                   ///< As the trace has it
     const Allocation* allocation = nullptr; ///< Null in local memory
 };
 

@@ -40,16 +40,17 @@ void Footprint::place(Core& core, const Issued& instruction) {
     for (const isa::Region& region : instruction.shape->compact_regions) {
         const OperandUse& use = instruction.shape->operands[region.operand];
         const std::byte* operand = instruction.operands[region.operand];
-        const Storage home = storage_of(
-            core, use.memory, use.memory == Memory::Global ? device().memory().nearest(operand + use.span.begin) : nullptr);
+        const Storage home =
+            storage_of(core, use.memory,
+                       use.memory == Memory::Global ? device().memory().nearest(operand + use.span.begin) : nullptr);
         regions.push_back(
             {&region, region.memory == use.memory ? home : storage_of(core, region.memory), operand - home.data});
     }
 }
 
 bool Footprint::reads_are_defined() const {
-    return std::ranges::all_of(regions,
-                               [](const PlacedRegion& placed) { return !placed.region->reads() || placed.is_defined(); });
+    return std::ranges::all_of(
+        regions, [](const PlacedRegion& placed) { return !placed.region->reads() || placed.is_defined(); });
 }
 
 void Footprint::mark_written(bool defined) const {

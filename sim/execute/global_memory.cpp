@@ -75,7 +75,8 @@ void GlobalMemory::disown_all() {
 void GlobalMemory::add_image(std::byte* data, uint64_t bytes) {
     // At the top of the arena, so that the addresses of tensors do not depend on the size of the code.
     const uint64_t address = AddressSpace::arena_bytes - (images_.size() + 1) * 4 * GiB;
-    const Allocation image{.address = address, .bytes = bytes, .data = data, .is_image = true, .defined = marks_for(bytes, true)};
+    const Allocation image{
+        .address = address, .bytes = bytes, .data = data, .is_image = true, .defined = marks_for(bytes, true)};
     images_.push_back(&allocations_.emplace(address, image).first->second);
 }
 

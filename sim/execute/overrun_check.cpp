@@ -57,9 +57,12 @@ void OverrunCheck::note_overrun(const InternedShape& instruction, const PlacedRe
             continue;
         }
         placed.for_each_range([&](isa::ByteRange range) {
-            const isa::ByteRange hit{std::max(range.begin, victim.range().begin), std::min(range.end, victim.range().end)};
+            const isa::ByteRange hit{std::max(range.begin, victim.range().begin),
+                                     std::min(range.end, victim.range().end)};
             placed.storage.defined->for_each_stretch(hit, true, [&](isa::ByteRange data) {
-                const auto known = [&](const Spill& spill) { return spill.victim == victim && spill.bytes.overlaps(data); };
+                const auto known = [&](const Spill& spill) {
+                    return spill.victim == victim && spill.bytes.overlaps(data);
+                };
                 if (spills_.size() < most_spills && std::ranges::none_of(spills_, known)) {
                     spills_.push_back({victim, data, problem});
                 }

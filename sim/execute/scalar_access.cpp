@@ -9,7 +9,8 @@
 namespace davsim::execute {
 namespace {
 
-void track_values(Core& core, Memory memory, const Located& located, unsigned bytes, isa::Access access, bool in_struct) {
+void track_values(Core& core, Memory memory, const Located& located, unsigned bytes, isa::Access access,
+                  bool in_struct) {
     const Storage storage = storage_of(core, memory, located.allocation);
     const int64_t offset = located.data - storage.data;
     const isa::ByteRange range{offset, offset + bytes};
@@ -49,7 +50,8 @@ uint64_t bits_at(const std::byte* data, unsigned bytes) {
 
 } // namespace
 
-std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Access access, isa::ScalarShape how, bool in_struct) {
+std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Access access, isa::ScalarShape how,
+                         bool in_struct) {
     const bool is_global = address.memory == Memory::Global;
     if (!core_has(core.info.core, address.memory)) {
         return static_cast<std::byte*>(pointer_to(address));
@@ -107,7 +109,8 @@ void raw_access(Core& core, const void* pointer, size_t bytes, isa::Access acces
     }
     // The scalar unit moves at most a word at a time.
     for (size_t done = 0; done < bytes; done += sizeof(uint64_t)) {
-        scalar_access(core, address + done, std::min(bytes - done, sizeof(uint64_t)), access, {}, bytes > sizeof(uint64_t));
+        scalar_access(core, address + done, std::min(bytes - done, sizeof(uint64_t)), access, {},
+                      bytes > sizeof(uint64_t));
     }
 }
 

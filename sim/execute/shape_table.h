@@ -33,7 +33,7 @@ struct InternedShape {
     isa::Shape shape;
     std::array<OperandUse, 3> operands;
     std::vector<isa::Region> compact_regions; ///< The shape's, each in the fewest runs
-    std::array<bool, 2> runs_on{}; ///< By CoreKind: the core has its pipes and memories
+    std::array<bool, 2> runs_on{};            ///< By CoreKind: the core has its pipes and memories
 };
 
 /// Any instruction that computes no values.

@@ -69,15 +69,16 @@ void report_atomic(const InternedShape& store, const Share& share, const Allocat
 
 } // namespace
 
-const Origin* UndefinedCheck::origin_of(const Storage& storage, int64_t offset, Site reader, std::string_view name) const {
+const Origin* UndefinedCheck::origin_of(const Storage& storage, int64_t offset, Site reader,
+                                        std::string_view name) const {
     if (const Origin* known = storage.defined->origin_at(offset)) {
         return known;
     }
     const DeclaredBuffer* buffer = core_.buffers.holding({static_cast<uint64_t>(offset), storage.memory});
     const Site buffer_site = buffer ? buffer->site : nullptr;
-    return device().keep({reader,
-                          fmt::format("{} read bytes of {} here that nothing had written", name, name_of(storage.memory)),
-                          storage.allocation ? storage.allocation->site : buffer_site});
+    return device().keep(
+        {reader, fmt::format("{} read bytes of {} here that nothing had written", name, name_of(storage.memory)),
+         storage.allocation ? storage.allocation->site : buffer_site});
 }
 
 // The widest gap is the likeliest fault: the others may be padding.
@@ -148,25 +149,25 @@ void UndefinedCheck::judge_scalar_read(const Storage& storage, isa::ByteRange by
         return;
     }
     const Origin* origin = nullptr;
-    storage.defined->for_each_stretch(
-        bytes, false, [&](isa::ByteRange gap) { origin = origin_of(storage, gap.begin, running.site, "the scalar unit"); });
-    reads_.insert(
-        reads_.begin(),
-        {is_error ? data : nullptr,
-         undefined_problem(is_error ? Severity::Error : Severity::Warning,
-                           fmt::format("the scalar unit reads {} B of {} at offset {}, which are {}undefined",
-                                       bytes.end - bytes.begin, name_of(storage.memory), bytes.begin,
-                                       storage.defined->none(bytes) ? "" : "partly "),
-                           is_error ? "write the value before it is read, and check the index"
-                                    : "this is harmless if they are padding",
-                           running.site, *origin)});
+    storage.defined->for_each_stretch(bytes, false, [&](isa::ByteRange gap) {
+        origin = origin_of(storage, gap.begin, running.site, "the scalar unit");
+    });
+    reads_.insert(reads_.begin(),
+                  {is_error ? data : nullptr,
+                   undefined_problem(is_error ? Severity::Error : Severity::Warning,
+                                     fmt::format("the scalar unit reads {} B of {} at offset {}, which are {}undefined",
+                                                 bytes.end - bytes.begin, name_of(storage.memory), bytes.begin,
+                                                 storage.defined->none(bytes) ? "" : "partly "),
+                                     is_error ? "write the value before it is read, and check the index"
+                                              : "this is harmless if they are padding",
+                                     running.site, *origin)});
 }
 
 void UndefinedCheck::before_register_read() {
     if (undefined_reduction_ && core_.pipes.last(Pipe::Vector).index == undefined_reduction_index_) {
-        device().report(undefined_problem(Severity::Error, "the scalar unit reads a reduction of bytes that are undefined",
-                                          "reduce only the elements that were written", running.site,
-                                          *undefined_reduction_));
+        device().report(
+            undefined_problem(Severity::Error, "the scalar unit reads a reduction of bytes that are undefined",
+                              "reduce only the elements that were written", running.site, *undefined_reduction_));
     }
 }
 

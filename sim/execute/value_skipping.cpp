@@ -47,7 +47,8 @@ void ValueSkipping::require_registers() const {
 }
 
 void stop_for_values(std::string_view reader, Site site) {
-    device().stop({Fault::Uninitialized, Severity::Error, fmt::format("{} reads a skipped value", reader), "", {{site}}});
+    device().stop(
+        {Fault::Uninitialized, Severity::Error, fmt::format("{} reads a skipped value", reader), "", {{site}}});
 }
 
 } // namespace davsim::execute

@@ -23,7 +23,8 @@ std::string Style::bar(Ink ink, double fraction, int width) const {
 
 std::string printable(std::string_view text) {
     std::string clean(text);
-    std::ranges::replace_if(clean, [](unsigned char c) { return (c < ' ' && c != '\t' && c != '\n') || c == 0x7f; }, '?');
+    std::ranges::replace_if(
+        clean, [](unsigned char c) { return (c < ' ' && c != '\t' && c != '\n') || c == 0x7f; }, '?');
     return clean;
 }
 

@@ -22,7 +22,9 @@ std::vector<PipePair> pipe_pairs(const Figures& predicted, const Figures& measur
         }
         pairs.push_back(std::move(pair));
     }
-    const auto busy_us = [](const PipePair& pair) { return pair.pipe == whole_core ? 0 : pair.us.measured.value_or(0); };
+    const auto busy_us = [](const PipePair& pair) {
+        return pair.pipe == whole_core ? 0 : pair.us.measured.value_or(0);
+    };
     if (const auto most = std::ranges::max_element(pairs, {}, busy_us); most != pairs.end()) {
         most->busiest = busy_us(*most) > 0;
     }

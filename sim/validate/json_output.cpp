@@ -17,7 +17,8 @@ Json time_json(const Pair& us) {
 
 Json case_json(const Comparison& one) {
     const Prediction& run = one.prediction;
-    Json json{{"id", run.of.id}, {"family", run.of.family}, {"chip", run.of.chip}, {"role", run.of.blind ? "blind" : "fit"}};
+    Json json{
+        {"id", run.of.id}, {"family", run.of.family}, {"chip", run.of.chip}, {"role", run.of.blind ? "blind" : "fit"}};
     json.update(time_json(one.time_us));
     json["limit"] = run.of.limit;
     json["cores"] = json["pipes"] = {{"aiv", nullptr}, {"aic", nullptr}};
@@ -49,8 +50,10 @@ std::string accuracy_json(const Accuracy& accuracy, const std::vector<std::strin
         json["cases"].push_back(case_json(one));
     }
     for (const Summary& summary : accuracy.summaries) {
-        json["errors"][summary.figure] = {
-            {"cases", summary.count}, {"mean", summary.mean}, {"worst", summary.worst}, {"worst_case", summary.worst_case}};
+        json["errors"][summary.figure] = {{"cases", summary.count},
+                                          {"mean", summary.mean},
+                                          {"worst", summary.worst},
+                                          {"worst_case", summary.worst_case}};
     }
     for (const auto& [faster, slower] : accuracy.inversions) {
         json["wrong_order"].push_back({{"faster", faster}, {"slower", slower}});

@@ -39,7 +39,8 @@ private:
 
 Command command_for(const Case& one, const std::vector<std::string>& overrides, const ReportFile& report) {
     // Some of the measured kernels race, so the checker stays off.
-    std::vector<std::string> arguments{install_prefix() / "bin" / "davsim", "run", one.twin, "--timing-only", "--no-check"};
+    std::vector<std::string> arguments{install_prefix() / "bin" / "davsim", "run", one.twin, "--timing-only",
+                                       "--no-check"};
     const auto add = [&](const char* option, const std::string& value) {
         arguments.insert(arguments.end(), {option, value});
     };
@@ -125,8 +126,9 @@ std::vector<Prediction> predict(const std::vector<Case>& cases, const PredictOpt
             workers.emplace_back(*waiting.back(), options.overrides);
         }
         if (options.progress) {
-            options.progress(fmt::format("{} of {} cases done; running {}", cases.size() - waiting.size() - workers.size(),
-                                         cases.size(), workers.back().id()));
+            options.progress(fmt::format("{} of {} cases done; running {}",
+                                         cases.size() - waiting.size() - workers.size(), cases.size(),
+                                         workers.back().id()));
         }
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
         workers.remove_if([](Worker& worker) { return worker.collect(); });

@@ -22,7 +22,9 @@ std::string table_heading(std::string_view title, std::string_view what, Style s
 }
 
 std::string percent_cell(std::optional<double> fraction, bool with_sign) {
-    return !fraction ? "-" : with_sign ? fmt::format("{:+.1f} %", 100 * *fraction) : fmt::format("{:.1f} %", 100 * *fraction);
+    return !fraction   ? "-"
+           : with_sign ? fmt::format("{:+.1f} %", 100 * *fraction)
+                       : fmt::format("{:.1f} %", 100 * *fraction);
 }
 
 std::string time_row(std::string_view id, std::string_view what, const Pair& us, std::string_view note) {

@@ -113,7 +113,8 @@ TEST_CASE("What a copy loses is reported") {
         CHECK(device.summary() == "warning:truncated");
     }
     SECTION("a burst count beyond 12 bits") {
-        CHECK(ub_after(device, 32, [&](auto buffer) { DataCopy(buffer, global(source), {4097, 1, 0, 0}); }) == expected);
+        CHECK(ub_after(device, 32, [&](auto buffer) { DataCopy(buffer, global(source), {4097, 1, 0, 0}); }) ==
+              expected);
         CHECK(device.summary() == "error:truncated");
     }
 }

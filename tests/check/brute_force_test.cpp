@@ -163,7 +163,8 @@ private:
         const Node& second = nodes_[b];
         const bool same_pipe = first.shape->pipe == second.shape->pipe;
         const bool first_stalls = first.is(Opcode::WaitFlag) || first.is(Opcode::Barrier);
-        const bool second_drains = second.is(Opcode::SetFlag) || second.is(Opcode::Arrive) || second.is(Opcode::Barrier);
+        const bool second_drains =
+            second.is(Opcode::SetFlag) || second.is(Opcode::Arrive) || second.is(Opcode::Barrier);
         if (first.is_scalar()) {
             const bool carries_on = first.is_raw_store() || first.is(Opcode::SetFlag) || first.is(Opcode::Arrive);
             edge(carries_on ? start(a) : end(a), start(b));
@@ -212,8 +213,8 @@ private:
         for (const isa::Region& x : a.shape->regions) {
             for (const isa::Region& y : b.shape->regions) {
                 const bool is_global = x.memory == Memory::Global;
-                const bool both_atomic = is_global && a.shape->transfer.atomic != Atomic::None &&
-                                         b.shape->transfer.atomic != Atomic::None;
+                const bool both_atomic =
+                    is_global && a.shape->transfer.atomic != Atomic::None && b.shape->transfer.atomic != Atomic::None;
                 if (x.memory == y.memory && (is_global || a.stream == b.stream) && (x.writes() || y.writes()) &&
                     !both_atomic && !(a.is_scalar() && b.is_scalar()) && (bytes_of(a, x) & bytes_of(b, y)).any()) {
                     return true;

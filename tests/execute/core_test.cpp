@@ -99,7 +99,9 @@ TEST_CASE("bounds hold to the byte") {
     SECTION("off a block") { CHECK(summary_of(ub(16), gm(x.data()), 32) == "error:misaligned"); }
     SECTION("a small over-read") { CHECK(summary_of(ub(0), gm(x.data()), 128) == "warning:out-of-bounds"); }
     SECTION("a read from before") { CHECK(summary_of(ub(0), gm(x.data()) + -1, 32) == "error:out-of-bounds"); }
-    SECTION("a write past the padding") { CHECK(summary_of(gm(x.data()), ub(0), 97).starts_with("error:out-of-bounds")); }
+    SECTION("a write past the padding") {
+        CHECK(summary_of(gm(x.data()), ub(0), 97).starts_with("error:out-of-bounds"));
+    }
     SECTION("host memory") { CHECK(summary_of(ub(0), gm(&device), 32) == "error:out-of-bounds"); }
     SECTION("freed memory") {
         release(x.data());

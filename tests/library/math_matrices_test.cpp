@@ -61,8 +61,10 @@ TEMPLATE_TEST_CASE("AscendQuant scales and shifts in half, and saturates", "[mat
               AscendQuant(blank<int8_t>(0, x.size()), filled<T>(0, x), temporary(tmp_bytes), 2.5F, 0.9F);
               return contents(blank<int8_t>(0, x.size()));
           }));
-    CHECK(tabulated(5, 64, [&](size_t r, size_t c) { return quantized(r * 64 + c, scales[c], offsets[c]); }) == result_of([&] {
-              AscendQuant(blank<int8_t>(1, x.size()), filled<T>(0, x), temporary(tmp_bytes), filled<T>(2, scales), filled<T>(3, offsets));
+    CHECK(tabulated(5, 64, [&](size_t r, size_t c) { return quantized(r * 64 + c, scales[c], offsets[c]); }) ==
+          result_of([&] {
+              AscendQuant(blank<int8_t>(1, x.size()), filled<T>(0, x), temporary(tmp_bytes), filled<T>(2, scales),
+                          filled<T>(3, offsets));
               return contents(blank<int8_t>(1, x.size()));
           }));
 }
@@ -72,7 +74,8 @@ TEST_CASE("AscendDequant scales the start of each row, and pads rows to blocks",
     const Numbers x = drawn<int32_t>(3 * 24, -1000, 1000);
     const Numbers scales = drawn<float>(24, -3, 3, 2);
     const auto product = [&](size_t r, size_t c) { return stored<float>(x[r * 24 + c] * scales[c]); };
-    CHECK(tabulated(3, 32, [&](size_t r, size_t c) { return c < 20 ? stored<half>(product(r, c)) : 7; }) == result_of([&] {
+    CHECK(tabulated(3, 32, [&](size_t r, size_t c) { return c < 20 ? stored<half>(product(r, c)) : 7; }) ==
+          result_of([&] {
               const auto packed = blank<uint64_t>(2, 24);
               for (uint32_t i = 0; i < 24; ++i) {
                   packed.SetValue(i, bits_of_value(static_cast<float>(scales[i])) | uint64_t{1} << 46);
@@ -87,7 +90,8 @@ TEST_CASE("AscendDequant scales the start of each row, and pads rows to blocks",
               return contents(blank<float>(0, 72));
           }));
     CHECK(tabulated(1, 72, [&](size_t, size_t i) { return stored<bfloat16_t>(x[i] * 0.75); }) == result_of([&] {
-              AscendDequant(blank<bfloat16_t>(1, 72), filled<int32_t>(0, x), bfloat16_t(0.75F), temporary(tmp_bytes), {1, 72, 72});
+              AscendDequant(blank<bfloat16_t>(1, 72), filled<int32_t>(0, x), bfloat16_t(0.75F), temporary(tmp_bytes),
+                            {1, 72, 72});
               return contents(blank<bfloat16_t>(1, 72));
           }));
 }
@@ -96,21 +100,27 @@ TEMPLATE_TEST_CASE("AscendAntiQuant gives each group its offset and scale", "[ma
     using T = TestType;
     const uint32_t tmp_bytes = GENERATE(1536, 60'000);
     const auto restored = [](double x, double offset, double scale) {
-        return stored<T>(stored<float>((std::is_same_v<T, half> ? stored<half>(x + offset) : stored<float>(x + offset)) * scale));
+        return stored<T>(
+            stored<float>((std::is_same_v<T, half> ? stored<half>(x + offset) : stored<float>(x + offset)) * scale));
     };
     const Numbers x = drawn<int8_t>(20 * 64, -128, 127);
     const Numbers offsets = drawn<T>(128, -9, 9, 2);
     const Numbers scales = drawn<T>(128, -3, 3, 3);
     const auto dst = [] { return blank<T>(1, 20 * 64); };
-    CHECK(tabulated(20, 64, [&](size_t r, size_t c) { return restored(x[r * 64 + c], offsets[r / 10 * 64 + c], scales[r / 10 * 64 + c]); }) == result_of([&] {
-              AscendAntiQuant<int8_t, T, false>(dst(), filled<int8_t>(0, x), filled<T>(2, offsets), filled<T>(3, scales), temporary(tmp_bytes), 20, {2, 64, 2, 64});
+    CHECK(tabulated(20, 64, [&](size_t r, size_t c) {
+              return restored(x[r * 64 + c], offsets[r / 10 * 64 + c], scales[r / 10 * 64 + c]);
+          }) == result_of([&] {
+              AscendAntiQuant<int8_t, T, false>(dst(), filled<int8_t>(0, x), filled<T>(2, offsets),
+                                                filled<T>(3, scales), temporary(tmp_bytes), 20, {2, 64, 2, 64});
               return contents(dst());
           }));
-    CHECK(tabulated(40, 32, [&](size_t r, size_t c) { return restored(x[r * 32 + c], offsets[r], scales[r]); }) == result_of([&] {
+    CHECK(tabulated(40, 32, [&](size_t r, size_t c) { return restored(x[r * 32 + c], offsets[r], scales[r]); }) ==
+          result_of([&] {
               const uint32_t shape[] = {20, 2};
               auto scale = filled<T>(3, scales);
               scale.SetShapeInfo(ShapeInfo(2, shape));
-              AscendAntiQuant<int8_t, T, true>(dst(), filled<int8_t>(0, x), filled<T>(2, offsets), scale, temporary(tmp_bytes), 64);
+              AscendAntiQuant<int8_t, T, true>(dst(), filled<int8_t>(0, x), filled<T>(2, offsets), scale,
+                                               temporary(tmp_bytes), 64);
               return contents(dst());
           }));
     // Two 4-bit values in each byte: 7, then -2.
@@ -126,10 +136,13 @@ TEMPLATE_TEST_CASE("Select takes its first source where the mask is 0", "[math]"
     const Numbers x = drawn<half>(3 * 32, -9, 9);
     const Numbers mask = drawn<TestType>(3 * mask_width, 0, 3, 2);
     for (const bool scalar_first : {false, true}) {
-        CHECK(tabulated(3, 32, [&](size_t r, size_t c) { return (mask[r * mask_width + c] == 0) == scalar_first ? 99 : x[r * 32 + c]; }) == result_of([&] {
+        CHECK(tabulated(3, 32, [&](size_t r, size_t c) {
+                  return (mask[r * mask_width + c] == 0) == scalar_first ? 99 : x[r * 32 + c];
+              }) == result_of([&] {
                   const auto data = filled<half>(0, x);
                   if (scalar_first) {
-                      SelectWithBytesMask(data, 99, data, filled<TestType>(1, mask), temporary(512), {3, 32, mask_width});
+                      SelectWithBytesMask(data, 99, data, filled<TestType>(1, mask), temporary(512),
+                                          {3, 32, mask_width});
                   } else {
                       Select(data, data, 99, filled<TestType>(1, mask), temporary(512), {3, 32, mask_width});
                   }

@@ -40,7 +40,9 @@ Numbers contents(const AscendC::LocalTensor<T>& tensor) {
 }
 
 template <typename T>
-double stored(double value) { return static_cast<double>(static_cast<T>(value)); }
+double stored(double value) {
+    return static_cast<double>(static_cast<T>(value));
+}
 
 /// Values of T. Every other one is scaled down by up to 2^-`octaves`, where that stays in the range.
 template <typename T>

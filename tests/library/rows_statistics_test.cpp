@@ -25,13 +25,15 @@ TEMPLATE_TEST_CASE("SoftMax, SimpleSoftMax and LogSoftMax leave the padding out"
     const auto at = [&](uint32_t r, uint32_t i) { return is_nz ? (i / 16 * m + r) * 16 + i % 16 : r * k + i; };
     const Doubles x = draw(c.random, size_t{m} * k);
     const TensorShape shape({m, k});
-    const uint32_t bytes = c.between(GetSoftMaxMinTmpSize(shape, sizeof(T), false), GetSoftMaxMaxTmpSize(shape, sizeof(T), false));
+    const uint32_t bytes =
+        c.between(GetSoftMaxMinTmpSize(shape, sizeof(T), false), GetSoftMaxMaxTmpSize(shape, sizeof(T), false));
     SoftMaxTiling tiling;
     SoftMaxTilingFunc(shape, sizeof(T), bytes, tiling);
     Doubles y, again, logs, sums, maxima;
     Bench b;
     REQUIRE(b.run([&] {
-        const auto src = b.tensor<T>(x), dst = b.output<T>(x.size()), sum = b.output<T>(m * block), max = b.output<T>(m * block);
+        const auto src = b.tensor<T>(x), dst = b.output<T>(x.size()), sum = b.output<T>(m * block),
+                   max = b.output<T>(m * block);
         const auto tmp = b.tmp(bytes);
         const SoftMaxShapeInfo info = {m, k, m, c.columns};
         const auto all = [&]<bool nz> {
@@ -102,7 +104,8 @@ TEMPLATE_TEST_CASE("Two steps of SoftmaxFlashV2 or SoftmaxFlash make one softmax
     CHECK(errors.worst < tolerance_of<T>);
 }
 
-TEMPLATE_TEST_CASE("SoftmaxGrad takes its shape from the tensor, and AdjustSoftMaxRes fills rows", "[rows]", half, float) {
+TEMPLATE_TEST_CASE("SoftmaxGrad takes its shape from the tensor, and AdjustSoftMaxRes fills rows", "[rows]", half,
+                   float) {
     using T = TestType;
     Case c(GENERATE(range(0U, 6U)));
     const uint32_t m = c.rows, k = padded<T>(c.columns), block = padded<T>(1);
@@ -240,7 +243,9 @@ TEMPLATE_TEST_CASE("BatchNorm works down the batch and GroupNorm across channels
         GroupNorm(dst, mean, variance, src, g, shift, b.tmp(group_bytes), T(0.5), group_tiling);
         by_group = b.read(dst);
     }) == "");
-    const auto standard = [](double value, const Doubles& among) { return (value - average(among)) / std::sqrt(variance_of(among) + 0.5); };
+    const auto standard = [](double value, const Doubles& among) {
+        return (value - average(among)) / std::sqrt(variance_of(among) + 0.5);
+    };
     Errors errors;
     for (size_t r = 0; r < m; ++r) {
         Doubles group;
@@ -268,11 +273,14 @@ TEMPLATE_TEST_CASE("Welford's steps give the mean and variance of a long row", "
         const auto mean = b.output<float>(1), variance = b.output<float>(1);
         const auto tmp = b.tmp(2048);
         for (uint32_t i = 0; i < steps; ++i) {
-            WelfordUpdate<TestType, float, false, in_place>(means, squares, means, squares, src[i * width], tmp,
+            WelfordUpdate<TestType, float, false, in_place>(
+                means, squares, means, squares, src[i * width], tmp,
                 {1, width, std::min(width, length - i * width), 1 / static_cast<float>(i + 1)});
         }
         const uint32_t heads = tail == 0 ? width : tail;
-        WelfordFinalize(mean, variance, means, squares, tmp, {steps, width, steps, heads, steps - 1, width - heads, 1.0F / width, 1 / static_cast<float>(length)});
+        WelfordFinalize(
+            mean, variance, means, squares, tmp,
+            {steps, width, steps, heads, steps - 1, width - heads, 1.0F / width, 1 / static_cast<float>(length)});
         errors.add(b.read(mean)[0], average(x));
         errors.add(b.read(variance)[0], variance_of(x));
     }) == "");
@@ -289,7 +297,9 @@ TEST_CASE("Functions on rows name what is wrong with their arguments", "[rows]")
         REQUIRE(b.device.findings.size() == 1);
         return b.device.findings[0].message;
     };
-    SECTION("rows that are not whole blocks") { CHECK_THAT(complaint({2, 20, 2, 20}, 1024), Catch::Contains("SoftMax was given rows of 20")); }
+    SECTION("rows that are not whole blocks") {
+        CHECK_THAT(complaint({2, 20, 2, 20}, 1024), Catch::Contains("SoftMax was given rows of 20"));
+    }
     SECTION("no shape") { CHECK_THAT(complaint({}, 1024), Catch::Contains("no shape")); }
     SECTION("too little space") { CHECK_THAT(complaint({2, 256, 2, 256}, 32), Catch::Contains("temporary space")); }
 }

@@ -103,7 +103,8 @@ inline double average(const Doubles& values) { return total(values) / static_cas
 inline double largest(const Doubles& values) { return *std::max_element(values.begin(), values.end()); }
 inline double variance_of(const Doubles& values) {
     const double mean = average(values);
-    return std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / static_cast<double>(values.size()) - mean * mean;
+    return std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / static_cast<double>(values.size()) -
+           mean * mean;
 }
 
 /// A seeded shape, and a temporary size anywhere in the range that the host reports.
@@ -112,9 +113,12 @@ struct Case {
     uint32_t rows;
     uint32_t columns;
 
-    explicit Case(unsigned seed) : random(seed), rows(1 + random() % 19), columns(1 + random() % (seed % 2 == 0 ? 70 : 400)) {}
+    explicit Case(unsigned seed)
+        : random(seed), rows(1 + random() % 19), columns(1 + random() % (seed % 2 == 0 ? 70 : 400)) {}
 
-    uint32_t between(uint32_t least, uint32_t most) { return random() % 3 == 0 ? least : least + random() % (most - least + 1); }
+    uint32_t between(uint32_t least, uint32_t most) {
+        return random() % 3 == 0 ? least : least + random() % (most - least + 1);
+    }
 };
 
 } // namespace davsim::test::rows

@@ -38,7 +38,8 @@ struct Example {
     std::vector<int> bias;
 
     Example(Dice& dice, int m, int n, int k)
-        : m(m), n(n), k(k), a(dice.small_integers(m * k)), b(dice.small_integers(k * n)), bias(dice.small_integers(n)) {}
+        : m(m), n(n), k(k), a(dice.small_integers(m * k)), b(dice.small_integers(k * n)), bias(dice.small_integers(n)) {
+    }
 
     std::vector<int> product(bool with_bias = false) const {
         std::vector<int> c;
@@ -100,7 +101,8 @@ AscendC::GlobalTensor<T> on_device(TestDevice& device, const std::vector<int>& v
         tensor.SetGlobalBuffer(reinterpret_cast<T*>(device.upload(pairs).data()), values.size());
     } else {
         std::vector<T> converted(values.size());
-        std::ranges::transform(values, converted.begin(), [](int value) { return static_cast<T>(static_cast<float>(value)); });
+        std::ranges::transform(values, converted.begin(),
+                               [](int value) { return static_cast<T>(static_cast<float>(value)); });
         tensor.SetGlobalBuffer(device.upload(converted).data(), values.size());
     }
     return tensor;
@@ -129,8 +131,9 @@ using InGm = AscendC::MatmulType<AscendC::TPosition::GM, format, T, false, layou
 
 template <typename Predicate>
 int64_t count_instructions(const isa::Launch& launch, Predicate matches) {
-    return std::ranges::count_if(launch.streams.front().instructions,
-                                 [&](const isa::Instruction& instruction) { return matches(launch.shapes[instruction.shape]); });
+    return std::ranges::count_if(launch.streams.front().instructions, [&](const isa::Instruction& instruction) {
+        return matches(launch.shapes[instruction.shape]);
+    });
 }
 
 } // namespace davsim::test

@@ -9,16 +9,18 @@ namespace davsim::ascendc {
 void data_copy_to_nz(Address destination, Address source, const AscendC::Nd2NzParams& params, uint32_t element_bytes) {
     const LibraryCall call;
     const NdToNz layout{.rows = params.nValue,
-                   .row_bytes = params.dValue * element_bytes,
-                   .nd_row_stride_bytes = params.srcDValue * element_bytes,
-                   .nz_strip_stride_bytes = params.dstNzC0Stride * block_bytes,
-                   .nz_row_stride_bytes = params.dstNzNStride * block_bytes,
-                   .matrices = params.ndNum,
-                   .nd_matrix_stride_bytes = params.srcNdMatrixStride * element_bytes,
-                   .nz_matrix_stride_bytes = params.dstNzMatrixStride * element_bytes};
+                        .row_bytes = params.dValue * element_bytes,
+                        .nd_row_stride_bytes = params.srcDValue * element_bytes,
+                        .nz_strip_stride_bytes = params.dstNzC0Stride * block_bytes,
+                        .nz_row_stride_bytes = params.dstNzNStride * block_bytes,
+                        .matrices = params.ndNum,
+                        .nd_matrix_stride_bytes = params.srcNdMatrixStride * element_bytes,
+                        .nz_matrix_stride_bytes = params.dstNzMatrixStride * element_bytes};
     if (mm::is_tscm_copy(destination) && layout.rows != 0 && layout.matrices != 0) {
-        const uint64_t last_row = (layout.matrices - 1) * layout.nd_matrix_stride_bytes + (layout.rows - 1) * layout.nd_row_stride_bytes;
-        mm::copy_to_tscm(source, last_row + layout.row_bytes, [=](Address from) { copy_nd_to_nz(destination, from, layout); });
+        const uint64_t last_row =
+            (layout.matrices - 1) * layout.nd_matrix_stride_bytes + (layout.rows - 1) * layout.nd_row_stride_bytes;
+        mm::copy_to_tscm(source, last_row + layout.row_bytes,
+                         [=](Address from) { copy_nd_to_nz(destination, from, layout); });
         return;
     }
     copy_nd_to_nz(destination, source, layout);

@@ -17,7 +17,9 @@ struct SummedMatrix {
     uint64_t rows;
     uint64_t columns;
 
-    Address at(Address start, uint64_t row, uint64_t column) const { return element_at(start, type, row * columns + column); }
+    Address at(Address start, uint64_t row, uint64_t column) const {
+        return element_at(start, type, row * columns + column);
+    }
 };
 
 void sum_down_columns(const SummedMatrix& m, Scratch scratch) {
@@ -55,10 +57,13 @@ void transpose_tile(const SummedMatrix& m, Address start, Chunk down, Chunk acro
             const uint64_t paired = i / 2 + i % 2 * per_block;
             const uint64_t row = wide && !into_lines ? paired : i;
             const uint64_t block = wide && into_lines ? paired : i;
-            matrix_side.offsets_bytes[i] = m.at(start, down.first + std::min(first + row, down.count - 1), across.first).value;
-            line_side.offsets_bytes[i] = element_at(lines, m.type, block % per_block * height + first + block / per_block * per_block).value;
+            matrix_side.offsets_bytes[i] =
+                m.at(start, down.first + std::min(first + row, down.count - 1), across.first).value;
+            line_side.offsets_bytes[i] =
+                element_at(lines, m.type, block % per_block * height + first + block / per_block * per_block).value;
         }
-        transpose_blocks(m.type, across.count / per_block, into_lines ? line_side : matrix_side, into_lines ? matrix_side : line_side);
+        transpose_blocks(m.type, across.count / per_block, into_lines ? line_side : matrix_side,
+                         into_lines ? matrix_side : line_side);
     }
     vector_barrier();
 }

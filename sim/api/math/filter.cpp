@@ -11,13 +11,15 @@ Condition mask_is(Formula& formula, const MathOperand& mask, uint64_t pitch_elem
     const unsigned bits = bits_of(mask.type);
     const DataType stored = bits == 8 ? DataType::U8 : bits == 16 ? DataType::I16 : DataType::I32;
     const Value value = formula.input({mask.view.address(), stored, pitch_elements});
-    return compared(value.to(bits == 32 ? DataType::F32 : DataType::F16), zero ? Comparison::Equal : Comparison::NotEqual, 0);
+    return compared(value.to(bits == 32 ? DataType::F32 : DataType::F16),
+                    zero ? Comparison::Equal : Comparison::NotEqual, 0);
 }
 
 } // namespace
 
 void select_by_elements(const MathOperand& dst, const MathOperand& if_zero, const MathOperand& otherwise,
-                        const MathOperand& mask, const MathOperand& tmp, const AscendC::SelectWithBytesMaskShapeInfo& shape) {
+                        const MathOperand& mask, const MathOperand& tmp,
+                        const AscendC::SelectWithBytesMaskShapeInfo& shape) {
     using enum DataType;
     const HighLevelCall call;
     require_type("Select", dst.type, {F16, F32});
@@ -28,7 +30,8 @@ void select_by_elements(const MathOperand& dst, const MathOperand& if_zero, cons
     Formula formula;
     const Value source = formula.input({tensor.view.address(), dst.type, shape.srcLastAxis});
     const Condition kept = mask_is(formula, mask, shape.maskLastAxis, tensor_if_zero);
-    formula.output({dst.view.address(), dst.type, shape.srcLastAxis}, where(kept, source, value_of(tensor_if_zero ? otherwise : if_zero)));
+    formula.output({dst.view.address(), dst.type, shape.srcLastAxis},
+                   where(kept, source, value_of(tensor_if_zero ? otherwise : if_zero)));
     formula.run(Scratch("Select", tmp.tensor()), shape.srcLastAxis, shape.firstAxis);
 }
 

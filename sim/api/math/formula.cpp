@@ -11,8 +11,9 @@ using Kind = Formula::Kind;
 DataType Value::type() const { return formula->type_of_value(index); }
 
 Value Value::to(DataType wanted) const {
-    return wanted == type() ? *this
-                            : formula->append({.kind = Kind::Elementwise, .type = wanted, .a = index, .op = VectorOp::Cast});
+    return wanted == type()
+               ? *this
+               : formula->append({.kind = Kind::Elementwise, .type = wanted, .a = index, .op = VectorOp::Cast});
 }
 
 Value Value::apply(VectorOp op, double scalar) const {
@@ -24,19 +25,27 @@ Value Value::apply(VectorOp op, Value second) const {
 }
 
 Value axpy(Value sum, Value a, double s) {
-    return a.formula->append({.kind = Kind::Elementwise, .type = a.type(), .a = a.index, .third = sum.index, .scalar = s, .op = VectorOp::Axpy});
+    return a.formula->append({.kind = Kind::Elementwise,
+                              .type = a.type(),
+                              .a = a.index,
+                              .third = sum.index,
+                              .scalar = s,
+                              .op = VectorOp::Axpy});
 }
 
 Value whole(Value a, Rounding rounding) {
-    return a.formula->append({.kind = Kind::Elementwise, .type = a.type(), .a = a.index, .op = VectorOp::Cast, .rounding = rounding});
+    return a.formula->append(
+        {.kind = Kind::Elementwise, .type = a.type(), .a = a.index, .op = VectorOp::Cast, .rounding = rounding});
 }
 
 Condition compared(Value a, Comparison comparison, double s) {
-    return {a.formula->append({.kind = Kind::Compare, .type = a.type(), .a = a.index, .scalar = s, .comparison = comparison})};
+    return {a.formula->append(
+        {.kind = Kind::Compare, .type = a.type(), .a = a.index, .scalar = s, .comparison = comparison})};
 }
 
 Condition operator<(Value a, Value b) {
-    return {a.formula->append({.kind = Kind::Compare, .type = a.type(), .a = a.index, .b = b.index, .comparison = Comparison::Less})};
+    return {a.formula->append(
+        {.kind = Kind::Compare, .type = a.type(), .a = a.index, .b = b.index, .comparison = Comparison::Less})};
 }
 
 Value where(Condition condition, Value then, Value otherwise) {
@@ -44,7 +53,8 @@ Value where(Condition condition, Value then, Value otherwise) {
 }
 
 Value where(Condition condition, Value then, double otherwise) {
-    return then.formula->append({Kind::Select, then.type(), then.index, Formula::none, condition.bits.index, otherwise});
+    return then.formula->append(
+        {Kind::Select, then.type(), then.index, Formula::none, condition.bits.index, otherwise});
 }
 
 Value Formula::input(const Rows& rows) {
@@ -101,10 +111,12 @@ void Formula::assign_places() {
         const auto is_free = [&](int place) {
             return busy_until[place] < index || (busy_until[place] == index && lane_for_lane && place != own_bits);
         };
-        const bool fits_destination = destination_is_spare && step.kind != Kind::Compare && bits_of(step.type) == bits_of(out.type);
+        const bool fits_destination =
+            destination_is_spare && step.kind != Kind::Compare && bits_of(step.type) == bits_of(out.type);
 
         int place = fits_destination ? destination() : destination() + 1;
-        if (step.op == VectorOp::Axpy && steps_[step.third].kind != Kind::Input && steps_[step.third].last_reader == index) {
+        if (step.op == VectorOp::Axpy && steps_[step.third].kind != Kind::Input &&
+            steps_[step.third].last_reader == index) {
             place = steps_[step.third].place;
         } else {
             while (place < std::ssize(busy_until) && !is_free(place)) {
@@ -143,7 +155,8 @@ void Formula::run(Scratch scratch, uint64_t width, uint64_t rows) const {
     std::vector<Strided> places(tensors_.size());
     const uint64_t register_pitch_bytes = chunk_width * register_bytes_;
     const auto strides = [](uint64_t chunk_rows, uint16_t block, uint64_t pitch_bytes) {
-        return Strides{block, chunk_rows > 1 || block == 0 ? static_cast<uint16_t>(pitch_bytes / block_bytes) : Strides::packed};
+        return Strides{block, chunk_rows > 1 || block == 0 ? static_cast<uint16_t>(pitch_bytes / block_bytes)
+                                                           : Strides::packed};
     };
     for (uint64_t i = 0; i < registers_; ++i) {
         places.emplace_back(scratch.take(chunk_rows * register_pitch_bytes));
@@ -156,8 +169,9 @@ void Formula::run(Scratch scratch, uint64_t width, uint64_t rows) const {
             for (size_t i = 0; i < tensors_.size(); ++i) {
                 const Rows& t = tensors_[i];
                 const uint64_t pitch = down.count > 1 ? t.pitch_elements : 0;
-                places[i] = {element_at(t.start, t.type, down.first * t.pitch_elements + (t.one_block ? 0 : across.first)),
-                             strides(down.count, t.one_block ? 0 : 1, pitch * bits_of(t.type) / 8)};
+                places[i] = {
+                    element_at(t.start, t.type, down.first * t.pitch_elements + (t.one_block ? 0 : across.first)),
+                    strides(down.count, t.one_block ? 0 : 1, pitch * bits_of(t.type) / 8)};
             }
             for (const Step& step : steps_) {
                 if (step.kind != Kind::Input) {

@@ -36,9 +36,13 @@ struct MathFunctionInfo {
 };
 
 template <Value (*Function)(Value)>
-Value unary(In in) { return Function(in.x); }
+Value unary(In in) {
+    return Function(in.x);
+}
 template <Rounding Mode>
-Value rounded(In in) { return whole(in.x, Mode); }
+Value rounded(In in) {
+    return whole(in.x, Mode);
+}
 
 Value swish(Value x, double beta) { return x / (exp(x * -beta) + 1); }
 
@@ -80,7 +84,8 @@ constexpr MathFunctionInfo math_functions[] = {
     {DAVSIM_ROW(Erfc), unary<fit::erfc>},
     {DAVSIM_ROW(Lgamma), unary<fit::lgamma>},
     {DAVSIM_ROW(Digamma), unary<fit::digamma>},
-    {DAVSIM_ROW(Exp), [](In in) { return in.parameter == 0 ? exp(in.x) : fit::exp_by_series(in.x, static_cast<int>(in.parameter)); }},
+    {DAVSIM_ROW(Exp),
+     [](In in) { return in.parameter == 0 ? exp(in.x) : fit::exp_by_series(in.x, static_cast<int>(in.parameter)); }},
     {DAVSIM_ROW(Log), unary<ln>, Domain::OwnFloatType},
     {DAVSIM_ROW(Log2), [](In in) { return ln(in.x) * std::numbers::log2e; }},
     {DAVSIM_ROW(Log10), [](In in) { return ln(in.x) * std::numbers::log10e; }, Domain::OwnFloatType},
@@ -92,7 +97,8 @@ constexpr MathFunctionInfo math_functions[] = {
     {DAVSIM_ROW(Sign), unary<sign>, Domain::OwnFloatType},
     {DAVSIM_ROW(ClampMax), [](In in) { return min(in.x, in.parameter); }, Domain::OwnFloatType},
     {DAVSIM_ROW(ClampMin), [](In in) { return max(in.x, in.parameter); }, Domain::OwnFloatType},
-    {DAVSIM_ROW(Power), [](In in) { return in.type == I32 ? fit::integer_power(in.x, in.y) : fit::power(in.x, in.y); }, Domain::AlsoInt32},
+    {DAVSIM_ROW(Power), [](In in) { return in.type == I32 ? fit::integer_power(in.x, in.y) : fit::power(in.x, in.y); },
+     Domain::AlsoInt32},
     // Four rounds cover every quotient of two halves.
     {DAVSIM_ROW(Fmod), [](In in) { return fit::fmod(in.x, in.y, in.type == F16 ? 4 : 3); }},
     {DAVSIM_ROW(Xor), [](In in) { return (in.x | in.y) & ~(in.x & in.y); }, Domain::Bits16},

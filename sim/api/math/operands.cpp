@@ -23,8 +23,8 @@ void require_whole_blocks(const char* function, const char* parameter, uint64_t 
     if (elements % elements_per_block(type) == 0) {
         return;
     }
-    const std::string message = std::string(function) + " needs rows of whole blocks, and " + parameter + " gives rows of " +
-                                std::to_string(elements) + " " + std::string(name_of(type));
+    const std::string message = std::string(function) + " needs rows of whole blocks, and " + parameter +
+                                " gives rows of " + std::to_string(elements) + " " + std::string(name_of(type));
     const std::string fix = "Pad the rows to a multiple of " + std::to_string(elements_per_block(type)) + " elements";
     stop({Fault::Misaligned, Severity::Error, message.c_str(), fix.c_str()});
 }

@@ -30,7 +30,8 @@ Value combined(Value x, bool multiplies, const MathOperand& operand, const Rows&
 Value times(Value x, const MathOperand& operand, const Rows& rows) { return combined(x, true, operand, rows); }
 Value plus(Value x, const MathOperand& operand, const Rows& rows) { return combined(x, false, operand, rows); }
 
-void require_multiple(const char* function, const char* whole_name, uint64_t whole, const char* part_name, uint64_t part) {
+void require_multiple(const char* function, const char* whole_name, uint64_t whole, const char* part_name,
+                      uint64_t part) {
     if (part == 0 || whole % part != 0) {
         const std::string what = std::string(function) + " where " + whole_name + " (" + std::to_string(whole) +
                                  ") is no multiple of " + part_name + " (" + std::to_string(part) + ")";
@@ -53,7 +54,8 @@ void antiquantize_pieces(const Quantization& q, Scratch scratch, uint64_t pieces
     const uint64_t formula_bytes = q.dst.type == F16 ? 0 : 3 * sizeof(float);
     const uint64_t spread_bytes = 2 * block_bytes;
     const bool whole_pieces_fit = scratch.bytes_left() >= per_block * (spread_bytes + width * formula_bytes);
-    const uint64_t size = whole_pieces_fit ? scratch.fit(pieces, spread_bytes + width * formula_bytes, per_block) : per_block;
+    const uint64_t size =
+        whole_pieces_fit ? scratch.fit(pieces, spread_bytes + width * formula_bytes, per_block) : per_block;
     const Address scales = scratch.take(size * block_bytes);
     const Address offsets = scratch.take(size * block_bytes);
     for (const Chunk chunk : Chunks(pieces, size)) {
@@ -125,7 +127,8 @@ void dequant_call(const Quantization& q, AscendC::DequantParams params, AscendC:
         }
         Formula formula;
         const Value x = formula.input(rows_of(q.src, params.n, chunk.first)).to(F32);
-        formula.output(rows_of(q.dst, dst_pitch, chunk.first), times(x, q.scale, packed ? Rows{picked, F32} : rows_of(q.scale, 0)));
+        formula.output(rows_of(q.dst, dst_pitch, chunk.first),
+                       times(x, q.scale, packed ? Rows{picked, F32} : rows_of(q.scale, 0)));
         formula.run(scratch, chunk.count, params.m);
     }
 }
@@ -157,7 +160,8 @@ void antiquant_call(const Quantization& q, bool transposed, uint32_t k, const As
         return antiquantize_pieces(q, scratch, n * groups, group_size);
     }
     for (uint64_t group = 0; group < groups; ++group) {
-        antiquantize(q, scratch, group * group_size * n, n, group_size, rows_of(q.scale, 0, group * n), rows_of(q.offset, 0, group * n));
+        antiquantize(q, scratch, group * group_size * n, n, group_size, rows_of(q.scale, 0, group * n),
+                     rows_of(q.offset, 0, group * n));
     }
 }
 

@@ -48,8 +48,9 @@ Walk walk_of_operand(const Problem& problem, Input input, int64_t given_stride) 
         rows = round_up(rows, fractal_rows);
         columns = round_up(columns, elements_per_block(problem.type()));
     }
-    const Axes axes = is_a ? Axes{t.ALayoutInfoB, t.ALayoutInfoS, int64_t{t.ALayoutInfoN} * t.ALayoutInfoG, t.ALayoutInfoD}
-                           : Axes{t.BLayoutInfoB, t.BLayoutInfoS, int64_t{t.BLayoutInfoN} * t.BLayoutInfoG, t.BLayoutInfoD};
+    const Axes axes =
+        is_a ? Axes{t.ALayoutInfoB, t.ALayoutInfoS, int64_t{t.ALayoutInfoN} * t.ALayoutInfoG, t.ALayoutInfoD}
+             : Axes{t.BLayoutInfoB, t.BLayoutInfoS, int64_t{t.BLayoutInfoN} * t.BLayoutInfoG, t.BLayoutInfoD};
     return walk_of((is_a ? problem.spec().a : problem.spec().b).layout, axes, matrix.is_nz ? rows : columns,
                    given_stride != 0 ? given_stride : rows * columns);
 }
@@ -62,7 +63,8 @@ int64_t packed_elements(const Problem& problem) {
 /// How many products are summed into each matrix of C: all along G, if C does not have that axis.
 int64_t products_per_result(const Problem& problem) {
     const TCubeTiling& tiling = problem.tiling();
-    const bool has_groups = problem.spec().c.layout != LayoutMode::NORMAL && problem.spec().c.layout != LayoutMode::NONE;
+    const bool has_groups =
+        problem.spec().c.layout != LayoutMode::NORMAL && problem.spec().c.layout != LayoutMode::NONE;
     return has_groups && tiling.CLayoutInfoG == 1 ? std::max({1, tiling.ALayoutInfoG, tiling.BLayoutInfoG}) : 1;
 }
 
@@ -71,20 +73,25 @@ public:
     BatchRun(const Problem& problem, const Batches& batches, const Output& output, bool is_packed)
         : problem_(problem), batches_(batches), output_(output), tiles_(tiles_of(problem, true)),
           count_(std::max(batches.a, batches.b)), summed_(products_per_result(problem)),
-          a_(walk_of_operand(problem, MatrixA, batches.a_stride)), b_(walk_of_operand(problem, MatrixB, batches.b_stride)) {
+          a_(walk_of_operand(problem, MatrixA, batches.a_stride)),
+          b_(walk_of_operand(problem, MatrixB, batches.b_stride)) {
         const TCubeTiling& t = problem.tiling();
         c_ = walk_of(is_packed ? LayoutMode::NORMAL : problem.spec().c.layout,
                      {t.CLayoutInfoB, t.CLayoutInfoS1, int64_t{t.CLayoutInfoN} * t.CLayoutInfoG, t.CLayoutInfoS2},
                      pitch_of_c(problem, t.singleCoreM, t.singleCoreN), packed_elements(problem));
-        if (batches.a == 0 || batches.b == 0 || count_ % batches.a != 0 || count_ % batches.b != 0 || count_ % summed_ != 0) {
-            unsupported("A batch in which neither of batchA and batchB divides the other, or that ends inside a group,");
+        if (batches.a == 0 || batches.b == 0 || count_ % batches.a != 0 || count_ % batches.b != 0 ||
+            count_ % summed_ != 0) {
+            unsupported(
+                "A batch in which neither of batchA and batchB divides the other, or that ends inside a group,");
         }
         if (batches.partial_sum) {
             unsupported("IterateBatch with enPartialSum");
         }
     }
 
-    int64_t round_bytes() const { return bytes_of(problem_.spec().c.type, count_ / summed_ * packed_elements(problem_)); }
+    int64_t round_bytes() const {
+        return bytes_of(problem_.spec().c.type, count_ / summed_ * packed_elements(problem_));
+    }
     Address start_of(size_t round) const { return result(static_cast<int64_t>(round) * count_ / summed_).at; }
     void write_to(Address start) { output_.at = start; }
 

@@ -27,7 +27,8 @@ void stage_tiles(Object& object, const Settings& settings) {
     for (const Tile& tile : object.tiles) {
         offsets.push_back(offsets.back() + footprint_of(problem, tile, packed).end_bytes());
     }
-    const Address start = settings.workspace.is_set ? settings.workspace.at : object.async_results.with_room(offsets.back());
+    const Address start =
+        settings.workspace.is_set ? settings.workspace.at : object.async_results.with_room(offsets.back());
     const auto run = [problem, tiles = object.tiles, offsets, start](Engine& engine, size_t i) {
         engine.multiply(problem, tiles[i]);
         engine.deliver(problem, {.at = start + offsets[i], .packed = true});
@@ -63,7 +64,8 @@ void deliver_tile(Object& object, const Settings& settings, Delivery delivery) {
         output.at = object.result.with_room(footprint_of(problem, extent, output).end_bytes());
         delivery.sync = true;
     }
-    object.finish(object.submit({[problem, output](Engine& engine, size_t) { engine.deliver(problem, output); }}), delivery);
+    object.finish(object.submit({[problem, output](Engine& engine, size_t) { engine.deliver(problem, output); }}),
+                  delivery);
     if (target.memory == Memory::Ub) {
         copy_to_ub(target, output.at, footprint_of(problem, object.tiles[object.next_tile - 1], output));
     }
@@ -97,8 +99,9 @@ void matmul_init(mm::Settings& settings) {
     if (tiling.baseM == 0 && fixed.baseM > 0) {
         tiling = static_cast<const TCubeTiling&>(fixed);
     }
-    for (const auto field : {&T::singleCoreM, &T::singleCoreN, &T::singleCoreK, &T::baseM, &T::baseN, &T::baseK, &T::depthA1,
-                             &T::depthB1, &T::stepM, &T::stepN, &T::stepKa, &T::stepKb, &T::dbL0A, &T::dbL0B, &T::dbL0C}) {
+    for (const auto field :
+         {&T::singleCoreM, &T::singleCoreN, &T::singleCoreK, &T::baseM, &T::baseN, &T::baseK, &T::depthA1, &T::depthB1,
+          &T::stepM, &T::stepN, &T::stepKa, &T::stepKb, &T::dbL0A, &T::dbL0B, &T::dbL0C}) {
         tiling.*field = fixed.*field > 0 ? fixed.*field : tiling.*field;
     }
     settings.c_pitch = 0;
@@ -147,7 +150,8 @@ bool matmul_iterate(mm::Settings& settings, bool sync, bool partial_sum, const A
         ++object.next_tile;
         return true;
     }
-    mm::multiply_next(object, settings, sync, {.adds = partial_sum, .into = into != nullptr ? std::optional(*into) : std::nullopt});
+    mm::multiply_next(object, settings, sync,
+                      {.adds = partial_sum, .into = into != nullptr ? std::optional(*into) : std::nullopt});
     return true;
 }
 
@@ -168,7 +172,8 @@ void matmul_get_tile(mm::Settings& settings, const mm::Delivery& delivery, const
         mm::multiply_next(object, settings, false, {});
     }
     if (object.next_tile == 0) {
-        mm::stop_with(Fault::Uninitialized, "GetTensorC finds no result in L0C", "Call it after an Iterate that gave true");
+        mm::stop_with(Fault::Uninitialized, "GetTensorC finds no result in L0C",
+                      "Call it after an Iterate that gave true");
     }
     mm::deliver_tile(object, settings, delivery);
     if (also_to != nullptr) {
@@ -180,8 +185,9 @@ Address matmul_take_staged(mm::Settings& settings, const Address* to) {
     const LibraryCall call;
     Object& object = Object::of(settings);
     if (object.staged.empty()) {
-        mm::stop_with(Fault::Deadlock, "The Matmul waits for a result that no call will put in its workspace",
-                      "Ask once for each base block of an Iterate<false> with C in VECIN, or each round of an IterateNBatch");
+        mm::stop_with(
+            Fault::Deadlock, "The Matmul waits for a result that no call will put in its workspace",
+            "Ask once for each base block of an Iterate<false> with C in VECIN, or each round of an IterateNBatch");
     }
     const mm::Staged staged = object.staged.front();
     object.staged.pop_front();

@@ -14,8 +14,8 @@ namespace davsim::mm {
 
 /// How a tile's product joins L0C.
 struct Summing {
-    bool adds = false;    ///< To the object's previous tile
-    bool is_final = true; ///< Nothing more is added before it leaves, which the unit flag needs to know
+    bool adds = false;           ///< To the object's previous tile
+    bool is_final = true;        ///< Nothing more is added before it leaves, which the unit flag needs to know
     std::optional<Address> into; ///< The kernel's own part of L0C
 };
 
@@ -68,8 +68,8 @@ private:
     bool fetch(const Problem& problem, const Operand& operand, Input input, Resident& resident, const Block& block);
     Address load_bias(const Problem& problem, const Plan& plan, const Tile& tile);
     void load_scales(const Problem& problem, Address scales, const Tile& tile);
-    void step(const Plan& plan, const std::array<Resident, 2>& blocks, const Tile& part, Address c, const cube::Product& product,
-              Address bias);
+    void step(const Plan& plan, const std::array<Resident, 2>& blocks, const Tile& part, Address c,
+              const cube::Product& product, Address bias);
 
     Fence l1_loaded_{Pipe::Mte2, Pipe::Mte1};
     Fence l1_read_{Pipe::Mte1, Pipe::Mte2};

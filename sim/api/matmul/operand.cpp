@@ -95,7 +95,8 @@ void Operand::load_l1(Address to, const Block& block) const {
     const bool is_a = input_ == MatrixA;
     if (const CopyIn callback = is_a ? problem_.callbacks->a : problem_.callbacks->b) {
         const auto position = static_cast<uint8_t>(is_a ? AscendC::TPosition::A1 : AscendC::TPosition::B1);
-        const AscendC::LocalTensor<int8_t> slot({field(static_cast<int64_t>(to.value)), field(slot_bytes_), 0, 0, Memory::L1, position});
+        const AscendC::LocalTensor<int8_t> slot(
+            {field(static_cast<int64_t>(to.value)), field(slot_bytes_), 0, 0, Memory::L1, position});
         const std::pair outer{field<int>(block.outer.first / base_outer_), field<int>(block.outer.count)};
         const std::pair k{field<int>(block.k.first / problem_.tiling().baseK), field<int>(block.k.count)};
         const auto [row, rows] = is_a ? outer : k;
@@ -112,8 +113,9 @@ void Operand::load_l1(Address to, const Block& block) const {
         if (columns.first % width != 0) {
             unsupported("A Matmul operand in NZ whose base block is not a multiple of 32 B wide");
         }
-        copy(to, matrix_.at + bytes_of(type_, columns.first * matrix_.pitch + rows.first * width),
-             Bursts{strips, field(rows.count * block_bytes), strip_bytes, field<uint64_t>(matrix_.pitch * block_bytes)});
+        copy(
+            to, matrix_.at + bytes_of(type_, columns.first * matrix_.pitch + rows.first * width),
+            Bursts{strips, field(rows.count * block_bytes), strip_bytes, field<uint64_t>(matrix_.pitch * block_bytes)});
         return;
     }
     const int64_t pitch = is_sparse_ ? matrix_.pitch / 2 : matrix_.pitch;
@@ -184,7 +186,8 @@ void Operand::load_l0_transposed(Address to, Address corner, int64_t strip_rows,
     const int64_t strips = ceil_div(part.columns.count, side);
     if (input_ == MatrixA) {
         for (int64_t strip = 0; strip < strips; ++strip) {
-            cube::load_transposed(to + strip * per_square * k_squares * fractal_bytes, corner + strip * strip_rows * block_bytes,
+            cube::load_transposed(to + strip * per_square * k_squares * fractal_bytes,
+                                  corner + strip * strip_rows * block_bytes,
                                   {bits_of(type_), field(k_squares), 1, 1, field<int32_t>(k_squares)});
         }
         return;
@@ -195,8 +198,9 @@ void Operand::load_l0_transposed(Address to, Address corner, int64_t strip_rows,
         if (square > 0 && fractals % per_square != 0) {
             barrier(Pipe::Mte1);
         }
-        cube::load_transposed(to + square * fractals * fractal_bytes, corner + square * side * block_bytes,
-                              {bits_of(type_), field(strips), field<int32_t>(strip_rows / side), field<int32_t>(per_square), 1});
+        cube::load_transposed(
+            to + square * fractals * fractal_bytes, corner + square * side * block_bytes,
+            {bits_of(type_), field(strips), field<int32_t>(strip_rows / side), field<int32_t>(per_square), 1});
     }
 }
 

@@ -35,7 +35,9 @@ public:
         while (!has_left_[0] || !has_left_[1]) {
             if (!is_ready(turn_)) {
                 const LibraryCall call(LibraryCost::None, site_);
-                give_way_until(has_work, this, "a Matmul call from a Vector core, or for both to reach the end of REGIST_MATMUL_OBJ's scope");
+                give_way_until(
+                    has_work, this,
+                    "a Matmul call from a Vector core, or for both to reach the end of REGIST_MATMUL_OBJ's scope");
             }
             const unsigned client = is_ready(turn_) ? turn_ : 1 - turn_;
             serve_one(client);
@@ -51,7 +53,8 @@ private:
 
     const Request* arrived(unsigned client) const {
         const std::deque<Request>& requests = mailbox_.from[client];
-        return !has_left_[client] && !requests.empty() && has_fired(requests.front().posted) ? &requests.front() : nullptr;
+        return !has_left_[client] && !requests.empty() && has_fired(requests.front().posted) ? &requests.front()
+                                                                                             : nullptr;
     }
 
     /// A core keeps the Cube from its Iterate to its GetTensorC, as L0C may not hold two results.
@@ -61,7 +64,8 @@ private:
         if (request == nullptr || (!has_left_[other] && engine_.holds_tile_of(other))) {
             return false;
         }
-        return !request->job.is_joint || has_left_[other] || (arrived(other) != nullptr && arrived(other)->job.is_joint);
+        return !request->job.is_joint || has_left_[other] ||
+               (arrived(other) != nullptr && arrived(other)->job.is_joint);
     }
 
     void serve_one(unsigned client) {

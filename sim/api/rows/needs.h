@@ -7,14 +7,20 @@
 namespace davsim::ascendc::rowwise {
 
 // Rows of floats are worked on in the destination. Others need a plane for that.
-constexpr Needs softmax_needs(bool in_destination, bool is_update) { return {in_destination ? 0U : 1U, is_update ? 3U : 2U}; }
+constexpr Needs softmax_needs(bool in_destination, bool is_update) {
+    return {in_destination ? 0U : 1U, is_update ? 3U : 2U};
+}
 constexpr Needs softmax_v3_needs = {1, 7};
 constexpr Needs softmax_grad_needs(bool in_destination) { return {in_destination ? 1U : 3U, 1}; }
 constexpr Needs norm_needs(bool in_destination) { return {in_destination ? 1U : 2U, 1}; }
 constexpr Needs norm_grad_needs = {3, 3, packed_half_bytes};
 constexpr Needs wide_mean_needs = {1, 1};
-constexpr Needs norm_grad_beta_needs(uint32_t pitch) { return {2, 0, 2 * static_cast<uint32_t>(block_aligned(pitch * sizeof(float)))}; }
-constexpr Needs batch_norm_needs(uint32_t pitch) { return {1, 1, norm_grad_beta_needs(pitch).extra_bytes + packed_half_bytes}; }
+constexpr Needs norm_grad_beta_needs(uint32_t pitch) {
+    return {2, 0, 2 * static_cast<uint32_t>(block_aligned(pitch * sizeof(float)))};
+}
+constexpr Needs batch_norm_needs(uint32_t pitch) {
+    return {1, 1, norm_grad_beta_needs(pitch).extra_bytes + packed_half_bytes};
+}
 
 /// For each row of a sum, maximum or minimum: the results of its repeats, and theirs in turn.
 constexpr uint64_t tree_row_bytes(uint64_t columns, uint32_t element_bytes) {

@@ -93,7 +93,10 @@ void batch_norm(const NormOperands& operands, Operand tmp, const BatchNormTiling
         const Strided y = tile.place(operands.dst, 0);
         const Address weight = tile.statistic(0);
         tile.load_statistic(weight, operands.gamma, Spacing::Packed);
-        tile.elements().sub(y, tile.load(operands.src, 0), one_row(mean)).div(y, y, one_row(variance)).mul(y, y, along_rows(weight));
+        tile.elements()
+            .sub(y, tile.load(operands.src, 0), one_row(mean))
+            .div(y, y, one_row(variance))
+            .mul(y, y, along_rows(weight));
         tile.load_statistic(weight, operands.beta, Spacing::Packed);
         tile.elements().add(y, y, along_rows(weight));
         tile.store(operands.dst, y);
@@ -110,7 +113,8 @@ void group_norm(const NormOperands& operands, Operand tmp, const GroupNormTiling
     // A group is one row of the tile, in which each channel is padded to whole blocks.
     const uint64_t channels = tiling.d;
     const uint64_t pitch = rounded_up(tiling.hw, elements_per_block(type));
-    const Extent extent = checked_extent("GroupNorm", operands.src, {tiling.n * tiling.g, 0, static_cast<uint32_t>(channels * pitch), 1});
+    const Extent extent =
+        checked_extent("GroupNorm", operands.src, {tiling.n * tiling.g, 0, static_cast<uint32_t>(channels * pitch), 1});
     Scratch scratch = scratch_in("GroupNorm", tmp);
     const Address spread_weights = scratch.take(rounded_up(channels + 16, 16) * block_bytes);
     const Address weights = scratch.take(rounded_up(channels + 16, 16) * block_bytes);
@@ -174,7 +178,8 @@ void layer_norm_grad(const NormGradOperands& operands, Operand tmp, const Extent
     }
 }
 
-void layer_norm_grad_beta(Operand dgamma, Operand dbeta, Operand normalized, Operand dy, Operand tmp, const Extent& extent) {
+void layer_norm_grad_beta(Operand dgamma, Operand dbeta, Operand normalized, Operand dy, Operand tmp,
+                          const Extent& extent) {
     const HighLevelCall call;
     require_float("LayerNormGradBeta", dy);
     const Extent checked = checked_extent("LayerNormGradBeta", dy, extent);

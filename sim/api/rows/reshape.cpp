@@ -20,7 +20,8 @@ void repeat_elements(const Operand& dst, const Operand& src, uint64_t rows, uint
     const DataType type = as_halves ? F16 : src.type;
     // With so many rows, every chunk starts on a block on both sides.
     const uint64_t granule = elements_per_block(src.type);
-    const uint64_t size = rows <= granule ? rows : scratch.fit(rows, broadcast_row_bytes(columns, element_size(src.type)), granule);
+    const uint64_t size =
+        rows <= granule ? rows : scratch.fit(rows, broadcast_row_bytes(columns, element_size(src.type)), granule);
     const Address blocks = scratch.take(rounded_up(size, 8) * block_bytes);
     const Address wide_in = scratch.take(as_halves ? size * 2 : 0);
     const Address wide_out = scratch.take(as_halves ? size * columns * 2 : 0);
@@ -52,15 +53,20 @@ void gather_rows(const Operand& dst, const Operand& src, const Extent& extent, u
     const int64_t last = (int64_t{extent.rows} * extent.columns - 1) * size;
     for (const Chunk chunk : Chunks(extent.rows, rows_at_once)) {
         const auto first = static_cast<uint32_t>((chunk.first * extent.columns - left) * size);
-        elementwise({VectorOp::Arange, I32}, extent.pitch, offsets.address, {}, {}, first | static_cast<uint64_t>(size) << 32);
+        elementwise({VectorOp::Arange, I32}, extent.pitch, offsets.address, {}, {},
+                    first | static_cast<uint64_t>(size) << 32);
         vector_barrier();
         for (uint64_t done = 1; done < chunk.count; done *= 2) {
             Steps(I32, std::min(done, chunk.count - done) * extent.pitch)
-                .adds(part(offsets, I32, done).address, offsets.address, static_cast<double>(done * extent.columns * size));
+                .adds(part(offsets, I32, done).address, offsets.address,
+                      static_cast<double>(done * extent.columns * size));
         }
         const uint64_t count = chunk.count * extent.pitch;
-        Steps(I32, count).maxs(offsets.address, offsets.address, 0).mins(offsets.address, offsets.address, static_cast<double>(last));
-        gather(src.type, count, element_at(dst.address(), dst.type, chunk.first * extent.pitch), src.address(), offsets.address);
+        Steps(I32, count)
+            .maxs(offsets.address, offsets.address, 0)
+            .mins(offsets.address, offsets.address, static_cast<double>(last));
+        gather(src.type, count, element_at(dst.address(), dst.type, chunk.first * extent.pitch), src.address(),
+               offsets.address);
         vector_barrier();
     }
 }
@@ -77,7 +83,8 @@ void fill_columns(const Operand& dst, const Extent& extent, uint64_t first, uint
 
 } // namespace
 
-void broadcast(Operand dst, Operand src, Operand tmp, int dimensions, int axis, const uint32_t* dst_shape, const uint32_t* src_shape) {
+void broadcast(Operand dst, Operand src, Operand tmp, int dimensions, int axis, const uint32_t* dst_shape,
+               const uint32_t* src_shape) {
     const HighLevelCall call;
     if (dimensions < 1 || dimensions > 2 || axis < 0 || axis > 1 || bits_of(src.type) < 8 || bits_of(src.type) > 32) {
         refuse("Broadcast", "takes 1 or 2 dimensions and elements of 8 to 32 bits on Atlas A2");
@@ -129,7 +136,8 @@ void unpad(Operand dst, Operand src, Operand /*tmp*/, const AscendC::UnPadParams
         refuse("UnPad", "would leave nothing of the rows");
     }
     // As on the chip, leftPad has no effect.
-    gather_mask(src.type, Keep::All, extent.pitch - params.rightPad, extent.rows, dst.address(), matrix(src.address(), src.type, extent.pitch));
+    gather_mask(src.type, Keep::All, extent.pitch - params.rightPad, extent.rows, dst.address(),
+                matrix(src.address(), src.type, extent.pitch));
     vector_barrier();
 }
 

@@ -10,7 +10,8 @@ namespace {
 
 using enum DataType;
 
-constexpr const char* softmax_names[] = {"SoftMax", "LogSoftMax", "SimpleSoftMax", "SoftmaxFlash", "SoftmaxFlashV2", "SoftmaxFlashV3"};
+constexpr const char* softmax_names[] = {"SoftMax",      "LogSoftMax",     "SimpleSoftMax",
+                                         "SoftmaxFlash", "SoftmaxFlashV2", "SoftmaxFlashV3"};
 
 Extent softmax_extent(const char* function, const Operand& src, const SoftmaxShape& shape) {
     require_float(function, src);
@@ -33,7 +34,8 @@ void shift_by_local_means(const Tile& tile, const Strided& x, uint32_t columns, 
     const Lanes whole = Lanes::leading(repeat_floats, tile.rows());
     const Reducer block_sums = {Reduction::Sum, ReduceSpan::Block, F32};
     for (uint64_t repeat = 0; repeat < parts; ++repeat) {
-        reduce(block_sums, whole, part(tile.folded(), F32, 0, repeat * block_floats).address, part(x, F32, 0, repeat * repeat_floats), parts);
+        reduce(block_sums, whole, part(tile.folded(), F32, 0, repeat * block_floats).address,
+               part(x, F32, 0, repeat * repeat_floats), parts);
     }
     vector_barrier();
     for (uint32_t column = parts * repeat_floats; column < columns; column += repeat_floats) {
@@ -65,10 +67,15 @@ void softmax_v3(const Tile& tile, const SoftmaxOperands& o, const AscendC::SoftM
     if (is_update) {
         tile.load_statistic(previous_shift, o.in_mean, Spacing::Blocks);
         tile.load_statistic(previous, o.in_max, Spacing::Blocks);
-        s.muls(mean, previous_shift, params.loopCnt - 1.0).add(mean, mean, own_mean).muls(mean, mean, 1.0 / params.loopCnt);
+        s.muls(mean, previous_shift, params.loopCnt - 1.0)
+            .add(mean, mean, own_mean)
+            .muls(mean, mean, 1.0 / params.loopCnt);
         s.sub(own_shift, own_mean, mean).muls(own_shift, own_shift, gain).add(max, max, own_shift);
         s.sub(previous_shift, previous_shift, mean).muls(previous_shift, previous_shift, gain);
-        s.add(previous, previous, previous_shift).max(max, max, previous).sub(previous, previous, max).exp(previous, previous);
+        s.add(previous, previous, previous_shift)
+            .max(max, max, previous)
+            .sub(previous, previous, max)
+            .exp(previous, previous);
         s.sub(own_shift, max, own_shift);
         tile.store_statistic(o.exp_max, previous, Spacing::Blocks);
     }
@@ -153,7 +160,8 @@ void softmax_grad(Operand dst, Operand grad, Operand src, Operand tmp, const Sof
     const HighLevelCall call;
     const char* name = is_front ? "SoftmaxGradFront" : "SoftmaxGrad";
     const Extent extent = softmax_extent(name, src, shape);
-    for (Tile tile(scratch_in(name, tmp), extent, softmax_grad_needs(src.type == F32 && !shape.is_nz), shape.is_nz); tile.next();) {
+    for (Tile tile(scratch_in(name, tmp), extent, softmax_grad_needs(src.type == F32 && !shape.is_nz), shape.is_nz);
+         tile.next();) {
         const Strided work = tile.plane(0), dy = tile.load(grad, 1), y = tile.load(src, 2);
         const Address dot = tile.statistic(0);
         tile.elements().mul(work, dy, y);
@@ -168,8 +176,8 @@ void softmax_grad(Operand dst, Operand grad, Operand src, Operand tmp, const Sof
     }
 }
 
-bool adjust_softmax(Operand result, Operand max, uint32_t from_bits, uint64_t to_bits, const AscendC::SoftMaxShapeInfo& info,
-                    bool is_nz, bool packed_max) {
+bool adjust_softmax(Operand result, Operand max, uint32_t from_bits, uint64_t to_bits,
+                    const AscendC::SoftMaxShapeInfo& info, bool is_nz, bool packed_max) {
     const HighLevelCall call;
     const Extent extent = checked_extent("AdjustSoftMaxRes", result, {info.srcM, info.oriSrcK, info.srcK});
     const uint64_t max_step = packed_max ? 1 : elements_per_block(max.type);
@@ -181,7 +189,8 @@ bool adjust_softmax(Operand result, Operand max, uint32_t from_bits, uint64_t to
         if (load(element_at(max.address(), max.type, row * max_step), element_size(max.type)) == wanted) {
             const Address first = element_at(result.address(), result.type, row * width);
             const Strided strips = matrix(first, result.type, is_nz ? extent.rows * width : width);
-            elementwise({VectorOp::Duplicate, result.type}, Lanes::rows(width, extent.pitch / width), strips, {}, {}, to_bits);
+            elementwise({VectorOp::Duplicate, result.type}, Lanes::rows(width, extent.pitch / width), strips, {}, {},
+                        to_bits);
             adjusted = true;
         }
     }

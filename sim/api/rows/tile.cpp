@@ -23,7 +23,8 @@ Extent checked_extent(const char* function, const Operand& src, Extent extent) {
     if (extent.pitch == 0) {
         const AscendC::ShapeInfo shape = kept_shape(src.view.shape);
         if (shape.shapeDim == 0) {
-            refuse(function, "was given no shape", "Fill its shape argument or tiling, or call SetShapeInfo on the source");
+            refuse(function, "was given no shape",
+                   "Fill its shape argument or tiling, or call SetShapeInfo on the source");
         }
         extent.pitch = shape.shape[shape.shapeDim - 1];
         extent.columns = shape.originalShapeDim == 0 ? 0 : shape.originalShape[shape.originalShapeDim - 1];
@@ -59,7 +60,8 @@ void spread(DataType type, Address blocks, Address elements, uint64_t count) {
     vector_barrier();
 }
 
-void reduce_repeats(Reduction op, DataType type, const Lanes& lanes, Address dst, const Strided& src, uint16_t dst_stride) {
+void reduce_repeats(Reduction op, DataType type, const Lanes& lanes, Address dst, const Strided& src,
+                    uint16_t dst_stride) {
     reduce({op, ReduceSpan::Repeat, type}, lanes, dst, src, dst_stride);
     vector_barrier();
 }
@@ -75,7 +77,8 @@ void accumulate_rows(VectorOp op, DataType type, Address total, const Strided& s
     vector_barrier();
 }
 
-Tile::Tile(const Scratch& scratch, const Extent& extent, const Needs& needs, bool is_nz) : extent_(extent), is_nz_(is_nz) {
+Tile::Tile(const Scratch& scratch, const Extent& extent, const Needs& needs, bool is_nz)
+    : extent_(extent), is_nz_(is_nz) {
     Scratch fitting = scratch;
     fitting.take(needs.extra_bytes);
     const uint64_t wanted = extent.rows_at_once == 0 ? extent.rows : std::min(extent.rows, extent.rows_at_once);
@@ -95,9 +98,13 @@ bool Tile::next() {
     return rows_ != 0;
 }
 
-Strided Tile::plane(unsigned index) const { return part(matrix(planes_, F32, extent_.pitch), F32, index * capacity_rows_); }
+Strided Tile::plane(unsigned index) const {
+    return part(matrix(planes_, F32, extent_.pitch), F32, index * capacity_rows_);
+}
 
-Address Tile::statistic(unsigned index) const { return element_at(statistics_, F32, index * capacity_rows_ * block_floats); }
+Address Tile::statistic(unsigned index) const {
+    return element_at(statistics_, F32, index * capacity_rows_ * block_floats);
+}
 
 Strided Tile::rows_of(const Operand& operand) const {
     return part(matrix(operand.address(), operand.type, extent_.pitch), operand.type, first_);
@@ -119,7 +126,8 @@ Strided Tile::load(const Operand& src, unsigned plane_index) const {
         return values;
     }
     for (const Chunk strip : Chunks(extent_.pitch, fractal_side)) {
-        Steps(F32, Lanes::rows(strip.count, rows_)).cast_from(src.type, part(values, F32, 0, strip.first), fractal_column(src, strip.first));
+        Steps(F32, Lanes::rows(strip.count, rows_))
+            .cast_from(src.type, part(values, F32, 0, strip.first), fractal_column(src, strip.first));
     }
     return values;
 }
@@ -136,7 +144,8 @@ void Tile::store(const Operand& dst, const Strided& values) const {
         return;
     }
     for (const Chunk strip : Chunks(extent_.pitch, fractal_side)) {
-        Steps(F32, Lanes::rows(strip.count, rows_)).cast_to(dst.type, fractal_column(dst, strip.first), part(values, F32, 0, strip.first));
+        Steps(F32, Lanes::rows(strip.count, rows_))
+            .cast_to(dst.type, fractal_column(dst, strip.first), part(values, F32, 0, strip.first));
     }
 }
 
@@ -172,7 +181,8 @@ void Tile::store_statistic(const Operand& dst, Address statistic, Spacing spacin
     }
     if (spacing == Spacing::Packed) {
         // Only a reduction can write from an element on that is not a block's first.
-        reduce_repeats(Reduction::Max, dst.type, Lanes::leading(1, rows_), element_at(dst.address(), dst.type, first_), {blocks, {1, 1}});
+        reduce_repeats(Reduction::Max, dst.type, Lanes::leading(1, rows_), element_at(dst.address(), dst.type, first_),
+                       {blocks, {1, 1}});
     }
 }
 
@@ -188,7 +198,8 @@ void Tile::fold(VectorOp op, const Strided& values) const {
     if (whole_repeats > rows_ + uint64_t{2}) {
         for (uint64_t row = 0; row < rows_; ++row) {
             const Address rest = part(values, F32, row, uint64_t{2} * repeat_floats).address;
-            accumulate_rows(op, F32, part(folded(), F32, row).address, matrix(rest, F32, repeat_floats), whole_repeats - 2, repeat_floats);
+            accumulate_rows(op, F32, part(folded(), F32, row).address, matrix(rest, F32, repeat_floats),
+                            whole_repeats - 2, repeat_floats);
         }
     } else {
         for (uint64_t repeat = 2; repeat < whole_repeats; ++repeat) {
@@ -196,7 +207,8 @@ void Tile::fold(VectorOp op, const Strided& values) const {
         }
     }
     if (const uint64_t tail = extent_.columns % repeat_floats) {
-        Steps(F32, Lanes::leading(tail, rows_)).run(op, folded(), part(values, F32, 0, extent_.columns - tail), folded());
+        Steps(F32, Lanes::leading(tail, rows_))
+            .run(op, folded(), part(values, F32, 0, extent_.columns - tail), folded());
     }
 }
 

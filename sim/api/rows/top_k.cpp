@@ -8,7 +8,9 @@ namespace {
 
 using enum DataType;
 
-constexpr Address record_at(Address records, uint64_t index) { return records + static_cast<int64_t>(index * sort_record_bytes); }
+constexpr Address record_at(Address records, uint64_t index) {
+    return records + static_cast<int64_t>(index * sort_record_bytes);
+}
 
 /// Merges runs of 32 records four at a time, back and forth between two buffers. Returns the one with the result.
 Address merge_runs(DataType type, Address from, Address to, uint64_t count) {
@@ -36,11 +38,13 @@ Address merge_runs(DataType type, Address from, Address to, uint64_t count) {
 
 } // namespace
 
-void top_k(const TopKOperands& operands, Operand tmp, int32_t k, const AscendC::TopKInfo& info, AscendC::TopKMode mode, bool is_largest) {
+void top_k(const TopKOperands& operands, Operand tmp, int32_t k, const AscendC::TopKInfo& info, AscendC::TopKMode mode,
+           bool is_largest) {
     const HighLevelCall call;
     require_float("TopK", operands.src);
     const bool is_small = mode == AscendC::TopKMode::TOPK_NSMALL;
-    if (info.inner % 32 != 0 || info.inner > (is_small ? 32 : 4096) || k < 1 || k > info.n || info.n > info.inner || info.outter < 0) {
+    if (info.inner % 32 != 0 || info.inner > (is_small ? 32 : 4096) || k < 1 || k > info.n || info.n > info.inner ||
+        info.outter < 0) {
         refuse("TopK", "needs 1 <= k <= n <= inner, with inner a multiple of 32 up to 4096, or 32 in the small mode");
     }
     if (is_small && operands.finished) {
@@ -57,7 +61,8 @@ void top_k(const TopKOperands& operands, Operand tmp, int32_t k, const AscendC::
 
     Scratch scratch = scratch_in("TopK", tmp);
     const Address records = scratch.take(count * sort_record_bytes);
-    const Address spare = scratch.take(is_small ? (is_largest ? 0 : count * element_size(type)) : count * sort_record_bytes);
+    const Address spare =
+        scratch.take(is_small ? (is_largest ? 0 : count * element_size(type)) : count * sort_record_bytes);
     Address order = operands.src_indices.address();
     if (!operands.src_indices) {
         order = scratch.take(count * sizeof(int32_t));
@@ -81,7 +86,8 @@ void top_k(const TopKOperands& operands, Operand tmp, int32_t k, const AscendC::
 
         const Address values = element_at(operands.values.address(), type, chunk.first * value_pitch);
         const Address indices = element_at(operands.indices.address(), I32, chunk.first * index_pitch);
-        gather_mask(type, type == F32 ? Keep::Even : Keep::FirstOfFour, kept * sort_record_bytes / element_size(type), chunk.count, values, sorted);
+        gather_mask(type, type == F32 ? Keep::Even : Keep::FirstOfFour, kept * sort_record_bytes / element_size(type),
+                    chunk.count, values, sorted);
         gather_mask(I32, Keep::Odd, 2 * kept, chunk.count, indices, sorted);
         vector_barrier();
         if (!is_largest) {

@@ -8,7 +8,8 @@ namespace {
 using enum DataType;
 
 /// 16 rows that are `step_bytes` apart. From `present` on, `filler` stands for them.
-BlockList sixteen_rows(Address first, uint64_t step_bytes, uint64_t repeat_stride, uint64_t present = fractal_side, Address filler = {}) {
+BlockList sixteen_rows(Address first, uint64_t step_bytes, uint64_t repeat_stride, uint64_t present = fractal_side,
+                       Address filler = {}) {
     BlockList list;
     for (uint64_t row = 0; row < fractal_side; ++row) {
         list.offsets_bytes[row] = row < present ? first.value + row * step_bytes : filler.value;
@@ -29,7 +30,8 @@ void transpose_matrix(const Operand& dst, const Operand& src, uint64_t height, u
             const uint64_t element = size == 2 ? i * height + row : i / 2 * height + row + i % 2 * per_block;
             to.offsets_bytes[i] = element_at(dst.address(), dst.type, element).value;
         }
-        transpose_blocks(src.type, width / per_block, to, sixteen_rows(element_at(src.address(), src.type, row * width), width * size, 1));
+        transpose_blocks(src.type, width / per_block, to,
+                         sixteen_rows(element_at(src.address(), src.type, row * width), width * size, 1));
     }
     vector_barrier();
 }
@@ -41,11 +43,13 @@ struct HeadSteps {
 
 } // namespace
 
-void transpose_axes(Operand dst, Operand src, Operand /*tmp*/, AscendC::TransposeType type, const ConfusionTransposeTiling& tiling) {
+void transpose_axes(Operand dst, Operand src, Operand /*tmp*/, AscendC::TransposeType type,
+                    const ConfusionTransposeTiling& tiling) {
     const HighLevelCall call;
     const auto scene = static_cast<unsigned>(type);
     if (scene < 1 || scene > 7) {
-        refuse("Transpose", "with a tiling has only the types TRANSPOSE_NZ2ND_0213 to TRANSPOSE_ND2ND_ONLY on Atlas A2");
+        refuse("Transpose",
+               "with a tiling has only the types TRANSPOSE_NZ2ND_0213 to TRANSPOSE_ND2ND_ONLY on Atlas A2");
     }
     if (tiling.param0 == 0 || tiling.param17 != scene) {
         refuse("Transpose", "needs the tiling that GetTransposeTilingInfo gives for the same type");
@@ -68,10 +72,12 @@ void transpose_axes(Operand dst, Operand src, Operand /*tmp*/, AscendC::Transpos
     for (uint64_t index = 0; index < batches * n * d / fractal_side; ++index) {
         const uint64_t strips = d / fractal_side;
         const auto strip_in = [&](const Operand& operand, const HeadSteps& steps) {
-            const uint64_t first = index / strips / n * steps.batch + index / strips % n * steps.head + index % strips * steps.strip;
+            const uint64_t first =
+                index / strips / n * steps.batch + index / strips % n * steps.head + index % strips * steps.strip;
             return matrix(element_at(operand.address(), operand.type, first), operand.type, steps.position);
         };
-        elementwise({VectorOp::Copy, src.type}, Lanes::rows(fractal_side, s), strip_in(dst, layouts[scene - 1]), strip_in(src, nz));
+        elementwise({VectorOp::Copy, src.type}, Lanes::rows(fractal_side, s), strip_in(dst, layouts[scene - 1]),
+                    strip_in(src, nz));
     }
     vector_barrier();
 }
@@ -82,7 +88,8 @@ void trans_data(Operand dst, Operand src, Operand tmp, AscendC::TransDataConfig 
     const bool to_fractals = config.srcFormat == DataFormat::NCDHW;
     const DataFormat other = to_fractals ? config.dstFormat : config.srcFormat;
     const bool is_z = other == DataFormat::FRACTAL_Z_3D;
-    if (bits_of(src.type) != 16 || (!to_fractals && config.dstFormat != DataFormat::NCDHW) || (!is_z && other != DataFormat::NDC1HWC0)) {
+    if (bits_of(src.type) != 16 || (!to_fractals && config.dstFormat != DataFormat::NCDHW) ||
+        (!is_z && other != DataFormat::NDC1HWC0)) {
         refuse("TransData", "converts elements of 16 bits between NCDHW and NDC1HWC0 or FRACTAL_Z_3D");
     }
     const Address plain = (to_fractals ? src : dst).address(), fractals = (to_fractals ? dst : src).address();
@@ -106,7 +113,8 @@ void trans_data(Operand dst, Operand src, Operand tmp, AscendC::TransDataConfig 
         const Address channels = element_at(plain, U16, ((n * volume.c + c) * volume.d + d) * pitch);
         const BlockList by_channel = sixteen_rows(channels, volume.d * pitch * 2, 1, volume.c - c, filler);
         const uint64_t first_block = is_z ? index % (volume.d * c1) * pixels * n16 + n : index * pixels;
-        const Strided placed = matrix(element_at(fractals, U16, first_block * fractal_side), U16, (is_z ? n16 : 1) * fractal_side);
+        const Strided placed =
+            matrix(element_at(fractals, U16, first_block * fractal_side), U16, (is_z ? n16 : 1) * fractal_side);
         if (to_fractals) {
             transpose_blocks(U16, pitch / fractal_side, by_pixel, by_channel);
             vector_barrier();

@@ -32,7 +32,9 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size)
     case CoreMemType::L0_C: size = memory_bytes(Memory::L0C); break;
     case CoreMemType::L1: size = memory_bytes(Memory::L1); break;
     case CoreMemType::L2: size = davsim::chip().l2_bytes; break;
-    case CoreMemType::UB: size = memory_bytes(Memory::Ub) - std::min(reserved_ub_bytes_, memory_bytes(Memory::Ub)); break;
+    case CoreMemType::UB:
+        size = memory_bytes(Memory::Ub) - std::min(reserved_ub_bytes_, memory_bytes(Memory::Ub));
+        break;
     case CoreMemType::HBM: size = memory_bytes(Memory::Global); break;
     case CoreMemType::FB: size = memory_bytes(Memory::FixBuffer); break;
     case CoreMemType::BT: size = memory_bytes(Memory::Bias); break;

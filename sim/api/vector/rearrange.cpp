@@ -4,8 +4,8 @@
 #include "api/vector/state.h"
 #include "ascendc/vector_rearrange.h"
 #include "base/names.h"
-#include "davsim/intrinsics/sync.h"
 #include "davsim/checks.h"
+#include "davsim/intrinsics/sync.h"
 
 namespace davsim::ascendc {
 namespace {

@@ -7,7 +7,8 @@ using AscendC::MaskMode;
 using AscendC::SaturationMode;
 
 void set_length(VectorState& state, uint64_t length, MaskMode mode) {
-    const Lanes lanes = mode == MaskMode::COUNTER || state.mode == MaskMode::COUNTER ? length : Lanes::leading(length, 1);
+    const Lanes lanes =
+        mode == MaskMode::COUNTER || state.mode == MaskMode::COUNTER ? length : Lanes::leading(length, 1);
     state.mask_low = lanes.low;
     state.mask_high = lanes.high;
 }

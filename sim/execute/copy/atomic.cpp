@@ -17,7 +17,7 @@ void combine_elements(std::byte* destination, const std::byte* source, size_t by
         T incoming;
         std::memcpy(&old, destination + at, sizeof(T));
         std::memcpy(&incoming, source + at, sizeof(T));
-        const auto a = static_cast<Wide>(old); // NOLINT(bugprone-signed-char-misuse): a number
+        const auto a = static_cast<Wide>(old);      // NOLINT(bugprone-signed-char-misuse): a number
         const auto b = static_cast<Wide>(incoming); // NOLINT(bugprone-signed-char-misuse)
         const bool replaces = std::isnan(b) || (operation == Atomic::Max ? b > a : b < a);
         const T result = operation == Atomic::Add ? static_cast<T>(a + b) : replaces ? incoming : old;

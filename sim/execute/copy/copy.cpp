@@ -21,9 +21,9 @@ struct CopyPath {
 };
 
 constexpr CopyPath copy_paths[] = {
-    {Memory::Global, Memory::Ub, Pipe::Mte2}, {Memory::Global, Memory::L1, Pipe::Mte2},
-    {Memory::Ub, Memory::Global, Pipe::Mte3}, {Memory::L1, Memory::Global, Pipe::Mte3},
-    {Memory::Ub, Memory::Ub, Pipe::Vector},   {Memory::L1, Memory::Bias, Pipe::Mte1},
+    {Memory::Global, Memory::Ub, Pipe::Mte2},       {Memory::Global, Memory::L1, Pipe::Mte2},
+    {Memory::Ub, Memory::Global, Pipe::Mte3},       {Memory::L1, Memory::Global, Pipe::Mte3},
+    {Memory::Ub, Memory::Ub, Pipe::Vector},         {Memory::L1, Memory::Bias, Pipe::Mte1},
     {Memory::L1, Memory::FixBuffer, Pipe::Fixpipe},
 };
 
@@ -80,7 +80,8 @@ struct BurstCopy {
     }
 
     isa::Region region(uint8_t operand, isa::Access access, uint64_t run_bytes, uint64_t stride_bytes) const {
-        isa::Region runs{.memory = operand == 0 ? to : from, .access = access, .operand = operand, .run_bytes = run_bytes};
+        isa::Region runs{
+            .memory = operand == 0 ? to : from, .access = access, .operand = operand, .run_bytes = run_bytes};
         runs.dimensions[0] = {bursts.count, static_cast<int64_t>(stride_bytes)};
         return runs;
     }
@@ -92,7 +93,8 @@ struct BurstCopy {
             const bool one_repeat_each = blocks <= blocks_per_repeat && bursts.count > 1;
             return isa::VectorOperand{
                 .block_mask = static_cast<uint8_t>((1U << std::min(blocks, blocks_per_repeat)) - 1),
-                .repeat_stride = static_cast<uint16_t>(one_repeat_each ? stride_bytes / block_bytes : blocks_per_repeat)};
+                .repeat_stride =
+                    static_cast<uint16_t>(one_repeat_each ? stride_bytes / block_bytes : blocks_per_repeat)};
         };
         return {.cost = isa::VectorCost::Move,
                 .type = DataType::U16,

@@ -87,8 +87,9 @@ struct StripsToRows {
             unsupported("An NZ-to-ND copy of strips that have no width");
         }
         const uint64_t rows = uint64_t{layout.rows} * layout.matrices;
-        isa::Shape shape = route.transfer("DataCopy", isa::Reformat::NzToNd,
-                                          rows * ceil_div(layout.row_bytes, layout.strip_bytes), rows * layout.row_bytes);
+        isa::Shape shape =
+            route.transfer("DataCopy", isa::Reformat::NzToNd, rows * ceil_div(layout.row_bytes, layout.strip_bytes),
+                           rows * layout.row_bytes);
         shape.transfer.atomic = atomic.operation;
         isa::Region written = route.written(0);
         written.access = atomic.operation == Atomic::None ? isa::Access::Write : isa::Access::ReadWrite;

@@ -152,7 +152,8 @@ struct LoadWindows {
                   .fix = "check the image's height and width, the padding and the dilation"});
         }
         const uint32_t spare_channels = channels % (8 * block_bytes / element_bits);
-        if (spare_channels != 0 && (!std::has_single_bit(spare_channels) || spare_channels < (element_bits == 4 ? 8 : 4))) {
+        if (spare_channels != 0 &&
+            (!std::has_single_bit(spare_channels) || spare_channels < (element_bits == 4 ? 8 : 4))) {
             const std::string what = "A 3D LoadData of " + std::to_string(channels) + " channels";
             unsupported(what.c_str(), "round channelSize up to a whole block of 32 B");
         }

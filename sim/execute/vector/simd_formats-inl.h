@@ -53,7 +53,8 @@ HWY_INLINE auto half_bits_of_float(D d, hn::Vec<D> value) {
     narrow = hn::IfThenElse(hn::Lt(magnitude, hn::Set(di, 0x38800000)),
                             hn::Sub(bits_in(hn::Add(hn::BitCast(d, magnitude), one_half)), bits_in(one_half)),
                             hn::Min(narrow, hn::Set(di, 0x7c00)));
-    narrow = hn::IfThenElse(hn::RebindMask(di, is_nan(value)), hn::Or(hn::And(kept, hn::Set(di, 0x03ff)), hn::Set(di, 0x7e00)), narrow);
+    narrow = hn::IfThenElse(hn::RebindMask(di, is_nan(value)),
+                            hn::Or(hn::And(kept, hn::Set(di, 0x03ff)), hn::Set(di, 0x7e00)), narrow);
     return hn::Or(narrow, hn::And(hn::ShiftRight<16>(bits_in(value)), hn::Set(di, 0x8000)));
 }
 

@@ -158,7 +158,8 @@ void OperandWalk::describe(isa::Shape& shape, uint8_t operand, isa::Access acces
         add_regions(whole_, 0, walk_.whole_repeats_);
         add_regions(tail_, walk_.whole_repeats_, 1);
     }
-    const uint64_t step_bytes = walk_.rows_ > 1 && walk_.repeats_per_row() == 1 ? row_stride_bytes_ : repeat_stride_bytes_;
+    const uint64_t step_bytes =
+        walk_.rows_ > 1 && walk_.repeats_per_row() == 1 ? row_stride_bytes_ : repeat_stride_bytes_;
     shape.vector.operands[operand] = {runs_of(0).block_mask, layout_.strides.block,
                                       static_cast<uint16_t>(step_bytes / block_bytes)};
 }

@@ -18,7 +18,8 @@ DAVSIM_EXPORT int aclrtBinaryLoadFromFile(const char* path, aclrtBinaryLoadOptio
 DAVSIM_EXPORT int aclrtBinaryUnLoad(aclrtBinHandle binary);
 DAVSIM_EXPORT int aclrtBinaryGetFunction(aclrtBinHandle binary, const char* name, aclrtFuncHandle* function);
 DAVSIM_EXPORT int aclrtKernelArgsInit(aclrtFuncHandle function, aclrtArgsHandle* arguments);
-DAVSIM_EXPORT int aclrtKernelArgsAppend(aclrtArgsHandle arguments, void* value, size_t bytes, aclrtParamHandle* parameter);
+DAVSIM_EXPORT int aclrtKernelArgsAppend(aclrtArgsHandle arguments, void* value, size_t bytes,
+                                        aclrtParamHandle* parameter);
 DAVSIM_EXPORT int aclrtKernelArgsFinalize(aclrtArgsHandle arguments);
 DAVSIM_EXPORT int aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, void* stream,
                                               aclrtLaunchKernelCfg* config, aclrtArgsHandle arguments, void* reserved);

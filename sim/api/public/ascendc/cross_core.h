@@ -98,7 +98,9 @@ public:
     DAVSIM_INLINE void Arrive(uint32_t /*arriveIndex*/) {
         davsim::ascendc::arrive_in_group(davsim::gm(workspace_), arrivers_);
     }
-    DAVSIM_INLINE void Wait(uint32_t /*waitIndex*/) { davsim::ascendc::wait_for_group(davsim::gm(workspace_), arrivers_); }
+    DAVSIM_INLINE void Wait(uint32_t /*waitIndex*/) {
+        davsim::ascendc::wait_for_group(davsim::gm(workspace_), arrivers_);
+    }
     DAVSIM_INLINE uint64_t GetWorkspaceLen() const {
         constexpr uint64_t line_bytes = 512;
         return (arrivers_ > waiters_ ? arrivers_ : waiters_) * line_bytes;

@@ -163,8 +163,9 @@ DAVSIM_DATA_COPY(LocalTensor, LocalTensor)
 template <typename T>
 DAVSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const SliceInfo dstSliceInfo[],
                             const SliceInfo srcSliceInfo[], uint32_t dimValue = 1) {
-    davsim::ascendc::data_copy_slice(dst.davsim_address(), src.davsim_address(), {dstSliceInfo, dst.davsim_view().shape},
-                                     {srcSliceInfo, src.davsim_shape()}, dimValue, sizeof(T));
+    davsim::ascendc::data_copy_slice(dst.davsim_address(), src.davsim_address(),
+                                     {dstSliceInfo, dst.davsim_view().shape}, {srcSliceInfo, src.davsim_shape()},
+                                     dimValue, sizeof(T));
 }
 
 template <typename T>

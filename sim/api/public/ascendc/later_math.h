@@ -18,7 +18,8 @@ struct Anything {
 #define DAVSIM_LATER_FORM(Name, ...)                                                                                   \
     template <__VA_ARGS__, typename T>                                                                                 \
     DAVSIM_INLINE void Name(const LocalTensor<T>&, davsim::ascendc::Anything, davsim::ascendc::Anything,               \
-                            davsim::ascendc::Anything = {}, davsim::ascendc::Anything = {}, davsim::ascendc::Anything = {}) { \
+                            davsim::ascendc::Anything = {}, davsim::ascendc::Anything = {},                            \
+                            davsim::ascendc::Anything = {}) {                                                          \
         davsim::ascendc::not_on_a2(#Name);                                                                             \
     }
 #define DAVSIM_LATER(Name)                                                                                             \
@@ -31,7 +32,7 @@ struct Anything {
     };                                                                                                                 \
     DAVSIM_LATER(Name)
 #define DAVSIM_LATER_QUANTIZATION(Name)                                                                                \
-    enum class Name##Policy { PER_TENSOR, PER_CHANNEL, PER_TOKEN, PER_GROUP };                                         \
+    enum class Name##Policy{PER_TENSOR, PER_CHANNEL, PER_TOKEN, PER_GROUP};                                            \
     struct Name##Params {                                                                                              \
         uint32_t m;                                                                                                    \
         uint32_t n;                                                                                                    \

@@ -42,8 +42,8 @@ DAVSIM_LOAD(LoadDataWithTranspose, LocalTensor, LoadData2dTransposeParams)
 
 template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = PrimT<T>>
 DAVSIM_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params) {
-    davsim::cube::load_data(dst.davsim_address(), src.davsim_address(), params, davsim::ascendc::element_bits<T>, config,
-                            static_cast<uint32_t>(davsim::bits_of_value(params.padValue)));
+    davsim::cube::load_data(dst.davsim_address(), src.davsim_address(), params, davsim::ascendc::element_bits<T>,
+                            config, static_cast<uint32_t>(davsim::bits_of_value(params.padValue)));
 }
 
 template <typename T, typename U>
@@ -90,7 +90,8 @@ DAVSIM_INLINE void LoadData(const LocalTensor<T>& /*dst*/, const LocalTensor<T>&
 }
 
 template <typename T, typename Source>
-DAVSIM_INLINE void LoadData(const LocalTensor<T>& /*dst*/, const Source& /*src*/, const LoadData2DParamsV2& /*params*/) {
+DAVSIM_INLINE void LoadData(const LocalTensor<T>& /*dst*/, const Source& /*src*/,
+                            const LoadData2DParamsV2& /*params*/) {
     davsim::unsupported("LoadData with LoadData2DParamsV2", "Atlas A2 takes LoadData2DParams");
 }
 

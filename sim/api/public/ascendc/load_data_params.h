@@ -134,7 +134,7 @@ struct LoadData3DParamsV2Pro {
     bool filterSizeW = false;
     bool filterSizeH = false;
     bool fMatrixCtrl = false;
-    uint64_t extConfig = 0;                ///< 16 bits each, from the lowest: kExtension, mExtension, kStartPt, mStartPt
+    uint64_t extConfig = 0; ///< 16 bits each, from the lowest: kExtension, mExtension, kStartPt, mStartPt
     uint64_t filterConfig = 0x10101010101; ///< 8 bits each, W before H: the stride, the filter, the dilation
 };
 
@@ -159,7 +159,8 @@ struct InitConstValueParams {
           blockNum(davsim::narrow<uint16_t>(blocks, "blockNum")),
           dstGap(davsim::ascendc::narrow_gap<uint16_t>(gap, repeats, "dstGap")), initValue(value) {}
     /// For chips that fill one fractal in each repeat. On Atlas A2, set `blockNum` as well.
-    DAVSIM_INLINE constexpr InitConstValueParams(int64_t repeats, T value) : InitConstValueParams(repeats, 0, 0, value) {}
+    DAVSIM_INLINE constexpr InitConstValueParams(int64_t repeats, T value)
+        : InitConstValueParams(repeats, 0, 0, value) {}
 
     uint16_t repeatTimes = 0;
     uint16_t blockNum = 0;

@@ -33,7 +33,8 @@ struct MathOperands {
     MathOperand parameter = {}; ///< A scalar
 };
 
-DAVSIM_EXPORT void math_call(MathFunction function, const MathOperands& operands, const MathOperand& tmp, uint32_t count);
+DAVSIM_EXPORT void math_call(MathFunction function, const MathOperands& operands, const MathOperand& tmp,
+                             uint32_t count);
 DAVSIM_EXPORT void cumsum_call(const MathOperand& dst, const MathOperand& last_row, const MathOperand& src,
                                const MathOperand& tmp, uint32_t rows, uint32_t columns, bool along_rows);
 /// Stops with an `unsupported` finding.
@@ -56,30 +57,37 @@ DAVSIM_EXPORT void cumsum_call(const MathOperand& dst, const MathOperand& last_r
         DAVSIM_CALL(Name, operands, tmp, count);                                                                       \
     }
 #define DAVSIM_COUNTED(Name, options, first, sources, operands)                                                        \
-    DAVSIM_OVERLOAD(Name, options, first, (DAVSIM_LIST sources, DAVSIM_TMP, uint32_t calCount), operands, sharedTmpBuffer, calCount) \
+    DAVSIM_OVERLOAD(Name, options, first, (DAVSIM_LIST sources, DAVSIM_TMP, uint32_t calCount), operands,              \
+                    sharedTmpBuffer, calCount)                                                                         \
     DAVSIM_OVERLOAD(Name, options, first, (DAVSIM_LIST sources, uint32_t calCount), operands, {}, calCount)
 #define DAVSIM_ALL_FORMS(Name, options, first, sources, operands, measured)                                            \
     DAVSIM_COUNTED(Name, options, first, sources, operands)                                                            \
-    DAVSIM_OVERLOAD(Name, options, first, (DAVSIM_LIST sources, DAVSIM_TMP), operands, sharedTmpBuffer, measured.GetSize()) \
+    DAVSIM_OVERLOAD(Name, options, first, (DAVSIM_LIST sources, DAVSIM_TMP), operands, sharedTmpBuffer,                \
+                    measured.GetSize())                                                                                \
     DAVSIM_OVERLOAD(Name, options, first, sources, operands, {}, measured.GetSize())
 
 #define DAVSIM_REUSE (bool isReuseSource = false)
 #define DAVSIM_CONFIG(Name, default_config) (bool isReuseSource = false, const Name##Config& config = default_config)
 #define DAVSIM_FIRST_ALGORITHM(Name)                                                                                   \
-    if constexpr (config.algo != Name##Algo{}) davsim::ascendc::not_on_a2(#Name " with a choice of algorithm")
+    if constexpr (config.algo != Name##Algo{})                                                                         \
+    davsim::ascendc::not_on_a2(#Name " with a choice of algorithm")
 
 #define DAVSIM_UNARY(Name) DAVSIM_ALL_FORMS(Name, DAVSIM_REUSE, , (DAVSIM_IN(src)), (dst, src), src)
 #define DAVSIM_CONFIGURED(Name, default_config)                                                                        \
-    DAVSIM_ALL_FORMS(Name, DAVSIM_CONFIG(Name, default_config), DAVSIM_FIRST_ALGORITHM(Name), (DAVSIM_IN(src)), (dst, src), src)
+    DAVSIM_ALL_FORMS(Name, DAVSIM_CONFIG(Name, default_config), DAVSIM_FIRST_ALGORITHM(Name), (DAVSIM_IN(src)),        \
+                     (dst, src), src)
 #define DAVSIM_BINARY(Name)                                                                                            \
     DAVSIM_ALL_FORMS(Name, DAVSIM_REUSE, , (DAVSIM_IN(src0), DAVSIM_IN(src1)), (dst, src0, src1), src0)
 #define DAVSIM_CONFIGURED_BINARY(Name, default_config, Left, Right, measured)                                          \
-    DAVSIM_ALL_FORMS(Name, DAVSIM_CONFIG(Name, default_config), DAVSIM_FIRST_ALGORITHM(Name), (Left(src0), Right(src1)), (dst, src0, src1), measured)
+    DAVSIM_ALL_FORMS(Name, DAVSIM_CONFIG(Name, default_config), DAVSIM_FIRST_ALGORITHM(Name),                          \
+                     (Left(src0), Right(src1)), (dst, src0, src1), measured)
 #define DAVSIM_GELU(Name)                                                                                              \
     DAVSIM_COUNTED(Name, (bool highPrecision = false, bool highPerformance = false), , (DAVSIM_IN(src)), (dst, src))
 #define DAVSIM_CLAMP(Name)                                                                                             \
-    DAVSIM_OVERLOAD(Name, DAVSIM_REUSE, , (DAVSIM_IN(src), DAVSIM_TMP, DAVSIM_SCALAR(scalar), uint32_t calCount), (dst, src, {}, scalar), sharedTmpBuffer, calCount) \
-    DAVSIM_OVERLOAD(Name, DAVSIM_REUSE, , (DAVSIM_IN(src), DAVSIM_SCALAR(scalar), uint32_t calCount), (dst, src, {}, scalar), {}, calCount)
+    DAVSIM_OVERLOAD(Name, DAVSIM_REUSE, , (DAVSIM_IN(src), DAVSIM_TMP, DAVSIM_SCALAR(scalar), uint32_t calCount),      \
+                    (dst, src, {}, scalar), sharedTmpBuffer, calCount)                                                 \
+    DAVSIM_OVERLOAD(Name, DAVSIM_REUSE, , (DAVSIM_IN(src), DAVSIM_SCALAR(scalar), uint32_t calCount),                  \
+                    (dst, src, {}, scalar), {}, calCount)
 
 namespace AscendC {
 

@@ -27,7 +27,7 @@ namespace AscendC {
 
 // The choice of algorithm is for Ascend 950. Atlas A2 has only the first of each.
 #define DAVSIM_ALGORITHMS(Name, default_config, first, second)                                                         \
-    enum class Name##Algo { first, second };                                                                           \
+    enum class Name##Algo{first, second};                                                                              \
     struct Name##Config {                                                                                              \
         Name##Algo algo = Name##Algo::first;                                                                           \
     };                                                                                                                 \

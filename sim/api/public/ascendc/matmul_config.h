@@ -159,7 +159,8 @@ constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchL
                                        BatchOutMode bmmOutMode = BatchOutMode::SINGLE_BATCH) {
     MatmulConfig config;
     MatmulBatchParams{batchLoop, bmmMode, true, bmmOutMode}.davsim_apply(config);
-    MatmulFuncParams{intrinsicsLimit, isVecND2NZ, false, false, 0, iterateOrder, scheduleType, isMsgReuse}.davsim_apply(config);
+    MatmulFuncParams{intrinsicsLimit, isVecND2NZ, false, false, 0, iterateOrder, scheduleType, isMsgReuse}.davsim_apply(
+        config);
     config.doNorm = true;
     config.enUnitFlag = enUnitFlag;
     config.enableMixDualMaster = enableMixDualMaster;
@@ -171,8 +172,9 @@ constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop
                                     bool enUnitFlag = false, bool isMsgReuse = true, bool enableUBReuse = true,
                                     bool enableL1CacheUB = false, bool enableMixDualMaster = false,
                                     bool enableKdimReorderLoad = false) {
-    MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop, isVecND2NZ, BatchMode::NONE, isMsgReuse,
-                                          IterateOrder::UNDEF, ScheduleType::INNER_PRODUCT, enUnitFlag, enableMixDualMaster);
+    MatmulConfig config =
+        GetNormalConfig(intrinsicsLimit, batchLoop, isVecND2NZ, BatchMode::NONE, isMsgReuse, IterateOrder::UNDEF,
+                        ScheduleType::INNER_PRODUCT, enUnitFlag, enableMixDualMaster);
     MatmulQuantParams{isPerTensor, hasAntiQuantOffset}.davsim_apply(config);
     config.doNorm = false;
     config.doMultiDataLoad = true;

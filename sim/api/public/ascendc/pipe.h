@@ -72,7 +72,8 @@ public:
     }
     template <typename T>
     DAVSIM_INLINE LocalTensor<T> GetWithOffset(uint32_t elements, uint32_t byteOffset) const {
-        return LocalTensor<T>(davsim::ascendc::part_of(davsim_view, byteOffset, davsim::ascendc::bytes_in<T>(elements)));
+        return LocalTensor<T>(
+            davsim::ascendc::part_of(davsim_view, byteOffset, davsim::ascendc::bytes_in<T>(elements)));
     }
     template <typename T>
     DAVSIM_INLINE LocalTensor<T> AllocTensor() const {
@@ -101,9 +102,9 @@ public:
     template <TPosition source, TPosition destination, int32_t depth, auto mask>
     DAVSIM_INLINE bool InitBuffer(TQueBind<source, destination, depth, mask>& queue, int64_t buffers, uint32_t bytes) {
         if constexpr (destination == TPosition::TSCM) {
- if (davsim::ascendc::is_block_group(mask)) {
-            davsim::unsupported("A TSCM queue that both Vector cores share (scmBlockGroup)");
-}
+            if (davsim::ascendc::is_block_group(mask)) {
+                davsim::unsupported("A TSCM queue that both Vector cores share (scmBlockGroup)");
+            }
         }
         queue.davsim_number = davsim::ascendc::init_queue(arena_, &queue, {source, destination}, depth, buffers, bytes);
         return true;
@@ -154,7 +155,8 @@ public:
 
     using DavsimAllocator::InitBuffer;
     /// Each tuple is a buffer's address and length, in bytes.
-    template <TPosition source, TPosition destination, int32_t depth, auto mask, typename... Starts, typename... Lengths>
+    template <TPosition source, TPosition destination, int32_t depth, auto mask, typename... Starts,
+              typename... Lengths>
     DAVSIM_INLINE bool InitBuffer(TQueBind<source, destination, depth, mask>& queue,
                                   const std::tuple<Starts, Lengths>&... buffers) {
         const davsim::ascendc::BufferPlace places[] = {

@@ -44,9 +44,11 @@ struct Quantization {
 };
 
 /// `channels` is the length of a scale that is a tensor.
-DAVSIM_EXPORT void quant_call(const Quantization& operands, const AscendC::AscendQuantConfig& config, uint32_t channels, uint32_t count);
+DAVSIM_EXPORT void quant_call(const Quantization& operands, const AscendC::AscendQuantConfig& config, uint32_t channels,
+                              uint32_t count);
 DAVSIM_EXPORT void dequant_call(const Quantization& operands, AscendC::DequantParams params, AscendC::DeQuantMode mode);
-DAVSIM_EXPORT void antiquant_call(const Quantization& operands, bool transposed, uint32_t k, const AscendC::AntiQuantShapeInfo& shapes);
+DAVSIM_EXPORT void antiquant_call(const Quantization& operands, bool transposed, uint32_t k,
+                                  const AscendC::AntiQuantShapeInfo& shapes);
 
 } // namespace davsim::ascendc
 
@@ -56,7 +58,8 @@ DAVSIM_EXPORT void antiquant_call(const Quantization& operands, bool transposed,
 // In each family the lists are in parentheses, and the second form has no temporary tensor.
 #define DAVSIM_QUANT_FORM(parameters, tmp, channels, count)                                                            \
     template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>      \
-    DAVSIM_INLINE void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, DAVSIM_LIST parameters) { \
+    DAVSIM_INLINE void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src,                          \
+                                   DAVSIM_LIST parameters) {                                                           \
         davsim::ascendc::quant_call({dst, src, scale, offset, tmp}, config, channels, count);                          \
     }
 #define DAVSIM_QUANT(parameters, channels, count)                                                                      \
@@ -65,7 +68,8 @@ DAVSIM_EXPORT void antiquant_call(const Quantization& operands, bool transposed,
 
 #define DAVSIM_DEQUANT_FORM(parameters, tmp, shape)                                                                    \
     template <typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>                 \
-    DAVSIM_INLINE void AscendDequant(const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src, DAVSIM_LIST parameters) { \
+    DAVSIM_INLINE void AscendDequant(const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src,                    \
+                                     DAVSIM_LIST parameters) {                                                         \
         davsim::ascendc::dequant_call({dst, src, scale, {}, tmp}, {DAVSIM_LIST shape}, mode);                          \
     }
 #define DAVSIM_DEQUANT(Scale, rest, shape)                                                                             \
@@ -74,8 +78,8 @@ DAVSIM_EXPORT void antiquant_call(const Quantization& operands, bool transposed,
 
 #define DAVSIM_ANTIQUANT_FORM(parameters, offset, tmp)                                                                 \
     template <typename In, typename Out, bool isTranspose>                                                             \
-    DAVSIM_INLINE void AscendAntiQuant(const LocalTensor<Out>& dst, const LocalTensor<In>& src, DAVSIM_LIST parameters, \
-                                       uint32_t k, const AntiQuantShapeInfo& shapeInfo = {}) {                         \
+    DAVSIM_INLINE void AscendAntiQuant(const LocalTensor<Out>& dst, const LocalTensor<In>& src,                        \
+                                       DAVSIM_LIST parameters, uint32_t k, const AntiQuantShapeInfo& shapeInfo = {}) { \
         davsim::ascendc::antiquant_call({dst, src, scale, offset, tmp}, isTranspose, k, shapeInfo);                    \
     }
 #define DAVSIM_ANTIQUANT(Operand)                                                                                      \

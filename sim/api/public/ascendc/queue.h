@@ -114,8 +114,8 @@ public:
     template <typename Pool>
     DAVSIM_INLINE void InitBufHandle(Pool* pool, uint32_t index, TBufHandle /*handle*/, uint32_t address,
                                      uint32_t bytes) {
-        davsim_number = pool->davsim_pool.place_in_queue(this, davsim_number, {source, destination}, depth, index,
-                                                         address, bytes);
+        davsim_number =
+            pool->davsim_pool.place_in_queue(this, davsim_number, {source, destination}, depth, index, address, bytes);
     }
 
     davsim::ascendc::QueueNumber davsim_number = 0;

@@ -23,7 +23,8 @@ namespace AscendC {
 using TEventID = int8_t;
 
 #define DAVSIM_EVENT(from, to)                                                                                         \
-    from##_##to = davsim::ascendc::event_code(davsim::ascendc::pipe_of(PIPE_##from), davsim::ascendc::pipe_of(PIPE_##to))
+    from##_##to =                                                                                                      \
+        davsim::ascendc::event_code(davsim::ascendc::pipe_of(PIPE_##from), davsim::ascendc::pipe_of(PIPE_##to))
 #define DAVSIM_EVENTS(a, b) DAVSIM_EVENT(a, b), DAVSIM_EVENT(b, a)
 enum class HardEvent : uint8_t {
     DAVSIM_EVENTS(S, V),

@@ -98,8 +98,9 @@ using std::integral_constant, std::bool_constant, std::true_type, std::false_typ
 // clang-format on
 
 template <typename T>
-inline constexpr bool is_floating_point_v = std::is_floating_point_v<T> || davsim::type_of<T> == davsim::DataType::F16 ||
-                                            davsim::type_of<T> == davsim::DataType::Bf16;
+inline constexpr bool is_floating_point_v =
+    std::is_floating_point_v<T> || davsim::type_of<T> == davsim::DataType::F16 ||
+    davsim::type_of<T> == davsim::DataType::Bf16;
 template <typename T>
 struct is_floating_point : bool_constant<is_floating_point_v<T>> {};
 

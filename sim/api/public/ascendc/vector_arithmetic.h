@@ -6,9 +6,10 @@
 // Pieces of the overloads below. They use the overloads' own parameter names.
 #define DAVSIM_OP(Op, To, From)                                                                                        \
     {davsim::VectorOp::Op, davsim::ascendc::element_type<To>(), davsim::ascendc::element_type<From>()}
-#define DAVSIM_MASK_PARAMETERS(Params) davsim::ascendc::Mask mask, int64_t repeatTime, const Params& params
+#define DAVSIM_MASK_PARAMETERS(Params) davsim::ascendc::Mask mask, int64_t repeatTime, const Params &params
 #define DAVSIM_MASKED davsim::ascendc::masked(mask, repeatTime, isSetMask)
-#define DAVSIM_STRIDED(tensor) davsim::Strided(tensor.davsim_address(), {params.tensor##BlkStride, params.tensor##RepStride})
+#define DAVSIM_STRIDED(tensor)                                                                                         \
+    davsim::Strided(tensor.davsim_address(), {params.tensor##BlkStride, params.tensor##RepStride})
 
 // In each family, the last arguments are the template parameters for the types, and U is the type of the sources.
 #define DAVSIM_UNARY(Op)                                                                                               \
@@ -23,16 +24,16 @@
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, T), DAVSIM_MASKED, DAVSIM_STRIDED(dst), DAVSIM_STRIDED(src));    \
     }
 
-#define DAVSIM_NAMED_BINARY(Name, Op, U, ...)                                                                                 \
+#define DAVSIM_NAMED_BINARY(Name, Op, U, ...)                                                                          \
     template <__VA_ARGS__>                                                                                             \
-    DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,           \
-                          int32_t count) {                                                                             \
+    DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,         \
+                            int32_t count) {                                                                           \
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, U), davsim::ascendc::counted(count), dst.davsim_address(),       \
                                      src0.davsim_address(), src1.davsim_address());                                    \
     }                                                                                                                  \
     template <__VA_ARGS__, bool isSetMask = true>                                                                      \
-    DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,           \
-                          DAVSIM_MASK_PARAMETERS(BinaryRepeatParams)) {                                                \
+    DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,         \
+                            DAVSIM_MASK_PARAMETERS(BinaryRepeatParams)) {                                              \
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, U), DAVSIM_MASKED, DAVSIM_STRIDED(dst), DAVSIM_STRIDED(src0),    \
                                      DAVSIM_STRIDED(src1));                                                            \
     }
@@ -76,11 +77,11 @@ DAVSIM_WITH_SCALAR_FROM(Axpy, U, typename T, typename U)
 
 /// The older name of MulAddRelu.
 DAVSIM_NAMED_BINARY(FusedMulAddRelu, MulAddRelu, T, typename T)
-// clang-format on
+    // clang-format on
 
-template <bool isSetMask>
-DAVSIM_INLINE void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0,
-                              const LocalTensor<int32_t>& src1, DAVSIM_MASK_PARAMETERS(BinaryRepeatParams)) {
+    template <bool isSetMask>
+    DAVSIM_INLINE void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0,
+                                  const LocalTensor<int32_t>& src1, DAVSIM_MASK_PARAMETERS(BinaryRepeatParams)) {
     davsim::ascendc::vector_call(DAVSIM_OP(AddDeqRelu, half, int32_t), DAVSIM_MASKED, DAVSIM_STRIDED(dst),
                                  DAVSIM_STRIDED(src0), DAVSIM_STRIDED(src1));
 }

@@ -17,7 +17,8 @@ struct ScratchNeed {
     uint32_t extra_bytes = 0;
 
     uint32_t most(const ge::Shape& shape) const {
-        const int64_t passes = shape.GetShapeSize() <= pass_elements ? 1 : (shape.GetShapeSize() - 1) / pass_elements + 1;
+        const int64_t passes =
+            shape.GetShapeSize() <= pass_elements ? 1 : (shape.GetShapeSize() - 1) / pass_elements + 1;
         const uint64_t bytes = passes * pass_elements * bytes_each + extra_bytes;
         return bytes > UINT32_MAX ? UINT32_MAX : static_cast<uint32_t>(bytes);
     }
@@ -61,7 +62,8 @@ constexpr ScratchNeed antiquant_need(bool transposed, ge::DataType output) {
 #define DAVSIM_NEED(Function) davsim::ascendc::need_of(davsim::ascendc::MathFunction::Function, typeSize)
 
 #define DAVSIM_SIZES_OF(Name, need, ...)                                                                               \
-    inline void Get##Name##MaxMinTmpSize(__VA_ARGS__ const ge::Shape& srcShape, uint32_t typeSize, bool /*isReuseSource*/, DAVSIM_RANGE) { \
+    inline void Get##Name##MaxMinTmpSize(__VA_ARGS__ const ge::Shape& srcShape, uint32_t typeSize,                     \
+                                         bool /*isReuseSource*/, DAVSIM_RANGE) {                                       \
         need.range(srcShape, maxValue, minValue);                                                                      \
     }                                                                                                                  \
     inline void Get##Name##TmpBufferFactorSize(__VA_ARGS__ uint32_t typeSize, DAVSIM_FACTOR) {                         \
@@ -69,7 +71,8 @@ constexpr ScratchNeed antiquant_need(bool transposed, ge::DataType output) {
     }
 #define DAVSIM_SIZES(Name) DAVSIM_SIZES_OF(Name, DAVSIM_NEED(Name), )
 // A host may ask about a function of later chips: it is the kernel's call that is refused.
-#define DAVSIM_LATER(Name) DAVSIM_SIZES_OF(Name, davsim::ascendc::ScratchNeed{typeSize}, const platform_ascendc::PlatformAscendC&, )
+#define DAVSIM_LATER(Name)                                                                                             \
+    DAVSIM_SIZES_OF(Name, davsim::ascendc::ScratchNeed{typeSize}, const platform_ascendc::PlatformAscendC&, )
 
 namespace AscendC {
 
@@ -100,15 +103,19 @@ inline void GetExpTmpBufferFactorSize(uint32_t typeSize, DAVSIM_FACTOR) {
     DAVSIM_NEED(Exp).factor(typeSize, maxLiveNodeCount, extraBuf);
 }
 
-inline void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& exponent, bool typeIsInt, uint32_t typeSize, bool /*isReuseSource*/, DAVSIM_RANGE) {
+inline void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& exponent, bool typeIsInt, uint32_t typeSize,
+                                  bool /*isReuseSource*/, DAVSIM_RANGE) {
     davsim::ascendc::need_of(davsim::ascendc::MathFunction::Power, typeSize, typeIsInt)
         .range(base.GetShapeSize() > exponent.GetShapeSize() ? base : exponent, maxValue, minValue);
 }
-inline void GetPowerTmpBufferFactorSize(bool /*baseIsTensor*/, bool /*expIsTensor*/, bool typeIsInt, uint32_t typeSize, DAVSIM_FACTOR) {
-    davsim::ascendc::need_of(davsim::ascendc::MathFunction::Power, typeSize, typeIsInt).factor(typeSize, maxLiveNodeCount, extraBuf);
+inline void GetPowerTmpBufferFactorSize(bool /*baseIsTensor*/, bool /*expIsTensor*/, bool typeIsInt, uint32_t typeSize,
+                                        DAVSIM_FACTOR) {
+    davsim::ascendc::need_of(davsim::ascendc::MathFunction::Power, typeSize, typeIsInt)
+        .factor(typeSize, maxLiveNodeCount, extraBuf);
 }
 
-inline void GetCumSumMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, bool isLastAxis, bool /*isReuseSource*/, DAVSIM_RANGE) {
+inline void GetCumSumMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, bool isLastAxis,
+                                   bool /*isReuseSource*/, DAVSIM_RANGE) {
     const uint64_t columns = srcShape.GetDim(1) > 16 ? srcShape.GetDim(1) : 16;
     const uint64_t bands = srcShape.GetDim(0) > 16 ? (srcShape.GetDim(0) + 15) / 16 : 1;
     minValue = isLastAxis ? davsim::ascendc::cumsum_scratch_bytes(columns, typeSize) : 2 * columns * sizeof(float);
@@ -116,8 +123,12 @@ inline void GetCumSumMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize,
 }
 
 /// One size serves Gelu, FasterGelu and FasterGeluV2.
-inline uint32_t GetGeluMaxTmpSize(const ge::Shape& srcShape, uint32_t typeSize) { return DAVSIM_NEED(FasterGeluV2).most(srcShape); }
-inline uint32_t GetGeluMinTmpSize(const ge::Shape& /*srcShape*/, uint32_t typeSize) { return DAVSIM_NEED(FasterGeluV2).least(); }
+inline uint32_t GetGeluMaxTmpSize(const ge::Shape& srcShape, uint32_t typeSize) {
+    return DAVSIM_NEED(FasterGeluV2).most(srcShape);
+}
+inline uint32_t GetGeluMinTmpSize(const ge::Shape& /*srcShape*/, uint32_t typeSize) {
+    return DAVSIM_NEED(FasterGeluV2).least();
+}
 inline void GetGeluMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, DAVSIM_RANGE) {
     DAVSIM_NEED(FasterGeluV2).range(srcShape, maxValue, minValue);
 }
@@ -147,22 +158,27 @@ inline void GetArithProgressionMaxMinTmpSize(DAVSIM_RANGE) { maxValue = minValue
     inline void Get##Dequant##TmpBufferFactorSize(const ge::Shape&, DAVSIM_FACTOR) {                                   \
         davsim::ascendc::dequant_need.factor(4, maxLiveNodeCount, extraBuf);                                           \
     }                                                                                                                  \
-    inline void Get##AntiQuant##MaxMinTmpSize(const ge::Shape& srcShape, const ge::Shape&, bool isTranspose, ge::DataType, ge::DataType output, DAVSIM_RANGE) { \
+    inline void Get##AntiQuant##MaxMinTmpSize(const ge::Shape& srcShape, const ge::Shape&, bool isTranspose,           \
+                                              ge::DataType, ge::DataType output, DAVSIM_RANGE) {                       \
         davsim::ascendc::antiquant_need(isTranspose, output).range(srcShape, maxValue, minValue);                      \
     }
 DAVSIM_QUANT_SIZES(AscendQuant, AscendDequant, AscendAntiQuant)
 DAVSIM_QUANT_SIZES(Quantize, Dequantize, AntiQuantize)
 
-inline uint32_t GetAscendAntiQuantMaxTmpSize(const ge::Shape& srcShape, const ge::Shape&, bool isTranspose, ge::DataType, ge::DataType output) {
+inline uint32_t GetAscendAntiQuantMaxTmpSize(const ge::Shape& srcShape, const ge::Shape&, bool isTranspose,
+                                             ge::DataType, ge::DataType output) {
     return davsim::ascendc::antiquant_need(isTranspose, output).most(srcShape);
 }
-inline uint32_t GetAscendAntiQuantMinTmpSize(const ge::Shape&, const ge::Shape&, bool isTranspose, ge::DataType, ge::DataType output) {
+inline uint32_t GetAscendAntiQuantMinTmpSize(const ge::Shape&, const ge::Shape&, bool isTranspose, ge::DataType,
+                                             ge::DataType output) {
     return davsim::ascendc::antiquant_need(isTranspose, output).least();
 }
-inline void GetAscendAntiQuantTmpBufferFactorSize(const ge::Shape&, const ge::Shape&, bool isTranspose, ge::DataType, ge::DataType output, DAVSIM_FACTOR) {
+inline void GetAscendAntiQuantTmpBufferFactorSize(const ge::Shape&, const ge::Shape&, bool isTranspose, ge::DataType,
+                                                  ge::DataType output, DAVSIM_FACTOR) {
     davsim::ascendc::antiquant_need(isTranspose, output).factor(1, maxLiveNodeCount, extraBuf);
 }
-inline void GetAntiQuantizeTmpBufferFactorSize(const ge::Shape&, const ge::Shape&, ge::DataType, ge::DataType output, DAVSIM_FACTOR) {
+inline void GetAntiQuantizeTmpBufferFactorSize(const ge::Shape&, const ge::Shape&, ge::DataType, ge::DataType output,
+                                               DAVSIM_FACTOR) {
     davsim::ascendc::antiquant_need(false, output).factor(1, maxLiveNodeCount, extraBuf);
 }
 
@@ -173,7 +189,8 @@ inline void GetAntiQuantizeTmpBufferFactorSize(const ge::Shape&, const ge::Shape
         davsim::ascendc::filter_need.range(measured, maxValue, minValue);                                              \
     }
 #define DAVSIM_SELECT_SIZES(Name)                                                                                      \
-    DAVSIM_FILTER_SIZES(Name, maskShape, const ge::Shape&, const ge::Shape&, uint32_t, [[maybe_unused]] const ge::Shape& maskShape, uint32_t, bool)
+    DAVSIM_FILTER_SIZES(Name, maskShape, const ge::Shape&, const ge::Shape&, uint32_t,                                 \
+                        [[maybe_unused]] const ge::Shape& maskShape, uint32_t, bool)
 DAVSIM_FILTER_SIZES(DropOut, srcShape, [[maybe_unused]] const ge::Shape& srcShape, uint32_t, bool)
 DAVSIM_SELECT_SIZES(Select)
 DAVSIM_SELECT_SIZES(SelectWithBytesMask)

@@ -10,7 +10,25 @@
 namespace matmul_tiling {
 
 // NOLINTBEGIN(performance-enum-size): hosts store these in 32 bits
-enum class TPosition { GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, LCM = VECCALC, SPM, SHM = SPM, TSCM, MAX };
+enum class TPosition {
+    GM,
+    A1,
+    A2,
+    B1,
+    B2,
+    C1,
+    C2,
+    CO1,
+    CO2,
+    VECIN,
+    VECOUT,
+    VECCALC,
+    LCM = VECCALC,
+    SPM,
+    SHM = SPM,
+    TSCM,
+    MAX
+};
 enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
 /// Numbered as ge::DataType is, which hosts cast to it.
 enum class DataType {
@@ -137,7 +155,9 @@ public:
     int32_t SetBType(TPosition pos, CubeFormat type, DataType dataType, bool isTrans = false) {
         return set(request_.b, {pos, type, dataType, isTrans});
     }
-    int32_t SetCType(TPosition pos, CubeFormat type, DataType dataType) { return set(request_.c, {pos, type, dataType}); }
+    int32_t SetCType(TPosition pos, CubeFormat type, DataType dataType) {
+        return set(request_.c, {pos, type, dataType});
+    }
     int32_t SetBiasType(TPosition pos, CubeFormat type, DataType dataType) {
         return set(request_.bias, {pos, type, dataType});
     }
@@ -152,9 +172,15 @@ public:
         return set(request_.whole, {m, n, ka});
     }
 
-    int32_t SetALayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) { return set(request_.a_layout, {b, s, n, g, d}); }
-    int32_t SetBLayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) { return set(request_.b_layout, {b, s, n, g, d}); }
-    int32_t SetCLayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) { return set(request_.c_layout, {b, s, n, g, d}); }
+    int32_t SetALayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
+        return set(request_.a_layout, {b, s, n, g, d});
+    }
+    int32_t SetBLayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
+        return set(request_.b_layout, {b, s, n, g, d});
+    }
+    int32_t SetCLayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
+        return set(request_.c_layout, {b, s, n, g, d});
+    }
     int32_t SetBatchNum(int32_t batch) { return set(request_.batch, batch); }
     int32_t SetBatchInfoForNormal(int32_t batchA, int32_t batchB, int32_t m, int32_t n, int32_t k) {
         SetBatchNum(batchA > batchB ? batchA : batchB);
@@ -236,8 +262,8 @@ public:
 
     int32_t SetDim(int32_t dim) { return set(request_.cores, dim); }
     int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1) { return set(request_.single, {m, n, k}); }
-    int32_t SetSingleRange(int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1, int32_t minN = -1,
-                           int32_t minK = -1) {
+    int32_t SetSingleRange(int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1,
+                           int32_t minN = -1, int32_t minK = -1) {
         request_.single_min = {minM, minN, minK};
         return set(request_.single_max, {maxM, maxN, maxK});
     }

@@ -81,7 +81,8 @@ struct Moments {
 };
 
 /// An extent with no rows is taken from the source's ShapeInfo.
-DAVSIM_EXPORT void normalize(NormKind kind, const NormOperands& operands, Operand tmp, const Extent& extent, float epsilon);
+DAVSIM_EXPORT void normalize(NormKind kind, const NormOperands& operands, Operand tmp, const Extent& extent,
+                             float epsilon);
 DAVSIM_EXPORT void batch_norm(const NormOperands& operands, Operand tmp, const BatchNormTiling& tiling, float epsilon);
 DAVSIM_EXPORT void group_norm(const NormOperands& operands, Operand tmp, const GroupNormTiling& tiling, float epsilon);
 DAVSIM_EXPORT void layer_norm_grad(const NormGradOperands& operands, Operand tmp, const Extent& extent, float epsilon);
@@ -102,68 +103,119 @@ DAVSIM_INLINE Extent extent_of(const Tiling& tiling, uint32_t rows_at_once) {
 namespace AscendC {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parameters
-#define DAVSIM_NORMS(TMP, ...) \
-    template <typename T, bool isReuseSource = false> \
-    DAVSIM_INLINE void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance, const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta, __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon, const LayerNormTiling& tiling) { \
-        using namespace davsim::ascendc::rowwise; \
-        normalize(NormKind::LayerNorm, {dst, src, gamma, beta, mean, variance}, TMP, extent_of(tiling, tiling.bsCurLength), static_cast<float>(epsilon)); \
-    } \
-    template <typename U, typename T, bool isReuseSource = false, const LayerNormConfig& config = LNCFG_NORM> \
-    DAVSIM_INLINE void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<float>& mean, const LocalTensor<float>& rstd, const LocalTensor<T>& src, const LocalTensor<U>& gamma, const LocalTensor<U>& beta, float epsilon, __VA_ARGS__ const LayerNormPara& para, const LayerNormSeparateTiling& tiling) { \
-        using namespace davsim::ascendc::rowwise; \
+#define DAVSIM_NORMS(TMP, ...)                                                                                         \
+    template <typename T, bool isReuseSource = false>                                                                  \
+    DAVSIM_INLINE void LayerNorm(                                                                                      \
+        const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance,                         \
+        const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,                            \
+        __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon, const LayerNormTiling& tiling) {                        \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        normalize(NormKind::LayerNorm, {dst, src, gamma, beta, mean, variance}, TMP,                                   \
+                  extent_of(tiling, tiling.bsCurLength), static_cast<float>(epsilon));                                 \
+    }                                                                                                                  \
+    template <typename U, typename T, bool isReuseSource = false, const LayerNormConfig& config = LNCFG_NORM>          \
+    DAVSIM_INLINE void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<float>& mean,                            \
+                                 const LocalTensor<float>& rstd, const LocalTensor<T>& src,                            \
+                                 const LocalTensor<U>& gamma, const LocalTensor<U>& beta, float epsilon,               \
+                                 __VA_ARGS__ const LayerNormPara& para, const LayerNormSeparateTiling& tiling) {       \
+        using namespace davsim::ascendc::rowwise;                                                                      \
         static_assert(config.isOutputRstd && !config.isOnlyOutput, "On Atlas A2, LayerNorm writes the mean and rstd"); \
-        normalize(NormKind::LayerNorm, {dst, src, Operand(gamma).only_if(!config.isNoGamma), Operand(beta).only_if(!config.isNoBeta), mean, {}, rstd}, TMP, {para.aLength, para.rLength, para.rLengthWithPadding, tiling.aCurLength}, epsilon); \
-    } \
-    template <typename U, typename T, bool isReuseSource = false, const NormalizeConfig& config = NLCFG_NORM> \
-    DAVSIM_INLINE void Normalize(const LocalTensor<T>& dst, const LocalTensor<float>& rstd, const LocalTensor<float>& mean, const LocalTensor<float>& variance, const LocalTensor<T>& src, const LocalTensor<U>& gamma, const LocalTensor<U>& beta, __VA_ARGS__ float epsilon, const NormalizePara& para) { \
-        using namespace davsim::ascendc::rowwise; \
-        static_assert(config.reducePattern == ReducePattern::AR, "Normalize has only the pattern AR"); \
-        normalize(NormKind::Normalize, {dst, src, Operand(gamma).only_if(!config.isNoGamma), Operand(beta).only_if(!config.isNoBeta), mean, variance, Operand(rstd).only_if(!config.isOnlyOutput)}, TMP, {para.aLength, para.rLength, para.rLengthWithPadding}, epsilon); \
-    } \
-    template <typename T, bool isBasicBlock = false> \
-    DAVSIM_INLINE void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma, __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon, const RmsNormTiling& tiling) { \
-        using namespace davsim::ascendc::rowwise; \
-        normalize(NormKind::RmsNorm, {dst, src, gamma}, TMP, extent_of(tiling, tiling.mainBsLength), static_cast<float>(epsilon)); \
-    } \
-    template <typename T, bool isReuseSrc = false, bool isBasicBlock = false> \
-    DAVSIM_INLINE void DeepNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance, const LocalTensor<T>& src, const LocalTensor<T>& gx, const LocalTensor<T>& beta, const LocalTensor<T>& gamma, __VA_ARGS__ typename LocalTensor<T>::PrimType alpha, typename LocalTensor<T>::PrimType epsilon, const DeepNormTiling& tiling) { \
-        using namespace davsim::ascendc::rowwise; \
-        normalize(NormKind::DeepNorm, {dst, src, gamma, beta, mean, variance, {}, gx, static_cast<float>(alpha)}, TMP, extent_of(tiling, tiling.bsCurLength), static_cast<float>(epsilon)); \
-    } \
-    template <typename T, bool isReuseSource = false, bool isBasicBlock = false> \
-    DAVSIM_INLINE void BatchNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance, const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta, __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon, const BatchNormTiling& tiling) { \
-        davsim::ascendc::rowwise::batch_norm({dst, src, gamma, beta, mean, variance}, TMP, tiling, static_cast<float>(epsilon)); \
-    } \
-    template <typename T, bool isReuseSource = false> \
-    DAVSIM_INLINE void GroupNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance, const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta, __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon, const GroupNormTiling& tiling) { \
-        davsim::ascendc::rowwise::group_norm({dst, src, gamma, beta, mean, variance}, TMP, tiling, static_cast<float>(epsilon)); \
+        normalize(NormKind::LayerNorm,                                                                                 \
+                  {dst,                                                                                                \
+                   src,                                                                                                \
+                   Operand(gamma).only_if(!config.isNoGamma),                                                          \
+                   Operand(beta).only_if(!config.isNoBeta),                                                            \
+                   mean,                                                                                               \
+                   {},                                                                                                 \
+                   rstd},                                                                                              \
+                  TMP, {para.aLength, para.rLength, para.rLengthWithPadding, tiling.aCurLength}, epsilon);             \
+    }                                                                                                                  \
+    template <typename U, typename T, bool isReuseSource = false, const NormalizeConfig& config = NLCFG_NORM>          \
+    DAVSIM_INLINE void Normalize(const LocalTensor<T>& dst, const LocalTensor<float>& rstd,                            \
+                                 const LocalTensor<float>& mean, const LocalTensor<float>& variance,                   \
+                                 const LocalTensor<T>& src, const LocalTensor<U>& gamma, const LocalTensor<U>& beta,   \
+                                 __VA_ARGS__ float epsilon, const NormalizePara& para) {                               \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        static_assert(config.reducePattern == ReducePattern::AR, "Normalize has only the pattern AR");                 \
+        normalize(NormKind::Normalize,                                                                                 \
+                  {dst, src, Operand(gamma).only_if(!config.isNoGamma), Operand(beta).only_if(!config.isNoBeta), mean, \
+                   variance, Operand(rstd).only_if(!config.isOnlyOutput)},                                             \
+                  TMP, {para.aLength, para.rLength, para.rLengthWithPadding}, epsilon);                                \
+    }                                                                                                                  \
+    template <typename T, bool isBasicBlock = false>                                                                   \
+    DAVSIM_INLINE void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma,      \
+                               __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon, const RmsNormTiling& tiling) {   \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        normalize(NormKind::RmsNorm, {dst, src, gamma}, TMP, extent_of(tiling, tiling.mainBsLength),                   \
+                  static_cast<float>(epsilon));                                                                        \
+    }                                                                                                                  \
+    template <typename T, bool isReuseSrc = false, bool isBasicBlock = false>                                          \
+    DAVSIM_INLINE void DeepNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance, \
+                                const LocalTensor<T>& src, const LocalTensor<T>& gx, const LocalTensor<T>& beta,       \
+                                const LocalTensor<T>& gamma, __VA_ARGS__ typename LocalTensor<T>::PrimType alpha,      \
+                                typename LocalTensor<T>::PrimType epsilon, const DeepNormTiling& tiling) {             \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        normalize(NormKind::DeepNorm, {dst, src, gamma, beta, mean, variance, {}, gx, static_cast<float>(alpha)}, TMP, \
+                  extent_of(tiling, tiling.bsCurLength), static_cast<float>(epsilon));                                 \
+    }                                                                                                                  \
+    template <typename T, bool isReuseSource = false, bool isBasicBlock = false>                                       \
+    DAVSIM_INLINE void BatchNorm(                                                                                      \
+        const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance,                         \
+        const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,                            \
+        __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon, const BatchNormTiling& tiling) {                        \
+        davsim::ascendc::rowwise::batch_norm({dst, src, gamma, beta, mean, variance}, TMP, tiling,                     \
+                                             static_cast<float>(epsilon));                                             \
+    }                                                                                                                  \
+    template <typename T, bool isReuseSource = false>                                                                  \
+    DAVSIM_INLINE void GroupNorm(                                                                                      \
+        const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance,                         \
+        const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,                            \
+        __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon, const GroupNormTiling& tiling) {                        \
+        davsim::ascendc::rowwise::group_norm({dst, src, gamma, beta, mean, variance}, TMP, tiling,                     \
+                                             static_cast<float>(epsilon));                                             \
     }
 
-#define DAVSIM_NORM_GRADIENTS(TMP, ...) \
-    template <typename T, bool isReuseSource = false> \
-    DAVSIM_INLINE void LayerNormGrad(const LocalTensor<T>& dx, const LocalTensor<T>& resForGamma, const LocalTensor<T>& dy, const LocalTensor<T>& src, const LocalTensor<T>& variance, const LocalTensor<T>& mean, const LocalTensor<T>& gamma, __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon, const LayerNormGradTiling& tiling, const LayerNormGradShapeInfo& /*format*/ = {}) { \
-        using namespace davsim::ascendc::rowwise; \
-        layer_norm_grad({dx, resForGamma, dy, src, variance, mean, gamma}, TMP, extent_of(tiling, tiling.nohCalSize), static_cast<float>(epsilon)); \
-    } \
-    template <typename T, bool isReuseSource = false> \
-    DAVSIM_INLINE void LayerNormGradBeta(const LocalTensor<T>& dgamma, const LocalTensor<T>& dbeta, const LocalTensor<T>& resForGamma, const LocalTensor<T>& dy, __VA_ARGS__ const LayerNormGradBetaTiling& tiling) { \
-        using namespace davsim::ascendc::rowwise; \
-        layer_norm_grad_beta(dgamma, dbeta, resForGamma, dy, TMP, extent_of(tiling, tiling.bsCurLength)); \
+#define DAVSIM_NORM_GRADIENTS(TMP, ...)                                                                                \
+    template <typename T, bool isReuseSource = false>                                                                  \
+    DAVSIM_INLINE void LayerNormGrad(                                                                                  \
+        const LocalTensor<T>& dx, const LocalTensor<T>& resForGamma, const LocalTensor<T>& dy,                         \
+        const LocalTensor<T>& src, const LocalTensor<T>& variance, const LocalTensor<T>& mean,                         \
+        const LocalTensor<T>& gamma, __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon,                            \
+        const LayerNormGradTiling& tiling, const LayerNormGradShapeInfo& /*format*/ = {}) {                            \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        layer_norm_grad({dx, resForGamma, dy, src, variance, mean, gamma}, TMP, extent_of(tiling, tiling.nohCalSize),  \
+                        static_cast<float>(epsilon));                                                                  \
+    }                                                                                                                  \
+    template <typename T, bool isReuseSource = false>                                                                  \
+    DAVSIM_INLINE void LayerNormGradBeta(const LocalTensor<T>& dgamma, const LocalTensor<T>& dbeta,                    \
+                                         const LocalTensor<T>& resForGamma, const LocalTensor<T>& dy,                  \
+                                         __VA_ARGS__ const LayerNormGradBetaTiling& tiling) {                          \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        layer_norm_grad_beta(dgamma, dbeta, resForGamma, dy, TMP, extent_of(tiling, tiling.bsCurLength));              \
     }
 
-#define DAVSIM_WELFORD(TMP, ...) \
-    template <typename T, typename U, bool isReuseSource = false, const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG> \
-    DAVSIM_INLINE void WelfordUpdate(const LocalTensor<U>& mean, const LocalTensor<U>& variance, const LocalTensor<U>& inMean, const LocalTensor<U>& inVariance, const LocalTensor<T>& src, __VA_ARGS__ const WelfordUpdateParam& para) { \
-        static_assert(davsim::type_of<U> == davsim::DataType::F32, "WelfordUpdate keeps its moments in float"); \
-        davsim::ascendc::rowwise::welford_update({mean, variance}, {inMean, inVariance}, src, TMP, para, config.isInplace); \
-    } \
-    template <bool isReuseSource = false> \
-    DAVSIM_INLINE void WelfordFinalize(const LocalTensor<float>& mean, const LocalTensor<float>& variance, const LocalTensor<float>& inMean, const LocalTensor<float>& inVariance, __VA_ARGS__ const WelfordFinalizePara& para) { \
-        davsim::ascendc::rowwise::welford_finalize({mean, variance}, {inMean, inVariance}, {}, TMP, para); \
-    } \
-    template <bool isReuseSource = false> \
-    DAVSIM_INLINE void WelfordFinalize(const LocalTensor<float>& mean, const LocalTensor<float>& variance, const LocalTensor<float>& inMean, const LocalTensor<float>& inVariance, const LocalTensor<int32_t>& counts, __VA_ARGS__ const WelfordFinalizePara& para) { \
-        davsim::ascendc::rowwise::welford_finalize({mean, variance}, {inMean, inVariance}, counts, TMP, para); \
+#define DAVSIM_WELFORD(TMP, ...)                                                                                       \
+    template <typename T, typename U, bool isReuseSource = false,                                                      \
+              const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG>                                                \
+    DAVSIM_INLINE void WelfordUpdate(const LocalTensor<U>& mean, const LocalTensor<U>& variance,                       \
+                                     const LocalTensor<U>& inMean, const LocalTensor<U>& inVariance,                   \
+                                     const LocalTensor<T>& src, __VA_ARGS__ const WelfordUpdateParam& para) {          \
+        static_assert(davsim::type_of<U> == davsim::DataType::F32, "WelfordUpdate keeps its moments in float");        \
+        davsim::ascendc::rowwise::welford_update({mean, variance}, {inMean, inVariance}, src, TMP, para,               \
+                                                 config.isInplace);                                                    \
+    }                                                                                                                  \
+    template <bool isReuseSource = false>                                                                              \
+    DAVSIM_INLINE void WelfordFinalize(const LocalTensor<float>& mean, const LocalTensor<float>& variance,             \
+                                       const LocalTensor<float>& inMean, const LocalTensor<float>& inVariance,         \
+                                       __VA_ARGS__ const WelfordFinalizePara& para) {                                  \
+        davsim::ascendc::rowwise::welford_finalize({mean, variance}, {inMean, inVariance}, {}, TMP, para);             \
+    }                                                                                                                  \
+    template <bool isReuseSource = false>                                                                              \
+    DAVSIM_INLINE void WelfordFinalize(const LocalTensor<float>& mean, const LocalTensor<float>& variance,             \
+                                       const LocalTensor<float>& inMean, const LocalTensor<float>& inVariance,         \
+                                       const LocalTensor<int32_t>& counts,                                             \
+                                       __VA_ARGS__ const WelfordFinalizePara& para) {                                  \
+        davsim::ascendc::rowwise::welford_finalize({mean, variance}, {inMean, inVariance}, counts, TMP, para);         \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -57,38 +57,50 @@ DAVSIM_EXPORT void top_k(const TopKOperands& operands, Operand tmp, int32_t k, c
 namespace AscendC {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameters
-#define DAVSIM_REDUCE_AXIS(Name, TMP, ...) \
-    template <typename T, typename pattern, bool isReuseSource = false> \
-    DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ const uint32_t srcShape[], bool srcInnerPad) { \
-        using namespace davsim::ascendc::rowwise; \
-        reduce_axis(Fold::Name, pattern::value, dst, src, TMP, srcShape, srcInnerPad); \
+#define DAVSIM_REDUCE_AXIS(Name, TMP, ...)                                                                             \
+    template <typename T, typename pattern, bool isReuseSource = false>                                                \
+    DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                      \
+                            __VA_ARGS__ const uint32_t srcShape[], bool srcInnerPad) {                                 \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        reduce_axis(Fold::Name, pattern::value, dst, src, TMP, srcShape, srcInnerPad);                                 \
     }
 
-#define DAVSIM_ROW_REDUCTIONS(TMP, ...) \
-    DAVSIM_REDUCE_AXIS(ReduceSum, TMP, __VA_ARGS__) \
-    DAVSIM_REDUCE_AXIS(ReduceMean, TMP, __VA_ARGS__) \
-    DAVSIM_REDUCE_AXIS(ReduceMax, TMP, __VA_ARGS__) \
-    DAVSIM_REDUCE_AXIS(ReduceMin, TMP, __VA_ARGS__) \
-    DAVSIM_REDUCE_AXIS(ReduceProd, TMP, __VA_ARGS__) \
-    DAVSIM_REDUCE_AXIS(ReduceAny, TMP, __VA_ARGS__) \
-    DAVSIM_REDUCE_AXIS(ReduceAll, TMP, __VA_ARGS__) \
-    template <typename T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false> \
-    DAVSIM_INLINE void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ const SumParams& params) { \
-        davsim::ascendc::rowwise::sum(dst, src, TMP, {params.outter, params.n, params.inner}); \
-    } \
-    template <typename T, typename accType = T, bool isReuseSource = false, bool isBasicBlock = false, int32_t reduceDim = -1> \
-    DAVSIM_INLINE void Mean(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ const MeanParams& params) { \
-        davsim::ascendc::rowwise::mean(dst, src, TMP, {params.outter, params.n, params.inner}, davsim::type_of<accType>); \
-    } \
-    template <typename T, bool isReuseSource = false> \
-    DAVSIM_INLINE void ReduceXorSum(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, __VA_ARGS__ uint32_t count) { \
-        static_assert(davsim::type_of<T> == davsim::DataType::I16, "ReduceXorSum takes int16_t"); \
-        davsim::ascendc::rowwise::reduce_xor_sum(dst, src0, src1, TMP, count); \
-    } \
-    template <typename T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false, TopKMode topkMode = TopKMode::TOPK_NORMAL> \
-    DAVSIM_INLINE void TopK(const LocalTensor<T>& values, const LocalTensor<int32_t>& indices, const LocalTensor<T>& src, const LocalTensor<int32_t>& srcIndices, const LocalTensor<bool>& finished, __VA_ARGS__ int32_t k, const TopkTiling& /*tiling*/, const TopKInfo& info, bool isLargest = true) { \
-        using namespace davsim::ascendc::rowwise; \
-        top_k({values, indices, src, Operand(srcIndices).only_if(isInitIndex), Operand(finished.ReinterpretCast<uint8_t>()).only_if(isHasfinish)}, TMP, k, info, topkMode, isLargest); \
+#define DAVSIM_ROW_REDUCTIONS(TMP, ...)                                                                                \
+    DAVSIM_REDUCE_AXIS(ReduceSum, TMP, __VA_ARGS__)                                                                    \
+    DAVSIM_REDUCE_AXIS(ReduceMean, TMP, __VA_ARGS__)                                                                   \
+    DAVSIM_REDUCE_AXIS(ReduceMax, TMP, __VA_ARGS__)                                                                    \
+    DAVSIM_REDUCE_AXIS(ReduceMin, TMP, __VA_ARGS__)                                                                    \
+    DAVSIM_REDUCE_AXIS(ReduceProd, TMP, __VA_ARGS__)                                                                   \
+    DAVSIM_REDUCE_AXIS(ReduceAny, TMP, __VA_ARGS__)                                                                    \
+    DAVSIM_REDUCE_AXIS(ReduceAll, TMP, __VA_ARGS__)                                                                    \
+    template <typename T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false>               \
+    DAVSIM_INLINE void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                       \
+                           __VA_ARGS__ const SumParams& params) {                                                      \
+        davsim::ascendc::rowwise::sum(dst, src, TMP, {params.outter, params.n, params.inner});                         \
+    }                                                                                                                  \
+    template <typename T, typename accType = T, bool isReuseSource = false, bool isBasicBlock = false,                 \
+              int32_t reduceDim = -1>                                                                                  \
+    DAVSIM_INLINE void Mean(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                      \
+                            __VA_ARGS__ const MeanParams& params) {                                                    \
+        davsim::ascendc::rowwise::mean(dst, src, TMP, {params.outter, params.n, params.inner},                         \
+                                       davsim::type_of<accType>);                                                      \
+    }                                                                                                                  \
+    template <typename T, bool isReuseSource = false>                                                                  \
+    DAVSIM_INLINE void ReduceXorSum(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
+                                    __VA_ARGS__ uint32_t count) {                                                      \
+        static_assert(davsim::type_of<T> == davsim::DataType::I16, "ReduceXorSum takes int16_t");                      \
+        davsim::ascendc::rowwise::reduce_xor_sum(dst, src0, src1, TMP, count);                                         \
+    }                                                                                                                  \
+    template <typename T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,                 \
+              TopKMode topkMode = TopKMode::TOPK_NORMAL>                                                               \
+    DAVSIM_INLINE void TopK(const LocalTensor<T>& values, const LocalTensor<int32_t>& indices,                         \
+                            const LocalTensor<T>& src, const LocalTensor<int32_t>& srcIndices,                         \
+                            const LocalTensor<bool>& finished, __VA_ARGS__ int32_t k, const TopkTiling& /*tiling*/,    \
+                            const TopKInfo& info, bool isLargest = true) {                                             \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        top_k({values, indices, src, Operand(srcIndices).only_if(isInitIndex),                                         \
+               Operand(finished.ReinterpretCast<uint8_t>()).only_if(isHasfinish)},                                     \
+              TMP, k, info, topkMode, isLargest);                                                                      \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 

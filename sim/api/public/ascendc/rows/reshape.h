@@ -17,7 +17,8 @@ struct PadParams {
     int32_t padValue = 0;
 
     PadParams() = default;
-    DAVSIM_INLINE PadParams(uint16_t left, uint16_t right, int32_t value) : leftPad(left), rightPad(right), padValue(value) {}
+    DAVSIM_INLINE PadParams(uint16_t left, uint16_t right, int32_t value)
+        : leftPad(left), rightPad(right), padValue(value) {}
 };
 struct UnPadParams {
     uint16_t leftPad = 0;
@@ -44,11 +45,14 @@ struct Volume {
 
 DAVSIM_EXPORT void broadcast(Operand dst, Operand src, Operand tmp, int dimensions, int axis, const uint32_t* dst_shape,
                              const uint32_t* src_shape);
-DAVSIM_EXPORT void pad(Operand dst, Operand src, Operand tmp, const AscendC::PadParams& params, const PadTiling& tiling);
-DAVSIM_EXPORT void unpad(Operand dst, Operand src, Operand tmp, const AscendC::UnPadParams& params, const UnPadTiling& tiling);
+DAVSIM_EXPORT void pad(Operand dst, Operand src, Operand tmp, const AscendC::PadParams& params,
+                       const PadTiling& tiling);
+DAVSIM_EXPORT void unpad(Operand dst, Operand src, Operand tmp, const AscendC::UnPadParams& params,
+                         const UnPadTiling& tiling);
 DAVSIM_EXPORT void transpose_axes(Operand dst, Operand src, Operand tmp, AscendC::TransposeType type,
                                   const ConfusionTransposeTiling& tiling);
-DAVSIM_EXPORT void trans_data(Operand dst, Operand src, Operand tmp, AscendC::TransDataConfig config, const Volume& volume);
+DAVSIM_EXPORT void trans_data(Operand dst, Operand src, Operand tmp, AscendC::TransDataConfig config,
+                              const Volume& volume);
 
 template <typename Layout>
 DAVSIM_INLINE Volume volume_of(const Layout& layout) {
@@ -62,41 +66,47 @@ DAVSIM_INLINE Volume volume_of(const Layout& layout) {
 namespace AscendC {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameters
-#define DAVSIM_BROADCAST(Name) \
-    template <typename T, int32_t dim, int32_t axis, bool isReuseSource = false> \
-    DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[], const uint32_t srcShape[]) { \
-        davsim::ascendc::rowwise::broadcast(dst, src, {}, dim, axis, dstShape, srcShape); \
-    } \
-    template <typename T, int32_t dim, int32_t axis, bool isReuseSource = false> \
-    DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[], const uint32_t srcShape[], const LocalTensor<uint8_t>& sharedTmpBuffer) { \
-        davsim::ascendc::rowwise::broadcast(dst, src, sharedTmpBuffer, dim, axis, dstShape, srcShape); \
+#define DAVSIM_BROADCAST(Name)                                                                                         \
+    template <typename T, int32_t dim, int32_t axis, bool isReuseSource = false>                                       \
+    DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],           \
+                            const uint32_t srcShape[]) {                                                               \
+        davsim::ascendc::rowwise::broadcast(dst, src, {}, dim, axis, dstShape, srcShape);                              \
+    }                                                                                                                  \
+    template <typename T, int32_t dim, int32_t axis, bool isReuseSource = false>                                       \
+    DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],           \
+                            const uint32_t srcShape[], const LocalTensor<uint8_t>& sharedTmpBuffer) {                  \
+        davsim::ascendc::rowwise::broadcast(dst, src, sharedTmpBuffer, dim, axis, dstShape, srcShape);                 \
     }
 
-#define DAVSIM_TRANSPOSE_AXES(Name, TMP, ...) \
-    template <typename T> \
-    DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ TransposeType type, const ConfusionTransposeTiling& tiling) { \
-        davsim::ascendc::rowwise::transpose_axes(dst, src, TMP, type, tiling); \
+#define DAVSIM_TRANSPOSE_AXES(Name, TMP, ...)                                                                          \
+    template <typename T>                                                                                              \
+    DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ TransposeType type,      \
+                            const ConfusionTransposeTiling& tiling) {                                                  \
+        davsim::ascendc::rowwise::transpose_axes(dst, src, TMP, type, tiling);                                         \
     }
 
-#define DAVSIM_RESHAPES(TMP, ...) \
-    DAVSIM_TRANSPOSE_AXES(Transpose, TMP, __VA_ARGS__) \
-    DAVSIM_TRANSPOSE_AXES(ConfusionTranspose, TMP, __VA_ARGS__) \
-    template <typename T> \
-    DAVSIM_INLINE void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& params, __VA_ARGS__ const PadTiling& tiling) { \
-        davsim::ascendc::rowwise::pad(dst, src, TMP, params, tiling); \
-    } \
-    template <typename T> \
-    DAVSIM_INLINE void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& params, __VA_ARGS__ const UnPadTiling& tiling) { \
-        davsim::ascendc::rowwise::unpad(dst, src, TMP, params, tiling); \
-    } \
-    template <const TransDataConfig& config, typename T, typename U, typename S> \
-    DAVSIM_INLINE void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ const TransDataParams<U, S>& params) { \
-        using namespace davsim::ascendc::rowwise; \
-        if constexpr (config.srcFormat == DataFormat::NCDHW) { \
-            trans_data(dst, src, TMP, config, volume_of(params.srcLayout)); \
-        } else { \
-            trans_data(dst, src, TMP, config, volume_of(params.dstLayout)); \
-        } \
+#define DAVSIM_RESHAPES(TMP, ...)                                                                                      \
+    DAVSIM_TRANSPOSE_AXES(Transpose, TMP, __VA_ARGS__)                                                                 \
+    DAVSIM_TRANSPOSE_AXES(ConfusionTranspose, TMP, __VA_ARGS__)                                                        \
+    template <typename T>                                                                                              \
+    DAVSIM_INLINE void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& params,              \
+                           __VA_ARGS__ const PadTiling& tiling) {                                                      \
+        davsim::ascendc::rowwise::pad(dst, src, TMP, params, tiling);                                                  \
+    }                                                                                                                  \
+    template <typename T>                                                                                              \
+    DAVSIM_INLINE void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& params,          \
+                             __VA_ARGS__ const UnPadTiling& tiling) {                                                  \
+        davsim::ascendc::rowwise::unpad(dst, src, TMP, params, tiling);                                                \
+    }                                                                                                                  \
+    template <const TransDataConfig& config, typename T, typename U, typename S>                                       \
+    DAVSIM_INLINE void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                 \
+                                 __VA_ARGS__ const TransDataParams<U, S>& params) {                                    \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        if constexpr (config.srcFormat == DataFormat::NCDHW) {                                                         \
+            trans_data(dst, src, TMP, config, volume_of(params.srcLayout));                                            \
+        } else {                                                                                                       \
+            trans_data(dst, src, TMP, config, volume_of(params.dstLayout));                                            \
+        }                                                                                                              \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 

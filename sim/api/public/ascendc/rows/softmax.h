@@ -82,8 +82,8 @@ DAVSIM_INLINE constexpr SoftMaxTiling softmax_tiling(uint32_t rows, uint32_t col
     const uint32_t split = most == 0 ? 1 : most;
     const uint32_t per_block = statistic_bytes == 2 ? 16 : 8;
     const uint32_t tail = rows % split;
-    return {rows,    columns,         rows * columns, rows,      per_block,         rows * per_block, split,
-            columns, split * columns, split,          per_block, split * per_block, rows / split,     tail,
+    return {rows,           columns,         rows * columns, rows,      per_block,         rows * per_block, split,
+            columns,        split * columns, split,          per_block, split * per_block, rows / split,     tail,
             tail * columns, tail * per_block};
 }
 
@@ -93,59 +93,94 @@ namespace AscendC {
 
 // The element types are deduced apart from T, which covers the forms with half data and float statistics.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parameters
-#define DAVSIM_SOFTMAX(TMP, ...) \
-    template <typename T = void, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, typename D, typename S> \
-    DAVSIM_INLINE void SoftMax(const LocalTensor<D>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max, const LocalTensor<D>& src, __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) { \
-        using namespace davsim::ascendc::rowwise; \
-        softmax(SoftmaxKind::Plain, {dst, sum, max, src}, TMP, {shape, tiling, isDataFormatNZ}); \
-    } \
-    template <typename T, bool isReuseSource = false, bool isBasicBlock = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG> \
-    DAVSIM_INLINE void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) { \
-        using namespace davsim::ascendc::rowwise; \
-        softmax(SoftmaxKind::Plain, {dst, {}, {}, src}, TMP, {shape, tiling}); \
-    } \
-    template <typename T = void, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, typename D, typename S> \
-    DAVSIM_INLINE void SimpleSoftMax(const LocalTensor<D>& dst, const LocalTensor<S>& inSum, const LocalTensor<S>& inMax, const LocalTensor<D>& src, __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) { \
-        using namespace davsim::ascendc::rowwise; \
-        softmax(SoftmaxKind::Simple, {dst, {}, {}, src, {}, inSum, inMax}, TMP, {shape, tiling, isDataFormatNZ}); \
-    } \
-    template <typename T, bool isReuseSource = false, bool isDataFormatNZ = false> \
-    DAVSIM_INLINE void LogSoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& sum, const LocalTensor<T>& max, const LocalTensor<T>& src, __VA_ARGS__ const LogSoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) { \
-        using namespace davsim::ascendc::rowwise; \
-        softmax(SoftmaxKind::Log, {dst, sum, max, src}, TMP, {shape, tiling, isDataFormatNZ}); \
+#define DAVSIM_SOFTMAX(TMP, ...)                                                                                       \
+    template <typename T = void, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false,   \
+              const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, typename D, typename S>                               \
+    DAVSIM_INLINE void SoftMax(const LocalTensor<D>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max,        \
+                               const LocalTensor<D>& src, __VA_ARGS__ const SoftMaxTiling& tiling,                     \
+                               const SoftMaxShapeInfo& shape = {}) {                                                   \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        softmax(SoftmaxKind::Plain, {dst, sum, max, src}, TMP, {shape, tiling, isDataFormatNZ});                       \
+    }                                                                                                                  \
+    template <typename T, bool isReuseSource = false, bool isBasicBlock = false,                                       \
+              const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>                                                       \
+    DAVSIM_INLINE void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                   \
+                               __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) {          \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        softmax(SoftmaxKind::Plain, {dst, {}, {}, src}, TMP, {shape, tiling});                                         \
+    }                                                                                                                  \
+    template <typename T = void, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false,   \
+              const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, typename D, typename S>                               \
+    DAVSIM_INLINE void SimpleSoftMax(const LocalTensor<D>& dst, const LocalTensor<S>& inSum,                           \
+                                     const LocalTensor<S>& inMax, const LocalTensor<D>& src,                           \
+                                     __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) {    \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        softmax(SoftmaxKind::Simple, {dst, {}, {}, src, {}, inSum, inMax}, TMP, {shape, tiling, isDataFormatNZ});      \
+    }                                                                                                                  \
+    template <typename T, bool isReuseSource = false, bool isDataFormatNZ = false>                                     \
+    DAVSIM_INLINE void LogSoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& sum, const LocalTensor<T>& max,     \
+                                  const LocalTensor<T>& src, __VA_ARGS__ const LogSoftMaxTiling& tiling,               \
+                                  const SoftMaxShapeInfo& shape = {}) {                                                \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        softmax(SoftmaxKind::Log, {dst, sum, max, src}, TMP, {shape, tiling, isDataFormatNZ});                         \
     }
 
-#define DAVSIM_SOFTMAX_FLASH(TMP, ...) \
-    template <typename T = void, bool isReuseSource = false, bool isBasicBlock = false, typename D, typename S> \
-    DAVSIM_INLINE void SoftmaxFlash(const LocalTensor<D>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max, const LocalTensor<D>& src, const LocalTensor<D>& expMax, const LocalTensor<S>& inSum, const LocalTensor<S>& inMax, __VA_ARGS__ const SoftMaxTiling& tiling, bool isUpdate = false, const SoftMaxShapeInfo& shape = {}) { \
-        using namespace davsim::ascendc::rowwise; \
-        softmax(SoftmaxKind::Flash, {dst, sum, max, src, expMax, inSum, inMax}, TMP, {shape, tiling}, isUpdate); \
-    } \
-    template <typename T = void, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, typename D, typename S> \
-    DAVSIM_INLINE void SoftmaxFlashV2(const LocalTensor<D>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max, const LocalTensor<D>& src, const LocalTensor<D>& expMax, const LocalTensor<S>& inSum, const LocalTensor<S>& inMax, __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) { \
-        using namespace davsim::ascendc::rowwise; \
-        softmax(SoftmaxKind::FlashV2, {dst, sum, max, src, expMax, inSum, inMax}, TMP, {shape, tiling, isDataFormatNZ, config}, isUpdate); \
-    } \
-    template <typename T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG> \
-    DAVSIM_INLINE void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<T>& reduceMax, const LocalTensor<T>& sum, const LocalTensor<T>& max, const LocalTensor<T>& src, const LocalTensor<T>& expMax, const LocalTensor<T>& inSum, const LocalTensor<T>& inMax, __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) { \
-        using namespace davsim::ascendc::rowwise; \
-        static_assert(config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC, "With reduceMax, SoftmaxFlashV2 needs the mode SOFTMAX_OUTPUT_WITHOUT_BRC"); \
-        softmax(SoftmaxKind::FlashV2, {dst, sum, max, src, expMax, inSum, inMax, reduceMax}, TMP, {shape, tiling, false, config}, isUpdate); \
-    } \
-    template <typename T, typename U, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG> \
-    DAVSIM_INLINE void SoftmaxFlashV3(const LocalTensor<T>& dst, const LocalTensor<U>& mean, const LocalTensor<U>& sum, const LocalTensor<U>& max, const LocalTensor<T>& src, const LocalTensor<T>& expMax, const LocalTensor<U>& inMean, const LocalTensor<U>& inSum, const LocalTensor<U>& inMax, __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxParams& params) { \
-        using namespace davsim::ascendc::rowwise; \
-        softmax(SoftmaxKind::FlashV3, {dst, sum, max, src, expMax, inSum, inMax, {}, mean, inMean}, TMP, {{params.srcM, params.srcK, params.oriSrcM, params.oriSrcK}, tiling}, isUpdate, &params); \
+#define DAVSIM_SOFTMAX_FLASH(TMP, ...)                                                                                 \
+    template <typename T = void, bool isReuseSource = false, bool isBasicBlock = false, typename D, typename S>        \
+    DAVSIM_INLINE void SoftmaxFlash(                                                                                   \
+        const LocalTensor<D>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max, const LocalTensor<D>& src,    \
+        const LocalTensor<D>& expMax, const LocalTensor<S>& inSum, const LocalTensor<S>& inMax,                        \
+        __VA_ARGS__ const SoftMaxTiling& tiling, bool isUpdate = false, const SoftMaxShapeInfo& shape = {}) {          \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        softmax(SoftmaxKind::Flash, {dst, sum, max, src, expMax, inSum, inMax}, TMP, {shape, tiling}, isUpdate);       \
+    }                                                                                                                  \
+    template <typename T = void, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,         \
+              bool isDataFormatNZ = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, typename D, typename S>  \
+    DAVSIM_INLINE void SoftmaxFlashV2(const LocalTensor<D>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max, \
+                                      const LocalTensor<D>& src, const LocalTensor<D>& expMax,                         \
+                                      const LocalTensor<S>& inSum, const LocalTensor<S>& inMax,                        \
+                                      __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) {   \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        softmax(SoftmaxKind::FlashV2, {dst, sum, max, src, expMax, inSum, inMax}, TMP,                                 \
+                {shape, tiling, isDataFormatNZ, config}, isUpdate);                                                    \
+    }                                                                                                                  \
+    template <typename T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,                \
+              bool isDataFormatNZ = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>                          \
+    DAVSIM_INLINE void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<T>& reduceMax,                      \
+                                      const LocalTensor<T>& sum, const LocalTensor<T>& max, const LocalTensor<T>& src, \
+                                      const LocalTensor<T>& expMax, const LocalTensor<T>& inSum,                       \
+                                      const LocalTensor<T>& inMax, __VA_ARGS__ const SoftMaxTiling& tiling,            \
+                                      const SoftMaxShapeInfo& shape = {}) {                                            \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        static_assert(config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC,                                          \
+                      "With reduceMax, SoftmaxFlashV2 needs the mode SOFTMAX_OUTPUT_WITHOUT_BRC");                     \
+        softmax(SoftmaxKind::FlashV2, {dst, sum, max, src, expMax, inSum, inMax, reduceMax}, TMP,                      \
+                {shape, tiling, false, config}, isUpdate);                                                             \
+    }                                                                                                                  \
+    template <typename T, typename U, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,    \
+              bool isDataFormatNZ = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>                          \
+    DAVSIM_INLINE void SoftmaxFlashV3(const LocalTensor<T>& dst, const LocalTensor<U>& mean,                           \
+                                      const LocalTensor<U>& sum, const LocalTensor<U>& max, const LocalTensor<T>& src, \
+                                      const LocalTensor<T>& expMax, const LocalTensor<U>& inMean,                      \
+                                      const LocalTensor<U>& inSum, const LocalTensor<U>& inMax,                        \
+                                      __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxParams& params) {          \
+        using namespace davsim::ascendc::rowwise;                                                                      \
+        softmax(SoftmaxKind::FlashV3, {dst, sum, max, src, expMax, inSum, inMax, {}, mean, inMean}, TMP,               \
+                {{params.srcM, params.srcK, params.oriSrcM, params.oriSrcK}, tiling}, isUpdate, &params);              \
     }
 
-#define DAVSIM_SOFTMAX_GRAD(TMP, ...) \
-    template <typename T, bool isReuseSource = false, bool isDataFormatNZ = false> \
-    DAVSIM_INLINE void SoftmaxGrad(const LocalTensor<T>& dst, const LocalTensor<T>& grad, const LocalTensor<T>& src, __VA_ARGS__ const SoftMaxTiling& tiling, bool isFront = false, const SoftMaxShapeInfo& shape = {}) { \
-        davsim::ascendc::rowwise::softmax_grad(dst, grad, src, TMP, {shape, tiling, isDataFormatNZ}, isFront); \
-    } \
-    template <typename T, bool isBasicBlock = false, bool isDataFormatNZ = false> \
-    DAVSIM_INLINE void SoftmaxGradFront(const LocalTensor<T>& dst, const LocalTensor<T>& grad, const LocalTensor<T>& src, __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) { \
-        davsim::ascendc::rowwise::softmax_grad(dst, grad, src, TMP, {shape, tiling, isDataFormatNZ}, true); \
+#define DAVSIM_SOFTMAX_GRAD(TMP, ...)                                                                                  \
+    template <typename T, bool isReuseSource = false, bool isDataFormatNZ = false>                                     \
+    DAVSIM_INLINE void SoftmaxGrad(const LocalTensor<T>& dst, const LocalTensor<T>& grad, const LocalTensor<T>& src,   \
+                                   __VA_ARGS__ const SoftMaxTiling& tiling, bool isFront = false,                      \
+                                   const SoftMaxShapeInfo& shape = {}) {                                               \
+        davsim::ascendc::rowwise::softmax_grad(dst, grad, src, TMP, {shape, tiling, isDataFormatNZ}, isFront);         \
+    }                                                                                                                  \
+    template <typename T, bool isBasicBlock = false, bool isDataFormatNZ = false>                                      \
+    DAVSIM_INLINE void SoftmaxGradFront(const LocalTensor<T>& dst, const LocalTensor<T>& grad,                         \
+                                        const LocalTensor<T>& src, __VA_ARGS__ const SoftMaxTiling& tiling,            \
+                                        const SoftMaxShapeInfo& shape = {}) {                                          \
+        davsim::ascendc::rowwise::softmax_grad(dst, grad, src, TMP, {shape, tiling, isDataFormatNZ}, true);            \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -161,15 +196,17 @@ DAVSIM_INLINE bool AdjustSoftMaxRes(const LocalTensor<T1>& result, const LocalTe
                                                     stepSizeMode != 0);
 }
 
-DAVSIM_INLINE constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t /*dataTypeSize1*/,
-        uint32_t dataTypeSize2, uint32_t localWorkSpaceSize, bool /*isUpdate*/ = false, bool /*isBasicBlock*/ = false,
-        bool /*isDataFormatNZ*/ = false, bool /*isFlashOutputBrc*/ = false) {
+DAVSIM_INLINE constexpr SoftMaxTiling
+SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t /*dataTypeSize1*/, uint32_t dataTypeSize2,
+                         uint32_t localWorkSpaceSize, bool /*isUpdate*/ = false, bool /*isBasicBlock*/ = false,
+                         bool /*isDataFormatNZ*/ = false, bool /*isFlashOutputBrc*/ = false) {
     return davsim::ascendc::rowwise::softmax_tiling(shape.srcM, shape.srcK, dataTypeSize2, localWorkSpaceSize);
 }
 
-DAVSIM_INLINE constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t srcM, uint32_t srcK, uint32_t /*dataTypeSize1*/,
-        uint32_t dataTypeSize2, uint32_t localWorkSpaceSize, bool /*isUpdate*/ = false, bool /*isBasicBlock*/ = false,
-        bool /*isDataFormatNZ*/ = false, bool /*isFlashOutputBrc*/ = false) {
+DAVSIM_INLINE constexpr SoftMaxTiling
+SoftMaxFlashV2TilingFuncImpl(uint32_t srcM, uint32_t srcK, uint32_t /*dataTypeSize1*/, uint32_t dataTypeSize2,
+                             uint32_t localWorkSpaceSize, bool /*isUpdate*/ = false, bool /*isBasicBlock*/ = false,
+                             bool /*isDataFormatNZ*/ = false, bool /*isFlashOutputBrc*/ = false) {
     return davsim::ascendc::rowwise::softmax_tiling(srcM, srcK, dataTypeSize2, localWorkSpaceSize);
 }
 

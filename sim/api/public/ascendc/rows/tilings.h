@@ -102,9 +102,16 @@
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names
 #define DAVSIM_PLAIN_FIELD(Type, name) Type name = {};
-#define DAVSIM_PLAIN_TILING(Name, FIELDS) \
-    struct Name { FIELDS(DAVSIM_PLAIN_FIELD) }; \
-    namespace AscendC { using ::Name; namespace tiling { using ::Name; } }
+#define DAVSIM_PLAIN_TILING(Name, FIELDS)                                                                              \
+    struct Name {                                                                                                      \
+        FIELDS(DAVSIM_PLAIN_FIELD)                                                                                     \
+    };                                                                                                                 \
+    namespace AscendC {                                                                                                \
+    using ::Name;                                                                                                      \
+    namespace tiling {                                                                                                 \
+    using ::Name;                                                                                                      \
+    }                                                                                                                  \
+    }
 // NOLINTEND(bugprone-macro-parentheses)
 
 DAVSIM_ROW_TILINGS(DAVSIM_PLAIN_TILING)

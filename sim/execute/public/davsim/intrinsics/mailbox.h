@@ -30,7 +30,8 @@ DAVSIM_EXPORT bool has_fired(Notice notice);
 /// The scalar unit waits for it. A deadlock is described as "<core> waits for <what>".
 DAVSIM_EXPORT void await_notice(Notice notice, const char* what);
 
-/// Lets every other core run as far as it can, and goes on once `is_over(context)`. It takes no time and orders nothing.
+/// Lets every other core run as far as it can, and goes on once `is_over(context)`. It takes no time and orders
+/// nothing.
 DAVSIM_EXPORT void give_way_until(bool (*is_over)(const void*), const void* context, const char* what);
 
 } // namespace davsim

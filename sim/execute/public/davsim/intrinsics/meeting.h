@@ -6,8 +6,8 @@
 namespace davsim {
 
 struct Meeting {
-    uint64_t name = 0;    ///< The address of its flag, say
-    uint32_t senders = 1; ///< A round is complete when this many cores have arrived
+    uint64_t name = 0;     ///< The address of its flag, say
+    uint32_t senders = 1;  ///< A round is complete when this many cores have arrived
     bool consumed = false; ///< One wait uses up a round. Otherwise every core sees every round.
 };
 

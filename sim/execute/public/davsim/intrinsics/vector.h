@@ -111,8 +111,8 @@ struct Arithmetic {
     DataType source_type = type;
     Rounding rounding = Rounding::NearestEven; ///< Of a Cast
     bool saturate_floats = false; ///< A 16-bit float is its largest value in place of infinity, and 0 in place of NaN
-    bool wrap_casts = false;                   ///< A Cast to an integer keeps the low bits, and does not saturate
-    bool upper_half = false;                   ///< CastDeq fills the last 16 bytes of each block
+    bool wrap_casts = false;      ///< A Cast to an integer keeps the low bits, and does not saturate
+    bool upper_half = false;      ///< CastDeq fills the last 16 bytes of each block
 };
 
 /// a * scale + offset, saturated to 8 bits. The scale keeps 10 bits of its fraction, and the offset 9 bits.
