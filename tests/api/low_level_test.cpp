@@ -203,7 +203,7 @@ TEST_CASE("a spill comes back as it went, and must fit its buffer") {
         CHECK(workspace[23] == 15);
     } else {
         REQUIRE(device.findings.size() == 1);
-        CHECK_THAT(device.findings[0].message, Catch::Contains("64 to 128"));
+        CHECK_THAT(device.findings[0].message, ContainsSubstring("64 to 128"));
     }
 }
 

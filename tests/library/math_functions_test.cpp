@@ -12,7 +12,6 @@ namespace davsim::test::math {
 namespace {
 
 using namespace AscendC;
-using Catch::Matchers::Contains;
 using std::numbers::pi;
 
 constexpr double inf = std::numeric_limits<double>::infinity();
@@ -313,7 +312,7 @@ TEST_CASE("The host's largest size gives one pass, and its smallest a pass for e
 
 TEST_CASE("What a function cannot do stops the kernel by name", "[math]") {
     CHECK_THAT(refusal_of([] { Erf(blank<float>(0, 8), filled<float>(1, {1}), temporary(32)); }),
-               Contains("capacity: Erf needs at least") && Contains("its temporary tensor has 32"));
+               ContainsSubstring("capacity: Erf needs at least") && ContainsSubstring("its temporary tensor has 32"));
     CHECK_THAT(refusal_of([] {
                    TPipe pipe;
                    TBuf<> everything;
@@ -321,16 +320,17 @@ TEST_CASE("What a function cannot do stops the kernel by name", "[math]") {
                    Floor(everything.Get<float>(8), filled<float>(1, {1}), 1); // Needs none
                    Tanh(everything.Get<float>(8), filled<float>(1, {1}));
                }),
-               Contains("capacity: Tanh") && Contains("0 bytes of UB are unallocated"));
+               ContainsSubstring("capacity: Tanh") && ContainsSubstring("0 bytes of UB are unallocated"));
     CHECK_THAT(refusal_of([] { Sin(blank<int32_t>(0, 8), blank<int32_t>(1, 8)); }),
-               Contains("unsupported: Sin on int32_t"));
-    CHECK_THAT(refusal_of([] { Rint(blank<float>(0, 8), blank<float>(1, 8), 8); }), Contains("unsupported: Rint"));
+               ContainsSubstring("unsupported: Sin on int32_t"));
+    CHECK_THAT(refusal_of([] { Rint(blank<float>(0, 8), blank<float>(1, 8), 8); }),
+               ContainsSubstring("unsupported: Rint"));
     static constexpr ClampConfig clamp{false};
     CHECK_THAT(refusal_of([] { Clamp<clamp, float>(blank<float>(0, 8), blank<float>(1, 8), 0, 1, 8); }),
-               Contains("unsupported: Clamp"));
+               ContainsSubstring("unsupported: Clamp"));
     static constexpr SinConfig any_size{SinAlgo::RADIAN_REDUCTION};
     CHECK_THAT(refusal_of([] { Sin<float, false, any_size>(blank<float>(0, 8), blank<float>(1, 8)); }),
-               Contains("Sin with a choice of algorithm"));
+               ContainsSubstring("Sin with a choice of algorithm"));
 }
 
 } // namespace davsim::test::math

@@ -166,11 +166,10 @@ TEST_CASE("DropOut tells bytes from bits by the shape, and skips the mask's padd
 }
 
 TEST_CASE("Shapes that a matrix function cannot take are refused", "[math]") {
-    using Catch::Matchers::Contains;
     CHECK_THAT(refusal_of([] { CumSum(blank<float>(0, 24), blank<float>(1, 24), blank<float>(2, 24), {2, 12}); }),
-               Contains("misaligned: CumSum needs rows of whole blocks"));
+               ContainsSubstring("misaligned: CumSum needs rows of whole blocks"));
     CHECK_THAT(refusal_of([] { AscendQuant(blank<int8_t>(0, 80), blank<half>(1, 80), blank<half>(2, 32), 0); }),
-               Contains("calCount (80) is no multiple of scaleCount (32)"));
+               ContainsSubstring("calCount (80) is no multiple of scaleCount (32)"));
 }
 
 } // namespace davsim::test::math

@@ -298,10 +298,10 @@ TEST_CASE("Functions on rows name what is wrong with their arguments", "[rows]")
         return b.device.findings[0].message;
     };
     SECTION("rows that are not whole blocks") {
-        CHECK_THAT(complaint({2, 20, 2, 20}, 1024), Catch::Contains("SoftMax was given rows of 20"));
+        CHECK_THAT(complaint({2, 20, 2, 20}, 1024), ContainsSubstring("SoftMax was given rows of 20"));
     }
-    SECTION("no shape") { CHECK_THAT(complaint({}, 1024), Catch::Contains("no shape")); }
-    SECTION("too little space") { CHECK_THAT(complaint({2, 256, 2, 256}, 32), Catch::Contains("temporary space")); }
+    SECTION("no shape") { CHECK_THAT(complaint({}, 1024), ContainsSubstring("no shape")); }
+    SECTION("too little space") { CHECK_THAT(complaint({2, 256, 2, 256}, 32), ContainsSubstring("temporary space")); }
 }
 
 } // namespace davsim::test::rows

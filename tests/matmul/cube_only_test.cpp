@@ -279,7 +279,7 @@ TEST_CASE("Matmul refuses a tiling that the chip could not run") {
     product.tiling.*bad.field = bad.value;
     product.run([&](auto& mm) { mm.IterateAll(product.c); });
     REQUIRE(product.device.summary() == bad.finding);
-    CHECK_THAT(product.device.findings.front().message, Catch::Contains(bad.names));
+    CHECK_THAT(product.device.findings.front().message, ContainsSubstring(bad.names));
 }
 
 } // namespace

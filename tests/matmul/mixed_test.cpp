@@ -155,7 +155,7 @@ TEST_CASE("A core that skips REGIST_MATMUL_OBJ leaves the others waiting, and th
         },
         1, KernelKind::Mixed1To1);
     REQUIRE(product.device.summary() == "error:deadlock");
-    CHECK_THAT(product.device.findings.front().message, Catch::Contains("REGIST_MATMUL_OBJ"));
+    CHECK_THAT(product.device.findings.front().message, ContainsSubstring("REGIST_MATMUL_OBJ"));
 }
 
 } // namespace
