@@ -87,7 +87,7 @@ isa::Launch without(isa::Launch launch, const std::vector<test::Handover>& dropp
 }
 
 /// Returns the flags of the pairs that were not needed.
-std::set<std::string> try_each_mutant(isa::Launch launch) {
+std::set<std::string> try_each_mutant(const isa::Launch& launch) {
     // The blocks of an example are alike, and the first has the most work.
     launch.streams.resize(isa::streams_per_block(launch.kind));
     const test::OrderGraph graph(launch);
