@@ -87,7 +87,8 @@ isa::Launch without(isa::Launch launch, const std::vector<test::Handover>& dropp
 }
 
 /// Returns the flags of the pairs that were not needed.
-std::set<std::string> try_each_mutant(const isa::Launch& launch) {
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it cuts its own copy down
+std::set<std::string> try_each_mutant(isa::Launch launch) {
     // The blocks of an example are alike, and the first has the most work.
     launch.streams.resize(isa::streams_per_block(launch.kind));
     const test::OrderGraph graph(launch);
