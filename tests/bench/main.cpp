@@ -69,11 +69,11 @@ Result large_add() {
              {"MiB beyond its allocations", (double(cost.peak_bytes) - allocated_bytes) / MiB, 128}}};
 }
 
-/// The whole of davsim's run stands against the library's one call.
+/// The whole of davsim's run, values and timing, against the library's one call. The checks have a row of their own.
 Result large_gemm() {
     const std::string source = fixture("large_gemm.asc");
     measure(davsim({"build", source}), 1);
-    const Cost cost = measure(davsim({"run", source}), repeats);
+    const Cost cost = measure(davsim({"run", source, "--no-check"}), repeats);
     if (run_process({.arguments = {"g++", "-O2", fixture("sgemm.cpp"), "-lopenblas", "-o", "sgemm"}}).status != 0) {
         return {cost, "needs libopenblas-dev"};
     }
