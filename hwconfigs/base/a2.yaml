@@ -10,6 +10,7 @@
 
 cores:
   vectors_per_cube: 2 # platform
+  layout: split # manual
 
 ub:
   size: 192 KiB # platform
@@ -109,6 +110,7 @@ l2:
   size: 192 MiB # platform
   line: 512 B # assumed: the manual says 128, 256 or 512 B, by chip
   ways: 16 # assumed
+  replacement: lru # assumed
   bandwidth: 5.2 TB/s # manual: its data_copy sample
   latency: 110 ns # fitted
   same_address: 2 ns # assumed
@@ -124,3 +126,8 @@ dram:
 
 host:
   bandwidth: 25 GB/s # assumed: what PCIe 4.0 x16 sustains
+  latency: 2 us # assumed
+  staging: 12 GB/s # assumed: one thread's memcpy
+  call: 3 us # assumed
+  allocate: 30 us # assumed
+  pinning: 8 GB/s # assumed: 0.5 us for a page of 4 KiB

@@ -89,6 +89,15 @@ Bound find_bound(const config::Hardware& hardware, const Work& work, const timin
         return {"latency", fmt::format("the kernel is so short that starting it takes {} of the time",
                                        percent(start_us < figures.time_us ? start_us / figures.time_us : 1))};
     }
+    if (figures.host_link &&
+        figures.host_link->utilization > std::max({figures.dram.traffic.utilization, figures.l2.traffic.utilization,
+                                                   busiest_pipe(figures, [](Pipe pipe) {
+                                                       return computes(pipe) || pipe == Pipe::Scalar;
+                                                   }).figures.utilization})) {
+        return {"host link",
+                fmt::format("the kernel reaches {} of the host's memory, at {} of the link's peak",
+                            format_bytes(figures.host_link->bytes), percent(figures.host_link->utilization))};
+    }
     const auto share = [&](timing::Tick busy) {
         return std::min(1.0, static_cast<double>(busy) / static_cast<double>(timing.duration));
     };

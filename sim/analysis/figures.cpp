@@ -148,6 +148,9 @@ results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::L
     figures.dram = {
         traffic_of(memory.dram_read_bytes + memory.dram_write_bytes, seconds, hardware.dram.bytes_per_second),
         memory.dram_read_bytes, memory.dram_write_bytes};
+    if (const uint64_t bytes = std::max(memory.host_read_bytes, memory.host_write_bytes); bytes != 0) {
+        figures.host_link = traffic_of(bytes, seconds, hardware.host.bytes_per_second);
+    }
     figures.paths = path_figures(hardware, work, figures, seconds);
     figures.buffers = buffer_figures(hardware, launch);
     figures.timeline = timeline_of(timing, hardware.clock_hz);

@@ -1,8 +1,11 @@
 #include "analysis/simulation.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "analysis/figures.h"
+#include "analysis/host_account.h"
+#include "analysis/host_advice.h"
 #include "timing/chip.h"
 
 namespace davsim::analysis {
@@ -10,15 +13,18 @@ namespace davsim::analysis {
 struct Simulation::State {
     timing::Chip chip;
     SimulationOptions options;
-    double total_us = 0;
+    HostAccount host;
 };
 
 Simulation::Simulation(const config::Hardware& hardware, SimulationOptions options)
-    : state_(std::make_unique<State>(State{timing::Chip(hardware), std::move(options)})) {}
+    : state_(std::make_unique<State>(State{timing::Chip(hardware), std::move(options), HostAccount(hardware)})) {}
 
 Simulation::~Simulation() = default;
 
-void Simulation::host_event(const isa::HostEvent& event) { state_->total_us += state_->chip.run(event) * 1e6; }
+void Simulation::host_event(const isa::HostEvent& event) {
+    state_->chip.observe(event);
+    state_->host.add({event});
+}
 
 results::LaunchFigures Simulation::launch(const isa::Launch& launch) {
     const SimulationOptions& options = state_->options;
@@ -37,10 +43,31 @@ results::LaunchFigures Simulation::launch(const isa::Launch& launch) {
         timing = state_->chip.run(launch, progress);
     }
     results::LaunchFigures figures = figures_of(state_->chip.hardware(), launch, timing);
-    state_->total_us += figures.time_us;
+    figures.start_us = state_->host.add({{.stream = launch.host_stream}, figures.time_us / 1e6}).time.begin * 1e6;
     return figures;
 }
 
-double Simulation::total_us() const { return state_->total_us; }
+double Simulation::elapsed_seconds(uint32_t first_event, uint32_t last_event) const {
+    const timing::HostTimeline& timeline = state_->host.timeline();
+    return timeline.time_of(last_event) - timeline.time_of(first_event);
+}
+
+void Simulation::finish(results::Run& run, std::span<const SourceLocation> host_sites) const {
+    const HostAccount& host = state_->host;
+    run.total_us = host.timeline().end() * 1e6;
+    run.host = host.figures();
+    if (state_->options.schedules) {
+        run.host.spans = host.spans(run.launches, host_sites);
+    }
+    if (run.launches.empty()) {
+        return;
+    }
+    const bool host_dominates = run.host.transfers_us + run.host.allocation_us > run.host.kernels_us;
+    run.bound = host_dominates ? "host link"
+                               : std::ranges::max_element(run.launches, {}, &results::LaunchFigures::time_us)->bound;
+    if (state_->options.advice) {
+        run.advice = host_advice(state_->chip.hardware(), host, host_sites);
+    }
+}
 
 } // namespace davsim::analysis

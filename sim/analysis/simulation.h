@@ -3,16 +3,19 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 
 #include "config/hardware.h"
 #include "isa/trace.h"
-#include "results/figures.h"
+#include "results/run.h"
 
 namespace davsim::analysis {
 
 struct SimulationOptions {
-    bool cold = false;   ///< Empty L2 before each launch, and so before its warm-up
-    unsigned warmup = 0; ///< Time each launch this often before the time that counts
+    bool cold = false;      ///< Empty L2 before each launch, and so before its warm-up
+    unsigned warmup = 0;    ///< Time each launch this often before the time that counts
+    bool advice = false;    ///< Find the critical path, and try what would shorten it
+    bool schedules = false; ///< Keep when each instruction ran
     /// Called often during a long launch with the fraction of it that is done. To stop, throw: the exception leaves
     /// `Simulation::launch` unchanged.
     std::function<void(double)> progress = nullptr;
@@ -33,8 +36,12 @@ public:
     /// Throws InputError if the launch did not complete, if its blocks cannot be placed on this chip, or if it hangs.
     results::LaunchFigures launch(const isa::Launch& launch);
 
-    /// Host copies and launches so far, one after another.
-    double total_us() const;
+    /// Between two events, as they were last recorded.
+    double elapsed_seconds(uint32_t first_event, uint32_t last_event) const;
+
+    /// Adds to a run that has its launches what concerns the whole program: its time, its bound and its advice.
+    /// `host_sites` are the lines that host events number, or empty.
+    void finish(results::Run& run, std::span<const SourceLocation> host_sites = {}) const;
 
 private:
     struct State;

@@ -1,81 +1,23 @@
 #include "acl/acl.h"
 
-#include <set>
 #include <utility>
 
+#include "api/acl_state.h"
 #include "davsim/checks.h"
 #include "davsim/float_bits.h"
 #include "davsim/intrinsics/library.h"
 
 using davsim::LibraryCall;
 using davsim::Placement;
+using namespace davsim::acl;
 
 namespace {
-
-/// Handles are numbers, and none is given out twice.
-class Handles {
-public:
-    void* create() {
-        live_.insert(++last_);
-        return reinterpret_cast<void*>(last_);
-    }
-    bool has(const void* handle) const { return live_.contains(reinterpret_cast<uintptr_t>(handle)); }
-    bool destroy(const void* handle) { return live_.erase(reinterpret_cast<uintptr_t>(handle)) != 0; }
-
-private:
-    uintptr_t last_ = 0;
-    std::set<uintptr_t> live_;
-};
-
-struct AclState {
-    bool initialized = false;
-    Handles streams;
-    Handles contexts;
-    aclrtContext current_context = nullptr;
-    aclError last_error = ACL_SUCCESS;
-    const char* last_message = nullptr;
-};
-
-/// Never destroyed, because a program's own static objects may call ACL on their way out.
-AclState& acl_state() {
-    static auto* const state = new AclState;
-    return *state;
-}
-
-aclError acl_failure(aclError error, const char* message) {
-    acl_state().last_error = error;
-    acl_state().last_message = message;
-    return error;
-}
-
-aclError null_argument() { return acl_failure(ACL_ERROR_INVALID_PARAM, "a pointer argument is null"); }
-
-/// Many programs ignore status codes, so a call that loses data also gives a finding.
-aclError reported_failure(aclError error, davsim::Fault kind, const char* message) {
-    davsim::report({.kind = kind, .severity = davsim::Severity::Warning, .message = message});
-    return acl_failure(error, message);
-}
 
 aclError check_device(int32_t device) {
     return device == 0 ? ACL_SUCCESS : acl_failure(ACL_ERROR_RT_INVALID_DEVICEID, "the only device is number 0");
 }
 
-aclError check_stream(aclrtStream stream) {
-    return stream == nullptr || acl_state().streams.has(stream)
-               ? ACL_SUCCESS
-               : acl_failure(ACL_ERROR_RT_STREAM_CONTEXT, "the stream was never created, or has been destroyed");
-}
-
 aclError unknown_context() { return acl_failure(ACL_ERROR_RT_CONTEXT_NULL, "there is no such context"); }
-
-template <typename T>
-aclError give_back(T* result, T value) {
-    if (result == nullptr) {
-        return null_argument();
-    }
-    *result = value;
-    return ACL_SUCCESS;
-}
 
 aclError allocate_into(void** pointer, size_t bytes, Placement placement) {
     if (pointer == nullptr) {
@@ -169,7 +111,7 @@ aclError aclrtGetDeviceCount(uint32_t* count) { return give_back(count, 1U); }
 
 aclError aclrtGetRunMode(aclrtRunMode* mode) { return give_back(mode, ACL_HOST); }
 
-const char* aclrtGetSocName() { return davsim::chip().soc; }
+const char* aclrtGetSocName() { return davsim::chip_soc(); }
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
     if (const aclError error = context == nullptr ? null_argument() : check_device(deviceId)) {
@@ -204,6 +146,10 @@ aclError aclrtGetCurrentContext(aclrtContext* context) {
 
 aclError aclrtCreateStream(aclrtStream* stream) {
     return stream == nullptr ? null_argument() : give_back(stream, acl_state().streams.create());
+}
+
+aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/, uint32_t /*flag*/) {
+    return aclrtCreateStream(stream);
 }
 
 aclError aclrtDestroyStream(aclrtStream stream) {
@@ -253,6 +199,22 @@ aclError aclrtMallocHost(void** pointer, size_t bytes) {
 aclError aclrtFreeHost(void* pointer) {
     const LibraryCall call;
     return release_allocation(pointer, Placement::PinnedHost);
+}
+
+aclError aclrtHostRegister(void* pointer, uint64_t /*bytes*/, aclrtHostRegisterType /*type*/, void** devicePointer) {
+    const LibraryCall call;
+    if (pointer != nullptr && !davsim::is_pinned_pointer(pointer)) {
+        davsim::report({.kind = davsim::Fault::Unsupported,
+                        .severity = davsim::Severity::Error,
+                        .message = "aclrtHostRegister cannot map pageable memory here",
+                        .fix = "allocate it with aclrtMallocHost"});
+        return acl_failure(ACL_ERROR_RT_PARAM_INVALID, "the memory is not from aclrtMallocHost");
+    }
+    return pointer == nullptr ? null_argument() : give_back(devicePointer, pointer);
+}
+
+aclError aclrtHostUnregister(void* pointer) {
+    return status_of(davsim::is_pinned_pointer(pointer), "the memory is not from aclrtMallocHost");
 }
 
 aclError aclrtMemcpy(void* dst, size_t dstBytes, const void* src, size_t bytes, aclrtMemcpyKind kind) {

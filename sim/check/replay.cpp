@@ -141,9 +141,7 @@ private:
         return clock;
     }
 
-    std::vector<Clock>& raised(const isa::FlagShape& flag) {
-        return flags_[(index_of(flag.from) * pipe_count + index_of(flag.to)) * event_id_count + flag.id];
-    }
+    std::vector<Clock>& raised(const isa::FlagShape& flag) { return flags_[flag.index()]; }
 
     /// False if it must wait.
     bool run(uint32_t index, const isa::Shape& shape) {
@@ -262,7 +260,7 @@ private:
     std::array<Clock, pipe_count> clocks_;
     std::array<std::list<Held>, pipe_count> held_;
     size_t held_count_ = 0;
-    std::array<std::vector<Clock>, size_t{pipe_count} * pipe_count * event_id_count> flags_;
+    std::array<std::vector<Clock>, isa::flags_per_core> flags_;
 };
 
 } // namespace

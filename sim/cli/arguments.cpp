@@ -44,6 +44,8 @@ void add_run_options(CLI::App& app, driver::RunOptions& options) {
     app.add_flag_callback(
         "--no-check", [&options] { options.check = false; }, "Do not look for races or undefined bytes");
     app.add_flag_callback(
+        "--no-advice", [&options] { options.advice = false; }, "Do not look for what would be faster");
+    app.add_flag_callback(
         "--no-auto-sync", [&options] { options.auto_sync = false; }, "As a build with --cce-auto-sync=off");
 }
 

@@ -269,7 +269,11 @@ private:
     void make_stub(const KernelDeclaration& kernel) {
         std::string arguments;
         for (const Parameter& parameter : kernel.parameters) {
-            arguments += (arguments.empty() ? "" : ", ") + argument_for(parameter);
+            const std::string argument = argument_for(parameter);
+            arguments += (arguments.empty() ? "" : ", ") + argument;
+            if (!parameter.is_pack && !unit_[parameter.name].empty()) {
+                edit(kernel.body) += fmt::format("::davsim::language::name_argument(\"{0}\", {0});", argument);
+            }
         }
         edit(kernel.body) += "::davsim::language::launch(" + arguments + ");";
         dropped_ = {kernel.body + 1, partner(kernel.body)};

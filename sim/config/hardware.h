@@ -9,6 +9,11 @@
 
 namespace davsim::config {
 
+/// Split: Cube and Vector cores each have their own scalar unit and copy engines. Unified: an AI Core has one of each.
+enum class CoreLayout : uint8_t { Split, Unified };
+
+enum class Replacement : uint8_t { Lru, Fifo, Random };
+
 struct Hardware {
     std::string name; ///< "ascend910b1"
     std::string soc;  ///< What the vendor's software calls it: "Ascend910B1"
@@ -19,6 +24,7 @@ struct Hardware {
     struct Cores {
         uint32_t count = 0;            ///< AI Cores, each with one Cube core
         uint32_t vectors_per_cube = 0; ///< Vector cores in each
+        CoreLayout layout = CoreLayout::Split;
     } cores;
 
     /// The size of each local memory, and of DRAM, by `Memory`.
@@ -119,6 +125,7 @@ struct Hardware {
         uint64_t size_bytes = 0;
         uint64_t line_bytes = 0;
         uint32_t ways = 0;
+        Replacement replacement = Replacement::Lru;
         double bytes_per_second = 0;
         double latency_seconds = 0;
         double same_address_seconds = 0;
@@ -134,7 +141,12 @@ struct Hardware {
     } dram;
 
     struct Host {
-        double bytes_per_second = 0;
+        double bytes_per_second = 0; ///< In each direction
+        double latency_seconds = 0;
+        double staging_bytes_per_second = 0;
+        double call_seconds = 0;
+        double allocate_seconds = 0;
+        double pin_bytes_per_second = 0;
     } host;
 };
 

@@ -25,6 +25,7 @@ KeyTable keys_of(Hardware& chip) {
 
     keys.add("cores.count", &chip.cores.count, None, {1, 1024}, "AI Cores, each with one Cube core");
     keys.add("cores.vectors_per_cube", &chip.cores.vectors_per_cube, None, {1, 2}, "Vector cores in each AI Core");
+    keys.add("cores.layout", Choice(&chip.cores.layout, {"split", "unified"}), "Whether an AI Core's Cube and Vector units share one scalar unit and one MTE2");
 
     keys.add("ub.size", size_of(Memory::Ub), Bytes, buffer, "Unified Buffer of each Vector core");
     keys.add("l1.size", size_of(Memory::L1), Bytes, buffer, "L1 buffer of each Cube core");
@@ -108,6 +109,7 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("l2.size", &chip.l2.size_bytes, Bytes, {16 * KiB, 4 * GiB}, "Shared L2 cache, rounded down to whole sets");
     keys.add("l2.line", &chip.l2.line_bytes, Bytes, {.low = 32, .high = 4 * KiB, .power_of_two = true}, "Line of L2");
     keys.add("l2.ways", &chip.l2.ways, None, {1, 256}, "Lines in each set of L2");
+    keys.add("l2.replacement", Choice(&chip.l2.replacement, {"lru", "fifo", "random"}), "Which line of a full set leaves");
     keys.add("l2.bandwidth", &chip.l2.bytes_per_second, Bandwidth, bandwidth, "Reads and writes of all cores together");
     keys.add("l2.latency", &chip.l2.latency_seconds, Time, latency, "Round trip of a request that hits");
     keys.add("l2.same_address", &chip.l2.same_address_seconds, Time, latency, "Gap between two cores' requests to the same 512 B");
@@ -120,7 +122,12 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("dram.same_address", &chip.dram.same_address_seconds, Time, latency, "As l2.same_address, for requests that bypass L2");
     keys.add("dram.bypass_request", &chip.dram.bypass_request_bytes, Bytes, {0, 4 * KiB}, "The least bandwidth that such a request uses");
 
-    keys.add("host.bandwidth", &chip.host.bytes_per_second, Bandwidth, bandwidth, "Copies between host and device");
+    keys.add("host.bandwidth", &chip.host.bytes_per_second, Bandwidth, bandwidth, "The link between host and device, in each direction");
+    keys.add("host.latency", &chip.host.latency_seconds, Time, latency, "Round trip over the link: what each copy, or a kernel's access to host memory, waits");
+    keys.add("host.staging", &chip.host.staging_bytes_per_second, Bandwidth, bandwidth, "The host's copy between pageable memory and a pinned buffer");
+    keys.add("host.call", &chip.host.call_seconds, Time, latency, "The host's time to queue a copy or a launch");
+    keys.add("host.allocate", &chip.host.allocate_seconds, Time, {0, 1}, "Each allocation, and each free");
+    keys.add("host.pinning", &chip.host.pin_bytes_per_second, Bandwidth, bandwidth, "Locking the pages of a pinned allocation");
     // clang-format on
     return keys;
 }
@@ -133,6 +140,9 @@ std::vector<Conflict> conflicts_in(const Hardware& chip) {
     }
     if (chip.l2.size_bytes > chip.l2.line_bytes * most_l2_lines) {
         conflicts.push_back({{"l2.size", "l2.line"}, "L2 has more than the limit of 2^25 lines"});
+    }
+    if (chip.cores.layout == CoreLayout::Unified && chip.cores.vectors_per_cube != 1) {
+        conflicts.push_back({{"cores.layout", "cores.vectors_per_cube"}, "a unified core has one Vector unit"});
     }
     return conflicts;
 }

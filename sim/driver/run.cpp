@@ -67,7 +67,11 @@ public:
     Collector(const compile::Program& program, const config::Hardware& hardware, const RunOptions& options,
               const RunningProgram& running)
         : options_(options), running_(running), lines_(program),
-          simulation_(hardware, {.cold = options.cold, .warmup = options.warmup, .progress = [this](double done) {
+          simulation_(hardware, {.cold = options.cold,
+                                 .warmup = options.warmup,
+                                 .advice = options.advice,
+                                 .schedules = options.schedules,
+                                 .progress = [this](double done) {
                                      keep_time_limit();
                                      announce(options_, fmt::format("timing {}: {:.0f} %", kernel_, 100 * done));
                                  }}) {
@@ -77,7 +81,18 @@ public:
         }
     }
 
-    void operator()(const isa::HostEvent& event) { simulation_.host_event(event); }
+    void operator()(link::HostMessage& message) {
+        isa::HostEvent& event = message.event;
+        const auto [known, is_new] = host_site_numbers_.try_emplace(message.code, host_sites_.size());
+        if (is_new) {
+            host_sites_.push_back(message.code);
+        }
+        event.site = known->second;
+        simulation_.host_event(event);
+        if (event.opcode == isa::HostOpcode::ReadElapsed) {
+            running_.answer(simulation_.elapsed_seconds(event.source, event.event));
+        }
+    }
 
     void operator()(const link::StoppedMessage& /*message*/) { stopped_ = true; }
 
@@ -133,8 +148,7 @@ public:
                                            .fix = signal == SIGKILL ? "the system does this when memory runs out"
                                                                     : "run it with --gdb to see where"});
         }
-        run_.total_us = simulation_.total_us();
-        return std::move(run_);
+        return finished_run();
     }
 
     results::Run finish_out_of_time() {
@@ -143,11 +157,16 @@ public:
                                            "the time limit of {:g} s ran out while davsim was timing and checking {}",
                                            options_.timeout_seconds, kernel_),
                                        .fix = "raise --timeout, or run a smaller problem"});
-        run_.total_us = simulation_.total_us();
-        return std::move(run_);
+        return finished_run();
     }
 
 private:
+    results::Run finished_run() {
+        const bool names_lines = options_.advice || options_.schedules;
+        simulation_.finish(run_, names_lines ? lines_.resolve(host_sites_) : std::vector<SourceLocation>{});
+        return std::move(run_);
+    }
+
     void keep_time_limit() const {
         if (running_.is_overdue()) {
             throw OutOfTime{};
@@ -159,6 +178,8 @@ private:
     LineTable lines_;
     analysis::Simulation simulation_;
     results::Run run_;
+    std::vector<link::CodeSite> host_sites_;
+    std::map<link::CodeSite, uint32_t> host_site_numbers_;
     std::string kernel_; ///< The one being timed
     bool stopped_ = false;
 };

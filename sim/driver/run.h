@@ -30,6 +30,10 @@ struct RunOptions {
     bool check = true; ///< Look for races and undefined bytes
     /// Skip arithmetic and bulk data, unless the program turns out to need them. The times are the same.
     bool timing_only = false;
+    bool advice = true;     ///< Find the critical path, and try what would shorten it
+    bool schedules = false; ///< Keep when each instruction ran, for timelines
+    /// NAME=VALUE, for the parameters of a launch file
+    std::vector<std::string> parameters;
 
     /// Told what davsim turns to: "compiling", "timing add_custom". An empty text means that the user's program has
     /// the terminal. Called on the caller's thread.

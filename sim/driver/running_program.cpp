@@ -96,6 +96,8 @@ std::optional<link::Message> RunningProgram::next_message() {
     return link::receive_message(channel_.number());
 }
 
+void RunningProgram::answer(double seconds) const { link::send_seconds(channel_.number(), seconds); }
+
 RunningProgram::Ending RunningProgram::wait() {
     if (const auto limit = patience(); limit && !process_->ends_within(*limit)) {
         kill_for_overrun();

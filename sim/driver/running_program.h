@@ -24,6 +24,8 @@ public:
     /// Empty once the program has no more to say.
     std::optional<link::Message> next_message();
 
+    void answer(double seconds) const;
+
     struct Ending {
         Outcome outcome;
         bool overran = false; ///< It ignored its time limit, and was killed

@@ -54,6 +54,19 @@ void Device::launch(const LaunchRequest& request) {
     }
 }
 
+void Device::record(const isa::HostEvent& event) {
+    const auto guard = lock();
+    observer_(link::HostMessage{event, event.bytes == 0 ? link::CodeSite{} : code_site(running.site)});
+}
+
+uint64_t Device::queried(isa::Queried what, uint64_t value) {
+    const auto guard = lock();
+    if (queried_.insert(what).second) {
+        observer_(link::HostMessage{{.opcode = isa::HostOpcode::Query, .address = index_of(what), .bytes = value}});
+    }
+    return value;
+}
+
 void Device::report(Problem problem) {
     const auto guard = lock();
     findings_.add(std::move(problem));

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 
 #include "base/names.h"
@@ -40,7 +41,9 @@ public:
     std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }
 
     void launch(const LaunchRequest& request);
-    void record(const isa::HostEvent& event) { observer_(event); }
+    void record(const isa::HostEvent& event);
+    /// Records, the first time, that the program has learnt this about the chip. Returns `value`.
+    uint64_t queried(isa::Queried what, uint64_t value);
 
     void report(Problem problem);
     [[noreturn]] void stop(Problem problem);
@@ -54,6 +57,8 @@ public:
 
     /// The last small copy that gave the host skipped values, which could steer its later launches.
     Site host_read_of_skipped = nullptr;
+    /// Waits for the answer to a `ReadElapsed`. Empty, or giving nothing, where nobody answers.
+    std::function<std::optional<double>()> receive_seconds;
 
 private:
     void send_findings();
@@ -68,6 +73,7 @@ private:
     std::array<std::vector<std::unique_ptr<CoreResources>>, 2> cores_;
     FindingLog findings_;
     std::set<Origin> origins_;
+    std::set<isa::Queried> queried_;
     std::recursive_mutex mutex_;
 };
 

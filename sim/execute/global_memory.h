@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "davsim/intrinsics/library.h"
@@ -23,6 +24,7 @@ struct Allocation {
     bool is_image = false; ///< The constants of a kernel's module, which are outside the arena
     bool may_leak = false; ///< The program has to free it
     std::shared_ptr<DefinedBytes> defined;
+    mutable std::string name; ///< For the next launch
 };
 
 class GlobalMemory {

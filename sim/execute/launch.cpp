@@ -40,7 +40,8 @@ Launch::Launch(const LaunchRequest& request)
     }
     for (const auto& [address, allocation] : device().memory().allocations()) {
         if (!allocation.is_image) {
-            trace.allocations.push_back({address, allocation.bytes});
+            trace.allocations.push_back({address, allocation.bytes, allocation.placement == Placement::PinnedHost,
+                                         std::exchange(allocation.name, "")});
         }
     }
 }

@@ -20,16 +20,12 @@ std::string times(uint32_t count) { return count == 1 ? "once" : fmt::format("{}
 
 } // namespace
 
-size_t Pipes::flag_index(const isa::FlagShape& flag) {
-    return (index_of(flag.from) * pipe_count + index_of(flag.to)) * event_id_count + flag.id;
-}
-
 bool Pipes::is_blocked(const Issued& instruction) const {
     const isa::Shape& shape = instruction.shape->shape;
     if (shape.opcode != isa::Opcode::WaitFlag) {
         return UnitFlags::used_by(shape) && awaits_unit_flags(instruction);
     }
-    const Flag& flag = flags_[flag_index(shape.flag)];
+    const Flag& flag = flags_[shape.flag.index()];
     return flag.sets == flag.waits;
 }
 
@@ -78,7 +74,7 @@ void Pipes::run(const Issued& instruction) {
     const isa::Shape& shape = instruction.shape->shape;
     switch (shape.opcode) {
     case isa::Opcode::SetFlag: raise(*instruction.shape); break;
-    case isa::Opcode::WaitFlag: ++flags_[flag_index(shape.flag)].waits; break;
+    case isa::Opcode::WaitFlag: ++flags_[shape.flag.index()].waits; break;
     case isa::Opcode::Arrive:
         core_.launch.signals.arrive(core_.recorder.instructions()[instruction.index].addresses[0]);
         break;
@@ -90,7 +86,7 @@ void Pipes::run(const Issued& instruction) {
 }
 
 void Pipes::raise(const InternedShape& set) {
-    Flag& flag = flags_[flag_index(set.shape.flag)];
+    Flag& flag = flags_[set.shape.flag.index()];
     if (flag.sets > flag.waits) {
         device().report({Fault::FlagMisuse,
                          Severity::Warning,
@@ -135,7 +131,7 @@ void Pipes::stop_at_full_queue(const InternedShape& wait) const {
     if (UnitFlags::used_by(wait.shape)) {
         stop_at_unit_flags(wait);
     }
-    const Flag& flag = flags_[flag_index(wait.shape.flag)];
+    const Flag& flag = flags_[wait.shape.flag.index()];
     Problem problem{Fault::Deadlock,
                     Severity::Error,
                     fmt::format("the {} pipe of {} waits for flag {}, and its queue of {} instructions fills before "
@@ -173,7 +169,7 @@ void Pipes::stop_at_wait(const InternedShape& wait) const {
         const std::deque<Issued>& setter = waiting_[index_of(wanted.from)];
         const bool set_is_stuck = std::ranges::any_of(setter, [&](const Issued& queued) {
             return queued.shape->shape.opcode == isa::Opcode::SetFlag &&
-                   flag_index(queued.shape->shape.flag) == flag_index(wanted);
+                   queued.shape->shape.flag.index() == wanted.index();
         });
         in_circle = set_is_stuck && std::ranges::count(chain, setter.front().shape) > 0;
         if (in_circle) {
@@ -191,7 +187,7 @@ void Pipes::stop_at_wait(const InternedShape& wait) const {
     }
 
     const InternedShape& cause = *chain.back();
-    const Flag& flag = flags_[flag_index(cause.shape.flag)];
+    const Flag& flag = flags_[cause.shape.flag.index()];
     Problem problem{Fault::Deadlock, Severity::Error};
     problem.message = fmt::format("the {} pipe of {} waits for flag {}, {}: it was set {} and is waited for {}",
                                   name_of(cause.shape.pipe), core_.name(), flag_name(cause.shape.flag),

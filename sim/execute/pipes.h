@@ -49,7 +49,6 @@ private:
         const InternedShape* last_set = nullptr;
     };
 
-    static size_t flag_index(const isa::FlagShape& flag);
     bool is_blocked(const Issued& instruction) const;
     bool awaits_unit_flags(const Issued& instruction) const;
     const isa::Addresses& addresses_of(const Issued& instruction) const;
@@ -64,7 +63,7 @@ private:
     std::array<std::deque<Issued>, pipe_count> waiting_;
     size_t waiting_count_ = 0;
     std::array<Issued, pipe_count> last_;
-    std::array<Flag, size_t{pipe_count} * pipe_count * event_id_count> flags_;
+    std::array<Flag, isa::flags_per_core> flags_;
     UnitFlags unit_flags_;
 };
 

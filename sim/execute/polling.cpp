@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/hash.h"
 #include "execute/core.h"
 #include "execute/launch.h"
 #include "execute/running.h"
@@ -19,9 +20,8 @@ constexpr uint64_t copy_poll_weight = 64;
 
 Polling::Watch& Polling::watch_read(isa::ByteRange bytes, const std::byte* data, uint64_t weight) {
     // A loop may poll many flags from one line. The site's offset in its page is the same wherever it is loaded.
-    constexpr uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
     const uint64_t key = reinterpret_cast<uint64_t>(running.site) % 4096 << 40 ^ bytes.begin;
-    Watch& watch = watches_[(key * golden_ratio >> 32) % watches_.size()];
+    Watch& watch = watches_[(spread(key) >> 32) % watches_.size()];
     if (watch.site != running.site || watch.address != bytes.begin || watch.progress != progress_) {
         core_.launch.note_progress();
         watch = {running.site, bytes.begin, progress_, static_cast<uint32_t>(core_.recorder.instructions().size())};

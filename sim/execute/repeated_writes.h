@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/hash.h"
 #include "isa/instruction.h"
 
 namespace davsim::execute {
@@ -13,8 +14,7 @@ class RepeatedWrites {
 public:
     /// Whether another stream's recent write started at this address too, so that the values are worth comparing.
     bool may_repeat(uint32_t stream, uint64_t address) {
-        constexpr uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
-        Start& first = starts_[address * golden_ratio >> (64 - start_bits)];
+        Start& first = starts_[spread(address) >> (64 - start_bits)];
         if (first.address != address) {
             first = {address, stream};
         }

@@ -43,6 +43,12 @@ HostOperand host_operand(const void* pointer, uint64_t bytes, std::string_view v
     return {.valid = false};
 }
 
+bool is_placed(const void* pointer, Placement placement) {
+    const auto lock = execute::device().lock();
+    const execute::Allocation* allocation = execute::device().memory().nearest(pointer);
+    return allocation && allocation->placement == placement;
+}
+
 } // namespace
 
 using execute::device;
@@ -50,10 +56,17 @@ using execute::Entry;
 using execute::running;
 using isa::HostOpcode;
 
-ChipInfo chip() {
-    const link::Machine& machine = device().machine();
-    return {machine.soc.c_str(), machine.cube_cores, machine.vector_cores, machine.l2_bytes};
+const char* chip_soc() {
+    device().queried(isa::Queried::Soc, 0);
+    return device().machine().soc.c_str();
 }
+
+uint32_t chip_cores(CoreKind kind) {
+    return kind == CoreKind::Cube ? device().queried(isa::Queried::CubeCores, device().machine().cube_cores)
+                                  : device().queried(isa::Queried::VectorCores, device().machine().vector_cores);
+}
+
+uint64_t chip_l2_bytes() { return device().queried(isa::Queried::L2Bytes, device().machine().l2_bytes); }
 
 void* allocate(uint64_t bytes, Placement placement) {
     const Entry entry(__builtin_return_address(0));
@@ -137,20 +150,37 @@ bool host_set(void* destination, uint8_t byte, uint64_t bytes, HostQueue queue) 
     return true;
 }
 
-bool is_device_pointer(const void* pointer) {
+bool is_device_pointer(const void* pointer) { return is_placed(pointer, Placement::Device); }
+
+bool is_pinned_pointer(const void* pointer) { return is_placed(pointer, Placement::PinnedHost); }
+
+void name_tensor(const char* name, const volatile void* pointer) {
     const auto lock = device().lock();
-    const execute::Allocation* allocation = device().memory().nearest(pointer);
-    return allocation && allocation->placement == Placement::Device;
+    if (const execute::Allocation* allocation = device().memory().nearest(const_cast<const void*>(pointer))) {
+        allocation->name += allocation->name.empty() ? name : fmt::format(", {}", name);
+    }
 }
 
-void synchronize(uint32_t stream) {
-    const auto lock = device().lock();
-    device().record({.opcode = HostOpcode::Synchronize, .stream = stream});
+void synchronize(uint32_t stream) { device().record({.opcode = HostOpcode::Synchronize, .stream = stream}); }
+
+void synchronize_all() { device().record({.opcode = HostOpcode::SynchronizeAll}); }
+
+void record_event(uint32_t event, uint32_t stream) {
+    device().record({.opcode = HostOpcode::RecordEvent, .stream = stream, .event = event});
 }
 
-void synchronize_all() {
+void wait_for_event(uint32_t event, uint32_t stream) {
+    device().record({.opcode = HostOpcode::WaitForEvent, .stream = stream, .event = event});
+}
+
+void synchronize_event(uint32_t event) { device().record({.opcode = HostOpcode::SynchronizeEvent, .event = event}); }
+
+bool elapsed_seconds(uint32_t first, uint32_t last, double& seconds) {
     const auto lock = device().lock();
-    device().record({.opcode = HostOpcode::SynchronizeAll});
+    device().record({.opcode = HostOpcode::ReadElapsed, .event = last, .source = first});
+    const std::optional<double> answer = device().receive_seconds ? device().receive_seconds() : std::nullopt;
+    seconds = answer.value_or(0);
+    return answer.has_value();
 }
 
 } // namespace davsim

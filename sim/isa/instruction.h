@@ -124,7 +124,11 @@ struct FlagShape {
     uint8_t id = 0;
     bool releases_buffer = false; ///< A queue's flag from FreeTensor to AllocTensor, not from EnQue to DeQue
     uint16_t queue = 0;           ///< As in `Buffer::queue`; 0 for a flag that the user set
+
+    /// Among the flags of a core.
+    size_t index() const { return (size_t(from) * pipe_count + size_t(to)) * event_id_count + id; }
 };
+constexpr size_t flags_per_core = size_t{pipe_count} * pipe_count * event_id_count;
 
 struct ScalarShape {
     /// The vendor's compiler orders this access against the other pipes (tensor access, not a raw pointer).

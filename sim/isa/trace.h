@@ -39,6 +39,8 @@ struct Buffer {
 struct Allocation {
     uint64_t address = 0;
     uint64_t bytes = 0;
+    bool on_host = false; ///< Pinned host memory, which kernels reach over the host link
+    std::string name;     ///< The kernel's parameter that points into it; may be empty
 };
 
 struct Launch {
@@ -73,21 +75,32 @@ constexpr unsigned streams_per_block(KernelKind kind) {
 }
 
 enum class HostOpcode : uint8_t {
-    Allocate,       ///< `bytes` at `address`
-    Free,           ///< Likewise
-    CopyToDevice,   ///< `bytes` to `address`
-    CopyToHost,     ///< `bytes` from `address`
-    CopyOnDevice,   ///< `bytes` to `address` from `source`
-    Set,            ///< `bytes` at `address`
-    Synchronize,    ///< The host waits for `stream`
-    SynchronizeAll, ///< The host waits for the device
+    Allocate,         ///< `bytes` at `address`
+    Free,             ///< Likewise
+    CopyToDevice,     ///< `bytes` to `address`
+    CopyToHost,       ///< `bytes` from `address`
+    CopyOnDevice,     ///< `bytes` to `address` from `source`
+    Set,              ///< `bytes` at `address`
+    Synchronize,      ///< The host waits for `stream`
+    SynchronizeAll,   ///< The host waits for the device
+    RecordEvent,      ///< `event` happens when `stream` gets this far
+    WaitForEvent,     ///< `stream` waits for `event`, as it was last recorded
+    SynchronizeEvent, ///< The host waits for `event`
+    /// The host reads the time from event `source` to `event`. It is the one way that timing can change a program.
+    ReadElapsed,
+    Query, ///< The program has learnt that the `Queried` value numbered `address` is `bytes`
 };
+
+/// What a program can ask about the chip. The first `memory_count` are the size of each `Memory`.
+enum class Queried : uint8_t { CubeCores = memory_count, VectorCores, L2Bytes, Soc };
 
 struct HostEvent {
     HostOpcode opcode = HostOpcode::Allocate;
     bool pinned = false;       ///< The host's side is from aclrtMallocHost
     bool asynchronous = false; ///< Queued on `stream`
     uint32_t stream = 0;
+    uint32_t event = 0;
+    uint32_t site = 0; ///< Numbers the lines of the host's calls, which are looked up when the program has ended
     uint64_t address = 0;
     uint64_t source = 0;
     uint64_t bytes = 0;

@@ -23,6 +23,7 @@ auto members(Is<isa::Shape> auto& v) {
                     v.regions);
 }
 auto members(Is<isa::Stream> auto& v) { return std::tie(v.core, v.sub_block, v.block, v.instructions); }
+auto members(Is<isa::Allocation> auto& v) { return std::tie(v.address, v.bytes, v.on_host, v.name); }
 auto members(Is<isa::Launch> auto& v) {
     return std::tie(v.kernel, v.kind, v.blocks, v.host_stream, v.completed, v.needs_all_resident, v.streams, v.shapes,
                     v.sites, v.rendezvous_arrivals, v.polling_sites, v.repeated_writes, v.buffers, v.allocations,
@@ -35,6 +36,7 @@ auto members(Is<KernelEntry> auto& v) { return std::tie(v.name, v.kind, v.stub_b
 auto members(Is<Setup> auto& v) { return std::tie(v.machine, v.options, v.modules[0], v.modules[1], v.kernels); }
 auto members(Is<CodeAddress> auto& v) { return std::tie(v.file, v.offset); }
 auto members(Is<FindingMessage> auto& v) { return std::tie(v.finding, v.code); }
+auto members(Is<HostMessage> auto& v) { return std::tie(v.event, v.code); }
 auto members(Is<LaunchMessage> auto& v) { return std::tie(v.launch, v.code); }
 
 /// Small values are gathered, so that a message takes few system calls; long arrays go straight to the socket.
@@ -137,12 +139,27 @@ Message read_alternative(Reader& reader, size_t index) {
     }
 }
 
+template <typename T>
+void send_value(int socket, const T& value) {
+    Writer writer(socket);
+    transfer(writer, value);
+}
+
+template <typename T>
+std::optional<T> receive_value(int socket) try {
+    Reader reader(socket);
+    T value{};
+    transfer(reader, value);
+    return value;
+} catch (const Closed&) {
+    return std::nullopt;
+}
+
 } // namespace
 
-void send(int socket, const Setup& setup) {
-    Writer writer(socket);
-    transfer(writer, setup);
-}
+void send(int socket, const Setup& setup) { send_value(socket, setup); }
+
+void send_seconds(int socket, double seconds) { send_value(socket, seconds); }
 
 void send(int socket, const Message& message) {
     Writer writer(socket);
@@ -151,14 +168,9 @@ void send(int socket, const Message& message) {
     std::visit([&](const auto& value) { transfer(writer, value); }, message);
 }
 
-std::optional<Setup> receive_setup(int socket) try {
-    Reader reader(socket);
-    Setup setup;
-    transfer(reader, setup);
-    return setup;
-} catch (const Closed&) {
-    return std::nullopt;
-}
+std::optional<Setup> receive_setup(int socket) { return receive_value<Setup>(socket); }
+
+std::optional<double> receive_seconds(int socket) { return receive_value<double>(socket); }
 
 std::optional<Message> receive_message(int socket) try {
     Reader reader(socket);

@@ -12,9 +12,11 @@ constexpr const char* channel_variable = "DAVSIM_CHANNEL";
 
 void send(int socket, const Setup& setup);
 void send(int socket, const Message& message);
+void send_seconds(int socket, double seconds);
 
 /// These are empty once the other end has closed, even in the middle of a message.
 std::optional<Setup> receive_setup(int socket);
 std::optional<Message> receive_message(int socket);
+std::optional<double> receive_seconds(int socket);
 
 } // namespace davsim::link

@@ -42,7 +42,7 @@ struct KernelEntry {
     std::array<uint64_t, 2> offset{}; ///< The kernel in the module for each CoreKind
 };
 
-/// davsim's one message to the program, before its `main`.
+/// davsim's message to the program before its `main`.
 struct Setup {
     Machine machine;
     ExecutionOptions options;
@@ -54,6 +54,8 @@ struct Setup {
 struct CodeAddress {
     std::string file;
     uint64_t offset = 0;
+
+    auto operator<=>(const CodeAddress&) const = default;
 };
 
 /// The line to show is the first of these frames, innermost first, that is in the user's own source.
@@ -71,9 +73,15 @@ struct LaunchMessage {
     std::vector<CodeSite> code;
 };
 
+/// davsim fills in `event.site`. It answers `ReadElapsed` with the seconds.
+struct HostMessage {
+    isa::HostEvent event;
+    CodeSite code;
+};
+
 /// The program ends here because of an error finding, not by its own choice.
 struct StoppedMessage {};
 
-using Message = std::variant<isa::HostEvent, LaunchMessage, FindingMessage, StoppedMessage>;
+using Message = std::variant<HostMessage, LaunchMessage, FindingMessage, StoppedMessage>;
 
 } // namespace davsim::link

@@ -2,13 +2,17 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "davsim/machine.h"
+#include "results/explanation.h"
 
 namespace davsim::results {
+
+struct Schedule;
 
 struct PipeFigures {
     Pipe pipe = Pipe::Scalar;
@@ -83,8 +87,9 @@ struct LaunchFigures {
     double time_us = 0;  ///< With the launch overhead
     uint64_t cycles = 0; ///< Without it
     double overhead_us = 0;
+    double start_us = 0; ///< On the host's timeline
 
-    std::string bound;        ///< "memory", "compute", "scalar" or "latency"
+    std::string bound;        ///< "host link", "memory", "compute", "scalar" or "latency"
     std::string bound_reason; ///< One sentence that a student can follow
 
     std::optional<CoreFigures> vector_cores;
@@ -92,9 +97,13 @@ struct LaunchFigures {
     std::optional<double> overlap;
     L2Figures l2;
     DramFigures dram;
+    std::optional<Traffic> host_link; ///< Its busier direction, if the kernel reaches into the host's memory
     std::vector<PathFigures> paths;
     std::vector<BufferUse> buffers;
     Timeline timeline;
+
+    Explanation explanation;
+    std::shared_ptr<const Schedule> schedule; ///< Only in a run that keeps schedules
 };
 
 } // namespace davsim::results

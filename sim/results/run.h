@@ -8,6 +8,7 @@
 
 #include "results/figures.h"
 #include "results/finding.h"
+#include "results/host.h"
 
 namespace davsim::results {
 
@@ -26,6 +27,9 @@ struct Run {
     /// Only times were computed, so the program's own verdict means nothing.
     bool values_skipped = false;
     double total_us = 0; ///< Host copies and launches, end to end
+    HostFigures host;
+    std::string bound;          ///< "host link", or what limits the kernel that takes longest. Empty without launches.
+    std::vector<Advice> advice; ///< About the program as a whole
     std::vector<LaunchFigures> launches;
     std::vector<Finding> findings;
 

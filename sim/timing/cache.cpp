@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/hash.h"
 #include "base/units.h"
 
 namespace davsim::timing {
@@ -30,11 +31,12 @@ uint32_t count_sectors(uint32_t mask) {
 
 } // namespace
 
-Cache::Cache(uint64_t size_bytes, uint64_t line_bytes, uint32_t ways)
+Cache::Cache(uint64_t size_bytes, uint64_t line_bytes, uint32_t ways, config::Replacement replacement)
     : line_bits_(std::countr_zero(line_bytes)),
       sector_bits_(std::countr_zero(std::min<uint64_t>(line_bytes, sector_bytes))), ways_(ways),
-      sets_(std::max<uint64_t>(1, size_bytes / line_bytes / ways)), rotation_(rotation_for(sets_)),
-      sets_reciprocal_(ceil_div<uint64_t>(uint64_t{1} << 63, sets_)), pages_(ceil_div(sets_, sets_per_page)) {}
+      replacement_(replacement), sets_(std::max<uint64_t>(1, size_bytes / line_bytes / ways)),
+      rotation_(rotation_for(sets_)), sets_reciprocal_(ceil_div<uint64_t>(uint64_t{1} << 63, sets_)),
+      pages_(ceil_div(sets_, sets_per_page)) {}
 
 /// Division would be the slowest step of a lookup. This is exact while number * sets is below 2^63.
 uint64_t Cache::divided_by_sets(uint64_t number) const {
@@ -74,6 +76,12 @@ uint32_t Cache::find(const Line* ways, uint32_t tag) const {
     return ways_;
 }
 
+uint32_t Cache::victim_in(const Line* ways) {
+    const uint32_t last = ways_ - 1;
+    return replacement_ == config::Replacement::Random && ways[last].valid != 0 ? scrambled(++evictions_) % ways_
+                                                                                : last;
+}
+
 Cache::Outcome Cache::access(uint64_t address, uint32_t bytes, bool write) {
     Outcome outcome;
     const uint64_t end = address + bytes;
@@ -86,8 +94,10 @@ Cache::Outcome Cache::access(uint64_t address, uint32_t bytes, bool write) {
             ways = ways_of(place.set);
         }
         uint32_t way = find(ways, place.tag);
-        if (way == ways_) {
-            const Line victim = ways[--way];
+        const bool is_new = way == ways_;
+        if (is_new) {
+            way = victim_in(ways);
+            const Line victim = ways[way];
             if (victim.dirty != 0) {
                 outcome.written_back_bytes += count_sectors(victim.dirty) << sector_bits_;
                 outcome.written_back_line = address_of({place.set, victim.tag});
@@ -105,8 +115,11 @@ Cache::Outcome Cache::access(uint64_t address, uint32_t bytes, bool write) {
         }
         line.valid |= wanted;
         line.dirty |= write ? wanted : 0;
-        std::copy_backward(ways, ways + way, ways + way + 1);
-        ways[0] = line;
+        if (is_new || replacement_ == config::Replacement::Lru) {
+            std::copy_backward(ways, ways + way, ways + way + 1);
+            way = 0;
+        }
+        ways[way] = line;
     }
     return outcome;
 }
@@ -161,6 +174,7 @@ void Cache::clear() {
         page.clear();
     }
     untouched_ = true;
+    evictions_ = 0;
 }
 
 } // namespace davsim::timing

@@ -1,8 +1,10 @@
-// The tags of a write-back LRU cache: L2, and each scalar unit's data cache.
+// The tags of a write-back cache: L2, and each scalar unit's data cache.
 #pragma once
 
 #include <cstdint>
 #include <vector>
+
+#include "config/hardware.h"
 
 namespace davsim::timing {
 
@@ -21,7 +23,8 @@ public:
     };
 
     /// `line_bytes` is a power of two, of at most 32 sectors.
-    Cache(uint64_t size_bytes, uint64_t line_bytes, uint32_t ways);
+    Cache(uint64_t size_bytes, uint64_t line_bytes, uint32_t ways,
+          config::Replacement replacement = config::Replacement::Lru);
 
     Outcome access(uint64_t address, uint32_t bytes, bool write);
     bool contains(uint64_t address);
@@ -47,14 +50,17 @@ private:
     Place place_of(uint64_t line) const;
     uint64_t address_of(Place place) const;
     uint32_t sectors_in(uint64_t line, uint64_t begin, uint64_t end) const;
-    /// The ways of a set, most recently used first. Null if its page was never touched.
+    /// The ways of a set, newest first; under LRU a hit makes a line new. Null if its page was never touched.
     Line* ways_of(uint32_t set);
     /// The number of ways if the tag is absent.
     uint32_t find(const Line* ways, uint32_t tag) const;
+    uint32_t victim_in(const Line* ways);
 
     uint32_t line_bits_;
     uint32_t sector_bits_;
     uint32_t ways_;
+    config::Replacement replacement_;
+    uint64_t evictions_ = 0;
     uint32_t sets_;
     uint64_t rotation_;
     uint64_t sets_reciprocal_;

@@ -22,8 +22,8 @@ public:
     /// Throws InputError if the launch did not complete, if its blocks cannot be placed, or if it hangs.
     LaunchTiming run(const isa::Launch& launch, const Progress& progress = nullptr);
 
-    /// Returns the seconds that it takes. What it overwrites leaves L2, and nothing enters.
-    double run(const isa::HostEvent& event);
+    /// What the host overwrites leaves L2, and nothing enters.
+    void observe(const isa::HostEvent& event);
 
     void empty_l2() { l2_.clear(); }
 

@@ -14,9 +14,9 @@ constexpr size_t longest_stream_sampled_whole = 512;
 
 } // namespace
 
-Core::Core(Shared& shared, uint32_t id, CoreKind kind, uint32_t index)
-    : shared_(shared), id_(id), kind_(kind), flags_(flags_per_core), scalar_cache_(shared.hardware, id, shared.memory),
-      activity_(kind, index) {
+Core::Core(Shared& shared, uint32_t id, CoreKind kind, uint32_t index, UnifiedUnits* unified)
+    : shared_(shared), id_(id), kind_(kind), unified_(unified), flags_(isa::flags_per_core),
+      scalar_cache_(shared.hardware, id, shared.memory), activity_(kind, index) {
     for (PipeState& state : pipes_) {
         state.unused_slots = shared.hardware.sync.queue_depth;
     }
@@ -56,6 +56,10 @@ void Core::find_watched() {
 }
 
 Tick Core::advance(Tick horizon, bool released) {
+    if (unified_) {
+        unified_->scalar.forget_before(horizon_);
+        unified_->load_port.forget_before(horizon_);
+    }
     horizon_ = horizon;
     if (released) {
         wake_all();
@@ -182,6 +186,9 @@ bool Core::drain_pipes() {
 
 void Core::spend(Tick ticks) {
     Tick& time = state_of(Pipe::Scalar).free_at;
+    if (unified_) {
+        wait_until(Pipe::Scalar, unified_->scalar.reserve(time, ticks), Stall::SharedScalar);
+    }
     activity_.scalar_work({time, time + ticks});
     time += ticks;
 }

@@ -29,10 +29,16 @@ struct Shared {
     uint64_t instructions_issued = 0;
 };
 
+/// What the Cube and Vector code of a mixed block take turns at, on a chip with unified cores.
+struct UnifiedUnits {
+    Calendar<Tick> scalar;
+    Calendar<Tick> load_port;
+};
+
 class Core {
 public:
-    /// `id` is unique on the chip, `index` among the cores of a kind.
-    Core(Shared& shared, uint32_t id, CoreKind kind, uint32_t index);
+    /// `id` is unique on the chip, `index` among the cores of a kind. `unified` is null if it shares no units.
+    Core(Shared& shared, uint32_t id, CoreKind kind, uint32_t index, UnifiedUnits* unified);
 
     void start_block(uint32_t stream, Tick time);
 
@@ -92,6 +98,7 @@ private:
     Shared& shared_;
     uint32_t id_;
     CoreKind kind_;
+    UnifiedUnits* unified_;
     std::array<PipeState, pipe_count> pipes_;
     std::vector<Fifo<Tick>> flags_;
     ScalarCache scalar_cache_;

@@ -80,7 +80,8 @@ bool Core::start_work(Pipe pipe, const Cost& cost, const Issued& issued) {
     wait_until(pipe, state.free_at + cost.setup, Stall::MaskSetup);
     if (cost.uses_global_memory) {
         if (!state.engine) {
-            state.engine.emplace(shared_.hardware, kind_, id_, shared_.memory);
+            state.engine.emplace(shared_.hardware, kind_, id_, shared_.memory,
+                                 unified_ && pipe == Pipe::Mte2 ? &unified_->load_port : nullptr);
         }
         state.engine->start(cost, *issued.instruction, state.free_at);
         state.sending = true;

@@ -118,7 +118,7 @@ uint16_t number_of(const isa::FlagShape& flag) {
     if (flag.id >= event_id_count) {
         throw InputError("the trace uses flag " + std::to_string(flag.id) + ", which the chip does not have");
     }
-    return (index_of(flag.from) * pipe_count + index_of(flag.to)) * event_id_count + flag.id;
+    return flag.index();
 }
 
 Tick library_ticks(const Hardware& hardware, LibraryCost cost) {

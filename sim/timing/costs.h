@@ -27,8 +27,6 @@ struct Cost {
     bool runs_alone = false; ///< It starts only when the pipe's earlier work has ended
 };
 
-constexpr unsigned flags_per_core = pipe_count * pipe_count * event_id_count;
-
 /// The width of one core's path.
 double path_bytes_per_cycle(const config::Hardware& hardware, Memory from, Memory to);
 

@@ -62,8 +62,9 @@ public:
                   launch,
                   Costs(hardware, launch),
                   ConflictMemo(hardware.ub_banks),
-                  MemorySystem(hardware, l2, seats * width_),
+                  MemorySystem(hardware, l2, seats * width_, launch.allocations),
                   Milestones(launch)},
+          unified_(hardware.cores.layout == config::CoreLayout::Unified && width_ > 1 ? seats : 0),
           released_(seats * width_),
           scheduler_(seats * width_, [this](uint32_t core, uint64_t cycle) { activate(core, cycle); }) {
         cores_.reserve(seats * width_);
@@ -72,7 +73,8 @@ public:
             const uint32_t place = id % width_;
             const bool is_cube = place == 0 && launch.kind != KernelKind::VectorOnly;
             const uint32_t index = place == 0 ? seat : seat * hardware.cores.vectors_per_cube + place - 1;
-            cores_.emplace_back(shared_, id, is_cube ? CoreKind::Cube : CoreKind::Vector, index);
+            cores_.emplace_back(shared_, id, is_cube ? CoreKind::Cube : CoreKind::Vector, index,
+                                unified_.empty() ? nullptr : &unified_[seat]);
         }
         for (const isa::Stream& stream : launch.streams) {
             instructions_ += stream.instructions.size();
@@ -156,6 +158,7 @@ private:
     const Progress& progress_;
     uint32_t width_;
     Shared shared_;
+    std::vector<UnifiedUnits> unified_; ///< By seat
     std::vector<Core> cores_;
     std::vector<uint8_t> released_;
     Scheduler scheduler_;

@@ -21,8 +21,9 @@ enum class Stall : uint8_t {
     Dependency, ///< An order that the compiler adds, or a write that a poll waits for
     UnitFlag,
     MaskSetup,
+    SharedScalar, ///< Scalar unit of a unified core: it runs the other unit's code
 };
-constexpr unsigned stall_count = 9;
+constexpr unsigned stall_count = 10;
 
 struct PipeTiming {
     Tick busy = 0; ///< While at least one of its instructions has started and not ended
@@ -58,6 +59,8 @@ struct MemoryTraffic {
     uint64_t write_miss_bytes = 0;
     uint64_t dram_read_bytes = 0;
     uint64_t dram_write_bytes = 0;
+    uint64_t host_read_bytes = 0; ///< Of pinned host memory, over the link
+    uint64_t host_write_bytes = 0;
     Tick l2_busy = 0;
     Tick dram_busy = 0; ///< The mean over its channels
 };

@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/hash.h"
+
 namespace davsim::timing {
-namespace {
 
-constexpr uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
-
-} // namespace
-
-MemorySystem::MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t cores)
+MemorySystem::MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t cores,
+                           std::span<const isa::Allocation> allocations)
     : tags_(l2), l2_{Rate(hardware.l2.bytes_per_second / hardware.clock_hz)},
       channels_(hardware.dram.channels, {Rate(hardware.dram.bytes_per_second * hardware.dram.efficiency /
                                               hardware.dram.channels / hardware.clock_hz)}),
@@ -19,7 +17,15 @@ MemorySystem::MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t
       l2_same_address_(ticks_of_seconds(hardware.l2.same_address_seconds, hardware.clock_hz)),
       dram_same_address_(ticks_of_seconds(hardware.dram.same_address_seconds, hardware.clock_hz)),
       bypass_request_bytes_(hardware.dram.bypass_request_bytes), recent_(std::bit_ceil(std::max(cores, 4U) * 256)),
-      recent_shift_(64 - std::countr_zero(recent_.size())) {}
+      recent_shift_(64 - std::countr_zero(recent_.size())),
+      host_latency_(ticks_of_seconds(hardware.host.latency_seconds, hardware.clock_hz)) {
+    host_link_.fill({Rate(hardware.host.bytes_per_second / hardware.clock_hz)});
+    for (const isa::Allocation& allocation : allocations) {
+        if (allocation.on_host) {
+            host_ranges_.emplace(allocation.address + allocation.bytes, allocation.address);
+        }
+    }
+}
 
 Span MemorySystem::Server::serve(uint32_t bytes, Tick now) {
     const Tick ticks = rate.ticks_for(bytes);
@@ -31,14 +37,13 @@ Span MemorySystem::Server::serve(uint32_t bytes, Tick now) {
 /// Consecutive blocks go round the channels. Each round starts at a scrambled one, so that no stride favours a few.
 MemorySystem::Server& MemorySystem::channel_of(uint64_t address) {
     const uint64_t block = address / request_block_bytes;
-    const uint64_t round = block / channels_.size() * golden_ratio;
-    const uint64_t first = (round ^ round >> 32) * golden_ratio >> 40;
+    const uint64_t first = scrambled(block / channels_.size());
     return channels_[(first + block) % channels_.size()];
 }
 
 MemorySystem::RecentBlock& MemorySystem::enter_block(const Request& request, Tick sent) {
     const uint64_t number = request.address / request_block_bytes;
-    RecentBlock& block = recent_[number * golden_ratio >> recent_shift_];
+    RecentBlock& block = recent_[spread(number) >> recent_shift_];
     if (block.number != number) {
         block = {.number = number, .core = request.core, .started = sent};
         return block;
@@ -63,7 +68,23 @@ MemorySystem::Reply MemorySystem::serve_uncached(const Request& request, Tick no
     return {served.begin, std::max(served.end, start) + l2_latency_ + dram_latency_, true};
 }
 
+bool MemorySystem::is_on_host(uint64_t address) const {
+    const auto range = host_ranges_.upper_bound(address);
+    return range != host_ranges_.end() && range->second <= address;
+}
+
+/// L2 does not hold the host's memory, which the host may change at any time.
+MemorySystem::Reply MemorySystem::serve_from_host(const Request& request, Tick now, Tick sent) {
+    const uint32_t bytes = sector_span_bytes(request);
+    (request.write ? traffic_.host_write_bytes : traffic_.host_read_bytes) += bytes;
+    const Span served = host_link_[request.write ? 1 : 0].serve(bytes, now);
+    return {served.begin, std::max(served.end, sent) + host_latency_, true};
+}
+
 MemorySystem::Reply MemorySystem::serve(const Request& request, Tick now, Tick sent) {
+    if (!host_ranges_.empty() && is_on_host(request.address)) {
+        return serve_from_host(request, now, sent);
+    }
     RecentBlock& block = enter_block(request, sent);
     if (request.bypass_l2) {
         return serve_uncached(request, now, block.started);

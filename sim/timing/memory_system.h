@@ -1,10 +1,14 @@
-// L2 and DRAM, as the cores of one launch share them.
+// L2, DRAM and the link to the host's memory, as the cores of one launch share them.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <map>
+#include <span>
 #include <vector>
 
 #include "config/hardware.h"
+#include "isa/trace.h"
 #include "timing/cache.h"
 #include "timing/launch_timing.h"
 
@@ -41,7 +45,8 @@ public:
         bool used_dram = false;
     };
 
-    MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t cores);
+    MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t cores,
+                 std::span<const isa::Allocation> allocations = {});
 
     /// Queues are first come, first served, so calls must come in the order of `now`. A pipe may book its next few
     /// requests together: `sent` is when this one leaves it.
@@ -69,6 +74,8 @@ private:
     RecentBlock& enter_block(const Request& request, Tick sent);
     Server& channel_of(uint64_t address);
     Reply serve_uncached(const Request& request, Tick now, Tick start);
+    bool is_on_host(uint64_t address) const;
+    Reply serve_from_host(const Request& request, Tick now, Tick sent);
 
     Cache& tags_;
     Server l2_;
@@ -81,6 +88,9 @@ private:
     /// Hashed, with room for several times the requests that are usually in flight. A collision forgets a block.
     std::vector<RecentBlock> recent_;
     unsigned recent_shift_;
+    Tick host_latency_;
+    std::array<Server, 2> host_link_;          ///< Reads, then writes
+    std::map<uint64_t, uint64_t> host_ranges_; ///< Each one's start, by its end
     MemoryTraffic traffic_;
 };
 

@@ -13,8 +13,9 @@ constexpr Tick booking_window = 32 * ticks_per_cycle;
 
 } // namespace
 
-TransferEngine::TransferEngine(const config::Hardware& hardware, CoreKind kind, uint32_t core, MemorySystem& memory)
-    : memory_(memory), issue_(ticks_of_cycles(hardware.transfer.issue_cycles)),
+TransferEngine::TransferEngine(const config::Hardware& hardware, CoreKind kind, uint32_t core, MemorySystem& memory,
+                               Calendar<Tick>* shared_port)
+    : memory_(memory), shared_port_(shared_port), issue_(ticks_of_cycles(hardware.transfer.issue_cycles)),
       burst_(ticks_of_cycles(hardware.transfer.burst_cycles)), turn_bytes_(hardware.transfer.turn_bytes),
       l1_bank_bytes_(hardware.memory_bytes[index_of(Memory::L1)] / hardware.l1_banks.per_group), request_{.core = core},
       in_flight_(kind == CoreKind::Cube ? hardware.transfer.cube_core_requests
@@ -81,7 +82,11 @@ void TransferEngine::send() {
     for (Tick sent = now; sending() && sent < now + booking_window; sent = next_request_at()) {
         request_.bytes = std::min<uint64_t>(burst_bytes_left_, cut_bytes_ - (request_.address & (cut_bytes_ - 1)));
         const uint32_t bytes_on_bus = bus_bytes(request_);
-        free_at_ = sent + cost_->port.ticks_for(bytes_on_bus) + lost_to_l1_reads(sent);
+        const Tick on_port = cost_->port.ticks_for(bytes_on_bus);
+        if (shared_port_) {
+            sent = shared_port_->reserve(sent, on_port);
+        }
+        free_at_ = sent + on_port + lost_to_l1_reads(sent);
         const MemorySystem::Reply reply = memory_.serve(request_, now, sent);
         done_at_ = std::max(done_at_, reply.done);
         in_flight_[oldest_] = done_at_;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "timing/calendar.h"
 #include "timing/costs.h"
 #include "timing/fifo.h"
 #include "timing/memory_system.h"
@@ -14,7 +15,9 @@ namespace davsim::timing {
 
 class TransferEngine {
 public:
-    TransferEngine(const config::Hardware& hardware, CoreKind kind, uint32_t core, MemorySystem& memory);
+    /// `shared_port` is null unless another engine sends through the same port.
+    TransferEngine(const config::Hardware& hardware, CoreKind kind, uint32_t core, MemorySystem& memory,
+                   Calendar<Tick>* shared_port);
 
     void start(const Cost& cost, const isa::Instruction& instruction, Tick time);
 
@@ -44,6 +47,7 @@ private:
     void next_burst();
 
     MemorySystem& memory_;
+    Calendar<Tick>* shared_port_;
     Tick issue_;
     Tick burst_;
     uint64_t turn_bytes_;

@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "base/hash.h"
+
 namespace davsim::timing {
 namespace {
 
@@ -92,7 +94,7 @@ uint32_t ConflictMemo::cycles(const isa::VectorShape& shape, const isa::Instruct
     }
     uint64_t hash = instruction.shape;
     for (const uint64_t address : instruction.addresses) {
-        hash = (std::rotl(hash, 23) ^ address) * 0x9E37'79B9'7F4A'7C15;
+        hash = spread(std::rotl(hash, 23) ^ address);
     }
     Entry& entry = entries_[hash >> (64 - index_bits)];
     if (entry.shape != instruction.shape || entry.addresses != instruction.addresses) {

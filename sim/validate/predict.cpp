@@ -39,8 +39,8 @@ private:
 
 Command command_for(const Case& one, const std::vector<std::string>& overrides, const ReportFile& report) {
     // Some of the measured kernels race, so the checker stays off.
-    std::vector<std::string> arguments{install_prefix() / "bin" / "davsim", "run", one.twin, "--timing-only",
-                                       "--no-check"};
+    std::vector<std::string> arguments{
+        install_prefix() / "bin" / "davsim", "run", one.twin, "--timing-only", "--no-check", "--no-advice"};
     const auto add = [&](const char* option, const std::string& value) {
         arguments.insert(arguments.end(), {option, value});
     };

@@ -19,8 +19,8 @@ TestDevice::TestDevice(const link::Machine& machine, const link::ExecutionOption
     const auto observe = [this](link::Message&& message) {
         if (auto* finding = std::get_if<link::FindingMessage>(&message)) {
             findings.push_back(std::move(finding->finding));
-        } else if (auto* event = std::get_if<isa::HostEvent>(&message)) {
-            host_events.push_back(*event);
+        } else if (auto* host = std::get_if<link::HostMessage>(&message)) {
+            host_events.push_back(host->event);
         } else if (auto* launch = std::get_if<link::LaunchMessage>(&message)) {
             last_launch_ = std::move(launch->launch);
             last_launch_.sites.resize(launch->code.size());

@@ -11,9 +11,9 @@
 
 namespace platform_ascendc {
 
-uint32_t PlatformAscendC::GetCoreNumAic() const { return davsim::chip().cube_cores; }
+uint32_t PlatformAscendC::GetCoreNumAic() const { return davsim::chip_cores(davsim::CoreKind::Cube); }
 
-uint32_t PlatformAscendC::GetCoreNumAiv() const { return davsim::chip().vector_cores; }
+uint32_t PlatformAscendC::GetCoreNumAiv() const { return davsim::chip_cores(davsim::CoreKind::Vector); }
 
 uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreNum, uint32_t aivCoreNum) const {
     if (aicCoreNum == 0 || aivCoreNum < aicCoreNum) {
@@ -31,7 +31,7 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size)
     case CoreMemType::L0_B: size = memory_bytes(Memory::L0B); break;
     case CoreMemType::L0_C: size = memory_bytes(Memory::L0C); break;
     case CoreMemType::L1: size = memory_bytes(Memory::L1); break;
-    case CoreMemType::L2: size = davsim::chip().l2_bytes; break;
+    case CoreMemType::L2: size = davsim::chip_l2_bytes(); break;
     case CoreMemType::UB:
         size = memory_bytes(Memory::Ub) - std::min(reserved_ub_bytes_, memory_bytes(Memory::Ub));
         break;

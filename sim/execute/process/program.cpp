@@ -1,7 +1,7 @@
 // The runtime's life in the user's process: the link to davsim, the kernels' modules, and launches from their stubs.
 #include "execute/process/program.h"
-#include <csignal>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -142,6 +142,7 @@ void connect_to_davsim() {
     } catch (const std::exception& error) {
         fail(error.what());
     }
+    device().receive_seconds = [socket] { return link::receive_seconds(socket); };
     on_exit(on_program_end, nullptr);
     start_watchdog(program->setup.options.timeout_seconds);
 }

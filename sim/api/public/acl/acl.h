@@ -1,4 +1,4 @@
-// The ACL runtime calls that a program needs to launch kernels: one device, its streams and its memory.
+// The ACL runtime calls that a program needs to launch kernels: one device, its streams, events and memory.
 #pragma once
 
 #include <stddef.h> // NOLINT(modernize-deprecated-headers): programs use the unqualified names
@@ -9,6 +9,7 @@
 using aclError = int;
 using aclrtStream = void*;
 using aclrtContext = void*;
+using aclrtEvent = void*;
 using aclFloat16 = uint16_t;
 
 constexpr aclError ACL_SUCCESS = 0;
@@ -24,6 +25,12 @@ constexpr aclError ACL_ERROR_RT_CONTEXT_NULL = 107002;
 constexpr aclError ACL_ERROR_RT_STREAM_CONTEXT = 107003;
 constexpr aclError ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
 
+constexpr uint32_t ACL_EVENT_SYNC = 1;
+constexpr uint32_t ACL_EVENT_CAPTURE_STREAM_PROGRESS = 2;
+constexpr uint32_t ACL_EVENT_TIME_LINE = 8;
+constexpr uint32_t ACL_STREAM_FAST_LAUNCH = 1;
+constexpr uint32_t ACL_STREAM_FAST_SYNC = 2;
+
 enum aclrtMemcpyKind : int {
     ACL_MEMCPY_HOST_TO_HOST,
     ACL_MEMCPY_HOST_TO_DEVICE,
@@ -33,6 +40,8 @@ enum aclrtMemcpyKind : int {
 };
 enum aclrtMemMallocPolicy : int { ACL_MEM_MALLOC_HUGE_FIRST, ACL_MEM_MALLOC_HUGE_ONLY, ACL_MEM_MALLOC_NORMAL_ONLY };
 enum aclrtRunMode : int { ACL_DEVICE, ACL_HOST };
+enum aclrtEventRecordedStatus : int { ACL_EVENT_RECORDED_STATUS_NOT_READY, ACL_EVENT_RECORDED_STATUS_COMPLETE };
+enum aclrtHostRegisterType : int { ACL_HOST_REGISTER_MAPPED };
 enum aclrtLastErrLevel : int { ACL_RT_THREAD_LEVEL };
 
 enum aclDataType : int {
@@ -73,15 +82,34 @@ DAVSIM_EXPORT aclError aclrtSetCurrentContext(aclrtContext context);
 DAVSIM_EXPORT aclError aclrtGetCurrentContext(aclrtContext* context);
 
 DAVSIM_EXPORT aclError aclrtCreateStream(aclrtStream* stream);
+DAVSIM_EXPORT aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t priority, uint32_t flag);
 DAVSIM_EXPORT aclError aclrtDestroyStream(aclrtStream stream);
 DAVSIM_EXPORT aclError aclrtSynchronizeStream(aclrtStream stream);
 DAVSIM_EXPORT aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeoutMs);
 DAVSIM_EXPORT aclError aclrtSynchronizeDevice();
 
+DAVSIM_EXPORT aclError aclrtCreateEvent(aclrtEvent* event);
+DAVSIM_EXPORT aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flag);
+DAVSIM_EXPORT aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flag);
+DAVSIM_EXPORT aclError aclrtDestroyEvent(aclrtEvent event);
+DAVSIM_EXPORT aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
+DAVSIM_EXPORT aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream);
+DAVSIM_EXPORT aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
+DAVSIM_EXPORT aclError aclrtSynchronizeEvent(aclrtEvent event);
+DAVSIM_EXPORT aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeoutMs);
+/// Waits for the event, as a loop that polls it would.
+DAVSIM_EXPORT aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status);
+/// In simulated time.
+DAVSIM_EXPORT aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent first, aclrtEvent last);
+
 DAVSIM_EXPORT aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy policy);
 DAVSIM_EXPORT aclError aclrtFree(void* pointer);
 DAVSIM_EXPORT aclError aclrtMallocHost(void** pointer, size_t bytes);
 DAVSIM_EXPORT aclError aclrtFreeHost(void* pointer);
+/// Lets kernels reach memory from aclrtMallocHost over the host link.
+DAVSIM_EXPORT aclError aclrtHostRegister(void* pointer, uint64_t bytes, aclrtHostRegisterType type,
+                                         void** devicePointer);
+DAVSIM_EXPORT aclError aclrtHostUnregister(void* pointer);
 
 DAVSIM_EXPORT aclError aclrtMemcpy(void* dst, size_t dstBytes, const void* src, size_t bytes, aclrtMemcpyKind kind);
 DAVSIM_EXPORT aclError aclrtMemcpyAsync(void* dst, size_t dstBytes, const void* src, size_t bytes, aclrtMemcpyKind kind,

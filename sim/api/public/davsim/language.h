@@ -93,6 +93,19 @@ DAVSIM_INLINE void configure(int64_t blocks, Control /*control*/ = {}, const voi
     configure_launch(blocks, stream_of(stream));
 }
 
+template <typename T, typename = const volatile void*>
+constexpr bool is_data_pointer = false;
+template <typename T>
+constexpr bool is_data_pointer<T*, decltype(static_cast<const volatile void*>(static_cast<T*>(nullptr)))> = true;
+
+/// Reports name a tensor after the parameter that points to it.
+template <typename Parameter>
+DAVSIM_INLINE void name_argument(const char* name, const Parameter& argument) {
+    if constexpr (is_data_pointer<Parameter>) {
+        name_tensor(name, argument);
+    }
+}
+
 /// The body of a kernel on the host.
 template <typename... Parameters>
 DAVSIM_INLINE void launch(Parameters&... arguments) {

@@ -5,13 +5,10 @@
 
 namespace davsim {
 
-struct ChipInfo {
-    const char* soc;
-    uint32_t cube_cores;
-    uint32_t vector_cores;
-    uint64_t l2_bytes;
-};
-DAVSIM_EXPORT ChipInfo chip();
+/// The trace keeps what a program has asked, since another answer could have changed it.
+DAVSIM_EXPORT const char* chip_soc();
+DAVSIM_EXPORT uint32_t chip_cores(CoreKind kind);
+DAVSIM_EXPORT uint64_t chip_l2_bytes();
 
 enum class Placement : uint8_t { Device, PinnedHost };
 
@@ -30,9 +27,17 @@ struct HostQueue {
 DAVSIM_EXPORT bool host_copy(void* destination, const void* source, uint64_t bytes, HostQueue queue = {});
 DAVSIM_EXPORT bool host_set(void* destination, uint8_t byte, uint64_t bytes, HostQueue queue = {});
 DAVSIM_EXPORT bool is_device_pointer(const void* pointer);
+DAVSIM_EXPORT bool is_pinned_pointer(const void* pointer);
 
 DAVSIM_EXPORT void synchronize(uint32_t stream);
 DAVSIM_EXPORT void synchronize_all();
+
+/// An event is a number that the caller chooses. It happens when the stream has done what was queued before it.
+DAVSIM_EXPORT void record_event(uint32_t event, uint32_t stream);
+DAVSIM_EXPORT void wait_for_event(uint32_t event, uint32_t stream);
+DAVSIM_EXPORT void synchronize_event(uint32_t event);
+/// Simulated time between two recorded events. False under a debugger, where the simulator cannot answer.
+DAVSIM_EXPORT bool elapsed_seconds(uint32_t first, uint32_t last, double& seconds);
 
 /// A stream's handle, as ACL and `<<<>>>` pass it around, is its number.
 DAVSIM_INLINE uint32_t stream_of(const void* handle) {
@@ -41,6 +46,8 @@ DAVSIM_INLINE uint32_t stream_of(const void* handle) {
 
 /// `k<<<blocks, x, stream>>>(args)` is this call and then `k(args)`, which on the host is a stub.
 DAVSIM_EXPORT void configure_launch(int64_t blocks, uint32_t stream);
+/// What the report of the next launch calls the allocation that `pointer` is in, if there is one.
+DAVSIM_EXPORT void name_tensor(const char* name, const volatile void* pointer);
 /// The body of a kernel's stub, which its return address identifies. On each core it calls `invoke(kernel, arguments)`
 /// with the address of that core's build of the kernel.
 DAVSIM_EXPORT void launch_from_stub(void (*invoke)(void* kernel, const void* arguments), const void* arguments);
