@@ -1,0 +1,14 @@
+# Sources are named in base/a2.yaml.
+extends: base/a2
+description: Atlas A2 inference chip with 32 GiB of HBM
+soc: Ascend910B4
+clock: 1500 MHz # platform
+cores:
+  count: 20 # platform
+l2:
+  size: 96 MiB # platform
+  bandwidth: 3.5 TB/s # assumed: the 910B1's for each core and cycle
+dram:
+  size: 32 GiB # platform
+  bandwidth: 800 GB/s # profiler: half that of the 64 GiB chips
+  channels: 16 # assumed: two HBM stacks of eight
