@@ -30,14 +30,21 @@ struct RunOptions {
     bool check = true; ///< Look for races and undefined bytes
     /// Skip arithmetic and bulk data, unless the program turns out to need them. The times are the same.
     bool timing_only = false;
-    bool advice = true;     ///< Find the critical path, and try what would shorten it
-    bool schedules = false; ///< Keep when each instruction ran, for timelines
+    bool advice = true;      ///< Find the critical path, and try what would shorten it
+    bool schedules = false;  ///< Keep when each instruction ran, for timelines
+    std::string record_file; ///< Where to write the trace; empty for nowhere
     /// NAME=VALUE, for the parameters of a launch file
     std::vector<std::string> parameters;
 
     /// Told what davsim turns to: "compiling", "timing add_custom". An empty text means that the user's program has
     /// the terminal. Called on the caller's thread.
     std::function<void(std::string_view activity)> progress;
+
+    void announce(std::string_view activity) const {
+        if (progress) {
+            progress(activity);
+        }
+    }
 };
 
 /// Throws InputError if the input is refused, a compile error included. What goes wrong later is in the findings.

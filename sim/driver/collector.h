@@ -1,0 +1,43 @@
+// From what a program did to results. A live run and a recorded one both come this way.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "analysis/simulation.h"
+#include "driver/run.h"
+
+namespace davsim::driver {
+
+/// Thrown out of the timing or the check of a launch when the run's time limit has passed.
+struct OutOfTime {};
+
+class Collector {
+public:
+    /// `keep_time_limit` is called often, from any thread, and may throw OutOfTime.
+    Collector(const config::Hardware& hardware, const RunOptions& options, std::function<void()> keep_time_limit);
+
+    void add(const isa::HostEvent& event) { simulation_.host_event(event); }
+    void add(results::Finding finding) { results::merge(run_.findings, std::move(finding)); }
+    /// Checks and times a launch that completed and has its sites.
+    void add(const isa::Launch& launch);
+    /// Adds the finding for an OutOfTime.
+    void note_out_of_time();
+
+    double elapsed_seconds(uint32_t first_event, uint32_t last_event) const {
+        return simulation_.elapsed_seconds(first_event, last_event);
+    }
+
+    /// `host_sites` are the lines that host events number, or empty.
+    results::Run finish(std::optional<int> program_status, std::span<const SourceLocation> host_sites);
+
+private:
+    const RunOptions& options_;
+    std::function<void()> keep_time_limit_;
+    analysis::Simulation simulation_;
+    results::Run run_;
+    std::string kernel_; ///< The one being timed
+};
+
+} // namespace davsim::driver
