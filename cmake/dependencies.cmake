@@ -22,3 +22,7 @@ else()
     pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
     target_link_libraries(davsim_systemc INTERFACE PkgConfig::SystemC)
 endif()
+
+# Pages hold a copy of D3 5, with its licence. Without Debian's node-d3, set DAVSIM_D3_DIR to npm's package d3@5.
+find_path(DAVSIM_D3_DIR dist/d3.min.js PATHS /usr/share/nodejs/d3 NO_DEFAULT_PATH REQUIRED)
+find_file(DAVSIM_D3_LICENCE NAMES LICENSE copyright PATHS ${DAVSIM_D3_DIR} /usr/share/doc/node-d3 NO_DEFAULT_PATH REQUIRED)

@@ -19,6 +19,11 @@ target_compile_definitions(davsim_cli PRIVATE DAVSIM_VERSION="${PROJECT_VERSION}
 
 davsim_stage(hwconfigs ${PROJECT_SOURCE_DIR}/hwconfigs hwconfigs)
 davsim_stage(silicon ${PROJECT_SOURCE_DIR}/kernels/silicon silicon)
+# A page takes every script in its folder, so the copy of one that is gone must go too.
+file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/share/davsim/web)
+davsim_stage(web ${PROJECT_SOURCE_DIR}/sim/report/web web)
+configure_file(${DAVSIM_D3_DIR}/dist/d3.min.js ${PROJECT_BINARY_DIR}/share/davsim/d3/d3.min.js COPYONLY)
+configure_file(${DAVSIM_D3_LICENCE} ${PROJECT_BINARY_DIR}/share/davsim/d3/LICENSE COPYONLY)
 
 # What a user's program links to.
 add_library(davsim_runtime SHARED execute/process/main.cpp $<TARGET_OBJECTS:davsim_api> $<TARGET_OBJECTS:davsim_execute>)

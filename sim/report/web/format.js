@@ -1,0 +1,48 @@
+// Numbers for people, as base/units.h writes them. A figure that does not apply (null) is a dash.
+"use strict";
+
+/** @typedef {(value: number | null | undefined) => string} Format */
+
+/**
+ * @param {(value: number) => string} write
+ * @returns {Format}
+ */
+function orDash(write) {
+    return (value) => (typeof value === "number" && Number.isFinite(value) ? write(value) : "–");
+}
+
+/**
+ * @param {number} value
+ * @param {number} step From one unit to the next
+ * @param {string[]} units
+ * @param {number} digits
+ */
+function inLargestUnit(value, step, units, digits) {
+    let unit = 0;
+    for (; Math.abs(Number(value.toPrecision(digits))) >= step && unit + 1 < units.length; ++unit) {
+        value /= step;
+    }
+    return `${Number(value.toPrecision(digits))} ${units[unit]}`.trim();
+}
+
+const format = {
+    /** Microseconds: "480 ns", "7.478 µs" */
+    time: orDash((us) => inLargestUnit(us * 1e3, 1000, ["ns", "µs", "ms", "s"], Math.abs(us) < 1 ? 3 : 4)),
+    /** "1.5 KiB" */
+    bytes: orDash((bytes) => inLargestUnit(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"], 4)),
+    /** "1,234,567" */
+    count: orDash((count) => Math.round(count).toLocaleString("en-US")),
+    /** Three digits: "0.167", "1,230" */
+    number: orDash((value) => value.toLocaleString("en-US", {maximumSignificantDigits: 3})),
+    /** "1.85×" */
+    speedup: orDash((ratio) => `${ratio.toFixed(ratio < 9.995 ? 2 : ratio < 99.95 ? 1 : 0)}×`),
+    /** A fraction: "75 %", with a decimal where rounding would make it look like none or all */
+    percent: orDash((part) =>
+        `${(100 * part).toFixed((part > 0 && part < 0.01) || (part > 0.99 && part < 0.9995) ? 1 : 0)} %`),
+    /** `format.si("B/s")(1.6e12)` is "1.6 TB/s" */
+    si: (/** @type {string} */ unit) =>
+        orDash((value) => inLargestUnit(value, 1000, ["", "k", "M", "G", "T", "P"].map((prefix) => prefix + unit), 3)),
+    /** "1 block", "8 blocks" */
+    plural: (/** @type {number} */ count, /** @type {string} */ noun) =>
+        `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`,
+};
