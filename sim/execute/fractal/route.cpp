@@ -5,6 +5,7 @@
 
 #include "base/names.h"
 #include "davsim/intrinsics/library.h"
+#include "isa/fold.h"
 
 namespace davsim::execute {
 namespace {
@@ -30,30 +31,6 @@ Pipe pipe_of(const Route& route) {
 /// Global memory keeps one run for each burst, because the memory system is asked for each.
 isa::Region tidied(const isa::Region& region) {
     return region.memory == Memory::Global || region.bytes() == 0 ? region : isa::simplified(region);
-}
-
-bool are_alike(const isa::Region& a, const isa::Region& b) {
-    return a.run_bytes == b.run_bytes &&
-           std::ranges::equal(a.dimensions, b.dimensions, [](isa::Dimension x, isa::Dimension y) {
-               return x.count == y.count && x.stride_bytes == y.stride_bytes;
-           });
-}
-
-/// Joins neighbours that are alike and evenly spaced into dimension `level` of the first.
-std::vector<isa::Region> joined_along(const std::vector<isa::Region>& regions, size_t level) {
-    std::vector<isa::Region> joined;
-    for (size_t first = 0, end = 0; first < regions.size(); first = end) {
-        const auto step_to = [&](size_t i) { return regions[i].offset_bytes - regions[i - 1].offset_bytes; };
-        end = first + 1;
-        while (end < regions.size() && are_alike(regions[first], regions[end]) && step_to(end) == step_to(first + 1)) {
-            ++end;
-        }
-        joined.push_back(regions[first]);
-        if (end - first > 1) {
-            joined.back().dimensions[level] = {end - first, step_to(first + 1)};
-        }
-    }
-    return joined;
 }
 
 } // namespace
@@ -109,7 +86,7 @@ std::vector<isa::Region> regions_covering(std::vector<isa::ByteRange> ranges, co
         regions.back().run_bytes = end - regions.back().offset_bytes;
     }
     for (size_t level = 0; level < model.dimensions.size(); ++level) {
-        regions = joined_along(regions, level);
+        regions = isa::folded(regions, level);
     }
     return regions;
 }

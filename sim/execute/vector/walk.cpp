@@ -7,6 +7,7 @@
 
 #include "base/names.h"
 #include "davsim/intrinsics/library.h"
+#include "isa/fold.h"
 
 namespace davsim::execute {
 namespace {
@@ -14,30 +15,6 @@ namespace {
 LaneMask leading_mask(uint64_t count) {
     const Lanes lanes = Lanes::leading(count, 1);
     return {{lanes.low, lanes.high}};
-}
-
-bool same_grid(const isa::Region& a, const isa::Region& b) {
-    return a.run_bytes == b.run_bytes &&
-           std::ranges::equal(a.dimensions, b.dimensions, [](const isa::Dimension& x, const isa::Dimension& y) {
-               return x.count == y.count && x.stride_bytes == y.stride_bytes;
-           });
-}
-
-/// Joins like regions that are evenly spaced into one, along a dimension that they do not use yet.
-std::vector<isa::Region> folded(const std::vector<isa::Region>& regions, unsigned dimension) {
-    std::vector<isa::Region> result;
-    for (size_t first = 0, end = 1; first < regions.size(); first = end++) {
-        const auto gap_before = [&](size_t i) { return regions[i].offset_bytes - regions[i - 1].offset_bytes; };
-        while (end < regions.size() && same_grid(regions[first], regions[end]) && gap_before(end) >= 0 &&
-               gap_before(end) == gap_before(first + 1)) {
-            ++end;
-        }
-        result.push_back(regions[first]);
-        if (end - first > 1) {
-            result.back().dimensions[dimension] = {end - first, gap_before(first + 1)};
-        }
-    }
-    return result;
 }
 
 /// A whole block is by far the commonest run, and a copy of a known size needs no call.
