@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
+#include <mutex>
 #include <stdexcept>
 
 #include <fmt/core.h>
@@ -71,7 +73,7 @@ public:
 private:
     /// `chain` holds the files that led to this one.
     void apply_file(const fs::path& path, std::vector<fs::path> chain) {
-        const HardwareFile file = read_hardware_file(path, keys_);
+        const HardwareFile file = read(path);
         chain.push_back(path);
         if (file.extends) {
             apply_file(base_of(*file.extends, chain), chain);
@@ -85,6 +87,20 @@ private:
         for (const Assignment& assignment : file.assignments) {
             apply(assignment);
         }
+    }
+
+    /// Every chip reads the same few bases, which do not change while davsim runs.
+    HardwareFile read(const fs::path& path) const {
+        static std::map<fs::path, HardwareFile> shipped;
+        static std::mutex mutex;
+        if (!path.string().starts_with(chips_dir().string())) {
+            return read_hardware_file(path, keys_);
+        }
+        const std::scoped_lock lock(mutex);
+        if (!shipped.contains(path)) {
+            shipped.emplace(path, read_hardware_file(path, keys_));
+        }
+        return shipped.at(path);
     }
 
     static fs::path base_of(const Assignment& extends, const std::vector<fs::path>& chain) {
@@ -142,8 +158,15 @@ private:
 };
 
 bool equals_calibrated_chip(Hardware hardware) {
-    return std::ranges::any_of(chip_names(), [&](const std::string& name) {
-        const Hardware chip = Loader().load(name, {});
+    // A sweep asks for each of its points.
+    static const std::vector<Hardware> chips = [] {
+        std::vector<Hardware> loaded;
+        for (const std::string& name : chip_names()) {
+            loaded.push_back(Loader().load(name, {}));
+        }
+        return loaded;
+    }();
+    return std::ranges::any_of(chips, [&](const Hardware& chip) {
         hardware.name = chip.name;
         hardware.description = chip.description;
         return std::ranges::equal(settings_of(hardware), settings_of(chip), {}, &Setting::value, &Setting::value);
@@ -154,7 +177,8 @@ bool equals_calibrated_chip(Hardware hardware) {
 
 Hardware load_hardware(const std::string& name_or_file, const std::vector<std::string>& overrides) {
     Hardware hardware = Loader().load(name_or_file, overrides);
-    hardware.calibrated = hardware.calibrated && equals_calibrated_chip(hardware);
+    const bool is_as_shipped = overrides.empty() && name_or_file == default_chip;
+    hardware.calibrated = hardware.calibrated && (is_as_shipped || equals_calibrated_chip(hardware));
     return hardware;
 }
 

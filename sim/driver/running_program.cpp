@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -32,6 +33,10 @@ RunningProgram::RunningProgram(const compile::Program& program, const link::Mach
                     .shares_streams = true,
                     .holds_output = options.timing_only,
                     .passed_descriptor = far_end.number()};
+    if (std::getenv("GLIBC_TUNABLES") == nullptr) {
+        // Host programs fill large arrays, which costs less in page faults on huge pages.
+        command.environment.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
+    }
 #ifdef DAVSIM_SANITIZER_LIBRARY
     // The user's own leaks and crashes are findings, not faults of davsim.
     command.environment.emplace_back("ASAN_OPTIONS=detect_leaks=0:handle_segv=0:use_sigaltstack=0");

@@ -50,8 +50,9 @@ struct RowsToStrips {
     }
 
     void apply(const Operands& at) const {
-        // Rows that are far apart defeat the host's prefetcher.
-        constexpr uint64_t rows_ahead = 8;
+        // Rows that are far apart defeat the host's prefetcher, and would evict one another from its first cache.
+        constexpr uint64_t rows_ahead = 24;
+        constexpr int to_second_cache = 2;
         const NdToNz copy = layout;
         const uint32_t tail_bytes = copy.row_bytes % block_bytes;
         const uint64_t ahead_bytes = rows_ahead * copy.nd_row_stride_bytes;
@@ -60,7 +61,7 @@ struct RowsToStrips {
                 std::byte* to = at[0] + matrix * copy.nz_matrix_stride_bytes + row * copy.nz_row_stride_bytes;
                 const std::byte* from = at[1] + matrix * copy.nd_matrix_stride_bytes + row * copy.nd_row_stride_bytes;
                 for (uint32_t strip = 0; strip < copy.row_bytes / block_bytes; ++strip) {
-                    __builtin_prefetch(from + ahead_bytes);
+                    __builtin_prefetch(from + ahead_bytes, 0, to_second_cache);
                     std::memcpy(to, from, block_bytes);
                     to += copy.nz_strip_stride_bytes;
                     from += block_bytes;
