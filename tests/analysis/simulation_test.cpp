@@ -114,29 +114,25 @@ TEST_CASE("Traffic is counted for each level and path, and hit rates leave out w
 
 TEST_CASE("L2 carries over between launches, but for what the host overwrites") {
     const isa::Launch read = TraceBuilder().add(load({4 * KiB})).launch;
-    Simulation simulation(round_chip({"host.bandwidth=1GB/s"}));
-    double launches_us = 0;
-    const auto hit_rate = [&] {
-        const LaunchFigures figures = simulation.launch(read);
-        launches_us += figures.time_us;
-        return figures.l2.hit_rate.value();
-    };
+    Simulation simulation(round_chip());
+    const auto hit_rate = [&] { return simulation.launch(read).l2.hit_rate.value(); };
     simulation.host_event({.opcode = isa::HostOpcode::CopyToDevice, .bytes = 4 * KiB});
     CHECK(hit_rate() == 0);
     simulation.host_event({.opcode = isa::HostOpcode::CopyToHost, .bytes = 4 * KiB});
     CHECK(hit_rate() == 1);
     simulation.host_event({.opcode = isa::HostOpcode::CopyToDevice, .address = KiB, .bytes = KiB});
     CHECK(hit_rate() == 0.75);
-    CHECK(simulation.total_us() == Approx(launches_us + 9 * 1.024));
 
     Simulation cold(round_chip(), {.cold = true});
     cold.launch(read);
     CHECK(cold.launch(read).l2.hit_rate == 0);
 
-    Simulation warm(round_chip(), {.warmup = 2});
+    Simulation warm(round_chip({"host.call=0ns"}), {.warmup = 2});
     const LaunchFigures warmed = warm.launch(read);
     CHECK(warmed.l2.hit_rate == 1);
-    CHECK(warm.total_us() == warmed.time_us);
+    results::Run run;
+    warm.finish(run);
+    CHECK(run.total_us == Approx(warmed.time_us));
 }
 
 TEST_CASE("Progress rises through the warm-up to the launch that counts") {

@@ -23,6 +23,32 @@ TEST_CASE("ACL refuses bad arguments by their codes") {
     CHECK(aclrtFree(memory) == ACL_ERROR_RT_PARAM_INVALID);
 }
 
+TEST_CASE("An event must exist, and be recorded before anything reads it") {
+    davsim::test::TestDevice device;
+    aclrtEvent event = nullptr;
+    float milliseconds = -1;
+    REQUIRE(aclrtCreateEvent(&event) == ACL_SUCCESS);
+    CHECK(aclrtEventElapsedTime(&milliseconds, event, event) == ACL_ERROR_RT_PARAM_INVALID);
+    CHECK(device.summary() == "warning:flag-misuse");
+    CHECK(aclrtRecordEvent(event, nullptr) == ACL_SUCCESS);
+    CHECK(aclrtStreamWaitEvent(nullptr, event) == ACL_SUCCESS);
+    CHECK(device.host_events.back().opcode == davsim::isa::HostOpcode::WaitForEvent);
+    CHECK(aclrtDestroyEvent(event) == ACL_SUCCESS);
+    CHECK(aclrtRecordEvent(event, nullptr) == ACL_ERROR_RT_PARAM_INVALID);
+}
+
+TEST_CASE("Only pinned memory can be mapped for kernels") {
+    davsim::test::TestDevice device;
+    void *pinned = nullptr, *mapped = nullptr;
+    REQUIRE(aclrtMallocHost(&pinned, 64) == ACL_SUCCESS);
+    CHECK(aclrtHostRegister(pinned, 64, ACL_HOST_REGISTER_MAPPED, &mapped) == ACL_SUCCESS);
+    CHECK(mapped == pinned);
+    CHECK(device.run([] {}).allocations.at(0).on_host);
+    char pageable[64];
+    CHECK(aclrtHostRegister(pageable, 64, ACL_HOST_REGISTER_MAPPED, &mapped) != ACL_SUCCESS);
+    CHECK(device.summary() == "error:unsupported");
+}
+
 TEST_CASE("A buffer gives back what it was given") {
     const davsim::test::TestDevice chip;
     const host::Device device;

@@ -83,9 +83,11 @@ TEST_CASE("the JSON has every field of the contract, with the figures that theor
 
     const double time_us = number_at(launch, "/time_us");
     const double running_us = number_at(launch, "/cycles") / number_at(report, "/hardware/clock") * 1e6;
-    const double copies_us = 3 * vector_bytes / number_at(report, "/hardware/host/bandwidth") * 1e6;
+    const auto host = [&](const std::string& key) { return report.at("hardware").at("host").at(key).get<double>(); };
+    const double copies_us = 3 * (vector_bytes / host("bandwidth") + vector_bytes / host("staging")) * 1e6;
+    const double calls_us = (6 * host("allocate") + 4 * host("call") + 3 * host("latency")) * 1e6;
     CHECK(running_us < time_us);
-    CHECK(number_at(report, "/total_us") == Approx(time_us + copies_us).epsilon(0.1));
+    CHECK(number_at(report, "/total_us") == Approx(time_us + copies_us + calls_us));
     for (const char* rate : {"/overlap", "/l2/write_hit_rate", "/l2/hit_rate", "/l2/utilization", "/dram/utilization",
                              "/paths/gm_to_ub/utilization"}) {
         CHECK(is_fraction(number_at(launch, rate)));

@@ -226,7 +226,8 @@ TEST_CASE("aliases and nesting cannot multiply the work") {
 TEST_CASE("the manual has each key once, with its unit") {
     // A row starts: | `l2.size` | size |
     std::multimap<std::string, std::string> rows;
-    std::istringstream page(read_file(test::source_dir() / "docs/hardware.md"));
+    const std::string manual = read_file(test::source_dir() / "docs/hardware.md");
+    std::istringstream page(manual.substr(manual.find("## Keys")));
     for (std::string line; std::getline(page, line);) {
         if (const size_t end = line.find("` | "); line.starts_with("| `") && end != std::string::npos) {
             rows.emplace(line.substr(3, end - 3), line.substr(end + 4, line.find(" |", end + 3) - end - 4));

@@ -236,6 +236,24 @@ TEST_CASE("Blocks go in order to the first core that is free") {
     CHECK(cycles(mixed, {"cores.count=2"}) == 100);
 }
 
+TEST_CASE("On a unified core, Cube and Vector code share the scalar unit and MTE2, and nothing else") {
+    const std::vector<std::string> unified{"cores.vectors_per_cube=1", "cores.layout=unified"};
+    TraceBuilder scalar(1, KernelKind::Mixed1To1);
+    scalar.on(0).basic_blocks(300).on(1).basic_blocks(200);
+    CHECK(cycles(scalar) == 300);
+    CHECK(cycles(scalar, unified) == 500);
+
+    TraceBuilder loads(1, KernelKind::Mixed1To1);
+    loads.on(0).add(transfer(Mte2, Memory::Global, Memory::L1, {256 * 1024}));
+    loads.on(1).add(load({128 * 1024}), {0, 1 << 20});
+    CHECK(cycles(loads) == Approx(1024 + 300).margin(5));
+    CHECK(cycles(loads, unified) == Approx(2048 + 300).margin(5));
+
+    TraceBuilder arithmetic(1, KernelKind::Mixed1To1);
+    arithmetic.on(0).add(mmad(128, 128, 128)).on(1).add(vector_op(200));
+    CHECK(cycles(arithmetic, unified) == cycles(arithmetic));
+}
+
 TEST_CASE("Launch overhead grows with the cores used") {
     const auto overhead = [](uint32_t blocks) {
         return timing::cycles_of(

@@ -27,8 +27,9 @@ double chip_bandwidth(const std::vector<std::string>& changes, bool warm) {
     return 48.0 * MiB / timing::cycles_of(chip.run(launch).duration);
 }
 
-TEST_CASE("The cache agrees with a list kept in order of use") {
-    timing::Cache cache(8 * 64, 64, 8);
+TEST_CASE("The cache agrees with a list kept in order of use, or of arrival") {
+    const config::Replacement policy = GENERATE(config::Replacement::Lru, config::Replacement::Fifo);
+    timing::Cache cache(8 * 64, 64, 8, policy);
     std::list<std::pair<uint64_t, bool>> lines;
     std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
     for (int step = 0; step < 2000; ++step) {
@@ -38,7 +39,8 @@ TEST_CASE("The cache agrees with a list kept in order of use") {
         const bool present = found != lines.end();
         const bool dirty = present && found->second;
         REQUIRE(cache.contains(address) == present);
-        if (present) {
+        const bool keeps_place = present && action != 0 && policy == config::Replacement::Fifo;
+        if (present && !keeps_place) {
             lines.erase(found);
         }
         if (action == 0) {
@@ -47,12 +49,39 @@ TEST_CASE("The cache agrees with a list kept in order of use") {
         }
         const timing::Cache::Outcome outcome = cache.access(address, 4, action == 1);
         REQUIRE(outcome.hit_bytes == (present ? 64 : 0));
-        lines.emplace_front(address, dirty || action == 1);
+        if (keeps_place) {
+            found->second = dirty || action == 1;
+        } else {
+            lines.emplace_front(address, dirty || action == 1);
+        }
         const bool writes_back = lines.size() > 8 && lines.back().second;
         REQUIRE(outcome.written_back_bytes == (writes_back ? 64 : 0));
         REQUIRE((!writes_back || outcome.written_back_line == lines.back().first));
         lines.resize(std::min<size_t>(lines.size(), 8));
     }
+}
+
+TEST_CASE("A loop a quarter larger than the cache never hits under LRU, and mostly does at random") {
+    const auto hit_rate = [](config::Replacement policy) {
+        timing::Cache cache(256 * 64, 64, 256, policy);
+        double hits = 0;
+        for (uint64_t step = 0; step < 32000; ++step) {
+            hits += cache.access(step % 320 * 64, 64, false).hit_bytes / 64.0;
+        }
+        return hits / 32000;
+    };
+    CHECK(hit_rate(config::Replacement::Lru) == 0);
+    // A line survives a round's evictions with the chance h = exp(-1.25 (1 - h)).
+    CHECK(hit_rate(config::Replacement::Random) == Approx(0.629).margin(0.02));
+}
+
+TEST_CASE("A kernel reaches the host's memory at the link's rate, past L2") {
+    TraceBuilder trace = TraceBuilder().add(load({64 * KiB})).add(load({64 * KiB}));
+    trace.launch.allocations = {{.bytes = 64 * KiB, .on_host = true}};
+    const timing::LaunchTiming timing = timed(trace.launch, {"host.bandwidth=4GB/s", "host.latency=1us"});
+    CHECK(timing::cycles_of(timing.duration) == Approx(128 * KiB / 4.0 + 1000).epsilon(0.01));
+    CHECK(timing.memory.host_read_bytes == 128 * KiB);
+    CHECK(timing.memory.read_hit_bytes + timing.memory.dram_read_bytes == 0);
 }
 
 TEST_CASE("A line is written sector by sector, and remembers its address") {
