@@ -42,6 +42,12 @@ std::string cache_key(const BuildOptions& options, const fs::path& compiler) {
         std::ranges::for_each(*list, add);
         add("");
     }
+    for (const auto& [name, path] : options.headers) {
+        add(name);
+        add(path);
+    }
+    add(options.prelude);
+    add(options.epilogue);
     for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
         const char* value = std::getenv(variable);
         add(value != nullptr ? value : "");
@@ -54,7 +60,7 @@ std::string cache_key(const BuildOptions& options, const fs::path& compiler) {
     if (std::ranges::any_of(options.sources, is_relative) || std::ranges::any_of(options.include_dirs, is_relative)) {
         add(fs::current_path());
     }
-    add(fmt::format("{} {} {}", options.soc, options.for_debugger, processor_features()));
+    add(fmt::format("{} {} {} {}", options.soc, options.for_debugger, options.optimise_host, processor_features()));
     return key;
 }
 
@@ -99,6 +105,7 @@ public:
         : options_(options), toolchain_(compiler, options, dir / "include"), dir_(std::move(dir)) {}
 
     Program build() {
+        toolchain_.write_generated_code();
         preprocess_sources();
         compile_sources();
         fs::remove_all(dir_ / "include");
@@ -133,7 +140,7 @@ private:
         dependencies_.add(*unit, search_dirs, started_);
         std::erase_if(dependencies_.stamps, [&](const auto& stamp) { return stamp.first.starts_with(dir_.string()); });
         for (const SourceFile& file : unit->files()) {
-            if (file.is_users) {
+            if (file.is_users && !file.name.starts_with(dir_.string())) {
                 user_files_.insert(file.name);
             }
         }

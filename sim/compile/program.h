@@ -4,6 +4,7 @@
 #include <array>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,13 @@ struct BuildOptions {
     bool for_debugger = false;
     /// Called before compiling, and not for a program that the cache has.
     std::function<void()> on_compile;
+
+    /// Code of davsim's making, compiled before and after the first source as if it were part of it.
+    std::string prelude;
+    std::string epilogue;
+    /// Where the project keeps headers that are in no include directory, by the name that includes them.
+    std::map<std::string, std::filesystem::path> headers;
+    bool optimise_host = true; ///< Not worth the wait for code that runs once
 };
 
 struct Program {

@@ -18,6 +18,9 @@ constexpr const char* native_processor = "-march=native";
 constexpr const char* native_processor = "-mcpu=native";
 #endif
 
+/// Deep enough that a header's name may start with `../` several times.
+constexpr const char* project_headers = "project/1/2/3/4/5/6/7/8";
+
 void add(Command& command, std::initializer_list<std::string> arguments) {
     command.arguments.insert(command.arguments.end(), arguments);
 }
@@ -61,6 +64,22 @@ Command Toolchain::command(std::initializer_list<std::string> arguments) const {
     return result;
 }
 
+void Toolchain::write_generated_code() const {
+    const auto write = [](const std::filesystem::path& file, const std::string& text) {
+        std::filesystem::create_directories(file.parent_path());
+        write_file(file, text);
+    };
+    std::filesystem::create_directories(generated_headers_ / project_headers);
+    write(generated_headers_ / "davsim_prelude.h", "#pragma GCC system_header\n" + options_.prelude + "\n");
+    write(generated_headers_ / "davsim_epilogue.h", "#pragma GCC system_header\n" + options_.epilogue + "\n");
+    for (const auto& [name, path] : options_.headers) {
+        const std::filesystem::path file = (generated_headers_ / project_headers / name).lexically_normal();
+        if (file.string().starts_with((generated_headers_ / "project/").lexically_normal().string())) {
+            write(file, fmt::format("#include \"{}\"\n", std::filesystem::absolute(path).string()));
+        }
+    }
+}
+
 Command Toolchain::preprocess(const std::string& source, std::optional<CoreKind> core) const {
     Command result = command({"-E", "-dI", "-w", "-std=gnu++17", native_processor, "-fPIC", "-pthread",
                               is_clang_ ? "-fno-caret-diagnostics" : "-fno-diagnostics-show-caret",
@@ -74,6 +93,8 @@ Command Toolchain::preprocess(const std::string& source, std::optional<CoreKind>
         add(result, {"-D", define});
         if (define.starts_with("ORIG_DTYPE_") || define.starts_with("FORMAT_")) {
             add(result, {"-DDAVSIM_TYPE_NUMBERS"});
+        } else if (define.starts_with("DAVSIM_TILING_KEY=")) {
+            add(result, {"-DDAVSIM_KEY_IS_FIXED"});
         }
     }
     for (const std::string& dir : options_.include_dirs) {
@@ -81,8 +102,17 @@ Command Toolchain::preprocess(const std::string& source, std::optional<CoreKind>
     }
     // A compiler takes a name that starts with one of these for an option, or for a file of options.
     const bool ambiguous = source.starts_with('-') || source.starts_with('@');
-    add(result, {"-I", header_dir(), "-idirafter", generated_headers_, "-include", header_dir() / "davsim/language.h",
-                 "-x", "c++", ambiguous ? "./" + source : source});
+    std::string input = ambiguous ? "./" + source : source;
+    add(result, {"-I", generated_headers_ / project_headers, "-I", header_dir(), "-idirafter", generated_headers_,
+                 "-include", header_dir() / "davsim/language.h"});
+    if (source == options_.sources.front() && !options_.prelude.empty()) {
+        add(result, {"-include", generated_headers_ / "davsim_prelude.h"});
+    }
+    if (source == options_.sources.front() && !options_.epilogue.empty()) {
+        add(result, {"-include", input, "-include", generated_headers_ / "davsim_epilogue.h"});
+        input = "/dev/null";
+    }
+    add(result, {"-x", "c++", input});
     return result;
 }
 
@@ -104,7 +134,7 @@ Command Toolchain::compile(const std::string& input, const std::string& object, 
 }
 
 Command Toolchain::compile_host(const std::string& input, const std::string& object) const {
-    Command result = compile(input, object, "-O2");
+    Command result = compile(input, object, options_.optimise_host ? "-O2" : "-O0");
     add(result, {"-fPIE"});
     return result;
 }

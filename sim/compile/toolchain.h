@@ -29,6 +29,9 @@ public:
     /// Asks the compiler what it is.
     Toolchain(std::filesystem::path compiler, const BuildOptions& options, std::filesystem::path generated_headers);
 
+    /// The options' prelude, epilogue and headers, as the files that `preprocess` names.
+    void write_generated_code() const;
+
     /// With the macros of a kind of core, or with none those of the host.
     Command preprocess(const std::string& source, std::optional<CoreKind> core) const;
 
