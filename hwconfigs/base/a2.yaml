@@ -8,6 +8,9 @@
 #   fitted    chosen to match times measured on chips
 #   assumed   nothing is published
 
+extends: simt.yaml
+architecture: 2201 # platform
+
 cores:
   vectors_per_cube: 2 # platform
   layout: split # manual

@@ -12,6 +12,9 @@ namespace davsim::config {
 /// Split: Cube and Vector cores each have their own scalar unit and copy engines. Unified: an AI Core has one of each.
 enum class CoreLayout : uint8_t { Split, Unified };
 
+/// What kernels see as __NPU_ARCH__: 2201 or 3510.
+enum class Architecture : uint8_t { A2, Ascend950 };
+
 enum class Replacement : uint8_t { Lru, Fifo, Random };
 
 struct Hardware {
@@ -20,6 +23,9 @@ struct Hardware {
     std::string description;
     bool calibrated = false; ///< These very values were compared with a real chip
     double clock_hz = 0;
+    Architecture architecture = Architecture::A2;
+
+    bool has_simt() const { return architecture == Architecture::Ascend950; }
 
     struct Cores {
         uint32_t count = 0;            ///< AI Cores, each with one Cube core
@@ -76,6 +82,31 @@ struct Hardware {
             double transpose = 0;
         } repeat;
     } vector;
+
+    struct Simt {
+        uint32_t schedulers = 0;
+        double start_cycles = 0;
+        double issue_cycles = 0;
+        double divide_cycles = 0;
+        double routine_cycles = 0;
+        double exchange_cycles = 0;
+        double barrier_cycles = 0;
+        double request_cycles = 0;
+        double load_cycles = 0;
+        double store_cycles = 0;
+        uint32_t requests = 0;
+        uint64_t cache_bytes = 0;
+        uint32_t cache_ways = 0;
+        double cache_latency_cycles = 0;
+        uint32_t shared_banks = 0;
+        double shared_way_cycles = 0;
+        double shared_latency_cycles = 0;
+        double shared_atomic_cycles = 0;
+        double atomic_fetch_seconds = 0;
+        double atomic_line_seconds = 0;
+        double atomic_add_seconds = 0;
+        double atomic_replay_seconds = 0;
+    } simt;
 
     struct UbBanks {
         uint32_t groups = 0;

@@ -22,6 +22,7 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("soc", &chip.soc, "What the vendor's software calls the chip");
     keys.add("calibrated", &chip.calibrated, "Whether these values were compared with a real chip; any change turns it off");
     keys.add("clock", &chip.clock_hz, Frequency, {10e6, 20e9}, "Clock of the cores");
+    keys.add("architecture", Choice(&chip.architecture, {"2201", "3510"}), "What kernels are compiled for, and see as __NPU_ARCH__; 3510 has SIMT");
 
     keys.add("cores.count", &chip.cores.count, None, {1, 1024}, "AI Cores, each with one Cube core");
     keys.add("cores.vectors_per_cube", &chip.cores.vectors_per_cube, None, {1, 2}, "Vector cores in each AI Core");
@@ -71,6 +72,30 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("vector.repeat.two_pass", &vector.repeat.two_pass, Cycles, cycles, "A repeat of multiply-accumulate or gather-mask");
     keys.add("vector.repeat.reduce", &vector.repeat.reduce, Cycles, cycles, "Reducing a repeat, or its blocks of 16-bit elements");
     keys.add("vector.repeat.transpose", &vector.repeat.transpose, Cycles, cycles, "Transposing 16 blocks");
+
+    auto& simt = chip.simt;
+    keys.add("simt.schedulers", &simt.schedulers, None, {1, 64}, "Warp schedulers of each Vector core");
+    keys.add("simt.start", &simt.start_cycles, Cycles, cycles, "Starting a thread block");
+    keys.add("simt.issue", &simt.issue_cycles, Cycles, cycles, "A scheduler's time for one instruction of a warp");
+    keys.add("simt.divide", &simt.divide_cycles, Cycles, cycles, "The same for a division, root or exponential");
+    keys.add("simt.routine", &simt.routine_cycles, Cycles, cycles, "The same for a function such as sinf or logf");
+    keys.add("simt.exchange", &simt.exchange_cycles, Cycles, cycles, "Latency of a shuffle, vote or reduction");
+    keys.add("simt.barrier", &simt.barrier_cycles, Cycles, cycles, "From the last warp's arrival at a barrier to its opening");
+    keys.add("simt.request", &simt.request_cycles, Cycles, cycles, "The load-store unit's time for each 128 B sector of an access");
+    keys.add("simt.load", &simt.load_cycles, Cycles, cycles, "Gap between a core's reads of sectors from L2");
+    keys.add("simt.store", &simt.store_cycles, Cycles, cycles, "Gap between its writes");
+    keys.add("simt.requests", &simt.requests, None, {1, 4096}, "Requests that a core's warps keep in flight");
+    keys.add("simt.cache.size", &simt.cache_bytes, Bytes, {8 * KiB, 16 * MiB}, "The most of UB that serves as data cache");
+    keys.add("simt.cache.ways", &simt.cache_ways, None, {1, 64}, "Sectors in each of its sets");
+    keys.add("simt.cache.latency", &simt.cache_latency_cycles, Cycles, cycles, "Of a load that hits there");
+    keys.add("simt.shared.banks", &simt.shared_banks, None, {.low = 1, .high = 64, .power_of_two = true}, "Banks that consecutive words of 8 B go to in turn");
+    keys.add("simt.shared.way", &simt.shared_way_cycles, Cycles, cycles, "Each word that the busiest bank serves in an access");
+    keys.add("simt.shared.latency", &simt.shared_latency_cycles, Cycles, cycles, "What a load from UB takes beyond that");
+    keys.add("simt.atomic.shared", &simt.shared_atomic_cycles, Cycles, cycles, "Each lane of an atomic in UB");
+    keys.add("simt.atomic.fetch", &simt.atomic_fetch_seconds, Time, latency, "How long each lane of an atomic in global memory holds its sector");
+    keys.add("simt.atomic.line", &simt.atomic_line_seconds, Time, latency, "How long it holds the 512 B around that");
+    keys.add("simt.atomic.add", &simt.atomic_add_seconds, Time, latency, "How long a warp's 32-bit integer addition holds a sector, if its result is unused");
+    keys.add("simt.atomic.replay", &simt.atomic_replay_seconds, Time, latency, "A core's time to send that again, for each further lane on one address");
 
     keys.add("ub.bank_groups", &chip.ub_banks.groups, None, {.low = 1, .high = 64, .power_of_two = true}, "Groups that consecutive blocks go to in turn");
     keys.add("ub.bank_rows", &chip.ub_banks.rows, None, {.low = 1, .high = 65536, .power_of_two = true}, "Blocks of 32 B in each bank");

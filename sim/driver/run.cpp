@@ -22,7 +22,8 @@ link::Machine machine_of(const config::Hardware& hardware) {
             .vector_cores = hardware.cores.count * hardware.cores.vectors_per_cube,
             .memory_bytes = hardware.memory_bytes,
             .l2_bytes = hardware.l2.size_bytes,
-            .queue_depth = hardware.sync.queue_depth};
+            .queue_depth = hardware.sync.queue_depth,
+            .has_simt = hardware.has_simt()};
 }
 
 /// Puts the user's lines to what a program says, and hands it to the collector.

@@ -20,6 +20,11 @@
 
 namespace davsim::execute {
 
+namespace simt {
+struct LaunchState;
+struct Request;
+} // namespace simt
+
 struct LaunchRequest {
     std::string kernel;
     KernelKind kind = KernelKind::VectorOnly;
@@ -27,6 +32,7 @@ struct LaunchRequest {
     uint32_t host_stream = 0;
     std::function<void(CoreKind)> body;
     std::array<ModuleGlobals*, 2> globals{}; ///< By CoreKind; may be null
+    const simt::Request* simt = nullptr;     ///< Null on a chip without SIMT
 };
 
 class Launch {
@@ -41,6 +47,7 @@ public:
     [[noreturn]] void abandon();
 
     void kernel(CoreKind core) const { request_.body(core); }
+    const LaunchRequest& request() const { return request_; }
 
     void count_instruction() {
         if (++instructions_ > most_instructions) {
@@ -68,6 +75,7 @@ public:
     /// What davsim/intrinsics/mailbox.h keeps until the launch ends. The states are by block and slot.
     std::map<std::pair<uint32_t, unsigned>, std::shared_ptr<void>> block_states;
     std::vector<std::shared_ptr<const void>> scratch;
+    std::shared_ptr<simt::LaunchState> simt; ///< Made at its first use
 
 private:
     void start_block(size_t place);

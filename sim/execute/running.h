@@ -8,13 +8,17 @@
 namespace davsim::execute {
 
 class Core;
+namespace simt {
+struct Lane;
+}
 
 /// The part that is put aside when one core gives way to another.
 struct Running {
-    Core* core = nullptr;      ///< Null on the host
-    Site site = nullptr;       ///< The line that made the outermost LibraryCall
-    uint32_t call_depth = 0;   ///< LibraryCalls that are open
-    uint64_t basic_blocks = 0; ///< Of the kernel's own code, since the last record
+    Core* core = nullptr;       ///< Null on the host
+    Site site = nullptr;        ///< The line that made the outermost LibraryCall
+    uint32_t call_depth = 0;    ///< LibraryCalls that are open
+    uint64_t basic_blocks = 0;  ///< Of the kernel's own code, since the last record
+    simt::Lane* lane = nullptr; ///< The SIMT thread whose code this is
 };
 
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local Running running;

@@ -39,6 +39,8 @@ enum class Opcode : uint8_t {
     /// The scalar unit stalls until instruction `addresses[1]` of stream `addresses[0]` has ended: an order that
     /// the vendor's compiler adds (same stream), or the write that a poll saw (another stream).
     Depend,
+    /// The Vector pipe runs thread block `addresses[0]` of the launch's `simt`.
+    Simt,
 };
 
 enum class Reformat : uint8_t {

@@ -8,6 +8,7 @@
 
 #include "base/source_location.h"
 #include "isa/instruction.h"
+#include "isa/simt.h"
 
 namespace davsim::isa {
 
@@ -68,6 +69,8 @@ struct Launch {
     std::vector<Allocation> allocations;
     /// For each local memory, the end of the highest byte that any block declared or touched.
     std::array<uint64_t, memory_count> high_water_bytes{};
+
+    SimtTrace simt;
 };
 
 constexpr unsigned streams_per_block(KernelKind kind) {

@@ -24,15 +24,19 @@ auto members(Is<isa::Shape> auto& v) {
 }
 auto members(Is<isa::Stream> auto& v) { return std::tie(v.core, v.sub_block, v.block, v.instructions); }
 auto members(Is<isa::Allocation> auto& v) { return std::tie(v.address, v.bytes, v.on_host, v.name); }
+auto members(Is<isa::ThreadBlock> auto& v) { return std::tie(v.threads, v.warp_ends, v.instructions); }
+auto members(Is<isa::SimtTrace> auto& v) { return std::tie(v.shared_bytes, v.shapes, v.offsets, v.blocks); }
 auto members(Is<isa::Launch> auto& v) {
     return std::tie(v.kernel, v.kind, v.blocks, v.host_stream, v.completed, v.needs_all_resident, v.streams, v.shapes,
                     v.sites, v.rendezvous_arrivals, v.polling_sites, v.repeated_writes, v.buffers, v.allocations,
-                    v.high_water_bytes);
+                    v.high_water_bytes, v.simt);
 }
 auto members(Is<Machine> auto& v) {
-    return std::tie(v.soc, v.cube_cores, v.vector_cores, v.memory_bytes, v.l2_bytes, v.queue_depth);
+    return std::tie(v.soc, v.cube_cores, v.vector_cores, v.memory_bytes, v.l2_bytes, v.queue_depth, v.has_simt);
 }
-auto members(Is<KernelEntry> auto& v) { return std::tie(v.name, v.kind, v.stub_begin, v.stub_end, v.offset); }
+auto members(Is<KernelEntry> auto& v) {
+    return std::tie(v.name, v.kind, v.stub_begin, v.stub_end, v.offset, v.needs_threads);
+}
 auto members(Is<Setup> auto& v) { return std::tie(v.machine, v.options, v.modules[0], v.modules[1], v.kernels); }
 auto members(Is<CodeAddress> auto& v) { return std::tie(v.file, v.offset); }
 auto members(Is<FindingMessage> auto& v) { return std::tie(v.finding, v.code); }

@@ -20,6 +20,7 @@ struct Machine {
     std::array<uint64_t, memory_count> memory_bytes{};
     uint64_t l2_bytes = 0;
     uint32_t queue_depth = 0; ///< Instructions that can wait for one pipe; 0 for any number
+    bool has_simt = false;
 };
 
 struct ExecutionOptions {
@@ -40,6 +41,7 @@ struct KernelEntry {
     uint64_t stub_begin = 0; ///< The host's stub, in the executable
     uint64_t stub_end = 0;
     std::array<uint64_t, 2> offset{}; ///< The kernel in the module for each CoreKind
+    bool needs_threads = false;       ///< Its own code is SIMT code
 };
 
 /// davsim's message to the program before its `main`.

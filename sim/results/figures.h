@@ -9,6 +9,7 @@
 
 #include "davsim/machine.h"
 #include "results/explanation.h"
+#include "results/simt.h"
 
 namespace davsim::results {
 
@@ -101,6 +102,7 @@ struct LaunchFigures {
     std::vector<PathFigures> paths;
     std::vector<BufferUse> buffers;
     Timeline timeline;
+    std::optional<SimtFigures> simt;
 
     Explanation explanation;
     std::shared_ptr<const Schedule> schedule; ///< Only in a run that keeps schedules

@@ -159,7 +159,8 @@ Cost cost_of(const Hardware& hardware, const isa::Shape& shape) {
     case Barrier:
     case Arrive:
     case Await:
-    case Depend: break;
+    case Depend:
+    case Simt: break;
     }
     return cost;
 }

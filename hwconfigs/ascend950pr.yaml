@@ -1,0 +1,29 @@
+# Sources are named in base/a2.yaml. What is not here or in base/simt.yaml is assumed to be as on A2.
+extends: base/a2
+description: Ascend 950PR, whose Vector cores also run SIMT code
+soc: Ascend950PR_9589
+architecture: 3510 # platform
+calibrated: true # its SIMT mode only, against kernels/silicon/cases.yaml
+clock: 1650 MHz # platform
+cores:
+  count: 32 # platform
+
+ub:
+  size: 248 KiB # platform: 256 KiB, less 8 KiB that the compiler keeps
+l0c:
+  size: 256 KiB # platform
+
+launch:
+  overhead: 250 ns # fitted
+  per_core: 13 ns # fitted
+  block_start: 900 ns # fitted
+
+l2:
+  size: 128 MiB # platform
+  line: 512 B # manual
+  latency: 180 ns # fitted
+
+dram:
+  size: 128 GiB # platform
+  bandwidth: 1.6 TB/s # manual
+  latency: 170 ns # fitted
