@@ -128,9 +128,8 @@ std::span<const Pipe> pipes_of(CoreKind kind) {
     return kind == CoreKind::Vector ? std::span<const Pipe>(vector_core) : cube_core;
 }
 
-results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::Launch& launch,
+results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::Launch& launch, const Work& work,
                                   const timing::LaunchTiming& timing) {
-    const Work work = work_of(hardware, launch);
     const timing::MemoryTraffic& memory = timing.memory;
     results::LaunchFigures figures{.kernel = launch.kernel,
                                    .blocks = launch.blocks,

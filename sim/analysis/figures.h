@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "analysis/work.h"
 #include "config/hardware.h"
 #include "isa/trace.h"
 #include "results/figures.h"
@@ -13,7 +14,7 @@ namespace davsim::analysis {
 /// In the order of reports.
 std::span<const Pipe> pipes_of(CoreKind kind);
 
-results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::Launch& launch,
+results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::Launch& launch, const Work& work,
                                   const timing::LaunchTiming& timing);
 
 } // namespace davsim::analysis

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/critical_path.h"
+#include "analysis/explanation.h"
 #include "analysis/figures.h"
 #include "analysis/host_account.h"
 #include "analysis/host_advice.h"
+#include "analysis/schedule.h"
 #include "timing/chip.h"
 
 namespace davsim::analysis {
@@ -14,6 +17,7 @@ struct Simulation::State {
     timing::Chip chip;
     SimulationOptions options;
     HostAccount host;
+    ScheduleBudget schedule_budget{};
 };
 
 Simulation::Simulation(const config::Hardware& hardware, SimulationOptions options)
@@ -32,6 +36,9 @@ results::LaunchFigures Simulation::launch(const isa::Launch& launch) {
         state_->chip.empty_l2();
     }
     const uint64_t passes = uint64_t{options.warmup} + 1;
+    const timing::Pass counted{.observed = options.advice || options.schedules,
+                               .schedule =
+                                   options.schedules ? state_->schedule_budget.limits() : timing::ScheduleLimits{}};
     timing::LaunchTiming timing;
     for (uint64_t pass = 0; pass < passes; ++pass) {
         const timing::Progress progress = [&](double done) {
@@ -40,9 +47,20 @@ results::LaunchFigures Simulation::launch(const isa::Launch& launch) {
             }
         };
         progress(0);
-        timing = state_->chip.run(launch, progress);
+        timing = state_->chip.run(launch, progress, pass + 1 == passes ? counted : timing::Pass{});
     }
-    results::LaunchFigures figures = figures_of(state_->chip.hardware(), launch, timing);
+    const config::Hardware& hardware = state_->chip.hardware();
+    const Work work = work_of(hardware, launch);
+    results::LaunchFigures figures = figures_of(hardware, launch, work, timing);
+    const TimedLaunch timed{hardware, launch, work, timing, figures};
+    figures.explanation = explanation_of(timed);
+    if (timing.observation) {
+        figures.explanation.critical_path = critical_path_of(timed);
+    }
+    if (timing.observation && options.schedules) {
+        figures.schedule = std::make_shared<results::Schedule>(schedule_of(timed));
+        state_->schedule_budget.spend(*figures.schedule);
+    }
     figures.start_us = state_->host.add({{.stream = launch.host_stream}, figures.time_us / 1e6}).time.begin * 1e6;
     return figures;
 }

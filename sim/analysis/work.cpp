@@ -16,6 +16,17 @@ uint64_t flops_of(const isa::Shape& shape) {
     }
 }
 
+void add_arithmetic(const config::Hardware& hardware, const isa::Shape& shape, uint64_t count, Arithmetic& arithmetic) {
+    const double useful = timing::useful_cycles(hardware, shape);
+    const double at_peak = shape.opcode == isa::Opcode::Mmad
+                               ? useful
+                               : static_cast<double>(shape.vector.elements) * bits_of(shape.vector.type) / 8 /
+                                     hardware.vector.bytes_per_cycle;
+    arithmetic.flops += count * flops_of(shape);
+    arithmetic.cycles_at_peak += flops_of(shape) != 0 ? static_cast<double>(count) * at_peak : 0;
+    arithmetic.useful_cycles += static_cast<double>(count) * useful;
+}
+
 void add_transfers(const config::Hardware& hardware, const isa::Shape& shape, uint64_t count, CoreWork& work) {
     const isa::TransferShape& transfer = shape.transfer;
     const uint64_t bytes = count * transfer.bytes;
@@ -43,8 +54,10 @@ Work work_of(const config::Hardware& hardware, const isa::Launch& launch) {
     }
     for (size_t index = 0; index < counts.size(); ++index) {
         const isa::Shape& shape = launch.shapes[index];
+        work.shape_counts.push_back(counts[index][0] + counts[index][1]);
         for (size_t kind = 0; kind < work.cores.size(); ++kind) {
             work.flops += counts[index][kind] * flops_of(shape);
+            add_arithmetic(hardware, shape, counts[index][kind], work.arithmetic[kind]);
             if (shape.opcode == isa::Opcode::Transfer) {
                 add_transfers(hardware, shape, counts[index][kind], work.cores[kind]);
             }

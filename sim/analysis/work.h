@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "config/hardware.h"
 #include "isa/trace.h"
@@ -21,10 +22,19 @@ struct CoreWork {
     std::array<std::array<uint64_t, memory_count>, memory_count> path_bytes{}; ///< From, to
 };
 
+/// What the Vector unit or the Cube computes, summed over cores.
+struct Arithmetic {
+    uint64_t flops = 0;
+    double cycles_at_peak = 0; ///< That those would take at the peak of their types
+    double useful_cycles = 0;  ///< As `timing::useful_cycles`; slow functions and moves count too
+};
+
 struct Work {
     uint64_t instructions = 0;
     uint64_t flops = 0;
-    std::array<CoreWork, 2> cores{}; ///< By `CoreKind`
+    std::array<CoreWork, 2> cores{};        ///< By `CoreKind`
+    std::array<Arithmetic, 2> arithmetic{}; ///< Likewise
+    std::vector<uint64_t> shape_counts;
 };
 
 Work work_of(const config::Hardware& hardware, const isa::Launch& launch);

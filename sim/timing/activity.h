@@ -1,6 +1,7 @@
 // Keeps a core's account of busy and stalled time, in a fixed amount of memory. It only observes.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "base/names.h"
@@ -20,7 +21,13 @@ public:
             sample(Pipe::Scalar, span);
         }
     }
-    void stall(Pipe pipe, Stall reason, Tick ticks) { timing_.pipes[index_of(pipe)].stalls[index_of(reason)] += ticks; }
+    void stall(Pipe pipe, Stall reason, Span span, Pipe flag_setter) {
+        PipeTiming& timing = timing_.pipes[index_of(pipe)];
+        const Tick idle = span.end - std::clamp(busy_until_[index_of(pipe)], span.begin, span.end);
+        timing.stalls[index_of(reason)] += span.end - span.begin;
+        timing.idle[index_of(reason)] += idle;
+        timing.idle_for_flags[index_of(flag_setter)] += reason == Stall::Flag ? idle : 0;
+    }
     void bank_conflicts(Tick ticks) { timing_.bank_conflicts += ticks; }
     void block_ran(Span span);
 

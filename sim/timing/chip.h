@@ -7,12 +7,21 @@
 #include "isa/trace.h"
 #include "timing/cache.h"
 #include "timing/launch_timing.h"
+#include "timing/what_if.h"
 
 namespace davsim::timing {
 
 /// Takes the fraction of a launch that is done. May be empty, and may throw to stop the launch.
 using Progress = std::function<void(double)>;
 
+/// How one pass over a launch differs from the plain one.
+struct Pass {
+    bool observed = false;   ///< It fills `LaunchTiming::observation`
+    ScheduleLimits schedule; ///< Of an observed pass
+    WhatIf what_if;
+};
+
+/// A copy has the same contents in its L2.
 class Chip {
 public:
     explicit Chip(config::Hardware hardware);
@@ -20,7 +29,7 @@ public:
     const config::Hardware& hardware() const { return hardware_; }
 
     /// Throws InputError if the launch did not complete, if its blocks cannot be placed, or if it hangs.
-    LaunchTiming run(const isa::Launch& launch, const Progress& progress = nullptr);
+    LaunchTiming run(const isa::Launch& launch, const Progress& progress = nullptr, const Pass& pass = {});
 
     /// What the host overwrites leaves L2, and nothing enters.
     void observe(const isa::HostEvent& event);

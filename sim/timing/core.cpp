@@ -11,12 +11,14 @@ namespace {
 
 /// A longer stream is sampled from its middle, where the pipeline is in its steady state.
 constexpr size_t longest_stream_sampled_whole = 512;
+/// More basic blocks than this between two instructions are a loop of the kernel's, not the way to the next call.
+constexpr unsigned most_blocks_of_a_call = 32;
 
 } // namespace
 
 Core::Core(Shared& shared, uint32_t id, CoreKind kind, uint32_t index, UnifiedUnits* unified)
-    : shared_(shared), id_(id), kind_(kind), unified_(unified), flags_(isa::flags_per_core),
-      scalar_cache_(shared.hardware, id, shared.memory), activity_(kind, index) {
+    : shared_(shared), id_(id), kind_(kind), unified_(unified), observer_(shared.observer),
+      flags_(shared.costs.flag_count), scalar_cache_(shared.hardware, id, shared.memory), activity_(kind, index) {
     for (PipeState& state : pipes_) {
         state.unused_slots = shared.hardware.sync.queue_depth;
     }
@@ -36,6 +38,9 @@ void Core::start_block(uint32_t stream, Tick time) {
     }
     for (Fifo<Tick>& flag : flags_) {
         flag.clear();
+    }
+    for (const uint16_t flag : shared_.costs.raised_flags) {
+        flags_[flag].push(time);
     }
     unit_flags_.clear();
 
@@ -119,7 +124,8 @@ void Core::begin_instruction(const Cost& cost) {
     }
     using enum isa::Opcode;
     const bool is_issued = cost.opcode != ScalarWork && cost.opcode != ScalarAccess && cost.opcode != Depend;
-    spend(shared_.costs.of(next_->preamble) + (is_issued ? shared_.costs.issue : 0));
+    spend(shared_.costs.of(next_->preamble) + (is_issued ? shared_.costs.issue : 0),
+          is_issued && next_->preamble.basic_blocks <= most_blocks_of_a_call ? Cause::Issue : Cause::ScalarCode);
     preamble_spent_ = true;
 }
 
@@ -128,13 +134,14 @@ bool Core::run_on_scalar(const Cost& cost, const Issued& issued) {
     PipeState& scalar = state_of(Pipe::Scalar);
     const isa::Addresses& addresses = issued.instruction->addresses;
     if (cost.opcode == ScalarWork) {
-        spend(addresses[0] * shared_.costs.basic_block + addresses[1] * cost.occupancy);
+        spend(addresses[0] * shared_.costs.basic_block + addresses[1] * cost.occupancy,
+              addresses[1] == 0 ? Cause::ScalarCode : Cause::LibraryCode);
     } else if (cost.opcode == ScalarAccess && !cost.uses_global_memory) {
-        spend(addresses[1] * cost.occupancy);
+        spend(addresses[1] * cost.occupancy, Cause::ScalarAccess);
     } else if (cost.opcode == ScalarAccess || cost.opcode == CacheFlush) {
         Tick time = scalar.free_at;
         const bool done = scalar_cache_.run(cost, *issued.instruction, time, horizon_);
-        spend(time - scalar.free_at);
+        spend(time - scalar.free_at, Cause::ScalarAccess);
         if (!done) {
             scalar.needs_memory_at = time;
             return false;
@@ -146,13 +153,14 @@ bool Core::run_on_scalar(const Cost& cost, const Issued& issued) {
     } else {
         return run_sync(Pipe::Scalar, cost, issued);
     }
-    retire(issued, scalar.free_at);
+    retire(Pipe::Scalar, issued, scalar.free_at);
     return true;
 }
 
 bool Core::enqueue(const Cost& cost, Issued issued) {
     PipeState& target = state_of(cost.pipe);
-    if (target.unused_slots != 0) {
+    const bool into_freed_slot = target.unused_slots == 0;
+    if (!into_freed_slot) {
         --target.unused_slots;
     } else if (target.freed_slots.empty()) {
         scalar_waits_for_ = cost.pipe;
@@ -168,6 +176,9 @@ bool Core::enqueue(const Cost& cost, Issued issued) {
         wake(cost.pipe);
     }
     target.queue.push(issued);
+    if (observer_) {
+        observer_->enqueued(id_, cost.pipe, into_freed_slot);
+    }
     return true;
 }
 
@@ -184,13 +195,16 @@ bool Core::drain_pipes() {
     return wait_until(Pipe::Scalar, drained, Stall::Barrier);
 }
 
-void Core::spend(Tick ticks) {
+void Core::spend(Tick ticks, Cause cause) {
     Tick& time = state_of(Pipe::Scalar).free_at;
     if (unified_) {
         wait_until(Pipe::Scalar, unified_->scalar.reserve(time, ticks), Stall::SharedScalar);
     }
     activity_.scalar_work({time, time + ticks});
     time += ticks;
+    if (observer_) {
+        observer_->scalar_worked(id_, next_->shape, cause, time);
+    }
 }
 
 void Core::settle_activity() {

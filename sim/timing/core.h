@@ -11,6 +11,7 @@
 #include "timing/activity.h"
 #include "timing/fifo.h"
 #include "timing/milestones.h"
+#include "timing/observer.h"
 #include "timing/scalar_cache.h"
 #include "timing/transfer_engine.h"
 #include "timing/ub_banks.h"
@@ -27,6 +28,7 @@ struct Shared {
     MemorySystem memory;
     Milestones milestones;
     uint64_t instructions_issued = 0;
+    Observer* observer = nullptr;
 };
 
 /// What the Cube and Vector code of a mixed block take turns at, on a chip with unified cores.
@@ -77,7 +79,7 @@ private:
     bool run_on_scalar(const Cost& cost, const Issued& issued);
     bool enqueue(const Cost& cost, Issued issued);
     bool drain_pipes();
-    void spend(Tick ticks);
+    void spend(Tick ticks, Cause cause);
     void begin_instruction(const Cost& cost);
     void find_watched();
     void settle_activity();
@@ -88,8 +90,10 @@ private:
     bool start_work(Pipe pipe, const Cost& cost, const Issued& issued);
     bool send_requests(PipeState& state) const;
     bool run_sync(Pipe pipe, const Cost& cost, const Issued& issued);
-    bool wait_until(Pipe pipe, Tick time, Stall reason);
-    void retire(const Issued& issued, Tick end);
+    bool wait_until(Pipe pipe, Tick time, Stall reason, Pipe flag_setter = Pipe::Scalar);
+    void free_slot(Pipe pipe);
+    void retire(Pipe pipe, const Issued& issued, Tick end);
+    Observer::Subject subject_of(Pipe pipe) const;
 
     PipeState& state_of(Pipe pipe) { return pipes_[index_of(pipe)]; }
     void wake(Pipe pipe) { awake_ |= 1U << index_of(pipe); }
@@ -99,6 +103,7 @@ private:
     uint32_t id_;
     CoreKind kind_;
     UnifiedUnits* unified_;
+    Observer* observer_;
     std::array<PipeState, pipe_count> pipes_;
     std::vector<Fifo<Tick>> flags_;
     ScalarCache scalar_cache_;

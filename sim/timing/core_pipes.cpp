@@ -18,7 +18,7 @@ void Core::run_pipe(Pipe pipe) {
                 return;
             }
         } else if (run_sync(pipe, cost, issued)) {
-            state.freed_slots.push(state.free_at);
+            free_slot(pipe);
         } else {
             return;
         }
@@ -40,13 +40,13 @@ bool Core::run_work(Pipe pipe, const Cost& cost, const Issued& issued) {
     }
     const Tick start = state.free_at;
     Tick end = 0;
+    Tick conflicts = 0;
     if (state.sending) {
         state.sending = false;
         state.free_at = state.engine->free_at();
         end = state.engine->done_at();
     } else {
-        Tick conflicts = 0;
-        if (cost.opcode == isa::Opcode::Vector) {
+        if (cost.meets_bank_conflicts) {
             conflicts = shared_.conflicts.cycles(cost.shape->vector, *issued.instruction) * shared_.costs.bank_conflict;
             activity_.bank_conflicts(conflicts);
         }
@@ -63,7 +63,10 @@ bool Core::run_work(Pipe pipe, const Cost& cost, const Issued& issued) {
     }
     state.drained_at = std::max(state.drained_at, end);
     activity_.work(pipe, {start, end});
-    retire(issued, end);
+    if (observer_) {
+        observer_->worked(subject_of(pipe), conflicts, state.free_at, end);
+    }
+    retire(pipe, issued, end);
     return true;
 }
 
@@ -76,7 +79,7 @@ bool Core::start_work(Pipe pipe, const Cost& cost, const Issued& issued) {
     if (cost.runs_alone) {
         wait_until(pipe, state.drained_at, Stall::Barrier);
     }
-    state.freed_slots.push(state.free_at);
+    free_slot(pipe);
     wait_until(pipe, state.free_at + cost.setup, Stall::MaskSetup);
     if (cost.uses_global_memory) {
         if (!state.engine) {
@@ -123,7 +126,10 @@ bool Core::run_sync(Pipe pipe, const Cost& cost, const Issued& issued) {
         flags_[cost.flag].push(drained + costs.flag);
         wake(cost.shape->flag.to);
         break;
-    case WaitFlag: passed = !flags_[cost.flag].empty() && wait_until(pipe, flags_[cost.flag].pop(), Stall::Flag); break;
+    case WaitFlag:
+        passed =
+            !flags_[cost.flag].empty() && wait_until(pipe, flags_[cost.flag].pop(), Stall::Flag, cost.shape->flag.from);
+        break;
     case Barrier: wait_until(pipe, drained, Stall::Barrier); break;
     case Arrive:
         milestones.arrive(milestones.of_rendezvous(addresses[0]), drained);
@@ -137,23 +143,45 @@ bool Core::run_sync(Pipe pipe, const Cost& cost, const Issued& issued) {
     default: throw InputError("the trace has " + cost.shape->name + " on a pipe that cannot run it");
     }
     if (passed) {
-        retire(issued, cost.opcode == SetFlag || cost.opcode == Arrive ? drained : state.free_at);
+        retire(pipe, issued, cost.opcode == SetFlag || cost.opcode == Arrive ? drained : state.free_at);
     }
     return passed;
 }
 
-bool Core::wait_until(Pipe pipe, Tick time, Stall reason) {
+bool Core::wait_until(Pipe pipe, Tick time, Stall reason, Pipe flag_setter) {
     if (time == never) {
         return false;
     }
     if (Tick& free_at = state_of(pipe).free_at; time > free_at) {
-        activity_.stall(pipe, reason, time - free_at);
+        activity_.stall(pipe, reason, {free_at, time}, flag_setter);
         free_at = time;
+        if (observer_) {
+            observer_->waited(subject_of(pipe), reason, time);
+        }
     }
     return true;
 }
 
-void Core::retire(const Issued& issued, Tick end) {
+void Core::free_slot(Pipe pipe) {
+    PipeState& state = state_of(pipe);
+    state.freed_slots.push(state.free_at);
+    if (observer_) {
+        observer_->slot_freed(id_, pipe);
+    }
+}
+
+Observer::Subject Core::subject_of(Pipe pipe) const {
+    if (pipe == Pipe::Scalar) {
+        return {id_, pipe, next_ == end_ ? nullptr : next_};
+    }
+    const Issued& issued = pipes_[index_of(pipe)].queue.front();
+    return {id_, pipe, issued.instruction, issued.ticket};
+}
+
+void Core::retire(Pipe pipe, const Issued& issued, Tick end) {
+    if (observer_) {
+        observer_->retired(subject_of(pipe), issued.milestone, end);
+    }
     if (issued.milestone != Milestones::none) {
         shared_.milestones.arrive(issued.milestone, end);
         wake_all();

@@ -51,19 +51,30 @@ double streaming_cycles(const Hardware::Vector& vector, const isa::VectorShape& 
 void price_vector(const Hardware::Vector& vector, const isa::VectorShape& shape, Cost& cost) {
     cost.setup = ticks_of_cycles(shape.counted ? vector.count_mode_cycles : 0);
     // On the chip, a loop of Vector instructions pays the start-up of each.
-    cost.occupancy = ticks_of_cycles(startup_cycles(vector.startup, shape.cost) +
-                                     (shape.partial_tail ? vector.partial_tail_cycles : 0) +
-                                     streaming_cycles(vector, shape) * repeat_bytes / vector.bytes_per_cycle);
+    const double startup =
+        startup_cycles(vector.startup, shape.cost) + (shape.partial_tail ? vector.partial_tail_cycles : 0);
+    cost.startup = ticks_of_cycles(startup);
+    cost.occupancy = ticks_of_cycles(startup + streaming_cycles(vector, shape) * repeat_bytes / vector.bytes_per_cycle);
+    cost.meets_bank_conflicts = true;
+}
+
+constexpr unsigned fractal_side = fractal_bytes / block_bytes;
+
+unsigned fractal_depth(const isa::MmadShape& shape) {
+    return (shape.sparse ? 2 : 1) * 8 * block_bytes / std::max(4U, bits_of(shape.type));
+}
+
+double cube_cycles(const Hardware::Cube& cube, const isa::MmadShape& shape, double fractal_products) {
+    const double passes = shape.type == DataType::F32 && !shape.hf32 ? 2 : 1;
+    return fractal_products * passes * fractal_side * fractal_side * fractal_side / cube.macs_per_cycle;
 }
 
 void price_mmad(const Hardware::Cube& cube, const isa::MmadShape& shape, Cost& cost) {
-    constexpr unsigned side = fractal_bytes / block_bytes;
-    const unsigned fractal_k = (shape.sparse ? 2 : 1) * 8 * block_bytes / std::max(4U, bits_of(shape.type));
-    const double fractal_products = static_cast<double>(ceil_div<unsigned>(shape.m, side)) *
-                                    ceil_div<unsigned>(shape.n, side) * ceil_div<unsigned>(shape.k, fractal_k);
-    const double passes = shape.type == DataType::F32 && !shape.hf32 ? 2 : 1;
-    cost.occupancy =
-        ticks_of_cycles(cube.issue_cycles + fractal_products * passes * side * side * side / cube.macs_per_cycle);
+    const double fractal_products = static_cast<double>(ceil_div<unsigned>(shape.m, fractal_side)) *
+                                    ceil_div<unsigned>(shape.n, fractal_side) *
+                                    ceil_div<unsigned>(shape.k, fractal_depth(shape));
+    cost.startup = ticks_of_cycles(cube.issue_cycles);
+    cost.occupancy = ticks_of_cycles(cube.issue_cycles + cube_cycles(cube, shape, fractal_products));
     cost.latency = ticks_of_cycles(cube.latency_cycles);
     cost.unit_flag = shape.unit_flag;
 }
@@ -102,6 +113,7 @@ void price_transfer(const Hardware& hardware, const isa::Shape& shape, Cost& cos
     cost.occupancy = ticks_of_cycles(issue_cycles + static_cast<double>(shape.transfer.bytes) / rate);
     cost.latency = cost.uses_global_memory ? 0 : ticks_of_cycles(transfer.local_latency_cycles);
     cost.port = Rate(rate);
+    cost.bypass_l2 = shape.transfer.bypass_l2;
     if (shape.transfer.reformat == isa::Reformat::Im2Col) {
         cost.occupancy += ticks_of_cycles(transfer.window_setup_cycles);
     }
@@ -125,6 +137,15 @@ Tick library_ticks(const Hardware& hardware, LibraryCost cost) {
     return ticks_of_cycles(hardware.scalar.library_cycles[index_of(cost)]);
 }
 
+void apply(const WhatIf::Change& change, Cost& cost) {
+    cost.meets_bank_conflicts = cost.meets_bank_conflicts && !change.no_bank_conflicts;
+    cost.bypass_l2 = change.bypass_l2.value_or(cost.bypass_l2);
+    cost.burst_alignment = change.burst_alignment;
+    if (change.extra_flag) {
+        cost.flag = isa::flags_per_core + *change.extra_flag;
+    }
+}
+
 } // namespace
 
 double path_bytes_per_cycle(const Hardware& hardware, Memory from, Memory to) {
@@ -140,6 +161,21 @@ double path_bytes_per_cycle(const Hardware& hardware, Memory from, Memory to) {
     case Memory::L0B: return paths.l1_to_l0b;
     default: return paths.l1_to_tables;
     }
+}
+
+double useful_cycles(const Hardware& hardware, const isa::Shape& shape) {
+    if (shape.opcode == isa::Opcode::Mmad) {
+        const isa::MmadShape& mmad = shape.mmad;
+        const double products = static_cast<double>(mmad.m) * mmad.n * mmad.k;
+        return cube_cycles(hardware.cube, mmad, products / (fractal_side * fractal_side * fractal_depth(mmad)));
+    }
+    const isa::VectorShape& vector = shape.vector;
+    if (shape.opcode != isa::Opcode::Vector || vector.repeats == 0) {
+        return 0;
+    }
+    const double bytes = static_cast<double>(vector.elements) * bits_of(vector.type) / 8;
+    return streaming_cycles(hardware.vector, vector) * std::min<double>(repeat_bytes, bytes / vector.repeats) /
+           hardware.vector.bytes_per_cycle;
 }
 
 Cost cost_of(const Hardware& hardware, const isa::Shape& shape) {
@@ -165,8 +201,9 @@ Cost cost_of(const Hardware& hardware, const isa::Shape& shape) {
     return cost;
 }
 
-Costs::Costs(const Hardware& hardware, const isa::Launch& launch)
-    : issue(ticks_of_cycles(hardware.scalar.issue_cycles)),
+Costs::Costs(const Hardware& hardware, const isa::Launch& launch, const WhatIf& what_if)
+    : flag_count(isa::flags_per_core + what_if.extra_flags.size()),
+      issue(ticks_of_cycles(hardware.scalar.issue_cycles)),
       basic_block(ticks_of_cycles(hardware.scalar.basic_block_cycles)),
       call(library_ticks(hardware, LibraryCost::Call)), queue_call(library_ticks(hardware, LibraryCost::QueueCall)),
       bank_conflict(ticks_of_cycles(repeat_bytes / hardware.vector.bytes_per_cycle)),
@@ -177,6 +214,14 @@ Costs::Costs(const Hardware& hardware, const isa::Launch& launch)
     by_shape.reserve(launch.shapes.size());
     for (const isa::Shape& shape : launch.shapes) {
         by_shape.push_back(cost_of(hardware, shape));
+    }
+    for (size_t shape = 0; shape < what_if.by_shape.size(); ++shape) {
+        apply(what_if.by_shape[shape], by_shape.at(shape));
+    }
+    for (size_t extra = 0; extra < what_if.extra_flags.size(); ++extra) {
+        if (what_if.extra_flags[extra]) {
+            raised_flags.push_back(isa::flags_per_core + extra);
+        }
     }
 }
 

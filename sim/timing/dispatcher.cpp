@@ -1,6 +1,7 @@
 #include "timing/dispatcher.h"
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -56,17 +57,22 @@ uint32_t resident_blocks(const config::Hardware& hardware, const isa::Launch& la
 class Dispatcher {
 public:
     Dispatcher(const config::Hardware& hardware, Cache& l2, const isa::Launch& launch, uint32_t seats,
-               const Progress& progress)
+               const Progress& progress, const Pass& pass)
         : launch_(launch), progress_(progress), width_(isa::streams_per_block(launch.kind)),
           shared_{hardware,
                   launch,
-                  Costs(hardware, launch),
+                  Costs(hardware, launch, pass.what_if),
                   ConflictMemo(hardware.ub_banks),
                   MemorySystem(hardware, l2, seats * width_, launch.allocations),
                   Milestones(launch)},
           unified_(hardware.cores.layout == config::CoreLayout::Unified && width_ > 1 ? seats : 0),
           released_(seats * width_),
           scheduler_(seats * width_, [this](uint32_t core, uint64_t cycle) { activate(core, cycle); }) {
+        if (pass.observed) {
+            observer_.emplace(launch, shared_.costs, shared_.milestones, seats * width_, pass.schedule);
+            shared_.observer = &*observer_;
+            shared_.memory.record_into(observer_->bandwidth());
+        }
         cores_.reserve(seats * width_);
         for (uint32_t id = 0; id < seats * width_; ++id) {
             const uint32_t seat = id / width_;
@@ -87,13 +93,16 @@ public:
         }
         scheduler_.run();
 
-        LaunchTiming timing{.memory = shared_.memory.traffic()};
+        LaunchTiming timing{.memory = shared_.memory.traffic(), .allocations = shared_.memory.traffic_by_allocation()};
         for (Core& core : cores_) {
             if (core.running()) {
                 refuse_launch(launch_, "it hangs, because " + core.describe_wait());
             }
             timing.duration = std::max(timing.duration, core.block_end());
             timing.cores.push_back(core.finish());
+        }
+        if (observer_) {
+            timing.observation = observer_->finish();
         }
         return timing;
     }
@@ -142,6 +151,9 @@ private:
     }
 
     void place_next_block(uint32_t first, Tick time) {
+        if (observer_) {
+            observer_->block_placed(first);
+        }
         for (uint32_t place = 0; place < width_; ++place) {
             cores_[first + place].start_block(next_block_ * width_ + place, time);
             release(first + place);
@@ -158,6 +170,7 @@ private:
     const Progress& progress_;
     uint32_t width_;
     Shared shared_;
+    std::optional<Observer> observer_;
     std::vector<UnifiedUnits> unified_; ///< By seat
     std::vector<Core> cores_;
     std::vector<uint8_t> released_;
@@ -169,10 +182,10 @@ private:
 
 } // namespace
 
-LaunchTiming dispatch(const config::Hardware& hardware, Cache& l2, const isa::Launch& launch,
-                      const Progress& progress) {
+LaunchTiming dispatch(const config::Hardware& hardware, Cache& l2, const isa::Launch& launch, const Progress& progress,
+                      const Pass& pass) {
     const uint32_t seats = resident_blocks(hardware, launch);
-    return seats == 0 ? LaunchTiming{} : Dispatcher(hardware, l2, launch, seats, progress).run();
+    return seats == 0 ? LaunchTiming{} : Dispatcher(hardware, l2, launch, seats, progress, pass).run();
 }
 
 } // namespace davsim::timing

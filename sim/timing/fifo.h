@@ -27,6 +27,13 @@ public:
         return value;
     }
 
+    template <typename Visit>
+    void for_each(Visit&& visit) {
+        for (uint32_t i = 0; i < size_; ++i) {
+            visit(slots_[(head_ + i) & (capacity_ - 1)]);
+        }
+    }
+
     void clear() { size_ = 0; }
 
 private:

@@ -3,9 +3,11 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "davsim/machine.h"
+#include "timing/observation.h"
 #include "timing/ticks.h"
 
 namespace davsim::timing {
@@ -28,11 +30,8 @@ constexpr unsigned stall_count = 10;
 struct PipeTiming {
     Tick busy = 0; ///< While at least one of its instructions has started and not ended
     std::array<Tick, stall_count> stalls{};
-};
-
-struct Span {
-    Tick begin = 0;
-    Tick end = 0;
+    std::array<Tick, stall_count> idle{};          ///< The part of each stall in which it was not also busy
+    std::array<Tick, pipe_count> idle_for_flags{}; ///< By the pipe that sets them
 };
 
 /// Each pipe's instructions during a part of the run, in order: all that are busy within `window`.
@@ -51,8 +50,10 @@ struct CoreTiming {
     Sample sample;
 };
 
-/// In whole sectors.
+/// In whole sectors, but for the first two.
 struct MemoryTraffic {
+    uint64_t read_bytes = 0; ///< That requests asked for
+    uint64_t write_bytes = 0;
     uint64_t read_hit_bytes = 0;
     uint64_t read_miss_bytes = 0;
     uint64_t write_hit_bytes = 0;
@@ -70,6 +71,9 @@ struct LaunchTiming {
     Tick overhead = 0;             ///< Of dispatch, beyond `duration`
     std::vector<CoreTiming> cores; ///< Those that ran a block
     MemoryTraffic memory;
+    /// By `Launch::allocations`, without busy times. A write-back counts for the request that evicts the line.
+    std::vector<MemoryTraffic> allocations;
+    std::optional<Observation> observation;
 };
 
 } // namespace davsim::timing

@@ -18,7 +18,8 @@ MemorySystem::MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t
       dram_same_address_(ticks_of_seconds(hardware.dram.same_address_seconds, hardware.clock_hz)),
       bypass_request_bytes_(hardware.dram.bypass_request_bytes), recent_(std::bit_ceil(std::max(cores, 4U) * 256)),
       recent_shift_(64 - std::countr_zero(recent_.size())),
-      host_latency_(ticks_of_seconds(hardware.host.latency_seconds, hardware.clock_hz)) {
+      host_latency_(ticks_of_seconds(hardware.host.latency_seconds, hardware.clock_hz)), allocations_(allocations),
+      traffic_(allocations.size() + 1) {
     host_link_.fill({Rate(hardware.host.bytes_per_second / hardware.clock_hz)});
     for (const isa::Allocation& allocation : allocations) {
         if (allocation.on_host) {
@@ -57,14 +58,18 @@ MemorySystem::RecentBlock& MemorySystem::enter_block(const Request& request, Tic
 }
 
 MemorySystem::Reply MemorySystem::serve_uncached(const Request& request, Tick now, Tick start) {
+    MemoryTraffic& traffic = traffic_[request.allocation];
     const uint32_t bytes = sector_span_bytes(request);
     if (request.write) {
         tags_.invalidate(request.address, request.bytes);
     }
-    traffic_.dram_write_bytes += request.write ? bytes : 0;
-    traffic_.dram_read_bytes += !request.write || request.atomic ? bytes : 0;
+    traffic.dram_write_bytes += request.write ? bytes : 0;
+    traffic.dram_read_bytes += !request.write || request.atomic ? bytes : 0;
     const Span served =
         channel_of(request.address).serve(std::max(bytes, bypass_request_bytes_) * (request.atomic ? 2 : 1), now);
+    if (profiles_) {
+        profiles_->dram.add(served, request.atomic ? 2 * bytes : bytes);
+    }
     return {served.begin, std::max(served.end, start) + l2_latency_ + dram_latency_, true};
 }
 
@@ -75,13 +80,16 @@ bool MemorySystem::is_on_host(uint64_t address) const {
 
 /// L2 does not hold the host's memory, which the host may change at any time.
 MemorySystem::Reply MemorySystem::serve_from_host(const Request& request, Tick now, Tick sent) {
+    MemoryTraffic& traffic = traffic_[request.allocation];
     const uint32_t bytes = sector_span_bytes(request);
-    (request.write ? traffic_.host_write_bytes : traffic_.host_read_bytes) += bytes;
+    (request.write ? traffic.host_write_bytes : traffic.host_read_bytes) += bytes;
     const Span served = host_link_[request.write ? 1 : 0].serve(bytes, now);
     return {served.begin, std::max(served.end, sent) + host_latency_, true};
 }
 
 MemorySystem::Reply MemorySystem::serve(const Request& request, Tick now, Tick sent) {
+    MemoryTraffic& traffic = traffic_[request.allocation];
+    (request.write ? traffic.write_bytes : traffic.read_bytes) += request.bytes;
     if (!host_ranges_.empty() && is_on_host(request.address)) {
         return serve_from_host(request, now, sent);
     }
@@ -90,17 +98,23 @@ MemorySystem::Reply MemorySystem::serve(const Request& request, Tick now, Tick s
         return serve_uncached(request, now, block.started);
     }
     const Cache::Outcome outcome = tags_.access(request.address, request.bytes, request.write);
-    (request.write ? traffic_.write_hit_bytes : traffic_.read_hit_bytes) += outcome.hit_bytes;
-    (request.write ? traffic_.write_miss_bytes : traffic_.read_miss_bytes) += outcome.miss_bytes;
+    (request.write ? traffic.write_hit_bytes : traffic.read_hit_bytes) += outcome.hit_bytes;
+    (request.write ? traffic.write_miss_bytes : traffic.read_miss_bytes) += outcome.miss_bytes;
 
     // A plain write allocates without a fetch. Any request waits until the line that it evicts is written back.
     const uint32_t fetched_bytes = request.atomic ? outcome.miss_bytes : outcome.fetched_bytes;
-    traffic_.dram_read_bytes += fetched_bytes;
-    traffic_.dram_write_bytes += outcome.written_back_bytes;
+    traffic.dram_read_bytes += fetched_bytes;
+    traffic.dram_write_bytes += outcome.written_back_bytes;
     Span served = l2_.serve(bus_bytes(request), now);
+    if (profiles_) {
+        profiles_->l2.add(served, outcome.hit_bytes + outcome.miss_bytes);
+    }
     const uint32_t dram_bytes = fetched_bytes + outcome.written_back_bytes;
     if (dram_bytes != 0) {
         const Span dram = channel_of(request.address).serve(dram_bytes, now);
+        if (profiles_) {
+            profiles_->dram.add(dram, dram_bytes);
+        }
         served = {std::max(served.begin, dram.begin), std::max(served.end, dram.end)};
     }
     const Tick start = std::max(served.end, block.started);
@@ -111,7 +125,15 @@ MemorySystem::Reply MemorySystem::serve(const Request& request, Tick now, Tick s
 }
 
 MemoryTraffic MemorySystem::traffic() const {
-    MemoryTraffic traffic = traffic_;
+    using T = MemoryTraffic;
+    MemoryTraffic traffic;
+    for (const MemoryTraffic& part : traffic_) {
+        for (const auto bytes : {&T::read_bytes, &T::write_bytes, &T::read_hit_bytes, &T::read_miss_bytes,
+                                 &T::write_hit_bytes, &T::write_miss_bytes, &T::dram_read_bytes, &T::dram_write_bytes,
+                                 &T::host_read_bytes, &T::host_write_bytes}) {
+            traffic.*bytes += part.*bytes;
+        }
+    }
     traffic.l2_busy = l2_.busy;
     for (const Server& channel : channels_) {
         traffic.dram_busy += channel.busy;

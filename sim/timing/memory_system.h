@@ -9,8 +9,10 @@
 
 #include "config/hardware.h"
 #include "isa/trace.h"
+#include "timing/allocation_map.h"
 #include "timing/cache.h"
 #include "timing/launch_timing.h"
+#include "timing/time_profile.h"
 
 namespace davsim::timing {
 
@@ -24,6 +26,13 @@ struct Request {
     bool write = false;
     bool atomic = false;
     bool bypass_l2 = false;
+    uint32_t allocation = 0; ///< Whose traffic it counts as
+};
+
+/// Bytes over time.
+struct BandwidthProfiles {
+    TimeProfile l2;
+    TimeProfile dram;
 };
 
 /// The bytes of the sectors that a request touches.
@@ -52,7 +61,12 @@ public:
     /// requests together: `sent` is when this one leaves it.
     Reply serve(const Request& request, Tick now, Tick sent);
 
+    const AllocationMap& allocations() const { return allocations_; }
+    /// Null for none.
+    void record_into(BandwidthProfiles* profiles) { profiles_ = profiles; }
+
     MemoryTraffic traffic() const;
+    std::vector<MemoryTraffic> traffic_by_allocation() const { return {traffic_.begin(), traffic_.end() - 1}; }
 
 private:
     struct Server {
@@ -91,7 +105,9 @@ private:
     Tick host_latency_;
     std::array<Server, 2> host_link_;          ///< Reads, then writes
     std::map<uint64_t, uint64_t> host_ranges_; ///< Each one's start, by its end
-    MemoryTraffic traffic_;
+    AllocationMap allocations_;
+    std::vector<MemoryTraffic> traffic_; ///< By allocation, and then for what lies in none
+    BandwidthProfiles* profiles_ = nullptr;
 };
 
 } // namespace davsim::timing

@@ -21,6 +21,7 @@ public:
 
     explicit Milestones(const isa::Launch& launch);
 
+    size_t size() const { return milestones_.size(); }
     uint32_t of_rendezvous(uint64_t rendezvous) const;
     uint32_t of_instruction(uint64_t stream, uint64_t instruction) const;
     const Watched& watched_in(uint32_t stream) const { return watched_[stream]; }

@@ -55,13 +55,13 @@ Tick ScalarCache::access_line(const isa::Shape& shape, uint64_t line, Tick time)
     if (skips_cache(shape)) {
         request.write = write;
         request.atomic = shape.scalar.atomic;
-        return memory_.serve(request, time, time).done;
+        return ask_l2(request, time);
     }
     const Cache::Outcome outcome = tags_.access(line, line_bytes_, write);
     if (outcome.written_back_bytes != 0) {
         write_back(outcome.written_back_line, time);
     }
-    return outcome.miss_bytes == 0 ? time : memory_.serve(request, time, time).done;
+    return outcome.miss_bytes == 0 ? time : ask_l2(request, time);
 }
 
 Tick ScalarCache::flush(const isa::Shape& shape, uint64_t address, Tick time) {
@@ -78,7 +78,12 @@ Tick ScalarCache::flush(const isa::Shape& shape, uint64_t address, Tick time) {
 }
 
 Tick ScalarCache::write_back(uint64_t line, Tick time) {
-    return memory_.serve({.address = line, .bytes = line_bytes_, .core = core_, .write = true}, time, time).done;
+    return ask_l2({.address = line, .bytes = line_bytes_, .core = core_, .write = true}, time);
+}
+
+Tick ScalarCache::ask_l2(Request request, Tick time) {
+    request.allocation = memory_.allocations().find(request.address);
+    return memory_.serve(request, time, time).done;
 }
 
 } // namespace davsim::timing

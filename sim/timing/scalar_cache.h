@@ -22,6 +22,7 @@ private:
     Tick access_line(const isa::Shape& shape, uint64_t line, Tick time);
     Tick flush(const isa::Shape& shape, uint64_t address, Tick time);
     Tick write_back(uint64_t line, Tick time);
+    Tick ask_l2(Request request, Tick time);
 
     MemorySystem& memory_;
     Cache tags_;

@@ -12,6 +12,11 @@ using Tick = uint64_t;
 constexpr Tick ticks_per_cycle = 1 << 14;
 constexpr Tick never = std::numeric_limits<Tick>::max();
 
+struct Span {
+    Tick begin = 0;
+    Tick end = 0;
+};
+
 inline Tick ticks_of_cycles(double cycles) { return static_cast<Tick>(std::llround(cycles * ticks_per_cycle)); }
 inline Tick ticks_of_seconds(double seconds, double clock_hz) { return ticks_of_cycles(seconds * clock_hz); }
 inline double cycles_of(Tick ticks) { return static_cast<double>(ticks) / ticks_per_cycle; }

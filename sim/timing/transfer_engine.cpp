@@ -25,7 +25,7 @@ void TransferEngine::start(const Cost& cost, const isa::Instruction& instruction
     cost_ = &cost;
     instruction_ = &instruction;
     free_at_ = time + issue_;
-    request_.bypass_l2 = cost.shape->transfer.bypass_l2;
+    request_.bypass_l2 = cost.bypass_l2;
     region_ = cost.shape->regions.data();
     find_region();
 }
@@ -37,6 +37,8 @@ void TransferEngine::find_region() {
             request_.write = region_->writes();
             request_.atomic = request_.write && cost_->shape->transfer.atomic != Atomic::None;
             burst_index_ = {};
+            request_.allocation =
+                memory_.allocations().find(instruction_->addresses[region_->operand] + region_->offset_bytes);
             begin_burst();
             return;
         }
@@ -48,6 +50,7 @@ void TransferEngine::begin_burst() {
     for (size_t i = 0; i < burst_index_.size(); ++i) {
         request_.address += burst_index_[i] * region_->dimensions[i].stride_bytes;
     }
+    request_.address &= ~uint64_t{cost_->burst_alignment - 1};
     burst_bytes_left_ = region_->run_bytes;
     // Bytes that must be shifted within their blocks go through in the smallest requests.
     cut_bytes_ = request_.address % block_bytes == 0 ? request_block_bytes : sector_bytes;

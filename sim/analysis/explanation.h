@@ -1,0 +1,16 @@
+// The part of a launch's explanation that every pass gives: stalls, roofline, tensors, grades and the hardware limit.
+#pragma once
+
+#include "analysis/timed_launch.h"
+
+namespace davsim::analysis {
+
+results::Explanation explanation_of(const TimedLaunch& timed);
+
+/// The kernel's parameter, or the allocation's number.
+std::string tensor_name(const isa::Launch& launch, size_t allocation);
+
+/// What a tensor fetched from DRAM beyond its own size, and so more than once.
+uint64_t refetched_bytes(const TimedLaunch& timed, size_t allocation);
+
+} // namespace davsim::analysis
