@@ -52,6 +52,12 @@ std::optional<results::CoreFigures> core_figures(const config::Hardware& hardwar
                                  .shortest_us = us(shortest),
                                  .mean_us = us(running) / used,
                                  .longest_us = us(longest)};
+    for (const timing::CoreTiming& core : timing.cores) {
+        if (core.kind == kind) {
+            results::CoreTime& time = figures.each.emplace_back(results::CoreTime{core.index, us(core.running)});
+            std::ranges::transform(core.pipes, time.busy_us.begin(), us, &timing::PipeTiming::busy);
+        }
+    }
     for (const Pipe pipe : pipes_of(kind)) {
         const Tick ticks = busy[index_of(pipe)];
         figures.pipes.push_back({pipe, us(ticks) / used, fraction(ticks, running).value_or(0)});
@@ -109,11 +115,24 @@ std::vector<results::PathFigures> path_figures(const config::Hardware& hardware,
     return paths;
 }
 
+std::vector<results::BufferPiece> pieces_of(const isa::Launch& launch, Memory memory) {
+    std::vector<results::BufferPiece> pieces;
+    for (const isa::Buffer& buffer : launch.buffers) {
+        if (buffer.memory == memory) {
+            pieces.push_back({buffer.offset_bytes, buffer.bytes, buffer.queue,
+                              buffer.site < launch.sites.size() ? launch.sites[buffer.site] : SourceLocation{}});
+        }
+    }
+    std::ranges::stable_sort(pieces, {}, &results::BufferPiece::offset_bytes);
+    return pieces;
+}
+
 std::vector<results::BufferUse> buffer_figures(const config::Hardware& hardware, const isa::Launch& launch) {
     std::vector<results::BufferUse> buffers;
     for (size_t memory = index_of(Memory::Ub); memory < memory_count; ++memory) {
         if (const uint64_t used = launch.high_water_bytes[memory]; used != 0) {
-            buffers.push_back({static_cast<Memory>(memory), used, hardware.memory_bytes[memory]});
+            buffers.push_back({static_cast<Memory>(memory), used, hardware.memory_bytes[memory],
+                               pieces_of(launch, static_cast<Memory>(memory))});
         }
     }
     return buffers;
@@ -152,7 +171,7 @@ results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::L
     }
     figures.paths = path_figures(hardware, work, figures, seconds);
     figures.buffers = buffer_figures(hardware, launch);
-    figures.timeline = timeline_of(timing, hardware.clock_hz);
+    figures.timelines = timelines_of(hardware, timing);
 
     Bound bound = bound_of(hardware, work, timing, figures);
     figures.bound = std::move(bound.kind);

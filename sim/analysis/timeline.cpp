@@ -62,25 +62,63 @@ std::vector<float> busy_shares(const std::vector<Span>& spans, Span window) {
     return shares;
 }
 
-} // namespace
+/// Not by running time alone: in a mixed block, a core that only waits runs as long as the one that works.
+Tick load_of(const timing::CoreTiming& core) {
+    return std::max(core.any_busy, core.pipes[index_of(Pipe::Scalar)].busy);
+}
 
-results::Timeline timeline_of(const timing::LaunchTiming& timing, double clock_hz) {
-    if (timing.cores.empty()) {
-        return {};
+/// The busiest core of the other kind in the same AI Core. Null unless the kernel is mixed.
+const timing::CoreTiming* partner_of(const config::Hardware& hardware, const timing::LaunchTiming& timing,
+                                     const timing::CoreTiming& core) {
+    const auto ai_core_of = [&](const timing::CoreTiming& one) {
+        return one.kind == CoreKind::Cube ? one.index : one.index / hardware.cores.vectors_per_cube;
+    };
+    const timing::CoreTiming* partner = nullptr;
+    for (const timing::CoreTiming& other : timing.cores) {
+        if (other.kind != core.kind && ai_core_of(other) == ai_core_of(core) &&
+            (partner == nullptr || load_of(other) > load_of(*partner))) {
+            partner = &other;
+        }
     }
-    // Not by running time alone: in a mixed block, a core that only waits runs as long as the one that works.
-    const timing::CoreTiming& core =
-        *std::ranges::max_element(timing.cores, {}, [](const timing::CoreTiming& candidate) {
-            return std::max(candidate.any_busy, candidate.pipes[index_of(Pipe::Scalar)].busy);
-        });
-    const Span window = window_of(core);
-    results::Timeline timeline{.core = core.index,
+    return partner;
+}
+
+/// One window for two cores, if their samples have enough in common.
+std::optional<Span> common_window(const timing::CoreTiming& one, const timing::CoreTiming& other) {
+    const std::array windows{window_of(one), window_of(other)};
+    const auto [shorter, longer] = std::minmax({windows[0].end - windows[0].begin, windows[1].end - windows[1].begin});
+    const Tick begin = std::max(windows[0].begin, windows[1].begin);
+    const Tick end = std::min({begin + longer, one.sample.window.end, other.sample.window.end});
+    return end > begin + shorter / 2 ? std::optional(Span{begin, end}) : std::nullopt;
+}
+
+results::Timeline timeline_of(const timing::CoreTiming& core, Span window, double clock_hz) {
+    results::Timeline timeline{.kind = core.kind,
+                               .core = core.index,
                                .begin_us = timing::microseconds_of(window.begin, clock_hz),
                                .end_us = timing::microseconds_of(window.end, clock_hz)};
     for (const Pipe pipe : pipes_of(core.kind)) {
-        timeline.rows.push_back({core.kind, pipe, busy_shares(core.sample.spans[index_of(pipe)], window)});
+        timeline.rows.push_back({pipe, busy_shares(core.sample.spans[index_of(pipe)], window)});
     }
     return timeline;
+}
+
+} // namespace
+
+std::vector<results::Timeline> timelines_of(const config::Hardware& hardware, const timing::LaunchTiming& timing) {
+    if (timing.cores.empty()) {
+        return {};
+    }
+    const timing::CoreTiming& busiest = *std::ranges::max_element(timing.cores, {}, load_of);
+    const timing::CoreTiming* partner = partner_of(hardware, timing, busiest);
+    if (partner == nullptr) {
+        return {timeline_of(busiest, window_of(busiest), hardware.clock_hz)};
+    }
+    const timing::CoreTiming& cube = busiest.kind == CoreKind::Cube ? busiest : *partner;
+    const timing::CoreTiming& vector = busiest.kind == CoreKind::Cube ? *partner : busiest;
+    const std::optional<Span> common = common_window(cube, vector);
+    return {timeline_of(cube, common.value_or(window_of(cube)), hardware.clock_hz),
+            timeline_of(vector, common.value_or(window_of(vector)), hardware.clock_hz)};
 }
 
 } // namespace davsim::analysis

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <vector>
+
+#include "config/hardware.h"
 #include "results/figures.h"
 #include "timing/launch_timing.h"
 
 namespace davsim::analysis {
 
-/// The busiest core: all of a short run, and otherwise a few rounds of its loop.
-results::Timeline timeline_of(const timing::LaunchTiming& timing, double clock_hz);
+/// The windows that a terminal shows.
+std::vector<results::Timeline> timelines_of(const config::Hardware& hardware, const timing::LaunchTiming& timing);
 
 } // namespace davsim::analysis

@@ -74,6 +74,16 @@ int dispatch(int argc, char** argv) {
     add_build_options(build_app, build);
     build_app.footer("Example:\n  davsim build kernel.cpp --cxx clang++");
 
+    std::vector<std::string> reports;
+    CLI::App& compare_app = *app.add_subcommand("compare", "Set the reports of several versions side by side");
+    compare_app.add_option("REPORT", reports, "Files from `davsim run --json`; the first is the baseline")
+        ->required()
+        ->type_name("");
+    compare_app.footer("Example:\n"
+                       "  davsim run add.asc -D BUFFERS=1 --json single.json\n"
+                       "  davsim run add.asc -D BUFFERS=2 --json double.json\n"
+                       "  davsim compare single.json double.json");
+
     HardwareCommand hardware;
     CLI::App& hardware_app = *app.add_subcommand("hw", "List the chips, or show one with its peaks");
     hardware_app.add_option("CHIP", hardware.chip, "A chip's name or a hardware file")->type_name("");
@@ -106,6 +116,9 @@ int dispatch(int argc, char** argv) {
     }
     if (build_app) {
         return build_command(std::move(build));
+    }
+    if (compare_app) {
+        return compare_command(reports);
     }
     if (hardware_app) {
         return hardware_command(hardware);

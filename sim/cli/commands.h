@@ -32,6 +32,7 @@ int run_command(RunCommand command);
 int build_command(driver::RunOptions options);
 int hardware_command(const HardwareCommand& command);
 int validate_command(const ValidateCommand& command);
+int compare_command(const std::vector<std::string>& files);
 
 /// Reads the command line and runs the command that it names.
 int dispatch(int argc, char** argv);

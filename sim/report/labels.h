@@ -8,6 +8,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "results/figures.h"
+#include "results/host.h"
 
 namespace davsim::report {
 
@@ -19,6 +20,19 @@ inline std::string_view label_of(Pipe pipe) {
 inline std::string label_of(Memory memory) {
     return std::string(memory == Memory::Bias ? "Bias" : memory == Memory::FixBuffer ? "FixBuf" : name_of(memory));
 }
+
+inline std::string_view label_of(results::HostLane lane) {
+    constexpr std::array labels{"Allocation", "To the device", "To the host", "On the device"};
+    return labels.at(index_of(lane));
+}
+
+/// "Vector core 3"
+inline std::string core_label(CoreKind kind, uint32_t index) {
+    return std::string(name_of(kind)) + " core " + std::to_string(index);
+}
+
+/// "aiv"
+inline std::string key_of(CoreKind kind) { return kind == CoreKind::Cube ? "aic" : "aiv"; }
 
 /// "mte2"
 inline std::string key_of(Pipe pipe) { return lower_case(label_of(pipe)); }

@@ -7,19 +7,12 @@
 
 #include "base/files.h"
 #include "base/paths.h"
+#include "report/style.h"
 
 namespace davsim::report {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string with_replaced(std::string_view text, char from, std::string_view to) {
-    std::string result;
-    for (size_t at = 0; (at = text.find(from)) != std::string_view::npos; text.remove_prefix(at + 1)) {
-        result.append(text.substr(0, at)).append(to);
-    }
-    return result.append(text);
-}
 
 /// One element for each file, the shared ones first.
 std::string inlined(std::string_view tag, std::string_view extension, std::string_view view) {

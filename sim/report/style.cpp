@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/names.h"
+#include "base/units.h"
 
 namespace davsim::report {
 
@@ -28,14 +29,50 @@ std::string printable(std::string_view text) {
     return clean;
 }
 
+std::string with_replaced(std::string_view text, char from, std::string_view to) {
+    std::string result;
+    for (size_t at = 0; (at = text.find(from)) != std::string_view::npos; text.remove_prefix(at + 1)) {
+        result.append(text.substr(0, at)).append(to);
+    }
+    return result.append(text);
+}
+
+std::string percent_or_dash(const std::optional<double>& fraction) {
+    return fraction ? format_percent(*fraction) : "-";
+}
+
+std::string speedup_text(double ratio) {
+    return fmt::format("{:.{}f}x", ratio, ratio < 9.995 ? 2 : ratio < 99.95 ? 1 : 0);
+}
+
+size_t columns_of(std::string_view text) {
+    size_t columns = 0;
+    bool in_colour = false;
+    for (const char byte : text) {
+        in_colour = in_colour || byte == '\x1b';
+        columns += !in_colour && (byte & 0xC0) != 0x80 ? 1 : 0;
+        in_colour = in_colour && byte != 'm';
+    }
+    return columns;
+}
+
 std::string wrapped(std::string_view text, size_t indent, size_t width) {
     std::string lines;
-    const size_t room = width - indent;
-    for (size_t cut = 0; text.size() > room && (cut = text.rfind(' ', room)) != std::string_view::npos;) {
-        lines += fmt::format("{}\n{:{}}", text.substr(0, cut), "", indent);
-        text.remove_prefix(cut + 1);
+    size_t column = indent;
+    for (size_t at = 0, end = 0; at <= text.size(); at = end + 1) {
+        end = std::min(text.find_first_of(" \n", at), text.size());
+        const std::string_view word = text.substr(at, end - at);
+        if (at > 0 && (text[at - 1] == '\n' || column + 1 + columns_of(word) > width)) {
+            lines.append("\n").append(indent, ' ');
+            column = indent;
+        } else if (at > 0) {
+            lines += ' ';
+            ++column;
+        }
+        lines += word;
+        column += columns_of(word);
     }
-    return lines.append(text);
+    return lines;
 }
 
 } // namespace davsim::report

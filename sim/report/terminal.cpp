@@ -1,6 +1,7 @@
 #include "report/terminal.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -15,6 +16,9 @@ using results::LaunchFigures;
 constexpr size_t screen_columns = 100;
 constexpr int bar_columns = 20;
 constexpr size_t most_table_rows = 24;
+constexpr size_t critical_rows = 3;
+constexpr size_t most_advice = 3;
+constexpr size_t most_advice_lines = 3;
 
 Ink ink_of(Pipe pipe) {
     constexpr std::array inks{Ink::Yellow, Ink::Green, Ink::Green, Ink::Cyan, Ink::Blue, Ink::Magenta, Ink::Magenta};
@@ -35,16 +39,21 @@ std::string_view job_of(Pipe pipe, CoreKind core) {
     return jobs.at(index_of(pipe));
 }
 
-std::string percent_or_dash(const std::optional<double>& fraction) {
-    return fraction ? format_percent(*fraction) : "-";
-}
-
 std::string plural(uint64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
 }
 
 std::string heading(std::string_view title, std::string_view rest, Style style) {
     return fmt::format("{}{}\n", style(Ink::Bold, fmt::format("{:<14}", title)), wrapped(rest, 14, screen_columns));
+}
+
+std::string grades_row(const std::vector<results::Grade>& grades, Style style) {
+    std::vector<std::string> parts;
+    for (const auto& [figure, value, grade] : grades) {
+        const Ink ink = grade == "excellent" ? Ink::Green : grade == "fair" ? Ink::Yellow : Ink::Red;
+        parts.push_back(fmt::format("{} {} ({})", figure, format_percent(value), style(ink, grade)));
+    }
+    return parts.empty() ? "" : heading(parts.size() == 1 ? "Grade" : "Grades", join(parts, ", "), style);
 }
 
 std::string summary_section(const LaunchFigures& launch, Style style) {
@@ -58,7 +67,7 @@ std::string summary_section(const LaunchFigures& launch, Style style) {
                                                   format_percent(*launch.overlap))
                                     : "none to gain: at most one pipe works";
     return heading("Time", time, style) + heading("Bound by", launch.bound + ": " + launch.bound_reason, style) +
-           heading("Overlap", overlap, style);
+           grades_row(launch.explanation.grades, style) + heading("Overlap", overlap, style);
 }
 
 std::string cores_section(CoreKind kind, const results::CoreFigures& cores, Style style) {
@@ -79,20 +88,42 @@ std::string cores_section(CoreKind kind, const results::CoreFigures& cores, Styl
     return text;
 }
 
-std::string timeline_section(const results::Timeline& timeline, bool is_mixed, Style style) {
+std::string timeline_rows(const results::Timeline& timeline, bool is_mixed, Style style) {
     std::string text;
     for (const results::TimelineRow& row : timeline.rows) {
+        if (is_mixed && std::ranges::count(row.busy, 0.0F) == std::ssize(row.busy)) {
+            continue;
+        }
         std::string cells;
         for (const float busy : row.busy) {
             cells += busy > 0.75F ? "█" : busy > 0.25F ? "▄" : busy > 0 ? "▁" : " ";
         }
-        const std::string_view core = !is_mixed ? "" : row.core == CoreKind::Cube ? "AIC " : "AIV ";
+        const std::string_view core = !is_mixed ? "" : timeline.kind == CoreKind::Cube ? "AIC " : "AIV ";
         text += fmt::format("  {:<11}|{}|\n", fmt::format("{}{}", core, label_of(row.pipe)),
                             style(ink_of(row.pipe), cells));
     }
-    const std::string window = fmt::format("the busiest core ({}), from {} to {}", timeline.core,
-                                           format_time(timeline.begin_us), format_time(timeline.end_us));
-    return text.empty() ? text : "\n" + heading("Timeline", window, style) + text;
+    return text;
+}
+
+/// Cores that share their window share a heading.
+std::string timeline_section(const std::vector<results::Timeline>& timelines, Style style) {
+    const bool is_mixed = timelines.size() > 1;
+    std::string text;
+    for (auto timeline = timelines.begin(); timeline != timelines.end();) {
+        const results::Timeline& first = *timeline;
+        std::vector<std::string> cores;
+        std::string rows;
+        for (; timeline != timelines.end() && timeline->begin_us == first.begin_us && timeline->end_us == first.end_us;
+             ++timeline) {
+            cores.push_back(is_mixed ? core_label(timeline->kind, timeline->core)
+                                     : fmt::format("the busiest core ({})", timeline->core));
+            rows += timeline_rows(*timeline, is_mixed, style);
+        }
+        const std::string window = fmt::format("{}, from {} to {}", join(cores, " and "), format_time(first.begin_us),
+                                               format_time(first.end_us));
+        text += (text.empty() ? "\n" + heading("Timeline", window, style) : heading("", window, style)) + rows;
+    }
+    return text;
 }
 
 std::string traffic_row(std::string_view name, const results::Traffic& traffic, std::string_view note, Style style) {
@@ -107,6 +138,7 @@ std::string memory_section(const LaunchFigures& launch, Style style) {
     const std::string written =
         launch.dram.write_bytes > 0 ? fmt::format(" ({} written)", format_bytes(launch.dram.write_bytes)) : "";
     text += traffic_row("DRAM", launch.dram.traffic, written, style) + traffic_row("L2", launch.l2.traffic, "", style);
+    text += launch.host_link ? traffic_row("Host link", *launch.host_link, "", style) : "";
     for (const results::PathFigures& path : launch.paths) {
         text += traffic_row(label_of(path.from) + " to " + label_of(path.to), path.traffic, "", style);
     }
@@ -129,6 +161,80 @@ std::string memory_section(const LaunchFigures& launch, Style style) {
     return text + heading("Buffers", buffers.empty() ? "none" : join(buffers, ", "), style);
 }
 
+/// The largest lines, each with its largest cause; or the largest causes, where no line is known.
+std::string critical_section(const LaunchFigures& launch, Style style) {
+    const results::CriticalPath& path = launch.explanation.critical_path;
+    std::vector<results::CauseTime> rows;
+    if (std::ranges::all_of(path.lines, [](const results::LineTime& line) { return line.source.file.empty(); })) {
+        rows = path.causes;
+    } else {
+        for (const results::LineTime& line : path.lines) {
+            const std::string file = printable(std::filesystem::path(line.source.file).filename().string());
+            const std::string place = file.empty() ? "" : fmt::format("{}:{}, ", file, line.source.line);
+            if (!line.causes.empty()) {
+                const bool has_others = line.causes[0].time_us < 0.9 * line.critical_us;
+                rows.push_back({place + line.causes[0].cause + (has_others ? " and more" : ""), line.critical_us});
+            }
+        }
+    }
+    rows.resize(std::min(rows.size(), critical_rows));
+    std::string text = rows.empty() ? "" : "\n" + heading("Critical path", "the largest parts of the time", style);
+    for (const auto& [what, time_us] : rows) {
+        const double share = time_us / launch.time_us;
+        text += fmt::format("{:14}{} {:>6} {:>10}  {}\n", "", style.bar(Ink::Red, share, bar_columns),
+                            format_percent(share), format_time(time_us), what);
+    }
+    return text;
+}
+
+std::string advice_text(const results::Advice& advice, Style style) {
+    std::vector<std::string> places;
+    for (const SourceLocation& source : advice.locations) {
+        if (!source.file.empty() && places.size() < most_advice_lines) {
+            places.push_back(fmt::format("{}:{}", printable(source.file), source.line));
+        }
+    }
+    const std::string gain =
+        fmt::format("{}{} faster", advice.is_upper_bound ? "up to " : "", speedup_text(advice.speedup));
+    return fmt::format("{} [{}]{}{}\n{}\n{} {}", style(Ink::Bold, gain), advice.rule, places.empty() ? "" : " at ",
+                       join(places, ", "), printable(advice.message), style(Ink::Green, "fix:"), printable(advice.fix));
+}
+
+/// One launch is usually a test harness, whose copies nobody wants to speed up.
+std::string advice_section(const results::Run& run, const LaunchFigures& launch, Style style) {
+    const results::Explanation& explanation = launch.explanation;
+    std::string text = explanation.at_limit.empty() ? "" : "\n" + heading("Advice", explanation.at_limit, style);
+    for (size_t i = 0; i < std::min(explanation.advice.size(), most_advice); ++i) {
+        const std::string title = explanation.advice.size() == 1 ? "Advice" : fmt::format("Advice {}", i + 1);
+        text += "\n" + heading(title, advice_text(explanation.advice[i], style), style);
+    }
+    if (explanation.advice.size() > most_advice) {
+        text += heading(
+            "", fmt::format("and {} more: --html and --json have them all", explanation.advice.size() - most_advice),
+            style);
+    }
+    if (text.empty() && !explanation.critical_path.causes.empty()) {
+        text = "\n" + heading("Advice", "none: no rule finds a gain of 3 % or more", style);
+    }
+    for (size_t i = 0; run.launches.size() > 1 && i < std::min(run.advice.size(), most_advice); ++i) {
+        text += "\n" + heading("For the host", advice_text(run.advice[i], style), style);
+    }
+    return text;
+}
+
+std::string end_to_end_row(const results::Run& run, Style style) {
+    std::vector<std::string> shares;
+    for (const auto& [time_us, what] : {std::pair(run.host.kernels_us, "kernels"),
+                                        {run.host.transfers_us, "transfers"},
+                                        {run.host.allocation_us, "allocation"},
+                                        {run.host.other_us, "other calls"}}) {
+        if (time_us > 0) {
+            shares.push_back(fmt::format("{} {}", what, format_percent(time_us / run.total_us)));
+        }
+    }
+    return heading("End to end", format_time(run.total_us) + (shares.empty() ? "" : ": ") + join(shares, ", "), style);
+}
+
 std::string chip_label(const results::Run& run) {
     const auto calibrated = std::ranges::find(run.hardware, "calibrated", &results::Setting::key);
     if (calibrated == run.hardware.end()) {
@@ -144,13 +250,13 @@ std::string launch_screen(const LaunchFigures& launch, std::string_view chip, St
     text += summary_section(launch, style);
     text += launch.cube_cores ? cores_section(CoreKind::Cube, *launch.cube_cores, style) : "";
     text += launch.vector_cores ? cores_section(CoreKind::Vector, *launch.vector_cores, style) : "";
-    text += timeline_section(launch.timeline, launch.cube_cores && launch.vector_cores, style);
+    text += timeline_section(launch.timelines, style);
     return text + memory_section(launch, style);
 }
 
 std::string launch_table(const std::vector<LaunchFigures>& launches, Style style) {
     const auto row = [](const auto&... cells) {
-        return fmt::format("{:>4}  {:<32.32} {:>6} {:>10}  {:<8} {:>7} {:>7} {:>7}", cells...);
+        return fmt::format("{:>4}  {:<32.32} {:>6} {:>10}  {:<9} {:>7} {:>7} {:>7}", cells...);
     };
     std::string text =
         "\n" + style(Ink::Bold, row("#", "Kernel", "Blocks", "Time", "Bound by", "Overlap", "L2 hits", "DRAM")) + "\n";
@@ -183,7 +289,7 @@ std::string terminal_text(const results::Run& run, Style style) {
     if (run.values_skipped) {
         text += heading("Values", "skipped: the program's results and output files mean nothing", style);
     }
-    return text + heading("End to end", format_time(run.total_us) + " with the host's copies", style);
+    return text + end_to_end_row(run, style) + critical_section(*longest, style) + advice_section(run, *longest, style);
 }
 
 } // namespace davsim::report

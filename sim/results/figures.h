@@ -1,6 +1,7 @@
 // The figures of one launch. Rates and utilisations are fractions; one that does not apply is empty.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -13,12 +14,19 @@
 
 namespace davsim::results {
 
+struct Counters;
 struct Schedule;
 
 struct PipeFigures {
     Pipe pipe = Pipe::Scalar;
     double busy_us = 0;     ///< Without waits; the mean over the cores of this kind that ran a block
     double utilization = 0; ///< Of their mean running time
+};
+
+struct CoreTime {
+    uint32_t index = 0; ///< Among the cores of its kind
+    double running_us = 0;
+    std::array<double, pipe_count> busy_us{}; ///< By `Pipe`
 };
 
 /// The cores of one kind that ran a block.
@@ -29,6 +37,7 @@ struct CoreFigures {
     double mean_us = 0;
     double longest_us = 0;
     std::vector<PipeFigures> pipes;
+    std::vector<CoreTime> each;
 };
 
 struct Traffic {
@@ -58,20 +67,29 @@ struct PathFigures {
     Traffic traffic;
 };
 
+/// A piece of local memory that the kernel set aside.
+struct BufferPiece {
+    uint32_t offset_bytes = 0;
+    uint32_t bytes = 0;
+    uint16_t queue = 0; ///< Queues count from 1, in the order of InitBuffer; 0 for any other buffer
+    SourceLocation source;
+};
+
 struct BufferUse {
     Memory memory = Memory::Ub;
     uint64_t used_bytes = 0;
     uint64_t size_bytes = 0;
+    std::vector<BufferPiece> pieces; ///< By offset. They overlap where blocks differ, or memory is used again.
 };
 
 struct TimelineRow {
-    CoreKind core = CoreKind::Vector;
     Pipe pipe = Pipe::Scalar;
     std::vector<float> busy; ///< The share of each equal slice of the window in which the pipe works
 };
 
-/// A window on the busiest core, short enough that its instructions can be told apart.
+/// A window on one core, short enough that its instructions can be told apart.
 struct Timeline {
+    CoreKind kind = CoreKind::Vector;
     uint32_t core = 0;
     double begin_us = 0;
     double end_us = 0;
@@ -101,11 +119,12 @@ struct LaunchFigures {
     std::optional<Traffic> host_link; ///< Its busier direction, if the kernel reaches into the host's memory
     std::vector<PathFigures> paths;
     std::vector<BufferUse> buffers;
-    Timeline timeline;
     std::optional<SimtFigures> simt;
+    std::vector<Timeline> timelines; ///< The busiest core; of a mixed kernel its Cube core and a Vector core
 
     Explanation explanation;
     std::shared_ptr<const Schedule> schedule; ///< Only in a run that keeps schedules
+    std::shared_ptr<const Counters> counters; ///< Only in a run that keeps counters
 };
 
 } // namespace davsim::results

@@ -167,7 +167,7 @@ TEST_CASE("The timeline shows all of a short run on the busiest core") {
     TraceBuilder trace(2);
     trace.on(0).add(vector_op(1));
     trace.on(1).add(vector_op(145)).hand_over(Vector, Mte3).add(local_copy(475));
-    const results::Timeline timeline = on_round_chip(trace).timeline;
+    const results::Timeline timeline = on_round_chip(trace).timelines.at(0);
     CHECK(timeline.core == 1);
     CHECK(timeline.begin_us == 0);
     CHECK(timeline.end_us == Approx(0.64));
@@ -179,7 +179,7 @@ TEST_CASE("The timeline shows all of a short run on the busiest core") {
 
 TEST_CASE("The timeline shows a few rounds from the middle of a long run") {
     const LaunchFigures figures = on_default_chip(tiled_add(1, 2000, 8 * KiB, 1));
-    const results::Timeline& timeline = figures.timeline;
+    const results::Timeline& timeline = figures.timelines.at(0);
     CHECK(timeline.begin_us == Approx(figures.time_us / 2).epsilon(0.02));
     CHECK((timeline.end_us - timeline.begin_us) / (figures.time_us / 2000) == Approx(6).margin(1));
     for (const results::TimelineRow& row : timeline.rows) {
