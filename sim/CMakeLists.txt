@@ -13,12 +13,14 @@ davsim_folder(analysis USES timing results)
 davsim_folder(report USES results LIBRARIES nlohmann_json::nlohmann_json)
 davsim_folder(driver USES compile link check analysis LIBRARIES spdlog::spdlog Threads::Threads)
 davsim_folder(validate USES config report LIBRARIES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
-davsim_folder(cli USES driver report validate LIBRARIES CLI11::CLI11 spdlog::spdlog)
+davsim_folder(lesson USES config report LIBRARIES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
+davsim_folder(cli USES driver report validate lesson LIBRARIES CLI11::CLI11 spdlog::spdlog)
 
 target_compile_definitions(davsim_cli PRIVATE DAVSIM_VERSION="${PROJECT_VERSION}")
 
 davsim_stage(hwconfigs ${PROJECT_SOURCE_DIR}/hwconfigs hwconfigs)
 davsim_stage(silicon ${PROJECT_SOURCE_DIR}/kernels/silicon silicon)
+davsim_stage(lessons ${PROJECT_SOURCE_DIR}/kernels/lessons lessons)
 # A page takes every script in its folder, so the copy of one that is gone must go too.
 file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/share/davsim/web)
 davsim_stage(web ${PROJECT_SOURCE_DIR}/sim/report/web web)

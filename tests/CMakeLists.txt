@@ -56,6 +56,16 @@ davsim_test(driver davsim_driver)
 add_dependencies(test_compile davsim_runtime)
 add_dependencies(test_driver davsim_runtime)
 
+davsim_test(lesson davsim_lesson nlohmann_json::nlohmann_json)
+add_dependencies(test_lesson davsim)
+file(GLOB lessons CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/kernels/lessons
+     ${PROJECT_SOURCE_DIR}/kernels/lessons/*/lesson.yaml)
+list(TRANSFORM lessons REPLACE "/lesson.yaml" "")
+foreach(lesson IN LISTS lessons)
+    add_test(NAME lesson-${lesson} COMMAND test_lesson [course])
+    set_tests_properties(lesson-${lesson} PROPERTIES LABELS course ENVIRONMENT DAVSIM_LESSON=${lesson} TIMEOUT 1200)
+endforeach()
+
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(bench ${bench_sources})
 target_link_libraries(bench PRIVATE davsim_base nlohmann_json::nlohmann_json test_paths hwy::hwy)

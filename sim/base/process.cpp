@@ -198,7 +198,7 @@ Outcome Process::wait() {
 
 Outcome run_process(const Command& command) { return Process(command).wait(); }
 
-std::vector<Outcome> run_processes(const std::vector<Command>& commands) {
+std::vector<Outcome> run_processes(const std::vector<Command>& commands, const std::function<void()>& on_end) {
     const size_t at_once = std::max(1U, std::thread::hardware_concurrency());
     std::vector<std::optional<Process>> processes(commands.size());
     std::vector<Outcome> outcomes;
@@ -210,6 +210,9 @@ std::vector<Outcome> run_processes(const std::vector<Command>& commands) {
             auto& oldest = processes[outcomes.size()];
             outcomes.push_back(oldest->wait());
             oldest.reset();
+            if (on_end) {
+                on_end();
+            }
         }
     }
     return outcomes;

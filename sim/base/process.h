@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -55,8 +56,8 @@ private:
 
 Outcome run_process(const Command& command);
 
-/// Runs as many at a time as there are processors.
-std::vector<Outcome> run_processes(const std::vector<Command>& commands);
+/// Runs as many at a time as there are processors, and calls `on_end` for each.
+std::vector<Outcome> run_processes(const std::vector<Command>& commands, const std::function<void()>& on_end = {});
 
 /// An executable file, by path or on PATH.
 std::optional<std::filesystem::path> find_program(const std::string& name);

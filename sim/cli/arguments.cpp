@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/lesson_command.h"
 #include "cli/logging.h"
 
 namespace davsim::cli {
@@ -47,6 +48,28 @@ void add_run_options(CLI::App& app, driver::RunOptions& options) {
         "--no-advice", [&options] { options.advice = false; }, "Do not look for what would be faster");
     app.add_flag_callback(
         "--no-auto-sync", [&options] { options.auto_sync = false; }, "As a build with --cce-auto-sync=off");
+}
+
+CLI::App& add_lesson_command(CLI::App& parent, LessonCommand& lesson) {
+    CLI::App& app = *parent.add_subcommand("lesson", "List the course's lessons, or run one");
+    CLI::Option* name = app.add_option("NAME", lesson.name, "A lesson's name or folder")->type_name("");
+    app.add_option("--hw", lesson.chip, "Another chip than the lesson's own")->type_name("NAME|FILE");
+    add_list(app, "--set", lesson.overrides, "KEY=VALUE", "Change one hardware key");
+    app.add_flag("--no-sweeps", lesson.skips_sweeps, "Run only the versions");
+    app.add_option("--json", lesson.json_file, "Write the results, the list or the grade as JSON")->type_name("FILE");
+    app.add_option("--html", lesson.html_file, "Write the results as a web page")->type_name("FILE");
+    CLI::Option* copy = app.add_option("--copy", lesson.copy_folder, "Write the exercise: starter, check and solution");
+    CLI::Option* check = app.add_option("--check", lesson.answer_file, "Grade an answer to the exercise");
+    copy->type_name("DIR")->needs(name)->excludes("--json", "--check");
+    check->type_name("FILE")->needs(name);
+    for (const char* of_a_run : {"--hw", "--set", "--no-sweeps", "--html"}) {
+        app.get_option(of_a_run)->needs(name)->excludes(copy)->excludes(check);
+    }
+    app.footer("Examples:\n"
+               "  davsim lesson\n"
+               "  davsim lesson double-buffer --hw ascend910b1 --html lesson.html\n"
+               "  davsim lesson double-buffer --copy homework && homework/check");
+    return app;
 }
 
 } // namespace
@@ -102,6 +125,9 @@ int dispatch(int argc, char** argv) {
     validate_app.add_option("--json", validate.json_file, "Write the comparison as JSON")->type_name("FILE");
     validate_app.footer("Examples:\n  davsim validate\n  davsim validate --only '^copy' --set dram.latency=150ns");
 
+    LessonCommand lesson;
+    const CLI::App& lesson_app = add_lesson_command(app, lesson);
+
     const std::span arguments(argv, argc);
     const auto separator = std::ranges::find(arguments, std::string_view("--"));
     run.run.program_arguments.assign(std::min(separator + 1, arguments.end()), arguments.end());
@@ -122,6 +148,9 @@ int dispatch(int argc, char** argv) {
     }
     if (hardware_app) {
         return hardware_command(hardware);
+    }
+    if (lesson_app) {
+        return lesson_command(lesson);
     }
     if (validate_app) {
         return validate_command(validate);

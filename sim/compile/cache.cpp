@@ -52,11 +52,14 @@ std::string manifest_of(const Program& program, const Dependencies& dependencies
     for (const auto& [path, stamp] : dependencies.stamps) {
         out << "depends " << std::quoted(path) << ' ' << stamp << '\n';
     }
+    if (!dependencies.soc.empty()) {
+        out << "soc " << std::quoted(dependencies.soc) << '\n';
+    }
     out << "end \"\"\n";
     return out.str();
 }
 
-std::optional<Program> read_if_current(const fs::path& dir) {
+std::optional<Program> read_if_current(const fs::path& dir, const std::string& soc) {
     std::ifstream in(dir / manifest_name);
     std::array<std::string, 3> files;
     for (std::string& file : files) {
@@ -78,6 +81,8 @@ std::optional<Program> read_if_current(const fs::path& dir) {
             program.user_files.push_back(name);
         } else if (record == "depends") {
             in >> dependencies.stamps[name];
+        } else if (record == "soc" && name != soc) {
+            return std::nullopt;
         } else if (record == "end" && dependencies.are_unchanged()) {
             return program;
         }
@@ -116,14 +121,14 @@ Cache::Cache(const fs::path& root, uint64_t limit_bytes)
     }
 }
 
-std::optional<Program> Cache::find(const std::string& key) const {
+std::optional<Program> Cache::find(const std::string& key, const std::string& soc) const {
     const std::string prefix = prefix_for(key);
     for (const fs::path& dir : children_of(dir_)) {
         if (!dir.filename().string().starts_with(prefix)) {
             continue;
         }
         Descriptor lease = lock_directory(dir, LOCK_SH);
-        if (auto program = lease ? read_if_current(dir) : std::nullopt) {
+        if (auto program = lease ? read_if_current(dir, soc) : std::nullopt) {
             ::futimens(lease.number(), nullptr);
             program->lease = std::move(lease);
             return program;

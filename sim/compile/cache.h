@@ -22,7 +22,7 @@ public:
     explicit Cache(const std::filesystem::path& root, uint64_t limit_bytes = 256 * MiB);
 
     /// A program that was stored under `key` and whose dependencies are as they were.
-    std::optional<Program> find(const std::string& key) const;
+    std::optional<Program> find(const std::string& key, const std::string& soc = "") const;
 
     /// A directory to build in. It goes again unless it is stored.
     struct Draft {

@@ -16,6 +16,8 @@ std::string status_stamp(const std::filesystem::path& path);
 struct Dependencies {
     /// By path.
     std::map<std::string, std::string> stamps;
+    /// The value of SOC_VERSION if the program may hold it. Otherwise one build serves every chip.
+    std::string soc;
 
     /// Adds the files that `unit` read, and each place where a new file would be found in place of one of them.
     /// A file that was changed after `started` counts as changed for ever.

@@ -34,7 +34,7 @@ std::string processor_features() {
     return line;
 }
 
-/// Everything that a program depends on, bar the files that the preprocessor reads.
+/// Everything that a program depends on, bar the chip and the files that the preprocessor reads.
 std::string cache_key(const BuildOptions& options, const fs::path& compiler) {
     std::string key;
     const auto add = [&](const std::string& part) { key.append(part).push_back('\0'); };
@@ -60,7 +60,7 @@ std::string cache_key(const BuildOptions& options, const fs::path& compiler) {
     if (std::ranges::any_of(options.sources, is_relative) || std::ranges::any_of(options.include_dirs, is_relative)) {
         add(fs::current_path());
     }
-    add(fmt::format("{} {} {} {}", options.soc, options.for_debugger, options.optimise_host, processor_features()));
+    add(fmt::format("{} {} {}", options.for_debugger, options.optimise_host, processor_features()));
     return key;
 }
 
@@ -134,6 +134,9 @@ private:
     }
 
     std::shared_ptr<const Unit> read_unit(std::string text) {
+        if (text.find('"' + options_.soc) != std::string::npos) {
+            dependencies_.soc = options_.soc;
+        }
         auto unit = std::make_shared<const Unit>(std::move(text), header_dir().string());
         std::vector<std::string> search_dirs = options_.include_dirs;
         search_dirs.insert(search_dirs.end(), {header_dir(), "/usr/local/include"});
@@ -279,7 +282,7 @@ Program build_program(const BuildOptions& options) {
     const fs::path compiler = find_compiler(options.compiler);
     const std::string key = cache_key(options, compiler);
     const Cache cache(default_cache_dir());
-    if (auto cached = cache.find(key)) {
+    if (auto cached = cache.find(key, options.soc)) {
         return std::move(*cached);
     }
     if (options.on_compile) {

@@ -132,6 +132,7 @@ TEST_CASE("the cache notices whatever changes the program, and nothing else") {
     BuildOptions options{
         .sources = {scratch.write("src/k.cpp", "#include \"n.h\"\n#if __has_include(\"o.h\")\n#endif")},
         .include_dirs = {"first", "second"},
+        .soc = "One",
         .on_compile = [&] { ++compilations; }};
     const auto compiles = [&] {
         compilations = 0;
@@ -151,6 +152,12 @@ TEST_CASE("the cache notices whatever changes the program, and nothing else") {
         CHECK(compiles() == 1);
     }
     options.defines = {"N=1"};
+    CHECK(compiles() == 1);
+    options.soc = "Another";
+    CHECK(compiles() == 0);
+    scratch.write("src/n.h", "const char* chip = SOC_VERSION;");
+    CHECK(compiles() == 1);
+    options.soc = "Third";
     CHECK(compiles() == 1);
     options.compiler = "./compiler";
     for (const char* script : {"#!/bin/sh\nexec c++ \"$@\"", "#!/bin/sh\nexec c++ -DNEW \"$@\""}) {

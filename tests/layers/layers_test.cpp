@@ -29,7 +29,8 @@ const std::map<std::string, std::set<std::string>> may_use{
     {"report", {"results"}},
     {"driver", {"isa", "config", "results", "link", "compile", "check", "timing", "analysis"}},
     {"validate", {"config", "report"}},
-    {"cli", {"config", "results", "driver", "report", "validate"}},
+    {"lesson", {"config", "report"}},
+    {"cli", {"config", "results", "driver", "report", "validate", "lesson"}},
 };
 
 fs::path sim_dir() { return davsim::test::source_dir() / "sim"; }

@@ -1,0 +1,89 @@
+#include "cli/lesson_command.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "lesson/output.h"
+#include "report/page.h"
+
+namespace davsim::cli {
+namespace {
+
+void check_lesson_outputs(const LessonCommand& command) {
+    for (const std::string& file : {command.json_file, command.html_file}) {
+        for (const std::string& input : {command.chip, command.answer_file.value_or("")}) {
+            if (std::error_code error; std::filesystem::equivalent(file, input, error)) {
+                throw InputError(fmt::format("cannot write {}: it is an input of this run", file));
+            }
+        }
+        if (!file.empty()) {
+            check_writable(file);
+        }
+    }
+}
+
+int list_lessons(const LessonCommand& command) {
+    const std::vector<lesson::Lesson> lessons = lesson::installed_lessons();
+    if (!command.json_file.empty()) {
+        write_file(command.json_file, lesson::list_json(lessons));
+    }
+    print(stdout, lesson::list_text(lessons, style_for(stdout)));
+    return Fine;
+}
+
+int grade_answer(const lesson::Lesson& chosen, const LessonCommand& command) {
+    Progress progress;
+    const lesson::Grading grading =
+        lesson::grade(chosen, *command.answer_file, [&](std::string_view activity) { progress.show(activity); });
+    progress.show("");
+    if (!command.json_file.empty()) {
+        write_file(command.json_file, lesson::grading_json(grading));
+    }
+    print(stdout, lesson::grading_text(grading, style_for(stdout)));
+    return grading.passed() ? Fine : ProgramIsWrong;
+}
+
+int show_lesson(const lesson::Lesson& chosen, const LessonCommand& command) {
+    Progress progress;
+    const lesson::Results results = lesson::run_lesson(
+        chosen, {command.chip, command.overrides, [&](std::string_view activity) { progress.show(activity); }},
+        !command.skips_sweeps);
+    progress.show("");
+    if (!command.json_file.empty()) {
+        write_file(command.json_file, lesson::results_json(results));
+    }
+    if (!command.html_file.empty()) {
+        write_file(command.html_file, report::page_text(chosen.title, "lesson", lesson::results_json(results)));
+    }
+    print(stdout, lesson::results_text(results, style_for(stdout)));
+    const std::vector<const lesson::Run*> faulty = results.faulty_runs();
+    for (const lesson::Run* run : faulty) {
+        print(stderr, report::printable(fmt::format("\ndavsim: {} failed:\n{}\n", run->label(), run->fault)));
+    }
+    return faulty.empty() ? Fine : ProgramIsWrong;
+}
+
+} // namespace
+
+int lesson_command(const LessonCommand& command) {
+    check_lesson_outputs(command);
+    if (command.name.empty()) {
+        return list_lessons(command);
+    }
+    const lesson::Lesson chosen = lesson::load_lesson(command.name);
+    if (command.copy_folder) {
+        if (command.copy_folder->empty()) {
+            throw InputError("--copy takes a folder");
+        }
+        lesson::copy_exercise(chosen, *command.copy_folder);
+        print(stdout, fmt::format("The exercise is in {}. Read README.md there, edit exercise.asc, and run ./check.\n",
+                                  report::printable(*command.copy_folder)));
+        return Fine;
+    }
+    return command.answer_file ? grade_answer(chosen, command) : show_lesson(chosen, command);
+}
+
+} // namespace davsim::cli
