@@ -4,6 +4,8 @@
 #include <cstring>
 #include <optional>
 
+#include <fmt/core.h>
+
 #include "ascendc/data_copy.h"
 #include "ascendc/debug.h"
 #include "ascendc/tiling.h"
@@ -79,6 +81,14 @@ void read_tiling(void* destination, const volatile void* source, uint64_t bytes)
 }
 
 void set_tiling_key(uint64_t key) { chosen_tiling_key = key; }
+
+void expect_tiling_key(uint64_t key, uint64_t compiled_for) {
+    const LibraryCall call;
+    if (key != compiled_for) {
+        const std::string what = fmt::format("the tiling key {} in a build for the key {}", key, compiled_for);
+        unsupported(what.c_str(), "leave out -D DAVSIM_TILING_KEY, or give it this key");
+    }
+}
 
 uint64_t tiling_key() {
     const LibraryCall call;

@@ -95,7 +95,8 @@ int dispatch(int argc, char** argv) {
     driver::RunOptions build;
     CLI::App& build_app = *app.add_subcommand("build", "Compile only");
     add_build_options(build_app, build);
-    build_app.footer("Example:\n  davsim build kernel.cpp --cxx clang++");
+    build_app.footer("Examples:\n  davsim build kernel.cpp --cxx clang++\n"
+                     "  davsim build AddCustom/ -D DTYPE_X=float");
 
     std::vector<std::string> reports;
     CLI::App& compare_app = *app.add_subcommand("compare", "Set the reports of several versions side by side");

@@ -28,9 +28,12 @@ std::vector<Operator> find_operators(const std::filesystem::path& path);
 Operator find_operator(const std::filesystem::path& path, const std::string& name = "");
 
 /// Completes `options` to build the kernel, which becomes the only source: the tiling structs of the host's
-/// definitions (in `prelude`), the headers that it shares with other operators (in `headers`), the workspace's place,
+/// definitions (in `prelude`), the headers that it shares with other operators (in `headers`),
 /// and `half` for each DTYPE_* that `options.defines` lacks. Put a Plan's defines there first.
 BuildOptions kernel_build(const Operator& op, BuildOptions options);
+
+/// Only the last of these, for kernels outside a project. Sources with a `main` get none.
+std::vector<std::string> defines_with_default_types(BuildOptions options);
 
 /// Completes `options` to build the host code as a program that answers a Request. It takes the sources that define
 /// the operator, infer its shapes and tile it, wherever the project keeps them, and leaves out those for frameworks.

@@ -11,20 +11,11 @@
 #include "driver/collector.h"
 #include "driver/inputs.h"
 #include "driver/line_table.h"
+#include "driver/operator_host.h"
 #include "driver/running_program.h"
 
 namespace davsim::driver {
 namespace {
-
-link::Machine machine_of(const config::Hardware& hardware) {
-    return {.soc = hardware.soc,
-            .cube_cores = hardware.cores.count,
-            .vector_cores = hardware.cores.count * hardware.cores.vectors_per_cube,
-            .memory_bytes = hardware.memory_bytes,
-            .l2_bytes = hardware.l2.size_bytes,
-            .queue_depth = hardware.sync.queue_depth,
-            .has_simt = hardware.has_simt()};
-}
 
 /// Puts the user's lines to what a program says, and hands it to the collector.
 class Listener {
@@ -176,7 +167,15 @@ results::Run run(const RunOptions& options) {
 }
 
 void build(const RunOptions& options) {
-    compile_inputs(options, config::load_hardware(options.hardware, options.overrides));
+    const config::Hardware hardware = config::load_hardware(options.hardware, options.overrides);
+    if (options.inputs.size() == 1 && compile::is_operator_path(options.inputs.front())) {
+        build_operators(options.inputs.front(), hardware, options);
+        return;
+    }
+    RunOptions with_types = options;
+    with_types.defines = compile::defines_with_default_types(
+        {.sources = options.inputs, .defines = options.defines, .include_dirs = options.include_dirs});
+    compile_inputs(with_types, hardware);
 }
 
 } // namespace davsim::driver

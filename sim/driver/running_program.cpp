@@ -20,6 +20,16 @@ constexpr std::chrono::duration<double> grace(2.0);
 
 } // namespace
 
+link::Machine machine_of(const config::Hardware& hardware) {
+    return {.soc = hardware.soc,
+            .cube_cores = hardware.cores.count,
+            .vector_cores = hardware.cores.count * hardware.cores.vectors_per_cube,
+            .memory_bytes = hardware.memory_bytes,
+            .l2_bytes = hardware.l2.size_bytes,
+            .queue_depth = hardware.sync.queue_depth,
+            .has_simt = hardware.has_simt()};
+}
+
 RunningProgram::RunningProgram(const compile::Program& program, const link::Machine& machine, const RunOptions& options)
     : timeout_seconds_(options.gdb ? 0 : options.timeout_seconds) {
     std::array<int, 2> ends{};

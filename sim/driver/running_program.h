@@ -7,10 +7,13 @@
 
 #include "base/process.h"
 #include "compile/program.h"
+#include "config/hardware.h"
 #include "driver/run.h"
 #include "link/messages.h"
 
 namespace davsim::driver {
+
+link::Machine machine_of(const config::Hardware& hardware);
 
 class RunningProgram {
 public:

@@ -13,11 +13,20 @@ DAVSIM_EXPORT void read_tiling(void* destination, const volatile void* source, u
 /// For the host. The key holds for every later launch.
 DAVSIM_EXPORT void set_tiling_key(uint64_t key);
 DAVSIM_EXPORT uint64_t tiling_key();
+/// Stops the program if the host asks for another key than the kernels were compiled for.
+DAVSIM_EXPORT void expect_tiling_key(uint64_t key, uint64_t compiled_for);
 
 } // namespace davsim::ascendc
 
-/// A build that generates the tiling struct declares this alias ahead of the kernel instead.
+/// For a struct that the host defines, the build names it ahead of the kernel instead. DAVSIM_KERNEL_TYPE is the kind
+/// that goes with a template's arguments.
+#ifdef DAVSIM_KERNEL_TYPE
+#define REGISTER_TILING_DEFAULT(...)                                                                                   \
+    ::davsim::language::declare<::davsim::language::KeyedTaskType, ::davsim::language::kind_of(DAVSIM_KERNEL_TYPE)>(); \
+    using DavsimTilingData [[maybe_unused]] = __VA_ARGS__
+#else
 #define REGISTER_TILING_DEFAULT(...) using DavsimTilingData [[maybe_unused]] = __VA_ARGS__
+#endif
 /// These tell the vendor's build how much to allocate and what to compile. GET_TILING_DATA_WITH_STRUCT names the type.
 #define REGISTER_TILING_FOR_TILINGKEY(expression, ...) static_assert(sizeof(__VA_ARGS__) != 0)
 #define REGISTER_NONE_TILING static_assert(true)
@@ -37,7 +46,13 @@ DAVSIM_EXPORT uint64_t tiling_key();
 #define COPY_TILING_WITH_ARRAY(Element, count, pointer, name)                                                          \
     COPY_TILING_WITH_STRUCT(::std::remove_cv_t<Element[count]>, pointer, name)
 
+// An operator's kernel is compiled for one key, so its other branches have no say in its kind and cost no time.
+#ifdef DAVSIM_KEY_IS_FIXED
+#define TILING_KEY_VAR DAVSIM_TILING_KEY
+#define ICPU_SET_TILING_KEY(key) ::davsim::ascendc::expect_tiling_key(key, DAVSIM_TILING_KEY)
+#else
 #define TILING_KEY_VAR (::davsim::ascendc::tiling_key())
+#define ICPU_SET_TILING_KEY(key) ::davsim::ascendc::set_tiling_key(key)
+#endif
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == static_cast<uint64_t>(key))
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
-#define ICPU_SET_TILING_KEY(key) ::davsim::ascendc::set_tiling_key(key)

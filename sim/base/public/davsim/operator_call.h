@@ -49,7 +49,7 @@ struct Tensor {
 
 constexpr uint64_t value_limit_bytes = 1 << 20;
 
-/// In any order. An optional port that is left out is absent; a required output that is left out is inferred.
+/// In any order. An optional input that is left out is absent, and an output that is left out is inferred.
 struct Call {
     std::vector<Tensor> inputs;
     std::vector<Tensor> outputs;
@@ -86,7 +86,7 @@ struct Plan {
     uint64_t workspace_bytes = 0; ///< With the system's part, where the tiling function counts it
     uint64_t output_shapes_bytes = 0;
 
-    /// NAME=VALUE for the kernel's build: DTYPE_*, ORIG_DTYPE_*, FORMAT_* and the key.
+    /// NAME=VALUE for the kernel's build: DTYPE_*, ORIG_DTYPE_*, FORMAT_*, the key and the workspace's place.
     std::vector<std::string> defines;
     std::vector<std::string> template_arguments; ///< Of the entry, as C++
     /// What the tiling asked about the chip. The program that launches the kernel passes it to `ask_chip`.

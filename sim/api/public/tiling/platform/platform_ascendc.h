@@ -6,7 +6,7 @@
 #include "davsim/intrinsics/core.h"
 
 namespace fe {
-/// The framework's handle to the chip. There is one chip here, so nothing looks inside.
+/// The framework's handle to the chip. There is one chip here, so any handle will do.
 class PlatFormInfos;
 } // namespace fe
 

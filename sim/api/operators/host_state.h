@@ -1,0 +1,34 @@
+// What an operator's host code has registered, asked and logged.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "register/op_def_registry.h"
+
+namespace davsim::operators {
+
+struct Registered {
+    std::string name;
+    ops::OpDef (*define)(const char* name) = nullptr;
+    std::map<std::string, ops::OpAICoreConfig (*)()> configs; ///< By chip
+    Functions functions;
+};
+
+struct TemplateChoice {
+    std::vector<std::string> arguments;
+    std::optional<uint64_t> kernel_type;
+};
+
+struct HostState {
+    std::map<std::string, Registered> operators;         ///< By plain name
+    std::map<uint64_t, TemplateChoice> template_choices; ///< By key
+    std::vector<std::string> errors;
+    size_t largest_tiling_bytes = 0;
+};
+
+HostState& host_state();
+
+} // namespace davsim::operators

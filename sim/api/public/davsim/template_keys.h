@@ -1,0 +1,40 @@
+// What the ASCENDC_TPL_* macros become in an operator's host code.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "davsim/intrinsics/core.h"
+
+namespace davsim::operators {
+
+struct TemplateParameter {
+    enum Kind : uint8_t {
+        Number,
+        Type,   ///< A ge::DataType to the host, and a type to the kernel
+        Listed, ///< The values start with their mode. The key holds the argument's place among them.
+        KernelType
+    };
+    Kind kind = Number;
+    std::string name;
+    unsigned bits = 0;
+    std::vector<uint64_t> values;
+};
+using TemplateParameters = std::vector<TemplateParameter>;
+
+constexpr uint64_t any_template_value = UINT64_MAX;
+constexpr uint64_t invalid_template_key = UINT64_MAX;
+
+/// Invalid, with the cause in the log, unless one of the selections allows the arguments.
+DAVSIM_EXPORT uint64_t template_key(const TemplateParameters& declared,
+                                    const std::vector<TemplateParameters>& selections,
+                                    const std::vector<uint64_t>& arguments);
+
+template <typename... Arguments>
+uint64_t template_key_of(const TemplateParameters& declared, const std::vector<TemplateParameters>& selections,
+                         Arguments... arguments) {
+    return template_key(declared, selections, {static_cast<uint64_t>(arguments)...});
+}
+
+} // namespace davsim::operators
