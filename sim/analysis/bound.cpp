@@ -26,16 +26,6 @@ std::string percent(double share) { return fmt::format("{:.0f} %", 100 * share);
 
 bool computes(Pipe pipe) { return pipe == Pipe::Vector || pipe == Pipe::Cube; }
 
-std::string unit_name(Pipe pipe) {
-    switch (pipe) {
-    case Pipe::Scalar: return "the scalar unit";
-    case Pipe::Vector: return "the Vector unit";
-    case Pipe::Cube: return "the Cube";
-    case Pipe::Fixpipe: return "FixPipe";
-    default: return std::string(name_of(pipe));
-    }
-}
-
 template <typename Filter>
 BusyPipe busiest_pipe(const results::LaunchFigures& figures, Filter wanted) {
     BusyPipe busiest;
@@ -135,6 +125,16 @@ Bound find_bound(const config::Hardware& hardware, const Work& work, const timin
 }
 
 } // namespace
+
+std::string unit_name(Pipe pipe) {
+    switch (pipe) {
+    case Pipe::Scalar: return "the scalar unit";
+    case Pipe::Vector: return "the Vector unit";
+    case Pipe::Cube: return "the Cube";
+    case Pipe::Fixpipe: return "FixPipe";
+    default: return std::string(name_of(pipe));
+    }
+}
 
 Bound bound_of(const config::Hardware& hardware, const Work& work, const timing::LaunchTiming& timing,
                const results::LaunchFigures& figures) {

@@ -14,6 +14,9 @@ struct Bound {
     std::string reason;
 };
 
+/// Within a sentence: "the Vector unit", "MTE2".
+std::string unit_name(Pipe pipe);
+
 /// `figures` must be complete but for the bound.
 Bound bound_of(const config::Hardware& hardware, const Work& work, const timing::LaunchTiming& timing,
                const results::LaunchFigures& figures);

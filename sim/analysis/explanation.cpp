@@ -111,16 +111,6 @@ Use busiest_arithmetic(const TimedLaunch& timed) {
     return busiest;
 }
 
-/// What the tensors would take from DRAM if each byte that is asked for came once.
-uint64_t first_read_bytes(const TimedLaunch& timed) {
-    uint64_t bytes = 0;
-    for (size_t index = 0; index < timed.timing.allocations.size(); ++index) {
-        const timing::MemoryTraffic& traffic = timed.timing.allocations[index];
-        bytes += std::min({traffic.read_bytes, traffic.dram_read_bytes, timed.launch.allocations[index].bytes});
-    }
-    return bytes;
-}
-
 results::Grade graded(const char* figure, double value, double excellent_above, double poor_below) {
     return {figure, value, value > excellent_above ? "excellent" : value < poor_below ? "needs work" : "fair"};
 }
@@ -195,6 +185,15 @@ std::string limit_of(const TimedLaunch& timed) {
 }
 
 } // namespace
+
+uint64_t first_read_bytes(const TimedLaunch& timed) {
+    uint64_t bytes = 0;
+    for (size_t index = 0; index < timed.timing.allocations.size(); ++index) {
+        const timing::MemoryTraffic& traffic = timed.timing.allocations[index];
+        bytes += std::min({traffic.read_bytes, traffic.dram_read_bytes, timed.launch.allocations[index].bytes});
+    }
+    return bytes;
+}
 
 std::string tensor_name(const isa::Launch& launch, size_t allocation) {
     const std::string& name = launch.allocations[allocation].name;

@@ -1,8 +1,10 @@
 #include "analysis/simulation.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
+#include "analysis/advice/adviser.h"
 #include "analysis/critical_path.h"
 #include "analysis/explanation.h"
 #include "analysis/figures.h"
@@ -18,6 +20,7 @@ struct Simulation::State {
     SimulationOptions options;
     HostAccount host;
     ScheduleBudget schedule_budget{};
+    Adviser adviser{};
 };
 
 Simulation::Simulation(const config::Hardware& hardware, SimulationOptions options)
@@ -35,20 +38,25 @@ results::LaunchFigures Simulation::launch(const isa::Launch& launch) {
     if (options.cold) {
         state_->chip.empty_l2();
     }
-    const uint64_t passes = uint64_t{options.warmup} + 1;
-    const timing::Pass counted{.observed = options.advice || options.schedules,
-                               .schedule =
-                                   options.schedules ? state_->schedule_budget.limits() : timing::ScheduleLimits{}};
-    timing::LaunchTiming timing;
-    for (uint64_t pass = 0; pass < passes; ++pass) {
-        const timing::Progress progress = [&](double done) {
-            if (options.progress) {
-                options.progress((static_cast<double>(pass) + done) / static_cast<double>(passes));
-            }
-        };
-        progress(0);
-        timing = state_->chip.run(launch, progress, pass + 1 == passes ? counted : timing::Pass{});
+    // For progress, all trials of advice count as one pass.
+    const bool tries_changes = options.advice && state_->adviser.wants_trials(launch);
+    const double passes = static_cast<double>(options.warmup) + (tries_changes ? 2 : 1);
+    uint64_t passes_done = 0;
+    const timing::Progress progress = [&](double done) {
+        if (options.progress) {
+            options.progress((static_cast<double>(passes_done) + done) / passes);
+        }
+    };
+    for (progress(0); passes_done < options.warmup; ++passes_done, progress(0)) {
+        state_->chip.run(launch, progress);
     }
+    const std::optional<timing::Chip> before = tries_changes ? std::optional(state_->chip) : std::nullopt;
+    const timing::LaunchTiming timing =
+        state_->chip.run(launch, progress,
+                         {.observed = options.advice || options.schedules,
+                          .schedule = options.schedules ? state_->schedule_budget.limits() : timing::ScheduleLimits{}});
+    ++passes_done;
+
     const config::Hardware& hardware = state_->chip.hardware();
     const Work work = work_of(hardware, launch);
     results::LaunchFigures figures = figures_of(hardware, launch, work, timing);
@@ -60,6 +68,9 @@ results::LaunchFigures Simulation::launch(const isa::Launch& launch) {
     if (timing.observation && options.schedules) {
         figures.schedule = std::make_shared<results::Schedule>(schedule_of(timed));
         state_->schedule_budget.spend(*figures.schedule);
+    }
+    if (timing.observation && options.advice && figures.explanation.at_limit.empty()) {
+        figures.explanation.advice = state_->adviser.advise(timed, before ? &*before : nullptr, progress);
     }
     figures.start_us = state_->host.add({{.stream = launch.host_stream}, figures.time_us / 1e6}).time.begin * 1e6;
     return figures;

@@ -24,9 +24,11 @@ struct TimedLaunch {
         return hardware.cores.count * (kind == CoreKind::Vector ? hardware.cores.vectors_per_cube : 1);
     }
 
+    SourceLocation source_at(uint32_t site) const {
+        return site < launch.sites.size() ? launch.sites[site] : SourceLocation{};
+    }
     SourceLocation source_of(uint32_t shape) const {
-        const bool is_known = shape != timing::no_shape && launch.shapes[shape].site < launch.sites.size();
-        return is_known ? launch.sites[launch.shapes[shape].site] : SourceLocation{};
+        return shape == timing::no_shape ? SourceLocation{} : source_at(launch.shapes[shape].site);
     }
 };
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "davsim/machine.h"
+#include "isa/instruction.h"
 #include "timing/ticks.h"
 
 namespace davsim::timing {
@@ -45,6 +45,7 @@ struct ShapeTiming {
     std::array<Tick, 2> pipe_busy{};   ///< Likewise. Time that two instructions share counts for the first.
     Tick waited = 0;                   ///< For a flag, a barrier or another core
     Tick bank_conflicts = 0;
+    isa::Addresses conflicting{}; ///< Of one instruction that had some
 };
 
 /// A pipe of a core; the core as in `LaunchTiming::cores`.

@@ -178,6 +178,7 @@ void Observer::worked(const Subject& subject, Tick conflicts, Tick until, Tick e
     }
     pipe.free = extend(pipe.free, until - conflicts, track, shape, Cause::Work, entry);
     if (conflicts != 0) {
+        seen_.shapes[shape].conflicting = subject.instruction->addresses;
         pipe.free = extend(pipe.free, until, track, shape, Cause::BankConflict, entry);
     }
     pipe.last_end = end == until ? pipe.free : extend(pipe.free, end, track, shape, Cause::Latency, entry);
