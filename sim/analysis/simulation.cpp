@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/advice/adviser.h"
+#include "analysis/counters.h"
 #include "analysis/critical_path.h"
 #include "analysis/explanation.h"
 #include "analysis/figures.h"
@@ -54,7 +55,8 @@ results::LaunchFigures Simulation::launch(const isa::Launch& launch) {
     const timing::LaunchTiming timing =
         state_->chip.run(launch, progress,
                          {.observed = options.advice || options.schedules,
-                          .schedule = options.schedules ? state_->schedule_budget.limits() : timing::ScheduleLimits{}});
+                          .schedule = options.schedules ? state_->schedule_budget.limits() : timing::ScheduleLimits{},
+                          .counts_blocks = options.counters});
     ++passes_done;
 
     const config::Hardware& hardware = state_->chip.hardware();
@@ -71,6 +73,9 @@ results::LaunchFigures Simulation::launch(const isa::Launch& launch) {
     }
     if (timing.observation && options.advice && figures.explanation.at_limit.empty()) {
         figures.explanation.advice = state_->adviser.advise(timed, before ? &*before : nullptr, progress);
+    }
+    if (options.counters) {
+        figures.counters = std::make_shared<results::Counters>(counters_of(timed));
     }
     figures.start_us = state_->host.add({{.stream = launch.host_stream}, figures.time_us / 1e6}).time.begin * 1e6;
     return figures;

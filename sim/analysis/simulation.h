@@ -16,6 +16,7 @@ struct SimulationOptions {
     unsigned warmup = 0;    ///< Time each launch this often before the time that counts
     bool advice = false;    ///< Find the critical path, and try what would shorten it
     bool schedules = false; ///< Keep when each instruction ran
+    bool counters = false;  ///< Keep what each block did on each core
     /// Called often during a long launch with the fraction of it that is done. To stop, throw: the exception leaves
     /// `Simulation::launch` unchanged.
     std::function<void(double)> progress = nullptr;

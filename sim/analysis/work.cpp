@@ -8,14 +8,6 @@
 namespace davsim::analysis {
 namespace {
 
-uint64_t flops_of(const isa::Shape& shape) {
-    switch (shape.opcode) {
-    case isa::Opcode::Vector: return shape.vector.elements * shape.vector.flops_per_element;
-    case isa::Opcode::Mmad: return uint64_t{2} * shape.mmad.m * shape.mmad.n * shape.mmad.k;
-    default: return 0;
-    }
-}
-
 void add_arithmetic(const config::Hardware& hardware, const isa::Shape& shape, uint64_t count, Arithmetic& arithmetic) {
     const double useful = timing::useful_cycles(hardware, shape);
     const double at_peak = shape.opcode == isa::Opcode::Mmad
@@ -42,6 +34,14 @@ void add_transfers(const config::Hardware& hardware, const isa::Shape& shape, ui
 }
 
 } // namespace
+
+uint64_t flops_of(const isa::Shape& shape) {
+    switch (shape.opcode) {
+    case isa::Opcode::Vector: return shape.vector.elements * shape.vector.flops_per_element;
+    case isa::Opcode::Mmad: return uint64_t{2} * shape.mmad.m * shape.mmad.n * shape.mmad.k;
+    default: return 0;
+    }
+}
 
 Work work_of(const config::Hardware& hardware, const isa::Launch& launch) {
     Work work;

@@ -37,6 +37,8 @@ struct Work {
     std::vector<uint64_t> shape_counts;
 };
 
+uint64_t flops_of(const isa::Shape& shape);
+
 Work work_of(const config::Hardware& hardware, const isa::Launch& launch);
 
 } // namespace davsim::analysis

@@ -86,9 +86,13 @@ int dispatch(int argc, char** argv) {
     CLI::App& run_app = *app.add_subcommand("run", "Compile a program, run it, and time its kernels");
     add_run_options(run_app, run.run);
     run_app.add_option("--json", run.json_file, "Write the report as JSON")->type_name("FILE");
+    run_app.add_option("--html", run.html_file, "Write the report as a web page, with a timeline")->type_name("FILE");
+    run_app.add_option("--perfetto", run.perfetto_file, "Write a trace for ui.perfetto.dev")->type_name("FILE");
+    run_app.add_option("--msprof", run.msprof_dir, "Write the CSV files of `msprof op`")->type_name("DIR");
     run_app.add_flag("--gdb", run.run.gdb, "Run the program in gdb")->excludes("--timing-only");
     run_app.footer("Examples:\n"
                    "  davsim run add.asc\n"
+                   "  davsim run add.asc --html report.html\n"
                    "  davsim run add.asc -D BUFFERS=1 --set l2.size=96MiB --json report.json\n"
                    "  davsim run kernel.cpp main.cpp -- arguments for main");
 

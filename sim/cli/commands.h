@@ -13,6 +13,9 @@ enum ExitStatus { Fine = 0, ProgramIsWrong = 1, InputRefused = 2, InternalFault 
 struct RunCommand {
     driver::RunOptions run;
     std::string json_file;
+    std::string html_file;
+    std::string perfetto_file;
+    std::string msprof_dir;
 };
 
 struct HardwareCommand {

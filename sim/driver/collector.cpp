@@ -16,6 +16,7 @@ Collector::Collector(const config::Hardware& hardware, const RunOptions& options
                              .warmup = options.warmup,
                              .advice = options.advice,
                              .schedules = options.schedules,
+                             .counters = options.counters,
                              .progress = [this](double done) {
                                  keep_time_limit_();
                                  options_.announce(fmt::format("timing {}: {:.0f} %", kernel_, 100 * done));

@@ -32,6 +32,7 @@ struct RunOptions {
     bool timing_only = false;
     bool advice = true;      ///< Find the critical path, and try what would shorten it
     bool schedules = false;  ///< Keep when each instruction ran, for timelines
+    bool counters = false;   ///< Keep what each block did on each core, for the profiler's tables
     std::string record_file; ///< Where to write the trace; empty for nowhere
     /// NAME=VALUE, for the parameters of a launch file
     std::vector<std::string> parameters;

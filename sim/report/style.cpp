@@ -42,6 +42,9 @@ std::string percent_or_dash(const std::optional<double>& fraction) {
 }
 
 std::string speedup_text(double ratio) {
+    if (ratio < 0.1) {
+        return fmt::format("{:.2g}x", ratio);
+    }
     return fmt::format("{:.{}f}x", ratio, ratio < 9.995 ? 2 : ratio < 99.95 ? 1 : 0);
 }
 

@@ -33,6 +33,22 @@ void Activity::block_ran(Span span) {
     last_block_end_ = span.end;
 }
 
+CoreTotals Activity::totals(uint32_t core, const CacheOutcomes& l2) const {
+    using enum Stall;
+    CoreTotals totals{.core = core,
+                      .running = timing_.running,
+                      .bank_conflicts = timing_.bank_conflicts,
+                      .queue_full = queue_full_,
+                      .l2 = l2};
+    for (size_t pipe = 0; pipe < pipe_count; ++pipe) {
+        totals.busy[pipe] = timing_.pipes[pipe].busy;
+        for (const Stall reason : {Flag, Barrier, OtherCore, Dependency, UnitFlag}) {
+            totals.waiting[pipe] += timing_.pipes[pipe].stalls[index_of(reason)];
+        }
+    }
+    return totals;
+}
+
 void Activity::start_sample(Tick time) {
     timing_.sample.window.begin = time;
     sampling_ = true;

@@ -29,7 +29,9 @@ public:
         timing.idle_for_flags[index_of(flag_setter)] += reason == Stall::Flag ? idle : 0;
     }
     void bank_conflicts(Tick ticks) { timing_.bank_conflicts += ticks; }
+    void queue_full(Pipe pipe, Tick ticks) { queue_full_[index_of(pipe)] += ticks; }
     void block_ran(Span span);
+    CoreTotals totals(uint32_t core, const CacheOutcomes& l2) const;
 
     /// No span that was given so far ends after `time`.
     void start_sample(Tick time);
@@ -45,6 +47,7 @@ private:
 
     CoreTiming timing_;
     std::array<Tick, pipe_count> busy_until_{};
+    std::array<Tick, pipe_count> queue_full_{};
     std::vector<Span> unsettled_;
     size_t settle_at_ = 0;
     Tick any_busy_until_ = 0;

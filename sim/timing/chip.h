@@ -19,6 +19,7 @@ struct Pass {
     bool observed = false;   ///< It fills `LaunchTiming::observation`
     ScheduleLimits schedule; ///< Of an observed pass
     WhatIf what_if;
+    bool counts_blocks = false; ///< It fills `LaunchTiming::after_streams`
 };
 
 /// A copy has the same contents in its L2.

@@ -114,6 +114,9 @@ void Core::run_scalar() {
     if (drain_pipes()) {
         running_ = false;
         activity_.block_ran({block_start_, block_end()});
+        if (!shared_.after_streams.empty()) {
+            shared_.after_streams[stream_] = activity_.totals(id_, shared_.memory.outcomes_of(id_));
+        }
     }
 }
 
@@ -166,7 +169,9 @@ bool Core::enqueue(const Cost& cost, Issued issued) {
         scalar_waits_for_ = cost.pipe;
         return false;
     } else {
+        const Tick ready = state_of(Pipe::Scalar).free_at;
         wait_until(Pipe::Scalar, target.freed_slots.pop(), Stall::QueueFull);
+        activity_.queue_full(cost.pipe, state_of(Pipe::Scalar).free_at - ready);
     }
     issued.time = state_of(Pipe::Scalar).free_at;
     if (cost.unit_flag != isa::UnitFlag::Off) {

@@ -29,6 +29,7 @@ struct Shared {
     Milestones milestones;
     uint64_t instructions_issued = 0;
     Observer* observer = nullptr;
+    std::vector<CoreTotals> after_streams{}; ///< Empty unless the pass counts blocks
 };
 
 /// What the Cube and Vector code of a mixed block take turns at, on a chip with unified cores.

@@ -73,6 +73,7 @@ public:
             shared_.observer = &*observer_;
             shared_.memory.record_into(observer_->bandwidth());
         }
+        shared_.after_streams.resize(pass.counts_blocks ? launch.streams.size() : 0);
         cores_.reserve(seats * width_);
         for (uint32_t id = 0; id < seats * width_; ++id) {
             const uint32_t seat = id / width_;
@@ -101,6 +102,7 @@ public:
             timing.duration = std::max(timing.duration, core.block_end());
             timing.cores.push_back(core.finish());
         }
+        timing.after_streams = std::move(shared_.after_streams);
         if (observer_) {
             timing.observation = observer_->finish();
         }

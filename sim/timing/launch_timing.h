@@ -66,6 +66,23 @@ struct MemoryTraffic {
     Tick dram_busy = 0; ///< The mean over its channels
 };
 
+/// Bytes of L2: of reads, then of writes.
+struct CacheOutcomes {
+    std::array<uint64_t, 2> hit_bytes{};
+    std::array<uint64_t, 2> miss_bytes{};
+};
+
+/// A core's totals since the launch began, as they stood when it ended a block.
+struct CoreTotals {
+    uint32_t core = 0; ///< As in `LaunchTiming::cores`
+    Tick running = 0;
+    Tick bank_conflicts = 0;
+    std::array<Tick, pipe_count> busy{};
+    std::array<Tick, pipe_count> waiting{};    ///< For flags, barriers and other cores
+    std::array<Tick, pipe_count> queue_full{}; ///< The scalar unit's stalls, by the pipe that had no room
+    CacheOutcomes l2;
+};
+
 struct LaunchTiming {
     Tick duration = 0;
     Tick overhead = 0;             ///< Of dispatch, beyond `duration`
@@ -74,6 +91,7 @@ struct LaunchTiming {
     /// By `Launch::allocations`, without busy times. A write-back counts for the request that evicts the line.
     std::vector<MemoryTraffic> allocations;
     std::optional<Observation> observation;
+    std::vector<CoreTotals> after_streams; ///< By `Launch::streams`, if the pass counts blocks
 };
 
 } // namespace davsim::timing

@@ -19,7 +19,7 @@ MemorySystem::MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t
       bypass_request_bytes_(hardware.dram.bypass_request_bytes), recent_(std::bit_ceil(std::max(cores, 4U) * 256)),
       recent_shift_(64 - std::countr_zero(recent_.size())),
       host_latency_(ticks_of_seconds(hardware.host.latency_seconds, hardware.clock_hz)), allocations_(allocations),
-      traffic_(allocations.size() + 1) {
+      traffic_(allocations.size() + 1), outcomes_(cores) {
     host_link_.fill({Rate(hardware.host.bytes_per_second / hardware.clock_hz)});
     for (const isa::Allocation& allocation : allocations) {
         if (allocation.on_host) {
@@ -100,6 +100,8 @@ MemorySystem::Reply MemorySystem::serve(const Request& request, Tick now, Tick s
     const Cache::Outcome outcome = tags_.access(request.address, request.bytes, request.write);
     (request.write ? traffic.write_hit_bytes : traffic.read_hit_bytes) += outcome.hit_bytes;
     (request.write ? traffic.write_miss_bytes : traffic.read_miss_bytes) += outcome.miss_bytes;
+    outcomes_[request.core].hit_bytes[request.write ? 1 : 0] += outcome.hit_bytes;
+    outcomes_[request.core].miss_bytes[request.write ? 1 : 0] += outcome.miss_bytes;
 
     // A plain write allocates without a fetch. Any request waits until the line that it evicts is written back.
     const uint32_t fetched_bytes = request.atomic ? outcome.miss_bytes : outcome.fetched_bytes;

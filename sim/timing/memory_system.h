@@ -66,6 +66,7 @@ public:
     void record_into(BandwidthProfiles* profiles) { profiles_ = profiles; }
 
     MemoryTraffic traffic() const;
+    const CacheOutcomes& outcomes_of(uint32_t core) const { return outcomes_[core]; }
     std::vector<MemoryTraffic> traffic_by_allocation() const { return {traffic_.begin(), traffic_.end() - 1}; }
 
 private:
@@ -106,7 +107,8 @@ private:
     std::array<Server, 2> host_link_;          ///< Reads, then writes
     std::map<uint64_t, uint64_t> host_ranges_; ///< Each one's start, by its end
     AllocationMap allocations_;
-    std::vector<MemoryTraffic> traffic_; ///< By allocation, and then for what lies in none
+    std::vector<MemoryTraffic> traffic_;  ///< By allocation, and then for what lies in none
+    std::vector<CacheOutcomes> outcomes_; ///< By core
     BandwidthProfiles* profiles_ = nullptr;
 };
 

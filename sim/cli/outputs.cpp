@@ -1,0 +1,118 @@
+#include "cli/outputs.h"
+
+#include <set>
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "report/html.h"
+#include "report/json.h"
+#include "report/msprof.h"
+#include "report/perfetto.h"
+
+namespace davsim::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+void refuse_if_input(const fs::path& file, const driver::RunOptions& options) {
+    std::vector<std::string> inputs = options.inputs;
+    inputs.push_back(options.hardware);
+    for (const std::string& input : inputs) {
+        if (std::error_code error; fs::equivalent(file, input, error)) {
+            throw InputError(fmt::format("cannot write {}: it is an input of this run", file.string()));
+        }
+    }
+}
+
+/// Gives the files that will be written there. The directory is made after the run.
+std::vector<fs::path> check_msprof_dir(const fs::path& dir) {
+    std::error_code error;
+    const bool is_there = fs::exists(dir, error);
+    if (is_there && !fs::is_directory(dir, error)) {
+        throw InputError(fmt::format("cannot write into {}: it is not a directory", dir.string()));
+    }
+    std::vector<fs::path> files{dir};
+    for (const report::CsvFile& file : report::msprof_files()) {
+        files.push_back(dir / file.name);
+        if (is_there) {
+            check_writable(files.back());
+        }
+    }
+    if (!is_there) {
+        fs::path outermost = dir;
+        while (outermost.has_parent_path() && !fs::exists(outermost.parent_path(), error)) {
+            outermost = outermost.parent_path();
+        }
+        check_writable(outermost);
+    }
+    return files;
+}
+
+void write_tables(const fs::path& dir, const std::vector<report::CsvFile>& files) {
+    if (std::error_code error; !fs::create_directories(dir, error) && error) {
+        throw InputError(fmt::format("cannot make {}: {}", dir.string(), error.message()));
+    }
+    for (const auto& [name, text] : files) {
+        write_file(dir / name, text);
+    }
+}
+
+/// The profiler takes the first launch unless it is told otherwise, so that is where scripts look.
+void write_msprof(const fs::path& dir, const std::vector<results::LaunchFigures>& launches) {
+    const auto dir_of = [&](size_t index) { return dir / fmt::format("launch-{}", index + 1); };
+    write_tables(dir, launches.empty() ? report::msprof_files() : report::msprof_files(launches[0]));
+    size_t index = 1;
+    for (; index < launches.size(); ++index) {
+        write_tables(dir_of(index), report::msprof_files(launches[index]));
+    }
+    // The tables of an earlier run with more launches would pass for this one's.
+    for (std::error_code error; fs::is_directory(dir_of(index), error); ++index) {
+        for (const report::CsvFile& file : report::msprof_files()) {
+            fs::remove(dir_of(index) / file.name, error);
+        }
+        fs::remove(dir_of(index), error);
+    }
+}
+
+} // namespace
+
+void check_outputs(const RunCommand& command) {
+    std::vector<fs::path> files;
+    if (!command.msprof_dir.empty()) {
+        files = check_msprof_dir(command.msprof_dir);
+    }
+    for (const std::string& file : {command.json_file, command.html_file, command.perfetto_file}) {
+        if (!file.empty()) {
+            check_writable(files.emplace_back(file));
+        }
+    }
+    std::set<fs::path> seen;
+    for (const fs::path& file : files) {
+        std::error_code error;
+        if (!fs::is_directory(file, error)) {
+            refuse_if_input(file, command.run);
+        }
+        if (!fs::is_other(file, error) && !seen.insert(fs::weakly_canonical(fs::absolute(file), error)).second) {
+            throw InputError(fmt::format("cannot write {}: two outputs have that name", file.string()));
+        }
+    }
+}
+
+void write_outputs(const RunCommand& command, const results::Run& run) {
+    if (!command.json_file.empty()) {
+        write_file(command.json_file, report::json_text(run));
+    }
+    if (!command.html_file.empty()) {
+        write_file(command.html_file, report::html_text(run));
+    }
+    if (!command.perfetto_file.empty()) {
+        write_file(command.perfetto_file, report::perfetto_text(run));
+    }
+    if (!command.msprof_dir.empty()) {
+        write_msprof(command.msprof_dir, run.launches);
+    }
+}
+
+} // namespace davsim::cli

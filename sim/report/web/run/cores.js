@@ -1,0 +1,59 @@
+// What the pipes did with their time, and how evenly the cores shared the work.
+"use strict";
+
+/** @param {Launch} launch */
+function stallsCard(launch) {
+    const mostNamed = 2;
+    const idleShades = ["#c3cad6", "#d5dae3", "#e3e7ee"];
+    const rows = coreKinds(launch).flatMap(({key, name, cores}) => [
+        element("h3", {class: "across"}, `${name} cores`),
+        Object.entries(launch.pipes[key] ?? {}).filter(([, {busy_us: busy}]) => busy > 0).map(([pipe, figures]) => {
+            const reasons = (launch.stalls[key]?.[pipe] ?? []).map(({cause, time_us: value}, index) => ({
+                value, colour: idleShades[Math.min(index, idleShades.length - 1)],
+                note: `${cause} ${format.percent(value / cores.mean_us)}`}));
+            return [element("div", {class: "name"}, pipes[pipe].name),
+                element("div", {}, meter([{value: figures.busy_us, colour: pipes[pipe].colour,
+                    note: `busy for ${format.time(figures.busy_us)}`}, ...reasons], cores.mean_us),
+                element("div", {class: "note"}, reasons.slice(0, mostNamed).map(({note}) => note).join(", "))),
+                element("div", {class: "figure"}, `${format.percent(figures.utilization)} busy`)];
+        }).flat()]);
+    return card("Pipes and stalls", "Each pipe's share of its core's time at work, and why it stood idle for the rest.",
+        element("div", {class: "bars stalls"}, rows));
+}
+
+/** @type {(kind: ReturnType<typeof coreKinds>[0], longest: number, height: number) => Content} */
+function balanceChart({name, cores}, longest, height) {
+    const [left, right, top, bottom] = [58, 558, 8, height - 22];
+    const across = d3.scaleBand(d3.range(cores.available), [left, right]).paddingInner(cores.available > 128 ? 0 : 0.2);
+    const up = d3.scaleLinear([0, longest || 1], [bottom, top]);
+    const width = across.bandwidth();
+    /** @type {(core: number, us: number, fill: string) => SVGElement} */
+    const column = (core, us, fill) => shape("rect", {x: across(core), y: up(us), width, height: bottom - up(us), fill});
+    const [[busiest]] = Object.keys(cores.each[0]?.busy_us ?? {scalar: 0}).map((pipe) =>
+        [pipe, d3.sum(cores.each.map((core) => core.busy_us[pipe]))]).sort((a, b) => b[1] - a[1]);
+    const labelEvery = Math.ceil(cores.available / 8);
+    return [element("h3", {}, `${name} cores`, element("span", {class: "note"},
+        ` ${cores.used} of ${cores.available} in use; the mean is ${format.percent(cores.mean_us / cores.longest_us)}` +
+        " of the longest")),
+    shape("svg", {class: "chart", viewBox: `0 0 560 ${height}`, role: "img", "aria-label": `The time of each ${name} core`},
+        up.ticks(3).map((/** @type {number} */ tick) => [
+            shape("line", {class: "grid", x1: left, x2: right, y1: up(tick), y2: up(tick)}),
+            shape("text", {class: "tick", x: left - 6, y: up(tick) + 4, "text-anchor": "end"}, format.time(tick))]),
+        across.domain().map((/** @type {number} */ core) => [
+            shape("rect", {x: across(core), y: bottom, width, height: 2, fill: neutralColour}),
+            core % labelEvery === 0 &&
+                shape("text", {class: "tick", x: across(core) + width / 2, y: bottom + 17, "text-anchor": "middle"}, core)]),
+        cores.each.map(({core, running_us: running, busy_us: busy}) => shape("g",
+            tooltip.of(`${name} core ${core}: ${format.time(running)}`,
+                ...Object.entries(busy).map(([pipe, us]) => `${pipes[pipe].name} busy for ${format.time(us)}`)),
+            column(core, running, "#d5dae3"), column(core, busy[busiest], pipes[busiest].colour)))),
+    legend([{name: "running", colour: "#d5dae3"}, {name: `${pipes[busiest].name} busy`, colour: pipes[busiest].colour}])];
+}
+
+/** @param {Launch} launch */
+function balanceCard(launch) {
+    const kinds = coreKinds(launch);
+    const longest = Math.max(...kinds.map(({cores}) => cores.longest_us));
+    return card("Core balance", "The launch ends with its last core.",
+        ...kinds.map((kind) => balanceChart(kind, longest, kinds.length > 1 ? 150 : 180)));
+}

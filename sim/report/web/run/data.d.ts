@@ -1,0 +1,114 @@
+// What html.cpp and schedule_json.cpp write. The report's own fields are those of docs/json.md.
+
+interface Place { file: string; line: number; note?: string }
+interface CauseTime { cause: string; time_us: number }
+interface Traffic { bytes: number; utilization: number; bytes_per_second: number; peak_bytes_per_second: number }
+interface Advice { rule: string; message: string; fix: string; speedup: number; upper_bound: boolean; locations: Place[] }
+interface Finding { kind: string; severity: string; message: string; fix: string; count: number; locations: Place[] }
+interface LineTime extends Place { time_us: number; causes: CauseTime[]; instructions: number; busy_us: Record<string, number> }
+interface BufferPiece extends Place { offset_bytes: number; bytes: number; queue: number | null }
+
+interface Cores {
+    used: number;
+    available: number;
+    shortest_us: number;
+    mean_us: number;
+    longest_us: number;
+    each: { core: number; running_us: number; busy_us: Record<string, number> }[];
+}
+
+interface Tensor {
+    name: string;
+    size_bytes: number;
+    read_bytes: number;
+    write_bytes: number;
+    dram_read_bytes: number;
+    read_hit_rate: number | null;
+    write_hit_rate: number | null;
+}
+
+interface Launch {
+    kernel: string;
+    blocks: number;
+    instructions: number;
+    flops: number;
+    bound: string;
+    bound_reason: string;
+    time_us: number;
+    cycles: number;
+    overhead_us: number;
+    start_us: number;
+    cores: Record<string, Cores | null>;
+    pipes: Record<string, Record<string, { busy_us: number; utilization: number }> | null>;
+    overlap: number | null;
+    l2: Traffic & { read_hit_rate: number | null; write_hit_rate: number | null; hit_rate: number | null };
+    dram: Traffic & { read_bytes: number; write_bytes: number };
+    host_link: Traffic | null;
+    paths: Record<string, Traffic | undefined>;
+    buffers: Record<string, { used_bytes: number; size_bytes: number; pieces: BufferPiece[] }>;
+    tensors: Tensor[];
+    roofline: {
+        unit: string;
+        flops_per_second: number;
+        peak_flops_per_second: number;
+        flops_per_dram_byte: number | null;
+        flops_per_l2_byte: number | null;
+    } | null;
+    stalls: Record<string, Record<string, CauseTime[] | undefined> | null>;
+    critical_path: { causes: CauseTime[]; lines: LineTime[] } | null;
+    grades: { figure: string; value: number; grade: string }[];
+    at_limit: string | null;
+    advice: Advice[];
+}
+
+/** Times are whole cycles, and each list is flat. */
+interface PackedSchedule {
+    cycles_per_us: number;
+    duration: number;
+    left_out: number;
+    places: (Place & { name: string })[];
+    /** For each: its place, its bytes */
+    operations: number[];
+    tracks: {
+        core: string;
+        pipe: string;
+        /** For each: from the last one's end to its begin, its length, 2 × its operation + 1 if it is critical */
+        work: number[];
+        /** From here on there is only `busy` */
+        until: number | null;
+        /** For each equal slice of the launch, from "a" for idle to "z" for busy */
+        busy: string;
+    }[];
+    /** For each: the track that sets it, 2 × the step to the one that waits + 1 if it is critical, from the last set to this, its delay */
+    dependencies: number[];
+    /** For each stretch: its track, from the last one's end to its begin, its length */
+    critical_path: number[];
+    critical_until: number | null;
+    bandwidth: { name: string; peak: number; thousandths: number[] }[];
+}
+
+interface HostSpan extends Place { lane: number; name: string; stream: number; bytes: number; begin: number; end: number }
+interface SourceFile { file: string; text?: string; missing?: string }
+
+interface RunData {
+    /** With only the launches that the page shows */
+    report: {
+        hardware: { name: string; calibrated?: boolean };
+        program_status: number | null;
+        values_skipped: boolean;
+        total_us: number;
+        host: Record<string, number>;
+        bound: string | null;
+        launches: Launch[];
+        advice: Advice[];
+        findings: Finding[];
+    };
+    failed: boolean;
+    launch_count: number;
+    launch_numbers: number[];
+    schedules: (PackedSchedule | null)[];
+    host_span_count: number;
+    host_spans: HostSpan[];
+    sources: SourceFile[];
+    settings: string[][];
+}

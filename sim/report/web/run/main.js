@@ -1,0 +1,62 @@
+// The page of a run. It shows one launch at a time, at first the longest.
+"use strict";
+
+/** @param {RunData} data */
+function noticesOf({failed, report: {program_status: status, values_skipped: skipped, findings}}) {
+    const errors = findings.filter((finding) => finding.severity === "error").length;
+    const causes = [errors > 0 && `davsim found ${format.plural(errors, "error")}`,
+        status === null ? "the program did not end by itself" : status !== 0 && `the program ended with status ${status}`];
+    return [failed && element("p", {class: "notice bad"}, `This run failed: ${causes.filter(Boolean).join(", and ")}.`),
+        skipped && element("p", {class: "notice fair"}, "Values were skipped: the program's results mean nothing.")];
+}
+
+/** @type {(data: RunData, index: number, showLaunch: (index: number) => void) => HTMLElement} */
+function headerOf({report: {hardware, launches}, launch_numbers: numbers}, index, showLaunch) {
+    const launch = launches[index];
+    const chip = hardware.name + (hardware.calibrated === false ? " (not calibrated)" : "");
+    return element("header", {}, element("h1", {}, launch?.kernel ?? "No launch was timed"),
+        element("span", {class: "facts"}, `on ${chip}`,
+            launch && `: ${format.plural(launch.blocks, "block")}, ${format.plural(launch.instructions, "instruction")}, ` +
+                format.plural(launch.cycles, "cycle")),
+        launches.length > 1 && element("select", {"aria-label": "Launch",
+            change: (event) => showLaunch(event.target.selectedIndex)}, launches.map((one, at) => element("option",
+            {selected: at === index}, `Launch ${numbers[at]}: ${one.kernel}, ${format.time(one.time_us)}`))));
+}
+
+/** @param {(HTMLElement | null)[]} cards */
+function sideBySide(...cards) {
+    return cards.some(Boolean) && element("div", {class: "columns"}, cards);
+}
+
+/** @type {(main: HTMLElement, index: number) => void} */
+function drawRun(main, index) {
+    /** @type {RunData} */
+    const data = davsim.data;
+    /** @type {Launch | undefined} */
+    const launch = data.report.launches[index];
+    const schedule = data.schedules[index];
+    const source = new SourceView(data, launch);
+    /** @param {number} other */
+    const showLaunch = (other) => {
+        drawRun(main, other);
+        scrollTo(0, 0);
+        main.querySelector("select")?.focus();
+    };
+    const findings = findingsCard(data, source);
+    main.replaceChildren();
+    filled(main, {}, [
+        headerOf(data, index, showLaunch), noticesOf(data), data.failed && findings,
+        launch && [...verdictOf(launch), sideBySide(adviceCard(launch, source), criticalPathCard(launch, source))],
+        !data.failed && findings, schedule && timelineCard(schedule, source), source.node,
+        launch && [hierarchyCard(launch), sideBySide(rooflineCard(launch), stallsCard(launch)),
+            sideBySide(buffersCard(launch, source), element("div", {class: "stack"}, balanceCard(launch), tensorsCard(launch))),
+            data.launch_count > 1 && launchesCard(data, launch, showLaunch)],
+        programCard(data, source, showLaunch), hardwareCard(data)]);
+    source.showHottest();
+}
+
+davsim.show((main) => {
+    /** @type {Launch[]} */
+    const launches = davsim.data.report.launches;
+    drawRun(main, d3.scan(launches.map((launch) => -launch.time_us)) ?? 0);
+});

@@ -1,0 +1,88 @@
+// The program as a whole: the host's timeline, its launches and its hardware.
+"use strict";
+
+/** By `HostLane` */
+const hostLanes = [
+    {name: "Allocation", colour: "#e0831a"}, {name: "To the device", colour: "#2f6fde"},
+    {name: "To the host", colour: "#9159d1"}, {name: "On the device", colour: "#1f9d6b"}];
+
+/**
+ * A group of rows for each stream.
+ * @param {RunData} data
+ * @returns {Schedule}
+ */
+function hostSchedule({host_spans: spans, report}) {
+    const streams = [...new Set(spans.map((span) => span.stream))].sort(d3.ascending);
+    const groups = new Map(streams.map((stream) => {
+        const name = streams.length === 1 ? "Host" : `Stream ${stream}`;
+        return [stream, {name, open: true, tracks: hostLanes.map((lane) => new Track(lane.name, lane.colour, name))}];
+    }));
+    for (const [index, {stream, lane, begin, end}] of [...spans.entries()].sort((a, b) => a[1].begin - b[1].begin)) {
+        const track = groups.get(stream)?.tracks[lane];
+        track?.work.add(begin, end);
+        track?.codes.push(2 * index);
+    }
+    return {duration: report.total_us || 1, operations: spans, flags: [], path: new Spans(), pathTracks: [], bandwidth: [],
+        groups: [...groups.values()].map((group) => ({...group, tracks: group.tracks.filter(({codes}) => codes.length)}))};
+}
+
+/**
+ * @param {RunData} data
+ * @param {SourceView} source
+ * @param {(index: number) => void} showLaunch
+ */
+function programCard(data, source, showLaunch) {
+    const {host, total_us: total, launches, advice, bound} = data.report;
+    if (data.host_spans.length === 0) {
+        return null;
+    }
+    const timeline = new Timeline(hostSchedule(data), (operation) => {
+        const span = /** @type {HostSpan} */ (operation);
+        const index = launches.findIndex(({kernel, start_us: start}) =>
+            kernel === span.name && Math.abs(start - span.begin) < 1e-3);
+        return index >= 0 ? showLaunch(index) : source.reveal(span);
+    });
+    const shares = [
+        {name: "kernels", value: host.kernels_us, colour: hostLanes[3].colour},
+        {name: "transfers", value: host.transfers_us, colour: hostLanes[1].colour},
+        {name: "allocation", value: host.allocation_us, colour: hostLanes[0].colour},
+        {name: "other calls", value: host.other_us, colour: neutralColour}].filter(({value}) => value > 0);
+    return card("The whole program", `${format.time(total)} from end to end, without the time of the host's own code` +
+        `${bound === "host link" ? ": bound by the host link" : ""}. ${format.bytes(host.to_device_bytes)} go to ` +
+        `the device, and ${format.bytes(host.to_host_bytes)} come back.`,
+    meter(shares, total),
+    legend(shares.map(({name, value, colour}) => ({name: `${name} ${format.percent(value / total)}`, colour}))),
+    timeline.node,
+    data.host_span_count > data.host_spans.length && element("p", {class: "note omission"},
+        `The timeline has the first ${format.count(data.host_spans.length)} of ${format.count(data.host_span_count)} calls.`),
+    adviceList(advice, source));
+}
+
+/**
+ * @param {RunData} data
+ * @param {Launch} current
+ * @param {(index: number) => void} showLaunch
+ */
+function launchesCard({report: {launches}, launch_numbers: numbers, launch_count: count}, current, showLaunch) {
+    const note = `Click one to see it.${count === launches.length ? ""
+        : ` The page holds ${launches.length} of the ${format.count(count)}: the longest of each kernel, then the ` +
+            "earliest. --json has them all."}`;
+    return card("Launches", note, element("div", {class: "launches"}, table([
+        {title: "#", value: (launch) => numbers[launches.indexOf(launch)], format: format.count},
+        {title: "Kernel", value: (launch) => launch.kernel},
+        {title: "Bound by", value: (launch) => launch.bound},
+        {title: "Blocks", value: (launch) => launch.blocks, format: format.count},
+        {title: "Time", value: (launch) => launch.time_us, format: format.time},
+        {title: "Overlap", value: (launch) => launch.overlap, format: format.percent},
+        {title: "L2 hits", value: (launch) => launch.l2.hit_rate, format: format.percent},
+        {title: "DRAM use", value: (launch) => launch.dram.utilization, format: format.percent},
+        {title: "Advice", value: (launch) => launch.advice[0]?.rule},
+    ], launches, {marked: (launch) => launch === current, click: (launch) => showLaunch(launches.indexOf(launch)),
+        sortable: true})));
+}
+
+/** @param {RunData} data */
+function hardwareCard({settings}) {
+    return element("details", {class: "card"}, element("summary", {}, "The hardware that was simulated"),
+        element("pre", {class: "settings"}, settings.map(([key, text]) => `${key}: ${text}\n`)));
+}

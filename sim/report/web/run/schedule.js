@@ -1,0 +1,161 @@
+// What a timeline draws. Times are in microseconds.
+"use strict";
+
+/** Spans in the order of their begins. They may overlap. */
+class Spans {
+    constructor() {
+        /** @type {number[]} */
+        this.begins = [];
+        /** @type {number[]} */
+        this.ends = [];
+        /** @type {number[]} The latest end so far */
+        this.reaches = [];
+    }
+
+    /** @type {(begin: number, end: number) => void} */
+    add(begin, end) {
+        this.reaches.push(Math.max(end, this.reaches[this.reaches.length - 1] ?? 0));
+        this.begins.push(begin);
+        this.ends.push(end);
+    }
+
+    /**
+     * The first index that may touch the window, and the one after the last.
+     * @type {(from: number, to: number) => number[]}
+     */
+    within(from, to) {
+        return [d3.bisectLeft(this.reaches, from), d3.bisectRight(this.begins, to)];
+    }
+}
+
+/** One row. */
+class Track {
+    /**
+     * @param {string} name
+     * @param {string} colour
+     * @param {string} group
+     */
+    constructor(name, colour, group) {
+        this.name = name;
+        this.colour = colour;
+        this.group = group;
+        this.work = new Spans();
+        /** @type {number[]} For each span of work: 2 × its operation + 1 if it is critical */
+        this.codes = [];
+        this.critical = new Spans();
+        /** From here on there are only `shares`: how busy each equal slice of the whole time is. */
+        this.until = Infinity;
+        /** @type {number[]} */
+        this.shares = [];
+    }
+}
+
+/**
+ * @typedef {Place & {name: string, bytes: number}} Operation
+ * @typedef {{name: string, tracks: Track[], open: boolean}} Group
+ * @typedef {{from: Track, to: Track, set: number, seen: number, critical: boolean}} Flag
+ *
+ * @typedef {object} Schedule
+ * @property {number} duration
+ * @property {number} [cyclesPerUs]
+ * @property {Operation[]} operations
+ * @property {Group[]} groups
+ * @property {Flag[]} flags
+ * @property {Spans} path
+ * @property {Track[]} pathTracks For each stretch of the path
+ * @property {PackedSchedule["bandwidth"]} bandwidth
+ */
+
+/**
+ * The cores with most of the critical path come first, and are open. A Cube core brings its Vector cores.
+ * @param {Track[]} tracks
+ * @returns {Group[]}
+ */
+function groupsOf(tracks) {
+    const hasCubes = tracks.some((track) => track.group.startsWith("Cube"));
+    /** @type {Group[][]} */
+    const seats = [];
+    /** @type {Group | undefined} */
+    let group;
+    for (const track of tracks) {
+        if (group?.name !== track.group) {
+            group = {name: track.group, tracks: [], open: false};
+            if (seats.length === 0 || !hasCubes || track.group.startsWith("Cube")) {
+                seats.push([]);
+            }
+            seats[seats.length - 1].push(group);
+        }
+        if (track.codes.length > 0 || track.critical.begins.length > 0 || track.shares.some((share) => share > 0)) {
+            group.tracks.push(track);
+        }
+    }
+    /** @type {(one: Group) => number} */
+    const criticalTime = (one) =>
+        d3.sum(one.tracks.map(({critical}) => d3.sum(critical.ends) - d3.sum(critical.begins)));
+    const first = seats[d3.scan(seats.map((seat) => -d3.sum(seat.map(criticalTime))))] ?? [];
+    // Of two Vector cores that do the same, one is enough.
+    const vectors = first.slice(1).sort((a, b) => criticalTime(b) - criticalTime(a));
+    first.forEach((one, place) => (one.open = place === 0 || one === vectors[0] || criticalTime(one) > 0));
+    return [first, ...seats.filter((seat) => seat !== first)].flat();
+}
+
+/**
+ * @param {PackedSchedule} packed
+ * @returns {Schedule}
+ */
+function unpackSchedule(packed) {
+    const perUs = packed.cycles_per_us;
+    const tracks = packed.tracks.map(({core, pipe, work, until, busy}) => {
+        const track = new Track(pipes[pipe].name, pipes[pipe].colour, core);
+        for (let at = 0, time = 0; at < work.length; at += 3) {
+            const begin = time + work[at];
+            time = begin + work[at + 1];
+            track.work.add(begin / perUs, time / perUs);
+            track.codes.push(work[at + 2]);
+        }
+        track.until = (until ?? Infinity) / perUs;
+        track.shares = Array.from(busy, (letter) => (letter.charCodeAt(0) - "a".charCodeAt(0)) / 25);
+        return track;
+    });
+
+    const flags = [];
+    for (let at = 0, time = 0, list = packed.dependencies; at < list.length; at += 4) {
+        time += list[at + 2];
+        flags.push({from: tracks[list[at]], to: tracks[list[at] + (list[at + 1] >> 1)], set: time / perUs,
+            seen: (time + list[at + 3]) / perUs, critical: (list[at + 1] & 1) === 1});
+    }
+
+    const path = new Spans();
+    const pathTracks = [];
+    for (let at = 0, time = 0, list = packed.critical_path; at < list.length; at += 3) {
+        const begin = time + list[at + 1];
+        time = begin + list[at + 2];
+        path.add(begin / perUs, time / perUs);
+        pathTracks.push(tracks[list[at]]);
+        tracks[list[at]].critical.add(begin / perUs, time / perUs);
+    }
+
+    const operations = [];
+    for (let at = 0, list = packed.operations; at < list.length; at += 2) {
+        operations.push({...packed.places[list[at]], bytes: list[at + 1]});
+    }
+    return {duration: Math.max(packed.duration, 1) / perUs, cyclesPerUs: perUs, operations, groups: groupsOf(tracks),
+        flags, path, pathTracks, bandwidth: packed.bandwidth};
+}
+
+/**
+ * A window in the middle of a long run, in which the instructions of the open cores can be told apart.
+ * @param {Schedule} schedule
+ */
+function closeUpOf({groups, duration}) {
+    const [mostWhole, mostClose] = [80, 28];
+    const open = groups.filter((group) => group.open).flatMap((group) => group.tracks);
+    const working = open.filter((track) => track.name !== pipes.scalar.name);
+    const [{begins} = new Spans()] = (working.length > 0 ? working : open).map((track) => track.work)
+        .sort((a, b) => b.begins.length - a.begins.length);
+    if (begins.length <= mostWhole) {
+        return [0, duration];
+    }
+    const first = (begins.length - mostClose) >> 1;
+    return [begins[first], begins[first + mostClose]];
+}

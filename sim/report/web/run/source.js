@@ -1,0 +1,186 @@
+// The source with the time of each line, and links to it.
+"use strict";
+
+/** @type {Map<string, string[] | undefined>} */
+const sourceLines = new Map(/** @type {RunData} */ (davsim.data).sources.map(({file, text}) =>
+    [file, text?.replace(/\n$/, "").split("\n")]));
+
+/** @param {Place} place */
+function sourceTextAt({file, line}) {
+    return sourceLines.get(file)?.[line - 1]?.trim().slice(0, 200);
+}
+
+/** @param {Place} place */
+function placeName({file, line}) {
+    return `${file.slice(file.lastIndexOf("/") + 1)}:${line}`;
+}
+
+/**
+ * Colours comments, keywords and the names that are called, a line at a time.
+ * @param {string} line
+ */
+function highlighted(line) {
+    const keywords = "auto bool break case class const constexpr continue else for if inline namespace private public " +
+        "return struct switch template typename using void while __aicore__ __global__ __gm__ __ubuf__";
+    const marks = new RegExp(String.raw`(//.*|"[^"]*")|\b(${keywords.replace(/ /g, "|")})\b|\b([A-Z]\w*)(?=[(<])`);
+    const classes = [null, "comment", "keyword", "call"];
+    return line.split(marks).map((part, index) =>
+        part && (index % 4 === 0 ? part : element("span", {class: classes[index % 4]}, part)));
+}
+
+class SourceView {
+    /**
+     * @param {RunData} data
+     * @param {Launch} [launch]
+     */
+    constructor(data, launch) {
+        this.total = launch?.time_us ?? 0;
+        this.times = new Map((launch?.critical_path?.lines ?? []).filter((line) => line.file)
+            .map((line) => [SourceView.keyOf(line), line]));
+        this.mostBusy = d3.max([...this.times.values()].map((line) => d3.sum(Object.values(line.busy_us))));
+        this.mostCritical = d3.max([...this.times.values()].map((line) => line.time_us));
+        /** @type {(Place & {label: string, tone: string})[]} */
+        this.remarks = [
+            ...data.report.findings.flatMap(({kind, severity, locations}) =>
+                locations.map((place) => ({...place, label: kind, tone: severity === "error" ? "bad" : "fair"}))),
+            ...(launch?.advice ?? []).flatMap(({rule, locations}) =>
+                locations.map((place) => ({...place, label: rule, tone: "advised"})))];
+        /** @type {Map<string, HTMLElement>} */
+        this.rows = new Map();
+        /** @type {{file: string, first: number, end: number, open: () => void}[]} */
+        this.folds = [];
+        /** @type {(place: Place) => void} */
+        this.onChoose = () => {};
+
+        const timed = this.times.size > 0;
+        this.scroller = element("div", {class: "scrolls listing"}, element("table", {class: timed ? null : "untimed"},
+            element("thead", {}, element("tr", {}, ["Critical path", "Busy", "Line", ""].map((title) =>
+                element("th", {}, title)))),
+            data.sources.map((source) => this.fileRows(source))));
+        const note = "Red is a line's part of the kernel's time. Busy is the time for which it holds each pipe, " +
+            "which other work may hide. Click a line to find it in the timeline.";
+        this.node = data.sources.length > 0 ? card("Source", timed && note, this.scroller) : null;
+    }
+
+    /** @param {Place} place */
+    static keyOf({file, line}) {
+        return `${line} ${file}`;
+    }
+
+    /**
+     * Long stretches in which nothing happens are folded.
+     * @param {SourceFile} source
+     */
+    fileRows({file, missing}) {
+        const [context, shortestFold] = [4, 4];
+        const length = sourceLines.get(file)?.length ?? 0;
+        const marked = [...this.times.values(), ...this.remarks].filter((place) => place.file === file)
+            .map((place) => place.line);
+        const near = new Set(marked.flatMap((line) => d3.range(line - context, line + context + 1)));
+        const rows = [];
+        for (let first = 1, end = 1; first <= length; first = end) {
+            while (end <= length && near.has(end) === near.has(first)) {
+                ++end;
+            }
+            rows.push(near.has(first) || end - first < shortestFold ? this.lineRows(file, first, end)
+                : [this.foldRow(file, first, end)]);
+        }
+        const beyond = [...new Set(marked)].filter((line) => line > length).sort(d3.ascending);
+        return element("tbody", {}, element("tr", {class: "file"}, element("td", {colspan: 4}, file,
+            missing && element("span", {class: "note"}, ` is not shown: ${missing}`))),
+        rows, beyond.map((line) => this.lineRow({file, line})));
+    }
+
+    /** @type {(file: string, first: number, end: number) => HTMLElement[]} */
+    lineRows(file, first, end) {
+        return d3.range(first, end).map((/** @type {number} */ line) => this.lineRow({file, line}));
+    }
+
+    /** @type {(file: string, first: number, end: number) => HTMLElement} */
+    foldRow(file, first, end) {
+        const open = () => {
+            this.lineRows(file, first, end).forEach((line) => row.before(line));
+            row.remove();
+        };
+        const row = element("tr", {class: "fold clickable", click: open},
+            element("td"), element("td"), element("td", {class: "line"}, "⋯"), element("td", {}, `${end - first} more lines`));
+        this.folds.push({file, first, end, open});
+        return row;
+    }
+
+    /** @param {Place} place */
+    lineRow(place) {
+        const time = this.times.get(SourceView.keyOf(place));
+        const busy = Object.entries(time?.busy_us ?? {});
+        const remarks = new Map(this.remarks.filter(({file, line}) => file === place.file && line === place.line)
+            .map(({label, tone}) => [label, tone]));
+        /** @type {(bar: HTMLElement, figure: string) => HTMLElement} */
+        const gauge = (bar, figure) => element("div", {class: "gauge"}, bar, element("span", {}, figure));
+        const row = element("tr", {"data-line": place.line, click: () => this.choose(place)},
+            element("td", time ? tooltip.of(`${format.time(time.time_us)} of the critical path`,
+                ...time.causes.map(({cause, time_us: us}) => `${cause}: ${format.time(us)}`)) : {},
+            time && time.time_us > 0 && gauge(meter([{value: time.time_us, colour: criticalColour}], this.mostCritical),
+                format.percent(time.time_us / this.total))),
+            element("td", time ? tooltip.of(format.plural(time.instructions, "instruction"),
+                ...busy.map(([pipe, us]) => `${pipes[pipe].name}: ${format.time(us)} on each core`)) : {},
+            busy.length > 0 && gauge(meter(busy.map(([pipe, value]) => ({value, colour: pipes[pipe].colour})),
+                this.mostBusy), format.time(d3.sum(busy.map(([, us]) => us))))),
+            element("td", {class: "line"}, place.line),
+            element("td", {}, element("code", {}, highlighted(sourceLines.get(place.file)?.[place.line - 1] ?? "")),
+                [...remarks].map(([label, tone]) => element("span", {class: `tag ${tone}`}, label))));
+        this.rows.set(SourceView.keyOf(place), row);
+        return row;
+    }
+
+    /** @param {Place} place */
+    rowAt(place) {
+        if (!this.rows.has(SourceView.keyOf(place))) {
+            this.folds.find(({file, first, end}) => file === place.file && place.line >= first && place.line < end)
+                ?.open();
+        }
+        return this.rows.get(SourceView.keyOf(place));
+    }
+
+    /** @param {HTMLElement} row */
+    centre(row) {
+        this.scroller.scrollTop = row.offsetTop - this.scroller.clientHeight / 2;
+    }
+
+    showHottest() {
+        const [hottest] = this.times.values();
+        const row = (hottest ?? this.remarks[0]) && this.rowAt(hottest ?? this.remarks[0]);
+        if (row) {
+            this.centre(row);
+        }
+    }
+
+    /** @param {Place} place */
+    choose(place) {
+        this.scroller.querySelector(".chosen")?.classList.remove("chosen");
+        this.rowAt(place)?.classList.add("chosen");
+        this.onChoose(place);
+    }
+
+    /**
+     * Chooses the line, and moves the page no further than it must to show it.
+     * @param {Place} place
+     */
+    reveal(place) {
+        this.choose(place);
+        const row = this.rowAt(place);
+        if (row) {
+            this.centre(row);
+            const {top, bottom} = row.getBoundingClientRect();
+            const margin = 80;
+            scrollBy(0, Math.max(0, bottom + margin - innerHeight) + Math.min(0, top - margin));
+        }
+    }
+
+    /** @param {Place} place */
+    link(place) {
+        return place.file && element("a", {href: "#", title: place.file, click: (event) => {
+            event.preventDefault();
+            this.reveal(place);
+        }}, placeName(place));
+    }
+}
