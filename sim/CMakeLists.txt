@@ -1,6 +1,6 @@
 davsim_folder(base)
 target_link_libraries(davsim_base PUBLIC fmt::fmt)
-davsim_folder(isa USES base)
+davsim_folder(isa USES base LIBRARIES PkgConfig::Zstd Boost::headers)
 davsim_folder(config USES base LIBRARIES yaml-cpp::yaml-cpp)
 davsim_folder(results USES base)
 davsim_folder(link USES isa results)

@@ -23,8 +23,12 @@ void add_list(CLI::App& app, const char* name, std::vector<std::string>& values,
 }
 
 void add_build_options(CLI::App& app, driver::RunOptions& options) {
-    app.add_option("INPUT", options.inputs, "Ascend C sources (.asc, .cpp)")->required()->type_name("");
-    app.add_option("--hw", options.hardware, "A chip from `davsim hw`, or a hardware file")->type_name("NAME|FILE");
+    app.add_option("INPUT", options.inputs, "Ascend C sources (.asc, .cpp), or a trace (.dvt)")
+        ->required()
+        ->type_name("");
+    app.add_option("--hw", options.hardware, "A chip from `davsim hw`, or a hardware file")
+        ->type_name("NAME|FILE")
+        ->each([&options](const std::string&) { options.names_hardware = true; });
     add_list(app, "--set", options.overrides, "KEY=VALUE", "Change one hardware key");
     add_list(app, "-D", options.defines, "NAME[=VALUE]", "Define a macro");
     add_list(app, "-I", options.include_dirs, "DIR", "Look for headers here too");
@@ -89,11 +93,14 @@ int dispatch(int argc, char** argv) {
     run_app.add_option("--html", run.html_file, "Write the report as a web page, with a timeline")->type_name("FILE");
     run_app.add_option("--perfetto", run.perfetto_file, "Write a trace for ui.perfetto.dev")->type_name("FILE");
     run_app.add_option("--msprof", run.msprof_dir, "Write the CSV files of `msprof op`")->type_name("DIR");
+    run_app.add_option("--record", run.run.record_file, "Write the trace, which `davsim run` can time again")
+        ->type_name("FILE.dvt");
     run_app.add_flag("--gdb", run.run.gdb, "Run the program in gdb")->excludes("--timing-only");
     run_app.footer("Examples:\n"
                    "  davsim run add.asc\n"
                    "  davsim run add.asc --html report.html\n"
                    "  davsim run add.asc -D BUFFERS=1 --set l2.size=96MiB --json report.json\n"
+                   "  davsim run add.asc --record add.dvt && davsim run add.dvt --set dram.bandwidth=800GB/s\n"
                    "  davsim run kernel.cpp main.cpp -- arguments for main");
 
     driver::RunOptions build;

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/msprof.h"
@@ -83,7 +84,11 @@ void check_outputs(const RunCommand& command) {
     if (!command.msprof_dir.empty()) {
         files = check_msprof_dir(command.msprof_dir);
     }
-    for (const std::string& file : {command.json_file, command.html_file, command.perfetto_file}) {
+    const std::string& trace = command.run.record_file;
+    if (!trace.empty() && !lower_case(trace).ends_with(".dvt")) {
+        throw InputError(fmt::format("--record {}: the name of a trace ends in .dvt", trace));
+    }
+    for (const std::string& file : {command.json_file, command.html_file, command.perfetto_file, trace}) {
         if (!file.empty()) {
             check_writable(files.emplace_back(file));
         }

@@ -3,10 +3,10 @@
 
 #include <functional>
 #include <optional>
-#include <span>
 
 #include "analysis/simulation.h"
 #include "driver/run.h"
+#include "isa/trace_file.h"
 
 namespace davsim::driver {
 
@@ -15,11 +15,12 @@ struct OutOfTime {};
 
 class Collector {
 public:
-    /// `keep_time_limit` is called often, from any thread, and may throw OutOfTime.
-    Collector(const config::Hardware& hardware, const RunOptions& options, std::function<void()> keep_time_limit);
+    /// `keep_time_limit` is called often, from any thread, and may throw OutOfTime. `names_soc` is for the trace.
+    Collector(const config::Hardware& hardware, const RunOptions& options, std::function<void()> keep_time_limit,
+              bool names_soc);
 
-    void add(const isa::HostEvent& event) { simulation_.host_event(event); }
-    void add(results::Finding finding) { results::merge(run_.findings, std::move(finding)); }
+    void add(const isa::HostEvent& event);
+    void add(results::Finding finding);
     /// Checks and times a launch that completed and has its sites.
     void add(const isa::Launch& launch);
     /// Adds the finding for an OutOfTime.
@@ -29,14 +30,15 @@ public:
         return simulation_.elapsed_seconds(first_event, last_event);
     }
 
-    /// `host_sites` are the lines that host events number, or empty.
-    results::Run finish(std::optional<int> program_status, std::span<const SourceLocation> host_sites);
+    /// Also writes the trace, if the options ask for one.
+    results::Run finish(const isa::Ending& ending);
 
 private:
     const RunOptions& options_;
     std::function<void()> keep_time_limit_;
     analysis::Simulation simulation_;
     results::Run run_;
+    std::optional<isa::TraceWriter> trace_;
     std::string kernel_; ///< The one being timed
 };
 

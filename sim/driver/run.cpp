@@ -12,6 +12,8 @@
 #include "driver/inputs.h"
 #include "driver/line_table.h"
 #include "driver/operator_host.h"
+#include "driver/mentions.h"
+#include "driver/recording.h"
 #include "driver/running_program.h"
 
 namespace davsim::driver {
@@ -22,11 +24,15 @@ class Listener {
 public:
     Listener(const compile::Program& program, const config::Hardware& hardware, const RunOptions& options,
              const RunningProgram& running)
-        : options_(options), running_(running), lines_(program), collector_(hardware, options, [&running] {
-              if (running.is_overdue()) {
-                  throw OutOfTime{};
-              }
-          }) {}
+        : options_(options), running_(running), lines_(program),
+          collector_(
+              hardware, options,
+              [&running] {
+                  if (running.is_overdue()) {
+                      throw OutOfTime{};
+                  }
+              },
+              !options.record_file.empty() && mentions(program.user_files, options.defines, "SOC_VERSION")) {}
 
     void operator()(link::HostMessage& message) {
         isa::HostEvent& event = message.event;
@@ -67,7 +73,7 @@ public:
         const int signal = ending.outcome.signal;
         spdlog::debug("the program ended with status {}", ending.outcome.status);
         if (!stopped_ && signal == 0) {
-            return finished_run(ending.outcome.status);
+            return finished_run({.exited = true, .status = static_cast<uint8_t>(ending.outcome.status)});
         }
         if (!stopped_ && ending.overran) {
             collector_.add({.kind = Fault::Timeout,
@@ -80,18 +86,21 @@ public:
                  .fix = signal == SIGKILL ? "the system does this when memory runs out"
                                           : "run it with --gdb to see where"});
         }
-        return finished_run(std::nullopt);
+        const bool from_outside = signal == SIGKILL || signal == SIGINT || signal == SIGTERM || signal == SIGHUP;
+        return finished_run({.cut_short = from_outside && !ending.overran});
     }
 
     results::Run finish_out_of_time() {
         collector_.note_out_of_time();
-        return finished_run(std::nullopt);
+        return finished_run({.cut_short = true});
     }
 
 private:
-    results::Run finished_run(std::optional<int> status) {
-        const bool names_lines = options_.advice || options_.schedules;
-        return collector_.finish(status, names_lines ? lines_.resolve(host_sites_) : std::vector<SourceLocation>{});
+    results::Run finished_run(isa::Ending ending) {
+        if (options_.advice || options_.schedules || !options_.record_file.empty()) {
+            ending.host_sites = lines_.resolve(host_sites_);
+        }
+        return collector_.finish(ending);
     }
 
     const RunOptions& options_;
@@ -141,8 +150,15 @@ std::string reason_for_values(const results::Run& run) {
 } // namespace
 
 results::Run run(const RunOptions& options) {
+    if (std::ranges::any_of(options.inputs, is_trace_file)) {
+        const Recording recording = open_recording(options);
+        return recording.replay(recording.hardware_for(options), options);
+    }
     const config::Hardware hardware = config::load_hardware(options.hardware, options.overrides);
-    const CompiledInputs inputs = compile_inputs(options, hardware);
+    return execute(compile_inputs(options, hardware), hardware, options);
+}
+
+results::Run execute(const CompiledInputs& inputs, const config::Hardware& hardware, const RunOptions& options) {
     const compile::Program& program = inputs.program;
     if (program.executable.empty()) {
         throw InputError(fmt::format("{} has no main function: name the host's source too", options.inputs.front()));
@@ -162,7 +178,6 @@ results::Run run(const RunOptions& options) {
     fmt::print(stdout, "{}", quick.outcome.output);
     std::fflush(stdout);
     fmt::print(stderr, "{}", quick.outcome.errors);
-    quick.run.values_skipped = !quick.run.launches.empty();
     return std::move(quick.run);
 }
 

@@ -9,7 +9,13 @@
 
 #include "results/run.h"
 
+namespace davsim::config {
+struct Hardware;
+} // namespace davsim::config
+
 namespace davsim::driver {
+
+struct CompiledInputs;
 
 struct RunOptions {
     std::vector<std::string> inputs; ///< As the user typed them, which is how findings name them
@@ -37,6 +43,10 @@ struct RunOptions {
     /// NAME=VALUE, for the parameters of a launch file
     std::vector<std::string> parameters;
 
+    bool names_hardware = false; ///< `hardware` was chosen. Otherwise a trace is timed on the chip that it came from.
+    std::string directory;       ///< Where the program runs, if not in the caller's
+    std::vector<std::string> environment; ///< NAME=VALUE, for the program
+
     /// Told what davsim turns to: "compiling", "timing add_custom". An empty text means that the user's program has
     /// the terminal. Called on the caller's thread.
     std::function<void(std::string_view activity)> progress;
@@ -50,6 +60,9 @@ struct RunOptions {
 
 /// Throws InputError if the input is refused, a compile error included. What goes wrong later is in the findings.
 results::Run run(const RunOptions& options);
+
+/// The part of `run` that follows compiling. The options' own hardware is not read.
+results::Run execute(const CompiledInputs& inputs, const config::Hardware& hardware, const RunOptions& options);
 
 /// Compiles into the cache and runs nothing. The sources need no `main`.
 void build(const RunOptions& options);

@@ -40,16 +40,19 @@ RunningProgram::RunningProgram(const compile::Program& program, const link::Mach
     const Descriptor far_end(ends[1]);
 
     Command command{.environment = {fmt::format("{}={}", link::channel_variable, far_end.number())},
+                    .directory = options.directory,
                     .shares_streams = true,
                     .holds_output = options.timing_only,
                     .passed_descriptor = far_end.number()};
+    std::ranges::copy(options.environment, std::back_inserter(command.environment));
     if (std::getenv("GLIBC_TUNABLES") == nullptr) {
         // Host programs fill large arrays, which costs less in page faults on huge pages.
         command.environment.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
     }
 #ifdef DAVSIM_SANITIZER_LIBRARY
     // The user's own leaks and crashes are findings, not faults of davsim.
-    command.environment.emplace_back("ASAN_OPTIONS=detect_leaks=0:handle_segv=0:use_sigaltstack=0");
+    command.environment.emplace_back(
+        "ASAN_OPTIONS=detect_leaks=0:handle_segv=0:use_sigaltstack=0:verify_asan_link_order=0");
 #endif
     if (options.gdb) {
         // Kernels are loaded after the program starts.

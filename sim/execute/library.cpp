@@ -51,7 +51,9 @@ CoreInfo this_core() {
     return running_core().info;
 }
 
-uint64_t memory_bytes(Memory memory) { return device().bytes_of(memory); }
+uint64_t memory_bytes(Memory memory) {
+    return device().queried(static_cast<isa::Queried>(memory), device().bytes_of(memory));
+}
 
 void report(const Complaint& complaint) {
     const Entry entry(__builtin_return_address(0));

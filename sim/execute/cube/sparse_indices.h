@@ -5,8 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "davsim/intrinsics/core.h"
-#include "execute/address_space.h"
+#include "execute/device.h"
 
 namespace davsim::execute {
 
@@ -15,7 +14,7 @@ constexpr unsigned weights_per_index_byte = 4;
 /// The buffer follows L0B in its window.
 inline std::byte* sparse_indices_of(std::byte* weights) {
     const uint64_t offset_bytes = reinterpret_cast<uint64_t>(weights) % AddressSpace::window_bytes;
-    return weights - offset_bytes + memory_bytes(Memory::L0B) + offset_bytes / weights_per_index_byte;
+    return weights - offset_bytes + device().bytes_of(Memory::L0B) + offset_bytes / weights_per_index_byte;
 }
 
 } // namespace davsim::execute

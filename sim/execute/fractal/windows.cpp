@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "davsim/intrinsics/fractal.h"
 #include "davsim/intrinsics/library.h"
+#include "execute/device.h"
 #include "execute/fractal/route.h"
 #include "execute/fractal/transpose.h"
 
@@ -170,7 +171,7 @@ struct LoadWindows {
         shape.transfer.bytes = written_bytes();
         shape.transfer.window_stride = static_cast<uint8_t>(std::min<unsigned>(x.stride, UINT8_MAX));
         // A part that overflows its buffer stops the program, and may be too large to walk.
-        if (written_bytes() <= memory_bytes(route.to)) {
+        if (written_bytes() <= device().bytes_of(route.to)) {
             shape.regions = regions_covering(ranges_read(), route.read(0));
         }
         shape.regions.insert(shape.regions.begin(), route.written(written_bytes()));

@@ -7,6 +7,7 @@
 
 #include "base/names.h"
 #include "davsim/intrinsics.h"
+#include "execute/device.h"
 #include "execute/operation.h"
 #include "execute/vector/registers.h"
 
@@ -146,7 +147,7 @@ void issue_gather(GatherItems gather, Address d, Address a, Address offsets) {
             all_bits |= base + offset;
         });
     }
-    if (uint64_t{highest} + gather.item_bytes() > memory_bytes(Memory::Ub)) {
+    if (uint64_t{highest} + gather.item_bytes() > device().bytes_of(Memory::Ub)) {
         const std::string message = fmt::format("{} has an offset of {} B from a source at byte {}, which leaves UB",
                                                 gather.name(), highest - base, base);
         stop({Fault::OutOfBounds, Severity::Error, message.c_str(),
