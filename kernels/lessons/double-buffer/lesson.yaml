@@ -1,6 +1,6 @@
 title: Double buffering
 summary: Load one tile while another is computed
-order: 30
+order: 14
 chips: [classroom, ascend910b1]
 
 versions:
