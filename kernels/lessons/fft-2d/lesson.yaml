@@ -1,0 +1,35 @@
+title: The FFT of an image
+summary: Strided columns, or rows, transpose, rows
+order: 150
+chips: [ascend910b1, classroom]
+
+versions:
+  - {name: strided, file: 1_strided.asc, change: Columns where they lie}
+  - {name: transposed, file: 2_transposed.asc, change: "Rows, transpose, rows", arguments: {transpositions: 1}}
+  - {name: turned_back, file: 2_transposed.asc, change: And transpose the result}
+columns: [launches, l2_bytes, vector, mte2, mte3]
+
+sweeps:
+  - name: side
+    title: Side of the image
+    values: [64, 128, 512]
+
+claims:
+  - says: Strided columns move many times the bytes
+    holds: l2_bytes(strided) / l2_bytes(transposed) > 7
+  - says: Yet transposing gains little at 256 pixels a side
+    holds: 1 < time(strided) / time(transposed) < 1.2
+  - says: And a second transposition takes that back
+    holds: time(turned_back) > time(strided)
+  - says: On a small image it loses
+    holds: time(transposed, side=64) > time(strided, side=64)
+  - says: On a large one it wins, even turned back
+    holds: time(transposed, side=512) < time(turned_back, side=512) < time(strided, side=512)
+
+exercise:
+  starter: 1_strided.asc
+  solution: solution.asc
+  files: [problem.h, rows.h, ../fft/strips.h, ../fft/stockham.h, ../fft/planes.h, ../fft/roots.h, ../common/cores.h]
+  cases: [{side: 16}]
+  goals:
+    - {says: At least 1.3 times as fast as the starter, holds: time(starter) / time(yours) > 1.3}
