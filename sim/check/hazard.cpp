@@ -158,7 +158,6 @@ HazardLog::HazardLog(const isa::Launch& launch) : launch_(launch), repeated_writ
 void HazardLog::add(Hazard hazard) {
     const Party& writer = hazard.later.writes ? hazard.later : hazard.earlier;
     if (hazard.kind == HazardKind::Unordered && hazard.memory == Memory::Global &&
-        hazard.earlier.stream != hazard.later.stream &&
         std::ranges::binary_search(repeated_writes_, isa::InstructionId{writer.stream, writer.index})) {
         hazard.kind = HazardKind::SameValues;
     }

@@ -96,7 +96,10 @@ void Core::apply(const Issued& instruction) {
     const isa::Shape& shape = instruction.shape->shape;
     const uint64_t address = recorder.instructions()[instruction.index].addresses[0];
     const bool is_atomic = shape.transfer.atomic != Atomic::None;
-    if (!is_atomic && device().checks_values() && launch.repeated_writes.may_repeat(stream, address)) {
+    // A Cube core that serves two Vector cores may repeat for one what it did for the other.
+    const bool serves_two = launch.trace.kind == KernelKind::Mixed1To2 && shape.pipe == Pipe::Fixpipe;
+    const uint32_t writer = serves_two ? ~instruction.index : stream;
+    if (!is_atomic && device().checks_values() && launch.repeated_writes.may_repeat(writer, address)) {
         const std::vector<std::byte> before = RepeatedWrites::contents(shape, instruction.operands[0]);
         compute(instruction);
         if (RepeatedWrites::contents(shape, instruction.operands[0]) == before) {
