@@ -175,3 +175,13 @@ TEST_CASE("every tiling is legal") {
         CHECK(std::max(a_loads, b_loads) % std::min(a_loads, b_loads) == 0);
     }
 }
+
+TEST_CASE("the search keeps whole a short M beside a long N, and an operand in L1") {
+    const davsim::test::TestDevice device;
+    mt::MultiCoreMatmulTiling wide = half_product(128, 7679, 128, 24);
+    CHECK(tiling_from(wide).singleCoreM == 128);
+    mt::MultiCoreMatmulTiling small = half_product(64, 64, 64, 24);
+    CHECK(tiling_from(small).singleCoreM < 64);
+    small.SetAType(mt::TPosition::TSCM, mt::CubeFormat::NZ, mt::DataType::DT_FLOAT16);
+    CHECK(tiling_from(small).singleCoreM == 64);
+}

@@ -243,8 +243,8 @@ private:
         Axis depth = k_;
         depth.base = std::min(k_.base, k_.extent);
         for (const int64_t k : depth.shares(request_.split_k ? cores : 1)) {
-            for (const int64_t n : n_.shares(cores)) {
-                for (const int64_t m : m_.shares(cores)) {
+            for (const int64_t n : n_.shares(stays_whole(n_, request_.b, m_, cores) ? 1 : cores)) {
+                for (const int64_t m : m_.shares(stays_whole(m_, request_.a, n_, cores) ? 1 : cores)) {
                     const Sizes counts = counts_of({m, n, k});
                     if (counts.m * counts.n * counts.k > most) {
                         continue;
@@ -272,6 +272,14 @@ private:
         const Sizes least{m_.bases(tried->m).back(), n_.bases(tried->n).back(), k_.bases(tried->k).back()};
         throw NoTiling(fmt::format("a base block of {} x {} x {} does not fit {}", least.m, least.n, least.k,
                                    overflowed(least, 1)));
+    }
+
+    /// Kernels count on the vendor's search not to split an operand that is in L1, nor one base block's worth of rows
+    /// where the other axis has as much for every core.
+    static bool stays_whole(const Axis& axis, const MatmulOperand& operand, const Axis& other, int64_t cores) {
+        constexpr int64_t usual_base = 128;
+        return axis.single_max <= 0 && (operand.position == TPosition::TSCM ||
+                                        (axis.extent <= usual_base && other.extent >= usual_base * cores));
     }
 
     static bool has_tail(const Axis& axis, int64_t share) {
