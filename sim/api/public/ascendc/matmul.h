@@ -24,6 +24,16 @@ struct MatmulCallBackFunc {
     static constexpr davsim::mm::Callbacks davsim_callbacks{DataCopyOut, CopyA1, CopyB1};
 };
 
+/// The type that L0C holds for operands of type `T`.
+template <typename T>
+struct GetMmDstType {
+    using Type = std::conditional_t<davsim::bits_of(davsim::type_of<T>) <= 8, int32_t, float>;
+};
+
+namespace Impl {
+constexpr int32_t QUEUE_DEPTH = 1;
+}
+
 namespace Impl::Detail {
 #define DAVSIM_POLICY(Name, coverage)                                                                                  \
     template <const auto& config, typename...>                                                                         \

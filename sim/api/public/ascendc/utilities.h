@@ -104,7 +104,11 @@ inline constexpr bool is_floating_point_v =
 template <typename T>
 struct is_floating_point : bool_constant<is_floating_point_v<T>> {};
 
-using std::tuple, std::tuple_size, std::tuple_element, std::get, std::make_tuple, std::tie;
+template <typename T>
+using remove_cvref_t = std::remove_cv_t<std::remove_reference_t<T>>;
+
+using std::forward, std::move, std::declval, std::index_sequence, std::make_index_sequence;
+using std::tuple, std::tuple_size, std::tuple_size_v, std::tuple_element, std::get, std::make_tuple, std::tie;
 
 using ::abs, ::max, ::min, ::sqrt;
 

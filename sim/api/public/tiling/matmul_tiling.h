@@ -163,6 +163,8 @@ public:
     }
     int32_t EnableBias(bool isBiasIn = false) { return set(request_.has_bias, isBiasIn); }
     int32_t SetBias(bool isBiasIn = false) { return EnableBias(isBiasIn); }
+    /// A tiling for a dense B also fits a sparse one, which is smaller.
+    int32_t SetSparse(bool /*isSparseIn*/ = false) { return 0; }
     int32_t SetDequantType(DequantType type) { return set(request_.scale_per_column, type == DequantType::TENSOR); }
 
     int32_t SetShape(int32_t m, int32_t n, int32_t k) { return set(request_.computed, {m, n, k}); }
