@@ -1,5 +1,6 @@
 // Reductions, selection, gathers, transpositions and sorting, each against a scalar model of all of UB.
 #include <numeric>
+#include <optional>
 
 #include "ascendc/vector_arithmetic.h"
 #include "ascendc/vector_rearrange.h"
@@ -109,6 +110,30 @@ TEST_CASE("Sums of pairs, blocks and repeats are trees, and skip what is masked 
                 BlockReduceSum(m.at(0), m.at(1), m.repeats, m.mask, 2, m.block_stride, m.repeat_stride);
             } else {
                 WholeReduceSum(m.at(0), m.at(1), m.mask, m.repeats, 2, m.block_stride, m.repeat_stride);
+            }
+            m.check();
+        }
+    });
+}
+
+TEST_CASE("BlockReduceMax and Min give the extreme of each block's lanes, or NaN if it has one") {
+    for_seeded_models([]<typename T>(T, UbModel<T> m) {
+        for (const Real sign : {1, -1}) {
+            for (uint32_t block = 0; block < m.repeats * blocks_per_repeat; ++block) {
+                std::optional<Real> best;
+                const uint32_t first = block % blocks_per_repeat * m.per_block;
+                for (uint32_t lane = first; lane < first + m.per_block; ++lane) {
+                    const Real value = sign * m.value(m.strided(block / blocks_per_repeat, lane));
+                    if (m.runs(lane) && (!best || std::isnan(value) || value > *best)) {
+                        best = value;
+                    }
+                }
+                m.words[block] = best ? encode(type_of<T>, sign * *best) : m.words[block];
+            }
+            if (sign > 0) {
+                BlockReduceMax(m.at(0), m.at(1), m.repeats, m.mask, 1, m.block_stride, m.repeat_stride);
+            } else {
+                BlockReduceMin(m.at(0), m.at(1), m.repeats, m.mask, 1, m.block_stride, m.repeat_stride);
             }
             m.check();
         }
@@ -254,6 +279,42 @@ TEST_CASE("TransDataTo5HD and Transpose turn matrices") {
         Duplicate(m.at(0), 0, 16 * columns);
         Transpose(m.at(0), m.at(1), m.template at<uint8_t>(2), {1, 16, 1, columns, TransposeType::TRANSPOSE_NCHW2NHWC});
         m.check(2 * m.area);
+    });
+}
+
+TEST_CASE("Gatherb moves the blocks that its offsets name") {
+    for_seeded_models([]<typename T>(T, UbModel<T> m) {
+        const uint32_t block_stride = 1 + m.block_stride;
+        const uint32_t repeat_stride = blocks_per_repeat * block_stride;
+        const LocalTensor<uint32_t> offsets = m.template at<uint32_t>(3);
+        for (uint32_t i = 0; i < m.repeats * blocks_per_repeat; ++i) {
+            const uint32_t block = m.random() % (area_bytes / block_bytes);
+            offsets.SetValue(i, block * block_bytes);
+            std::copy_n(&m.words[m.area + block * m.per_block], m.per_block, &m.words[i * block_stride * m.per_block]);
+        }
+        using Word = typename UbModel<T>::Word;
+        Gatherb(m.template at<Word>(0), m.template at<Word>(1), offsets, m.repeats, {block_stride, repeat_stride});
+        m.check(3 * m.area);
+    });
+}
+
+TEST_CASE("TransDataTo5HD of bytes turns the halves of blocks that its flags pick") {
+    for_seeded_models([]<typename T>(T, UbModel<T> m) {
+        const bool to_high = m.random() % 2 == 0;
+        const bool from_high = m.random() % 2 == 0;
+        auto* const expected = reinterpret_cast<uint8_t*>(m.words.data());
+        LocalTensor<uint8_t> to[16];
+        LocalTensor<uint8_t> from[16];
+        for (uint32_t row = 0; row < 16; ++row) {
+            to[row] = m.template at<uint8_t>(0)[row * block_bytes];
+            from[row] = m.template at<uint8_t>(1)[row * block_bytes];
+            for (uint32_t column = 0; column < 16; ++column) {
+                expected[column * block_bytes + (to_high ? 16 : 0) + row] =
+                    expected[area_bytes + row * block_bytes + (from_high ? 16 : 0) + column];
+            }
+        }
+        TransDataTo5HD(to, from, {to_high, from_high, 1, 0, 0});
+        CHECK(std::equal(m.words.begin(), m.words.end(), m.real));
     });
 }
 
