@@ -46,6 +46,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/davsim)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 add_subdirectory(sim)
+include(cmake/packaging.cmake)
 
 if(DAVSIM_TESTS)
     enable_testing()

@@ -35,8 +35,3 @@ target_link_options(davsim_runtime PRIVATE LINKER:-Bsymbolic-functions)
 add_executable(davsim cli/main.cpp)
 target_link_libraries(davsim PRIVATE davsim_cli)
 add_dependencies(davsim davsim_runtime davsim_data)
-
-# The command finds the rest from its own path, so these three folders keep their names on every system.
-install(TARGETS davsim DESTINATION bin)
-install(TARGETS davsim_runtime DESTINATION lib/davsim)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/share/davsim DESTINATION share)

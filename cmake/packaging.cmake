@@ -1,0 +1,28 @@
+# What `cmake --install` copies, and the Debian package that CPack makes of it.
+include(CMakePackageConfigHelpers)
+
+# The command finds the rest from its own path, so these folders keep their names on every system.
+install(TARGETS davsim DESTINATION bin)
+install(TARGETS davsim_runtime DESTINATION lib/davsim)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/davsim DESTINATION share)
+install(DIRECTORY kernels/examples kernels/bugs traces DESTINATION share/davsim)
+install(FILES README.md DESTINATION share/doc/davsim)
+install(DIRECTORY docs DESTINATION share/doc/davsim)
+
+write_basic_package_version_file(${PROJECT_BINARY_DIR}/davsimConfigVersion.cmake COMPATIBILITY AnyNewerVersion
+                                 ARCH_INDEPENDENT)
+install(FILES cmake/davsimConfig.cmake ${PROJECT_BINARY_DIR}/davsimConfigVersion.cmake DESTINATION lib/cmake/davsim)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The davsim project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Simulator of the Da Vinci AI Core, for Ascend C kernels")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "davsim runs Ascend C kernels without an NPU. It computes their values,\ntimes them, and says what would be faster.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Kernels are compiled when they are run, and addr2line finds their lines.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12), binutils")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang, gdb")
+include(CPack)
