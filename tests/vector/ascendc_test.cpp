@@ -81,6 +81,20 @@ TEST_CASE("The three call shapes and the operators") {
     });
 }
 
+TEST_CASE("The calls have the vendor's signatures, so kernels can pass them around") {
+    using Tensor = const LocalTensor<half>&;
+    run_cleanly([] {
+        constexpr void (*unary)(Tensor, Tensor, const int32_t&) = Abs;
+        constexpr void (*with_scalar)(Tensor, Tensor, const half&, const int32_t&) = Adds;
+        constexpr void (*masked)(Tensor, Tensor, Tensor, uint64_t, uint8_t, const BinaryRepeatParams&) = Mul;
+        const LocalTensor<half> x = tensor<half>(0, {-1, -2, -3});
+        unary(x, x, 3);
+        with_scalar(x, x, 1, 3);
+        masked(x, x, x, 2, 1, {});
+        CHECK(first(x, 3) == Numbers{4, 9, 4});
+    });
+}
+
 TEST_CASE("Each operand has its own strides") {
     run_cleanly([] {
         const auto a = tensor<int32_t>(0);

@@ -11,6 +11,7 @@
 #include "ascendc/debug.h"
 #include "ascendc/filter.h"
 #include "ascendc/fixpipe.h"
+#include "ascendc/internals.h"
 #include "ascendc/later_math.h"
 #include "ascendc/layout.h"
 #include "ascendc/load_data.h"

@@ -88,6 +88,7 @@ using AscendC::PRINTF;
 
 // The chip's build leaves these out, and kernels put things in them that it could not compile.
 #define ASSERT(...)
+#define ASSERT_MSG(...)
 #define ASCENDC_ASSERT(...)
 #define KERNEL_LOG(...)
 #define TRACE_START(...)

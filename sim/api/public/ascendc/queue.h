@@ -94,6 +94,8 @@ public:
     DAVSIM_INLINE LocalTensor<T> DeQue() {
         return LocalTensor<T>(davsim::ascendc::dequeue(davsim_number));
     }
+    /// For a kernel that still holds the tensor that it enqueued.
+    DAVSIM_INLINE void DeQue() { davsim::ascendc::dequeue(davsim_number); }
     template <TPosition from, TPosition to, typename T>
     DAVSIM_INLINE LocalTensor<T> DeQue() {
         return DeQue<T>();

@@ -11,10 +11,15 @@
 #define DAVSIM_STRIDED(tensor)                                                                                         \
     davsim::Strided(tensor.davsim_address(), {params.tensor##BlkStride, params.tensor##RepStride})
 
+// Kernels pass these functions as template arguments, which takes the vendor's exact signature. This form has it, and
+// is not chosen for a wider repeat count, whose overflow must be seen.
+#define DAVSIM_IF_EXACT                                                                                                \
+    typename M, typename R, std::enable_if_t<std::is_same_v<void(M, R), void(uint64_t, uint8_t)>, int> = 0
+
 // In each family, the last arguments are the template parameters for the types, and U is the type of the sources.
 #define DAVSIM_UNARY(Op)                                                                                               \
     template <typename T>                                                                                              \
-    DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {                       \
+    DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count) {                \
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, T), davsim::ascendc::counted(count), dst.davsim_address(),       \
                                      src.davsim_address());                                                            \
     }                                                                                                                  \
@@ -22,12 +27,17 @@
     DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                        \
                           DAVSIM_MASK_PARAMETERS(UnaryRepeatParams)) {                                                 \
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, T), DAVSIM_MASKED, DAVSIM_STRIDED(dst), DAVSIM_STRIDED(src));    \
+    }                                                                                                                  \
+    template <typename T, bool isSetMask = true, DAVSIM_IF_EXACT>                                                      \
+    DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<T>& src, M mask, R repeatTime,                  \
+                          const UnaryRepeatParams& params) {                                                           \
+        Op<T, isSetMask>(dst, src, mask, int64_t{repeatTime}, params);                                                 \
     }
 
 #define DAVSIM_NAMED_BINARY(Name, Op, U, ...)                                                                          \
     template <__VA_ARGS__>                                                                                             \
     DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,         \
-                            int32_t count) {                                                                           \
+                            const int32_t& count) {                                                                    \
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, U), davsim::ascendc::counted(count), dst.davsim_address(),       \
                                      src0.davsim_address(), src1.davsim_address());                                    \
     }                                                                                                                  \
@@ -37,19 +47,25 @@
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, U), DAVSIM_MASKED, DAVSIM_STRIDED(dst), DAVSIM_STRIDED(src0),    \
                                      DAVSIM_STRIDED(src1));                                                            \
     }
-#define DAVSIM_BINARY(Op) DAVSIM_NAMED_BINARY(Op, Op, T, typename T)
+#define DAVSIM_BINARY(Op)                                                                                              \
+    DAVSIM_NAMED_BINARY(Op, Op, T, typename T)                                                                         \
+    template <typename T, bool isSetMask = true, DAVSIM_IF_EXACT>                                                      \
+    DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, M mask,   \
+                          R repeatTime, const BinaryRepeatParams& params) {                                            \
+        Op<T, isSetMask>(dst, src0, src1, mask, int64_t{repeatTime}, params);                                          \
+    }
 #define DAVSIM_MIXED_BINARY(Op) DAVSIM_NAMED_BINARY(Op, Op, U, typename T, typename U)
 
 #define DAVSIM_WITH_SCALAR_FROM(Op, U, ...)                                                                            \
     template <__VA_ARGS__, bool isSetMask = true>                                                                      \
-    DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<U>& src, davsim::ascendc::ScalarOf<U> scalar,   \
-                          int32_t count) {                                                                             \
+    DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<U>& src,                                        \
+                          const davsim::ascendc::ScalarOf<U>& scalar, const int32_t& count) {                          \
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, U), davsim::ascendc::counted(count, isSetMask),                  \
                                      dst.davsim_address(), src.davsim_address(), {}, davsim::bits_of_value(scalar));   \
     }                                                                                                                  \
     template <__VA_ARGS__, bool isSetMask = true>                                                                      \
-    DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<U>& src, davsim::ascendc::ScalarOf<U> scalar,   \
-                          DAVSIM_MASK_PARAMETERS(UnaryRepeatParams)) {                                                 \
+    DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<U>& src,                                        \
+                          const davsim::ascendc::ScalarOf<U>& scalar, DAVSIM_MASK_PARAMETERS(UnaryRepeatParams)) {     \
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, U), DAVSIM_MASKED, DAVSIM_STRIDED(dst), DAVSIM_STRIDED(src), {}, \
                                      davsim::bits_of_value(scalar));                                                   \
     }
@@ -87,15 +103,17 @@ DAVSIM_NAMED_BINARY(FusedMulAddRelu, MulAddRelu, T, typename T)
 }
 
 template <typename T, bool isSetMask = true>
-DAVSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, davsim::ascendc::ScalarOf<T> scalar,
-                              DAVSIM_MASK_PARAMETERS(UnaryRepeatParams), bool roundEn) {
+DAVSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                              const davsim::ascendc::ScalarOf<T>& scalar, DAVSIM_MASK_PARAMETERS(UnaryRepeatParams),
+                              bool roundEn) {
     const auto op = roundEn ? davsim::VectorOp::ShiftRightRound : davsim::VectorOp::ShiftRight;
     davsim::ascendc::vector_call({op, davsim::ascendc::element_type<T>()}, DAVSIM_MASKED, DAVSIM_STRIDED(dst),
                                  DAVSIM_STRIDED(src), {}, davsim::bits_of_value(scalar));
 }
 template <typename T, typename Scalar, bool isSetMask = true>
-DAVSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, davsim::ascendc::ScalarOf<T> scalar,
-                              DAVSIM_MASK_PARAMETERS(UnaryRepeatParams), bool roundEn) {
+DAVSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                              const davsim::ascendc::ScalarOf<T>& scalar, DAVSIM_MASK_PARAMETERS(UnaryRepeatParams),
+                              bool roundEn) {
     ShiftRight<T, isSetMask>(dst, src, scalar, mask, repeatTime, params, roundEn);
 }
 
@@ -141,13 +159,15 @@ struct TensorExpression {
 namespace AscendC {
 
 template <typename T>
-DAVSIM_INLINE void Duplicate(const LocalTensor<T>& dst, davsim::ascendc::ScalarOf<T> scalar, int32_t count) {
+DAVSIM_INLINE void Duplicate(const LocalTensor<T>& dst, const davsim::ascendc::ScalarOf<T>& scalar,
+                             const int32_t& count) {
     davsim::ascendc::vector_call(DAVSIM_OP(Duplicate, T, T), davsim::ascendc::counted(count), dst.davsim_address(), {},
                                  {}, davsim::bits_of_value(scalar));
 }
 template <typename T, bool isSetMask = true>
-DAVSIM_INLINE void Duplicate(const LocalTensor<T>& dst, davsim::ascendc::ScalarOf<T> scalar, davsim::ascendc::Mask mask,
-                             int64_t repeatTime, int64_t dstBlockStride, int64_t dstRepeatStride) {
+DAVSIM_INLINE void Duplicate(const LocalTensor<T>& dst, const davsim::ascendc::ScalarOf<T>& scalar,
+                             davsim::ascendc::Mask mask, int64_t repeatTime, int64_t dstBlockStride,
+                             int64_t dstRepeatStride) {
     davsim::ascendc::vector_call(DAVSIM_OP(Duplicate, T, T), DAVSIM_MASKED,
                                  davsim::ascendc::fill_target(dst, dstBlockStride, dstRepeatStride), {}, {},
                                  davsim::bits_of_value(scalar));
@@ -155,13 +175,13 @@ DAVSIM_INLINE void Duplicate(const LocalTensor<T>& dst, davsim::ascendc::ScalarO
 
 template <typename T>
 DAVSIM_INLINE void Arange(const LocalTensor<T>& dst, davsim::ascendc::ScalarOf<T> firstValue,
-                          davsim::ascendc::ScalarOf<T> diffValue, int32_t count) {
+                          davsim::ascendc::ScalarOf<T> diffValue, const int32_t& count) {
     davsim::ascendc::vector_call(DAVSIM_OP(Arange, T, T), davsim::ascendc::counted(count), dst.davsim_address(), {}, {},
                                  davsim::ascendc::progression(firstValue, diffValue));
 }
 template <typename T>
 DAVSIM_INLINE void ArithProgression(const LocalTensor<T>& dst, davsim::ascendc::ScalarOf<T> firstValue,
-                                    davsim::ascendc::ScalarOf<T> diffValue, int32_t count) {
+                                    davsim::ascendc::ScalarOf<T> diffValue, const int32_t& count) {
     Arange(dst, firstValue, diffValue, count);
 }
 
@@ -193,6 +213,7 @@ DAVSIM_OPERATOR(&, And) DAVSIM_OPERATOR(|, Or)
 } // namespace AscendC
 
 #undef DAVSIM_OP
+#undef DAVSIM_IF_EXACT
 #undef DAVSIM_MASK_PARAMETERS
 #undef DAVSIM_MASKED
 #undef DAVSIM_STRIDED
