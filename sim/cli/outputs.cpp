@@ -34,7 +34,7 @@ std::vector<fs::path> check_msprof_dir(const fs::path& dir) {
     if (is_there && !fs::is_directory(dir, error)) {
         throw InputError(fmt::format("cannot write into {}: it is not a directory", dir.string()));
     }
-    std::vector<fs::path> files{dir};
+    std::vector<fs::path> files{dir.has_filename() ? dir : dir.parent_path()};
     for (const report::CsvFile& file : report::msprof_files()) {
         files.push_back(dir / file.name);
         if (is_there) {
@@ -42,7 +42,7 @@ std::vector<fs::path> check_msprof_dir(const fs::path& dir) {
         }
     }
     if (!is_there) {
-        fs::path outermost = dir;
+        fs::path outermost = files.front();
         while (outermost.has_parent_path() && !fs::exists(outermost.parent_path(), error)) {
             outermost = outermost.parent_path();
         }

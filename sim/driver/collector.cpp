@@ -46,6 +46,7 @@ Collector::Collector(const config::Hardware& hardware, const RunOptions& options
                                  options_.announce(fmt::format("timing {}: {:.0f} %", kernel_, 100 * done));
                              }}) {
     run_.chip = hardware.name;
+    run_.advice_sought = options.advice;
     for (config::Setting& setting : config::settings_of(hardware)) {
         run_.hardware.push_back({std::move(setting.key), std::move(setting.text), std::move(setting.value)});
     }

@@ -160,11 +160,12 @@ std::string html_text(const results::Run& run) {
     const auto longest = std::ranges::max_element(run.launches, {}, &LaunchFigures::time_us);
     return page_text(
         fmt::format("{} on {}: davsim", run.launches.empty() ? "A program" : longest->kernel, run.chip), "run",
-        fmt::format(R"({{"report":{},"failed":{},"launch_count":{},"launch_numbers":[{}],"schedules":[{}],)"
-                    R"("host_span_count":{},"host_spans":[{}],"sources":[{}],"settings":[{}]}})",
-                    compact_json_text(shown), run.failed(), run.launches.size(), join(numbers, ","),
-                    schedule_list(shown), run.host.spans.size(), host_span_list(run.host.spans), source_list(shown),
-                    join(settings, ",")));
+        fmt::format(
+            R"({{"report":{},"failed":{},"advice_sought":{},"launch_count":{},"launch_numbers":[{}],"schedules":[{}],)"
+            R"("host_span_count":{},"host_spans":[{}],"sources":[{}],"settings":[{}]}})",
+            compact_json_text(shown), run.failed(), run.advice_sought, run.launches.size(), join(numbers, ","),
+            schedule_list(shown), run.host.spans.size(), host_span_list(run.host.spans), source_list(shown),
+            join(settings, ",")));
 }
 
 } // namespace davsim::report

@@ -161,7 +161,20 @@ std::string memory_section(const LaunchFigures& launch, Style style) {
     return text + heading("Buffers", buffers.empty() ? "none" : join(buffers, ", "), style);
 }
 
-/// The largest lines, each with its largest cause; or the largest causes, where no line is known.
+/// "add.asc:57: MTE2 transfer, memory latency"
+std::string line_and_causes(const results::LineTime& line) {
+    constexpr size_t room = screen_columns - 54;
+    const std::string file = printable(std::filesystem::path(line.source.file).filename().string());
+    const std::string text =
+        (file.empty() ? "" : fmt::format("{}:{}: ", file, line.source.line)) + line.causes[0].cause;
+    if (line.causes.size() == 1 || line.causes[0].time_us > 0.9 * line.critical_us) {
+        return text;
+    }
+    const std::string longer = text + ", " + line.causes[1].cause;
+    return columns_of(longer) <= room ? longer : text + ", ...";
+}
+
+/// The largest lines, each with its largest causes; or the largest causes, where no line is known.
 std::string critical_section(const LaunchFigures& launch, Style style) {
     const results::CriticalPath& path = launch.explanation.critical_path;
     std::vector<results::CauseTime> rows;
@@ -169,11 +182,8 @@ std::string critical_section(const LaunchFigures& launch, Style style) {
         rows = path.causes;
     } else {
         for (const results::LineTime& line : path.lines) {
-            const std::string file = printable(std::filesystem::path(line.source.file).filename().string());
-            const std::string place = file.empty() ? "" : fmt::format("{}:{}, ", file, line.source.line);
             if (!line.causes.empty()) {
-                const bool has_others = line.causes[0].time_us < 0.9 * line.critical_us;
-                rows.push_back({place + line.causes[0].cause + (has_others ? " and more" : ""), line.critical_us});
+                rows.push_back({line_and_causes(line), line.critical_us});
             }
         }
     }
@@ -213,7 +223,7 @@ std::string advice_section(const results::Run& run, const LaunchFigures& launch,
             "", fmt::format("and {} more: --html and --json have them all", explanation.advice.size() - most_advice),
             style);
     }
-    if (text.empty() && !explanation.critical_path.causes.empty()) {
+    if (text.empty() && run.advice_sought && !explanation.critical_path.causes.empty()) {
         text = "\n" + heading("Advice", "none: no rule finds a gain of 3 % or more", style);
     }
     for (size_t i = 0; run.launches.size() > 1 && i < std::min(run.advice.size(), most_advice); ++i) {

@@ -32,6 +32,7 @@ struct Run {
     std::vector<Advice> advice; ///< About the program as a whole
     std::vector<LaunchFigures> launches;
     std::vector<Finding> findings;
+    bool advice_sought = true; ///< Otherwise an empty list of advice says nothing
 
     bool failed() const { return !program_status || (*program_status != 0 && !values_skipped) || has_error(findings); }
 };

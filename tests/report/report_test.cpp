@@ -72,6 +72,9 @@ TEST_CASE("the critical path is shown by cause where no line is known") {
     }
     CHECK_THAT(terminal_text(run_of({launch}), plain_style),
                ContainsSubstring("25 %   2.500 us  Vector work\n") && ContainsSubstring("none: no rule"));
+    Run unadvised = run_of({launch});
+    unadvised.advice_sought = false;
+    CHECK_THAT(terminal_text(unadvised, plain_style), !ContainsSubstring("Advice"));
 }
 
 TEST_CASE("cores that were sampled at different times each have their window") {

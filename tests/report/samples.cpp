@@ -1,6 +1,7 @@
 #include "report/samples.h"
 
 #include "base/units.h"
+#include "results/schedule.h"
 
 namespace davsim::test {
 namespace {
@@ -145,6 +146,33 @@ LaunchFigures idle_launch() {
             .vector_cores = CoreFigures{1, 48, 0, 0, 0, {{Pipe::Scalar, 0, 0}}},
             .l2 = {traffic_in(0.5, 0, 6e12)},
             .dram = {traffic_in(0.5, 0, 1.6e12)}};
+}
+
+LaunchFigures scheduled_launch(uint32_t cores, uint32_t rounds) {
+    Schedule schedule{.duration_us = static_cast<double>(rounds),
+                      .operations = {{"DataCopy", {"src/k.asc", 2}, 4096}, {"Add", {"src/k.asc", 3}}},
+                      .bandwidth = {{"DRAM", 1.6e12, {4e11, 4e11, 8e11, 0}}}};
+    for (uint32_t core = 0; core < cores; ++core) {
+        Track loads{CoreKind::Vector, core, Pipe::Mte2, {}, std::vector(256, 0.6F)};
+        Track adds{CoreKind::Vector, core, Pipe::Vector, {}, std::vector(256, 0.3F)};
+        const bool critical = core == 1;
+        for (uint32_t round = 0; round < rounds; ++round) {
+            const double at = round;
+            loads.work.push_back({at, at + 0.6, 0, critical});
+            adds.work.push_back({at + 0.7, at + 1, 1, critical});
+            schedule.dependencies.push_back({{2 * core, at + 0.6}, {2 * core + 1, at + 0.7}, critical});
+            if (critical) {
+                schedule.critical_path.push_back({2 * core, at, at + 0.6});
+                schedule.critical_path.push_back({2 * core + 1, at + 0.6, at + 1});
+            }
+        }
+        schedule.tracks.push_back(std::move(loads));
+        schedule.tracks.push_back(std::move(adds));
+    }
+    LaunchFigures launch = vector_launch();
+    launch.start_us = 100;
+    launch.schedule = std::make_shared<Schedule>(std::move(schedule));
+    return launch;
 }
 
 std::vector<Finding> some_findings() {

@@ -28,26 +28,28 @@ function balanceChart({name, cores}, longest, height) {
     const up = d3.scaleLinear([0, longest || 1], [bottom, top]);
     const width = across.bandwidth();
     /** @type {(core: number, us: number, fill: string) => SVGElement} */
-    const column = (core, us, fill) => shape("rect", {x: across(core), y: up(us), width, height: bottom - up(us), fill});
+    const column = (core, us, fill) =>
+        shape("rect", {x: across(core), y: up(us), width, height: bottom - up(us), fill});
     const [[busiest]] = Object.keys(cores.each[0]?.busy_us ?? {scalar: 0}).map((pipe) =>
         [pipe, d3.sum(cores.each.map((core) => core.busy_us[pipe]))]).sort((a, b) => b[1] - a[1]);
     const labelEvery = Math.ceil(cores.available / 8);
     return [element("h3", {}, `${name} cores`, element("span", {class: "note"},
         ` ${cores.used} of ${cores.available} in use; the mean is ${format.percent(cores.mean_us / cores.longest_us)}` +
         " of the longest")),
-    shape("svg", {class: "chart", viewBox: `0 0 560 ${height}`, role: "img", "aria-label": `The time of each ${name} core`},
+    shape("svg", {class: "chart", viewBox: `0 0 560 ${height}`, role: "img", "aria-label": `${name} cores' times`},
         up.ticks(3).map((/** @type {number} */ tick) => [
             shape("line", {class: "grid", x1: left, x2: right, y1: up(tick), y2: up(tick)}),
             shape("text", {class: "tick", x: left - 6, y: up(tick) + 4, "text-anchor": "end"}, format.time(tick))]),
         across.domain().map((/** @type {number} */ core) => [
             shape("rect", {x: across(core), y: bottom, width, height: 2, fill: neutralColour}),
-            core % labelEvery === 0 &&
-                shape("text", {class: "tick", x: across(core) + width / 2, y: bottom + 17, "text-anchor": "middle"}, core)]),
+            core % labelEvery === 0 && shape("text",
+                {class: "tick", x: across(core) + width / 2, y: bottom + 17, "text-anchor": "middle"}, core)]),
         cores.each.map(({core, running_us: running, busy_us: busy}) => shape("g",
             tooltip.of(`${name} core ${core}: ${format.time(running)}`,
                 ...Object.entries(busy).map(([pipe, us]) => `${pipes[pipe].name} busy for ${format.time(us)}`)),
             column(core, running, "#d5dae3"), column(core, busy[busiest], pipes[busiest].colour)))),
-    legend([{name: "running", colour: "#d5dae3"}, {name: `${pipes[busiest].name} busy`, colour: pipes[busiest].colour}])];
+    legend([{name: "running", colour: "#d5dae3"},
+        {name: `${pipes[busiest].name} busy`, colour: pipes[busiest].colour}])];
 }
 
 /** @param {Launch} launch */

@@ -1,4 +1,4 @@
-// What html.cpp and schedule_json.cpp write. The report's own fields are those of docs/json.md.
+// What html.cpp and schedule_json.cpp write. The report's own fields are those of docs/running.md.
 
 interface Place { file: string; line: number; note?: string }
 interface CauseTime { cause: string; time_us: number }
@@ -104,6 +104,7 @@ interface RunData {
         findings: Finding[];
     };
     failed: boolean;
+    advice_sought: boolean;
     launch_count: number;
     launch_numbers: number[];
     schedules: (PackedSchedule | null)[];

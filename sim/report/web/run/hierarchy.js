@@ -22,7 +22,7 @@ class Hierarchy {
     }
 
     /** @type {(box: number[], name: string, lines: string[], colour?: string) => void} */
-    box([x, y, width, height], name, lines, colour) {
+    box([x, y, width, height], name, lines, colour = "") {
         const top = y + height / 2 - 8 * lines.length + 5;
         this.add(shape("rect", {class: "memory", x, y, width, height, rx: 8,
             style: colour && `fill:${colour}1c;stroke:${colour}`}),
@@ -49,9 +49,10 @@ class Hierarchy {
 
     /** @type {(from: number, to: number, y: number, both?: boolean) => void} One that carries no figures */
     link(from, to, y, both = false) {
-        this.add(shape("path", {d: `M${from + (both ? 6 : 0)},${y}H${to - Math.sign(to - from) * 6}`, stroke: neutralColour,
-            "stroke-width": 2}), Hierarchy.head(to, y, Math.sign(to - from), neutralColour, 6),
-        both && Hierarchy.head(from, y, -1, neutralColour, 6));
+        const way = Math.sign(to - from);
+        const d = `M${from + (both ? 6 : 0)},${y}H${to - way * 6}`;
+        this.add(shape("path", {d, stroke: neutralColour, "stroke-width": 2}),
+            Hierarchy.head(to, y, way, neutralColour, 6), both && Hierarchy.head(from, y, -1, neutralColour, 6));
     }
 
     /**
@@ -76,7 +77,8 @@ class Hierarchy {
             shape("text", {class: "amount", x, y: y - 12},
                 `${format.bytes(traffic.bytes)} at ${formatRate(traffic.bytes_per_second)}`),
             [`${format.percent(traffic.utilization)} of ${formatRate(traffic.peak_bytes_per_second)}`, ...notes]
-                .filter(Boolean).map((note, index) => shape("text", {class: "detail", x, y: y + 21 + 15 * index}, note)));
+                .filter(Boolean)
+                .map((note, index) => shape("text", {class: "detail", x, y: y + 21 + 15 * index}, note)));
     }
 
     /** @type {(place: number[], key: string, pipe: string) => void} */
@@ -137,8 +139,8 @@ class Hierarchy {
         this.box([1, 12, 84, height - 24], "DRAM", []);
         this.box([276, 12, 84, height - 24], "L2", l2.hit_rate === null ? [] : [`${format.percent(l2.hit_rate)} hits`]);
         this.add(shape("rect", {x: 552, y: 12, width: 8, height: height - 24, rx: 4, fill: neutralColour}));
-        this.arrow([85, 276, middle - 12], dram, "#44536b",
-            {both: true, notes: [`${format.bytes(dram.read_bytes)} read`, `${format.bytes(dram.write_bytes)} written`]});
+        this.arrow([85, 276, middle - 12], dram, "#44536b", {both: true,
+            notes: [`${format.bytes(dram.read_bytes)} read`, `${format.bytes(dram.write_bytes)} written`]});
         this.arrow([360, 552, middle - 12], l2, "#44536b",
             {both: true, notes: [hits(l2.read_hit_rate, "reads"), hits(l2.write_hit_rate, "writes")]});
         this.node.setAttribute("viewBox", `0 0 1240 ${height}`);
@@ -155,7 +157,7 @@ function hierarchyCard(launch) {
         .flatMap(({label, traffic}) => (traffic ? [{label, value: traffic.utilization, text:
             `${format.bytes(traffic.bytes)} at ${formatRate(traffic.bytes_per_second)}, ` +
             `${format.percent(traffic.utilization)} of ${formatRate(traffic.peak_bytes_per_second)}`}] : []));
-    return card("Memory", "An arrow fills as its path nears its peak. The peak of a core's path counts the cores in use.",
-        element("div", {class: "scrolls"}, drawing),
+    const note = "An arrow fills as its path nears its peak. The peak of a core's path counts the cores in use.";
+    return card("Memory", note, element("div", {class: "scrolls"}, drawing),
         others.length > 0 && [element("h3", {}, "Other paths"), bars(others, {most: 1})]);
 }

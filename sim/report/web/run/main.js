@@ -5,7 +5,7 @@
 function noticesOf({failed, report: {program_status: status, values_skipped: skipped, findings}}) {
     const errors = findings.filter((finding) => finding.severity === "error").length;
     const causes = [errors > 0 && `davsim found ${format.plural(errors, "error")}`,
-        status === null ? "the program did not end by itself" : status !== 0 && `the program ended with status ${status}`];
+        status === null && "the program did not end by itself", status && `the program ended with status ${status}`];
     return [failed && element("p", {class: "notice bad"}, `This run failed: ${causes.filter(Boolean).join(", and ")}.`),
         skipped && element("p", {class: "notice fair"}, "Values were skipped: the program's results mean nothing.")];
 }
@@ -16,8 +16,8 @@ function headerOf({report: {hardware, launches}, launch_numbers: numbers}, index
     const chip = hardware.name + (hardware.calibrated === false ? " (not calibrated)" : "");
     return element("header", {}, element("h1", {}, launch?.kernel ?? "No launch was timed"),
         element("span", {class: "facts"}, `on ${chip}`,
-            launch && `: ${format.plural(launch.blocks, "block")}, ${format.plural(launch.instructions, "instruction")}, ` +
-                format.plural(launch.cycles, "cycle")),
+            launch && `: ${format.plural(launch.blocks, "block")}, ` +
+                `${format.plural(launch.instructions, "instruction")}, ${format.plural(launch.cycles, "cycle")}`),
         launches.length > 1 && element("select", {"aria-label": "Launch",
             change: (event) => showLaunch(event.target.selectedIndex)}, launches.map((one, at) => element("option",
             {selected: at === index}, `Launch ${numbers[at]}: ${one.kernel}, ${format.time(one.time_us)}`))));
@@ -43,13 +43,14 @@ function drawRun(main, index) {
         main.querySelector("select")?.focus();
     };
     const findings = findingsCard(data, source);
+    const causes = launch && [adviceCard(data, launch, source), criticalPathCard(launch, source)];
     main.replaceChildren();
     filled(main, {}, [
         headerOf(data, index, showLaunch), noticesOf(data), data.failed && findings,
-        launch && [...verdictOf(launch), sideBySide(adviceCard(launch, source), criticalPathCard(launch, source))],
+        launch && verdictOf(launch), launch?.advice.length ? sideBySide(...causes) : causes,
         !data.failed && findings, schedule && timelineCard(schedule, source), source.node,
         launch && [hierarchyCard(launch), sideBySide(rooflineCard(launch), stallsCard(launch)),
-            sideBySide(buffersCard(launch, source), element("div", {class: "stack"}, balanceCard(launch), tensorsCard(launch))),
+            sideBySide(buffersCard(launch, source), balanceCard(launch)), tensorsCard(launch),
             data.launch_count > 1 && launchesCard(data, launch, showLaunch)],
         programCard(data, source, showLaunch), hardwareCard(data)]);
     source.showHottest();

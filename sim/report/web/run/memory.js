@@ -3,16 +3,16 @@
 
 /** @param {Launch} launch */
 function tensorsCard({tensors}) {
-    return tensors.length === 0 ? null : card("Tensors", "Reading more than a tensor's size from DRAM means that L2 lost it.",
-        table([
-            {title: "Name", value: (tensor) => tensor.name},
-            {title: "Size", value: (tensor) => tensor.size_bytes, format: format.bytes},
-            {title: "Read", value: (tensor) => tensor.read_bytes || null, format: format.bytes},
-            {title: "Hits", value: (tensor) => tensor.read_hit_rate, format: format.percent},
-            {title: "DRAM", value: (tensor) => tensor.dram_read_bytes || null, format: format.bytes},
-            {title: "Written", value: (tensor) => tensor.write_bytes || null, format: format.bytes},
-            {title: "Hits", value: (tensor) => tensor.write_hit_rate, format: format.percent},
-        ], tensors, {sortable: true}));
+    const note = "Reading more than a tensor's size from DRAM means that L2 lost it on the way.";
+    return tensors.length === 0 ? null : card("Tensors", note, table([
+        {title: "Name", value: (tensor) => tensor.name},
+        {title: "Size", value: (tensor) => tensor.size_bytes, format: format.bytes},
+        {title: "Read", value: (tensor) => tensor.read_bytes || null, format: format.bytes},
+        {title: "Read hits in L2", value: (tensor) => tensor.read_hit_rate, format: format.percent},
+        {title: "From DRAM", value: (tensor) => tensor.dram_read_bytes || null, format: format.bytes},
+        {title: "Written", value: (tensor) => tensor.write_bytes || null, format: format.bytes},
+        {title: "Write hits in L2", value: (tensor) => tensor.write_hit_rate, format: format.percent},
+    ], tensors, {sortable: true}));
 }
 
 /**
@@ -46,19 +46,21 @@ function bufferMap(key, {used_bytes: used, size_bytes: size, pieces}, source) {
         lane = lane ?? lanes[lanes.push({end: 0, node: element("div", {class: "map"})}) - 1];
         lane.end = piece.offset_bytes + piece.bytes;
         const name = bufferName(piece);
+        const label = format.bytes(piece.bytes);
         const entry = entries.get(name) ?? {name, colour: colourOf(name), count: 0, bytes: 0};
         entries.set(name, {...entry, count: entry.count + 1, bytes: entry.bytes + piece.bytes});
         lane.node.append(element("i", {class: "clickable", style: placed(piece.offset_bytes, piece.bytes, entry.colour),
             click: () => source.reveal(piece),
-            ...tooltip.of(name, `${format.bytes(piece.bytes)} at 0x${piece.offset_bytes.toString(16)}`,
-                piece.file && placeName(piece))}, piece.bytes / size > 0.012 * name.length && name));
+            ...tooltip.of(name, `${label} at 0x${piece.offset_bytes.toString(16)}`,
+                piece.file && placeName(piece))},
+        piece.bytes / size > 0.012 * label.length && label));
     }
     return [element("h3", {}, memoryName(key), element("span", {class: "note"},
-        ` ${format.bytes(used)} of ${format.bytes(size)}${hidden > 0 ? `; ${hidden} more overlap, and are left out` : ""}`)),
+        ` ${format.bytes(used)} of ${format.bytes(size)}`, hidden > 0 && `; ${hidden} more overlap, and are left out`)),
     lanes.length > 0 ? lanes.map(({node}) => node)
         : element("div", {class: "map"}, element("i", {style: placed(0, used, neutralColour)})),
     entries.size > 0 && legend([...entries.values()].map(({name, colour, count, bytes}) => ({colour,
-        name: `${name} ${count > 1 ? `${count} × ` : ""}${format.bytes(bytes / count)}`})))];
+        name: `${name} (${format.bytes(bytes)}${count > 1 ? ` in ${count} buffers` : ""})`})))];
 }
 
 /** @type {(launch: Launch, source: SourceView) => HTMLElement | null} */
@@ -88,14 +90,17 @@ function rooflineCard({roofline, dram, l2}) {
         const roof = Math.min(peak, rate * (intensity ?? 0));
         return intensity === null ? [] : [{name, colour, intensity, roof}];
     });
+    const areApart = Math.abs(Math.log2((levels[0].intensity ?? 0) / (levels[1].intensity ?? 0))) > 1.5;
     /** @type {Series[]} */
     const marks = reaches.flatMap(({name, colour, intensity, roof}) => [
         {name, colour, dashed: true, dots: false, points: [{x: intensity, y: reached}, {x: intensity, y: roof}]},
         {name: `Against ${name}`, colour, line: false, points: [{x: intensity, y: reached, marked: true,
+            label: areApart ? name : "",
             note: `${format.percent(reached / roof)} of the roof above it`}]}]);
     const plot = linePlot({series: [...roofs, ceiling, ...marks],
         x: {label: "Operations for each byte moved", log: true, domain: [left, right]},
-        y: {label: "FLOPS", log: true, format: format.si("")}});
+        y: {label: "FLOPS", log: true, format: format.si(""),
+            domain: [Math.min(reached / 2.5, ...levels.map(({rate}) => left * rate)), peak * 1.8]}});
     plot.querySelector(".legend")?.replaceWith(legend([...roofs, ceiling].map(({name, colour = ""}) =>
         ({name, colour, line: true}))));
     const lowest = Math.min(peak, ...reaches.map(({roof}) => roof));

@@ -22,8 +22,9 @@ function hostSchedule({host_spans: spans, report}) {
         track?.work.add(begin, end);
         track?.codes.push(2 * index);
     }
-    return {duration: report.total_us || 1, operations: spans, flags: [], path: new Spans(), pathTracks: [], bandwidth: [],
-        groups: [...groups.values()].map((group) => ({...group, tracks: group.tracks.filter(({codes}) => codes.length)}))};
+    groups.forEach((group) => (group.tracks = group.tracks.filter(({codes}) => codes.length > 0)));
+    return {duration: report.total_us || 1, operations: spans, groups: [...groups.values()], flags: [],
+        path: new Spans(), pathTracks: [], bandwidth: []};
 }
 
 /**
@@ -54,7 +55,7 @@ function programCard(data, source, showLaunch) {
     legend(shares.map(({name, value, colour}) => ({name: `${name} ${format.percent(value / total)}`, colour}))),
     timeline.node,
     data.host_span_count > data.host_spans.length && element("p", {class: "note omission"},
-        `The timeline has the first ${format.count(data.host_spans.length)} of ${format.count(data.host_span_count)} calls.`),
+        `Only the first ${format.count(data.host_spans.length)} of ${format.count(data.host_span_count)} calls show.`),
     adviceList(advice, source));
 }
 

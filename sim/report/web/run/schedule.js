@@ -95,7 +95,7 @@ function groupsOf(tracks) {
     const first = seats[d3.scan(seats.map((seat) => -d3.sum(seat.map(criticalTime))))] ?? [];
     // Of two Vector cores that do the same, one is enough.
     const vectors = first.slice(1).sort((a, b) => criticalTime(b) - criticalTime(a));
-    first.forEach((one, place) => (one.open = place === 0 || one === vectors[0] || criticalTime(one) > 0));
+    first.forEach((one, place) => (one.open = place === 0 || criticalTime(one) > 0 || one === vectors[0]));
     return [first, ...seats.filter((seat) => seat !== first)].flat();
 }
 

@@ -20,8 +20,8 @@ function placeName({file, line}) {
  * @param {string} line
  */
 function highlighted(line) {
-    const keywords = "auto bool break case class const constexpr continue else for if inline namespace private public " +
-        "return struct switch template typename using void while __aicore__ __global__ __gm__ __ubuf__";
+    const keywords = "auto bool break case class const constexpr continue else for if inline namespace private " +
+        "public return struct switch template typename using void while __aicore__ __global__ __gm__ __ubuf__";
     const marks = new RegExp(String.raw`(//.*|"[^"]*")|\b(${keywords.replace(/ /g, "|")})\b|\b([A-Z]\w*)(?=[(<])`);
     const classes = [null, "comment", "keyword", "call"];
     return line.split(marks).map((part, index) =>
@@ -103,7 +103,7 @@ class SourceView {
             row.remove();
         };
         const row = element("tr", {class: "fold clickable", click: open},
-            element("td"), element("td"), element("td", {class: "line"}, "⋯"), element("td", {}, `${end - first} more lines`));
+            element("td"), element("td"), element("td"), element("td", {}, `Show ${end - first} more lines`));
         this.folds.push({file, first, end, open});
         return row;
     }

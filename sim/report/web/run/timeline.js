@@ -183,12 +183,13 @@ class Timeline {
         const operation = operations[track.codes[index] >> 1];
         const begin = track.work.begins[index];
         const length = track.work.ends[index] - begin;
+        const rate = operation.bytes / length * 1e6;
         const code = sourceTextAt(operation);
         return [operation.name, `${track.group}, ${track.name}`,
             `${format.time(length)}${cyclesPerUs ? ` (${format.count(length * cyclesPerUs)} cycles)` : ""}` +
                 `, from ${format.time(begin)}`,
             operation.bytes > 0 && format.bytes(operation.bytes) +
-                (length > 0 && !/alloc|free/i.test(operation.name) ? ` at ${formatRate(operation.bytes / length * 1e6)}` : ""),
+                (length > 0 && track.name !== hostLanes[0].name ? ` at ${formatRate(rate)}` : ""),
             (track.codes[index] & 1) === 1 && "On the critical path",
             operation.file && placeName(operation), code && element("code", {}, code)];
     }
@@ -227,8 +228,6 @@ class Timeline {
     }
 }
 
-const timelineHelp = "Drag to pan. Zoom with Ctrl and the wheel, a pinch, or + and −.";
-
 /**
  * @param {PackedSchedule} packed
  * @param {SourceView} source
@@ -246,8 +245,8 @@ function timelineCard(packed, source) {
             "There the rows are hatched, and their shade is how busy the pipe is. All figures count every instruction.",
         packed.critical_until !== null &&
             ` The critical path is drawn only up to ${format.time(packed.critical_until / packed.cycles_per_us)}.`];
-    const tracks = schedule.groups.flatMap((group) => group.tracks);
-    return card("Timeline", `${timelineHelp} Click an instruction for its line, or a core to open it.`, timeline.node,
-        legend(Object.values(pipes).filter(({name}) => tracks.some((track) => track.name === name))),
+    const help = "Drag to pan. Zoom with Ctrl and the wheel, a pinch, or + and −. " +
+        "Click an instruction for its line, or a core to open it.";
+    return card("Timeline", help, timeline.node,
         omissions.some(Boolean) && element("p", {class: "note omission"}, omissions));
 }

@@ -25,7 +25,7 @@ class TimelinePainter {
         this.to = schedule.duration;
         this.showsFlags = true;
         this.showsPath = true;
-        /** @type {Place | null} Its instructions are outlined */
+        /** @type {Place | null} Its instructions are dark */
         this.chosen = null;
         /** @type {Map<Track, Row>} */
         this.rows = new Map();
@@ -260,7 +260,7 @@ class TimelinePainter {
             this.box(isChosen ? "#1b2433" : track.colour, left, top + 1, Math.max(1, width), 19);
             // The next instruction may start before this one ends, and cover its tail.
             const room = Math.min(width, this.xOf(begins[index + 1] ?? Infinity) - left);
-            if (room > 3 && width > 3) {
+            if (room > 7) {
                 this.box("#fff", left - 0.5, top + 1, 1, 19);
             }
             if (room > 24) {
@@ -287,7 +287,7 @@ class TimelinePainter {
                 continue;
             }
             const [from, to] = [this.rows.get(flag.from), this.rows.get(flag.to)];
-            if (from && to && (from.open && to.open) && (this.isInView(from) || this.isInView(to))) {
+            if (from && to && from.open && to.open && (this.isInView(from) || this.isInView(to))) {
                 if (arrows.push({flag, from, to}) > this.plotWidth / 4) {
                     return false;
                 }

@@ -6,7 +6,8 @@ function verdictOf(launch) {
     /** @type {Record<string, string>} */
     const tones = {"excellent": "good", "fair": "fair", "needs work": "bad"};
     const graded = launch.grades.map(({figure, value, grade}) => ({
-        label: figure[0].toUpperCase() + figure.slice(1), value: format.percent(value), note: grade, tone: tones[grade],
+        label: figure[0].toUpperCase() + figure.slice(1), value: format.percent(value), note: grade,
+        tone: tones[grade],
     }));
     const kinds = coreKinds(launch);
     const moved = d3.sum(Object.entries(launch.paths).map(([key, path]) => (/^gm_|_gm$/.test(key) ? path?.bytes : 0)));
@@ -16,13 +17,14 @@ function verdictOf(launch) {
         element("p", {class: "verdict"}, element("strong", {},
             `Bound by ${launch.bound === "host link" ? "the " : ""}${launch.bound}. `), launch.bound_reason),
         tiles([
-            {label: "Time", value: format.time(launch.time_us), note: `${format.time(launch.overhead_us)} of it to launch`},
+            {label: "Time", value: format.time(launch.time_us),
+                note: `${format.time(launch.overhead_us)} of it to launch`},
             {label: "Throughput", value: rates[0] || rates[1] || "–",
                 note: rates[1] ? `${rates[0] ? `${rates[1]} ` : ""}to and from GM` : ""},
             {label: "Cores in use", value: `${kinds[0]?.cores.used ?? 0} of ${kinds[0]?.cores.available ?? 0}`,
-                note: kinds.map(({name, cores}, index) => (index === 0 ? name : `and ${cores.used} ${name}`)).join(", ")},
+                note: kinds.map(({name, cores}, index) => (index ? `and ${cores.used} ${name}` : name)).join(", ")},
             {label: "Overlap", value: format.percent(launch.overlap),
-                note: launch.overlap === null ? "at most one pipe works" : "of what the pipes could hide"},
+                note: launch.overlap === null ? "at most one pipe works" : "of the most possible"},
             ...graded,
             ...(launch.grades.some(({figure}) => figure === "L2 hit rate") ? []
                 : [{label: "L2 hit rate", value: format.percent(launch.l2.read_hit_rate), note: "of reads"}])])];
@@ -41,37 +43,39 @@ function adviceList(advice, source) {
             element("p", {}, message), element("p", {}, element("strong", {class: "good"}, "Fix: "), fix))));
 }
 
-/** @type {(launch: Launch, source: SourceView) => HTMLElement} */
-function adviceCard(launch, source) {
-    const none = "No rule finds a gain of 3 % or more. A run with --no-advice tries none.";
-    return card("What to change", null, launch.advice.length > 0 ? adviceList(launch.advice, source)
-        : launch.at_limit
-            ? element("p", {}, element("strong", {class: "good"}, "At the chip's limit. "), launch.at_limit)
-            : element("p", {}, none));
+/** @type {(data: RunData, launch: Launch, source: SourceView) => HTMLElement} */
+function adviceCard(data, {advice, at_limit: limit}, source) {
+    const none = data.advice_sought ? "No rule finds a gain of 3 % or more." : "Not tried: the run had --no-advice.";
+    return card("What to change", null, advice.length > 0 ? adviceList(advice, source)
+        : element("p", {}, limit && element("strong", {class: "good"}, "At the chip's limit. "), limit ?? none));
 }
 
 /** @type {(launch: Launch, source: SourceView) => HTMLElement | null} */
-function criticalPathCard({critical_path: path, time_us: total}, source) {
+function criticalPathCard({critical_path: path, time_us: total, advice}, source) {
     if (!path) {
         return null;
     }
-    const [mostCauses, mostLines] = [5, 3];
-    const rest = path.causes.length > mostCauses + 1 ? path.causes.slice(mostCauses) : [];
-    const causes = [...path.causes.slice(0, path.causes.length - rest.length),
-        ...(rest.length > 0 ? [{cause: `${rest.length} others`, time_us: d3.sum(rest.map((one) => one.time_us))}] : [])];
-    const lines = path.lines.filter((line) => line.file && line.time_us > 0).slice(0, mostLines);
-    /** @type {(one: CauseTime) => {value: number, colour: string, note: string}} */
-    const part = ({cause, time_us: value}) =>
-        ({value, colour: colourOfCause(cause), note: `${cause}: ${format.time(value)}`});
-    /** @param {number} us */
-    const text = (us) => [format.percent(us / total), element("span", {class: "aside"}, format.time(us))];
-    const chart = bars([
-        ...causes.map((one, index) => ({label: one.cause, value: one.time_us, text: text(one.time_us),
-            parts: (index === mostCauses && rest.length > 0 ? rest : [one]).map(part)})),
-        ...lines.map((line) => ({label: source.link(line), value: line.time_us, text: text(line.time_us),
-            parts: line.causes.map(part)}))], {most: total});
-    chart.children[3 * causes.length]?.before(element("h3", {class: "across"}, "The largest lines"));
-    return card("Critical path", "The chain of work and waits that sets the time. Only a gain here shortens it.", chart);
+    // Without advice beside it, the card has the whole width.
+    const isWide = advice.length === 0;
+    const [mostCauses, mostLines] = isWide ? [4, 5] : advice.length === 1 ? [3, 2] : [5, 3];
+    const named = path.causes.slice(0, path.causes.length > mostCauses + 1 ? mostCauses : undefined);
+    const rest = path.causes.slice(named.length);
+    /** @type {(label: Content, causes: CauseTime[]) => Parameters<typeof bars>[0][0]} */
+    const row = (label, causes) => {
+        const value = d3.sum(causes.map((one) => one.time_us));
+        return {label, value,
+            text: [format.percent(value / total), element("span", {class: "aside"}, format.time(value))],
+            parts: causes.map(({cause, time_us: us}) =>
+                ({value: us, colour: colourOfCause(cause), note: `${cause}: ${format.time(us)}`}))};
+    };
+    const causes = [...named.map((one) => row(one.cause, [one])),
+        ...(rest.length > 0 ? [row(`${rest.length} others`, rest)] : [])];
+    const lines = path.lines.filter((line) => line.file && line.time_us > 0).slice(0, mostLines)
+        .map((line) => row(source.link(line), line.causes));
+    const charts = (isWide ? [causes, lines] : [[...causes, ...lines]]).map((rows) => bars(rows, {most: total}));
+    charts[0].children[3 * causes.length]?.before(element("hr", {class: "across"}));
+    return card("Critical path", "The chain of work and waits that sets the time, by cause and by line.",
+        element("div", {class: isWide && "columns halves"}, charts));
 }
 
 /** @type {(data: RunData, source: SourceView) => HTMLElement | null} */
