@@ -46,6 +46,7 @@ davsim_test(library test_device)
 davsim_test(matmul test_device)
 davsim_test(cube test_device)
 davsim_test(compile davsim_compile)
+davsim_test(launch davsim_launch)
 davsim_test(check davsim_check)
 davsim_test(timing davsim_timing)
 davsim_test(analysis davsim_analysis)
@@ -74,6 +75,12 @@ foreach(lesson IN LISTS lessons)
     add_test(NAME lesson-${lesson} COMMAND test_lesson [course])
     set_tests_properties(lesson-${lesson} PROPERTIES LABELS course ENVIRONMENT DAVSIM_LESSON=${lesson} TIMEOUT 1200)
 endforeach()
+
+# Debian's packages are for the system's own Python, which need not be the first on PATH.
+find_program(DAVSIM_PYTHON python3 HINTS /usr/bin)
+add_test(NAME python COMMAND ${DAVSIM_PYTHON} -B -m pytest -q WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(python PROPERTIES TIMEOUT 1200 ENVIRONMENT
+                     "DAVSIM=${PROJECT_BINARY_DIR}/bin/davsim;DAVSIM_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(bench ${bench_sources})

@@ -22,10 +22,7 @@ void add_list(CLI::App& app, const char* name, std::vector<std::string>& values,
     app.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
 }
 
-void add_build_options(CLI::App& app, driver::RunOptions& options) {
-    app.add_option("INPUT", options.inputs, "Ascend C sources (.asc, .cpp), or a trace (.dvt)")
-        ->required()
-        ->type_name("");
+void add_compile_options(CLI::App& app, driver::RunOptions& options) {
     app.add_option("--hw", options.hardware, "A chip from `davsim hw`, or a hardware file")
         ->type_name("NAME|FILE")
         ->each([&options](const std::string&) { options.names_hardware = true; });
@@ -33,6 +30,28 @@ void add_build_options(CLI::App& app, driver::RunOptions& options) {
     add_list(app, "-D", options.defines, "NAME[=VALUE]", "Define a macro");
     add_list(app, "-I", options.include_dirs, "DIR", "Look for headers here too");
     app.add_option("--cxx", options.compiler, "Compile with this g++ or clang++")->type_name("COMPILER");
+}
+
+void add_build_options(CLI::App& app, driver::RunOptions& options) {
+    app.add_option("INPUT", options.inputs, "Ascend C sources (.asc, .cpp), a launch file (.yaml) or a trace (.dvt)")
+        ->required()
+        ->type_name("");
+    add_compile_options(app, options);
+    add_list(app, "--param", options.parameters, "NAME=VALUE", "Change one parameter of the launch file");
+}
+
+CLI::App& add_init(CLI::App& app, driver::InitOptions& options) {
+    CLI::App& init = *app.add_subcommand("init", "Write a launch file for a kernel or an operator, or a starter");
+    init.add_option("PATH", options.build.inputs, "A source, an operator's directory, or a place for a starter")
+        ->required()
+        ->expected(1)
+        ->type_name("");
+    init.add_option("--entry,--op", options.name, "Only this kernel or operator")->type_name("NAME");
+    init.add_option("-o", options.output, "Write this launch file, not one beside the source")->type_name("FILE");
+    add_compile_options(init, options.build);
+    init.footer(
+        "Examples:\n  davsim init my_first_kernel\n  davsim init softmax.cpp\n  davsim init AddCustom/ -o add.yaml");
+    return init;
 }
 
 void add_run_options(CLI::App& app, driver::RunOptions& options) {
@@ -101,6 +120,7 @@ int dispatch(int argc, char** argv) {
                    "  davsim run add.asc --html report.html\n"
                    "  davsim run add.asc -D BUFFERS=1 --set l2.size=96MiB --json report.json\n"
                    "  davsim run add.asc --record add.dvt && davsim run add.dvt --set dram.bandwidth=800GB/s\n"
+                   "  davsim run scale.yaml --param rows=64\n"
                    "  davsim run kernel.cpp main.cpp -- arguments for main");
 
     driver::RunOptions build;
@@ -118,6 +138,9 @@ int dispatch(int argc, char** argv) {
                        "  davsim run add.asc -D BUFFERS=1 --json single.json\n"
                        "  davsim run add.asc -D BUFFERS=2 --json double.json\n"
                        "  davsim compare single.json double.json");
+
+    driver::InitOptions init;
+    const CLI::App& init_app = add_init(app, init);
 
     HardwareCommand hardware;
     CLI::App& hardware_app = *app.add_subcommand("hw", "List the chips, or show one with its peaks");
@@ -157,6 +180,9 @@ int dispatch(int argc, char** argv) {
     }
     if (compare_app) {
         return compare_command(reports);
+    }
+    if (init_app) {
+        return init_command(std::move(init));
     }
     if (hardware_app) {
         return hardware_command(hardware);

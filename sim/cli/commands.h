@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/init.h"
 #include "driver/run.h"
 
 namespace davsim::cli {
@@ -33,6 +34,7 @@ struct ValidateCommand {
 
 int run_command(RunCommand command);
 int build_command(driver::RunOptions options);
+int init_command(driver::InitOptions options);
 int hardware_command(const HardwareCommand& command);
 int validate_command(const ValidateCommand& command);
 int compare_command(const std::vector<std::string>& files);

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/files.h"
+#include "compile/bindings.h"
 #include "compile/launchers.h"
 
 namespace davsim::compile {
@@ -27,6 +28,10 @@ std::string contents_of(const std::filesystem::path& header) {
     }
     if (path.starts_with(launcher_prefix) && is_word(stem)) {
         return fmt::format("#include \"acl/acl.h\"\n{} {};\n", launcher_marker, stem.substr(launcher_prefix.size()));
+    }
+    if (is_binding_header(path)) {
+        return fmt::format("#include <string>\n#include <vector>\n#include \"acl/acl.h\"\nstruct {};\n",
+                           binding_marker);
     }
     const auto starts = [&](std::string_view start) {
         return path.starts_with(start) || (stem + ".h").starts_with(start);

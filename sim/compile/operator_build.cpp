@@ -130,7 +130,8 @@ public:
             return file->words().contains("OP_ADD") && !registers(*file, {"OP_ADD"});
         });
         for (const SourceText* file : own_files_) {
-            if (is_source_file(file->path()) && (!is_shared || names_operator(*file))) {
+            if (is_source_file(file->path()) && !file->words().contains("__global__") &&
+                (!is_shared || names_operator(*file))) {
                 add(*file);
             }
         }

@@ -26,11 +26,24 @@ bool is_dir(const fs::path& path) {
     return fs::is_directory(path, error);
 }
 
-/// Older projects keep their kernels beside an ophost/.
+bool has_definition(const fs::path& dir) {
+    std::error_code error;
+    return std::ranges::any_of(fs::directory_iterator(dir, error), [&](const fs::directory_entry& file) {
+        return is_source_file(file) && file.is_regular_file(error) &&
+               read_file(file).find("OP_ADD(") != std::string::npos;
+    });
+}
+
+/// Older projects keep their kernels beside an ophost/, and small ones have all their files in one directory.
 std::optional<Layout> layout_at(const fs::path& project) {
     Layout layout;
     for (const char* name : {"ophost", "op_host"}) {
         layout.host_dir = is_dir(project / name) ? project / name : layout.host_dir;
+    }
+    if (layout.host_dir.empty() && !is_dir(project / "op_kernel") &&
+        !is_one_of(fs::weakly_canonical(project).filename().native(), {"op_host", "ophost", "op_kernel"}) &&
+        has_definition(project)) {
+        layout.host_dir = project;
     }
     layout.kernel_dir = is_dir(project / "op_kernel") ? project / "op_kernel" : layout.host_dir.empty() ? "" : project;
     return layout.kernel_dir.empty() ? std::nullopt : std::optional(layout);

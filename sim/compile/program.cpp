@@ -13,6 +13,7 @@
 #include "base/names.h"
 #include "compile/cache.h"
 #include "compile/diagnostics.h"
+#include "compile/entry.h"
 #include "compile/generated_headers.h"
 #include "compile/kernels.h"
 #include "compile/rewrite.h"
@@ -144,7 +145,8 @@ private:
         std::erase_if(dependencies_.stamps, [&](const auto& stamp) { return stamp.first.starts_with(dir_.string()); });
         for (const SourceFile& file : unit->files()) {
             if (file.is_users && !file.name.starts_with(dir_.string())) {
-                user_files_.insert(file.name);
+                // A source that has an epilogue is included, which puts "./" before its name.
+                user_files_.insert(file.name.substr(!options_.epilogue.empty() && file.name.starts_with("./") ? 2 : 0));
             }
         }
         return unit;
@@ -189,7 +191,8 @@ private:
         const bool two_modules = std::ranges::any_of(sources_, &Source::differs_by_core);
         std::vector<Command> commands;
         std::vector<Command> trimmings;
-        Project project{.workspace_from_end = workspace_from_end(options_)};
+        Project project{.workspace_from_end = workspace_from_end(options_),
+                        .has_entry = options_.epilogue.find(entry_marker) != std::string::npos};
         for (const Source& source : sources_) {
             project.launchers.survey(*source.host);
             if (source.device[0] && source.host != source.device[0]) {

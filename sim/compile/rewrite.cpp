@@ -1,13 +1,13 @@
 #include "compile/rewrite.h"
 
 #include <algorithm>
-#include <cctype>
-#include <functional>
 #include <map>
 
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include "compile/bindings.h"
+#include "compile/entry.h"
 #include "compile/syntax.h"
 
 namespace davsim::compile {
@@ -22,14 +22,22 @@ public:
         : unit_(unit), core_(core), project_(project) {}
 
     std::string run() {
+        const std::vector<Span> bindings = binding_code(unit_);
+        auto binding = bindings.begin();
         for (size_t i = 0; i < unit_.tokens().size(); ++i) {
             const std::string_view token = unit_[i];
+            if (binding != bindings.end() && binding->begin == i) {
+                dropped_ = *binding++;
+            }
             if (token == space_marker || token == host_marker || token == workspace_marker ||
                 (i >= dropped_.begin && i < dropped_.end)) {
                 edit(i) = "";
                 if (unit_[i] == "for" || unit_[i] == "while" || unit_[i] == "do") {
                     erase_pragmas_before(i);
                 }
+            } else if (token == entry_marker) {
+                dropped_ = entry_span(unit_, i);
+                edit(i) = entry_code(unit_, i, !core_, project_.workspace_from_end);
             } else if (token == launcher_marker) {
                 declare_launcher(i);
             } else if (token.starts_with(launcher_prefix) &&
@@ -58,7 +66,8 @@ public:
             } else if (token == condition_marker) {
                 // So that a template need not compile the other core's branch.
                 edit(i) = unit_[i - 1] == "if" ? "constexpr" : "";
-            } else if (core_ && token == "main" && is_one_of(unit_[i - 1], {"int", "int32_t", "auto"})) {
+            } else if ((core_ || project_.has_entry) && token == "main" &&
+                       is_one_of(unit_[i - 1], {"int", "int32_t", "auto"})) {
                 // Under another name nothing keeps the host's code in a module.
                 edit(i) = unit_[i + 1] == "(" ? "davsim_host_main" : "main";
             }
@@ -184,23 +193,10 @@ private:
 
     /// The vendor's build wraps a kernel in code that keeps the start of its workspace for the system.
     void set_up_workspace(const KernelDeclaration& kernel) {
-        const std::vector<Parameter>& all = kernel.parameters;
-        auto found = std::find_if(all.rbegin(), all.rend(), std::mem_fn(&Parameter::is_marked_workspace));
-        if (const size_t back = project_.workspace_from_end; found == all.rend() && back > 0 && back <= all.size()) {
-            found = all.rbegin() + static_cast<ptrdiff_t>(back - 1);
-        }
-        if (found != all.rend()) {
-            edit(kernel.body) += "::davsim::language::split_workspace(" + argument_for(*found) + ");";
-            return;
-        }
-        // HAVE_WORKSPACE is in build files that davsim does not read, and kernels return early if the base is null.
-        found = std::find_if(all.rbegin(), all.rend(), [&](const Parameter& one) {
-            std::string name(unit_[one.name]);
-            std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-            return one.is_pointer && !one.is_pack && name.find("workspace") != std::string::npos;
-        });
-        if (found != all.rend()) {
-            edit(kernel.body) += "::davsim::ascendc::set_system_workspace((uint8_t*)" + argument_for(*found) + ");";
+        if (const Workspace workspace = workspace_of(unit_, kernel, project_.workspace_from_end); workspace.position) {
+            edit(kernel.body) += (workspace.is_split ? "::davsim::language::split_workspace("
+                                                     : "::davsim::ascendc::set_system_workspace((uint8_t*)") +
+                                 argument_for(kernel.parameters[*workspace.position]) + ");";
         }
     }
 

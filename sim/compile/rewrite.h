@@ -21,6 +21,7 @@ struct Project {
     Launchers launchers;
     /// Which parameter of every kernel is its workspace, counting the last as 1; or 0.
     size_t workspace_from_end = 0;
+    bool has_entry = false; ///< davsim makes the `main`
     /// The units that were preprocessed without the cores' macros, although their source uses them.
     std::set<const Unit*> without_device_macros;
 };

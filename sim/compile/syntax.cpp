@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "compile/diagnostics.h"
 
 namespace davsim::compile {
@@ -106,6 +107,26 @@ KernelDeclaration parse_kernel(const Unit& unit, size_t marker) {
     kernel.name = unit[(unit[open - 1] == ">" ? partner_of(unit, open - 1) : open) - 1];
     kernel.parameters = parse_parameters(unit, open);
     return kernel;
+}
+
+Workspace workspace_of(const Unit& unit, const KernelDeclaration& kernel, size_t from_end) {
+    const std::vector<Parameter>& all = kernel.parameters;
+    for (size_t i = all.size(); i-- > 0;) {
+        if (all[i].is_marked_workspace) {
+            return {i, true};
+        }
+    }
+    if (from_end > 0 && from_end <= all.size()) {
+        return {all.size() - from_end, true};
+    }
+    // HAVE_WORKSPACE is in build files that davsim does not read, and kernels return early if the base is null.
+    for (size_t i = all.size(); i-- > 0;) {
+        if (all[i].is_pointer && !all[i].is_pack &&
+            lower_case(unit[all[i].name]).find("workspace") != std::string::npos) {
+            return {i, false};
+        }
+    }
+    return {};
 }
 
 } // namespace davsim::compile

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -56,5 +57,13 @@ struct KernelDeclaration {
 
 /// The declaration around a `__global__`.
 KernelDeclaration parse_kernel(const Unit& unit, size_t marker);
+
+struct Workspace {
+    std::optional<size_t> position; ///< Among the kernel's parameters
+    bool is_split = false;          ///< The kernel gets the address after the system's part
+};
+
+/// `from_end` is where the build puts every kernel's workspace, counting the last parameter as 1; or 0.
+Workspace workspace_of(const Unit& unit, const KernelDeclaration& kernel, size_t from_end);
 
 } // namespace davsim::compile

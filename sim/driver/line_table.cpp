@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/process.h"
+#include "link/plan.h"
 
 namespace davsim::driver {
 namespace {
@@ -76,6 +77,8 @@ std::vector<SourceLocation> LineTable::resolve(std::span<const link::CodeSite> s
             const auto known = lines_.find(real_paths[frame.file]);
             if (known != lines_.end() && locations[i].file.empty()) {
                 locations[i] = known->second[frame.offset];
+            } else if ((frame.offset & link::launch_line_bit) != 0) {
+                locations[i] = {frame.file, static_cast<uint32_t>(frame.offset)};
             }
         }
     }

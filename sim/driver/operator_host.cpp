@@ -85,7 +85,7 @@ void build_operators(const std::string& path, const config::Hardware& hardware, 
         std::error_code error;
         const bool is_project = !op.host_dir.empty() && fs::equivalent(path, op.host_dir / "..", error);
         const bool is_host = fs::equivalent(path, op.host_dir, error);
-        if (!is_host) {
+        if (!is_host || op.host_dir == op.kernel_dir) {
             compile::build_program(compile::kernel_build(op, operator_build_options(hardware, options)));
         }
         if (is_host || is_project) {

@@ -26,6 +26,8 @@ public:
     /// Throws InputError with the cause if the call does not fit the OpDef, or the tiling function fails or crashes.
     operators::Plan plan(const operators::Call& call) const;
 
+    const std::vector<std::string>& user_files() const { return program_.user_files; }
+
 private:
     operators::Answer ask(const operators::Request& request) const;
 

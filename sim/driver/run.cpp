@@ -69,6 +69,8 @@ public:
         }
     }
 
+    void add(results::Finding finding) { collector_.add(std::move(finding)); }
+
     results::Run finish(const RunningProgram::Ending& ending) {
         const int signal = ending.outcome.signal;
         spdlog::debug("the program ended with status {}", ending.outcome.status);
@@ -117,7 +119,9 @@ struct Attempt {
     Outcome outcome;
 };
 
-Attempt attempt(const compile::Program& program, const config::Hardware& hardware, const RunOptions& options) {
+Attempt attempt(const CompiledInputs& inputs, const config::Hardware& hardware, const RunOptions& given) {
+    const compile::Program& program = inputs.program;
+    const RunOptions options = staged(inputs, given);
     RunningProgram running(program, machine_of(hardware), options);
     Listener listener(program, hardware, options, running);
     try {
@@ -128,7 +132,13 @@ Attempt attempt(const compile::Program& program, const config::Hardware& hardwar
         return {listener.finish_out_of_time(), running.stop()};
     }
     RunningProgram::Ending ending = running.wait();
+    for (results::Finding& finding : finish_outputs(inputs, ending.outcome.status)) {
+        listener.add(std::move(finding));
+    }
     results::Run run = listener.finish(ending);
+    if (run.failed() && !options.timing_only) {
+        explain_failure(inputs);
+    }
     return {std::move(run), std::move(ending.outcome)};
 }
 
@@ -159,21 +169,24 @@ results::Run run(const RunOptions& options) {
 }
 
 results::Run execute(const CompiledInputs& inputs, const config::Hardware& hardware, const RunOptions& options) {
-    const compile::Program& program = inputs.program;
-    if (program.executable.empty()) {
-        throw InputError(fmt::format("{} has no main function: name the host's source too", options.inputs.front()));
+    if (inputs.program.executable.empty()) {
+        throw InputError(
+            fmt::format("{0} has no main function: name the host's source too, or write a launch file with "
+                        "`davsim init {0}`",
+                        options.inputs.front()));
     }
+    prepare_outputs(inputs, options);
     if (!options.timing_only) {
-        return attempt(program, hardware, options).run;
+        return attempt(inputs, hardware, options).run;
     }
     const off_t input_offset = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
-    Attempt quick = attempt(program, hardware, options);
+    Attempt quick = attempt(inputs, hardware, options);
     if (const std::string reason = reason_for_values(quick.run); !reason.empty()) {
         fmt::print(stderr, "davsim: {}, so the program runs again with values\n", reason);
         ::lseek(STDIN_FILENO, input_offset, SEEK_SET);
         RunOptions with_values = options;
         with_values.timing_only = false;
-        return attempt(program, hardware, with_values).run;
+        return attempt(inputs, hardware, with_values).run;
     }
     fmt::print(stdout, "{}", quick.outcome.output);
     std::fflush(stdout);

@@ -42,6 +42,7 @@ struct RunOptions {
     std::string record_file; ///< Where to write the trace; empty for nowhere
     /// NAME=VALUE, for the parameters of a launch file
     std::vector<std::string> parameters;
+    bool saves_outputs = true; ///< False to ignore a launch file's `save`
 
     bool names_hardware = false; ///< `hardware` was chosen. Otherwise a trace is timed on the chip that it came from.
     std::string directory;       ///< Where the program runs, if not in the caller's

@@ -6,9 +6,25 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include "link/plan.h"
+
 namespace davsim::execute {
 
+namespace {
+
+std::string& launch_file_name() {
+    static auto& name = *new std::string();
+    return name;
+}
+
+} // namespace
+
+void set_launch_file(const std::string& name) { launch_file_name() = name; }
+
 link::CodeSite code_site(Site site) {
+    if (const auto bits = reinterpret_cast<uint64_t>(site); bits >> 32U == link::launch_line_bit >> 32U) {
+        return {{launch_file_name(), bits}};
+    }
     Dl_info symbol;
     link_map* file = nullptr;
     if (!site || dladdr1(site, &symbol, reinterpret_cast<void**>(&file), RTLD_DL_LINKMAP) == 0) {

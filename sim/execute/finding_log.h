@@ -27,6 +27,8 @@ struct Problem {
 
 /// The call that returns to `site`. Empty if no loaded file holds it.
 link::CodeSite code_site(Site site);
+/// The file of the sites that have link::launch_line_bit.
+void set_launch_file(const std::string& name);
 
 class FindingLog {
 public:

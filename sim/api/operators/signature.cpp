@@ -118,7 +118,8 @@ Port port_of(const PortSpec& spec) {
                           : spec.option == ops::REQUIRED ? Presence::Required
                                                          : Presence::Optional,
               .needs_values = spec.needs_values,
-              .is_scalar = spec.is_scalar};
+              .is_scalar = spec.is_scalar,
+              .shape_is_computed = spec.shape_is_computed};
     std::ranges::transform(spec.types.values, std::back_inserter(port.types), type_name);
     std::ranges::transform(spec.formats.values, std::back_inserter(port.formats), ge::TypeUtils::FormatToSerialString);
     return port;

@@ -20,6 +20,7 @@ struct Port {
     std::vector<std::string> formats; ///< "ND", "NCHW", "FRACTAL_NZ"
     bool needs_values = false;        ///< The OpDef says that the tiling reads the contents
     bool is_scalar = false;           ///< A number or a few to the caller; a small tensor to the kernel
+    bool shape_is_computed = false;   ///< By the kernel, which writes it to the OutputShapes
 };
 
 /// Values are text, as YAML has them: "3", "1e-5", "true", "mean". A list has one for each element.

@@ -1,0 +1,18 @@
+// From a launch file to a program, and the job to give it.
+#pragma once
+
+#include "driver/inputs.h"
+#include "link/plan.h"
+
+namespace davsim::driver {
+
+/// The launch file is the only input.
+CompiledInputs compile_launch_file(const RunOptions& options, const config::Hardware& hardware);
+
+/// With the options' defines, include directories and compiler.
+compile::BuildOptions build_options(const RunOptions& options, const config::Hardware& hardware);
+
+/// Runs a program that was built `with_entry`, to learn what its kernel takes.
+link::Signature signature_of(const compile::Program& program, const config::Hardware& hardware);
+
+} // namespace davsim::driver

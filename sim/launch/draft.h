@@ -1,0 +1,37 @@
+// The text of a new launch file, with comments, and guesses for what a source cannot say.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "davsim/operator_call.h"
+#include "link/plan.h"
+
+namespace davsim::launch {
+
+/// What the command line gave, which the launch file keeps. Paths are from the launch file's directory.
+struct DraftSettings {
+    std::string path; ///< The kernel's source, or the operator's directory
+    std::vector<std::string> defines;
+    std::vector<std::string> include_dirs;
+};
+
+struct KernelDraft {
+    link::Signature signature;
+    std::vector<std::string> template_arguments;
+    std::string tiling_key; ///< Empty if the kernel tests none
+    /// The C++ type that the source casts each GM_ADDR to. The one under "" serves the rest.
+    std::map<std::string, std::string> element_types;
+};
+
+std::string kernel_draft(const DraftSettings& settings, const KernelDraft& kernel);
+std::string operator_draft(const DraftSettings& settings, const operators::Definition& definition);
+
+/// A value for a number of this name that is likely to let a kernel run.
+std::string guess_for(const std::string& name);
+
+/// As a scalar of YAML.
+std::string yaml_text(std::string_view text);
+
+} // namespace davsim::launch

@@ -1,0 +1,38 @@
+"""Runs Ascend C kernels and operators on NumPy arrays, and reports how long they would take on the chip.
+
+This package only drives the `davsim` command, so a kernel that crashes cannot take the interpreter with it.
+"""
+
+from .command import DavsimError, InputError, find_command
+from .launches import Input, Kernel, Operator, Output, Tiling, Workspace
+from .report import L2, Advice, Dram, Finding, Launch, Location, Pipe, Report, Traffic
+from .running import FindingWarning, ProgramError, Result, read_sweep, run, sweep
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "L2",
+    "Advice",
+    "DavsimError",
+    "Dram",
+    "Finding",
+    "FindingWarning",
+    "Input",
+    "InputError",
+    "Kernel",
+    "Launch",
+    "Location",
+    "Operator",
+    "Output",
+    "Pipe",
+    "ProgramError",
+    "Report",
+    "Result",
+    "Tiling",
+    "Traffic",
+    "Workspace",
+    "find_command",
+    "read_sweep",
+    "run",
+    "sweep",
+]

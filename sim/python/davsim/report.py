@@ -1,0 +1,156 @@
+"""The JSON report as objects. Rates and utilisations are fractions, and a figure that does not apply is None."""
+
+from __future__ import annotations
+
+import html
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Location:
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    severity: str
+    message: str
+    fix: str
+    count: int
+    locations: list[Location]
+
+    def __str__(self) -> str:
+        place = "".join(f"{one.file}:{one.line}: " for one in self.locations[:1] if one.file)
+        fix = f"\n  fix: {self.fix}" if self.fix else ""
+        return f"{place}{self.severity}: {self.message} [{self.kind}]{fix}"
+
+
+@dataclass(frozen=True)
+class Advice:
+    rule: str
+    message: str
+    speedup: float | None
+    locations: list[Location]
+
+
+@dataclass(frozen=True)
+class Pipe:
+    busy_us: float | None
+    utilization: float | None
+
+
+@dataclass(frozen=True)
+class Traffic:
+    bytes: int
+    utilization: float | None
+
+
+@dataclass(frozen=True)
+class L2:
+    read_hit_rate: float | None
+    write_hit_rate: float | None
+    hit_rate: float | None
+    bytes: int
+    utilization: float | None
+
+
+@dataclass(frozen=True)
+class Dram:
+    read_bytes: int
+    write_bytes: int
+    utilization: float | None
+
+
+@dataclass(frozen=True)
+class Launch:
+    kernel: str
+    blocks: int
+    cores_used: int
+    instructions: int
+    flops: int
+    bound: str
+    time_us: float
+    cycles: int
+    overlap: float | None
+    pipes: dict[str, dict[str, Pipe]] = field(repr=False)
+    l2: L2 = field(repr=False)
+    dram: Dram = field(repr=False)
+    paths: dict[str, Traffic] = field(repr=False)
+    advice: list[Advice] = field(repr=False)
+    json: dict[str, Any] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Report:
+    total_us: float
+    program_status: int | None
+    launches: list[Launch]
+    findings: list[Finding]
+    advice: list[Advice] = field(repr=False)
+    hardware: dict[str, Any] = field(repr=False)
+    json: dict[str, Any] = field(repr=False)
+    """All of the report, with the fields that have no attribute."""
+    text: str = field(default="", repr=False)
+    """What the program printed, then the terminal's report."""
+    html: str = field(default="", repr=False)
+    """The report as one web page, if the run made it."""
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> Report:
+        """Reads what `davsim run --json` wrote."""
+        return report_of(json.loads(Path(path).read_bytes()))
+
+    def __str__(self) -> str:
+        return self.text or repr(self)
+
+    def _repr_html_(self) -> str:
+        if not self.html:
+            return f"<pre>{html.escape(str(self))}</pre>"
+        # In a frame, the page's styles and scripts stay apart from the notebook's.
+        style = "width: 100%; height: 720px; border: 0; resize: vertical"
+        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+
+
+def _made(kind: type[Any], data: dict[str, Any], **built: Any) -> Any:
+    """A later davsim may write more fields than a class has."""
+    return kind(**{**{name: data.get(name) for name in kind.__dataclass_fields__}, **built})
+
+
+def _located(kind: type[Any], items: list[dict[str, Any]]) -> list[Any]:
+    return [_made(kind, item, locations=[_made(Location, one) for one in item["locations"]]) for item in items]
+
+
+def _launch_of(data: dict[str, Any]) -> Any:
+    return _made(
+        Launch,
+        data,
+        pipes={
+            core: {name: _made(Pipe, pipe or {}) for name, pipe in (pipes or {}).items()}
+            for core, pipes in data["pipes"].items()
+        },
+        l2=_made(L2, data["l2"]),
+        dram=_made(Dram, data["dram"]),
+        paths={name: _made(Traffic, path) for name, path in data["paths"].items()},
+        advice=_located(Advice, data["advice"]),
+        json=data,
+    )
+
+
+def report_of(data: dict[str, Any], text: str = "", page: str = "") -> Report:
+    return Report(
+        total_us=data["total_us"],
+        program_status=data["program_status"],
+        launches=[_launch_of(launch) for launch in data["launches"]],
+        findings=_located(Finding, data["findings"]),
+        advice=_located(Advice, data["advice"]),
+        hardware=data["hardware"],
+        json=data,
+        text=text,
+        html=page,
+    )

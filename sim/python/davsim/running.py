@@ -1,0 +1,184 @@
+"""One run, or a sweep of them."""
+
+from __future__ import annotations
+
+import csv
+import json
+import os
+import tempfile
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Union
+
+import numpy as np
+
+from .command import DavsimError, call
+from .launches import Kernel, LaunchWriter, Operator, Outputs, PathLike
+from .report import Finding, Report, report_of
+
+Target = Union[Kernel, Operator, PathLike, Sequence[PathLike]]
+"""A launch, or what the command takes: sources with a `main`, a launch file or a trace."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    outputs: Outputs
+    """By name. It is empty for a target that is a file, and with `timing_only`."""
+    report: Report
+
+    def __getitem__(self, name: str) -> Any:
+        return self.outputs[name]
+
+    def _repr_html_(self) -> str:
+        return self.report._repr_html_()
+
+
+class ProgramError(DavsimError):
+    """The kernel is wrong: an error finding, a mismatch, or the program's own failure."""
+
+    def __init__(self, message: str, result: Result) -> None:
+        super().__init__(message)
+        self.result = result
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.result)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.result.report.findings
+
+
+class FindingWarning(UserWarning):
+    """A finding that is only a warning."""
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, (bool, np.bool_)):
+        return str(value).lower()
+    return np.dtype(value).name if isinstance(value, type) else str(value)
+
+
+def _pairs(flag: str, values: Mapping[str, Any] | None) -> list[str]:
+    pairs = (key if value is None else f"{key}={_text(value)}" for key, value in (values or {}).items())
+    return [word for pair in pairs for word in (flag, pair)]
+
+
+def _path(path: PathLike) -> str:
+    """Never one that the command would take for an option."""
+    name = os.fspath(path)
+    return f"./{name}" if name.startswith("-") else name
+
+
+def _arguments(
+    target: Target,
+    writer: LaunchWriter,
+    hw: PathLike | None,
+    set: Mapping[str, Any] | None,
+    defines: Mapping[str, Any] | None,
+    include: Iterable[PathLike],
+    params: Mapping[str, Any] | None,
+    timing_only: bool,
+    timeout: float | None,
+) -> list[str]:
+    if isinstance(target, (Kernel, Operator)):
+        target = writer.write(target)
+    inputs = [target] if isinstance(target, (str, os.PathLike)) else target
+    directories = [include] if isinstance(include, (str, os.PathLike)) else include
+    return [
+        *map(_path, inputs),
+        *([] if hw is None else ["--hw", _path(hw)]),
+        *_pairs("--set", set),
+        *_pairs("-D", defines),
+        *(word for directory in directories for word in ("-I", _path(directory))),
+        *_pairs("--param", params),
+        *(["--timing-only"] if timing_only else []),
+        *([] if timeout is None else ["--timeout", str(timeout)]),
+    ]
+
+
+def run(
+    target: Target,
+    *,
+    hw: PathLike | None = None,
+    set: Mapping[str, Any] | None = None,
+    defines: Mapping[str, Any] | None = None,
+    include: Iterable[PathLike] = (),
+    params: Mapping[str, Any] | None = None,
+    timing_only: bool = False,
+    timeout: float | None = None,
+    flags: Sequence[str] = (),
+    html: bool = True,
+    check: bool = True,
+) -> Result:
+    """As `davsim run`, whose other options go in `flags`.
+
+    Raises InputError if the input is refused, and with `check` ProgramError if the program is wrong. Without `html`
+    a large run is quicker, and a notebook shows the terminal's report.
+    """
+    with tempfile.TemporaryDirectory(prefix="davsim-") as name:
+        scratch = Path(name).absolute()
+        writer = LaunchWriter(scratch)
+        json_file, page = scratch / "report.json", scratch / "report.html"
+        reports = ["--json", str(json_file), *(["--html", str(page)] if html else [])]
+        arguments = _arguments(target, writer, hw, set, defines, include, params, timing_only, timeout)
+        reply = call(["run", *arguments, *reports, *flags], scratch)
+        if not json_file.exists():
+            raise DavsimError(f"davsim wrote no report\n{reply.errors}")
+        data = json.loads(json_file.read_bytes())
+        for located in data["findings"] + data["advice"]:
+            located["locations"] = [one for one in located["locations"] if Path(one["file"]).parent != scratch]
+        report = report_of(data, reply.output, page.read_text("utf-8", "replace") if page.exists() else "")
+        result = Result(writer.outputs(), report)
+    if reply.failed and check:
+        raise ProgramError(reply.errors, result)
+    for finding in report.findings:
+        if finding.severity == "warning":
+            warnings.warn(str(finding), FindingWarning, stacklevel=2)
+    return result
+
+
+def sweep(
+    target: Target,
+    vary: Mapping[str, Iterable[Any]],
+    *,
+    directory: PathLike | None = None,
+    jobs: int | None = None,
+    hw: PathLike | None = None,
+    set: Mapping[str, Any] | None = None,
+    defines: Mapping[str, Any] | None = None,
+    include: Iterable[PathLike] = (),
+    params: Mapping[str, Any] | None = None,
+    timing_only: bool = False,
+    timeout: float | None = None,
+    flags: Sequence[str] = (),
+) -> list[dict[str, Any]]:
+    """As `davsim sweep`. Gives the rows of its results.csv, ready for `pandas.DataFrame`.
+
+    A point that fails has a row with the cause as its status. The sweep's files stay only if you name a `directory`.
+    """
+    lists = {key: values if isinstance(values, str) else ",".join(map(_text, values)) for key, values in vary.items()}
+    with tempfile.TemporaryDirectory(prefix="davsim-") as name:
+        scratch = Path(name).absolute()
+        results = scratch / "sweep" if directory is None else Path(directory)
+        arguments = _arguments(target, LaunchWriter(scratch), hw, set, defines, include, params, timing_only, timeout)
+        arguments += ["-o", _path(results), *_pairs("--vary", lists), *([] if jobs is None else ["--jobs", str(jobs)])]
+        call(["sweep", *arguments, *flags], scratch)
+        return read_sweep(results)
+
+
+def read_sweep(directory: PathLike) -> list[dict[str, Any]]:
+    """The rows of a sweep's results.csv. A column of numbers has numbers, and an empty cell is None."""
+    with Path(directory, "results.csv").open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        rows: list[dict[str, Any]] = list(csv.DictReader(file))
+    for column in rows[0] if rows else ():
+        for kind in (str,) if column in ("status", "kernel") else (int, float, str):
+            try:
+                values = [kind(row[column]) if row[column] else None for row in rows]
+            except ValueError:
+                continue
+            for index, value in enumerate(values):
+                rows[index][column] = value
+            break
+    return rows

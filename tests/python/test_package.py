@@ -1,0 +1,146 @@
+"""The Python package."""
+
+import html
+import os
+import pickle
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas
+import pytest
+from conftest import EXAMPLES, KERNELS, ROOT
+
+import davsim
+
+
+def scale(x, **output):
+    tiling = {"totalLength": x.size, "tileLength": "tile"}
+    args = {"x": x, "y": davsim.Output(x.dtype, x.shape, **output), "alpha": np.float64(0.5), "tiling": tiling}
+    return davsim.Kernel(EXAMPLES / "scale.cpp", args, blocks=4, params={"tile": 256})
+
+
+def copy(x, y, count):
+    return davsim.Kernel(KERNELS, {"x": x, "y": y, "bytes": count}, blocks=1, entry="copy")
+
+
+def random(*shape):
+    return np.random.default_rng(3).normal(size=shape).astype(np.float16)
+
+
+def test_a_kernel_gives_arrays_and_a_report():
+    x = random(50, 200)[::2].T
+    result = davsim.run(scale(x), set={"cores.count": 8})
+    assert np.array_equal(result["y"], x * np.float16(0.5))
+    (launch,) = result.report.launches
+    assert (launch.kernel, launch.blocks, launch.flops) == ("scale", 4, x.size)
+    assert launch.paths["gm_to_ub"].bytes == x.nbytes
+    assert 0 < launch.pipes["aiv"]["mte2"].busy_us < launch.time_us < result.report.total_us
+    assert result.report.hardware["cores"]["count"] == 8
+
+
+def test_an_operator_infers_its_outputs():
+    x = random(3, 333)
+    result = davsim.run(davsim.Operator(EXAMPLES / "clamp", {"x": x}, attrs={"low": -0.5}), html=False)
+    assert result["y"].dtype == np.float16
+    assert np.array_equal(result["y"], np.clip(x, -0.5, 6))
+
+
+def test_bfloat16_comes_back_with_its_values():
+    x = davsim.Input([1.5, -(2.0**100)], "bfloat16")
+    result = davsim.run(copy(x, davsim.Output("bfloat16", [2]), 4))
+    assert result["y"].astype(np.float32).tolist() == x.values
+
+
+def test_a_mismatch_raises_with_the_findings_and_the_outputs():
+    x = random(64)
+    with pytest.raises(davsim.ProgramError, match="64 of 64 elements of y differ") as caught:
+        davsim.run(scale(x, expect=x))
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert [finding.kind for finding in error.findings] == ["mismatch"]
+    assert np.array_equal(error.result["y"], x / 2)
+    assert davsim.run(scale(x, expect=x), check=False).report.findings == error.findings
+
+
+def test_a_crash_is_an_exception_at_the_line():
+    with pytest.raises(davsim.ProgramError) as caught:
+        davsim.run(copy(random(1), davsim.Output("half", [1]), -1))
+    (finding,) = caught.value.findings
+    assert finding.kind == "crash"
+    assert "__builtin_trap" in Path(finding.locations[0].file).read_text().splitlines()[finding.locations[0].line - 1]
+
+
+def test_a_warning_is_a_python_warning():
+    with pytest.warns(davsim.FindingWarning, match="never wrote 1 of the 2"):
+        davsim.run(copy(random(2), davsim.Output("half", [2]), 2))
+
+
+@pytest.mark.parametrize(
+    ("x", "count", "message"),
+    [
+        (random(1), 0.5, "^value: 0.5 is not a whole number"),
+        (random(1), random(1), "^bytes is a tensor, but parameter 3 is int64_t bytes"),
+        ([1, 2], 1, "^x.0 is 1, where a NumPy array"),
+        (np.array([None]), 1, "^x holds Python objects"),
+    ],
+)
+def test_refused_input_raises_with_the_cause(x, count, message):
+    with pytest.raises(davsim.InputError, match=message):
+        davsim.run(copy(x, davsim.Output("half", [1]), count))
+
+
+def test_a_notebook_gets_the_page_in_a_frame():
+    result = davsim.run(scale(random(64)))
+    page = re.fullmatch(r'<iframe [^<>]* srcdoc="([^"<>]*)"></iframe>', result._repr_html_())
+    assert html.unescape(page[1]) == result.report.html
+    assert "<script" in result.report.html
+
+
+def test_sweep_rows_go_into_pandas_and_an_operator_is_tiled_for_each():
+    clamp = davsim.Operator(EXAMPLES / "clamp", {"x": davsim.Input(shape=["rows", 4096])}, params={"rows": 1})
+    frame = pandas.DataFrame(davsim.sweep(clamp, {"cores.count": [1, 4], "param.rows": [8, 64]}))
+    assert list(frame.status) == ["ok"] * 4
+    times = frame.set_index(["cores.count", "param.rows"]).time_us
+    assert times[4, 64] < times[1, 64] / 2
+    alone = davsim.run(clamp, set={"cores.count": 4}, params={"rows": 64}).report.launches[0]
+    assert times[4, 64] == pytest.approx(alone.time_us, rel=1e-3)
+
+
+def test_a_sweep_checks_outputs_and_saves_none():
+    text = (EXAMPLES / "scale.yaml").read_text().replace("scale.cpp", str(EXAMPLES / "scale.cpp"))
+    Path("scale.yaml").write_text(text.replace("3 * alpha}", "1.5, save: y.npy}"))
+    rows = davsim.sweep("scale.yaml", {"param.alpha": [0.5, 2]}, params={"rows": 2}, directory="sweep")
+    assert rows[0]["status"] == "ok"
+    assert "mismatch" in rows[1]["status"]
+    assert rows == davsim.read_sweep("sweep")
+    assert not Path("y.npy").exists()
+
+
+def test_a_missing_command_says_what_to_do(monkeypatch):
+    monkeypatch.setenv("DAVSIM", "/nowhere/davsim")
+    with pytest.raises(davsim.DavsimError, match="not a program"):
+        davsim.run("add.asc")
+
+
+def test_the_version_is_that_of_the_command():
+    assert subprocess.check_output([davsim.find_command(), "--version"], text=True).split()[1] == davsim.__version__
+
+
+@pytest.mark.parametrize("fragment", ["", "#subdirectory=sim/python"])
+def test_pip_installs_it_from_a_git_url_and_it_finds_the_command_on_path(fragment, tmp_path):
+    shutil.copytree(ROOT / "sim/python", "repo/sim/python")
+    shutil.copy(ROOT / "pyproject.toml", "repo")
+    git = ["git", "-C", "repo", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for words in (["init", "-q"], ["add", "."], ["commit", "-q", "--no-gpg-sign", "-m", "Test"]):
+        subprocess.run(git + words, check=True)
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir", "--no-compile"]
+    url = f"git+{(tmp_path / 'repo').as_uri()}{fragment}"
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *offline, "--target", "site", url], check=True)
+    assert Path("site/davsim/py.typed").exists()
+    command = davsim.find_command().resolve()
+    environment = {**os.environ, "DAVSIM": "", "PATH": str(command.parent), "PYTHONPATH": "site"}
+    script = "import davsim; print(davsim.find_command())"
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).strip() == str(command)
