@@ -16,12 +16,15 @@ davsim_folder(report USES results LIBRARIES nlohmann_json::nlohmann_json)
 davsim_folder(driver USES compile launch link check analysis LIBRARIES spdlog::spdlog Threads::Threads)
 davsim_folder(validate USES config report LIBRARIES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
 davsim_folder(lesson USES config report LIBRARIES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
-davsim_folder(cli USES driver report validate lesson LIBRARIES CLI11::CLI11 spdlog::spdlog)
+davsim_folder(sweep USES driver report LIBRARIES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
+davsim_folder(cli USES driver report sweep validate lesson LIBRARIES CLI11::CLI11 spdlog::spdlog)
 
 target_compile_definitions(davsim_cli PRIVATE DAVSIM_VERSION="${PROJECT_VERSION}")
 
 davsim_stage(hwconfigs ${PROJECT_SOURCE_DIR}/hwconfigs hwconfigs)
 davsim_stage(examples ${PROJECT_SOURCE_DIR}/kernels/examples examples)
+# The plans in hwconfigs/sweeps name them as the source tree does.
+davsim_stage(plan_kernels ${PROJECT_SOURCE_DIR}/kernels/examples kernels/examples)
 davsim_stage(silicon ${PROJECT_SOURCE_DIR}/kernels/silicon silicon)
 davsim_stage(lessons ${PROJECT_SOURCE_DIR}/kernels/lessons lessons)
 # A page takes every script in its folder, so the copy of one that is gone must go too.
@@ -36,6 +39,13 @@ add_library(davsim_runtime SHARED execute/process/main.cpp $<TARGET_OBJECTS:davs
 target_link_libraries(davsim_runtime PRIVATE davsim_link Boost::context hwy::hwy ${CMAKE_DL_LIBS})
 target_link_options(davsim_runtime PRIVATE LINKER:-Bsymbolic-functions)
 
+# What a sweep preloads into it. Any tool that the program starts gets it too, so it is never sanitized.
+add_library(davsim_overlay SHARED sweep/overlay/main.cpp)
+target_include_directories(davsim_overlay PRIVATE ${PROJECT_SOURCE_DIR}/sim)
+target_link_libraries(davsim_overlay PRIVATE ${CMAKE_DL_LIBS})
+target_compile_options(davsim_overlay PRIVATE -fno-sanitize=all)
+target_link_options(davsim_overlay PRIVATE -fno-sanitize=all)
+
 add_executable(davsim cli/main.cpp)
 target_link_libraries(davsim PRIVATE davsim_cli)
-add_dependencies(davsim davsim_runtime davsim_data)
+add_dependencies(davsim davsim_runtime davsim_overlay davsim_data)

@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/lesson_command.h"
 #include "cli/logging.h"
+#include "cli/sweep_command.h"
 
 namespace davsim::cli {
 namespace {
@@ -16,6 +17,7 @@ constexpr double default_timeout_seconds = 600;
 constexpr double most_timeout_seconds = 1e7;
 constexpr uint32_t most_warmups = 100;
 constexpr unsigned most_validate_jobs = 256;
+constexpr unsigned most_sweep_jobs = 1000;
 
 /// Each use takes one value, so that it cannot swallow the input that follows.
 void add_list(CLI::App& app, const char* name, std::vector<std::string>& values, const char* type, const char* help) {
@@ -95,6 +97,32 @@ CLI::App& add_lesson_command(CLI::App& parent, LessonCommand& lesson) {
     return app;
 }
 
+CLI::App& add_sweep_command(CLI::App& parent, sweep::SweepOptions& sweep) {
+    CLI::App& app = *parent.add_subcommand("sweep", "Run a program on many configurations, and find the best");
+    sweep::Request& request = sweep.request;
+    add_run_options(app, request.run);
+    app.get_option("INPUT")->required(false);
+    app.add_option("-o,--output", sweep.directory, "Where results go. The same command resumes there")
+        ->required()
+        ->type_name("DIR");
+    add_list(app, "--vary", request.vary, "KEY=A,B,C", "A hardware key, hw, define.NAME or param.NAME");
+    app.add_option("--plan", request.plan_file, "A plan's file, or l2-cliff, bandwidth-cores or gemm-tiles")
+        ->type_name("FILE");
+    app.add_option("--kernel", request.kernel, "Count only this kernel's launches")->type_name("NAME");
+    app.add_option("--jobs", sweep.jobs, "Worker processes (one on each processor), or Slurm's tasks (32)")
+        ->check(CLI::Range(1U, most_sweep_jobs).description(""))
+        ->type_name("N");
+    CLI::Option* slurm = app.add_flag("--slurm", sweep.slurm, "Run the points as a Slurm job array");
+    add_list(app, "--sbatch", sweep.sbatch_options, "OPTION", "Pass this to sbatch: --sbatch=--partition=cpu");
+    app.get_option("--sbatch")->needs(slurm);
+    app.add_option("--slurm-task", sweep.task_store)->group("");
+    app.footer("Examples:\n"
+               "  davsim sweep add.asc -o l2 --warmup 1 --vary l2.size=2MiB,4MiB,8MiB\n"
+               "  davsim sweep gemm.asc -o tiles --vary define.TILE_M=64,128 --vary define.TILE_N=64,128,256\n"
+               "  davsim sweep --plan l2-cliff -o cliff");
+    return app;
+}
+
 } // namespace
 
 int dispatch(int argc, char** argv) {
@@ -163,6 +191,9 @@ int dispatch(int argc, char** argv) {
     LessonCommand lesson;
     const CLI::App& lesson_app = add_lesson_command(app, lesson);
 
+    sweep::SweepOptions sweep{.arguments = {argv + 1, argv + argc}};
+    const CLI::App& sweep_app = add_sweep_command(app, sweep);
+
     const std::span arguments(argv, argc);
     const auto separator = std::ranges::find(arguments, std::string_view("--"));
     run.run.program_arguments.assign(std::min(separator + 1, arguments.end()), arguments.end());
@@ -174,6 +205,10 @@ int dispatch(int argc, char** argv) {
 
     if (run_app) {
         return run_command(std::move(run));
+    }
+    if (sweep_app) {
+        sweep.request.run.program_arguments = run.run.program_arguments;
+        return sweep_command(std::move(sweep));
     }
     if (build_app) {
         return build_command(std::move(build));

@@ -157,19 +157,22 @@ private:
     std::vector<Assignment> applied_;
 };
 
-bool equals_calibrated_chip(Hardware hardware) {
+bool equals_calibrated_chip(const Hardware& hardware) {
+    const auto values_of = [](Hardware chip) {
+        chip.name = chip.description = "";
+        return settings_of(std::move(chip));
+    };
     // A sweep asks for each of its points.
-    static const std::vector<Hardware> chips = [] {
-        std::vector<Hardware> loaded;
+    static const std::vector<std::vector<Setting>> chips = [&] {
+        std::vector<std::vector<Setting>> loaded;
         for (const std::string& name : chip_names()) {
-            loaded.push_back(Loader().load(name, {}));
+            loaded.push_back(values_of(Loader().load(name, {})));
         }
         return loaded;
     }();
-    return std::ranges::any_of(chips, [&](const Hardware& chip) {
-        hardware.name = chip.name;
-        hardware.description = chip.description;
-        return std::ranges::equal(settings_of(hardware), settings_of(chip), {}, &Setting::value, &Setting::value);
+    const std::vector<Setting> own = values_of(hardware);
+    return std::ranges::any_of(chips, [&](const std::vector<Setting>& chip) {
+        return std::ranges::equal(own, chip, {}, &Setting::value, &Setting::value);
     });
 }
 

@@ -9,35 +9,12 @@
 #include <nlohmann/json.hpp>
 
 #include "base/units.h"
-#include "bench/measure.h"
+#include "bench/workload.h"
 #include "support/paths.h"
 #include "support/scratch.h"
 
 namespace davsim::bench {
 namespace {
-
-constexpr unsigned repeats = 3;
-
-struct Target {
-    std::string_view figure;
-    double measured = 0;
-    double limit = 0;
-};
-
-struct Result {
-    Cost cost;
-    std::string baseline_name;
-    Cost baseline;
-    std::vector<Target> targets;
-};
-
-std::string example(const char* name) { return test::source_dir() / "kernels/examples" / name; }
-std::string fixture(const char* name) { return test::source_dir() / "tests/bench/fixtures" / name; }
-
-Command davsim(std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(), test::binary_dir() / "bin/davsim");
-    return {.arguments = std::move(arguments)};
-}
 
 Command compile_hello() { return {.arguments = {"g++", "-O2", fixture("hello.cpp"), "-o", "hello"}}; }
 
@@ -156,9 +133,10 @@ struct Workload {
 };
 
 constexpr Workload workloads[] = {
-    {"compile", short_compilation}, {"cached-run", cached_run},        {"large-add", large_add},
-    {"large-gemm", large_gemm},     {"validate", whole_validation},    {"check-add", checking_add},
-    {"check-gemm", checking_gemm},  {"check-growth", checking_growth},
+    {"compile", short_compilation},   {"cached-run", cached_run},        {"large-add", large_add},
+    {"large-gemm", large_gemm},       {"validate", whole_validation},    {"check-add", checking_add},
+    {"check-gemm", checking_gemm},    {"check-growth", checking_growth}, {"sweep-points", sweep_points},
+    {"sweep-workers", sweep_workers}, {"sweep-memory", sweep_memory},
 };
 
 void print_row(std::string_view name, const Cost& cost) {

@@ -32,7 +32,8 @@ const std::map<std::string, std::set<std::string>> may_use{
     {"driver", {"isa", "config", "results", "link", "compile", "launch", "check", "timing", "analysis"}},
     {"validate", {"config", "report"}},
     {"lesson", {"config", "report"}},
-    {"cli", {"config", "results", "driver", "report", "validate", "lesson"}},
+    {"sweep", {"config", "results", "driver", "report"}},
+    {"cli", {"sweep", "config", "results", "driver", "report", "validate", "lesson"}},
 };
 
 fs::path sim_dir() { return davsim::test::source_dir() / "sim"; }

@@ -1,0 +1,30 @@
+#include "cli/sweep_command.h"
+
+#include <cmath>
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+
+namespace davsim::cli {
+
+int sweep_command(sweep::SweepOptions options) {
+    if (std::isnan(options.request.run.timeout_seconds)) {
+        throw InputError("--timeout takes a number of seconds");
+    }
+    if (options.directory.empty()) {
+        throw InputError("-o takes a directory");
+    }
+    Progress progress;
+    options.style = style_for(stdout);
+    options.progress = [&](std::string_view activity) { progress.show(activity); };
+    options.notice = [](std::string_view text) { print(stderr, "davsim: " + report::printable(text) + "\n"); };
+    const sweep::SweepOutcome outcome = sweep::run_sweep(options);
+    print(stdout, outcome.text);
+    if (!outcome.any_succeeded) {
+        options.notice("no point succeeded; the first: " + outcome.first_cause);
+    }
+    return outcome.any_succeeded ? Fine : outcome.all_refused ? InputRefused : ProgramIsWrong;
+}
+
+} // namespace davsim::cli

@@ -1,0 +1,51 @@
+// Sweeps of the 512 x 512 x 512 GEMM, in tiles of 128 x 256 x 64.
+#include <fmt/core.h>
+
+#include "base/files.h"
+#include "base/units.h"
+#include "bench/workload.h"
+
+namespace davsim::bench {
+namespace {
+
+constexpr unsigned swept_points = 1000;
+
+/// A hundred points for each DRAM latency, from an empty directory.
+Cost sweep_cost(const std::string& input, unsigned points, unsigned jobs, unsigned runs = repeats) {
+    write_file("plan.yaml", fmt::format("vary:\n"
+                                        "  l2.size: {{from: 1 MiB, to: 512 MiB, factor: 2}}\n"
+                                        "  dram.bandwidth: {{from: 200 GB/s, to: 2 TB/s, step: 200 GB/s}}\n"
+                                        "  dram.latency: {{from: 10 ns, to: {} ns, step: 10 ns}}\n",
+                                        points / 10));
+    return measure(davsim({"sweep", input, "--plan", "plan.yaml", "-o", "out", "--jobs", std::to_string(jobs)}), runs,
+                   [] { std::filesystem::remove_all("out"); });
+}
+
+} // namespace
+
+Result sweep_points() {
+    measure(davsim({"build", example("gemm.asc")}), 1);
+    const Cost cost = sweep_cost(example("gemm.asc"), swept_points, 2);
+    const Cost one = measure(davsim({"run", example("gemm.asc"), "--no-advice"}), repeats);
+    return {cost, "one davsim run", one, {{"s", cost.wall_seconds, 10}}};
+}
+
+Result sweep_workers() {
+    measure(davsim({"build", example("gemm.asc")}), 1);
+    const Cost two = sweep_cost(example("gemm.asc"), swept_points, 2);
+    const Cost one = sweep_cost(example("gemm.asc"), swept_points, 1);
+    return {two, "one worker", one, {{"times the baseline (1 / 1.6)", two.wall_seconds / one.wall_seconds, 1 / 1.6}}};
+}
+
+/// From the trace, since the memory of an execution would hide any growth.
+Result sweep_memory() {
+    const std::string trace = test::source_dir() / "traces/gemm.dvt";
+    const Cost many = sweep_cost(trace, 10 * swept_points, 2, 1);
+    const Cost few = sweep_cost(trace, swept_points, 2, 1);
+    return {many,
+            "a tenth of the points",
+            few,
+            {{"times the baseline's memory", double(many.peak_bytes) / double(few.peak_bytes), 1.2}}};
+}
+
+} // namespace davsim::bench
