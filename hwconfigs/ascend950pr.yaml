@@ -21,9 +21,9 @@ launch:
 l2:
   size: 128 MiB # platform
   line: 512 B # manual
-  latency: 180 ns # fitted
+  latency: 165 ns # fitted
 
 dram:
   size: 128 GiB # platform
   bandwidth: 1.6 TB/s # manual
-  latency: 170 ns # fitted
+  latency: 165 ns # fitted

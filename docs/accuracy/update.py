@@ -98,9 +98,23 @@ def blind_table(cases: list[Case]) -> list[str]:
     return ["| Case | Predicted, µs |", "|---|--:|", *rows]
 
 
+def simt_table(cases: list[Case]) -> list[str]:
+    rows = ["| Case | Measured, µs | Predicted, µs | Error |", "|---|--:|--:|--:|"]
+    for case in cases:
+        measured = microseconds(case["measured_us"]) if case["measured_us"] else "blind"
+        error = f"{100 * case['error']:+.1f} %" if case["measured_us"] else ""
+        rows.append(f"| `{case['id']}` | {measured} | {microseconds(case['predicted_us'])} | {error} |")
+    return rows
+
+
 def summary_table(errors: dict[str, Any]) -> list[str]:
     rows = ["| Figure | Cases | Mean error | Worst error |", "|---|--:|--:|---|"]
-    names = {"time": "Task duration", "busiest_pipe": "Busiest pipe's time", "l2_read_hit_rate": "L2 read hit rate"}
+    names = {
+        "time": "Task duration",
+        "busiest_pipe": "Busiest pipe's time",
+        "l2_read_hit_rate": "L2 read hit rate",
+        "simt_time": "Task duration, [SIMT](#simt) on the 950",
+    }
     for key, name in names.items():
         error = errors[key]
         worst = f"{100 * error['worst']:.1f} %, `{error['worst_case']}`"
@@ -114,12 +128,14 @@ def main() -> None:
     report = json.loads(parser.parse_args().json.read_text())
     if report["set"] or any(case["failure"] for case in report["cases"]):
         parser.error("the page needs a run without --set in which every case ran")
-    measured = [case for case in report["cases"] if case["measured_us"]]
-    blind = [case for case in report["cases"] if not case["measured_us"]]
+    simd = [case for case in report["cases"] if case["mode"] == "simd"]
+    measured = [case for case in simd if case["measured_us"]]
+    blind = [case for case in simd if not case["measured_us"]]
     tables = {
         "summary": summary_table(report["errors"]),
         "measured": measured_table(measured),
         "blind": blind_table(blind),
+        "simt": simt_table([case for case in report["cases"] if case["mode"] == "simt"]),
     }
     page = PAGE.read_text(encoding="utf-8")
     for name, rows in tables.items():

@@ -9,10 +9,10 @@ simt:
   routine: 80 cycles # assumed
   exchange: 10 cycles # assumed
   barrier: 40 cycles # fitted
-  request: 1.3 cycles # fitted
-  load: 2.6 cycles # fitted
+  request: 1.15 cycles # fitted
+  load: 2.35 cycles # fitted
   store: 3.3 cycles # fitted
-  requests: 192 # fitted
+  requests: 176 # fitted
   cache:
     size: 128 KiB # manual
     ways: 8 # assumed

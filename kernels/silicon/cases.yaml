@@ -4,9 +4,11 @@
 # A source has:
 #   origin   where the kernels are, as owner/repository@commit:path on GitHub
 #   l2       what L2 holds at launch, which no source states: `empty`, or `warm` (what the same launch left there)
+#   mode     `simt` for SIMT kernels, which are summarised apart; otherwise `simd`
 # A case has:
 #   role     `fit` if parameters were set from it; `blind` if its times were withheld from those who set them
 #   twin     a program in this folder, then its defines
+#   arguments  for the twin, if it takes any
 #   limit    the error in time_us that it is allowed, if not the usual one for its role
 #   run_seconds  roughly what a slow case costs davsim, so that the longest start first
 #   time_us  the task's duration, with dispatch
@@ -343,3 +345,242 @@ sources:
         family: vector_peak
         role: blind
         twin: [arithmetic.asc, KERNEL=transcendental]
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/03_simt_api/02_features/01_api_features/02_atomic_operation/atomic_add_perf/atomic_add_perf.asc
+    credit: *samples
+    chip: ascend950pr
+    mode: simt
+    l2: empty
+    cases:
+      - id: atomic_s01
+        family: simt_atomic
+        role: fit
+        twin: [simt.asc]
+        arguments: [count_gm, 1, 1024]
+        time_us: 87.60
+      - id: atomic_s02
+        family: simt_atomic
+        role: fit
+        twin: [simt.asc]
+        arguments: [count_ub, 1, 1024]
+        time_us: 1.84
+      - id: atomic_s03
+        family: simt_atomic
+        role: fit
+        twin: [simt.asc]
+        arguments: [count_gm, 8, 1024]
+        time_us: 351.47
+      - id: atomic_s04
+        family: simt_atomic
+        role: fit
+        twin: [simt.asc]
+        arguments: [count_by_block, 8, 1024]
+        time_us: 2.25
+      - id: atomic_s05
+        family: simt_atomic
+        role: fit
+        twin: [simt.asc]
+        arguments: [count_gm_fetch, 1, 2048]
+        time_us: 421.59
+      - id: atomic_s06
+        family: simt_atomic
+        role: fit
+        twin: [simt.asc]
+        arguments: [count_gm, 1, 2048]
+        time_us: 159.88
+      - id: atomic_s07
+        family: simt_atomic
+        role: fit
+        twin: [simt.asc]
+        arguments: [count_ub_fetch, 1, 2048]
+        time_us: 3.17
+      - id: atomic_s08
+        family: simt_atomic
+        role: fit
+        twin: [simt.asc]
+        arguments: [count_ub, 1, 2048]
+        time_us: 2.76
+      - id: atomic_s09
+        family: simt_atomic
+        role: fit
+        twin: [simt.asc]
+        arguments: [count_gm_fetch, 48, 256, 12288]
+        time_us: 15.54
+      - id: atomic_s10
+        family: simt_atomic
+        role: blind
+        twin: [simt.asc]
+        arguments: [count_gm_fetch, 48, 256, 1024]
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/03_simt_api/03_best_practices/00_memory_optimizations/matrix_transpose_practice/matrix_transpose.asc
+    credit: *samples
+    chip: ascend950pr
+    mode: simt
+    l2: empty
+    cases:
+      - id: copy_2048
+        family: simt_transpose
+        role: fit
+        twin: [simt.asc]
+        arguments: [copy, 64, 2048]
+        time_us: 6.262
+      - id: copy_1024
+        family: simt_transpose
+        role: fit
+        twin: [simt.asc]
+        arguments: [copy, 64, 1024]
+        time_us: 8.649
+      - id: transpose_naive
+        family: simt_transpose
+        role: fit
+        twin: [simt.asc]
+        arguments: [transpose, 64, 2048]
+        time_us: 36.337
+      - id: transpose_ub_512blocks
+        family: simt_transpose
+        role: blind
+        twin: [simt.asc]
+        arguments: [transpose_tiled, 512, 2048]
+      - id: transpose_ub_2tile_loop
+        family: simt_transpose
+        role: fit
+        twin: [simt.asc]
+        arguments: [transpose_tiled, 64, 2048]
+        time_us: 27.113
+      - id: transpose_ub
+        family: simt_transpose
+        role: fit
+        twin: [simt.asc]
+        arguments: [transpose_tiled, 64, 1024]
+        time_us: 23.912
+      - id: transpose_ub_pad
+        family: simt_transpose
+        role: fit
+        twin: [simt.asc]
+        arguments: [transpose_padded, 64, 1024]
+        time_us: 15.152
+      - id: transpose_ub_pad_db
+        family: simt_transpose
+        role: blind
+        twin: [simt.asc]
+        arguments: [transpose_twice_buffered, 64, 1024]
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/03_simt_api/03_best_practices/00_memory_optimizations/short_vector_add/short_vector_add.asc
+    credit: *samples
+    chip: ascend950pr
+    mode: simt
+    l2: empty
+    cases:
+      - id: add_half
+        family: simt_add
+        role: fit
+        twin: [simt.asc]
+        arguments: [add_half, 64, 1024, 16777216]
+        time_us: 86.478
+      - id: add_half2
+        family: simt_add
+        role: fit
+        twin: [simt.asc]
+        arguments: [add_half2, 64, 1024, 16777216]
+        time_us: 45.371
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/03_simt_api/03_best_practices/01_execution_conf_optimizations/grid_dim_config/grid_config.asc
+    credit: *samples
+    chip: ascend950pr
+    mode: simt
+    l2: empty
+    cases:
+      - id: empty_g1
+        family: simt_empty
+        role: fit
+        twin: [simt.asc]
+        arguments: [empty, 1, 2048]
+        time_us: 1.221
+      - id: empty_g32
+        family: simt_empty
+        role: fit
+        twin: [simt.asc]
+        arguments: [empty, 32, 2048]
+        time_us: 1.557
+      - id: empty_g64
+        family: simt_empty
+        role: fit
+        twin: [simt.asc]
+        arguments: [empty, 64, 2048]
+        time_us: 2.173
+      - id: empty_g128
+        family: simt_empty
+        role: fit
+        twin: [simt.asc]
+        arguments: [empty, 128, 2048]
+        time_us: 3.141
+      - id: empty_g1024
+        family: simt_empty
+        role: fit
+        twin: [simt.asc]
+        arguments: [empty, 1024, 2048]
+        time_us: 16.422
+      - id: gather_2m_g1024
+        family: simt_gather_2m
+        role: blind
+        twin: [simt.asc]
+        arguments: [gather, 1024, 2048, 2097152]
+      - id: gather_2m_g64
+        family: simt_gather_2m
+        role: fit
+        twin: [simt.asc]
+        arguments: [gather, 64, 2048, 2097152]
+        time_us: 58.583
+      - id: gather_2m_g32
+        family: simt_gather_2m
+        role: fit
+        twin: [simt.asc]
+        arguments: [gather, 32, 2048, 2097152]
+        time_us: 110.540
+      - id: gather_16k_g4
+        family: simt_gather_16k
+        role: fit
+        twin: [simt.asc]
+        arguments: [gather, 4, 2048, 16384]
+        time_us: 10.831
+      - id: gather_16k_g8
+        family: simt_gather_16k
+        role: fit
+        twin: [simt.asc]
+        arguments: [gather, 8, 2048, 16384]
+        time_us: 6.569
+      - id: gather_16k_g16
+        family: simt_gather_16k
+        role: blind
+        twin: [simt.asc]
+        arguments: [gather, 16, 1024, 16384]
+      - id: gather_16k_g32
+        family: simt_gather_16k
+        role: fit
+        twin: [simt.asc]
+        arguments: [gather, 32, 512, 16384]
+        time_us: 3.696
+      - id: gather_16k_g64
+        family: simt_gather_16k
+        role: fit
+        twin: [simt.asc]
+        arguments: [gather, 64, 256, 16384]
+        time_us: 4.133
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/03_simt_api/03_best_practices/02_control_flow/warp_divergence/spmv.asc
+    credit: *samples
+    chip: ascend950pr
+    mode: simt
+    l2: empty
+    cases:
+      - id: spmv_thread_per_row
+        family: simt_spmv
+        role: fit
+        twin: [simt.asc]
+        arguments: [spmv, 8, 1024, 1]
+        time_us: 81.811
+      - id: spmv_warp_per_row
+        family: simt_spmv
+        role: blind
+        twin: [simt.asc]
+        arguments: [spmv, 8, 1024, 32]

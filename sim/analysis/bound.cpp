@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/simt/warps.h"
 #include "base/names.h"
 #include "base/units.h"
 
@@ -98,6 +99,10 @@ Bound find_bound(const config::Hardware& hardware, const Work& work, const timin
                               format_bytes(dram_leads ? figures.dram.traffic.bytes : figures.l2.traffic.bytes))};
 
     const BusyPipe arithmetic = busiest_pipe(figures, computes);
+    if (runs_mostly_threads(timing)) {
+        return level_share >= saturated ? level_bound
+                                        : simt_bound(timing, level_share >= dominant ? &level_bound : nullptr);
+    }
     if (arithmetic.figures.utilization >= std::max(saturated, level_share)) {
         return compute_bound(arithmetic, timing);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/simt/warps.h"
 #include "base/names.h"
 #include "timing/costs.h"
 
@@ -82,12 +83,30 @@ results::CriticalPath critical_path_of(const TimedLaunch& timed) {
     }
 
     results::CriticalPath path;
-    const auto charge = [&](uint32_t shape, const std::string& cause, double us) {
-        results::LineTime& line = lines[timed.source_of(shape)].time;
+    const auto charge_line = [&](const SourceLocation& source, const std::string& cause, double us) {
+        results::LineTime& line = lines[source].time;
         line.critical_us += us;
         add_time(line.causes, cause, us);
         add_time(path.causes, cause, us);
     };
+    const auto charge = [&](uint32_t shape, const std::string& cause, double us) {
+        charge_line(timed.source_of(shape), cause, us);
+    };
+    // A thread block's time goes to the lines that its warps spent theirs on.
+    const std::vector<double> warp_shares = warp_time_shares(timed.timing.simt);
+    const auto charge_warps = [&](double us) {
+        double charged_us = 0;
+        for (size_t index = 0; index < warp_shares.size(); ++index) {
+            const isa::WarpShape& shape = timed.launch.simt.shapes[index];
+            charge_line(timed.launch.sites[shape.site], warp_cause(shape), us * warp_shares[index]);
+            charged_us += us * warp_shares[index];
+        }
+        return charged_us;
+    };
+    for (const results::WarpFigures& line :
+         timed.figures.simt ? timed.figures.simt->lines : std::vector<results::WarpFigures>{}) {
+        lines[line.source].time.instructions += line.instructions;
+    }
     for (const auto& [shape, cause, ticks] : seen.critical_path) {
         const timing::Cost cost =
             shape == timing::no_shape ? timing::Cost{} : timing::cost_of(timed.hardware, timed.launch.shapes[shape]);
@@ -96,6 +115,9 @@ results::CriticalPath critical_path_of(const TimedLaunch& timed) {
             const double startup_us = us * static_cast<double>(cost.startup) / static_cast<double>(cost.occupancy);
             charge(shape, cause_name(Cause::MaskSetup, cost), startup_us);
             us -= startup_us;
+        }
+        if (cause == Cause::Work && cost.opcode == isa::Opcode::Simt && charge_warps(us) > 0) {
+            continue;
         }
         charge(shape, cause_name(cause, cost), us);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/bound.h"
+#include "analysis/simt/warps.h"
 #include "analysis/timeline.h"
 #include "analysis/work.h"
 #include "base/names.h"
@@ -170,6 +171,7 @@ results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::L
         figures.host_link = traffic_of(bytes, seconds, hardware.host.bytes_per_second);
     }
     figures.paths = path_figures(hardware, work, figures, seconds);
+    figures.simt = simt_figures(hardware, launch, timing.simt);
     figures.buffers = buffer_figures(hardware, launch);
     figures.timelines = timelines_of(hardware, timing);
 

@@ -52,6 +52,9 @@ Work work_of(const config::Hardware& hardware, const isa::Launch& launch) {
             ++counts[instruction.shape][index_of(stream.core)];
         }
     }
+    for (const isa::ThreadBlock& block : launch.simt.blocks) {
+        work.instructions += block.instructions.size();
+    }
     for (size_t index = 0; index < counts.size(); ++index) {
         const isa::Shape& shape = launch.shapes[index];
         work.shape_counts.push_back(counts[index][0] + counts[index][1]);

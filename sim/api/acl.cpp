@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "api/acl_state.h"
+#include "api/simt/stack_size.h"
 #include "davsim/checks.h"
 #include "davsim/float_bits.h"
 #include "davsim/intrinsics/library.h"
@@ -79,7 +80,9 @@ aclError queue_set(void* destination, size_t capacity, int32_t byte, size_t byte
 
 } // namespace
 
-aclError aclInit(const char* /*configPath*/) {
+aclError aclInit(const char* configPath) {
+    const davsim::LibraryCall call;
+    davsim::simt::read_stack_size(configPath);
     return std::exchange(acl_state().initialized, true)
                ? acl_failure(ACL_ERROR_REPEAT_INITIALIZE, "aclInit has already been called")
                : ACL_SUCCESS;
@@ -108,6 +111,19 @@ aclError aclrtResetDevice(int32_t deviceId) {
 aclError aclrtGetDevice(int32_t* deviceId) { return give_back(deviceId, 0); }
 
 aclError aclrtGetDeviceCount(uint32_t* count) { return give_back(count, 1U); }
+
+aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attribute, int64_t* value) {
+    if (const aclError error = check_device(static_cast<int32_t>(deviceId))) {
+        return error;
+    }
+    const bool counts_vectors = attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM;
+    if (!counts_vectors && attribute != ACL_DEV_ATTR_AICORE_CORE_NUM && attribute != ACL_DEV_ATTR_CUBE_CORE_NUM) {
+        return acl_failure(ACL_ERROR_RT_PARAM_INVALID,
+                           "of a device's attributes, davsim has only the counts of its cores");
+    }
+    return give_back(value,
+                     int64_t{davsim::chip_cores(counts_vectors ? davsim::CoreKind::Vector : davsim::CoreKind::Cube)});
+}
 
 aclError aclrtGetRunMode(aclrtRunMode* mode) { return give_back(mode, ACL_HOST); }
 

@@ -8,6 +8,7 @@
 #include "base/units.h"
 #include "check/replay.h"
 #include "check/shadow.h"
+#include "check/threads.h"
 
 namespace davsim::check {
 namespace {
@@ -66,6 +67,10 @@ public:
         }
         if (step.shape.opcode == Opcode::CacheFlush) {
             flush(core, step);
+            return;
+        }
+        if (step.shape.opcode == Opcode::Simt) {
+            run_threads(core, step);
             return;
         }
         const isa::UnitFlag unit_flag =
@@ -188,6 +193,19 @@ private:
         });
     }
 
+    /// To the other pipes, a thread block is one Vector instruction.
+    void run_threads(CoreShadow& core, const Step& step) {
+        const uint64_t block = step.instruction.addresses[0];
+        for (isa::Region region :
+             launch_.shapes.size() > 1 ? shared_regions_of(launch_.simt, block) : std::vector<isa::Region>{}) {
+            region.offset_bytes -= static_cast<int64_t>(block);
+            touch(
+                core, step, region,
+                {step.stream, step.index, step.index, index_of(Pipe::Vector), region.writes() ? Use::Write : Use::Read},
+                true);
+        }
+    }
+
     void scalar_access(CoreShadow& core, const Step& step) {
         const isa::Region region = compacted(isa::region_of(step.shape, step.instruction));
         Toucher toucher{step.stream, step.index, step.index, index_of(Pipe::Scalar),
@@ -259,7 +277,9 @@ std::vector<results::Finding> find_races(const isa::Launch& launch, bool auto_sy
                                          const std::function<void()>& heartbeat) {
     RaceFinder finder(launch, heartbeat);
     replay(launch, auto_sync, finder);
-    return finder.findings();
+    std::vector<results::Finding> findings = finder.findings();
+    std::ranges::move(find_missing_barriers(launch, heartbeat), std::back_inserter(findings));
+    return findings;
 }
 
 } // namespace davsim::check

@@ -15,6 +15,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "link/code_points.h"
 
 namespace davsim::compile {
 namespace {
@@ -44,7 +45,8 @@ std::string manifest_of(const Program& program, const Dependencies& dependencies
         << fs::path(program.modules[1]).filename() << '\n';
     for (const link::KernelEntry& kernel : program.kernels) {
         out << "kernel " << std::quoted(kernel.name) << ' ' << int(kernel.kind) << ' ' << kernel.stub_begin << ' '
-            << kernel.stub_end << ' ' << kernel.offset[0] << ' ' << kernel.offset[1] << '\n';
+            << kernel.stub_end << ' ' << kernel.offset[0] << ' ' << kernel.offset[1] << ' ' << kernel.needs_threads
+            << '\n';
     }
     for (const std::string& file : program.user_files) {
         out << "user " << std::quoted(file) << '\n';
@@ -75,7 +77,8 @@ std::optional<Program> read_if_current(const fs::path& dir, const std::string& s
         if (record == "kernel") {
             link::KernelEntry& kernel = program.kernels.emplace_back(link::KernelEntry{.name = name});
             int kind = 0;
-            in >> kind >> kernel.stub_begin >> kernel.stub_end >> kernel.offset[0] >> kernel.offset[1];
+            in >> kind >> kernel.stub_begin >> kernel.stub_end >> kernel.offset[0] >> kernel.offset[1] >>
+                kernel.needs_threads;
             kernel.kind = static_cast<KernelKind>(kind);
         } else if (record == "user") {
             program.user_files.push_back(name);
@@ -154,7 +157,8 @@ Cache::Draft::~Draft() {
 
 void Cache::store(Draft& draft, Program& program, const Dependencies& dependencies) const {
     for (const fs::path& file : children_of(draft.dir)) {
-        if (file != program.executable && file != program.modules[0] && file != program.modules[1]) {
+        if (file != program.executable && file != program.modules[0] && file != program.modules[1] &&
+            file.extension() != link::code_points_suffix) {
             fs::remove(file);
         }
     }

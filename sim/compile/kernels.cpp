@@ -135,6 +135,8 @@ struct Evidence {
     bool uses_cube = false;
     bool uses_vector = false;
     bool uses_matmul_client = false;
+    bool has_thread_code = false;
+    bool starts_threads = false;
 };
 
 void gather_evidence(const std::vector<ElfFile>& objects, CoreKind core, const std::set<std::string>& vector_functions,
@@ -170,6 +172,8 @@ void gather_evidence(const std::vector<ElfFile>& objects, CoreKind core, const s
             bool copies = false;
             for (const std::string& import : reach.imports) {
                 const std::string name = readable_name(import);
+                evidence.has_thread_code |= name == "davsim_thread_index" || name.starts_with("davsim::simt::warp::");
+                evidence.starts_threads |= name == "davsim::simt::call_threads";
                 if (name.starts_with(cube_prefix)) {
                     evidence.uses_cube = true;
                 } else if (name.starts_with(matmul_client_prefix)) {
@@ -280,6 +284,7 @@ std::vector<link::KernelEntry> find_kernels(const std::array<DeviceBuild, 2>& bu
     for (const auto& [symbol, evidence] : kernels) {
         link::KernelEntry entry{.name = readable_name(symbol.name)};
         entry.kind = kind_from(evidence, entry.name);
+        entry.needs_threads = evidence.has_thread_code && !evidence.starts_threads;
         if (const ElfSymbol* stub = find_function(executable, symbol)) {
             entry.stub_begin = stub->value;
             entry.stub_end = stub->value + stub->size;

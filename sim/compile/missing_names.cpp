@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include "compile/simt/names.h"
+
 namespace davsim::compile {
 namespace {
 
@@ -39,9 +41,13 @@ struct Family {
 
 const Family families[] = {
     {{"Hccl", "HCCL", "hccl", "Mc2"}, "HCCL joins several chips, and davsim simulates one"},
-    {{"Simt", "simt", "threadIdx", "asc_vf_call"}, "SIMT is on the Ascend 950, and davsim simulates Atlas A2"},
-    {{"MicroAPI", "AscendC::Reg ", "RegTensor", "MaskReg", "__simd_", "__VEC_SCOPE__", "__local_mem__", "reg_compute"},
-     "the register API is on the Ascend 950, and davsim simulates Atlas A2"},
+    {{"Simt", "simt_api/cpp"}, "SIMT has its C API here, in simt_api/asc_simt.h, with --hw ascend950pr"},
+    {{"fp8", "float8_", "float4_e", "hif8", "e4m3", "e5m2"}, "it has no floating-point types of 8 or 4 bits"},
+    {{"_rn_sat", "_rz_sat", "_rd_sat", "_ru_sat", "_rna_sat", "_ro_sat"}, "it has no saturating conversions in SIMT"},
+    {{"MicroAPI", "AscendC::Reg ", "RegTensor", "MaskReg", "__simd_", "__VEC_SCOPE__", "__local_mem__", "reg_compute",
+      "vector_float", "vector_half", "vector_bool", "vector_int", "vector_uint", "asc_loadalign", "asc_storealign",
+      "asc_get_vf_len"},
+     "the register API of the Ascend 950 is not simulated. Tensors or SIMT can do the same"},
     {{"Conv3dApi", "ConvBackpropApi", "ConvCommonApi", "conv3d_api", "conv_backprop"},
      "it is one of the convolution classes. LoadData with LoadData3DParamsV2, and Mmad, make a convolution"},
     {{"copy_matrix_cc_", "copy_cbuf_to_", "copy_gm_to_cbuf_", "load_cbuf_to_", "load_gm_to_"},
@@ -90,6 +96,9 @@ std::string explain_missing_name(const std::string& message) {
             continue;
         }
         const std::string name = qualified_name(*missing);
+        if (const std::string advice = explain_simt_name(name); !advice.empty()) {
+            return advice;
+        }
         const auto in_name = [&](std::string_view part) { return (name + ' ').find(part) != name.npos; };
         for (const Family& family : families) {
             if (std::ranges::any_of(family.parts, in_name)) {
@@ -106,7 +115,8 @@ std::string explain_missing_name(const std::string& message) {
                                name);
         }
         // After `using namespace AscendC`, nothing tells the vendor's names from the user's.
-        if (missing->scope.empty() && name.size() > 2 && (std::isupper(name[0]) != 0 || name.starts_with("asc_"))) {
+        if (missing->scope.empty() && name.size() > 2 &&
+            (std::isupper(name[0]) != 0 || name.starts_with("asc_") || name.starts_with("__"))) {
             return fmt::format("{} (if {} is Ascend C, it is not supported by davsim)", message, name);
         }
         break;

@@ -17,6 +17,7 @@
 #include "compile/generated_headers.h"
 #include "compile/kernels.h"
 #include "compile/rewrite.h"
+#include "compile/simt/code_points.h"
 #include "compile/toolchain.h"
 
 namespace davsim::compile {
@@ -61,7 +62,8 @@ std::string cache_key(const BuildOptions& options, const fs::path& compiler) {
     if (std::ranges::any_of(options.sources, is_relative) || std::ranges::any_of(options.include_dirs, is_relative)) {
         add(fs::current_path());
     }
-    add(fmt::format("{} {} {}", options.for_debugger, options.optimise_host, processor_features()));
+    add(fmt::format("{} {} {} {}", options.has_simt, options.for_debugger, options.optimise_host,
+                    processor_features()));
     return key;
 }
 
@@ -224,6 +226,12 @@ private:
         run_compilers(trimmings);
     }
 
+    void write_code_points(const std::string& module) const {
+        const std::vector points = code_points_in(run_compilers({Toolchain::disassemble(module)})[0].output);
+        write_file(module + link::code_points_suffix,
+                   std::string(reinterpret_cast<const char*>(points.data()), points.size() * sizeof(link::CodePoint)));
+    }
+
     bool has_main() const {
         return std::ranges::any_of(host_objects_, [](const std::string& object) {
             return std::ranges::any_of(read_elf(object).symbols,
@@ -250,6 +258,9 @@ private:
             if (outcome.status != 0) {
                 throw InputError(explain_link_errors(outcome.errors));
             }
+        }
+        if (options_.has_simt && !program.modules[0].empty()) {
+            write_code_points(program.modules[0]);
         }
         std::array<DeviceBuild, 2> builds;
         for (size_t kind = 0; kind < builds.size() && !device_objects_[kind].empty(); ++kind) {

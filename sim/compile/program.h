@@ -17,8 +17,9 @@ struct BuildOptions {
     std::vector<std::string> sources;
     std::vector<std::string> defines; ///< NAME or NAME=VALUE
     std::vector<std::string> include_dirs;
-    std::string compiler; ///< If empty: DAVSIM_CXX, g++ or clang++
-    std::string soc;      ///< The value of SOC_VERSION
+    std::string compiler;  ///< If empty: DAVSIM_CXX, g++ or clang++
+    std::string soc;       ///< The value of SOC_VERSION
+    bool has_simt = false; ///< The chip is of architecture 3510, and not 2201
     bool for_debugger = false;
     /// Called before compiling, and not for a program that the cache has.
     std::function<void()> on_compile;

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include <dlfcn.h>
 #include <fmt/core.h>
 
 #include "compile/bindings.h"
 #include "compile/entry.h"
+#include "compile/simt/shared_memory.h"
 #include "compile/syntax.h"
 
 namespace davsim::compile {
@@ -34,10 +36,14 @@ public:
                 edit(i) = "";
                 if (unit_[i] == "for" || unit_[i] == "while" || unit_[i] == "do") {
                     erase_pragmas_before(i);
+                } else if (token == space_marker && unit_[i + 1] == space_marker && i >= dropped_.end) {
+                    place_in_shared_memory(i);
                 }
             } else if (token == entry_marker) {
                 dropped_ = entry_span(unit_, i);
                 edit(i) = entry_code(unit_, i, !core_, project_.workspace_from_end);
+            } else if (token == bound_marker) {
+                declare_bound(i);
             } else if (token == launcher_marker) {
                 declare_launcher(i);
             } else if (token.starts_with(launcher_prefix) &&
@@ -46,6 +52,7 @@ public:
                        fmt::format("no source defines the kernel {}, or it is a template: give davsim its file too",
                                    token.substr(launcher_prefix.size())));
             } else if (token == global_marker) {
+                enter_device_function(i);
                 rewrite_kernel(i);
             } else if (token == "<<<" && unit_[i - 1] != "operator") {
                 rewrite_launch(i);
@@ -55,8 +62,10 @@ public:
                 erase({i, partner(i + 1) + 1});
             } else if (token == aicore_marker) {
                 edit(i) = "";
-                drop_if_overloaded_by_space(i);
-                hide_body_from_host(i);
+                if (enter_device_function(i)) {
+                    drop_if_overloaded_by_space(i);
+                    hide_body_from_host(i);
+                }
             } else if (token == "{") {
                 scopes_.push_back(i);
             } else if (token == "}" && scopes_.size() > 1) {
@@ -148,6 +157,9 @@ private:
 
     /// `k<<<configuration>>>(arguments)` becomes `(configure(configuration), k(arguments))`.
     void rewrite_launch(size_t open) {
+        if (open < device_function_end_) {
+            refuse(unit_, open, "a kernel cannot launch another on this chip: only the host launches kernels");
+        }
         size_t close = open + 1;
         while (unit_[close] != ">" || unit_[close + 1] != ">" || unit_[close + 2] != ">" || unit_[close + 3] != "(") {
             if (is_one_of(unit_[close], {";", ")", "}", ""})) {
@@ -161,6 +173,30 @@ private:
         edit(open) = "(::davsim::language::configure(";
         erase({close + 1, close + 3});
         edit(partner(close + 3)) += ")";
+    }
+
+    /// False if an earlier qualifier of the same function has done so.
+    bool enter_device_function(size_t marker) {
+        const size_t body = declaration_end(unit_, marker);
+        if (unit_[body] == "{") {
+            device_function_end_ = std::max(device_function_end_, partner(body));
+        }
+        return std::exchange(last_device_body_, body) != body;
+    }
+
+    /// On a chip with SIMT, `__ubuf__` is two markers.
+    void place_in_shared_memory(size_t marker) {
+        for (auto& [index, text] : shared_declaration(unit_, marker, marker < device_function_end_)) {
+            edit(index) = std::move(text);
+        }
+    }
+
+    void declare_bound(size_t marker) {
+        const Span threads{marker + 1, partner(marker + 1) + 1};
+        if (const size_t body = declaration_end(unit_, marker); core_ && unit_[body] == "{") {
+            edit(body) += "::davsim::simt::declare_bound" + spelling(threads) + ";";
+        }
+        erase({marker, threads.end});
     }
 
     void declare_launcher(size_t marker) {
@@ -287,6 +323,8 @@ private:
     std::vector<size_t> scopes_{0}; ///< The braces that are open
     /// Device functions by scope and tokens, and whether each names an address space.
     std::map<std::pair<size_t, std::vector<std::string_view>>, bool> definitions_;
+    size_t device_function_end_ = 0; ///< Of the outermost that has begun
+    size_t last_device_body_ = 0;
     size_t c_linkage_end_ = 0; ///< The end of the latest `extern "C"` block
 };
 

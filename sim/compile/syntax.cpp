@@ -96,7 +96,7 @@ KernelDeclaration parse_kernel(const Unit& unit, size_t marker) {
         }
         if (unit[i - 1] == kind_marker) {
             kernel.kind = {i, partner_of(unit, i) + 1};
-        } else if (i > marker && !is_one_of(unit[i - 1], {"__attribute__", "noexcept", "decltype"})) {
+        } else if (i > marker && !is_one_of(unit[i - 1], {"__attribute__", "noexcept", "decltype", bound_marker})) {
             open = i;
         }
         i = partner_of(unit, i);

@@ -19,6 +19,7 @@ constexpr std::string_view kind_marker = "__davsim_kind";
 constexpr std::string_view core_type_marker = "__davsim_core_type";
 constexpr std::string_view condition_marker = "__davsim_condition";
 constexpr std::string_view workspace_marker = "__davsim_workspace";
+constexpr std::string_view bound_marker = "__davsim_bound";
 
 /// Half-open, in tokens.
 struct Span {

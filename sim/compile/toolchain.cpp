@@ -25,6 +25,20 @@ void add(Command& command, std::initializer_list<std::string> arguments) {
     command.arguments.insert(command.arguments.end(), arguments);
 }
 
+/// Lanes join where their paths do, so no code may be copied into the branches before it, and every jump must show
+/// its target. A vector type stays one access, and a root one instruction.
+void add_simt_options(Command& command, bool is_clang) {
+    add(command, {"-fno-jump-tables", "-fno-math-errno"});
+    if (is_clang) {
+        add(command,
+            {"-Xclang", "-fconvergent-functions", "-mllvm", "-tsan-distinguish-volatile", "-mllvm",
+             "-disable-tail-duplicate", "-mllvm", "-disable-early-taildup", "-mllvm", "-tail-dup-placement=false"});
+    } else {
+        add(command, {"-fno-thread-jumps", "-fno-reorder-blocks", "-fno-shrink-wrap", "-fno-tree-sra",
+                      "--param=tsan-distinguish-volatile=1"});
+    }
+}
+
 } // namespace
 
 std::filesystem::path find_compiler(const std::string& wanted) {
@@ -84,7 +98,13 @@ Command Toolchain::preprocess(const std::string& source, std::optional<CoreKind>
     Command result = command({"-E", "-dI", "-w", "-std=gnu++17", native_processor, "-fPIC", "-pthread",
                               is_clang_ ? "-fno-caret-diagnostics" : "-fno-diagnostics-show-caret",
                               "-DDAVSIM_COMPILING", fmt::format("-DSOC_VERSION=\"{}\"", options_.soc)});
-    if (core) {
+    if (options_.has_simt) {
+        add(result, {"-DDAVSIM_SIMT"});
+    }
+    if (core && options_.has_simt) {
+        add(result, {"-D__NPU_ARCH__=3510", "-D__CCE_AICORE__=310", "-D__DAV_C310__",
+                     core == CoreKind::Cube ? "-D__DAV_CUBE__" : "-D__DAV_VEC__"});
+    } else if (core) {
         add(result, {"-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220"});
         const char* kind = core == CoreKind::Cube ? "CUBE" : "VEC";
         add(result, {fmt::format("-D__DAV_C220_{}__", kind), fmt::format("-D__DAV_{}__", kind)});
@@ -148,19 +168,27 @@ Command Toolchain::compile_device(const std::string& input, const std::string& o
     // The runtime has these hooks: one for each basic block, to charge scalar time, and one for each load and store.
     add(result, {"-fsanitize=thread", "-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset"});
     if (is_clang_) {
-        add(result, {"-fsanitize-coverage=bb,no-prune,trace-pc", "-fno-sanitize-thread-func-entry-exit", "-mllvm",
-                     "-tsan-instrument-read-before-write"});
+        add(result, {"-fsanitize-coverage=bb,no-prune,trace-pc", "-mllvm", "-tsan-instrument-read-before-write"});
     } else {
-        add(result, {"-fsanitize-coverage=trace-pc", "--param=tsan-instrument-func-entry-exit=0", "-fno-gnu-unique"});
+        add(result, {"-fsanitize-coverage=trace-pc", "-fno-gnu-unique"});
         if (only_unit) {
             add(result, {"-fwhole-program"});
         }
+    }
+    if (options_.has_simt) {
+        add_simt_options(result, is_clang_);
+    } else {
+        add(result, {is_clang_ ? "-fno-sanitize-thread-func-entry-exit" : "--param=tsan-instrument-func-entry-exit=0"});
     }
     return result;
 }
 
 Command Toolchain::drop_initialisers(const std::string& object) {
     return {.arguments = {"objcopy", "--remove-section=.init_array*", object}};
+}
+
+Command Toolchain::disassemble(const std::string& module) {
+    return {.arguments = {"objdump", "-d", "-j", ".text", "--no-show-raw-insn", module}, .environment = {"LC_ALL=C"}};
 }
 
 Command Toolchain::link_host(std::span<const std::string> objects, const std::string& executable) const {
@@ -181,6 +209,9 @@ Command Toolchain::link_module(std::span<const std::string> objects, const std::
     Command result =
         command({"-shared", "-o", module, "-Xlinker", "--version-script=" + exports,
                  "-Wl,--gc-sections,--no-undefined,-z,now,-z,relro", "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"});
+    if (options_.has_simt) {
+        add(result, {"-Wl,--wrap=sincosf,--wrap=modff,--wrap=frexpf,--wrap=remquof,--wrap=clock"});
+    }
     result.arguments.insert(result.arguments.end(), objects.begin(), objects.end());
     add(result, {runtime_library()});
     return result;

@@ -41,6 +41,8 @@ public:
     /// The initialisers of globals are the host's, and must not run a second time in a module.
     static Command drop_initialisers(const std::string& object);
 
+    static Command disassemble(const std::string& module);
+
     Command link_host(std::span<const std::string> objects, const std::string& executable) const;
     /// Writes the linker's script beside `module`.
     Command link_module(std::span<const std::string> objects, const std::string& module) const;

@@ -190,6 +190,7 @@ compile::BuildOptions build_options(const RunOptions& options, const config::Har
             .include_dirs = options.include_dirs,
             .compiler = options.compiler,
             .soc = hardware.soc,
+            .has_simt = hardware.has_simt(),
             .for_debugger = options.gdb,
             .on_compile = [&options] {
                 spdlog::debug("the cache has no current build of {}", options.inputs.front());

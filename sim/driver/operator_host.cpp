@@ -20,6 +20,7 @@ compile::BuildOptions operator_build_options(const config::Hardware& hardware, c
             .include_dirs = options.include_dirs,
             .compiler = options.compiler,
             .soc = hardware.soc,
+            .has_simt = hardware.has_simt(),
             .on_compile = [&options] { options.announce("compiling"); }};
 }
 

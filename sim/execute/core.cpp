@@ -4,6 +4,7 @@
 
 #include "execute/device.h"
 #include "execute/launch.h"
+#include "execute/simt/request.h"
 
 namespace davsim::execute {
 namespace {
@@ -88,6 +89,10 @@ void Core::compute(const Issued& instruction) {
 }
 
 void Core::apply(const Issued& instruction) {
+    if (instruction.shape->shape.opcode == isa::Opcode::Simt) {
+        simt::run_thread_block(*this, instruction);
+        return;
+    }
     const OperandUse& destination = instruction.shape->operands[0];
     if (!destination.writes || destination.memory != Memory::Global) {
         compute(instruction);

@@ -138,9 +138,10 @@ void Launch::abandon() {
     }
 }
 
+bool Launch::is_out_of_polls(uint64_t weight) { return (fruitless_polls_ += weight) > most_fruitless_polls; }
+
 void Launch::count_fruitless_poll(uint64_t weight) {
-    fruitless_polls_ += weight;
-    if (fruitless_polls_ > most_fruitless_polls) {
+    if (is_out_of_polls(weight)) {
         report_deadlock(*running.core, "spins on global memory that no core will change");
         abandon();
     }
@@ -174,6 +175,7 @@ void Launch::stop_too_long() {
     for (isa::Stream& stream : trace.streams) {
         stream.instructions = std::vector<isa::Instruction>();
     }
+    trace.simt = {};
     device().stop({Fault::Timeout,
                    Severity::Error,
                    fmt::format("the launch has issued {} million instructions, which is davsim's limit, and {} is "

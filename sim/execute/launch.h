@@ -66,6 +66,8 @@ public:
     /// Something happened that could end a poll.
     void note_progress() { fruitless_polls_ = 0; }
     void count_fruitless_poll(uint64_t weight);
+    /// Counts one likewise, and leaves the finding to the caller.
+    bool is_out_of_polls(uint64_t weight);
 
     isa::Launch trace;
     ShapeTable shapes;

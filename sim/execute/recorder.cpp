@@ -6,6 +6,7 @@
 #include "execute/core.h"
 #include "execute/launch.h"
 #include "execute/running.h"
+#include "execute/simt/request.h"
 
 namespace davsim::execute {
 namespace {
@@ -31,6 +32,9 @@ uint32_t Recorder::record(const Control& control, const isa::Addresses& addresse
 
 uint32_t Recorder::append(const InternedShape& shape, const isa::Addresses& addresses) {
     constexpr uint64_t most_calls = std::numeric_limits<uint8_t>::max();
+    if (running.lane) {
+        simt::stop_at_scalar_call();
+    }
     last_site_ = shape.site;
     if (running.basic_blocks > std::numeric_limits<uint16_t>::max() || calls_ > most_calls) {
         append_work(std::exchange(running.basic_blocks, 0), LibraryCost::Call, std::exchange(calls_, 0));
@@ -51,6 +55,9 @@ void Recorder::append_work(uint64_t basic_blocks, LibraryCost cost, uint64_t tim
 }
 
 void Recorder::record_access(const Control& access, uint64_t address) {
+    if (running.lane) {
+        simt::stop_at_scalar_call();
+    }
     const auto open = std::ranges::find_if(runs_, [&](const AccessRun& run) {
         // Field by field: the caller has just stored them so, and a wider load would stall the host's processor.
         const Control& other = run.access;

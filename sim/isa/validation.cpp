@@ -56,8 +56,7 @@ bool runs_on_its_pipe(const Shape& shape) {
     switch (shape.opcode) {
     case Opcode::ScalarWork:
     case Opcode::ScalarAccess:
-    case Opcode::CacheFlush:
-    case Opcode::Depend: return shape.pipe == Pipe::Scalar;
+    case Opcode::CacheFlush: return shape.pipe == Pipe::Scalar;
     case Opcode::Transfer: return shape.pipe != Pipe::Scalar;
     case Opcode::Vector:
     case Opcode::Simt: return shape.pipe == Pipe::Vector;
@@ -65,6 +64,7 @@ bool runs_on_its_pipe(const Shape& shape) {
     case Opcode::SetFlag: return shape.pipe == shape.flag.from;
     case Opcode::WaitFlag: return shape.pipe == shape.flag.to;
     case Opcode::Barrier:
+    case Opcode::Depend:
     case Opcode::Arrive:
     case Opcode::Await: return true;
     }
@@ -169,7 +169,8 @@ void validate_memories(const Launch& launch) {
 }
 
 /// Returns its barriers.
-size_t validate_warp(std::span<const WarpInstruction> warp, const SimtTrace& simt) {
+size_t validate_warp(std::span<const WarpInstruction> warp, const Launch& launch) {
+    const SimtTrace& simt = launch.simt;
     size_t barriers = 0;
     for (const WarpInstruction& instruction : warp) {
         expect(instruction.shape < simt.shapes.size(), "a warp's instruction has a shape that is not listed");
@@ -181,6 +182,9 @@ size_t validate_warp(std::span<const WarpInstruction> warp, const SimtTrace& sim
                    "a warp's access has lanes that are not listed");
             const auto last = static_cast<int64_t>(std::ranges::max(simt.offsets_of(instruction)));
             validate_place(shape.memory, {0, last + shape.lane_bytes}, instruction.address());
+            expect(shape.memory != Memory::Ub || instruction.address() + last + shape.lane_bytes <=
+                                                     launch.high_water_bytes[static_cast<size_t>(Memory::Ub)],
+                   "a warp's access is past what its launch uses of UB");
         }
     }
     return barriers;
@@ -202,9 +206,10 @@ void validate_threads(const Launch& launch) {
                    block.warp_ends.size() == ceil_div(block.threads, warp_lanes) &&
                    std::ranges::is_sorted(block.warp_ends) && block.warp_ends.back() == block.instructions.size(),
                "a thread block's warps do not match its threads");
-        const size_t barriers = validate_warp(block.warp(0), simt);
+        const size_t barriers = validate_warp(block.warp(0), launch);
         for (size_t warp = 1; warp < block.warp_ends.size(); ++warp) {
-            expect(validate_warp(block.warp(warp), simt) == barriers, "the warps of a block differ in their barriers");
+            expect(validate_warp(block.warp(warp), launch) == barriers,
+                   "the warps of a block differ in their barriers");
         }
     }
 }

@@ -40,6 +40,26 @@ Json traffic_json(const results::Traffic& traffic) {
             {"peak_bytes_per_second", traffic.peak_bytes_per_second}};
 }
 
+Json warp_json(const results::WarpFigures& warps) {
+    return {{"instructions", warps.instructions},
+            {"time_share", warps.time_share},
+            {"active_lanes", warps.active_lanes},
+            {"requests_per_access", or_null(warps.requests)},
+            {"fewest_requests", or_null(warps.fewest_requests)},
+            {"conflict_ways", or_null(warps.conflict_ways)}};
+}
+
+Json warp_line_json(const results::WarpFigures& line) { return joined(location_json(line.source), warp_json(line)); }
+
+Json simt_json(const results::SimtFigures& simt) {
+    return joined(warp_json(simt.total), {{"thread_blocks", simt.thread_blocks},
+                                          {"block_threads", simt.block_threads},
+                                          {"shared_bytes", simt.shared_bytes},
+                                          {"cache_bytes", simt.cache_bytes},
+                                          {"cache_hit_rate", or_null(simt.cache_hit_rate)},
+                                          {"lines", array_of(simt.lines, warp_line_json)}});
+}
+
 Json hardware_json(const std::vector<results::Setting>& settings) {
     Json hardware = Json::object();
     for (const results::Setting& setting : settings) {
@@ -181,6 +201,7 @@ Json launch_json(const results::LaunchFigures& launch) {
             {"host_link", launch.host_link ? traffic_json(*launch.host_link) : Json()},
             {"paths", paths},
             {"buffers", buffers},
+            {"simt", launch.simt ? simt_json(*launch.simt) : Json()},
             {"tensors", array_of(explanation.tensors, tensor_json)},
             {"roofline", roofline_json(explanation.roofline)},
             {"stalls", stalls_json(explanation.stalls)},

@@ -7,6 +7,7 @@
 
 #include "base/units.h"
 #include "report/labels.h"
+#include "report/warp_table.h"
 
 namespace davsim::report {
 namespace {
@@ -260,6 +261,9 @@ std::string launch_screen(const LaunchFigures& launch, std::string_view chip, St
     text += summary_section(launch, style);
     text += launch.cube_cores ? cores_section(CoreKind::Cube, *launch.cube_cores, style) : "";
     text += launch.vector_cores ? cores_section(CoreKind::Vector, *launch.vector_cores, style) : "";
+    text += launch.simt
+                ? "\n" + heading("Threads", threads_summary(*launch.simt), style) + warp_table(*launch.simt, style)
+                : "";
     text += timeline_section(launch.timelines, style);
     return text + memory_section(launch, style);
 }

@@ -82,7 +82,7 @@ uint32_t Cache::victim_in(const Line* ways) {
                                                                                 : last;
 }
 
-Cache::Outcome Cache::access(uint64_t address, uint32_t bytes, bool write) {
+Cache::Outcome Cache::access(uint64_t address, uint32_t bytes, bool write, bool whole_line) {
     Outcome outcome;
     const uint64_t end = address + bytes;
     for (uint64_t number = address >> line_bits_; number << line_bits_ < end; ++number) {
@@ -109,7 +109,7 @@ Cache::Outcome Cache::access(uint64_t address, uint32_t bytes, bool write) {
         outcome.hit_bytes += count_sectors(wanted & line.valid) << sector_bits_;
         outcome.miss_bytes += count_sectors(wanted & ~line.valid) << sector_bits_;
         if (!write && (wanted & ~line.valid) != 0) {
-            const uint32_t whole = sectors_in(number, 0, UINT64_MAX);
+            const uint32_t whole = whole_line ? sectors_in(number, 0, UINT64_MAX) : wanted;
             outcome.fetched_bytes += count_sectors(whole & ~line.valid) << sector_bits_;
             line.valid |= whole;
         }

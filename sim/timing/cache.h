@@ -26,7 +26,8 @@ public:
     Cache(uint64_t size_bytes, uint64_t line_bytes, uint32_t ways,
           config::Replacement replacement = config::Replacement::Lru);
 
-    Outcome access(uint64_t address, uint32_t bytes, bool write);
+    /// Without `whole_line`, a read that misses fetches only its own sectors.
+    Outcome access(uint64_t address, uint32_t bytes, bool write, bool whole_line = true);
     bool contains(uint64_t address);
 
     /// Drops the sectors that the range touches. True if one of them was dirty.

@@ -13,6 +13,7 @@
 #include "timing/milestones.h"
 #include "timing/observer.h"
 #include "timing/scalar_cache.h"
+#include "timing/simt/warp_engine.h"
 #include "timing/transfer_engine.h"
 #include "timing/ub_banks.h"
 #include "timing/unit_flags.h"
@@ -30,6 +31,7 @@ struct Shared {
     uint64_t instructions_issued = 0;
     Observer* observer = nullptr;
     std::vector<CoreTotals> after_streams{}; ///< Empty unless the pass counts blocks
+    SimtChip simt{hardware, launch};
 };
 
 /// What the Cube and Vector code of a mixed block take turns at, on a chip with unified cores.
@@ -89,6 +91,7 @@ private:
     void run_pipe(Pipe pipe);
     bool run_work(Pipe pipe, const Cost& cost, const Issued& issued);
     bool start_work(Pipe pipe, const Cost& cost, const Issued& issued);
+    bool run_threads(const Cost& cost, const Issued& issued);
     bool send_requests(PipeState& state) const;
     bool run_sync(Pipe pipe, const Cost& cost, const Issued& issued);
     bool wait_until(Pipe pipe, Tick time, Stall reason, Pipe flag_setter = Pipe::Scalar);
@@ -109,6 +112,7 @@ private:
     std::vector<Fifo<Tick>> flags_;
     ScalarCache scalar_cache_;
     UnitFlags unit_flags_;
+    std::optional<WarpEngine> warps_;
     Activity activity_;
 
     unsigned awake_ = 0; ///< A bit for each pipe that may be able to go on

@@ -13,8 +13,8 @@ void Core::run_pipe(Pipe pipe) {
         const Issued& issued = state.queue.front();
         const Cost& cost = shared_.costs.by_shape[issued.instruction->shape];
         wait_until(pipe, issued.time, Stall::NotIssued);
-        if (cost.opcode == Transfer || cost.opcode == Vector || cost.opcode == Mmad) {
-            if (!run_work(pipe, cost, issued)) {
+        if (cost.opcode == Transfer || cost.opcode == Vector || cost.opcode == Mmad || cost.opcode == Simt) {
+            if (!(cost.opcode == Simt ? run_threads(cost, issued) : run_work(pipe, cost, issued))) {
                 return;
             }
         } else if (run_sync(pipe, cost, issued)) {
@@ -93,6 +93,26 @@ bool Core::start_work(Pipe pipe, const Cost& cost, const Issued& issued) {
             wake(Pipe::Scalar);
         }
     }
+    return true;
+}
+
+bool Core::run_threads(const Cost& cost, const Issued& issued) {
+    PipeState& state = state_of(Pipe::Vector);
+    WarpEngine& warps = warps_ ? *warps_ : warps_.emplace(shared_.simt, shared_.memory, id_);
+    if (!warps.running()) {
+        start_work(Pipe::Vector, cost, issued);
+        warps.start(shared_.launch.simt.blocks.at(issued.instruction->addresses[0]), state.free_at);
+    }
+    state.needs_memory_at = warps.advance(horizon_);
+    if (warps.running()) {
+        return false;
+    }
+    activity_.work(Pipe::Vector, {state.free_at, warps.end()});
+    state.free_at = state.drained_at = warps.end();
+    if (observer_) {
+        observer_->worked(subject_of(Pipe::Vector), 0, state.free_at, state.free_at);
+    }
+    retire(Pipe::Vector, issued, state.free_at);
     return true;
 }
 

@@ -44,6 +44,14 @@ uint32_t resident_blocks(const config::Hardware& hardware, const isa::Launch& la
                                       format_bytes(hardware.memory_bytes[memory])));
         }
     }
+    if (!launch.simt.blocks.empty() && !hardware.has_simt()) {
+        refuse_launch(launch, fmt::format("it has SIMT code, which {} lacks: use --hw ascend950pr", hardware.name));
+    }
+    if (!launch.simt.blocks.empty() &&
+        launch.simt.shared_bytes + isa::least_data_cache_bytes > hardware.memory_bytes[index_of(Memory::Ub)]) {
+        refuse_launch(launch, fmt::format("its {} of shared memory leave {} too little UB for the data cache",
+                                          format_bytes(launch.simt.shared_bytes), hardware.name));
+    }
     const uint32_t room =
         hardware.cores.count * (launch.kind == KernelKind::VectorOnly ? hardware.cores.vectors_per_cube : 1);
     if (launch.needs_all_resident && launch.blocks > room) {
@@ -103,6 +111,7 @@ public:
             timing.cores.push_back(core.finish());
         }
         timing.after_streams = std::move(shared_.after_streams);
+        timing.simt = std::move(shared_.simt.timing);
         if (observer_) {
             timing.observation = observer_->finish();
         }

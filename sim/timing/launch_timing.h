@@ -83,6 +83,18 @@ struct CoreTotals {
     CacheOutcomes l2;
 };
 
+/// Summed over the thread blocks.
+struct SimtTiming {
+    std::vector<Tick> warp_time; ///< By warp shape: what a block's mean warp spent on it, or waiting for it
+    Tick running = 0;
+    Tick issuing = 0;         ///< The mean over a core's schedulers
+    Tick global_requests = 0; ///< In the load-store unit or at the port to L2, whichever takes longer
+    Tick shared_accesses = 0; ///< In the load-store unit
+    Tick atomics = 0;         ///< What a block's mean warp spent on them
+    uint64_t cache_hits = 0;
+    uint64_t cache_misses = 0;
+};
+
 struct LaunchTiming {
     Tick duration = 0;
     Tick overhead = 0;             ///< Of dispatch, beyond `duration`
@@ -92,6 +104,7 @@ struct LaunchTiming {
     std::vector<MemoryTraffic> allocations;
     std::optional<Observation> observation;
     std::vector<CoreTotals> after_streams; ///< By `Launch::streams`, if the pass counts blocks
+    SimtTiming simt;
 };
 
 } // namespace davsim::timing

@@ -97,7 +97,7 @@ MemorySystem::Reply MemorySystem::serve(const Request& request, Tick now, Tick s
     if (request.bypass_l2) {
         return serve_uncached(request, now, block.started);
     }
-    const Cache::Outcome outcome = tags_.access(request.address, request.bytes, request.write);
+    const Cache::Outcome outcome = tags_.access(request.address, request.bytes, request.write, request.whole_line);
     (request.write ? traffic.write_hit_bytes : traffic.read_hit_bytes) += outcome.hit_bytes;
     (request.write ? traffic.write_miss_bytes : traffic.read_miss_bytes) += outcome.miss_bytes;
     outcomes_[request.core].hit_bytes[request.write ? 1 : 0] += outcome.hit_bytes;

@@ -27,6 +27,7 @@ struct Request {
     bool atomic = false;
     bool bypass_l2 = false;
     uint32_t allocation = 0; ///< Whose traffic it counts as
+    bool whole_line = true;  ///< A copy engine's miss brings in the rest of its line, and a warp's does not
 };
 
 /// Bytes over time.

@@ -7,7 +7,8 @@ namespace davsim::validate {
 namespace {
 
 constexpr double significant_share = 0.01;
-constexpr double clear_difference = 1.05; // Near-identical kernels differ by half of this on the chip
+constexpr double clear_difference = 1.05;      // Near-identical kernels differ by half of this on the chip
+constexpr double clear_simt_difference = 1.25; // These are single runs of a few microseconds
 
 std::vector<PipePair> pipe_pairs(const Figures& predicted, const Figures& measured) {
     std::vector<PipePair> pairs;
@@ -32,7 +33,8 @@ std::vector<PipePair> pipe_pairs(const Figures& predicted, const Figures& measur
 }
 
 std::vector<Summary> summaries_of(const std::vector<Comparison>& cases) {
-    std::vector<Summary> summaries{{"time"}, {"blind_time"}, {"busiest_pipe"}, {"l2_read_hit_rate"}};
+    std::vector<Summary> summaries{{"time"},      {"blind_time"},     {"busiest_pipe"}, {"l2_read_hit_rate"},
+                                   {"simt_time"}, {"simt_blind_time"}};
     const auto first_pipe = std::ssize(summaries);
     for (const Comparison& one : cases) {
         const auto add = [&](const std::string& figure, std::optional<double> error) {
@@ -48,7 +50,8 @@ std::vector<Summary> summaries_of(const std::vector<Comparison>& cases) {
                 summary.worst_case = one.prediction.of.id;
             }
         };
-        add(one.prediction.of.blind ? "blind_time" : "time", one.time_us.error());
+        add(std::string(one.prediction.of.is_simt ? "simt_" : "") + (one.prediction.of.blind ? "blind_time" : "time"),
+            one.time_us.error());
         add("l2_read_hit_rate", one.l2_read_hit_rate.difference());
         for (const PipePair& pipe : one.pipes) {
             add("busiest_pipe", pipe.busiest ? pipe.us.error() : std::nullopt);
@@ -60,9 +63,10 @@ std::vector<Summary> summaries_of(const std::vector<Comparison>& cases) {
     return summaries;
 }
 
-bool is_inverted(const Pair& fast, const Pair& slow) {
+bool is_inverted(const Pair& fast, const Pair& slow, bool is_simt) {
     return fast.measured && fast.predicted && slow.measured && slow.predicted &&
-           *slow.measured > clear_difference * *fast.measured && *slow.predicted <= *fast.predicted;
+           *slow.measured > (is_simt ? clear_simt_difference : clear_difference) * *fast.measured &&
+           *slow.predicted <= *fast.predicted;
 }
 
 } // namespace
@@ -89,7 +93,8 @@ Accuracy accuracy_of(const std::vector<Prediction>& predictions) {
     accuracy.summaries = summaries_of(accuracy.cases);
     for (const Comparison& fast : accuracy.cases) {
         for (const Comparison& slow : accuracy.cases) {
-            if (fast.prediction.of.family == slow.prediction.of.family && is_inverted(fast.time_us, slow.time_us)) {
+            if (fast.prediction.of.family == slow.prediction.of.family &&
+                is_inverted(fast.time_us, slow.time_us, fast.prediction.of.is_simt)) {
                 accuracy.inversions.push_back({fast.prediction.of.id, slow.prediction.of.id});
             }
         }

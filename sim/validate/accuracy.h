@@ -47,7 +47,8 @@ struct Summary {
     std::string worst_case;
 };
 
-/// Two cases of a family that differ by over 5 % on the chip, and that davsim does not put in that order.
+/// Two cases of a family that differ by over 5 % on the chip (25 % in SIMT), and that davsim does not put in that
+/// order.
 struct Inversion {
     std::string faster; ///< On the chip
     std::string slower;
@@ -55,7 +56,8 @@ struct Inversion {
 
 struct Accuracy {
     std::vector<Comparison> cases;
-    /// "time", "blind_time", "busiest_pipe", "l2_read_hit_rate" and each pipe, such as "aiv.mte2": those with a case.
+    /// "time", "blind_time", "busiest_pipe", "l2_read_hit_rate", "simt_time", "simt_blind_time" and each pipe, such as
+    /// "aiv.mte2": those with a case.
     std::vector<Summary> summaries;
     std::vector<Inversion> inversions;
 };

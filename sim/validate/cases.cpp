@@ -13,6 +13,7 @@ namespace {
 
 constexpr double usual_fit_limit = 0.15;
 constexpr double usual_blind_limit = 0.20;
+constexpr double usual_simt_limit = 0.30;
 
 /// Whether the word is `yes`.
 bool either(const YAML::Node& node, const char* no, const char* yes) {
@@ -43,15 +44,20 @@ Figures measured_in(const YAML::Node& row) {
 Case case_in(const YAML::Node& row, const YAML::Node& source, const std::filesystem::path& folder) {
     const auto twin = row["twin"].as<std::vector<std::string>>();
     const bool blind = either(row["role"], "fit", "blind");
+    const bool is_simt = source["mode"] && either(source["mode"], "simd", "simt");
     return {.id = row["id"].as<std::string>(),
             .family = row["family"].as<std::string>(),
             .chip = source["chip"].as<std::string>(),
             .origin = source["origin"].as<std::string>(),
             .credit = source["credit"].as<std::string>(),
             .blind = blind,
-            .limit = row["limit"].as<double>(blind ? usual_blind_limit : usual_fit_limit),
+            .is_simt = is_simt,
+            .limit = row["limit"].as<double>(is_simt ? usual_simt_limit
+                                             : blind ? usual_blind_limit
+                                                     : usual_fit_limit),
             .twin = folder / twin.at(0),
             .defines = {twin.begin() + 1, twin.end()},
+            .arguments = row["arguments"].as<std::vector<std::string>>(std::vector<std::string>{}),
             .warm = either(source["l2"], "empty", "warm"),
             .run_seconds = row["run_seconds"].as<double>(0),
             .measured = measured_in(row)};

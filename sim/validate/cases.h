@@ -30,10 +30,12 @@ struct Case {
     std::string origin;
     std::string credit;
     bool blind = false;
+    bool is_simt = false;
     double limit = 0; ///< The error in time that it is allowed
 
     std::filesystem::path twin;
     std::vector<std::string> defines;
+    std::vector<std::string> arguments;
     bool warm = false;      ///< L2 holds what the same launch left there
     double run_seconds = 0; ///< Roughly how long davsim takes
 

@@ -39,8 +39,12 @@ private:
 
 Command command_for(const Case& one, const std::vector<std::string>& overrides, const ReportFile& report) {
     // Some of the measured kernels race, so the checker stays off.
-    std::vector<std::string> arguments{
-        install_prefix() / "bin" / "davsim", "run", one.twin, "--timing-only", "--no-check", "--no-advice"};
+    std::vector<std::string> arguments{install_prefix() / "bin" / "davsim", "run", one.twin, "--no-check",
+                                       "--no-advice"};
+    // Threads always compute their values.
+    if (!one.is_simt) {
+        arguments.emplace_back("--timing-only");
+    }
     const auto add = [&](const char* option, const std::string& value) {
         arguments.insert(arguments.end(), {option, value});
     };
@@ -53,6 +57,8 @@ Command command_for(const Case& one, const std::vector<std::string>& overrides, 
     for (const std::string& assignment : overrides) {
         add("--set", assignment);
     }
+    arguments.emplace_back("--");
+    arguments.insert(arguments.end(), one.arguments.begin(), one.arguments.end());
     return {.arguments = std::move(arguments)};
 }
 

@@ -36,5 +36,6 @@ inline Command davsim(std::vector<std::string> arguments) {
 Result sweep_points();
 Result sweep_workers();
 Result sweep_memory();
+Result million_threads();
 
 } // namespace davsim::bench

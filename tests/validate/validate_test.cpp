@@ -119,3 +119,20 @@ TEST_CASE("the quick cases are as accurate as davsim says") {
     CHECK(json["errors"]["l2_read_hit_rate"]["worst"] <= 0.02);
     CHECK(json["wrong_order"].empty());
 }
+
+TEST_CASE("the quick SIMT cases are as accurate as davsim says, and are summarised apart") {
+    const test::Shell shell;
+    const test::Reply reply = validate_with(
+        shell, {"--only", "atomic_s0|empty_g(1|128)$|gather_16k|copy_1024|transpose_ub(_pad)?$|spmv_thread"});
+    INFO(reply.output << reply.errors);
+    REQUIRE(reply.status == 0);
+    const nlohmann::json json = reply.json();
+    for (const nlohmann::json& one : json["cases"]) {
+        CAPTURE(one["id"]);
+        CHECK((one["role"] == "blind" || std::abs(one["error"].get<double>()) <= one["limit"].get<double>()));
+    }
+    CHECK(json["errors"]["simt_time"]["cases"] == 19);
+    CHECK(json["errors"]["simt_time"]["mean"] <= 0.12);
+    CHECK(!json["errors"].contains("time"));
+    CHECK(json["wrong_order"].empty());
+}

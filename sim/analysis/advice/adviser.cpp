@@ -34,6 +34,9 @@ constexpr NamedRule rules[] = {
     {"scalar-loop", short_vector_calls},
     {"scalar-loop", matmul_steps},
     {"cube-padding", padded_fractals},
+    {"divergence", divergent_warps},
+    {"uncoalesced", uncoalesced_accesses},
+    {"bank-conflict", shared_bank_conflicts},
     {"idle-cores", idle_cores},
     {"idle-cores", short_blocks},
     {"imbalance", uneven_blocks},
@@ -130,6 +133,9 @@ bool Adviser::wants_trials(const isa::Launch& launch) const {
     uint64_t instructions = 0;
     for (const isa::Stream& stream : launch.streams) {
         instructions += stream.instructions.size();
+    }
+    for (const isa::ThreadBlock& block : launch.simt.blocks) {
+        instructions += block.instructions.size();
     }
     return instructions > 2 * std::ranges::max_element(earlier->second, {}, &Advised::instructions)->instructions;
 }

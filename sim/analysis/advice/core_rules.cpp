@@ -99,16 +99,23 @@ std::optional<Proposal> short_blocks(const Evidence& evidence) {
     if (restarts_us < least_share * evidence.figures.time_us) {
         return std::nullopt;
     }
-    return Proposal{.message =
-                        fmt::format("{} blocks take turns on {} cores, which idle for {} before each: {} of the time",
-                                    format_count(evidence.launch.blocks), seats, format_time(start_us),
-                                    evidence.share(restarts_us)),
-                    .fix = fmt::format("launch {} blocks, and let each loop over its pieces from GetBlockIdx() in "
-                                       "steps of GetBlockNum()",
-                                       seats),
-                    .locations = hottest_line(evidence),
-                    .least_us = std::max(evidence.memory_floor_us(),
-                                         evidence.pipes_floor_us({Pipe::Vector, Pipe::Cube, Pipe::Mte2, Pipe::Mte3}))};
+    // Larger blocks of threads also hide more of their waits.
+    const timing::SimtTiming& simt = evidence.timing.simt;
+    const bool has_threads = simt.running != 0;
+    const double floor_us =
+        has_threads ? evidence.start_us() +
+                          evidence.us(std::max(simt.issuing, simt.global_requests + simt.shared_accesses)) / seats
+                    : evidence.pipes_floor_us({Pipe::Vector, Pipe::Cube, Pipe::Mte2, Pipe::Mte3});
+    return Proposal{
+        .message = fmt::format("{} blocks take turns on {} cores, which idle for {} before each: {} of the time",
+                               format_count(evidence.launch.blocks), seats, format_time(start_us),
+                               evidence.share(restarts_us)),
+        .fix = fmt::format("launch {} blocks{}", seats,
+                           has_threads
+                               ? " of 1024 threads or more, and let each thread loop in steps of gridDim.x * blockDim.x"
+                               : ", and let each loop over its pieces from GetBlockIdx() in steps of GetBlockNum()"),
+        .locations = hottest_line(evidence),
+        .least_us = std::max(evidence.memory_floor_us(), floor_us)};
 }
 
 std::optional<Proposal> uneven_blocks(const Evidence& evidence) {

@@ -57,6 +57,11 @@ Rule short_vector_calls;
 Rule matmul_steps;
 Rule padded_fractals;
 
+// warp_rules.cpp
+Rule divergent_warps;
+Rule uncoalesced_accesses;
+Rule shared_bank_conflicts;
+
 // core_rules.cpp
 Rule idle_cores;
 Rule short_blocks;

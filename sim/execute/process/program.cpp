@@ -16,6 +16,7 @@
 #include "execute/device.h"
 #include "execute/launch.h"
 #include "execute/process/watchdog.h"
+#include "execute/simt/request.h"
 #include "link/channel.h"
 
 namespace davsim::execute {
@@ -26,6 +27,7 @@ constexpr int64_t most_blocks = 65535;
 struct Module {
     std::byte* base = nullptr;
     std::optional<ModuleGlobals> globals;
+    std::vector<link::CodePoint> points;
 };
 
 struct Program {
@@ -72,6 +74,7 @@ Module load_module(const std::string& path) {
     }
     const uint64_t begin = std::min(std::max(writable_begin, read_only_end), end);
     module.globals.emplace(std::span(module.base + begin, end - begin));
+    module.points = simt::read_code_points(path);
     // To the end of its last page, since a copy of a short constant array reads a whole block.
     device().memory().add_image(module.base, round_up<uint64_t>(end, getpagesize()));
     return module;
@@ -113,6 +116,19 @@ const link::KernelEntry& kernel_of(Site stub) {
         }
     }
     refuse_launch(Fault::Unsupported, "this kernel has no build for the device", "");
+}
+
+void check_simt_launch(const link::KernelEntry& kernel, const simt::Request& request) {
+    if (kernel.kind != KernelKind::VectorOnly) {
+        refuse_launch(Fault::Unsupported,
+                      fmt::format("{} uses the Cube, and the Cube of the Ascend 950 is not supported", kernel.name),
+                      "choose an A2 chip, such as --hw ascend910b1");
+    }
+    if (kernel.needs_threads && !request.block) {
+        refuse_launch(Fault::Unsupported,
+                      fmt::format("{} is a SIMT kernel, and is launched without threads", kernel.name),
+                      fmt::format("give all four values: {}<<<grid, block, shared bytes, stream>>>(...)", kernel.name));
+    }
 }
 
 } // namespace
@@ -178,6 +194,11 @@ void launch_from_stub(void (*invoke)(void* kernel, const void* arguments), const
             "choose an A2 chip, such as --hw ascend910b1");
     }
 
+    execute::simt::Request threads = execute::simt::take_request();
+    if (device().machine().has_simt) {
+        check_simt_launch(kernel, threads);
+    }
+
     LaunchRequest request{kernel.name, kernel.kind, static_cast<uint32_t>(configured->blocks), configured->stream};
     std::array<void*, 2> entries{};
     for (const CoreKind core : {CoreKind::Vector, CoreKind::Cube}) {
@@ -188,6 +209,19 @@ void launch_from_stub(void (*invoke)(void* kernel, const void* arguments), const
         }
     }
     request.body = [&](CoreKind core) { invoke(entries[index_of(core)], arguments); };
+    if (device().machine().has_simt) {
+        const Module& module = module_for(CoreKind::Vector);
+        threads.grid = threads.block ? threads.grid : execute::simt::Extent{request.blocks};
+        threads.site = running.site;
+        threads.module = module.base;
+        threads.points = module.points;
+        request.simt = &threads;
+    }
+    if (threads.block) {
+        request.body = [&](CoreKind core) {
+            execute::simt::run_kernel_threads(invoke, entries[index_of(core)], arguments);
+        };
+    }
     const SpinWatch watch;
     device().launch(request);
 }

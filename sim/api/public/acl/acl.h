@@ -42,6 +42,11 @@ enum aclrtMemMallocPolicy : int { ACL_MEM_MALLOC_HUGE_FIRST, ACL_MEM_MALLOC_HUGE
 enum aclrtRunMode : int { ACL_DEVICE, ACL_HOST };
 enum aclrtEventRecordedStatus : int { ACL_EVENT_RECORDED_STATUS_NOT_READY, ACL_EVENT_RECORDED_STATUS_COMPLETE };
 enum aclrtHostRegisterType : int { ACL_HOST_REGISTER_MAPPED };
+enum aclrtDevAttr : int {
+    ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
+    ACL_DEV_ATTR_CUBE_CORE_NUM = 102,
+    ACL_DEV_ATTR_VECTOR_CORE_NUM = 201
+};
 enum aclrtLastErrLevel : int { ACL_RT_THREAD_LEVEL };
 
 enum aclDataType : int {
@@ -73,6 +78,7 @@ DAVSIM_EXPORT aclError aclrtSetDevice(int32_t deviceId);
 DAVSIM_EXPORT aclError aclrtResetDevice(int32_t deviceId);
 DAVSIM_EXPORT aclError aclrtGetDevice(int32_t* deviceId);
 DAVSIM_EXPORT aclError aclrtGetDeviceCount(uint32_t* count);
+DAVSIM_EXPORT aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attribute, int64_t* value);
 DAVSIM_EXPORT aclError aclrtGetRunMode(aclrtRunMode* mode);
 DAVSIM_EXPORT const char* aclrtGetSocName();
 

@@ -4,6 +4,9 @@
 
 #include "davsim/launch_by_name.h"
 #include "davsim/runtime.h"
+#ifdef DAVSIM_SIMT
+#include "davsim/simt.h"
+#endif
 
 // The vendor's CPU build defines both, and projects test either.
 #if defined(ASCENDC_CPU_DEBUG) && !defined(__CCE_KT_TEST__)
@@ -14,7 +17,12 @@
 
 // There is one address space here, and the runtime tells the memories apart by address.
 #define __gm__ DAVSIM_ADDRESS_SPACE
+#ifdef DAVSIM_SIMT
+// Twice, which tells the compile stage that a variable declared so is shared memory.
+#define __ubuf__ DAVSIM_ADDRESS_SPACE DAVSIM_ADDRESS_SPACE
+#else
 #define __ubuf__ DAVSIM_ADDRESS_SPACE
+#endif
 #define __cbuf__ DAVSIM_ADDRESS_SPACE
 #define __ca__ DAVSIM_ADDRESS_SPACE
 #define __cb__ DAVSIM_ADDRESS_SPACE
@@ -87,11 +95,24 @@ DAVSIM_INLINE void declare() {
     __asm__ volatile("" : : "r"(&declared<From, static_cast<int>(Kind)>));
 }
 
-/// What is between `<<<` and `>>>`. Nothing in the second place changes what a kernel does on this architecture.
+/// What is between `<<<` and `>>>`. The second place is the size of dynamic UB on a chip with SIMT, and changes
+/// nothing on the others.
 template <typename Control = int>
-DAVSIM_INLINE void configure(int64_t blocks, Control /*control*/ = {}, const void* stream = nullptr) {
+DAVSIM_INLINE void configure(int64_t blocks, [[maybe_unused]] Control control = {}, const void* stream = nullptr) {
     configure_launch(blocks, stream_of(stream));
+#ifdef DAVSIM_SIMT
+    if constexpr (std::is_integral_v<Control>) {
+        simt::configure_dynamic_memory(control);
+    }
+#endif
 }
+
+#ifndef DAVSIM_SIMT
+template <typename Grid, typename Block, typename Bytes, typename Stream>
+DAVSIM_INLINE void configure(Grid /*grid*/, Block /*block*/, Bytes /*shared_bytes*/, Stream /*stream*/) {
+    static_assert(sizeof(Grid) == 0, "a launch with four values is SIMT, which this chip lacks: use --hw ascend950pr");
+}
+#endif
 
 template <typename T, typename = const volatile void*>
 constexpr bool is_data_pointer = false;

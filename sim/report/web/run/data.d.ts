@@ -17,6 +17,24 @@ interface Cores {
     each: { core: number; running_us: number; busy_us: Record<string, number> }[];
 }
 
+interface WarpLine extends Place {
+    instructions: number;
+    time_share: number;
+    active_lanes: number;
+    requests_per_access: number | null;
+    fewest_requests: number | null;
+    conflict_ways: number | null;
+}
+
+interface Threads {
+    thread_blocks: number;
+    block_threads: number;
+    shared_bytes: number;
+    cache_bytes: number;
+    cache_hit_rate: number | null;
+    lines: WarpLine[];
+}
+
 interface Tensor {
     name: string;
     size_bytes: number;
@@ -46,6 +64,7 @@ interface Launch {
     host_link: Traffic | null;
     paths: Record<string, Traffic | undefined>;
     buffers: Record<string, { used_bytes: number; size_bytes: number; pieces: BufferPiece[] }>;
+    simt: Threads | null;
     tensors: Tensor[];
     roofline: {
         unit: string;

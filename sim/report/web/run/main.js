@@ -49,6 +49,7 @@ function drawRun(main, index) {
         headerOf(data, index, showLaunch), noticesOf(data), data.failed && findings,
         launch && verdictOf(launch), launch?.advice.length ? sideBySide(...causes) : causes,
         !data.failed && findings, schedule && timelineCard(schedule, source), source.node,
+        launch?.simt && threadsCard(launch.simt, source),
         launch && [hierarchyCard(launch), sideBySide(rooflineCard(launch), stallsCard(launch)),
             sideBySide(buffersCard(launch, source), balanceCard(launch)), tensorsCard(launch),
             data.launch_count > 1 && launchesCard(data, launch, showLaunch)],

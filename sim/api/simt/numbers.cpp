@@ -1,0 +1,133 @@
+// The functions of numbers that SIMT has and the C library lacks.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "simt_api/device_functions.h"
+#include "simt_api/math_functions.h"
+
+namespace davsim::simt {
+namespace {
+
+/// It holds any 64-bit integer exactly.
+using Exact = long double;
+
+Exact exact_value(uint64_t bits, DataType type) {
+    switch (type) {
+    case DataType::I32: return static_cast<int32_t>(bits);
+    case DataType::I64: return static_cast<Exact>(static_cast<int64_t>(bits));
+    case DataType::F16: return half_bits_to_float(bits);
+    case DataType::Bf16: return bfloat16_bits_to_float(bits);
+    case DataType::F32: return bits_to_float(bits);
+    default: return static_cast<Exact>(bits);
+    }
+}
+
+Exact whole(Exact value, Rounding rounding) {
+    switch (rounding) {
+    case Rounding::NearestEven: return std::nearbyint(value);
+    case Rounding::TowardZero: return std::trunc(value);
+    case Rounding::Down: return std::floor(value);
+    case Rounding::Up: return std::ceil(value);
+    case Rounding::NearestAway: return std::round(value);
+    default: return std::fmod(std::floor(value), 2) != 0 ? std::floor(value) : std::ceil(value);
+    }
+}
+
+/// To a number of `digits` binary digits, with exponents up to `most_exponent`.
+Exact to_format(Exact value, int digits, int most_exponent, Rounding rounding) {
+    if (!std::isfinite(value) || value == 0) {
+        return value;
+    }
+    const int last_place = std::max(std::ilogb(value), 1 - most_exponent) - digits + 1;
+    const Exact result = std::ldexp(whole(std::ldexp(value, -last_place), rounding), last_place);
+    const Exact most = std::ldexp(2 - std::ldexp(Exact{1}, 1 - digits), most_exponent);
+    const bool shrinks = rounding == Rounding::TowardZero || rounding == (value > 0 ? Rounding::Down : Rounding::Up);
+    return std::abs(result) <= most ? result : std::copysign(shrinks ? most : Exact{INFINITY}, value);
+}
+
+/// The x where erfc, which falls from 2 to 0, is `y`.
+double inverse_erfc(double y) {
+    if (!(y > 0 && y < 2)) {
+        return y == 0 ? INFINITY : y == 2 ? -INFINITY : NAN;
+    }
+    if (y > 1) {
+        return -inverse_erfc(2 - y);
+    }
+    // Newton's method on the logarithm, which is nearly a parabola.
+    double x = std::sqrt(-std::log(y));
+    for (int step = 0; step < 8; ++step) {
+        x += std::log(std::erfc(x) / y) * std::erfc(x) * std::exp(x * x) / (2 * std::numbers::inv_sqrtpi);
+    }
+    return x;
+}
+
+/// sin(pi x), which is exact at whole and half numbers.
+double sine_of_turns(double x) {
+    const double turn = std::remainder(x, 2);
+    return std::sin(std::numbers::pi * (std::abs(turn) > 0.5 ? std::copysign(1.0, turn) - turn : turn));
+}
+
+double modified_bessel(int order, double x) {
+    constexpr double overflows_float = 100;
+    return std::isnan(x) ? x : std::cyl_bessel_i(order, std::min(std::abs(x), overflows_float));
+}
+
+} // namespace
+
+uint64_t davsim_round(uint64_t bits, DataType from, DataType to, Rounding rounding) noexcept {
+    const bool is_float = to >= DataType::F16;
+    const Exact exact = exact_value(bits, from);
+    const Exact value = from == to || !is_float ? whole(exact, rounding) : exact;
+    if (to == DataType::F16) {
+        return float_to_half_bits(static_cast<float>(to_format(value, 11, 15, rounding)));
+    }
+    if (is_float) {
+        const auto result = static_cast<float>(to_format(value, to == DataType::F32 ? 24 : 8, 127, rounding));
+        return to == DataType::F32 ? float_to_bits(result) : float_to_bfloat16_bits(result);
+    }
+    const bool is_signed = to == DataType::I32 || to == DataType::I64;
+    const Exact end = std::ldexp(Exact{1}, static_cast<int>(bits_of(to)) - (is_signed ? 1 : 0));
+    const Exact clamped = std::isnan(value) ? 0 : std::clamp(value, is_signed ? -end : 0, end - 1);
+    return is_signed ? static_cast<uint64_t>(static_cast<int64_t>(clamped)) : static_cast<uint64_t>(clamped);
+}
+
+uint64_t reversed_bits(uint64_t bits) noexcept {
+    uint64_t reversed = 0;
+    for (unsigned bit = 0; bit < 64; ++bit) {
+        reversed = reversed << 1 | (bits >> bit & 1);
+    }
+    return reversed;
+}
+
+int leading_zeros(uint64_t bits) noexcept { return std::countl_zero(bits); }
+
+} // namespace davsim::simt
+
+using davsim::simt::inverse_erfc;
+using davsim::simt::modified_bessel;
+using davsim::simt::sine_of_turns;
+
+float rsqrtf(float x) noexcept { return static_cast<float>(1 / std::sqrt(double{x})); }
+float sinpif(float x) noexcept { return static_cast<float>(sine_of_turns(x)); }
+float cospif(float x) noexcept { return static_cast<float>(sine_of_turns(std::remainder(double{x}, 2) + 0.5)); }
+float tanpif(float x) noexcept {
+    return static_cast<float>(sine_of_turns(x) / sine_of_turns(std::remainder(double{x}, 2) + 0.5));
+}
+
+float erfcinvf(float x) noexcept { return static_cast<float>(inverse_erfc(x)); }
+float erfinvf(float x) noexcept {
+    const bool is_linear = std::abs(x) < 1e-5F;
+    return static_cast<float>(is_linear ? x / (2 * std::numbers::inv_sqrtpi) : inverse_erfc(1 - double{x}));
+}
+float erfcxf(float x) noexcept {
+    const double square = double{x} * x;
+    return static_cast<float>(x < 25 ? std::exp(square) * std::erfc(double{x})
+                                     : std::numbers::inv_sqrtpi / x * (1 - 0.5 / square + 0.75 / square / square));
+}
+float normcdff(float x) noexcept { return static_cast<float>(std::erfc(-x / std::numbers::sqrt2) / 2); }
+float normcdfinvf(float x) noexcept { return static_cast<float>(-std::numbers::sqrt2 * inverse_erfc(2.0 * x)); }
+
+float cyl_bessel_i0f(float x) noexcept { return static_cast<float>(modified_bessel(0, x)); }
+float cyl_bessel_i1f(float x) noexcept { return static_cast<float>(std::copysign(modified_bessel(1, x), x)); }
