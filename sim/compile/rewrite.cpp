@@ -81,6 +81,7 @@ public:
                 edit(i) = unit_[i + 1] == "(" ? "davsim_host_main" : "main";
             }
         }
+        give_way_to_users_classes();
         for (const Include& include : unit_.includes()) {
             edits_[include.directive.data()] = {include.directive.size(), ""};
         }
@@ -109,6 +110,24 @@ private:
     void erase(Span span) {
         for (size_t i = span.begin; i < span.end; ++i) {
             edit(i).clear();
+        }
+    }
+
+    /// Kernels written before a later chip's function existed may have a class of its name, such as IsInf.
+    void give_way_to_users_classes() {
+        const std::vector<Token>& tokens = unit_.tokens();
+        std::set<std::string_view> classes;
+        for (size_t i = 0; i < tokens.size(); ++i) {
+            if (unit_.files()[tokens[i].file].is_users && is_one_of(unit_[i - 1], {"class", "struct"}) &&
+                is_one_of(unit_[i + 1], {"{", ":", "final"})) {
+                classes.insert(unit_[i]);
+            }
+        }
+        for (size_t i = 0; i < tokens.size(); ++i) {
+            if (unit_[i + 1] == "(" && unit_.files()[tokens[i].file].name.ends_with("ascendc/later_math.h") &&
+                classes.contains(unit_[i])) {
+                edit(i) += "OfLaterChips";
+            }
         }
     }
 

@@ -34,6 +34,13 @@ TEST_CASE("a launch becomes a configuration and a call") {
     CHECK(brief("t->k[i]<<<1>>>(x); (*p)<<<2>>>(y);") == "(configure(1),t->k[i](x));(configure(2),(*p)(y));");
 }
 
+TEST_CASE("a user's class takes its name from a function of later chips") {
+    const std::string text = rewritten("# 1 \"/davsim/ascendc/later_math.h\"\nvoid IsInf(); void IsNan();\n"
+                                       "# 2 \"k.asc\"\nclass IsInf {}; IsInf op;");
+    CHECK_THAT(text, ContainsSubstring("void IsInfOfLaterChips(); void IsNan();"));
+    CHECK_THAT(text, ContainsSubstring("class IsInf {}; IsInf op;"));
+}
+
 TEST_CASE("what only looks like a launch is left alone") {
     const std::string source = GENERATE(as<std::string>(), R"(puts("k<<<1>>>() \" <<<");)", "R\"x(\n\"<<<)x\";",
                                         "friend S operator<<<T>(S, A<B<C<T>>>);", "int n = 1'000, q = '\"';");

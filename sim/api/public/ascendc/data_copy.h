@@ -136,9 +136,11 @@ DAVSIM_EXPORT void set_atomic_operation(Atomic operation);
 template <typename T>
 DAVSIM_INLINE void set_atomic(Atomic operation) {
     constexpr DataType type = type_of<T>;
-    static_assert(type == DataType::I8 || type == DataType::I16 || type == DataType::I32 || type == DataType::F16 ||
-                      type == DataType::Bf16 || type == DataType::F32,
-                  "Atomic copies take int8_t, int16_t, int32_t, half, bfloat16_t or float");
+    // Not a compile error: kernels hold such calls in branches that they never take.
+    if constexpr (type != DataType::I8 && type != DataType::I16 && type != DataType::I32 && type != DataType::F16 &&
+                  type != DataType::Bf16 && type != DataType::F32) {
+        unsupported("An atomic copy of this type", "Use int8_t, int16_t, int32_t, half, bfloat16_t or float");
+    }
     set_atomic_mode({operation, type});
 }
 

@@ -29,6 +29,18 @@ DAVSIM_INLINE void DataCopyGM2UBImpl(T* dst, const T* src, const DataCopyParams&
 }
 
 template <typename T>
+DAVSIM_INLINE void DataCopyPadGm2UBImpl(T* dst, const T* src, const DataCopyExtParams& params,
+                                        const DataCopyPadExtParams<T>& pad) {
+    davsim::ascendc::data_copy_pad(davsim::ascendc::address_in(davsim::Memory::Ub, dst), davsim::gm(src), params,
+                                   davsim::ascendc::pad_request<T>(pad));
+}
+
+template <typename T>
+DAVSIM_INLINE void DataCopyPadUB2GMImpl(T* dst, const T* src, const DataCopyExtParams& params) {
+    davsim::ascendc::data_copy_pad(davsim::gm(dst), davsim::ascendc::address_in(davsim::Memory::Ub, src), params, {});
+}
+
+template <typename T>
 DAVSIM_INLINE void TransDataTo5HDImpl(T* const dstList[], T* const srcList[], const TransDataTo5HDParams& params) {
     uint64_t dst[NCHW_CONV_ADDR_LIST_SIZE];
     uint64_t src[NCHW_CONV_ADDR_LIST_SIZE];

@@ -292,9 +292,9 @@ private:
         objects_[count_++] = &object.davsim_settings;
     }
     template <typename Object, typename... Rest>
-    DAVSIM_INLINE void add(Object& object, const TCubeTiling* tiling, Rest&... rest) {
+    DAVSIM_INLINE void add(Object& object, const void* tiling, Rest&... rest) {
         static_assert(sizeof...(Rest) <= size_t{2} * (most_objects - 1), "A kernel has at most four Matmul objects");
-        object.Init(tiling);
+        object.Init(static_cast<const TCubeTiling*>(tiling));
         add(object);
         if constexpr (sizeof...(Rest) > 0) {
             add(rest...);
