@@ -255,6 +255,8 @@ BuildOptions kernel_build(const Operator& op, BuildOptions options) {
     const std::string key = defined_as(options, "DAVSIM_TILING_KEY").value_or("");
     options.sources = {op.kernel};
     options.headers.merge(kernel.headers);
+    // `half` is a keyword to the vendor's compiler, so a header may use it before it includes anything.
+    options.prelude += "#include \"davsim/numbers.h\"\n";
     options.prelude += tiling_structs(HostSources(op, options).texts(), kernel.files, op.name, key);
     // They bring macros such as DT_FLOAT with them, which a kernel that reads none may use as its own names.
     if (!any_has_word_from(kernel.files, {"ORIG_DTYPE_", "FORMAT_", "DT_"})) {

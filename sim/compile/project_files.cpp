@@ -32,7 +32,6 @@ constexpr Alias toolkit_headers[] = {{"exe_graph/runtime/", "register/op_impl_re
                                      {"register/op_config_registry.h", "register/op_def_registry.h"},
                                      {"graph/ge_error_codes.h", "graph/types.h"},
                                      {"graph/ascend_string.h", "graph/utils/type_utils.h"},
-                                     {"graph/operator.h", "register/op_def_registry.h"},
                                      {"external/graph/", "register/op_def_registry.h"},
                                      {"platform/platform_info", "tiling/platform/platform_info.h"},
                                      {"platform/platform_ascendc.h", "tiling/platform/platform_ascendc.h"},

@@ -76,7 +76,7 @@ public:
             }
             std::string type = unqualified(use->arguments.front());
             write(type);
-            if (!definitions_.contains(type)) {
+            if (!definitions_.contains(type) && !type.ends_with("_t")) {
                 type = value_of(type, file).value_or(type);
             }
             const std::string extent =
@@ -104,7 +104,8 @@ private:
             }
             const Unit& code = file->code();
             for (size_t i = 0; file->words().contains(name) && i < code.tokens().size(); ++i) {
-                if (code[i] == name && is_one_of(code[i + 1], {"=", "{"}) && code[i + 2] != "=") {
+                const bool is_braced = code[i + 1] == "{" && code[i - 1].ends_with("_t");
+                if (code[i] == name && (is_braced || (code[i + 1] == "=" && code[i + 2] != "="))) {
                     size_t end = i + 2;
                     while (!is_one_of(code[end], {";", ",", "}", ""})) {
                         ++end;
@@ -161,12 +162,20 @@ std::string tiling_structs(const SourceTexts& host, const SourceTexts& kernel, s
     for (const SourceText* file : files) {
         std::ranges::copy(registrations_in(*file, op), std::back_inserter(all));
     }
+    // Unregistered, a struct is the operator's if it has its name.
+    for (const SourceText* file : all.empty() ? files : SourceTexts()) {
+        for (const SourceText::Use& use : file->uses("BEGIN_TILING_DATA_DEF")) {
+            if (operators::plain_name(use.arguments.front()) == operators::plain_name(op) + "tilingdata") {
+                all.push_back({"", use.arguments.front()});
+            }
+        }
+    }
     StructWriter writer(files, kernel);
     writer.write_those_in_kernel();
     std::string alias;
     if (!all.empty() && !any_has_word(kernel, "REGISTER_TILING_DEFAULT")) {
         const auto chosen = std::ranges::min_element(all, {}, [&](const Registration& one) {
-            return one.key == key ? 0 : one.key.empty() ? 1 : 2;
+            return one.key == key.substr(0, key.find_first_of("uUlL")) ? 0 : one.key.empty() ? 1 : 2;
         });
         writer.write(chosen->name);
         alias = fmt::format("#define DavsimTilingData {}\n", chosen->name);

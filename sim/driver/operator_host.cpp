@@ -1,5 +1,6 @@
 #include "driver/operator_host.h"
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 
@@ -9,6 +10,8 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/operator_types.h"
+#include "base/text.h"
 #include "driver/line_table.h"
 #include "driver/running_program.h"
 
@@ -29,6 +32,48 @@ struct SharedFile {
     Descriptor descriptor{::memfd_create("davsim", MFD_CLOEXEC)};
     std::string name = fmt::format("/proc/{}/fd/{}", ::getpid(), descriptor.number());
 };
+
+/// Defines for those of the `defaulted` types that the OpDef never allows to be `half`, from its first combination.
+std::vector<std::string> types_instead_of_half(const operators::Definition& definition,
+                                               const std::vector<std::string>& defaulted) {
+    std::vector<std::string> defines;
+    for (const auto* ports : {&definition.inputs, &definition.outputs}) {
+        for (const operators::Port& port : *ports) {
+            const auto define = std::ranges::find(defaulted, "dtype_" + lower_case(port.name) + "=half", lower_case);
+            const auto* type = row_with(operators::element_types, &operators::ElementType::name, port.types.front());
+            if (define != defaulted.end() && type != nullptr && std::ranges::count(port.types, "float16") == 0) {
+                defines.push_back(fmt::format("{}={}", define->substr(0, define->find('=')), type->in_kernel));
+            }
+        }
+    }
+    return defines;
+}
+
+/// An index, say, does not compile as `half`. The host code is asked only then, since it may not compile at all.
+void build_kernel(const compile::Operator& op, const config::Hardware& hardware, const RunOptions& options) {
+    compile::BuildOptions given = operator_build_options(hardware, options);
+    const compile::BuildOptions with_half = kernel_build(op, given);
+    try {
+        build_program(with_half);
+    } catch (const InputError&) {
+        std::vector<std::string> types = with_half.defines;
+        std::erase_if(types, [&](const std::string& one) {
+            return !one.starts_with("DTYPE_") || std::ranges::count(given.defines, one) > 0;
+        });
+        try {
+            types = types.empty() ? types : types_instead_of_half(OperatorHost(op, hardware, options).definition(), types);
+        } catch (const InputError&) {
+            types.clear();
+        }
+        if (types.empty()) {
+            throw;
+        }
+        options.announce("");
+        fmt::print(stderr, "davsim: {} does not compile with half, so its OpDef gives {}\n", op.name, join(types, " "));
+        given.defines.insert(given.defines.end(), types.begin(), types.end());
+        build_program(kernel_build(op, given));
+    }
+}
 
 } // namespace
 
@@ -87,7 +132,7 @@ void build_operators(const std::string& path, const config::Hardware& hardware, 
         const bool is_project = !op.host_dir.empty() && fs::equivalent(path, op.host_dir / "..", error);
         const bool is_host = fs::equivalent(path, op.host_dir, error);
         if (!is_host || op.host_dir == op.kernel_dir) {
-            compile::build_program(compile::kernel_build(op, operator_build_options(hardware, options)));
+            build_kernel(op, hardware, options);
         }
         if (is_host || is_project) {
             compile::build_program(compile::host_build(op, operator_build_options(hardware, options)));

@@ -120,7 +120,7 @@ __global__ __aicore__ void pick_v2(GM_ADDR x, GM_ADDR x_ref, GM_ADDR workspace, 
     REGISTER_TILING_DEFAULT(PickData);
     GET_TILING_DATA(data, tiling);
 })"},
-    {"pair/op_kernel/blend.cpp", R"(#include "ascendc/tiling.h"
+    {"pair/op_kernel/blend.cpp", R"(#include "kernel_operator.h"
 #include "../inc/tools.h"
 extern "C" __global__ __aicore__ void
 blend(GM_ADDR sizes, GM_ADDR bias, GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
@@ -131,6 +131,7 @@ blend(GM_ADDR sizes, GM_ADDR bias, GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_A
     static_assert(sizeof(data) == sizeof(TCubeTiling) && TILING_KEY_IS(2));
     static_assert(sizeof(DTYPE_Y) == 4 && ORIG_DTYPE_BIAS == DT_FLOAT && FORMAT_X == FORMAT_ND);
 #else
+    static_assert(DTYPE_SIZES(7) % 4 == 3);
     static_assert(sizeof(data) == 56 && sizeof(data.shares.counts) == 40 && MAX_CORES == 7);
     static_assert(sizeof(DTYPE_Y) == 2 && ORIG_DTYPE_BIAS == DT_INT8 && FORMAT_X == FORMAT_ND);
 #endif
@@ -253,7 +254,8 @@ TEST_CASE("a call that does not fit is refused with the cause") {
 TEST_CASE("a kernel gets the struct, types and kind of its key, or defaults") {
     CHECK(kernel_of("Blend", {.defines = host_of("Blend").plan(blend_call("cube")).defines}).kind ==
           KernelKind::CubeOnly);
-    CHECK(kernel_of("Blend", {.defines = {"DTYPE_BIAS=int8_t"}}).kind == KernelKind::VectorOnly);
+    // `sizes` is no half, so it takes the OpDef's type.
+    CHECK_NOTHROW(driver::build({.inputs = {pair_dir() / "op_kernel/blend.cpp"}, .defines = {"DTYPE_BIAS=int8_t"}}));
 }
 
 TEST_CASE("a template's arguments make up its key") {

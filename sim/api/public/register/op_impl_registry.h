@@ -6,16 +6,23 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <iostream>
 #include <map>
 #include <memory>
 #include <set>
+#include <sstream>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "exe_graph/runtime/tiling_context.h"
-#include "graph/tensor.h"
-#include "graph/utils/type_utils.h"
+#include "graph/operator.h"
 #include "register/tilingdata_base.h"
+
+// NOLINTBEGIN(misc-unused-using-decls): and on these being global
+using std::map;
+using std::string;
+using std::vector;
+// NOLINTEND(misc-unused-using-decls)
 
 namespace davsim::operators {
 
@@ -75,6 +82,10 @@ public:
     }
     // These serve the compiler of graphs.
     OpImplRegisterV2& InferShapeRange(InferShapeRangeKernelFunc /*function*/) { return *this; }
+    template <typename... Default>
+    OpImplRegisterV2& PrivateAttr(const char* /*name*/, Default... /*value*/) {
+        return *this;
+    }
     OpImplRegisterV2& InferOutDataTypeSameWithFirstInput() { return *this; }
     OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t> /*outputs*/) { return *this; }
 
