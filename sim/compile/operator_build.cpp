@@ -293,6 +293,7 @@ BuildOptions host_build(const Operator& op, BuildOptions options) {
     options.epilogue = "#include \"davsim/operator_host.h\"\n"
                        "int main(int, char** argv) { return davsim::operators::answer_request(argv[1], argv[2]); }\n";
     options.optimise_host = false;
+    options.links_as_libraries = true;
     return options;
 }
 

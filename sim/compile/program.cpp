@@ -62,7 +62,8 @@ std::string cache_key(const BuildOptions& options, const fs::path& compiler) {
     if (std::ranges::any_of(options.sources, is_relative) || std::ranges::any_of(options.include_dirs, is_relative)) {
         add(fs::current_path());
     }
-    add(fmt::format("{} {} {} {}", options.has_simt, options.for_debugger, options.optimise_host,
+    add(fmt::format("{} {} {} {} {}", options.has_simt, options.for_debugger, options.optimise_host,
+                    options.links_as_libraries,
                     processor_features()));
     return key;
 }

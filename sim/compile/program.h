@@ -30,6 +30,9 @@ struct BuildOptions {
     /// Where the project keeps headers that are in no include directory, by the name that includes them.
     std::map<std::string, std::filesystem::path> headers;
     bool optimise_host = true; ///< Not worth the wait for code that runs once
+    /// The vendor makes several shared libraries of an operator's host code. So two sources may define one function,
+    /// and one that nothing calls may need what none defines.
+    bool links_as_libraries = false;
 };
 
 struct Program {

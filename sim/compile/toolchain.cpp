@@ -156,6 +156,9 @@ Command Toolchain::compile(const std::string& input, const std::string& object, 
 Command Toolchain::compile_host(const std::string& input, const std::string& object) const {
     Command result = compile(input, object, options_.optimise_host ? "-O2" : "-O0");
     add(result, {"-fPIE"});
+    if (options_.links_as_libraries) {
+        add(result, {"-ffunction-sections", "-fdata-sections"});
+    }
     return result;
 }
 
@@ -193,6 +196,9 @@ Command Toolchain::disassemble(const std::string& module) {
 
 Command Toolchain::link_host(std::span<const std::string> objects, const std::string& executable) const {
     Command result = command({"-pie", "-pthread", "-o", executable});
+    if (options_.links_as_libraries) {
+        add(result, {"-Wl,--gc-sections,--allow-multiple-definition"});
+    }
 #ifdef DAVSIM_SANITIZER_LIBRARY
     add(result, {"-Wl,--push-state,--no-as-needed", DAVSIM_SANITIZER_LIBRARY, "-Wl,--pop-state"});
 #endif

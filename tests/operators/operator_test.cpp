@@ -67,8 +67,11 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
     return ge::GRAPH_SUCCESS;
 }
 IMPL_OP_OPTILING(Blend).Tiling(Tile).TilingParse<Chip>(Parse);
-})"},
+}
+int in_two_libraries() { return 0; })"},
     {"pair/op_host/blend_def.cpp", R"(#include "register/op_def_registry.h"
+int in_aclnn();
+int in_two_libraries() { return in_aclnn(); }
 namespace ops {
 struct Blend : OpDef {
     explicit Blend(const char* name) : OpDef(name) {
