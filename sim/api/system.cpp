@@ -96,7 +96,7 @@ uint64_t tiling_key() {
         report({.kind = Fault::Uninitialized,
                 .severity = Severity::Warning,
                 .message = "the host chose no tiling key, so the kernel sees key 0",
-                .fix = "call ICPU_SET_TILING_KEY before the launch"});
+                .fix = "give tiling_key in a launch file, or call ICPU_SET_TILING_KEY before the launch"});
     }
     return chosen_tiling_key.value_or(0);
 }

@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "compile/toolchain.h"
 
 namespace davsim::compile {
@@ -36,12 +37,6 @@ constexpr std::string_view any_core_headers[] = {
 constexpr std::string_view any_core_functions[] = {"reset_vector_state", "set_mask_mode",  "set_mask_words",
                                                    "set_mask_length",    "set_saturation", "saturation",
                                                    "cast_scalar",        "convert_scalar"};
-
-void replace_all(std::string& text, std::string_view from, std::string_view to) {
-    for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-        text.replace(at, from.size(), to);
-    }
-}
 
 /// The sections of a build's objects, joined by their relocations.
 class CallGraph {
@@ -231,7 +226,7 @@ std::string without_integer_types(std::string name) {
 std::string readable_name(const std::string& symbol) {
     // Older demanglers do not know _Float16; "Dh" is the type that they call `half`.
     std::string mangled = symbol;
-    replace_all(mangled, "DF16_", "Dh");
+    mangled = replaced(mangled, "DF16_", "Dh");
     const std::unique_ptr<char, decltype(&std::free)> demangled(
         symbol.starts_with("_Z") ? abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr) : nullptr,
         std::free);
@@ -239,7 +234,7 @@ std::string readable_name(const std::string& symbol) {
         return symbol;
     }
     std::string name = demangled.get();
-    replace_all(name, "(anonymous namespace)::", "");
+    name = replaced(name, "(anonymous namespace)::", "");
     size_t begin = 0;
     size_t end = 0;
     for (int depth = 0; end < name.size() && (depth > 0 || name[end] != '('); ++end) {

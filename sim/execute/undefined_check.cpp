@@ -17,7 +17,12 @@ struct Share {
 
     /// A copy moves whole blocks, so one result, or the end of a row, takes the rest of its block along.
     bool is_rounding() const { return undefined_bytes < bytes && undefined_bytes < runs * block_bytes; }
-    bool is_most() const { return !is_rounding() && 2 * undefined_bytes > bytes; }
+    /// A reduction gives one number, and kernels store it at the head of a short vector.
+    bool is_one_result() const {
+        return runs == 1 && bytes <= repeat_bytes && undefined_bytes < bytes &&
+               bytes - undefined_bytes <= sizeof(float);
+    }
+    bool is_most() const { return !is_rounding() && !is_one_result() && 2 * undefined_bytes > bytes; }
 };
 
 Share undefined_share(const isa::Shape& shape, const Footprint& footprint) {

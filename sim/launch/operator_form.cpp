@@ -191,7 +191,8 @@ Job OperatorForm::bind(const operators::Plan& plan) const {
         case Argument::Kind::Output:
             if (std::vector<Tensor> tensors = outputs_of(argument, plan); !argument.in_place) {
                 buffer = add(argument, std::move(tensors));
-            } else if ((buffer = input_buffers.at(argument.name)) >= 0) {
+            } else if (input_buffers.at(argument.name) >= 0) {
+                buffer = input_buffers.at(argument.name);
                 const std::vector<uint32_t>& listed = job.plan.buffers[buffer].pointees;
                 for (size_t i = 0; i < tensors.size(); ++i) {
                     job.add_in_place(std::move(tensors[i]),

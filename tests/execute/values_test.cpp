@@ -55,6 +55,8 @@ TEST_CASE("padding lanes are a finding only as far as they are stored") {
         {40, 40, ""},
         {40, 48, "warning:uninitialized"},
         {1, 8, "warning:uninitialized"},
+        {1, 64, "warning:uninitialized"},
+        {2, 64, "error:uninitialized"},
         {16, 64, "error:uninitialized"},
         {0, 8, "error:uninitialized"},
     }));

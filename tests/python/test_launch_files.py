@@ -59,7 +59,7 @@ def test_new_shapes_values_and_fields_compile_nothing():
         ("n * 4", "k * 4", ":4: m: 'k * 4' is not a number: the file has no parameter 'k'"),
         ("[m]", "[m / 3]", ":8: shape: 5.333333333333333 is not a whole number"),
         ("[m]", "[2 ** 30, 2 ** 30]", ":8: a tensor is limited to 2^40 elements"),
-        ("[m]", "[2 ** 39]", ":8: the arguments take 4096 GiB"),
+        ("[m]", "[2 ** 39]", ":8: the arguments take 4 TiB"),
         ("shape: [m]", "shap: [m]", ":8: an argument has no key 'shap'; did you mean 'shape'?"),
         ("dtype: int64", "dtype: int46", ":8: davsim has no type 'int46'"),
         ("dtype: int64", "dtype: float32", ":8: out is a tensor of float32, but parameter 1 is int64_t* out"),

@@ -32,7 +32,7 @@ def random(*shape):
 
 
 def test_a_kernel_gives_arrays_and_a_report():
-    x = random(50, 200)[::2].T
+    x = random(64, 200)[::2].T
     result = davsim.run(scale(x), set={"cores.count": 8})
     assert np.array_equal(result["y"], x * np.float16(0.5))
     (launch,) = result.report.launches
