@@ -100,10 +100,8 @@ std::string explanation_of(const Effect& effect, const Axis& axis, const Workloa
         const std::string reason = reason_for(key, effect, workload);
         reasons.push_back(axis.keys.size() > 1 ? fmt::format("for {}, {}", key, reason) : reason);
     }
-    std::string text =
-        fmt::format("it changed {}{}: {}", effect.largest_spread == 1 ? "nothing" : "the time by under 1 %",
-                    effect.decides_failure ? " among the points that succeeded" : "", join(reasons, "; "));
-    return text;
+    return fmt::format("it changed {}{}: {}", effect.largest_spread == 1 ? "nothing" : "the time by under 1 %",
+                       effect.decides_failure ? " among the points that succeeded" : "", join(reasons, "; "));
 }
 
 } // namespace davsim::sweep

@@ -1,6 +1,7 @@
 #include "sweep/sweep.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -23,10 +24,8 @@ bool may_change_program(const std::string& key) {
 
 /// Neighbours are other programs where that can be, so that workers execute side by side and do not wait for a trace.
 std::vector<uint32_t> points_to_do(const Plan& plan, const ResultIndex& done) {
-    std::vector<size_t> fastest_first;
-    for (size_t axis = 0; axis < plan.axes.size(); ++axis) {
-        fastest_first.push_back(axis);
-    }
+    std::vector<size_t> fastest_first(plan.axes.size());
+    std::iota(fastest_first.begin(), fastest_first.end(), 0);
     std::ranges::stable_sort(fastest_first, std::greater{}, [&](size_t axis) {
         const std::vector<std::string>& keys = plan.axes[axis].keys;
         return int(std::ranges::any_of(keys, changes_source)) + int(std::ranges::any_of(keys, may_change_program));

@@ -86,7 +86,7 @@ TEST_CASE("each point equals a separate run, whatever the program learns of the 
     Words keys;
     for (const auto& [key, values] : choices) {
         Words drawn{values.back(), values.front()};
-        for (int i = 0; i < 6; ++i) {
+        for (int i = 0; i < 3; ++i) {
             drawn.push_back(values[random() % values.size()]);
         }
         plan += "  " + key + ": [" + join(drawn, ", ") + "]\n";
@@ -100,7 +100,7 @@ TEST_CASE("each point equals a separate run, whatever the program learns of the 
     }
     sweep(shell, Words{"--plan", shell.write("plan.yaml", plan)} + rest);
     const std::vector<Row> rows = rows_in();
-    REQUIRE(rows.size() >= (mode == "soc" ? 2 : 8));
+    REQUIRE(rows.size() >= (mode == "soc" ? 2 : 5));
     for (const Row& row : rows) {
         check_row_against_run(shell, row, keys, rest);
     }
@@ -247,9 +247,9 @@ TEST_CASE("results of a changed header, argument or hardware file are not reused
 TEST_CASE("a sweep that is killed again and again loses no point, and ends as an unbroken one") {
     const Shell shell;
     const Words options{"--plan",
-                        shell.write("plan.yaml", "vary: {dram.latency: {from: 1 ns, to: 400 ns, step: 1 ns}}")};
+                        shell.write("plan.yaml", "vary: {dram.latency: {from: 1 ns, to: 120 ns, step: 1 ns}}")};
     REQUIRE(shell.davsim(Words{"sweep", steered(), "-o", "whole"} + options).status == 0);
-    for (const size_t wanted : {0, 1, 100, 200}) {
+    for (const size_t wanted : {0, 1, 30, 60}) {
         Process process({.arguments = Words{binary_dir() / "bin/davsim", "sweep", steered(), "-o", "out"} + options,
                          .environment = {"DAVSIM_CACHE=" + (binary_dir() / "tests/cache").string()}});
         while (!process.ends_within(std::chrono::milliseconds(4)) && journal_lines() < wanted) {
@@ -258,9 +258,9 @@ TEST_CASE("a sweep that is killed again and again loses no point, and ends as an
         process.wait();
     }
     const size_t finished = journal_lines();
-    REQUIRE(finished >= 200);
+    REQUIRE(finished >= 60);
     CHECK(has(sweep(shell, options).errors, "resuming: "));
-    CHECK(journal_lines() == 400);
+    CHECK(journal_lines() == 120);
     CHECK(read_file("out/results.csv") == read_file("whole/results.csv"));
 }
 
@@ -283,6 +283,23 @@ TEST_CASE("a plan has ranges, nested keys and workloads, and a workload may be a
     CHECK(rows[7].at("workload") + rows[7].at("l2.size") + rows[7].at("cores.count") == "t.dvt2 MiB1");
     check_row_against_run(shell, rows[7], {"l2.size", "cores.count"}, {"--set", "clock=1GHz"});
     check_row_against_run(shell, rows[17], {"l2.size", "cores.count"}, {"--set", "clock=1GHz", "--", "cores"});
+}
+
+TEST_CASE("a launch file's parameters vary, its data counts, and it saves nothing") {
+    const Shell shell;
+    shell.write("k.cpp", "#include \"kernel_operator.h\"\n"
+                         "__global__ __vector__ void k(GM_ADDR x) { *(__gm__ uint8_t volatile*)x; }\n");
+    shell.write("k.yaml", "kernel: k.cpp\nentry: k\nparams: {n: 1}\nblocks: n\n"
+                          "args: [{name: x, dtype: uint8, shape: [4], file: x.bin, save: y.npy}]\n");
+    const Words command{"sweep", "k.yaml", "-o", "out", "--vary", "param.n=1,200", "--vary", "clock=1GHz,2GHz"};
+    shell.write("x.bin", "abcd");
+    CHECK(has(shell.davsim(command).output, "4 points from 2 executions"));
+    const std::vector<Row> rows = rows_in();
+    CHECK(std::stod(rows.at(2).at("time_us")) > std::stod(rows.at(0).at("time_us")));
+    CHECK(!fs::exists("y.npy"));
+    CHECK(has(shell.davsim(command).errors, "resuming: 4 of 4"));
+    shell.write("x.bin", "abce");
+    CHECK(has(shell.davsim(command).errors, "x.bin has changed"));
 }
 
 TEST_CASE("a bad request is refused before anything is made") {

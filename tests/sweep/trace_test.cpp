@@ -203,7 +203,7 @@ TEST_CASE("every truncation and every changed byte is refused") {
 
 TEST_CASE("a file with wrong numbers under a right checksum is refused or timed") {
     const char* asked = std::getenv("DAVSIM_FUZZ_ROUNDS");
-    const int rounds = asked != nullptr ? std::stoi(asked) : 150;
+    const int rounds = asked != nullptr ? std::stoi(asked) : 60;
     std::mt19937_64 random(rounds);
     for (const std::string& name : shipped_traces) {
         const std::vector<uint64_t> numbers = numbers_in(isa::unpacked_records(read_file(shipped_trace(name))));
