@@ -1,6 +1,6 @@
 title: Cache blocking
 summary: Order the tiles so that what they share stays in L2
-order: 90
+order: 26
 chips: [classroom, ascend910b1]
 
 versions:

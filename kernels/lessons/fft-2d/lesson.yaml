@@ -1,6 +1,6 @@
 title: The FFT of an image
 summary: Strided columns, or rows, transpose, rows
-order: 150
+order: 38
 chips: [ascend910b1, classroom]
 
 versions:

@@ -1,6 +1,6 @@
 title: The FFT
 summary: Less work against friendlier access
-order: 140
+order: 36
 chips: [ascend910b1, classroom]
 
 versions:

@@ -1,6 +1,6 @@
 title: Layout
 summary: Transpose NCHW to NHWC, or turn the loop round
-order: 70
+order: 22
 chips: [ascend910b1, classroom]
 
 versions:

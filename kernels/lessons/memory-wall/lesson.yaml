@@ -1,6 +1,6 @@
 title: The memory wall
 summary: Use each loaded value many times, or the Cube starves
-order: 80
+order: 24
 chips: [classroom, ascend910b1]
 
 versions:

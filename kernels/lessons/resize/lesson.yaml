@@ -1,6 +1,6 @@
 title: Resizing an image
 summary: One operator on the scalar unit, the Vector unit, the Cube and all cores
-order: 120
+order: 32
 chips: [ascend910b1, classroom]
 
 versions:

@@ -1,6 +1,6 @@
 title: Sigmoid
 summary: Error beside time, and a table that loses
-order: 110
+order: 30
 chips: [classroom, ascend910b1]
 
 versions:

@@ -1,6 +1,6 @@
 title: Skipping zeros
 summary: Multiply only the window of a matrix that is not zero
-order: 130
+order: 34
 chips: [classroom, ascend910b1]
 
 versions:

@@ -1,6 +1,6 @@
 title: Summing an array
 summary: Scalar, Vector or Cube, and when the simple one wins
-order: 100
+order: 28
 chips: [classroom, ascend910b1]
 
 versions:
