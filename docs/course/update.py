@@ -69,7 +69,8 @@ def plot_svg(results: Json, sweep: Json, plot: Json) -> str:
         return LEFT + (RIGHT - LEFT) * (index + 0.5) / len(sweep["values"])
 
     title = f"{figure['title']} on {results['chip']}" + (" (log scale)" if scale is math.log else "")
-    parts = [label(LEFT, 22, title, "start", ' font-weight="bold"'), label((LEFT + RIGHT) / 2, HEIGHT - 12, sweep["title"])]
+    parts = [label(LEFT, 22, title, "start", ' font-weight="bold"'),
+             label((LEFT + RIGHT) / 2, HEIGHT - 12, sweep["title"])]
     for tick in ticks:
         parts.append(f'<path d="M{LEFT} {up(tick):.1f}H{RIGHT}" stroke="#e3e6ec"/>')
         parts.append(label(LEFT - 8, up(tick) + 4, tick_label(tick, figure["format"]), "end"))
@@ -101,8 +102,9 @@ def lesson_json(davsim: str, *arguments: str) -> Json:
             sys.exit(f"davsim lesson {' '.join(arguments)} failed")
         results: Json = json.loads(file.read_text(encoding="utf-8"))
     for claim in results.get("claims", []):
-        if claim["chip"] == results["chip"] and not claim["holds"]:
-            print(f"{results['lesson']['name']}: no longer true: {claim['says']} ({claim['measured']})", file=sys.stderr)
+        if claim["chip"] == results["chip"].split()[0] and not claim["holds"]:
+            print(f"{results['lesson']['name']}: no longer true: {claim['says']} ({claim['measured']})",
+                  file=sys.stderr)
     return results
 
 
@@ -120,9 +122,9 @@ def update_lesson(davsim: str, folder: Path) -> None:
     own = lesson_json(davsim, str(folder))
 
     def results_block(chip: str = "") -> str:
-        results = own if chip in ("", own["chip"]) else lesson_json(davsim, str(folder), "--hw", chip, "--no-sweeps")
+        results = own if not chip else lesson_json(davsim, str(folder), "--hw", chip, "--no-sweeps")
         titles, *rows = results["table"]
-        return markdown([[f"On `{results['chip']}`", *titles[1:]], *rows])
+        return markdown([[f"On {results['chip']}", *titles[1:]], *rows])
 
     def sweep_block(name: str) -> str:
         sweep = {one["name"]: one for one in own["sweeps"]}[name]
@@ -149,7 +151,8 @@ def main() -> None:
     options = parser.parse_args()
     lessons = lesson_json(options.davsim)["lessons"]
     index = [[f"[{one['name']}]({one['name']}/README.md)", one["summary"], f"`{one['chips'][0]}`"] for one in lessons]
-    fill_blocks(COURSE / "README.md", {"index": lambda: markdown([["Lesson", "What it teaches", "Chip"], *index], "---")})
+    table = markdown([["Lesson", "What it teaches", "Chip"], *index], "---")
+    fill_blocks(COURSE / "README.md", {"index": lambda: table})
     for name in options.names or [one["name"] for one in lessons]:
         print(name, flush=True)
         update_lesson(options.davsim, COURSE / name)

@@ -223,6 +223,9 @@ int dispatch(int argc, char** argv) {
         return hardware_command(hardware);
     }
     if (lesson_app) {
+        if (separator != arguments.end()) {
+            throw InputError("a lesson takes no program arguments: give them to one version, with `davsim run`");
+        }
         return lesson_command(lesson);
     }
     if (validate_app) {

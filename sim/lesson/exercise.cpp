@@ -24,15 +24,13 @@ std::string shell_word(const std::string& text) {
 }
 
 std::string check_script(const Lesson& lesson) {
-    const bool installed = lesson.folder.parent_path() == data_dir() / "lessons";
     return fmt::format(R"sh(#!/bin/sh
 # Grades exercise.asc, or the file of this folder that you name. The status is 0 if it passes.
 davsim={}
 [ -x "$davsim" ] || davsim=davsim
 cd "$(dirname "$0")" && exec "$davsim" lesson {} --check "${{1:-exercise.asc}}"
 )sh",
-                       shell_word(install_prefix() / "bin/davsim"),
-                       shell_word(installed ? lesson.name : lesson.folder.string()));
+                       shell_word(install_prefix() / "bin/davsim"), shell_word(lesson.address()));
 }
 
 std::string written_arguments(const Arguments& arguments) {
@@ -56,7 +54,13 @@ std::string task_text(const Lesson& lesson) {
     for (const Claim& goal : lesson.exercise.goals) {
         goals += fmt::format("- {}\n", goal.says);
     }
-    const std::string arguments = written_arguments(lesson.exercise.arguments);
+    std::string options = "--hw " + lesson.chips[0];
+    for (const std::string& assignment : lesson.overrides) {
+        options += " --set " + assignment;
+    }
+    if (!lesson.exercise.arguments.empty()) {
+        options += " --" + written_arguments(lesson.exercise.arguments);
+    }
     return fmt::format(R"(# {}: the exercise
 
 {}
@@ -67,12 +71,12 @@ The goals:
 Edit `exercise.asc`, and leave the headers as they are. `solution.asc` is one answer: open it last.
 
 ```
-davsim run exercise.asc --hw {}{}
+davsim run exercise.asc {}
 ./check
 ```
 )",
                        lesson.title, trim(page.substr(begin + heading.size(), end - begin - heading.size())), goals,
-                       lesson.chips[0], arguments.empty() ? "" : " --" + arguments);
+                       options);
 }
 
 /// The copy is one folder, so a header from another is included by its name alone.
@@ -161,7 +165,7 @@ Grading grade(const Lesson& lesson, const fs::path& answer, const std::function<
             runs.push_back({.name = {name}, .file = source, .arguments = exercise.arguments});
         }
     }
-    perform(runs, lesson, {.chip = grading.chip, .progress = progress});
+    perform(runs, lesson, {grading.chip, lesson.overrides, progress});
 
     for (size_t i = 0; i < own_runs; ++i) {
         if (!runs[i].fault.empty()) {

@@ -127,13 +127,14 @@ public:
 
     Lesson read(const YAML::Node& root) {
         check_keys(root, {"title", "summary", "order", "chips", "versions", "exercise"},
-                   {"headline", "columns", "figures", "sweeps", "claims"});
+                   {"set", "headline", "columns", "figures", "sweeps", "claims"});
         lesson_.title = text_of(root["title"]);
         lesson_.summary = text_of(root["summary"]);
         if (!YAML::convert<int>::decode(root["order"], lesson_.order)) {
             refuse_node(root["order"], "expected a whole number");
         }
         lesson_.chips = list_of(root["chips"], text_of);
+        lesson_.overrides = list_of(root["set"], text_of);
         lesson_.headline = root["headline"] ? text_of(root["headline"]) : "time";
         choice(root["headline"], lesson_.headline, "headline", {"time", "total"});
         lesson_.figures = common_figures();
@@ -166,8 +167,9 @@ private:
     }
 
     Version version(const YAML::Node& node) const {
-        check_keys(node, {"name", "file", "change"}, {"arguments"});
-        return {text_of(node["name"]), text_of(node["change"]), file(node["file"]), arguments_in(node["arguments"])};
+        check_keys(node, {"name", "file", "change"}, {"arguments", "advice"});
+        return {text_of(node["name"]), text_of(node["change"]), file(node["file"]), arguments_in(node["arguments"]),
+                node["advice"] ? text_of(node["advice"]) : ""};
     }
 
     Sweep sweep(const YAML::Node& node) const {
@@ -258,6 +260,8 @@ std::vector<fs::path> installed_folders() {
 }
 
 } // namespace
+
+std::string Lesson::address() const { return folder.parent_path() == data_dir() / "lessons" ? name : folder.string(); }
 
 const Figure& Lesson::figure(const std::string& name) const { return *std::ranges::find(figures, name, &Figure::name); }
 

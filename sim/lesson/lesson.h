@@ -19,6 +19,7 @@ struct Version {
     std::string change; ///< From the version before
     std::filesystem::path file;
     Arguments arguments;
+    std::string advice; ///< The rule that should come first, if any leads to the next version
 };
 
 struct Sweep {
@@ -46,8 +47,9 @@ struct Lesson {
     std::string title;
     std::string summary;
     int order = 0;
-    std::vector<std::string> chips; ///< The first is the default
-    std::string headline;           ///< The figure that speed-ups compare
+    std::vector<std::string> chips;     ///< The first is the default
+    std::vector<std::string> overrides; ///< KEY=VALUE, for that chip unless the user names one
+    std::string headline;               ///< The figure that speed-ups compare
     std::vector<Version> versions;
     std::vector<Figure> figures; ///< The common ones and its own
     std::vector<std::string> columns;
@@ -55,6 +57,8 @@ struct Lesson {
     std::vector<Claim> claims;
     Exercise exercise;
 
+    /// What `davsim lesson` takes for it: the name if it is installed, and otherwise the folder.
+    std::string address() const;
     /// The name must be among `figures`.
     const Figure& figure(const std::string& name) const;
 };

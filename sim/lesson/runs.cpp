@@ -168,6 +168,7 @@ std::vector<const Run*> Results::faulty_runs() const {
 Results run_lesson(Lesson lesson, RunSettings settings, bool with_sweeps) {
     if (settings.chip.empty()) {
         settings.chip = lesson.chips[0];
+        settings.overrides.insert(settings.overrides.begin(), lesson.overrides.begin(), lesson.overrides.end());
     }
     const std::string chip = config::load_hardware(settings.chip, settings.overrides).name;
     if (!with_sweeps) {

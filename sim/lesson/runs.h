@@ -49,7 +49,7 @@ struct Results {
     std::vector<const Run*> faulty_runs() const;
 };
 
-/// An empty chip means the lesson's own.
+/// An empty chip means the lesson's own, with the lesson's changes to it.
 Results run_lesson(Lesson lesson, RunSettings settings, bool with_sweeps);
 
 } // namespace davsim::lesson

@@ -121,7 +121,7 @@ std::string results_text(const Results& results, Style style) {
         text += verdict_line(verdict, style);
     }
     return text + printable(fmt::format("\nWhy       {}\nExercise  davsim lesson {} --copy DIR\n",
-                                        (lesson.folder / "README.md").string(), lesson.name));
+                                        (lesson.folder / "README.md").string(), lesson.address()));
 }
 
 std::string grading_text(const Grading& grading, Style style) {

@@ -118,6 +118,7 @@ TEST_CASE("bad usage is refused with its cause") {
     const test::Shell shell;
     const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
         {{"lesson", "double-bufer"}, "Did you mean double-buffer?"},
+        {{"lesson", "double-buffer", "--", "tile=8"}, "no program arguments"},
         {{"lesson", "--copy", "here"}, "requires NAME"},
         {{"lesson", "double-buffer", "--copy", ""}, "--copy"},
         {{"lesson", "double-buffer", "--hw", "nothing"}, "nothing"},

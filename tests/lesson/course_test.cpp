@@ -33,17 +33,21 @@ TEST_CASE("every version is right on each chip, and the lesson's claims hold", "
     const test::Shell shell;
     size_t claims = 0;
     for (const std::string& chip : lesson.chips) {
-        std::vector<std::string> arguments{"lesson", lesson.name, "--hw", chip, "--json", "report.json"};
+        std::vector<std::string> arguments{"lesson", lesson.name, "--json", "report.json"};
         if (chip != lesson.chips[0]) {
-            arguments.emplace_back("--no-sweeps");
+            arguments.insert(arguments.end(), {"--hw", chip, "--no-sweeps"});
         }
         const test::Reply reply = shell.davsim(arguments);
         INFO(reply.output << reply.errors);
         REQUIRE(reply.status == 0);
         const nlohmann::json results = reply.json();
         REQUIRE(results.at("versions").size() == lesson.versions.size());
-        for (const nlohmann::json& version : results.at("versions")) {
+        for (size_t i = 0; i < lesson.versions.size(); ++i) {
+            const nlohmann::json& version = results.at("versions").at(i);
             CHECK(version.at("report").at("findings").empty());
+            if (chip == lesson.chips[0] && !lesson.versions[i].advice.empty()) {
+                CHECK(version.at("top_advice").at("rule") == lesson.versions[i].advice);
+            }
         }
         for (const nlohmann::json& claim : results.at("claims")) {
             if (claim.at("chip") == chip) {

@@ -2,9 +2,10 @@ title: Alignment
 summary: Start each transfer on a boundary, at the price of padding
 order: 16
 chips: [ascend910b1, classroom]
+set: [cores.count=1]
 
 versions:
-  - {name: packed, file: 1_packed.asc, change: Rows start anywhere}
+  - {name: packed, file: 1_packed.asc, change: Rows start anywhere, advice: misaligned-transfers}
   - {name: padded-32, file: 2_padded.asc, change: Rows padded to 32 B}
   - {name: padded-512, file: 2_padded.asc, change: Rows padded to 512 B, arguments: {align: 512}}
 columns: [mte2, vector, padding, bound]

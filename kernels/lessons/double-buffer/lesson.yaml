@@ -2,9 +2,10 @@ title: Double buffering
 summary: Load one tile while another is computed
 order: 14
 chips: [classroom, ascend910b1]
+set: [cores.count=1]
 
 versions:
-  - {name: serial, file: 1_serial.asc, change: "One buffer in, one out"}
+  - {name: serial, file: 1_serial.asc, change: "One buffer in, one out", advice: double-buffer}
   - {name: overlapped, file: 2_overlapped.asc, change: Two buffers in each queue}
   - {name: prefetched, file: 3_prefetched.asc, change: Ask for the next tile first}
 columns: [overlap, mte2, vector, mte3, ub]

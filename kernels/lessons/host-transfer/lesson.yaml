@@ -5,10 +5,10 @@ chips: [classroom, ascend910b1]
 headline: total
 
 versions:
-  - {name: fresh, file: 1_fresh.asc, change: Allocate and copy for each frame}
-  - {name: reused, file: 2_reused.asc, change: "Allocate once, in pinned memory"}
+  - {name: fresh, file: 1_fresh.asc, change: Allocate and copy for each frame, advice: host-transfer}
+  - {name: reused, file: 2_reused.asc, change: "Allocate once, in pinned memory", advice: host-transfer}
   - {name: zero-copy, file: 3_zero_copy.asc, change: The kernel reads the host's memory}
-  - {name: overlapped, file: 4_overlapped.asc, change: Copy on two streams}
+  - {name: overlapped, file: 4_overlapped.asc, change: Copy on two streams, advice: host-transfer}
   - {name: thinned, file: 5_thinned.asc, change: Send one point in seven}
 columns: [time, transfers, allocation, frame, error_mm]
 figures:

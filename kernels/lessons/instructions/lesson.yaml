@@ -2,11 +2,12 @@ title: The cost of an instruction
 summary: Make few, long Vector calls, and keep their operands in different banks
 order: 12
 chips: [classroom, ascend910b1]
+set: [cores.count=1]
 
 versions:
-  - {name: short, file: 1_short.asc, change: "64 floats a call, each needing the last"}
-  - {name: unrolled, file: 2_unrolled.asc, change: Four independent calls in a row}
-  - {name: long, file: 3_long.asc, change: One call for the whole array}
+  - {name: short, file: 1_short.asc, change: "64 floats a call, each needing the last", advice: scalar-loop}
+  - {name: unrolled, file: 2_unrolled.asc, change: Four independent calls in a row, advice: scalar-loop}
+  - {name: long, file: 3_long.asc, change: One call for the whole array, advice: bank-conflict}
   - {name: staggered, file: 4_staggered.asc, change: The arrays start in different banks}
 columns: [instructions, vector, scalar, throughput]
 

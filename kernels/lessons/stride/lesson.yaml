@@ -2,9 +2,10 @@ title: Strided access
 summary: Lay data out so that what is read together lies together
 order: 18
 chips: [classroom, ascend910b1]
+set: [cores.count=1]
 
 versions:
-  - {name: strided, file: 1_strided.asc, change: Copy one float in every 64}
+  - {name: strided, file: 1_strided.asc, change: Copy one float in every 64, advice: strided-access}
   - {name: whole, file: 2_whole.asc, change: "Copy everything, and pick in UB"}
   - {name: contiguous, file: 3_contiguous.asc, change: Keep each field in its own array}
 columns: [dram_read, dram_use, mte2, bound]

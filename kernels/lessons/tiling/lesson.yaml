@@ -4,8 +4,8 @@ order: 20
 chips: [classroom, ascend910b1]
 
 versions:
-  - {name: one-core, file: 1_one_core.asc, change: One block}
-  - {name: bands, file: 2_bands.asc, change: "A band for each core, the rest to the last"}
+  - {name: one-core, file: 1_one_core.asc, change: One block, advice: idle-cores}
+  - {name: bands, file: 2_bands.asc, change: "A band for each core, the rest to the last", advice: imbalance}
   - {name: tiles, file: 3_tiles.asc, change: "Tiles of 64 x 64, dealt in turn"}
 columns: [cores, balance, chip_use, throughput]
 

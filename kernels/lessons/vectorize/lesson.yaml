@@ -2,10 +2,11 @@ title: Vectorising
 summary: Give the loop over channels to the Vector unit
 order: 10
 chips: [classroom, ascend910b1]
+set: [cores.count=1]
 
 versions:
-  - {name: scalar, file: 1_scalar.asc, change: "One value at a time, weights and all"}
-  - {name: table, file: 2_table.asc, change: The weights come from a table}
+  - {name: scalar, file: 1_scalar.asc, change: "One value at a time, weights and all", advice: scalar-loop}
+  - {name: table, file: 2_table.asc, change: The weights come from a table, advice: scalar-loop}
   - {name: vector, file: 3_vector.asc, change: One call for all channels}
 columns: [scalar, vector, bound]
 

@@ -59,7 +59,8 @@ function claimsCard() {
 davsim.show((main) => {
     const {lesson, chip, sweeps} = davsim.data;
     filled(main, {}, [
-        element("header", {}, element("h1", {}, lesson.title), element("p", {class: "note"}, `${lesson.summary} · ${chip}`)),
+        element("header", {}, element("h1", {}, lesson.title),
+            element("p", {class: "note"}, `${lesson.summary} · ${chip}`)),
         stepsCard(),
         card("Side by side", null, textTable(davsim.data.table)),
         adviceCard(),
