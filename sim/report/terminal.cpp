@@ -153,13 +153,14 @@ std::string memory_section(const LaunchFigures& launch, Style style) {
     }
     text += heading("L2 hits", hits.empty() ? "no request went through L2" : join(hits, ", "), style);
 
-    std::vector<std::string> buffers;
-    buffers.reserve(launch.buffers.size());
-    for (const results::BufferUse& use : launch.buffers) {
-        buffers.push_back(fmt::format("{} {} of {}", label_of(use.memory), format_bytes(use.used_bytes),
-                                      format_bytes(use.size_bytes)));
+    constexpr size_t buffers_on_a_line = 3;
+    std::string buffers;
+    for (size_t i = 0; i < launch.buffers.size(); ++i) {
+        const results::BufferUse& use = launch.buffers[i];
+        buffers += i == 0 ? "" : i % buffers_on_a_line == 0 ? ",\n" : ", ";
+        buffers += fmt::format("{} {} of {}", label_of(use.memory), format_bytes(use.used_bytes), format_bytes(use.size_bytes));
     }
-    return text + heading("Buffers", buffers.empty() ? "none" : join(buffers, ", "), style);
+    return text + heading("Buffers", buffers.empty() ? "none" : buffers, style);
 }
 
 /// "add.asc:57: MTE2 transfer, memory latency"

@@ -16,8 +16,9 @@ function withVisibleText(value) {
         return value.replace(/(?![\t\n])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
             (mark) => `⟨U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}⟩`);
     }
-    if (value !== null && typeof value === "object") {
-        for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const isNumbers = Array.isArray(value) && value.every((item) => typeof item === "number");
+    if (value !== null && typeof value === "object" && !isNumbers) {
+        for (const key of Object.keys(value)) {
             value[key] = withVisibleText(value[key]);
         }
     }

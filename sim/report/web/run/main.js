@@ -28,6 +28,11 @@ function sideBySide(...cards) {
     return cards.some(Boolean) && element("div", {class: "columns"}, cards);
 }
 
+/** @param {(HTMLElement | null)[]} cards */
+function stacked(...cards) {
+    return cards.some(Boolean) ? element("div", {class: "stack"}, cards) : null;
+}
+
 /** @type {(main: HTMLElement, index: number) => void} */
 function drawRun(main, index) {
     /** @type {RunData} */
@@ -50,8 +55,8 @@ function drawRun(main, index) {
         launch && verdictOf(launch), launch?.advice.length ? sideBySide(...causes) : causes,
         !data.failed && findings, schedule && timelineCard(schedule, source), source.node,
         launch?.simt && threadsCard(launch.simt, source),
-        launch && [hierarchyCard(launch), sideBySide(rooflineCard(launch), stallsCard(launch)),
-            sideBySide(buffersCard(launch, source), balanceCard(launch)), tensorsCard(launch),
+        launch && [hierarchyCard(launch), sideBySide(stacked(rooflineCard(launch), buffersCard(launch, source)),
+            stacked(stallsCard(launch), balanceCard(launch))), tensorsCard(launch),
             data.launch_count > 1 && launchesCard(data, launch, showLaunch)],
         programCard(data, source, showLaunch), hardwareCard(data)]);
     source.showHottest();

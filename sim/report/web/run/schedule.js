@@ -148,7 +148,7 @@ function unpackSchedule(packed) {
  * @param {Schedule} schedule
  */
 function closeUpOf({groups, duration}) {
-    const [mostWhole, mostClose] = [80, 28];
+    const [mostWhole, mostClose] = [160, 40];
     const open = groups.filter((group) => group.open).flatMap((group) => group.tracks);
     const working = open.filter((track) => track.name !== pipes.scalar.name);
     const [{begins} = new Spans()] = (working.length > 0 ? working : open).map((track) => track.work)
