@@ -37,5 +37,6 @@ Result sweep_points();
 Result sweep_workers();
 Result sweep_memory();
 Result million_threads();
+Result large_page();
 
 } // namespace davsim::bench

@@ -1,7 +1,7 @@
 // One lesson of the course: its versions side by side, its sweeps, and its claims.
 "use strict";
 
-/** @type {Record<string, Format>} */
+/** @type {Record<string, any>} */
 const figureFormats = {...format, flops: format.si("FLOPS")};
 
 /** @param {string[][]} cells The first row holds the titles */

@@ -3,8 +3,9 @@
 
 /** @type {(threads: Threads, source: SourceView) => HTMLElement} */
 function threadsCard(threads, source) {
-    const note = `${format.plural(threads.thread_blocks, "block")} of ${format.plural(threads.block_threads, "thread")}, ` +
-        `with ${format.bytes(threads.shared_bytes)} of shared memory. The data cache has ${format.bytes(threads.cache_bytes)}` +
+    const note = `${format.plural(threads.thread_blocks, "block")} of ` +
+        `${format.plural(threads.block_threads, "thread")}, with ${format.bytes(threads.shared_bytes)} of shared ` +
+        `memory. The data cache has ${format.bytes(threads.cache_bytes)}` +
         (threads.cache_hit_rate === null ? "." : `, and hits ${format.percent(threads.cache_hit_rate)}.`) +
         " Requests are the 128 B sectors of a warp's access; ways are the words that its busiest bank serves in turn.";
     return card("Threads", note, table([
