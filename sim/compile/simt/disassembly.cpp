@@ -18,7 +18,7 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
     return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
 }
 
-bool has_part(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+bool mentions_part(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 uint32_t hexadecimal(std::string_view text) {
     uint32_t value = 0;
@@ -82,7 +82,7 @@ Kind kind_of_mnemonic(std::string_view name, std::string_view operands) {
     if (starts_with_any(name, {"j", "b.", "cbz", "cbnz", "tbz", "tbnz"})) {
         return Kind::Branch;
     }
-    if (has_part(name, "div") || has_part(name, "sqrt")) {
+    if (mentions_part(name, "div") || mentions_part(name, "sqrt")) {
         return Kind::Division;
     }
     // The host spills around each hook, and widens `half` to compute on it.
@@ -92,8 +92,8 @@ Kind kind_of_mnemonic(std::string_view name, std::string_view operands) {
                          "data16", "vzero",  "vcvtph",   "vinser", "vpins", "vpext", "vpxor", "vxor",  "pxor",  "clt",
                          "cqt",    "vpblen", "vcvtps2p", "ld",     "st",    "adr",   "sxt",   "uxt",   "bti"}) &&
         name != "popcnt";
-    const bool uses_own_memory = has_part(operands, "%rip") || operands.ends_with("%rsp") ||
-                                 operands.starts_with("sp,") || (name == "lea" && has_part(operands, "%rsp"));
+    const bool uses_own_memory = mentions_part(operands, "%rip") || operands.ends_with("%rsp") ||
+                                 operands.starts_with("sp,") || (name == "lea" && mentions_part(operands, "%rsp"));
     return is_host_only || (uses_own_memory && is_one_of(name, {"lea", "add", "sub", "and"})) ? Kind::Move
                                                                                               : Kind::Arithmetic;
 }
@@ -104,11 +104,11 @@ void read_operands(MachineInstruction& instruction, std::string_view name, std::
     const size_t written = is_x86 || name.starts_with("st") ? operands.size() - 1 : 0;
     const bool only_compares = starts_with_any(name, {"cmp", "test", "vucomi", "vcomi", "ucomi", "fcmp", "tst"});
     const bool replaces = !is_x86 || starts_with_any(name, {"mov", "v", "lea", "cvt"}) || operands.size() > 2;
-    const bool zeroes = operands.size() == 2 && operands[0] == operands[1] && has_part(name, "xor");
+    const bool zeroes = operands.size() == 2 && operands[0] == operands[1] && mentions_part(name, "xor");
     for (size_t i = 0; i < operands.size(); ++i) {
         const std::string_view operand = operands[i];
         const bool is_memory = name != "lea" && operand.find_first_of("([") != std::string_view::npos;
-        const bool on_stack = is_memory && (has_part(operand, "(%rsp)") || operand.starts_with("[sp"));
+        const bool on_stack = is_memory && (mentions_part(operand, "(%rsp)") || operand.starts_with("[sp"));
         const std::vector<size_t> places = on_stack ? std::vector{place_of(operand)} : registers_in(operand, is_x86);
         const bool is_written = i == written && !only_compares;
         if (is_written && !places.empty() && (on_stack || !is_memory)) {
@@ -116,7 +116,7 @@ void read_operands(MachineInstruction& instruction, std::string_view name, std::
         }
         if (!zeroes && !(is_written && replaces)) {
             instruction.sources.insert(instruction.sources.end(), places.begin(), places.end());
-            instruction.reads_memory |= is_memory && !on_stack && !has_part(operand, "%rip");
+            instruction.reads_memory |= is_memory && !on_stack && !mentions_part(operand, "%rip");
         }
     }
 }
@@ -153,7 +153,7 @@ std::vector<MachineFunction> read_disassembly(std::string_view listing) {
             is_x86 = true;
         } else if (line.ends_with(">:")) {
             functions.emplace_back();
-        } else if (!functions.empty() && has_part(line, ":\t")) {
+        } else if (!functions.empty() && mentions_part(line, ":\t")) {
             functions.back().push_back(read_instruction(line, is_x86));
         }
     }

@@ -18,24 +18,24 @@ DAVSIM_INLINE T shuffle(Exchange how, T value, uint32_t lane, uint32_t width) {
     DAVSIM_INLINE T name(T value, uint32_t lane, int32_t width = warpSize) {                                           \
         return davsim::simt::shuffle(davsim::simt::Exchange::How, value, lane, width);                                 \
     }
-#define DAVSIM_REDUCTION(name, How, T)                                                                                 \
+#define DAVSIM_WARP_REDUCTION(name, How, T)                                                                            \
     DAVSIM_INLINE T name(T value) {                                                                                    \
         using davsim::simt::Exchange;                                                                                  \
         return davsim::value_of_bits<T>(                                                                               \
             davsim::simt::warp::exchange(Exchange::How, davsim::type_of<T>, davsim::bits_of_value(value)));            \
     }
-#define DAVSIM_REDUCTIONS(T)                                                                                           \
-    DAVSIM_REDUCTION(asc_reduce_add, Sum, T)                                                                           \
-    DAVSIM_REDUCTION(asc_reduce_max, Max, T) DAVSIM_REDUCTION(asc_reduce_min, Min, T)
+#define DAVSIM_WARP_REDUCTIONS(T)                                                                                      \
+    DAVSIM_WARP_REDUCTION(asc_reduce_add, Sum, T)                                                                      \
+    DAVSIM_WARP_REDUCTION(asc_reduce_max, Max, T) DAVSIM_WARP_REDUCTION(asc_reduce_min, Min, T)
 
 // clang-format off
 DAVSIM_SHUFFLE(asc_shfl, Shuffle) DAVSIM_SHUFFLE(asc_shfl_xor, ShuffleXor)
 DAVSIM_SHUFFLE(asc_shfl_up, ShuffleUp) DAVSIM_SHUFFLE(asc_shfl_down, ShuffleDown)
-DAVSIM_REDUCTIONS(int32_t) DAVSIM_REDUCTIONS(uint32_t) DAVSIM_REDUCTIONS(float) DAVSIM_REDUCTIONS(half)
+DAVSIM_WARP_REDUCTIONS(int32_t) DAVSIM_WARP_REDUCTIONS(uint32_t) DAVSIM_WARP_REDUCTIONS(float) DAVSIM_WARP_REDUCTIONS(half)
 
 #undef DAVSIM_SHUFFLE
-#undef DAVSIM_REDUCTION
-#undef DAVSIM_REDUCTIONS
+#undef DAVSIM_WARP_REDUCTION
+#undef DAVSIM_WARP_REDUCTIONS
 
 DAVSIM_INLINE uint32_t asc_ballot(int32_t predicate) {
     return davsim::simt::warp::exchange(davsim::simt::Exchange::Ballot, davsim::DataType::None, predicate);

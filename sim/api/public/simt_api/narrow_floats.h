@@ -5,15 +5,15 @@
 #include "simt_api/math_functions.h"
 
 // In each macro, T is the number and P its pair.
-#define DAVSIM_UNARY(T, P, name, pair_name, value)                                                                     \
+#define DAVSIM_OF_ONE(T, P, name, pair_name, value)                                                                    \
     DAVSIM_INLINE T name(T number) {                                                                                   \
         const float x = number;                                                                                        \
         return T(value);                                                                                               \
     }                                                                                                                  \
     DAVSIM_INLINE P pair_name(P a) { return {name(a.x), name(a.y)}; }
-#define DAVSIM_MATH(T, P, name) DAVSIM_UNARY(T, P, h##name, h2##name, name##f(x))
+#define DAVSIM_MATH(T, P, name) DAVSIM_OF_ONE(T, P, h##name, h2##name, name##f(x))
 
-#define DAVSIM_BINARY(T, P, name, pair_name, value)                                                                    \
+#define DAVSIM_OF_TWO(T, P, name, pair_name, value)                                                                    \
     DAVSIM_INLINE T name(T first, T second) {                                                                          \
         const float x = first, y = second;                                                                             \
         return T(value);                                                                                               \
@@ -45,13 +45,13 @@
     DAVSIM_MATH(T, P, exp) DAVSIM_MATH(T, P, exp2) DAVSIM_MATH(T, P, exp10) DAVSIM_MATH(T, P, log)                     \
     DAVSIM_MATH(T, P, log2) DAVSIM_MATH(T, P, log10) DAVSIM_MATH(T, P, sin) DAVSIM_MATH(T, P, cos)                     \
     DAVSIM_MATH(T, P, tanh) DAVSIM_MATH(T, P, sqrt) DAVSIM_MATH(T, P, rsqrt) DAVSIM_MATH(T, P, floor)                  \
-    DAVSIM_MATH(T, P, ceil) DAVSIM_MATH(T, P, rint) DAVSIM_MATH(T, P, trunc) DAVSIM_UNARY(T, P, hrcp, h2rcp, 1 / x)    \
-    DAVSIM_UNARY(T, P, __habs, __habsx2, fabsf(x)) DAVSIM_UNARY(T, P, __hneg, __hnegx2, -x)                            \
-    DAVSIM_BINARY(T, P, __hadd, __haddx2, x + y) DAVSIM_BINARY(T, P, __hsub, __hsubx2, x - y)                          \
-    DAVSIM_BINARY(T, P, __hmul, __hmulx2, x * y) DAVSIM_BINARY(T, P, __hdiv, __hdivx2, x / y)                          \
-    DAVSIM_BINARY(T, P, __hmax, __hmaxx2, fmaxf(x, y)) DAVSIM_BINARY(T, P, __hmin, __hminx2, fminf(x, y))              \
-    DAVSIM_BINARY(T, P, __hmax_nan, __hmaxx2_nan, __builtin_isunordered(x, y) ? x + y : fmaxf(x, y))                   \
-    DAVSIM_BINARY(T, P, __hmin_nan, __hminx2_nan, __builtin_isunordered(x, y) ? x + y : fminf(x, y))                   \
+    DAVSIM_MATH(T, P, ceil) DAVSIM_MATH(T, P, rint) DAVSIM_MATH(T, P, trunc) DAVSIM_OF_ONE(T, P, hrcp, h2rcp, 1 / x)   \
+    DAVSIM_OF_ONE(T, P, __habs, __habsx2, fabsf(x)) DAVSIM_OF_ONE(T, P, __hneg, __hnegx2, -x)                          \
+    DAVSIM_OF_TWO(T, P, __hadd, __haddx2, x + y) DAVSIM_OF_TWO(T, P, __hsub, __hsubx2, x - y)                          \
+    DAVSIM_OF_TWO(T, P, __hmul, __hmulx2, x * y) DAVSIM_OF_TWO(T, P, __hdiv, __hdivx2, x / y)                          \
+    DAVSIM_OF_TWO(T, P, __hmax, __hmaxx2, fmaxf(x, y)) DAVSIM_OF_TWO(T, P, __hmin, __hminx2, fminf(x, y))              \
+    DAVSIM_OF_TWO(T, P, __hmax_nan, __hmaxx2_nan, __builtin_isunordered(x, y) ? x + y : fmaxf(x, y))                   \
+    DAVSIM_OF_TWO(T, P, __hmin_nan, __hminx2_nan, __builtin_isunordered(x, y) ? x + y : fminf(x, y))                   \
     DAVSIM_COMPARISONS(T, P, eq, x == y) DAVSIM_COMPARISONS(T, P, ne, __builtin_islessgreater(x, y))                   \
     DAVSIM_COMPARISONS(T, P, lt, x < y) DAVSIM_COMPARISONS(T, P, le, x <= y)                                           \
     DAVSIM_COMPARISONS(T, P, gt, x > y) DAVSIM_COMPARISONS(T, P, ge, x >= y)                                           \
