@@ -2,7 +2,6 @@
 // namespace.
 #pragma once
 
-#include <cstring>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -34,8 +33,7 @@ void take_bytes(std::string_view& bytes, T& value) {
         if (bytes.size() < sizeof(value)) {
             throw std::runtime_error("a message between davsim and the program ends early");
         }
-        std::memcpy(&value, bytes.data(), sizeof(value));
-        bytes.remove_prefix(sizeof(value));
+        bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&value), sizeof(value)));
     } else if constexpr (requires { value.size(); }) {
         size_t size = 0;
         take_bytes(bytes, size);

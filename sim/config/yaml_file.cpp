@@ -10,6 +10,7 @@
 #include <yaml-cpp/eventhandler.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "base/units.h"
 
 namespace davsim::config {
@@ -26,7 +27,8 @@ std::string read_limited(const std::filesystem::path& path, std::string_view kin
     if (text.size() > most_bytes) {
         throw InputError(fmt::format("{}: {} is limited to {}", path.string(), kind, format_bytes(most_bytes)));
     }
-    return text;
+    // YAML ends a line at a lone CR too, and the parser does not.
+    return text.find('\n') == std::string::npos ? replaced(std::move(text), "\r", "\n") : text;
 }
 
 /// Notes where the last mapping that it saw began.

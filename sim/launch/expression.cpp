@@ -156,15 +156,16 @@ private:
 
     Number literal() {
         const bool is_hex = take("0x") || take("0X");
-        const char* const end = rest_.data() + rest_.size();
+        const char* const begin = rest_.data();
+        const char* const end = begin + rest_.size();
         uint64_t integer = 0;
         double real = 0;
-        const auto as_integer = std::from_chars(rest_.data(), end, integer, is_hex ? 16 : 10);
-        const auto as_real = is_hex ? as_integer : std::from_chars(rest_.data(), end, real);
+        const auto as_integer = std::from_chars(begin, end, integer, is_hex ? 16 : 10);
+        const auto as_real = is_hex ? as_integer : std::from_chars(begin, end, real);
         if (as_real.ec != std::errc()) {
             throw InputError(fmt::format("'{}' is not a number that 64 bits hold", rest_));
         }
-        rest_.remove_prefix(as_real.ptr - rest_.data());
+        rest_.remove_prefix(as_real.ptr - begin);
         return as_integer.ec == std::errc() && as_integer.ptr == as_real.ptr ? static_cast<Number>(integer) : real;
     }
 

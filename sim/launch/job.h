@@ -5,11 +5,15 @@
 #include <vector>
 
 #include "base/descriptor.h"
+#include "base/units.h"
 #include "launch/tensor.h"
 #include "link/plan.h"
 #include "results/finding.h"
 
 namespace davsim::launch {
+
+/// As in davsim/language.h.
+constexpr uint64_t system_workspace_bytes = 16 * MiB;
 
 /// Starts empty, and stays open in the programs that davsim starts.
 Descriptor shared_file();

@@ -13,9 +13,6 @@ namespace {
 
 using link::Described;
 
-/// As in davsim/language.h.
-constexpr uint64_t system_workspace_bytes = 16 * MiB;
-
 enum class ArgumentKind { Tensor, Scalar, Scratch, Tiling, List, Absent };
 
 struct ArgumentForm {

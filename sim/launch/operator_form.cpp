@@ -207,7 +207,8 @@ Job OperatorForm::bind(const operators::Plan& plan) const {
             buffer = job.add_shapes(shaped_outputs, plan.output_shapes_bytes, line);
             break;
         case Argument::Kind::Workspace:
-            buffer = plan.workspace_bytes == 0 ? -1 : job.add_scratch(plan.workspace_bytes, false, line);
+            // Some kernels ask for none, and yet return at once if the system's part is null.
+            buffer = job.add_scratch(std::max(plan.workspace_bytes, system_workspace_bytes), false, line);
             break;
         case Argument::Kind::Tiling: buffer = job.add_bytes(plan.tiling, line); break;
         }
