@@ -88,6 +88,6 @@ set_tests_properties(python PROPERTIES TIMEOUT 1200 ENVIRONMENT
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(bench ${bench_sources})
-target_link_libraries(bench PRIVATE test_browser hwy::hwy)
+target_link_libraries(bench PRIVATE test_browser davsim_analysis hwy::hwy)
 set_target_properties(bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_dependencies(bench davsim)

@@ -275,6 +275,18 @@ TEST_CASE("bank-conflict") {
         ContainsSubstring("256 B further on"));
 }
 
+TEST_CASE("bank-conflict: in place") {
+    const auto accumulate = [](uint32_t source_address) -> Kernel {
+        return {[=](const Tensors&) {
+            for (int round = 0; round < 50; ++round) {
+                Add(local<float>(0, 4096), local<float>(0, 4096), local<float>(source_address, 4096), 4096);
+            }
+        }};
+    };
+    CHECK_THAT(check_twins("bank-conflict", Retimed, accumulate(16 * KiB + 256), accumulate(64 * KiB + 256)),
+               ContainsSubstring("64 KiB"));
+}
+
 TEST_CASE("bank-conflict: a stride") {
     const auto columns = [](uint8_t stride) -> Kernel {
         return {[=](const Tensors&) {
@@ -318,6 +330,15 @@ TEST_CASE("scalar-loop: elements") {
 }
 TEST_CASE("scalar-loop: short Vector calls") {
     CHECK_THAT(check_twins("scalar-loop", Bound, doubling(64), doubling(4096)), ContainsSubstring("one call"));
+}
+
+TEST_CASE("scalar-loop: not for short calls that depend on each other") {
+    const auto steps = [](const Tensors&) {
+        for (uint32_t step = 0; step < 200; ++step) {
+            Muls(local<float>(step % 2 * 256, 64), local<float>((step + 1) % 2 * 256, 64), 2.0F, 64);
+        }
+    };
+    CHECK(!advice_of(advised({steps}), "scalar-loop"));
 }
 
 TEST_CASE("idle-cores") {

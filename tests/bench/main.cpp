@@ -133,13 +133,13 @@ struct Workload {
 };
 
 constexpr Workload workloads[] = {
-    {"compile", short_compilation}, {"cached-run", cached_run},
-    {"large-add", large_add},       {"large-gemm", large_gemm},
-    {"validate", whole_validation}, {"check-add", checking_add},
-    {"check-gemm", checking_gemm},  {"check-growth", checking_growth},
-    {"sweep-points", sweep_points}, {"sweep-workers", sweep_workers},
-    {"sweep-memory", sweep_memory}, {"simt", million_threads},
-    {"page", large_page},
+    {"compile", short_compilation},  {"cached-run", cached_run},
+    {"large-add", large_add},        {"large-gemm", large_gemm},
+    {"validate", whole_validation},  {"check-add", checking_add},
+    {"check-gemm", checking_gemm},   {"check-growth", checking_growth},
+    {"sweep-points", sweep_points},  {"sweep-workers", sweep_workers},
+    {"sweep-memory", sweep_memory},  {"simt", million_threads},
+    {"advice", analysis_and_advice}, {"page", large_page},
 };
 
 void print_row(std::string_view name, const Cost& cost) {

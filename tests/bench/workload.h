@@ -39,4 +39,6 @@ Result sweep_memory();
 Result million_threads();
 Result large_page();
 
+Result analysis_and_advice();
+
 } // namespace davsim::bench

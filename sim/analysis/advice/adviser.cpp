@@ -20,6 +20,7 @@ constexpr NamedRule rules[] = {
     {"double-buffer", single_buffered_queues},
     {"double-buffer", single_buffered_flags},
     {"double-buffer", single_buffers_between_barriers},
+    {"double-buffer", shallow_matmul},
     {"double-buffer", late_loads},
     {"barrier", wide_barriers},
     {"small-transfers", runs_of_small_transfers},

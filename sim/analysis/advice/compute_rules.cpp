@@ -35,9 +35,11 @@ std::string conflict_remedy(const Evidence& evidence, uint32_t index) {
     // An operand that is also another cannot move alone.
     const bool has_second = shape.vector.operands[2].block_mask != 0;
     const bool own_destination = addresses[0] != addresses[1] && (!has_second || addresses[0] != addresses[2]);
-    const uint64_t follows = has_second && addresses[0] == addresses[2] ? repeat_bytes : 0;
+    const auto cures_apart = [&](uint64_t bytes) {
+        return cures(shape.vector, addresses[0] == addresses[2] ? bytes : 0, bytes);
+    };
     const uint64_t bank_bytes = uint64_t{banks.groups} * banks.rows * block_bytes;
-    if (has_second && addresses[1] != addresses[2] && cures(shape.vector, follows, repeat_bytes)) {
+    if (has_second && addresses[1] != addresses[2] && cures_apart(repeat_bytes)) {
         return shift("the second source");
     }
     if (own_destination && cures(shape.vector, repeat_bytes, 0)) {
@@ -50,6 +52,12 @@ std::string conflict_remedy(const Evidence& evidence, uint32_t index) {
         return fmt::format("put the destination of {} in another {} of UB than its sources{}", shape.name,
                            format_bytes(bank_bytes),
                            has_second ? fmt::format(", and those an odd multiple of {} B apart", repeat_bytes) : "");
+    }
+    if (has_second && !own_destination && addresses[1] != addresses[2] &&
+        (cures_apart(bank_bytes) || cures_apart(bank_bytes + repeat_bytes))) {
+        return fmt::format(
+            "{} works in place, so put its two sources in different {} of UB, and an odd multiple of {} B apart",
+            shape.name, format_bytes(bank_bytes), repeat_bytes);
     }
     isa::VectorShape padded = shape.vector;
     uint16_t stride = 0;
@@ -64,6 +72,15 @@ std::string conflict_remedy(const Evidence& evidence, uint32_t index) {
                            block_bytes, shape.name, stride + 1, stride);
     }
     return {};
+}
+
+/// The rounds of the busiest loop that copies to or from global memory.
+uint64_t most_tiles(const Evidence& evidence) {
+    uint64_t tiles = 2;
+    for (const uint32_t shape : evidence.global_transfers()) {
+        tiles = std::max(tiles, evidence.use(shape).most_in_stream);
+    }
+    return tiles;
 }
 
 /// The Vector unit still has its useful work, and the data still pass through a core's paths.
@@ -90,7 +107,7 @@ std::optional<Proposal> bank_conflicts(const Evidence& evidence) {
     const uint32_t worst = *std::ranges::max_element(curable, {}, lost_in);
     std::vector<SourceLocation> lines = evidence.lines_of({worst});
     for (SourceLocation& line : evidence.lines_of(curable)) {
-        if (std::ranges::count(lines, line) == 0) {
+        if (lines.size() < most_lines_named && std::ranges::count(lines, line) == 0) {
             lines.push_back(std::move(line));
         }
     }
@@ -98,7 +115,7 @@ std::optional<Proposal> bank_conflicts(const Evidence& evidence) {
     return Proposal{.message = fmt::format(
                         "the operands of {}{} meet in the same banks of UB, which takes {} of the time",
                         evidence.shape(worst).name, has_others ? " and other calls" : "", evidence.share(lost_us)),
-                    .fix = conflict_remedy(evidence, worst),
+                    .fix = conflict_remedy(evidence, worst) + (has_others ? "; then see to the others" : ""),
                     .locations = std::move(lines),
                     .least_us = std::max(evidence.figures.time_us - lost_us, evidence.memory_floor_us()),
                     .trial = [curable] {
@@ -111,11 +128,13 @@ std::optional<Proposal> bank_conflicts(const Evidence& evidence) {
 }
 
 std::optional<Proposal> scalar_loops(const Evidence& evidence) {
+    // One value for each tile, such as a row's sum, is no loop over elements.
+    const uint64_t least_elements = std::max(least_scalar_rounds, 2 * most_tiles(evidence));
     const double long_code_us = evidence.us(4 * least_scalar_rounds * evidence.costs.basic_block);
     const Shapes loops = evidence.shapes_where([&](uint32_t index) {
         const isa::Shape& shape = evidence.shape(index);
         const bool walks =
-            shape.opcode == isa::Opcode::ScalarAccess && evidence.use(index).most_in_stream >= least_scalar_rounds;
+            shape.opcode == isa::Opcode::ScalarAccess && evidence.use(index).most_in_stream >= least_elements;
         return std::ranges::count(evidence.launch.polling_sites, shape.site) == 0 && !evidence.is_library(index) &&
                (walks || evidence.critical_us(index, {Cause::ScalarCode}) >= long_code_us);
     });
@@ -145,15 +164,13 @@ std::optional<Proposal> scalar_loops(const Evidence& evidence) {
 }
 
 std::optional<Proposal> short_vector_calls(const Evidence& evidence) {
-    // A call for each tile is short because the tile is, which is another rule's.
-    uint64_t tiles = 2;
-    for (const uint32_t shape : evidence.global_transfers()) {
-        tiles = std::max(tiles, evidence.use(shape).most_in_stream);
-    }
+    // A call for each tile is short because the tile is, which is another rule's. Rounds that return to
+    // the same bytes depend on each other, and cannot be joined.
+    const uint64_t tiles = most_tiles(evidence);
     const Shapes calls = evidence.shapes_where([&](uint32_t shape) {
         const timing::Cost& cost = evidence.costs.by_shape[shape];
         return cost.opcode == isa::Opcode::Vector && !evidence.is_library(shape) && 2 * cost.startup > cost.occupancy &&
-               evidence.use(shape).most_in_stream >= 2 * tiles;
+               evidence.use(shape).most_in_stream >= 2 * tiles && evidence.use(shape).steps_evenly();
     });
     if (calls.empty()) {
         return std::nullopt;

@@ -135,9 +135,11 @@ std::optional<Proposal> uneven_blocks(const Evidence& evidence) {
     }
     // Fewer blocks also fill and drain the pipes less often.
     const double even_us = launch.blocks > seats.size() ? mean_busiest_us(evidence) : mean_of(seats);
-    const std::string cause = blocks_differ ? fmt::format("block {} has the most work", largest - blocks.begin())
-                                            : fmt::format("the last round of the {} blocks fills only {} of {} cores",
-                                                          launch.blocks, in_last_round, seats.size());
+    const auto empty = std::ranges::count_if(blocks, [&](double work) { return work < *largest / 50; });
+    const std::string cause = empty != 0 ? fmt::format("{} of the {} blocks have next to no work", empty, launch.blocks)
+                              : blocks_differ ? fmt::format("block {} has the most work", largest - blocks.begin())
+                                              : fmt::format("the last round of the {} blocks fills only {} of {} cores",
+                                                            launch.blocks, in_last_round, seats.size());
     return Proposal{
         .message = fmt::format("{}: the busiest core works for {}, and the average one for {}", cause,
                                format_time(longest_us), format_time(mean_of(seats))),

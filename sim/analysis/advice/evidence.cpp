@@ -11,7 +11,6 @@
 namespace davsim::analysis {
 namespace {
 
-constexpr size_t most_lines_named = 4;
 constexpr size_t most_tensors_named = 3;
 
 } // namespace
@@ -99,6 +98,9 @@ std::string Evidence::tensors_of(const Shapes& shapes) const {
         }
         text += ++named == 1 ? "" : named == allocations.size() ? " and " : ", ";
         text += tensor_name(launch, allocation);
+        if (launch.allocations[allocation].name.empty()) {
+            text += " (" + format_bytes(launch.allocations[allocation].bytes) + ")";
+        }
     }
     return text.empty() ? "global memory" : text;
 }

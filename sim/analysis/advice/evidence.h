@@ -14,6 +14,8 @@ namespace davsim::analysis {
 /// Indices into `Launch::shapes`, in rising order.
 using Shapes = std::vector<uint32_t>;
 
+constexpr size_t most_lines_named = 4;
+
 class Evidence : public TimedLaunch {
 public:
     explicit Evidence(const TimedLaunch& timed);

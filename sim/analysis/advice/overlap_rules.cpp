@@ -225,6 +225,28 @@ std::optional<Proposal> single_buffers_between_barriers(const Evidence& evidence
     return proposal;
 }
 
+std::optional<Proposal> shallow_matmul(const Evidence& evidence) {
+    using enum Pipe;
+    const Shapes waits = evidence.shapes_where([&](uint32_t index) {
+        const isa::Shape& shape = evidence.shape(index);
+        return shape.opcode == isa::Opcode::WaitFlag && shape.flag.from == Mte1 && shape.flag.to == Mte2 &&
+               evidence.is_library(index) && evidence.is_critical_wait(index);
+    });
+    // Where loads run far enough ahead, neither their latency nor MTE1 is on the path.
+    const Shapes loads = evidence.shapes_where([&](uint32_t shape) { return evidence.shape(shape).pipe == Mte2; });
+    const Shapes reads = evidence.shapes_where([&](uint32_t shape) { return evidence.shape(shape).pipe == Mte1; });
+    const double turns_us = evidence.critical_us(loads, {timing::Cause::Latency}) + evidence.critical_us(reads);
+    if (waits.empty() || turns_us < 0.15 * evidence.figures.time_us) {
+        return std::nullopt;
+    }
+    return Proposal{.message = "Matmul keeps so few base blocks in L1 that MTE2 and MTE1 take turns",
+                    .fix = "use CFG_MDL, and a tiling whose depthA1 and depthB1 are twice stepKa and stepKb, with "
+                           "base blocks as large as L0 allows",
+                    .locations = evidence.lines_of(waits),
+                    .least_us =
+                        std::max(evidence.needed_memory_floor_us(), evidence.pipes_floor_us({Vector, Cube, Fixpipe}))};
+}
+
 std::optional<Proposal> late_loads(const Evidence& evidence) {
     const Shapes waits = evidence.shapes_where([&](uint32_t index) {
         const isa::Shape& shape = evidence.shape(index);

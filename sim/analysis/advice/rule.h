@@ -36,6 +36,7 @@ using Rule = std::optional<Proposal>(const Evidence& evidence);
 Rule single_buffered_queues;
 Rule single_buffered_flags;
 Rule single_buffers_between_barriers;
+Rule shallow_matmul;
 Rule late_loads;
 Rule wide_barriers;
 

@@ -49,7 +49,7 @@ void count_steps(ShapeUse& use, Sighting& last, int64_t step, uint64_t times) {
 void follow_address(ShapeUse& use, Sighting& last, uint64_t address, uint64_t syncs) {
     if (last.count != 0) {
         const auto step = static_cast<int64_t>(address - last.address);
-        const bool is_even = step == last.step || last.count == 1;
+        const bool is_even = step == last.step || last.step == 0;
         count_steps(use, last, step, 1);
         use.even_steps += is_even ? 1 : 0;
         use.unsynced_steps += is_even && syncs == last.syncs ? 1 : 0;
@@ -116,6 +116,7 @@ Survey survey_of(const isa::Launch& launch, const timing::Costs& costs) {
             if (last.stream != &stream) {
                 last.stream = &stream;
                 last.count = 0;
+                last.step = 0;
             }
             const bool is_access = cost.opcode == isa::Opcode::ScalarAccess;
             const bool is_code = cost.opcode == isa::Opcode::ScalarWork;
@@ -135,6 +136,9 @@ Survey survey_of(const isa::Launch& launch, const timing::Costs& costs) {
                 }
                 follow_address(use, last, address, syncs);
                 count_requests(use, address, last.alignment);
+            } else if (const uint64_t sum = addresses[0] + addresses[1] + addresses[2];
+                       cost.opcode == isa::Opcode::Vector && (last.count == 0 || sum != last.address)) {
+                follow_address(use, last, sum, syncs);
             }
             last.count += is_access ? times : 1;
             use.most_in_stream = std::max(use.most_in_stream, last.count);

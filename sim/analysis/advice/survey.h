@@ -13,14 +13,16 @@ struct ShapeUse {
     /// In the stream that has most. Scalar accesses count each element.
     uint64_t most_in_stream = 0;
 
-    // The rest is for shapes that reach global memory.
-    const isa::Region* global = nullptr;
-    std::vector<uint32_t> allocations;
     /// From one instruction's address to that of the next of its shape and stream, or between scalar elements.
+    /// In global memory; or of a Vector instruction's operands together, where they move at all.
     int64_t usual_step = 0;
     uint64_t steps = 0;
     uint64_t even_steps = 0;     ///< As long as the one before
     uint64_t unsynced_steps = 0; ///< Even, and with no flag or barrier between the two
+
+    // The rest is for shapes that reach global memory.
+    const isa::Region* global = nullptr;
+    std::vector<uint32_t> allocations;
     /// Of each transfer's first few bursts: as they are, and moved down to `alignment_for`.
     uint64_t requests = 0;
     uint64_t aligned_requests = 0;

@@ -199,11 +199,13 @@ std::optional<Proposal> strided_access(const Evidence& evidence) {
     }
     const Stride worst = stride_of(evidence.use(evidence.most_critical(accesses)));
     const double strided_us = evidence.critical_us(accesses);
-    // Pieces shorter than a block are padded in UB, so the Vector unit works on the padding too.
-    const double padding = 1 - std::min(1.0, static_cast<double>(worst.run) / block_bytes);
-    const Shapes vector =
-        evidence.shapes_where([&](uint32_t shape) { return evidence.shape(shape).pipe == Pipe::Vector; });
-    const double vector_us = padding * std::min(strided_us, evidence.critical_us(vector));
+    // Pieces shorter than a block are padded in UB, and the Vector unit must pack them again.
+    const Shapes packing = evidence.shapes_where([&](uint32_t index) {
+        using enum isa::VectorCost;
+        const isa::Shape& shape = evidence.shape(index);
+        return worst.run < block_bytes && shape.opcode == isa::Opcode::Vector &&
+               (shape.vector.cost == Gather || shape.vector.cost == GatherMask || shape.vector.cost == ReduceBlock);
+    });
     const double kept_share = static_cast<double>(worst.run) / timing::request_block_bytes;
     return Proposal{
         .message =
@@ -214,9 +216,9 @@ std::optional<Proposal> strided_access(const Evidence& evidence) {
         .fix = "store together what is used together, or copy wider rows and pick or transpose them in UB with "
                "GatherMask or Transpose",
         .locations = evidence.lines_of(accesses),
-        .least_us = std::max({evidence.figures.time_us - strided_us * (1 - kept_share) - vector_us,
+        .least_us = std::max({evidence.figures.time_us - strided_us * (1 - kept_share) - evidence.critical_us(packing),
                               evidence.start_us() + evidence.round_trips_us(), evidence.needed_memory_floor_us(),
-                              evidence.pipes_floor_us({Pipe::Cube, padding == 0 ? Pipe::Vector : Pipe::Cube})})};
+                              evidence.pipes_floor_us({Pipe::Cube, packing.empty() ? Pipe::Vector : Pipe::Cube})})};
 }
 
 } // namespace davsim::analysis
