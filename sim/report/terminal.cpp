@@ -158,7 +158,8 @@ std::string memory_section(const LaunchFigures& launch, Style style) {
     for (size_t i = 0; i < launch.buffers.size(); ++i) {
         const results::BufferUse& use = launch.buffers[i];
         buffers += i == 0 ? "" : i % buffers_on_a_line == 0 ? ",\n" : ", ";
-        buffers += fmt::format("{} {} of {}", label_of(use.memory), format_bytes(use.used_bytes), format_bytes(use.size_bytes));
+        buffers += fmt::format("{} {} of {}", label_of(use.memory), format_bytes(use.used_bytes),
+                               format_bytes(use.size_bytes));
     }
     return text + heading("Buffers", buffers.empty() ? "none" : buffers, style);
 }
@@ -167,8 +168,7 @@ std::string memory_section(const LaunchFigures& launch, Style style) {
 std::string line_and_causes(const results::LineTime& line) {
     constexpr size_t room = screen_columns - 54;
     const std::string file = printable(std::filesystem::path(line.source.file).filename().string());
-    const std::string text =
-        (file.empty() ? "" : fmt::format("{}:{}: ", file, line.source.line)) + line.causes[0].cause;
+    std::string text = (file.empty() ? "" : fmt::format("{}:{}: ", file, line.source.line)) + line.causes[0].cause;
     if (line.causes.size() == 1 || line.causes[0].time_us > 0.9 * line.critical_us) {
         return text;
     }
