@@ -51,3 +51,4 @@ exercise:
   goals:
     - {says: At least twice as fast as the starter, holds: time(starter) / time(yours) > 2}
     - {says: No error over 0.002, holds: absolute_error(yours) < 0.002}
+    - {says: Still on one core, holds: cores(yours) < 2}

@@ -47,3 +47,4 @@ exercise:
   cases: [{rows: 16}, {rows: 208}]
   goals:
     - {says: At least 1.7 times as fast as the starter, holds: time(starter) / time(yours) > 1.7}
+    - {says: Still on one core, holds: cores(yours) < 2}

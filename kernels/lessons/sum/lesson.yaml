@@ -41,3 +41,4 @@ exercise:
   cases: [{length: 16}, {length: 10000}]
   goals:
     - {says: At least 2.5 times as fast as the starter, holds: time(starter) / time(yours) > 2.5}
+    - {says: Still on one core, holds: cores(yours) < 2}
