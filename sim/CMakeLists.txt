@@ -19,12 +19,21 @@ davsim_folder(lesson USES config report LIBRARIES yaml-cpp::yaml-cpp nlohmann_js
 davsim_folder(sweep USES driver report LIBRARIES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
 davsim_folder(cli USES driver report sweep validate lesson LIBRARIES CLI11::CLI11 spdlog::spdlog)
 
+# These spend next to none of a run's time, and optimising them fully would take much of the build's.
+if(NOT DAVSIM_SANITIZE)
+    foreach(folder config launch report driver sweep)
+        target_compile_options(davsim_${folder} PRIVATE -O1)
+    endforeach()
+    foreach(folder validate lesson cli)
+        target_compile_options(davsim_${folder} PRIVATE -O0)
+    endforeach()
+endif()
+
 target_compile_definitions(davsim_cli PRIVATE DAVSIM_VERSION="${PROJECT_VERSION}")
 
 davsim_stage(hwconfigs ${PROJECT_SOURCE_DIR}/hwconfigs hwconfigs)
-davsim_stage(examples ${PROJECT_SOURCE_DIR}/kernels/examples examples)
 # The plans in hwconfigs/sweeps name them as the source tree does.
-davsim_stage(plan_kernels ${PROJECT_SOURCE_DIR}/kernels/examples kernels/examples)
+davsim_stage(examples ${PROJECT_SOURCE_DIR}/kernels/examples kernels/examples)
 davsim_stage(silicon ${PROJECT_SOURCE_DIR}/kernels/silicon silicon)
 davsim_stage(lessons ${PROJECT_SOURCE_DIR}/kernels/lessons lessons)
 # A page takes every script in its folder, so the copy of one that is gone must go too.

@@ -87,7 +87,7 @@ set_tests_properties(python PROPERTIES TIMEOUT 1200 ENVIRONMENT
                      "DAVSIM=${PROJECT_BINARY_DIR}/bin/davsim;DAVSIM_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
-add_executable(bench ${bench_sources})
+add_executable(bench EXCLUDE_FROM_ALL ${bench_sources})
 target_link_libraries(bench PRIVATE test_browser davsim_analysis hwy::hwy)
 set_target_properties(bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_dependencies(bench davsim)

@@ -253,8 +253,8 @@ private:
         const fs::path launch_file = launch_path("");
         refuse_existing(source);
         refuse_existing(launch_file);
-        return {{source, read_file(data_dir() / "examples/scale.cpp")},
-                {launch_file, replaced(read_file(data_dir() / "examples/scale.yaml"), "kernel: scale.cpp",
+        return {{source, read_file(data_dir() / "kernels/examples/scale.cpp")},
+                {launch_file, replaced(read_file(data_dir() / "kernels/examples/scale.yaml"), "kernel: scale.cpp",
                                        "kernel: " + launch::yaml_text(seen_from(launch_file, source)))}};
     }
 
