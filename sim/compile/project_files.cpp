@@ -26,7 +26,6 @@ constexpr Alias toolkit_headers[] = {{"exe_graph/runtime/", "register/op_impl_re
                                      {"runtime/infer_shape_context.h", "register/op_impl_registry.h"},
                                      {"runtime/storage_shape.h", "register/op_impl_registry.h"},
                                      {"register/op_ct_impl_registry.h", "register/op_impl_registry.h"},
-                                     {"register/op_compile_info_base.h", "register/op_impl_registry.h"},
                                      {"register/device_op_impl_registry.h", "register/op_impl_registry.h"},
                                      {"register/op_def", "register/op_def_registry.h"},
                                      {"register/op_config_registry.h", "register/op_def_registry.h"},
@@ -52,9 +51,9 @@ constexpr Alias customary_headers[] = {{"log/log.h", "davsim/operator_support.h"
                                        {"util/platform_util.h", "davsim/operator_support.h"},
                                        {"op_common/log/log.h", "davsim/operator_support.h"},
                                        {"op_common/op_host/util/", "davsim/operator_support.h"},
-                                       {"toolchain/slog.h", "davsim/host_log.h"},
-                                       {"slog.h", "davsim/host_log.h"},
-                                       {"dlog_pub.h", "davsim/host_log.h"}};
+                                       {"toolchain/slog.h", "davsim/older_log.h"},
+                                       {"slog.h", "davsim/older_log.h"},
+                                       {"dlog_pub.h", "davsim/older_log.h"}};
 
 std::optional<fs::path> alias_of(std::span<const Alias> aliases, std::string_view name) {
     const auto found = std::ranges::find_if(aliases, [&](const Alias& one) { return name.starts_with(one.start); });

@@ -30,14 +30,7 @@ DAVSIM_EXPORT void write_log(int level, const char* format, ...);
     (::davsim::operators::is_logged(level) ? ::davsim::operators::write_log(level, __VA_ARGS__) : void())
 
 inline int32_t AlogCheckDebugLevel(uint32_t /*module*/, int32_t level) { return davsim::operators::is_logged(level); }
-inline int32_t CheckLogLevel(int32_t module, int32_t level) { return AlogCheckDebugLevel(module, level); }
 #define AlogRecord(module, type, level, ...) DAVSIM_LOG(level, __VA_ARGS__)
-#define DlogRecord(module, level, ...) DAVSIM_LOG(level, __VA_ARGS__)
-#define DlogSub(module, part, level, ...) DAVSIM_LOG(level, __VA_ARGS__)
-#define dlog_debug(module, ...) DAVSIM_LOG(DLOG_DEBUG, __VA_ARGS__)
-#define dlog_info(module, ...) DAVSIM_LOG(DLOG_INFO, __VA_ARGS__)
-#define dlog_warn(module, ...) DAVSIM_LOG(DLOG_WARN, __VA_ARGS__)
-#define dlog_error(module, ...) DAVSIM_LOG(DLOG_ERROR, __VA_ARGS__)
 #define REPORT_INNER_ERR_MSG(code, ...) DAVSIM_LOG(DLOG_ERROR, __VA_ARGS__)
 #define REPORT_INNER_ERROR(code, ...) DAVSIM_LOG(DLOG_ERROR, __VA_ARGS__)
 #define REPORT_CALL_ERROR(code, ...) DAVSIM_LOG(DLOG_ERROR, __VA_ARGS__)

@@ -23,6 +23,13 @@ public:
     DAVSIM_ONLY_IN_A_GRAPH(Format, GetOriginFormat)
 };
 
+class Tensor {
+public:
+    DAVSIM_ONLY_IN_A_GRAPH(const uint8_t*, GetData)
+    DAVSIM_ONLY_IN_A_GRAPH(size_t, GetSize)
+    DAVSIM_ONLY_IN_A_GRAPH(TensorDesc, GetTensorDesc)
+};
+
 class Operator {
 public:
     DAVSIM_ONLY_IN_A_GRAPH(TensorDesc, GetInputDesc)
@@ -32,6 +39,7 @@ public:
     DAVSIM_ONLY_IN_A_GRAPH(TensorDesc, GetOutputDescByName)
     DAVSIM_ONLY_IN_A_GRAPH(size_t, GetInputsSize)
     DAVSIM_ONLY_IN_A_GRAPH(size_t, GetOutputsSize)
+    DAVSIM_ONLY_IN_A_GRAPH(graphStatus, GetInputConstData)
     DAVSIM_ONLY_IN_A_GRAPH(graphStatus, GetAttr)
     DAVSIM_ONLY_IN_A_GRAPH(graphStatus, GetName)
     DAVSIM_ONLY_IN_A_GRAPH(graphStatus, GetOpType)

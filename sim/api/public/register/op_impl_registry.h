@@ -97,13 +97,6 @@ enum TilingPlacement : uint8_t { TILING_ON_HOST, TILING_ON_AICPU };
 
 } // namespace gert
 
-namespace optiling {
-/// The base that some projects give their compile info.
-struct CompileInfoBase {
-    virtual ~CompileInfoBase() = default;
-};
-} // namespace optiling
-
 #define IMPL_OP(Name)                                                                                                  \
     [[maybe_unused]] static ::gert::OpImplRegisterV2 DAVSIM_JOIN(davsim_functions_, __COUNTER__) =                     \
         ::gert::OpImplRegisterV2(#Name)
