@@ -4,7 +4,7 @@ order: 26
 chips: [classroom, ascend910b1]
 
 versions:
-  - {name: rows, file: 1_rows.asc, change: Tiles in reading order}
+  - {name: rows, file: 1_rows.asc, change: Tiles in reading order, advice: l2-thrash}
   - {name: blocked, file: 2_blocked.asc, change: Four columns of tiles at a time}
 columns: [l2_hits, dram_read, dram_use, cube, bound]
 

@@ -4,7 +4,7 @@ order: 38
 chips: [ascend910b1, classroom]
 
 versions:
-  - {name: strided, file: 1_strided.asc, change: Columns where they lie}
+  - {name: strided, file: 1_strided.asc, change: Columns where they lie, advice: strided-access}
   - {name: transposed, file: 2_transposed.asc, change: "Rows, transpose, rows", arguments: {transpositions: 1}}
   - {name: turned_back, file: 2_transposed.asc, change: And transpose the result}
 columns: [launches, l2_bytes, vector, mte2, mte3]

@@ -5,7 +5,7 @@ chips: [ascend910b1, classroom]
 
 versions:
   - {name: dft, file: 1_dft.asc, change: "The definition, vectorised"}
-  - {name: cooley_tukey, file: 2_cooley_tukey.asc, change: "The textbook's FFT, scalar"}
+  - {name: cooley_tukey, file: 2_cooley_tukey.asc, change: "The textbook's FFT, scalar", advice: scalar-loop}
   - {name: stockham, file: 3_stockham.asc, change: An FFT of long vectors}
   - {name: blocked, file: 4_blocked.asc, change: A strip at a time}
 columns: [flops, scalar, vector, ub, bound]

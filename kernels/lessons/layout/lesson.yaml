@@ -4,7 +4,7 @@ order: 22
 chips: [ascend910b1, classroom]
 
 versions:
-  - {name: nchw, file: 1_nchw.asc, change: Fetch each pixel's channels}
+  - {name: nchw, file: 1_nchw.asc, change: Fetch each pixel's channels, advice: strided-access}
   - {name: nhwc, file: 2_nhwc.asc, change: Transpose first}
   - {name: across, file: 3_across_pixels.asc, change: "NCHW, with pixels in the lanes"}
 columns: [launches, l2_bytes, dram_read, mte2]

@@ -4,9 +4,9 @@ order: 32
 chips: [ascend910b1, classroom]
 
 versions:
-  - {name: scalar, file: 1_scalar.asc, change: Pixel by pixel}
+  - {name: scalar, file: 1_scalar.asc, change: Pixel by pixel, advice: scalar-loop}
   - {name: vector, file: 2_vector.asc, change: Row by row}
-  - {name: cube, file: 3_cube.asc, change: Two matrix products}
+  - {name: cube, file: 3_cube.asc, change: Two matrix products, advice: idle-cores}
   - {name: cores, file: 4_all_cores.asc, change: A tile for each core}
 columns: [flops, throughput, cores, chip_use, bound]
 

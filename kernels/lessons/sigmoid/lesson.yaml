@@ -2,6 +2,7 @@ title: Sigmoid
 summary: Error beside time, and a table that loses
 order: 30
 chips: [classroom, ascend910b1]
+set: [cores.count=1]
 
 versions:
   - {name: naive, file: 1_naive.asc, change: The definition}
@@ -51,4 +52,3 @@ exercise:
   goals:
     - {says: At least twice as fast as the starter, holds: time(starter) / time(yours) > 2}
     - {says: No error over 0.002, holds: absolute_error(yours) < 0.002}
-    - {says: Still on one core, holds: cores(yours) < 2}

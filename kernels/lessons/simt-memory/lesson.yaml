@@ -4,8 +4,8 @@ order: 60
 chips: [ascend950pr]
 
 versions:
-  - {name: direct, file: 1_direct.asc, change: Straight from place to place}
-  - {name: shared, file: 2_shared.asc, change: Through a tile in shared memory}
+  - {name: direct, file: 1_direct.asc, change: Straight from place to place, advice: uncoalesced}
+  - {name: shared, file: 2_shared.asc, change: Through a tile in shared memory, advice: bank-conflict}
   - {name: padded, file: 3_padded.asc, change: Two floats after each row of the tile}
 columns: [requests, ways, l2_bytes, warp_instructions]
 figures:

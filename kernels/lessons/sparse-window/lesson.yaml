@@ -2,6 +2,7 @@ title: Skipping zeros
 summary: Multiply only the window of a matrix that is not zero
 order: 34
 chips: [classroom, ascend910b1]
+set: [cores.count=1]
 
 versions:
   - {name: dense, file: 1_dense.asc, change: Whole weight matrices}
@@ -47,4 +48,3 @@ exercise:
   cases: [{rows: 16}, {rows: 208}]
   goals:
     - {says: At least 1.7 times as fast as the starter, holds: time(starter) / time(yours) > 1.7}
-    - {says: Still on one core, holds: cores(yours) < 2}

@@ -2,9 +2,10 @@ title: Summing an array
 summary: Scalar, Vector or Cube, and when the simple one wins
 order: 28
 chips: [classroom, ascend910b1]
+set: [cores.count=1]
 
 versions:
-  - {name: scalar, file: 1_scalar.asc, change: A loop}
+  - {name: scalar, file: 1_scalar.asc, change: A loop, advice: scalar-loop}
   - {name: vector, file: 2_vector.asc, change: Running sums in the Vector unit}
   - {name: cube, file: 3_cube.asc, change: A product with ones}
 columns: [flops, vector, cube, mte2, error]
@@ -41,4 +42,3 @@ exercise:
   cases: [{length: 16}, {length: 10000}]
   goals:
     - {says: At least 2.5 times as fast as the starter, holds: time(starter) / time(yours) > 2.5}
-    - {says: Still on one core, holds: cores(yours) < 2}
