@@ -51,12 +51,16 @@ std::optional<Remark> located(std::string_view line) {
 std::vector<CompileError> parse_errors(std::string_view output) {
     std::vector<CompileError> errors;
     std::vector<Remark> context;
+    std::vector<Remark> includers; // Of the next message
     std::istringstream lines{std::string(output)};
     for (std::string line; std::getline(lines, line);) {
         const size_t indent = std::min(line.find_first_not_of(' '), line.size());
         const std::string_view bare = std::string_view(line).substr(indent);
         std::optional<Remark> remark = located(bare);
         if (bare.starts_with("In file included from ") || bare.starts_with("from ")) {
+            if (const auto includer = located(bare.substr(bare.find("from ") + 5))) {
+                includers.push_back({includer->location, "included from here"});
+            }
             continue;
         }
         if (bare.starts_with("inlined from ")) {
@@ -66,7 +70,10 @@ std::vector<CompileError> parse_errors(std::string_view output) {
         } else if (!remark) {
             context.clear();
         } else if (remark->text.starts_with("error: ") || remark->text.starts_with("fatal error: ")) {
-            errors.push_back({{remark->location, remark->text.substr(remark->text.find(": ") + 2)}, context, {}});
+            // A header that refuses its chip does so at the user's #include.
+            errors.push_back({{remark->location, remark->text.substr(remark->text.find(": ") + 2)},
+                              contains(remark->text, "this header is for") ? includers : context,
+                              {}});
         } else if (!remark->text.starts_with("note: ")) {
             context.push_back({remark->location, "required from here"});
         } else if (!errors.empty() && remark->text.starts_with("note: in ")) {
@@ -75,6 +82,7 @@ std::vector<CompileError> parse_errors(std::string_view output) {
             const std::string_view note = remark->text;
             errors.back().notes.push_back({remark->location, std::string(note.substr(note.find_first_not_of(' ', 5)))});
         }
+        includers.clear();
     }
     return errors;
 }

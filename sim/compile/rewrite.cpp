@@ -197,16 +197,36 @@ private:
     /// False if an earlier qualifier of the same function has done so.
     bool enter_device_function(size_t marker) {
         const size_t body = declaration_end(unit_, marker);
-        if (unit_[body] == "{") {
-            device_function_end_ = std::max(device_function_end_, partner(body));
+        if (unit_[body] == "{" && body > device_function_end_) {
+            device_function_end_ = partner(body);
+            if (core_ || unit_[marker] != global_marker) {
+                refer_to_shared_memory(marker, body);
+            }
         }
         return std::exchange(last_device_body_, body) != body;
     }
 
     /// On a chip with SIMT, `__ubuf__` is two markers.
     void place_in_shared_memory(size_t marker) {
-        for (auto& [index, text] : shared_declaration(unit_, marker, marker < device_function_end_)) {
+        SharedDeclaration declaration = shared_declaration(unit_, marker, marker < device_function_end_);
+        for (auto& [index, text] : declaration.edits) {
             edit(index) = std::move(text);
+        }
+        shared_references_.merge(declaration.references);
+    }
+
+    /// The first mention of each name decides: a parameter or a variable of the function's own hides the shared one.
+    void refer_to_shared_memory(size_t marker, size_t body) {
+        for (const auto& [name, reference] : shared_references_) {
+            size_t first = marker;
+            while (first < device_function_end_ && unit_[first] != name) {
+                ++first;
+            }
+            const bool is_declared =
+                is_word(unit_[first - 1]) && !is_one_of(unit_[first - 1], {"return", "else", "do"});
+            if (first > body && first < device_function_end_ && !is_declared) {
+                edit(body) += reference;
+            }
         }
     }
 
@@ -344,6 +364,7 @@ private:
     std::map<std::pair<size_t, std::vector<std::string_view>>, bool> definitions_;
     size_t device_function_end_ = 0; ///< Of the outermost that has begun
     size_t last_device_body_ = 0;
+    std::map<std::string_view, std::string> shared_references_;
     size_t c_linkage_end_ = 0; ///< The end of the latest `extern "C"` block
 };
 

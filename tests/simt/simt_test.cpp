@@ -195,7 +195,7 @@ TEST_CASE("atomics on one address take turns, and those on different lines do no
 TEST_CASE("the critical path shows the threads' time at their own lines") {
     const json launch = timed("banks", 1, 1024, 32);
     const json line = row_of(launch["critical_path"]["lines"], "banks");
-    CHECK(line["critical_us"] > 0.9 * time_us(launch));
+    CHECK(line["time_us"] > 0.9 * time_us(launch));
     CHECK(line["causes"][0]["cause"] == "thread access to UB");
     double sum_us = 0;
     for (const json& cause : launch["critical_path"]["causes"]) {

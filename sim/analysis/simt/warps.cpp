@@ -162,7 +162,8 @@ Bound simt_bound(const timing::LaunchTiming& launch, const Bound* busy_memory) {
     if (busy_memory) {
         return *busy_memory;
     }
-    if (const double atomics = share(timing.atomics); atomics >= limiting_share) {
+    const timing::Tick warp_time = std::reduce(timing.warp_time.begin(), timing.warp_time.end());
+    if (const double atomics = mean_if_any(timing.atomics, warp_time).value_or(0); atomics >= limiting_share) {
         return {"latency", fmt::format("warps spend {} of their time on atomics, which take turns at each 128 B",
                                        format_percent(atomics))};
     }

@@ -25,7 +25,7 @@ size_t statement_begin(const Unit& unit, size_t marker) {
 } // namespace
 
 // `__ubuf__ float tile[32];` becomes `typedef float davsim_tile[32]; auto& tile = shared<davsim_tile>(...);`.
-std::map<size_t, std::string> shared_declaration(const Unit& unit, size_t marker, bool in_function) {
+SharedDeclaration shared_declaration(const Unit& unit, size_t marker, bool in_function) {
     const size_t begin = statement_begin(unit, marker);
     std::map<size_t, std::string> edits;
     std::vector<size_t> names;
@@ -64,22 +64,24 @@ std::map<size_t, std::string> shared_declaration(const Unit& unit, size_t marker
     if (begin == Unit::none) {
         return {};
     }
-    if (!in_function) {
+    if (!in_function && !is_dynamic) {
         refuse(unit, marker,
-               "a __ubuf__ variable outside a function is not supported by davsim: declare it in the kernel");
+               "a __ubuf__ variable of a fixed size outside a function is not supported by davsim: declare it in the "
+               "kernel");
     }
     names.push_back(name);
     edits[marker] = "typedef";
     edits[i] = ";";
+    std::map<std::string_view, std::string> references;
     for (const size_t one : names) {
         edits[one] = fmt::format("davsim_type_of_{}", unit[one]);
-        edits[i] += is_dynamic
-                        ? fmt::format(" auto& {0} = ::davsim::simt::dynamic_shared<davsim_type_of_{0}>();", unit[one])
-                        : fmt::format(" static const char davsim_name_of_{0}[] = \"{0}\"; auto& {0} = "
-                                      "::davsim::simt::shared<davsim_type_of_{0}>(davsim_name_of_{0}, {1});",
-                                      unit[one], alignment);
+        (in_function ? edits[i] : references[unit[one]]) +=
+            is_dynamic ? fmt::format(" auto& {0} = ::davsim::simt::dynamic_shared<davsim_type_of_{0}>();", unit[one])
+                       : fmt::format(" static const char davsim_name_of_{0}[] = \"{0}\"; auto& {0} = "
+                                     "::davsim::simt::shared<davsim_type_of_{0}>(davsim_name_of_{0}, {1});",
+                                     unit[one], alignment);
     }
-    return edits;
+    return {std::move(edits), std::move(references)};
 }
 
 } // namespace davsim::compile

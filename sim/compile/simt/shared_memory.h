@@ -8,8 +8,14 @@
 
 namespace davsim::compile {
 
-/// What replaces some tokens of the declaration around the `__ubuf__` at `marker`, by token. Empty if it declares no
-/// such variable: a pointer, a parameter or a cast. Throws InputError at one that the chip does not allow.
-std::map<size_t, std::string> shared_declaration(const Unit& unit, size_t marker, bool in_function);
+struct SharedDeclaration {
+    std::map<size_t, std::string> edits; ///< What replaces some of its tokens
+    /// Outside a function, by name: what each device function that uses the variable must begin with.
+    std::map<std::string_view, std::string> references;
+};
+
+/// Of the declaration around the `__ubuf__` at `marker`. Empty if it declares no such variable: a pointer, a parameter
+/// or a cast. Throws InputError at one that is not allowed.
+SharedDeclaration shared_declaration(const Unit& unit, size_t marker, bool in_function);
 
 } // namespace davsim::compile
