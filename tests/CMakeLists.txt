@@ -86,6 +86,9 @@ add_test(NAME python COMMAND ${DAVSIM_PYTHON} -B -m pytest -q WORKING_DIRECTORY 
 set_tests_properties(python PROPERTIES TIMEOUT 1200 ENVIRONMENT
                      "DAVSIM=${PROJECT_BINARY_DIR}/bin/davsim;DAVSIM_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
 
+# The longest start first, so that no processor waits for one at the end.
+set_tests_properties(cli sweep python driver simt validate PROPERTIES COST 100)
+
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(bench EXCLUDE_FROM_ALL ${bench_sources})
 target_link_libraries(bench PRIVATE test_browser davsim_analysis hwy::hwy)

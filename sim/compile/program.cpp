@@ -63,8 +63,7 @@ std::string cache_key(const BuildOptions& options, const fs::path& compiler) {
         add(fs::current_path());
     }
     add(fmt::format("{} {} {} {} {}", options.has_simt, options.for_debugger, options.optimise_host,
-                    options.links_as_libraries,
-                    processor_features()));
+                    options.links_as_libraries, processor_features()));
     return key;
 }
 

@@ -61,7 +61,8 @@ void build_kernel(const compile::Operator& op, const config::Hardware& hardware,
             return !one.starts_with("DTYPE_") || std::ranges::count(given.defines, one) > 0;
         });
         try {
-            types = types.empty() ? types : types_instead_of_half(OperatorHost(op, hardware, options).definition(), types);
+            types =
+                types.empty() ? types : types_instead_of_half(OperatorHost(op, hardware, options).definition(), types);
         } catch (const InputError&) {
             types.clear();
         }

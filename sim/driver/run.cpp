@@ -11,8 +11,8 @@
 #include "driver/collector.h"
 #include "driver/inputs.h"
 #include "driver/line_table.h"
-#include "driver/operator_host.h"
 #include "driver/mentions.h"
+#include "driver/operator_host.h"
 #include "driver/recording.h"
 #include "driver/running_program.h"
 

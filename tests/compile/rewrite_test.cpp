@@ -86,8 +86,10 @@ TEST_CASE("a stub passes on every parameter, named or not") {
     };
     CHECK(stub("") == "{launch();}");
     CHECK(stub("void") == "{launch();}");
-    CHECK(stub("const n::P<A, B> p, unsigned long n = f(1, 2), float v[4]") == "{launch(p,n,v);}");
-    CHECK(stub("[[maybe_unused]] T* __restrict x __attribute__((unused)), Ts... rest") == "{launch(x,rest...);}");
+    CHECK(stub("const n::P<A, B> p, unsigned long n = f(1, 2), float v[4]") ==
+          R"({name_argument("p",p);name_argument("n",n);name_argument("v",v);launch(p,n,v);})");
+    CHECK(stub("[[maybe_unused]] T* __restrict x __attribute__((unused)), Ts... rest") ==
+          R"({name_argument("x",x);launch(x,rest...);})");
     CHECK(stub("uint8_t*, const n::T, unsigned int") ==
           "{launch(davsim_unnamed_4,davsim_unnamed_7,davsim_unnamed_12);}");
 }

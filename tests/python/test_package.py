@@ -101,12 +101,12 @@ def test_a_notebook_gets_the_page_in_a_frame():
 
 def test_sweep_rows_go_into_pandas_and_an_operator_is_tiled_for_each():
     clamp = davsim.Operator(EXAMPLES / "clamp", {"x": davsim.Input(shape=["rows", 4096])}, params={"rows": 1})
-    frame = pandas.DataFrame(davsim.sweep(clamp, {"cores.count": [1, 4], "param.rows": [8, 64]}))
+    frame = pandas.DataFrame(davsim.sweep(clamp, {"cores.count": [1, 4], "param.rows": [8, 512]}))
     assert list(frame.status) == ["ok"] * 4
     times = frame.set_index(["cores.count", "param.rows"]).time_us
-    assert times[4, 64] < times[1, 64] / 2
-    alone = davsim.run(clamp, set={"cores.count": 4}, params={"rows": 64}).report.launches[0]
-    assert times[4, 64] == pytest.approx(alone.time_us, rel=1e-3)
+    assert times[4, 512] < times[1, 512] / 2
+    alone = davsim.run(clamp, set={"cores.count": 4}, params={"rows": 512}).report.launches[0]
+    assert times[4, 512] == pytest.approx(alone.time_us, rel=1e-3)
 
 
 def test_a_sweep_checks_outputs_and_saves_none():

@@ -54,7 +54,7 @@ void check_row_against_run(const Shell& shell, const Row& row, const Words& keys
         return value.is_null() ? row.at(column).empty()
                                : std::stod(row.at(column)) == Approx(value.get<double>()).epsilon(1e-9);
     };
-    CHECK(row.at("kernel") == launch["kernel"]);
+    CHECK(row.at("kernel") == launch["kernel"].get<std::string>());
     CHECK(equals("time_us", launch["time_us"]));
     CHECK(equals("total_us", report["total_us"]));
     CHECK(equals("l2_hit_rate", launch["l2"]["hit_rate"]));

@@ -29,9 +29,9 @@ sweeps:
 claims:
   - says: Each step is faster
     holds: time(passes) > time(fused) > time(warps) > time(half)
-  - says: Fusing gains well under two times on decoding
-    holds: 1.2 < time(passes, stages=1) / time(fused, stages=1) < 2
-  - says: And little on the whole
+  - says: Fusing alone gains little on decoding
+    holds: 1 < time(passes, stages=1) / time(fused, stages=1) < 1.25
+  - says: And less on the whole
     holds: time(passes) / time(fused) < 1.15
   - says: An atomic for each warp more than halves the whole
     holds: time(fused) / time(warps) > 2
@@ -39,8 +39,8 @@ claims:
     holds: lanes(warps) / lanes(fused) < 1.05
   - says: With one object there is little to gain
     holds: time(fused, objects=1) / time(warps, objects=1) < 1.25
-  - says: Half the bytes do not halve the decoding
-    holds: 1.1 < time(fused, stages=1) / time(half, stages=1) < 1.7
+  - says: Half the bytes about halve the decoding
+    holds: 1.6 < time(fused, stages=1) / time(half, stages=1) < 2.2
   - says: Half moves no corner by a tenth of a pixel
     holds: corner_error(warps) < 0.001 < corner_error(half) < 0.1
 

@@ -95,7 +95,8 @@ std::optional<Proposal> short_blocks(const Evidence& evidence) {
     constexpr double least_share = 0.1;
     const uint32_t seats = evidence.cores(seat_kind(evidence))->used;
     const double start_us = evidence.us(evidence.costs.block_start);
-    const double restarts_us = start_us * (evidence.launch.blocks / seats - 1);
+    const uint32_t full_rounds = evidence.launch.blocks / seats;
+    const double restarts_us = start_us * (full_rounds - 1);
     if (restarts_us < least_share * evidence.figures.time_us) {
         return std::nullopt;
     }
