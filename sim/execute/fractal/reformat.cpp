@@ -24,17 +24,6 @@ void add_strips(isa::Shape& shape, isa::Region model, uint32_t row_bytes, uint32
     shape.regions.push_back(model);
 }
 
-/// Rows that are far apart defeat the host's prefetcher, and would evict one another from its first cache.
-[[gnu::always_inline]] inline void prefetch_rows(const std::byte* first, const NdToNz& copy) {
-    constexpr uint32_t host_line_bytes = 64;
-    constexpr int to_second_cache = 2;
-    for (uint64_t row = 0; row < copy.rows; ++row) {
-        for (uint32_t byte = 0; byte < copy.row_bytes; byte += host_line_bytes) {
-            __builtin_prefetch(first + row * copy.nd_row_stride_bytes + byte, 0, to_second_cache);
-        }
-    }
-}
-
 struct RowsToStrips {
     NdToNz layout;
     Route route;
@@ -61,14 +50,18 @@ struct RowsToStrips {
     }
 
     void apply(const Operands& at) const {
+        // Rows that are far apart defeat the host's prefetcher, and would evict one another from its first cache.
+        constexpr uint64_t rows_ahead = 24;
+        constexpr int to_second_cache = 2;
         const NdToNz copy = layout;
         const uint32_t tail_bytes = copy.row_bytes % block_bytes;
+        const uint64_t ahead_bytes = rows_ahead * copy.nd_row_stride_bytes;
         for (uint64_t matrix = 0; matrix < copy.matrices; ++matrix) {
-            prefetch_rows(at[1] + matrix * copy.nd_matrix_stride_bytes, copy);
             for (uint64_t row = 0; row < copy.rows; ++row) {
                 std::byte* to = at[0] + matrix * copy.nz_matrix_stride_bytes + row * copy.nz_row_stride_bytes;
                 const std::byte* from = at[1] + matrix * copy.nd_matrix_stride_bytes + row * copy.nd_row_stride_bytes;
                 for (uint32_t strip = 0; strip < copy.row_bytes / block_bytes; ++strip) {
+                    __builtin_prefetch(from + ahead_bytes, 0, to_second_cache);
                     std::memcpy(to, from, block_bytes);
                     to += copy.nz_strip_stride_bytes;
                     from += block_bytes;
