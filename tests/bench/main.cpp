@@ -50,7 +50,7 @@ Result large_add() {
 Result large_gemm() {
     const std::string source = fixture("large_gemm.asc");
     measure(davsim({"build", source}), 1);
-    const Cost cost = measure(davsim({"run", source, "--no-check"}), repeats);
+    const Cost cost = measure(davsim({"run", source, "--no-check", "--no-advice"}), repeats);
     if (run_process({.arguments = {"g++", "-O2", fixture("sgemm.cpp"), "-lopenblas", "-o", "sgemm"}}).status != 0) {
         return {cost, "needs libopenblas-dev"};
     }

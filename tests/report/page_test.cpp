@@ -204,7 +204,7 @@ TEST_CASE("the page works in a browser") {
     page.show(failed);
     CHECK_THAT(page.text_of(".notice"), ContainsSubstring("2 errors"));
     CHECK_THAT(page.card("Findings"), ContainsSubstring("48,000 times"));
-    CHECK(page.browser.complaints() == std::vector<std::string>{});
+    CHECK(page.browser.complaints().empty());
 }
 
 TEST_CASE("a page keeps its size, and the cores of the critical path") {
