@@ -180,6 +180,9 @@ TEST_CASE("the search keeps whole a short M beside a long N, and an operand in L
     const davsim::test::TestDevice device;
     mt::MultiCoreMatmulTiling wide = half_product(128, 7679, 128, 24);
     CHECK(tiling_from(wide).singleCoreM == 128);
+    mt::MultiCoreMatmulTiling forced = half_product(512, 128, 128, 2);
+    forced.SetFixSplit(128, 64, 128);
+    CHECK(tiling_from(forced).singleCoreN == 64);
     mt::MultiCoreMatmulTiling small = half_product(64, 64, 64, 24);
     CHECK(tiling_from(small).singleCoreM < 64);
     small.SetAType(mt::TPosition::TSCM, mt::CubeFormat::NZ, mt::DataType::DT_FLOAT16);

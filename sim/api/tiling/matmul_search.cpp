@@ -243,8 +243,8 @@ private:
         Axis depth = k_;
         depth.base = std::min(k_.base, k_.extent);
         for (const int64_t k : depth.shares(request_.split_k ? cores : 1)) {
-            for (const int64_t n : n_.shares(stays_whole(n_, request_.b, m_, cores) ? 1 : cores)) {
-                for (const int64_t m : m_.shares(stays_whole(m_, request_.a, n_, cores) ? 1 : cores)) {
+            for (const int64_t n : n_.shares(stays_whole(n_, request_.b, cores) ? 1 : cores)) {
+                for (const int64_t m : m_.shares(stays_whole(m_, request_.a, cores) ? 1 : cores)) {
                     const Sizes counts = counts_of({m, n, k});
                     if (counts.m * counts.n * counts.k > most) {
                         continue;
@@ -274,12 +274,13 @@ private:
                                    overflowed(least, 1)));
     }
 
-    /// Kernels count on the vendor's search not to split an operand that is in L1, nor one base block's worth of rows
-    /// where the other axis has as much for every core.
-    static bool stays_whole(const Axis& axis, const MatmulOperand& operand, const Axis& other, int64_t cores) {
+    /// Kernels count on the vendor's search not to split an operand that is in L1, nor one base block's worth of M
+    /// where it is free to choose the block and N has as much for every core.
+    bool stays_whole(const Axis& axis, const MatmulOperand& operand, int64_t cores) const {
         constexpr int64_t usual_base = 128;
-        return axis.single_max <= 0 && (operand.position == TPosition::TSCM ||
-                                        (axis.extent <= usual_base && other.extent >= usual_base * cores));
+        const bool is_short_m =
+            &axis == &m_ && m_.base <= 0 && m_.extent <= usual_base && n_.extent >= usual_base * cores;
+        return axis.single_max <= 0 && (operand.position == TPosition::TSCM || is_short_m);
     }
 
     static bool has_tail(const Axis& axis, int64_t share) {
