@@ -88,6 +88,7 @@ set_tests_properties(python PROPERTIES TIMEOUT 1200 ENVIRONMENT
 
 # The longest start first, so that no processor waits for one at the end.
 set_tests_properties(cli sweep python driver simt validate PROPERTIES COST 100)
+set_tests_properties(sweep python driver simt validate PROPERTIES LABELS long)
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(bench EXCLUDE_FROM_ALL ${bench_sources})

@@ -30,7 +30,7 @@ TEST_CASE("a signal that ends the parent ends its children and theirs") {
     if (parent == 0) {
         std::signal(signal, SIG_DFL);
         ::dup2(ends[1], 9);
-        run_process({.arguments = {"sh", "-c", "sleep 20 & echo >&9; wait"}});
+        run_process({.arguments = {"sh", "-c", "sleep 20 & sleep 0.5; echo >&9; wait"}});
         ::_exit(0);
     }
     ::close(ends[1]);
