@@ -241,7 +241,10 @@ private:
         }
         try {
             const compile::EntryChoice choice{subject.entry, draft.template_arguments, true};
-            draft.signature = signature_of(compile::build_program(with_entry(build, choice)), hardware_);
+            const compile::Program program = compile::build_program(with_entry(build, choice));
+            draft.signature = signature_of(program, hardware_);
+            const link::KernelEntry* kernel = kernel_of(program, draft.signature);
+            draft.has_threads = kernel != nullptr && kernel->needs_threads;
         } catch (const InputError& error) {
             throw InputError(replaced(error.what(), compile::entry_place, subject.source.string()));
         }

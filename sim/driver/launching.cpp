@@ -10,6 +10,7 @@
 #include "compile/project_files.h"
 #include "driver/operator_host.h"
 #include "driver/running_program.h"
+#include "launch/grid.h"
 #include "launch/kernel_form.h"
 #include "launch/operator_form.h"
 #include "launch/tiling.h"
@@ -19,8 +20,6 @@ namespace {
 
 using launch::LaunchFile;
 using launch::Node;
-
-constexpr int64_t most_launched_blocks = 65535;
 
 /// Adds those whose names are not defined yet.
 void add_defines(std::vector<std::string>& defines, const std::vector<std::string>& more) {
@@ -123,12 +122,8 @@ compile::BuildOptions bare_kernel_build(const LaunchFile& file, compile::BuildOp
 
 CompiledInputs compile_kernel(LaunchFile& file, const RunOptions& options, const config::Hardware& hardware) {
     const Node& root = file.root();
-    const Node& blocks = root.need("blocks", "give the number of blocks to launch, or 'all' for one on each core");
-    const bool uses_all_cores = blocks.text() == "all";
-    int64_t block_count = uses_all_cores ? 0 : file.integer(blocks, 1, most_launched_blocks);
-    if (!uses_all_cores) {
-        file.define("blocks", block_count);
-    }
+    link::Grid grid = launch::read_grid(file, hardware.has_simt());
+    const bool uses_all_cores = grid.blocks[0] == 0;
     CompiledInputs inputs;
     compile::BuildOptions build = bare_kernel_build(file, build_options(options, hardware), inputs.auto_sync);
     const Node* choice_node = root.find("template") != nullptr ? root.find("template") : root.find("entry");
@@ -136,14 +131,17 @@ CompiledInputs compile_kernel(LaunchFile& file, const RunOptions& options, const
         build_entry(std::move(build), choose_entry(file), choice_node != nullptr ? *choice_node : root["kernel"]);
     const link::Signature signature = signature_of(inputs.program, hardware);
 
-    const auto kernel = std::ranges::find(inputs.program.kernels, signature.stub, &link::KernelEntry::stub_begin);
-    const bool counts_vectors = kernel != inputs.program.kernels.end() && kernel->kind == KernelKind::VectorOnly;
+    const link::KernelEntry* kernel = kernel_of(inputs.program, signature);
+    if (kernel != nullptr && kernel->needs_threads) {
+        root.need("threads", "the entry is a SIMT kernel, so give the threads of each block: 256, or [32, 8]");
+    }
+    const bool counts_vectors = kernel != nullptr && kernel->kind == KernelKind::VectorOnly;
     if (uses_all_cores) {
-        block_count = counts_vectors ? machine_of(hardware).vector_cores : machine_of(hardware).cube_cores;
-        file.define("blocks", block_count);
+        grid.blocks[0] = counts_vectors ? machine_of(hardware).vector_cores : machine_of(hardware).cube_cores;
+        file.define("blocks", int64_t{grid.blocks[0]});
     }
     inputs.job = std::make_shared<launch::Job>(launch::bind_arguments(file, signature));
-    inputs.job->plan.blocks = block_count;
+    inputs.job->plan.grid = grid;
     if (uses_all_cores) {
         inputs.job->plan.counted_cores = static_cast<int32_t>(counts_vectors ? CoreKind::Vector : CoreKind::Cube);
     }
@@ -214,6 +212,11 @@ link::Signature signature_of(const compile::Program& program, const config::Hard
     link::Signature signature;
     link::load(answer.number(), signature);
     return signature;
+}
+
+const link::KernelEntry* kernel_of(const compile::Program& program, const link::Signature& signature) {
+    const auto kernel = std::ranges::find(program.kernels, signature.stub, &link::KernelEntry::stub_begin);
+    return kernel != program.kernels.end() ? &*kernel : nullptr;
 }
 
 CompiledInputs compile_launch_file(const RunOptions& options, const config::Hardware& hardware) {

@@ -15,4 +15,7 @@ compile::BuildOptions build_options(const RunOptions& options, const config::Har
 /// Runs a program that was built `with_entry`, to learn what its kernel takes.
 link::Signature signature_of(const compile::Program& program, const config::Hardware& hardware);
 
+/// Null if the entry has no build for the device.
+const link::KernelEntry* kernel_of(const compile::Program& program, const link::Signature& signature);
+
 } // namespace davsim::driver

@@ -10,6 +10,7 @@
 
 #include "base/units.h"
 #include "davsim/entry.h"
+#include "davsim/intrinsics/simt.h"
 #include "davsim/operator_host.h"
 #include "execute/device.h"
 #include "link/plan.h"
@@ -86,7 +87,13 @@ void launch_kernel(const link::LaunchPlan& plan, const Entry& entry, std::vector
     }
     {
         const LibraryCall call = at_line(plan.line);
-        configure_launch(plan.blocks, 0);
+        const auto& [blocks, threads, dynamic_shared_bytes] = plan.grid;
+        if (threads[0] == 0) {
+            configure_launch(blocks[0], 0);
+        } else {
+            simt::configure_threads({blocks[0], blocks[1], blocks[2]}, {threads[0], threads[1], threads[2]}, 0);
+        }
+        simt::configure_dynamic_memory(dynamic_shared_bytes);
     }
     entry.call(arguments.data());
     synchronize(0);

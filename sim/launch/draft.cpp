@@ -149,9 +149,12 @@ std::string kernel_draft(const DraftSettings& settings, const KernelDraft& kerne
     if (!kernel.tiling_key.empty()) {
         text += fmt::format("tiling_key: {}  # which TILING_KEY_IS is true\n", kernel.tiling_key);
     }
-    text += "params: {length: 16384}  # usable, with arithmetic, wherever a number goes; change one with --param\n"
-            "blocks: 8  # or: all\n"
-            "args:  # in the entry's order\n";
+    text += "params: {length: 16384}  # usable, with arithmetic, wherever a number goes; change one with --param\n";
+    text += kernel.has_threads ? "threads: 256  # of each block, or [x, y, z]. SIMT needs --hw ascend950pr\n"
+                                 "blocks: ceil_div(length, threads)  # or: all, or [x, y, z]\n"
+                                 "dynamic_shared_bytes: 0  # for extern __ubuf__ arrays\n"
+                               : "blocks: 8  # or: all\n";
+    text += "args:  # in the entry's order\n";
 
     const std::vector<Described>& parameters = signature.parameters;
     const auto is_tensor = [&](const Described& one) {

@@ -21,6 +21,7 @@ struct KernelDraft {
     link::Signature signature;
     std::vector<std::string> template_arguments;
     std::string tiling_key; ///< Empty if the kernel tests none
+    bool has_threads = false;
     /// The C++ type that the source casts each GM_ADDR to. The one under "" serves the rest.
     std::map<std::string, std::string> element_types;
 };

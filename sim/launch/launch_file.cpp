@@ -16,8 +16,9 @@ bool is_launch_file(const std::filesystem::path& path) {
 
 LaunchFile::LaunchFile(const std::filesystem::path& path, const std::vector<std::string>& parameters)
     : root_(read_tree(path)), dir_(path.parent_path()) {
-    const std::vector<std::string> kernel_keys{"kernel", "entry",  "template", "blocks",  "tiling_key",
-                                               "args",   "params", "defines",  "include", "save"};
+    const std::vector<std::string> kernel_keys{
+        "kernel",     "entry", "template", "blocks",  "threads", "dynamic_shared_bytes",
+        "tiling_key", "args",  "params",   "defines", "include", "save"};
     const std::vector<std::string> operator_keys{"operator", "op",      "inputs",  "outputs", "attrs",
                                                  "params",   "defines", "include", "save"};
     if (root_.find("kernel") == nullptr && !is_operator()) {

@@ -171,7 +171,7 @@ std::vector<Tensor> OperatorForm::outputs_of(const Argument& argument, const ope
 
 Job OperatorForm::bind(const operators::Plan& plan) const {
     Job job(file_);
-    job.plan.blocks = plan.blocks;
+    job.plan.grid.blocks[0] = plan.blocks;
     job.plan.questions = plan.questions;
     const uint32_t line = job.plan.line;
     std::map<std::string, int32_t> input_buffers;

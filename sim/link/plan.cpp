@@ -20,7 +20,7 @@ static auto parts_of(MaybeConst<PlannedBuffer> auto& v) {
 }
 static auto parts_of(MaybeConst<PlannedArgument> auto& v) { return std::tie(v.bytes, v.buffer); }
 static auto parts_of(MaybeConst<LaunchPlan> auto& v) {
-    return std::tie(v.launch_file, v.line, v.blocks, v.questions, v.counted_cores, v.buffers, v.arguments);
+    return std::tie(v.launch_file, v.line, v.grid, v.questions, v.counted_cores, v.buffers, v.arguments);
 }
 
 namespace {

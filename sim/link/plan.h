@@ -2,6 +2,7 @@
 // that program's source, so new shapes, data and scalars compile nothing.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -54,10 +55,18 @@ struct PlannedArgument {
     int32_t buffer = -1; ///< If it is one, the argument is its address
 };
 
+struct Grid {
+    using Extent = std::array<uint32_t, 3>;
+
+    Extent blocks{0, 1, 1};
+    Extent threads{}; ///< Of each block; 0 unless the kernel's own code is SIMT code
+    uint64_t dynamic_shared_bytes = 0;
+};
+
 struct LaunchPlan {
     std::string launch_file;
     uint32_t line = 0;
-    uint32_t blocks = 0;
+    Grid grid;
     uint32_t questions = 0; ///< For operators::ask_chip
     /// The block count came from the number of cores of this kind, as a CoreKind; or -1.
     int32_t counted_cores = -1;

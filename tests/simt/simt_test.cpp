@@ -71,6 +71,32 @@ TEST_CASE("the example passes with no finding") {
     CHECK(reply.json()["findings"].empty());
 }
 
+TEST_CASE("a launch file gives a kernel its grid, threads and dynamic shared memory") {
+    const test::Shell shell;
+    const auto run_with = [&](const std::string& keys, const std::string& chip = "ascend950pr") {
+        shell.write("k.yaml", "kernel: " + fixture("reverse.asc") + "\n" + keys + R"(
+args:
+  - {name: out, dtype: int32, shape: [8], expect: [4, 3, 2, 1, 8, 7, 6, 5]}
+  - {name: in, dtype: int32, values: [1, 2, 3, 4, 5, 6, 7, 8]})");
+        return shell.run({"k.yaml", "--hw", chip});
+    };
+    const test::Reply reply = run_with("blocks: [1, 8 / threads]\nthreads: [2, 2]\ndynamic_shared_bytes: 4 * threads");
+    INFO(reply.errors);
+    REQUIRE(reply.status == 0);
+    CHECK(reply.json()["launches"][0]["simt"]["shared_bytes"] == 16);
+    CHECK(run_with("blocks: [1, 2]\nthreads: [2, 2]").json()["findings"][0]["kind"] == "out-of-bounds");
+
+    for (const auto& [keys, words] : {std::pair("blocks: 2", "the entry is a SIMT kernel"),
+                                      {"blocks: [1, 2]", "k.yaml:2: 'blocks' is one number"},
+                                      {"blocks: 2\nthreads: [64, 64]", "4096 in all, and the limit is 2048"},
+                                      {"blocks: [1, 1, 1, 1]\nthreads: 4", "[x, y] or [x, y, z]"}}) {
+        const test::Reply refused = run_with(keys);
+        CHECK(refused.status == 2);
+        CHECK_THAT(refused.errors, ContainsSubstring(words));
+    }
+    CHECK_THAT(run_with("blocks: 2\nthreads: 4", "ascend910b1").errors, ContainsSubstring("use --hw ascend950pr"));
+}
+
 TEST_CASE("each fault of SIMT code is found at its line, and its fixed twin has none") {
     const auto [name, kind, words] = GENERATE(table<std::string, std::string, std::string>({
         {"past_global", "out-of-bounds", "thread 100 of block 0 writes 4 B past the end"},

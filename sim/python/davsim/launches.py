@@ -67,16 +67,19 @@ class Kernel:
     """A kernel that has no `main`.
 
     `args` are in the entry's order. Each is an array, an Input, an Output, a list of those, a number, a Workspace, a
-    dictionary of tiling fields, or None for a null pointer.
+    dictionary of tiling fields, or None for a null pointer. A SIMT kernel needs `threads`, and may have up to three
+    axes there and in `blocks`.
     """
 
     source: PathLike | Sequence[PathLike]
     args: Mapping[str, Any]
-    blocks: Count
+    blocks: Count | Sequence[Count]
     entry: str | None = None
     template: Sequence[Any] = ()
     tiling_key: Count | None = None
     params: Mapping[str, Any] = field(default_factory=dict)
+    threads: Count | Sequence[Count] | None = None
+    dynamic_shared_bytes: Count | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +130,8 @@ class LaunchWriter:
                 entry=launch.entry,
                 template=launch.template,
                 blocks=launch.blocks,
+                threads=launch.threads,
+                dynamic_shared_bytes=launch.dynamic_shared_bytes,
                 tiling_key=launch.tiling_key,
                 args=[{"name": name, **self._argument(name, value)} for name, value in launch.args.items()],
             )
