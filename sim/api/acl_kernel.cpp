@@ -5,11 +5,12 @@
 
 #include <fmt/core.h>
 
-#include "acl/acl.h"
+#include "api/acl_state.h"
 #include "davsim/launch_by_name.h"
 
 using davsim::LibraryCall;
 using davsim::language::OfferedKernel;
+using namespace davsim::acl;
 
 namespace {
 
@@ -35,27 +36,21 @@ T* element_at(std::list<T>& list, const void* handle) {
 /// Hosts often ignore the status, and no kernel would run.
 aclError launch_refused(const std::string& message) {
     davsim::report({.kind = davsim::Fault::Mismatch, .message = message.c_str()});
-    return ACL_ERROR_INVALID_PARAM;
+    return acl_failure(ACL_ERROR_INVALID_PARAM, "the kernel or its arguments are not those of the sources");
 }
 
-aclError hand_out(void** handle, void* value) {
-    if (handle == nullptr) {
-        return ACL_ERROR_INVALID_PARAM;
-    }
-    *handle = value;
-    return ACL_SUCCESS;
-}
+aclError unknown_handle() { return acl_failure(ACL_ERROR_INVALID_PARAM, "ACL did not give out this handle"); }
 
 } // namespace
 
 void davsim::language::offer_kernel(const OfferedKernel& kernel) { kernel_handles().kernels.push_back(kernel); }
 
 aclError aclrtBinaryLoadFromFile(const char* /*path*/, aclrtBinaryLoadOptions* /*options*/, aclrtBinHandle* binary) {
-    return hand_out(binary, &kernel_handles());
+    return give_back<void*>(binary, &kernel_handles());
 }
 
 aclError aclrtBinaryUnLoad(aclrtBinHandle binary) {
-    return binary == &kernel_handles() ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+    return binary == &kernel_handles() ? ACL_SUCCESS : unknown_handle();
 }
 
 aclError aclrtBinaryGetFunction(aclrtBinHandle /*binary*/, const char* name, aclrtFuncHandle* function) {
@@ -63,24 +58,25 @@ aclError aclrtBinaryGetFunction(aclrtBinHandle /*binary*/, const char* name, acl
     const std::string_view wanted = name != nullptr ? name : "";
     auto& kernels = kernel_handles().kernels;
     const auto found = std::ranges::find(kernels, wanted, &OfferedKernel::name);
-    return found != kernels.end() ? hand_out(function, &*found)
+    return found != kernels.end() ? give_back<void*>(function, &*found)
                                   : launch_refused(fmt::format("no source defines a kernel named '{}'", wanted));
 }
 
 aclError aclrtKernelArgsInit(aclrtFuncHandle /*function*/, aclrtArgsHandle* arguments) {
-    return hand_out(arguments, &kernel_handles().arguments.emplace_front());
+    return give_back<void*>(arguments, &kernel_handles().arguments.emplace_front());
 }
 
 aclError aclrtKernelArgsAppend(aclrtArgsHandle arguments, void* value, size_t bytes, aclrtParamHandle* parameter) {
     KernelArguments* list = element_at(kernel_handles().arguments, arguments);
     if (list == nullptr || value == nullptr) {
-        return ACL_ERROR_INVALID_PARAM;
+        return list == nullptr ? unknown_handle() : null_argument();
     }
-    return hand_out(parameter, list->emplace_back(static_cast<char*>(value), static_cast<char*>(value) + bytes).data());
+    return give_back<void*>(parameter,
+                            list->emplace_back(static_cast<char*>(value), static_cast<char*>(value) + bytes).data());
 }
 
 aclError aclrtKernelArgsFinalize(aclrtArgsHandle arguments) {
-    return element_at(kernel_handles().arguments, arguments) != nullptr ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+    return element_at(kernel_handles().arguments, arguments) != nullptr ? ACL_SUCCESS : unknown_handle();
 }
 
 aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, void* stream,

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "api/fields.h"
 #include "api/matmul/tscm.h"
 #include "ascendc/data_copy_layout.h"
 #include "ascendc/pipe.h"
@@ -37,14 +38,6 @@ struct CopyRegisters {
 
 constexpr unsigned burst_count_bits = 12;
 constexpr unsigned padded_length_bits = 21;
-
-/// The instruction's field is narrower than the struct's.
-uint32_t wrap_to_field(uint32_t value, unsigned bits, const char* field) {
-    if (value >> bits != 0) {
-        check_field(value, bits, field);
-    }
-    return value & ((1U << bits) - 1);
-}
 
 void copy_blocks(Address destination, Address source, const Bursts& bursts) {
     if (mm::is_tscm_copy(destination) && bursts.count != 0) {

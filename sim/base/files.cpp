@@ -39,6 +39,17 @@ fs::path followed(const fs::path& path) {
     return error ? fs::absolute(path, error) : real;
 }
 
+/// The standard output or error, if it goes to this file; otherwise -1. Replacing the file would lose the rest of it.
+int own_stream_to(const struct stat& file) {
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+        if (struct stat status{};
+            ::fstat(stream, &status) == 0 && status.st_dev == file.st_dev && status.st_ino == file.st_ino) {
+            return stream;
+        }
+    }
+    return -1;
+}
+
 } // namespace
 
 std::string read_file(const fs::path& path) {
@@ -60,6 +71,9 @@ std::string read_file(const fs::path& path) {
 void check_writable(const fs::path& path) {
     struct stat status{};
     if (::stat(path.c_str(), &status) == 0) {
+        if (own_stream_to(status) >= 0) {
+            return;
+        }
         if (S_ISDIR(status.st_mode)) {
             refuse_file("write", path, EISDIR);
         }
@@ -81,8 +95,8 @@ void write_file(const fs::path& path, std::string_view contents) {
     check_writable(path);
     struct stat status{};
     const bool exists = ::stat(path.c_str(), &status) == 0;
-    if (exists && !S_ISREG(status.st_mode)) {
-        Descriptor stream(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (const int own = exists ? own_stream_to(status) : -1; own >= 0 || (exists && !S_ISREG(status.st_mode))) {
+        Descriptor stream(own >= 0 ? ::fcntl(own, F_DUPFD_CLOEXEC, 0) : ::open(path.c_str(), O_WRONLY | O_CLOEXEC));
         if (!stream || !write_and_close(std::move(stream), contents)) {
             refuse_file("write", path);
         }

@@ -14,9 +14,11 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "base/error.h"
+#include "base/processors.h"
 
 namespace davsim {
 namespace {
@@ -115,16 +117,15 @@ Process::Process(const Command& command) {
         errors_ = memory_file();
     }
     std::array<int, 2> ends{};
-    checked(::pipe2(ends.data(), O_CLOEXEC), "pipe2");
-    const Descriptor failure_out(ends[0]);
-    Descriptor failure_in(ends[1]);
+    checked(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
+    const Descriptor parents_end(ends[0]);
+    Descriptor childs_end(ends[1]);
 
     const pid_t parent = ::getpid();
     id_ = checked(::fork(), "fork");
     if (id_ == 0) {
         ::prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (!command.shares_streams) {
-            ::setpgid(0, 0);
             ::dup2(input.number(), STDIN_FILENO);
         }
         if (output_) {
@@ -132,17 +133,24 @@ Process::Process(const Command& command) {
             ::dup2(errors_.number(), STDERR_FILENO);
         }
         ::fcntl(command.passed_descriptor, F_SETFD, 0);
-        if (::getppid() == parent && (command.directory.empty() || ::chdir(command.directory.c_str()) == 0)) {
+        // It starts only once it is among the living children, or a signal could miss the processes that it starts.
+        char nothing = 0;
+        if (::getppid() == parent && TEMP_FAILURE_RETRY(::read(childs_end.number(), &nothing, 1)) == 0 &&
+            (command.directory.empty() || ::chdir(command.directory.c_str()) == 0)) {
             ::execve(program->c_str(), argv.data(), envp.data());
         }
         const int cause = errno;
-        ::_exit(::write(failure_in.number(), &cause, sizeof cause) < 0 ? 126 : 127);
+        ::_exit(::write(childs_end.number(), &cause, sizeof cause) < 0 ? 126 : 127);
+    }
+    if (!command.shares_streams) {
+        ::setpgid(id_, id_);
     }
     signal_target_ = command.shares_streams ? id_ : -id_;
     replace_living_child(0, signal_target_);
 
-    failure_in.close();
-    if (int cause = 0; ::read(failure_out.number(), &cause, sizeof cause) > 0) {
+    ::shutdown(parents_end.number(), SHUT_WR);
+    childs_end.close();
+    if (int cause = 0; ::read(parents_end.number(), &cause, sizeof cause) > 0) {
         wait();
         throw InputError(fmt::format("cannot start {}: {}", name, std::strerror(cause)));
     }
@@ -199,7 +207,7 @@ Outcome Process::wait() {
 Outcome run_process(const Command& command) { return Process(command).wait(); }
 
 std::vector<Outcome> run_processes(const std::vector<Command>& commands, const std::function<void()>& on_end) {
-    const size_t at_once = std::max(1U, std::thread::hardware_concurrency());
+    const size_t at_once = usable_processors();
     std::vector<std::optional<Process>> processes(commands.size());
     std::vector<Outcome> outcomes;
     for (size_t started = 0; outcomes.size() < commands.size();) {

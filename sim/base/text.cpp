@@ -44,9 +44,12 @@ std::string upper_case(std::string_view text) {
 }
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
-    for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-        text.replace(at, from.size(), to);
+    const std::string original = std::exchange(text, {});
+    size_t done = 0;
+    for (size_t at = 0; (at = original.find(from, done)) != std::string::npos; done = at + from.size()) {
+        text.append(original, done, at - done).append(to);
     }
+    text.append(original, done);
     return text;
 }
 

@@ -1,11 +1,13 @@
 // The commands. Each gives the exit status, and throws InputError where it refuses its input.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "driver/init.h"
 #include "driver/run.h"
+#include "sweep/sweep.h"
 
 namespace davsim::cli {
 
@@ -32,9 +34,22 @@ struct ValidateCommand {
     std::string json_file;
 };
 
+struct LessonCommand {
+    std::string name; ///< Or a lesson's folder. Empty to list them
+    std::string chip; ///< Empty for the lesson's own
+    std::vector<std::string> overrides;
+    bool skips_sweeps = false;
+    std::string json_file;
+    std::string html_file;
+    std::optional<std::string> copy_folder;
+    std::optional<std::string> answer_file;
+};
+
 int run_command(RunCommand command);
 int build_command(driver::RunOptions options);
 int init_command(driver::InitOptions options);
+int sweep_command(sweep::SweepOptions options);
+int lesson_command(const LessonCommand& command);
 int hardware_command(const HardwareCommand& command);
 int validate_command(const ValidateCommand& command);
 int compare_command(const std::vector<std::string>& files);

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <functional>
 #include <string_view>
 
 #include "report/style.h"
@@ -24,6 +25,11 @@ public:
 
     /// An empty activity clears the line.
     void show(std::string_view activity);
+
+    /// For the options of a run, which must not outlive this.
+    std::function<void(std::string_view)> reporter() {
+        return [this](std::string_view activity) { show(activity); };
+    }
 
 private:
     using Clock = std::chrono::steady_clock;

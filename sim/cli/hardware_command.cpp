@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -47,15 +48,8 @@ int hardware_command(const HardwareCommand& command) {
     std::string text;
     for (const config::Setting& setting : config::settings_of(chip)) {
         const auto* words = std::get_if<std::string>(&setting.value);
-        std::string value = setting.text;
-        if (words) {
-            // YAML doubles a single quote inside single quotes.
-            value = "'";
-            for (const char c : *words) {
-                value.append(c == '\'' ? 2 : 1, c);
-            }
-            value += "'";
-        }
+        // YAML doubles a single quote inside single quotes.
+        const std::string value = words != nullptr ? "'" + replaced(*words, "'", "''") + "'" : setting.text;
         const std::string line = fmt::format("{}: {}", setting.key, value);
         text += command.describe_keys ? fmt::format("{:<48} # {}\n", line, setting.description) : line + "\n";
     }

@@ -7,7 +7,7 @@ namespace davsim::cli {
 
 int init_command(driver::InitOptions options) {
     Progress progress;
-    options.build.progress = [&](std::string_view activity) { progress.show(activity); };
+    options.build.progress = progress.reporter();
     const std::vector<std::string> files = driver::init(options);
     progress.show("");
     for (const std::string& file : files) {

@@ -1,29 +1,15 @@
-#include "cli/lesson_command.h"
-
 #include <fmt/core.h>
 
 #include "base/error.h"
 #include "base/files.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/outputs.h"
 #include "lesson/output.h"
 #include "report/page.h"
 
 namespace davsim::cli {
 namespace {
-
-void check_lesson_outputs(const LessonCommand& command) {
-    for (const std::string& file : {command.json_file, command.html_file}) {
-        for (const std::string& input : {command.chip, command.answer_file.value_or("")}) {
-            if (std::error_code error; std::filesystem::equivalent(file, input, error)) {
-                throw InputError(fmt::format("cannot write {}: it is an input of this run", file));
-            }
-        }
-        if (!file.empty()) {
-            check_writable(file);
-        }
-    }
-}
 
 int list_lessons(const LessonCommand& command) {
     const std::vector<lesson::Lesson> lessons = lesson::installed_lessons();
@@ -36,8 +22,7 @@ int list_lessons(const LessonCommand& command) {
 
 int grade_answer(const lesson::Lesson& chosen, const LessonCommand& command) {
     Progress progress;
-    const lesson::Grading grading =
-        lesson::grade(chosen, *command.answer_file, [&](std::string_view activity) { progress.show(activity); });
+    const lesson::Grading grading = lesson::grade(chosen, *command.answer_file, progress.reporter());
     progress.show("");
     if (!command.json_file.empty()) {
         write_file(command.json_file, lesson::grading_json(grading));
@@ -48,9 +33,8 @@ int grade_answer(const lesson::Lesson& chosen, const LessonCommand& command) {
 
 int show_lesson(const lesson::Lesson& chosen, const LessonCommand& command) {
     Progress progress;
-    const lesson::Results results = lesson::run_lesson(
-        chosen, {command.chip, command.overrides, [&](std::string_view activity) { progress.show(activity); }},
-        !command.skips_sweeps);
+    const lesson::Results results =
+        lesson::run_lesson(chosen, {command.chip, command.overrides, progress.reporter()}, !command.skips_sweeps);
     progress.show("");
     if (!command.json_file.empty()) {
         write_file(command.json_file, lesson::results_json(results));
@@ -69,7 +53,7 @@ int show_lesson(const lesson::Lesson& chosen, const LessonCommand& command) {
 } // namespace
 
 int lesson_command(const LessonCommand& command) {
-    check_lesson_outputs(command);
+    check_output_files({command.json_file, command.html_file}, {command.chip, command.answer_file.value_or("")});
     if (command.name.empty()) {
         return list_lessons(command);
     }

@@ -1,5 +1,6 @@
 #include "cli/outputs.h"
 
+#include <algorithm>
 #include <set>
 
 #include <fmt/core.h>
@@ -17,14 +18,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void refuse_if_input(const fs::path& file, const driver::RunOptions& options) {
-    std::vector<std::string> inputs = options.inputs;
-    inputs.push_back(options.hardware);
-    for (const std::string& input : inputs) {
-        if (std::error_code error; fs::equivalent(file, input, error)) {
+void refuse_clashes(const std::vector<fs::path>& files, const std::vector<std::string>& inputs) {
+    std::set<fs::path> seen;
+    for (const fs::path& file : files) {
+        std::error_code error;
+        const auto is_it = [&](const std::string& input) { return fs::equivalent(file, input, error); };
+        if (!fs::is_directory(file, error) && std::ranges::any_of(inputs, is_it)) {
             throw InputError(fmt::format("cannot write {}: it is an input of this run", file.string()));
         }
+        if (!fs::is_other(file, error) && !seen.insert(fs::weakly_canonical(fs::absolute(file), error)).second) {
+            throw InputError(fmt::format("cannot write {}: two outputs have that name", file.string()));
+        }
     }
+}
+
+/// Those that are asked for.
+std::vector<fs::path> writable_files(const std::vector<std::string>& names) {
+    std::vector<fs::path> files;
+    for (const std::string& name : names) {
+        if (!name.empty()) {
+            check_writable(files.emplace_back(name));
+        }
+    }
+    return files;
 }
 
 /// Gives the files that will be written there. The directory is made after the run.
@@ -79,30 +95,22 @@ void write_msprof(const fs::path& dir, const std::vector<results::LaunchFigures>
 
 } // namespace
 
+void check_output_files(const std::vector<std::string>& files, const std::vector<std::string>& inputs) {
+    refuse_clashes(writable_files(files), inputs);
+}
+
 void check_outputs(const RunCommand& command) {
-    std::vector<fs::path> files;
-    if (!command.msprof_dir.empty()) {
-        files = check_msprof_dir(command.msprof_dir);
-    }
     const std::string& trace = command.run.record_file;
     if (!trace.empty() && !lower_case(trace).ends_with(".dvt")) {
         throw InputError(fmt::format("--record {}: the name of a trace ends in .dvt", trace));
     }
-    for (const std::string& file : {command.json_file, command.html_file, command.perfetto_file, trace}) {
-        if (!file.empty()) {
-            check_writable(files.emplace_back(file));
-        }
+    std::vector<fs::path> files = writable_files({command.json_file, command.html_file, command.perfetto_file, trace});
+    if (!command.msprof_dir.empty()) {
+        std::ranges::move(check_msprof_dir(command.msprof_dir), std::back_inserter(files));
     }
-    std::set<fs::path> seen;
-    for (const fs::path& file : files) {
-        std::error_code error;
-        if (!fs::is_directory(file, error)) {
-            refuse_if_input(file, command.run);
-        }
-        if (!fs::is_other(file, error) && !seen.insert(fs::weakly_canonical(fs::absolute(file), error)).second) {
-            throw InputError(fmt::format("cannot write {}: two outputs have that name", file.string()));
-        }
-    }
+    std::vector<std::string> inputs = command.run.inputs;
+    inputs.push_back(command.run.hardware);
+    refuse_clashes(files, inputs);
 }
 
 void write_outputs(const RunCommand& command, const results::Run& run) {

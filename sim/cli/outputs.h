@@ -1,4 +1,4 @@
-// The files that `davsim run` writes.
+// The files that a command writes.
 #pragma once
 
 #include "cli/commands.h"
@@ -6,6 +6,10 @@
 namespace davsim::cli {
 
 /// Refuses, before the run, an output that cannot be written, that is an input, or that is another output too.
+/// An empty name stands for a file that is not asked for.
+void check_output_files(const std::vector<std::string>& files, const std::vector<std::string>& inputs);
+
+/// The same for all that `davsim run` writes.
 void check_outputs(const RunCommand& command);
 
 /// Each file appears whole or not at all.

@@ -1,8 +1,5 @@
-#include <cmath>
-
 #include <fmt/core.h>
 
-#include "base/error.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/outputs.h"
@@ -12,15 +9,11 @@
 namespace davsim::cli {
 
 int run_command(RunCommand command) {
-    // It passes any check of a range.
-    if (std::isnan(command.run.timeout_seconds)) {
-        throw InputError("--timeout takes a number of seconds");
-    }
     check_outputs(command);
     command.run.schedules = !command.html_file.empty() || !command.perfetto_file.empty();
     command.run.counters = !command.msprof_dir.empty();
     Progress progress;
-    command.run.progress = [&](std::string_view activity) { progress.show(activity); };
+    command.run.progress = progress.reporter();
     const results::Run run = driver::run(command.run);
     progress.show("");
 
@@ -38,7 +31,7 @@ int run_command(RunCommand command) {
 
 int build_command(driver::RunOptions options) {
     Progress progress;
-    options.progress = [&](std::string_view activity) { progress.show(activity); };
+    options.progress = progress.reporter();
     driver::build(options);
     return Fine;
 }

@@ -1,7 +1,3 @@
-#include "cli/sweep_command.h"
-
-#include <cmath>
-
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -9,15 +5,12 @@
 namespace davsim::cli {
 
 int sweep_command(sweep::SweepOptions options) {
-    if (std::isnan(options.request.run.timeout_seconds)) {
-        throw InputError("--timeout takes a number of seconds");
-    }
     if (options.directory.empty()) {
         throw InputError("-o takes a directory");
     }
     Progress progress;
     options.style = style_for(stdout);
-    options.progress = [&](std::string_view activity) { progress.show(activity); };
+    options.progress = progress.reporter();
     options.notice = [](std::string_view text) { print(stderr, "davsim: " + report::printable(text) + "\n"); };
     const sweep::SweepOutcome outcome = sweep::run_sweep(options);
     print(stdout, outcome.text);

@@ -3,20 +3,17 @@
 #include "base/files.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/outputs.h"
 #include "validate/output.h"
 
 namespace davsim::cli {
 
 int validate_command(const ValidateCommand& command) {
     const std::vector<validate::Case> cases = validate::load_cases(validate::installed_cases(), command.only);
-    if (!command.json_file.empty()) {
-        check_writable(command.json_file);
-    }
+    check_output_files({command.json_file}, {});
     Progress progress;
     const std::vector<validate::Prediction> predictions = validate::predict(
-        cases, {.overrides = command.overrides, .jobs = command.jobs, .progress = [&](std::string_view activity) {
-                    progress.show(activity);
-                }});
+        cases, {.overrides = command.overrides, .jobs = command.jobs, .progress = progress.reporter()});
     progress.show("");
 
     const validate::Accuracy accuracy = validate::accuracy_of(predictions);

@@ -79,6 +79,30 @@ HardwareFile read_hardware_file(const std::filesystem::path& path, const KeyTabl
     return Flattener(path.string(), keys).flatten(load_yaml(path, "a hardware file", largest_file_bytes));
 }
 
+Assignment parse_override(const std::string& text, const KeyTable& keys) {
+    const std::string place = "--set " + text;
+    const size_t equals = text.find('=');
+    if (equals == std::string::npos) {
+        throw InputError(place + ": expected KEY=VALUE, such as l2.size=96MiB");
+    }
+    const std::string key(trim(std::string_view(text).substr(0, equals)));
+    if (key == "extends") {
+        throw InputError(place + ": only a file extends another; choose the chip with --hw");
+    }
+    if (keys.find(key) == nullptr) {
+        refuse_unknown_key(place, key, keys);
+    }
+    return {key, std::string(trim(std::string_view(text).substr(equals + 1))), place};
+}
+
+void assign(const Assignment& assignment, const KeyTable& keys) {
+    try {
+        keys.find(assignment.key)->assign(assignment.text);
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}: {}", assignment.place, assignment.key, error.what()));
+    }
+}
+
 void refuse_unknown_key(const std::string& place, const std::string& name, const KeyTable& keys) {
     std::vector<std::string> known{"extends"};
     std::vector<std::string> below;

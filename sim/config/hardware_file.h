@@ -1,4 +1,4 @@
-// The text of one hardware file, as a flat list of dotted keys.
+// The text of a hardware file or of a --set, as assignments to dotted keys.
 #pragma once
 
 #include <filesystem>
@@ -23,6 +23,12 @@ struct HardwareFile {
 
 /// Refuses what is not YAML, and keys that are unknown, repeated or without a single value.
 HardwareFile read_hardware_file(const std::filesystem::path& path, const KeyTable& keys);
+
+/// Refuses a text that is not KEY=VALUE with a known key.
+Assignment parse_override(const std::string& text, const KeyTable& keys);
+
+/// Sets the key's member. Refuses a value that the key cannot take, at the assignment's place.
+void assign(const Assignment& assignment, const KeyTable& keys);
 
 /// Throws the InputError for a name that is not a key, with the nearest one that is.
 [[noreturn]] void refuse_unknown_key(const std::string& place, const std::string& name, const KeyTable& keys);

@@ -94,8 +94,4 @@ bool KeyTable::is_section(std::string_view name) const {
     return std::ranges::any_of(rows, [&](const Key& key) { return key.name.starts_with(prefix); });
 }
 
-std::string KeyTable::fill_in(std::string_view pattern, std::string_view element) {
-    return fmt::vformat(pattern, fmt::make_format_args(element));
-}
-
 } // namespace davsim::config

@@ -1,7 +1,6 @@
 // A key of a hardware file, bound to the member of `Hardware` that it sets. The table is in keys.cpp.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -56,24 +55,10 @@ struct KeyTable {
     /// For text, a switch or a choice.
     void add(std::string_view name, Member member, std::string_view description);
 
-    /// A key for each element, whose name replaces "{}" in `name` and `description`. An empty name skips its element.
-    template <typename T, size_t N>
-    void add_each(std::string_view name, std::array<T, N>& members, const std::array<std::string_view, N>& elements,
-                  Unit unit, Limits limits, std::string_view description) {
-        for (size_t i = 0; i < N; ++i) {
-            if (!elements[i].empty()) {
-                add(fill_in(name, elements[i]), &members[i], unit, limits, fill_in(description, elements[i]));
-            }
-        }
-    }
-
     /// Null if there is no such key.
     const Key* find(std::string_view name) const;
     /// Whether keys lie below this name, as "l2.size" does below "l2".
     bool is_section(std::string_view name) const;
-
-private:
-    static std::string fill_in(std::string_view pattern, std::string_view element);
 };
 
 /// Every key, bound to `hardware`.

@@ -8,6 +8,7 @@ namespace davsim::config {
 KeyTable keys_of(Hardware& chip) {
     using enum Unit;
     const auto size_of = [&](Memory memory) { return &chip.memory_bytes[index_of(memory)]; };
+    const auto cost_of = [&](LibraryCost cost) { return &chip.scalar.library_cycles[index_of(cost)]; };
     constexpr Limits buffer{KiB, 16 * MiB, block_bytes};
     constexpr Limits fractal_buffer{KiB, 16 * MiB, fractal_bytes};
     constexpr Limits bandwidth{100e6, 1000e12};
@@ -48,9 +49,11 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("scalar.issue", &scalar.issue_cycles, Cycles, cycles, "Issuing an instruction, flag or barrier");
     keys.add("scalar.basic_block", &scalar.basic_block_cycles, Cycles, cycles, "A run of C++ without a branch");
     keys.add("scalar.access", &scalar.access_cycles, Cycles, cycles, "A load or store in UB or the data cache");
-    keys.add_each("scalar.library.{}", scalar.library_cycles,
-                  {"", "call", "queue_call", "matmul_step", "matmul_step_mdl", "matmul_step_static"},
-                  Cycles, cycles, "Scalar work in the vendor's library for each {}");
+    keys.add("scalar.library.call", cost_of(LibraryCost::Call), Cycles, cycles, "The vendor's library sets up one instruction");
+    keys.add("scalar.library.queue_call", cost_of(LibraryCost::QueueCall), Cycles, cycles, "AllocTensor, EnQue, DeQue, FreeTensor or InitBuffer");
+    keys.add("scalar.library.matmul_step", cost_of(LibraryCost::MatmulStep), Cycles, cycles, "The Matmul class's own work for each Mmad");
+    keys.add("scalar.library.matmul_step_mdl", cost_of(LibraryCost::MatmulStepMdl), Cycles, cycles, "The same with multi-block loads");
+    keys.add("scalar.library.matmul_step_static", cost_of(LibraryCost::MatmulStepStatic), Cycles, cycles, "The same with a tiling known at compile time");
     keys.add("scalar.cache.size", &scalar.cache_bytes, Bytes, buffer, "Data cache of each scalar unit");
     keys.add("scalar.cache.line", &scalar.cache_line_bytes, Bytes, {.low = 32, .high = 128, .power_of_two = true}, "Its line");
     keys.add("scalar.cache.ways", &scalar.cache_ways, None, {1, 8}, "Lines in each of its sets");

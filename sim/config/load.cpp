@@ -36,22 +36,6 @@ fs::path locate(const std::string& name, const fs::path& directory, const std::s
         fmt::format("{}no chip or hardware file '{}'; the chips are: {}", prefix, name, join(chip_names(), ", ")));
 }
 
-Assignment parse_override(const std::string& text, const KeyTable& keys) {
-    const std::string place = "--set " + text;
-    const size_t equals = text.find('=');
-    if (equals == std::string::npos) {
-        throw InputError(place + ": expected KEY=VALUE, such as l2.size=96MiB");
-    }
-    const std::string key(trim(std::string_view(text).substr(0, equals)));
-    if (key == "extends") {
-        throw InputError(place + ": only a file extends another; choose the chip with --hw");
-    }
-    if (keys.find(key) == nullptr) {
-        refuse_unknown_key(place, key, keys);
-    }
-    return {key, std::string(trim(std::string_view(text).substr(equals + 1))), place};
-}
-
 class Loader {
 public:
     Hardware load(const std::string& name_or_file, const std::vector<std::string>& overrides) {
@@ -123,11 +107,7 @@ private:
     }
 
     void apply(const Assignment& assignment) {
-        try {
-            keys_.find(assignment.key)->assign(assignment.text);
-        } catch (const InputError& error) {
-            throw InputError(fmt::format("{}: {}: {}", assignment.place, assignment.key, error.what()));
-        }
+        assign(assignment, keys_);
         applied_.push_back(assignment);
     }
 

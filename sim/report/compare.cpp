@@ -104,8 +104,6 @@ Version version_of(const NamedReport& named) try {
     throw InputError(fmt::format("{} is not a report from `davsim run --json`: {}", named.name, cause));
 }
 
-using Cells = std::vector<std::string>;
-
 Cells cells_of(const Version& version, const Version* base, bool in_flops) {
     if (version.time_us <= 0) {
         return {printable(version.name), "-", "-", "-", "-", "-", "-", "-", format_time(version.total_us)};
@@ -136,23 +134,6 @@ std::string remarks_on(const Version& version, bool chips_differ, Style style) {
     return remarks.empty() ? "" : "  " + join(remarks, ", ");
 }
 
-/// The first column to the left, and the others to the right.
-std::vector<std::string> aligned(const std::vector<Cells>& rows) {
-    std::vector<std::string> lines(rows.size());
-    for (size_t column = 0; column < rows.front().size(); ++column) {
-        size_t width = 0;
-        for (const Cells& row : rows) {
-            width = std::max(width, columns_of(row[column]));
-        }
-        for (size_t row = 0; row < rows.size(); ++row) {
-            const std::string& cell = rows[row][column];
-            const std::string gap(width - columns_of(cell), ' ');
-            lines[row] += column == 0 ? cell + gap : fmt::format("  {}{}", gap, cell);
-        }
-    }
-    return lines;
-}
-
 } // namespace
 
 std::string comparison_text(const std::vector<NamedReport>& reports, Style style) {
@@ -169,7 +150,7 @@ std::string comparison_text(const std::vector<NamedReport>& reports, Style style
     for (const Version& version : versions) {
         rows.push_back(cells_of(version, base, in_flops));
     }
-    const std::vector<std::string> lines = aligned(rows);
+    const std::vector<std::string> lines = aligned(rows, 1);
     std::string text = style(Ink::Bold, lines[0]) + "\n";
     for (size_t i = 0; i < versions.size(); ++i) {
         text += lines[i + 1] + remarks_on(versions[i], chips_differ, style) + "\n";

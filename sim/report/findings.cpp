@@ -1,6 +1,7 @@
 #include "report/findings.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 
 #include <fmt/core.h>
@@ -16,6 +17,10 @@ constexpr size_t most_quoted_bytes = 160;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 std::string quoted_line(const SourceLocation& source, Style style) {
+    // A trace may name any file, and a pipe or a device has no end.
+    if (std::error_code error; !std::filesystem::is_regular_file(source.file, error)) {
+        return "";
+    }
     std::ifstream file(source.file);
     std::string line;
     for (uint32_t number = 0; number < source.line && std::getline(file, line); ++number) {
@@ -71,8 +76,7 @@ std::string findings_text(const std::vector<results::Finding>& findings, Style s
             }
         }
         if (count > 0) {
-            totals.push_back(
-                fmt::format("{} {}{}", count, severity == Severity::Error ? "error" : "warning", count > 1 ? "s" : ""));
+            totals.push_back(counted(count, severity == Severity::Error ? "error" : "warning"));
         }
     }
     return findings.empty() ? text : fmt::format("{}davsim found {}.\n", text, join(totals, " and "));

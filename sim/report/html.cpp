@@ -121,7 +121,7 @@ std::string source_text(const std::filesystem::path& file, uint64_t room) {
     if (size > room) {
         throw InputError(fmt::format("a page holds at most {} of source", format_bytes(most_source_bytes)));
     }
-    const std::string text = with_replaced(read_file(file), '\r', "");
+    const std::string text = replaced(read_file(file), "\r", "");
     constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
     return text.substr(text.starts_with(utf8_mark) ? utf8_mark.size() : 0);
 }

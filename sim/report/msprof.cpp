@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
+#include "report/csv.h"
 #include "report/labels.h"
 #include "report/style.h"
 #include "results/counters.h"
@@ -205,16 +206,10 @@ private:
     std::map<std::string, std::string, std::less<>> cells_;
 };
 
-/// A template's name has commas, and a spreadsheet runs what starts like a formula.
-std::string csv_text(std::string_view text) {
-    const std::string cell = (text.find_first_of("=+-@\t\n") == 0 ? "'" : "") + printable(text);
-    return cell.find_first_of(",\"\n") == std::string::npos ? cell : '"' + with_replaced(cell, '"', "\"\"") + '"';
-}
-
 std::string basic_info_row(const results::LaunchFigures& launch) {
     const bool is_mixed = launch.cube_cores && launch.vector_cores;
     const auto vector_units = std::ranges::count(launch.counters->units, CoreKind::Vector, &UnitCounters::core);
-    return fmt::format("{0},{1},{2:.6f},{3},{4},0,NA,{5:.0f},{5:.0f},\n", csv_text(launch.kernel),
+    return fmt::format("{0},{1},{2:.6f},{3},{4},0,NA,{5:.0f},{5:.0f},\n", csv_cell(printable(launch.kernel)),
                        is_mixed            ? "mix"
                        : launch.cube_cores ? "cube"
                                            : "vector",

@@ -7,7 +7,7 @@
 
 #include "base/files.h"
 #include "base/paths.h"
-#include "report/style.h"
+#include "base/text.h"
 
 namespace davsim::report {
 namespace {
@@ -53,9 +53,10 @@ std::string page_text(std::string_view title, std::string_view view, std::string
 {}</body>
 </html>
 )",
-                       with_replaced(with_replaced(title, '&', "&amp;"), '<', "&lt;"), inlined("style", ".css", view),
-                       with_replaced(json, '<', "\\u003c"), read_file(data_dir() / "d3/LICENSE"),
-                       read_file(data_dir() / "d3/d3.min.js"), inlined("script", ".js", view));
+                       replaced(replaced(std::string(title), "&", "&amp;"), "<", "&lt;"),
+                       inlined("style", ".css", view), replaced(std::string(json), "<", "\\u003c"),
+                       read_file(data_dir() / "d3/LICENSE"), read_file(data_dir() / "d3/d3.min.js"),
+                       inlined("script", ".js", view));
 }
 
 } // namespace davsim::report

@@ -29,12 +29,8 @@ std::string printable(std::string_view text) {
     return clean;
 }
 
-std::string with_replaced(std::string_view text, char from, std::string_view to) {
-    std::string result;
-    for (size_t at = 0; (at = text.find(from)) != std::string_view::npos; text.remove_prefix(at + 1)) {
-        result.append(text.substr(0, at)).append(to);
-    }
-    return result.append(text);
+std::string counted(uint64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
 }
 
 std::string percent_or_dash(const std::optional<double>& fraction) {
@@ -53,7 +49,9 @@ size_t columns_of(std::string_view text) {
     bool in_colour = false;
     for (const char byte : text) {
         in_colour = in_colour || byte == '\x1b';
-        columns += !in_colour && (byte & 0xC0) != 0x80 ? 1 : 0;
+        // These bytes start U+3000 to U+DFFF: Chinese, Japanese and Korean.
+        const bool is_wide = (byte & 0xFF) >= 0xE3 && (byte & 0xFF) <= 0xED;
+        columns += in_colour || (byte & 0xC0) == 0x80 ? 0 : is_wide ? 2 : 1;
         in_colour = in_colour && byte != 'm';
     }
     return columns;
@@ -74,6 +72,25 @@ std::string wrapped(std::string_view text, size_t indent, size_t width) {
         }
         lines += word;
         column += columns_of(word);
+    }
+    return lines;
+}
+
+std::vector<std::string> aligned(const std::vector<Cells>& rows, size_t left_columns) {
+    std::vector<size_t> widths;
+    for (const Cells& row : rows) {
+        widths.resize(std::max(widths.size(), row.size()));
+        for (size_t column = 0; column < row.size(); ++column) {
+            widths[column] = std::max(widths[column], columns_of(row[column]));
+        }
+    }
+    std::vector<std::string> lines;
+    for (const Cells& row : rows) {
+        std::string& line = lines.emplace_back();
+        for (size_t column = 0; column < row.size(); ++column) {
+            const std::string gap(widths[column] - columns_of(row[column]), ' ');
+            line.append(column == 0 ? "" : "  ").append(column < left_columns ? row[column] + gap : gap + row[column]);
+        }
     }
     return lines;
 }

@@ -1,9 +1,11 @@
-// Colour and simple graphics for text reports.
+// Colour, simple graphics and layout for text reports.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace davsim::report {
 
@@ -19,17 +21,22 @@ struct Style {
 /// Text from the user's files, without the control characters that a terminal would obey.
 std::string printable(std::string_view text);
 
-std::string with_replaced(std::string_view text, char from, std::string_view to);
+/// "1 block", "2,048 blocks".
+std::string counted(uint64_t count, std::string_view noun);
 
 std::string percent_or_dash(const std::optional<double>& fraction);
 
 /// "1.85x", "27.0x", "400x".
 std::string speedup_text(double ratio);
 
-/// The characters of UTF-8 text, without those that only set a colour.
+/// How wide UTF-8 text is on a terminal. What only sets a colour takes no room.
 size_t columns_of(std::string_view text);
 
 /// Breaks at spaces so that no line passes `width`, given that each starts at column `indent`. Line ends stay.
 std::string wrapped(std::string_view text, size_t indent, size_t width);
+
+using Cells = std::vector<std::string>;
+/// A line for each row of a table. The first `left_columns` are flush left, and the others flush right.
+std::vector<std::string> aligned(const std::vector<Cells>& rows, size_t left_columns);
 
 } // namespace davsim::report

@@ -40,10 +40,6 @@ std::string_view job_of(Pipe pipe, CoreKind core) {
     return jobs.at(index_of(pipe));
 }
 
-std::string plural(uint64_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
-}
-
 std::string heading(std::string_view title, std::string_view rest, Style style) {
     return fmt::format("{}{}\n", style(Ink::Bold, fmt::format("{:<14}", title)), wrapped(rest, 14, screen_columns));
 }
@@ -258,7 +254,7 @@ std::string chip_label(const results::Run& run) {
 std::string launch_screen(const LaunchFigures& launch, std::string_view chip, Style style) {
     std::string text =
         fmt::format("\n{} on {}: {}, {}\n\n", style(Ink::Bold, printable(launch.kernel)), printable(chip),
-                    plural(launch.blocks, "block"), plural(launch.instructions, "instruction"));
+                    counted(launch.blocks, "block"), counted(launch.instructions, "instruction"));
     text += summary_section(launch, style);
     text += launch.cube_cores ? cores_section(CoreKind::Cube, *launch.cube_cores, style) : "";
     text += launch.vector_cores ? cores_section(CoreKind::Vector, *launch.vector_cores, style) : "";

@@ -4,22 +4,13 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "report/csv.h"
 #include "sweep/output.h"
 
 namespace davsim::sweep {
 namespace {
 
-/// A spreadsheet takes a cell that starts like a formula as one, unless an apostrophe is in front. A signed number
-/// with a suffix, such as -1.5e3f, can call nothing, and stays as typed.
-std::string csv_cell(std::string_view text) {
-    const size_t digits_end = text.find_first_not_of("0123456789.", 1);
-    const bool is_number =
-        text.find_first_of("+-") == 0 && text.size() > 1 && digits_end != 1 &&
-        text.find_first_not_of("0123456789.+-abcdefxulABCDEFXULkKMGTiHzns/ ") == std::string_view::npos;
-    const std::string cell = (text.find_first_of("=+-@\t\r") == 0 && !is_number ? "'" : "") + std::string(text);
-    return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell
-                                                                 : '"' + report::with_replaced(cell, '"', "\"\"") + '"';
-}
+using report::csv_cell;
 
 std::string csv_rate(const std::optional<double>& rate) { return rate ? fmt::format("{}", *rate) : ""; }
 

@@ -45,7 +45,7 @@ std::string reason_in_memory(const std::string& key, const Signs& signs) {
         return fmt::format("{} is never more than {} busy, so something else limits the kernel",
                            is_dram ? "DRAM" : "L2", format_percent(busiest));
     }
-    if (key.ends_with(".size") && key != "scalar.cache.size") {
+    if (key.ends_with(".size") && !key.ends_with(".cache.size")) {
         return "the program's buffers fit each of these sizes, and do not grow with it: vary a tile size together with "
                "it";
     }

@@ -126,9 +126,12 @@ void check_keys(const Plan& plan) {
             check_values(plan, axis, column);
         }
     }
-    // What is wrong with the base would be wrong at every point, unless a varied key mends it.
     config::Hardware hardware = config::load_hardware(plan.base.hardware);
     const config::KeyTable keys = config::keys_of(hardware);
+    for (const std::string& text : plan.base.overrides) {
+        config::assign(config::parse_override(text, keys), keys);
+    }
+    // Values that conflict would do so at every point, unless a varied key mends that.
     if (std::ranges::none_of(seen, [&](const std::string& key) { return key == "hw" || keys.find(key) != nullptr; })) {
         config::load_hardware(plan.base.hardware, plan.base.overrides);
     }
@@ -212,6 +215,9 @@ Plan make_plan(const Request& request) {
     plan.base.advice = false;
     if (!request.plan_file.empty()) {
         add_plan_file(plan, request.plan_file);
+    }
+    if (request.names_warmup) {
+        plan.base.warmup = request.run.warmup;
     }
     if (!request.run.inputs.empty()) {
         plan.workloads = {{std::filesystem::path(request.run.inputs.front()).filename(), request.run.inputs}};

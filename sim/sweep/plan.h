@@ -10,6 +10,7 @@
 namespace davsim::sweep {
 
 constexpr uint64_t most_points = 100'000;
+constexpr uint32_t most_warmups = 100; ///< Of any run
 
 /// One key, or several that move together.
 struct Axis {
@@ -60,6 +61,7 @@ struct Request {
     std::vector<std::string> vary; ///< KEY=A,B,C
     std::string plan_file;
     std::string kernel;
+    bool names_warmup = false; ///< `run.warmup` was given, and goes over the plan's even if it is 0
 };
 
 /// The command line goes over the plan's file. Throws InputError for all that can be known without running.

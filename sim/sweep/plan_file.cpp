@@ -22,7 +22,6 @@ namespace fs = std::filesystem;
 
 /// Aliases let a small file repeat a long list very often.
 constexpr size_t most_values_in_file = 10 * most_points;
-constexpr uint32_t most_plan_warmups = 100;
 
 using Entries = std::vector<std::pair<std::string, YAML::Node>>;
 
@@ -48,13 +47,13 @@ public:
                 base.hardware = chip(text(node));
                 base.names_hardware = true;
             } else if (name == "set") {
-                const std::vector<std::string> overrides = assignments(node);
+                const std::vector<std::string> overrides = hardware_overrides(node);
                 base.overrides.insert(base.overrides.begin(), overrides.begin(), overrides.end());
             } else if (name == "kernel" && plan_.kernel.empty()) {
                 plan_.kernel = text(node);
-            } else if (name == "warmup" && base.warmup == 0) {
-                if (!YAML::convert<uint32_t>::decode(node, base.warmup) || base.warmup > most_plan_warmups) {
-                    refuse(node, fmt::format("warmup is a whole number from 0 to {}", most_plan_warmups));
+            } else if (name == "warmup") {
+                if (!YAML::convert<uint32_t>::decode(node, base.warmup) || base.warmup > most_warmups) {
+                    refuse(node, fmt::format("warmup is a whole number from 0 to {}", most_warmups));
                 }
             } else if (name == "cold") {
                 base.cold = is_on(node) || base.cold;
@@ -145,6 +144,17 @@ private:
         return all;
     }
 
+    /// They are checked here, where their lines are known.
+    std::vector<std::string> hardware_overrides(const YAML::Node& node) {
+        for (const auto& [name, value] : dotted(node)) {
+            if (keys_.find(name) == nullptr) {
+                config::refuse_unknown_key(place_of(value), name, keys_);
+            }
+            config::assign({name, text(value), place_of(value)}, keys_);
+        }
+        return assignments(node);
+    }
+
     std::string path(const std::string& name) const { return (file_.parent_path() / name).lexically_normal(); }
 
     std::string chip(const std::string& name) const {
@@ -194,12 +204,11 @@ private:
         if (!node["from"] || !node["to"] || (node["step"] && node["factor"])) {
             refuse(node, "a range has 'from' and 'to', and a 'step' to add or a 'factor' to multiply by");
         }
-        config::Hardware hardware;
-        const config::KeyTable keys = config::keys_of(hardware);
-        const config::Unit unit = keys.find(key) != nullptr ? keys.find(key)->unit : config::Unit::None;
-        if (keys.find(key) == nullptr && !changes_source(key)) {
-            config::refuse_unknown_key(place_of(node), key, keys);
+        const config::Key* hardware_key = keys_.find(key);
+        if (hardware_key == nullptr && !changes_source(key)) {
+            config::refuse_unknown_key(place_of(node), key, keys_);
         }
+        const config::Unit unit = hardware_key != nullptr ? hardware_key->unit : config::Unit::None;
         if (!node["step"] && !node["factor"] && unit != config::Unit::None && unit != config::Unit::Cycles) {
             refuse(node, "a range of values with a unit needs a 'step' or a 'factor'");
         }
@@ -260,6 +269,8 @@ private:
     Plan& plan_;
     fs::path file_;
     size_t values_ = 0;
+    config::Hardware trial_chip_;
+    config::KeyTable keys_ = config::keys_of(trial_chip_);
 };
 
 } // namespace

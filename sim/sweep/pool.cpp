@@ -7,12 +7,12 @@
 #include <thread>
 
 #include <fmt/core.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "base/error.h"
+#include "base/processors.h"
 #include "sweep/worker.h"
 
 namespace davsim::sweep {
@@ -29,11 +29,6 @@ struct Board {
     std::atomic<bool> has_error;
     std::array<char, 4096> error;
 };
-
-unsigned usable_processors() {
-    cpu_set_t allowed;
-    return ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
 
 class Pool {
 public:

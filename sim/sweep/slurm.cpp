@@ -9,7 +9,6 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "report/style.h"
 #include "sweep/identity.h"
 
 namespace davsim::sweep {
@@ -21,7 +20,7 @@ constexpr size_t usual_tasks = 32;
 /// Slurm's MaxArraySize is 1001 unless a site changes it.
 constexpr size_t most_tasks = 1000;
 
-std::string shell_word(std::string_view text) { return "'" + report::with_replaced(text, '\'', "'\\''") + "'"; }
+std::string shell_word(const std::string& text) { return "'" + replaced(text, "'", "'\\''") + "'"; }
 
 fs::path share_file(const Store& store, std::string_view task) {
     return store.passing() / fmt::format("task-{}", task);

@@ -10,6 +10,7 @@
 namespace davsim::sweep {
 namespace {
 
+using report::counted;
 using report::Ink;
 using report::printable;
 
@@ -17,10 +18,6 @@ constexpr size_t most_rows_in_full = 40;
 constexpr size_t best_rows = 10;
 constexpr size_t most_causes_shown = 5;
 constexpr size_t text_width = 100;
-
-std::string counted(uint64_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
-}
 
 class SummaryWriter {
 public:
@@ -63,8 +60,8 @@ private:
         return points;
     }
 
-    std::vector<std::string> row_of(uint32_t point, const WorkloadSummary& workload) const {
-        std::vector<std::string> row{std::to_string(point)};
+    report::Cells row_of(uint32_t point, const WorkloadSummary& workload) const {
+        report::Cells row{std::to_string(point)};
         for (size_t axis = first_axis_; axis < plan_.axes.size(); ++axis) {
             std::ranges::transform(plan_.axes[axis].steps[plan_.step(point, axis)], std::back_inserter(row), printable);
         }
@@ -85,7 +82,7 @@ private:
     }
 
     std::string table(const WorkloadSummary& workload) const {
-        std::vector<std::vector<std::string>> rows{{"point"}};
+        std::vector<report::Cells> rows{{"point"}};
         for (size_t axis = first_axis_; axis < plan_.axes.size(); ++axis) {
             std::ranges::copy(plan_.axes[axis].keys, std::back_inserter(rows[0]));
         }
@@ -93,18 +90,9 @@ private:
         for (const uint32_t point : points_shown(workload)) {
             rows.push_back(row_of(point, workload));
         }
-        std::map<size_t, size_t> widths;
-        for (const std::vector<std::string>& row : rows) {
-            for (size_t column = 0; column < row.size(); ++column) {
-                widths[column] = std::max(widths[column], report::columns_of(row[column]));
-            }
-        }
         std::string text;
-        for (const std::vector<std::string>& row : rows) {
-            for (size_t column = 0; column < row.size(); ++column) {
-                text += std::string(2 + widths[column] - report::columns_of(row[column]), ' ') + row[column];
-            }
-            text += '\n';
+        for (const std::string& line : report::aligned(rows, 0)) {
+            text += "  " + line + "\n";
         }
         if (workload.count > most_rows_in_full) {
             text += style_(Ink::Faint, fmt::format("  These are the {} fastest.", rows.size() - 1)) + "\n";

@@ -96,6 +96,8 @@ SweepOutcome run_sweep(const SweepOptions& options) {
     }
     if (!points.empty()) {
         run_points(plan, store, points, options);
+        std::error_code has_logs;
+        std::filesystem::remove(store.logs(), has_logs);
         if (const std::string changed = store.changed_file(); !changed.empty()) {
             options.notice(changed +
                            " changed during the sweep, so its points may disagree; the same command starts afresh");
@@ -106,13 +108,13 @@ SweepOutcome run_sweep(const SweepOptions& options) {
     const Summary summary = summarise(plan, results);
     write_csv(plan, results, store.passing() / "results.csv", path / "results.csv");
     write_file(path / "report.html", summary_page(plan, summary));
-    return {
-        summary_text(plan, summary, path, options.style), std::ranges::any_of(summary.points, &PointFigures::succeeded),
-        summary.executions == 0 && std::ranges::all_of(summary.points,
-                                                       [&](const PointFigures& point) {
-                                                           return summary.causes[point.cause].starts_with("refused");
-                                                       }),
-        summary.causes[summary.points.front().cause]};
+    const auto was_refused = [&](const PointFigures& point) {
+        return summary.causes[point.cause].starts_with("refused");
+    };
+    return {.text = summary_text(plan, summary, path, options.style),
+            .any_succeeded = std::ranges::any_of(summary.points, &PointFigures::succeeded),
+            .all_refused = summary.executions == 0 && std::ranges::all_of(summary.points, was_refused),
+            .first_cause = summary.causes[summary.points.front().cause]};
 }
 
 } // namespace davsim::sweep

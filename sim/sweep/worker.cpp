@@ -66,10 +66,12 @@ void Worker::run(uint32_t point) {
     PointResult result = result_for(point);
     result.point = point;
     const fs::path log = with_suffix(scratch_, ".log");
+    const fs::path kept_log = store_.logs() / fmt::format("point-{}.txt", point);
     if (!result.failure.empty() && !diagnosis_.empty()) {
         fs::create_directories(store_.logs());
-        write_file(store_.logs() / fmt::format("point-{}.txt", point),
-                   fmt::format("{}\n\n{}{}\n", plan_.label(point), read_file(log), diagnosis_));
+        write_file(kept_log, fmt::format("{}\n\n{}{}\n", plan_.label(point), read_file(log), diagnosis_));
+    } else {
+        fs::remove(kept_log); // Of a try that was refused
     }
     if (result.executed) {
         fs::resize_file(log, 0);

@@ -1,8 +1,6 @@
 #include "validate/predict.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
 #include <list>
 #include <set>
 #include <thread>
@@ -10,34 +8,18 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "base/error.h"
 #include "base/files.h"
 #include "base/paths.h"
 #include "base/process.h"
+#include "base/processors.h"
+#include "base/temporary_directory.h"
 #include "base/text.h"
 #include "config/load.h"
 
 namespace davsim::validate {
 namespace {
 
-class ReportFile {
-public:
-    ReportFile() {
-        if (!Descriptor(::mkstemp(path_.data()))) {
-            throw InputError(fmt::format("cannot write {}: {}", path_, std::strerror(errno)));
-        }
-    }
-    ~ReportFile() { ::unlink(path_.c_str()); }
-    ReportFile(const ReportFile&) = delete;
-    ReportFile& operator=(const ReportFile&) = delete;
-
-    const std::string& path() const { return path_; }
-
-private:
-    std::string path_ = std::filesystem::temp_directory_path() / "davsim-validate-XXXXXX";
-};
-
-Command command_for(const Case& one, const std::vector<std::string>& overrides, const ReportFile& report) {
+Command command_for(const Case& one, const std::vector<std::string>& overrides, const std::string& report) {
     // Some of the measured kernels race, so the checker stays off.
     std::vector<std::string> arguments{install_prefix() / "bin" / "davsim", "run", one.twin, "--no-check",
                                        "--no-advice"};
@@ -50,7 +32,7 @@ Command command_for(const Case& one, const std::vector<std::string>& overrides, 
     };
     add("--hw", one.chip);
     add("--warmup", one.warm ? "1" : "0");
-    add("--json", report.path());
+    add("--json", report);
     for (const std::string& define : one.defines) {
         add("-D", define);
     }
@@ -82,7 +64,7 @@ Figures figures_in(const nlohmann::json& launch) {
 class Worker {
 public:
     Worker(Prediction& prediction, const std::vector<std::string>& overrides)
-        : prediction_(prediction), process_(command_for(prediction.of, overrides, report_)) {}
+        : prediction_(prediction), process_(command_for(prediction.of, overrides, report())) {}
 
     const std::string& id() const { return prediction_.of.id; }
 
@@ -95,8 +77,7 @@ public:
         prediction_.cpu_seconds = outcome.cpu_seconds;
         prediction_.peak_bytes = outcome.peak_bytes;
         if (outcome.status == 0) {
-            const auto report = nlohmann::json::parse(read_file(report_.path()));
-            prediction_.figures = figures_in(report.at("launches").at(0));
+            prediction_.figures = figures_in(nlohmann::json::parse(read_file(report())).at("launches").at(0));
         } else {
             prediction_.failure = fmt::format("its run ended with status {}\n{}", outcome.status, trim(outcome.errors));
         }
@@ -104,8 +85,10 @@ public:
     }
 
 private:
+    std::string report() const { return directory_.path() / "report.json"; }
+
     Prediction& prediction_;
-    ReportFile report_;
+    TemporaryDirectory directory_;
     Process process_;
 };
 
@@ -125,7 +108,7 @@ std::vector<Prediction> predict(const std::vector<Case>& cases, const PredictOpt
     // The longest start first, from the back, so that no processor idles at the end.
     std::ranges::sort(waiting, {}, [](const Prediction* one) { return one->of.run_seconds; });
 
-    const unsigned jobs = options.jobs != 0 ? options.jobs : std::max(1U, std::thread::hardware_concurrency());
+    const unsigned jobs = options.jobs != 0 ? options.jobs : usable_processors();
     std::list<Worker> workers;
     while (!waiting.empty() || !workers.empty()) {
         for (; !waiting.empty() && workers.size() < jobs; waiting.pop_back()) {

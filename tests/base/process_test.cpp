@@ -1,6 +1,8 @@
 #include <csignal>
 
+#include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sys/wait.h>
 
 #include "base/error.h"
@@ -30,7 +32,9 @@ TEST_CASE("a signal that ends the parent ends its children and theirs") {
     if (parent == 0) {
         std::signal(signal, SIG_DFL);
         ::dup2(ends[1], 9);
-        run_process({.arguments = {"sh", "-c", "sleep 20 & sleep 0.5; echo >&9; wait"}});
+        // A busy machine may run the child first, and for long.
+        ::pthread_atfork(nullptr, [] { ::usleep(30'000); }, nullptr);
+        run_process({.arguments = {"sh", "-c", "sleep 20 & echo >&9; wait"}});
         ::_exit(0);
     }
     ::close(ends[1]);
@@ -56,4 +60,17 @@ TEST_CASE("a file is replaced whole, through a link, and an unwritable one is re
     CHECK_THROWS_WITH(check_writable("missing/out.json"), "cannot write missing/out.json: No such file or directory");
     CHECK_THROWS_WITH(check_writable("."), "cannot write .: Is a directory");
     CHECK_THROWS_WITH(read_file("absent"), "cannot read absent: No such file or directory");
+}
+
+TEST_CASE("/dev/stdout adds to the file that the standard output goes to") {
+    const test::Scratch scratch;
+    scratch.write("log", "earlier ");
+    const pid_t child = ::fork();
+    if (child == 0) {
+        ::dup2(::open("log", O_WRONLY | O_APPEND), STDOUT_FILENO);
+        write_file("/dev/stdout", "report");
+        ::_exit(0);
+    }
+    ::waitpid(child, nullptr, 0);
+    CHECK(read_file("log") == "earlier report");
 }

@@ -245,6 +245,9 @@ TEST_CASE("help is on stdout, and a missing or unknown command is refused") {
     CHECK(shell.davsim({}).status == 2);
     CHECK(shell.davsim({"run"}).status == 2);
     CHECK(shell.davsim({"walk"}).status == 2);
+    CHECK(shell.davsim({"hw", "--", "ascend310"}).status == 2);
+    CHECK_THAT(shell.davsim({"lesson", "double-buffer", "--json", "a", "--html", "./a"}).errors,
+               ContainsSubstring("two outputs"));
 }
 
 TEST_CASE("hw lists the chips, and prints one as a file that reads back") {

@@ -126,6 +126,15 @@ TEST_CASE("the user's text stays text") {
     CHECK_THAT(json_text(run), ContainsSubstring("\"kernel\": \"\\u001b[2J\\\"{}\uFFFD\""));
 }
 
+TEST_CASE("a finding quotes no device, which has no last line") {
+    const Finding finding{Fault::Crash, Severity::Error, "it fails", "", {{{"/dev/zero", 2}}}};
+    CHECK(findings_text({finding}, plain_style) == "/dev/zero:2: error: it fails [crash]\n\ndavsim found 1 error.\n");
+}
+
+TEST_CASE("a Chinese character takes two columns of a table") {
+    CHECK(aligned({{"基线", "1"}, {"naïve", "22"}}, 1) == std::vector<std::string>{"基线    1", "naïve  22"});
+}
+
 TEST_CASE("a comparison has a row for each version, whatever became of it") {
     Run racy = run_of({vector_launch()});
     racy.findings = some_findings();

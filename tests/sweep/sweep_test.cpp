@@ -320,6 +320,8 @@ TEST_CASE("a bad request is refused before anything is made") {
         {"varry: {}", "unknown key 'varry'"},
         {"vary: [", "bad YAML"},
         {"cold: true", "nothing to vary"},
+        {"set: {l2.sise: 1MiB}\nvary: {clock: 1GHz}", "plan.yaml:1: unknown key 'l2.sise'"},
+        {"set: {l2.ways: 0}\nvary: {clock: 1GHz}", "plan.yaml:1: l2.ways: 0 is outside the limits"},
     }));
     const Shell shell;
     const Reply reply = sweep(shell, {"--plan", shell.write("plan.yaml", plan)});
@@ -327,6 +329,19 @@ TEST_CASE("a bad request is refused before anything is made") {
     CHECK(reply.status == 2);
     CHECK(has(reply.errors, cause));
     CHECK(!fs::exists("out"));
+}
+
+TEST_CASE("--warmup 0 goes over a plan's, and a point that now succeeds leaves no log") {
+    const Shell shell;
+    const Words plan{"--plan", shell.write("plan.yaml", "warmup: 1\nvary: {clock: 1GHz}")};
+    const auto hit_rate = [&](const Words& more) {
+        REQUIRE(sweep(shell, plan + more).status == 0);
+        return std::stod(rows_in().at(0).at("l2_hit_rate"));
+    };
+    shell.write("out/davsim-logs/point-0.txt", "of a try that did not compile");
+    CHECK(hit_rate({}) == 1);
+    CHECK(!fs::exists("out/davsim-logs"));
+    CHECK(hit_rate({"--warmup", "0"}) < 1);
 }
 
 TEST_CASE("the plans that come with davsim are well formed") {

@@ -1,20 +1,14 @@
 // The instruction fields that Mmad and Fixpipe have in common.
 #pragma once
 
+#include "api/fields.h"
 #include "ascendc/vector_mask.h"
 #include "davsim/intrinsics/cube.h"
-#include "davsim/intrinsics/library.h"
 
 namespace davsim::ascendc {
 
 /// A matrix's side has 12 bits in the instruction, and more in the structs.
-inline uint16_t side_field(uint16_t value, const char* field) {
-    constexpr unsigned bits = 12;
-    if (value >> bits != 0) {
-        check_field(value, bits, field);
-    }
-    return value & ((1U << bits) - 1);
-}
+inline uint16_t side_field(uint16_t value, const char* field) { return wrap_to_field(value, 12, field); }
 
 inline cube::UnitFlag unit_flag_field(uint8_t value) {
     switch (value) {
