@@ -64,7 +64,7 @@ RunningProgram::RunningProgram(const compile::Program& program, const link::Mach
 
     link::send(channel_.number(),
                link::Setup{.machine = machine,
-                           .options = {options.auto_sync, timeout_seconds_, options.check, options.timing_only},
+                           .options = {options.auto_sync, timeout_seconds_, options.check, options.timing_only, options.gdb},
                            .modules = program.modules,
                            .kernels = program.kernels});
     if (options.gdb) {

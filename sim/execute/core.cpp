@@ -84,12 +84,13 @@ void Core::compute(const Issued& instruction) {
         footprint_.place(*this, instruction);
         skipping.apply(instruction, footprint_);
     } else {
-        instruction.compute();
+        launch.backlog.compute(instruction, info.core);
     }
 }
 
 void Core::apply(const Issued& instruction) {
     if (instruction.shape->shape.opcode == isa::Opcode::Simt) {
+        launch.backlog.catch_up();
         simt::run_thread_block(*this, instruction);
         return;
     }
@@ -103,10 +104,12 @@ void Core::apply(const Issued& instruction) {
     const bool is_atomic = shape.transfer.atomic != Atomic::None;
     // A Cube core that serves two Vector cores may repeat for one what it did for the other.
     const bool serves_two = launch.trace.kind == KernelKind::Mixed1To2 && shape.pipe == Pipe::Fixpipe;
-    const uint32_t writer = serves_two ? ~instruction.index : stream;
+    const RepeatedWrites::Writer writer{stream, serves_two ? instruction.index : 0};
     if (!is_atomic && device().checks_values() && launch.repeated_writes.may_repeat(writer, address)) {
+        launch.backlog.catch_up();
         const std::vector<std::byte> before = RepeatedWrites::contents(shape, instruction.operands[0]);
         compute(instruction);
+        launch.backlog.catch_up();
         if (RepeatedWrites::contents(shape, instruction.operands[0]) == before) {
             launch.trace.repeated_writes.push_back({stream, instruction.index});
         }

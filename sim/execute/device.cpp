@@ -45,10 +45,14 @@ void Device::launch(const LaunchRequest& request) {
     if (host_read_of_skipped) {
         stop_for_values("before a later launch, the host", host_read_of_skipped);
     }
-    link::LaunchMessage message = std::make_unique<Launch>(request)->run();
+    const auto launch = std::make_unique<Launch>(request);
+    link::LaunchMessage message = launch->run();
     const bool completed = message.launch.completed;
     send_findings();
     observer_(std::move(message));
+    is_catching_up_ = true;
+    launch->backlog.catch_up();
+    is_catching_up_ = false;
     if (!completed) {
         observer_(link::StoppedMessage{});
     }

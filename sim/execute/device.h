@@ -41,6 +41,8 @@ public:
     std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }
 
     void launch(const LaunchRequest& request);
+    /// The cores have ended, and the last of their values are being computed.
+    bool is_catching_up() const { return is_catching_up_; }
     void record(const isa::HostEvent& event);
     /// Records, the first time, that the program has learnt this about the chip. Returns `value`.
     uint64_t queried(isa::Queried what, uint64_t value);
@@ -75,6 +77,7 @@ private:
     std::set<Origin> origins_;
     std::set<isa::Queried> queried_;
     std::recursive_mutex mutex_;
+    bool is_catching_up_ = false;
 };
 
 inline Device* the_device = nullptr;

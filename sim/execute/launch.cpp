@@ -23,7 +23,7 @@ uint32_t blocks_that_fit(const link::Machine& machine, KernelKind kind) {
 } // namespace
 
 Launch::Launch(const LaunchRequest& request)
-    : request_(request), cores_per_block_(isa::streams_per_block(request.kind)),
+    : backlog(!device().options().debugged), request_(request), cores_per_block_(isa::streams_per_block(request.kind)),
       resident_blocks_(std::min(request.blocks, blocks_that_fit(device().machine(), request.kind))),
       cores_(size_t{resident_blocks_} * cores_per_block_) {
     trace.kernel = request.kernel;

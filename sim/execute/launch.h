@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "execute/backlog.h"
 #include "execute/core.h"
 #include "execute/module_globals.h"
 #include "execute/repeated_writes.h"
@@ -42,6 +43,7 @@ public:
 
     explicit Launch(const LaunchRequest& request);
 
+    /// The values are whole only once `backlog` has caught up.
     link::LaunchMessage run();
     /// From a core: ends the launch where it is.
     [[noreturn]] void abandon();
@@ -71,6 +73,7 @@ public:
 
     isa::Launch trace;
     ShapeTable shapes;
+    Backlog backlog;
     SharedWrites shared_writes;
     RepeatedWrites repeated_writes;
     Signals signals{trace};

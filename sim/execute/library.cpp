@@ -113,7 +113,11 @@ bool peek(Address address, void* destination, uint64_t bytes) {
     if (offset > size_bytes || bytes > size_bytes - offset) {
         return false;
     }
-    std::memcpy(destination, pointer_to(address), bytes);
+    const auto* data = static_cast<const std::byte*>(pointer_to(address));
+    if (running.core) {
+        running.core->launch.backlog.before_access(address.memory, data, bytes, false);
+    }
+    std::memcpy(destination, data, bytes);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "execute/polling.h"
 
 #include <algorithm>
+#include <span>
 
 #include "base/hash.h"
 #include "execute/core.h"
@@ -30,8 +31,13 @@ Polling::Watch& Polling::watch_read(isa::ByteRange bytes, const std::byte* data,
     core_.launch.count_fruitless_poll(weight);
     ++watch.repeats;
     if (watch.repeats <= eager_repeats || watch.repeats % patient_period == 0) {
-        const std::vector<std::byte> seen(data, data + (bytes.end - bytes.begin));
-        core_.wait({.is_over = [&] { return !std::equal(seen.begin(), seen.end(), data); },
+        const auto contents = [&] {
+            core_.launch.backlog.before_access(Memory::Global, data, bytes.end - bytes.begin, false);
+            return std::span(data, bytes.end - bytes.begin);
+        };
+        const std::span<const std::byte> now = contents();
+        const std::vector<std::byte> seen(now.begin(), now.end());
+        core_.wait({.is_over = [&] { return !std::ranges::equal(seen, contents()); },
                     .site = running.site,
                     .is_poll = true});
     }

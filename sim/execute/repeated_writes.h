@@ -12,13 +12,20 @@ namespace davsim::execute {
 
 class RepeatedWrites {
 public:
-    /// Whether another stream's recent write started at this address too, so that the values are worth comparing.
-    bool may_repeat(uint32_t stream, uint64_t address) {
+    struct Writer {
+        uint32_t stream = 0;
+        uint32_t instruction = 0; ///< Set where a stream's own writes may race with each other
+
+        bool operator==(const Writer&) const = default;
+    };
+
+    /// Whether another's recent write started at this address too, so that the values are worth comparing.
+    bool may_repeat(Writer writer, uint64_t address) {
         Start& first = starts_[spread(address) >> (64 - start_bits)];
         if (first.address != address) {
-            first = {address, stream};
+            first = {address, writer};
         }
-        return first.stream != stream;
+        return first.writer != writer;
     }
 
     /// What the destination of `shape` holds now.
@@ -39,7 +46,7 @@ private:
 
     struct Start {
         uint64_t address = 0;
-        uint32_t stream = 0;
+        Writer writer;
     };
     std::vector<Start> starts_ = std::vector<Start>(size_t{1} << start_bits);
 };

@@ -93,6 +93,7 @@ std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Acces
                                  .bytes = static_cast<uint8_t>(bytes),
                                  .scalar = how},
                                 located.address);
+    core.launch.backlog.before_access(address.memory, located.data, bytes, writes);
     return located.data;
 }
 

@@ -4,6 +4,7 @@
 
 #include "execute/core.h"
 #include "execute/device.h"
+#include "execute/launch.h"
 #include "execute/propagation.h"
 
 namespace davsim::execute {
@@ -105,10 +106,11 @@ const Origin* UndefinedCheck::origin_of_reads(const InternedShape& reader, const
 
 void UndefinedCheck::apply(const Issued& instruction, const Footprint& footprint) {
     if (footprint.reads_are_defined()) {
-        instruction.compute();
+        core_.launch.backlog.compute(instruction, core_.info.core);
         footprint.mark_written(true);
         return;
     }
+    core_.launch.backlog.catch_up();
     const InternedShape& interned = *instruction.shape;
     const isa::Shape& shape = interned.shape;
     const auto stored = std::ranges::find_if(footprint.regions, [](const PlacedRegion& placed) {

@@ -32,6 +32,8 @@ struct ExecutionOptions {
     bool check = false;
     /// Skip bulk values, and so those checks. An `uninitialized` finding then means that the program needs them.
     bool timing_only = false;
+    /// A debugger may look at memory at any time, so no arithmetic is put off.
+    bool debugged = false;
 };
 
 /// Where one kernel is in the compiled program. Offsets are from the load address of each file, as `nm` gives them.

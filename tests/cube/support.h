@@ -68,13 +68,16 @@ inline uint32_t word_at(const Bytes& memory, size_t index) {
 
 template <typename T>
 void poke(Address address, const std::vector<T>& values) {
+    // A test's own accesses have no hooks. A look at the memory has the arithmetic so far done first.
+    uint8_t first_byte = 0;
+    peek(address, &first_byte, 1);
     std::memcpy(pointer_to(address), values.data(), values.size() * sizeof(T));
 }
 
 template <typename T = uint8_t>
 std::vector<T> contents(Address address, size_t count) {
     std::vector<T> values(count);
-    std::memcpy(values.data(), pointer_to(address), count * sizeof(T));
+    REQUIRE(peek(address, values.data(), count * sizeof(T)));
     return values;
 }
 

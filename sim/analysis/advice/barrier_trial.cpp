@@ -148,23 +148,26 @@ public:
     }
 
     std::optional<Trial> run() {
-        bool removed_any = false;
+        if (std::ranges::none_of(launch_.streams, [&](const isa::Stream& stream) {
+                return std::ranges::count(removable_in(stream.instructions), true) != 0;
+            })) {
+            return std::nullopt;
+        }
         for (const isa::Stream& stream : launch_.streams) {
             const std::vector<bool> removed = removable_in(stream.instructions);
-            removed_any = removed_any || std::ranges::count(removed, true) != 0;
             rewrite(stream.instructions, removed, orders_in(stream.instructions, removed));
         }
         trial_.launch = editor_.finish();
-        return removed_any ? std::optional(std::move(trial_)) : std::nullopt;
+        return std::move(trial_);
     }
 
 private:
     using Instructions = std::vector<isa::Instruction>;
 
-    /// A barrier stays if another core is told next that the work is done.
+    /// A barrier stays if the kernel ends next, or another core is told that the work is done.
     std::vector<bool> removable_in(const Instructions& instructions) const {
         std::vector<bool> removed(instructions.size());
-        bool signal_follows = false;
+        bool signal_follows = true;
         for (size_t index = instructions.size(); index-- != 0;) {
             const isa::Opcode opcode = launch_.shapes[instructions[index].shape].opcode;
             signal_follows = opcode == isa::Opcode::Arrive || (signal_follows && !is_work(opcode));

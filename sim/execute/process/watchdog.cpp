@@ -50,7 +50,12 @@ link::CodeSite interrupted_frames() {
     _exit(1);
 }
 
-std::string culprit() { return running.core ? running.core->name() : "the host code"; }
+std::string culprit() {
+    if (running.core) {
+        return running.core->name();
+    }
+    return device().is_catching_up() ? "the kernel" : "the host code";
+}
 
 Problem crash_of(int signal, const siginfo_t& info) {
     const auto crash = [](std::string_view what, std::string fix) {
