@@ -117,16 +117,19 @@ private:
     void give_way_to_users_classes() {
         const std::vector<Token>& tokens = unit_.tokens();
         std::set<std::string_view> classes;
+        std::vector<size_t> later_functions;
         for (size_t i = 0; i < tokens.size(); ++i) {
-            if (unit_.files()[tokens[i].file].is_users && is_one_of(unit_[i - 1], {"class", "struct"}) &&
+            const SourceFile& file = unit_.files()[tokens[i].file];
+            if (file.is_users && is_one_of(unit_[i - 1], {"class", "struct"}) &&
                 is_one_of(unit_[i + 1], {"{", ":", "final"})) {
                 classes.insert(unit_[i]);
+            } else if (unit_[i + 1] == "(" && file.name.ends_with("ascendc/later_math.h")) {
+                later_functions.push_back(i);
             }
         }
-        for (size_t i = 0; i < tokens.size(); ++i) {
-            if (unit_[i + 1] == "(" && unit_.files()[tokens[i].file].name.ends_with("ascendc/later_math.h") &&
-                classes.contains(unit_[i])) {
-                edit(i) += "OfLaterChips";
+        for (const size_t name : later_functions) {
+            if (classes.contains(unit_[name])) {
+                edit(name) += "OfLaterChips";
             }
         }
     }

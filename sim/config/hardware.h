@@ -179,6 +179,13 @@ struct Hardware {
         double allocate_seconds = 0;
         double pin_bytes_per_second = 0;
     } host;
+
+    /// One AI Core's share of a chip-wide bandwidth, in whole bytes a cycle. Tiling code divides by it, so it is never
+    /// 0.
+    uint64_t per_core_cycle(double bytes_per_second) const {
+        const auto bytes = static_cast<uint64_t>(bytes_per_second / clock_hz / cores.count);
+        return bytes != 0 ? bytes : 1;
+    }
 };
 
 } // namespace davsim::config

@@ -122,6 +122,14 @@ void Conditions::note_query(isa::Queried what, uint64_t answer) {
         add({"the program asked for the size of L2", "l2.size",
              [](const Hardware& hardware) { return hardware.l2.size_bytes; }, answer});
         return;
+    case isa::Queried::L2Rate:
+        add({"the program asked for the bandwidth of L2", "l2.bandwidth, in bytes a cycle for each core,",
+             [](const Hardware& chip) { return chip.per_core_cycle(chip.l2.bytes_per_second); }, answer});
+        return;
+    case isa::Queried::DramRate:
+        add({"the program asked for the bandwidth of DRAM", "dram.bandwidth, in bytes a cycle for each core,",
+             [](const Hardware& chip) { return chip.per_core_cycle(chip.dram.bytes_per_second); }, answer});
+        return;
     }
     add({fmt::format("the program, or a library function that it calls, asked for the size of {}",
                      name_of(static_cast<Memory>(what))),

@@ -26,6 +26,8 @@ link::Machine machine_of(const config::Hardware& hardware) {
             .vector_cores = hardware.cores.count * hardware.cores.vectors_per_cube,
             .memory_bytes = hardware.memory_bytes,
             .l2_bytes = hardware.l2.size_bytes,
+            .l2_bytes_per_core_cycle = hardware.per_core_cycle(hardware.l2.bytes_per_second),
+            .dram_bytes_per_core_cycle = hardware.per_core_cycle(hardware.dram.bytes_per_second),
             .queue_depth = hardware.sync.queue_depth,
             .has_simt = hardware.has_simt()};
 }
@@ -62,11 +64,11 @@ RunningProgram::RunningProgram(const compile::Program& program, const link::Mach
     std::ranges::copy(options.program_arguments, std::back_inserter(command.arguments));
     process_.emplace(command);
 
-    link::send(channel_.number(),
-               link::Setup{.machine = machine,
-                           .options = {options.auto_sync, timeout_seconds_, options.check, options.timing_only, options.gdb},
-                           .modules = program.modules,
-                           .kernels = program.kernels});
+    link::send(channel_.number(), link::Setup{.machine = machine,
+                                              .options = {options.auto_sync, timeout_seconds_, options.check,
+                                                          options.timing_only, options.gdb},
+                                              .modules = program.modules,
+                                              .kernels = program.kernels});
     if (options.gdb) {
         // Ctrl-C is gdb's, and a second `run` must fail instead of waiting for a second setup.
         interrupt_handler_ = std::signal(SIGINT, SIG_IGN);

@@ -19,9 +19,8 @@ public:
     void catch_up();
     /// For any access that is no instruction's.
     void before_access(Memory memory, const std::byte* data, size_t bytes, bool writes) {
-        const bool leaves_it_alone =
-            memory == Memory::Ub ||
-            (memory == Memory::Global && !writes && (data >= written_end_ || data + bytes <= written_begin_));
+        const bool leaves_it_alone = memory == Memory::Ub || (memory == Memory::Global && !writes &&
+                                                              (data >= written_end_ || data + bytes <= written_begin_));
         if (!instructions_.empty() && !leaves_it_alone) {
             catch_up();
         }

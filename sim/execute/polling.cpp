@@ -37,9 +37,8 @@ Polling::Watch& Polling::watch_read(isa::ByteRange bytes, const std::byte* data,
         };
         const std::span<const std::byte> now = contents();
         const std::vector<std::byte> seen(now.begin(), now.end());
-        core_.wait({.is_over = [&] { return !std::ranges::equal(seen, contents()); },
-                    .site = running.site,
-                    .is_poll = true});
+        core_.wait(
+            {.is_over = [&] { return !std::ranges::equal(seen, contents()); }, .site = running.site, .is_poll = true});
     }
     return watch;
 }

@@ -68,6 +68,14 @@ uint32_t chip_cores(CoreKind kind) {
 
 uint64_t chip_l2_bytes() { return device().queried(isa::Queried::L2Bytes, device().machine().l2_bytes); }
 
+uint64_t chip_l2_bytes_per_core_cycle() {
+    return device().queried(isa::Queried::L2Rate, device().machine().l2_bytes_per_core_cycle);
+}
+
+uint64_t chip_dram_bytes_per_core_cycle() {
+    return device().queried(isa::Queried::DramRate, device().machine().dram_bytes_per_core_cycle);
+}
+
 void* allocate(uint64_t bytes, Placement placement) {
     const Entry entry(__builtin_return_address(0));
     const auto lock = device().lock();

@@ -95,7 +95,7 @@ enum class HostOpcode : uint8_t {
 };
 
 /// What a program can ask about the chip. The first `memory_count` are the size of each `Memory`.
-enum class Queried : uint8_t { CubeCores = memory_count, VectorCores, L2Bytes, Soc };
+enum class Queried : uint8_t { CubeCores = memory_count, VectorCores, L2Bytes, Soc, L2Rate, DramRate };
 
 struct HostEvent {
     HostOpcode opcode = HostOpcode::Allocate;

@@ -235,7 +235,7 @@ void validate(const Launch& launch) {
 
 void validate(const HostEvent& event) {
     if (event.opcode == HostOpcode::Query) {
-        expect(event.address <= static_cast<uint64_t>(Queried::Soc), "the program asks for something unknown");
+        expect(event.address <= static_cast<uint64_t>(Queried::DramRate), "the program asks for something unknown");
     } else {
         expect(event.address <= arena_bytes && event.source <= arena_bytes && event.bytes <= most_allocated_bytes,
                "a call of the host is outside global memory");

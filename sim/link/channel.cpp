@@ -32,7 +32,8 @@ auto members(Is<isa::Launch> auto& v) {
                     v.high_water_bytes, v.simt);
 }
 auto members(Is<Machine> auto& v) {
-    return std::tie(v.soc, v.cube_cores, v.vector_cores, v.memory_bytes, v.l2_bytes, v.queue_depth, v.has_simt);
+    return std::tie(v.soc, v.cube_cores, v.vector_cores, v.memory_bytes, v.l2_bytes, v.l2_bytes_per_core_cycle,
+                    v.dram_bytes_per_core_cycle, v.queue_depth, v.has_simt);
 }
 auto members(Is<KernelEntry> auto& v) {
     return std::tie(v.name, v.kind, v.stub_begin, v.stub_end, v.offset, v.needs_threads);

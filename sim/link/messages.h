@@ -19,6 +19,8 @@ struct Machine {
     uint32_t vector_cores = 0;
     std::array<uint64_t, memory_count> memory_bytes{};
     uint64_t l2_bytes = 0;
+    uint64_t l2_bytes_per_core_cycle = 0;
+    uint64_t dram_bytes_per_core_cycle = 0;
     uint32_t queue_depth = 0; ///< Instructions that can wait for one pipe; 0 for any number
     bool has_simt = false;
 };

@@ -266,7 +266,8 @@ TEST_CASE("misaligned-transfers") {
 }
 
 TEST_CASE("strided-access") {
-    check_twins("strided-access", Bound, load_rows(8192, 2048, 4, 256), load_rows(1, 1, 4 * 8192, 4 * 8192));
+    CHECK_THAT(check_twins("strided-access", Bound, load_rows(8192, 2048, 4, 256), load_rows(1, 1, 4 * 8192, 4 * 8192)),
+               ContainsSubstring("a tensor of their own"));
 }
 
 TEST_CASE("bank-conflict") {
@@ -383,6 +384,40 @@ TEST_CASE("cube-padding") {
                 1, MiB, KernelKind::CubeOnly};
     };
     check_twins("cube-padding", Bound, product(2), product(16));
+}
+
+/// 256 x 256 x 1024 in halves. L1 holds `buffers` loads of each operand, and a load is `step` base blocks along K.
+template <const MatmulConfig& config>
+Kernel matmul(int base, int step, int buffers) {
+    return {[=](const Tensors& tensors) {
+                TCubeTiling t;
+                t.M = t.singleCoreM = t.N = t.singleCoreN = 256;
+                t.Ka = t.Kb = t.singleCoreK = 1024;
+                t.baseM = t.baseN = t.baseK = base;
+                t.stepM = t.stepN = t.dbL0C = 1;
+                t.stepKa = t.stepKb = step;
+                t.depthA1 = t.depthB1 = step * buffers;
+                t.dbL0A = t.dbL0B = 2;
+                using Operand = MatmulType<TPosition::GM, CubeFormat::ND, half>;
+                using Result = MatmulType<TPosition::GM, CubeFormat::ND, float>;
+                Matmul<Operand, Operand, Result, Result, config> mm;
+                mm.Init(&t);
+                mm.SetTensorA(tensors.x.ReinterpretCast<half>());
+                mm.SetTensorB(tensors.y.ReinterpretCast<half>());
+                mm.IterateAll(tensors.z);
+                mm.End();
+            },
+            1, MiB, KernelKind::CubeOnly};
+}
+
+TEST_CASE("double-buffer: Matmul with one block in L1") {
+    CHECK_THAT(check_twins("double-buffer", Bound, matmul<CFG_NORM>(128, 1, 1), matmul<CFG_MDL>(128, 2, 2)),
+               ContainsSubstring("CFG_MDL"));
+}
+
+TEST_CASE("scalar-loop: Matmul with small base blocks") {
+    CHECK_THAT(check_twins("scalar-loop", Bound, matmul<CFG_MDL>(32, 8, 2), matmul<CFG_MDL>(128, 2, 2)),
+               ContainsSubstring("baseM"));
 }
 
 TEST_CASE("A kernel at a limit is told so, and gets no advice") {

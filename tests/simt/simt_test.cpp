@@ -246,6 +246,7 @@ TEST_CASE("advice fires on the slow twin only, and its gain is true") {
         {"divergence", "two_paths", 1, 32},
         {"uncoalesced", "strided", 32, 1},
         {"bank-conflict", "banks", 32, 34},
+        {"atomics", "tally", 32, 1},
     }));
     CAPTURE(rule);
     const int blocks = kernel == "banks" ? 1 : 64;

@@ -113,6 +113,7 @@ TEST_CASE("a trace is re-timed on other hardware, unless that would have changed
         {"cores", "l2.size=1MiB", "cores.count=8", "asked for the number of Vector cores"},
         {"ub", "l1.size=1MiB", "ub.size=256KiB", "asked for the size of UB"},
         {"l2", "l2.ways=2", "l2.size=96MiB", "asked for the size of L2"},
+        {"bandwidth", "l2.ways=2", "dram.bandwidth=800GB/s", "asked for the bandwidth of DRAM"},
         {"soc", "clock=1GHz", "soc=Other", "knows the chip's name"},
         {"meets", "cores.count=4", "cores.count=3", "blocks of twice wait for one another"},
         {"ahead", "sync.queue_depth=512", "sync.queue_depth=2", "waits for a flag before it sets it"},

@@ -4,7 +4,7 @@ order: 24
 chips: [classroom, ascend910b1]
 
 versions:
-  - {name: single, file: 1_one_by_one.asc, change: One input at a time}
+  - {name: single, file: 1_one_by_one.asc, change: One input at a time, advice: cube-padding}
   - {name: sixteen, file: 2_sixteen.asc, change: 16 inputs at a time, advice: l2-thrash}
   - {name: batch, file: 3_whole_batch.asc, change: The whole batch at once}
 columns: [dram_read, intensity, throughput, dram_use, cube]

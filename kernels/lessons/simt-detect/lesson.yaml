@@ -4,8 +4,8 @@ order: 62
 chips: [ascend950pr]
 
 versions:
-  - {name: passes, file: 1_passes.asc, change: "Three passes to decode, and an atomic for each box"}
-  - {name: fused, file: 2_fused.asc, change: One pass to decode}
+  - {name: passes, file: 1_passes.asc, change: "Three passes to decode, and an atomic for each box", advice: atomics}
+  - {name: fused, file: 2_fused.asc, change: One pass to decode, advice: atomics}
   - {name: warps, file: 3_warps.asc, change: An atomic for each warp}
   - {name: half, file: 4_half.asc, change: Logits in half}
 columns: [launches, dram_read, lanes, candidates, kept, corner_error]

@@ -38,6 +38,7 @@ constexpr NamedRule rules[] = {
     {"divergence", divergent_warps},
     {"uncoalesced", uncoalesced_accesses},
     {"bank-conflict", shared_bank_conflicts},
+    {"atomics", contended_atomics},
     {"idle-cores", idle_cores},
     {"idle-cores", short_blocks},
     {"imbalance", uneven_blocks},

@@ -88,7 +88,7 @@ std::optional<Proposal> idle_cores(const Evidence& evidence) {
                     .fix = fmt::format("launch {}{} blocks, and give each its share of the work by GetBlockIdx(){}",
                                        best == available ? "" : "about ", best, why_not_all),
                     .locations = hottest_line(evidence),
-                    .least_us = time_with(best)};
+                    .least_us = std::max(time_with(best), evidence.figures.time_us * used / best)};
 }
 
 std::optional<Proposal> short_blocks(const Evidence& evidence) {

@@ -62,6 +62,7 @@ Rule padded_fractals;
 Rule divergent_warps;
 Rule uncoalesced_accesses;
 Rule shared_bank_conflicts;
+Rule contended_atomics;
 
 // core_rules.cpp
 Rule idle_cores;

@@ -66,6 +66,14 @@ Stride stride_of(const ShapeUse& use) {
     return {region.run_bytes, static_cast<uint64_t>(std::abs(pitch))};
 }
 
+/// Then wider copies would move mostly waste.
+bool skips_most_of_tensor(const Evidence& evidence, uint32_t shape) {
+    return std::ranges::all_of(evidence.use(shape).allocations, [&](uint32_t allocation) {
+        const timing::MemoryTraffic& traffic = evidence.timing.allocations[allocation];
+        return 4 * (traffic.read_bytes + traffic.write_bytes) < evidence.launch.allocations[allocation].bytes;
+    });
+}
+
 } // namespace
 
 std::optional<Proposal> runs_of_small_transfers(const Evidence& evidence) {
@@ -197,7 +205,8 @@ std::optional<Proposal> strided_access(const Evidence& evidence) {
     if (accesses.empty()) {
         return std::nullopt;
     }
-    const Stride worst = stride_of(evidence.use(evidence.most_critical(accesses)));
+    const uint32_t slowest = evidence.most_critical(accesses);
+    const Stride worst = stride_of(evidence.use(slowest));
     const double strided_us = evidence.critical_us(accesses);
     // Pieces shorter than a block are padded in UB, and the Vector unit must pack them again.
     const Shapes packing = evidence.shapes_where([&](uint32_t index) {
@@ -213,8 +222,10 @@ std::optional<Proposal> strided_access(const Evidence& evidence) {
                         "one could carry {} B: {} of the time",
                         evidence.tensors_of(accesses), format_bytes(worst.run), format_bytes(worst.pitch),
                         timing::request_block_bytes, evidence.share(strided_us)),
-        .fix = "store together what is used together, or copy wider rows and pick or transpose them in UB with "
-               "GatherMask or Transpose",
+        .fix = skips_most_of_tensor(evidence, slowest)
+                   ? "the bytes between the pieces are not used, so store the pieces together, in a tensor of their own"
+                   : "the bytes between the pieces are used too, so copy whole rows and turn them in UB with Transpose "
+                     "or GatherMask, or transpose the tensor first",
         .locations = evidence.lines_of(accesses),
         .least_us = std::max({evidence.figures.time_us - strided_us * (1 - kept_share) - evidence.critical_us(packing),
                               evidence.start_us() + evidence.round_trips_us(), evidence.needed_memory_floor_us(),

@@ -1,6 +1,8 @@
 // Rules about SIMT code. Each times the launch again with the warps' instructions as they would be after the fix.
 #include <algorithm>
 #include <map>
+#include <set>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -21,17 +23,18 @@ constexpr double most_harmless_ways = 2.5;
 constexpr double most_divergent_lanes = 26;
 /// Code for one lane in a warp or block is meant so, and has no other lanes to join.
 constexpr double most_leader_lanes = 1.5;
+/// With fewer, the votes that would join them cost what they save.
+constexpr uint64_t least_lanes_on_address = 2;
 
 /// The warp shapes that a rule is about.
 class Culprits {
 public:
-    Culprits(const Evidence& evidence,
-             const std::function<bool(const isa::WarpShape&, const results::WarpFigures&)>& wanted) {
+    Culprits(const Evidence& evidence, const std::function<bool(const isa::WarpShape&, const WarpUse&)>& wanted) {
         const isa::SimtTrace& trace = evidence.launch.simt;
         const std::vector<WarpUse> uses = warp_uses(evidence.hardware, evidence.launch, evidence.timing.simt);
         std::map<SourceLocation, double> shares;
         for (size_t shape = 0; shape < uses.size(); ++shape) {
-            has.push_back(uses[shape].instructions != 0 && wanted(trace.shapes[shape], uses[shape].figures()));
+            has.push_back(uses[shape].instructions != 0 && wanted(trace.shapes[shape], uses[shape]));
             if (has.back()) {
                 use += uses[shape];
                 shares[evidence.source_at(trace.shapes[shape].site)] += uses[shape].time_share;
@@ -145,12 +148,34 @@ void fill_warps(isa::SimtTrace& trace, const std::vector<bool>& has) {
     }
 }
 
+/// One lane is left for each address.
+void join_lanes(isa::SimtTrace& trace, const std::vector<bool>& has) {
+    std::map<std::pair<uint32_t, int>, std::pair<uint32_t, uint32_t>> joined; // Offsets and lanes, before and after
+    for (isa::ThreadBlock& block : trace.blocks) {
+        for (isa::WarpInstruction& atomic : block.instructions) {
+            if (!has[atomic.shape]) {
+                continue;
+            }
+            const auto [after, is_new] = joined.try_emplace({atomic.offsets, std::popcount(atomic.lanes)});
+            if (is_new) {
+                const std::span<const uint64_t> offsets = trace.offsets_of(atomic);
+                const std::set<uint64_t> different(offsets.begin(), offsets.end());
+                after->second = {trace.offsets.size(), (uint64_t{1} << different.size()) - 1};
+                trace.offsets.insert(trace.offsets.end(), different.begin(), different.end());
+            }
+            std::tie(atomic.offsets, atomic.lanes) = after->second;
+        }
+    }
+}
+
 } // namespace
 
 std::optional<Proposal> divergent_warps(const Evidence& evidence) {
-    const Culprits culprits(evidence, [](const isa::WarpShape& shape, const results::WarpFigures& figures) {
-        return shape.opcode != isa::WarpOpcode::Barrier && figures.active_lanes > most_leader_lanes &&
-               figures.active_lanes < most_divergent_lanes;
+    const Culprits culprits(evidence, [](const isa::WarpShape& shape, const WarpUse& use) {
+        // An atomic's lanes take turns, so a full warp would take as long as its parts.
+        const double lanes = use.figures().active_lanes;
+        return shape.opcode != isa::WarpOpcode::Barrier && shape.opcode != isa::WarpOpcode::Atomic &&
+               lanes > most_leader_lanes && lanes < most_divergent_lanes;
     });
     if (!culprits.matter()) {
         return std::nullopt;
@@ -169,7 +194,8 @@ std::optional<Proposal> divergent_warps(const Evidence& evidence) {
 }
 
 std::optional<Proposal> uncoalesced_accesses(const Evidence& evidence) {
-    const Culprits culprits(evidence, [](const isa::WarpShape& shape, const results::WarpFigures& figures) {
+    const Culprits culprits(evidence, [](const isa::WarpShape& shape, const WarpUse& use) {
+        const results::WarpFigures figures = use.figures();
         return shape.opcode != isa::WarpOpcode::Atomic &&
                figures.requests.value_or(0) > most_excess_requests * figures.fewest_requests.value_or(0);
     });
@@ -190,8 +216,8 @@ std::optional<Proposal> uncoalesced_accesses(const Evidence& evidence) {
 }
 
 std::optional<Proposal> shared_bank_conflicts(const Evidence& evidence) {
-    const Culprits culprits(evidence, [](const isa::WarpShape&, const results::WarpFigures& figures) {
-        return figures.conflict_ways.value_or(0) > most_harmless_ways;
+    const Culprits culprits(evidence, [](const isa::WarpShape&, const WarpUse& use) {
+        return use.figures().conflict_ways.value_or(0) > most_harmless_ways;
     });
     if (!culprits.matter()) {
         return std::nullopt;
@@ -202,6 +228,27 @@ std::optional<Proposal> shared_bank_conflicts(const Evidence& evidence) {
                     culprits.use.figures().conflict_ways.value_or(0)),
         "pad each row of the __ubuf__ array by 8 B, or let neighbouring threads access neighbouring elements",
         remove_conflicts);
+}
+
+std::optional<Proposal> contended_atomics(const Evidence& evidence) {
+    const Culprits culprits(evidence, [](const isa::WarpShape& shape, const WarpUse& use) {
+        return shape.opcode == isa::WarpOpcode::Atomic &&
+               use.atomic_lanes >= least_lanes_on_address * use.atomic_addresses;
+    });
+    if (!culprits.matter()) {
+        return std::nullopt;
+    }
+    const WarpUse& use = culprits.use;
+    Proposal proposal = warp_proposal(
+        evidence, culprits,
+        fmt::format("for {} of their time, warps wait for atomics in which {:.1f} lanes take turns at one address",
+                    format_percent(use.time_share),
+                    static_cast<double>(use.atomic_lanes) / static_cast<double>(use.atomic_addresses)),
+        "combine the lanes' values with asc_reduce_add, asc_reduce_max or asc_ballot, let one lane do the atomic, and "
+        "hand its result round with asc_shfl",
+        join_lanes);
+    proposal.trial_is_best_case = true;
+    return proposal;
 }
 
 } // namespace davsim::analysis

@@ -38,6 +38,10 @@ WarpUse use_of(const config::Hardware& hardware, const isa::SimtTrace& trace, co
         use.ways =
             timing::conflict_ways(instruction.address(), trace.offsets_of(instruction), hardware.simt.shared_banks);
     }
+    if (shape.opcode == WarpOpcode::Atomic) {
+        use.atomic_lanes = std::popcount(instruction.lanes);
+        use.atomic_addresses = timing::different_addresses(trace.offsets_of(instruction));
+    }
     return use;
 }
 
@@ -51,6 +55,8 @@ WarpUse& WarpUse::operator+=(const WarpUse& other) {
     fewest_requests += other.fewest_requests;
     shared_accesses += other.shared_accesses;
     ways += other.ways;
+    atomic_lanes += other.atomic_lanes;
+    atomic_addresses += other.atomic_addresses;
     time_share += other.time_share;
     return *this;
 }

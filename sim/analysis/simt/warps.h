@@ -19,6 +19,8 @@ struct WarpUse {
     uint64_t fewest_requests = 0;
     uint64_t shared_accesses = 0; ///< Not atomics, which take their turns whatever the banks
     uint64_t ways = 0;
+    uint64_t atomic_lanes = 0;
+    uint64_t atomic_addresses = 0; ///< The different ones of each instruction
     double time_share = 0;
 
     WarpUse& operator+=(const WarpUse& other);

@@ -14,7 +14,7 @@
 
 namespace {
 
-enum Question : uint8_t { AboutCores = 1, AboutL2 = 2 };
+enum Question : uint8_t { AboutCores = 1, AboutL2 = 2, AboutBandwidth = 4 };
 std::atomic<uint32_t> questions_asked;
 
 uint32_t cores_of(davsim::CoreKind kind) {
@@ -37,6 +37,10 @@ void davsim::operators::ask_chip(uint32_t questions) {
     }
     if ((questions & AboutL2) != 0) {
         chip_l2_bytes();
+    }
+    if ((questions & AboutBandwidth) != 0) {
+        chip_l2_bytes_per_core_cycle();
+        chip_dram_bytes_per_core_cycle();
     }
 }
 
@@ -74,6 +78,13 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size)
     case CoreMemType::BT: size = memory_bytes(Memory::Bias); break;
     case CoreMemType::RESERVED: size = 0; break;
     }
+}
+
+void PlatformAscendC::GetCoreMemBw(const CoreMemType& memType, uint64_t& bwSize) const {
+    questions_asked |= AboutBandwidth;
+    bwSize = memType == CoreMemType::L2    ? davsim::chip_l2_bytes_per_core_cycle()
+             : memType == CoreMemType::HBM ? davsim::chip_dram_bytes_per_core_cycle()
+                                           : 0;
 }
 
 uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const { return davsim::ascendc::system_workspace_bytes; }

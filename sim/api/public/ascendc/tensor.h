@@ -1,6 +1,7 @@
 // LocalTensor and GlobalTensor: copyable views, written through const references.
 #pragma once
 
+#include "ascendc/data_format.h"
 #include "ascendc/element.h"
 #include "ascendc/position.h"
 
@@ -11,7 +12,6 @@ using TTagType = int32_t;
 template <typename T>
 using PrimT = T;
 
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE = 0, CACHE_MODE_NORMAL = 1, CACHE_MODE_PERSISTENT = 4 };
 enum class CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
 

@@ -9,6 +9,8 @@ namespace davsim {
 DAVSIM_EXPORT const char* chip_soc();
 DAVSIM_EXPORT uint32_t chip_cores(CoreKind kind);
 DAVSIM_EXPORT uint64_t chip_l2_bytes();
+DAVSIM_EXPORT uint64_t chip_l2_bytes_per_core_cycle();
+DAVSIM_EXPORT uint64_t chip_dram_bytes_per_core_cycle();
 
 enum class Placement : uint8_t { Device, PinnedHost };
 

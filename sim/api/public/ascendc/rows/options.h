@@ -1,7 +1,7 @@
 // Options that kernels and host tiling code both name.
 #pragma once
 
-#include "ascendc/tensor.h"
+#include "ascendc/data_format.h"
 
 namespace AscendC {
 

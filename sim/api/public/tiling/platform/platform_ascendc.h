@@ -50,6 +50,8 @@ public:
     }
 
     void GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const;
+    /// In bytes a cycle. The manual reserves all but L2 and HBM, and those give 0.
+    void GetCoreMemBw(const CoreMemType& memType, uint64_t& bwSize) const;
     /// Takes that much off the size of UB from now on.
     void ReserveLocalMemory(ReservedSize size) { reserved_ub_bytes_ = uint64_t{8192} << static_cast<int>(size); }
     uint32_t GetLibApiWorkSpaceSize() const;
