@@ -124,6 +124,16 @@ Cache::Outcome Cache::access(uint64_t address, uint32_t bytes, bool write, bool 
     return outcome;
 }
 
+void Cache::prefetch_tags(uint64_t address) {
+    constexpr uint32_t ways_in_host_line = 64 / sizeof(Line);
+    if (const Line* ways = ways_of(place_of(address >> line_bits_).set)) {
+        for (uint32_t way = 0; way < ways_; way += ways_in_host_line) {
+            __builtin_prefetch(ways + way);
+        }
+    }
+    asm volatile(""); // g++ drops a call that only prefetches
+}
+
 bool Cache::contains(uint64_t address) {
     const uint64_t number = address >> line_bits_;
     const Place place = place_of(number);

@@ -29,6 +29,8 @@ public:
     /// Without `whole_line`, a read that misses fetches only its own sectors.
     Outcome access(uint64_t address, uint32_t bytes, bool write, bool whole_line = true);
     bool contains(uint64_t address);
+    /// Only for davsim's own speed: a large cache's tags do not fit the host's.
+    void prefetch_tags(uint64_t address);
 
     /// Drops the sectors that the range touches. True if one of them was dirty.
     bool invalidate(uint64_t address, uint64_t bytes);

@@ -42,9 +42,18 @@ MemorySystem::Server& MemorySystem::channel_of(uint64_t address) {
     return channels_[(first + block) % channels_.size()];
 }
 
+MemorySystem::RecentBlock& MemorySystem::recent(uint64_t block_number) {
+    return recent_[spread(block_number) >> recent_shift_];
+}
+
+void MemorySystem::expect(uint64_t address) {
+    __builtin_prefetch(&recent(address / request_block_bytes));
+    tags_.prefetch_tags(address);
+}
+
 MemorySystem::RecentBlock& MemorySystem::enter_block(const Request& request, Tick sent) {
     const uint64_t number = request.address / request_block_bytes;
-    RecentBlock& block = recent_[spread(number) >> recent_shift_];
+    RecentBlock& block = recent(number);
     if (block.number != number) {
         block = {.number = number, .core = request.core, .started = sent};
         return block;

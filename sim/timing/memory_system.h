@@ -61,6 +61,8 @@ public:
     /// Queues are first come, first served, so calls must come in the order of `now`. A pipe may book its next few
     /// requests together: `sent` is when this one leaves it.
     Reply serve(const Request& request, Tick now, Tick sent);
+    /// A hint that a request for this address comes soon. It changes no time.
+    void expect(uint64_t address);
 
     const AllocationMap& allocations() const { return allocations_; }
     /// Null for none.
@@ -86,6 +88,7 @@ private:
         Tick filled = 0; ///< When its last miss arrives: a hit before then waits for it
     };
 
+    RecentBlock& recent(uint64_t block_number);
     /// Takes the request's place in the line for its block.
     RecentBlock& enter_block(const Request& request, Tick sent);
     Server& channel_of(uint64_t address);

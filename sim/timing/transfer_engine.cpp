@@ -10,6 +10,8 @@ namespace {
 /// Requests this close together are booked in one event. Not a property of the chip: it trades the exact order of
 /// different cores' requests for speed.
 constexpr Tick booking_window = 32 * ticks_per_cycle;
+/// Far enough ahead for the host to fetch a burst's tags meanwhile.
+constexpr uint64_t bursts_foreseen = 4;
 
 } // namespace
 
@@ -51,6 +53,9 @@ void TransferEngine::begin_burst() {
         request_.address += burst_index_[i] * region_->dimensions[i].stride_bytes;
     }
     request_.address &= ~uint64_t{cost_->burst_alignment - 1};
+    if (const isa::Dimension& rows = region_->dimensions[0]; burst_index_[0] + bursts_foreseen < rows.count) {
+        memory_.expect(request_.address + bursts_foreseen * rows.stride_bytes);
+    }
     burst_bytes_left_ = region_->run_bytes;
     // Bytes that must be shifted within their blocks go through in the smallest requests.
     cut_bytes_ = request_.address % block_bytes == 0 ? request_block_bytes : sector_bytes;
