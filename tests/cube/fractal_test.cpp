@@ -1,5 +1,6 @@
 // Each move is held against a list of which element goes where: its values, and the bytes that it claims to touch.
 #include "api/support.h"
+#include "cube/support.h"
 
 using namespace AscendC;
 using namespace davsim::test;
@@ -70,11 +71,12 @@ public:
                     davsim::copy({0, from}, davsim::gm(uploaded_.data()), arena_bytes);
                     davsim::barrier_all();
                 }
-                void* const destination = to == Memory::Global ? result_.data() : davsim::pointer_to({0, to});
-                std::memcpy(destination, actual.data(), actual.size());
+                const davsim::Address destination =
+                    to == Memory::Global ? davsim::gm(result_.data()) : davsim::Address{0, to};
+                davsim::test::poke(destination, actual);
                 move();
                 davsim::barrier_all();
-                std::memcpy(actual.data(), destination, actual.size());
+                actual = davsim::test::contents(destination, actual.size());
             },
             1, on_vector ? davsim::KernelKind::VectorOnly : davsim::KernelKind::CubeOnly);
         REQUIRE(device.summary().empty());

@@ -85,10 +85,7 @@ uint64_t most_tiles(const Evidence& evidence) {
 
 /// The Vector unit still has its useful work, and the data still pass through a core's paths.
 double vectorised_floor_us(const Evidence& evidence) {
-    const auto& cores = evidence.cores(CoreKind::Vector);
-    const double useful_cycles =
-        cores ? evidence.work.arithmetic[index_of(CoreKind::Vector)].useful_cycles / cores->used : 0;
-    return std::max({evidence.start_us() + evidence.round_trips_us() + evidence.us_of_cycles(useful_cycles),
+    return std::max({evidence.useful_floor_us(CoreKind::Vector) + evidence.round_trips_us(),
                      evidence.needed_memory_floor_us(), evidence.pipes_floor_us({Pipe::Cube, Pipe::Mte2, Pipe::Mte3})});
 }
 
@@ -215,7 +212,8 @@ std::optional<Proposal> matmul_steps(const Evidence& evidence) {
         .locations = evidence.lines_of(steps),
         .least_us =
             std::max({evidence.figures.time_us - steps_us - evidence.critical_us(evidence.all_shapes(), {Cause::Issue}),
-                      evidence.needed_memory_floor_us(), evidence.pipes_floor_us({Vector, Cube, Fixpipe})})};
+                      evidence.needed_memory_floor_us(), evidence.useful_floor_us(CoreKind::Cube),
+                      evidence.pipes_floor_us({Vector, Fixpipe})})};
 }
 
 std::optional<Proposal> padded_fractals(const Evidence& evidence) {

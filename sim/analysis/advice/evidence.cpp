@@ -122,6 +122,11 @@ double Evidence::pipes_floor_us(std::initializer_list<Pipe> pipes) const {
     return start_us() + longest_us;
 }
 
+double Evidence::useful_floor_us(CoreKind kind) const {
+    return start_us() +
+           (cores(kind) ? us_of_cycles(work.arithmetic[index_of(kind)].useful_cycles / cores(kind)->used) : 0);
+}
+
 double Evidence::memory_floor_us() const {
     const double link_us = figures.host_link ? figures.host_link->bytes / hardware.host.bytes_per_second * 1e6 : 0;
     return start_us() + std::max(link_us, us(std::max(timing.memory.dram_busy, timing.memory.l2_busy)));

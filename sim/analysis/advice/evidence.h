@@ -55,6 +55,8 @@ public:
     double start_us() const;
     /// These pipes do what they do now. One that reaches global memory counts only the width of its path.
     double pipes_floor_us(std::initializer_list<Pipe> pipes) const;
+    /// The Cubes or Vector units do only their useful work, without start-up, conflicts or padding.
+    double useful_floor_us(CoreKind kind) const;
     /// L2 and DRAM serve what they serve now.
     double memory_floor_us() const;
     /// DRAM delivers only what is asked for, once.

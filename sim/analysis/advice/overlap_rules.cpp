@@ -243,8 +243,8 @@ std::optional<Proposal> shallow_matmul(const Evidence& evidence) {
                     .fix = "use CFG_MDL, and a tiling whose depthA1 and depthB1 are twice stepKa and stepKb, with "
                            "base blocks as large as L0 allows",
                     .locations = evidence.lines_of(waits),
-                    .least_us =
-                        std::max(evidence.needed_memory_floor_us(), evidence.pipes_floor_us({Vector, Cube, Fixpipe}))};
+                    .least_us = std::max({evidence.needed_memory_floor_us(), evidence.useful_floor_us(CoreKind::Cube),
+                                          evidence.pipes_floor_us({Vector, Fixpipe})})};
 }
 
 std::optional<Proposal> late_loads(const Evidence& evidence) {
