@@ -38,7 +38,20 @@ public:
         instance_ = "::" + kernel_.name + (kernel_.declaration.is_template ? '<' + arguments + '>' : "");
     }
 
-    std::string pointer() const { return fmt::format("constexpr auto davsim_entry = &{};", instance_); }
+    std::string pointer() const {
+        if (kernel_.declaration.is_template || !is_library_name(kernel_.name)) {
+            return fmt::format("constexpr auto davsim_entry = &{};", instance_);
+        }
+        // Its type picks it from among the library's overloads.
+        std::vector<std::string> parameters;
+        for (const Parameter& parameter : kernel_.declaration.parameters) {
+            std::string& text = parameters.emplace_back();
+            for (size_t i = parameter.begin; i <= parameter.last; ++i) {
+                text.append(is_one_of(unit_[i], {space_marker, workspace_marker}) ? "" : unit_[i]).append(" ");
+            }
+        }
+        return fmt::format("constexpr void (*davsim_entry)({}) = &{};", join(parameters, ","), instance_);
+    }
 
     std::string host_code(size_t workspace_from_end) {
         std::vector<std::string> guesses;

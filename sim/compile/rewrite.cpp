@@ -4,7 +4,6 @@
 #include <map>
 #include <utility>
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include "compile/bindings.h"
@@ -320,7 +319,7 @@ private:
 
     /// With C linkage, a kernel called `exp` or `div` would clash with the C library's function, or replace it.
     void avoid_library_name(size_t begin, std::string_view name) {
-        if (::dlsym(RTLD_DEFAULT, std::string(name).c_str()) == nullptr) {
+        if (!is_library_name(name)) {
             return;
         }
         if (unit_[begin] == "extern" && unit_[begin + 1] == "\"C\"") {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include "base/error.h"
@@ -128,5 +129,7 @@ Workspace workspace_of(const Unit& unit, const KernelDeclaration& kernel, size_t
     }
     return {};
 }
+
+bool is_library_name(std::string_view name) { return ::dlsym(RTLD_DEFAULT, std::string(name).c_str()) != nullptr; }
 
 } // namespace davsim::compile

@@ -67,4 +67,7 @@ struct Workspace {
 /// `from_end` is where the build puts every kernel's workspace, counting the last parameter as 1; or 0.
 Workspace workspace_of(const Unit& unit, const KernelDeclaration& kernel, size_t from_end);
 
+/// Whether the C library has a function of this name.
+bool is_library_name(std::string_view name);
+
 } // namespace davsim::compile

@@ -50,10 +50,15 @@ bool only_moves_bits(const isa::Shape& shape) {
     return shape.opcode == isa::Opcode::Transfer && shape.transfer.from != Memory::L0C;
 }
 
+/// Eight lanes share each byte of its result.
+bool writes_bit_mask(const isa::Shape& shape) {
+    return shape.opcode == isa::Opcode::Vector && shape.name.starts_with("Compare");
+}
+
 /// A number is undefined as a whole, even if some of its bytes come out the same each time.
 uint64_t result_element_bytes(const isa::Shape& shape) {
     constexpr uint64_t accumulator_bytes = 4;
-    if (only_moves_bits(shape)) {
+    if (only_moves_bits(shape) || writes_bit_mask(shape)) {
         return 1;
     }
     uint64_t widest = accumulator_bytes;
@@ -112,16 +117,17 @@ bool computes_only_on_undefined(const isa::Shape& shape, const Footprint& footpr
 
 using Trials = std::array<std::vector<std::byte>, fillers.size()>;
 
-/// `position` is where the range's bytes are in each trial.
+/// `position` is where the range's bytes are in each trial. A byte of a bit mask stays defined if any of its lanes is,
+/// or a row's padding would spoil its last elements.
 void mark_differences(const Storage& storage, isa::ByteRange range, const Trials& trials, size_t position,
-                      int64_t element_bytes, const Origin* origin) {
+                      int64_t element_bytes, bool is_bit_mask, const Origin* origin) {
     const auto differs = [&](int64_t at, int64_t bytes) {
         const size_t place = position + (at - range.begin);
         std::byte changed{};
         for (int64_t i = 0; i < std::min(bytes, range.end - at); ++i) {
             changed |= (storage.data[at + i] ^ trials[0][place + i]) | (storage.data[at + i] ^ trials[1][place + i]);
         }
-        return changed != std::byte{};
+        return is_bit_mask ? changed == std::byte{0xFF} : changed != std::byte{};
     };
     const auto block_is_same = [&](int64_t at) {
         return at + block_bytes <= range.end && std::ranges::all_of(trials, [&](const std::vector<std::byte>& trial) {
@@ -186,7 +192,8 @@ bool apply_with_fillers(const Issued& instruction, const Footprint& footprint, c
     for (const PlacedRegion& placed : footprint.regions) {
         if (placed.region->writes()) {
             placed.for_each_range([&](isa::ByteRange range) {
-                mark_differences(placed.storage, range, trials, position, element_bytes, origin);
+                mark_differences(placed.storage, range, trials, position, element_bytes, writes_bit_mask(shape),
+                                 origin);
                 position += range.end - range.begin;
             });
         }

@@ -67,7 +67,8 @@ std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Acces
     const auto at = static_cast<int64_t>(located.address);
     const isa::ByteRange range{at, at + bytes};
 
-    how.ordered &= device().options().auto_sync;
+    // The vendor's library has flags of its own around what it reads and writes in UB, however the kernel is built.
+    how.ordered &= device().options().auto_sync || (running.call_depth > 1 && !is_global);
     if (how.ordered) {
         core.auto_sync.before_access(address.memory, range, writes);
     }

@@ -134,7 +134,7 @@ void Job::check_size(uint64_t device_bytes) const {
 }
 
 void Job::prepare_saves(const std::vector<std::string>& read) const {
-    std::vector<fs::path> saved;
+    std::vector<const Placed*> saved;
     if (std::error_code error; !save_dir_.empty() && (fs::create_directories(save_dir_, error), error)) {
         throw PlacedError(save_place_,
                           fmt::format("cannot make the directory {}: {}", save_dir_.string(), error.message()));
@@ -145,13 +145,18 @@ void Job::prepare_saves(const std::vector<std::string>& read) const {
             continue;
         }
         const auto is_same = [&](const fs::path& other) { return same_file(path, other); };
-        if (const bool is_read = std::ranges::any_of(read, is_same); is_read || std::ranges::any_of(saved, is_same)) {
+        // An output in place is its input's buffer, so both may be saved as one file.
+        const auto takes_file = [&](const Placed* other) {
+            return other->buffer != placed.buffer && is_same(other->tensor.save);
+        };
+        if (const bool is_read = std::ranges::any_of(read, is_same);
+            is_read || std::ranges::any_of(saved, takes_file)) {
             throw PlacedError(placed.tensor.place,
                               fmt::format("cannot save {} as {}: {}", placed.tensor.name, path.string(),
                                           is_read ? "it is an input of this run" : "another tensor is saved there"));
         }
         at_place(placed.tensor.place, [&] { check_writable(path); });
-        saved.push_back(path);
+        saved.push_back(&placed);
     }
 }
 

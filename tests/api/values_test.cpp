@@ -34,6 +34,23 @@ TEST_CASE("A narrowing Cast keeps undefined elements apart from their neighbours
     CHECK(device.summary() == (index < 5 ? "" : "error:uninitialized"));
 }
 
+TEST_CASE("Comparing a row's padding spoils none of its elements") {
+    const uint32_t index = GENERATE(4, 8);
+    TestDevice device(a2_machine(), {.check = true});
+    device.run([&] {
+        const auto row = local<float>(0, 64);
+        const auto ones = local<float>(256, 64);
+        const auto chosen = local<float>(512, 64);
+        const auto mask = local<uint8_t>(768, 32);
+        Duplicate(row, 2.0F, 5);
+        Duplicate(ones, 1.0F, 64);
+        Compare(mask, row, ones, CMPMODE::GT, 64);
+        Select(chosen, mask, ones, 0.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);
+        chosen.GetValue(index);
+    });
+    CHECK(device.summary() == (index < 5 ? "" : "error:uninitialized"));
+}
+
 TEST_CASE("A count too large for a TBuf is an error if the next one's data is still needed") {
     TestDevice device(a2_machine(), {.check = true});
     const auto out = device.upload(std::vector<float>(64));

@@ -9,7 +9,6 @@ using davsim::Memory;
 namespace {
 
 constexpr int arena_bytes = 24 * 1024;
-using Bytes = std::vector<uint8_t>;
 
 template <typename T>
 constexpr int bits_in = davsim::ascendc::element_bits<T>;

@@ -57,17 +57,20 @@ TEST_CASE("a flag that is set twice or left set is one finding, counted over the
 TEST_CASE("tensor access waits for the instruction that it depends on, and for no other") {
     link::ExecutionOptions options;
     options.auto_sync = GENERATE(true, false);
+    const bool in_library = GENERATE(false, true);
+    const bool waits = options.auto_sync || in_library;
     TestDevice device(a2_machine(), options);
     const auto x = device.upload(std::vector<uint32_t>(16, 1));
     const isa::Launch& launch = device.run([&] {
         move(Pipe::Mte2, ub(0), gm(x.data()));
         move(Pipe::Mte2, ub(32), gm(x.data() + 8));
+        const auto call = in_library ? std::make_unique<LibraryCall>() : nullptr;
         load(ub(4), 4);
         load(ub(8), 4);
     });
     const auto depends = instructions_of(launch, 0, Opcode::Depend);
-    REQUIRE(depends.size() == (options.auto_sync ? 1 : 0));
-    if (options.auto_sync) {
+    REQUIRE(depends.size() == (waits ? 1 : 0));
+    if (waits) {
         CHECK(depends[0].addresses[1] == 0);
     }
 }

@@ -49,6 +49,16 @@ def test_an_operator_infers_its_outputs():
     assert np.array_equal(result["y"], np.clip(x, -0.5, 6))
 
 
+def test_an_operator_may_work_in_place_and_have_the_name_of_a_c_function(tmp_path):
+    for source in (EXAMPLES / "clamp").glob("*/*"):
+        text = source.read_text().replace("void clamp(", "void abs(").replace('Output("y")', 'Output("x")')
+        (tmp_path / source.parent.name).mkdir(exist_ok=True)
+        (tmp_path / source.parent.name / source.name).write_text("#include <math.h>\n" + text)
+    x = random(3, 333)
+    result = davsim.run(davsim.Operator(tmp_path, {"x": davsim.Output(values=x)}), html=False)
+    assert np.array_equal(result["x"], np.clip(x, 0, 6))
+
+
 def test_bfloat16_comes_back_with_its_values():
     x = davsim.Input([1.5, -(2.0**100)], "bfloat16")
     result = davsim.run(copy(x, davsim.Output("bfloat16", [2]), 4))

@@ -1,12 +1,33 @@
 // Names that the vendor's manual leaves out, and that published kernels use all the same.
 #pragma once
 
+#include "ascendc/system.h"
 #include "ascendc/vector_mask.h"
 
 using float16_t = half;
 using float32_t = float;
 
+#define PRELOAD(length) ::AscendC::ICachePreLoad(length)
+
+namespace davsim::ascendc {
+
+/// Converting to this is worse than any other overload's conversion, so a kernel's own function of the name wins.
+struct AnyCount {
+    template <typename T>
+    DAVSIM_INLINE constexpr AnyCount(T count) : value(count) {}
+    uint64_t value;
+};
+
+} // namespace davsim::ascendc
+
 namespace AscendC {
+
+/// The first of the flags that SyncAll keeps for itself.
+constexpr uint16_t SYNC_AIC_FLAG = 11;
+
+DAVSIM_INLINE constexpr uint64_t CeilDiv(davsim::ascendc::AnyCount count, davsim::ascendc::AnyCount unit) {
+    return unit.value == 0 ? 0 : (count.value + unit.value - 1) / unit.value;
+}
 
 using TrueType = std::true_type;
 using FalseType = std::false_type;

@@ -41,7 +41,8 @@ enum KernelMetaType : uint8_t {
     KERNEL_TYPE_MIX_AIV_1_0,
     KERNEL_TYPE_MIX_AIC_1_0,
     KERNEL_TYPE_MIX_AIC_1_1,
-    KERNEL_TYPE_MIX_AIC_1_2
+    KERNEL_TYPE_MIX_AIC_1_2,
+    KERNEL_TYPE_MIX_VECTOR_CORE ///< Adds the Vector cores that only inference chips have outside their AI Cores
 };
 
 namespace AscendC {
@@ -69,7 +70,8 @@ DAVSIM_INLINE void split_workspace(Pointer& workspace) {
 
 DAVSIM_INLINE constexpr KernelKind kind_of(KernelMetaType type) {
     constexpr KernelKind kinds[] = {KernelKind::VectorOnly, KernelKind::CubeOnly,  KernelKind::VectorOnly,
-                                    KernelKind::CubeOnly,   KernelKind::Mixed1To1, KernelKind::Mixed1To2};
+                                    KernelKind::CubeOnly,   KernelKind::Mixed1To1, KernelKind::Mixed1To2,
+                                    KernelKind::VectorOnly};
     return kinds[type];
 }
 
