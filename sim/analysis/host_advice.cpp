@@ -36,7 +36,8 @@ struct Blame {
 class HostAdviser {
 public:
     HostAdviser(const config::Hardware& hardware, const HostAccount& account, std::span<const SourceLocation> sites)
-        : hardware_(hardware), account_(account), sites_(sites), total_seconds_(account.timeline().end()) {}
+        : hardware_(hardware), account_(account), sites_(sites), total_seconds_(account.timeline().end()),
+          figures_(account.figures()) {}
 
     /// An allocation of a size that the same line has freed before takes that one's place.
     results::Advice reuse_allocations() const {
@@ -108,14 +109,13 @@ public:
                 copies_between_launches += std::exchange(copies_since_launch, 0);
             }
         }
-        const results::HostFigures figures = account_.figures();
         const double busiest = std::max({lanes[HostLane::ToDevice], lanes[HostLane::ToHost], lanes[HostLane::Device]});
         const double summed = lanes[HostLane::ToDevice] + lanes[HostLane::ToHost] + lanes[HostLane::Device];
-        const double taken = (figures.kernels_us + figures.transfers_us) / 1e6;
+        const double taken = (figures_.kernels_us + figures_.transfers_us) / 1e6;
         const bool take_turns = copies_between_launches != 0 && summed - taken < (summed - busiest) / 2;
-        return bound(advice(blame, take_turns ? busiest + figures.allocation_us / 1e6 : total_seconds_,
+        return bound(advice(blame, take_turns ? busiest + figures_.allocation_us / 1e6 : total_seconds_,
                             fmt::format("{} of copies and {} of kernels take turns", format_time(blame.seconds * 1e6),
-                                        format_time(figures.kernels_us)),
+                                        format_time(figures_.kernels_us)),
                             "copy with aclrtMemcpyAsync from pinned memory, and give alternate calls to two streams"));
     }
 
@@ -129,12 +129,11 @@ public:
                 changed.add(step);
             }
         }
-        const results::HostFigures figures = account_.figures();
         return bound(advice(blame,
-                            figures.transfers_us > figures.kernels_us ? changed.timeline().end() : total_seconds_,
+                            figures_.transfers_us > figures_.kernels_us ? changed.timeline().end() : total_seconds_,
                             fmt::format("{} cross the host link in {}, and the kernels take {}",
-                                        format_bytes(figures.to_device_bytes + figures.to_host_bytes),
-                                        format_time(blame.seconds * 1e6), format_time(figures.kernels_us)),
+                                        format_bytes(figures_.to_device_bytes + figures_.to_host_bytes),
+                                        format_time(blame.seconds * 1e6), format_time(figures_.kernels_us)),
                             "move less: keep data on the device between kernels, or send fewer or narrower values"));
     }
 
@@ -161,6 +160,7 @@ private:
     const HostAccount& account_;
     std::span<const SourceLocation> sites_;
     double total_seconds_;
+    results::HostFigures figures_;
 };
 
 } // namespace

@@ -26,7 +26,6 @@ enum class WarpOpcode : uint8_t {
     Fence,     ///< The warp waits until its stores have arrived
     DropCache, ///< Empties the data cache
 };
-constexpr unsigned warp_opcode_count = 8;
 
 constexpr bool is_access(WarpOpcode opcode) { return opcode >= WarpOpcode::Load && opcode <= WarpOpcode::Atomic; }
 

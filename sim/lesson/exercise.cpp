@@ -178,7 +178,12 @@ Grading grade(const Lesson& lesson, const fs::path& answer, const std::function<
     for (const Claim& goal : exercise.goals) {
         grading.goals.push_back(judge(goal, lesson, runs));
     }
-    grading.advice = runs[0].reading.advice;
+    const bool limits_cores = std::ranges::any_of(
+        exercise.goals, [](const Claim& goal) { return goal.formula.find("cores(yours)") != std::string::npos; });
+    if (const std::optional<TopAdvice>& top = runs[0].reading.advice;
+        top && !(limits_cores && top->rule == "idle-cores")) {
+        grading.advice = top;
+    }
     return grading;
 }
 

@@ -264,3 +264,13 @@ TEST_CASE("advice fires on the slow twin only, and its gain is true") {
     // A bound may be off by the ticks in which two passes differ.
     CHECK((rule == "bank-conflict" || advice["speedup"] > 0.99 * gain));
 }
+
+TEST_CASE("lanes that each walk a row are told to share it") {
+    const json slow = timed("row_sums", 8, 256, 1);
+    const json fast = timed("row_sums", 64, 1024, 32);
+    CHECK(advice_of(fast, "uncoalesced").is_null());
+    const json& advice = slow["advice"].at(0);
+    CHECK_THAT(advice["fix"].get<std::string>(), ContainsSubstring("a whole warp"));
+    CHECK(time_us(slow) / time_us(fast) > 5);
+    CHECK(advice["speedup"] >= time_us(slow) / time_us(fast));
+}

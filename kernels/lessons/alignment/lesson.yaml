@@ -2,7 +2,7 @@ title: Alignment
 summary: Start each transfer on a boundary, at the price of padding
 order: 16
 chips: [ascend910b1, classroom]
-set: [cores.count=1]
+set: [cores.count=1, cores.vectors_per_cube=1]
 
 versions:
   - {name: packed, file: 1_packed.asc, change: Rows start anywhere, advice: misaligned-transfers}

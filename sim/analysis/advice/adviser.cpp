@@ -37,6 +37,7 @@ constexpr NamedRule rules[] = {
     {"cube-padding", padded_fractals},
     {"divergence", divergent_warps},
     {"uncoalesced", uncoalesced_accesses},
+    {"uncoalesced", lanes_on_own_rows},
     {"bank-conflict", shared_bank_conflicts},
     {"atomics", contended_atomics},
     {"idle-cores", idle_cores},

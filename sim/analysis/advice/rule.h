@@ -61,6 +61,7 @@ Rule padded_fractals;
 // warp_rules.cpp
 Rule divergent_warps;
 Rule uncoalesced_accesses;
+Rule lanes_on_own_rows;
 Rule shared_bank_conflicts;
 Rule contended_atomics;
 

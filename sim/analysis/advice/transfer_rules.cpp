@@ -66,12 +66,21 @@ Stride stride_of(const ShapeUse& use) {
     return {region.run_bytes, static_cast<uint64_t>(std::abs(pitch))};
 }
 
-/// Then wider copies would move mostly waste.
-bool skips_most_of_tensor(const Evidence& evidence, uint32_t shape) {
-    return std::ranges::all_of(evidence.use(shape).allocations, [&](uint32_t allocation) {
+const char* stride_remedy(const Evidence& evidence, uint32_t shape) {
+    const bool skips_most = std::ranges::all_of(evidence.use(shape).allocations, [&](uint32_t allocation) {
         const timing::MemoryTraffic& traffic = evidence.timing.allocations[allocation];
         return 4 * (traffic.read_bytes + traffic.write_bytes) < evidence.launch.allocations[allocation].bytes;
     });
+    if (skips_most) {
+        return "the bytes between the pieces are not used, so store the pieces together, in a tensor of their own";
+    }
+    const isa::Shape& access = evidence.shape(shape);
+    if (access.opcode == isa::Opcode::Transfer && access.transfer.from != Memory::Ub &&
+        access.transfer.to != Memory::Ub) {
+        return "make the Cube's tiles wider, or keep the matrix in the NZ format, whose tiles lie together";
+    }
+    return "the bytes between the pieces are used too, so copy whole rows and work along them, turn them in UB with "
+           "Transpose or GatherMask, or transpose the tensor first";
 }
 
 } // namespace
@@ -208,12 +217,14 @@ std::optional<Proposal> strided_access(const Evidence& evidence) {
     const uint32_t slowest = evidence.most_critical(accesses);
     const Stride worst = stride_of(evidence.use(slowest));
     const double strided_us = evidence.critical_us(accesses);
-    // Pieces shorter than a block are padded in UB, and the Vector unit must pack them again.
+    // Pieces shorter than a block are padded in UB, and the Vector unit must pack them again or work on the padding.
+    const uint64_t padded_bits = evidence.use(slowest).global->runs() * block_bytes * 8;
     const Shapes packing = evidence.shapes_where([&](uint32_t index) {
         using enum isa::VectorCost;
         const isa::Shape& shape = evidence.shape(index);
         return worst.run < block_bytes && shape.opcode == isa::Opcode::Vector &&
-               (shape.vector.cost == Gather || shape.vector.cost == GatherMask || shape.vector.cost == ReduceBlock);
+               (shape.vector.cost == Gather || shape.vector.cost == GatherMask || shape.vector.cost == ReduceBlock ||
+                uint64_t{shape.vector.elements} * bits_of(shape.vector.type) == padded_bits);
     });
     const double kept_share = static_cast<double>(worst.run) / timing::request_block_bytes;
     return Proposal{
@@ -222,10 +233,7 @@ std::optional<Proposal> strided_access(const Evidence& evidence) {
                         "one could carry {} B: {} of the time",
                         evidence.tensors_of(accesses), format_bytes(worst.run), format_bytes(worst.pitch),
                         timing::request_block_bytes, evidence.share(strided_us)),
-        .fix = skips_most_of_tensor(evidence, slowest)
-                   ? "the bytes between the pieces are not used, so store the pieces together, in a tensor of their own"
-                   : "the bytes between the pieces are used too, so copy whole rows and turn them in UB with Transpose "
-                     "or GatherMask, or transpose the tensor first",
+        .fix = stride_remedy(evidence, slowest),
         .locations = evidence.lines_of(accesses),
         .least_us = std::max({evidence.figures.time_us - strided_us * (1 - kept_share) - evidence.critical_us(packing),
                               evidence.start_us() + evidence.round_trips_us(), evidence.needed_memory_floor_us(),

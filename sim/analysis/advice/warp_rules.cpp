@@ -1,4 +1,4 @@
-// Rules about SIMT code. Each times the launch again with the warps' instructions as they would be after the fix.
+// Rules about SIMT code. Most time the launch again with the warps' instructions as they would be after the fix.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -54,6 +54,10 @@ public:
     WarpUse use;
     std::vector<SourceLocation> lines;
 };
+
+bool is_uncoalesced(const WarpUse& use) {
+    return static_cast<double>(use.requests) > most_excess_requests * static_cast<double>(use.fewest_requests);
+}
 
 Proposal warp_proposal(const Evidence& evidence, const Culprits& culprits, std::string message, std::string fix,
                        void (*mend)(isa::SimtTrace&, const std::vector<bool>&)) {
@@ -195,9 +199,7 @@ std::optional<Proposal> divergent_warps(const Evidence& evidence) {
 
 std::optional<Proposal> uncoalesced_accesses(const Evidence& evidence) {
     const Culprits culprits(evidence, [](const isa::WarpShape& shape, const WarpUse& use) {
-        const results::WarpFigures figures = use.figures();
-        return shape.opcode != isa::WarpOpcode::Atomic &&
-               figures.requests.value_or(0) > most_excess_requests * figures.fewest_requests.value_or(0);
+        return shape.opcode != isa::WarpOpcode::Atomic && is_uncoalesced(use);
     });
     if (!culprits.matter()) {
         return std::nullopt;
@@ -213,6 +215,28 @@ std::optional<Proposal> uncoalesced_accesses(const Evidence& evidence) {
         coalesce);
     proposal.trial_is_best_case = true;
     return proposal;
+}
+
+std::optional<Proposal> lanes_on_own_rows(const Evidence& evidence) {
+    const timing::SimtTiming& simt = evidence.timing.simt;
+    const Culprits culprits(evidence, [](const isa::WarpShape& shape, const WarpUse& use) {
+        return shape.opcode == isa::WarpOpcode::Load && is_uncoalesced(use);
+    });
+    // Each lane comes back for the rest of its sector, so the data cache hides the waste from L2.
+    if (!culprits.matter() || simt.cache_hits < 4 * simt.cache_misses) {
+        return std::nullopt;
+    }
+    // With many times the warps, every core has work and hides its waits: no trace of these threads shows that.
+    const double issuing_us = evidence.us(simt.issuing) / evidence.cores_on_chip(CoreKind::Vector);
+    const double other_us = (evidence.figures.time_us - evidence.start_us()) * (1 - culprits.use.time_share);
+    return Proposal{
+        .message = fmt::format("each lane walks a row of its own, so a warp's load makes {:.1f} requests of 128 B: {} "
+                               "of the warps' time",
+                               culprits.use.figures().requests.value_or(0), format_percent(culprits.use.time_share)),
+        .fix = "give a row to a whole warp, or to several lanes, so that they read neighbouring elements; combine "
+               "their results with asc_reduce_add or asc_shfl_xor",
+        .locations = culprits.lines,
+        .least_us = std::max(evidence.needed_memory_floor_us(), evidence.start_us() + std::max(issuing_us, other_us))};
 }
 
 std::optional<Proposal> shared_bank_conflicts(const Evidence& evidence) {
