@@ -5,8 +5,8 @@
 namespace davsim::execute {
 namespace {
 
-/// 24 MiB of them.
-constexpr size_t most_instructions = size_t{1} << 19;
+/// 192 MiB of them.
+constexpr size_t most_instructions = size_t{1} << 22;
 
 bool is_global(const OperandUse& use) { return use.used && use.memory == Memory::Global; }
 

@@ -87,6 +87,6 @@ Result timing_only_gemm() {
 
 Result large_gemm_growth() { return growth(gemm_cost(2048), gemm_cost(20480)); }
 Result large_add_growth() { return growth(add_cost(8192), add_cost(81920)); }
-Result timing_only_growth() { return growth(timing_only_cost(8192, repeats), timing_only_cost(81920, 1)); }
+Result timing_only_growth() { return growth(timing_only_cost(8192, repeats), timing_only_cost(81920, 2)); }
 
 } // namespace davsim::bench
