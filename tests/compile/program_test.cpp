@@ -93,6 +93,9 @@ TEST_CASE("errors show the user's line, once") {
     CHECK(refusal("void f();\nint main() { f(); }").starts_with("a b.asc:2: error: undefined reference to 'f()'"));
     CHECK_THAT(refusal("int f(); int n = f(); __global__ void k(int* x) { *x = n; }"),
                ContainsSubstring("the kernel k uses the global 'n'"));
+    CHECK(refusal(R"(#include "kernel_operator.h"
+        const AscendC::UnaryRepeatParams dense(1, 1, 8, 8);
+        __global__ void k(const void** x) { *x = &dense; })") == "no refusal");
     CHECK(refusal_of({.sources = {"absent.asc"}}) == "cannot read absent.asc: No such file or directory");
 }
 

@@ -17,7 +17,7 @@ struct PadParams {
     int32_t padValue = 0;
 
     PadParams() = default;
-    DAVSIM_INLINE PadParams(uint16_t left, uint16_t right, int32_t value)
+    DAVSIM_INLINE constexpr PadParams(uint16_t left, uint16_t right, int32_t value)
         : leftPad(left), rightPad(right), padValue(value) {}
 };
 struct UnPadParams {
@@ -25,7 +25,7 @@ struct UnPadParams {
     uint16_t rightPad = 0;
 
     UnPadParams() = default;
-    DAVSIM_INLINE UnPadParams(uint16_t left, uint16_t right) : leftPad(left), rightPad(right) {}
+    DAVSIM_INLINE constexpr UnPadParams(uint16_t left, uint16_t right) : leftPad(left), rightPad(right) {}
 };
 
 template <typename T, typename U>

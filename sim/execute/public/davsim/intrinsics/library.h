@@ -52,7 +52,8 @@ DAVSIM_EXPORT void check_field(int64_t value, unsigned bits, const char* field);
 template <typename Field>
 DAVSIM_INLINE constexpr Field narrow(int64_t value, const char* field) {
     const auto wrapped = static_cast<Field>(value);
-    if (!__builtin_is_constant_evaluated() && !(__builtin_constant_p(value) && wrapped == value)) {
+    // In this order, g++ can initialise a `const` global without code.
+    if (!(__builtin_constant_p(value) && wrapped == value) && !__builtin_is_constant_evaluated()) {
         check_field(value, 8 * sizeof(Field), field);
     }
     return wrapped;
