@@ -8,6 +8,7 @@
 
 #include "compile/bindings.h"
 #include "compile/entry.h"
+#include "compile/name_clashes.h"
 #include "compile/simt/shared_memory.h"
 #include "compile/syntax.h"
 
@@ -80,7 +81,9 @@ public:
                 edit(i) = unit_[i + 1] == "(" ? "davsim_host_main" : "main";
             }
         }
-        give_way_to_users_classes();
+        for (const size_t name : names_that_give_way(unit_)) {
+            edit(name) += "OfLibrary";
+        }
         for (const Include& include : unit_.includes()) {
             edits_[include.directive.data()] = {include.directive.size(), ""};
         }
@@ -109,27 +112,6 @@ private:
     void erase(Span span) {
         for (size_t i = span.begin; i < span.end; ++i) {
             edit(i).clear();
-        }
-    }
-
-    /// Kernels written before a later chip's function existed may have a class of its name, such as IsInf.
-    void give_way_to_users_classes() {
-        const std::vector<Token>& tokens = unit_.tokens();
-        std::set<std::string_view> classes;
-        std::vector<size_t> later_functions;
-        for (size_t i = 0; i < tokens.size(); ++i) {
-            const SourceFile& file = unit_.files()[tokens[i].file];
-            if (file.is_users && is_one_of(unit_[i - 1], {"class", "struct"}) &&
-                is_one_of(unit_[i + 1], {"{", ":", "final"})) {
-                classes.insert(unit_[i]);
-            } else if (unit_[i + 1] == "(" && file.name.ends_with("ascendc/later_math.h")) {
-                later_functions.push_back(i);
-            }
-        }
-        for (const size_t name : later_functions) {
-            if (classes.contains(unit_[name])) {
-                edit(name) += "OfLaterChips";
-            }
         }
     }
 

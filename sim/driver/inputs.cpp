@@ -20,6 +20,9 @@ void check_source_name(const std::string& input) {
             fmt::format("{0} is a directory. To run an operator, write a launch file with `davsim init {0}`", input));
     }
     if (std::ranges::find(known, extension) == known.end()) {
+        if (std::error_code error; !std::filesystem::exists(input, error)) {
+            throw InputError(fmt::format("there is no file or directory {}", input));
+        }
         throw InputError(fmt::format("{} is not a source file: its name must end in .asc or .cpp", input));
     }
 }

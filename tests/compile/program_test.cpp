@@ -99,6 +99,15 @@ TEST_CASE("errors show the user's line, once") {
     CHECK(refusal_of({.sources = {"absent.asc"}}) == "cannot read absent.asc: No such file or directory");
 }
 
+TEST_CASE("a kernel may have a CubeFormat of its own, and make a constant from bytes") {
+    const test::Scratch scratch;
+    CHECK(refusal_of({.sources = {scratch.write("k.asc", R"(#include "kernel_operator.h"
+        enum class CubeFormat { Mine = 0x0201 };
+        constexpr uint8_t bytes[] = {1, 2, 0, 0};
+        static_assert(convert_from_bytes<CubeFormat>(bytes) == CubeFormat::Mine);
+        __global__ void k() {})")}}) == "no refusal");
+}
+
 TEST_CASE("what davsim lacks is refused by name") {
     const std::string compiler = GENERATE("g++", "clang++");
     if (!find_program(compiler)) {

@@ -37,7 +37,7 @@ TEST_CASE("a launch becomes a configuration and a call") {
 TEST_CASE("a user's class takes its name from a function of later chips") {
     const std::string text = rewritten("# 1 \"/davsim/ascendc/later_math.h\"\nvoid IsInf(); void IsNan();\n"
                                        "# 2 \"k.asc\"\nclass IsInf {}; IsInf op;");
-    CHECK_THAT(text, ContainsSubstring("void IsInfOfLaterChips(); void IsNan();"));
+    CHECK_THAT(text, ContainsSubstring("void IsInfOfLibrary(); void IsNan();"));
     CHECK_THAT(text, ContainsSubstring("class IsInf {}; IsInf op;"));
 }
 

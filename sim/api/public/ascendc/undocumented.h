@@ -7,6 +7,18 @@
 using float16_t = half;
 using float32_t = float;
 
+/// A struct from its bytes, at compile time.
+template <typename T>
+constexpr T convert_from_bytes(const uint8_t* bytes) {
+    struct {
+        uint8_t bytes[sizeof(T)];
+    } copy{};
+    for (unsigned i = 0; i < sizeof(T); ++i) {
+        copy.bytes[i] = bytes[i];
+    }
+    return __builtin_bit_cast(T, copy);
+}
+
 #define PRELOAD(length) ::AscendC::ICachePreLoad(length)
 
 namespace davsim::ascendc {
