@@ -1,8 +1,9 @@
-# davsim_folder(NAME USES folder... LIBRARIES target...): the target davsim_NAME from every source below
-# sim/NAME. What is in sim/NAME/public is for kernels, and is staged in share/davsim/include.
-function(davsim_folder name)
+# davsim_folder(WING/NAME USES folder... LIBRARIES target...): the target davsim_NAME from every source below
+# sim/WING/NAME. What is in its public/ is for kernels, and is staged in share/davsim/include.
+function(davsim_folder path)
     cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
-    set(folder ${PROJECT_SOURCE_DIR}/sim/${name})
+    cmake_path(GET path FILENAME name)
+    set(folder ${PROJECT_SOURCE_DIR}/sim/${path})
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
     list(TRANSFORM ARG_USES PREPEND davsim_)

@@ -4,13 +4,13 @@
 #include <ctime>
 #include <stdexcept>
 
-#include "analysis/critical_path.h"
-#include "analysis/figures.h"
-#include "analysis/simulation.h"
 #include "bench/workload.h"
-#include "config/load.h"
+#include "common/config/load.h"
+#include "model/analysis/critical_path.h"
+#include "model/analysis/figures.h"
+#include "model/analysis/simulation.h"
+#include "model/timing/chip.h"
 #include "support/trace_builder.h"
-#include "timing/chip.h"
 
 namespace davsim::bench {
 namespace {

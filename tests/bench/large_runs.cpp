@@ -6,9 +6,9 @@
 #include <hwy/targets.h>
 #include <nlohmann/json.hpp>
 
-#include "base/files.h"
-#include "base/units.h"
 #include "bench/workload.h"
+#include "common/base/files.h"
+#include "common/base/units.h"
 
 namespace davsim::bench {
 namespace {

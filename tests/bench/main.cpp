@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "base/units.h"
 #include "bench/workload.h"
+#include "common/base/units.h"
 #include "support/scratch.h"
 
 namespace davsim::bench {

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "base/units.h"
+#include "common/base/units.h"
 
 namespace davsim::bench {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "base/process.h"
+#include "common/base/process.h"
 
 namespace davsim::bench {
 

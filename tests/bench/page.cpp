@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "base/files.h"
 #include "bench/workload.h"
+#include "common/base/files.h"
 #include "support/browser.h"
 
 namespace davsim::bench {

@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "base/files.h"
 #include "bench/workload.h"
+#include "common/base/files.h"
 
 namespace davsim::bench {
 namespace {

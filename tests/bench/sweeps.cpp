@@ -1,9 +1,9 @@
 // Sweeps of the 512 x 512 x 512 GEMM, in tiles of 128 x 256 x 64.
 #include <fmt/core.h>
 
-#include "base/files.h"
-#include "base/units.h"
 #include "bench/workload.h"
+#include "common/base/files.h"
+#include "common/base/units.h"
 
 namespace davsim::bench {
 namespace {

@@ -4,8 +4,8 @@
 #include <set>
 #include <sstream>
 
-#include "base/files.h"
-#include "base/text.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
 #include "support/catch.h"
 #include "support/paths.h"
 
@@ -13,33 +13,46 @@ namespace {
 
 namespace fs = std::filesystem;
 
+using Names = std::set<std::string>;
+
+/// Beside itself, a wing may use these.
+const std::map<std::string, Names> wings{{"common", {}},
+                                         {"compiler", {"common"}},
+                                         {"runtime", {"common"}},
+                                         {"model", {"common"}},
+                                         {"tools", {"common", "compiler", "model"}}};
+
 /// Beside these, a folder may use itself and base. The public headers of execute are "execute/public".
-const std::map<std::string, std::set<std::string>> may_use{
-    {"base", {}},
-    {"isa", {}},
-    {"config", {}},
-    {"results", {}},
-    {"link", {"isa", "results"}},
-    {"execute", {"isa", "config", "results", "link"}},
-    {"api", {"execute/public"}},
-    {"harness", {"isa", "link", "execute", "execute/public", "api"}},
-    {"launch", {"config", "results", "link"}},
-    {"compile", {"config", "link"}},
-    {"check", {"isa", "config", "results"}},
-    {"timing", {"isa", "config", "SystemC"}},
-    {"analysis", {"isa", "config", "results", "timing"}},
-    {"report", {"results"}},
-    {"driver", {"isa", "config", "results", "link", "compile", "launch", "check", "timing", "analysis"}},
-    {"validate", {"config", "report"}},
-    {"lesson", {"config", "report"}},
-    {"sweep", {"config", "results", "driver", "report"}},
-    {"cli", {"sweep", "config", "results", "driver", "report", "validate", "lesson"}},
+const std::map<std::string, Names> may_use{
+    {"common/base", {}},
+    {"common/isa", {}},
+    {"common/config", {}},
+    {"common/results", {}},
+    {"common/protocol", {"isa", "results"}},
+    {"compiler/compile", {"config", "protocol"}},
+    {"compiler/project", {"compile"}},
+    {"runtime/execute", {"isa", "config", "results", "protocol"}},
+    {"runtime/api", {"execute/public"}},
+    {"runtime/harness", {"isa", "protocol", "execute", "api"}},
+    {"model/check", {"isa", "config", "results"}},
+    {"model/timing", {"isa", "config", "SystemC"}},
+    {"model/analysis", {"isa", "config", "results", "timing"}},
+    {"tools/launch_file", {"config", "results", "protocol"}},
+    {"tools/report", {"results"}},
+    {"tools/driver",
+     {"isa", "config", "results", "protocol", "compile", "project", "launch_file", "check", "timing", "analysis"}},
+    {"tools/validate", {"config", "report"}},
+    {"tools/lesson", {"config", "report"}},
+    {"tools/sweep", {"config", "results", "driver", "report"}},
+    {"tools/cli", {"sweep", "config", "results", "driver", "report", "validate", "lesson"}},
 };
 
 fs::path sim_dir() { return davsim::test::source_dir() / "sim"; }
 
-std::string folder_of(const fs::path& file) { return file.string().substr(0, file.string().find('/')); }
-bool is_public(const fs::path& file) { return file.string().starts_with(folder_of(file) + "/public/"); }
+std::string wing_of(const fs::path& file) { return *file.begin(); }
+std::string folder_of(const fs::path& file) { return file.has_parent_path() ? *std::next(file.begin()) : file; }
+std::string layer_of(const fs::path& file) { return wing_of(file) + "/" + folder_of(file); }
+bool is_public(const fs::path& file) { return file.string().starts_with(layer_of(file) + "/public/"); }
 
 /// The header's path below sim/, or "SystemC". Empty for any other library's.
 fs::path resolve(const fs::path& file, const std::string& name) {
@@ -63,7 +76,10 @@ bool may_include(const fs::path& file, const std::string& name) {
     if (is_public(file) && !is_public(header)) {
         return false; // Only public headers are installed
     }
-    const std::set<std::string>& allowed = may_use.at(folder_of(file));
+    if (header != "SystemC" && wing_of(header) != wing_of(file) && !wings.at(wing_of(file)).contains(wing_of(header))) {
+        return false;
+    }
+    const Names& allowed = may_use.at(layer_of(file));
     const std::string folder = folder_of(header);
     return folder == folder_of(file) || folder == "base" || allowed.contains(folder) ||
            (is_public(header) && allowed.contains(folder + "/public"));
@@ -90,7 +106,7 @@ TEST_CASE("each folder includes only the layers that it may use") {
             continue;
         }
         CAPTURE(file);
-        REQUIRE(may_use.contains(folder_of(file)));
+        REQUIRE(may_use.contains(layer_of(file)));
         for (const std::string& name : includes_in(davsim::read_file(entry.path()))) {
             CAPTURE(name);
             CHECK(may_include(file, name));
@@ -105,11 +121,12 @@ TEST_CASE("each folder includes only the layers that it may use") {
 TEST_CASE("an include that breaks the layers is caught") {
     CHECK(includes_in("#include <a/b.h> // \"c\"\n// #include <d>\n#include \"e.h\"\n") ==
           std::vector<std::string>{"a/b.h", "e.h"});
-    CHECK(!may_include("report/x.cpp", "config/hardware.h"));
-    CHECK(!may_include("report/x.cpp", "../config/hardware.h"));
-    CHECK(!may_include("analysis/x.cpp", "systemc"));
-    CHECK(!may_include("timing/x.cpp", "davsim/intrinsics.h"));
-    CHECK(!may_include("api/x.cpp", "execute/operation.h"));
-    CHECK(!may_include("api/public/x.h", "base/error.h"));
-    CHECK(may_include("api/x.cpp", "davsim/intrinsics.h"));
+    CHECK(!may_include("tools/report/x.cpp", "common/config/hardware.h"));
+    CHECK(!may_include("tools/report/x.cpp", "../../common/config/hardware.h"));
+    CHECK(!may_include("model/analysis/x.cpp", "systemc"));
+    CHECK(!may_include("model/timing/x.cpp", "davsim/intrinsics.h"));
+    CHECK(!may_include("runtime/execute/x.cpp", "model/timing/ticks.h"));
+    CHECK(!may_include("runtime/api/x.cpp", "runtime/execute/operation.h"));
+    CHECK(!may_include("runtime/api/public/x.h", "common/base/error.h"));
+    CHECK(may_include("runtime/api/x.cpp", "davsim/intrinsics.h"));
 }

@@ -8,7 +8,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/process.h"
+#include "common/base/process.h"
 
 namespace davsim::test {
 

@@ -6,7 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/process.h"
+#include "common/base/process.h"
 #include "support/paths.h"
 #include "support/scratch.h"
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "base/files.h"
+#include "common/base/files.h"
 #include "support/catch.h"
 #include "support/paths.h"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/files.h"
+#include "common/base/files.h"
 
 namespace davsim::test {
 

@@ -6,7 +6,7 @@
 
 #include <hwy/targets.h>
 
-#include "execute/vector/simd.h"
+#include "runtime/execute/vector/simd.h"
 #include "support/catch.h"
 
 namespace davsim::test {

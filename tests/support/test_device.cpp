@@ -2,12 +2,12 @@
 
 #include <stdexcept>
 
-#include "execute/device.h"
-#include "execute/launch.h"
+#include "runtime/execute/device.h"
+#include "runtime/execute/launch.h"
 
 namespace davsim::test {
 
-link::Machine a2_machine() {
+protocol::Machine a2_machine() {
     return {"Ascend910B1",
             24,
             48,
@@ -15,13 +15,13 @@ link::Machine a2_machine() {
             192 * MiB};
 }
 
-TestDevice::TestDevice(const link::Machine& machine, const link::ExecutionOptions& options) {
-    const auto observe = [this](link::Message&& message) {
-        if (auto* finding = std::get_if<link::FindingMessage>(&message)) {
+TestDevice::TestDevice(const protocol::Machine& machine, const protocol::ExecutionOptions& options) {
+    const auto observe = [this](protocol::Message&& message) {
+        if (auto* finding = std::get_if<protocol::FindingMessage>(&message)) {
             findings.push_back(std::move(finding->finding));
-        } else if (auto* host = std::get_if<link::HostMessage>(&message)) {
+        } else if (auto* host = std::get_if<protocol::HostMessage>(&message)) {
             host_events.push_back(host->event);
-        } else if (auto* launch = std::get_if<link::LaunchMessage>(&message)) {
+        } else if (auto* launch = std::get_if<protocol::LaunchMessage>(&message)) {
             last_launch_ = std::move(launch->launch);
             last_launch_.sites.resize(launch->code.size());
         } else if (last_launch_.completed) {

@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "common/protocol/messages.h"
 #include "davsim/runtime.h"
-#include "link/messages.h"
 
 namespace davsim::execute {
 class Device;
@@ -17,12 +17,13 @@ class Device;
 namespace davsim::test {
 
 /// The sizes of an Ascend 910B1.
-link::Machine a2_machine();
+protocol::Machine a2_machine();
 
 /// The process's device for as long as it lives. Only one may exist at a time.
 class TestDevice {
 public:
-    explicit TestDevice(const link::Machine& machine = a2_machine(), const link::ExecutionOptions& options = {});
+    explicit TestDevice(const protocol::Machine& machine = a2_machine(),
+                        const protocol::ExecutionOptions& options = {});
     ~TestDevice();
 
     /// The launch's trace. `completed` is false if a finding stopped it.

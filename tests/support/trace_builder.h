@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "isa/trace.h"
+#include "common/isa/trace.h"
 
 namespace davsim::test {
 

@@ -1,0 +1,178 @@
+// Every key of a hardware file, one row each. A new key also needs a value in hwconfigs/base/a2.yaml.
+#include "common/base/names.h"
+#include "common/base/units.h"
+#include "common/config/key.h"
+
+namespace davsim::config {
+
+KeyTable keys_of(Hardware& chip) {
+    using enum Unit;
+    const auto size_of = [&](Memory memory) { return &chip.memory_bytes[index_of(memory)]; };
+    const auto cost_of = [&](LibraryCost cost) { return &chip.scalar.library_cycles[index_of(cost)]; };
+    constexpr Limits buffer{KiB, 16 * MiB, block_bytes};
+    constexpr Limits fractal_buffer{KiB, 16 * MiB, fractal_bytes};
+    constexpr Limits bandwidth{100e6, 1000e12};
+    constexpr Limits latency{0, 1e-3};
+    constexpr Limits cycles{0, 1e6};
+    constexpr Limits width{1, 65536};
+
+    KeyTable keys;
+    // clang-format off
+    keys.add("name", &chip.name, "What reports call the chip; by default the name of its file");
+    keys.add("description", &chip.description, "One line about the chip");
+    keys.add("soc", &chip.soc, "What the vendor's software calls the chip");
+    keys.add("calibrated", &chip.calibrated, "Whether these values were compared with a real chip; any change turns it off");
+    keys.add("clock", &chip.clock_hz, Frequency, {10e6, 20e9}, "Clock of the cores");
+    keys.add("architecture", Choice(&chip.architecture, {"2201", "3510"}), "What kernels are compiled for, and see as __NPU_ARCH__; 3510 has SIMT");
+
+    keys.add("cores.count", &chip.cores.count, None, {1, 1024}, "AI Cores, each with one Cube core");
+    keys.add("cores.vectors_per_cube", &chip.cores.vectors_per_cube, None, {1, 2}, "Vector cores in each AI Core");
+    keys.add("cores.layout", Choice(&chip.cores.layout, {"split", "unified"}), "Whether an AI Core's Cube and Vector units share one scalar unit and one MTE2");
+
+    keys.add("ub.size", size_of(Memory::Ub), Bytes, buffer, "Unified Buffer of each Vector core");
+    keys.add("l1.size", size_of(Memory::L1), Bytes, buffer, "L1 buffer of each Cube core");
+    keys.add("l0a.size", size_of(Memory::L0A), Bytes, fractal_buffer, "Buffer for the Cube's left operand");
+    keys.add("l0b.size", size_of(Memory::L0B), Bytes, fractal_buffer, "Buffer for the Cube's right operand");
+    keys.add("l0c.size", size_of(Memory::L0C), Bytes, fractal_buffer, "Buffer for the Cube's accumulators");
+    keys.add("bias_table.size", size_of(Memory::Bias), Bytes, buffer, "Buffer for the Cube's bias");
+    keys.add("fixpipe_buffer.size", size_of(Memory::FixBuffer), Bytes, buffer, "Buffer for FixPipe's scales");
+
+    keys.add("launch.overhead", &chip.launch.overhead_seconds, Time, latency, "Dispatching and ending a launch");
+    keys.add("launch.per_core", &chip.launch.per_core_seconds, Time, latency, "What each core used adds to that");
+    keys.add("launch.block_start", &chip.launch.block_start_seconds, Time, latency, "Fetching a block's code and arguments");
+
+    keys.add("sync.queue_depth", &chip.sync.queue_depth, None, {1, 4096}, "Instructions that can wait for one pipe");
+    keys.add("sync.flag", &chip.sync.flag_cycles, Cycles, cycles, "From setting a flag to its reaching the other pipe");
+    keys.add("sync.cross_core", &chip.sync.cross_core_seconds, Time, latency, "The same for a flag between cores");
+
+    auto& scalar = chip.scalar;
+    keys.add("scalar.issue", &scalar.issue_cycles, Cycles, cycles, "Issuing an instruction, flag or barrier");
+    keys.add("scalar.basic_block", &scalar.basic_block_cycles, Cycles, cycles, "A run of C++ without a branch");
+    keys.add("scalar.access", &scalar.access_cycles, Cycles, cycles, "A load or store in UB or the data cache");
+    keys.add("scalar.library.call", cost_of(LibraryCost::Call), Cycles, cycles, "The vendor's library sets up one instruction");
+    keys.add("scalar.library.queue_call", cost_of(LibraryCost::QueueCall), Cycles, cycles, "AllocTensor, EnQue, DeQue, FreeTensor or InitBuffer");
+    keys.add("scalar.library.matmul_step", cost_of(LibraryCost::MatmulStep), Cycles, cycles, "The Matmul class's own work for each Mmad");
+    keys.add("scalar.library.matmul_step_mdl", cost_of(LibraryCost::MatmulStepMdl), Cycles, cycles, "The same with multi-block loads");
+    keys.add("scalar.library.matmul_step_static", cost_of(LibraryCost::MatmulStepStatic), Cycles, cycles, "The same with a tiling known at compile time");
+    keys.add("scalar.cache.size", &scalar.cache_bytes, Bytes, buffer, "Data cache of each scalar unit");
+    keys.add("scalar.cache.line", &scalar.cache_line_bytes, Bytes, {.low = 32, .high = 128, .power_of_two = true}, "Its line");
+    keys.add("scalar.cache.ways", &scalar.cache_ways, None, {1, 8}, "Lines in each of its sets");
+
+    auto& vector = chip.vector;
+    keys.add("vector.throughput", &vector.bytes_per_cycle, BytesPerCycle, width, "Of simple operations; a repeat is 256 B");
+    keys.add("vector.count_mode", &vector.count_mode_cycles, Cycles, cycles, "Setting the mask for a call with a count");
+    keys.add("vector.partial_tail", &vector.partial_tail_cycles, Cycles, cycles, "A count that ends within a repeat");
+    keys.add("vector.gather_rate", &vector.gather_elements_per_cycle, None, {0.01, 1024}, "Elements gathered in a cycle");
+    keys.add("vector.sort_rate", &vector.sort_elements_per_cycle, None, {0.01, 1024}, "Elements sorted or merged in a cycle");
+    keys.add("vector.startup.basic", &vector.startup.basic, Cycles, cycles, "Fixed cost of add and any operation not below");
+    keys.add("vector.startup.multiply", &vector.startup.multiply, Cycles, cycles, "Fixed cost of multiplications");
+    keys.add("vector.startup.compare", &vector.startup.compare, Cycles, cycles, "Fixed cost of max, min, compare and select");
+    keys.add("vector.startup.logic", &vector.startup.logic, Cycles, cycles, "Fixed cost of logic, shifts, fills and moves");
+    keys.add("vector.startup.iterative", &vector.startup.iterative, Cycles, cycles, "Fixed cost of exp, sqrt and divide");
+    keys.add("vector.startup.logarithm", &vector.startup.logarithm, Cycles, cycles, "Fixed cost of ln");
+    keys.add("vector.repeat.iterative_16bit", &vector.repeat.iterative_16bit, Cycles, cycles, "A repeat of exp, ln, sqrt or divide");
+    keys.add("vector.repeat.iterative_32bit", &vector.repeat.iterative_32bit, Cycles, cycles, "The same on 32-bit elements");
+    keys.add("vector.repeat.two_pass", &vector.repeat.two_pass, Cycles, cycles, "A repeat of multiply-accumulate or gather-mask");
+    keys.add("vector.repeat.reduce", &vector.repeat.reduce, Cycles, cycles, "Reducing a repeat, or its blocks of 16-bit elements");
+    keys.add("vector.repeat.transpose", &vector.repeat.transpose, Cycles, cycles, "Transposing 16 blocks");
+
+    auto& simt = chip.simt;
+    keys.add("simt.schedulers", &simt.schedulers, None, {1, 64}, "Warp schedulers of each Vector core");
+    keys.add("simt.start", &simt.start_cycles, Cycles, cycles, "Starting a thread block");
+    keys.add("simt.issue", &simt.issue_cycles, Cycles, cycles, "A scheduler's time for one instruction of a warp");
+    keys.add("simt.divide", &simt.divide_cycles, Cycles, cycles, "The same for a division, root or exponential");
+    keys.add("simt.routine", &simt.routine_cycles, Cycles, cycles, "The same for a function such as sinf or logf");
+    keys.add("simt.exchange", &simt.exchange_cycles, Cycles, cycles, "Latency of a shuffle, vote or reduction");
+    keys.add("simt.barrier", &simt.barrier_cycles, Cycles, cycles, "From the last warp's arrival at a barrier to its opening");
+    keys.add("simt.request", &simt.request_cycles, Cycles, cycles, "The load-store unit's time for each 128 B sector of an access");
+    keys.add("simt.load", &simt.load_cycles, Cycles, cycles, "Gap between a core's reads of sectors from L2");
+    keys.add("simt.store", &simt.store_cycles, Cycles, cycles, "Gap between its writes");
+    keys.add("simt.requests", &simt.requests, None, {1, 4096}, "Requests that a core's warps keep in flight");
+    keys.add("simt.cache.size", &simt.cache_bytes, Bytes, {8 * KiB, 16 * MiB}, "The most of UB that serves as data cache");
+    keys.add("simt.cache.ways", &simt.cache_ways, None, {1, 64}, "Sectors in each of its sets");
+    keys.add("simt.cache.latency", &simt.cache_latency_cycles, Cycles, cycles, "Of a load that hits there");
+    keys.add("simt.shared.banks", &simt.shared_banks, None, {.low = 1, .high = 64, .power_of_two = true}, "Banks that consecutive words of 8 B go to in turn");
+    keys.add("simt.shared.way", &simt.shared_way_cycles, Cycles, cycles, "Each word that the busiest bank serves in an access");
+    keys.add("simt.shared.latency", &simt.shared_latency_cycles, Cycles, cycles, "What a load from UB takes beyond that");
+    keys.add("simt.atomic.shared", &simt.shared_atomic_cycles, Cycles, cycles, "Each lane of an atomic in UB");
+    keys.add("simt.atomic.fetch", &simt.atomic_fetch_seconds, Time, latency, "How long each lane of an atomic in global memory holds its sector");
+    keys.add("simt.atomic.line", &simt.atomic_line_seconds, Time, latency, "How long it holds the 512 B around that");
+    keys.add("simt.atomic.add", &simt.atomic_add_seconds, Time, latency, "How long a warp's 32-bit integer addition holds a sector, if its result is unused");
+    keys.add("simt.atomic.replay", &simt.atomic_replay_seconds, Time, latency, "A core's time to send that again, for each further lane on one address");
+
+    keys.add("ub.bank_groups", &chip.ub_banks.groups, None, {.low = 1, .high = 64, .power_of_two = true}, "Groups that consecutive blocks go to in turn");
+    keys.add("ub.bank_rows", &chip.ub_banks.rows, None, {.low = 1, .high = 65536, .power_of_two = true}, "Blocks of 32 B in each bank");
+    keys.add("ub.write_delay", &chip.ub_banks.write_delay_cycles, Cycles, {1, 63}, "From a repeat's last read to its write");
+    keys.add("l1.banks", &chip.l1_banks.per_group, None, {1, 32}, "Equal ranges of L1, each read or written in a cycle but not both");
+    keys.add("l1.width", &chip.l1_banks.bytes_per_cycle, BytesPerCycle, width, "Of each of those ranges");
+
+    keys.add("cube.throughput", &chip.cube.macs_per_cycle, None, {1, 1 << 20}, "fp16 multiply-adds in a cycle");
+    keys.add("cube.issue", &chip.cube.issue_cycles, Cycles, cycles, "Gap between two Mmads");
+    keys.add("cube.latency", &chip.cube.latency_cycles, Cycles, cycles, "From an Mmad's last step to its result");
+
+    auto& paths = chip.paths;
+    keys.add("paths.gm_to_ub", &paths.gm_to_ub, BytesPerCycle, width, "Loads of one Vector core");
+    keys.add("paths.ub_to_gm", &paths.ub_to_gm, BytesPerCycle, width, "Stores of one Vector core");
+    keys.add("paths.ub_to_ub", &paths.ub_to_ub, BytesPerCycle, width, "Copies within UB");
+    keys.add("paths.gm_to_l1", &paths.gm_to_l1, BytesPerCycle, width, "Loads of one Cube core");
+    keys.add("paths.l1_to_gm", &paths.l1_to_gm, BytesPerCycle, width, "Stores from L1");
+    keys.add("paths.l1_to_l0a", &paths.l1_to_l0a, BytesPerCycle, width, "Loads of the Cube's left operand");
+    keys.add("paths.l1_to_l0b", &paths.l1_to_l0b, BytesPerCycle, width, "Loads of the Cube's right operand");
+    keys.add("paths.l1_to_tables", &paths.l1_to_tables, BytesPerCycle, width, "Loads of bias and FixPipe's scales");
+    keys.add("paths.l0c_read", &paths.l0c_read, BytesPerCycle, width, "What FixPipe reads");
+    keys.add("paths.fixpipe_write", &paths.fixpipe_write, BytesPerCycle, width, "What FixPipe writes");
+    keys.add("paths.reformat", &paths.reformat, BytesPerCycle, width, "Limit of a transfer that converts ND to NZ or back");
+
+    auto& transfer = chip.transfer;
+    keys.add("transfer.issue", &transfer.issue_cycles, Cycles, cycles, "Setting up a transfer to or from global memory");
+    keys.add("transfer.burst", &transfer.burst_cycles, Cycles, cycles, "Starting each of its bursts");
+    keys.add("transfer.vector_core_requests", &transfer.vector_core_requests, None, {1, 4096}, "Requests that a Vector core's pipe keeps in flight");
+    keys.add("transfer.cube_core_requests", &transfer.cube_core_requests, None, {1, 4096}, "Requests that a Cube core's pipe keeps in flight");
+    keys.add("transfer.turn", &transfer.turn_bytes, Bytes, {128, MiB}, "What a pipe may queue at L2 and DRAM before others get a turn");
+    keys.add("transfer.local_issue", &transfer.local_issue_cycles, Cycles, cycles, "Gap between two transfers within a core");
+    keys.add("transfer.local_latency", &transfer.local_latency_cycles, Cycles, cycles, "From their last read to their end");
+    keys.add("transfer.window_setup", &transfer.window_setup_cycles, Cycles, cycles, "Fixed cost of a convolution load");
+    keys.add("transfer.window_step", &transfer.window_step_cycles, Cycles, cycles, "What each step of a convolution's stride adds to a fractal");
+
+    keys.add("l2.size", &chip.l2.size_bytes, Bytes, {16 * KiB, 4 * GiB}, "Shared L2 cache, rounded down to whole sets");
+    keys.add("l2.line", &chip.l2.line_bytes, Bytes, {.low = 32, .high = 4 * KiB, .power_of_two = true}, "Line of L2");
+    keys.add("l2.ways", &chip.l2.ways, None, {1, 256}, "Lines in each set of L2");
+    keys.add("l2.replacement", Choice(&chip.l2.replacement, {"lru", "fifo", "random"}), "Which line of a full set leaves");
+    keys.add("l2.bandwidth", &chip.l2.bytes_per_second, Bandwidth, bandwidth, "Reads and writes of all cores together");
+    keys.add("l2.latency", &chip.l2.latency_seconds, Time, latency, "Round trip of a request that hits");
+    keys.add("l2.same_address", &chip.l2.same_address_seconds, Time, latency, "Gap between two cores' requests to the same 512 B");
+
+    keys.add("dram.size", size_of(Memory::Global), Bytes, {MiB, 1024 * GiB}, "Global memory");
+    keys.add("dram.bandwidth", &chip.dram.bytes_per_second, Bandwidth, bandwidth, "Reads and writes together");
+    keys.add("dram.channels", &chip.dram.channels, None, {1, 1024}, "Queues that share the bandwidth equally");
+    keys.add("dram.latency", &chip.dram.latency_seconds, Time, latency, "What a miss in L2 adds to an access");
+    keys.add("dram.efficiency", &chip.dram.efficiency, None, {0.01, 1}, "Share of its bandwidth that a busy channel reaches");
+    keys.add("dram.same_address", &chip.dram.same_address_seconds, Time, latency, "As l2.same_address, for requests that bypass L2");
+    keys.add("dram.bypass_request", &chip.dram.bypass_request_bytes, Bytes, {0, 4 * KiB}, "The least bandwidth that such a request uses");
+
+    keys.add("host.bandwidth", &chip.host.bytes_per_second, Bandwidth, bandwidth, "The link between host and device, in each direction");
+    keys.add("host.latency", &chip.host.latency_seconds, Time, latency, "Round trip over the link: what each copy, or a kernel's access to host memory, waits");
+    keys.add("host.staging", &chip.host.staging_bytes_per_second, Bandwidth, bandwidth, "The host's copy between pageable memory and a pinned buffer");
+    keys.add("host.call", &chip.host.call_seconds, Time, latency, "The host's time to queue a copy or a launch");
+    keys.add("host.allocate", &chip.host.allocate_seconds, Time, {0, 1}, "Each allocation, and each free");
+    keys.add("host.pinning", &chip.host.pin_bytes_per_second, Bandwidth, bandwidth, "Locking the pages of a pinned allocation");
+    // clang-format on
+    return keys;
+}
+
+std::vector<Conflict> conflicts_in(const Hardware& chip) {
+    constexpr uint64_t most_l2_lines = 32 * MiB;
+    std::vector<Conflict> conflicts;
+    if (chip.l2.size_bytes < chip.l2.line_bytes * chip.l2.ways) {
+        conflicts.push_back({{"l2.size", "l2.line", "l2.ways"}, "L2 is smaller than one set"});
+    }
+    if (chip.l2.size_bytes > chip.l2.line_bytes * most_l2_lines) {
+        conflicts.push_back({{"l2.size", "l2.line"}, "L2 has more than the limit of 2^25 lines"});
+    }
+    if (chip.cores.layout == CoreLayout::Unified && chip.cores.vectors_per_cube != 1) {
+        conflicts.push_back({{"cores.layout", "cores.vectors_per_cube"}, "a unified core has one Vector unit"});
+    }
+    return conflicts;
+}
+
+} // namespace davsim::config

@@ -1,0 +1,206 @@
+#include "common/isa/trace_file.h"
+
+#include <boost/crc.hpp>
+#include <fmt/core.h>
+#include <zstd.h>
+
+#include "common/isa/trace_codec.h"
+
+namespace davsim::isa {
+namespace {
+
+/// As in PNG, a transfer as text changes these bytes.
+constexpr std::string_view signature = "\x89"
+                                       "DVT\r\n\x1a\n";
+constexpr uint32_t file_version = 1;
+constexpr size_t header_bytes = 24;
+constexpr uint64_t most_records = 50'000'000;
+
+std::string little_endian(uint64_t value, size_t bytes) {
+    std::string text;
+    for (size_t i = 0; i < bytes; ++i) {
+        text.push_back(static_cast<char>(value >> 8 * i));
+    }
+    return text;
+}
+
+uint64_t from_little_endian(std::string_view bytes) {
+    uint64_t value = 0;
+    for (size_t i = 0; i < bytes.size(); ++i) {
+        value |= uint64_t{static_cast<uint8_t>(bytes[i])} << 8 * i;
+    }
+    return value;
+}
+
+uint32_t checksum_of(std::string_view bytes) {
+    boost::crc_32_type crc;
+    crc.process_bytes(bytes.data(), bytes.size());
+    return crc.checksum();
+}
+
+std::string_view body_of(std::string_view file) {
+    if (file.empty()) {
+        throw InputError("is empty");
+    }
+    if (!signature.starts_with(file.substr(0, signature.size()))) {
+        throw InputError("is not a davsim trace, or its start is damaged");
+    }
+    if (file.size() < header_bytes) {
+        throw InputError("is truncated: it ends within its header");
+    }
+    if (const uint64_t version = from_little_endian(file.substr(8, 4)); version != file_version) {
+        throw InputError(fmt::format("has trace format {}, and this davsim reads format {}: it is from a newer davsim, "
+                                     "or damaged",
+                                     version, file_version));
+    }
+    const std::string_view body = file.substr(header_bytes);
+    const uint64_t body_bytes = from_little_endian(file.substr(16, 8));
+    if (body.size() < body_bytes) {
+        throw InputError(fmt::format("is truncated: it has {} of its {} bytes of records", body.size(), body_bytes));
+    }
+    if (body.size() > body_bytes) {
+        refuse_damaged("other bytes follow its end");
+    }
+    if (checksum_of(body) != from_little_endian(file.substr(12, 4))) {
+        refuse_damaged("its checksum is wrong");
+    }
+    return body;
+}
+
+class Packer {
+public:
+    void add(std::string_view bytes, ZSTD_EndDirective directive = ZSTD_e_continue) {
+        ZSTD_inBuffer input{bytes.data(), bytes.size(), 0};
+        for (size_t unflushed = 1; input.pos < input.size || (directive == ZSTD_e_end && unflushed != 0);) {
+            ZSTD_outBuffer output{chunk_.data(), chunk_.size(), 0};
+            unflushed = ZSTD_compressStream2(context_.get(), &output, &input, directive);
+            if (ZSTD_isError(unflushed) != 0) {
+                throw std::runtime_error(ZSTD_getErrorName(unflushed));
+            }
+            body_.append(chunk_, 0, output.pos);
+        }
+    }
+
+    std::string file(std::string_view last_bytes = {}) {
+        add(last_bytes, ZSTD_e_end);
+        return std::string(signature) + little_endian(file_version, 4) + little_endian(checksum_of(body_), 4) +
+               little_endian(body_.size(), 8) + body_;
+    }
+
+private:
+    std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context_{ZSTD_createCCtx(), ZSTD_freeCCtx};
+    std::string chunk_ = std::string(32 * KiB, '\0');
+    std::string body_;
+};
+
+class Unpacker {
+public:
+    explicit Unpacker(std::string_view body) : input_{body.data(), body.size(), 0} {}
+
+    /// Empty at the end.
+    std::string_view next() {
+        ZSTD_outBuffer output{chunk_.data(), chunk_.size(), 0};
+        do {
+            if (const size_t result = ZSTD_decompressStream(context_.get(), &output, &input_);
+                ZSTD_isError(result) != 0) {
+                refuse_damaged("its records cannot be decompressed");
+            }
+        } while (output.pos == 0 && input_.pos < input_.size);
+        return {chunk_.data(), output.pos};
+    }
+
+private:
+    std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+    ZSTD_inBuffer input_;
+    std::string chunk_ = std::string(32 * KiB, '\0');
+};
+
+template <typename T, size_t kind = 0>
+void put_record(Encoder& encoder, const T& record) {
+    if constexpr (std::is_same_v<T, std::variant_alternative_t<kind, Record>>) {
+        encoder.number(kind);
+        encoder.put(record);
+    } else {
+        put_record<T, kind + 1>(encoder, record);
+    }
+}
+
+template <size_t kind = 0>
+Record get_record(Decoder& decoder, uint64_t wanted) {
+    if constexpr (kind == std::variant_size_v<Record>) {
+        Decoder::refuse_newer();
+    } else {
+        return wanted == kind ? Record(decoder.record<std::variant_alternative_t<kind, Record>>())
+                              : get_record<kind + 1>(decoder, wanted);
+    }
+}
+
+} // namespace
+
+struct TraceWriter::State {
+    Packer packer;
+    Encoder encoder{[this](std::string_view bytes) { packer.add(bytes); }};
+};
+
+TraceWriter::TraceWriter(const Origin& origin) : state_(std::make_unique<State>()) {
+    put_record(state_->encoder, origin);
+}
+
+TraceWriter::~TraceWriter() = default;
+
+void TraceWriter::write(const HostEvent& event) { put_record(state_->encoder, event); }
+void TraceWriter::write(const Launch& launch) { put_record(state_->encoder, launch); }
+void TraceWriter::write(const Remark& remark) { put_record(state_->encoder, remark); }
+
+std::string TraceWriter::finish(const Ending& ending) {
+    put_record(state_->encoder, ending);
+    state_->encoder.flush();
+    return state_->packer.file();
+}
+
+struct TraceReader::State {
+    explicit State(std::string_view body) : unpacker(body) {}
+
+    Unpacker unpacker;
+    Decoder decoder{[this] { return unpacker.next(); }};
+    uint64_t records = 0;
+    bool ended = false;
+};
+
+TraceReader::TraceReader(std::string_view file) : state_(std::make_unique<State>(body_of(file))) {}
+
+TraceReader::~TraceReader() = default;
+
+std::optional<Record> TraceReader::next() {
+    State& state = *state_;
+    if (state.ended) {
+        return std::nullopt;
+    }
+    Record record = get_record(state.decoder, state.decoder.number());
+    state.ended = std::holds_alternative<Ending>(record);
+    if (std::holds_alternative<Origin>(record) != (state.records++ == 0) || (state.ended && !state.decoder.at_end())) {
+        refuse_damaged("its records are out of order");
+    }
+    if (state.records > most_records) {
+        throw InputError(fmt::format("has more than the limit of {} records", format_count(most_records)));
+    }
+    if (const auto* launch = std::get_if<Launch>(&record)) {
+        validate(*launch);
+    } else if (const auto* event = std::get_if<HostEvent>(&record)) {
+        validate(*event);
+    }
+    return record;
+}
+
+std::string unpacked_records(std::string_view file) {
+    Unpacker unpacker(body_of(file));
+    std::string records;
+    for (std::string_view chunk; !(chunk = unpacker.next()).empty();) {
+        records += chunk;
+    }
+    return records;
+}
+
+std::string packed_records(std::string_view records) { return Packer().file(records); }
+
+} // namespace davsim::isa

@@ -1,0 +1,93 @@
+// What davsim and the user's process tell each other. Both ends come from one build, so this has no versions.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "common/isa/trace.h"
+#include "common/results/finding.h"
+
+namespace davsim::protocol {
+
+/// What a program can see of the chip. Nothing here is a rate.
+struct Machine {
+    std::string soc;
+    uint32_t cube_cores = 0;
+    uint32_t vector_cores = 0;
+    std::array<uint64_t, memory_count> memory_bytes{};
+    uint64_t l2_bytes = 0;
+    uint64_t l2_bytes_per_core_cycle = 0;
+    uint64_t dram_bytes_per_core_cycle = 0;
+    uint32_t queue_depth = 0; ///< Instructions that can wait for one pipe; 0 for any number
+    bool has_simt = false;
+};
+
+struct ExecutionOptions {
+    /// The vendor's compiler orders tensor element access against the other pipes.
+    bool auto_sync = true;
+    /// For the whole program; 0 for none.
+    double timeout_seconds = 0;
+    /// Look for undefined bytes and overruns of buffers.
+    bool check = false;
+    /// Skip bulk values, and so those checks. An `uninitialized` finding then means that the program needs them.
+    bool timing_only = false;
+    /// A debugger may look at memory at any time, so no arithmetic is put off.
+    bool debugged = false;
+};
+
+/// Where one kernel is in the compiled program. Offsets are from the load address of each file, as `nm` gives them.
+struct KernelEntry {
+    std::string name;
+    KernelKind kind = KernelKind::VectorOnly;
+    uint64_t stub_begin = 0; ///< The host's stub, in the executable
+    uint64_t stub_end = 0;
+    std::array<uint64_t, 2> offset{}; ///< The kernel in the module for each CoreKind
+    bool needs_threads = false;       ///< Its own code is SIMT code
+};
+
+/// davsim's message to the program before its `main`.
+struct Setup {
+    Machine machine;
+    ExecutionOptions options;
+    std::array<std::string, 2> modules; ///< The shared object for each CoreKind. They may be the same file, or empty.
+    std::vector<KernelEntry> kernels;
+};
+
+/// An address within an instruction of a loaded file, ready for `addr2line`.
+struct CodeAddress {
+    std::string file;
+    uint64_t offset = 0;
+
+    auto operator<=>(const CodeAddress&) const = default;
+};
+
+/// The line to show is the first of these frames, innermost first, that is in the user's own source.
+using CodeSite = std::vector<CodeAddress>;
+
+/// `code` has one entry for each of the finding's locations, whose `source` davsim fills in.
+struct FindingMessage {
+    results::Finding finding;
+    std::vector<CodeSite> code;
+};
+
+/// `code` has one entry for each site; davsim fills in `launch.sites`.
+struct LaunchMessage {
+    isa::Launch launch;
+    std::vector<CodeSite> code;
+};
+
+/// davsim fills in `event.site`. It answers `ReadElapsed` with the seconds.
+struct HostMessage {
+    isa::HostEvent event;
+    CodeSite code;
+};
+
+/// The program ends here because of an error finding, not by its own choice.
+struct StoppedMessage {};
+
+using Message = std::variant<HostMessage, LaunchMessage, FindingMessage, StoppedMessage>;
+
+} // namespace davsim::protocol

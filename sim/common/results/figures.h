@@ -1,0 +1,130 @@
+// The figures of one launch. Rates and utilisations are fractions; one that does not apply is empty.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/results/explanation.h"
+#include "common/results/simt.h"
+#include "davsim/machine.h"
+
+namespace davsim::results {
+
+struct Counters;
+struct Schedule;
+
+struct PipeFigures {
+    Pipe pipe = Pipe::Scalar;
+    double busy_us = 0;     ///< Without waits; the mean over the cores of this kind that ran a block
+    double utilization = 0; ///< Of their mean running time
+};
+
+struct CoreTime {
+    uint32_t index = 0; ///< Among the cores of its kind
+    double running_us = 0;
+    std::array<double, pipe_count> busy_us{}; ///< By `Pipe`
+};
+
+/// The cores of one kind that ran a block.
+struct CoreFigures {
+    uint32_t used = 0;
+    uint32_t available = 0;
+    double shortest_us = 0;
+    double mean_us = 0;
+    double longest_us = 0;
+    std::vector<PipeFigures> pipes;
+    std::vector<CoreTime> each;
+};
+
+struct Traffic {
+    uint64_t bytes = 0;
+    double bytes_per_second = 0;
+    double peak_bytes_per_second = 0;
+    double utilization = 0;
+};
+
+struct L2Figures {
+    Traffic traffic;
+    std::optional<double> read_hit_rate;
+    std::optional<double> write_hit_rate;
+    std::optional<double> hit_rate;
+};
+
+struct DramFigures {
+    Traffic traffic;
+    uint64_t read_bytes = 0;
+    uint64_t write_bytes = 0;
+};
+
+/// The peak is that of the cores that ran a block.
+struct PathFigures {
+    Memory from = Memory::Global;
+    Memory to = Memory::Ub;
+    Traffic traffic;
+};
+
+/// A piece of local memory that the kernel set aside.
+struct BufferPiece {
+    uint32_t offset_bytes = 0;
+    uint32_t bytes = 0;
+    uint16_t queue = 0; ///< Queues count from 1, in the order of InitBuffer; 0 for any other buffer
+    SourceLocation source;
+};
+
+struct BufferUse {
+    Memory memory = Memory::Ub;
+    uint64_t used_bytes = 0;
+    uint64_t size_bytes = 0;
+    std::vector<BufferPiece> pieces; ///< By offset. They overlap where blocks differ, or memory is used again.
+};
+
+struct TimelineRow {
+    Pipe pipe = Pipe::Scalar;
+    std::vector<float> busy; ///< The share of each equal slice of the window in which the pipe works
+};
+
+/// A window on one core, short enough that its instructions can be told apart.
+struct Timeline {
+    CoreKind kind = CoreKind::Vector;
+    uint32_t core = 0;
+    double begin_us = 0;
+    double end_us = 0;
+    std::vector<TimelineRow> rows;
+};
+constexpr unsigned timeline_slices = 64;
+
+struct LaunchFigures {
+    std::string kernel;
+    uint32_t blocks = 0;
+    uint32_t cores_used = 0; ///< Cube and Vector cores together
+    uint64_t instructions = 0;
+    uint64_t flops = 0;
+    double time_us = 0;  ///< With the launch overhead
+    uint64_t cycles = 0; ///< Without it
+    double overhead_us = 0;
+    double start_us = 0; ///< On the host's timeline
+
+    std::string bound;        ///< "host link", "memory", "compute", "scalar" or "latency"
+    std::string bound_reason; ///< One sentence that a student can follow
+
+    std::optional<CoreFigures> vector_cores;
+    std::optional<CoreFigures> cube_cores;
+    std::optional<double> overlap;
+    L2Figures l2;
+    DramFigures dram;
+    std::optional<Traffic> host_link; ///< Its busier direction, if the kernel reaches into the host's memory
+    std::vector<PathFigures> paths;
+    std::vector<BufferUse> buffers;
+    std::optional<SimtFigures> simt;
+    std::vector<Timeline> timelines; ///< The busiest core; of a mixed kernel its Cube core and a Vector core
+
+    Explanation explanation;
+    std::shared_ptr<const Schedule> schedule; ///< Only in a run that keeps schedules
+    std::shared_ptr<const Counters> counters; ///< Only in a run that keeps counters
+};
+
+} // namespace davsim::results

@@ -1,0 +1,73 @@
+// When each instruction of a launch ran, for timelines. Times count from the moment that the cores start.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/base/source_location.h"
+#include "davsim/machine.h"
+
+namespace davsim::results {
+
+/// What instructions of one shape have in common.
+struct Operation {
+    std::string name; ///< "DataCopy"
+    SourceLocation source;
+    uint64_t bytes = 0; ///< Of a transfer
+};
+
+struct ScheduledWork {
+    double begin_us = 0;
+    double end_us = 0;
+    uint32_t operation = 0; ///< Index into `Schedule::operations`
+    bool critical = false;
+};
+
+/// One pipe of one core.
+struct Track {
+    CoreKind core_kind = CoreKind::Vector;
+    uint32_t core = 0;
+    Pipe pipe = Pipe::Scalar;
+    std::vector<ScheduledWork> work; ///< In the order of `begin_us`. An instruction's latency may overlap the next.
+    std::vector<float> busy;         ///< The share of each equal slice of the launch in which the pipe works
+};
+
+struct TrackPoint {
+    uint32_t track = 0;
+    double time_us = 0;
+};
+
+/// A flag or another core's signal, from where it was set to the wait that it ended.
+struct Dependency {
+    TrackPoint from;
+    TrackPoint to;
+    bool critical = false;
+};
+
+/// A stretch of the critical path on one track.
+struct CriticalStretch {
+    uint32_t track = 0;
+    double begin_us = 0;
+    double end_us = 0;
+};
+
+/// The mean in each equal slice of the launch.
+struct BandwidthSeries {
+    std::string name; ///< "DRAM" or "L2"
+    double peak_bytes_per_second = 0;
+    std::vector<float> bytes_per_second;
+};
+
+struct Schedule {
+    double duration_us = 0;
+    std::vector<Operation> operations;
+    std::vector<Track> tracks; ///< By core, then in the order that data flows
+    std::vector<Dependency> dependencies;
+    std::vector<CriticalStretch> critical_path; ///< In the order of time
+    std::vector<BandwidthSeries> bandwidth;
+    /// Instructions past the limit of what is kept. `Track::busy` and `bandwidth` count them all the same.
+    uint64_t left_out = 0;
+};
+
+} // namespace davsim::results

@@ -1,0 +1,191 @@
+#include "compiler/compile/cache.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <iomanip>
+#include <sstream>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "common/base/error.h"
+#include "common/base/files.h"
+#include "common/protocol/code_points.h"
+
+namespace davsim::compile {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* manifest_name = "manifest";
+
+std::string prefix_for(const std::string& key) { return fmt::format("{:016x}-", std::hash<std::string>()(key)); }
+
+/// Not open if the lock cannot be had.
+Descriptor lock_directory(const fs::path& dir, int operation) {
+    Descriptor lock(::open(dir.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    // Some network file systems have no locks: only somebody else's lock is a refusal.
+    return lock && (::flock(lock.number(), operation | LOCK_NB) == 0 || errno != EWOULDBLOCK) ? std::move(lock)
+                                                                                              : Descriptor();
+}
+
+std::vector<fs::path> children_of(const fs::path& dir) {
+    std::error_code error;
+    return {fs::directory_iterator(dir, error), {}};
+}
+
+std::string manifest_of(const Program& program, const Dependencies& dependencies) {
+    std::ostringstream out;
+    out << program.executable.filename() << ' ' << fs::path(program.modules[0]).filename() << ' '
+        << fs::path(program.modules[1]).filename() << '\n';
+    for (const protocol::KernelEntry& kernel : program.kernels) {
+        out << "kernel " << std::quoted(kernel.name) << ' ' << int(kernel.kind) << ' ' << kernel.stub_begin << ' '
+            << kernel.stub_end << ' ' << kernel.offset[0] << ' ' << kernel.offset[1] << ' ' << kernel.needs_threads
+            << '\n';
+    }
+    for (const std::string& file : program.user_files) {
+        out << "user " << std::quoted(file) << '\n';
+    }
+    for (const auto& [path, stamp] : dependencies.stamps) {
+        out << "depends " << std::quoted(path) << ' ' << stamp << '\n';
+    }
+    if (!dependencies.soc.empty()) {
+        out << "soc " << std::quoted(dependencies.soc) << '\n';
+    }
+    out << "end \"\"\n";
+    return out.str();
+}
+
+std::optional<Program> read_if_current(const fs::path& dir, const std::string& soc) {
+    std::ifstream in(dir / manifest_name);
+    std::array<std::string, 3> files;
+    for (std::string& file : files) {
+        in >> std::quoted(file);
+        file = file.empty() ? fs::path() : dir / file;
+        if (!file.empty() && !fs::exists(file)) {
+            return std::nullopt;
+        }
+    }
+    Program program{.executable = files[0], .modules = {files[1], files[2]}};
+    Dependencies dependencies;
+    for (std::string record, name; in >> record >> std::quoted(name);) {
+        if (record == "kernel") {
+            protocol::KernelEntry& kernel = program.kernels.emplace_back(protocol::KernelEntry{.name = name});
+            int kind = 0;
+            in >> kind >> kernel.stub_begin >> kernel.stub_end >> kernel.offset[0] >> kernel.offset[1] >>
+                kernel.needs_threads;
+            kernel.kind = static_cast<KernelKind>(kind);
+        } else if (record == "user") {
+            program.user_files.push_back(name);
+        } else if (record == "depends") {
+            in >> dependencies.stamps[name];
+        } else if (record == "soc" && name != soc) {
+            return std::nullopt;
+        } else if (record == "end" && dependencies.are_unchanged()) {
+            return program;
+        }
+    }
+    return std::nullopt;
+}
+
+[[noreturn]] void refuse_cache(const fs::path& dir, std::string_view cause) {
+    throw InputError(
+        fmt::format("cannot use the cache {}: {}. Set DAVSIM_CACHE to a directory of your own", dir.string(), cause));
+}
+
+} // namespace
+
+fs::path default_cache_dir() {
+    for (const auto& [variable, below] :
+         {std::pair{"DAVSIM_CACHE", ""}, {"XDG_CACHE_HOME", "davsim"}, {"HOME", ".cache/davsim"}}) {
+        if (const char* value = std::getenv(variable); value != nullptr && *value != '\0') {
+            return fs::path(value) / below;
+        }
+    }
+    throw InputError("there is no place for compiled programs: set HOME or DAVSIM_CACHE");
+}
+
+Cache::Cache(const fs::path& root, uint64_t limit_bytes)
+    : dir_(fs::absolute(root) / "compiled-programs"), limit_bytes_(limit_bytes) {
+    std::error_code error;
+    fs::create_directories(root, error);
+    struct stat status{};
+    if ((::mkdir(dir_.c_str(), S_IRWXU) != 0 && errno != EEXIST) || ::stat(dir_.c_str(), &status) != 0) {
+        refuse_cache(dir_, error ? error.message() : std::strerror(errno));
+    }
+    // What is in it gets run.
+    if (status.st_uid != ::geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+        refuse_cache(dir_, "other users can write to it");
+    }
+}
+
+std::optional<Program> Cache::find(const std::string& key, const std::string& soc) const {
+    const std::string prefix = prefix_for(key);
+    for (const fs::path& dir : children_of(dir_)) {
+        if (!dir.filename().string().starts_with(prefix)) {
+            continue;
+        }
+        Descriptor lease = lock_directory(dir, LOCK_SH);
+        if (auto program = lease ? read_if_current(dir, soc) : std::nullopt) {
+            ::futimens(lease.number(), nullptr);
+            program->lease = std::move(lease);
+            return program;
+        }
+    }
+    return std::nullopt;
+}
+
+Cache::Draft::Draft(const Cache& cache, const std::string& key) {
+    std::string name = cache.dir_ / (prefix_for(key) + "XXXXXX");
+    if (::mkdtemp(name.data()) == nullptr) {
+        refuse_cache(cache.dir_, std::strerror(errno));
+    }
+    dir = name;
+    lease = lock_directory(dir, LOCK_SH);
+}
+
+Cache::Draft::~Draft() {
+    if (std::error_code error; lease) {
+        fs::remove_all(dir, error);
+    }
+}
+
+void Cache::store(Draft& draft, Program& program, const Dependencies& dependencies) const {
+    for (const fs::path& file : children_of(draft.dir)) {
+        if (file != program.executable && file != program.modules[0] && file != program.modules[1] &&
+            file.extension() != protocol::code_points_suffix) {
+            fs::remove(file);
+        }
+    }
+    write_file(draft.dir / manifest_name, manifest_of(program, dependencies));
+    program.lease = std::move(draft.lease);
+    trim();
+}
+
+void Cache::trim() const {
+    std::error_code error;
+    std::vector<std::pair<fs::file_time_type, fs::path>> by_use;
+    for (const fs::path& dir : children_of(dir_)) {
+        by_use.emplace_back(fs::last_write_time(dir, error), dir);
+    }
+    std::ranges::sort(by_use, std::greater());
+    uint64_t total_bytes = 0;
+    for (const auto& [used, dir] : by_use) {
+        for (const fs::path& file : children_of(dir)) {
+            const uint64_t bytes = fs::file_size(file, error);
+            total_bytes += error ? 0 : bytes;
+        }
+        if (total_bytes > limit_bytes_) {
+            if (const Descriptor unused = lock_directory(dir, LOCK_EX)) {
+                fs::remove_all(dir, error);
+            }
+        }
+    }
+}
+
+} // namespace davsim::compile

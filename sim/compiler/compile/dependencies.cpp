@@ -1,0 +1,92 @@
+#include "compiler/compile/dependencies.h"
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+namespace davsim::compile {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The user's files go by their contents, so that saving one unchanged or undoing an edit costs no compilation.
+constexpr std::string_view contents_tag = "contents:";
+
+std::string text_of(const fs::path& path) {
+    std::ostringstream text;
+    if (std::error_code error; fs::is_regular_file(path, error)) {
+        text << std::ifstream(path).rdbuf();
+    }
+    return text.str();
+}
+
+std::string contents_stamp(const fs::path& path) {
+    std::error_code error;
+    return fmt::format("{}{}:{:x}", contents_tag, fs::exists(path, error), std::hash<std::string>()(text_of(path)));
+}
+
+/// The names that a file tests with `__has_include`, of which the preprocessor's output says nothing.
+std::vector<std::string> tested_includes(const std::string& text) {
+    std::vector<std::string> names;
+    for (size_t at = text.find("__has_include"); at != std::string::npos; at = text.find("__has_include", at + 1)) {
+        const size_t open = text.find_first_of("\"<\n", at);
+        if (open != std::string::npos && text[open] != '\n') {
+            names.push_back(text.substr(open + 1, text.find_first_of("\">\n", open + 1) - open - 1));
+        }
+    }
+    return names;
+}
+
+} // namespace
+
+std::string status_stamp(const fs::path& path) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0 || S_ISDIR(status.st_mode)) {
+        return "absent";
+    }
+    return fmt::format("{}:{}:{}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+void Dependencies::add(const Unit& unit, const std::vector<std::string>& search_dirs, fs::file_time_type started) {
+    const auto record = [&](const std::string& path, bool by_contents) {
+        if (!stamps.contains(path)) {
+            stamps[path] = by_contents ? contents_stamp(path) : status_stamp(path);
+            std::error_code error;
+            const auto written = fs::last_write_time(path, error);
+            if (!error && written >= started && written <= fs::file_time_type::clock::now()) {
+                stamps[path] = "changing";
+            }
+        }
+    };
+    const auto record_candidates = [&](const SourceFile& from, std::string_view name, bool quoted) {
+        if (quoted) {
+            record(fs::path(from.name).parent_path() / name, from.is_users);
+        }
+        for (const std::string& dir : search_dirs) {
+            record(fs::path(dir) / name, false);
+        }
+    };
+    for (const SourceFile& file : unit.files()) {
+        record(file.name, file.is_users);
+    }
+    for (const Include& include : unit.includes()) {
+        record_candidates(unit.files()[include.from_file], include.name, include.quoted);
+    }
+    for (const SourceFile& file : unit.files()) {
+        for (const std::string& name : tested_includes(file.is_users ? text_of(file.name) : "")) {
+            record_candidates(file, name, true);
+        }
+    }
+}
+
+bool Dependencies::are_unchanged() const {
+    return std::ranges::all_of(stamps, [](const auto& entry) {
+        const auto& [path, stamp] = entry;
+        return stamp == (stamp.starts_with(contents_tag) ? contents_stamp(path) : status_stamp(path));
+    });
+}
+
+} // namespace davsim::compile

@@ -1,0 +1,29 @@
+// The files that a compiled program depends on, and those whose absence it depends on.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "compiler/compile/unit.h"
+
+namespace davsim::compile {
+
+/// Changes when the file does, appears or goes. It reads only the file's status.
+std::string status_stamp(const std::filesystem::path& path);
+
+struct Dependencies {
+    /// By path.
+    std::map<std::string, std::string> stamps;
+    /// The value of SOC_VERSION if the program may hold it. Otherwise one build serves every chip.
+    std::string soc;
+
+    /// Adds the files that `unit` read, and each place where a new file would be found in place of one of them.
+    /// A file that was changed after `started` counts as changed for ever.
+    void add(const Unit& unit, const std::vector<std::string>& search_dirs, std::filesystem::file_time_type started);
+
+    bool are_unchanged() const;
+};
+
+} // namespace davsim::compile

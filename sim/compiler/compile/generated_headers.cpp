@@ -1,0 +1,63 @@
+#include "compiler/compile/generated_headers.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "common/base/files.h"
+#include "compiler/compile/bindings.h"
+#include "compiler/compile/launchers.h"
+
+namespace davsim::compile {
+namespace {
+
+/// How the path or the file name of a part of Ascend C starts.
+constexpr std::string_view vendor_header_starts[] = {
+    "kernel_operator_", "kernel_struct_",      "kernel_common.h", "kernel_macros.h",    "kernel_tensor.h",
+    "kernel_event.h",   "kernel_basic_intf.h", "basic_api/",      "adv_api/",           "lib/activation/",
+    "lib/math/",        "lib/matmul/",         "lib/matrix/",     "lib/normalization/", "lib/pad/",
+    "lib/reduce/"};
+
+/// Empty if the header is none of these.
+std::string contents_of(const std::filesystem::path& header) {
+    const std::string path = header;
+    const std::string stem = header.stem();
+    const auto has = [&](std::string_view part) { return path.find(part) != std::string::npos; };
+    if (header.is_absolute() || has("..") || has("hccl") || has("reg_compute")) {
+        return "";
+    }
+    if (path.starts_with(launcher_prefix) && is_word(stem)) {
+        return fmt::format("#include \"acl/acl.h\"\n{} {};\n", launcher_marker, stem.substr(launcher_prefix.size()));
+    }
+    if (is_binding_header(path)) {
+        return fmt::format("#include <string>\n#include <vector>\n#include \"acl/acl.h\"\nstruct {};\n",
+                           binding_marker);
+    }
+    const auto starts = [&](std::string_view start) {
+        return path.starts_with(start) || (stem + ".h").starts_with(start);
+    };
+    if (std::ranges::none_of(vendor_header_starts, starts)) {
+        return "";
+    }
+    return fmt::format("#include \"{}\"\n", stem.ends_with("_tiling") ? "tiling/tiling_api.h"
+                                            : has("matmul")           ? "lib/matmul_intf.h"
+                                                                      : "kernel_operator.h");
+}
+
+} // namespace
+
+bool supply_headers(std::string_view text, const std::filesystem::path& dir) {
+    bool wrote = false;
+    while (!text.empty()) {
+        const std::string_view word = text.substr(0, text.find_first_of("\"'<>: \t\r\n"));
+        text.remove_prefix(std::min(word.size() + 1, text.size()));
+        if (const std::string contents = word.ends_with(".h") ? contents_of(word) : ""; !contents.empty()) {
+            std::filesystem::create_directories((dir / word).parent_path());
+            write_file(dir / word, contents);
+            wrote = true;
+        }
+    }
+    return wrote;
+}
+
+} // namespace davsim::compile

@@ -1,0 +1,51 @@
+// From sources to a program: an executable for the host, and the kernels in a module for each kind of core.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "common/base/descriptor.h"
+#include "common/protocol/messages.h"
+
+namespace davsim::compile {
+
+struct BuildOptions {
+    std::vector<std::string> sources;
+    std::vector<std::string> defines; ///< NAME or NAME=VALUE
+    std::vector<std::string> include_dirs;
+    std::string compiler;  ///< If empty: DAVSIM_CXX, g++ or clang++
+    std::string soc;       ///< The value of SOC_VERSION
+    bool has_simt = false; ///< The chip is of architecture 3510, and not 2201
+    bool for_debugger = false;
+    /// Called before compiling, and not for a program that the cache has.
+    std::function<void()> on_compile;
+
+    /// Code of davsim's making, compiled before and after the first source as if it were part of it.
+    std::string prelude;
+    std::string epilogue;
+    /// Where the project keeps headers that are in no include directory, by the name that includes them.
+    std::map<std::string, std::filesystem::path> headers;
+    bool optimise_host = true; ///< Not worth the wait for code that runs once
+    /// The vendor makes several shared libraries of an operator's host code. So two sources may define one function,
+    /// and one that nothing calls may need what none defines.
+    bool links_as_libraries = false;
+};
+
+struct Program {
+    std::filesystem::path executable;   ///< Empty if no source has a `main`
+    std::array<std::string, 2> modules; ///< By CoreKind. They may be the same file, or empty.
+    std::vector<protocol::KernelEntry> kernels;
+    /// The sources and headers that are neither davsim's nor the system's, as the user named them.
+    std::vector<std::string> user_files;
+    /// Keeps the files in the cache for as long as it is open.
+    Descriptor lease;
+};
+
+/// Throws InputError, with the user's lines, if the sources do not compile or link.
+Program build_program(const BuildOptions& options);
+
+} // namespace davsim::compile

@@ -1,0 +1,42 @@
+// An operator project: kernels in op_kernel/, and in op_host/ their definitions and tiling functions.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "compiler/compile/program.h"
+
+namespace davsim::project {
+
+struct Operator {
+    std::string name;                 ///< "AddCustom"
+    std::string entry;                ///< "add_custom"
+    std::filesystem::path kernel;     ///< The source that defines the entry
+    std::filesystem::path kernel_dir; ///< op_kernel/
+    std::filesystem::path host_dir;   ///< op_host/, or empty if there is none
+    bool auto_sync = true;            ///< False if its CMake file has --cce-auto-sync=off
+};
+
+/// Whether `path` is a project's directory, its op_kernel/ or op_host/, or a file in its op_kernel/.
+bool is_operator_path(const std::filesystem::path& path);
+
+/// The operators at such a path, by name; for a file, its own. Throws InputError if there is none.
+std::vector<Operator> find_operators(const std::filesystem::path& path);
+
+/// The one called `name`, or as its entry is. With no name there must be only one. Throws InputError.
+Operator find_operator(const std::filesystem::path& path, const std::string& name = "");
+
+/// Completes `options` to build the kernel, which becomes the only source: the tiling structs of the host's
+/// definitions (in `prelude`), the headers that it shares with other operators (in `headers`),
+/// and `half` for each DTYPE_* that `options.defines` lacks. Put a Plan's defines there first.
+compile::BuildOptions kernel_build(const Operator& op, compile::BuildOptions options);
+
+/// Only the last of these, for kernels outside a project. Sources with a `main` get none.
+std::vector<std::string> defines_with_default_types(compile::BuildOptions options);
+
+/// Completes `options` to build the host code as a program that answers a Request. It takes the sources that define
+/// the operator, infer its shapes and tile it, wherever the project keeps them, and leaves out those for frameworks.
+compile::BuildOptions host_build(const Operator& op, compile::BuildOptions options);
+
+} // namespace davsim::project

@@ -1,0 +1,117 @@
+#include "compiler/project/source_text.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include "common/base/files.h"
+#include "common/base/text.h"
+
+namespace davsim::project {
+namespace {
+
+/// Continued lines are joined too.
+std::string without_comments(std::string_view text) {
+    std::string result;
+    char quote = 0;
+    for (size_t i = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < text.size(); ++i) {
+        const std::string_view rest = text.substr(i);
+        if (rest.starts_with("\\\n") || rest.starts_with("\\\r\n")) {
+            i = text.find('\n', i);
+        } else if (quote != 0) {
+            result += rest.substr(0, rest[0] == '\\' ? 2 : 1);
+            i += rest[0] == '\\' ? 1 : 0;
+            quote = rest[0] == quote || rest[0] == '\n' ? '\0' : quote;
+        } else if (rest.starts_with("//")) {
+            i = std::min(text.find('\n', i), text.size()) - 1;
+        } else if (rest.starts_with("/*")) {
+            i = std::min(text.find("*/", i + 2), text.size()) + 1;
+            result += ' ';
+        } else {
+            quote = rest[0] == '"' || rest[0] == '\'' ? rest[0] : '\0';
+            result += rest[0];
+        }
+    }
+    return result;
+}
+
+} // namespace
+
+SourceText::SourceText(std::filesystem::path path) : path_(std::move(path)) {
+    std::istringstream lines(without_comments(read_file(path_)));
+    std::string text;
+    for (std::string line; std::getline(lines, line);) {
+        if (!trim(line).starts_with('#')) {
+            text += line + '\n';
+        } else if (const std::string_view directive = trim(trim(line).substr(1)); directive.starts_with("include")) {
+            text.append("#").append(directive).append("\n");
+        } else {
+            read_directive(directive);
+        }
+    }
+    code_.emplace(std::move(text), "");
+    for (const compile::Token& token : code_->tokens()) {
+        if (compile::is_word(token.text) && !words_.contains(token.text)) {
+            words_.emplace(token.text);
+        }
+    }
+}
+
+void SourceText::read_directive(std::string_view directive) {
+    std::string text(directive);
+    std::ranges::replace(text, '#', ' ');
+    const compile::Unit unit(text, "");
+    for (size_t i = 1; i < unit.tokens().size(); ++i) {
+        words_.emplace(unit[i]);
+        if (compile::is_one_of(unit[0], {"if", "ifdef", "ifndef", "elif"})) {
+            tested_.emplace(unit[i]);
+        }
+    }
+    if (unit[0] == "define" && !unit[1].empty()) {
+        const std::string_view body(unit[1].end(), std::string_view(unit.text()).end());
+        if (!body.starts_with('(')) {
+            macros_.emplace(unit[1], trim(body));
+        }
+    }
+}
+
+std::vector<SourceText::Use> SourceText::uses(std::string_view macro) const {
+    std::vector<Use> all;
+    for (size_t i = 0; i < code_->tokens().size(); ++i) {
+        if (auto use = code()[i] == macro ? use_at(i) : std::nullopt) {
+            all.push_back(std::move(*use));
+        }
+    }
+    return all;
+}
+
+std::optional<SourceText::Use> SourceText::use_at(size_t index) const {
+    const compile::Unit& unit = code();
+    const size_t close = unit[index + 1] == "(" ? unit.partner(index + 1) : compile::Unit::none;
+    if (close == compile::Unit::none) {
+        return std::nullopt;
+    }
+    Use use{.begin = index, .end = close + 1};
+    for (size_t begin = index + 2, i = begin; i <= close; ++i) {
+        if (unit[i] == "," || i == close) {
+            use.arguments.push_back(spelling({begin, i}));
+            begin = i + 1;
+        } else if (unit[i] == "(" && unit.partner(i) < close) {
+            i = unit.partner(i);
+        }
+    }
+    return use;
+}
+
+std::string SourceText::spelling(compile::Span span) const {
+    std::string text(span.begin < span.end ? std::string_view(code()[span.begin].begin(), code()[span.end - 1].end())
+                                           : "");
+    std::ranges::replace(text, '\n', ' ');
+    std::ranges::replace(text, '\r', ' ');
+    return text;
+}
+
+bool any_has_word(const SourceTexts& files, std::string_view word) {
+    return std::ranges::any_of(files, [&](const SourceText* file) { return file->words().contains(word); });
+}
+
+} // namespace davsim::project

@@ -1,0 +1,55 @@
+// A source as it is written, before the preprocessor. It tells what a file holds even if the file cannot be compiled.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "compiler/compile/syntax.h"
+
+namespace davsim::project {
+
+class SourceText {
+public:
+    /// `NAME(arguments)`: a use of a macro.
+    struct Use {
+        size_t begin = 0;
+        size_t end = 0;
+        std::vector<std::string> arguments;
+    };
+
+    explicit SourceText(std::filesystem::path path);
+
+    const std::filesystem::path& path() const { return path_; }
+    /// Without comments and directives. Both sides of each `#if` are there.
+    const compile::Unit& code() const { return *code_; }
+    /// What `#define` gives each name that takes no arguments.
+    const std::map<std::string, std::string, std::less<>>& macros() const { return macros_; }
+    /// Of the code and the directives.
+    const std::set<std::string, std::less<>>& words() const { return words_; }
+    /// Whether an `#if` or one of its kin tests the word.
+    bool tests(std::string_view word) const { return tested_.contains(word); }
+
+    std::vector<Use> uses(std::string_view macro) const;
+    /// The use whose name is the token at `index`, if a bracket follows.
+    std::optional<Use> use_at(size_t index) const;
+    std::string spelling(compile::Span span) const;
+
+private:
+    void read_directive(std::string_view directive);
+
+    std::filesystem::path path_;
+    std::optional<compile::Unit> code_;
+    std::map<std::string, std::string, std::less<>> macros_;
+    std::set<std::string, std::less<>> words_;
+    std::set<std::string, std::less<>> tested_;
+};
+
+using SourceTexts = std::vector<const SourceText*>;
+
+bool any_has_word(const SourceTexts& files, std::string_view word);
+
+} // namespace davsim::project

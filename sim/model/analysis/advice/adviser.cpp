@@ -1,0 +1,162 @@
+#include "model/analysis/advice/adviser.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+
+#include "common/base/error.h"
+#include "model/analysis/advice/rule.h"
+
+namespace davsim::analysis {
+namespace {
+
+struct NamedRule {
+    std::string_view name;
+    Rule* propose;
+};
+
+/// Of the rows that share a name, the one that gains most is reported, and a tried one before a bound.
+constexpr NamedRule rules[] = {
+    {"double-buffer", single_buffered_queues},
+    {"double-buffer", single_buffered_flags},
+    {"double-buffer", single_buffers_between_barriers},
+    {"double-buffer", shallow_matmul},
+    {"double-buffer", late_loads},
+    {"barrier", wide_barriers},
+    {"small-transfers", runs_of_small_transfers},
+    {"small-transfers", small_tiles},
+    {"misaligned-transfers", misaligned_transfers},
+    {"strided-access", strided_access},
+    {"l2-thrash", refetched_tensors},
+    {"l2-bypass", streams_through_l2},
+    {"l2-bypass", reuse_past_l2},
+    {"bank-conflict", bank_conflicts},
+    {"scalar-loop", scalar_loops},
+    {"scalar-loop", short_vector_calls},
+    {"scalar-loop", matmul_steps},
+    {"cube-padding", padded_fractals},
+    {"divergence", divergent_warps},
+    {"uncoalesced", uncoalesced_accesses},
+    {"uncoalesced", lanes_on_own_rows},
+    {"bank-conflict", shared_bank_conflicts},
+    {"atomics", contended_atomics},
+    {"idle-cores", idle_cores},
+    {"idle-cores", short_blocks},
+    {"imbalance", uneven_blocks},
+};
+
+constexpr double least_speedup = 1.03;
+constexpr unsigned most_trials = 3;
+/// Of each kernel. After that, only a launch with twice the instructions of any before.
+constexpr size_t most_launches_tried = 12;
+/// Launches of one size whose times are this close get the same advice.
+constexpr double like_time = 0.02;
+/// A trial that rewrites the trace holds a second copy, of 32 B an instruction.
+constexpr uint64_t most_instructions_copied = 16'000'000;
+
+struct Candidate {
+    std::string_view rule;
+    Proposal proposal;
+};
+
+std::vector<Candidate> candidates_for(const Evidence& evidence) {
+    std::vector<Candidate> candidates;
+    for (const NamedRule& rule : rules) {
+        std::optional<Proposal> proposal = rule.propose(evidence);
+        if (!proposal || evidence.figures.time_us < least_speedup * proposal->least_us) {
+            continue;
+        }
+        if (proposal->copies_trace && evidence.work.instructions > most_instructions_copied) {
+            proposal->trial = nullptr;
+        }
+        proposal->least_us = std::max(proposal->least_us, evidence.start_us());
+        candidates.push_back({rule.name, std::move(*proposal)});
+    }
+    std::ranges::stable_sort(candidates, {}, [](const Candidate& candidate) { return candidate.proposal.least_us; });
+    return candidates;
+}
+
+/// On a copy of the chip, so that the real one keeps what the real pass left in L2.
+double time_of_trial(const TimedLaunch& timed, timing::Chip chip, Trial trial, const timing::Progress& progress) {
+    try {
+        const timing::LaunchTiming timing =
+            chip.run(trial.launch ? *trial.launch : timed.launch, progress, {.what_if = std::move(trial.what_if)});
+        return timed.us(timing.duration + timing.overhead);
+    } catch (const InputError&) {
+        // The change makes this kernel hang, so it is no fix.
+        return timed.figures.time_us;
+    }
+}
+
+void keep_best_of_each_rule(std::vector<results::Advice>& advice) {
+    std::erase_if(advice, [](const results::Advice& one) { return !(one.speedup >= least_speedup); });
+    std::ranges::stable_sort(advice, std::greater{},
+                             [](const results::Advice& one) { return std::pair(!one.is_upper_bound, one.speedup); });
+    std::vector<results::Advice> best;
+    for (results::Advice& one : advice) {
+        if (std::ranges::count(best, one.rule, &results::Advice::rule) == 0) {
+            best.push_back(std::move(one));
+        }
+    }
+    std::ranges::stable_sort(best, std::greater{}, &results::Advice::speedup);
+    advice = std::move(best);
+}
+
+std::vector<results::Advice> advice_for(const TimedLaunch& timed, const timing::Chip* before,
+                                        const timing::Progress& progress) {
+    const Evidence evidence(timed);
+    std::vector<results::Advice> advice;
+    unsigned trials = 0;
+    for (auto& [rule, proposal] : candidates_for(evidence)) {
+        double time_us = proposal.least_us;
+        if (proposal.trial) {
+            std::optional<Trial> trial = before && trials < most_trials ? proposal.trial() : std::nullopt;
+            if (!trial) {
+                continue;
+            }
+            time_us = time_of_trial(timed, *before, std::move(*trial),
+                                    [&](double done) { progress((trials + done) / most_trials); });
+            ++trials;
+        }
+        advice.push_back({std::string(rule), std::move(proposal.message), std::move(proposal.fix),
+                          timed.figures.time_us / time_us, !proposal.trial || proposal.trial_is_best_case,
+                          std::move(proposal.locations)});
+    }
+    keep_best_of_each_rule(advice);
+    return advice;
+}
+
+} // namespace
+
+bool Adviser::wants_trials(const isa::Launch& launch) const {
+    const auto earlier = tried_.find(launch.kernel);
+    if (earlier == tried_.end() || earlier->second.size() < most_launches_tried) {
+        return true;
+    }
+    uint64_t instructions = 0;
+    for (const isa::Stream& stream : launch.streams) {
+        instructions += stream.instructions.size();
+    }
+    for (const isa::ThreadBlock& block : launch.simt.blocks) {
+        instructions += block.instructions.size();
+    }
+    return instructions > 2 * std::ranges::max_element(earlier->second, {}, &Advised::instructions)->instructions;
+}
+
+std::vector<results::Advice> Adviser::advise(const TimedLaunch& timed, const timing::Chip* before,
+                                             const timing::Progress& progress) {
+    const results::LaunchFigures& figures = timed.figures;
+    std::vector<Advised>& earlier = tried_[figures.kernel];
+    const auto like = std::ranges::find_if(earlier, [&](const Advised& other) {
+        // While trials are to be had, only the very same time shows that it is the same launch again.
+        return other.blocks == figures.blocks && other.instructions == figures.instructions &&
+               std::abs(other.time_us - figures.time_us) <= (before ? 0 : like_time * figures.time_us);
+    });
+    std::vector<results::Advice> advice = like != earlier.end() ? like->advice : advice_for(timed, before, progress);
+    if (before) {
+        earlier.push_back({figures.blocks, figures.instructions, figures.time_us, advice});
+    }
+    return advice;
+}
+
+} // namespace davsim::analysis

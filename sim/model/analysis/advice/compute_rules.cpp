@@ -1,0 +1,255 @@
+// Rules about the scalar unit, the Vector unit and the Cube.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "common/base/names.h"
+#include "common/base/units.h"
+#include "model/analysis/advice/rule.h"
+#include "model/timing/ub_banks.h"
+
+namespace davsim::analysis {
+namespace {
+
+using timing::Cause;
+
+/// Fewer rounds than this in a block are set-up, such as reading the tiling, and no loop to vectorise.
+constexpr uint64_t least_scalar_rounds = 64;
+
+/// A change of layout that takes away most of an instruction's conflicts; empty if none is found.
+std::string conflict_remedy(const Evidence& evidence, uint32_t index) {
+    const config::Hardware::UbBanks& banks = evidence.hardware.ub_banks;
+    const isa::Shape& shape = evidence.shape(index);
+    const isa::Addresses& addresses = evidence.seen(index).conflicting;
+    const uint32_t lost = timing::conflict_cycles(banks, shape.vector, addresses);
+    const auto cures = [&](const isa::VectorShape& vector, uint64_t destination, uint64_t source) {
+        return 4 * timing::conflict_cycles(banks, vector,
+                                           {addresses[0] + destination, addresses[1], addresses[2] + source}) <=
+               lost;
+    };
+    const auto shift = [&](const char* operands) {
+        return fmt::format("start {} of {} {} B further on, for example by giving the buffer before it {} B more in "
+                           "InitBuffer",
+                           operands, shape.name, repeat_bytes, repeat_bytes);
+    };
+    // An operand that is also another cannot move alone.
+    const bool has_second = shape.vector.operands[2].block_mask != 0;
+    const bool own_destination = addresses[0] != addresses[1] && (!has_second || addresses[0] != addresses[2]);
+    const auto cures_apart = [&](uint64_t bytes) {
+        return cures(shape.vector, addresses[0] == addresses[2] ? bytes : 0, bytes);
+    };
+    const uint64_t bank_bytes = uint64_t{banks.groups} * banks.rows * block_bytes;
+    if (has_second && addresses[1] != addresses[2] && cures_apart(repeat_bytes)) {
+        return shift("the second source");
+    }
+    if (own_destination && cures(shape.vector, repeat_bytes, 0)) {
+        return shift("the destination");
+    }
+    if (own_destination && has_second && cures(shape.vector, repeat_bytes, repeat_bytes)) {
+        return shift("both the second source and the destination");
+    }
+    if (own_destination && (cures(shape.vector, bank_bytes, 0) || cures(shape.vector, bank_bytes, repeat_bytes))) {
+        return fmt::format("put the destination of {} in another {} of UB than its sources{}", shape.name,
+                           format_bytes(bank_bytes),
+                           has_second ? fmt::format(", and those an odd multiple of {} B apart", repeat_bytes) : "");
+    }
+    if (has_second && !own_destination && addresses[1] != addresses[2] &&
+        (cures_apart(bank_bytes) || cures_apart(bank_bytes + repeat_bytes))) {
+        return fmt::format(
+            "{} works in place, so put its two sources in different {} of UB, and an odd multiple of {} B apart",
+            shape.name, format_bytes(bank_bytes), repeat_bytes);
+    }
+    isa::VectorShape padded = shape.vector;
+    uint16_t stride = 0;
+    for (isa::VectorOperand& operand : padded.operands) {
+        if (operand.block_mask != 0 && operand.block_stride != 0 && operand.block_stride % 2 == 0) {
+            stride = std::max(stride, operand.block_stride++);
+        }
+    }
+    if (stride != 0 && 2 * timing::conflict_cycles(banks, padded, addresses) <= lost) {
+        return fmt::format("pad each row in UB by {} B, so that the block stride of {} is {} and not {}, which keeps "
+                           "returning to the same banks",
+                           block_bytes, shape.name, stride + 1, stride);
+    }
+    return {};
+}
+
+/// The rounds of the busiest loop that copies to or from global memory.
+uint64_t most_tiles(const Evidence& evidence) {
+    uint64_t tiles = 2;
+    for (const uint32_t shape : evidence.global_transfers()) {
+        tiles = std::max(tiles, evidence.use(shape).most_in_stream);
+    }
+    return tiles;
+}
+
+/// The Vector unit still has its useful work, and the data still pass through a core's paths.
+double vectorised_floor_us(const Evidence& evidence) {
+    return std::max({evidence.useful_floor_us(CoreKind::Vector) + evidence.round_trips_us(),
+                     evidence.needed_memory_floor_us(), evidence.pipes_floor_us({Pipe::Cube, Pipe::Mte2, Pipe::Mte3})});
+}
+
+} // namespace
+
+std::optional<Proposal> bank_conflicts(const Evidence& evidence) {
+    const Shapes curable = evidence.shapes_where([&](uint32_t shape) {
+        return evidence.seen(shape).bank_conflicts != 0 && !evidence.is_library(shape) &&
+               !conflict_remedy(evidence, shape).empty();
+    });
+    const auto lost_in = [&](uint32_t shape) { return evidence.critical_us(shape, {Cause::BankConflict}); };
+    const double lost_us = evidence.critical_us(curable, {Cause::BankConflict});
+    if (lost_us == 0) {
+        return std::nullopt;
+    }
+    const uint32_t worst = *std::ranges::max_element(curable, {}, lost_in);
+    std::vector<SourceLocation> lines = evidence.lines_of({worst});
+    for (SourceLocation& line : evidence.lines_of(curable)) {
+        if (lines.size() < most_lines_named && std::ranges::count(lines, line) == 0) {
+            lines.push_back(std::move(line));
+        }
+    }
+    const bool has_others = lost_in(worst) < 0.9 * lost_us;
+    return Proposal{.message = fmt::format(
+                        "the operands of {}{} meet in the same banks of UB, which takes {} of the time",
+                        evidence.shape(worst).name, has_others ? " and other calls" : "", evidence.share(lost_us)),
+                    .fix = conflict_remedy(evidence, worst) + (has_others ? "; then see to the others" : ""),
+                    .locations = std::move(lines),
+                    .least_us = std::max(evidence.figures.time_us - lost_us, evidence.memory_floor_us()),
+                    .trial = [curable] {
+                        Trial trial;
+                        for (const uint32_t shape : curable) {
+                            trial.what_if.of(shape).no_bank_conflicts = true;
+                        }
+                        return std::optional(std::move(trial));
+                    }};
+}
+
+std::optional<Proposal> scalar_loops(const Evidence& evidence) {
+    // One value for each tile, such as a row's sum, is no loop over elements.
+    const uint64_t least_elements = std::max(least_scalar_rounds, 2 * most_tiles(evidence));
+    const double long_code_us = evidence.us(4 * least_scalar_rounds * evidence.costs.basic_block);
+    const Shapes loops = evidence.shapes_where([&](uint32_t index) {
+        const isa::Shape& shape = evidence.shape(index);
+        const bool walks =
+            shape.opcode == isa::Opcode::ScalarAccess && evidence.use(index).most_in_stream >= least_elements;
+        return std::ranges::count(evidence.launch.polling_sites, shape.site) == 0 && !evidence.is_library(index) &&
+               (walks || evidence.critical_us(index, {Cause::ScalarCode}) >= long_code_us);
+    });
+    const double loops_us = evidence.critical_us(loops, {Cause::ScalarCode, Cause::ScalarAccess, Cause::LibraryCode});
+    if (loops_us == 0) {
+        return std::nullopt;
+    }
+    Shapes accesses = loops;
+    std::erase_if(accesses, [&](uint32_t shape) { return evidence.shape(shape).opcode != isa::Opcode::ScalarAccess; });
+    const bool in_global = std::ranges::any_of(accesses, [&](uint32_t shape) { return evidence.use(shape).global; });
+    // A loop's own waits and calls go with it.
+    const double around_us = evidence.critical_us(evidence.all_shapes(), {Cause::Issue, Cause::Dependency});
+    const bool dominates = loops_us > around_us;
+    return Proposal{
+        .message =
+            fmt::format("the scalar unit {} for {} of the time",
+                        accesses.empty() ? "runs plain C++" : "loops over single elements", evidence.share(loops_us)),
+        .fix = accesses.empty() ? "move arithmetic that does not change out of the loop, or have the host put it in a "
+                                  "table, and leave work on data to Vector calls"
+               : in_global      ? "bring whole tiles into UB with DataCopy, and replace the loop with Vector calls "
+                                  "such as Add, Muls, ReduceSum or Gather"
+                                : "replace GetValue and SetValue with Vector calls on whole tensors, such as Add, "
+                                  "Muls, ReduceSum or Gather",
+        .locations = evidence.lines_of(accesses.empty() ? loops : accesses),
+        .least_us =
+            std::max(evidence.figures.time_us - loops_us - (dominates ? around_us : 0), vectorised_floor_us(evidence))};
+}
+
+std::optional<Proposal> short_vector_calls(const Evidence& evidence) {
+    // A call for each tile is short because the tile is, which is another rule's. Rounds that return to
+    // the same bytes depend on each other, and cannot be joined.
+    const uint64_t tiles = most_tiles(evidence);
+    const Shapes calls = evidence.shapes_where([&](uint32_t shape) {
+        const timing::Cost& cost = evidence.costs.by_shape[shape];
+        return cost.opcode == isa::Opcode::Vector && !evidence.is_library(shape) && 2 * cost.startup > cost.occupancy &&
+               evidence.use(shape).most_in_stream >= 2 * tiles && evidence.use(shape).steps_evenly();
+    });
+    if (calls.empty()) {
+        return std::nullopt;
+    }
+    double fixed_us = evidence.critical_us(calls, {Cause::MaskSetup, Cause::Issue, Cause::BankConflict});
+    uint64_t elements = 0;
+    for (const uint32_t shape : calls) {
+        const double useful = timing::useful_cycles(evidence.hardware, evidence.shape(shape));
+        const double held = timing::cycles_of(evidence.costs.by_shape[shape].occupancy);
+        fixed_us += evidence.critical_us(shape, {Cause::Work}) * (1 - useful / held);
+        elements += evidence.work.shape_counts[shape] * evidence.shape(shape).vector.elements;
+    }
+    const Shapes barriers = evidence.shapes_where([&](uint32_t index) {
+        return evidence.shape(index).opcode == isa::Opcode::Barrier && evidence.shape(index).pipe == Pipe::Vector;
+    });
+    fixed_us += evidence.critical_us(barriers);
+    return Proposal{.message = fmt::format("a loop issues {} Vector calls of {} elements on average, and starting them "
+                                           "takes {} of the time",
+                                           format_count(evidence.count(calls)),
+                                           format_count(elements / evidence.count(calls)), evidence.share(fixed_us)),
+                    .fix = "cover many rounds of the loop with one call: pass a larger count, or a repeat count with "
+                           "strides that step from row to row",
+                    .locations = evidence.lines_of(calls),
+                    .least_us = std::max({evidence.figures.time_us - fixed_us, vectorised_floor_us(evidence),
+                                          evidence.memory_floor_us()})};
+}
+
+std::optional<Proposal> matmul_steps(const Evidence& evidence) {
+    const Shapes steps = evidence.shapes_where([&](uint32_t shape) {
+        return evidence.shape(shape).cost >= LibraryCost::MatmulStep && evidence.use(shape).most_in_stream > 2;
+    });
+    const double steps_us = evidence.critical_us(steps);
+    if (steps_us == 0) {
+        return std::nullopt;
+    }
+    using enum Pipe;
+    return Proposal{
+        .message = fmt::format("Matmul's scalar code for each base block keeps the Cube waiting, for {} of the time",
+                               evidence.share(steps_us)),
+        .fix = "raise baseM, baseN or baseK so that there are fewer blocks, or fix the tiling at compile "
+               "time with GetMatmulApiTiling",
+        .locations = evidence.lines_of(steps),
+        .least_us =
+            std::max({evidence.figures.time_us - steps_us - evidence.critical_us(evidence.all_shapes(), {Cause::Issue}),
+                      evidence.needed_memory_floor_us(), evidence.useful_floor_us(CoreKind::Cube),
+                      evidence.pipes_floor_us({Vector, Fixpipe})})};
+}
+
+std::optional<Proposal> padded_fractals(const Evidence& evidence) {
+    constexpr double well_filled = 0.8;
+    const auto held_cycles = [&](uint32_t shape) {
+        return timing::cycles_of(evidence.costs.by_shape[shape].occupancy - evidence.costs.by_shape[shape].startup);
+    };
+    const auto fill_of = [&](uint32_t shape) {
+        return timing::useful_cycles(evidence.hardware, evidence.shape(shape)) / held_cycles(shape);
+    };
+    Shapes products =
+        evidence.shapes_where([&](uint32_t shape) { return evidence.shape(shape).opcode == isa::Opcode::Mmad; });
+    double held = 0;
+    for (const uint32_t shape : products) {
+        held += static_cast<double>(evidence.work.shape_counts[shape]) * held_cycles(shape);
+    }
+    const double fill = evidence.work.arithmetic[index_of(CoreKind::Cube)].useful_cycles / held;
+    std::erase_if(products, [&](uint32_t shape) { return !(fill_of(shape) < well_filled); });
+    // One fractal a core is the least that there can be.
+    if (products.empty() || fill >= well_filled || evidence.count(products) <= evidence.figures.cube_cores->used) {
+        return std::nullopt;
+    }
+    const isa::MmadShape& worst = evidence.shape(evidence.most_critical(products)).mmad;
+    // With full fractals there are fewer products, and fewer of the loads, stores and flags around them.
+    const double working_us = evidence.figures.time_us - evidence.start_us();
+    return Proposal{
+        .message = fmt::format(
+            "the Cube multiplies whole fractals, and products such as m = {}, n = {}, k = {} fill only {} of theirs",
+            worst.m, worst.n, worst.k, format_percent(fill)),
+        .fix = fmt::format(
+            "put several rows or small matrices into each Mmad, so that m and n are multiples of 16 and k of {}; "
+            "if there are none to combine, use the Vector unit",
+            8 * block_bytes / std::max(4U, bits_of(worst.type))),
+        .locations = evidence.lines_of(products),
+        .least_us = std::max({evidence.start_us() + working_us * fill, evidence.needed_memory_floor_us(),
+                              evidence.pipes_floor_us({Pipe::Vector})})};
+}
+
+} // namespace davsim::analysis

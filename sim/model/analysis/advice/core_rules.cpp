@@ -1,0 +1,154 @@
+// Rules about how work is shared among the cores. Each fix is another split of the work, so each gives a bound.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "common/base/names.h"
+#include "common/base/units.h"
+#include "model/analysis/advice/rule.h"
+
+namespace davsim::analysis {
+namespace {
+
+/// Below this, blocks differ only by their ragged ends.
+constexpr double least_imbalance = 1.03;
+
+/// The kind of core of which each block takes one.
+CoreKind seat_kind(const Evidence& evidence) {
+    return evidence.launch.kind == KernelKind::VectorOnly ? CoreKind::Vector : CoreKind::Cube;
+}
+
+/// How long each seat works: without the start of its blocks, and without waiting for other seats.
+std::vector<double> working_us_by_seat(const Evidence& evidence) {
+    const unsigned width = isa::streams_per_block(evidence.launch.kind);
+    std::vector<double> seats(evidence.timing.cores.size() / width);
+    for (size_t id = 0; id < evidence.timing.cores.size(); ++id) {
+        const timing::CoreTiming& core = evidence.timing.cores[id];
+        const auto& stalls = core.pipes[index_of(Pipe::Scalar)].stalls;
+        // Within a mixed block, most such waits are for the block's own cores.
+        const timing::Tick waits = width == 1 ? stalls[index_of(timing::Stall::OtherCore)] : 0;
+        const timing::Tick working = core.running - stalls[index_of(timing::Stall::BlockStart)] - waits;
+        seats[id / width] = std::max(seats[id / width], evidence.us(working));
+    }
+    return seats;
+}
+
+double mean_of(const std::vector<double>& values) {
+    double sum = 0;
+    for (const double value : values) {
+        sum += value;
+    }
+    return sum / static_cast<double>(values.size());
+}
+
+/// Over the cores of the kind that has most to do, of each one's busiest pipe.
+double mean_busiest_us(const Evidence& evidence) {
+    std::array<double, 2> means{};
+    for (const timing::CoreTiming& core : evidence.timing.cores) {
+        const timing::Tick busiest = std::ranges::max(core.pipes, {}, &timing::PipeTiming::busy).busy;
+        means[index_of(core.kind)] += evidence.us(busiest) / evidence.cores(core.kind)->used;
+    }
+    return std::ranges::max(means);
+}
+
+std::vector<SourceLocation> hottest_line(const Evidence& evidence) {
+    std::vector<SourceLocation> lines = evidence.lines_of(evidence.all_shapes());
+    lines.resize(std::min<size_t>(1, lines.size()));
+    return lines;
+}
+
+} // namespace
+
+std::optional<Proposal> idle_cores(const Evidence& evidence) {
+    const CoreKind kind = seat_kind(evidence);
+    const uint32_t used = evidence.cores(kind)->used;
+    const uint32_t available = evidence.cores_on_chip(kind);
+    const double working_us = mean_of(working_us_by_seat(evidence));
+    const double fixed_us = std::min(working_us, evidence.round_trips_us());
+    const double seat_us =
+        evidence.hardware.launch.per_core_seconds * 1e6 * isa::streams_per_block(evidence.launch.kind);
+    const auto time_with = [&](uint32_t seats) {
+        const double shared_us = evidence.start_us() + fixed_us + (working_us - fixed_us) * used / seats;
+        return std::max(shared_us, evidence.memory_floor_us() + fixed_us) + (seats - used) * seat_us;
+    };
+    uint32_t best = used;
+    for (uint32_t seats = used + 1; seats <= available; ++seats) {
+        best = time_with(seats) < time_with(best) ? seats : best;
+    }
+    // What an even share of the present cores would gain is another rule's.
+    if (time_with(used) < least_imbalance * time_with(best)) {
+        return std::nullopt;
+    }
+    const bool memory_limits =
+        evidence.memory_floor_us() > evidence.start_us() + (working_us - fixed_us) * used / available;
+    const char* why_not_all = best == available ? ""
+                              : memory_limits   ? "; more would only wait for memory"
+                                                : "; more take longer to start than they save";
+    return Proposal{.message = fmt::format("the launch uses {} of the {} {} cores", used, available, name_of(kind)),
+                    .fix = fmt::format("launch {}{} blocks, and give each its share of the work by GetBlockIdx(){}",
+                                       best == available ? "" : "about ", best, why_not_all),
+                    .locations = hottest_line(evidence),
+                    .least_us = std::max(time_with(best), evidence.figures.time_us * used / best)};
+}
+
+std::optional<Proposal> short_blocks(const Evidence& evidence) {
+    constexpr double least_share = 0.1;
+    const uint32_t seats = evidence.cores(seat_kind(evidence))->used;
+    const double start_us = evidence.us(evidence.costs.block_start);
+    const uint32_t full_rounds = evidence.launch.blocks / seats;
+    const double restarts_us = start_us * (full_rounds - 1);
+    if (restarts_us < least_share * evidence.figures.time_us) {
+        return std::nullopt;
+    }
+    // Larger blocks of threads also hide more of their waits.
+    const timing::SimtTiming& simt = evidence.timing.simt;
+    const bool has_threads = simt.running != 0;
+    const double floor_us =
+        has_threads ? evidence.start_us() +
+                          evidence.us(std::max(simt.issuing, simt.global_requests + simt.shared_accesses)) / seats
+                    : evidence.pipes_floor_us({Pipe::Vector, Pipe::Cube, Pipe::Mte2, Pipe::Mte3});
+    return Proposal{
+        .message = fmt::format("{} blocks take turns on {} cores, which idle for {} before each: {} of the time",
+                               format_count(evidence.launch.blocks), seats, format_time(start_us),
+                               evidence.share(restarts_us)),
+        .fix = fmt::format("launch {} blocks{}", seats,
+                           has_threads
+                               ? " of 1024 threads or more, and let each thread loop in steps of gridDim.x * blockDim.x"
+                               : ", and let each loop over its pieces from GetBlockIdx() in steps of GetBlockNum()"),
+        .locations = hottest_line(evidence),
+        .least_us = std::max(evidence.memory_floor_us(), floor_us)};
+}
+
+std::optional<Proposal> uneven_blocks(const Evidence& evidence) {
+    const isa::Launch& launch = evidence.launch;
+    const std::vector<double> seats = working_us_by_seat(evidence);
+    std::vector<double> blocks(launch.blocks);
+    for (size_t stream = 0; stream < launch.streams.size(); ++stream) {
+        blocks[stream / isa::streams_per_block(launch.kind)] += evidence.us(evidence.survey.stream_costs[stream]);
+    }
+    // Cores with equal work also end at different times, by chance in DRAM, and no split mends that.
+    const auto largest = std::ranges::max_element(blocks);
+    const bool blocks_differ = *largest > least_imbalance * mean_of(blocks);
+    const size_t in_last_round = launch.blocks % seats.size();
+    const double longest_us = std::ranges::max(seats);
+    if ((!blocks_differ && in_last_round == 0) || longest_us < least_imbalance * mean_of(seats)) {
+        return std::nullopt;
+    }
+    // Fewer blocks also fill and drain the pipes less often.
+    const double even_us = launch.blocks > seats.size() ? mean_busiest_us(evidence) : mean_of(seats);
+    const auto empty = std::ranges::count_if(blocks, [&](double work) { return work < *largest / 50; });
+    const std::string cause = empty != 0 ? fmt::format("{} of the {} blocks have next to no work", empty, launch.blocks)
+                              : blocks_differ ? fmt::format("block {} has the most work", largest - blocks.begin())
+                                              : fmt::format("the last round of the {} blocks fills only {} of {} cores",
+                                                            launch.blocks, in_last_round, seats.size());
+    return Proposal{
+        .message = fmt::format("{}: the busiest core works for {}, and the average one for {}", cause,
+                               format_time(longest_us), format_time(mean_of(seats))),
+        .fix = blocks_differ ? "cut the work into more and smaller tiles, and deal them out so that no block has "
+                               "more than one tile over any other"
+                             : fmt::format("launch {} blocks, or a multiple of that, with equal shares", seats.size()),
+        .locations = hottest_line(evidence),
+        .least_us = std::max(evidence.start_us() + even_us, evidence.memory_floor_us())};
+}
+
+} // namespace davsim::analysis

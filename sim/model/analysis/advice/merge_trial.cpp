@@ -1,0 +1,262 @@
+#include "model/analysis/advice/merge_trial.h"
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include "common/base/hash.h"
+#include "common/base/units.h"
+#include "model/analysis/advice/trace_editor.h"
+
+namespace davsim::analysis {
+namespace {
+
+using Instructions = std::span<const isa::Instruction>;
+
+/// What a DataCopy's `blockCount` can hold.
+constexpr uint64_t most_bursts = 4095;
+/// More basic blocks than this before an instruction are work on the tile's elements, which grows with the tile.
+constexpr uint16_t most_fixed_blocks = 32;
+
+void enlarge_transfer(isa::Shape& shape, uint64_t times, int64_t step) {
+    shape.transfer.bytes *= times;
+    for (isa::Region& region : shape.regions) {
+        const auto unused = std::ranges::find(region.dimensions, 1U, &isa::Dimension::count);
+        if (region.memory != Memory::Global || step == static_cast<int64_t>(region.run_bytes)) {
+            region.run_bytes *= times;
+        } else if (unused != region.dimensions.end()) {
+            *unused = {times, step};
+        } else {
+            region.dimensions.back().count *= times;
+        }
+    }
+}
+
+void enlarge_vector(isa::VectorShape& vector, uint64_t times) {
+    vector.elements *= times;
+    vector.repeats *= times;
+    if (vector.counted && vector.partial_tail) {
+        const uint64_t bits = vector.elements * bits_of(vector.type);
+        vector.repeats = ceil_div<uint64_t>(bits, 8 * repeat_bytes);
+        vector.partial_tail = bits % (8 * repeat_bytes) != 0;
+    }
+}
+
+class Merger {
+public:
+    Merger(const isa::Launch& launch, const Shapes& transfers)
+        : launch_(launch), editor_(launch), is_small_(launch.shapes.size()) {
+        for (const uint32_t shape : transfers) {
+            is_small_[shape] = true;
+        }
+    }
+
+    void merge_runs(Instructions instructions);
+    void merge_rounds(Instructions instructions, uint32_t factor);
+
+    std::optional<Trial> finish() {
+        return enlarged_.empty() ? std::nullopt : std::optional(Trial{.launch = editor_.finish()});
+    }
+
+private:
+    /// From one transfer to the next of its shape.
+    struct Round {
+        size_t begin = 0;
+        uint64_t flags_up = 0; ///< A hash of those set and not yet waited for, since the loop began
+    };
+
+    const isa::Shape& shape_of(const isa::Instruction& instruction) const { return launch_.shapes[instruction.shape]; }
+    uint64_t global_address(const isa::Instruction& instruction) const {
+        return instruction.addresses[global_region(shape_of(instruction))->operand];
+    }
+    bool handles_data(const isa::Instruction& instruction) const { return !shape_of(instruction).regions.empty(); }
+
+    uint32_t enlarged(uint32_t shape, uint64_t times, int64_t step);
+    std::vector<Round> loop_at(Instructions instructions, size_t first, const std::vector<uint32_t>& next_alike) const;
+    void emit_round(Instructions instructions, std::span<const Round> loop, size_t round, size_t from, size_t times,
+                    uint32_t factor);
+
+    const isa::Launch& launch_;
+    TraceEditor editor_;
+    std::vector<bool> is_small_;
+    std::map<std::tuple<uint32_t, uint64_t, int64_t>, uint32_t> enlarged_;
+};
+
+uint32_t Merger::enlarged(uint32_t shape, uint64_t times, int64_t step) {
+    const auto [known, is_new] = enlarged_.try_emplace({shape, times, step});
+    if (is_new) {
+        isa::Shape larger = launch_.shapes[shape];
+        if (larger.opcode == isa::Opcode::Vector) {
+            enlarge_vector(larger.vector, times);
+        } else {
+            enlarge_transfer(larger, times, step);
+        }
+        known->second = editor_.add_shape(std::move(larger));
+    }
+    return known->second;
+}
+
+void Merger::merge_runs(Instructions instructions) {
+    struct Run {
+        size_t first = 0;
+        uint64_t count = 1;
+        int64_t step = 0;
+    };
+    std::vector<uint32_t> shapes(instructions.size()); // After merging; `no_shape` for one that is dropped
+    std::map<uint32_t, Run> open;
+    const auto close = [&](uint32_t shape, const Run& run) {
+        shapes[run.first] = run.count == 1 ? shape : enlarged(shape, run.count, run.step);
+    };
+    const auto close_all = [&] {
+        for (const auto& [shape, run] : open) {
+            close(shape, run);
+        }
+        open.clear();
+    };
+    for (size_t index = 0; index < instructions.size(); ++index) {
+        const uint32_t shape = shapes[index] = instructions[index].shape;
+        const isa::Opcode opcode = launch_.shapes[shape].opcode;
+        if (!is_work(opcode) && opcode != isa::Opcode::ScalarWork) {
+            close_all();
+        }
+        if (!is_small_[shape]) {
+            continue;
+        }
+        Run& run = open.try_emplace(shape, Run{index}).first->second;
+        const auto offset =
+            static_cast<int64_t>(global_address(instructions[index]) - global_address(instructions[run.first]));
+        if (offset > 0 && run.count < most_bursts &&
+            (run.count == 1 || offset == run.step * static_cast<int64_t>(run.count))) {
+            run.step = offset / static_cast<int64_t>(run.count++);
+            shapes[index] = timing::no_shape;
+        } else {
+            close(shape, std::exchange(run, Run{index}));
+        }
+    }
+    close_all();
+    editor_.begin_stream();
+    for (size_t index = 0; index < instructions.size(); ++index) {
+        if (shapes[index] != timing::no_shape) {
+            editor_.replace(index, {shapes[index], instructions[index].preamble, instructions[index].addresses});
+        }
+    }
+}
+
+/// The rounds from `first` on that do the same work, and one more entry for where the last ends.
+std::vector<Merger::Round> Merger::loop_at(Instructions instructions, size_t first,
+                                           const std::vector<uint32_t>& next_alike) const {
+    std::vector<Round> loop{{first}};
+    uint64_t first_work = 0;
+    while (next_alike[loop.back().begin] != 0) {
+        Round next{next_alike[loop.back().begin], loop.back().flags_up};
+        uint64_t work = 0;
+        for (size_t index = loop.back().begin; index < next.begin; ++index) {
+            const isa::Shape& shape = shape_of(instructions[index]);
+            using enum isa::Opcode;
+            if (shape.opcode == Mmad || shape.opcode == Arrive || shape.opcode == Await) {
+                return loop;
+            }
+            const uint64_t flag = spread(scrambled(shape.flag.index() + 1));
+            next.flags_up += shape.opcode == SetFlag ? flag : shape.opcode == WaitFlag ? -flag : 0;
+            work = shape.regions.empty() ? work : spread(work + instructions[index].shape + 1);
+        }
+        if (loop.size() > 1 && work != first_work) {
+            break;
+        }
+        first_work = work;
+        loop.push_back(next);
+    }
+    return loop;
+}
+
+/// With the flags of `round`, and the data of `times` rounds that begin with `from`.
+void Merger::emit_round(Instructions instructions, std::span<const Round> loop, size_t round, size_t from, size_t times,
+                        uint32_t factor) {
+    size_t source = loop[from].begin;
+    size_t following = loop[from + (times > 1 ? 1 : 0)].begin;
+    const auto next_data = [&](size_t& index) -> const isa::Instruction& {
+        while (!handles_data(instructions[index])) {
+            ++index;
+        }
+        return instructions[index++];
+    };
+    for (size_t index = loop[round].begin; index < loop[round + 1].begin; ++index) {
+        isa::Instruction instruction = instructions[index];
+        const isa::Shape& shape = shape_of(instruction);
+        if (instruction.preamble.basic_blocks > most_fixed_blocks) {
+            editor_.insert(editor_.scalar_work(instruction.preamble.basic_blocks * (times - 1)));
+        }
+        int64_t step = 1;
+        if (handles_data(instruction)) {
+            const isa::Instruction& data = next_data(source);
+            const isa::Instruction& next = next_data(following);
+            if (const isa::Region* global = global_region(shape)) {
+                instruction.addresses[global->operand] = global_address(data);
+                step = static_cast<int64_t>(global_address(next) - global_address(data));
+            }
+        }
+        if (shape.opcode == isa::Opcode::ScalarWork || shape.opcode == isa::Opcode::ScalarAccess) {
+            instruction.addresses[0] *= shape.opcode == isa::Opcode::ScalarWork ? times : 1;
+            instruction.addresses[1] *= times;
+        } else if (is_work(shape.opcode) && step != 0) {
+            instruction.shape = enlarged(instruction.shape, times, step);
+        }
+        // Larger buffers lie further apart, which decides their bank conflicts.
+        for (uint64_t& address : instruction.addresses) {
+            address *= shape.opcode == isa::Opcode::Vector ? factor : 1;
+        }
+        editor_.replace(index, instruction);
+    }
+}
+
+/// A loop keeps its first rounds, up to one after which the same flags are up as after its last. So every wait still
+/// meets its set, and the buffers take turns as before.
+void Merger::merge_rounds(Instructions instructions, uint32_t factor) {
+    std::vector<uint32_t> next_alike(instructions.size());
+    std::map<uint32_t, uint32_t> later;
+    for (size_t index = instructions.size(); index-- != 0;) {
+        if (is_small_[instructions[index].shape]) {
+            next_alike[index] = std::exchange(later[instructions[index].shape], index);
+        }
+    }
+    editor_.begin_stream();
+    for (size_t index = 0; index < instructions.size(); ++index) {
+        if (next_alike[index] != 0) {
+            const std::vector<Round> loop = loop_at(instructions, index, next_alike);
+            const size_t rounds = loop.size() - 1;
+            // The round that the loop ends with is not among these, and stays as it is.
+            size_t kept = std::max<size_t>(1, rounds / factor);
+            while (kept < rounds && loop[kept].flags_up != loop.back().flags_up) {
+                ++kept;
+            }
+            for (size_t round = 0; kept < rounds && round < kept; ++round) {
+                const size_t from = round * rounds / kept;
+                emit_round(instructions, loop, round, from, (round + 1) * rounds / kept - from, factor);
+                index = loop.back().begin;
+            }
+        }
+        editor_.replace(index, instructions[index]);
+    }
+}
+
+} // namespace
+
+std::optional<Trial> with_merged_runs(const isa::Launch& launch, const Shapes& transfers) {
+    Merger merger(launch, transfers);
+    for (const isa::Stream& stream : launch.streams) {
+        merger.merge_runs(stream.instructions);
+    }
+    return merger.finish();
+}
+
+std::optional<Trial> with_larger_tiles(const isa::Launch& launch, const Shapes& transfers, uint32_t factor) {
+    Merger merger(launch, transfers);
+    for (const isa::Stream& stream : launch.streams) {
+        merger.merge_rounds(stream.instructions, factor);
+    }
+    return merger.finish();
+}
+
+} // namespace davsim::analysis

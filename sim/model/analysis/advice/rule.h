@@ -1,0 +1,73 @@
+// A rule of advice looks at the evidence and proposes one change. A new rule is a function declared here, and a row of
+// the table in adviser.cpp.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/analysis/advice/evidence.h"
+#include "model/timing/what_if.h"
+
+namespace davsim::analysis {
+
+/// The launch as it would be after the change.
+struct Trial {
+    timing::WhatIf what_if;
+    std::optional<isa::Launch> launch; ///< In place of the real one
+};
+
+struct Proposal {
+    std::string message; ///< What costs time, with its figures
+    std::string fix;     ///< What to change, in the terms of Ascend C
+    std::vector<SourceLocation> locations;
+    /// A time that the change cannot beat. It is the advice's bound, or says whether a trial is worth its pass.
+    double least_us = 0;
+    /// Empty where the fix is another program. It may find that there is nothing to try.
+    std::function<std::optional<Trial>()> trial;
+    bool copies_trace = false;
+    bool trial_is_best_case = false; ///< The real change has a cost that the trial leaves out
+};
+
+using Rule = std::optional<Proposal>(const Evidence& evidence);
+
+// overlap_rules.cpp
+Rule single_buffered_queues;
+Rule single_buffered_flags;
+Rule single_buffers_between_barriers;
+Rule shallow_matmul;
+Rule late_loads;
+Rule wide_barriers;
+
+// transfer_rules.cpp
+Rule runs_of_small_transfers;
+Rule small_tiles;
+Rule misaligned_transfers;
+Rule strided_access;
+
+// cache_rules.cpp
+Rule refetched_tensors;
+Rule streams_through_l2;
+Rule reuse_past_l2;
+
+// compute_rules.cpp
+Rule bank_conflicts;
+Rule scalar_loops;
+Rule short_vector_calls;
+Rule matmul_steps;
+Rule padded_fractals;
+
+// warp_rules.cpp
+Rule divergent_warps;
+Rule uncoalesced_accesses;
+Rule lanes_on_own_rows;
+Rule shared_bank_conflicts;
+Rule contended_atomics;
+
+// core_rules.cpp
+Rule idle_cores;
+Rule short_blocks;
+Rule uneven_blocks;
+
+} // namespace davsim::analysis

@@ -1,0 +1,52 @@
+// What one walk through a trace shows about how each shape is used.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "common/isa/trace.h"
+#include "model/timing/costs.h"
+
+namespace davsim::analysis {
+
+struct ShapeUse {
+    /// In the stream that has most. Scalar accesses count each element.
+    uint64_t most_in_stream = 0;
+
+    /// From one instruction's address to that of the next of its shape and stream, or between scalar elements.
+    /// In global memory; or of a Vector instruction's operands together, where they move at all.
+    int64_t usual_step = 0;
+    uint64_t steps = 0;
+    uint64_t even_steps = 0;     ///< As long as the one before
+    uint64_t unsynced_steps = 0; ///< Even, and with no flag or barrier between the two
+
+    // The rest is for shapes that reach global memory.
+    const isa::Region* global = nullptr;
+    std::vector<uint32_t> allocations;
+    /// Of each transfer's first few bursts: as they are, and moved down to `alignment_for`.
+    uint64_t requests = 0;
+    uint64_t aligned_requests = 0;
+    bool starts_within_block = false;
+
+    bool steps_evenly() const { return usual_step != 0 && 2 * even_steps >= steps; }
+};
+
+struct Survey {
+    std::vector<ShapeUse> shapes;
+    std::vector<timing::Tick> stream_costs; ///< What each stream's instructions take with nothing in their way
+    /// By site: one call there issues instructions of several kinds, which the user cannot rearrange.
+    std::vector<bool> library_sites;
+};
+
+Survey survey_of(const isa::Launch& launch, const timing::Costs& costs);
+
+/// The largest boundary, up to a request's, that bursts of this length can be padded to without much waste.
+uint32_t alignment_for(uint64_t burst_bytes);
+
+/// Null if it has none.
+const isa::Region* global_region(const isa::Shape& shape);
+
+/// It runs on a pipe of its own, and neither sets nor waits.
+bool is_work(isa::Opcode opcode);
+
+} // namespace davsim::analysis

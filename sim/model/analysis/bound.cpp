@@ -1,0 +1,152 @@
+#include "model/analysis/bound.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include <fmt/core.h>
+
+#include "common/base/names.h"
+#include "common/base/units.h"
+#include "model/analysis/simt/warps.h"
+
+namespace davsim::analysis {
+namespace {
+
+/// A unit that works for this share of the time is the limit, whatever else is busy.
+constexpr double saturated = 0.8;
+/// The busiest unit is the limit if it works for this share of the time; below that, waiting is.
+constexpr double dominant = 0.6;
+
+struct BusyPipe {
+    CoreKind core = CoreKind::Vector;
+    results::PipeFigures figures;
+    uint32_t cores = 0;
+};
+
+std::string percent(double share) { return fmt::format("{:.0f} %", 100 * share); }
+
+bool computes(Pipe pipe) { return pipe == Pipe::Vector || pipe == Pipe::Cube; }
+
+template <typename Filter>
+BusyPipe busiest_pipe(const results::LaunchFigures& figures, Filter wanted) {
+    BusyPipe busiest;
+    for (const CoreKind kind : {CoreKind::Vector, CoreKind::Cube}) {
+        const auto& cores = kind == CoreKind::Vector ? figures.vector_cores : figures.cube_cores;
+        if (!cores) {
+            continue;
+        }
+        for (const results::PipeFigures& pipe : cores->pipes) {
+            if (wanted(pipe.pipe) && pipe.busy_us > busiest.figures.busy_us) {
+                busiest = {kind, pipe, cores->used};
+            }
+        }
+    }
+    return busiest;
+}
+
+Bound compute_bound(const BusyPipe& pipe, const timing::LaunchTiming& timing) {
+    std::string reason =
+        fmt::format("{} is busy {} of the time", unit_name(pipe.figures.pipe), percent(pipe.figures.utilization));
+    double conflicts = 0;
+    double busy = 0;
+    for (const timing::CoreTiming& core : timing.cores) {
+        conflicts += timing::cycles_of(core.bank_conflicts);
+        busy += timing::cycles_of(core.pipes[index_of(Pipe::Vector)].busy);
+    }
+    if (pipe.figures.pipe == Pipe::Vector && conflicts > 0.1 * busy) {
+        reason += fmt::format(", and loses {} of that to bank conflicts in UB", percent(conflicts / busy));
+    }
+    return {"compute", reason};
+}
+
+Bound transfer_bound(const config::Hardware& hardware, const Work& work, const BusyPipe& pipe) {
+    const PipeWork& moved = work.cores[index_of(pipe.core)].pipes[index_of(pipe.figures.pipe)];
+    const double of_peak = moved.cycles_at_peak / (pipe.figures.busy_us * 1e-6 * hardware.clock_hz * pipe.cores);
+    const std::string busy =
+        fmt::format("{} is busy {} of the time", unit_name(pipe.figures.pipe), percent(pipe.figures.utilization));
+    // A third of a path's width is about what large transfers from DRAM reach on one core.
+    if (of_peak >= 0.3) {
+        return {"memory", fmt::format("{}, moving data at {} of its path's peak", busy, percent(of_peak))};
+    }
+    return {"latency",
+            fmt::format("{}, but mostly waits: its transfers of {} on average reach {} of its path's peak", busy,
+                        format_bytes(moved.bytes / std::max<uint64_t>(1, moved.transfers)), percent(of_peak))};
+}
+
+Bound find_bound(const config::Hardware& hardware, const Work& work, const timing::LaunchTiming& timing,
+                 const results::LaunchFigures& figures) {
+    const double start_us = figures.overhead_us + hardware.launch.block_start_seconds * 1e6;
+    if (timing.duration == 0 || start_us > figures.time_us / 2) {
+        return {"latency", fmt::format("the kernel is so short that starting it takes {} of the time",
+                                       percent(start_us < figures.time_us ? start_us / figures.time_us : 1))};
+    }
+    if (figures.host_link &&
+        figures.host_link->utilization > std::max({figures.dram.traffic.utilization, figures.l2.traffic.utilization,
+                                                   busiest_pipe(figures, [](Pipe pipe) {
+                                                       return computes(pipe) || pipe == Pipe::Scalar;
+                                                   }).figures.utilization})) {
+        return {"host link",
+                fmt::format("the kernel reaches {} of the host's memory, at {} of the link's peak",
+                            format_bytes(figures.host_link->bytes), percent(figures.host_link->utilization))};
+    }
+    const auto share = [&](timing::Tick busy) {
+        return std::min(1.0, static_cast<double>(busy) / static_cast<double>(timing.duration));
+    };
+    const bool dram_leads = timing.memory.dram_busy >= timing.memory.l2_busy;
+    const double level_share = share(dram_leads ? timing.memory.dram_busy : timing.memory.l2_busy);
+    Bound level_bound{
+        "memory", fmt::format("{} is busy {} of the time, moving {}", dram_leads ? "DRAM" : "L2", percent(level_share),
+                              format_bytes(dram_leads ? figures.dram.traffic.bytes : figures.l2.traffic.bytes))};
+
+    const BusyPipe arithmetic = busiest_pipe(figures, computes);
+    if (runs_mostly_threads(timing)) {
+        return level_share >= saturated ? level_bound
+                                        : simt_bound(timing, level_share >= dominant ? &level_bound : nullptr);
+    }
+    if (arithmetic.figures.utilization >= std::max(saturated, level_share)) {
+        return compute_bound(arithmetic, timing);
+    }
+    if (level_share >= saturated) {
+        return level_bound;
+    }
+    const BusyPipe busiest = busiest_pipe(figures, [](Pipe) { return true; });
+    const Pipe pipe = busiest.figures.pipe;
+    const std::string utilization = percent(busiest.figures.utilization);
+    if (busiest.figures.utilization >= dominant && computes(pipe)) {
+        return compute_bound(busiest, timing);
+    }
+    if (busiest.figures.utilization >= dominant && pipe == Pipe::Scalar) {
+        return {"scalar",
+                fmt::format("the scalar unit is busy {} of the time, with C++ and library calls", utilization)};
+    }
+    if (level_share >= dominant) {
+        return level_bound;
+    }
+    if (busiest.figures.utilization >= dominant) {
+        return transfer_bound(hardware, work, busiest);
+    }
+    return {"latency", fmt::format("the pipes mostly wait: the busiest, {}, works only {} of the time", unit_name(pipe),
+                                   utilization)};
+}
+
+} // namespace
+
+std::string unit_name(Pipe pipe) {
+    switch (pipe) {
+    case Pipe::Scalar: return "the scalar unit";
+    case Pipe::Vector: return "the Vector unit";
+    case Pipe::Cube: return "the Cube";
+    case Pipe::Fixpipe: return "FixPipe";
+    default: return std::string(name_of(pipe));
+    }
+}
+
+Bound bound_of(const config::Hardware& hardware, const Work& work, const timing::LaunchTiming& timing,
+               const results::LaunchFigures& figures) {
+    Bound bound = find_bound(hardware, work, timing, figures);
+    bound.reason.front() = static_cast<char>(std::toupper(bound.reason.front()));
+    bound.reason += '.';
+    return bound;
+}
+
+} // namespace davsim::analysis

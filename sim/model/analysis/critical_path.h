@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/analysis/timed_launch.h"
+
+namespace davsim::analysis {
+
+/// By cause and by line. The pass must have been observed.
+results::CriticalPath critical_path_of(const TimedLaunch& timed);
+
+/// Without those that take no time, and the largest first.
+std::vector<results::CauseTime> ranked(std::vector<results::CauseTime> causes);
+
+} // namespace davsim::analysis

@@ -1,0 +1,184 @@
+#include "model/analysis/figures.h"
+
+#include <algorithm>
+
+#include "common/base/names.h"
+#include "common/base/units.h"
+#include "model/analysis/bound.h"
+#include "model/analysis/simt/warps.h"
+#include "model/analysis/timeline.h"
+#include "model/analysis/work.h"
+#include "model/timing/costs.h"
+
+namespace davsim::analysis {
+namespace {
+
+using timing::Tick;
+
+std::optional<double> fraction(uint64_t part, uint64_t whole) {
+    return whole == 0 ? std::nullopt : std::optional(static_cast<double>(part) / static_cast<double>(whole));
+}
+
+results::Traffic traffic_of(uint64_t bytes, double seconds, double peak_bytes_per_second) {
+    const double rate = seconds > 0 ? static_cast<double>(bytes) / seconds : 0;
+    return {bytes, rate, peak_bytes_per_second, std::min(1.0, rate / peak_bytes_per_second)};
+}
+
+std::optional<results::CoreFigures> core_figures(const config::Hardware& hardware, const timing::LaunchTiming& timing,
+                                                 CoreKind kind) {
+    uint32_t used = 0;
+    Tick shortest = timing::never;
+    Tick longest = 0;
+    Tick running = 0;
+    std::array<Tick, pipe_count> busy{};
+    for (const timing::CoreTiming& core : timing.cores) {
+        if (core.kind != kind) {
+            continue;
+        }
+        ++used;
+        shortest = std::min(shortest, core.running);
+        longest = std::max(longest, core.running);
+        running += core.running;
+        for (size_t pipe = 0; pipe < pipe_count; ++pipe) {
+            busy[pipe] += core.pipes[pipe].busy;
+        }
+    }
+    if (used == 0) {
+        return std::nullopt;
+    }
+    const auto us = [&](Tick ticks) { return timing::microseconds_of(ticks, hardware.clock_hz); };
+    results::CoreFigures figures{.used = used,
+                                 .available = hardware.cores.count *
+                                              (kind == CoreKind::Vector ? hardware.cores.vectors_per_cube : 1),
+                                 .shortest_us = us(shortest),
+                                 .mean_us = us(running) / used,
+                                 .longest_us = us(longest)};
+    for (const timing::CoreTiming& core : timing.cores) {
+        if (core.kind == kind) {
+            results::CoreTime& time = figures.each.emplace_back(results::CoreTime{core.index, us(core.running)});
+            std::ranges::transform(core.pipes, time.busy_us.begin(), us, &timing::PipeTiming::busy);
+        }
+    }
+    for (const Pipe pipe : pipes_of(kind)) {
+        const Tick ticks = busy[index_of(pipe)];
+        figures.pipes.push_back({pipe, us(ticks) / used, fraction(ticks, running).value_or(0)});
+    }
+    return figures;
+}
+
+/// Of the time that could hide behind each core's busiest pipe, the share that does overlap.
+std::optional<double> overlap_of(const timing::LaunchTiming& timing) {
+    Tick hidden = 0;
+    Tick could_hide = 0;
+    for (const timing::CoreTiming& core : timing.cores) {
+        Tick sum = 0;
+        Tick busiest = 0;
+        for (size_t pipe = index_of(Pipe::Scalar) + 1; pipe < pipe_count; ++pipe) {
+            sum += core.pipes[pipe].busy;
+            busiest = std::max(busiest, core.pipes[pipe].busy);
+        }
+        hidden += sum - core.any_busy;
+        could_hide += sum - busiest;
+    }
+    return fraction(hidden, could_hide);
+}
+
+results::L2Figures l2_figures(const config::Hardware& hardware, const timing::MemoryTraffic& memory, double seconds) {
+    const uint64_t read = memory.read_hit_bytes + memory.read_miss_bytes;
+    const uint64_t written = memory.write_hit_bytes + memory.write_miss_bytes;
+    return {traffic_of(read + written, seconds, hardware.l2.bytes_per_second), fraction(memory.read_hit_bytes, read),
+            fraction(memory.write_hit_bytes, written),
+            fraction(memory.read_hit_bytes + memory.write_hit_bytes, read + written)};
+}
+
+std::vector<results::PathFigures> path_figures(const config::Hardware& hardware, const Work& work,
+                                               const results::LaunchFigures& figures, double seconds) {
+    const std::array<uint32_t, 2> used{figures.vector_cores ? figures.vector_cores->used : 0,
+                                       figures.cube_cores ? figures.cube_cores->used : 0};
+    std::vector<results::PathFigures> paths;
+    for (size_t from = 0; from < memory_count; ++from) {
+        for (size_t to = 0; to < memory_count; ++to) {
+            uint64_t bytes = 0;
+            uint32_t cores = 0;
+            for (size_t kind = 0; kind < used.size(); ++kind) {
+                bytes += work.cores[kind].path_bytes[from][to];
+                cores += work.cores[kind].path_bytes[from][to] != 0 ? used[kind] : 0;
+            }
+            if (bytes != 0) {
+                results::PathFigures& path = paths.emplace_back();
+                path.from = static_cast<Memory>(from);
+                path.to = static_cast<Memory>(to);
+                const double width = timing::path_bytes_per_cycle(hardware, path.from, path.to);
+                path.traffic = traffic_of(bytes, seconds, cores * width * hardware.clock_hz);
+            }
+        }
+    }
+    return paths;
+}
+
+std::vector<results::BufferPiece> pieces_of(const isa::Launch& launch, Memory memory) {
+    std::vector<results::BufferPiece> pieces;
+    for (const isa::Buffer& buffer : launch.buffers) {
+        if (buffer.memory == memory) {
+            pieces.push_back({buffer.offset_bytes, buffer.bytes, buffer.queue,
+                              buffer.site < launch.sites.size() ? launch.sites[buffer.site] : SourceLocation{}});
+        }
+    }
+    std::ranges::stable_sort(pieces, {}, &results::BufferPiece::offset_bytes);
+    return pieces;
+}
+
+std::vector<results::BufferUse> buffer_figures(const config::Hardware& hardware, const isa::Launch& launch) {
+    std::vector<results::BufferUse> buffers;
+    for (size_t memory = index_of(Memory::Ub); memory < memory_count; ++memory) {
+        if (const uint64_t used = launch.high_water_bytes[memory]; used != 0) {
+            buffers.push_back({static_cast<Memory>(memory), used, hardware.memory_bytes[memory],
+                               pieces_of(launch, static_cast<Memory>(memory))});
+        }
+    }
+    return buffers;
+}
+
+} // namespace
+
+std::span<const Pipe> pipes_of(CoreKind kind) {
+    using enum Pipe;
+    static constexpr std::array vector_core{Scalar, Mte2, Vector, Mte3};
+    static constexpr std::array cube_core{Scalar, Mte2, Mte1, Cube, Fixpipe, Mte3};
+    return kind == CoreKind::Vector ? std::span<const Pipe>(vector_core) : cube_core;
+}
+
+results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::Launch& launch, const Work& work,
+                                  const timing::LaunchTiming& timing) {
+    const timing::MemoryTraffic& memory = timing.memory;
+    results::LaunchFigures figures{.kernel = launch.kernel,
+                                   .blocks = launch.blocks,
+                                   .cores_used = static_cast<uint32_t>(timing.cores.size()),
+                                   .instructions = work.instructions,
+                                   .flops = work.flops,
+                                   .cycles = ceil_div(timing.duration, timing::ticks_per_cycle),
+                                   .overhead_us = timing::microseconds_of(timing.overhead, hardware.clock_hz)};
+    const double seconds = static_cast<double>(figures.cycles) / hardware.clock_hz;
+    figures.time_us = seconds * 1e6 + figures.overhead_us;
+    figures.vector_cores = core_figures(hardware, timing, CoreKind::Vector);
+    figures.cube_cores = core_figures(hardware, timing, CoreKind::Cube);
+    figures.overlap = overlap_of(timing);
+    figures.l2 = l2_figures(hardware, memory, seconds);
+    figures.dram = {
+        traffic_of(memory.dram_read_bytes + memory.dram_write_bytes, seconds, hardware.dram.bytes_per_second),
+        memory.dram_read_bytes, memory.dram_write_bytes};
+    if (const uint64_t bytes = std::max(memory.host_read_bytes, memory.host_write_bytes); bytes != 0) {
+        figures.host_link = traffic_of(bytes, seconds, hardware.host.bytes_per_second);
+    }
+    figures.paths = path_figures(hardware, work, figures, seconds);
+    figures.simt = simt_figures(hardware, launch, timing.simt);
+    figures.buffers = buffer_figures(hardware, launch);
+    figures.timelines = timelines_of(hardware, timing);
+
+    Bound bound = bound_of(hardware, work, timing, figures);
+    figures.bound = std::move(bound.kind);
+    figures.bound_reason = std::move(bound.reason);
+    return figures;
+}
+
+} // namespace davsim::analysis

@@ -1,0 +1,52 @@
+// Times a program, event by event, and says what each launch did with the chip.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "common/config/hardware.h"
+#include "common/isa/trace.h"
+#include "common/results/run.h"
+
+namespace davsim::analysis {
+
+struct SimulationOptions {
+    bool cold = false;      ///< Empty L2 before each launch, and so before its warm-up
+    unsigned warmup = 0;    ///< Time each launch this often before the time that counts
+    bool advice = false;    ///< Find the critical path, and try what would shorten it
+    bool schedules = false; ///< Keep when each instruction ran
+    bool counters = false;  ///< Keep what each block did on each core
+    /// Called often during a long launch with the fraction of it that is done. To stop, throw: the exception leaves
+    /// `Simulation::launch` unchanged.
+    std::function<void(double)> progress = nullptr;
+};
+
+/// One chip through one program: what a launch leaves in L2 is there for the next. Not for use from two threads,
+/// even with an object each, because the SystemC kernel is a global.
+class Simulation {
+public:
+    explicit Simulation(const config::Hardware& hardware, SimulationOptions options = {});
+    Simulation(const Simulation&) = delete;
+    Simulation& operator=(const Simulation&) = delete;
+    ~Simulation();
+
+    /// A copy takes time on the host link, and drops the lines of L2 that it overwrites.
+    void host_event(const isa::HostEvent& event);
+
+    /// Throws InputError if the launch did not complete, if its blocks cannot be placed on this chip, or if it hangs.
+    results::LaunchFigures launch(const isa::Launch& launch);
+
+    /// Between two events, as they were last recorded.
+    double elapsed_seconds(uint32_t first_event, uint32_t last_event) const;
+
+    /// Adds to a run that has its launches what concerns the whole program: its time, its bound and its advice.
+    /// `host_sites` are the lines that host events number, or empty.
+    void finish(results::Run& run, std::span<const SourceLocation> host_sites = {}) const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace davsim::analysis

@@ -1,0 +1,205 @@
+#include "model/check/hazard.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "common/base/names.h"
+#include "common/base/units.h"
+
+namespace davsim::check {
+namespace {
+
+const isa::Shape& shape_of(const isa::Launch& launch, const Party& party) {
+    return launch.shapes[launch.streams[party.stream].instructions[party.index].shape];
+}
+
+std::string_view verb_of(const Party& party) { return party.writes ? "writes" : "reads"; }
+
+class Wording {
+public:
+    Wording(const isa::Launch& launch, Hazard hazard) : launch_(launch), hazard_(hazard) {
+        // Within a core, the user thinks in the order of the source.
+        if (one_core() && hazard_.earlier.index > hazard_.later.index) {
+            std::swap(hazard_.earlier, hazard_.later);
+        }
+    }
+
+    results::Finding finding() const {
+        results::Finding finding = cause();
+        finding.locations = {
+            {line_of(hazard_.later)},
+            {line_of(hazard_.earlier), fmt::format("{} {} it here", actor(hazard_.earlier), verb_of(hazard_.earlier))}};
+        if (const isa::Buffer* buffer = buffer_hit()) {
+            finding.locations.push_back({launch_.sites[buffer->site],
+                                         fmt::format("the buffer: {} at offset {} of {}", format_bytes(buffer->bytes),
+                                                     buffer->offset_bytes, name_of(buffer->memory))});
+        }
+        return finding;
+    }
+
+private:
+    bool one_core() const { return hazard_.earlier.stream == hazard_.later.stream; }
+    const isa::Shape& shape(const Party& party) const { return shape_of(launch_, party); }
+    bool is_scalar(const Party& party) const { return shape(party).pipe == Pipe::Scalar; }
+    SourceLocation line_of(const Party& party) const { return launch_.sites[shape(party).site]; }
+
+    std::string actor(const Party& party) const {
+        const std::string what = is_scalar(party)
+                                     ? "the scalar unit"
+                                     : fmt::format("{} ({})", shape(party).name, name_of(shape(party).pipe));
+        const isa::Stream& stream = launch_.streams[party.stream];
+        return one_core() ? what
+                          : fmt::format("{} in {}", what,
+                                        core_name(launch_.kind, stream.core, stream.block, stream.sub_block));
+    }
+
+    std::string place() const {
+        if (hazard_.memory != Memory::Global) {
+            return fmt::format("{} at offset {}", name_of(hazard_.memory), hazard_.address);
+        }
+        const auto after =
+            std::ranges::upper_bound(launch_.allocations, hazard_.address, {}, &isa::Allocation::address);
+        if (after == launch_.allocations.begin()) {
+            return "global memory";
+        }
+        return fmt::format("byte {} of a {} allocation", hazard_.address - std::prev(after)->address,
+                           format_bytes(std::prev(after)->bytes));
+    }
+
+    const isa::Buffer* buffer_hit() const {
+        const auto found = std::ranges::find_if(launch_.buffers, [&](const isa::Buffer& buffer) {
+            return buffer.memory == hazard_.memory && hazard_.address - buffer.offset_bytes < buffer.bytes;
+        });
+        return found == launch_.buffers.end() ? nullptr : &*found;
+    }
+
+    std::string missing_order() const {
+        if (!one_core()) {
+            return hazard_.earlier.writes && hazard_.later.writes
+                       ? "give each core its own bytes (DataCopy writes whole blocks; DataCopyPad does not), or use "
+                         "SetAtomicAdd, or order the cores with SyncAll"
+                       : "put SyncAll between the two, or CrossCoreSetFlag after the one that must come first and "
+                         "CrossCoreWaitFlag before the other";
+        }
+        const std::string_view from = name_of(shape(hazard_.earlier).pipe);
+        const std::string_view to = name_of(shape(hazard_.later).pipe);
+        if (from == to) {
+            return fmt::format("put PipeBarrier<PIPE_{}>() between the two: work on one pipe can overlap", from);
+        }
+        const isa::Buffer* buffer = buffer_hit();
+        const std::string_view by_queue =
+            !buffer || buffer->queue == 0 ? ""
+                                          : "; a queue orders only its own two pipes, through EnQue and DeQue one way "
+                                            "and FreeTensor and AllocTensor the other";
+        return fmt::format("put SetFlag<HardEvent::{0}_{1}> and WaitFlag<HardEvent::{0}_{1}> between the two{2}", from,
+                           to, by_queue);
+    }
+
+    /// The manual asks for a barrier here, but the vendor's own samples leave it out and give right values.
+    bool is_on_one_cube_pipe() const {
+        return one_core() && launch_.streams[hazard_.later.stream].core == CoreKind::Cube &&
+               hazard_.memory != Memory::Global && shape(hazard_.earlier).pipe == shape(hazard_.later).pipe;
+    }
+
+    results::Finding unordered() const {
+        return {Fault::Race, is_on_one_cube_pipe() ? Severity::Warning : Severity::Error,
+                fmt::format("{} {} {}, which {} {}{}, and nothing orders the two", actor(hazard_.later),
+                            verb_of(hazard_.later), place(), actor(hazard_.earlier), verb_of(hazard_.earlier),
+                            hazard_.earlier.writes && hazard_.later.writes ? " too" : ""),
+                missing_order()};
+    }
+
+    results::Finding harmless(std::string_view condition, std::string fix) const {
+        return {Fault::Race, Severity::Warning,
+                fmt::format("{}; that is harmless only while {}", unordered().message, condition), std::move(fix)};
+    }
+
+    results::Finding cause() const {
+        switch (hazard_.kind) {
+        case HazardKind::Unordered: return unordered();
+        case HazardKind::SameValues:
+            return harmless("both cores write the same values, as they do here",
+                            "let one core write it, or give each core its own bytes");
+        case HazardKind::AtomicTail:
+            return harmless("the atomic copy's padding leaves those few bytes as they are",
+                            "write exactly the bytes that you mean with DataCopyPad");
+        case HazardKind::Unflushed: return unflushed();
+        default: return shared_line();
+        }
+    }
+
+    results::Finding unflushed() const {
+        const bool both_store = is_scalar(hazard_.later) && hazard_.later.writes;
+        return {is_scalar(hazard_.later) && !both_store ? Fault::Race : Fault::FalseSharing, Severity::Error,
+                fmt::format("{} {} {}, but what {} stored there may still be in that core's data cache",
+                            actor(hazard_.later), verb_of(hazard_.later), place(), actor(hazard_.earlier)),
+                "call DataCacheCleanAndInvalid after the store, or write the value with DataCopyPad"};
+    }
+
+    results::Finding shared_line() const {
+        return {Fault::FalseSharing, Severity::Error,
+                fmt::format("{} writes {}, in a 64 B line that {} writes too, and the data cache writes lines back "
+                            "whole, so one of the writes can be lost",
+                            actor(hazard_.later), place(), actor(hazard_.earlier)),
+                "give each scalar result a 64 B line of its own, or write them all with DataCopyPad"};
+    }
+
+    const isa::Launch& launch_;
+    Hazard hazard_;
+};
+
+} // namespace
+
+HazardLog::HazardLog(const isa::Launch& launch) : launch_(launch), repeated_writes_(launch.repeated_writes) {
+    std::ranges::sort(repeated_writes_);
+}
+
+void HazardLog::add(Hazard hazard) {
+    const Party& writer = hazard.later.writes ? hazard.later : hazard.earlier;
+    if (hazard.kind == HazardKind::Unordered && hazard.memory == Memory::Global &&
+        std::ranges::binary_search(repeated_writes_, isa::InstructionId{writer.stream, writer.index})) {
+        hazard.kind = HazardKind::SameValues;
+    }
+    const uint32_t one = shape_of(launch_, hazard.earlier).site;
+    const uint32_t other = shape_of(launch_, hazard.later).site;
+    const auto [entry, is_new] =
+        by_sites_.try_emplace({hazard.kind, std::min(one, other), std::max(one, other)}, tallies_.size());
+    if (is_new) {
+        tallies_.push_back({hazard, hazard.later, 1});
+        return;
+    }
+    Tally& tally = tallies_[entry->second];
+    if (tally.last_counted.stream != hazard.later.stream || tally.last_counted.index != hazard.later.index) {
+        tally.last_counted = hazard.later;
+        ++tally.count;
+    }
+}
+
+// A pipe that does not wait for the reader of its buffer does not wait for its own last write either.
+bool HazardLog::is_echo(const Hazard& hazard) const {
+    const auto on_one_pipe = [&](const Hazard& one) {
+        return one.earlier.stream == one.later.stream &&
+               shape_of(launch_, one.earlier).pipe == shape_of(launch_, one.later).pipe;
+    };
+    return on_one_pipe(hazard) && std::ranges::any_of(tallies_, [&](const Tally& other) {
+               return !on_one_pipe(other.first) && other.first.kind == HazardKind::Unordered &&
+                      other.first.memory == hazard.memory &&
+                      shape_of(launch_, other.first.later).site == shape_of(launch_, hazard.later).site;
+           });
+}
+
+std::vector<results::Finding> HazardLog::findings() const {
+    std::vector<results::Finding> findings;
+    for (const Tally& tally : tallies_) {
+        if (is_echo(tally.first)) {
+            continue;
+        }
+        results::Finding finding = Wording(launch_, tally.first).finding();
+        finding.count = tally.count;
+        results::merge(findings, std::move(finding));
+    }
+    return findings;
+}
+
+} // namespace davsim::check

@@ -1,0 +1,59 @@
+// Two accesses that the chip could let go wrong, and the findings that say so.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "common/isa/trace.h"
+#include "common/results/finding.h"
+
+namespace davsim::check {
+
+enum class HazardKind : uint8_t {
+    Unordered,  ///< The same bytes, and nothing orders the two
+    SameValues, ///< Unordered, but the write only repeats what is there
+    AtomicTail, ///< Unordered, but only in the rest of a block that an atomic copy takes along
+    Unflushed,  ///< In order, but the first is a scalar store that is still in its core's data cache
+    SharedLine, ///< Other bytes of a line that a data cache writes back whole
+};
+
+struct Party {
+    uint32_t stream = 0;
+    uint32_t index = 0;
+    bool writes = false;
+};
+
+struct Hazard {
+    HazardKind kind = HazardKind::Unordered;
+    Party earlier; ///< In the order of the replay
+    Party later;
+    Memory memory = Memory::Ub;
+    uint64_t address = 0; ///< Of a byte that `later` touches
+};
+
+/// Counts hazards by their pair of lines, and words the first of each pair.
+class HazardLog {
+public:
+    explicit HazardLog(const isa::Launch& launch);
+
+    void add(Hazard hazard);
+    std::vector<results::Finding> findings() const;
+
+private:
+    struct Tally {
+        Hazard first;
+        Party last_counted;
+        uint64_t count = 0;
+    };
+
+    bool is_echo(const Hazard& hazard) const;
+
+    const isa::Launch& launch_;
+    std::vector<isa::InstructionId> repeated_writes_; ///< Sorted
+    std::map<std::tuple<HazardKind, uint32_t, uint32_t>, size_t> by_sites_;
+    std::vector<Tally> tallies_;
+};
+
+} // namespace davsim::check

@@ -1,0 +1,285 @@
+#include "model/check/races.h"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "common/base/names.h"
+#include "common/base/units.h"
+#include "model/check/replay.h"
+#include "model/check/shadow.h"
+#include "model/check/threads.h"
+
+namespace davsim::check {
+namespace {
+
+using isa::Opcode;
+
+constexpr uint64_t cache_line_bytes = 64;
+/// A flag's store is written back at once; one that is not, within this many instructions, is not meant as a flag.
+constexpr size_t most_instructions_to_flush = 64;
+constexpr uint64_t steps_between_heartbeats = 1024;
+
+bool is_cached_store(const isa::Shape& shape) {
+    return shape.opcode == Opcode::ScalarAccess && shape.regions[0].memory == Memory::Global &&
+           shape.regions[0].writes() && !shape.scalar.bypass_cache && !shape.scalar.atomic;
+}
+
+bool is_flushed_soon(const isa::Launch& launch, const std::vector<isa::Instruction>& instructions, size_t store) {
+    const isa::Instruction& stored = instructions[store];
+    const isa::ByteRange bytes = isa::span_of(isa::region_of(launch.shapes[stored.shape], stored), stored.addresses[0]);
+    for (size_t i = store + 1; i < std::min(instructions.size(), store + most_instructions_to_flush); ++i) {
+        const isa::Shape& shape = launch.shapes[instructions[i].shape];
+        const auto line = static_cast<int64_t>(instructions[i].addresses[0] / cache_line_bytes * cache_line_bytes);
+        if (shape.opcode == Opcode::Arrive) {
+            break;
+        }
+        if (shape.opcode == Opcode::CacheFlush &&
+            (shape.scalar.whole_cache || bytes.overlaps({line, line + static_cast<int64_t>(cache_line_bytes)}))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+class RaceFinder : public ReplayObserver {
+public:
+    RaceFinder(const isa::Launch& launch, const std::function<void()>& heartbeat)
+        : launch_(launch), heartbeat_(heartbeat), log_(launch), is_poll_(launch.sites.size()) {
+        for (const isa::Shape& shape : launch.shapes) {
+            std::vector<isa::Region>& regions = regions_.emplace_back();
+            std::ranges::transform(shape.regions, std::back_inserter(regions), compacted);
+        }
+        for (const uint32_t site : launch.polling_sites) {
+            is_poll_[site] = true;
+        }
+        survey();
+    }
+
+    void step(const Step& step) override {
+        if (++steps_ % steps_between_heartbeats == 0) {
+            heartbeat_();
+        }
+        CoreShadow& core = core_of(step.stream);
+        if (step.shape.opcode == Opcode::ScalarAccess) {
+            scalar_access(core, step);
+            return;
+        }
+        if (step.shape.opcode == Opcode::CacheFlush) {
+            flush(core, step);
+            return;
+        }
+        if (step.shape.opcode == Opcode::Simt) {
+            run_threads(core, step);
+            return;
+        }
+        const isa::UnitFlag unit_flag =
+            step.shape.opcode == Opcode::Mmad ? step.shape.mmad.unit_flag : step.shape.transfer.unit_flag;
+        for (const isa::Region& region : regions_[step.instruction.shape]) {
+            const bool is_atomic = region.memory == Memory::Global && step.shape.transfer.atomic != Atomic::None;
+            const Toucher toucher{step.stream,
+                                  step.index,
+                                  step.index,
+                                  static_cast<uint8_t>(step.shape.pipe),
+                                  !region.writes() ? Use::Read
+                                  : is_atomic      ? Use::Atomic
+                                                   : Use::Write,
+                                  region.memory == Memory::L0C && unit_flag != isa::UnitFlag::Off};
+            touch(core, step, region, toucher, true);
+        }
+    }
+
+    void stream_ended(uint32_t stream) override {
+        if (auto core = cores_.extract(stream)) {
+            spare_.push_back(std::move(core.mapped()));
+        }
+        last_core_ = nullptr;
+    }
+
+    std::vector<results::Finding> findings() const { return log_.findings(); }
+
+private:
+    struct CoreShadow {
+        std::vector<Shadow> local; ///< By Memory
+        std::set<uint64_t> dirty_pages;
+        /// The first scalar access of each shape since the core's last other instruction or signal.
+        std::unordered_map<uint32_t, uint32_t> first_of_shape;
+        uint32_t last_scalar_index = 0;
+    };
+
+    /// Only what something writes can race, and most of global memory is only read.
+    void survey() {
+        global_.resize(launch_.allocations.size(), Shadow(Memory::Global, log_));
+        for (const isa::Stream& stream : launch_.streams) {
+            for (const isa::Instruction& instruction : stream.instructions) {
+                const isa::Shape& shape = launch_.shapes[instruction.shape];
+                for (const isa::Region& region : shape.regions) {
+                    if (region.memory == Memory::Global && region.writes()) {
+                        watch_allocation_at(instruction.addresses[region.operand] + region.offset_bytes);
+                    }
+                }
+                if (shape.opcode == Opcode::Depend) {
+                    note_seen_store(instruction.addresses[0], instruction.addresses[1], is_poll_[shape.site]);
+                }
+            }
+        }
+    }
+
+    /// A store that another core was waiting for has left the cache by the time that it is seen.
+    void note_seen_store(uint32_t stream, uint32_t index, bool by_loop) {
+        const std::vector<isa::Instruction>& instructions = launch_.streams[stream].instructions;
+        if (is_cached_store(launch_.shapes[instructions[index].shape]) &&
+            (by_loop || is_flushed_soon(launch_, instructions, index))) {
+            seen_stores_.emplace(stream, index);
+        }
+    }
+
+    /// The allocation that holds the address or is the last before it; their count if there is none.
+    size_t allocation_at(uint64_t address) const {
+        const auto after = std::ranges::upper_bound(launch_.allocations, address, {}, &isa::Allocation::address);
+        return after == launch_.allocations.begin() ? global_.size() : after - launch_.allocations.begin() - 1;
+    }
+
+    void watch_allocation_at(uint64_t address) {
+        if (const size_t i = allocation_at(address); i < global_.size()) {
+            const isa::Allocation& allocation = launch_.allocations[i];
+            global_[i].cover(allocation.address / page_bytes, ceil_div(allocation.bytes, page_bytes) + 1);
+        }
+    }
+
+    Shadow* global_shadow_at(uint64_t address) {
+        const size_t i = allocation_at(address);
+        return i < global_.size() && global_[i].covers(address / page_bytes) ? &global_[i] : nullptr;
+    }
+
+    CoreShadow& core_of(uint32_t stream) {
+        if (last_core_ && last_stream_ == stream) {
+            return *last_core_;
+        }
+        const auto [entry, is_new] = cores_.try_emplace(stream);
+        CoreShadow& core = entry->second;
+        if (is_new && !spare_.empty()) {
+            core.local = std::move(spare_.back().local);
+            spare_.pop_back();
+            std::ranges::for_each(core.local, &Shadow::clear);
+        }
+        for (size_t memory = core.local.size(); memory < memory_count; ++memory) {
+            core.local.emplace_back(static_cast<Memory>(memory), log_)
+                .cover(0, ceil_div(launch_.high_water_bytes[memory], page_bytes));
+        }
+        last_stream_ = stream;
+        last_core_ = &core;
+        return core;
+    }
+
+    void touch(CoreShadow& core, const Step& step, const isa::Region& region, const Toucher& toucher, bool keep) {
+        const uint64_t address = step.instruction.addresses[region.operand];
+        Shadow* shadow = &core.local[index_of(region.memory)];
+        if (region.memory == Memory::Global) {
+            // A poll reads what another core may be writing: that is its purpose.
+            shadow = !region.writes() && is_poll_[step.shape.site] ? nullptr
+                                                                   : global_shadow_at(address + region.offset_bytes);
+        }
+        if (!shadow) {
+            return;
+        }
+        for_each_patch(region, address, [&](uint64_t page, const Patch& patch) {
+            if (shadow->covers(page)) {
+                shadow->touch(page, patch, toucher, step.clock, keep);
+            }
+            if (toucher.ends_with == Toucher::not_written_back) {
+                core.dirty_pages.insert(page);
+            }
+        });
+    }
+
+    /// To the other pipes, a thread block is one Vector instruction.
+    void run_threads(CoreShadow& core, const Step& step) {
+        const uint64_t block = step.instruction.addresses[0];
+        for (isa::Region region :
+             launch_.shapes.size() > 1 ? shared_regions_of(launch_.simt, block) : std::vector<isa::Region>{}) {
+            region.offset_bytes -= static_cast<int64_t>(block);
+            touch(
+                core, step, region,
+                {step.stream, step.index, step.index, index_of(Pipe::Vector), region.writes() ? Use::Write : Use::Read},
+                true);
+        }
+    }
+
+    void scalar_access(CoreShadow& core, const Step& step) {
+        const isa::Region region = compacted(isa::region_of(step.shape, step.instruction));
+        Toucher toucher{step.stream, step.index, step.index, index_of(Pipe::Scalar),
+                        region.writes() ? Use::Write : Use::Read};
+        if (region.memory != Memory::Global) {
+            // A load has its value, and an ordered store is in place, before anything later is issued.
+            const bool is_raw_store = region.writes() && !step.shape.scalar.ordered;
+            toucher.lane = is_raw_store ? raw_store_lane : toucher.lane;
+            touch(core, step, region, toucher, is_raw_store);
+        } else {
+            if (is_cached_store(step.shape)) {
+                toucher.use = Use::CachedStore;
+                toucher.ends_with =
+                    seen_stores_.contains({step.stream, step.index}) ? step.index : Toucher::not_written_back;
+            } else if (step.shape.scalar.atomic) {
+                toucher.use = Use::Atomic;
+            }
+            share_with_neighbours(core, step, toucher);
+            touch(core, step, region, toucher, true);
+        }
+        core.last_scalar_index = step.index;
+    }
+
+    /// Scattered accesses with no other instruction among them are ordered alike, so they count as one.
+    static void share_with_neighbours(CoreShadow& core, const Step& step, Toucher& toucher) {
+        if (core.last_scalar_index + 1 != step.index) {
+            core.first_of_shape.clear();
+        }
+        toucher.index = core.first_of_shape.try_emplace(step.instruction.shape, step.index).first->second;
+        if (toucher.ends_with != Toucher::not_written_back) {
+            toucher.ends_with = toucher.index;
+        }
+    }
+
+    void flush(CoreShadow& core, const Step& step) {
+        const auto write_back = [&](uint64_t page, uint64_t blocks) {
+            if (Shadow* shadow = global_shadow_at(page * page_bytes)) {
+                shadow->write_back(page, blocks, step.stream, step.index);
+            }
+        };
+        const uint64_t address = step.instruction.addresses[0];
+        if (!step.shape.scalar.whole_cache) {
+            write_back(address / page_bytes, whole_lines(bit_run(address % page_bytes / block_bytes, 1)));
+            return;
+        }
+        for (const uint64_t page : core.dirty_pages) {
+            write_back(page, ~uint64_t{0});
+        }
+        core.dirty_pages.clear();
+    }
+
+    const isa::Launch& launch_;
+    const std::function<void()>& heartbeat_;
+    uint64_t steps_ = 0;
+    HazardLog log_;
+    std::vector<std::vector<isa::Region>> regions_; ///< By shape
+    std::vector<bool> is_poll_;                     ///< By site
+    std::set<std::pair<uint32_t, uint32_t>> seen_stores_;
+    std::vector<Shadow> global_; ///< By allocation
+    std::unordered_map<uint32_t, CoreShadow> cores_;
+    std::vector<CoreShadow> spare_;
+    CoreShadow* last_core_ = nullptr;
+    uint32_t last_stream_ = 0;
+};
+
+} // namespace
+
+std::vector<results::Finding> find_races(const isa::Launch& launch, bool auto_sync,
+                                         const std::function<void()>& heartbeat) {
+    RaceFinder finder(launch, heartbeat);
+    replay(launch, auto_sync, finder);
+    std::vector<results::Finding> findings = finder.findings();
+    std::ranges::move(find_missing_barriers(launch, heartbeat), std::back_inserter(findings));
+    return findings;
+}
+
+} // namespace davsim::check

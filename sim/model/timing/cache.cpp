@@ -1,0 +1,190 @@
+#include "model/timing/cache.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "common/base/hash.h"
+#include "common/base/units.h"
+
+namespace davsim::timing {
+namespace {
+
+constexpr uint32_t sets_per_page = 128;
+
+/// Each pass over the sets starts this much further on. Plain modulo would pile power-of-two strides on a few sets,
+/// and a random hash would keep parts of a long stream that the chip evicts in order. The small odd part spreads
+/// strides. The large part keeps cores that move in step away from each other's sets, where jitter would give hits.
+uint64_t rotation_for(uint64_t sets) {
+    constexpr uint64_t small = 97;
+    constexpr uint64_t unit = 768;
+    return small + sets * 5 / 13 / unit * unit;
+}
+
+/// Faster than std::popcount where that is a library call: masks seldom have more than four bits.
+uint32_t count_sectors(uint32_t mask) {
+    uint32_t count = 0;
+    for (; mask != 0; mask >>= 4) {
+        count += (0x4332'3221'3221'2110ULL >> (4 * (mask & 15))) & 15;
+    }
+    return count;
+}
+
+} // namespace
+
+Cache::Cache(uint64_t size_bytes, uint64_t line_bytes, uint32_t ways, config::Replacement replacement)
+    : line_bits_(std::countr_zero(line_bytes)),
+      sector_bits_(std::countr_zero(std::min<uint64_t>(line_bytes, sector_bytes))), ways_(ways),
+      replacement_(replacement), sets_(std::max<uint64_t>(1, size_bytes / line_bytes / ways)),
+      rotation_(rotation_for(sets_)), sets_reciprocal_(ceil_div<uint64_t>(uint64_t{1} << 63, sets_)),
+      pages_(ceil_div(sets_, sets_per_page)) {}
+
+/// Division would be the slowest step of a lookup. This is exact while number * sets is below 2^63.
+uint64_t Cache::divided_by_sets(uint64_t number) const {
+    return static_cast<uint64_t>(static_cast<__uint128_t>(number) * sets_reciprocal_ >> 63);
+}
+
+Cache::Place Cache::place_of(uint64_t line) const {
+    const uint64_t pass = divided_by_sets(line);
+    const uint64_t rotated = line + rotation_ * pass;
+    return {static_cast<uint32_t>(rotated - divided_by_sets(rotated) * sets_), static_cast<uint32_t>(pass)};
+}
+
+uint64_t Cache::address_of(Place place) const {
+    const uint64_t pass = place.tag;
+    return (pass * sets_ + (place.set + sets_ - rotation_ * pass % sets_) % sets_) << line_bits_;
+}
+
+uint32_t Cache::sectors_in(uint64_t line, uint64_t begin, uint64_t end) const {
+    const uint64_t start = line << line_bits_;
+    const uint64_t first = (std::max(begin, start) - start) >> sector_bits_;
+    const uint64_t last = (std::min(end, (line + 1) << line_bits_) - 1 - start) >> sector_bits_;
+    return static_cast<uint32_t>((uint64_t{2} << last) - (uint64_t{1} << first));
+}
+
+Cache::Line* Cache::ways_of(uint32_t set) {
+    std::vector<Line>& page = pages_[set / sets_per_page];
+    return page.empty() ? nullptr : &page[set % sets_per_page * ways_];
+}
+
+uint32_t Cache::find(const Line* ways, uint32_t tag) const {
+    // Empty ways are all at the end.
+    for (uint32_t way = 0; way < ways_ && ways[way].valid != 0; ++way) {
+        if (ways[way].tag == tag) {
+            return way;
+        }
+    }
+    return ways_;
+}
+
+uint32_t Cache::victim_in(const Line* ways) {
+    const uint32_t last = ways_ - 1;
+    return replacement_ == config::Replacement::Random && ways[last].valid != 0 ? scrambled(++evictions_) % ways_
+                                                                                : last;
+}
+
+Cache::Outcome Cache::access(uint64_t address, uint32_t bytes, bool write, bool whole_line) {
+    Outcome outcome;
+    const uint64_t end = address + bytes;
+    for (uint64_t number = address >> line_bits_; number << line_bits_ < end; ++number) {
+        const Place place = place_of(number);
+        Line* ways = ways_of(place.set);
+        if (ways == nullptr) {
+            pages_[place.set / sets_per_page].resize(sets_per_page * ways_);
+            untouched_ = false;
+            ways = ways_of(place.set);
+        }
+        uint32_t way = find(ways, place.tag);
+        const bool is_new = way == ways_;
+        if (is_new) {
+            way = victim_in(ways);
+            const Line victim = ways[way];
+            if (victim.dirty != 0) {
+                outcome.written_back_bytes += count_sectors(victim.dirty) << sector_bits_;
+                outcome.written_back_line = address_of({place.set, victim.tag});
+            }
+            ways[way] = {.tag = place.tag};
+        }
+        Line line = ways[way];
+        const uint32_t wanted = sectors_in(number, address, end);
+        outcome.hit_bytes += count_sectors(wanted & line.valid) << sector_bits_;
+        outcome.miss_bytes += count_sectors(wanted & ~line.valid) << sector_bits_;
+        if (!write && (wanted & ~line.valid) != 0) {
+            const uint32_t whole = whole_line ? sectors_in(number, 0, UINT64_MAX) : wanted;
+            outcome.fetched_bytes += count_sectors(whole & ~line.valid) << sector_bits_;
+            line.valid |= whole;
+        }
+        line.valid |= wanted;
+        line.dirty |= write ? wanted : 0;
+        if (is_new || replacement_ == config::Replacement::Lru) {
+            std::copy_backward(ways, ways + way, ways + way + 1);
+            way = 0;
+        }
+        ways[way] = line;
+    }
+    return outcome;
+}
+
+void Cache::prefetch_tags(uint64_t address) {
+    constexpr uint32_t ways_in_host_line = 64 / sizeof(Line);
+    if (const Line* ways = ways_of(place_of(address >> line_bits_).set)) {
+        for (uint32_t way = 0; way < ways_; way += ways_in_host_line) {
+            __builtin_prefetch(ways + way);
+        }
+    }
+    asm volatile(""); // g++ drops a call that only prefetches
+}
+
+bool Cache::contains(uint64_t address) {
+    const uint64_t number = address >> line_bits_;
+    const Place place = place_of(number);
+    const Line* ways = ways_of(place.set);
+    const uint32_t way = ways ? find(ways, place.tag) : ways_;
+    return way != ways_ && (ways[way].valid & sectors_in(number, address, address + 1)) != 0;
+}
+
+bool Cache::invalidate(uint64_t address, uint64_t bytes) {
+    if (untouched_ || bytes == 0) {
+        return false;
+    }
+    bool was_dirty = false;
+    const uint64_t end = address + bytes;
+    for (uint64_t number = address >> line_bits_; number << line_bits_ < end; ++number) {
+        const Place place = place_of(number);
+        Line* ways = ways_of(place.set);
+        const uint32_t way = ways ? find(ways, place.tag) : ways_;
+        if (way == ways_) {
+            continue;
+        }
+        Line& line = ways[way];
+        const uint32_t dropped = sectors_in(number, address, end);
+        was_dirty = was_dirty || (line.dirty & dropped) != 0;
+        line.valid &= ~dropped;
+        line.dirty &= ~dropped;
+        if (line.valid == 0) {
+            std::rotate(ways + way, ways + way + 1, ways + ways_);
+        }
+    }
+    return was_dirty;
+}
+
+std::vector<uint64_t> Cache::dirty_lines() const {
+    std::vector<uint64_t> addresses;
+    for (uint32_t page = 0; page < pages_.size(); ++page) {
+        for (uint32_t index = 0; index < pages_[page].size(); ++index) {
+            if (const Line& line = pages_[page][index]; line.dirty != 0) {
+                addresses.push_back(address_of({page * sets_per_page + index / ways_, line.tag}));
+            }
+        }
+    }
+    return addresses;
+}
+
+void Cache::clear() {
+    for (std::vector<Line>& page : pages_) {
+        page.clear();
+    }
+    untouched_ = true;
+    evictions_ = 0;
+}
+
+} // namespace davsim::timing

@@ -1,0 +1,75 @@
+// The tags of a write-back cache: L2, and each scalar unit's data cache.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "common/config/hardware.h"
+
+namespace davsim::timing {
+
+/// A line is written and written back in sectors of this size, which is also what the chip's hit counters count.
+constexpr uint32_t sector_bytes = 128;
+
+class Cache {
+public:
+    /// In whole sectors.
+    struct Outcome {
+        uint32_t hit_bytes = 0;
+        uint32_t miss_bytes = 0;
+        uint32_t fetched_bytes = 0; ///< A read that misses brings in the rest of its line too
+        uint32_t written_back_bytes = 0;
+        uint64_t written_back_line = 0; ///< The address of the last dirty line that was evicted
+    };
+
+    /// `line_bytes` is a power of two, of at most 32 sectors.
+    Cache(uint64_t size_bytes, uint64_t line_bytes, uint32_t ways,
+          config::Replacement replacement = config::Replacement::Lru);
+
+    /// Without `whole_line`, a read that misses fetches only its own sectors.
+    Outcome access(uint64_t address, uint32_t bytes, bool write, bool whole_line = true);
+    bool contains(uint64_t address);
+    /// Only for davsim's own speed: a large cache's tags do not fit the host's.
+    void prefetch_tags(uint64_t address);
+
+    /// Drops the sectors that the range touches. True if one of them was dirty.
+    bool invalidate(uint64_t address, uint64_t bytes);
+    std::vector<uint64_t> dirty_lines() const;
+    void clear();
+
+private:
+    /// The masks have a bit for each sector.
+    struct Line {
+        uint32_t tag = 0;
+        uint32_t valid = 0;
+        uint32_t dirty = 0;
+    };
+    struct Place {
+        uint32_t set = 0;
+        uint32_t tag = 0;
+    };
+
+    uint64_t divided_by_sets(uint64_t number) const;
+    Place place_of(uint64_t line) const;
+    uint64_t address_of(Place place) const;
+    uint32_t sectors_in(uint64_t line, uint64_t begin, uint64_t end) const;
+    /// The ways of a set, newest first; under LRU a hit makes a line new. Null if its page was never touched.
+    Line* ways_of(uint32_t set);
+    /// The number of ways if the tag is absent.
+    uint32_t find(const Line* ways, uint32_t tag) const;
+    uint32_t victim_in(const Line* ways);
+
+    uint32_t line_bits_;
+    uint32_t sector_bits_;
+    uint32_t ways_;
+    config::Replacement replacement_;
+    uint64_t evictions_ = 0;
+    uint32_t sets_;
+    uint64_t rotation_;
+    uint64_t sets_reciprocal_;
+    /// Made on first use, so that a large cache costs only what a launch touches.
+    std::vector<std::vector<Line>> pages_;
+    bool untouched_ = true;
+};
+
+} // namespace davsim::timing

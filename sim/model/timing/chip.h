@@ -1,0 +1,45 @@
+// The timing model's way in: a chip that runs launches one after another.
+#pragma once
+
+#include <functional>
+
+#include "common/config/hardware.h"
+#include "common/isa/trace.h"
+#include "model/timing/cache.h"
+#include "model/timing/launch_timing.h"
+#include "model/timing/what_if.h"
+
+namespace davsim::timing {
+
+/// Takes the fraction of a launch that is done. May be empty, and may throw to stop the launch.
+using Progress = std::function<void(double)>;
+
+/// How one pass over a launch differs from the plain one.
+struct Pass {
+    bool observed = false;   ///< It fills `LaunchTiming::observation`
+    ScheduleLimits schedule; ///< Of an observed pass
+    WhatIf what_if;
+    bool counts_blocks = false; ///< It fills `LaunchTiming::after_streams`
+};
+
+/// A copy has the same contents in its L2.
+class Chip {
+public:
+    explicit Chip(config::Hardware hardware);
+
+    const config::Hardware& hardware() const { return hardware_; }
+
+    /// Throws InputError if the launch did not complete, if its blocks cannot be placed, or if it hangs.
+    LaunchTiming run(const isa::Launch& launch, const Progress& progress = nullptr, const Pass& pass = {});
+
+    /// What the host overwrites leaves L2, and nothing enters.
+    void observe(const isa::HostEvent& event);
+
+    void empty_l2() { l2_.clear(); }
+
+private:
+    config::Hardware hardware_;
+    Cache l2_;
+};
+
+} // namespace davsim::timing

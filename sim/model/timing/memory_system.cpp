@@ -1,0 +1,156 @@
+#include "model/timing/memory_system.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "common/base/hash.h"
+
+namespace davsim::timing {
+
+MemorySystem::MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t cores,
+                           std::span<const isa::Allocation> allocations)
+    : tags_(l2), l2_{Rate(hardware.l2.bytes_per_second / hardware.clock_hz)},
+      channels_(hardware.dram.channels, {Rate(hardware.dram.bytes_per_second * hardware.dram.efficiency /
+                                              hardware.dram.channels / hardware.clock_hz)}),
+      l2_latency_(ticks_of_seconds(hardware.l2.latency_seconds, hardware.clock_hz)),
+      dram_latency_(ticks_of_seconds(hardware.dram.latency_seconds, hardware.clock_hz)),
+      l2_same_address_(ticks_of_seconds(hardware.l2.same_address_seconds, hardware.clock_hz)),
+      dram_same_address_(ticks_of_seconds(hardware.dram.same_address_seconds, hardware.clock_hz)),
+      bypass_request_bytes_(hardware.dram.bypass_request_bytes), recent_(std::bit_ceil(std::max(cores, 4U) * 256)),
+      recent_shift_(64 - std::countr_zero(recent_.size())),
+      host_latency_(ticks_of_seconds(hardware.host.latency_seconds, hardware.clock_hz)), allocations_(allocations),
+      traffic_(allocations.size() + 1), outcomes_(cores) {
+    host_link_.fill({Rate(hardware.host.bytes_per_second / hardware.clock_hz)});
+    for (const isa::Allocation& allocation : allocations) {
+        if (allocation.on_host) {
+            host_ranges_.emplace(allocation.address + allocation.bytes, allocation.address);
+        }
+    }
+}
+
+Span MemorySystem::Server::serve(uint32_t bytes, Tick now) {
+    const Tick ticks = rate.ticks_for(bytes);
+    busy += ticks;
+    free_at = std::max(free_at, now) + ticks;
+    return {free_at - ticks, free_at};
+}
+
+/// Consecutive blocks go round the channels. Each round starts at a scrambled one, so that no stride favours a few.
+MemorySystem::Server& MemorySystem::channel_of(uint64_t address) {
+    const uint64_t block = address / request_block_bytes;
+    const uint64_t first = scrambled(block / channels_.size());
+    return channels_[(first + block) % channels_.size()];
+}
+
+MemorySystem::RecentBlock& MemorySystem::recent(uint64_t block_number) {
+    return recent_[spread(block_number) >> recent_shift_];
+}
+
+void MemorySystem::expect(uint64_t address) {
+    __builtin_prefetch(&recent(address / request_block_bytes));
+    tags_.prefetch_tags(address);
+}
+
+MemorySystem::RecentBlock& MemorySystem::enter_block(const Request& request, Tick sent) {
+    const uint64_t number = request.address / request_block_bytes;
+    RecentBlock& block = recent(number);
+    if (block.number != number) {
+        block = {.number = number, .core = request.core, .started = sent};
+        return block;
+    }
+    // One core's plain requests follow each other without a gap.
+    const bool contends = block.core != request.core || request.atomic;
+    const Tick gap = request.bypass_l2 ? dram_same_address_ : l2_same_address_;
+    block.started = std::max(sent, block.started + (contends ? gap : 0));
+    block.core = request.core;
+    return block;
+}
+
+MemorySystem::Reply MemorySystem::serve_uncached(const Request& request, Tick now, Tick start) {
+    MemoryTraffic& traffic = traffic_[request.allocation];
+    const uint32_t bytes = sector_span_bytes(request);
+    if (request.write) {
+        tags_.invalidate(request.address, request.bytes);
+    }
+    traffic.dram_write_bytes += request.write ? bytes : 0;
+    traffic.dram_read_bytes += !request.write || request.atomic ? bytes : 0;
+    const Span served =
+        channel_of(request.address).serve(std::max(bytes, bypass_request_bytes_) * (request.atomic ? 2 : 1), now);
+    if (profiles_) {
+        profiles_->dram.add(served, request.atomic ? 2 * bytes : bytes);
+    }
+    return {served.begin, std::max(served.end, start) + l2_latency_ + dram_latency_, true};
+}
+
+bool MemorySystem::is_on_host(uint64_t address) const {
+    const auto range = host_ranges_.upper_bound(address);
+    return range != host_ranges_.end() && range->second <= address;
+}
+
+/// L2 does not hold the host's memory, which the host may change at any time.
+MemorySystem::Reply MemorySystem::serve_from_host(const Request& request, Tick now, Tick sent) {
+    MemoryTraffic& traffic = traffic_[request.allocation];
+    const uint32_t bytes = sector_span_bytes(request);
+    (request.write ? traffic.host_write_bytes : traffic.host_read_bytes) += bytes;
+    const Span served = host_link_[request.write ? 1 : 0].serve(bytes, now);
+    return {served.begin, std::max(served.end, sent) + host_latency_, true};
+}
+
+MemorySystem::Reply MemorySystem::serve(const Request& request, Tick now, Tick sent) {
+    MemoryTraffic& traffic = traffic_[request.allocation];
+    (request.write ? traffic.write_bytes : traffic.read_bytes) += request.bytes;
+    if (!host_ranges_.empty() && is_on_host(request.address)) {
+        return serve_from_host(request, now, sent);
+    }
+    RecentBlock& block = enter_block(request, sent);
+    if (request.bypass_l2) {
+        return serve_uncached(request, now, block.started);
+    }
+    const Cache::Outcome outcome = tags_.access(request.address, request.bytes, request.write, request.whole_line);
+    (request.write ? traffic.write_hit_bytes : traffic.read_hit_bytes) += outcome.hit_bytes;
+    (request.write ? traffic.write_miss_bytes : traffic.read_miss_bytes) += outcome.miss_bytes;
+    outcomes_[request.core].hit_bytes[request.write ? 1 : 0] += outcome.hit_bytes;
+    outcomes_[request.core].miss_bytes[request.write ? 1 : 0] += outcome.miss_bytes;
+
+    // A plain write allocates without a fetch. Any request waits until the line that it evicts is written back.
+    const uint32_t fetched_bytes = request.atomic ? outcome.miss_bytes : outcome.fetched_bytes;
+    traffic.dram_read_bytes += fetched_bytes;
+    traffic.dram_write_bytes += outcome.written_back_bytes;
+    Span served = l2_.serve(bus_bytes(request), now);
+    if (profiles_) {
+        profiles_->l2.add(served, outcome.hit_bytes + outcome.miss_bytes);
+    }
+    const uint32_t dram_bytes = fetched_bytes + outcome.written_back_bytes;
+    if (dram_bytes != 0) {
+        const Span dram = channel_of(request.address).serve(dram_bytes, now);
+        if (profiles_) {
+            profiles_->dram.add(dram, dram_bytes);
+        }
+        served = {std::max(served.begin, dram.begin), std::max(served.end, dram.end)};
+    }
+    const Tick start = std::max(served.end, block.started);
+    if (fetched_bytes != 0) {
+        block.filled = start + dram_latency_;
+    }
+    return {served.begin, std::max(start, block.filled) + l2_latency_, dram_bytes != 0};
+}
+
+MemoryTraffic MemorySystem::traffic() const {
+    using T = MemoryTraffic;
+    MemoryTraffic traffic;
+    for (const MemoryTraffic& part : traffic_) {
+        for (const auto bytes : {&T::read_bytes, &T::write_bytes, &T::read_hit_bytes, &T::read_miss_bytes,
+                                 &T::write_hit_bytes, &T::write_miss_bytes, &T::dram_read_bytes, &T::dram_write_bytes,
+                                 &T::host_read_bytes, &T::host_write_bytes}) {
+            traffic.*bytes += part.*bytes;
+        }
+    }
+    traffic.l2_busy = l2_.busy;
+    for (const Server& channel : channels_) {
+        traffic.dram_busy += channel.busy;
+    }
+    traffic.dram_busy /= channels_.size();
+    return traffic;
+}
+
+} // namespace davsim::timing

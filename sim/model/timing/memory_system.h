@@ -1,0 +1,119 @@
+// L2, DRAM and the link to the host's memory, as the cores of one launch share them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "common/config/hardware.h"
+#include "common/isa/trace.h"
+#include "model/timing/allocation_map.h"
+#include "model/timing/cache.h"
+#include "model/timing/launch_timing.h"
+#include "model/timing/time_profile.h"
+
+namespace davsim::timing {
+
+/// No request crosses a boundary of this size, and requests within one such block are served in turn.
+constexpr uint32_t request_block_bytes = 512;
+
+struct Request {
+    uint64_t address = 0;
+    uint32_t bytes = 0;
+    uint32_t core = 0;
+    bool write = false;
+    bool atomic = false;
+    bool bypass_l2 = false;
+    uint32_t allocation = 0; ///< Whose traffic it counts as
+    bool whole_line = true;  ///< A copy engine's miss brings in the rest of its line, and a warp's does not
+};
+
+/// Bytes over time.
+struct BandwidthProfiles {
+    TimeProfile l2;
+    TimeProfile dram;
+};
+
+/// The bytes of the sectors that a request touches.
+constexpr uint32_t sector_span_bytes(const Request& request) {
+    return (request.address % sector_bytes + request.bytes + sector_bytes - 1) / sector_bytes * sector_bytes;
+}
+
+/// What a request takes on a bus: 128, 256 or 512 B.
+constexpr uint32_t bus_bytes(const Request& request) {
+    const uint32_t bytes = sector_span_bytes(request);
+    return bytes > 2 * sector_bytes ? request_block_bytes : bytes;
+}
+
+class MemorySystem {
+public:
+    struct Reply {
+        Tick admitted = 0; ///< It has reached the front of the queues of L2 and DRAM
+        Tick done = 0;     ///< The core has the data, or knows that they are written
+        bool used_dram = false;
+    };
+
+    MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t cores,
+                 std::span<const isa::Allocation> allocations = {});
+
+    /// Queues are first come, first served, so calls must come in the order of `now`. A pipe may book its next few
+    /// requests together: `sent` is when this one leaves it.
+    Reply serve(const Request& request, Tick now, Tick sent);
+    /// A hint that a request for this address comes soon. It changes no time.
+    void expect(uint64_t address);
+
+    const AllocationMap& allocations() const { return allocations_; }
+    /// Null for none.
+    void record_into(BandwidthProfiles* profiles) { profiles_ = profiles; }
+
+    MemoryTraffic traffic() const;
+    const CacheOutcomes& outcomes_of(uint32_t core) const { return outcomes_[core]; }
+    std::vector<MemoryTraffic> traffic_by_allocation() const { return {traffic_.begin(), traffic_.end() - 1}; }
+
+private:
+    struct Server {
+        Rate rate;
+        Tick free_at = 0;
+        Tick busy = 0;
+
+        Span serve(uint32_t bytes, Tick now);
+    };
+
+    struct RecentBlock {
+        uint64_t number = UINT64_MAX;
+        uint32_t core = 0;
+        Tick started = 0;
+        Tick filled = 0; ///< When its last miss arrives: a hit before then waits for it
+    };
+
+    RecentBlock& recent(uint64_t block_number);
+    /// Takes the request's place in the line for its block.
+    RecentBlock& enter_block(const Request& request, Tick sent);
+    Server& channel_of(uint64_t address);
+    Reply serve_uncached(const Request& request, Tick now, Tick start);
+    bool is_on_host(uint64_t address) const;
+    Reply serve_from_host(const Request& request, Tick now, Tick sent);
+
+    Cache& tags_;
+    Server l2_;
+    std::vector<Server> channels_; ///< Of DRAM
+    Tick l2_latency_;
+    Tick dram_latency_;
+    Tick l2_same_address_;
+    Tick dram_same_address_;
+    uint32_t bypass_request_bytes_;
+    /// Hashed, with room for several times the requests that are usually in flight. A collision forgets a block.
+    std::vector<RecentBlock> recent_;
+    unsigned recent_shift_;
+    Tick host_latency_;
+    std::array<Server, 2> host_link_;          ///< Reads, then writes
+    std::map<uint64_t, uint64_t> host_ranges_; ///< Each one's start, by its end
+    AllocationMap allocations_;
+    std::vector<MemoryTraffic> traffic_;  ///< By allocation, and then for what lies in none
+    std::vector<CacheOutcomes> outcomes_; ///< By core
+    BandwidthProfiles* profiles_ = nullptr;
+};
+
+} // namespace davsim::timing

@@ -1,0 +1,124 @@
+#include "model/timing/transfer_engine.h"
+
+#include <algorithm>
+
+#include "common/base/names.h"
+
+namespace davsim::timing {
+namespace {
+
+/// Requests this close together are booked in one event. Not a property of the chip: it trades the exact order of
+/// different cores' requests for speed.
+constexpr Tick booking_window = 32 * ticks_per_cycle;
+/// Far enough ahead for the host to fetch a burst's tags meanwhile.
+constexpr uint64_t bursts_foreseen = 4;
+
+} // namespace
+
+TransferEngine::TransferEngine(const config::Hardware& hardware, CoreKind kind, uint32_t core, MemorySystem& memory,
+                               Calendar<Tick>* shared_port)
+    : memory_(memory), shared_port_(shared_port), issue_(ticks_of_cycles(hardware.transfer.issue_cycles)),
+      burst_(ticks_of_cycles(hardware.transfer.burst_cycles)), turn_bytes_(hardware.transfer.turn_bytes),
+      l1_bank_bytes_(hardware.memory_bytes[index_of(Memory::L1)] / hardware.l1_banks.per_group), request_{.core = core},
+      in_flight_(kind == CoreKind::Cube ? hardware.transfer.cube_core_requests
+                                        : hardware.transfer.vector_core_requests) {}
+
+void TransferEngine::start(const Cost& cost, const isa::Instruction& instruction, Tick time) {
+    cost_ = &cost;
+    instruction_ = &instruction;
+    free_at_ = time + issue_;
+    request_.bypass_l2 = cost.bypass_l2;
+    region_ = cost.shape->regions.data();
+    find_region();
+}
+
+void TransferEngine::find_region() {
+    const std::vector<isa::Region>& regions = cost_->shape->regions;
+    for (; region_ != regions.data() + regions.size(); ++region_) {
+        if (region_->memory == Memory::Global && region_->bytes() != 0) {
+            request_.write = region_->writes();
+            request_.atomic = request_.write && cost_->shape->transfer.atomic != Atomic::None;
+            burst_index_ = {};
+            request_.allocation =
+                memory_.allocations().find(instruction_->addresses[region_->operand] + region_->offset_bytes);
+            begin_burst();
+            return;
+        }
+    }
+}
+
+void TransferEngine::begin_burst() {
+    request_.address = instruction_->addresses[region_->operand] + region_->offset_bytes;
+    for (size_t i = 0; i < burst_index_.size(); ++i) {
+        request_.address += burst_index_[i] * region_->dimensions[i].stride_bytes;
+    }
+    request_.address &= ~uint64_t{cost_->burst_alignment - 1};
+    if (const isa::Dimension& rows = region_->dimensions[0]; burst_index_[0] + bursts_foreseen < rows.count) {
+        memory_.expect(request_.address + bursts_foreseen * rows.stride_bytes);
+    }
+    burst_bytes_left_ = region_->run_bytes;
+    // Bytes that must be shifted within their blocks go through in the smallest requests.
+    cut_bytes_ = request_.address % block_bytes == 0 ? request_block_bytes : sector_bytes;
+    free_at_ += burst_;
+}
+
+void TransferEngine::next_burst() {
+    for (size_t i = 0; i < burst_index_.size(); ++i) {
+        if (++burst_index_[i] < region_->dimensions[i].count) {
+            begin_burst();
+            return;
+        }
+        burst_index_[i] = 0;
+    }
+    ++region_;
+    find_region();
+}
+
+Tick TransferEngine::lost_to_l1_reads(Tick time) {
+    Tick lost = 0;
+    while (!l1_reads_.empty() && l1_reads_.front().span.begin <= time) {
+        const L1Read read = l1_reads_.pop();
+        const bool collides = time < read.span.end && cost_->shape->transfer.to == Memory::L1 &&
+                              instruction_->addresses[0] / l1_bank_bytes_ == read.bank;
+        lost += collides ? read.ticks : 0;
+    }
+    return lost;
+}
+
+void TransferEngine::send() {
+    const Tick now = next_request_at();
+    for (Tick sent = now; sending() && sent < now + booking_window; sent = next_request_at()) {
+        request_.bytes = std::min<uint64_t>(burst_bytes_left_, cut_bytes_ - (request_.address & (cut_bytes_ - 1)));
+        const uint32_t bytes_on_bus = bus_bytes(request_);
+        const Tick on_port = cost_->port.ticks_for(bytes_on_bus);
+        if (shared_port_) {
+            sent = shared_port_->reserve(sent, on_port);
+        }
+        free_at_ = sent + on_port + lost_to_l1_reads(sent);
+        const MemorySystem::Reply reply = memory_.serve(request_, now, sent);
+        done_at_ = std::max(done_at_, reply.done);
+        in_flight_[oldest_] = done_at_;
+        oldest_ = oldest_ + 1 == in_flight_.size() ? 0 : oldest_ + 1;
+
+        request_.address += request_.bytes;
+        burst_bytes_left_ -= request_.bytes;
+        if (burst_bytes_left_ == 0) {
+            next_burst();
+        }
+
+        // Back-pressure: a turn begins once the one before is being served, so pipes share bandwidth evenly whatever
+        // the size of their transfers. A hit is served at once, so it is the turn's first wait for DRAM that counts.
+        if (bytes_this_turn_ == 0 || (reply.used_dram && !turn_reached_dram_)) {
+            turn_served_at_ = reply.admitted;
+            turn_reached_dram_ = reply.used_dram;
+        }
+        bytes_this_turn_ += bytes_on_bus;
+        if (bytes_this_turn_ >= turn_bytes_) {
+            bytes_this_turn_ = 0;
+            next_turn_at_ = turn_served_at_;
+            return;
+        }
+    }
+}
+
+} // namespace davsim::timing

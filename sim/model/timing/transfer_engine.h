@@ -1,0 +1,76 @@
+// One pipe's port to global memory. It cuts transfers into requests and keeps a limited number in flight, across
+// transfers, so that one transfer's latency hides behind the next one's requests.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "model/timing/calendar.h"
+#include "model/timing/costs.h"
+#include "model/timing/fifo.h"
+#include "model/timing/memory_system.h"
+
+namespace davsim::timing {
+
+class TransferEngine {
+public:
+    /// `shared_port` is null unless another engine sends through the same port.
+    TransferEngine(const config::Hardware& hardware, CoreKind kind, uint32_t core, MemorySystem& memory,
+                   Calendar<Tick>* shared_port);
+
+    void start(const Cost& cost, const isa::Instruction& instruction, Tick time);
+
+    /// Whether requests of the transfer are still to be sent.
+    bool sending() const { return burst_bytes_left_ != 0; }
+    Tick next_request_at() const { return std::max({free_at_, in_flight_[oldest_], next_turn_at_}); }
+    /// Sends the next request, which must be due, and those that closely follow it.
+    void send();
+
+    /// A load reads L1 at `address` during `span`. A transfer that is then writing the same bank loses `ticks`.
+    void yield_to(Span span, uint64_t address, Tick ticks) { l1_reads_.push({span, address / l1_bank_bytes_, ticks}); }
+
+    /// Once all is sent: when the port can take another transfer, and when this one ends.
+    Tick free_at() const { return free_at_; }
+    Tick done_at() const { return std::max(done_at_, free_at_); }
+
+private:
+    struct L1Read {
+        Span span;
+        uint64_t bank = 0;
+        Tick ticks = 0;
+    };
+
+    Tick lost_to_l1_reads(Tick time);
+    void find_region();
+    void begin_burst();
+    void next_burst();
+
+    MemorySystem& memory_;
+    Calendar<Tick>* shared_port_;
+    Tick issue_;
+    Tick burst_;
+    uint64_t turn_bytes_;
+    uint64_t l1_bank_bytes_;
+
+    const Cost* cost_ = nullptr;
+    const isa::Instruction* instruction_ = nullptr;
+    const isa::Region* region_ = nullptr;
+    std::array<uint64_t, 3> burst_index_{};
+    uint64_t burst_bytes_left_ = 0;
+    uint32_t cut_bytes_ = 0;
+    Request request_;
+    Fifo<L1Read> l1_reads_;
+
+    /// When each of the latest requests is done, as a ring. They end in order.
+    std::vector<Tick> in_flight_;
+    uint32_t oldest_ = 0;
+    uint64_t bytes_this_turn_ = 0;
+    bool turn_reached_dram_ = false;
+    Tick turn_served_at_ = 0;
+    Tick next_turn_at_ = 0;
+    Tick free_at_ = 0;
+    Tick done_at_ = 0;
+};
+
+} // namespace davsim::timing

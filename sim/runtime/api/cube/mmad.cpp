@@ -1,0 +1,71 @@
+#include "ascendc/mmad.h"
+
+#include "runtime/api/cube/fields.h"
+
+namespace davsim::ascendc {
+namespace {
+
+struct ProductRegisters {
+    bool hf32 = false;
+    bool ties_to_zero = false;
+};
+
+cube::Hf32 hf32_mode() {
+    const auto& registers = core_state<ProductRegisters>();
+    return !registers.hf32 ? cube::Hf32::Off : registers.ties_to_zero ? cube::Hf32::TiesToZero : cube::Hf32::TiesToEven;
+}
+
+cube::Start start_of(const AscendC::MmadParams& params, Address c, const Address* bias) {
+    if (params.cmatrixInitVal && !params.isBias) {
+        return cube::Start::Zero;
+    }
+    if (!bias) {
+        return params.cmatrixSource ? cube::Start::Bias : cube::Start::Accumulate;
+    }
+    if (bias->memory != Memory::L0C) {
+        return cube::Start::Bias;
+    }
+    if (bias->value != c.value) {
+        unsupported("Mmad with a bias in L0C that is not the result itself", "put the bias in the bias table (C2)");
+    }
+    return cube::Start::Accumulate;
+}
+
+} // namespace
+
+void set_hf32(bool enabled) {
+    const LibraryCall call(LibraryCost::Call);
+    core_state<ProductRegisters>().hf32 = enabled;
+}
+
+void set_hf32_ties_to_zero(bool to_zero) {
+    const LibraryCall call(LibraryCost::Call);
+    core_state<ProductRegisters>().ties_to_zero = to_zero;
+}
+
+} // namespace davsim::ascendc
+
+namespace davsim::cube {
+
+void ascendc_mmad(Address c, Address a, Address b, const Address* bias, OperandTypes types,
+                  const AscendC::MmadParams& params, bool sparse) {
+    const LibraryCall call;
+    if (types.a != types.b || types.c != (bits_of(types.a) <= 8 ? DataType::I32 : DataType::F32)) {
+        unsupported("Mmad on this combination of element types",
+                    "two operands of half, bfloat16_t or float give float; two of int8_t or int4b_t give int32_t");
+    }
+    mmad(c, a, b,
+         {.type = types.a,
+          .m = ascendc::side_field(params.m, "m"),
+          .n = ascendc::side_field(params.n, "n"),
+          .k = ascendc::side_field(params.k, "k"),
+          .start = ascendc::start_of(params, c, bias),
+          .unit_flag = ascendc::unit_flag_field(params.unitFlag),
+          .hf32 = ascendc::hf32_mode(),
+          .k_in_pairs = params.kDirectionAlign,
+          .sparse = sparse,
+          .saturate = ascendc::saturates_floats()},
+         bias ? *bias : Address{0, Memory::Bias});
+}
+
+} // namespace davsim::cube

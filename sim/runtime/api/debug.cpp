@@ -1,0 +1,83 @@
+#include "ascendc/debug.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdarg>
+#include <string>
+
+#include "common/base/names.h"
+#include "runtime/api/values.h"
+
+namespace davsim::ascendc {
+namespace {
+
+std::string element_text(Address start, DataType type, uint64_t index) {
+    const unsigned bits = bits_of(type);
+    uint64_t raw = 0;
+    if (!peek(start + static_cast<int64_t>(index * bits / 8), &raw, (bits + 7) / 8)) {
+        stop({.kind = Fault::OutOfBounds,
+              .message = "DumpTensor reads past the end of the tensor's memory",
+              .fix = "its size counts elements, not bytes"});
+    }
+    switch (type) {
+    case DataType::I4: return std::to_string(value_of_bits<int4b_t>(raw >> (index % 2 * 4)));
+    case DataType::U64: return std::to_string(raw);
+    case DataType::I64: return std::to_string(static_cast<int64_t>(raw));
+    default: break;
+    }
+    double value = 0;
+    widen_values(type, &raw, 1, &value);
+    return is_floating(type) ? std::to_string(value) : std::to_string(static_cast<int64_t>(value));
+}
+
+} // namespace
+
+int print(const char* format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const int written = vprintf(format, arguments);
+    va_end(arguments);
+    return written;
+}
+
+void fail_assertion(const char* condition, const char* format, ...) {
+    const LibraryCall call;
+    std::array<char, 1024> detail{};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(detail.data(), detail.size(), format, arguments);
+    va_end(arguments);
+    std::string message = condition ? std::string("the assertion `") + condition + "` fails" : "the kernel calls Trap";
+    if (detail[0] != '\0') {
+        message.append(": ").append(detail.data()).erase(message.find_last_not_of('\n') + 1);
+    }
+    stop({.kind = Fault::Crash, .message = message.c_str()});
+}
+
+void dump_tensor(Address address, DataType type, uint32_t tag, uint32_t count, const AscendC::ShapeInfo* shape) {
+    const LibraryCall call;
+    if (type == DataType::None) {
+        unsupported("DumpTensor of this element type");
+    }
+    const AscendC::ShapeInfo extents = shape && shape->shapeDim != 0 ? *shape : AscendC::ShapeInfo(1, &count);
+    const unsigned dimensions = std::min<unsigned>(extents.shapeDim, AscendC::ShapeInfo::most_dimensions);
+    const auto size = static_cast<uint32_t>(GetShapeSize(extents));
+    std::string text(dimensions, '[');
+    for (uint32_t i = 0; i < size; ++i) {
+        text += i < count ? element_text(address, type, i) : "-";
+        unsigned ended = 0;
+        for (uint32_t done = i + 1; ended < dimensions && done % extents.shape[dimensions - 1 - ended] == 0; ++ended) {
+            done /= extents.shape[dimensions - 1 - ended];
+        }
+        if (i + 1 < size) {
+            text.append(ended, ']').append(ended != 0 ? ",\n" : ",").append(ended, '[');
+        }
+    }
+    text.append(dimensions, ']');
+    // An address in global memory differs from run to run, so only a local one is shown.
+    const std::string where = address.memory == Memory::Global ? "" : ", addr=" + std::to_string(address.value);
+    print("DumpTensor: desc=%u%s, data_type=%s, position=%s, dump_size=%u\n%s\n", tag, where.c_str(),
+          std::string(name_of(type)).c_str(), std::string(name_of(address.memory)).c_str(), count, text.c_str());
+}
+
+} // namespace davsim::ascendc

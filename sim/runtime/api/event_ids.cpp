@@ -1,0 +1,96 @@
+// The eight event ids of each pair of pipes.
+#include <algorithm>
+
+#include "common/base/names.h"
+#include "runtime/api/queue_state.h"
+
+namespace davsim::ascendc {
+namespace {
+
+PipePair pipes_of_event(AscendC::HardEvent event) {
+    if (event >= AscendC::HardEvent::MAX) {
+        unsupported("an event id for HardEvent::MAX");
+    }
+    return {sender_of(event), receiver_of(event)};
+}
+
+[[noreturn]] void stop_out_of_events(const QueueState& state, PipePair pipes) {
+    struct Share {
+        Site site;
+        QueueNumber queue;
+        unsigned ids;
+    };
+    std::vector<Share> shares;
+    for (const EventHolder& holder : state.events[event_code(pipes.from, pipes.to)]) {
+        const auto known = std::ranges::find_if(
+            shares, [&](const Share& share) { return share.queue == holder.queue && share.site == holder.site; });
+        if (known == shares.end()) {
+            shares.push_back({holder.site, holder.queue, 1});
+        } else {
+            ++known->ids;
+        }
+    }
+    std::vector<std::string> notes;
+    notes.reserve(shares.size());
+    std::vector<RelatedLine> related;
+    for (const Share& share : shares) {
+        const std::string holder = share.queue == 0 ? "AllocEventID" : "queue " + std::to_string(share.queue);
+        notes.push_back(holder + " holds " + std::to_string(share.ids));
+        related.push_back({share.site, notes.back().c_str()});
+    }
+    std::string message = "all 8 event ids of " + event_name(pipes) + " are taken, so the chip would hang:";
+    for (const std::string& note : notes) {
+        message += (&note == &notes.front() ? " " : ", ") + note;
+    }
+    stop({.kind = Fault::QueueMisuse,
+          .message = message.c_str(),
+          .fix = "keep to 8 buffers at one position, call FreeAllEvent on a queue that is done, and pair each "
+                 "AllocEventID with ReleaseEventID",
+          .related = related.data(),
+          .related_count = static_cast<unsigned>(related.size())});
+}
+
+} // namespace
+
+std::string event_name(PipePair pipes) {
+    return std::string(name_of(pipes.from)).append("_").append(name_of(pipes.to));
+}
+
+int lowest_free_event(const QueueState& state, PipePair pipes) {
+    const auto& holders = state.events[event_code(pipes.from, pipes.to)];
+    const auto free = std::ranges::find(holders, false, &EventHolder::held);
+    if (free == holders.end()) {
+        stop_out_of_events(state, pipes);
+    }
+    return static_cast<int>(free - holders.begin());
+}
+
+int fetch_event_id(AscendC::HardEvent event) {
+    const LibraryCall call;
+    return lowest_free_event(core_state<QueueState>(), pipes_of_event(event));
+}
+
+int alloc_event_id(AscendC::HardEvent event) {
+    const LibraryCall call;
+    const int id = fetch_event_id(event);
+    core_state<QueueState>().events[static_cast<unsigned>(event)][id] = {.held = true, .site = current_site()};
+    return id;
+}
+
+void release_event_id(AscendC::HardEvent event, int id) {
+    const LibraryCall call;
+    const PipePair pipes = pipes_of_event(event);
+    auto& holders = core_state<QueueState>().events[static_cast<unsigned>(event)];
+    if (id >= 0 && id < static_cast<int>(event_id_count) && holders[id].held && holders[id].queue == 0) {
+        holders[id] = {};
+        return;
+    }
+    const std::string message =
+        "ReleaseEventID is given id " + std::to_string(id) + " of " + event_name(pipes) + ", which is not reserved";
+    report({.kind = Fault::FlagMisuse,
+            .severity = Severity::Warning,
+            .message = message.c_str(),
+            .fix = "release only what AllocEventID gave, and only once; FetchEventID reserves nothing"});
+}
+
+} // namespace davsim::ascendc

@@ -1,0 +1,39 @@
+#include "runtime/api/math/operands.h"
+
+#include <string>
+
+#include "common/base/names.h"
+#include "runtime/api/math/toolkit.h"
+
+namespace davsim::ascendc {
+
+void require_type(const char* function, DataType type, std::initializer_list<DataType> supported) {
+    if (std::ranges::find(supported, type) != supported.end()) {
+        return;
+    }
+    std::string fix = "On Atlas A2, this operand of " + std::string(function) + " is ";
+    for (const DataType& other : supported) {
+        fix += &other == supported.begin() ? "" : &other + 1 == supported.end() ? " or " : ", ";
+        fix += name_of(other);
+    }
+    unsupported((std::string(function) + " on " + std::string(name_of(type))).c_str(), fix.c_str());
+}
+
+void require_whole_blocks(const char* function, const char* parameter, uint64_t elements, DataType type) {
+    if (elements % elements_per_block(type) == 0) {
+        return;
+    }
+    const std::string message = std::string(function) + " needs rows of whole blocks, and " + parameter +
+                                " gives rows of " + std::to_string(elements) + " " + std::string(name_of(type));
+    const std::string fix = "Pad the rows to a multiple of " + std::to_string(elements_per_block(type)) + " elements";
+    stop({Fault::Misaligned, Severity::Error, message.c_str(), fix.c_str()});
+}
+
+double value_of(const MathOperand& scalar) { return scalar_value(scalar.type, scalar.bits); }
+
+void not_on_a2(const char* what) {
+    const LibraryCall call;
+    unsupported(what, "Atlas A2 does not have it; the vendor offers it on later chips only");
+}
+
+} // namespace davsim::ascendc

@@ -1,0 +1,306 @@
+// The Matmul class's calls for a single product, and its registration.
+#include <algorithm>
+#include <utility>
+
+#include "davsim/intrinsics.h"
+#include "runtime/api/matmul/object.h"
+
+namespace davsim::mm {
+namespace {
+
+void start_iterating(Object& object, Settings& settings) {
+    const Problem problem = object.problem(settings, true);
+    if (problem.config().scheduleType == ScheduleType::OUTER_PRODUCT) {
+        unsupported("Iterate with ScheduleType::OUTER_PRODUCT", "Use IterateAll");
+    }
+    object.tiles = tiles_of(problem, false);
+    object.next_tile = 0;
+    object.staged.clear();
+    settings.restart = false;
+}
+
+/// Has all tiles put in the workspace, packed and in order.
+void stage_tiles(Object& object, const Settings& settings) {
+    const Problem problem = object.problem(settings, false);
+    const Output packed{.packed = true};
+    std::vector<int64_t> offsets{0};
+    for (const Tile& tile : object.tiles) {
+        offsets.push_back(offsets.back() + footprint_of(problem, tile, packed).end_bytes());
+    }
+    const Address start =
+        settings.workspace.is_set ? settings.workspace.at : object.async_results.with_room(offsets.back());
+    const auto run = [problem, tiles = object.tiles, offsets, start](Engine& engine, size_t i) {
+        engine.multiply(problem, tiles[i]);
+        engine.deliver(problem, {.at = start + offsets[i], .packed = true});
+    };
+    const std::vector<Notice> answers = object.submit({run, object.tiles.size()});
+    for (size_t i = 0; i < answers.size(); ++i) {
+        object.staged.push_back({start + offsets[i], answers[i], offsets[i + 1] - offsets[i]});
+    }
+}
+
+void multiply_next(Object& object, const Settings& settings, bool sync, Summing summing) {
+    // Partial sums are allowed only where C is one base block, and there the next call may still add to it.
+    summing.is_final = object.tiles.size() > 1;
+    const auto run = [problem = object.problem(settings, false), tile = object.tiles[object.next_tile++],
+                      summing](Engine& engine, size_t) { engine.multiply(problem, tile, summing); };
+    object.finish(object.submit({.run = run, .answer_after = Pipe::Mte2}), {.sync = sync});
+    object.holds_tile = true;
+}
+
+void require_client_for_ub(const Object& object, Address address) {
+    if (address.memory == Memory::Ub && !object.is_client()) {
+        unsupported("A Matmul tensor in UB on a Cube core, which has none,", "Use global memory, or the mixed mode");
+    }
+}
+
+void deliver_tile(Object& object, const Settings& settings, Delivery delivery) {
+    require_client_for_ub(object, delivery.to);
+    const Problem problem = object.problem(settings, false);
+    const Address target = delivery.to;
+    Output output = output_of(problem, delivery);
+    if (target.memory == Memory::Ub) {
+        const Tile& extent = output.packed ? object.tiles.front() : whole_of(problem);
+        output.at = object.result.with_room(footprint_of(problem, extent, output).end_bytes());
+        delivery.sync = true;
+    }
+    object.finish(object.submit({[problem, output](Engine& engine, size_t) { engine.deliver(problem, output); }}),
+                  delivery);
+    if (target.memory == Memory::Ub) {
+        copy_to_ub(target, output.at, footprint_of(problem, object.tiles[object.next_tile - 1], output));
+    }
+    object.holds_tile = false;
+}
+
+Job job_for_all(const Problem& problem, const Output& output) {
+    const auto run = [problem, output, tiles = tiles_of(problem, !output.packed)](Engine& engine, size_t) {
+        Output next = output;
+        for (const Tile& tile : tiles) {
+            engine.multiply(problem, tile);
+            engine.deliver(problem, next);
+            next.at = next.at + (next.packed ? footprint_of(problem, tile, next).end_bytes() : 0);
+        }
+    };
+    return {.run = run, .is_joint = problem.a.shared && problem.b.shared};
+}
+
+} // namespace
+} // namespace davsim::mm
+
+namespace davsim::cube {
+
+using mm::Object;
+
+void matmul_init(mm::Settings& settings) {
+    const LibraryCall call(LibraryCost::QueueCall);
+    using T = TCubeTiling;
+    const MatmulApiStaticTiling& fixed = settings.spec->fixed;
+    TCubeTiling& tiling = settings.tiling;
+    if (tiling.baseM == 0 && fixed.baseM > 0) {
+        tiling = static_cast<const TCubeTiling&>(fixed);
+    }
+    for (const auto field :
+         {&T::singleCoreM, &T::singleCoreN, &T::singleCoreK, &T::baseM, &T::baseN, &T::baseK, &T::depthA1, &T::depthB1,
+          &T::stepM, &T::stepN, &T::stepKa, &T::stepKb, &T::dbL0A, &T::dbL0B, &T::dbL0C}) {
+        tiling.*field = fixed.*field > 0 ? fixed.*field : tiling.*field;
+    }
+    settings.c_pitch = 0;
+    settings.has_org_shape = false;
+    settings.restart = true;
+}
+
+void matmul_set_local(mm::Settings& settings, mm::Input input, ascendc::LocalView tensor, bool transposed) {
+    const LibraryCall call;
+    Object& object = Object::of(settings);
+    if (object.is_idle()) {
+        return;
+    }
+    mm::require_client_for_ub(object, tensor.address());
+    mm::Source& source = settings.inputs[input];
+    source = {tensor.address(), true, transposed, tensor.memory == Memory::Ub};
+    settings.restart |= input <= mm::MatrixB;
+    if (source.from_ub) {
+        object.wait_for_reads();
+        source.at = object.inputs[input].take_from_ub(tensor.address(), tensor.bytes);
+    }
+}
+
+bool matmul_iterate(mm::Settings& settings, bool sync, bool partial_sum, const Address* into) {
+    const LibraryCall call;
+    Object& object = Object::of(settings);
+    if (object.is_idle()) {
+        return false;
+    }
+    const bool starts = settings.restart;
+    if (starts) {
+        mm::start_iterating(object, settings);
+    }
+    object.is_async = !sync && object.is_client();
+    if (object.next_tile == object.tiles.size()) {
+        settings.restart = true;
+        return false;
+    }
+    if (object.is_async && ascendc::memory_of(settings.spec->c.position) == Memory::Ub) {
+        if (partial_sum) {
+            unsupported("Iterate<false> with enPartialSum and C in UB");
+        }
+        if (starts) {
+            mm::stage_tiles(object, settings);
+        }
+        ++object.next_tile;
+        return true;
+    }
+    mm::multiply_next(object, settings, sync,
+                      {.adds = partial_sum, .into = into != nullptr ? std::optional(*into) : std::nullopt});
+    return true;
+}
+
+void matmul_get_tile(mm::Settings& settings, const mm::Delivery& delivery, const Address* also_to) {
+    const LibraryCall call;
+    Object& object = Object::of(settings);
+    if (object.is_idle()) {
+        return;
+    }
+    if (object.is_async && ascendc::memory_of(settings.spec->c.position) == Memory::Ub) {
+        if (delivery.to.memory != Memory::Ub) {
+            unsupported("GetTensorC to global memory after Iterate<false> with C in UB", "Give C the position GM");
+        }
+        matmul_take_staged(settings, &delivery.to);
+        return;
+    }
+    if (object.is_async && !object.holds_tile && object.next_tile < object.tiles.size()) {
+        mm::multiply_next(object, settings, false, {});
+    }
+    if (object.next_tile == 0) {
+        mm::stop_with(Fault::Uninitialized, "GetTensorC finds no result in L0C",
+                      "Call it after an Iterate that gave true");
+    }
+    mm::deliver_tile(object, settings, delivery);
+    if (also_to != nullptr) {
+        mm::deliver_tile(object, settings, {.to = *also_to, .sequential = delivery.sequential});
+    }
+}
+
+Address matmul_take_staged(mm::Settings& settings, const Address* to) {
+    const LibraryCall call;
+    Object& object = Object::of(settings);
+    if (object.staged.empty()) {
+        mm::stop_with(
+            Fault::Deadlock, "The Matmul waits for a result that no call will put in its workspace",
+            "Ask once for each base block of an Iterate<false> with C in VECIN, or each round of an IterateNBatch");
+    }
+    const mm::Staged staged = object.staged.front();
+    object.staged.pop_front();
+    mm::await_answer(staged.ready);
+    if (to != nullptr) {
+        mm::copy_to_ub(*to, staged.at, {0, 1, staged.bytes, 0});
+    }
+    return staged.at;
+}
+
+void matmul_iterate_all(mm::Settings& settings, const mm::Delivery& delivery, bool fake) {
+    const LibraryCall call;
+    Object& object = Object::of(settings);
+    const std::optional<int> flag = object.dual_master_flag();
+    if (object.is_idle()) {
+        if (flag) {
+            signal_cores(SignalScope::OtherKind, Pipe::Mte3, *flag);
+            if (delivery.sync) {
+                wait_for_signal(*flag + 1);
+            }
+        }
+        return;
+    }
+    if (flag) {
+        wait_for_signal(*flag);
+    }
+    settings.restart = true;
+    object.holds_tile = false;
+    if (fake) {
+        // It keeps this core's calls in step with the other's.
+        const bool is_joint = settings.spec->a.shared && settings.spec->b.shared;
+        object.finish(object.submit({.run = [](mm::Engine&, size_t) {}, .is_joint = is_joint}), delivery);
+        return;
+    }
+    mm::require_client_for_ub(object, delivery.to);
+    const mm::Problem problem = object.problem(settings, true);
+    mm::Output output = mm::output_of(problem, delivery);
+    if (delivery.to.memory == Memory::Ub) {
+        const mm::Footprint all = mm::footprint_of(problem, mm::whole_of(problem), output);
+        output.at = object.result.with_room(all.end_bytes());
+        object.finish(object.submit(mm::job_for_all(problem, output)), {});
+        mm::copy_to_ub(delivery.to, output.at, all);
+        return;
+    }
+    object.finish(object.submit(mm::job_for_all(problem, output)), delivery);
+    if (flag && (delivery.sync || delivery.waited_for_later)) {
+        signal_cores(SignalScope::OtherKind, Pipe::Fixpipe, *flag + 1);
+    }
+}
+
+void matmul_wait(mm::Settings& settings) {
+    const LibraryCall call;
+    Object& object = Object::of(settings);
+    if (const std::optional<int> flag = object.dual_master_flag(); flag && object.is_idle()) {
+        wait_for_signal(*flag + 1);
+    }
+    object.wait();
+}
+
+void matmul_end(mm::Settings& settings) {
+    const LibraryCall call(LibraryCost::QueueCall);
+    Object& object = Object::of(settings);
+    settings.restart = true;
+    if (object.is_idle()) {
+        return;
+    }
+    if (std::exchange(object.holds_tile, false)) {
+        object.submit({[owner = object.pass()](mm::Engine& engine, size_t) { engine.drop(owner); }});
+    }
+    if (!object.is_client()) {
+        core_state<mm::Engine>().release_buffers();
+    }
+}
+
+} // namespace davsim::cube
+
+namespace davsim::matmul_client {
+
+bool enter(mm::Settings* const* objects, unsigned count) {
+    Site site = nullptr;
+    {
+        const LibraryCall call(LibraryCost::QueueCall);
+        site = current_site();
+        const CoreInfo core = this_core();
+        if (core.kernel == KernelKind::VectorOnly) {
+            mm::stop_with(Fault::Deadlock, "The kernel registers a Matmul object, but is declared to have no Cube core",
+                          "Declare it as a mixed kernel");
+        }
+        if (core.kernel == KernelKind::CubeOnly) {
+            return true;
+        }
+        if (objects[0]->spec->fixed.cfg.enableMixDualMaster) {
+            for (unsigned i = 0; i < count; ++i) {
+                mm::Object::of(*objects[i]).become_dual_master(i);
+            }
+            return true;
+        }
+        if (core.core == CoreKind::Vector) {
+            for (unsigned i = 0; i < count; ++i) {
+                mm::Object::of(*objects[i]).become_client(i);
+            }
+            mm::join_service();
+            return true;
+        }
+    }
+    // Outside the call, so that each request's instructions belong to the line that made it.
+    mm::serve(objects, count, site);
+    return false;
+}
+
+void leave() {
+    const LibraryCall call;
+    mm::leave_service();
+}
+
+} // namespace davsim::matmul_client

@@ -1,0 +1,148 @@
+#include "runtime/api/matmul/service.h"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "runtime/api/queue_state.h"
+
+namespace davsim::mm {
+namespace {
+
+struct Request {
+    Job job; ///< With nothing to run: the core has left
+    Site site = nullptr;
+    Notice posted{};
+    std::vector<Notice> answers;
+    uint64_t own_l1_bytes = 0;
+    size_t round = 0;
+};
+
+struct Mailbox {
+    std::array<std::deque<Request>, 2> from;
+    std::array<Callbacks, 4> callbacks{};
+};
+
+struct Client {
+    bool has_joined = false;
+};
+
+class Server {
+public:
+    explicit Server(Site site) : site_(site) { has_left_[1] = this_core().kernel != KernelKind::Mixed1To2; }
+
+    void run() {
+        while (!has_left_[0] || !has_left_[1]) {
+            if (!is_ready(turn_)) {
+                const LibraryCall call(LibraryCost::None, site_);
+                give_way_until(
+                    has_work, this,
+                    "a Matmul call from a Vector core, or for both to reach the end of REGIST_MATMUL_OBJ's scope");
+            }
+            const unsigned client = is_ready(turn_) ? turn_ : 1 - turn_;
+            serve_one(client);
+            turn_ = engine_.holds_tile_of(client) ? client : 1 - client;
+        }
+    }
+
+private:
+    static bool has_work(const void* context) {
+        const auto* server = static_cast<const Server*>(context);
+        return server->is_ready(0) || server->is_ready(1);
+    }
+
+    const Request* arrived(unsigned client) const {
+        const std::deque<Request>& requests = mailbox_.from[client];
+        return !has_left_[client] && !requests.empty() && has_fired(requests.front().posted) ? &requests.front()
+                                                                                             : nullptr;
+    }
+
+    /// A core keeps the Cube from its Iterate to its GetTensorC, as L0C may not hold two results.
+    bool is_ready(unsigned client) const {
+        const Request* request = arrived(client);
+        const unsigned other = 1 - client;
+        if (request == nullptr || (!has_left_[other] && engine_.holds_tile_of(other))) {
+            return false;
+        }
+        return !request->job.is_joint || has_left_[other] ||
+               (arrived(other) != nullptr && arrived(other)->job.is_joint);
+    }
+
+    void serve_one(unsigned client) {
+        const bool is_joint = arrived(client)->job.is_joint && !has_left_[1 - client];
+        Request& request = mailbox_.from[is_joint ? 0 : client].front();
+        const LibraryCall call(LibraryCost::None, request.site);
+        if (request.round == 0) {
+            await_notice(request.posted, "a Matmul call");
+            charge(LibraryCost::QueueCall);
+        }
+        if (is_joint) {
+            await_notice(mailbox_.from[1].front().posted, "a Matmul call");
+        }
+        if (request.job.run) {
+            engine_.reserve_l1(request.own_l1_bytes);
+            request.job.run(engine_, request.round);
+        } else {
+            has_left_[client] = true;
+            engine_.drop_all_of(client);
+        }
+        answer(client);
+        if (is_joint) {
+            answer(1 - client);
+        }
+    }
+
+    void answer(unsigned client) {
+        Request& request = mailbox_.from[client].front();
+        if (request.job.run) {
+            send_notice(request.answers[request.round], request.job.answer_after);
+        }
+        if (++request.round == request.job.rounds) {
+            mailbox_.from[client].pop_front();
+        }
+    }
+
+    Mailbox& mailbox_ = block_state<Mailbox>();
+    Engine& engine_ = core_state<Engine>();
+    Site site_;
+    std::array<bool, 2> has_left_{};
+    unsigned turn_ = 0;
+};
+
+} // namespace
+
+std::vector<Notice> post(Job job) {
+    charge(LibraryCost::QueueCall);
+    Request request{std::move(job), current_site(), new_notice()};
+    request.answers.resize(request.job.run ? request.job.rounds : 0);
+    std::ranges::generate(request.answers, new_notice);
+    request.own_l1_bytes = core_state<ascendc::QueueState>().top_bytes[static_cast<unsigned>(Memory::L1)];
+    // The message is a copy from UB to global memory.
+    send_notice(request.posted, Pipe::Mte3);
+    return block_state<Mailbox>().from[this_core().sub_block].emplace_back(std::move(request)).answers;
+}
+
+void await_answer(Notice answer) {
+    await_notice(answer, "the Cube core to answer a Matmul call, which it does only from within REGIST_MATMUL_OBJ");
+}
+
+bool is_client() { return core_state<Client>().has_joined; }
+
+const Callbacks* callbacks_of_server(unsigned object) { return &block_state<Mailbox>().callbacks.at(object); }
+
+void join_service() { core_state<Client>().has_joined = true; }
+
+void leave_service() {
+    if (std::exchange(core_state<Client>().has_joined, false)) {
+        post({});
+    }
+}
+
+void serve(Settings* const* objects, unsigned count, Site site) {
+    for (unsigned i = 0; i < count; ++i) {
+        block_state<Mailbox>().callbacks.at(i) = objects[i]->spec->callbacks;
+    }
+    Server(site).run();
+}
+
+} // namespace davsim::mm

@@ -1,0 +1,189 @@
+#include "ascendc/rows/reduce.h"
+
+#include "common/base/names.h"
+#include "davsim/intrinsics/select.h"
+#include "runtime/api/rows/needs.h"
+
+namespace davsim::ascendc::rowwise {
+namespace {
+
+using enum DataType;
+
+struct FoldInfo {
+    const char* name;
+    VectorOp pairwise;
+    Reduction within_repeat; ///< The chip has none for a product
+};
+
+constexpr FoldInfo folds[] = {
+    {"ReduceSum", VectorOp::Add, Reduction::Sum},  {"ReduceMean", VectorOp::Add, Reduction::Sum},
+    {"ReduceMax", VectorOp::Max, Reduction::Max},  {"ReduceMin", VectorOp::Min, Reduction::Min},
+    {"ReduceProd", VectorOp::Mul, Reduction::Sum}, {"ReduceAny", VectorOp::Max, Reduction::Max},
+    {"ReduceAll", VectorOp::Min, Reduction::Min},
+};
+
+/// A binary tree over each row: first within its repeats, and then over their results.
+void reduce_by_tree(Reduction op, DataType type, Address dst, const Strided& src, uint64_t rows, uint64_t columns,
+                    Scratch scratch) {
+    const uint64_t lanes = repeat_bytes / element_size(type);
+    if (columns <= lanes) {
+        reduce_repeats(op, type, Lanes::leading(columns, rows), dst, src);
+        return;
+    }
+    const uint64_t repeats = groups_of(columns, lanes);
+    const uint64_t pitch = rounded_up(repeats, elements_per_block(type));
+    const uint64_t rows_at_once = scratch.fit(rows, tree_row_bytes(columns, element_size(type)));
+    const Strided partial = matrix(scratch.take(rows_at_once * pitch * element_size(type)), type, pitch);
+    const Reducer reducer = {op, ReduceSpan::Repeat, type};
+    for (const Chunk chunk : Chunks(rows, rows_at_once)) {
+        if (chunk.count < repeats) {
+            for (uint64_t row = 0; row < chunk.count; ++row) {
+                reduce(reducer, columns, part(partial, type, row).address, part(src, type, chunk.first + row).address);
+            }
+        } else {
+            for (const Chunk strip : Chunks(columns, lanes)) {
+                reduce(reducer, Lanes::leading(strip.count, chunk.count),
+                       element_at(partial.address, type, strip.first / lanes),
+                       part(src, type, chunk.first, strip.first), pitch);
+            }
+        }
+        vector_barrier();
+        reduce_by_tree(op, type, element_at(dst, type, chunk.first), partial, chunk.count, repeats, scratch);
+    }
+}
+
+/// Multiplies each row down to a repeat, and then even lanes by odd ones until one is left.
+void multiply_rows(Address dst, const Strided& src, uint64_t rows, uint64_t columns, Scratch scratch) {
+    const uint64_t rows_at_once = scratch.fit(rows, product_row_bytes);
+    const Strided folded = matrix(scratch.take(rows_at_once * repeat_bytes), F32, repeat_floats);
+    const Address even = scratch.take(rows_at_once * repeat_bytes / 2);
+    const Address odd = scratch.take(rows_at_once * repeat_bytes / 2);
+    for (const Chunk chunk : Chunks(rows, rows_at_once)) {
+        Steps(F32, chunk.count * repeat_floats).fill(folded.address, 1);
+        for (const Chunk strip : Chunks(columns, repeat_floats)) {
+            Steps(F32, Lanes::leading(strip.count, chunk.count))
+                .mul(folded, part(src, F32, chunk.first, strip.first), folded);
+        }
+        for (uint64_t width = repeat_floats; width > 1; width /= 2) {
+            gather_mask(F32, Keep::Even, chunk.count * width, 1, even, folded.address);
+            gather_mask(F32, Keep::Odd, chunk.count * width, 1, odd, folded.address);
+            vector_barrier();
+            Steps(F32, chunk.count * width / 2).mul(folded.address, even, odd);
+        }
+        // Only a reduction can write from an element on that is not a block's first.
+        spread(F32, even, folded.address, chunk.count); // It may run on into `odd`
+        reduce_repeats(Reduction::Max, F32, Lanes::leading(1, chunk.count), element_at(dst, F32, chunk.first),
+                       {even, {1, 1}});
+    }
+}
+
+/// The chip computes on bytes only as halves.
+void reduce_bytes(const FoldInfo& fold, bool along_rows, const Operand& dst, const Operand& src, const Extent& extent,
+                  Scratch scratch) {
+    const uint64_t results = along_rows ? extent.rows : extent.columns;
+    const Address total = scratch.take(results * 2);
+    const uint64_t rows_at_once =
+        scratch.fit(extent.rows, extent.pitch * uint64_t{2} + tree_row_bytes(extent.columns, 2));
+    const Strided halves = matrix(scratch.take(rows_at_once * extent.pitch * 2), F16, extent.pitch);
+    if (!along_rows) {
+        Steps(F16, results).cast_from(src.type, total, src.address());
+    }
+    for (const Chunk chunk : Chunks(extent.rows, rows_at_once)) {
+        Steps(F16, chunk.count * extent.pitch)
+            .cast_from(src.type, halves.address, element_at(src.address(), src.type, chunk.first * extent.pitch));
+        if (along_rows) {
+            reduce_by_tree(fold.within_repeat, F16, element_at(total, F16, chunk.first), halves, chunk.count,
+                           extent.columns, scratch);
+        } else {
+            accumulate_rows(fold.pairwise, F16, total, halves, chunk.count, extent.columns);
+        }
+    }
+    Steps(F16, results).cast_to(dst.type, dst.address(), total);
+}
+
+void sum_rows(const char* name, const Operand& dst, const Operand& src, const Operand& tmp, const Extent& extent) {
+    reduce_by_tree(Reduction::Sum, src.type, dst.address(), matrix(src.address(), src.type, extent.pitch), extent.rows,
+                   extent.columns, scratch_in(name, tmp));
+}
+
+} // namespace
+
+void sum(Operand dst, Operand src, Operand tmp, const Extent& extent) {
+    const HighLevelCall call;
+    require_float("Sum", src);
+    sum_rows("Sum", dst, src, tmp, checked_extent("Sum", src, extent));
+}
+
+void mean(Operand dst, Operand src, Operand tmp, const Extent& extent, DataType accumulator) {
+    const HighLevelCall call;
+    require_float("Mean", src);
+    const Extent checked = checked_extent("Mean", src, extent);
+    const double share = 1.0 / checked.columns;
+    if (accumulator != F32 || src.type == F32) {
+        sum_rows("Mean", dst, src, tmp, checked);
+        Steps(dst.type, checked.rows).muls(dst.address(), dst.address(), share);
+        return;
+    }
+    for (Tile tile(scratch_in("Mean", tmp), checked, wide_mean_needs); tile.next();) {
+        const Address total = tile.statistic(0);
+        tile.reduce(Reduction::Sum, total, tile.load(src, 0));
+        tile.statistics().muls(total, total, share);
+        tile.store_statistic(dst, total, Spacing::Packed);
+    }
+}
+
+void reduce_axis(Fold fold, AscendC::ReducePattern pattern, Operand dst, Operand src, Operand tmp,
+                 const uint32_t* shape, bool is_padded) {
+    const HighLevelCall call;
+    const FoldInfo& info = folds[index_of(fold)];
+    const bool is_logical = fold == Fold::ReduceAny || fold == Fold::ReduceAll;
+    const bool takes_half = fold == Fold::ReduceMax || fold == Fold::ReduceMin;
+    if (src.type != F32 && !(is_logical && src.type == U8) && !(takes_half && src.type == F16)) {
+        refuse(info.name,
+               std::string("with a pattern takes ") +
+                   (is_logical   ? "uint8_t or "
+                    : takes_half ? "half or "
+                                 : "") +
+                   "float on Atlas A2",
+               "Cast the tensor first");
+    }
+    if (shape[0] == 0 || shape[1] == 0) {
+        return;
+    }
+    const auto pitch = static_cast<uint32_t>(is_padded ? rounded_up(shape[1], elements_per_block(src.type)) : shape[1]);
+    const Extent extent = checked_extent(info.name, src, {shape[0], shape[1], pitch});
+    const bool along_rows = pattern == AscendC::ReducePattern::AR;
+    const Strided rows = matrix(src.address(), src.type, pitch);
+    if (src.type == U8) {
+        reduce_bytes(info, along_rows, dst, src, extent, scratch_in(info.name, tmp));
+    } else if (!along_rows) {
+        Steps(src.type, extent.columns).cast_from(src.type, dst.address(), src.address());
+        accumulate_rows(info.pairwise, src.type, dst.address(), part(rows, src.type, 1), extent.rows - 1,
+                        extent.columns);
+    } else if (fold == Fold::ReduceProd) {
+        multiply_rows(dst.address(), rows, extent.rows, extent.columns, scratch_in(info.name, tmp));
+    } else {
+        reduce_by_tree(info.within_repeat, src.type, dst.address(), rows, extent.rows, extent.columns,
+                       scratch_in(info.name, tmp));
+    }
+    if (fold == Fold::ReduceMean) {
+        Steps(F32, shape[along_rows ? 0 : 1]).muls(dst.address(), dst.address(), 1.0 / shape[along_rows ? 1 : 0]);
+    }
+}
+
+void reduce_xor_sum(Operand dst, Operand a, Operand b, Operand tmp, uint32_t count) {
+    const HighLevelCall call;
+    Scratch scratch = scratch_in("ReduceXorSum", tmp);
+    const Address either = scratch.take(count * sizeof(int16_t));
+    const Address wide = scratch.take(count * sizeof(float));
+    Steps(I16, count)
+        .run(VectorOp::Or, either, a.address(), b.address())
+        .run(VectorOp::And, wide, a.address(), b.address())
+        .sub(either, either, wide)
+        .cast_to(F32, wide, either);
+    reduce({Reduction::Sum, ReduceSpan::All, F32}, count, either, wide);
+    vector_barrier();
+    Steps(F32, 1).cast_to(I16, dst.address(), either);
+}
+
+} // namespace davsim::ascendc::rowwise

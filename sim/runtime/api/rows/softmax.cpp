@@ -1,0 +1,201 @@
+#include "ascendc/rows/softmax.h"
+
+#include <numbers>
+
+#include "common/base/names.h"
+#include "runtime/api/rows/needs.h"
+
+namespace davsim::ascendc::rowwise {
+namespace {
+
+using enum DataType;
+
+constexpr const char* softmax_names[] = {"SoftMax",      "LogSoftMax",     "SimpleSoftMax",
+                                         "SoftmaxFlash", "SoftmaxFlashV2", "SoftmaxFlashV3"};
+
+Extent softmax_extent(const char* function, const Operand& src, const SoftmaxShape& shape) {
+    require_float(function, src);
+    Extent extent = {shape.info.srcM, shape.info.oriSrcK, shape.info.srcK, shape.rows_at_once};
+    if (extent.pitch == 0 && src.view.shape == 0) {
+        extent = {shape.tiling_rows, shape.tiling_columns, shape.tiling_columns, shape.rows_at_once};
+    }
+    // A tiling for another shape is worked out anew.
+    if (shape.tiling_columns != extent.pitch) {
+        extent.rows_at_once = 0;
+    }
+    return checked_extent(function, src, extent);
+}
+
+/// The first step of SoftmaxFlashV3: each eighth of a row moves by how far its mean is from the row's.
+void shift_by_local_means(const Tile& tile, const Strided& x, uint32_t columns, double gain, Address row_mean) {
+    constexpr uint32_t parts = 8;
+    const Address local = tile.statistic(0);
+    const Address shift = tile.statistic(1);
+    const Lanes whole = Lanes::leading(repeat_floats, tile.rows());
+    const Reducer block_sums = {Reduction::Sum, ReduceSpan::Block, F32};
+    for (uint64_t repeat = 0; repeat < parts; ++repeat) {
+        reduce(block_sums, whole, part(tile.folded(), F32, 0, repeat * block_floats).address,
+               part(x, F32, 0, repeat * repeat_floats), parts);
+    }
+    vector_barrier();
+    for (uint32_t column = parts * repeat_floats; column < columns; column += repeat_floats) {
+        Steps(F32, whole).add(tile.folded(), part(x, F32, 0, column), tile.folded());
+    }
+    reduce(block_sums, whole, local, tile.folded());
+    vector_barrier();
+
+    const uint32_t width = columns / parts;
+    tile.statistics().muls(local, local, 1.0 / width);
+    tile.reduce_lanes(Reduction::Sum, row_mean, {local, {1, 1}}, 0xff);
+    tile.statistics().muls(row_mean, row_mean, 1.0 / parts).sub(local, row_mean, local).muls(local, local, gain);
+    for (uint64_t i = 0; i < parts; ++i) {
+        const Strided eighth = part(x, F32, 0, i * width);
+        tile.reduce_lanes(Reduction::Sum, shift, {local, {1, 1}}, uint64_t{1} << i);
+        Steps(F32, Lanes::rows(width, tile.rows())).sub(eighth, eighth, along_rows(shift));
+    }
+}
+
+void softmax_v3(const Tile& tile, const SoftmaxOperands& o, const AscendC::SoftMaxParams& params, bool is_update) {
+    const Address max = tile.statistic(0), sum = tile.statistic(1), previous = tile.statistic(2);
+    const Address own_mean = tile.statistic(3), mean = tile.statistic(4);
+    const Address own_shift = tile.statistic(5), previous_shift = tile.statistic(6);
+    const double gain = params.alpha / (1.0 - params.alpha);
+    const Steps s = tile.statistics();
+    const Strided x = tile.load(o.src, 0);
+    shift_by_local_means(tile, x, params.srcK, gain, own_mean);
+    tile.reduce(Reduction::Max, max, x);
+    if (is_update) {
+        tile.load_statistic(previous_shift, o.in_mean, Spacing::Blocks);
+        tile.load_statistic(previous, o.in_max, Spacing::Blocks);
+        s.muls(mean, previous_shift, params.loopCnt - 1.0)
+            .add(mean, mean, own_mean)
+            .muls(mean, mean, 1.0 / params.loopCnt);
+        s.sub(own_shift, own_mean, mean).muls(own_shift, own_shift, gain).add(max, max, own_shift);
+        s.sub(previous_shift, previous_shift, mean).muls(previous_shift, previous_shift, gain);
+        s.add(previous, previous, previous_shift)
+            .max(max, max, previous)
+            .sub(previous, previous, max)
+            .exp(previous, previous);
+        s.sub(own_shift, max, own_shift);
+        tile.store_statistic(o.exp_max, previous, Spacing::Blocks);
+    }
+    tile.elements().sub(x, x, along_rows(is_update ? own_shift : max)).exp(x, x);
+    tile.reduce(Reduction::Sum, sum, x);
+    if (is_update) {
+        tile.load_statistic(own_shift, o.in_sum, Spacing::Blocks);
+        s.run(VectorOp::MulAddDst, sum, previous, own_shift);
+    }
+    tile.store(o.dst, x);
+    tile.store_statistic(o.mean, is_update ? mean : own_mean, Spacing::Blocks);
+    tile.store_statistic(o.max, max, Spacing::Blocks);
+    tile.store_statistic(o.sum, sum, Spacing::Blocks);
+}
+
+void softmax_tile(const Tile& tile, SoftmaxKind kind, const SoftmaxOperands& o, Spacing spacing, bool is_update) {
+    const Address max = tile.statistic(0), sum = tile.statistic(1), carried = tile.statistic(2);
+    const Steps s = tile.statistics();
+    const Strided x = tile.load(o.src, 0);
+    const Strided y = tile.place(o.dst, 0);
+    if (kind == SoftmaxKind::Simple) {
+        tile.load_statistic(max, o.in_max, spacing);
+        tile.load_statistic(sum, o.in_sum, spacing);
+        tile.elements().sub(y, x, along_rows(max)).exp(y, y).div(y, y, along_rows(sum));
+        tile.store(o.dst, y);
+        return;
+    }
+
+    tile.reduce(Reduction::Max, max, x);
+    if (is_update) {
+        tile.store_statistic(o.own_max, max, spacing);
+        tile.load_statistic(carried, o.in_max, spacing);
+        s.max(max, max, carried).sub(carried, carried, max).exp(carried, carried);
+    }
+    tile.store_statistic(o.max, max, spacing);
+    tile.elements().sub(y, x, along_rows(max)).exp(y, y);
+    tile.reduce(Reduction::Sum, sum, y);
+    if (is_update) {
+        const Address earlier = max;
+        tile.load_statistic(earlier, o.in_sum, spacing);
+        s.mul(earlier, earlier, carried).add(sum, sum, earlier);
+        if (kind == SoftmaxKind::Flash) {
+            s.div(carried, earlier, sum);
+        }
+        tile.store_statistic(o.exp_max, carried, spacing);
+    }
+    tile.store_statistic(o.sum, sum, spacing);
+    if (kind != SoftmaxKind::FlashV2) {
+        tile.elements().div(y, y, along_rows(sum));
+    }
+    if (kind == SoftmaxKind::Log) {
+        // The vendor's LogSoftMax is to base 10.
+        tile.elements().ln(y, y).muls(y, y, std::numbers::log10e);
+    }
+    tile.store(o.dst, y);
+}
+
+} // namespace
+
+void softmax(SoftmaxKind kind, const SoftmaxOperands& operands, Operand tmp, const SoftmaxShape& shape, bool is_update,
+             const AscendC::SoftMaxParams* params) {
+    const HighLevelCall call;
+    const char* name = softmax_names[index_of(kind)];
+    const Extent extent = softmax_extent(name, operands.src, shape);
+    if (kind == SoftmaxKind::FlashV3) {
+        if (operands.src.type != F16 || params->srcK < 512 || params->srcK % 64 != 0 || params->splitMeanCnt != 8) {
+            refuse(name, "takes half, a splitMeanCnt of 8, and rows of 512 elements or more in multiples of 64");
+        }
+        for (Tile tile(scratch_in(name, tmp), extent, softmax_v3_needs); tile.next();) {
+            softmax_v3(tile, operands, *params, is_update);
+        }
+        return;
+    }
+    Needs needs = softmax_needs(operands.dst.type == F32 && !shape.is_nz, is_update);
+    needs.extra_bytes = shape.packed_statistics && is_update && operands.in_max.type == F16 ? packed_half_bytes : 0;
+    for (Tile tile(scratch_in(name, tmp), extent, needs, shape.is_nz); tile.next();) {
+        softmax_tile(tile, kind, operands, shape.packed_statistics ? Spacing::Packed : Spacing::Blocks, is_update);
+    }
+}
+
+void softmax_grad(Operand dst, Operand grad, Operand src, Operand tmp, const SoftmaxShape& shape, bool is_front) {
+    const HighLevelCall call;
+    const char* name = is_front ? "SoftmaxGradFront" : "SoftmaxGrad";
+    const Extent extent = softmax_extent(name, src, shape);
+    for (Tile tile(scratch_in(name, tmp), extent, softmax_grad_needs(src.type == F32 && !shape.is_nz), shape.is_nz);
+         tile.next();) {
+        const Strided work = tile.plane(0), dy = tile.load(grad, 1), y = tile.load(src, 2);
+        const Address dot = tile.statistic(0);
+        tile.elements().mul(work, dy, y);
+        tile.reduce(Reduction::Sum, dot, work);
+        if (is_front) {
+            tile.store_statistic(dst, dot, Spacing::Blocks);
+        } else {
+            const Strided dx = tile.place(dst, 0);
+            tile.elements().sub(work, dy, along_rows(dot)).mul(dx, work, y);
+            tile.store(dst, dx);
+        }
+    }
+}
+
+bool adjust_softmax(Operand result, Operand max, uint32_t from_bits, uint64_t to_bits,
+                    const AscendC::SoftMaxShapeInfo& info, bool is_nz, bool packed_max) {
+    const HighLevelCall call;
+    const Extent extent = checked_extent("AdjustSoftMaxRes", result, {info.srcM, info.oriSrcK, info.srcK});
+    const uint64_t max_step = packed_max ? 1 : elements_per_block(max.type);
+    const uint32_t width = is_nz ? fractal_side : extent.pitch;
+    const uint64_t wanted = max.type == F16 ? from_bits & 0xffff : from_bits;
+    bool adjusted = false;
+    wait_for_vector();
+    for (uint64_t row = 0; row < extent.rows; ++row) {
+        if (load(element_at(max.address(), max.type, row * max_step), element_size(max.type)) == wanted) {
+            const Address first = element_at(result.address(), result.type, row * width);
+            const Strided strips = matrix(first, result.type, is_nz ? extent.rows * width : width);
+            elementwise({VectorOp::Duplicate, result.type}, Lanes::rows(width, extent.pitch / width), strips, {}, {},
+                        to_bits);
+            adjusted = true;
+        }
+    }
+    vector_barrier();
+    return adjusted;
+}
+
+} // namespace davsim::ascendc::rowwise

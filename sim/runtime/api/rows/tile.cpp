@@ -1,0 +1,231 @@
+#include "runtime/api/rows/tile.h"
+
+#include "ascendc/pipe.h"
+#include "davsim/intrinsics/rearrange.h"
+#include "davsim/intrinsics/sync.h"
+
+namespace davsim::ascendc::rowwise {
+
+using enum DataType;
+
+void refuse(const char* function, const std::string& rule, const char* fix) {
+    const std::string message = std::string(function) + " " + rule;
+    stop({Fault::Unsupported, Severity::Error, message.c_str(), fix});
+}
+
+void require_float(const char* function, const Operand& operand) {
+    if (operand.type != F16 && operand.type != F32) {
+        refuse(function, "takes half or float on Atlas A2", "Cast the tensor first");
+    }
+}
+
+Extent checked_extent(const char* function, const Operand& src, Extent extent) {
+    if (extent.pitch == 0) {
+        const AscendC::ShapeInfo shape = kept_shape(src.view.shape);
+        if (shape.shapeDim == 0) {
+            refuse(function, "was given no shape",
+                   "Fill its shape argument or tiling, or call SetShapeInfo on the source");
+        }
+        extent.pitch = shape.shape[shape.shapeDim - 1];
+        extent.columns = shape.originalShapeDim == 0 ? 0 : shape.originalShape[shape.originalShapeDim - 1];
+        extent.rows = extent.pitch == 0 ? 0 : AscendC::GetShapeSize(shape) / extent.pitch;
+    }
+    if (extent.columns == 0) {
+        extent.columns = extent.pitch;
+    }
+    const uint64_t row_bytes = uint64_t{extent.pitch} * element_size(src.type);
+    const std::string rows = "was given rows of " + std::to_string(extent.pitch) + " elements";
+    if (row_bytes % block_bytes != 0) {
+        refuse(function, rows + ", which are not whole blocks", "Pad each row to a multiple of 32 bytes");
+    }
+    if (extent.columns > extent.pitch) {
+        refuse(function, rows + ", but " + std::to_string(extent.columns) + " to compute in each");
+    }
+    if (row_bytes * extent.rows > memory_bytes(Memory::Ub)) {
+        refuse(function, rows + ", and " + std::to_string(extent.rows) + " of them exceed UB");
+    }
+    return extent;
+}
+
+Scratch scratch_in(const char* function, const Operand& tmp) { return {function, tmp ? &tmp.view : nullptr}; }
+
+void wait_for_vector() {
+    const int event = fetch_event_id(AscendC::HardEvent::V_S);
+    set_flag(Pipe::Vector, Pipe::Scalar, event);
+    wait_flag(Pipe::Vector, Pipe::Scalar, event);
+}
+
+void spread(DataType type, Address blocks, Address elements, uint64_t count) {
+    broadcast_to_blocks(type, groups_of(count, 8), blocks, elements);
+    vector_barrier();
+}
+
+void reduce_repeats(Reduction op, DataType type, const Lanes& lanes, Address dst, const Strided& src,
+                    uint16_t dst_stride) {
+    reduce({op, ReduceSpan::Repeat, type}, lanes, dst, src, dst_stride);
+    vector_barrier();
+}
+
+void accumulate_rows(VectorOp op, DataType type, Address total, const Strided& src, uint64_t rows, uint64_t columns) {
+    if (rows == 0) {
+        return;
+    }
+    for (const Chunk strip : Chunks(columns, repeat_bytes / element_size(type))) {
+        const Strided running = one_row(element_at(total, type, strip.first));
+        elementwise({op, type}, Lanes::leading(strip.count, rows), running, part(src, type, 0, strip.first), running);
+    }
+    vector_barrier();
+}
+
+Tile::Tile(const Scratch& scratch, const Extent& extent, const Needs& needs, bool is_nz)
+    : extent_(extent), is_nz_(is_nz) {
+    Scratch fitting = scratch;
+    fitting.take(needs.extra_bytes);
+    const uint64_t wanted = extent.rows_at_once == 0 ? extent.rows : std::min(extent.rows, extent.rows_at_once);
+    capacity_rows_ = fitting.fit(wanted, needs.row_bytes(extent.pitch));
+    if (capacity_rows_ > 8 && capacity_rows_ < extent.rows) {
+        capacity_rows_ -= capacity_rows_ % 8;
+    }
+    Scratch space = scratch;
+    planes_ = space.take(capacity_rows_ * needs.planes * extent.pitch * sizeof(float));
+    statistics_ = space.take(capacity_rows_ * needs.statistics * block_bytes);
+    folded_ = space.take(capacity_rows_ * repeat_bytes + needs.extra_bytes);
+}
+
+bool Tile::next() {
+    first_ += rows_;
+    rows_ = std::min(capacity_rows_, extent_.rows - first_);
+    return rows_ != 0;
+}
+
+Strided Tile::plane(unsigned index) const {
+    return part(matrix(planes_, F32, extent_.pitch), F32, index * capacity_rows_);
+}
+
+Address Tile::statistic(unsigned index) const {
+    return element_at(statistics_, F32, index * capacity_rows_ * block_floats);
+}
+
+Strided Tile::rows_of(const Operand& operand) const {
+    return part(matrix(operand.address(), operand.type, extent_.pitch), operand.type, first_);
+}
+
+Strided Tile::fractal_column(const Operand& operand, uint64_t column) const {
+    const Address start = element_at(operand.address(), operand.type, column * extent_.rows);
+    return part(matrix(start, operand.type, fractal_side), operand.type, first_);
+}
+
+Strided Tile::place(const Operand& operand, unsigned plane_index) const {
+    return operand.type == F32 && !is_nz_ ? rows_of(operand) : plane(plane_index);
+}
+
+Strided Tile::load(const Operand& src, unsigned plane_index) const {
+    const Strided values = place(src, plane_index);
+    if (!is_nz_) {
+        elements().cast_from(src.type, values, rows_of(src));
+        return values;
+    }
+    for (const Chunk strip : Chunks(extent_.pitch, fractal_side)) {
+        Steps(F32, Lanes::rows(strip.count, rows_))
+            .cast_from(src.type, part(values, F32, 0, strip.first), fractal_column(src, strip.first));
+    }
+    return values;
+}
+
+Strided Tile::load_weights(const Operand& src, unsigned plane_index) const {
+    const Address weights = src.type == F32 ? src.address() : plane(plane_index).address;
+    Steps(F32, extent_.pitch).cast_from(src.type, weights, src.address());
+    return one_row(weights);
+}
+
+void Tile::store(const Operand& dst, const Strided& values) const {
+    if (!is_nz_) {
+        elements().cast_to(dst.type, rows_of(dst), values);
+        return;
+    }
+    for (const Chunk strip : Chunks(extent_.pitch, fractal_side)) {
+        Steps(F32, Lanes::rows(strip.count, rows_))
+            .cast_to(dst.type, fractal_column(dst, strip.first), part(values, F32, 0, strip.first));
+    }
+}
+
+void Tile::load_statistic(Address statistic, const Operand& src, Spacing spacing) const {
+    const uint64_t per_block = elements_per_block(src.type);
+    Address blocks = element_at(src.address(), src.type, first_ * per_block);
+    if (spacing == Spacing::Packed) {
+        // Brcb starts on a block, which may be before the tile's first row.
+        const uint64_t skipped = first_ % per_block;
+        spread(src.type, folded_, element_at(src.address(), src.type, first_ - skipped), skipped + rows_);
+        blocks = element_at(folded_, src.type, skipped * per_block);
+    }
+    if (src.type == F32) {
+        statistics().copy(statistic, blocks);
+    } else {
+        Steps(F32, Lanes::rows(block_floats, rows_)).cast_from(src.type, {statistic, {1, 1}}, {blocks, {1, 1}});
+    }
+}
+
+void Tile::store_statistic(const Operand& dst, Address statistic, Spacing spacing) const {
+    if (!dst) {
+        return;
+    }
+    const uint64_t per_block = elements_per_block(dst.type);
+    Address blocks = element_at(dst.address(), dst.type, first_ * per_block);
+    if (spacing == Spacing::Packed) {
+        blocks = dst.type == F32 ? statistic : folded_;
+    }
+    if (dst.type == F32) {
+        statistics().cast_to(F32, blocks, statistic);
+    } else {
+        Steps(F32, Lanes::rows(per_block, rows_)).cast_to(dst.type, {blocks, {1, 1}}, along_rows(statistic));
+    }
+    if (spacing == Spacing::Packed) {
+        // Only a reduction can write from an element on that is not a block's first.
+        reduce_repeats(Reduction::Max, dst.type, Lanes::leading(1, rows_), element_at(dst.address(), dst.type, first_),
+                       {blocks, {1, 1}});
+    }
+}
+
+/// Element-wise instructions are faster than reductions, so they bring each row down to one repeat first.
+void Tile::fold(VectorOp op, const Strided& values) const {
+    const uint64_t whole_repeats = extent_.columns / repeat_floats;
+    const Steps strips(F32, Lanes::leading(repeat_floats, rows_));
+    if (whole_repeats == 1) {
+        strips.copy(folded(), values);
+    } else {
+        strips.run(op, folded(), values, part(values, F32, 0, repeat_floats));
+    }
+    if (whole_repeats > rows_ + uint64_t{2}) {
+        for (uint64_t row = 0; row < rows_; ++row) {
+            const Address rest = part(values, F32, row, uint64_t{2} * repeat_floats).address;
+            accumulate_rows(op, F32, part(folded(), F32, row).address, matrix(rest, F32, repeat_floats),
+                            whole_repeats - 2, repeat_floats);
+        }
+    } else {
+        for (uint64_t repeat = 2; repeat < whole_repeats; ++repeat) {
+            strips.run(op, folded(), part(values, F32, 0, repeat * repeat_floats), folded());
+        }
+    }
+    if (const uint64_t tail = extent_.columns % repeat_floats) {
+        Steps(F32, Lanes::leading(tail, rows_))
+            .run(op, folded(), part(values, F32, 0, extent_.columns - tail), folded());
+    }
+}
+
+void Tile::reduce(Reduction op, Address statistic, const Strided& values) const {
+    const uint64_t lane_mask = Lanes::leading(extent_.columns, 1).low;
+    if (extent_.columns <= repeat_floats) {
+        reduce_lanes(op, statistic, values, lane_mask);
+        return;
+    }
+    fold(op == Reduction::Sum ? VectorOp::Add : VectorOp::Max, values);
+    reduce_lanes(op, statistic, folded(), lane_mask);
+}
+
+void Tile::reduce_lanes(Reduction op, Address statistic, const Strided& values, uint64_t lane_mask) const {
+    reduce_repeats(op, F32, Lanes::masked(lane_mask, 0, rows_), statistic, values);
+    spread(F32, folded_, statistic, rows_);
+    statistics().copy(statistic, folded_);
+}
+
+} // namespace davsim::ascendc::rowwise

@@ -1,0 +1,71 @@
+// Welford's running mean and sum of squared differences, kept apart for each lane and joined at the end.
+#include "ascendc/rows/normalize.h"
+#include "runtime/api/rows/tile.h"
+
+namespace davsim::ascendc::rowwise {
+
+using enum DataType;
+
+void welford_update(const Moments& out, const Moments& in, Operand src, Operand tmp,
+                    const AscendC::WelfordUpdateParam& params, bool copies_rest) {
+    const HighLevelCall call;
+    require_float("WelfordUpdate", src);
+    if (params.rnLength != 1 || params.abComputeLength > params.abLength) {
+        refuse("WelfordUpdate", "needs an rnLength of 1, and an abComputeLength within abLength");
+    }
+    if (copies_rest && params.abComputeLength < params.abLength) {
+        Steps(F32, params.abLength)
+            .cast_from(F32, out.mean.address(), in.mean.address())
+            .cast_from(F32, out.variance.address(), in.variance.address());
+    }
+    Scratch scratch = scratch_in("WelfordUpdate", tmp);
+    const uint64_t size = scratch.fit(params.abComputeLength, 2 * sizeof(float), elements_per_block(src.type));
+    const Address before = scratch.take(size * sizeof(float));
+    const Address after = scratch.take(size * sizeof(float));
+    for (const Chunk chunk : Chunks(params.abComputeLength, size)) {
+        const auto at = [&](const Operand& operand) {
+            return element_at(operand.address(), operand.type, chunk.first);
+        };
+        const Steps v(F32, chunk.count);
+        const Address x = src.type == F32 ? at(src) : after;
+        v.cast_from(src.type, x, at(src)).sub(before, x, at(in.mean));
+        v.muls(after, before, params.nRec).add(at(out.mean), at(in.mean), after);
+        v.cast_from(src.type, x, at(src))
+            .sub(after, x, at(out.mean))
+            .mul(after, after, before)
+            .add(at(out.variance), at(in.variance), after);
+    }
+}
+
+void welford_finalize(const Moments& out, const Moments& in, Operand counts, Operand tmp,
+                      const AscendC::WelfordFinalizePara& params) {
+    const HighLevelCall call;
+    Scratch scratch = scratch_in("WelfordFinalize", tmp);
+    const Address weights = scratch.take(params.abLength * sizeof(float));
+    const Address work = scratch.take(std::max<uint64_t>(params.abLength * sizeof(float), block_bytes));
+    const Address mean = scratch.take(repeat_bytes);
+    const Steps v(F32, params.abLength);
+    const auto average = [&](const Operand& dst) {
+        reduce({Reduction::Sum, ReduceSpan::All, F32}, params.abLength, dst.address(), work);
+        vector_barrier();
+        Steps(F32, 1).muls(dst.address(), dst.address(), params.rRec);
+    };
+    if (counts) {
+        v.cast_from(I32, weights, counts.address());
+    } else if (params.tailCountLength == 0) {
+        v.fill(weights, params.rnLength);
+    } else {
+        v.fill(weights, params.tailCount);
+        Steps(F32, params.headCountLength).fill(weights, params.headCount);
+    }
+    v.mul(work, weights, in.mean.address());
+    average(out.mean);
+    spread(F32, mean, out.mean.address(), 1);
+    v.sub(work, in.mean.address(), {mean, {0, 0}})
+        .mul(work, work, work)
+        .mul(work, work, weights)
+        .add(work, work, in.variance.address());
+    average(out.variance);
+}
+
+} // namespace davsim::ascendc::rowwise

@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "ascendc/system.h"
+#include "davsim/intrinsics/library.h"
+#include "davsim/operator_host.h"
+#include "davsim/runtime.h"
+#include "register/tilingdata_base.h"
+#include "runtime/api/tiling/questions.h"
+#include "tiling/platform/platform_info.h"
+
+namespace {
+
+enum Question : uint8_t { AboutCores = 1, AboutL2 = 2, AboutBandwidth = 4 };
+std::atomic<uint32_t> questions_asked;
+
+uint32_t cores_of(davsim::CoreKind kind) {
+    questions_asked |= AboutCores;
+    return davsim::chip_cores(kind);
+}
+
+} // namespace
+
+uint32_t davsim::tiling::questions_so_far() { return questions_asked; }
+
+void davsim::operators::ask_chip(uint32_t questions) {
+    // The library's own tiling functions ask for these without the platform.
+    for (unsigned memory = 0; memory < memory_count; ++memory) {
+        memory_bytes(static_cast<Memory>(memory));
+    }
+    if ((questions & AboutCores) != 0) {
+        chip_cores(CoreKind::Cube);
+        chip_cores(CoreKind::Vector);
+    }
+    if ((questions & AboutL2) != 0) {
+        chip_l2_bytes();
+    }
+    if ((questions & AboutBandwidth) != 0) {
+        chip_l2_bytes_per_core_cycle();
+        chip_dram_bytes_per_core_cycle();
+    }
+}
+
+namespace platform_ascendc {
+
+uint32_t PlatformAscendC::GetCoreNumAic() const { return cores_of(davsim::CoreKind::Cube); }
+
+uint32_t PlatformAscendC::GetCoreNumAiv() const { return cores_of(davsim::CoreKind::Vector); }
+
+uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreNum, uint32_t aivCoreNum) const {
+    if (aicCoreNum == 0 || aivCoreNum < aicCoreNum) {
+        return sliceNum;
+    }
+    const uint32_t ratio = aivCoreNum / aicCoreNum;
+    return (sliceNum + ratio - 1) / ratio;
+}
+
+void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const {
+    using davsim::Memory;
+    using davsim::memory_bytes;
+    switch (memType) {
+    case CoreMemType::L0_A: size = memory_bytes(Memory::L0A); break;
+    case CoreMemType::L0_B: size = memory_bytes(Memory::L0B); break;
+    case CoreMemType::L0_C: size = memory_bytes(Memory::L0C); break;
+    case CoreMemType::L1: size = memory_bytes(Memory::L1); break;
+    case CoreMemType::L2:
+        questions_asked |= AboutL2;
+        size = davsim::chip_l2_bytes();
+        break;
+    case CoreMemType::UB:
+        size = memory_bytes(Memory::Ub) - std::min(reserved_ub_bytes_, memory_bytes(Memory::Ub));
+        break;
+    case CoreMemType::HBM: size = memory_bytes(Memory::Global); break;
+    case CoreMemType::FB: size = memory_bytes(Memory::FixBuffer); break;
+    case CoreMemType::BT: size = memory_bytes(Memory::Bias); break;
+    case CoreMemType::RESERVED: size = 0; break;
+    }
+}
+
+void PlatformAscendC::GetCoreMemBw(const CoreMemType& memType, uint64_t& bwSize) const {
+    questions_asked |= AboutBandwidth;
+    bwSize = memType == CoreMemType::L2    ? davsim::chip_l2_bytes_per_core_cycle()
+             : memType == CoreMemType::HBM ? davsim::chip_dram_bytes_per_core_cycle()
+                                           : 0;
+}
+
+uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const { return davsim::ascendc::system_workspace_bytes; }
+
+PlatformAscendC* PlatformAscendCManager::GetInstance(const char* /*customSocVersion*/) {
+    static PlatformAscendC platform(nullptr);
+    return &platform;
+}
+
+} // namespace platform_ascendc
+
+namespace fe {
+
+PlatFormInfos* PlatFormInfos::of_chip() {
+    static PlatFormInfos platform;
+    return &platform;
+}
+
+uint32_t PlatFormInfos::GetCoreNum() const { return cores_of(davsim::CoreKind::Vector); }
+
+uint32_t PlatFormInfos::GetCoreNumByType(const std::string& type) const {
+    return cores_of(type == "VectorCore" ? davsim::CoreKind::Vector : davsim::CoreKind::Cube);
+}
+
+void PlatFormInfos::GetLocalMemSize(const LocalMemType& type, uint64_t& size) const {
+    using platform_ascendc::CoreMemType;
+    platform_ascendc::PlatformAscendC(nullptr).GetCoreMemSize(
+        type == LocalMemType::RESERVED ? CoreMemType::RESERVED : static_cast<CoreMemType>(type), size);
+}
+
+bool PlatFormInfos::GetPlatformRes(const std::string& section, const std::string& key, std::string& value) const {
+    static const std::map<std::string, LocalMemType> sizes{
+        {"l0_a_size", LocalMemType::L0_A}, {"l0_b_size", LocalMemType::L0_B}, {"l0_c_size", LocalMemType::L0_C},
+        {"l1_size", LocalMemType::L1},     {"l2_size", LocalMemType::L2},     {"ub_size", LocalMemType::UB}};
+    // Tiling code tells A2 from earlier chips by whether it has these instructions for any type.
+    static const std::map<std::string, std::string> fixed{{"Short_SoC_version", "Ascend910B"},
+                                                          {"Intrinsic_fix_pipe_l0c2out", "f32,s32,f16"},
+                                                          {"Intrinsic_data_move_l12bt", "f16,f32,s32"},
+                                                          {"Intrinsic_data_move_out2l1_nd2nz", "u8,s8,f16,f32,s32"}};
+    if (const auto memory = sizes.find(key); memory != sizes.end()) {
+        uint64_t bytes = 0;
+        GetLocalMemSize(memory->second, bytes);
+        value = std::to_string(bytes);
+    } else if (section == "SoCInfo" && key.ends_with("_core_cnt")) {
+        value = std::to_string(GetCoreNumByType(key == "vector_core_cnt" ? "VectorCore" : "AiCore"));
+    } else if (key == "SoC_version") {
+        value = davsim::chip_soc();
+    } else if (fixed.contains(key)) {
+        value = fixed.at(key);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+} // namespace fe
+
+void davsim::tiling::save_to_buffer(void* buffer, uint64_t capacity, const void* data, uint64_t bytes) {
+    const LibraryCall call;
+    if (capacity < bytes) {
+        const std::string message = fmt::format("SaveToBuffer has {} B for a tiling of {} B", capacity, bytes);
+        report({.kind = Fault::OutOfBounds, .message = message.c_str(), .fix = "make the buffer GetDataSize() bytes"});
+        return;
+    }
+    std::memcpy(buffer, data, bytes);
+}

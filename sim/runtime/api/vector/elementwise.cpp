@@ -1,0 +1,140 @@
+// Ascend C's element-wise calls and casts, as intrinsics.
+#include <algorithm>
+#include <string>
+
+#include "ascendc/vector_cast.h"
+#include "common/base/names.h"
+#include "runtime/api/vector/state.h"
+
+namespace davsim::ascendc {
+namespace {
+
+using AscendC::RoundMode;
+
+bool scales_to_half(DataType to, DataType from) { return to == DataType::F16 && from == DataType::I32; }
+
+uint64_t deq_scale_or(const VectorState& state, uint64_t unit_scale) {
+    if (!state.deq_scale) {
+        report({Fault::Uninitialized, Severity::Warning,
+                "This conversion multiplies by a scale that the kernel has not set; here it is taken as 1",
+                "Call SetDeqScale with a scale first"});
+    }
+    return state.deq_scale.value_or(unit_scale);
+}
+
+Address deq_table_of(const VectorState& state) {
+    if (!state.deq_table) {
+        stop({Fault::Uninitialized, Severity::Error,
+              "With isVecDeq = true, the default, this call reads a table of scales that the kernel has not set",
+              "Call SetDeqScale(tensor, VdeqInfo) first, or pass isVecDeq = false"});
+    }
+    return *state.deq_table;
+}
+
+Rounding rounding_of(RoundMode mode) {
+    switch (mode) {
+    case RoundMode::CAST_FLOOR: return Rounding::Floor;
+    case RoundMode::CAST_CEIL: return Rounding::Ceil;
+    case RoundMode::CAST_ROUND: return Rounding::NearestAway;
+    case RoundMode::CAST_TRUNC: return Rounding::Trunc;
+    case RoundMode::CAST_ODD: return Rounding::Odd;
+    default: return Rounding::NearestEven;
+    }
+}
+
+/// The round modes that the chip has for a pair of types.
+struct RoundModes {
+    bool none;
+    bool rint_to_trunc;
+    bool odd;
+
+    bool has(RoundMode mode) const {
+        return mode == RoundMode::CAST_NONE ? none : mode == RoundMode::CAST_ODD ? odd : rint_to_trunc;
+    }
+};
+
+RoundModes round_modes_of(DataType to, DataType from) {
+    using enum DataType;
+    const bool from_float = from == F16 || from == Bf16 || from == F32;
+    if (to == F16 && (from == F32 || from == I32)) {
+        return {true, true, true};
+    }
+    if ((to == F16 && from == I16) || (to == F32 && from == I32) || (from == F16 && bits_of(to) <= 8)) {
+        return {true, true, false};
+    }
+    const bool rounds = from == F32 || (from_float ? to != F32 : from == I64 && to == F32);
+    return {!rounds, rounds, false};
+}
+
+void check_round_mode(DataType to, DataType from, RoundMode mode) {
+    const RoundModes modes = round_modes_of(to, from);
+    if (modes.has(mode)) {
+        return;
+    }
+    constexpr std::string_view names[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};
+    const std::string message = "The chip has no Cast from " + std::string(name_of(from)) + " to " +
+                                std::string(name_of(to)) + " with CAST_" +
+                                std::string(names[std::min(index_of(mode), std::size(names) - 1)]);
+    report({Fault::Unsupported, Severity::Error, message.c_str(),
+            modes.rint_to_trunc ? "Use CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND or CAST_TRUNC" : "Use CAST_NONE"});
+}
+
+} // namespace
+
+void vector_call(Arithmetic arithmetic, const LaneRequest& request, const Strided& d, const Strided& a,
+                 const Strided& b, uint64_t scalar) {
+    const LibraryCall call;
+    const auto& state = core_state<VectorState>();
+    const VectorOp op = arithmetic.op;
+    if ((op == VectorOp::And || op == VectorOp::Or) && request.is_count) {
+        // The count form takes tensors of any type, and counts 16 bits as an element all the same.
+        arithmetic.type = arithmetic.source_type = DataType::U16;
+    }
+    arithmetic.saturate_floats = state.saturate_floats;
+    arithmetic.wrap_casts = !state.saturate_casts;
+
+    Lanes lanes = lanes_for(request, std::max(bits_of(arithmetic.type), bits_of(arithmetic.source_type)));
+    if (op == VectorOp::Copy && lanes.kind == Lanes::Kind::Counted) {
+        lanes = Lanes::rows(lanes.low, request.repeats);
+    }
+    if (scales_to_half(arithmetic.type, arithmetic.source_type)) {
+        scalar = deq_scale_or(state, float_to_half_bits(1));
+    } else if (op == VectorOp::CastDeq) {
+        scalar = deq_scale_or(state, dequantizer(1, 0, arithmetic.type == DataType::I8));
+    }
+    elementwise(arithmetic, lanes, d, a, op == VectorOp::CastDeqVector ? deq_table_of(state) : b, scalar);
+}
+
+void cast_call(DataType to, DataType from, RoundMode mode, const LaneRequest& request, const Strided& d,
+               const Strided& a) {
+    const LibraryCall call;
+    vector_call({VectorOp::Cast, to, from, rounding_of(mode)}, request, d, a);
+    if (this_core().core == CoreKind::Vector) {
+        check_round_mode(to, from, mode);
+    }
+}
+
+uint64_t cast_scalar(DataType to, DataType from, RoundMode mode, uint64_t bits) {
+    const LibraryCall call;
+    return convert_scalar(to, from, bits, rounding_of(mode));
+}
+
+void set_deq_scale(uint64_t bits) {
+    const LibraryCall call;
+    auto& state = core_state<VectorState>();
+    state.deq_scale = bits;
+    state.deq_table.reset();
+}
+
+void set_deq_table(Address table, const AscendC::VdeqInfo& info) {
+    const LibraryCall call;
+    for (unsigned lane = 0; lane < AscendC::VdeqInfo::lanes; ++lane) {
+        store(table + lane * sizeof(uint64_t), sizeof(uint64_t),
+              dequantizer(info.vdeqScale[lane], info.vdeqOffset[lane], info.vdeqSignMode[lane]));
+    }
+    auto& state = core_state<VectorState>();
+    state.deq_table = table;
+    state.deq_scale.reset();
+}
+
+} // namespace davsim::ascendc

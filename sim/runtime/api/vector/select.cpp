@@ -1,0 +1,108 @@
+// Ascend C's Compare, Select and GatherMask, as intrinsics.
+#include <algorithm>
+#include <string>
+
+#include "ascendc/vector_select.h"
+#include "common/base/names.h"
+#include "davsim/intrinsics/sync.h"
+#include "runtime/api/vector/state.h"
+
+namespace davsim::ascendc {
+namespace {
+
+using AscendC::SELMODE;
+
+/// The two list their modes in one order.
+Comparison comparison_of(AscendC::CMPMODE mode) { return static_cast<Comparison>(mode); }
+
+unsigned lanes_in_repeat(DataType type) { return 8 * repeat_bytes / std::max(16U, bits_of(type)); }
+
+void require_selectable(DataType type) {
+    if (type != DataType::F16 && type != DataType::F32) {
+        unsupported(("Select on " + std::string(name_of(type))).c_str(),
+                    "On Atlas A2, Select takes half or float: ReinterpretCast the tensors to one of those");
+    }
+}
+
+} // namespace
+
+void compare_call(AscendC::CMPMODE mode, DataType type, const LaneRequest& request, Address bits, const Strided& a,
+                  const TensorOrScalar& b) {
+    const LibraryCall call;
+    // The chip compares whole repeats whatever the mask, which the call sets all the same.
+    lanes_for(request, bits_of(type));
+    const unsigned per_repeat = lanes_in_repeat(type);
+    if (request.is_count && request.mask.count % per_repeat != 0) {
+        const std::string message = "Compare works on whole repeats of " + std::to_string(per_repeat) +
+                                    " elements, so the last " + std::to_string(request.mask.count % per_repeat) +
+                                    " of these " + std::to_string(request.mask.count) + " get no bits";
+        report({Fault::Truncated, Severity::Warning, message.c_str(), "Round the count up to a multiple of 256 bytes"});
+    }
+    const Lanes lanes =
+        Lanes::leading(per_repeat, request.is_count ? request.mask.count / per_repeat : request.repeats);
+    if (b.is_scalar) {
+        compare_scalar(comparison_of(mode), type, lanes, bits, a, b.scalar);
+    } else {
+        compare(comparison_of(mode), type, lanes, bits, a, b.tensor);
+    }
+}
+
+void compare_to_register_call(AscendC::CMPMODE mode, DataType type, const LaneRequest& request, const Strided& a,
+                              const Strided& b) {
+    const LibraryCall call;
+    compare_to_register(comparison_of(mode), type, lanes_for(request, bits_of(type)), a, b);
+}
+
+void select_call(SELMODE mode, DataType type, const LaneRequest& request, const Strided& d, Address bits,
+                 const Strided& a, const TensorOrScalar& b) {
+    const LibraryCall call;
+    require_selectable(type);
+    const Lanes lanes = lanes_for(request, bits_of(type));
+    if (b.is_scalar) {
+        set_compare_register(b.scalar);
+        select_scalar(type, lanes, d, bits, a, b.scalar);
+    } else if (mode == SELMODE::VSEL_TENSOR_TENSOR_MODE) {
+        set_compare_register(bits.value);
+        select(type, lanes, d, bits, a, b.tensor);
+    } else if (mode == SELMODE::VSEL_CMPMASK_SPR) {
+        load_compare_register(bits);
+        barrier(Pipe::Vector);
+        select_by_register(type, lanes, d, a, b.tensor);
+    } else {
+        unsupported("Select between two tensors with VSEL_TENSOR_SCALAR_MODE",
+                    "Use VSEL_TENSOR_TENSOR_MODE, or pass a scalar");
+    }
+}
+
+void select_by_register_call(SELMODE mode, DataType type, const LaneRequest& request, const Strided& d,
+                             const Strided& a, const Strided& b) {
+    const LibraryCall call;
+    require_selectable(type);
+    const Lanes lanes = lanes_for(request, bits_of(type));
+    if (mode == SELMODE::VSEL_CMPMASK_SPR) {
+        select_by_register(type, lanes, d, a, b);
+    } else if (mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) {
+        select_scalar(type, lanes, d, b.address, a, compare_register());
+    } else {
+        select(type, lanes, d, ub(static_cast<uint32_t>(compare_register())), a, b);
+    }
+}
+
+uint64_t gather_mask_call(DataType type, Address d, Address a, uint8_t pattern, const Address* bits, bool counts,
+                          uint32_t count, const AscendC::GatherMaskParams& params) {
+    const LibraryCall call;
+    if (!bits && (pattern == 0 || pattern > index_of(Keep::All))) {
+        unsupported(("GatherMask with pattern " + std::to_string(pattern)).c_str(),
+                    "Use a pattern from 1 to 7, or a tensor of bits");
+    }
+    gather_mask(type, static_cast<Keep>(pattern), counts ? count : lanes_in_repeat(type), params.repeatTimes, d,
+                {a, {params.src0BlockStride, params.src0RepeatStride}},
+                {bits ? *bits : Address{}, {1, params.src1RepeatStride}});
+    if (counts) {
+        reset_vector_state();
+    }
+    core_state<VectorState>().mode = AscendC::MaskMode::NORMAL;
+    return read_kept_register();
+}
+
+} // namespace davsim::ascendc

@@ -1,0 +1,74 @@
+#include "runtime/api/vector/state.h"
+
+namespace davsim::ascendc {
+namespace {
+
+using AscendC::MaskMode;
+using AscendC::SaturationMode;
+
+void set_length(VectorState& state, uint64_t length, MaskMode mode) {
+    const Lanes lanes =
+        mode == MaskMode::COUNTER || state.mode == MaskMode::COUNTER ? length : Lanes::leading(length, 1);
+    state.mask_low = lanes.low;
+    state.mask_high = lanes.high;
+}
+
+void reset_mask(VectorState& state) {
+    state.mode = MaskMode::NORMAL;
+    state.mask_low = state.mask_high = ~uint64_t{0};
+}
+
+bool& saturation_flag(SaturationMode mode) {
+    auto& state = core_state<VectorState>();
+    return mode == SaturationMode::FLOAT ? state.saturate_floats : state.saturate_casts;
+}
+
+} // namespace
+
+Lanes lanes_for(const LaneRequest& request, unsigned widest_bits) {
+    auto& state = core_state<VectorState>();
+    if (request.sets_mask && request.is_count) {
+        reset_mask(state);
+        return request.mask.count;
+    }
+    if (request.sets_mask && request.mask.words) {
+        // Kernels pass an array of one word where a repeat has no more than 64 lanes.
+        state.mask_low = request.mask.words[0];
+        state.mask_high = widest_bits <= 16 && state.mode == MaskMode::NORMAL ? request.mask.words[1] : 0;
+    } else if (request.sets_mask) {
+        set_length(state, request.mask.count, state.mode);
+    }
+    return state.mode == MaskMode::COUNTER ? state.mask_low
+                                           : Lanes::masked(state.mask_low, state.mask_high, request.repeats);
+}
+
+void reset_vector_state() { reset_mask(core_state<VectorState>()); }
+
+void set_mask_mode(MaskMode mode) {
+    const LibraryCall call;
+    core_state<VectorState>().mode = mode;
+}
+
+void set_mask_words(uint64_t high, uint64_t low) {
+    const LibraryCall call;
+    auto& state = core_state<VectorState>();
+    state.mask_high = high;
+    state.mask_low = low;
+}
+
+void set_mask_length(uint32_t length, MaskMode mode) {
+    const LibraryCall call;
+    set_length(core_state<VectorState>(), length, mode);
+}
+
+void set_saturation(SaturationMode mode, bool saturates) {
+    const LibraryCall call;
+    saturation_flag(mode) = saturates;
+}
+
+bool saturation(SaturationMode mode) {
+    const LibraryCall call;
+    return saturation_flag(mode);
+}
+
+} // namespace davsim::ascendc

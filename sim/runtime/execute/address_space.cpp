@@ -1,0 +1,38 @@
+#include "runtime/execute/address_space.h"
+
+#include <system_error>
+
+#include <sys/mman.h>
+
+namespace davsim::execute {
+
+void* reserve_pages(uint64_t bytes) {
+    void* start = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED) {
+        throw std::system_error(errno, std::generic_category(),
+                                "cannot reserve " + format_bytes(bytes) + " of address space (is `ulimit -v` set?)");
+    }
+    return start;
+}
+
+void make_usable(void* start, uint64_t bytes) {
+    if (mprotect(start, bytes, PROT_READ | PROT_WRITE) != 0) {
+        throw std::system_error(errno, std::generic_category(), "cannot map " + format_bytes(bytes));
+    }
+}
+
+AddressSpace::AddressSpace(uint64_t windows)
+    : bytes_(arena_bytes + windows * window_bytes), mapping_(reserve_pages(bytes_ + window_bytes)),
+      base_(reinterpret_cast<std::byte*>(round_up(reinterpret_cast<uint64_t>(mapping_), window_bytes))) {
+    make_usable(base_, arena_bytes);
+}
+
+AddressSpace::~AddressSpace() { munmap(mapping_, bytes_ + window_bytes); }
+
+std::byte* AddressSpace::open_window(uint64_t bytes) {
+    std::byte* window = base_ + arena_bytes + windows_opened_++ * window_bytes;
+    make_usable(window, bytes);
+    return window;
+}
+
+} // namespace davsim::execute

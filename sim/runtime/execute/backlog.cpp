@@ -1,0 +1,45 @@
+#include "runtime/execute/backlog.h"
+
+#include <algorithm>
+
+namespace davsim::execute {
+namespace {
+
+/// 192 MiB of them.
+constexpr size_t most_instructions = size_t{1} << 22;
+
+bool is_global(const OperandUse& use) { return use.used && use.memory == Memory::Global; }
+
+} // namespace
+
+void Backlog::compute(const Issued& instruction, CoreKind core) {
+    const std::array<OperandUse, 3>& uses = instruction.shape->operands;
+    if (core != CoreKind::Cube || !enabled_) {
+        // The two kinds of core share no other memory.
+        if (!instructions_.empty() && std::ranges::any_of(uses, is_global)) {
+            catch_up();
+        }
+        instruction.compute();
+        return;
+    }
+    if (instructions_.size() == most_instructions) {
+        catch_up();
+    }
+    instructions_.push_back(instruction);
+    if (is_global(uses[0]) && uses[0].writes) {
+        const std::byte* begin = instruction.operands[0] + uses[0].span.begin;
+        const std::byte* end = instruction.operands[0] + uses[0].span.end;
+        written_begin_ = written_end_ ? std::min(written_begin_, begin) : begin;
+        written_end_ = written_end_ ? std::max(written_end_, end) : end;
+    }
+}
+
+void Backlog::catch_up() {
+    for (const Issued& instruction : instructions_) {
+        instruction.compute();
+    }
+    instructions_.clear();
+    written_begin_ = written_end_ = nullptr;
+}
+
+} // namespace davsim::execute

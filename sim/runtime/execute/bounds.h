@@ -1,0 +1,24 @@
+// Where an operand is, and whether the chip would let an instruction reach it.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "davsim/intrinsics/core.h"
+#include "runtime/execute/shape_table.h"
+
+namespace davsim::execute {
+
+class Core;
+struct Allocation;
+
+struct Located {
+    std::byte* data = nullptr;
+    uint64_t address = 0;                   ///< As the trace has it
+    const Allocation* allocation = nullptr; ///< Null in local memory
+};
+
+/// Reports an access that is out of bounds or misaligned, and stops where it cannot be carried out.
+Located locate(Core& core, Address address, const OperandUse& use, std::string_view instruction);
+
+} // namespace davsim::execute

@@ -1,0 +1,85 @@
+#include "runtime/execute/buffer_map.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "runtime/execute/core.h"
+#include "runtime/execute/device.h"
+#include "runtime/execute/launch.h"
+
+namespace davsim::execute {
+namespace {
+
+/// A kernel that makes static tensors in a loop has more; the map of the first ones is enough.
+constexpr size_t most_buffers = 256;
+
+} // namespace
+
+void BufferMap::declare(const DeclaredBuffer& buffer) {
+    if (!core_has(core_.info.core, buffer.memory) || buffer.memory == Memory::Global ||
+        std::ranges::find(buffers_, buffer) != buffers_.end()) {
+        return;
+    }
+    if (buffer.offset_bytes + buffer.bytes > device().bytes_of(buffer.memory)) {
+        stop_full(buffer);
+    }
+    core_.launch.note_use(buffer.memory, buffer.offset_bytes + buffer.bytes);
+    if (buffers_.size() < most_buffers) {
+        buffers_.push_back(buffer);
+        core_.launch.add_buffer(buffer);
+    }
+}
+
+const DeclaredBuffer* BufferMap::holding(const Address& address) const {
+    const auto found = std::ranges::find_if(buffers_, [&](const DeclaredBuffer& buffer) {
+        return buffer.memory == address.memory && address.value - buffer.offset_bytes < buffer.bytes;
+    });
+    return found == buffers_.end() ? nullptr : &*found;
+}
+
+const DeclaredBuffer* BufferMap::overrun_by(Memory memory, isa::ByteRange span) const {
+    if (buffers_.size() == most_buffers) {
+        return nullptr;
+    }
+    const DeclaredBuffer* furthest = nullptr;
+    for (const DeclaredBuffer& buffer : buffers_) {
+        const isa::ByteRange range = buffer.range();
+        if (buffer.memory != memory || span.begin < range.begin || span.begin >= range.end) {
+            continue;
+        }
+        // Nothing else can start in a buffer's last block.
+        if (span.end <= round_up<int64_t>(range.end, block_bytes)) {
+            return nullptr;
+        }
+        furthest = furthest && furthest->range().end >= range.end ? furthest : &buffer;
+    }
+    return furthest;
+}
+
+void BufferMap::stop_full(const DeclaredBuffer& buffer) const {
+    const uint64_t size_bytes = device().bytes_of(buffer.memory);
+    const uint64_t end_bytes = buffer.offset_bytes + buffer.bytes;
+    Problem problem{Fault::Capacity,
+                    Severity::Error,
+                    fmt::format("a buffer of {} at offset {} does not fit in {}: it needs {} more than the {} there is",
+                                format_bytes(buffer.bytes), buffer.offset_bytes, name_of(buffer.memory),
+                                format_bytes(end_bytes - size_bytes), format_bytes(size_bytes)),
+                    "use smaller tiles or fewer buffers",
+                    {{buffer.site}}};
+    // The map: one note for each run of buffers that a line set aside.
+    for (auto first = buffers_.begin(); first != buffers_.end();) {
+        const auto end = std::find_if(first, buffers_.end(), [&](const DeclaredBuffer& next) {
+            return next.site != first->site || next.bytes != first->bytes || next.memory != first->memory;
+        });
+        if (first->memory == buffer.memory) {
+            problem.lines.push_back({first->site, fmt::format("bytes {} to {} hold {} x {}", first->offset_bytes,
+                                                              (end - 1)->offset_bytes + first->bytes, end - first,
+                                                              format_bytes(first->bytes))});
+        }
+        first = end;
+    }
+    device().stop(std::move(problem));
+}
+
+} // namespace davsim::execute

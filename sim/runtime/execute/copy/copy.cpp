@@ -1,0 +1,202 @@
+// The copy instruction: bursts of bytes from one memory to another.
+#include "davsim/intrinsics/copy.h"
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+
+#include "common/base/names.h"
+#include "common/base/units.h"
+#include "davsim/intrinsics/library.h"
+#include "runtime/execute/copy/atomic.h"
+#include "runtime/execute/operation.h"
+
+namespace davsim::execute {
+namespace {
+
+struct CopyPath {
+    Memory from;
+    Memory to;
+    Pipe pipe;
+};
+
+constexpr CopyPath copy_paths[] = {
+    {Memory::Global, Memory::Ub, Pipe::Mte2},       {Memory::Global, Memory::L1, Pipe::Mte2},
+    {Memory::Ub, Memory::Global, Pipe::Mte3},       {Memory::L1, Memory::Global, Pipe::Mte3},
+    {Memory::Ub, Memory::Ub, Pipe::Vector},         {Memory::L1, Memory::Bias, Pipe::Mte1},
+    {Memory::L1, Memory::FixBuffer, Pipe::Fixpipe},
+};
+
+struct BurstCopy {
+    Bursts bursts;
+    uint64_t pad_bits = 0;
+    Memory from = Memory::Global;
+    Memory to = Memory::Ub;
+    AtomicMode atomic;
+    bool bypass_l2 = false;
+    bool padded = false;
+    uint8_t element_bytes = 1;
+    uint8_t left_bytes = 0;
+    uint8_t right_bytes = 0;
+    std::array<uint8_t, 7> unused{};
+
+    /// What one burst takes up at the destination.
+    uint64_t written_bytes() const {
+        return padded && to == Memory::Ub
+                   ? round_up<uint64_t>(uint64_t{left_bytes} + bursts.bytes + right_bytes, block_bytes)
+                   : bursts.bytes;
+    }
+
+    Pipe pipe() const {
+        const auto* path = std::ranges::find_if(copy_paths, [&](CopyPath p) { return p.from == from && p.to == to; });
+        const bool global_and_ub = from != to && (from == Memory::Ub || to == Memory::Ub);
+        if (path == std::end(copy_paths) || (padded && !global_and_ub)) {
+            const std::string what = std::string(padded ? "a padded copy from " : "a copy from ") +
+                                     std::string(name_of(from)) + " to " + std::string(name_of(to));
+            unsupported(what.c_str(), "the chip has no such path for this instruction");
+        }
+        return path->pipe;
+    }
+
+    void check_parameters() const {
+        require_supported(atomic);
+        const auto off_block = [](Memory memory, uint64_t bytes) {
+            return memory != Memory::Global && bytes % block_bytes != 0;
+        };
+        if (!padded && bursts.bytes % block_bytes != 0) {
+            stop({.kind = Fault::Misaligned,
+                  .message = "the length of a burst is not a multiple of 32 B",
+                  .fix = "use copy_padded"});
+        }
+        if (off_block(to, bursts.destination_stride_bytes) || off_block(from, bursts.source_stride_bytes)) {
+            stop({.kind = Fault::Misaligned, .message = "a copy's stride in local memory is not a multiple of 32 B"});
+        }
+        if (left_bytes > block_bytes || right_bytes > block_bytes) {
+            unsupported("padding of more than 32 B on one side of a burst");
+        }
+        if (element_bytes == 0 || element_bytes > sizeof(pad_bits)) {
+            unsupported("padding with elements that are not 1 to 8 B long");
+        }
+    }
+
+    isa::Region region(uint8_t operand, isa::Access access, uint64_t run_bytes, uint64_t stride_bytes) const {
+        isa::Region runs{
+            .memory = operand == 0 ? to : from, .access = access, .operand = operand, .run_bytes = run_bytes};
+        runs.dimensions[0] = {bursts.count, static_cast<int64_t>(stride_bytes)};
+        return runs;
+    }
+
+    /// A burst is a run of repeats, the last of which may be short.
+    isa::VectorShape as_vector_move() const {
+        const uint32_t blocks = bursts.bytes / block_bytes;
+        const auto walk = [&](uint64_t stride_bytes) {
+            const bool one_repeat_each = blocks <= blocks_per_repeat && bursts.count > 1;
+            return isa::VectorOperand{
+                .block_mask = static_cast<uint8_t>((1U << std::min(blocks, blocks_per_repeat)) - 1),
+                .repeat_stride =
+                    static_cast<uint16_t>(one_repeat_each ? stride_bytes / block_bytes : blocks_per_repeat)};
+        };
+        return {.cost = isa::VectorCost::Move,
+                .type = DataType::U16,
+                .repeats = bursts.count * ceil_div(blocks, blocks_per_repeat),
+                .elements = uint64_t{bursts.count} * bursts.bytes / sizeof(uint16_t),
+                .operands = {walk(bursts.destination_stride_bytes), walk(bursts.source_stride_bytes)}};
+    }
+
+    isa::Shape describe() const {
+        isa::Shape shape;
+        shape.name = padded ? "DataCopyPad" : "DataCopy";
+        shape.pipe = pipe();
+        check_parameters();
+        if (shape.pipe == Pipe::Vector) {
+            shape.opcode = isa::Opcode::Vector;
+            shape.vector = as_vector_move();
+        } else {
+            shape.opcode = isa::Opcode::Transfer;
+            shape.transfer = {.from = from,
+                              .to = to,
+                              .reformat = padded ? isa::Reformat::Padded : isa::Reformat::None,
+                              .atomic = atomic.operation,
+                              .bypass_l2 = bypass_l2,
+                              .bursts = bursts.count,
+                              .bytes = bursts.count * written_bytes()};
+        }
+        if (bursts.count != 0 && bursts.bytes != 0) {
+            const auto writing = atomic.operation == Atomic::None ? isa::Access::Write : isa::Access::ReadWrite;
+            shape.regions = {region(0, writing, written_bytes(), bursts.destination_stride_bytes),
+                             region(1, isa::Access::Read, bursts.bytes, bursts.source_stride_bytes)};
+        }
+        return shape;
+    }
+
+    void pad_around(std::byte* burst, const std::byte* data) const {
+        std::array<std::byte, sizeof(pad_bits)> element{};
+        if (left_bytes == 0 && right_bytes == 0) {
+            std::memcpy(element.data(), data, std::min<size_t>(element_bytes, bursts.bytes));
+        } else {
+            std::memcpy(element.data(), &pad_bits, element_bytes);
+        }
+        const auto fill = [&](uint64_t begin, uint64_t end) {
+            for (uint64_t at = begin; at < end; ++at) {
+                burst[at] = element[at % element_bytes];
+            }
+        };
+        fill(0, left_bytes);
+        fill(uint64_t{left_bytes} + bursts.bytes, written_bytes());
+    }
+
+    void apply(const Operands& at) const {
+        const bool has_padding = written_bytes() != bursts.bytes;
+        for (uint64_t i = 0; i < bursts.count; ++i) {
+            std::byte* destination = at[0] + i * bursts.destination_stride_bytes;
+            const std::byte* source = at[1] + i * bursts.source_stride_bytes;
+            write_combined(destination + left_bytes, source, bursts.bytes, atomic);
+            if (has_padding) {
+                pad_around(destination, source);
+            }
+        }
+    }
+};
+
+/// Fields that do not matter are left at their defaults, so that equal copies share one shape.
+void issue_copy(BurstCopy operation, Address destination, Address source, AtomicMode atomic) {
+    // Both kinds of core have MTE2 and MTE3, but only one has each local memory. On the other a copy does nothing.
+    const bool touches_ub = destination.memory == Memory::Ub || source.memory == Memory::Ub;
+    if (touches_ub != (this_core().core == CoreKind::Vector) && destination.memory != source.memory) {
+        return;
+    }
+    operation.from = source.memory;
+    operation.to = destination.memory;
+    operation.bypass_l2 = destination.bypass_l2 || source.bypass_l2;
+    if (destination.memory == Memory::Global && atomic.operation != Atomic::None) {
+        operation.atomic = atomic;
+    }
+    if (operation.bursts.count <= 1) {
+        operation.bursts.destination_stride_bytes = operation.bursts.source_stride_bytes = 0;
+    }
+    issue(operation, destination, source);
+}
+
+} // namespace
+} // namespace davsim::execute
+
+namespace davsim {
+
+void copy(Address destination, Address source, const Bursts& bursts, AtomicMode atomic) {
+    const LibraryCall call;
+    execute::issue_copy({.bursts = bursts}, destination, source, atomic);
+}
+
+void copy_padded(Address destination, Address source, const Bursts& bursts, const Padding& padding, AtomicMode atomic) {
+    const LibraryCall call;
+    execute::BurstCopy operation{.bursts = bursts, .padded = true};
+    if (destination.memory == Memory::Ub) {
+        operation.pad_bits = padding.left_bytes != 0 || padding.right_bytes != 0 ? padding.bits : 0;
+        operation.element_bytes = padding.element_bytes;
+        operation.left_bytes = padding.left_bytes;
+        operation.right_bytes = padding.right_bytes;
+    }
+    execute::issue_copy(operation, destination, source, atomic);
+}
+
+} // namespace davsim

@@ -1,0 +1,137 @@
+#include "runtime/execute/core.h"
+
+#include <fmt/core.h>
+
+#include "runtime/execute/device.h"
+#include "runtime/execute/launch.h"
+#include "runtime/execute/simt/request.h"
+
+namespace davsim::execute {
+namespace {
+
+CoreInfo core_info_of(const isa::Launch& trace, uint32_t index) {
+    const isa::Stream& stream = trace.streams[index];
+    return {stream.core, trace.kind, stream.block, trace.blocks, stream.sub_block};
+}
+
+} // namespace
+
+Core::Core(Launch& launch, uint32_t stream, CoreResources& resources)
+    : launch(launch), resources(resources), stream(stream), info(core_info_of(launch.trace, stream)),
+      recorder(*this, launch.trace.streams[stream].instructions) {
+    for (DefinedBytes& defined : resources.defined) {
+        defined.set(defined.whole(), false);
+    }
+    resources.fiber.start([this] { run_block(); });
+}
+
+std::string Core::name() const { return core_name(info.kernel, info.core, info.block, info.sub_block); }
+
+void Core::run_block() {
+    try {
+        launch.kernel(info.core);
+    } catch (const std::exception& exception) {
+        device().stop({Fault::Crash,
+                       Severity::Error,
+                       fmt::format("{} threw an exception: {}", name(), exception.what()),
+                       "",
+                       {{running.site}}});
+    }
+    for (size_t slot = states_.size(); slot-- > 0;) {
+        if (const LibraryState kept = states_[slot]; kept.state) {
+            kept.destroy(kept.state);
+            states_[slot] = {};
+        }
+    }
+    recorder.finish();
+    pipes.require_all_done();
+    pipes.report_flags_left_set();
+    finish_checks();
+}
+
+void Core::finish_checks() {
+    undefined.finish();
+    overruns.finish();
+}
+
+void Core::resume() {
+    std::swap(running, suspended_);
+    resources.fiber.resume();
+    std::swap(running, suspended_);
+}
+
+void Core::wait(const Wait& reason) {
+    if (reason.is_poll) {
+        undefined.note_poll();
+    }
+    wait_ = &reason;
+    yield();
+    wait_ = nullptr;
+}
+
+void Core::yield() {
+    recorder.publish_stores();
+    resources.fiber.suspend();
+}
+
+void Core::compute(const Issued& instruction) {
+    const InternedShape& interned = *instruction.shape;
+    if (device().checks_values()) {
+        footprint_.place(*this, instruction);
+        overruns.before(interned, footprint_);
+        undefined.apply(instruction, footprint_);
+    } else if (device().options().timing_only) {
+        footprint_.place(*this, instruction);
+        skipping.apply(instruction, footprint_);
+    } else {
+        launch.backlog.compute(instruction, info.core);
+    }
+}
+
+void Core::apply(const Issued& instruction) {
+    if (instruction.shape->shape.opcode == isa::Opcode::Simt) {
+        launch.backlog.catch_up();
+        simt::run_thread_block(*this, instruction);
+        return;
+    }
+    const OperandUse& destination = instruction.shape->operands[0];
+    if (!destination.writes || destination.memory != Memory::Global) {
+        compute(instruction);
+        return;
+    }
+    const isa::Shape& shape = instruction.shape->shape;
+    const uint64_t address = recorder.instructions()[instruction.index].addresses[0];
+    const bool is_atomic = shape.transfer.atomic != Atomic::None;
+    // A Cube core that serves two Vector cores may repeat for one what it did for the other.
+    const bool serves_two = launch.trace.kind == KernelKind::Mixed1To2 && shape.pipe == Pipe::Fixpipe;
+    const RepeatedWrites::Writer writer{stream, serves_two ? instruction.index : 0};
+    if (!is_atomic && device().checks_values() && launch.repeated_writes.may_repeat(writer, address)) {
+        launch.backlog.catch_up();
+        const std::vector<std::byte> before = RepeatedWrites::contents(shape, instruction.operands[0]);
+        compute(instruction);
+        launch.backlog.catch_up();
+        if (RepeatedWrites::contents(shape, instruction.operands[0]) == before) {
+            launch.trace.repeated_writes.push_back({stream, instruction.index});
+        }
+    } else {
+        compute(instruction);
+    }
+
+    launch.note_progress();
+    for (const isa::Region& region : shape.regions) {
+        if (region.operand == 0 && shape.transfer.bytes <= SharedWrites::most_flag_bytes) {
+            launch.shared_writes.add({stream, instruction.index}, region, address, is_atomic);
+        }
+    }
+}
+
+void* Core::state_in(unsigned slot, void* (*create)(), void (*destroy)(void*)) {
+    if (slot >= states_.size() || !states_[slot].state) {
+        void* state = create();
+        states_.resize(std::max<size_t>(states_.size(), slot + 1));
+        states_[slot] = {state, destroy};
+    }
+    return states_[slot].state;
+}
+
+} // namespace davsim::execute

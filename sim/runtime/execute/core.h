@@ -1,0 +1,103 @@
+// One core for as long as it runs one block.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "runtime/execute/auto_sync.h"
+#include "runtime/execute/buffer_map.h"
+#include "runtime/execute/fiber.h"
+#include "runtime/execute/overrun_check.h"
+#include "runtime/execute/pipes.h"
+#include "runtime/execute/polling.h"
+#include "runtime/execute/recorder.h"
+#include "runtime/execute/running.h"
+#include "runtime/execute/undefined_check.h"
+#include "runtime/execute/value_skipping.h"
+
+namespace davsim::execute {
+
+class Launch;
+
+/// What a core keeps from one block to the next.
+struct CoreResources {
+    Fiber fiber;
+    std::array<std::byte*, memory_count> memory{};
+    std::array<DefinedBytes, memory_count> defined;
+};
+
+/// Why a core has given way to the others.
+struct Wait {
+    std::function<bool()> is_over;
+    /// For a deadlock: "waits for ...".
+    std::function<std::string()> describe;
+    Site site = nullptr;
+    /// It might only be reading a constant, so it goes on once no other core can.
+    bool is_poll = false;
+};
+
+class Core {
+public:
+    Core(Launch& launch, uint32_t stream, CoreResources& resources);
+    Core(const Core&) = delete;
+    Core& operator=(const Core&) = delete;
+
+    /// "block 3", or "the Cube core of block 3".
+    std::string name() const;
+
+    /// From the scheduler: runs the kernel until it waits or ends.
+    void resume();
+    bool finished() const { return resources.fiber.finished(); }
+    const Wait* waiting() const { return wait_; }
+
+    /// From the kernel: lets the other cores run.
+    void wait(const Wait& reason);
+    void yield();
+
+    /// Computes an instruction's values.
+    void apply(const Issued& instruction);
+
+    /// Reports what the checks have held back in case it was harmless.
+    void finish_checks();
+
+    void* state_in(unsigned slot, void* (*create)(), void (*destroy)(void*));
+
+    Launch& launch;
+    CoreResources& resources;
+    const uint32_t stream;
+    const CoreInfo info;
+    Recorder recorder;
+    Pipes pipes{*this};
+    AutoSync auto_sync{*this};
+    Polling polling{*this};
+    BufferMap buffers{*this};
+    UndefinedCheck undefined{*this};
+    OverrunCheck overruns{*this};
+    ValueSkipping skipping;
+    /// The kernel's global variables, while another core has the module.
+    std::vector<std::byte> globals;
+    /// Time slices of scalar code since the last instruction for another pipe, or store to a higher address.
+    uint32_t idle_slices = 0;
+    uint64_t highest_store = 0;
+    uint32_t issued_in_slice = 0;
+
+private:
+    struct LibraryState {
+        void* state = nullptr;
+        void (*destroy)(void*) = nullptr;
+    };
+
+    void run_block();
+    void compute(const Issued& instruction);
+
+    Running suspended_{.core = this};
+    const Wait* wait_ = nullptr;
+    std::vector<LibraryState> states_;
+    Footprint footprint_; ///< Of the instruction that is being applied
+};
+
+} // namespace davsim::execute

@@ -1,0 +1,93 @@
+#include "runtime/execute/cube/fixpipe_convert.h"
+
+#include <bit>
+#include <cfloat>
+#include <cstring>
+
+#include "runtime/execute/cube/saturation.h"
+#include "runtime/execute/vector/formats.h"
+
+namespace davsim::execute {
+namespace {
+
+constexpr float largest_half = 65504;
+constexpr float largest_bfloat16 = 0x1.FEp127F;
+
+/// The fields of a scale word.
+class ScaleWord {
+public:
+    explicit ScaleWord(const std::byte* word) { std::memcpy(&bits_, word, sizeof bits_); }
+
+    float scaled(float value) const { return value * std::bit_cast<float>(field(13, 19) << 13); }
+    float scaled(int32_t value) const {
+        const bool shifts = field(36, 1) != 0;
+        return scaled(
+            static_cast<float>(shifts ? std::clamp(value >> (field(32, 4) + 1), INT16_MIN, INT16_MAX) : value));
+    }
+
+    /// The value is rounded into 9 bits before the offset joins it.
+    std::byte to_byte(float value) const {
+        // From 2^23 on a float has no fraction, so the sum rounds to nearest, ties to even.
+        constexpr float rounder = 0x1.8p23F;
+        const float whole = std::isnan(value) ? 0 : std::clamp(value, -256.0F, 255.0F) + rounder - rounder;
+        const int offset = static_cast<int32_t>(field(37, 9) << 23) >> 23;
+        const int least = field(46, 1) != 0 ? INT8_MIN : 0;
+        return static_cast<std::byte>(std::clamp(static_cast<int>(whole) + offset, least, least + UINT8_MAX));
+    }
+
+private:
+    uint32_t field(unsigned first_bit, unsigned bits) const { return bits_ >> first_bit & ((1U << bits) - 1); }
+
+    uint64_t bits_ = 0;
+};
+
+void rectify(std::span<float> row, DataType type) {
+    for (float& value : row) {
+        if (type == DataType::I32 ? std::bit_cast<int32_t>(value) < 0 : value <= 0) {
+            value = 0;
+        }
+    }
+}
+
+} // namespace
+
+bool Conversion::exists() const {
+    using enum DataType;
+    return (from == F32 || from == I32) &&
+           (to == from || to == F16 || to == I8 || to == U8 || (from == F32 && to == Bf16));
+}
+
+void Conversion::apply(std::span<float> row, const std::byte* scales, size_t scale_step, std::byte* result) const {
+    if (relu) {
+        rectify(row, from);
+    }
+    if (is_scaled()) {
+        for (size_t i = 0; i < row.size(); ++i) {
+            const ScaleWord word(scales + i * scale_step * sizeof(uint64_t));
+            row[i] = from == DataType::I32 ? word.scaled(std::bit_cast<int32_t>(row[i])) : word.scaled(row[i]);
+            if (to != DataType::F16) {
+                result[i] = word.to_byte(row[i]);
+            }
+        }
+    }
+    const auto limit_to = [&](float largest) {
+        if (saturate || is_scaled()) {
+            saturate_floats(row, largest);
+        }
+    };
+    switch (to) {
+    case DataType::F16:
+        limit_to(largest_half);
+        float_to_half(row.data(), result, row.size());
+        break;
+    case DataType::Bf16:
+        limit_to(largest_bfloat16);
+        float_to_bfloat16(row.data(), result, row.size());
+        break;
+    case DataType::F32: limit_to(FLT_MAX); [[fallthrough]];
+    case DataType::I32: std::memcpy(result, row.data(), row.size_bytes()); break;
+    default: break;
+    }
+}
+
+} // namespace davsim::execute

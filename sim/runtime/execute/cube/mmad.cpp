@@ -1,0 +1,151 @@
+// The Cube's one instruction.
+#include <cfloat>
+#include <cstring>
+
+#include "common/base/units.h"
+#include "davsim/intrinsics/library.h"
+#include "runtime/execute/bounds.h"
+#include "runtime/execute/core.h"
+#include "runtime/execute/cube/gemm.h"
+#include "runtime/execute/cube/saturation.h"
+#include "runtime/execute/cube/sparse_indices.h"
+#include "runtime/execute/operation.h"
+
+namespace davsim::execute {
+namespace {
+
+constexpr uint32_t largest_product_side = 4095;
+constexpr uint32_t accumulator_fractal_bytes = fractal_side * strip_row_bytes;
+
+/// Like the chip, it computes whole fractals of C, and stops at k. Its immediate is a pointer to the bias.
+struct Mmad {
+    /// An instruction has three addresses, so the bias is placed from C's.
+    int32_t bias_past_c_bytes;
+    uint16_t m;
+    uint16_t n;
+    uint16_t k;
+    DataType type;
+    cube::Start start;
+    cube::UnitFlag unit_flag;
+    cube::Hf32 hf32;
+    bool k_in_pairs;
+    bool sparse;
+    bool saturate;
+    uint8_t unused[3];
+
+    uint32_t rows() const { return m == 1 ? 1 : round_up<uint32_t>(m, fractal_side); }
+    uint32_t strips() const { return ceil_div<uint32_t>(n, fractal_side); }
+    uint32_t k_blocks() const { return ceil_div<uint32_t>(k * bits_of(type), 8 * block_bytes); }
+    uint32_t a_down_bytes() const { return round_up<uint32_t>(k_blocks(), k_in_pairs ? 2 : 1) * fractal_bytes; }
+    uint32_t c_strip_bytes() const { return round_up<uint32_t>(m, fractal_side) * strip_row_bytes; }
+
+    void require_valid() const {
+        using enum DataType;
+        if (type != F16 && type != Bf16 && type != F32 && type != I8 && type != I4) {
+            unsupported("Mmad on this element type", "use half, bfloat16_t, float, int8_t or int4b_t");
+        }
+        if (std::max({m, n, k}) > largest_product_side) {
+            unsupported("Mmad with m, n or k above 4095", "multiply in tiles");
+        }
+        if (sparse && (type != I8 || m == 1)) {
+            unsupported("a sparse Mmad with m = 1, or on another type than int8_t");
+        }
+    }
+
+    isa::Shape describe() const {
+        isa::Shape shape;
+        shape.opcode = isa::Opcode::Mmad;
+        shape.pipe = Pipe::Cube;
+        shape.name = sparse ? "MmadWithSparse" : "Mmad";
+        shape.mmad = {type, hf32 != cube::Hf32::Off, sparse, static_cast<isa::UnitFlag>(unit_flag), m, n, k};
+        require_valid();
+        if (m == 0 || n == 0 || k == 0) {
+            return shape;
+        }
+        using enum isa::Access;
+        const isa::Access c_access = start == cube::Start::Accumulate ? ReadWrite : Write;
+        const uint64_t a_run_bytes = uint64_t{k_blocks()} * (m == 1 ? block_bytes : fractal_bytes);
+        const uint64_t b_fractals = uint64_t{ceil_div<uint32_t>(k_blocks(), sparse ? 2 : 1)} * strips();
+        shape.regions = {
+            isa::simplified(
+                {Memory::L0C, c_access, 0, 0, uint64_t{rows()} * strip_row_bytes, {{{strips(), c_strip_bytes()}}}}),
+            isa::simplified(
+                {Memory::L0A, Read, 1, 0, a_run_bytes, {{{ceil_div(rows(), fractal_side), a_down_bytes()}}}}),
+            {Memory::L0B, Read, 2, 0, b_fractals * fractal_bytes}};
+        if (start == cube::Start::Bias) {
+            shape.regions.push_back({Memory::Bias, Read, 0, bias_past_c_bytes, uint64_t{strips()} * strip_row_bytes});
+        }
+        return shape;
+    }
+
+    Alignment alignment() const { return {accumulator_fractal_bytes, 0, 0}; }
+
+    void apply(const Operands& at, uint64_t bias = 0) const {
+        if (start == cube::Start::Bias) {
+            spread_bias(reinterpret_cast<const std::byte*>(bias), at[0]);
+        }
+        multiply({.type = type,
+                  .hf32 = hf32,
+                  .rows = rows(),
+                  .strips = strips(),
+                  .k = k,
+                  .from_zero = start == cube::Start::Zero,
+                  .c = at[0],
+                  .c_strip_bytes = c_strip_bytes(),
+                  .a = at[1],
+                  .a_down_bytes = a_down_bytes(),
+                  .a_across_bytes = m == 1 ? block_bytes : fractal_bytes,
+                  .b = at[2],
+                  .b_indices = sparse ? sparse_indices_of(at[2]) : nullptr});
+        for (size_t strip = 0; saturate && strip < strips(); ++strip) {
+            saturate_floats({reinterpret_cast<float*>(at[0] + strip * c_strip_bytes()), size_t{rows()} * fractal_side},
+                            FLT_MAX);
+        }
+    }
+
+    void spread_bias(const std::byte* bias, std::byte* c) const {
+        for (size_t strip = 0; strip < strips(); ++strip, bias += strip_row_bytes, c += c_strip_bytes()) {
+            for (size_t row = 0; row < rows(); ++row) {
+                std::memcpy(c + row * strip_row_bytes, bias, strip_row_bytes);
+            }
+        }
+    }
+};
+
+const std::byte* locate_bias(Address bias, uint32_t strips) {
+    const OperandUse use{.used = true,
+                         .reads = true,
+                         .memory = Memory::Bias,
+                         .alignment_bytes = strip_row_bytes,
+                         .span = {0, int64_t{strips} * strip_row_bytes}};
+    return locate(running_core(), bias, use, "Mmad").data;
+}
+
+} // namespace
+} // namespace davsim::execute
+
+namespace davsim::cube {
+
+void mmad(Address c, Address a, Address b, const Product& product, Address bias) {
+    const LibraryCall call;
+    const bool is_float = product.type == DataType::F32;
+    const bool is_integer = product.type == DataType::I8 || product.type == DataType::I4;
+    execute::Mmad operation{.m = product.m,
+                            .n = product.n,
+                            .k = product.k,
+                            .type = product.type,
+                            .start = product.start,
+                            .unit_flag = product.unit_flag,
+                            .hf32 = is_float ? product.hf32 : Hf32::Off,
+                            .k_in_pairs = is_float && product.k_in_pairs,
+                            .sparse = product.sparse,
+                            .saturate = !is_integer && product.saturate};
+    const std::byte* bias_data = nullptr;
+    if (product.start == Start::Bias && this_core().core == CoreKind::Cube) {
+        bias_data = execute::locate_bias(bias, operation.strips());
+        operation.bias_past_c_bytes = static_cast<int32_t>(bias.value - c.value);
+    }
+    execute::issue(operation, c, a, b, reinterpret_cast<uint64_t>(bias_data));
+}
+
+} // namespace davsim::cube

@@ -1,0 +1,78 @@
+// Which bytes of one memory or allocation hold a value, at a bit for each.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/isa/region.h"
+#include "davsim/intrinsics/library.h"
+
+namespace davsim::execute {
+
+/// Where undefined bytes came from.
+struct Origin {
+    Site site = nullptr;
+    std::string note;
+    Site owner = nullptr;   ///< The line that made the buffer or allocation, if it is known
+    bool destroyed = false; ///< They held the kernel's data until then
+
+    auto operator<=>(const Origin&) const = default;
+};
+
+/// Ranges may reach outside the memory. Those bytes count as defined, since an overrun has a finding of its own.
+class DefinedBytes {
+public:
+    DefinedBytes() = default;
+    /// None is defined. Bytes share their origin in groups of `origin_grain_bytes`.
+    DefinedBytes(uint64_t bytes, uint32_t origin_grain_bytes)
+        : bytes_(static_cast<int64_t>(bytes)), origin_grain_bytes_(origin_grain_bytes) {}
+
+    isa::ByteRange whole() const { return {0, bytes_}; }
+    isa::ByteRange clipped(isa::ByteRange range) const {
+        return {std::clamp<int64_t>(range.begin, 0, bytes_), std::clamp<int64_t>(range.end, 0, bytes_)};
+    }
+
+    bool is_uniformly(bool defined) const { return !words_ && uniform_ == defined; }
+    bool all(isa::ByteRange range) const { return next(clipped(range), false) == clipped(range).end; }
+    bool none(isa::ByteRange range) const { return next(clipped(range), true) == clipped(range).end; }
+
+    void set(isa::ByteRange range, bool defined);
+    /// A null origin stands for bytes that nothing has written or read.
+    void undefine(isa::ByteRange range, const Origin* origin);
+    const Origin* origin_at(int64_t offset) const {
+        return origins_.empty() ? nullptr : origins_[offset / origin_grain_bytes_];
+    }
+
+    /// Calls `visit(range)` for each stretch of bytes that are, or are not, defined.
+    template <typename Visit>
+    void for_each_stretch(isa::ByteRange range, bool defined, Visit&& visit) const {
+        range = clipped(range);
+        while ((range.begin = next(range, defined)) < range.end) {
+            const int64_t end = next(range, !defined);
+            visit(isa::ByteRange{range.begin, end});
+            range.begin = end;
+        }
+    }
+
+private:
+    struct Free {
+        void operator()(uint64_t* words) const { std::free(words); }
+    };
+
+    /// The first byte of the range that is in this state, or its end.
+    int64_t next(isa::ByteRange range, bool defined) const;
+    void make_words();
+
+    int64_t bytes_ = 0;
+    uint32_t origin_grain_bytes_ = 1;
+    /// The state of every byte while there are no words.
+    bool uniform_ = false;
+    std::unique_ptr<uint64_t[], Free> words_;
+    std::vector<const Origin*> origins_;
+};
+
+} // namespace davsim::execute

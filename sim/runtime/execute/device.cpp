@@ -1,0 +1,131 @@
+#include "runtime/execute/device.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "runtime/execute/cube/sparse_indices.h"
+#include "runtime/execute/launch.h"
+
+namespace davsim::execute {
+namespace {
+
+uint64_t windows_for(const protocol::Machine& machine) {
+    constexpr uint64_t cube_memories = memory_count - 2;
+    return 1 + machine.vector_cores + machine.cube_cores * cube_memories;
+}
+
+} // namespace
+
+Device::Device(protocol::Machine machine, protocol::ExecutionOptions options, Observer observer)
+    : machine_(std::move(machine)), options_(options), observer_(std::move(observer)),
+      address_space_(windows_for(machine_)), memory_(address_space_.arena(), bytes_of(Memory::Global)),
+      absent_memory_(address_space_.open_window(AddressSpace::window_bytes)) {
+    the_device = this;
+}
+
+Device::~Device() { the_device = nullptr; }
+
+CoreResources& Device::core(CoreKind kind, size_t number) {
+    auto& cores = cores_[index_of(kind)];
+    while (cores.size() <= number) {
+        CoreResources& core = *cores.emplace_back(std::make_unique<CoreResources>());
+        for (size_t i = index_of(Memory::Ub); i < memory_count; ++i) {
+            const auto memory = static_cast<Memory>(i);
+            const uint64_t hidden_bytes = memory == Memory::L0B ? bytes_of(memory) / weights_per_index_byte : 0;
+            core.memory[i] =
+                core_has(kind, memory) ? address_space_.open_window(bytes_of(memory) + hidden_bytes) : absent_memory_;
+            core.defined[i] = DefinedBytes(bytes_of(memory), block_bytes);
+        }
+    }
+    return *cores[number];
+}
+
+void Device::launch(const LaunchRequest& request) {
+    if (host_read_of_skipped) {
+        stop_for_values("before a later launch, the host", host_read_of_skipped);
+    }
+    const auto launch = std::make_unique<Launch>(request);
+    protocol::LaunchMessage message = launch->run();
+    const bool completed = message.launch.completed;
+    send_findings();
+    observer_(std::move(message));
+    is_catching_up_ = true;
+    launch->backlog.catch_up();
+    is_catching_up_ = false;
+    if (!completed) {
+        observer_(protocol::StoppedMessage{});
+    }
+}
+
+void Device::record(const isa::HostEvent& event) {
+    const auto guard = lock();
+    observer_(protocol::HostMessage{event, event.bytes == 0 ? protocol::CodeSite{} : code_site(running.site)});
+}
+
+uint64_t Device::queried(isa::Queried what, uint64_t value) {
+    const auto guard = lock();
+    if (queried_.insert(what).second) {
+        observer_(protocol::HostMessage{{.opcode = isa::HostOpcode::Query, .address = index_of(what), .bytes = value}});
+    }
+    return value;
+}
+
+void Device::report(Problem problem) {
+    const auto guard = lock();
+    findings_.add(std::move(problem));
+    if (!running.core) {
+        send_findings();
+    }
+}
+
+void Device::stop(Problem problem) {
+    if (running.core) {
+        running.core->finish_checks();
+    }
+    report(std::move(problem));
+    if (running.core) {
+        running.core->launch.abandon();
+    }
+    observer_(protocol::StoppedMessage{});
+    std::abort();
+}
+
+void Device::stop_with(protocol::FindingMessage last) {
+    if (running.core) {
+        running.core->finish_checks();
+    }
+    send_findings();
+    observer_(std::move(last));
+    observer_(protocol::StoppedMessage{});
+}
+
+void Device::report_leaks() {
+    const auto guard = lock();
+    for (const auto& [address, allocation] : memory_.allocations()) {
+        if (allocation.may_leak) {
+            findings_.add({Fault::Leak,
+                           Severity::Warning,
+                           fmt::format("{} of device memory is never freed", format_bytes(allocation.bytes)),
+                           "free it with aclrtFree before the program ends",
+                           {{allocation.site}}});
+        }
+    }
+    send_findings();
+}
+
+void Device::send_findings() {
+    for (protocol::FindingMessage& finding : findings_.take()) {
+        observer_(std::move(finding));
+    }
+}
+
+void stop_outside_kernel() {
+    device().stop({Fault::Unsupported,
+                   Severity::Error,
+                   "device code is called from the host",
+                   "call it from a __global__ kernel, and launch that with <<<blocks, nullptr, stream>>>",
+                   {{running.site}}});
+}
+
+} // namespace davsim::execute

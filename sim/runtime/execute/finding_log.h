@@ -1,0 +1,43 @@
+// The findings of execution, counted by line until they are sent.
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "common/protocol/messages.h"
+#include "davsim/intrinsics/library.h"
+
+namespace davsim::execute {
+
+struct Line {
+    Site site = nullptr;
+    std::string note;
+};
+
+/// A finding whose lines are still addresses in the program.
+struct Problem {
+    Fault kind = Fault::Crash;
+    Severity severity = Severity::Error;
+    std::string message;
+    std::string fix;
+    std::vector<Line> lines;
+};
+
+/// The call that returns to `site`. Empty if no loaded file holds it.
+protocol::CodeSite code_site(Site site);
+/// The file of the sites that have protocol::launch_line_bit.
+void set_launch_file(const std::string& name);
+
+class FindingLog {
+public:
+    void add(Problem problem);
+    std::vector<protocol::FindingMessage> take();
+
+private:
+    std::map<std::tuple<Fault, Severity, std::vector<Site>>, size_t> known_;
+    std::vector<protocol::FindingMessage> findings_;
+};
+
+} // namespace davsim::execute

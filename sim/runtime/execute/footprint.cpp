@@ -1,0 +1,67 @@
+#include "runtime/execute/footprint.h"
+
+#include "runtime/execute/core.h"
+#include "runtime/execute/device.h"
+
+namespace davsim::execute {
+namespace {
+
+/// Where runs are closer than this, one look at their whole span is quicker than a look at each.
+constexpr uint64_t dense_stride_bytes = 512;
+
+bool is_dense(const PlacedRegion& placed) {
+    const isa::ByteRange span = placed.span();
+    return placed.region->runs() > 1 &&
+           static_cast<uint64_t>(span.end - span.begin) <= placed.region->runs() * dense_stride_bytes;
+}
+
+} // namespace
+
+Storage storage_of(Core& core, Memory memory, const Allocation* allocation) {
+    if (allocation) {
+        return {memory, allocation->data, allocation->defined.get(), allocation};
+    }
+    return {memory, core.resources.memory[index_of(memory)], &core.resources.defined[index_of(memory)]};
+}
+
+bool PlacedRegion::is_defined() const {
+    if (storage.defined->is_uniformly(true) || (is_dense(*this) && storage.defined->all(span()))) {
+        return true;
+    }
+    bool defined = !storage.defined->is_uniformly(false);
+    if (defined) {
+        for_each_range([&](isa::ByteRange range) { defined = defined && storage.defined->all(range); });
+    }
+    return defined;
+}
+
+void Footprint::place(Core& core, const Issued& instruction) {
+    regions.clear();
+    for (const isa::Region& region : instruction.shape->compact_regions) {
+        const OperandUse& use = instruction.shape->operands[region.operand];
+        const std::byte* operand = instruction.operands[region.operand];
+        const Storage home =
+            storage_of(core, use.memory,
+                       use.memory == Memory::Global ? device().memory().nearest(operand + use.span.begin) : nullptr);
+        regions.push_back(
+            {&region, region.memory == use.memory ? home : storage_of(core, region.memory), operand - home.data});
+    }
+}
+
+bool Footprint::reads_are_defined() const {
+    return std::ranges::all_of(
+        regions, [](const PlacedRegion& placed) { return !placed.region->reads() || placed.is_defined(); });
+}
+
+void Footprint::mark_written(bool defined) const {
+    for (const PlacedRegion& placed : regions) {
+        DefinedBytes& bytes = *placed.storage.defined;
+        if (!placed.region->writes() || bytes.is_uniformly(defined) ||
+            (is_dense(placed) && (defined ? bytes.all(placed.span()) : bytes.none(placed.span())))) {
+            continue;
+        }
+        placed.for_each_range([&](isa::ByteRange range) { bytes.set(range, defined); });
+    }
+}
+
+} // namespace davsim::execute

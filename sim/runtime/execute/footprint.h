@@ -1,0 +1,55 @@
+// The bytes that one instruction touches, in the memories where it runs.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "runtime/execute/defined_bytes.h"
+#include "runtime/execute/global_memory.h"
+#include "runtime/execute/pipes.h"
+
+namespace davsim::execute {
+
+/// A local memory or an allocation.
+struct Storage {
+    Memory memory = Memory::Ub;
+    std::byte* data = nullptr;
+    DefinedBytes* defined = nullptr;
+    const Allocation* allocation = nullptr; ///< Null in local memory
+};
+
+Storage storage_of(Core& core, Memory memory, const Allocation* allocation = nullptr);
+
+struct PlacedRegion {
+    const isa::Region* region = nullptr;
+    Storage storage;
+    int64_t offset = 0; ///< Of the region's operand in the storage
+
+    isa::ByteRange span() const { return isa::span_of(*region, offset); }
+
+    /// Calls `visit(range)` for each run, less what is outside the storage.
+    template <typename Visit>
+    void for_each_range(Visit&& visit) const {
+        isa::for_each_run(*region, offset, [&](uint64_t begin, uint64_t bytes) {
+            visit(storage.defined->clipped({static_cast<int64_t>(begin), static_cast<int64_t>(begin + bytes)}));
+        });
+    }
+
+    /// Calls `visit(range)` for each stretch of undefined bytes.
+    template <typename Visit>
+    void for_each_gap(Visit&& visit) const {
+        for_each_range([&](isa::ByteRange range) { storage.defined->for_each_stretch(range, false, visit); });
+    }
+
+    bool is_defined() const;
+};
+
+struct Footprint {
+    std::vector<PlacedRegion> regions;
+
+    void place(Core& core, const Issued& instruction);
+    bool reads_are_defined() const;
+    void mark_written(bool defined) const;
+};
+
+} // namespace davsim::execute

@@ -1,0 +1,94 @@
+#include "runtime/execute/fractal/route.h"
+
+#include <algorithm>
+#include <string>
+
+#include "common/base/names.h"
+#include "common/isa/fold.h"
+#include "davsim/intrinsics/library.h"
+
+namespace davsim::execute {
+namespace {
+
+std::string either_of(std::initializer_list<Memory> memories) {
+    std::string text;
+    for (const Memory memory : memories) {
+        text.append(text.empty() ? "" : " or ").append(name_of(memory));
+    }
+    return text;
+}
+
+Pipe pipe_of(const Route& route) {
+    if (route.from == Memory::Global || route.to == Memory::L1) {
+        return Pipe::Mte2;
+    }
+    if (route.to == Memory::Global) {
+        return Pipe::Mte3;
+    }
+    return route.to == Memory::FixBuffer ? Pipe::Fixpipe : Pipe::Mte1;
+}
+
+/// Global memory keeps one run for each burst, because the memory system is asked for each.
+isa::Region tidied(const isa::Region& region) {
+    return region.memory == Memory::Global || region.bytes() == 0 ? region : isa::simplified(region);
+}
+
+} // namespace
+
+void Route::require(std::string_view instruction, std::initializer_list<Memory> sources,
+                    std::initializer_list<Memory> destinations) const {
+    if (std::ranges::count(sources, from) == 0 || std::ranges::count(destinations, to) == 0) {
+        const std::string what =
+            std::string(instruction).append(" from ").append(name_of(from)).append(" to ").append(name_of(to));
+        const std::string fix = "it goes from " + either_of(sources) + " to " + either_of(destinations);
+        unsupported(what.c_str(), fix.c_str());
+    }
+}
+
+isa::Shape Route::transfer(std::string_view name, isa::Reformat reformat, uint64_t bursts, uint64_t bytes) const {
+    isa::Shape shape;
+    shape.name = name;
+    shape.opcode = isa::Opcode::Transfer;
+    shape.pipe = pipe_of(*this);
+    shape.transfer = {.from = from,
+                      .to = to,
+                      .reformat = reformat,
+                      .bypass_l2 = bypass_l2,
+                      .bursts = static_cast<uint32_t>(bursts),
+                      .bytes = bytes};
+    return shape;
+}
+
+isa::Region Route::written(uint64_t run_bytes, std::array<isa::Dimension, 3> dimensions) const {
+    return tidied({to, isa::Access::Write, 0, 0, run_bytes, dimensions});
+}
+
+isa::Region Route::read(uint64_t run_bytes, std::array<isa::Dimension, 3> dimensions) const {
+    return tidied({from, isa::Access::Read, 1, 0, run_bytes, dimensions});
+}
+
+void require_cube_element(std::string_view instruction, uint32_t bits) {
+    if (bits != 4 && bits != 8 && bits != 16 && bits != 32) {
+        const std::string what = std::string(instruction) + " of " + std::to_string(bits) + "-bit elements";
+        unsupported(what.c_str(), "use elements of 4, 8, 16 or 32 bits");
+    }
+}
+
+std::vector<isa::Region> regions_covering(std::vector<isa::ByteRange> ranges, const isa::Region& model) {
+    std::ranges::sort(ranges, {}, &isa::ByteRange::begin);
+    std::vector<isa::Region> regions;
+    int64_t end = 0;
+    for (const isa::ByteRange& range : ranges) {
+        if (regions.empty() || range.begin > end) {
+            regions.push_back({model.memory, model.access, model.operand, range.begin});
+        }
+        end = std::max(end, range.end);
+        regions.back().run_bytes = end - regions.back().offset_bytes;
+    }
+    for (size_t level = 0; level < model.dimensions.size(); ++level) {
+        regions = isa::folded(regions, level);
+    }
+    return regions;
+}
+
+} // namespace davsim::execute

@@ -1,0 +1,116 @@
+#include "runtime/execute/host_values.h"
+
+#include <cstring>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "davsim/checks.h"
+#include "runtime/execute/core.h"
+#include "runtime/execute/device.h"
+
+namespace davsim::execute {
+namespace {
+
+/// `defined` is null for the host's own memory, which it writes unseen.
+struct MarkedBytes {
+    DefinedBytes* defined = nullptr;
+    isa::ByteRange range;
+};
+
+MarkedBytes marks_of(const void* pointer, uint64_t bytes) {
+    const Allocation* allocation = device().memory().nearest(pointer);
+    if (!allocation || allocation->is_image || allocation->placement != Placement::Device) {
+        return {};
+    }
+    const int64_t offset = static_cast<const std::byte*>(pointer) - allocation->data;
+    return {allocation->defined.get(), {offset, offset + static_cast<int64_t>(bytes)}};
+}
+
+/// Pages that are given back read as zeros, and take no memory.
+void zero_without_touching(std::byte* data, uint64_t bytes) {
+    const auto page_bytes = static_cast<uint64_t>(getpagesize());
+    const auto address = reinterpret_cast<uint64_t>(data);
+    const uint64_t head_bytes = std::min(bytes, round_up(address, page_bytes) - address);
+    const uint64_t paged_bytes = (bytes - head_bytes) / page_bytes * page_bytes;
+    std::memset(data, 0, head_bytes);
+    madvise(data + head_bytes, paged_bytes, MADV_DONTNEED);
+    std::memset(data + head_bytes + paged_bytes, 0, bytes - head_bytes - paged_bytes);
+}
+
+} // namespace
+
+void copy_host_values(void* destination, const void* source, uint64_t bytes) {
+    const MarkedBytes to = marks_of(destination, bytes);
+    const MarkedBytes from = marks_of(source, bytes);
+    if (skips_copy_of(bytes) && (to.defined || from.defined)) {
+        if (to.defined) {
+            to.defined->set(to.range, false);
+        }
+        return;
+    }
+    std::memmove(destination, source, bytes);
+    if (!device().tracks_values()) {
+        return;
+    }
+    std::vector<std::pair<isa::ByteRange, const Origin*>> gaps;
+    if (from.defined && to.defined) {
+        from.defined->for_each_stretch(
+            from.range, false, [&](isa::ByteRange gap) { gaps.emplace_back(gap, from.defined->origin_at(gap.begin)); });
+    } else if (from.defined && skips_values() && !from.defined->all(from.range)) {
+        device().host_read_of_skipped = running.site;
+    }
+    if (to.defined) {
+        to.defined->set(to.range, true);
+        const int64_t shift = to.range.begin - from.range.begin;
+        for (const auto& [gap, origin] : gaps) {
+            to.defined->undefine({gap.begin + shift, gap.end + shift}, origin);
+        }
+    }
+}
+
+void set_host_values(void* destination, uint8_t byte, uint64_t bytes) {
+    const MarkedBytes to = marks_of(destination, bytes);
+    const bool is_bulk = to.defined && skips_copy_of(bytes);
+    if (!is_bulk) {
+        std::memset(destination, byte, bytes);
+    } else if (byte == 0) {
+        zero_without_touching(static_cast<std::byte*>(destination), bytes);
+    }
+    if (to.defined && device().tracks_values()) {
+        to.defined->set(to.range, !is_bulk || byte == 0);
+    }
+}
+
+} // namespace davsim::execute
+
+namespace davsim {
+
+using execute::device;
+
+bool is_checking() { return device().options().check; }
+
+void disown_allocations() {
+    if (!execute::the_device) {
+        return;
+    }
+    const auto lock = device().lock();
+    device().memory().disown_all();
+}
+
+// `davsim/host.h` makes and compares values without a device too.
+bool skips_values() { return execute::the_device && device().options().timing_only; }
+
+bool skips_copy_of(uint64_t bytes) { return skips_values() && bytes > execute::ValueSkipping::most_real_bytes; }
+
+void require_values(Address start, uint64_t bytes) {
+    if (skips_values()) {
+        const execute::Entry entry(__builtin_return_address(0));
+        const auto begin = static_cast<int64_t>(start.value);
+        execute::ValueSkipping::require(storage_of(execute::running_core(), start.memory),
+                                        {begin, begin + static_cast<int64_t>(bytes)},
+                                        "an instruction whose extent depends on values");
+    }
+}
+
+} // namespace davsim

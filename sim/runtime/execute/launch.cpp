@@ -1,0 +1,200 @@
+#include "runtime/execute/launch.h"
+
+#include <fmt/core.h>
+
+#include "runtime/execute/device.h"
+
+namespace davsim::execute {
+namespace {
+
+/// Reads of unchanged memory while no core writes or signals. A finite loop has ended long before.
+constexpr uint64_t most_fruitless_polls = uint64_t{1} << 25;
+constexpr size_t most_traced_buffers = 1024;
+
+uint32_t blocks_that_fit(const protocol::Machine& machine, KernelKind kind) {
+    switch (kind) {
+    case KernelKind::VectorOnly: return machine.vector_cores;
+    case KernelKind::CubeOnly: return machine.cube_cores;
+    case KernelKind::Mixed1To1: return std::min(machine.cube_cores, machine.vector_cores);
+    default: return std::min(machine.cube_cores, machine.vector_cores / 2);
+    }
+}
+
+} // namespace
+
+Launch::Launch(const LaunchRequest& request)
+    : backlog(!device().options().debugged), request_(request), cores_per_block_(isa::streams_per_block(request.kind)),
+      resident_blocks_(std::min(request.blocks, blocks_that_fit(device().machine(), request.kind))),
+      cores_(size_t{resident_blocks_} * cores_per_block_) {
+    trace.kernel = request.kernel;
+    trace.kind = request.kind;
+    trace.blocks = request.blocks;
+    trace.host_stream = request.host_stream;
+    for (uint32_t block = 0; block < request.blocks; ++block) {
+        if (request.kind != KernelKind::VectorOnly) {
+            trace.streams.push_back({CoreKind::Cube, 0, block});
+        }
+        for (uint8_t sub_block = 0; trace.streams.size() < size_t{block + 1} * cores_per_block_; ++sub_block) {
+            trace.streams.push_back({CoreKind::Vector, sub_block, block});
+        }
+    }
+    for (const auto& [address, allocation] : device().memory().allocations()) {
+        if (!allocation.is_image) {
+            trace.allocations.push_back({address, allocation.bytes, allocation.placement == Placement::PinnedHost,
+                                         std::exchange(allocation.name, "")});
+        }
+    }
+}
+
+protocol::LaunchMessage Launch::run() {
+    for (size_t place = 0; place < resident_blocks_; ++place) {
+        start_block(place);
+    }
+    while (trace.completed && (run_ready_cores() || run_a_poller())) {
+    }
+    for (const std::unique_ptr<Core>& core : cores_) {
+        if (core) {
+            core->finish_checks();
+        }
+        if (core && trace.completed) {
+            report_deadlock(*core, core->waiting()->describe());
+        }
+        if (core && request_.globals[index_of(core->info.core)]) {
+            request_.globals[index_of(core->info.core)]->take_from(core->globals);
+        }
+    }
+    cores_.clear();
+
+    // Where there are more blocks than places, the earlier ones have evidently not needed the later.
+    trace.needs_all_resident &= resident_blocks_ == trace.blocks;
+    trace.shapes = shapes.shapes();
+    protocol::LaunchMessage message{std::move(trace), {}};
+    for (const Site site : shapes.sites()) {
+        message.code.push_back(code_site(site));
+    }
+    return message;
+}
+
+void Launch::start_block(size_t place) {
+    const uint32_t first_stream = next_block_++ * cores_per_block_;
+    const uint32_t vectors_per_block = request_.kind == KernelKind::Mixed1To2 ? 2 : 1;
+    for (uint32_t i = 0; i < cores_per_block_; ++i) {
+        const isa::Stream& stream = trace.streams[first_stream + i];
+        const size_t number = stream.core == CoreKind::Cube ? place : place * vectors_per_block + stream.sub_block;
+        cores_[place * cores_per_block_ + i] =
+            std::make_unique<Core>(*this, first_stream + i, device().core(stream.core, number));
+    }
+}
+
+void Launch::resume(size_t core_index) {
+    Core& core = *cores_[core_index];
+    ModuleGlobals* globals = request_.globals[index_of(core.info.core)];
+    if (globals) {
+        globals->hand_to(core.globals);
+    }
+    core.resume();
+    if (!core.finished()) {
+        return;
+    }
+    if (globals) {
+        globals->take_from(core.globals);
+    }
+    core.recorder.instructions().shrink_to_fit();
+    cores_[core_index].reset();
+    note_progress();
+    const size_t place = core_index / cores_per_block_;
+    const auto block = std::span(cores_).subspan(place * cores_per_block_, cores_per_block_);
+    if (next_block_ < trace.blocks && std::ranges::all_of(block, [](const auto& other) { return !other; })) {
+        start_block(place);
+    }
+}
+
+bool Launch::run_ready_cores() {
+    bool ran = false;
+    for (size_t i = 0; i < cores_.size() && trace.completed; ++i) {
+        if (cores_[i] && (!cores_[i]->waiting() || cores_[i]->waiting()->is_over())) {
+            resume(i);
+            ran = true;
+        }
+    }
+    return ran;
+}
+
+bool Launch::run_a_poller() {
+    for (size_t tried = 0; tried < cores_.size(); ++tried) {
+        const size_t i = next_poller_++ % cores_.size();
+        if (cores_[i] && cores_[i]->waiting()->is_poll) {
+            resume(i);
+            return true;
+        }
+    }
+    return false;
+}
+
+void Launch::abandon() {
+    trace.completed = false;
+    for (;;) {
+        running.core->resources.fiber.suspend();
+    }
+}
+
+bool Launch::is_out_of_polls(uint64_t weight) { return (fruitless_polls_ += weight) > most_fruitless_polls; }
+
+void Launch::count_fruitless_poll(uint64_t weight) {
+    if (is_out_of_polls(weight)) {
+        report_deadlock(*running.core, "spins on global memory that no core will change");
+        abandon();
+    }
+}
+
+void Launch::report_deadlock(const Core& first, std::string what) {
+    Problem problem{Fault::Deadlock, Severity::Error, fmt::format("{} {}", first.name(), what)};
+    problem.lines.push_back({first.waiting() ? first.waiting()->site : running.site});
+    size_t finished = size_t{next_block_} * cores_per_block_;
+    for (const std::unique_ptr<Core>& core : cores_) {
+        finished -= core ? 1 : 0;
+        const Wait* wait = core ? core->waiting() : nullptr;
+        if (wait && std::ranges::find(problem.lines, wait->site, &Line::site) == problem.lines.end()) {
+            problem.lines.push_back(
+                {wait->site, fmt::format("{} {}", core->name(), wait->is_poll ? "spins here" : wait->describe())});
+        }
+    }
+    if (finished > 0) {
+        problem.message += fmt::format("; {} of the {} cores have already ended", finished, trace.streams.size());
+    }
+    problem.fix = next_block_ < trace.blocks
+                      ? fmt::format("only {} of the {} blocks fit on the chip at once, and the rest cannot start until "
+                                    "one ends: launch at most {} blocks where they wait for one another",
+                                    resident_blocks_, trace.blocks, resident_blocks_)
+                      : "make every core that takes part reach its set or barrier, the same number of times";
+    device().report(std::move(problem));
+    trace.completed = false;
+}
+
+void Launch::stop_too_long() {
+    for (isa::Stream& stream : trace.streams) {
+        stream.instructions = std::vector<isa::Instruction>();
+    }
+    trace.simt = {};
+    device().stop({Fault::Timeout,
+                   Severity::Error,
+                   fmt::format("the launch has issued {} million instructions, which is davsim's limit, and {} is "
+                               "still running",
+                               most_instructions / 1'000'000, running.core->name()),
+                   "check that the loop around this line ends; if it does, simulate a smaller problem",
+                   {{running.site}}});
+}
+
+void Launch::add_buffer(const DeclaredBuffer& buffer) {
+    if (known_buffers_.size() < most_traced_buffers &&
+        known_buffers_.emplace(buffer.memory, buffer.offset_bytes, buffer.bytes).second) {
+        trace.buffers.push_back({buffer.memory, buffer.queue, shapes.site_index(buffer.site),
+                                 static_cast<uint32_t>(buffer.offset_bytes), static_cast<uint32_t>(buffer.bytes)});
+    }
+}
+
+void Launch::note_dependency(uint32_t reader_stream, uint32_t writer_stream) {
+    trace.needs_all_resident |= trace.streams[writer_stream].block > trace.streams[reader_stream].block;
+}
+
+} // namespace davsim::execute

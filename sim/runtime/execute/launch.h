@@ -1,0 +1,105 @@
+// Runs the blocks of one launch, as many at a time as the chip holds, each core until it waits or ends.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/protocol/messages.h"
+#include "runtime/execute/backlog.h"
+#include "runtime/execute/core.h"
+#include "runtime/execute/module_globals.h"
+#include "runtime/execute/repeated_writes.h"
+#include "runtime/execute/shape_table.h"
+#include "runtime/execute/shared_writes.h"
+#include "runtime/execute/signals.h"
+
+namespace davsim::execute {
+
+namespace simt {
+struct LaunchState;
+struct Request;
+} // namespace simt
+
+struct LaunchRequest {
+    std::string kernel;
+    KernelKind kind = KernelKind::VectorOnly;
+    uint32_t blocks = 1;
+    uint32_t host_stream = 0;
+    std::function<void(CoreKind)> body;
+    std::array<ModuleGlobals*, 2> globals{}; ///< By CoreKind; may be null
+    const simt::Request* simt = nullptr;     ///< Null on a chip without SIMT
+};
+
+class Launch {
+public:
+    /// More than twice the largest real kernels, at 32 bytes each.
+    static constexpr uint64_t most_instructions = 100'000'000;
+
+    explicit Launch(const LaunchRequest& request);
+
+    /// The values are whole only once `backlog` has caught up.
+    protocol::LaunchMessage run();
+    /// From a core: ends the launch where it is.
+    [[noreturn]] void abandon();
+
+    void kernel(CoreKind core) const { request_.body(core); }
+    const LaunchRequest& request() const { return request_; }
+
+    void count_instruction() {
+        if (++instructions_ > most_instructions) {
+            stop_too_long();
+        }
+    }
+    uint64_t instructions() const { return instructions_; }
+
+    void note_use(Memory memory, uint64_t end_bytes) {
+        uint64_t& mark = trace.high_water_bytes[index_of(memory)];
+        mark = std::max(mark, end_bytes);
+    }
+    void add_buffer(const DeclaredBuffer& buffer);
+    void note_dependency(uint32_t reader_stream, uint32_t writer_stream);
+
+    /// Something happened that could end a poll.
+    void note_progress() { fruitless_polls_ = 0; }
+    void count_fruitless_poll(uint64_t weight);
+    /// Counts one likewise, and leaves the finding to the caller.
+    bool is_out_of_polls(uint64_t weight);
+
+    isa::Launch trace;
+    ShapeTable shapes;
+    Backlog backlog;
+    SharedWrites shared_writes;
+    RepeatedWrites repeated_writes;
+    Signals signals{trace};
+    /// What davsim/intrinsics/mailbox.h keeps until the launch ends. The states are by block and slot.
+    std::map<std::pair<uint32_t, unsigned>, std::shared_ptr<void>> block_states;
+    std::vector<std::shared_ptr<const void>> scratch;
+    std::shared_ptr<simt::LaunchState> simt; ///< Made at its first use
+
+private:
+    void start_block(size_t place);
+    void resume(size_t core_index);
+    bool run_ready_cores();
+    bool run_a_poller();
+    void report_deadlock(const Core& first, std::string what);
+    [[noreturn]] void stop_too_long();
+
+    const LaunchRequest& request_;
+    const uint32_t cores_per_block_;
+    uint32_t resident_blocks_;
+    uint32_t next_block_ = 0;
+    /// By place on the chip, then as the streams of a block. Null once a core has finished.
+    std::vector<std::unique_ptr<Core>> cores_;
+    size_t next_poller_ = 0;
+    uint64_t instructions_ = 0;
+    uint64_t fruitless_polls_ = 0;
+    std::set<std::tuple<Memory, uint64_t, uint64_t>> known_buffers_;
+};
+
+} // namespace davsim::execute

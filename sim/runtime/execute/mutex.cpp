@@ -1,0 +1,54 @@
+#include "davsim/intrinsics/mutex.h"
+
+#include <fmt/core.h>
+
+#include "runtime/execute/device.h"
+#include "runtime/execute/launch.h"
+
+namespace davsim {
+namespace {
+
+struct PipeMutex {
+    bool is_locked = false;
+    Pipe holder = Pipe::Scalar;
+    std::optional<uint32_t> released_by; ///< The instruction whose end unlocks it
+};
+
+PipeMutex& mutex_for(Pipe pipe, unsigned id, bool locks) {
+    auto& mutexes = core_state<std::array<PipeMutex, mutex_count>>();
+    if (id >= mutex_count || mutexes[id].is_locked == locks || (!locks && mutexes[id].holder != pipe)) {
+        execute::device().stop(
+            {Fault::FlagMisuse,
+             Severity::Error,
+             fmt::format("mutex {} {}", id,
+                         id >= mutex_count ? "does not exist"
+                         : locks           ? "is locked again before it is unlocked"
+                                           : "is unlocked by a pipe that does not hold it"),
+             fmt::format("follow each asc_lock by an asc_unlock of the same pipe and id, from 0 to {}",
+                         mutex_count - 1),
+             {{execute::running.site}}});
+    }
+    mutexes[id].is_locked = locks;
+    return mutexes[id];
+}
+
+} // namespace
+
+void lock_mutex(Pipe pipe, unsigned id) {
+    const execute::Entry entry(__builtin_return_address(0));
+    execute::Core& core = execute::running_core();
+    PipeMutex& mutex = mutex_for(pipe, id, true);
+    if (mutex.released_by && mutex.holder != pipe) {
+        core.pipes.require_done(mutex.holder, *mutex.released_by);
+        core.recorder.record({.opcode = isa::Opcode::Depend, .pipe = pipe}, {core.stream, *mutex.released_by});
+    }
+    mutex.holder = pipe;
+}
+
+void unlock_mutex(Pipe pipe, unsigned id) {
+    const execute::Entry entry(__builtin_return_address(0));
+    const execute::Issued& last = execute::running_core().pipes.last(pipe);
+    mutex_for(pipe, id, false).released_by = last.shape ? std::optional(last.index) : std::nullopt;
+}
+
+} // namespace davsim

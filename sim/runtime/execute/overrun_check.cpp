@@ -1,0 +1,101 @@
+#include "runtime/execute/overrun_check.h"
+
+#include <fmt/core.h>
+
+#include "runtime/execute/core.h"
+#include "runtime/execute/device.h"
+
+namespace davsim::execute {
+namespace {
+
+/// Each is compared with every later access, and a few are enough to find the fault.
+constexpr size_t most_spills = 64;
+
+} // namespace
+
+void OverrunCheck::before(const InternedShape& instruction, const Footprint& footprint) {
+    // An instruction reads before it writes.
+    for (const bool reads : {true, false}) {
+        for (const PlacedRegion& placed : footprint.regions) {
+            if (placed.region->reads() != reads || placed.storage.allocation) {
+                continue;
+            }
+            const Memory memory = placed.storage.memory;
+            const isa::ByteRange span = placed.span();
+            if (!spills_.empty()) {
+                placed.for_each_range(
+                    [&](isa::ByteRange range) { note_access(memory, span.begin, range, reads, instruction.site); });
+            }
+            if (const DeclaredBuffer* buffer = core_.buffers.overrun_by(memory, span)) {
+                note_overrun(instruction, placed, *buffer);
+            }
+        }
+    }
+}
+
+void OverrunCheck::before_scalar(Memory memory, isa::ByteRange bytes, bool writes) {
+    if (!spills_.empty()) {
+        note_access(memory, bytes.begin, bytes, !writes, running.site);
+    }
+}
+
+void OverrunCheck::note_overrun(const InternedShape& instruction, const PlacedRegion& placed,
+                                const DeclaredBuffer& buffer) {
+    const int64_t end = buffer.range().end;
+    Problem problem{Fault::OutOfBounds,
+                    Severity::Warning,
+                    fmt::format("{} {} {} B past the end of a buffer of {} B in {}", instruction.shape.name,
+                                placed.region->writes() ? "writes" : "reads", placed.span().end - end, buffer.bytes,
+                                name_of(buffer.memory)),
+                    "check the count and the strides, or make the buffer larger: InitBuffer counts bytes",
+                    {{instruction.site}, {buffer.site, "the buffer was set aside here"}}};
+    bool is_pending = false;
+    for (const DeclaredBuffer& victim : core_.buffers.all()) {
+        // A buffer that shares bytes with this one aliases it on purpose.
+        if (!placed.region->writes() || victim.memory != buffer.memory || victim.range().begin < end ||
+            !victim.range().overlaps(placed.span())) {
+            continue;
+        }
+        placed.for_each_range([&](isa::ByteRange range) {
+            const isa::ByteRange hit{std::max(range.begin, victim.range().begin),
+                                     std::min(range.end, victim.range().end)};
+            placed.storage.defined->for_each_stretch(hit, true, [&](isa::ByteRange data) {
+                const auto known = [&](const Spill& spill) {
+                    return spill.victim == victim && spill.bytes.overlaps(data);
+                };
+                if (spills_.size() < most_spills && std::ranges::none_of(spills_, known)) {
+                    spills_.push_back({victim, data, problem});
+                }
+                is_pending = is_pending || std::ranges::any_of(spills_, known);
+            });
+        });
+    }
+    if (!is_pending) {
+        device().report(std::move(problem));
+    }
+}
+
+void OverrunCheck::note_access(Memory memory, int64_t start, isa::ByteRange bytes, bool reads, Site site) {
+    std::erase_if(spills_, [&](Spill& spill) {
+        if (spill.victim.memory != memory || !spill.victim.range().overlaps({start, start + 1}) ||
+            !spill.bytes.overlaps(bytes)) {
+            return false;
+        }
+        if (reads) {
+            spill.problem.severity = Severity::Error;
+            spill.problem.message += ", over data that another buffer still needs";
+            spill.problem.lines.push_back({spill.victim.site, "it overwrites this buffer"});
+            spill.problem.lines.push_back({site, "which is read here"});
+        }
+        device().report(std::move(spill.problem));
+        return true;
+    });
+}
+
+void OverrunCheck::finish() {
+    for (Spill& spill : std::exchange(spills_, {})) {
+        device().report(std::move(spill.problem));
+    }
+}
+
+} // namespace davsim::execute

@@ -1,0 +1,38 @@
+// Operands that start in one buffer of a local memory and end past it. The chip does not notice, and the values are
+// wrong only if the next buffer's data is overwritten and then read.
+#pragma once
+
+#include <vector>
+
+#include "runtime/execute/buffer_map.h"
+#include "runtime/execute/finding_log.h"
+#include "runtime/execute/footprint.h"
+
+namespace davsim::execute {
+
+class OverrunCheck {
+public:
+    explicit OverrunCheck(Core& core) : core_(core) {}
+
+    void before(const InternedShape& instruction, const Footprint& footprint);
+    void before_scalar(Memory memory, isa::ByteRange bytes, bool writes);
+    /// Reports the overruns that have done no harm.
+    void finish();
+
+private:
+    /// Defined bytes of `victim` that an overrun has overwritten.
+    struct Spill {
+        DeclaredBuffer victim;
+        isa::ByteRange bytes;
+        Problem problem;
+    };
+
+    void note_overrun(const InternedShape& instruction, const PlacedRegion& placed, const DeclaredBuffer& buffer);
+    /// `start` is where the operand begins, which tells whose data it means.
+    void note_access(Memory memory, int64_t start, isa::ByteRange bytes, bool reads, Site site);
+
+    Core& core_;
+    std::vector<Spill> spills_;
+};
+
+} // namespace davsim::execute

@@ -1,0 +1,70 @@
+// The order in which one core's instructions take effect: at once, unless their pipe is behind an unmet wait.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+
+#include "common/base/names.h"
+#include "runtime/execute/cube/unit_flags.h"
+#include "runtime/execute/operation.h"
+#include "runtime/execute/shape_table.h"
+
+namespace davsim::execute {
+
+class Core;
+
+struct Issued {
+    const InternedShape* shape = nullptr;
+    uint32_t index = 0; ///< In the core's stream
+    Operands operands{};
+    uint64_t immediate = 0;
+
+    void compute() const { shape->type->apply(shape->operation.data(), operands, immediate); }
+};
+
+class Pipes {
+public:
+    explicit Pipes(Core& core) : core_(core) {}
+
+    void submit(const Issued& instruction);
+
+    /// The scalar unit waits for `pipe` to reach instruction `index`. Only this core's own later instructions could
+    /// end a wait on the way, so that is a deadlock.
+    void require_done(Pipe pipe, uint32_t index = UINT32_MAX) const;
+    void require_all_done() const;
+
+    /// The last instruction that was issued to `pipe`, if any.
+    const Issued& last(Pipe pipe) const { return last_[index_of(pipe)]; }
+
+    bool is_held_up(Pipe pipe) const { return !waiting_[index_of(pipe)].empty(); }
+
+    void report_flags_left_set() const;
+    void clear_unit_flags();
+
+private:
+    struct Flag {
+        uint32_t sets = 0;
+        uint32_t waits = 0;
+        const InternedShape* last_set = nullptr;
+    };
+
+    bool is_blocked(const Issued& instruction) const;
+    bool awaits_unit_flags(const Issued& instruction) const;
+    const isa::Addresses& addresses_of(const Issued& instruction) const;
+    void run(const Issued& instruction);
+    void raise(const InternedShape& set);
+    void run_released();
+    [[noreturn]] void stop_at_wait(const InternedShape& wait) const;
+    [[noreturn]] void stop_at_full_queue(const InternedShape& wait) const;
+    [[noreturn]] void stop_at_unit_flags(const InternedShape& held) const;
+
+    Core& core_;
+    std::array<std::deque<Issued>, pipe_count> waiting_;
+    size_t waiting_count_ = 0;
+    std::array<Issued, pipe_count> last_;
+    std::array<Flag, isa::flags_per_core> flags_;
+    UnitFlags unit_flags_;
+};
+
+} // namespace davsim::execute

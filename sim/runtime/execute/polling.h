@@ -1,0 +1,65 @@
+// Cores that spin on global memory. How often a poll fails depends on the order of execution and not on the chip, so
+// failed polls give way to other cores and are dropped, and the trace keeps a dependency on the write that was seen.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "davsim/intrinsics/library.h"
+#include "runtime/execute/shared_writes.h"
+
+namespace davsim::execute {
+
+class Core;
+
+class Polling {
+public:
+    /// Enough for one block from every core, which is what a barrier in software reads.
+    static constexpr int64_t most_polled_bytes = 4096;
+
+    explicit Polling(Core& core) : core_(core) {}
+
+    void before_scalar_read(isa::ByteRange bytes, const std::byte* data);
+    /// A copy is a poll only if the scalar unit goes on to read its destination.
+    void before_small_copy(isa::ByteRange bytes, const std::byte* data, isa::ByteRange destination);
+    void before_local_read(isa::ByteRange bytes) {
+        if (!unconfirmed_.writers.empty() && bytes.overlaps(unconfirmed_.destination)) {
+            confirm();
+        }
+    }
+
+    /// The core did something that another could see, so what it reads next is a new question.
+    void note_progress() { ++progress_; }
+
+private:
+    struct Watch {
+        Site site = nullptr;
+        int64_t address = 0;
+        uint64_t progress = 0;
+        uint32_t first_index = 0;
+        uint64_t repeats = 0;
+    };
+    struct SmallCopy {
+        isa::ByteRange destination;
+        uint32_t first_placeholder = 0;
+        std::vector<InstructionId> writers;
+    };
+
+    Watch& watch_read(isa::ByteRange bytes, const std::byte* data, uint64_t weight);
+    std::vector<InstructionId> unseen_writers(isa::ByteRange bytes);
+    void depend_on(const std::vector<InstructionId>& writers, Watch& watch);
+    void note_seen(InstructionId writer);
+    void drop_failed_polls(const Watch& watch);
+    void confirm();
+
+    Core& core_;
+    std::array<Watch, 128> watches_;
+    uint64_t progress_ = 0;
+    SmallCopy unconfirmed_;
+    std::unordered_map<uint32_t, uint32_t> last_seen_; ///< By stream
+};
+
+} // namespace davsim::execute

@@ -1,0 +1,229 @@
+// The runtime's life in the user's process: the link to davsim, the kernels' modules, and launches from their stubs.
+#include "runtime/execute/process/program.h"
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <optional>
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <link.h>
+#include <unistd.h>
+
+#include "common/protocol/channel.h"
+#include "runtime/execute/device.h"
+#include "runtime/execute/launch.h"
+#include "runtime/execute/process/watchdog.h"
+#include "runtime/execute/simt/request.h"
+
+namespace davsim::execute {
+namespace {
+
+constexpr int64_t most_blocks = 65535;
+
+struct Module {
+    std::byte* base = nullptr;
+    std::optional<ModuleGlobals> globals;
+    std::vector<protocol::CodePoint> points;
+};
+
+struct Program {
+    protocol::Setup setup;
+    std::map<std::string, Module> modules;
+    pid_t process = getpid(); ///< As against a child that it forks
+};
+/// Never destroyed: the user's static destructors may still free device memory.
+Program* program = nullptr;
+
+struct LaunchConfiguration {
+    int64_t blocks;
+    uint32_t stream;
+    Site site;
+};
+thread_local std::optional<LaunchConfiguration> configuration;
+
+[[noreturn]] void fail(std::string_view cause) {
+    fmt::print(stderr, "davsim: {}\n", cause);
+    std::fflush(nullptr);
+    _exit(3);
+}
+
+Module load_module(const std::string& path) {
+    void* handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    link_map* file = nullptr;
+    if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&file)) != 0) {
+        fail(dlerror());
+    }
+    Module module{reinterpret_cast<std::byte*>(file->l_addr)};
+    const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(module.base);
+    uint64_t writable_begin = UINT64_MAX;
+    uint64_t read_only_end = 0;
+    uint64_t end = 0;
+    for (const auto& segment :
+         std::span(reinterpret_cast<const ElfW(Phdr)*>(module.base + header->e_phoff), header->e_phnum)) {
+        if (segment.p_type == PT_LOAD) {
+            // Only the last writable segment holds variables.
+            writable_begin = (segment.p_flags & PF_W) != 0 ? segment.p_vaddr : writable_begin;
+            end = segment.p_vaddr + segment.p_memsz;
+        } else if (segment.p_type == PT_GNU_RELRO) {
+            read_only_end = segment.p_vaddr + segment.p_memsz;
+        }
+    }
+    const uint64_t begin = std::min(std::max(writable_begin, read_only_end), end);
+    module.globals.emplace(std::span(module.base + begin, end - begin));
+    module.points = simt::read_code_points(path);
+    // To the end of its last page, since a copy of a short constant array reads a whole block.
+    device().memory().add_image(module.base, round_up<uint64_t>(end, getpagesize()));
+    return module;
+}
+
+void on_program_end(int status, void* /*unused*/) {
+    if (status == 0 && getpid() == program->process) {
+        device().report_leaks();
+    }
+}
+
+/// The time limit reports through the same socket, so it must not strike in the middle of a message.
+void send_whole(int socket, const protocol::Message& message) {
+    sigset_t time_limit{};
+    sigset_t before{};
+    sigemptyset(&time_limit);
+    sigaddset(&time_limit, SIGALRM);
+    pthread_sigmask(SIG_BLOCK, &time_limit, &before);
+    protocol::send(socket, message);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+Module& module_for(CoreKind core) {
+    const std::string& path = program->setup.modules[index_of(core)];
+    const auto loaded = program->modules.find(path);
+    return loaded != program->modules.end() ? loaded->second
+                                            : program->modules.emplace(path, load_module(path)).first->second;
+}
+
+[[noreturn]] void refuse_launch(Fault kind, std::string message, std::string fix) {
+    device().stop({kind, Severity::Error, std::move(message), std::move(fix), {{running.site}}});
+}
+
+const protocol::KernelEntry& kernel_of(Site stub) {
+    const protocol::CodeSite code = code_site(stub);
+    for (const protocol::KernelEntry& kernel : program->setup.kernels) {
+        if (!code.empty() && code[0].offset >= kernel.stub_begin && code[0].offset < kernel.stub_end) {
+            return kernel;
+        }
+    }
+    refuse_launch(Fault::Unsupported, "this kernel has no build for the device", "");
+}
+
+void check_simt_launch(const protocol::KernelEntry& kernel, const simt::Request& request) {
+    if (kernel.kind != KernelKind::VectorOnly) {
+        refuse_launch(Fault::Unsupported,
+                      fmt::format("{} uses the Cube, and the Cube of the Ascend 950 is not supported", kernel.name),
+                      "choose an A2 chip, such as --hw ascend910b1");
+    }
+    if (kernel.needs_threads && !request.block) {
+        refuse_launch(Fault::Unsupported,
+                      fmt::format("{} is a SIMT kernel, and is launched without threads", kernel.name),
+                      fmt::format("give all four values: {}<<<grid, block, shared bytes, stream>>>(...)", kernel.name));
+    }
+}
+
+} // namespace
+
+void connect_to_davsim() {
+    const char* variable = std::getenv(protocol::channel_variable);
+    if (!variable) {
+        fail("this program runs on the simulator: start it with `davsim run`");
+    }
+    const int socket = static_cast<int>(std::strtol(variable, nullptr, 10));
+    unsetenv(protocol::channel_variable);
+    fcntl(socket, F_SETFD, FD_CLOEXEC);
+    std::optional<protocol::Setup> setup = protocol::receive_setup(socket);
+    if (!setup) {
+        fail("the link to the simulator closed before the program started");
+    }
+    program = new Program{std::move(*setup)};
+    const auto send = [socket](protocol::Message&& message) {
+        send_whole(socket, message);
+        if (std::holds_alternative<protocol::StoppedMessage>(message)) {
+            std::fflush(nullptr);
+            _exit(1);
+        }
+    };
+    try {
+        the_device = new Device(program->setup.machine, program->setup.options, send);
+    } catch (const std::exception& error) {
+        fail(error.what());
+    }
+    device().receive_seconds = [socket] { return protocol::receive_seconds(socket); };
+    on_exit(on_program_end, nullptr);
+    start_watchdog(program->setup.options.timeout_seconds);
+}
+
+} // namespace davsim::execute
+
+namespace davsim {
+
+void configure_launch(int64_t blocks, uint32_t stream) {
+    const execute::Entry entry(__builtin_return_address(0));
+    execute::configuration = {blocks, stream, execute::running.site};
+}
+
+void launch_from_stub(void (*invoke)(void* kernel, const void* arguments), const void* arguments) {
+    using namespace execute;
+    const Site stub = __builtin_return_address(0);
+    const std::optional<LaunchConfiguration> configured = std::exchange(configuration, std::nullopt);
+    const Entry entry(configured ? configured->site : stub);
+    const auto lock = device().lock();
+    const protocol::KernelEntry& kernel = kernel_of(stub);
+    if (!configured) {
+        refuse_launch(Fault::Unsupported, fmt::format("the kernel {} is called like a function", kernel.name),
+                      fmt::format("launch it: {}<<<blocks, nullptr, stream>>>(...)", kernel.name));
+    }
+    if (configured->blocks < 1 || configured->blocks > most_blocks) {
+        refuse_launch(Fault::OutOfBounds, fmt::format("{} is launched with {} blocks", kernel.name, configured->blocks),
+                      fmt::format("launch from 1 to {} blocks", most_blocks));
+    }
+    if (kernel.kind == KernelKind::Mixed1To2 && device().machine().vector_cores < 2 * device().machine().cube_cores) {
+        refuse_launch(
+            Fault::Unsupported,
+            fmt::format("{} needs two Vector cores beside each Cube core, which this chip lacks", kernel.name),
+            "choose an A2 chip, such as --hw ascend910b1");
+    }
+
+    execute::simt::Request threads = execute::simt::take_request();
+    if (device().machine().has_simt) {
+        check_simt_launch(kernel, threads);
+    }
+
+    LaunchRequest request{kernel.name, kernel.kind, static_cast<uint32_t>(configured->blocks), configured->stream};
+    std::array<void*, 2> entries{};
+    for (const CoreKind core : {CoreKind::Vector, CoreKind::Cube}) {
+        if (kernel.kind != (core == CoreKind::Vector ? KernelKind::CubeOnly : KernelKind::VectorOnly)) {
+            Module& module = module_for(core);
+            entries[index_of(core)] = module.base + kernel.offset[index_of(core)];
+            request.globals[index_of(core)] = &*module.globals;
+        }
+    }
+    request.body = [&](CoreKind core) { invoke(entries[index_of(core)], arguments); };
+    if (device().machine().has_simt) {
+        const Module& module = module_for(CoreKind::Vector);
+        threads.grid = threads.block ? threads.grid : execute::simt::Extent{request.blocks};
+        threads.site = running.site;
+        threads.module = module.base;
+        threads.points = module.points;
+        request.simt = &threads;
+    }
+    if (threads.block) {
+        request.body = [&](CoreKind core) {
+            execute::simt::run_kernel_threads(invoke, entries[index_of(core)], arguments);
+        };
+    }
+    const SpinWatch watch;
+    device().launch(request);
+}
+
+} // namespace davsim

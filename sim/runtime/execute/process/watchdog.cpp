@@ -1,0 +1,152 @@
+#include "runtime/execute/process/watchdog.h"
+
+#include <atomic>
+#include <cmath>
+#include <csignal>
+#include <cstring>
+
+#include <fmt/core.h>
+#include <sys/time.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include "runtime/execute/device.h"
+#include "runtime/execute/launch.h"
+
+namespace davsim::execute {
+namespace {
+
+constexpr size_t most_frames = 48;
+constexpr unsigned seconds_to_report = 5;
+
+std::atomic<uint64_t> feedings = 0;
+double limit_seconds = 0;
+
+protocol::CodeSite interrupted_frames() {
+    protocol::CodeSite frames;
+    const auto add = [](_Unwind_Context* context, void* opaque) {
+        auto& found = *static_cast<protocol::CodeSite*>(opaque);
+        int is_interrupted = 0;
+        const uintptr_t address = _Unwind_GetIPInfo(context, &is_interrupted);
+        for (protocol::CodeAddress& code : code_site(reinterpret_cast<Site>(address + is_interrupted))) {
+            found.push_back(std::move(code));
+        }
+        return found.size() < most_frames ? _URC_NO_REASON : _URC_END_OF_STACK;
+    };
+    _Unwind_Backtrace(add, &frames);
+    return frames;
+}
+
+// The program is beyond saving, so this does what a signal handler must not, under an alarm in case that hangs.
+[[noreturn]] void end_with(const Problem& problem) {
+    std::signal(SIGALRM, SIG_DFL);
+    alarm(seconds_to_report);
+    protocol::CodeSite frames = interrupted_frames();
+    // After a jump through a bad pointer there is no frame, but the last library call is near.
+    for (protocol::CodeAddress& code : code_site(running.site)) {
+        frames.push_back(std::move(code));
+    }
+    device().stop_with({{problem.kind, problem.severity, problem.message, problem.fix, {{}}}, {frames}});
+    _exit(1);
+}
+
+std::string culprit() {
+    if (running.core) {
+        return running.core->name();
+    }
+    return device().is_catching_up() ? "the kernel" : "the host code";
+}
+
+Problem crash_of(int signal, const siginfo_t& info) {
+    const auto crash = [](std::string_view what, std::string fix) {
+        return Problem{Fault::Crash, Severity::Error, fmt::format("{} {}", culprit(), what), std::move(fix)};
+    };
+    if (signal == SIGSEGV && running.core && running.core->resources.fiber.guards(info.si_addr)) {
+        return crash(fmt::format("overflowed its stack of {}", format_bytes(Fiber::stack_bytes)),
+                     "keep large arrays in UB, and check that any recursion ends");
+    }
+    if (signal == SIGSEGV || signal == SIGBUS) {
+        const bool is_null = info.si_code != SI_KERNEL && reinterpret_cast<uint64_t>(info.si_addr) < MiB;
+        return crash(
+            fmt::format("followed {} ({})", is_null ? "a null pointer" : "an invalid pointer", strsignal(signal)),
+            "check the pointer and its index");
+    }
+    if (signal == SIGFPE) {
+        return crash("divided an integer by zero", "check the divisor: a tile count or length may be 0");
+    }
+    return crash(signal == SIGABRT ? "aborted" : fmt::format("trapped ({})", strsignal(signal)), "");
+}
+
+void on_crash(int signal, siginfo_t* info, void*) { end_with(crash_of(signal, *info)); }
+
+void on_timeout(int, siginfo_t*, void*) {
+    end_with({Fault::Timeout, Severity::Error,
+              fmt::format("the time limit of {:g} s ran out while {} was running", limit_seconds, culprit()),
+              "check that the loop around this line ends, or raise --timeout"});
+}
+
+void on_tick(int, siginfo_t*, void*) {
+    static uint64_t last_state = 0;
+    static int unchanged_ticks = 0;
+    if (!running.core || running.call_depth > 0) {
+        unchanged_ticks = 0;
+        return;
+    }
+    const uint64_t state = feedings + running.basic_blocks + running.core->launch.instructions() + running.core->stream;
+    unchanged_ticks = std::exchange(last_state, state) == state ? unchanged_ticks + 1 : 0;
+    if (unchanged_ticks == 2) {
+        Problem problem = endless_loop(*running.core, nullptr);
+        // g++ gives an empty loop's one jump the line of the code before it.
+        problem.message += "; an empty loop has no line of its own, so it may be the next one after this line";
+        end_with(problem);
+    }
+}
+
+void handle(int signal, void (*handler)(int, siginfo_t*, void*)) {
+    struct sigaction action{};
+    action.sa_sigaction = handler;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | SA_NODEFER;
+    sigaction(signal, &action, nullptr);
+}
+
+void set_timer(int timer, double seconds, bool repeats) {
+    const timeval period{static_cast<time_t>(seconds), static_cast<suseconds_t>(std::fmod(seconds, 1) * 1e6)};
+    const itimerval setting{repeats ? period : timeval{}, period};
+    setitimer(static_cast<decltype(ITIMER_REAL)>(timer), &setting, nullptr);
+}
+
+} // namespace
+
+void start_watchdog(double timeout_seconds) {
+    // Its own stack, since the fault may be that the other ran out.
+    static std::array<std::byte, 256 * KiB> handler_stack;
+    stack_t stack{};
+    stack.ss_sp = handler_stack.data();
+    stack.ss_size = handler_stack.size();
+    sigaltstack(&stack, nullptr);
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) {
+        handle(signal, on_crash);
+    }
+    handle(SIGVTALRM, on_tick);
+    if (timeout_seconds > 0) {
+        limit_seconds = timeout_seconds;
+        handle(SIGALRM, on_timeout);
+        set_timer(ITIMER_REAL, std::max(timeout_seconds, 1e-3), false);
+    }
+}
+
+void feed_watchdog() { ++feedings; }
+
+SpinWatch::SpinWatch() { set_timer(ITIMER_VIRTUAL, 0.5, true); }
+SpinWatch::~SpinWatch() { set_timer(ITIMER_VIRTUAL, 0, false); }
+
+Problem endless_loop(const Core& core, Site site) {
+    return {Fault::Timeout,
+            Severity::Error,
+            fmt::format("{} is in a loop that issues nothing and does not end", core.name()),
+            "check the loop's condition; a value that another core changes must be read through a volatile pointer "
+            "or a tensor",
+            {{site}}};
+}
+
+} // namespace davsim::execute

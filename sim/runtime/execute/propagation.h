@@ -1,0 +1,13 @@
+// Which results of an instruction depend on the undefined bytes that it reads. It knows no operation's arithmetic:
+// it applies the instruction with different fillers in those bytes, and sees which elements change.
+#pragma once
+
+#include "runtime/execute/footprint.h"
+
+namespace davsim::execute {
+
+/// Applies the instruction, with the same values as if nothing were checked, and marks what it writes.
+/// True if the sum or extremum that it leaves in a Vector register is undefined too.
+bool apply_to_undefined(const Issued& instruction, const Footprint& footprint, const Origin* origin);
+
+} // namespace davsim::execute

@@ -1,0 +1,194 @@
+// The host's memory and streams: davsim/runtime.h, bar launches.
+#include "davsim/runtime.h"
+
+#include <fmt/core.h>
+
+#include "runtime/execute/device.h"
+#include "runtime/execute/host_values.h"
+#include "runtime/execute/running.h"
+
+namespace davsim {
+namespace {
+
+/// One side of a host copy.
+struct HostOperand {
+    bool valid = true;
+    bool on_device = false;
+    bool pinned = false;
+    uint64_t address = 0;
+};
+
+HostOperand host_operand(const void* pointer, uint64_t bytes, std::string_view verb) {
+    const execute::GlobalMemory& memory = execute::device().memory();
+    if (!memory.in_arena(pointer)) {
+        return {};
+    }
+    const execute::Allocation* allocation = memory.nearest(pointer);
+    const uint64_t offset = allocation ? static_cast<const std::byte*>(pointer) - allocation->data : 0;
+    if (allocation && offset <= allocation->bytes && bytes <= allocation->bytes - offset) {
+        const bool on_device = allocation->placement == Placement::Device;
+        return {true, on_device, !on_device, allocation->address + offset};
+    }
+    execute::Problem problem{Fault::OutOfBounds, Severity::Error};
+    problem.lines.push_back({execute::running.site});
+    if (allocation) {
+        problem.message = fmt::format("the host {} {} B at offset {} of an allocation of {} B", verb, bytes,
+                                      static_cast<int64_t>(offset), allocation->bytes);
+        problem.fix = "give the size in bytes, and no more than was allocated";
+        problem.lines.push_back({allocation->site, "it was allocated here"});
+    } else {
+        problem.message = fmt::format("the host {} device memory that is not allocated, or has been freed", verb);
+    }
+    execute::device().report(std::move(problem));
+    return {.valid = false};
+}
+
+bool is_placed(const void* pointer, Placement placement) {
+    const auto lock = execute::device().lock();
+    const execute::Allocation* allocation = execute::device().memory().nearest(pointer);
+    return allocation && allocation->placement == placement;
+}
+
+} // namespace
+
+using execute::device;
+using execute::Entry;
+using execute::running;
+using isa::HostOpcode;
+
+const char* chip_soc() {
+    device().queried(isa::Queried::Soc, 0);
+    return device().machine().soc.c_str();
+}
+
+uint32_t chip_cores(CoreKind kind) {
+    return kind == CoreKind::Cube ? device().queried(isa::Queried::CubeCores, device().machine().cube_cores)
+                                  : device().queried(isa::Queried::VectorCores, device().machine().vector_cores);
+}
+
+uint64_t chip_l2_bytes() { return device().queried(isa::Queried::L2Bytes, device().machine().l2_bytes); }
+
+uint64_t chip_l2_bytes_per_core_cycle() {
+    return device().queried(isa::Queried::L2Rate, device().machine().l2_bytes_per_core_cycle);
+}
+
+uint64_t chip_dram_bytes_per_core_cycle() {
+    return device().queried(isa::Queried::DramRate, device().machine().dram_bytes_per_core_cycle);
+}
+
+void* allocate(uint64_t bytes, Placement placement) {
+    const Entry entry(__builtin_return_address(0));
+    const auto lock = device().lock();
+    const execute::Allocation* allocation = device().memory().allocate(bytes, placement, running.site);
+    if (!allocation) {
+        return nullptr;
+    }
+    device().record({.opcode = HostOpcode::Allocate,
+                     .pinned = placement == Placement::PinnedHost,
+                     .address = allocation->address,
+                     .bytes = bytes});
+    return allocation->data;
+}
+
+bool release(void* pointer, Placement placement) {
+    const Entry entry(__builtin_return_address(0));
+    const auto lock = device().lock();
+    const execute::Allocation* allocation = device().memory().nearest(pointer);
+    if (!allocation || allocation->data != pointer || allocation->placement != placement) {
+        // The chip's runtime only returns an error.
+        device().report(
+            {Fault::OutOfBounds,
+             Severity::Warning,
+             fmt::format("this frees a pointer that is not a live allocation of {} memory",
+                         placement == Placement::Device ? "device" : "pinned host"),
+             "free each allocation once: aclrtMalloc's with aclrtFree, aclrtMallocHost's with aclrtFreeHost",
+             {{running.site}}});
+        return false;
+    }
+    device().record({.opcode = HostOpcode::Free,
+                     .pinned = placement == Placement::PinnedHost,
+                     .address = allocation->address,
+                     .bytes = allocation->bytes});
+    device().memory().release(*allocation);
+    return true;
+}
+
+bool host_copy(void* destination, const void* source, uint64_t bytes, HostQueue queue) {
+    const Entry entry(__builtin_return_address(0));
+    const auto lock = device().lock();
+    const HostOperand to = host_operand(destination, bytes, "writes");
+    const HostOperand from = host_operand(source, bytes, "reads");
+    if (!to.valid || !from.valid) {
+        return false;
+    }
+    if (bytes == 0) {
+        return true;
+    }
+    execute::copy_host_values(destination, source, bytes);
+    if (to.on_device || from.on_device) {
+        const bool within = to.on_device && from.on_device;
+        device().record({.opcode = within         ? HostOpcode::CopyOnDevice
+                                   : to.on_device ? HostOpcode::CopyToDevice
+                                                  : HostOpcode::CopyToHost,
+                         .pinned = to.pinned || from.pinned,
+                         .asynchronous = queue.asynchronous,
+                         .stream = queue.stream,
+                         .address = to.on_device ? to.address : from.address,
+                         .source = within ? from.address : 0,
+                         .bytes = bytes});
+    }
+    return true;
+}
+
+bool host_set(void* destination, uint8_t byte, uint64_t bytes, HostQueue queue) {
+    const Entry entry(__builtin_return_address(0));
+    const auto lock = device().lock();
+    const HostOperand to = host_operand(destination, bytes, "writes");
+    if (!to.valid) {
+        return false;
+    }
+    execute::set_host_values(destination, byte, bytes);
+    if (to.on_device) {
+        device().record({.opcode = HostOpcode::Set,
+                         .asynchronous = queue.asynchronous,
+                         .stream = queue.stream,
+                         .address = to.address,
+                         .bytes = bytes});
+    }
+    return true;
+}
+
+bool is_device_pointer(const void* pointer) { return is_placed(pointer, Placement::Device); }
+
+bool is_pinned_pointer(const void* pointer) { return is_placed(pointer, Placement::PinnedHost); }
+
+void name_tensor(const char* name, const volatile void* pointer) {
+    const auto lock = device().lock();
+    if (const execute::Allocation* allocation = device().memory().nearest(const_cast<const void*>(pointer))) {
+        allocation->name += allocation->name.empty() ? name : fmt::format(", {}", name);
+    }
+}
+
+void synchronize(uint32_t stream) { device().record({.opcode = HostOpcode::Synchronize, .stream = stream}); }
+
+void synchronize_all() { device().record({.opcode = HostOpcode::SynchronizeAll}); }
+
+void record_event(uint32_t event, uint32_t stream) {
+    device().record({.opcode = HostOpcode::RecordEvent, .stream = stream, .event = event});
+}
+
+void wait_for_event(uint32_t event, uint32_t stream) {
+    device().record({.opcode = HostOpcode::WaitForEvent, .stream = stream, .event = event});
+}
+
+void synchronize_event(uint32_t event) { device().record({.opcode = HostOpcode::SynchronizeEvent, .event = event}); }
+
+bool elapsed_seconds(uint32_t first, uint32_t last, double& seconds) {
+    const auto lock = device().lock();
+    device().record({.opcode = HostOpcode::ReadElapsed, .event = last, .source = first});
+    const std::optional<double> answer = device().receive_seconds ? device().receive_seconds() : std::nullopt;
+    seconds = answer.value_or(0);
+    return answer.has_value();
+}
+
+} // namespace davsim

@@ -1,0 +1,158 @@
+#include "runtime/execute/scalar_access.h"
+
+#include <cstring>
+
+#include "runtime/execute/bounds.h"
+#include "runtime/execute/device.h"
+#include "runtime/execute/launch.h"
+
+namespace davsim::execute {
+namespace {
+
+void track_values(Core& core, Memory memory, const Located& located, unsigned bytes, isa::Access access,
+                  bool in_struct) {
+    const Storage storage = storage_of(core, memory, located.allocation);
+    const int64_t offset = located.data - storage.data;
+    const isa::ByteRange range{offset, offset + bytes};
+    const bool reads = access != isa::Access::Write;
+    if (device().checks_values()) {
+        core.overruns.before_scalar(memory, range, !reads);
+        if (reads) {
+            core.undefined.before_scalar_read(storage, range, in_struct);
+        }
+    } else if (reads) {
+        ValueSkipping::require(storage, range, "the scalar unit");
+    }
+    if (access != isa::Access::Read) {
+        storage.defined->set(range, true);
+    }
+}
+
+template <typename Word>
+uint64_t word_at(const std::byte* data) {
+    Word word = 0;
+    std::memcpy(&word, data, sizeof word);
+    return word;
+}
+
+/// Each common width has its own load: copying into part of a word stalls the host's processor when the word is read.
+uint64_t bits_at(const std::byte* data, unsigned bytes) {
+    switch (bytes) {
+    case 1: return word_at<uint8_t>(data);
+    case 2: return word_at<uint16_t>(data);
+    case 4: return word_at<uint32_t>(data);
+    default:
+        uint64_t bits = 0;
+        std::memcpy(&bits, data, std::min<size_t>(bytes, sizeof bits));
+        return bits;
+    }
+}
+
+} // namespace
+
+std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Access access, isa::ScalarShape how,
+                         bool in_struct) {
+    const bool is_global = address.memory == Memory::Global;
+    if (!core_has(core.info.core, address.memory)) {
+        return static_cast<std::byte*>(pointer_to(address));
+    }
+    if (auto* data = reinterpret_cast<std::byte*>(address.value); is_global && core.resources.fiber.holds(data)) {
+        return data; // The chip keeps a core's stack in global memory.
+    }
+
+    const bool reads = access != isa::Access::Write;
+    const bool writes = access != isa::Access::Read;
+    const OperandUse use{true, reads, writes, address.memory, 1, {0, bytes}};
+    const Located located = locate(core, address, use, "the scalar unit");
+    const auto at = static_cast<int64_t>(located.address);
+    const isa::ByteRange range{at, at + bytes};
+
+    // The vendor's library has flags of its own around what it reads and writes in UB, however the kernel is built.
+    how.ordered &= device().options().auto_sync || (running.call_depth > 1 && !is_global);
+    if (how.ordered) {
+        core.auto_sync.before_access(address.memory, range, writes);
+    }
+    if (reads && is_global) {
+        core.polling.before_scalar_read(range, located.data);
+    } else if (reads) {
+        core.polling.before_local_read(range);
+    }
+    if (writes && is_global) {
+        core.polling.note_progress();
+        core.launch.note_progress();
+        if (located.address > core.highest_store) {
+            core.highest_store = located.address;
+            core.idle_slices = 0;
+        }
+    }
+    if (device().tracks_values()) {
+        track_values(core, address.memory, located, bytes, access, in_struct);
+    }
+    core.recorder.record_access({.opcode = isa::Opcode::ScalarAccess,
+                                 .memory = address.memory,
+                                 .access = access,
+                                 .bytes = static_cast<uint8_t>(bytes),
+                                 .scalar = how},
+                                located.address);
+    core.launch.backlog.before_access(address.memory, located.data, bytes, writes);
+    return located.data;
+}
+
+void raw_access(Core& core, const void* pointer, size_t bytes, isa::Access access) {
+    Address address = gm(pointer);
+    if (!device().memory().in_arena(pointer)) {
+        // A negative index lands at the top of the window before, so the offset is signed.
+        const auto offset = static_cast<int32_t>(address.value);
+        const auto* window = static_cast<const std::byte*>(pointer) - offset;
+        const auto memory = std::ranges::find(core.resources.memory, window);
+        if (memory != core.resources.memory.end()) {
+            address = {static_cast<uint64_t>(offset), static_cast<Memory>(memory - core.resources.memory.begin())};
+        }
+    }
+    // The scalar unit moves at most a word at a time.
+    for (size_t done = 0; done < bytes; done += sizeof(uint64_t)) {
+        scalar_access(core, address + done, std::min(bytes - done, sizeof(uint64_t)), access, {},
+                      bytes > sizeof(uint64_t));
+    }
+}
+
+} // namespace davsim::execute
+
+namespace davsim {
+
+using execute::running_core;
+
+uint64_t load(Address address, unsigned bytes, bool bypass_cache) {
+    const execute::Entry entry(__builtin_return_address(0));
+    const std::byte* data = scalar_access(running_core(), address, bytes, isa::Access::Read,
+                                          {.ordered = true, .bypass_cache = bypass_cache});
+    return execute::bits_at(data, bytes);
+}
+
+void store(Address address, unsigned bytes, uint64_t bits, bool bypass_cache) {
+    const execute::Entry entry(__builtin_return_address(0));
+    std::byte* data = scalar_access(running_core(), address, bytes, isa::Access::Write,
+                                    {.ordered = true, .bypass_cache = bypass_cache});
+    std::memcpy(data, &bits, std::min<size_t>(bytes, sizeof bits));
+}
+
+void flush_data_cache(Address address, bool whole_cache) {
+    const execute::Entry entry(__builtin_return_address(0));
+    execute::Core& core = running_core();
+    const auto* data = reinterpret_cast<const std::byte*>(address.value);
+    const bool is_cached = address.memory == Memory::Global && execute::device().memory().in_arena(data);
+    if (is_cached || whole_cache) {
+        const uint64_t line = is_cached ? data - execute::device().address_space().arena() : 0;
+        core.recorder.record({.opcode = isa::Opcode::CacheFlush, .scalar = {.whole_cache = whole_cache}}, {line});
+    }
+}
+
+void* pointer_to(Address address) {
+    if (address.memory == Memory::Global) {
+        return reinterpret_cast<void*>(address.value);
+    }
+    const execute::Entry entry(__builtin_return_address(0));
+    return running_core().resources.memory[index_of(address.memory)] + static_cast<int32_t>(address.value);
+}
+
+} // namespace davsim

@@ -1,0 +1,38 @@
+// The small writes to global memory in one launch: the ones through which a core can signal to another.
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "common/isa/trace.h"
+
+namespace davsim::execute {
+
+using isa::InstructionId;
+
+class SharedWrites {
+public:
+    /// A copy longer than this moves data and is not a flag.
+    static constexpr uint64_t most_flag_bytes = 512;
+
+    void add(InstructionId writer, const isa::Region& region, uint64_t address, bool atomic);
+    /// The instructions whose values are now in these bytes: the last of each stream.
+    std::vector<InstructionId> writers_of(isa::ByteRange bytes);
+
+private:
+    struct Write {
+        isa::ByteRange bytes;
+        InstructionId writer;
+        bool atomic;
+    };
+    /// Writes are only listed until something reads their page, which in most kernels nothing does.
+    struct Page {
+        std::vector<Write> unsorted;
+        std::unordered_map<int64_t, std::vector<Write>> by_line;
+    };
+
+    std::unordered_map<int64_t, Page> pages_;
+};
+
+} // namespace davsim::execute

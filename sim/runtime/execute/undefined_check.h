@@ -1,0 +1,52 @@
+// Follows bytes that nothing wrote through one core's instructions, and reports those that reach global memory or the
+// scalar unit. To compute on them is no fault: padding lanes do it all the time.
+#pragma once
+
+#include <vector>
+
+#include "runtime/execute/finding_log.h"
+#include "runtime/execute/footprint.h"
+
+namespace davsim::execute {
+
+class UndefinedCheck {
+public:
+    explicit UndefinedCheck(Core& core) : core_(core) {}
+
+    void apply(const Issued& instruction, const Footprint& footprint);
+
+    /// `in_struct`: the word is one of many that are copied together, so it may be padding.
+    void before_scalar_read(const Storage& storage, isa::ByteRange bytes, bool in_struct) {
+        if (!reads_.empty() || !storage.defined->all(bytes)) {
+            judge_scalar_read(storage, bytes, in_struct);
+        }
+    }
+    /// The scalar unit reads the sum or extremum of the last Vector instruction.
+    void before_register_read();
+    /// The running call has used these bytes of UB as its scratch.
+    void destroy(isa::ByteRange bytes, std::string note);
+
+    /// The core gives way in a loop that looks like a poll.
+    void note_poll();
+    /// Reports the scalar reads that have not turned out to be polls.
+    void finish();
+
+private:
+    /// A poll reads a flag before anything has written it, but that shows only when it reads the flag again.
+    struct SuspectRead {
+        const std::byte* data = nullptr;
+        Problem problem;
+        bool gave_way = false;
+    };
+
+    const Origin* origin_of(const Storage& storage, int64_t offset, Site reader, std::string_view name) const;
+    const Origin* origin_of_reads(const InternedShape& reader, const Footprint& footprint) const;
+    void judge_scalar_read(const Storage& storage, isa::ByteRange bytes, bool in_struct);
+
+    Core& core_;
+    std::vector<SuspectRead> reads_;
+    uint32_t undefined_reduction_index_ = 0;
+    const Origin* undefined_reduction_ = nullptr;
+};
+
+} // namespace davsim::execute

@@ -1,0 +1,244 @@
+// The command line. CLI11 is slow to compile, so this file only fills in the commands' structs.
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include <CLI/CLI.hpp>
+
+#include "common/base/error.h"
+#include "common/base/paths.h"
+#include "common/base/text.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/logging.h"
+
+namespace davsim::cli {
+namespace {
+
+constexpr double default_timeout_seconds = 600;
+constexpr double most_timeout_seconds = 1e7;
+constexpr unsigned most_validate_jobs = 256;
+constexpr unsigned most_sweep_jobs = 1000;
+
+/// Each use takes one value, so that it cannot swallow the input that follows.
+void add_list(CLI::App& app, const char* name, std::vector<std::string>& values, const char* type, const char* help) {
+    app.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
+void add_examples(CLI::App& app, const std::vector<std::string>& commands) {
+    app.footer("Examples:\n  davsim " + join(commands, "\n  davsim "));
+}
+
+/// For commands that name the examples that come with davsim.
+void add_examples_with_files(CLI::App& app, const std::vector<std::string>& commands) {
+    add_examples(app, commands);
+    app.footer(app.get_footer() + "\nThey run in a copy of " + (data_dir() / "kernels/examples").string());
+}
+
+void add_compile_options(CLI::App& app, driver::RunOptions& options) {
+    app.add_option("--hw", options.hardware, "A chip from `davsim hw`, or a hardware file")
+        ->type_name("NAME|FILE")
+        ->each([&options](const std::string&) { options.names_hardware = true; });
+    add_list(app, "--set", options.overrides, "KEY=VALUE", "Change one hardware key");
+    add_list(app, "-D", options.defines, "NAME[=VALUE]", "Define a macro");
+    add_list(app, "-I", options.include_dirs, "DIR", "Look for headers here too");
+    app.add_option("--cxx", options.compiler, "Compile with this g++ or clang++")->type_name("COMPILER");
+}
+
+void add_build_options(CLI::App& app, driver::RunOptions& options, const char* inputs) {
+    app.add_option("INPUT", options.inputs, inputs)->required()->type_name("");
+    add_compile_options(app, options);
+    add_list(app, "--param", options.parameters, "NAME=VALUE", "Change one parameter of the launch file");
+}
+
+CLI::App& add_init_command(CLI::App& parent, driver::InitOptions& options) {
+    CLI::App& init = *parent.add_subcommand("init", "Write a launch file for a kernel or an operator, or a starter");
+    init.add_option("PATH", options.build.inputs, "A source, an operator's directory, or a place for a starter")
+        ->required()
+        ->expected(1)
+        ->type_name("");
+    init.add_option("--entry,--op", options.name, "Only this kernel or operator")->type_name("NAME");
+    init.add_option("-o,--output", options.output, "Write this launch file, not one beside the source")
+        ->type_name("FILE");
+    add_compile_options(init, options.build);
+    add_examples_with_files(init, {"init my_first_kernel", "init scale.cpp -o my_scale.yaml", "init clamp/"});
+    return init;
+}
+
+void add_run_options(CLI::App& app, driver::RunOptions& options) {
+    add_build_options(app, options, "Ascend C sources (.asc, .cpp), a launch file (.yaml) or a trace (.dvt)");
+    options.timeout_seconds = default_timeout_seconds;
+    app.add_option("--timeout", options.timeout_seconds, "Stop the run after this long (600; 0 for never)")
+        ->check(CLI::Range(0.0, most_timeout_seconds).description(""))
+        ->check([](const std::string& text) -> std::string {
+            return std::isnan(std::strtod(text.c_str(), nullptr)) ? "it takes a number of seconds" : "";
+        })
+        ->type_name("SECONDS");
+    app.add_flag("--timing-only", options.timing_only, "Skip arithmetic and bulk data; the times are the same");
+    app.add_flag("--cold", options.cold, "Empty L2 before each launch");
+    app.add_option("--warmup", options.warmup, "Time each launch N times first")
+        ->check(CLI::Range(0U, sweep::most_warmups).description(""))
+        ->type_name("N");
+    app.add_flag_callback(
+        "--no-check", [&options] { options.check = false; }, "Do not look for races or undefined bytes");
+    app.add_flag_callback(
+        "--no-advice", [&options] { options.advice = false; }, "Do not look for what would be faster");
+    app.add_flag_callback(
+        "--no-auto-sync", [&options] { options.auto_sync = false; }, "As a build with --cce-auto-sync=off");
+}
+
+CLI::App& add_run_command(CLI::App& parent, RunCommand& command) {
+    CLI::App& app = *parent.add_subcommand("run", "Compile a program, run it, and time its kernels");
+    add_run_options(app, command.run);
+    app.add_option("--json", command.json_file, "Write the report as JSON")->type_name("FILE");
+    app.add_option("--html", command.html_file, "Write the report as a web page, with a timeline")->type_name("FILE");
+    app.add_option("--perfetto", command.perfetto_file, "Write a trace for ui.perfetto.dev")->type_name("FILE");
+    app.add_option("--msprof", command.msprof_dir, "Write the CSV files of `msprof op`")->type_name("DIR");
+    app.add_option("--record", command.run.record_file, "Write the trace, which `davsim run` can time again")
+        ->type_name("FILE.dvt");
+    app.add_flag("--gdb", command.run.gdb, "Run the program in gdb")->excludes("--timing-only");
+    add_examples_with_files(app, {"run add.asc", "run add.asc --html report.html",
+                                  "run add.asc -D BUFFERS=1 --set l2.size=96MiB --json report.json",
+                                  "run add.asc --record add.dvt && davsim run add.dvt --set dram.bandwidth=800GB/s",
+                                  "run scale.yaml --param rows=64", "run add.asc -- arguments for its main"});
+    return app;
+}
+
+CLI::App& add_build_command(CLI::App& parent, driver::RunOptions& options) {
+    CLI::App& app = *parent.add_subcommand("build", "Compile only");
+    add_build_options(app, options, "Ascend C sources, a launch file, or an operator's directory");
+    add_examples_with_files(app, {"build scale.cpp", "build clamp/ -D DTYPE_X=float -D DTYPE_Y=float"});
+    return app;
+}
+
+CLI::App& add_compare_command(CLI::App& parent, std::vector<std::string>& reports) {
+    CLI::App& app = *parent.add_subcommand("compare", "Set the reports of several versions side by side");
+    app.add_option("REPORT", reports, "Files from `davsim run --json`; the first is the baseline")
+        ->required()
+        ->type_name("");
+    add_examples_with_files(app, {"run add.asc -D BUFFERS=1 --json single.json", "run add.asc --json double.json",
+                                  "compare single.json double.json"});
+    return app;
+}
+
+CLI::App& add_hardware_command(CLI::App& parent, HardwareCommand& command) {
+    CLI::App& app = *parent.add_subcommand("hw", "List the chips, or show one with its peaks");
+    app.add_option("CHIP", command.chip, "A chip's name or a hardware file")->type_name("");
+    add_list(app, "--set", command.overrides, "KEY=VALUE", "Change one hardware key");
+    app.add_flag("--keys", command.describe_keys, "Say what each key means");
+    add_examples(app, {"hw", "hw --keys", "hw ascend910b1 --set cores.count=8 --set name=small > small.yaml"});
+    return app;
+}
+
+CLI::App& add_validate_command(CLI::App& parent, ValidateCommand& command) {
+    CLI::App& app = *parent.add_subcommand("validate", "Predict kernels that were measured on chips, and compare");
+    app.add_option("--only", command.only, "Only the cases whose id matches")->type_name("REGEX");
+    add_list(app, "--set", command.overrides, "KEY=VALUE", "Change one hardware key, on every chip");
+    app.add_option("--jobs", command.jobs, "Run this many at once (one on each processor)")
+        ->check(CLI::Range(1U, most_validate_jobs).description(""))
+        ->type_name("N");
+    app.add_option("--json", command.json_file, "Write the comparison as JSON")->type_name("FILE");
+    add_examples(app, {"validate", "validate --only 'copy_gm2ub.s[34]' --set dram.latency=150ns"});
+    return app;
+}
+
+CLI::App& add_lesson_command(CLI::App& parent, LessonCommand& lesson) {
+    CLI::App& app = *parent.add_subcommand("lesson", "List the course's lessons, or run one");
+    CLI::Option* name = app.add_option("NAME", lesson.name, "A lesson's name or folder")->type_name("");
+    app.add_option("--hw", lesson.chip, "Another chip than the lesson's own")->type_name("NAME|FILE");
+    add_list(app, "--set", lesson.overrides, "KEY=VALUE", "Change one hardware key");
+    app.add_flag("--no-sweeps", lesson.skips_sweeps, "Run only the versions");
+    app.add_option("--json", lesson.json_file, "Write the results, the list or the grade as JSON")->type_name("FILE");
+    app.add_option("--html", lesson.html_file, "Write the results as a web page")->type_name("FILE");
+    CLI::Option* copy = app.add_option("--copy", lesson.copy_folder, "Write the exercise: starter, check and solution");
+    CLI::Option* check = app.add_option("--check", lesson.answer_file, "Grade an answer to the exercise");
+    copy->type_name("DIR")->needs(name)->excludes("--json", "--check");
+    check->type_name("FILE")->needs(name);
+    for (const char* of_a_run : {"--hw", "--set", "--no-sweeps", "--html"}) {
+        app.get_option(of_a_run)->needs(name)->excludes(copy)->excludes(check);
+    }
+    add_examples(app, {"lesson", "lesson double-buffer --hw ascend910b1 --html lesson.html",
+                       "lesson double-buffer --copy homework", "lesson double-buffer --check homework/solution.asc"});
+    return app;
+}
+
+CLI::App& add_sweep_command(CLI::App& parent, sweep::SweepOptions& sweep) {
+    CLI::App& app = *parent.add_subcommand("sweep", "Run a program on many configurations, and find the best");
+    sweep::Request& request = sweep.request;
+    add_run_options(app, request.run);
+    app.get_option("INPUT")->required(false);
+    app.get_option("--warmup")->each([&request](const std::string&) { request.names_warmup = true; });
+    app.add_option("-o,--output", sweep.directory, "Where results go. The same command resumes there")
+        ->required()
+        ->type_name("DIR");
+    add_list(app, "--vary", request.vary, "KEY=A,B,C", "A hardware key, hw, define.NAME or param.NAME");
+    app.add_option("--plan", request.plan_file, "A plan's file, or l2-cliff, bandwidth-cores or gemm-tiles")
+        ->type_name("FILE");
+    app.add_option("--kernel", request.kernel, "Count only this kernel's launches")->type_name("NAME");
+    app.add_option("--jobs", sweep.jobs, "Worker processes (one on each processor), or Slurm's tasks (32)")
+        ->check(CLI::Range(1U, most_sweep_jobs).description(""))
+        ->type_name("N");
+    CLI::Option* slurm = app.add_flag("--slurm", sweep.slurm, "Run the points as a Slurm job array");
+    add_list(app, "--sbatch", sweep.sbatch_options, "OPTION", "Pass this to sbatch: --sbatch=--partition=cpu");
+    app.get_option("--sbatch")->needs(slurm);
+    app.add_option("--slurm-task", sweep.task_store)->group("");
+    add_examples_with_files(app, {"sweep add.asc -o l2 --warmup 1 --vary l2.size=2MiB,4MiB,8MiB",
+                                  "sweep gemm.asc -o tiles --vary define.TILE_M=64,128 --vary define.TILE_N=64,128,256",
+                                  "sweep --plan l2-cliff -o cliff"});
+    return app;
+}
+
+} // namespace
+
+int dispatch(int argc, char** argv) {
+    CLI::App app{"davsim runs Ascend C kernels without an NPU, and says how long they would take and why.", "davsim"};
+    app.set_version_flag("--version", "davsim " DAVSIM_VERSION);
+    app.add_flag_callback("-v,--verbose", log_verbosely, "Log each step on stderr");
+    app.fallthrough();
+    app.require_subcommand(0, 1);
+    add_examples(app, {"run " + (data_dir() / "kernels/examples/add.asc").string(), "lesson double-buffer",
+                       "init my_first_kernel", "run --help"});
+    app.footer(app.get_footer() +
+               "\n\nExit status: 0 fine, 1 the program is wrong, 2 the input was refused, 3 a fault in davsim.");
+
+    RunCommand run;
+    driver::RunOptions build;
+    driver::InitOptions init;
+    sweep::SweepOptions sweep{.arguments = {argv + 1, argv + argc}};
+    std::vector<std::string> reports;
+    LessonCommand lesson;
+    HardwareCommand hardware;
+    ValidateCommand validate;
+    const std::pair<const CLI::App&, std::function<int()>> commands[] = {
+        {add_run_command(app, run), [&] { return run_command(run); }},
+        {add_build_command(app, build), [&] { return build_command(build); }},
+        {add_init_command(app, init), [&] { return init_command(init); }},
+        {add_sweep_command(app, sweep), [&] { return sweep_command(sweep); }},
+        {add_compare_command(app, reports), [&] { return compare_command(reports); }},
+        {add_lesson_command(app, lesson), [&] { return lesson_command(lesson); }},
+        {add_hardware_command(app, hardware), [&] { return hardware_command(hardware); }},
+        {add_validate_command(app, validate), [&] { return validate_command(validate); }},
+    };
+
+    // What follows `--` is the program's, whatever it looks like.
+    const std::span arguments(argv, argc);
+    const auto separator = std::ranges::find(arguments, std::string_view("--"));
+    run.run.program_arguments.assign(separator + (separator != arguments.end() ? 1 : 0), arguments.end());
+    sweep.request.run.program_arguments = run.run.program_arguments;
+    try {
+        app.parse(static_cast<int>(separator - arguments.begin()), argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? Fine : InputRefused;
+    }
+    for (const auto& [command, start] : commands) {
+        if (!command) {
+            continue;
+        }
+        if (!run.run.program_arguments.empty() && command.get_name() != "run" && command.get_name() != "sweep") {
+            throw InputError(command.get_name() + " takes no program arguments after --: only run and sweep do");
+        }
+        return start();
+    }
+    throw InputError("name a command\n\n" + app.help());
+}
+
+} // namespace davsim::cli

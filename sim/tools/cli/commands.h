@@ -1,0 +1,60 @@
+// The commands. Each gives the exit status, and throws InputError where it refuses its input.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/driver/init.h"
+#include "tools/driver/run.h"
+#include "tools/sweep/sweep.h"
+
+namespace davsim::cli {
+
+enum ExitStatus { Fine = 0, ProgramIsWrong = 1, InputRefused = 2, InternalFault = 3 };
+
+struct RunCommand {
+    driver::RunOptions run;
+    std::string json_file;
+    std::string html_file;
+    std::string perfetto_file;
+    std::string msprof_dir;
+};
+
+struct HardwareCommand {
+    std::string chip; ///< Empty to list them
+    std::vector<std::string> overrides;
+    bool describe_keys = false;
+};
+
+struct ValidateCommand {
+    std::string only; ///< A regular expression for the cases' ids
+    std::vector<std::string> overrides;
+    unsigned jobs = 0; ///< 0 for one on each processor
+    std::string json_file;
+};
+
+struct LessonCommand {
+    std::string name; ///< Or a lesson's folder. Empty to list them
+    std::string chip; ///< Empty for the lesson's own
+    std::vector<std::string> overrides;
+    bool skips_sweeps = false;
+    std::string json_file;
+    std::string html_file;
+    std::optional<std::string> copy_folder;
+    std::optional<std::string> answer_file;
+};
+
+int run_command(RunCommand command);
+int build_command(driver::RunOptions options);
+int init_command(driver::InitOptions options);
+int sweep_command(sweep::SweepOptions options);
+int lesson_command(const LessonCommand& command);
+int hardware_command(const HardwareCommand& command);
+int validate_command(const ValidateCommand& command);
+int compare_command(const std::vector<std::string>& files);
+
+/// Reads the command line and runs the command that it names.
+int dispatch(int argc, char** argv);
+
+} // namespace davsim::cli

@@ -1,0 +1,21 @@
+#include <fmt/core.h>
+
+#include "common/base/error.h"
+#include "common/base/text.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+#include "tools/cli/logging.h"
+
+int main(int argc, char** argv) {
+    using namespace davsim::cli;
+    try {
+        start_logging();
+        return dispatch(argc, argv);
+    } catch (const davsim::InputError& error) {
+        print(stderr, fmt::format("davsim: {}\n", davsim::trim(error.what())));
+        return InputRefused;
+    } catch (const std::exception& error) {
+        print(stderr, fmt::format("davsim: internal fault: {}\n", error.what()));
+        return InternalFault;
+    }
+}

@@ -1,0 +1,45 @@
+// From what a program did to results. A live run and a recorded one both come this way.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "common/isa/trace_file.h"
+#include "model/analysis/simulation.h"
+#include "tools/driver/run.h"
+
+namespace davsim::driver {
+
+/// Thrown out of the timing or the check of a launch when the run's time limit has passed.
+struct OutOfTime {};
+
+class Collector {
+public:
+    /// `keep_time_limit` is called often, from any thread, and may throw OutOfTime. `names_soc` is for the trace.
+    Collector(const config::Hardware& hardware, const RunOptions& options, std::function<void()> keep_time_limit,
+              bool names_soc);
+
+    void add(const isa::HostEvent& event);
+    void add(results::Finding finding);
+    /// Checks and times a launch that completed and has its sites.
+    void add(const isa::Launch& launch);
+    /// Adds the finding for an OutOfTime.
+    void note_out_of_time();
+
+    double elapsed_seconds(uint32_t first_event, uint32_t last_event) const {
+        return simulation_.elapsed_seconds(first_event, last_event);
+    }
+
+    /// Also writes the trace, if the options ask for one.
+    results::Run finish(const isa::Ending& ending);
+
+private:
+    const RunOptions& options_;
+    std::function<void()> keep_time_limit_;
+    analysis::Simulation simulation_;
+    results::Run run_;
+    std::optional<isa::TraceWriter> trace_;
+    std::string kernel_; ///< The one being timed
+};
+
+} // namespace davsim::driver

@@ -1,0 +1,241 @@
+#include "tools/driver/launching.h"
+
+#include <algorithm>
+
+#include <spdlog/spdlog.h>
+
+#include "common/base/names.h"
+#include "common/base/text.h"
+#include "compiler/compile/entry.h"
+#include "compiler/project/project_files.h"
+#include "tools/driver/operator_host.h"
+#include "tools/driver/running_program.h"
+#include "tools/launch_file/grid.h"
+#include "tools/launch_file/kernel_form.h"
+#include "tools/launch_file/operator_form.h"
+#include "tools/launch_file/tiling.h"
+
+namespace davsim::driver {
+namespace {
+
+using launch_file::LaunchFile;
+using launch_file::Node;
+
+/// Adds those whose names are not defined yet.
+void add_defines(std::vector<std::string>& defines, const std::vector<std::string>& more) {
+    const auto name_of = [](const std::string& define) { return define.substr(0, define.find_first_of("=(")); };
+    for (const std::string& define : more) {
+        if (std::ranges::find(defines, name_of(define), name_of) == defines.end()) {
+            defines.push_back(define);
+        }
+    }
+}
+
+/// `choice_node` takes the blame for an entry or template arguments that the source lacks.
+compile::Program build_entry(compile::BuildOptions build, const compile::EntryChoice& choice, const Node& choice_node) {
+    try {
+        return compile::build_program(compile::with_entry(std::move(build), choice));
+    } catch (const InputError& error) {
+        const std::string text = error.what();
+        const std::string place = fmt::format("{}:{}", choice_node.place.file, choice_node.place.line);
+        if (text.starts_with(compile::entry_place) && text.find("auto") != std::string::npos) {
+            choice_node.refuse(choice.template_arguments.empty()
+                                   ? "the entry is a template. Give its arguments, as in 'template: [half, 128]'"
+                                   : fmt::format("the entry's template does not take the arguments <{}>",
+                                                 join(choice.template_arguments, ", ")));
+        }
+        throw launch_file::PlacedError(replaced(text, compile::entry_place, place));
+    }
+}
+
+compile::EntryChoice choose_entry(const LaunchFile& file) {
+    const Node& root = file.root();
+    compile::EntryChoice choice;
+    if (const Node* entry = root.find("entry")) {
+        choice.name = entry->text();
+        if (choice.name.find_first_of("<>()\"\n\\/#") != std::string::npos) {
+            entry->refuse("'entry' is a kernel's name alone. A template's arguments go in 'template: [half, 128]'");
+        }
+    }
+    for (const Node& argument : root["template"].items()) {
+        choice.template_arguments.push_back(file.cpp_text(argument));
+    }
+    choice.describes_structs =
+        std::ranges::any_of(root["args"].items(), [](const Node& argument) { return argument.find("tiling"); });
+    return choice;
+}
+
+/// Gives a kernel what the vendor's build would have made for it: DTYPE_* for its tensors, and its tiling struct.
+compile::BuildOptions bare_kernel_build(const LaunchFile& file, compile::BuildOptions build, bool& auto_sync) {
+    const std::vector<launch_file::Tensor> tensors = launch_file::survey_arguments(file);
+    build.sources = file.paths("kernel");
+    const Node& kernel = file.root()["kernel"];
+    if (build.sources.empty() || std::filesystem::is_directory(build.sources[0])) {
+        kernel.refuse("'kernel' names a source file. An operator's directory goes after 'operator'");
+    }
+    kernel.blame([&] { std::ranges::for_each(build.sources, check_source_name); });
+    if (const Node* key = file.root().find("tiling_key")) {
+        const std::string number = launch_file::number_text(file.number(*key, *launch_file::find_type("uint64")));
+        add_defines(build.defines, {"DAVSIM_TILING_KEY=" + number + "ULL"});
+    }
+    std::optional<project::Operator> op;
+    if (build.sources.size() == 1 && project::is_operator_path(build.sources[0])) {
+        op = kernel.blame([&] { return project::find_operators(build.sources[0]).front(); });
+    }
+    project::ProjectFiles files(project::ProjectFiles::Side::Kernel, op ? op->kernel_dir : "", build.include_dirs);
+    const project::SourceTexts texts = files.closure_of(build.sources[0]).files;
+    for (const launch_file::Tensor& tensor : tensors) {
+        const std::string macro = "DTYPE_" + upper_case(tensor.name);
+        const auto names_a_type_so = [&](const project::SourceText* text) {
+            const compile::Unit& code = text->code();
+            for (size_t i = 0; text->words().contains(macro) && i < code.tokens().size(); ++i) {
+                if (code[i] == macro && (compile::is_one_of(code[i - 1], {"using", "typename", "class"}) ||
+                                         (code[i + 1] == ";" && code[i - 1] != "="))) {
+                    return true;
+                }
+            }
+            return false;
+        };
+        if ((any_has_word(texts, macro) || any_has_word(texts, "ORIG_" + macro)) &&
+            std::ranges::none_of(texts, names_a_type_so)) {
+            add_defines(build.defines, {fmt::format("{}={}", macro, tensor.layout.type->cpp_name)});
+        }
+    }
+    if (op) {
+        auto_sync = op->auto_sync;
+        build = project::kernel_build(*op, std::move(build));
+    }
+    const std::vector<Node>& arguments = file.root()["args"].items();
+    const auto tiling = std::ranges::find_if(arguments, [](const Node& one) { return one.find("tiling"); });
+    if (tiling != arguments.end() && any_has_word(texts, "GET_TILING_DATA") &&
+        !any_has_word(texts, "REGISTER_TILING_DEFAULT") &&
+        build.prelude.find("DavsimTilingData") == std::string::npos) {
+        if (const Node* named = tiling->find("struct")) {
+            build.defines.push_back("DavsimTilingData=" + named->text());
+        } else {
+            build.prelude += "#include \"kernel_tiling/kernel_tiling.h\"\n" +
+                             launch_file::invented_struct(file, "DavsimTilingData", (*tiling)["tiling"]) + ";\n";
+        }
+    }
+    return build;
+}
+
+CompiledInputs compile_kernel(LaunchFile& file, const RunOptions& options, const config::Hardware& hardware) {
+    const Node& root = file.root();
+    protocol::Grid grid = launch_file::read_grid(file, hardware.has_simt());
+    const bool uses_all_cores = grid.blocks[0] == 0;
+    CompiledInputs inputs;
+    compile::BuildOptions build = bare_kernel_build(file, build_options(options, hardware), inputs.auto_sync);
+    const Node* choice_node = root.find("template") != nullptr ? root.find("template") : root.find("entry");
+    inputs.program =
+        build_entry(std::move(build), choose_entry(file), choice_node != nullptr ? *choice_node : root["kernel"]);
+    const protocol::Signature signature = signature_of(inputs.program, hardware);
+
+    const protocol::KernelEntry* kernel = kernel_of(inputs.program, signature);
+    if (kernel != nullptr && kernel->needs_threads) {
+        root.need("threads", "the entry is a SIMT kernel, so give the threads of each block: 256, or [32, 8]");
+    }
+    const bool counts_vectors = kernel != nullptr && kernel->kind == KernelKind::VectorOnly;
+    if (uses_all_cores) {
+        grid.blocks[0] = counts_vectors ? machine_of(hardware).vector_cores : machine_of(hardware).cube_cores;
+        file.define("blocks", int64_t{grid.blocks[0]});
+    }
+    inputs.job = std::make_shared<launch_file::Job>(launch_file::bind_arguments(file, signature));
+    inputs.job->plan.grid = grid;
+    if (uses_all_cores) {
+        inputs.job->plan.counted_cores = static_cast<int32_t>(counts_vectors ? CoreKind::Vector : CoreKind::Cube);
+    }
+    return inputs;
+}
+
+CompiledInputs compile_operator(const LaunchFile& file, const RunOptions& options, const config::Hardware& hardware) {
+    const Node& root = file.root();
+    const Node& directory = root["operator"];
+    directory.text();
+    const std::string path = file.paths("operator").front();
+    const Node* name = root.find("op");
+    const project::Operator op = (name != nullptr ? *name : directory).blame([&] {
+        return project::find_operator(path, name != nullptr ? name->text() : "");
+    });
+    const OperatorHost host(op, hardware, options);
+    const operators::Definition definition = directory.blame([&] { return host.definition(); });
+    const launch_file::OperatorForm form(file, definition);
+    const operators::Plan plan = directory.blame([&] { return host.plan(form.call()); });
+
+    CompiledInputs inputs{.job = std::make_shared<launch_file::Job>(form.bind(plan)), .auto_sync = op.auto_sync};
+    compile::BuildOptions build = build_options(options, hardware);
+    add_defines(build.defines, plan.defines);
+    inputs.program =
+        build_entry(project::kernel_build(op, std::move(build)), {op.entry, plan.template_arguments}, directory);
+    inputs.data_files = host.user_files();
+
+    // A kernel may leave out the last parameters, which it has no use for.
+    const protocol::Signature signature = signature_of(inputs.program, hardware);
+    const auto is_pointer = [](const protocol::Described& one) {
+        return one.form == protocol::Described::Form::Pointer;
+    };
+    if (signature.parameters.size() > plan.arguments.size() || !std::ranges::all_of(signature.parameters, is_pointer)) {
+        std::vector<std::string> names;
+        std::ranges::transform(plan.arguments, std::back_inserter(names), &operators::Argument::name);
+        directory.refuse(fmt::format("the definition of {} passes the pointers {}, but the entry is {}", op.name,
+                                     join(names, ", "), launch_file::signature_text(signature)));
+    }
+    return inputs;
+}
+
+} // namespace
+
+compile::BuildOptions build_options(const RunOptions& options, const config::Hardware& hardware) {
+    return {.defines = options.defines,
+            .include_dirs = options.include_dirs,
+            .compiler = options.compiler,
+            .soc = hardware.soc,
+            .has_simt = hardware.has_simt(),
+            .for_debugger = options.gdb,
+            .on_compile = [&options] {
+                spdlog::debug("the cache has no current build of {}", options.inputs.front());
+                options.announce("compiling");
+            }};
+}
+
+protocol::Signature signature_of(const compile::Program& program, const config::Hardware& hardware) {
+    const Descriptor answer = launch_file::shared_file();
+    // A run for timing alone holds back what the source's static initialisers print.
+    RunningProgram running(
+        program, machine_of(hardware),
+        {.program_arguments = {std::string(protocol::describe_command), std::to_string(answer.number())},
+         .timeout_seconds = 60,
+         .timing_only = true});
+    while (running.next_message()) {
+    }
+    if (const Outcome outcome = running.wait().outcome; outcome.status != 0) {
+        throw InputError(fmt::format("the source's host code ends with status {} before any kernel starts\n{}",
+                                     outcome.status, outcome.errors));
+    }
+    protocol::Signature signature;
+    protocol::load(answer.number(), signature);
+    return signature;
+}
+
+const protocol::KernelEntry* kernel_of(const compile::Program& program, const protocol::Signature& signature) {
+    const auto kernel = std::ranges::find(program.kernels, signature.stub, &protocol::KernelEntry::stub_begin);
+    return kernel != program.kernels.end() ? &*kernel : nullptr;
+}
+
+CompiledInputs compile_launch_file(const RunOptions& options, const config::Hardware& hardware) {
+    if (!options.program_arguments.empty()) {
+        throw InputError("a launch file has no main to take arguments after '--'. Use --param NAME=VALUE");
+    }
+    LaunchFile file(options.inputs.front(), options.parameters);
+    RunOptions merged = options;
+    add_defines(merged.defines, file.defines());
+    std::ranges::copy(file.paths("include"), std::back_inserter(merged.include_dirs));
+    CompiledInputs inputs =
+        file.is_operator() ? compile_operator(file, merged, hardware) : compile_kernel(file, merged, hardware);
+    options.announce("");
+    std::ranges::copy(inputs.job->files_read(), std::back_inserter(inputs.data_files));
+    inputs.job->check_size(hardware.memory_bytes[index_of(Memory::Global)]);
+    return inputs;
+}
+
+} // namespace davsim::driver

@@ -1,0 +1,44 @@
+// An operator's own host code, compiled and run for what it says of the operator and of one call.
+//
+//     const project::Operator op = project::find_operator(directory, name);
+//     const OperatorHost host(op, hardware, options);
+//     const operators::Plan plan = host.plan(call);
+//
+// What is left is a bare kernel's launch: project::kernel_build with `plan.defines`, and a `main` that calls
+// operators::ask_chip(plan.questions) and launches `op.entry<plan.template_arguments>` with `plan.arguments`.
+#pragma once
+
+#include "common/config/hardware.h"
+#include "compiler/project/operator_project.h"
+#include "davsim/operator_call.h"
+#include "tools/driver/run.h"
+
+namespace davsim::driver {
+
+class OperatorHost {
+public:
+    /// Compiles it, or finds it in the cache. Throws InputError.
+    OperatorHost(const project::Operator& op, const config::Hardware& hardware, const RunOptions& options);
+
+    /// The inputs, outputs and attributes, as the OpDef has them for this chip.
+    operators::Definition definition() const;
+
+    /// Throws InputError with the cause if the call does not fit the OpDef, or the tiling function fails or crashes.
+    operators::Plan plan(const operators::Call& call) const;
+
+    const std::vector<std::string>& user_files() const { return program_.user_files; }
+
+private:
+    operators::Answer ask(const operators::Request& request) const;
+
+    std::string name_;
+    config::Hardware hardware_;
+    RunOptions options_;
+    compile::Program program_;
+};
+
+/// `davsim build` for a path that project::is_operator_path accepts: the kernel of a file or of op_kernel/, the host
+/// code of op_host/, and both of a project's directory.
+void build_operators(const std::string& path, const config::Hardware& hardware, const RunOptions& options);
+
+} // namespace davsim::driver

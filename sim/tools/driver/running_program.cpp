@@ -1,0 +1,134 @@
+#include "tools/driver/running_program.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include "common/protocol/channel.h"
+
+namespace davsim::driver {
+namespace {
+
+/// The runtime keeps the time limit itself, and knows the line. This is how long it has to say so.
+constexpr std::chrono::duration<double> grace(2.0);
+
+} // namespace
+
+protocol::Machine machine_of(const config::Hardware& hardware) {
+    return {.soc = hardware.soc,
+            .cube_cores = hardware.cores.count,
+            .vector_cores = hardware.cores.count * hardware.cores.vectors_per_cube,
+            .memory_bytes = hardware.memory_bytes,
+            .l2_bytes = hardware.l2.size_bytes,
+            .l2_bytes_per_core_cycle = hardware.per_core_cycle(hardware.l2.bytes_per_second),
+            .dram_bytes_per_core_cycle = hardware.per_core_cycle(hardware.dram.bytes_per_second),
+            .queue_depth = hardware.sync.queue_depth,
+            .has_simt = hardware.has_simt()};
+}
+
+RunningProgram::RunningProgram(const compile::Program& program, const protocol::Machine& machine,
+                               const RunOptions& options)
+    : timeout_seconds_(options.gdb ? 0 : options.timeout_seconds) {
+    std::array<int, 2> ends{};
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+        throw std::system_error(errno, std::generic_category(), "socketpair");
+    }
+    channel_ = Descriptor(ends[0]);
+    const Descriptor far_end(ends[1]);
+
+    Command command{.environment = {fmt::format("{}={}", protocol::channel_variable, far_end.number())},
+                    .directory = options.directory,
+                    .shares_streams = true,
+                    .holds_output = options.timing_only,
+                    .passed_descriptor = far_end.number()};
+    std::ranges::copy(options.environment, std::back_inserter(command.environment));
+    if (std::getenv("GLIBC_TUNABLES") == nullptr) {
+        // Host programs fill large arrays, which costs less in page faults on huge pages.
+        command.environment.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
+    }
+#ifdef DAVSIM_SANITIZER_LIBRARY
+    // The user's own leaks and crashes are findings, not faults of davsim.
+    command.environment.emplace_back(
+        "ASAN_OPTIONS=detect_leaks=0:handle_segv=0:use_sigaltstack=0:verify_asan_link_order=0");
+#endif
+    if (options.gdb) {
+        // Kernels are loaded after the program starts.
+        command.arguments = {"gdb", "-quiet", "-return-child-result", "-ex", "set breakpoint pending on", "--args"};
+    }
+    command.arguments.push_back(program.executable);
+    std::ranges::copy(options.program_arguments, std::back_inserter(command.arguments));
+    process_.emplace(command);
+
+    protocol::send(channel_.number(), protocol::Setup{.machine = machine,
+                                                      .options = {options.auto_sync, timeout_seconds_, options.check,
+                                                                  options.timing_only, options.gdb},
+                                                      .modules = program.modules,
+                                                      .kernels = program.kernels});
+    if (options.gdb) {
+        // Ctrl-C is gdb's, and a second `run` must fail instead of waiting for a second setup.
+        interrupt_handler_ = std::signal(SIGINT, SIG_IGN);
+        ::shutdown(channel_.number(), SHUT_WR);
+    }
+}
+
+RunningProgram::~RunningProgram() {
+    if (interrupt_handler_) {
+        std::signal(SIGINT, *interrupt_handler_);
+    }
+}
+
+std::optional<std::chrono::duration<double>> RunningProgram::patience() const {
+    if (timeout_seconds_ <= 0) {
+        return std::nullopt;
+    }
+    const auto left = std::chrono::duration<double>(timeout_seconds_) - (std::chrono::steady_clock::now() - started_);
+    return std::max(left, left.zero()) + grace;
+}
+
+bool RunningProgram::is_overdue() const {
+    return timeout_seconds_ > 0 &&
+           std::chrono::steady_clock::now() - started_ > std::chrono::duration<double>(timeout_seconds_) + grace;
+}
+
+void RunningProgram::kill_for_overrun() {
+    overran_ = true;
+    process_->send_signal(SIGKILL);
+}
+
+std::optional<protocol::Message> RunningProgram::next_message() {
+    // A process that the program started may hold the channel open after the program has gone.
+    constexpr std::chrono::milliseconds interval(200);
+    const auto limit = patience();
+    pollfd channel{.fd = channel_.number(), .events = POLLIN};
+    for (std::chrono::milliseconds waited(0); ::poll(&channel, 1, interval.count()) <= 0; waited += interval) {
+        if (process_->ends_within({}) && ::poll(&channel, 1, 0) <= 0) {
+            return std::nullopt;
+        }
+        if (limit && waited >= *limit) {
+            kill_for_overrun();
+        }
+    }
+    return protocol::receive_message(channel_.number());
+}
+
+void RunningProgram::answer(double seconds) const { protocol::send_seconds(channel_.number(), seconds); }
+
+RunningProgram::Ending RunningProgram::wait() {
+    if (const auto limit = patience(); limit && !process_->ends_within(*limit)) {
+        kill_for_overrun();
+    }
+    return {process_->wait(), overran_};
+}
+
+Outcome RunningProgram::stop() {
+    kill_for_overrun();
+    return process_->wait();
+}
+
+} // namespace davsim::driver

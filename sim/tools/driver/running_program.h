@@ -1,0 +1,56 @@
+// The user's program as a child process, and the channel to it.
+#pragma once
+
+#include <chrono>
+#include <csignal>
+#include <optional>
+
+#include "common/base/process.h"
+#include "common/config/hardware.h"
+#include "common/protocol/messages.h"
+#include "compiler/compile/program.h"
+#include "tools/driver/run.h"
+
+namespace davsim::driver {
+
+protocol::Machine machine_of(const config::Hardware& hardware);
+
+class RunningProgram {
+public:
+    /// It starts in the caller's directory, with the caller's standard streams. In a run for timing alone its output
+    /// is held back, since the run may not count.
+    RunningProgram(const compile::Program& program, const protocol::Machine& machine, const RunOptions& options);
+    ~RunningProgram();
+    RunningProgram(const RunningProgram&) = delete;
+    RunningProgram& operator=(const RunningProgram&) = delete;
+
+    /// Empty once the program has no more to say.
+    std::optional<protocol::Message> next_message();
+
+    void answer(double seconds) const;
+
+    struct Ending {
+        Outcome outcome;
+        bool overran = false; ///< It ignored its time limit, and was killed
+    };
+    Ending wait();
+    /// Kills it instead.
+    Outcome stop();
+
+    /// The time limit has passed, and so has the time that the program had to report it. For any thread.
+    bool is_overdue() const;
+
+private:
+    /// How much longer to wait for the program; empty for ever.
+    std::optional<std::chrono::duration<double>> patience() const;
+    void kill_for_overrun();
+
+    double timeout_seconds_;
+    std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+    Descriptor channel_;
+    std::optional<Process> process_;
+    std::optional<sighandler_t> interrupt_handler_; ///< To restore after gdb
+    bool overran_ = false;
+};
+
+} // namespace davsim::driver

@@ -1,0 +1,102 @@
+#include "tools/launch_file/array.h"
+
+#include <algorithm>
+#include <cstring>
+#include <random>
+
+#include <fmt/core.h>
+
+#include "common/base/error.h"
+#include "common/base/text.h"
+#include "davsim/numbers.h"
+
+namespace davsim::launch_file {
+namespace {
+
+Array zero_array(const Layout& layout) { return {layout, std::string(layout.count() * layout.type->bytes, '\0')}; }
+
+} // namespace
+
+uint64_t element_count(const Shape& shape) {
+    if (shape.size() > most_axes) {
+        throw InputError(fmt::format("a tensor is limited to {} axes, and this has {}", most_axes, shape.size()));
+    }
+    Number count = 1;
+    for (const int64_t extent : shape) {
+        count *= extent;
+    }
+    if (count > most_elements) {
+        throw InputError(fmt::format("a tensor is limited to 2^40 elements, and {} has more", shape_text(shape)));
+    }
+    return static_cast<uint64_t>(count);
+}
+
+std::string shape_text(const Shape& shape) {
+    std::vector<std::string> extents;
+    std::ranges::transform(shape, std::back_inserter(extents), [](int64_t extent) { return std::to_string(extent); });
+    return '[' + join(extents, ", ") + ']';
+}
+
+bool same_elements(const Shape& a, const Shape& b) {
+    const auto squeezed = [](Shape shape) {
+        std::erase(shape, 1);
+        return shape;
+    };
+    return element_count(a) == element_count(b) && (a.size() == 1 || b.size() == 1 || squeezed(a) == squeezed(b));
+}
+
+std::string Layout::text() const { return fmt::format("{} {}", type->name, shape_text(shape)); }
+
+std::string packed(Array array) {
+    if (!array.layout.type->is_nibble()) {
+        return std::move(array.bytes);
+    }
+    std::string bytes(array.layout.packed_bytes(), '\0');
+    for (size_t i = 0; i < array.bytes.size(); ++i) {
+        bytes[i / 2] = static_cast<char>(bytes[i / 2] | int4b_t(array.bytes[i]).bits << i % 2 * 4);
+    }
+    return bytes;
+}
+
+Array unpacked(Layout layout, std::string bytes) {
+    if (!layout.type->is_nibble()) {
+        return {std::move(layout), std::move(bytes)};
+    }
+    Array array = zero_array(layout);
+    for (size_t i = 0; i < array.bytes.size(); ++i) {
+        array.bytes[i] = static_cast<char>(int4b_t(bytes[i / 2] >> i % 2 * 4));
+    }
+    return array;
+}
+
+Array array_of(const Layout& layout, const std::vector<Number>& values) {
+    Array array = zero_array(layout);
+    const size_t given_bytes = std::min(array.bytes.size(), values.size() * layout.type->bytes);
+    for (size_t i = 0; i * layout.type->bytes < given_bytes; ++i) {
+        layout.type->store(values[i], &array.bytes[i * layout.type->bytes]);
+    }
+    for (size_t done = given_bytes; done < array.bytes.size(); done *= 2) {
+        std::memcpy(&array.bytes[done], array.bytes.data(), std::min(done, array.bytes.size() - done));
+    }
+    return array;
+}
+
+Array random_array(const Layout& layout, const RandomFill& fill) {
+    Array array = zero_array(layout);
+    const ElementType& type = *layout.type;
+    // The standard fixes the engine's numbers, and not those of its distributions.
+    std::mt19937_64 engine(fill.seed);
+    const auto low = static_cast<double>(fill.low);
+    const auto high = static_cast<double>(fill.high);
+    const uint64_t choices = type.is_floating ? 0 : static_cast<uint64_t>(fill.high - fill.low) + 1;
+    for (size_t at = 0; at < array.bytes.size(); at += type.part_bytes()) {
+        const uint64_t bits = engine();
+        const double fraction = static_cast<double>(bits >> 11U) * 0x1p-53;
+        type.store(type.is_floating ? std::clamp(low * (1 - fraction) + high * fraction, low, high)
+                                    : fill.low + (choices == 0 ? bits : bits % choices),
+                   &array.bytes[at]);
+    }
+    return array;
+}
+
+} // namespace davsim::launch_file

@@ -1,0 +1,102 @@
+#include "tools/launch_file/compare.h"
+
+#include <array>
+#include <cmath>
+
+#include <fmt/core.h>
+
+namespace davsim::launch_file {
+namespace {
+
+/// How far the value is off, if it does not pass.
+std::optional<Number> error_of(Number actual, Number expected, const ElementType& type, Tolerance tolerance) {
+    if (actual == expected || (std::isnan(actual) && std::isnan(expected))) {
+        return std::nullopt;
+    }
+    const Number error = std::abs(actual - expected);
+    if (std::isfinite(error) && error <= tolerance.absolute + tolerance.relative * std::abs(expected)) {
+        return std::nullopt;
+    }
+    // No kernel can come closer to a wider reference than the reference rounded.
+    if (std::array<char, sizeof(double)> rounded{}; type.is_floating) {
+        type.store(expected, rounded.data());
+        if (type.load(rounded.data()) == actual) {
+            return std::nullopt;
+        }
+    }
+    return std::isnan(error) ? HUGE_VALL : error;
+}
+
+std::string element_text(const Array& array, uint64_t index) {
+    const ElementType& type = *array.layout.type;
+    const auto text = [&](Number value) {
+        const bool is_single = type.is_floating && type.part_bytes() <= sizeof(float);
+        return is_single ? fmt::format("{}", static_cast<float>(value)) : number_text(value);
+    };
+    return type.parts == 1 ? text(array.at(index))
+                           : fmt::format("({}, {})", text(array.at(2 * index)), text(array.at(2 * index + 1)));
+}
+
+} // namespace
+
+Tolerance default_tolerance(const ElementType& type) {
+    return {type.relative_tolerance, !type.is_floating ? 0 : type.part_bytes() == sizeof(double) ? 1e-7 : 1e-5};
+}
+
+std::string element_name(const std::string& tensor, const Shape& shape, uint64_t index) {
+    Shape position(shape.size());
+    for (size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) {
+        position[axis] = static_cast<int64_t>(index % shape[axis]);
+    }
+    return shape.empty() ? tensor : tensor + shape_text(position);
+}
+
+std::string differences(const std::string& name, const Output& output, const Array& expected, Tolerance tolerance) {
+    const Array& actual = output.values;
+    const ElementType& type = *actual.layout.type;
+    if (output.undefined.empty() && &type == expected.layout.type && actual.bytes == expected.bytes) {
+        return "";
+    }
+    const uint64_t count = actual.layout.count();
+    const auto is_undefined = [&](uint64_t index) { return !output.undefined.empty() && output.undefined[index]; };
+    uint64_t wrong = 0;
+    uint64_t undefined = 0;
+    uint64_t first = 0;
+    uint64_t worst = 0;
+    Number worst_error = -1;
+    for (uint64_t index = 0; index < count; ++index) {
+        // An undefined element has no value to be off by, so any wrong value is worse.
+        Number error = is_undefined(index) ? 0 : -1;
+        for (uint64_t part = index * type.parts; part < (index + 1) * type.parts && !is_undefined(index); ++part) {
+            error = std::max(error, error_of(actual.at(part), expected.at(part), type, tolerance).value_or(-1));
+        }
+        if (error >= 0) {
+            first = wrong++ == 0 ? index : first;
+            undefined += is_undefined(index) ? 1 : 0;
+            worst = error > worst_error ? index : worst;
+            worst_error = std::max(worst_error, error);
+        }
+    }
+    if (wrong == 0) {
+        return "";
+    }
+    const Shape& shape = actual.layout.shape;
+    const auto account = [&](uint64_t index) {
+        return fmt::format("{}{} is {}, expected {}", element_name(name, shape, index),
+                           shape.size() > 1 ? fmt::format(" (element {})", index) : "",
+                           is_undefined(index) ? "undefined" : element_text(actual, index),
+                           element_text(expected, index));
+    };
+    std::string text =
+        fmt::format("{} of {} elements of {} {} from what is expected (rtol {}, atol {})\n  worst: {}", wrong, count,
+                    name, wrong == 1 ? "differs" : "differ", tolerance.relative, tolerance.absolute, account(worst));
+    if (first != worst) {
+        text += "\n  first: " + account(first);
+    }
+    if (undefined > 0) {
+        text += fmt::format("\n  the kernel never wrote {} of them, or wrote undefined bytes", undefined);
+    }
+    return text;
+}
+
+} // namespace davsim::launch_file

@@ -1,0 +1,110 @@
+#include "tools/launch_file/element_type.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "davsim/numbers.h"
+
+namespace davsim::launch_file {
+namespace {
+
+template <typename T>
+Number load_as(const char* part) {
+    T value;
+    std::memcpy(&value, part, sizeof value);
+    return static_cast<Number>(value);
+}
+
+template <typename T>
+void store_as(Number value, char* part) {
+    const auto narrow = static_cast<T>(value);
+    std::memcpy(part, &narrow, sizeof narrow);
+}
+
+template <typename T>
+constexpr ElementType integer(std::string_view name, std::string_view cpp_name, std::string_view npy_code,
+                              Number lowest = std::numeric_limits<T>::min(),
+                              Number highest = std::numeric_limits<T>::max()) {
+    return {name, cpp_name, name, npy_code, sizeof(T), 1, false, lowest, highest, 0, load_as<T>, store_as<T>};
+}
+
+template <typename T>
+constexpr ElementType floating(std::array<std::string_view, 3> names, std::string_view npy_code, Number highest,
+                               double tolerance, unsigned parts = 1) {
+    return {names[0], names[1],  names[2],   npy_code,   unsigned{sizeof(T)} * parts, parts, true, -highest,
+            highest,  tolerance, load_as<T>, store_as<T>};
+}
+
+constexpr Number highest_float = std::numeric_limits<float>::max();
+
+// The tolerances are those of torch.testing.assert_close. NumPy knows bfloat16 and complex32 only as raw bytes.
+constexpr std::array element_types = {
+    floating<numbers::Float16<DataType::F16>>({"float16", "half", "fp16"}, "f2", 65504, 1e-3),
+    floating<bfloat16_t>({"bfloat16", "bfloat16_t", "bf16"}, "V2", bfloat16_bits_to_float(0x7f7f), 1.6e-2),
+    floating<float>({"float32", "float", "fp32"}, "f4", highest_float, 1.3e-6),
+    floating<double>({"float64", "double", "fp64"}, "f8", std::numeric_limits<double>::max(), 1e-7),
+    integer<int8_t>("int8", "int8_t", "i1"),
+    integer<int16_t>("int16", "int16_t", "i2"),
+    integer<int32_t>("int32", "int32_t", "i4"),
+    integer<int64_t>("int64", "int64_t", "i8"),
+    integer<uint8_t>("uint8", "uint8_t", "u1"),
+    integer<uint16_t>("uint16", "uint16_t", "u2"),
+    integer<uint32_t>("uint32", "uint32_t", "u4"),
+    integer<uint64_t>("uint64", "uint64_t", "u8"),
+    integer<uint8_t>("bool", "bool", "b1", 0, 1),
+    integer<int8_t>("int4", "AscendC::int4b_t", "i1", -8, 7),
+    // Kernels only move the bytes of these.
+    floating<numbers::Float16<DataType::F16>>({"complex32", "uint32_t", "complex32"}, "V4", 65504, 1e-3, 2),
+    floating<float>({"complex64", "uint64_t", "complex64"}, "c8", highest_float, 1.3e-6, 2),
+};
+
+} // namespace
+
+bool is_whole(Number value) { return std::isfinite(value) && value == std::trunc(value); }
+
+std::string number_text(Number value) {
+    return is_whole(value) && std::abs(value) < 1e20L ? fmt::format("{:.0f}", value)
+                                                      : fmt::format("{}", static_cast<double>(value));
+}
+
+std::string ElementType::misfit(Number value) const {
+    if (!is_floating && !is_whole(value)) {
+        return fmt::format("{} is not a whole number, as {} needs", number_text(value), name);
+    }
+    bool fits = value >= lowest && value <= highest;
+    if (is_floating && !fits) {
+        std::array<char, sizeof(double)> rounded{};
+        store(value, rounded.data());
+        fits = !std::isfinite(value) || std::isfinite(load(rounded.data()));
+    }
+    return fits ? ""
+                : fmt::format("{} does not fit {}, which holds {} to {}", number_text(value), name, number_text(lowest),
+                              number_text(highest));
+}
+
+const ElementType* find_type(std::string_view name) {
+    const auto* found = std::ranges::find_if(element_types, [&](const ElementType& type) {
+        return name == type.name || name == type.cpp_name || name == type.short_name;
+    });
+    return found == element_types.end() ? nullptr : found;
+}
+
+const ElementType* find_npy_type(std::string_view code) {
+    const auto* found = std::ranges::find(element_types, code, &ElementType::npy_code);
+    return found == element_types.end() ? nullptr : found;
+}
+
+std::vector<std::string> type_names() {
+    std::vector<std::string> names;
+    names.reserve(element_types.size());
+    for (const ElementType& type : element_types) {
+        names.emplace_back(type.name);
+    }
+    return names;
+}
+
+} // namespace davsim::launch_file

@@ -1,0 +1,293 @@
+#include "tools/launch_file/job.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include "common/base/files.h"
+#include "common/base/units.h"
+
+namespace davsim::launch_file {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool same_file(const fs::path& a, const fs::path& b) {
+    std::error_code error;
+    return fs::equivalent(a, b, error) || fs::weakly_canonical(a, error) == fs::weakly_canonical(b, error);
+}
+
+/// Calls `work`, and puts the place to an InputError.
+template <typename Work>
+auto at_place(const SourceLocation& place, const Work& work) {
+    return Node{.place = place}.blame(work);
+}
+
+} // namespace
+
+Descriptor shared_file() {
+    Descriptor file(::memfd_create("davsim", 0));
+    if (!file) {
+        throw std::system_error(errno, std::generic_category(), "memfd_create");
+    }
+    return file;
+}
+
+Job::Job(const LaunchFile& file) {
+    plan.launch_file = file.root().place.file;
+    plan.line = file.root()[file.is_operator() ? "operator" : "blocks"].place.line;
+    if (const Node* save = file.root().find("save")) {
+        save_dir_ = file.path(*save);
+        save_place_ = save->place;
+    }
+}
+
+int32_t Job::add_buffer(protocol::PlannedBuffer buffer) {
+    buffer.slot = data_bytes_;
+    data_bytes_ += buffer.bytes;
+    plan.buffers.push_back(std::move(buffer));
+    return static_cast<int32_t>(plan.buffers.size() - 1);
+}
+
+void Job::place(Tensor tensor, int32_t buffer) {
+    if (tensor.is_output && tensor.save.empty() && !save_dir_.empty()) {
+        tensor.save = save_dir_ / (tensor.name + ".npy");
+    }
+    plan.buffers[buffer].downloads |= tensor.is_output;
+    tensors_.push_back({std::move(tensor), buffer});
+}
+
+int32_t Job::add_tensor(Tensor tensor) {
+    const int32_t buffer =
+        add_buffer({.bytes = tensor.layout.packed_bytes(), .line = tensor.place.line, .uploads = tensor.has_initial()});
+    place(std::move(tensor), buffer);
+    return buffer;
+}
+
+void Job::add_in_place(Tensor output, int32_t buffer) {
+    if (output.has_initial() || output.layout.packed_bytes() != plan.buffers[buffer].bytes) {
+        throw PlacedError(output.place, fmt::format("the output {} is the memory of the input with its name, so it has "
+                                                    "that input's size and initial values",
+                                                    output.name));
+    }
+    place(std::move(output), buffer);
+}
+
+int32_t Job::add_list(std::vector<Tensor> tensors, uint32_t line) {
+    std::vector<uint64_t> words(1);
+    std::vector<uint32_t> pointees;
+    for (Tensor& tensor : tensors) {
+        const Shape& shape = tensor.layout.shape;
+        words.push_back(shape.size() | uint64_t{pointees.size()} << 32U);
+        words.insert(words.end(), shape.begin(), shape.end());
+        words.resize(words.size() + (shape.empty() ? 1 : 0));
+        pointees.push_back(add_tensor(std::move(tensor)));
+    }
+    words[0] = words.size() * sizeof(uint64_t);
+    words.resize(words.size() + pointees.size());
+    const int32_t buffer =
+        add_bytes({reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint64_t)}, line);
+    plan.buffers[buffer].pointees = pointees;
+    return buffer;
+}
+
+int32_t Job::add_bytes(std::string bytes, uint32_t line) {
+    const int32_t buffer = add_buffer({.bytes = bytes.size(), .line = line, .uploads = true});
+    constants_.emplace_back(buffer, std::move(bytes));
+    return buffer;
+}
+
+int32_t Job::add_scratch(uint64_t bytes, bool zeroes, uint32_t line) {
+    return add_buffer({.bytes = bytes, .line = line, .zeroes = zeroes});
+}
+
+int32_t Job::add_shapes(std::vector<int32_t> outputs, uint64_t bytes, uint32_t line) {
+    shaped_outputs_ = std::move(outputs);
+    shapes_buffer_ = add_buffer({.bytes = bytes, .line = line, .zeroes = true, .downloads = true});
+    return shapes_buffer_;
+}
+
+std::vector<std::string> Job::files_read() const {
+    std::vector<std::string> files{plan.launch_file};
+    for (const Placed& placed : tensors_) {
+        for (const Values* values : {&placed.tensor.initial, &placed.tensor.expected}) {
+            if (const auto* file = std::get_if<DataFile>(values)) {
+                files.push_back(file->path());
+            }
+        }
+    }
+    return files;
+}
+
+void Job::check_size(uint64_t device_bytes) const {
+    if (data_bytes_ > device_bytes) {
+        const uint32_t line = std::ranges::max_element(plan.buffers, {}, &protocol::PlannedBuffer::bytes)->line;
+        throw PlacedError({plan.launch_file, line},
+                          fmt::format("the arguments take {}, and the chip has {} of global memory (dram.size)",
+                                      format_bytes(data_bytes_), format_bytes(device_bytes)));
+    }
+}
+
+void Job::prepare_saves(const std::vector<std::string>& read) const {
+    std::vector<const Placed*> saved;
+    if (std::error_code error; !save_dir_.empty() && (fs::create_directories(save_dir_, error), error)) {
+        throw PlacedError(save_place_,
+                          fmt::format("cannot make the directory {}: {}", save_dir_.string(), error.message()));
+    }
+    for (const Placed& placed : tensors_) {
+        const fs::path& path = placed.tensor.save;
+        if (path.empty()) {
+            continue;
+        }
+        const auto is_same = [&](const fs::path& other) { return same_file(path, other); };
+        // An output in place is its input's buffer, so both may be saved as one file.
+        const auto takes_file = [&](const Placed* other) {
+            return other->buffer != placed.buffer && is_same(other->tensor.save);
+        };
+        if (const bool is_read = std::ranges::any_of(read, is_same);
+            is_read || std::ranges::any_of(saved, takes_file)) {
+            throw PlacedError(placed.tensor.place,
+                              fmt::format("cannot save {} as {}: {}", placed.tensor.name, path.string(),
+                                          is_read ? "it is an input of this run" : "another tensor is saved there"));
+        }
+        at_place(placed.tensor.place, [&] { check_writable(path); });
+        saved.push_back(&placed);
+    }
+}
+
+std::vector<std::string> Job::stage(uint64_t most_bytes) {
+    uint64_t needed_bytes = 0;
+    for (const protocol::PlannedBuffer& buffer : plan.buffers) {
+        // Here, and again on the device.
+        needed_bytes += (buffer.uploads || buffer.downloads) && buffer.bytes <= most_bytes ? 2 * buffer.bytes : 0;
+    }
+    if (const auto memory_bytes = static_cast<uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+        needed_bytes > memory_bytes) {
+        throw PlacedError({plan.launch_file}, fmt::format("the tensors need {} of this machine's {} of memory. With "
+                                                          "--timing-only large ones take none",
+                                                          format_bytes(needed_bytes), format_bytes(memory_bytes)));
+    }
+    messages_ = shared_file();
+    data_ = shared_file();
+    if (::ftruncate(data_.number(), static_cast<off_t>(data_bytes_)) != 0) {
+        throw std::system_error(errno, std::generic_category(), "ftruncate");
+    }
+    for (const auto& [buffer, bytes] : constants_) {
+        protocol::write_at(data_.number(), plan.buffers[buffer].slot, bytes);
+    }
+    for (const Placed& placed : tensors_) {
+        const Tensor& tensor = placed.tensor;
+        if (tensor.has_initial() && tensor.layout.packed_bytes() <= most_bytes) {
+            protocol::write_at(data_.number(), plan.buffers[placed.buffer].slot,
+                               packed(at_place(tensor.place, [&] { return tensor.make(tensor.initial); })));
+        }
+    }
+    protocol::store(messages_.number(), plan);
+    return {std::string(protocol::launch_command), std::to_string(messages_.number()), std::to_string(data_.number())};
+}
+
+Layout Job::final_layout(const Placed& placed) const {
+    const Layout& room = placed.tensor.layout;
+    const size_t position = std::ranges::find(shaped_outputs_, placed.buffer) - shaped_outputs_.begin();
+    if (position == shaped_outputs_.size()) {
+        return room;
+    }
+    std::array<int64_t, 9> words{};
+    const uint64_t offset = plan.buffers[shapes_buffer_].slot + position * sizeof words;
+    std::memcpy(words.data(), protocol::read_at(data_.number(), offset, sizeof words).data(), sizeof words);
+    // Bit 31 of the rank only says that the words have 64 bits.
+    const size_t rank = words[0] & INT32_MAX;
+    Layout layout{room.type, {words.begin() + 1, words.begin() + std::min(1 + rank, words.size())}};
+    if (rank >= words.size() || std::ranges::any_of(layout.shape, [](int64_t extent) { return extent < 0; }) ||
+        layout.count() > room.count()) {
+        throw InputError(fmt::format("the kernel gives {} the shape {}, which does not fit its {}", placed.tensor.name,
+                                     shape_text(layout.shape), shape_text(room.shape)));
+    }
+    return layout;
+}
+
+Output Job::read_output(const Tensor& tensor, int32_t buffer,
+                        const std::vector<protocol::UndefinedBytes>& undefined) const {
+    const Layout& layout = tensor.layout;
+    Output output{
+        unpacked(layout, protocol::read_at(data_.number(), plan.buffers[buffer].slot, layout.packed_bytes()))};
+    const uint64_t count = layout.count();
+    const uint64_t element_bits = layout.type->is_nibble() ? 4 : 8 * layout.type->bytes;
+    for (const protocol::UndefinedBytes& range : undefined) {
+        if (static_cast<int32_t>(range.buffer) == buffer && 8 * range.begin / element_bits < count) {
+            output.undefined.resize(count);
+            const auto first = output.undefined.begin();
+            std::fill(first + 8 * range.begin / element_bits,
+                      first + std::min(ceil_div(8 * range.end, element_bits), count), true);
+        }
+    }
+    return output;
+}
+
+bool Job::drop_saves() {
+    save_dir_.clear();
+    return std::ranges::count_if(tensors_, [](Placed& one) { return !std::exchange(one.tensor.save, {}).empty(); }) > 0;
+}
+
+bool Job::drop_expectations() {
+    return std::ranges::count_if(tensors_,
+                                 [](Placed& one) { return std::exchange(one.tensor.expected, {}).index() != 0; }) > 0;
+}
+
+Job::Verdict Job::finish() const {
+    std::vector<protocol::UndefinedBytes> undefined;
+    protocol::load(messages_.number(), undefined);
+    Verdict verdict;
+    for (const Placed& placed : tensors_) {
+        Tensor tensor = placed.tensor;
+        const bool is_saved = !tensor.save.empty();
+        if (!tensor.has_expected() && !is_saved) {
+            continue;
+        }
+        results::Finding finding{.kind = Fault::Mismatch, .locations = {{tensor.place}}};
+        try {
+            tensor.layout = final_layout(placed);
+        } catch (const InputError& error) {
+            verdict.findings.push_back({Fault::OutOfBounds, Severity::Error, error.what(), "", finding.locations});
+            continue;
+        }
+        Output output = read_output(tensor, placed.buffer, undefined);
+        const uint64_t count = tensor.layout.count();
+        if (tensor.has_expected() && tensor.expected_shape &&
+            !same_elements(*tensor.expected_shape, tensor.layout.shape)) {
+            finding.message = fmt::format("the kernel gives {} the shape {}, but {} is expected", tensor.name,
+                                          shape_text(tensor.layout.shape), shape_text(*tensor.expected_shape));
+        } else if (tensor.has_expected()) {
+            const Array expected = at_place(tensor.place, [&] { return tensor.make(tensor.expected); });
+            finding.message = differences(tensor.name, output, expected, tensor.tolerance);
+            verdict.text +=
+                fmt::format("{} {}: {} values\n", finding.message.empty() ? "PASS" : "FAIL", tensor.name, count);
+        } else if (!output.undefined.empty()) {
+            const auto first = std::find(output.undefined.begin(), output.undefined.end(), true);
+            finding.kind = Fault::Uninitialized;
+            finding.severity = Severity::Warning;
+            finding.message =
+                fmt::format("the kernel never wrote {} of the {} elements of {}, or wrote undefined "
+                            "bytes; the first is {}",
+                            std::count(first, output.undefined.end(), true), count, tensor.name,
+                            element_name(tensor.name, tensor.layout.shape, first - output.undefined.begin()));
+            finding.fix = "check the blocks and the tiling, or give the tensor initial values, such as fill: 0";
+        }
+        if (!finding.message.empty()) {
+            verdict.findings.push_back(std::move(finding));
+        }
+        if (is_saved) {
+            write_data_file(tensor.save, std::move(output.values));
+            verdict.text +=
+                fmt::format("Saved {}, {}, as {}\n", tensor.name, tensor.layout.text(), tensor.save.string());
+        }
+    }
+    return verdict;
+}
+
+} // namespace davsim::launch_file

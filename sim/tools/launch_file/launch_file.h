@@ -1,0 +1,53 @@
+// What both forms of a launch file share: parameters, paths and the settings of the build. See docs/launch-files.md.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tools/launch_file/array.h"
+#include "tools/launch_file/node.h"
+
+namespace davsim::launch_file {
+
+bool is_launch_file(const std::filesystem::path& path);
+
+class LaunchFile {
+public:
+    /// `parameters` are NAME=VALUE, and stand in for those of the file.
+    LaunchFile(const std::filesystem::path& path, const std::vector<std::string>& parameters);
+
+    const Node& root() const { return root_; }
+    bool is_operator() const { return root_.find("operator") != nullptr; }
+
+    /// A name that arithmetic may use from now on, unless a parameter has it.
+    void define(const std::string& name, Number value) { numbers_.try_emplace(name, value); }
+
+    Number number(const Node& node) const;
+    /// One that the type holds.
+    Number number(const Node& node, const ElementType& type) const;
+    int64_t integer(const Node& node, int64_t lowest, int64_t highest) const;
+    const ElementType& type(const Node& node) const;
+    Shape shape(const Node& node) const;
+    /// From the caller's directory.
+    std::filesystem::path path(const Node& node) const;
+    /// For the compiler: arithmetic on parameters is worked out, a type gets its C++ name, and the rest is as typed.
+    std::string cpp_text(const Node& node) const;
+
+    /// NAME or NAME=VALUE
+    std::vector<std::string> defines() const;
+    /// The value of `key`, which is one path or a list of them.
+    std::vector<std::string> paths(std::string_view key) const;
+
+private:
+    void read_parameters(const std::vector<std::string>& overrides);
+    const ElementType* type_named(const std::string& name) const;
+
+    Node root_;
+    std::filesystem::path dir_;
+    std::map<std::string, Number> numbers_;
+    std::map<std::string, const ElementType*> types_;
+};
+
+} // namespace davsim::launch_file

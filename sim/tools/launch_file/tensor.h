@@ -1,0 +1,53 @@
+// One tensor of a launch file: where its values come from, and what becomes of them.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <variant>
+
+#include "tools/launch_file/compare.h"
+#include "tools/launch_file/data_file.h"
+#include "tools/launch_file/launch_file.h"
+
+namespace davsim::launch_file {
+
+/// Nothing, a file, one number for all elements or one for each, or random numbers.
+using Values = std::variant<std::monostate, DataFile, std::vector<Number>, RandomFill>;
+
+struct Tensor {
+    std::string name;
+    SourceLocation place;
+    Layout layout;
+    Values initial;
+    Values expected;
+    Tolerance tolerance;
+    std::filesystem::path save;
+    std::optional<Shape> expected_shape; ///< Empty if one number serves all elements
+    bool is_output = false;              ///< It is copied back to the host
+
+    bool has_initial() const { return initial.index() != 0; }
+    bool has_expected() const { return expected.index() != 0; }
+    Array make(const Values& values) const;
+};
+
+/// What is known of a tensor beside what the file says, which comes first.
+struct TensorHints {
+    const ElementType* type = nullptr;
+    std::optional<Shape> shape;
+    uint64_t seed = 0;
+    bool is_input = false;          ///< It has random values unless it is given others
+    bool shape_is_computed = false; ///< The kernel says how much of it is the result
+};
+
+const std::vector<std::string>& tensor_keys();
+
+/// As much as the keys and the initial values say of the type and shape; as much as the expected values do.
+TensorHints stated_layout(const LaunchFile& file, const Node& node);
+TensorHints expected_layout(const LaunchFile& file, const Node& node, const ElementType* type);
+
+Tensor read_tensor(const LaunchFile& file, const Node& node, const std::string& name, const TensorHints& hints);
+
+/// The `name` of each item, which must differ.
+std::vector<std::string> names_of(const std::vector<Node>& items);
+
+} // namespace davsim::launch_file

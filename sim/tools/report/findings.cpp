@@ -1,0 +1,85 @@
+#include "tools/report/findings.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include <fmt/core.h>
+
+#include "common/base/names.h"
+#include "common/base/text.h"
+#include "common/base/units.h"
+
+namespace davsim::report {
+namespace {
+
+constexpr size_t most_quoted_bytes = 160;
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+std::string quoted_line(const SourceLocation& source, Style style) {
+    // A trace may name any file, and a pipe or a device has no end.
+    if (std::error_code error; !std::filesystem::is_regular_file(source.file, error)) {
+        return "";
+    }
+    std::ifstream file(source.file);
+    std::string line;
+    for (uint32_t number = 0; number < source.line && std::getline(file, line); ++number) {
+    }
+    if (line.starts_with(byte_order_mark)) {
+        line.erase(0, byte_order_mark.size());
+    }
+    if (!file || trim(line).empty()) {
+        return "";
+    }
+    return fmt::format("{} {}\n", style(Ink::Faint, fmt::format("{:5} |", source.line)),
+                       printable(trim(line).substr(0, most_quoted_bytes)));
+}
+
+std::string place_of(const SourceLocation& source, Style style) {
+    return style(Ink::Bold,
+                 source.file.empty() ? "davsim:" : fmt::format("{}:{}:", printable(source.file), source.line));
+}
+
+std::string finding_text(const results::Finding& finding, Style style) {
+    const SourceLocation first = finding.locations.empty() ? SourceLocation{} : finding.locations[0].source;
+    const bool is_error = finding.severity == Severity::Error;
+    std::string text = fmt::format("{} {} {} [{}]{}\n", place_of(first, style),
+                                   is_error ? style(Ink::Red, "error:") : style(Ink::Magenta, "warning:"),
+                                   printable(finding.message), name_of(finding.kind),
+                                   finding.count > 1 ? fmt::format(" ({} times)", format_count(finding.count)) : "");
+    text += quoted_line(first, style);
+    for (size_t i = 0; i < finding.locations.size(); ++i) {
+        const auto& [source, note] = finding.locations[i];
+        if (i == 0 && note.empty()) {
+            continue;
+        }
+        text += fmt::format("{} {} {}\n", place_of(source, style), style(Ink::Cyan, "note:"), printable(note));
+        text += i == 0 || source == finding.locations[i - 1].source ? "" : quoted_line(source, style);
+    }
+    if (!finding.fix.empty()) {
+        text += fmt::format("  {} {}\n", style(Ink::Green, "fix:"), printable(finding.fix));
+    }
+    return text + "\n";
+}
+
+} // namespace
+
+std::string findings_text(const std::vector<results::Finding>& findings, Style style) {
+    std::string text;
+    std::vector<std::string> totals;
+    for (const Severity severity : {Severity::Error, Severity::Warning}) {
+        size_t count = 0;
+        for (const results::Finding& finding : findings) {
+            if (finding.severity == severity) {
+                text += finding_text(finding, style);
+                ++count;
+            }
+        }
+        if (count > 0) {
+            totals.push_back(counted(count, severity == Severity::Error ? "error" : "warning"));
+        }
+    }
+    return findings.empty() ? text : fmt::format("{}davsim found {}.\n", text, join(totals, " and "));
+}
+
+} // namespace davsim::report

@@ -1,0 +1,171 @@
+// The data of a run's page: `RunData` in web/run/data.d.ts.
+#include "tools/report/html.h"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "common/base/error.h"
+#include "common/base/files.h"
+#include "common/base/units.h"
+#include "tools/report/json.h"
+#include "tools/report/labels.h"
+#include "tools/report/page.h"
+#include "tools/report/schedule_json.h"
+#include "tools/report/style.h"
+
+namespace davsim::report {
+namespace {
+
+using results::LaunchFigures;
+
+// Together these keep a page under 10 MB. An item takes about 12 B.
+constexpr size_t most_page_launches = 32;
+constexpr uint64_t most_page_items = 400'000;
+constexpr uint64_t most_page_slices = 400'000;
+constexpr size_t most_host_spans = 5'000;
+constexpr uint64_t most_source_bytes = MiB;
+
+/// The longest launch of each kernel, then the earliest of the rest. In the order of the run.
+std::vector<size_t> chosen_launches(const std::vector<LaunchFigures>& launches) {
+    std::vector<size_t> by_time(launches.size());
+    std::iota(by_time.begin(), by_time.end(), 0);
+    std::ranges::stable_sort(by_time, std::greater(), [&](size_t index) { return launches[index].time_us; });
+    std::set<size_t> chosen;
+    std::set<std::string_view> kernels;
+    for (const size_t index : by_time) {
+        if (chosen.size() < most_page_launches && kernels.insert(launches[index].kernel).second) {
+            chosen.insert(index);
+        }
+    }
+    for (size_t index = 0; index < launches.size() && chosen.size() < most_page_launches; ++index) {
+        chosen.insert(index);
+    }
+    return {chosen.begin(), chosen.end()};
+}
+
+/// Each has an equal share of the room, and what a small one leaves goes to the larger.
+std::string schedule_list(const results::Run& run) {
+    const auto clock = std::ranges::find(run.hardware, "clock", &results::Setting::key);
+    std::vector<std::pair<uint64_t, size_t>> by_size;
+    for (size_t index = 0; index < run.launches.size(); ++index) {
+        if (run.launches[index].schedule) {
+            by_size.emplace_back(item_count(*run.launches[index].schedule), index);
+        }
+    }
+    std::ranges::sort(by_size);
+    std::vector<std::string> schedules(run.launches.size(), "null");
+    uint64_t room = most_page_items;
+    size_t left = by_size.size();
+    for (const auto& [items, index] : by_size) {
+        const uint64_t share = room / left--;
+        schedules[index] = schedule_json(*run.launches[index].schedule, std::get<double>(clock->value), share,
+                                         most_page_slices / by_size.size());
+        room -= std::min(items, share);
+    }
+    return join(schedules, ",");
+}
+
+std::string host_span_list(const std::vector<results::HostSpan>& spans) {
+    std::vector<std::string> list;
+    for (size_t index = 0; index < std::min(spans.size(), most_host_spans); ++index) {
+        const auto& [lane, name, stream, bytes, begin_us, end_us, source] = spans[index];
+        list.push_back(fmt::format(
+            R"({{"lane":{},"name":{},"stream":{},"bytes":{},"begin":{:.4f},"end":{:.4f},"file":{},"line":{}}})",
+            index_of(lane), json_string(name), stream, bytes, begin_us, end_us, json_string(source.file), source.line));
+    }
+    return join(list, ",");
+}
+
+/// The files that the page links to, those of findings first.
+std::vector<std::string> files_named_in(const results::Run& run) {
+    std::vector<std::string> files;
+    const auto add = [&](const SourceLocation& source) {
+        if (!source.file.empty() && std::ranges::find(files, source.file) == files.end()) {
+            files.push_back(source.file);
+        }
+    };
+    for (const results::Finding& finding : run.findings) {
+        std::ranges::for_each(finding.locations, add, &results::FindingLocation::source);
+    }
+    for (const LaunchFigures& launch : run.launches) {
+        std::ranges::for_each(launch.explanation.critical_path.lines, add, &results::LineTime::source);
+        for (const results::Advice& advice : launch.explanation.advice) {
+            std::ranges::for_each(advice.locations, add);
+        }
+        for (const results::BufferUse& buffer : launch.buffers) {
+            std::ranges::for_each(buffer.pieces, add, &results::BufferPiece::source);
+        }
+        if (launch.schedule) {
+            std::ranges::for_each(launch.schedule->operations, add, &results::Operation::source);
+        }
+    }
+    std::ranges::for_each(run.host.spans, add, &results::HostSpan::source);
+    return files;
+}
+
+/// Throws InputError with the reason for the reader. A trace may name any file, and a page is made to be passed on.
+std::string source_text(const std::filesystem::path& file, uint64_t room) {
+    constexpr std::array extensions{".asc", ".c",   ".cc",  ".cce", ".cpp", ".cxx", ".h",
+                                    ".hh",  ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tpp"};
+    std::error_code error;
+    const uint64_t size = std::filesystem::file_size(file, error);
+    if (error) {
+        throw InputError("it was not there when the page was written");
+    }
+    if (std::ranges::count(extensions, lower_case(file.extension().string())) == 0) {
+        throw InputError("its name is not that of a C++ source");
+    }
+    if (size > room) {
+        throw InputError(fmt::format("a page holds at most {} of source", format_bytes(most_source_bytes)));
+    }
+    const std::string text = replaced(read_file(file), "\r", "");
+    constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
+    return text.substr(text.starts_with(utf8_mark) ? utf8_mark.size() : 0);
+}
+
+std::string source_list(const results::Run& run) {
+    std::vector<std::string> list;
+    uint64_t room = most_source_bytes;
+    for (const std::string& file : files_named_in(run)) {
+        try {
+            const std::string text = source_text(file, room);
+            room -= std::min<uint64_t>(room, text.size());
+            list.push_back(fmt::format(R"({{"file":{},"text":{}}})", json_string(file), json_string(text)));
+        } catch (const InputError& refusal) {
+            list.push_back(
+                fmt::format(R"({{"file":{},"missing":{}}})", json_string(file), json_string(refusal.what())));
+        }
+    }
+    return join(list, ",");
+}
+
+} // namespace
+
+std::string html_text(const results::Run& run) {
+    results::Run shown = run;
+    shown.launches.clear();
+    std::vector<std::string> numbers;
+    for (const size_t index : chosen_launches(run.launches)) {
+        shown.launches.push_back(run.launches[index]);
+        numbers.push_back(std::to_string(index + 1));
+    }
+    std::vector<std::string> settings;
+    settings.reserve(run.hardware.size());
+    for (const results::Setting& setting : run.hardware) {
+        settings.push_back(fmt::format("[{},{}]", json_string(setting.key), json_string(setting.text)));
+    }
+    const auto longest = std::ranges::max_element(run.launches, {}, &LaunchFigures::time_us);
+    return page_text(
+        fmt::format("{} on {}: davsim", run.launches.empty() ? "A program" : longest->kernel, run.chip), "run",
+        fmt::format(
+            R"({{"report":{},"failed":{},"advice_sought":{},"launch_count":{},"launch_numbers":[{}],"schedules":[{}],)"
+            R"("host_span_count":{},"host_spans":[{}],"sources":[{}],"settings":[{}]}})",
+            compact_json_text(shown), run.failed(), run.advice_sought, run.launches.size(), join(numbers, ","),
+            schedule_list(shown), run.host.spans.size(), host_span_list(run.host.spans), source_list(shown),
+            join(settings, ",")));
+}
+
+} // namespace davsim::report

@@ -1,0 +1,255 @@
+#include "tools/report/json.h"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "tools/report/labels.h"
+
+namespace davsim::report {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int json_format = 1;
+
+template <typename T>
+Json or_null(const std::optional<T>& value) {
+    return value ? Json(*value) : Json();
+}
+
+template <typename T>
+Json array_of(const std::vector<T>& items, Json (*convert)(const T&)) {
+    Json array = Json::array();
+    std::ranges::transform(items, std::back_inserter(array), convert);
+    return array;
+}
+
+/// The members of `first`, then those of `rest`.
+Json joined(Json first, const Json& rest) {
+    first.update(rest);
+    return first;
+}
+
+Json location_json(const SourceLocation& source) { return {{"file", source.file}, {"line", source.line}}; }
+
+Json traffic_json(const results::Traffic& traffic) {
+    return {{"bytes", traffic.bytes},
+            {"utilization", traffic.utilization},
+            {"bytes_per_second", traffic.bytes_per_second},
+            {"peak_bytes_per_second", traffic.peak_bytes_per_second}};
+}
+
+Json warp_json(const results::WarpFigures& warps) {
+    return {{"instructions", warps.instructions},
+            {"time_share", warps.time_share},
+            {"active_lanes", warps.active_lanes},
+            {"requests_per_access", or_null(warps.requests)},
+            {"fewest_requests", or_null(warps.fewest_requests)},
+            {"conflict_ways", or_null(warps.conflict_ways)}};
+}
+
+Json warp_line_json(const results::WarpFigures& line) { return joined(location_json(line.source), warp_json(line)); }
+
+Json simt_json(const results::SimtFigures& simt) {
+    return joined(warp_json(simt.total), {{"thread_blocks", simt.thread_blocks},
+                                          {"block_threads", simt.block_threads},
+                                          {"shared_bytes", simt.shared_bytes},
+                                          {"cache_bytes", simt.cache_bytes},
+                                          {"cache_hit_rate", or_null(simt.cache_hit_rate)},
+                                          {"lines", array_of(simt.lines, warp_line_json)}});
+}
+
+Json hardware_json(const std::vector<results::Setting>& settings) {
+    Json hardware = Json::object();
+    for (const results::Setting& setting : settings) {
+        std::string pointer = "/" + setting.key;
+        std::ranges::replace(pointer, '.', '/');
+        hardware[Json::json_pointer(pointer)] =
+            std::visit([](const auto& value) { return Json(value); }, setting.value);
+    }
+    return hardware;
+}
+
+Json pipes_json(const std::optional<results::CoreFigures>& cores) {
+    Json pipes;
+    for (const results::PipeFigures& pipe : cores ? cores->pipes : std::vector<results::PipeFigures>{}) {
+        pipes[key_of(pipe.pipe)] = {{"busy_us", pipe.busy_us}, {"utilization", pipe.utilization}};
+    }
+    return pipes;
+}
+
+Json cores_json(const std::optional<results::CoreFigures>& cores) {
+    if (!cores) {
+        return {};
+    }
+    Json each = Json::array();
+    for (const results::CoreTime& core : cores->each) {
+        Json busy = Json::object();
+        for (const results::PipeFigures& pipe : cores->pipes) {
+            busy[key_of(pipe.pipe)] = core.busy_us[index_of(pipe.pipe)];
+        }
+        each.push_back({{"core", core.index}, {"running_us", core.running_us}, {"busy_us", busy}});
+    }
+    return {{"used", cores->used},       {"available", cores->available},   {"shortest_us", cores->shortest_us},
+            {"mean_us", cores->mean_us}, {"longest_us", cores->longest_us}, {"each", each}};
+}
+
+Json piece_json(const results::BufferPiece& piece) {
+    return joined({{"offset_bytes", piece.offset_bytes},
+                   {"bytes", piece.bytes},
+                   {"queue", piece.queue == 0 ? Json() : Json(piece.queue)}},
+                  location_json(piece.source));
+}
+
+Json advice_json(const results::Advice& advice) {
+    return {{"rule", advice.rule},
+            {"message", advice.message},
+            {"fix", advice.fix},
+            {"speedup", advice.speedup},
+            {"upper_bound", advice.is_upper_bound},
+            {"locations", array_of(advice.locations, location_json)}};
+}
+
+Json cause_json(const results::CauseTime& cause) { return {{"cause", cause.cause}, {"time_us", cause.time_us}}; }
+
+Json line_json(const results::LineTime& line) {
+    Json busy = Json::object();
+    for (size_t pipe = 0; pipe < pipe_count; ++pipe) {
+        if (line.busy_us[pipe] > 0) {
+            busy[key_of(static_cast<Pipe>(pipe))] = line.busy_us[pipe];
+        }
+    }
+    return joined(location_json(line.source), {{"time_us", line.critical_us},
+                                               {"causes", array_of(line.causes, cause_json)},
+                                               {"instructions", line.instructions},
+                                               {"busy_us", busy}});
+}
+
+Json critical_path_json(const results::CriticalPath& path) {
+    if (path.causes.empty()) {
+        return {};
+    }
+    return {{"causes", array_of(path.causes, cause_json)}, {"lines", array_of(path.lines, line_json)}};
+}
+
+Json stalls_json(const std::vector<results::PipeStalls>& stalls) {
+    Json cores{{"aiv", nullptr}, {"aic", nullptr}};
+    for (const auto& [core, pipe, reasons] : stalls) {
+        cores[key_of(core)][key_of(pipe)] = array_of(reasons, cause_json);
+    }
+    return cores;
+}
+
+Json roofline_json(const std::optional<results::Roofline>& roofline) {
+    if (!roofline) {
+        return {};
+    }
+    return {{"unit", key_of(roofline->unit)},
+            {"flops_per_second", roofline->flops_per_second},
+            {"peak_flops_per_second", roofline->peak_flops_per_second},
+            {"flops_per_dram_byte", or_null(roofline->flops_per_dram_byte)},
+            {"flops_per_l2_byte", or_null(roofline->flops_per_l2_byte)}};
+}
+
+Json tensor_json(const results::TensorFigures& tensor) {
+    return {{"name", tensor.name},
+            {"size_bytes", tensor.size_bytes},
+            {"read_bytes", tensor.read_bytes},
+            {"write_bytes", tensor.write_bytes},
+            {"dram_read_bytes", tensor.dram_read_bytes},
+            {"read_hit_rate", or_null(tensor.read_hit_rate)},
+            {"write_hit_rate", or_null(tensor.write_hit_rate)}};
+}
+
+Json grade_json(const results::Grade& grade) {
+    return {{"figure", grade.figure}, {"value", grade.value}, {"grade", grade.grade}};
+}
+
+Json launch_json(const results::LaunchFigures& launch) {
+    Json paths = Json::object();
+    for (const results::PathFigures& path : launch.paths) {
+        paths[key_of(path)] = traffic_json(path.traffic);
+    }
+    Json buffers = Json::object();
+    for (const results::BufferUse& buffer : launch.buffers) {
+        buffers[lower_case(label_of(buffer.memory))] = {{"used_bytes", buffer.used_bytes},
+                                                        {"size_bytes", buffer.size_bytes},
+                                                        {"pieces", array_of(buffer.pieces, piece_json)}};
+    }
+    const results::Explanation& explanation = launch.explanation;
+    return {{"kernel", launch.kernel},
+            {"blocks", launch.blocks},
+            {"cores_used", launch.cores_used},
+            {"instructions", launch.instructions},
+            {"flops", launch.flops},
+            {"bound", launch.bound},
+            {"bound_reason", launch.bound_reason},
+            {"time_us", launch.time_us},
+            {"cycles", launch.cycles},
+            {"overhead_us", launch.overhead_us},
+            {"start_us", launch.start_us},
+            {"cores", {{"aiv", cores_json(launch.vector_cores)}, {"aic", cores_json(launch.cube_cores)}}},
+            {"pipes", {{"aiv", pipes_json(launch.vector_cores)}, {"aic", pipes_json(launch.cube_cores)}}},
+            {"overlap", or_null(launch.overlap)},
+            {"l2", joined({{"read_hit_rate", or_null(launch.l2.read_hit_rate)},
+                           {"write_hit_rate", or_null(launch.l2.write_hit_rate)},
+                           {"hit_rate", or_null(launch.l2.hit_rate)}},
+                          traffic_json(launch.l2.traffic))},
+            {"dram", joined({{"read_bytes", launch.dram.read_bytes}, {"write_bytes", launch.dram.write_bytes}},
+                            traffic_json(launch.dram.traffic))},
+            {"host_link", launch.host_link ? traffic_json(*launch.host_link) : Json()},
+            {"paths", paths},
+            {"buffers", buffers},
+            {"simt", launch.simt ? simt_json(*launch.simt) : Json()},
+            {"tensors", array_of(explanation.tensors, tensor_json)},
+            {"roofline", roofline_json(explanation.roofline)},
+            {"stalls", stalls_json(explanation.stalls)},
+            {"critical_path", critical_path_json(explanation.critical_path)},
+            {"grades", array_of(explanation.grades, grade_json)},
+            {"at_limit", explanation.at_limit.empty() ? Json() : Json(explanation.at_limit)},
+            {"advice", array_of(explanation.advice, advice_json)}};
+}
+
+Json finding_json(const results::Finding& finding) {
+    Json locations = Json::array();
+    for (const auto& [source, note] : finding.locations) {
+        locations.push_back({{"file", source.file}, {"line", source.line}, {"note", note}});
+    }
+    return {{"kind", name_of(finding.kind)}, {"severity", finding.severity == Severity::Error ? "error" : "warning"},
+            {"message", finding.message},    {"fix", finding.fix},
+            {"count", finding.count},        {"locations", locations}};
+}
+
+Json host_json(const results::HostFigures& host) {
+    return {{"kernels_us", host.kernels_us},           {"transfers_us", host.transfers_us},
+            {"allocation_us", host.allocation_us},     {"other_us", host.other_us},
+            {"to_device_bytes", host.to_device_bytes}, {"to_host_bytes", host.to_host_bytes}};
+}
+
+Json run_json(const results::Run& run) {
+    return {{"format", json_format},
+            {"hardware", hardware_json(run.hardware)},
+            {"program_status", or_null(run.program_status)},
+            {"values_skipped", run.values_skipped},
+            {"total_us", run.total_us},
+            {"host", host_json(run.host)},
+            {"bound", run.bound.empty() ? Json() : Json(run.bound)},
+            {"launches", array_of(run.launches, launch_json)},
+            {"advice", array_of(run.advice, advice_json)},
+            {"findings", array_of(run.findings, finding_json)}};
+}
+
+std::string dumped(const Json& value, int indent) {
+    return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+} // namespace
+
+std::string json_text(const results::Run& run) { return dumped(run_json(run), 2) + "\n"; }
+
+std::string compact_json_text(const results::Run& run) { return dumped(run_json(run), -1); }
+
+std::string json_string(std::string_view text) { return dumped(std::string(text), -1); }
+
+} // namespace davsim::report

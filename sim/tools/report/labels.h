@@ -1,0 +1,45 @@
+// What reports call pipes and paths.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "common/base/names.h"
+#include "common/base/text.h"
+#include "common/results/figures.h"
+#include "common/results/host.h"
+
+namespace davsim::report {
+
+inline std::string_view label_of(Pipe pipe) {
+    constexpr std::array labels{"Scalar", "Vector", "Cube", "MTE1", "MTE2", "MTE3", "FixPipe"};
+    return labels.at(index_of(pipe));
+}
+
+inline std::string label_of(Memory memory) {
+    return std::string(memory == Memory::Bias ? "Bias" : memory == Memory::FixBuffer ? "FixBuf" : name_of(memory));
+}
+
+inline std::string_view label_of(results::HostLane lane) {
+    constexpr std::array labels{"Allocation", "To the device", "To the host", "On the device"};
+    return labels.at(index_of(lane));
+}
+
+/// "Vector core 3"
+inline std::string core_label(CoreKind kind, uint32_t index) {
+    return std::string(name_of(kind)) + " core " + std::to_string(index);
+}
+
+/// "aiv"
+inline std::string key_of(CoreKind kind) { return kind == CoreKind::Cube ? "aic" : "aiv"; }
+
+/// "mte2"
+inline std::string key_of(Pipe pipe) { return lower_case(label_of(pipe)); }
+
+/// "gm_to_ub"
+inline std::string key_of(const results::PathFigures& path) {
+    return lower_case(label_of(path.from) + "_to_" + label_of(path.to));
+}
+
+} // namespace davsim::report

@@ -1,0 +1,98 @@
+#include "tools/report/style.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "common/base/names.h"
+#include "common/base/units.h"
+
+namespace davsim::report {
+
+std::string Style::operator()(Ink ink, std::string_view text) const {
+    constexpr std::array codes{"1", "2", "1;31", "32", "33", "34", "35", "36"};
+    return colour && !text.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", codes[index_of(ink)], text) : std::string(text);
+}
+
+std::string Style::bar(Ink ink, double fraction, int width) const {
+    const int filled = static_cast<int>(std::lround(std::clamp(fraction, 0.0, 1.0) * width));
+    return (*this)(ink, fmt::format("{:█<{}}", "", filled)) +
+           (*this)(Ink::Faint, fmt::format("{:·<{}}", "", width - filled));
+}
+
+std::string printable(std::string_view text) {
+    std::string clean(text);
+    std::ranges::replace_if(
+        clean, [](unsigned char c) { return (c < ' ' && c != '\t' && c != '\n') || c == 0x7f; }, '?');
+    return clean;
+}
+
+std::string counted(uint64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
+}
+
+std::string percent_or_dash(const std::optional<double>& fraction) {
+    return fraction ? format_percent(*fraction) : "-";
+}
+
+std::string speedup_text(double ratio) {
+    if (ratio < 0.1) {
+        return fmt::format("{:.2g}x", ratio);
+    }
+    return fmt::format("{:.{}f}x", ratio, ratio < 9.995 ? 2 : ratio < 99.95 ? 1 : 0);
+}
+
+size_t columns_of(std::string_view text) {
+    size_t columns = 0;
+    bool in_colour = false;
+    for (const char byte : text) {
+        in_colour = in_colour || byte == '\x1b';
+        // These bytes start U+3000 to U+DFFF: Chinese, Japanese and Korean.
+        const bool is_wide = (byte & 0xFF) >= 0xE3 && (byte & 0xFF) <= 0xED;
+        columns += in_colour || (byte & 0xC0) == 0x80 ? 0 : is_wide ? 2 : 1;
+        in_colour = in_colour && byte != 'm';
+    }
+    return columns;
+}
+
+std::string wrapped(std::string_view text, size_t indent, size_t width) {
+    std::string lines;
+    size_t column = indent;
+    for (size_t at = 0, end = 0; at <= text.size(); at = end + 1) {
+        end = std::min(text.find_first_of(" \n", at), text.size());
+        const std::string_view word = text.substr(at, end - at);
+        if (at > 0 && (text[at - 1] == '\n' || column + 1 + columns_of(word) > width)) {
+            lines.append("\n").append(indent, ' ');
+            column = indent;
+        } else if (at > 0) {
+            lines += ' ';
+            ++column;
+        }
+        lines += word;
+        column += columns_of(word);
+    }
+    return lines;
+}
+
+std::vector<std::string> aligned(const std::vector<Cells>& rows, size_t left_columns) {
+    std::vector<size_t> widths;
+    for (const Cells& row : rows) {
+        widths.resize(std::max(widths.size(), row.size()));
+        for (size_t column = 0; column < row.size(); ++column) {
+            widths[column] = std::max(widths[column], columns_of(row[column]));
+        }
+    }
+    std::vector<std::string> lines;
+    for (const Cells& row : rows) {
+        std::string& line = lines.emplace_back();
+        for (size_t column = 0; column < row.size(); ++column) {
+            const std::string gap(widths[column] - columns_of(row[column]), ' ');
+            line.append(column == 0 ? "" : "  ").append(column < left_columns ? row[column] + gap : gap + row[column]);
+        }
+    }
+    return lines;
+}
+
+} // namespace davsim::report

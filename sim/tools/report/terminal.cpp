@@ -1,0 +1,306 @@
+#include "tools/report/terminal.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "common/base/units.h"
+#include "tools/report/labels.h"
+#include "tools/report/warp_table.h"
+
+namespace davsim::report {
+namespace {
+
+using results::LaunchFigures;
+
+constexpr size_t screen_columns = 100;
+constexpr int bar_columns = 20;
+constexpr size_t most_table_rows = 24;
+constexpr size_t critical_rows = 3;
+constexpr size_t most_advice = 3;
+constexpr size_t most_advice_lines = 3;
+
+Ink ink_of(Pipe pipe) {
+    constexpr std::array inks{Ink::Yellow, Ink::Green, Ink::Green, Ink::Cyan, Ink::Blue, Ink::Magenta, Ink::Magenta};
+    return inks.at(index_of(pipe));
+}
+
+std::string_view job_of(Pipe pipe, CoreKind core) {
+    constexpr std::array jobs{"runs the C++, issues the rest",
+                              "computes in UB",
+                              "multiplies matrices",
+                              "loads L0 from L1",
+                              "loads UB from GM",
+                              "stores UB to GM",
+                              "stores L0C"};
+    if (core == CoreKind::Cube && (pipe == Pipe::Mte2 || pipe == Pipe::Mte3)) {
+        return pipe == Pipe::Mte2 ? "loads L1 from GM" : "stores L1 to GM";
+    }
+    return jobs.at(index_of(pipe));
+}
+
+std::string heading(std::string_view title, std::string_view rest, Style style) {
+    return fmt::format("{}{}\n", style(Ink::Bold, fmt::format("{:<14}", title)), wrapped(rest, 14, screen_columns));
+}
+
+std::string grades_row(const std::vector<results::Grade>& grades, Style style) {
+    std::vector<std::string> parts;
+    for (const auto& [figure, value, grade] : grades) {
+        const Ink ink = grade == "excellent" ? Ink::Green : grade == "fair" ? Ink::Yellow : Ink::Red;
+        parts.push_back(fmt::format("{} {} ({})", figure, format_percent(value), style(ink, grade)));
+    }
+    return parts.empty() ? "" : heading(parts.size() == 1 ? "Grade" : "Grades", join(parts, ", "), style);
+}
+
+std::string summary_section(const LaunchFigures& launch, Style style) {
+    std::string time = fmt::format("{}: {} cycles and {} to launch", style(Ink::Bold, format_time(launch.time_us)),
+                                   format_count(launch.cycles), format_time(launch.overhead_us));
+    if (launch.flops > 0) {
+        time += ", " + format_si(static_cast<double>(launch.flops) / launch.time_us * 1e6, "FLOPS");
+    }
+    const std::string overlap = launch.overlap
+                                    ? fmt::format("{} (0: the pipes take turns; 100: all hide behind the busiest)",
+                                                  format_percent(*launch.overlap))
+                                    : "none to gain: at most one pipe works";
+    return heading("Time", time, style) + heading("Bound by", launch.bound + ": " + launch.bound_reason, style) +
+           grades_row(launch.explanation.grades, style) + heading("Overlap", overlap, style);
+}
+
+std::string cores_section(CoreKind kind, const results::CoreFigures& cores, Style style) {
+    const std::string balance =
+        cores.used == 1 ? fmt::format("running for {}", format_time(cores.mean_us))
+                        : fmt::format("each running for {} to {} (balance {})", format_time(cores.shortest_us),
+                                      format_time(cores.longest_us), format_percent(cores.mean_us / cores.longest_us));
+    std::string text = "\n" + heading(fmt::format("{} cores", name_of(kind)),
+                                      fmt::format("{} of {} in use, {}", cores.used, cores.available, balance), style);
+    for (const results::PipeFigures& pipe : cores.pipes) {
+        if (pipe.busy_us > 0 || kind == CoreKind::Vector) {
+            text += fmt::format("  {:<12}{} {:>6} {:>10}  {}\n", label_of(pipe.pipe),
+                                style.bar(ink_of(pipe.pipe), pipe.utilization, bar_columns),
+                                format_percent(pipe.utilization), format_time(pipe.busy_us),
+                                style(Ink::Faint, job_of(pipe.pipe, kind)));
+        }
+    }
+    return text;
+}
+
+std::string timeline_rows(const results::Timeline& timeline, bool is_mixed, Style style) {
+    std::string text;
+    for (const results::TimelineRow& row : timeline.rows) {
+        if (is_mixed && std::ranges::count(row.busy, 0.0F) == std::ssize(row.busy)) {
+            continue;
+        }
+        std::string cells;
+        for (const float busy : row.busy) {
+            cells += busy > 0.75F ? "█" : busy > 0.25F ? "▄" : busy > 0 ? "▁" : " ";
+        }
+        const std::string_view core = !is_mixed ? "" : timeline.kind == CoreKind::Cube ? "AIC " : "AIV ";
+        text += fmt::format("  {:<11}|{}|\n", fmt::format("{}{}", core, label_of(row.pipe)),
+                            style(ink_of(row.pipe), cells));
+    }
+    return text;
+}
+
+/// Cores that share their window share a heading.
+std::string timeline_section(const std::vector<results::Timeline>& timelines, Style style) {
+    const bool is_mixed = timelines.size() > 1;
+    std::string text;
+    for (auto timeline = timelines.begin(); timeline != timelines.end();) {
+        const results::Timeline& first = *timeline;
+        std::vector<std::string> cores;
+        std::string rows;
+        for (; timeline != timelines.end() && timeline->begin_us == first.begin_us && timeline->end_us == first.end_us;
+             ++timeline) {
+            cores.push_back(is_mixed ? core_label(timeline->kind, timeline->core)
+                                     : fmt::format("the busiest core ({})", timeline->core));
+            rows += timeline_rows(*timeline, is_mixed, style);
+        }
+        const std::string window = fmt::format("{}, from {} to {}", join(cores, " and "), format_time(first.begin_us),
+                                               format_time(first.end_us));
+        text += (text.empty() ? "\n" + heading("Timeline", window, style) : heading("", window, style)) + rows;
+    }
+    return text;
+}
+
+std::string traffic_row(std::string_view name, const results::Traffic& traffic, std::string_view note, Style style) {
+    return fmt::format("  {:<12}{} {:>6} {:>10}  {:>9} of {}{}\n", name,
+                       style.bar(Ink::Blue, traffic.utilization, bar_columns), format_percent(traffic.utilization),
+                       format_bytes(traffic.bytes), format_si(traffic.bytes_per_second, "B/s"),
+                       format_si(traffic.peak_bytes_per_second, "B/s"), note);
+}
+
+std::string memory_section(const LaunchFigures& launch, Style style) {
+    std::string text = "\n" + heading("Bandwidth", "bytes moved, and their rate against the peak", style);
+    const std::string written =
+        launch.dram.write_bytes > 0 ? fmt::format(" ({} written)", format_bytes(launch.dram.write_bytes)) : "";
+    text += traffic_row("DRAM", launch.dram.traffic, written, style) + traffic_row("L2", launch.l2.traffic, "", style);
+    text += launch.host_link ? traffic_row("Host link", *launch.host_link, "", style) : "";
+    for (const results::PathFigures& path : launch.paths) {
+        text += traffic_row(label_of(path.from) + " to " + label_of(path.to), path.traffic, "", style);
+    }
+
+    std::vector<std::string> hits;
+    for (const auto& [rate, what] :
+         {std::pair(launch.l2.read_hit_rate, "reads"), {launch.l2.write_hit_rate, "writes"}}) {
+        if (rate) {
+            hits.push_back(fmt::format("{} of {}", format_percent(*rate), what));
+        }
+    }
+    text += heading("L2 hits", hits.empty() ? "no request went through L2" : join(hits, ", "), style);
+
+    constexpr size_t buffers_on_a_line = 3;
+    std::string buffers;
+    for (size_t i = 0; i < launch.buffers.size(); ++i) {
+        const results::BufferUse& use = launch.buffers[i];
+        buffers += i == 0 ? "" : i % buffers_on_a_line == 0 ? ",\n" : ", ";
+        buffers += fmt::format("{} {} of {}", label_of(use.memory), format_bytes(use.used_bytes),
+                               format_bytes(use.size_bytes));
+    }
+    return text + heading("Buffers", buffers.empty() ? "none" : buffers, style);
+}
+
+/// "add.asc:57: MTE2 transfer, memory latency"
+std::string line_and_causes(const results::LineTime& line) {
+    constexpr size_t room = screen_columns - 54;
+    const std::string file = printable(std::filesystem::path(line.source.file).filename().string());
+    std::string text = (file.empty() ? "" : fmt::format("{}:{}: ", file, line.source.line)) + line.causes[0].cause;
+    if (line.causes.size() == 1 || line.causes[0].time_us > 0.9 * line.critical_us) {
+        return text;
+    }
+    const std::string longer = text + ", " + line.causes[1].cause;
+    return columns_of(longer) <= room ? longer : text + ", ...";
+}
+
+/// The largest lines, each with its largest causes; or the largest causes, where no line is known.
+std::string critical_section(const LaunchFigures& launch, Style style) {
+    const results::CriticalPath& path = launch.explanation.critical_path;
+    std::vector<results::CauseTime> rows;
+    if (std::ranges::all_of(path.lines, [](const results::LineTime& line) { return line.source.file.empty(); })) {
+        rows = path.causes;
+    } else {
+        for (const results::LineTime& line : path.lines) {
+            if (!line.causes.empty()) {
+                rows.push_back({line_and_causes(line), line.critical_us});
+            }
+        }
+    }
+    rows.resize(std::min(rows.size(), critical_rows));
+    std::string text = rows.empty() ? "" : "\n" + heading("Critical path", "the largest parts of the time", style);
+    for (const auto& [what, time_us] : rows) {
+        const double share = time_us / launch.time_us;
+        text += fmt::format("{:14}{} {:>6} {:>10}  {}\n", "", style.bar(Ink::Red, share, bar_columns),
+                            format_percent(share), format_time(time_us), what);
+    }
+    return text;
+}
+
+std::string advice_text(const results::Advice& advice, Style style) {
+    std::vector<std::string> places;
+    for (const SourceLocation& source : advice.locations) {
+        if (!source.file.empty() && places.size() < most_advice_lines) {
+            places.push_back(fmt::format("{}:{}", printable(source.file), source.line));
+        }
+    }
+    const std::string gain =
+        fmt::format("{}{} faster", advice.is_upper_bound ? "up to " : "", speedup_text(advice.speedup));
+    return fmt::format("{} [{}]{}{}\n{}\n{} {}", style(Ink::Bold, gain), advice.rule, places.empty() ? "" : " at ",
+                       join(places, ", "), printable(advice.message), style(Ink::Green, "fix:"), printable(advice.fix));
+}
+
+/// One launch is usually a test harness, whose copies nobody wants to speed up.
+std::string advice_section(const results::Run& run, const LaunchFigures& launch, Style style) {
+    const results::Explanation& explanation = launch.explanation;
+    std::string text = explanation.at_limit.empty() ? "" : "\n" + heading("Advice", explanation.at_limit, style);
+    for (size_t i = 0; i < std::min(explanation.advice.size(), most_advice); ++i) {
+        const std::string title = explanation.advice.size() == 1 ? "Advice" : fmt::format("Advice {}", i + 1);
+        text += "\n" + heading(title, advice_text(explanation.advice[i], style), style);
+    }
+    if (explanation.advice.size() > most_advice) {
+        text += heading(
+            "", fmt::format("and {} more: --html and --json have them all", explanation.advice.size() - most_advice),
+            style);
+    }
+    if (text.empty() && run.advice_sought && !explanation.critical_path.causes.empty()) {
+        text = "\n" + heading("Advice", "none: no rule finds a gain of 3 % or more", style);
+    }
+    for (size_t i = 0; run.launches.size() > 1 && i < std::min(run.advice.size(), most_advice); ++i) {
+        text += "\n" + heading("For the host", advice_text(run.advice[i], style), style);
+    }
+    return text;
+}
+
+std::string end_to_end_row(const results::Run& run, Style style) {
+    std::vector<std::string> shares;
+    for (const auto& [time_us, what] : {std::pair(run.host.kernels_us, "kernels"),
+                                        {run.host.transfers_us, "transfers"},
+                                        {run.host.allocation_us, "allocation"},
+                                        {run.host.other_us, "other calls"}}) {
+        if (time_us > 0) {
+            shares.push_back(fmt::format("{} {}", what, format_percent(time_us / run.total_us)));
+        }
+    }
+    return heading("End to end", format_time(run.total_us) + (shares.empty() ? "" : ": ") + join(shares, ", "), style);
+}
+
+std::string chip_label(const results::Run& run) {
+    const auto calibrated = std::ranges::find(run.hardware, "calibrated", &results::Setting::key);
+    if (calibrated == run.hardware.end()) {
+        return run.chip;
+    }
+    return run.chip + (std::get<bool>(calibrated->value) ? " (calibrated)" : " (not calibrated)");
+}
+
+std::string launch_screen(const LaunchFigures& launch, std::string_view chip, Style style) {
+    std::string text =
+        fmt::format("\n{} on {}: {}, {}\n\n", style(Ink::Bold, printable(launch.kernel)), printable(chip),
+                    counted(launch.blocks, "block"), counted(launch.instructions, "instruction"));
+    text += summary_section(launch, style);
+    text += launch.cube_cores ? cores_section(CoreKind::Cube, *launch.cube_cores, style) : "";
+    text += launch.vector_cores ? cores_section(CoreKind::Vector, *launch.vector_cores, style) : "";
+    text += launch.simt
+                ? "\n" + heading("Threads", threads_summary(*launch.simt), style) + warp_table(*launch.simt, style)
+                : "";
+    text += timeline_section(launch.timelines, style);
+    return text + memory_section(launch, style);
+}
+
+std::string launch_table(const std::vector<LaunchFigures>& launches, Style style) {
+    const auto row = [](const auto&... cells) {
+        return fmt::format("{:>4}  {:<32.32} {:>6} {:>10}  {:<9} {:>7} {:>7} {:>7}", cells...);
+    };
+    std::string text =
+        "\n" + style(Ink::Bold, row("#", "Kernel", "Blocks", "Time", "Bound by", "Overlap", "L2 hits", "DRAM")) + "\n";
+    for (size_t i = 0; i < std::min(launches.size(), most_table_rows); ++i) {
+        const LaunchFigures& launch = launches[i];
+        text += row(i + 1, printable(launch.kernel), launch.blocks, format_time(launch.time_us), launch.bound,
+                    percent_or_dash(launch.overlap), percent_or_dash(launch.l2.hit_rate),
+                    format_percent(launch.dram.traffic.utilization));
+        text += "\n";
+    }
+    if (launches.size() > most_table_rows) {
+        text += fmt::format("      and {} more: --json has them all\n", launches.size() - most_table_rows);
+    }
+    return text;
+}
+
+} // namespace
+
+std::string terminal_text(const results::Run& run, Style style) {
+    if (run.launches.empty()) {
+        return run.program_status ? "\nThe program launched no kernel.\n" : "";
+    }
+    const auto longest = std::ranges::max_element(run.launches, {}, &LaunchFigures::time_us);
+    std::string text;
+    if (run.launches.size() > 1) {
+        text = launch_table(run.launches, style) +
+               fmt::format("\nThe longest is launch {}:", longest - run.launches.begin() + 1);
+    }
+    text += launch_screen(*longest, chip_label(run), style);
+    if (run.values_skipped) {
+        text += heading("Values", "skipped: the program's results and output files mean nothing", style);
+    }
+    return text + end_to_end_row(run, style) + critical_section(*longest, style) + advice_section(run, *longest, style);
+}
+
+} // namespace davsim::report

@@ -1,0 +1,89 @@
+#include "tools/sweep/identity.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include <fmt/core.h>
+
+#include "common/base/paths.h"
+#include "common/base/units.h"
+#include "common/config/load.h"
+
+namespace davsim::sweep {
+
+std::string digest_of(const std::vector<std::string>& parts) {
+    std::string text;
+    for (const std::string& part : parts) {
+        text += std::to_string(part.size()) + ":" + part;
+    }
+    return fmt::format("{:016x}", std::hash<std::string>{}(text));
+}
+
+std::string digest_of_file(const std::filesystem::path& path) {
+    namespace fs = std::filesystem;
+    std::error_code error;
+    const fs::file_type type = fs::status(path, error).type();
+    std::vector<std::string> parts{std::to_string(static_cast<int>(type))};
+    if (type == fs::file_type::regular) {
+        std::ifstream file(path, std::ios::binary);
+        std::string chunk(256 * KiB, '\0');
+        while (file.read(chunk.data(), static_cast<std::streamsize>(chunk.size())).gcount() > 0) {
+            parts.push_back(std::to_string(std::hash<std::string_view>{}({chunk.data(), size_t(file.gcount())})));
+        }
+    } else if (type == fs::file_type::directory && path.filename() == ".") {
+        for (fs::directory_iterator entry(path, error); entry != fs::directory_iterator(); entry.increment(error)) {
+            parts.push_back(entry->path().filename());
+        }
+        std::ranges::sort(parts);
+    }
+    return digest_of(parts);
+}
+
+std::string digest_of_program(const driver::RunOptions& options) {
+    return digest_of({digest_of(options.inputs), digest_of(options.program_arguments), digest_of(options.defines),
+                      digest_of(options.parameters)});
+}
+
+std::string digest_of_plan(const Plan& plan) {
+    const driver::RunOptions& base = plan.base;
+    std::vector<std::string> parts{std::filesystem::current_path(),
+                                   digest_of_file("/proc/self/exe"),
+                                   digest_of_file(install_prefix() / "lib/davsim/libdavsim_runtime.so"),
+                                   digest_of_program(base),
+                                   digest_of(base.overrides),
+                                   digest_of(base.include_dirs),
+                                   base.compiler,
+                                   plan.kernel,
+                                   fmt::format("{} {} {} {} {} {} {}", base.names_hardware, base.timeout_seconds,
+                                               base.cold, base.warmup, base.auto_sync, base.check, base.timing_only)};
+    for (const char* variable : {"DAVSIM_CXX", "CPATH", "CPLUS_INCLUDE_PATH"}) {
+        const char* value = std::getenv(variable);
+        parts.emplace_back(value != nullptr ? value : "");
+    }
+    const auto add_chip = [&](const std::string& chip) {
+        for (const config::Setting& setting : config::settings_of(config::load_hardware(chip))) {
+            parts.push_back(setting.text);
+        }
+    };
+    add_chip(base.hardware);
+    for (const Workload& one : plan.workloads) {
+        parts.push_back(digest_of_program({.inputs = one.inputs,
+                                           .program_arguments = one.arguments,
+                                           .defines = one.defines,
+                                           .parameters = one.parameters}));
+    }
+    for (const Axis& axis : plan.axes) {
+        std::vector<std::string> steps{digest_of(axis.keys)};
+        const auto chip = std::ranges::find(axis.keys, "hw");
+        for (const std::vector<std::string>& step : axis.steps) {
+            steps.push_back(digest_of(step));
+            if (chip != axis.keys.end()) {
+                add_chip(step[chip - axis.keys.begin()]);
+            }
+        }
+        parts.push_back(digest_of(steps));
+    }
+    return digest_of(parts);
+}
+
+} // namespace davsim::sweep

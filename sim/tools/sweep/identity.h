@@ -1,0 +1,23 @@
+// Whether stored results still hold: digests of a sweep's settings, and of the files that its programs read.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "tools/sweep/plan.h"
+
+namespace davsim::sweep {
+
+/// 16 hexadecimal digits, the same for as long as davsim itself is.
+std::string digest_of(const std::vector<std::string>& parts);
+
+/// Of a file's contents, or of its absence. A directory's names count only if the path ends in "/.".
+std::string digest_of_file(const std::filesystem::path& path);
+
+/// Of a point's inputs, arguments, defines and parameters: all but the hardware.
+std::string digest_of_program(const driver::RunOptions& options);
+
+/// Of all that decides the results, apart from what programs read. That includes davsim itself.
+std::string digest_of_plan(const Plan& plan);
+
+} // namespace davsim::sweep

@@ -1,0 +1,95 @@
+// The working state of a sweep, in its directory. Each process appends to files of its own, and a line that is not
+// whole is ignored, so any of them can be killed at any moment, on any host that shares the directory.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/base/descriptor.h"
+#include "tools/sweep/point.h"
+
+namespace davsim::sweep {
+
+/// Waits for it, unless `patience` is given; then the result may be closed. It ends with the process at the latest.
+Descriptor lock_file(const std::filesystem::path& path, std::optional<std::chrono::seconds> patience = {});
+
+/// A name that no other process or call gives.
+std::string unique_name();
+
+/// The results of one plan on one version of its files.
+struct Store {
+    std::filesystem::path root;
+
+    /// Each is a directory. What is in `passing` does not outlast the command.
+    std::filesystem::path journals() const { return root / "journals"; }
+    std::filesystem::path traces() const { return root / "traces"; }
+    std::filesystem::path passing() const { return root / "passing"; }
+    std::filesystem::path logs() const { return root.parent_path().parent_path() / "davsim-logs"; }
+
+    bool belongs_to(const std::string& plan_digest) const { return root.filename().string().starts_with(plan_digest); }
+    /// A file that a program has read and that has changed since; empty if there is none.
+    std::string changed_file() const;
+};
+
+/// Holds a sweep's directory against other sweeps, with a store that is still good or else a new one.
+class Directory {
+public:
+    Directory(const std::filesystem::path& path, const std::string& plan_digest);
+    ~Directory();
+    Directory(const Directory&) = delete;
+    Directory& operator=(const Directory&) = delete;
+
+    const Store& store() const { return store_; }
+    /// Why earlier results were dropped; empty if none were.
+    const std::string& restart_cause() const { return restart_cause_; }
+
+private:
+    Descriptor lock_;
+    Store store_;
+    std::string restart_cause_;
+};
+
+class Journal {
+public:
+    explicit Journal(Store store) : store_(std::move(store)) {}
+
+    void add(const PointResult& result);
+    /// A program that started at `since` has read this. Call it before adding what came of that.
+    void add_file(const std::string& path, std::chrono::system_clock::time_point since);
+
+private:
+    void append(Descriptor& file, const std::filesystem::path& directory, const char* extension, std::string_view text);
+
+    Store store_;
+    Descriptor final_points_;
+    Descriptor other_points_;
+    Descriptor files_;
+    std::map<std::string, int64_t> change_times_;
+};
+
+/// Knows where each point's result is, and holds none of them.
+class ResultIndex {
+public:
+    ResultIndex(const Store& store, uint32_t points);
+
+    bool has(uint32_t point) const { return places_[point].bytes != 0; }
+    uint32_t count() const { return count_; }
+    PointResult at(uint32_t point) const;
+
+private:
+    struct Place {
+        uint32_t file = 0;
+        uint32_t bytes = 0;
+        uint64_t offset = 0;
+    };
+
+    std::vector<std::filesystem::path> files_;
+    std::vector<Place> places_;
+    uint32_t count_ = 0;
+};
+
+} // namespace davsim::sweep

@@ -1,0 +1,229 @@
+#include "tools/sweep/worker.h"
+
+#include <algorithm>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "common/base/error.h"
+#include "common/base/files.h"
+#include "common/config/load.h"
+#include "tools/driver/inputs.h"
+#include "tools/driver/mentions.h"
+#include "tools/report/findings.h"
+#include "tools/sweep/identity.h"
+#include "tools/sweep/plan_file.h"
+#include "tools/sweep/private_directory.h"
+
+namespace davsim::sweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t most_open_traces = 64;
+
+fs::path with_suffix(fs::path stem, const char* suffix) { return stem += suffix; }
+
+/// The timing model's own finding has no line, and another chip may not have it.
+bool hangs_in_timing(const results::Run& run) {
+    return std::ranges::any_of(run.findings, [](const results::Finding& finding) {
+        return finding.kind == Fault::Deadlock && finding.locations.empty();
+    });
+}
+
+/// What of the hardware can make compiling fail. An operator's tiling function runs at that stage.
+std::string as_compiled(const config::Hardware& hardware, const driver::RunOptions& options) {
+    std::vector<std::string> parts{digest_of_program(options), hardware.soc,
+                                   std::to_string(int(hardware.architecture))};
+    if (is_yaml(options.inputs.front())) {
+        parts.push_back(
+            fmt::format("{} {} {}", hardware.cores.count, hardware.cores.vectors_per_cube, hardware.l2.size_bytes));
+        for (const uint64_t bytes : hardware.memory_bytes) {
+            parts.push_back(std::to_string(bytes));
+        }
+    }
+    return digest_of(parts);
+}
+
+} // namespace
+
+Worker::Worker(const Plan& plan, Store store)
+    : plan_(plan), store_(std::move(store)), journal_(store_), scratch_(store_.passing() / unique_name()) {
+    const fs::path log = with_suffix(scratch_, ".log");
+    write_file(log, "");
+    const Descriptor nothing(::open("/dev/null", O_RDONLY | O_CLOEXEC));
+    const Descriptor output(::open(log.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    ::dup2(nothing.number(), STDIN_FILENO);
+    ::dup2(output.number(), STDOUT_FILENO);
+    ::dup2(output.number(), STDERR_FILENO);
+}
+
+void Worker::run(uint32_t point) {
+    diagnosis_.clear();
+    if (traces_.size() > most_open_traces) {
+        traces_.clear();
+    }
+    PointResult result = result_for(point);
+    result.point = point;
+    const fs::path log = with_suffix(scratch_, ".log");
+    const fs::path kept_log = store_.logs() / fmt::format("point-{}.txt", point);
+    if (!result.failure.empty() && !diagnosis_.empty()) {
+        fs::create_directories(store_.logs());
+        write_file(kept_log, fmt::format("{}\n\n{}{}\n", plan_.label(point), read_file(log), diagnosis_));
+    } else {
+        fs::remove(kept_log); // Of a try that was refused
+    }
+    if (result.executed) {
+        fs::resize_file(log, 0);
+    }
+    journal_.add(result);
+}
+
+PointResult Worker::result_for(uint32_t point) {
+    const driver::RunOptions options = plan_.options_for(point);
+    try {
+        return driver::is_trace_file(options.inputs.front()) ? from_input_trace(options) : from_source(options);
+    } catch (const InputError& error) {
+        return refused_result(error.what());
+    } catch (const std::exception& error) {
+        return {.failure = fmt::format("fault: in davsim: {}", error.what()), .is_final = false};
+    }
+}
+
+PointResult Worker::from_input_trace(const driver::RunOptions& options) {
+    const std::string& file = options.inputs.front();
+    if (!traces_.contains(file)) {
+        const auto start = std::chrono::system_clock::now();
+        traces_.emplace(file, Trace{driver::open_recording(options)});
+        journal_.add_file(fs::absolute(file), start);
+    }
+    Trace& trace = traces_.at(file);
+    // Races do not depend on the hardware, so a trace that has none is checked once.
+    driver::RunOptions once = options;
+    once.check = options.check && !trace.failure;
+    PointResult result = result_of(trace.recording.replay(trace.recording.hardware_for(options), once), plan_.kernel);
+    if (result.failure.empty()) {
+        trace.failure = "";
+    }
+    return result;
+}
+
+/// A program's traces form a tree. A trace's children are named by what it would have learnt of other hardware.
+/// Whoever finds a place empty executes the program, and holds the place's lock so that the others wait for it.
+PointResult Worker::from_source(const driver::RunOptions& options) {
+    const config::Hardware hardware = config::load_hardware(options.hardware, options.overrides);
+    const fs::path directory = store_.traces() / digest_of_program(options);
+    Descriptor lock;
+    for (fs::path locked;;) {
+        // A trace that failed suits little other hardware, so it makes a poor root.
+        fs::path file = directory / (fs::exists(directory / "good.dvt") ? "good.dvt" : "first.dvt");
+        while (const Trace* trace = stored_trace(file)) {
+            const driver::Conditions& conditions = trace->recording.conditions();
+            const bool suits = conditions.objection_to(hardware).empty();
+            if (std::optional<PointResult> result = suits ? retime(*trace, hardware, options) : std::nullopt) {
+                return std::move(*result);
+            }
+            if (suits || conditions.reads_time()) {
+                lock.close();
+                return execute(hardware, options, {});
+            }
+            file = directory / (digest_of({file.filename(), conditions.as_seen(hardware)}) + ".dvt");
+        }
+        if (file == locked) {
+            return execute(hardware, options, file);
+        }
+        lock.close();
+        fs::create_directory(directory);
+        lock = lock_file(with_suffix(file, ".lock"));
+        locked = file;
+    }
+}
+
+const Worker::Trace* Worker::stored_trace(const fs::path& file) {
+    if (!traces_.contains(file) && fs::exists(file)) {
+        try {
+            traces_.emplace(file, Trace{{file, read_file(file)}, read_file(with_suffix(file, ".failure"))});
+        } catch (const InputError&) {
+            return nullptr;
+        }
+    }
+    return traces_.contains(file) ? &traces_.at(file) : nullptr;
+}
+
+std::optional<PointResult> Worker::retime(const Trace& trace, const config::Hardware& hardware,
+                                          driver::RunOptions options) const {
+    if (const std::string failure = trace.failure.value_or(""); !failure.empty()) {
+        return PointResult{.failure = failure};
+    }
+    options.check = false;
+    const results::Run run = trace.recording.replay(hardware, options);
+    return hangs_in_timing(run) ? std::nullopt : std::optional(result_of(run, plan_.kernel));
+}
+
+PointResult Worker::execute(const config::Hardware& hardware, driver::RunOptions options, const fs::path& trace_file) {
+    const auto start = std::chrono::system_clock::now();
+    const fs::path refusal = store_.passing() / (as_compiled(hardware, options) + ".refusal");
+    if (fs::exists(refusal)) {
+        return refused_result(read_file(refusal));
+    }
+    driver::CompiledInputs inputs;
+    try {
+        inputs = driver::compile_inputs(options, hardware);
+    } catch (const InputError& error) {
+        diagnosis_ = error.what();
+        write_file(refusal, diagnosis_);
+        throw;
+    }
+    const PrivateDirectory directory(scratch_);
+    directory.host(options);
+    options.saves_outputs = false;
+    options.record_file = with_suffix(scratch_, ".dvt");
+    const results::Run run = driver::execute(inputs, hardware, options);
+
+    std::vector<std::string> sources = inputs.program.user_files;
+    std::ranges::copy(inputs.data_files, std::back_inserter(sources));
+    for (const std::string& file : sources) {
+        journal_.add_file(fs::absolute(file), start);
+    }
+    for (const std::string& file : directory.files_read()) {
+        if (!file.starts_with(inputs.program.executable.parent_path().string())) {
+            journal_.add_file(file, start);
+        }
+    }
+    PointResult result = result_of(run, plan_.kernel);
+    result.executed = true;
+    for (const Axis& axis : plan_.axes) {
+        std::ranges::copy_if(axis.keys, std::back_inserter(result.defines_used), [&](const std::string& key) {
+            return key.starts_with(define_prefix) &&
+                   driver::mentions(sources, options.defines, key.substr(define_prefix.size()));
+        });
+    }
+    diagnosis_ = report::findings_text(run.findings, {}) + "\n" + result.failure;
+    const bool ran_through = share_trace(options.record_file, hangs_in_timing(run) ? fs::path() : trace_file, result);
+    result.is_final = ran_through || result.failure.starts_with("timeout");
+    return result;
+}
+
+/// False if something outside the program cut it short.
+bool Worker::share_trace(const fs::path& draft, const fs::path& file, const PointResult& result) {
+    try {
+        if (!result.failure.empty() && driver::Recording(draft, read_file(draft)).is_cut_short()) {
+            return false;
+        }
+    } catch (const InputError&) {
+        return true; // It is past a limit of the format, so each point executes.
+    }
+    if (file.empty()) {
+        return true;
+    }
+    write_file(with_suffix(file, ".failure"), result.failure);
+    fs::rename(draft, file);
+    if (const fs::path good = file.parent_path() / "good.dvt"; result.failure.empty() && !fs::exists(good)) {
+        write_file(with_suffix(good, ".failure"), "");
+        std::error_code another_was_first;
+        fs::create_symlink(file.filename(), good, another_was_first);
+    }
+    return true;
+}
+
+} // namespace davsim::sweep

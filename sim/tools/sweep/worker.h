@@ -1,0 +1,49 @@
+// Finds the result of a point: from a trace that any worker has recorded, or else by executing its program.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "tools/driver/recording.h"
+#include "tools/sweep/plan.h"
+#include "tools/sweep/store.h"
+
+namespace davsim::sweep {
+
+/// It takes over the standard streams of its process, which its programs share.
+class Worker {
+public:
+    Worker(const Plan& plan, Store store);
+
+    /// Adds the point to the journal. Throws only if that fails.
+    void run(uint32_t point);
+
+private:
+    struct Trace {
+        driver::Recording recording;
+        /// What is wrong with the program on any hardware that the trace allows. Unknown until it has been checked.
+        std::optional<std::string> failure;
+    };
+
+    PointResult result_for(uint32_t point);
+    PointResult from_input_trace(const driver::RunOptions& options);
+    PointResult from_source(const driver::RunOptions& options);
+    /// Null if it is absent or unreadable.
+    const Trace* stored_trace(const std::filesystem::path& file);
+    /// Empty if the trace hangs on this hardware.
+    std::optional<PointResult> retime(const Trace& trace, const config::Hardware& hardware,
+                                      driver::RunOptions options) const;
+    /// Leaves its trace as `trace_file`, unless that is empty.
+    PointResult execute(const config::Hardware& hardware, driver::RunOptions options,
+                        const std::filesystem::path& trace_file);
+    bool share_trace(const std::filesystem::path& draft, const std::filesystem::path& file, const PointResult& result);
+
+    const Plan& plan_;
+    Store store_;
+    Journal journal_;
+    std::filesystem::path scratch_; ///< The stem of this worker's own files
+    std::map<std::filesystem::path, Trace> traces_;
+    std::string diagnosis_; ///< Of the current point, in full
+};
+
+} // namespace davsim::sweep

@@ -1,0 +1,125 @@
+#include <algorithm>
+
+#include "compiler/compile/diagnostics.h"
+#include "compiler/compile/kernels.h"
+#include "compiler/compile/rewrite.h"
+#include "support/catch.h"
+
+using namespace davsim;
+using namespace davsim::compile;
+
+namespace {
+
+std::string rewritten(const std::string& source, std::optional<CoreKind> core = std::nullopt) {
+    return rewrite(Unit("# 1 \"k.asc\"\n" + source, "/davsim"), core).substr(12);
+}
+
+/// Without spaces and davsim's namespace.
+std::string brief(const std::string& source, std::optional<CoreKind> core = std::nullopt) {
+    std::string text = rewritten(source, core);
+    std::erase(text, ' ');
+    const std::string_view scope = "::davsim::language::";
+    for (size_t at = text.find(scope); at != std::string::npos; at = text.find(scope)) {
+        text.erase(at, scope.size());
+    }
+    return text;
+}
+
+} // namespace
+
+TEST_CASE("a launch becomes a configuration and a call") {
+    CHECK(brief("k<<<8, nullptr, s>>>(a, f(b));") == "(configure(8,nullptr,s),k(a,f(b)));");
+    CHECK(brief("if (c) n::k<A<B>, (1 > 2)><<<n >> 1>>>();") == "if(c)(configure(n>>1),n::k<A<B>,(1>2)>());");
+    CHECK(brief("else ::k<1 << 3><<<N<int>>>>(x);") == "else(configure(N<int>),::k<1<<3>(x));");
+    CHECK(brief("t->k[i]<<<1>>>(x); (*p)<<<2>>>(y);") == "(configure(1),t->k[i](x));(configure(2),(*p)(y));");
+}
+
+TEST_CASE("a user's class takes its name from a function of later chips") {
+    const std::string text = rewritten("# 1 \"/davsim/ascendc/later_math.h\"\nvoid IsInf(); void IsNan();\n"
+                                       "# 2 \"k.asc\"\nclass IsInf {}; IsInf op;");
+    CHECK_THAT(text, ContainsSubstring("void IsInfOfLibrary(); void IsNan();"));
+    CHECK_THAT(text, ContainsSubstring("class IsInf {}; IsInf op;"));
+}
+
+TEST_CASE("what only looks like a launch is left alone") {
+    const std::string source = GENERATE(as<std::string>(), R"(puts("k<<<1>>>() \" <<<");)", "R\"x(\n\"<<<)x\";",
+                                        "friend S operator<<<T>(S, A<B<C<T>>>);", "int n = 1'000, q = '\"';");
+    CHECK(rewritten(source) == source);
+}
+
+TEST_CASE("a host that lacks the cores' macros does not compile device functions") {
+    const auto keeps_body = [](const std::string& head) {
+        const Unit unit("# 1 \"k.asc\"\n" + head + " {\n#pragma GCC unroll 2\nwhile (x) { undeclared(); } } int after;",
+                        "/davsim");
+        const std::string text = rewrite(unit, std::nullopt, {.without_device_macros = {&unit}});
+        CHECK(text.ends_with("} int after;"));
+        CHECK(text.find("__davsim") == std::string::npos);
+        const bool kept = text.find("undeclared") != std::string::npos;
+        CHECK((text.find("#pragma") != std::string::npos) == kept);
+        return kept;
+    };
+    CHECK_FALSE(keeps_body("__davsim_aicore inline void f(__davsim_space int* x) const"));
+    CHECK(keeps_body("__davsim_host __davsim_aicore int f()"));
+    CHECK(keeps_body("constexpr __davsim_aicore int f()"));
+    CHECK(keeps_body("__davsim_aicore auto f()"));
+}
+
+TEST_CASE("every token keeps its line") {
+    const std::string source = "__davsim_global void k(int\na)\n{\nbody();\n}\nk<A,\nB>\n<<<1,\n0>>>\n(x);\nlast";
+    for (const auto core : {std::optional<CoreKind>(), std::optional(CoreKind::Vector)}) {
+        const Unit after("# 1 \"k.asc\"\n" + rewritten(source, core), "/davsim");
+        CHECK(after.tokens().back().line == 11);
+        CHECK(std::ranges::find(after.tokens(), "x", &Token::text)->line == 10);
+    }
+}
+
+TEST_CASE("a malformed launch is refused at its line") {
+    CHECK_THROWS_WITH(rewritten("\nk<<<8>>(x);"), ContainsSubstring("k.asc:2: error: a launch is written"));
+    CHECK_THROWS_WITH(rewritten("<<<8>>>(x);"), ContainsSubstring("k.asc:1: error: expected a kernel's name"));
+    CHECK_THROWS_WITH(rewritten("k<<<8>>>(x;"), ContainsSubstring("k.asc:1: error: this '(' has no partner"));
+}
+
+TEST_CASE("a stub passes on every parameter, named or not") {
+    const auto stub = [](const std::string& parameters) {
+        const std::string text = brief("__davsim_global void k(" + parameters + ") { body(); }");
+        return text.substr(text.find('{'));
+    };
+    CHECK(stub("") == "{launch();}");
+    CHECK(stub("void") == "{launch();}");
+    CHECK(stub("const n::P<A, B> p, unsigned long n = f(1, 2), float v[4]") ==
+          R"({name_argument("p",p);name_argument("n",n);name_argument("v",v);launch(p,n,v);})");
+    CHECK(stub("[[maybe_unused]] T* __restrict x __attribute__((unused)), Ts... rest") ==
+          R"({name_argument("x",x);launch(x,rest...);})");
+    CHECK(stub("uint8_t*, const n::T, unsigned int") ==
+          "{launch(davsim_unnamed_4,davsim_unnamed_7,davsim_unnamed_12);}");
+}
+
+TEST_CASE("overloads that differ only in address space become one") {
+    const std::string global = "template <class T> __davsim_aicore T f(__davsim_space T* p) { return *p; }";
+    const std::string plain = "template <class T> __davsim_aicore T f(T* p) { return *p; }";
+    const std::string one = brief(plain);
+    CHECK(brief(global + plain + global) == one);
+    CHECK(brief(plain + plain) == one + one);
+    CHECK(brief("struct A {" + global + "};" + global) == "structA{" + one + "};" + one);
+}
+
+TEST_CASE("kernels are named as their source spells them") {
+    CHECK(readable_name("add_custom") == "add_custom");
+    CHECK(readable_name("_Z10add_customILj2048EEvPfS0_S0_") == "add_custom<2048>");
+    CHECK(readable_name("_ZN2op5scaleIDF16_Lh3ELb1EEEvPT_") == "op::scale<half, 3, true>");
+    CHECK(readable_name("_ZN12_GLOBAL__N_11kEv") == "k");
+}
+
+TEST_CASE("an error inside a library's header moves to the user's line") {
+    const std::string from_gcc = "In file included from k.asc:1:\n"
+                                 "/davsim/a.h: In instantiation of 'void Add(T) [with T = char]':\n"
+                                 "k.asc:9:5:   required from here\n"
+                                 "/davsim/a.h:4:3: error: no char\n"
+                                 "/davsim/a.h:5:3: error: and what follows from it\n";
+    const std::string from_clang = "In file included from k.asc:1:\n"
+                                   "/davsim/a.h:4:3: error: no char\n"
+                                   "k.asc:9:5: note: in instantiation of function template 'Add<char>' requested here\n"
+                                   "1 error generated.\n";
+    CHECK(explain_compile_errors(from_gcc, {"/davsim"}) == "k.asc:9: error: no char");
+    CHECK(explain_compile_errors(from_clang, {"/davsim"}) == "k.asc:9: error: no char");
+}

@@ -1,0 +1,462 @@
+// Each rule of advice on a kernel that has the problem, and on a twin that has taken the advice.
+// `test_advice -s | grep predicted` lists the speed-ups.
+#include <algorithm>
+
+#include "common/base/units.h"
+#include "common/config/load.h"
+#include "model/analysis/simulation.h"
+#include "model/check/races.h"
+#include "runtime/api/support.h"
+
+namespace davsim::test {
+namespace {
+
+using namespace AscendC;
+using results::LaunchFigures;
+
+/// x and y are its inputs, and z its output.
+struct Tensors {
+    GlobalTensor<float> x;
+    GlobalTensor<float> y;
+    GlobalTensor<float> z;
+};
+
+struct Kernel {
+    std::function<void(Tensors)> body;
+    uint32_t blocks = 1;
+    uint64_t tensor_bytes = MiB;
+    KernelKind kind = KernelKind::VectorOnly;
+};
+
+isa::Launch trace_of(const Kernel& kernel) {
+    TestDevice device;
+    const std::vector<float> zeros(kernel.tensor_bytes / sizeof(float));
+    const Tensors tensors{global(device.upload(zeros)), global(device.upload(zeros)), global(device.upload(zeros))};
+    isa::Launch launch = device.run([&] { kernel.body(tensors); }, kernel.blocks, kernel.kind);
+    for (uint32_t site = 0; site < launch.sites.size(); ++site) {
+        launch.sites[site] = {"kernel.asc", site};
+    }
+    REQUIRE(device.summary().empty());
+    REQUIRE(check::find_races(launch).empty());
+    return launch;
+}
+
+LaunchFigures advised(const Kernel& kernel, const std::vector<std::string>& changes = {}) {
+    return analysis::Simulation(config::load_hardware(config::default_chip, changes), {.advice = true})
+        .launch(trace_of(kernel));
+}
+
+const results::Advice* advice_of(const LaunchFigures& figures, const std::string& rule) {
+    const auto advice = std::ranges::find(figures.explanation.advice, rule, &results::Advice::rule);
+    return advice == figures.explanation.advice.end() ? nullptr : &*advice;
+}
+
+enum Kind { Retimed, Bound };
+
+/// Returns the fix, for a closer look.
+std::string check_twins(const std::string& rule, Kind kind, const Kernel& slow, const Kernel& fixed,
+                        const std::vector<std::string>& changes = {}) {
+    const LaunchFigures before = advised(slow, changes);
+    const LaunchFigures after = advised(fixed, changes);
+    const double real = before.time_us / after.time_us;
+    const results::Advice* advice = advice_of(before, rule);
+    const results::Advice* again = advice_of(after, rule);
+    INFO(rule << ": predicted " << (advice ? advice->speedup : 0) << ", real " << real);
+    REQUIRE(advice);
+    INFO(advice->message << "; " << advice->fix);
+    INFO((again ? "on the twin: " + again->message + " " + std::to_string(again->speedup) : ""));
+    CHECK(!again);
+    CHECK(real > 1.05);
+    CHECK(!advice->locations.empty());
+    CHECK(advice->is_upper_bound == (kind == Bound));
+    CHECK((kind == Bound ? advice->speedup >= real : std::abs(advice->speedup / real - 1) <= 0.2));
+    CHECK(std::ranges::is_sorted(before.explanation.advice, std::greater{}, &results::Advice::speedup));
+    return advice->fix;
+}
+
+/// z = x + y through queues, with as many more operations as `steps` says.
+struct QueuedAdd {
+    uint32_t length = 128 * 1024; ///< Of each block
+    uint32_t tile = 4096;
+    uint8_t buffers = 2;
+    unsigned steps = 1;
+    uint32_t skew_bytes = 256; ///< Between the buffers of x and y
+    bool barrier = false;
+    bool bypass = false;
+
+    void operator()(Tensors tensors) const { run(tensors, GetBlockIdx() * length, length); }
+
+    void run(Tensors tensors, uint32_t first, uint32_t count) const {
+        TPipe pipe;
+        TQue<TPosition::VECIN, 1> xs;
+        TQue<TPosition::VECIN, 1> ys;
+        TQue<TPosition::VECOUT, 1> zs;
+        TBuf<TPosition::VECCALC> skew;
+        pipe.InitBuffer(xs, buffers, tile * 4);
+        pipe.InitBuffer(skew, 512 + skew_bytes);
+        pipe.InitBuffer(ys, buffers, tile * 4);
+        pipe.InitBuffer(zs, buffers, tile * 4);
+        if (bypass) {
+            tensors.x.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+            tensors.y.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+        }
+        for (uint32_t at = first; at < first + count; at += tile) {
+            LocalTensor<float> x = xs.AllocTensor<float>();
+            LocalTensor<float> y = ys.AllocTensor<float>();
+            DataCopy(x, tensors.x[at], tile);
+            DataCopy(y, tensors.y[at], tile);
+            xs.EnQue(x);
+            ys.EnQue(y);
+            x = xs.DeQue<float>();
+            y = ys.DeQue<float>();
+            LocalTensor<float> z = zs.AllocTensor<float>();
+            for (unsigned step = 0; step < steps; ++step) {
+                Add(z, x, y, tile);
+            }
+            zs.EnQue(z);
+            xs.FreeTensor(x);
+            ys.FreeTensor(y);
+            z = zs.DeQue<float>();
+            DataCopy(tensors.z[at], z, tile);
+            zs.FreeTensor(z);
+            if (barrier) {
+                PipeBarrier<PIPE_ALL>();
+            }
+        }
+    }
+};
+
+template <HardEvent event>
+[[gnu::always_inline]] inline void hand_over(int id = 0) {
+    SetFlag<event>(id);
+    WaitFlag<event>(id);
+}
+
+/// z = exp(x) in plain buffers, ordered by barriers if there are no `buffers` to guard with flags.
+Kernel plain_exp(uint32_t buffers) {
+    return {[=](const Tensors& tensors) {
+        constexpr uint32_t tile = 8192;
+        constexpr uint32_t tiles = 32;
+        for (uint32_t round = 0; round < tiles; ++round) {
+            const uint32_t id = round % std::max(1U, buffers);
+            const LocalTensor<float> x = local<float>(id * tile * 4, tile);
+            const LocalTensor<float> z = local<float>(64 * KiB + id * tile * 4, tile);
+            const bool is_reused = buffers != 0 && round >= buffers;
+            const bool will_be_reused = buffers != 0 && round + buffers < tiles;
+            is_reused ? WaitFlag<HardEvent::V_MTE2>(id) : void();
+            DataCopy(x, tensors.x[round * tile], tile);
+            buffers == 0 ? PipeBarrier<PIPE_ALL>() : hand_over<HardEvent::MTE2_V>(id);
+            is_reused ? WaitFlag<HardEvent::MTE3_V>(id) : void();
+            Exp(z, x, tile);
+            will_be_reused ? SetFlag<HardEvent::V_MTE2>(id) : void();
+            Exp(z, z, tile);
+            buffers == 0 ? PipeBarrier<PIPE_ALL>() : hand_over<HardEvent::V_MTE3>(id);
+            DataCopy(tensors.z[round * tile], z, tile);
+            will_be_reused ? SetFlag<HardEvent::MTE3_V>(id) : void();
+            buffers == 0 ? PipeBarrier<PIPE_ALL>() : void();
+        }
+    }};
+}
+
+/// Loads `rows` pieces, `rows_per_copy` in each call, over and over into one buffer.
+Kernel load_rows(uint32_t rows, uint32_t rows_per_copy, uint32_t row_bytes, uint32_t pitch_bytes) {
+    return {[=](const Tensors& tensors) {
+                const uint32_t padded = round_up(row_bytes, 32U);
+                const uint32_t rows_in_ub = 128 * KiB / padded / rows_per_copy * rows_per_copy;
+                for (uint32_t row = 0; row < rows; row += rows_per_copy) {
+                    if (row % rows_in_ub == 0) {
+                        PipeBarrier<PIPE_MTE2>();
+                    }
+                    DataCopyPad(local<float>(row % rows_in_ub * padded, rows_per_copy * padded / 4),
+                                tensors.x[row * pitch_bytes / 4],
+                                {rows_per_copy, row_bytes, pitch_bytes - row_bytes, 0, 0}, {});
+                }
+            },
+            1, uint64_t{rows} * pitch_bytes};
+}
+
+/// Eight blocks read 2 MiB of x four times, a piece at a time.
+Kernel reread(uint32_t piece_bytes, bool bypass = false) {
+    return {[=](Tensors tensors) {
+                constexpr uint32_t tile_bytes = 32 * KiB;
+                if (bypass) {
+                    tensors.x.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+                }
+                for (uint32_t piece = 0; piece < 2 * MiB; piece += piece_bytes) {
+                    for (int pass = 0; pass < 4; ++pass) {
+                        for (uint32_t at = GetBlockIdx() * tile_bytes; at < piece_bytes; at += 8 * tile_bytes) {
+                            DataCopy(local<float>(0, tile_bytes / 4), tensors.x[(piece + at) / 4], tile_bytes / 4);
+                            PipeBarrier<PIPE_MTE2>();
+                        }
+                    }
+                }
+            },
+            8, 2 * MiB};
+}
+
+const std::vector<std::string> small_l2{"l2.size=1MiB", "dram.bandwidth=200GB/s"};
+
+TEST_CASE("double-buffer: queues") {
+    CHECK_THAT(check_twins("double-buffer", Retimed, {QueuedAdd{.buffers = 1, .steps = 6}}, {QueuedAdd{.steps = 6}}),
+               ContainsSubstring("InitBuffer(queue, 2") && !ContainsSubstring("halve"));
+}
+
+TEST_CASE("double-buffer: buffers that would not fit") {
+    CHECK_THAT(check_twins("double-buffer", Bound,
+                           {QueuedAdd{.length = 120 * 2048, .tile = 12288, .buffers = 1, .steps = 12}},
+                           {QueuedAdd{.length = 120 * 2048, .tile = 6144, .steps = 12}}),
+               ContainsSubstring("of UB, which has 192 KiB, so halve the tile"));
+}
+
+TEST_CASE("double-buffer: flags") { check_twins("double-buffer", Retimed, plain_exp(1), plain_exp(2)); }
+TEST_CASE("double-buffer: barriers") { check_twins("double-buffer", Retimed, plain_exp(0), plain_exp(2)); }
+
+TEST_CASE("double-buffer: a load behind a scalar wait") {
+    const auto normalise = [](uint32_t ahead) -> Kernel {
+        return {[=](const Tensors& tensors) {
+            constexpr uint32_t width = 4096;
+            constexpr uint32_t rows = 32;
+            TPipe pipe;
+            TQue<TPosition::VECIN, 2> queue;
+            pipe.InitBuffer(queue, 2, width * 4);
+            for (uint32_t row = 0; row < rows + ahead; ++row) {
+                if (row < rows) {
+                    const LocalTensor<float> x = queue.AllocTensor<float>();
+                    DataCopy(x, tensors.x[row * width], width);
+                    queue.EnQue(x);
+                }
+                if (row >= ahead) {
+                    LocalTensor<float> x = queue.DeQue<float>();
+                    Exp(x, x, width);
+                    Exp(x, x, width);
+                    hand_over<HardEvent::V_S>();
+                    Muls(x, x, x.GetValue(0), width);
+                    queue.FreeTensor(x);
+                }
+            }
+        }};
+    };
+    check_twins("double-buffer", Bound, normalise(0), normalise(1));
+}
+
+TEST_CASE("barrier: among queues") {
+    check_twins("barrier", Retimed, {QueuedAdd{.steps = 6, .barrier = true}}, {QueuedAdd{.steps = 6}});
+}
+
+TEST_CASE("barrier: the trial keeps the order that the data need") {
+    check_twins("barrier", Retimed, plain_exp(0), plain_exp(1));
+}
+
+TEST_CASE("small-transfers: tiles") {
+    const uint8_t buffers = GENERATE(1, 2);
+    CHECK_THAT(check_twins("small-transfers", Retimed, {QueuedAdd{.tile = 64, .buffers = buffers}},
+                           {QueuedAdd{.buffers = buffers}}),
+               ContainsSubstring("64 times as large"));
+}
+
+TEST_CASE("small-transfers: a copy for each row") {
+    CHECK_THAT(check_twins("small-transfers", Retimed, load_rows(2048, 1, 256, 512), load_rows(2048, 512, 256, 512)),
+               ContainsSubstring("blockCount"));
+}
+
+TEST_CASE("misaligned-transfers") {
+    CHECK_THAT(
+        check_twins("misaligned-transfers", Retimed, load_rows(1024, 32, 1000, 1000), load_rows(1024, 32, 1000, 1024)),
+        ContainsSubstring("pad them to 1024 B"));
+}
+
+TEST_CASE("strided-access") {
+    CHECK_THAT(check_twins("strided-access", Bound, load_rows(8192, 2048, 4, 256), load_rows(1, 1, 4 * 8192, 4 * 8192)),
+               ContainsSubstring("a tensor of their own"));
+}
+
+TEST_CASE("bank-conflict") {
+    CHECK_THAT(
+        check_twins("bank-conflict", Retimed, {QueuedAdd{.steps = 16, .skew_bytes = 0}}, {QueuedAdd{.steps = 16}}),
+        ContainsSubstring("256 B further on"));
+}
+
+TEST_CASE("bank-conflict: in place") {
+    const auto accumulate = [](uint32_t source_address) -> Kernel {
+        return {[=](const Tensors&) {
+            for (int round = 0; round < 50; ++round) {
+                Add(local<float>(0, 4096), local<float>(0, 4096), local<float>(source_address, 4096), 4096);
+            }
+        }};
+    };
+    CHECK_THAT(check_twins("bank-conflict", Retimed, accumulate(16 * KiB + 256), accumulate(64 * KiB + 256)),
+               ContainsSubstring("64 KiB"));
+}
+
+TEST_CASE("bank-conflict: a stride") {
+    const auto columns = [](uint8_t stride) -> Kernel {
+        return {[=](const Tensors&) {
+            for (int round = 0; round < 50; ++round) {
+                Abs(local<float>(64 * KiB, 8192), local<float>(0, 8192), uint64_t{64}, 16, {1, stride, 8, 1});
+            }
+        }};
+    };
+    CHECK_THAT(check_twins("bank-conflict", Retimed, columns(16), columns(17)), ContainsSubstring("is 17 and not 16"));
+}
+
+TEST_CASE("l2-thrash") { check_twins("l2-thrash", Bound, reread(2 * MiB), reread(512 * KiB), small_l2); }
+
+TEST_CASE("l2-bypass: inputs that are read once") {
+    check_twins("l2-bypass", Retimed, {QueuedAdd{.length = 24 * 1024}, 8},
+                {QueuedAdd{.length = 24 * 1024, .bypass = true}, 8}, small_l2);
+}
+
+TEST_CASE("l2-bypass: an input that is read again") {
+    CHECK_THAT(check_twins("l2-bypass", Retimed, reread(512 * KiB, true), reread(512 * KiB), small_l2),
+               ContainsSubstring("remove"));
+}
+
+/// Doubles 4096 values, `width` in each call; with a width of 0, on the scalar unit.
+Kernel doubling(uint32_t width) {
+    return {[=](const Tensors& tensors) {
+        constexpr uint32_t count = 4096;
+        const LocalTensor<float> x = local<float>(0, count);
+        DataCopy(x, tensors.x, count);
+        PipeBarrier<PIPE_ALL>();
+        for (uint32_t at = 0; at < count; at += std::max(1U, width)) {
+            width == 0 ? x.SetValue(at, 2 * x.GetValue(at)) : Muls(x[at], x[at], 2.0F, width);
+        }
+        PipeBarrier<PIPE_ALL>();
+        DataCopy(tensors.z, x, count);
+    }};
+}
+
+TEST_CASE("scalar-loop: elements") {
+    CHECK_THAT(check_twins("scalar-loop", Bound, doubling(0), doubling(4096)), ContainsSubstring("GetValue"));
+}
+TEST_CASE("scalar-loop: short Vector calls") {
+    CHECK_THAT(check_twins("scalar-loop", Bound, doubling(64), doubling(4096)), ContainsSubstring("one call"));
+}
+
+TEST_CASE("scalar-loop: not for short calls that depend on each other") {
+    const auto steps = [](const Tensors&) {
+        for (uint32_t step = 0; step < 200; ++step) {
+            Muls(local<float>(step % 2 * 256, 64), local<float>((step + 1) % 2 * 256, 64), 2.0F, 64);
+        }
+    };
+    CHECK(!advice_of(advised({steps}), "scalar-loop"));
+}
+
+TEST_CASE("idle-cores") {
+    check_twins("idle-cores", Bound, {QueuedAdd{.length = 96 * 4096, .steps = 100}, 2, 3 * MiB},
+                {QueuedAdd{.length = 4 * 4096, .steps = 100}, 48, 3 * MiB});
+}
+
+TEST_CASE("idle-cores: many short blocks") {
+    check_twins("idle-cores", Bound, {QueuedAdd{.length = 4096}, 64}, {QueuedAdd{.length = 32 * 4096}, 2},
+                {"cores.count=1"});
+}
+
+TEST_CASE("imbalance") {
+    const QueuedAdd add{.length = 16 * 4096, .steps = 16};
+    const auto uneven = [&](const Tensors& tensors) {
+        add.run(tensors, GetBlockIdx() * 8 * 4096, (GetBlockIdx() == 3 ? 40 : 8) * 4096);
+    };
+    check_twins("imbalance", Bound, {uneven, 4}, {add, 4});
+}
+
+TEST_CASE("imbalance: a last round of blocks that fills few cores") {
+    check_twins("imbalance", Bound, {QueuedAdd{.length = 8 * 4096, .steps = 16}, 5},
+                {QueuedAdd{.length = 10 * 4096, .steps = 16}, 4}, {"cores.count=2"});
+}
+
+TEST_CASE("cube-padding") {
+    // 256 rows times one matrix, `rows` at a time.
+    const auto product = [](uint16_t rows) -> Kernel {
+        return {[=](const Tensors& tensors) {
+                    const LocalTensor<float> a(TPosition::A2, 0, 16 * 128);
+                    const LocalTensor<float> b(TPosition::B2, 0, 128 * 128);
+                    const LocalTensor<float> c(TPosition::CO1, 0, 16 * 128);
+                    LoadData(b, tensors.y, LoadData2DParams(0, 128, 1, 0, 0, false, 0));
+                    for (uint32_t row = 0; row < 256; row += rows) {
+                        LoadData(a, tensors.x[row * 128], LoadData2DParams(0, 16, 1, 0, 0, false, 0));
+                        PipeBarrier<PIPE_ALL>();
+                        Mmad(c, a, b, MmadParams(rows, 128, 128, 0, false, true));
+                        PipeBarrier<PIPE_ALL>();
+                        Fixpipe(tensors.z[row * 128], c, FixpipeParamsV220(128, rows, 16, 128, false));
+                    }
+                },
+                1, MiB, KernelKind::CubeOnly};
+    };
+    check_twins("cube-padding", Bound, product(2), product(16));
+}
+
+/// 256 x 256 x 1024 in halves. L1 holds `buffers` loads of each operand, and a load is `step` base blocks along K.
+template <const MatmulConfig& config>
+Kernel matmul(int base, int step, int buffers) {
+    return {[=](const Tensors& tensors) {
+                TCubeTiling t;
+                t.M = t.singleCoreM = t.N = t.singleCoreN = 256;
+                t.Ka = t.Kb = t.singleCoreK = 1024;
+                t.baseM = t.baseN = t.baseK = base;
+                t.stepM = t.stepN = t.dbL0C = 1;
+                t.stepKa = t.stepKb = step;
+                t.depthA1 = t.depthB1 = step * buffers;
+                t.dbL0A = t.dbL0B = 2;
+                using Operand = MatmulType<TPosition::GM, CubeFormat::ND, half>;
+                using Result = MatmulType<TPosition::GM, CubeFormat::ND, float>;
+                Matmul<Operand, Operand, Result, Result, config> mm;
+                mm.Init(&t);
+                mm.SetTensorA(tensors.x.ReinterpretCast<half>());
+                mm.SetTensorB(tensors.y.ReinterpretCast<half>());
+                mm.IterateAll(tensors.z);
+                mm.End();
+            },
+            1, MiB, KernelKind::CubeOnly};
+}
+
+TEST_CASE("double-buffer: Matmul with one block in L1") {
+    CHECK_THAT(check_twins("double-buffer", Bound, matmul<CFG_NORM>(128, 1, 1), matmul<CFG_MDL>(128, 2, 2)),
+               ContainsSubstring("CFG_MDL"));
+}
+
+TEST_CASE("scalar-loop: Matmul with small base blocks") {
+    CHECK_THAT(check_twins("scalar-loop", Bound, matmul<CFG_MDL>(32, 8, 2), matmul<CFG_MDL>(128, 2, 2)),
+               ContainsSubstring("baseM"));
+}
+
+TEST_CASE("A kernel at a limit is told so, and gets no advice") {
+    const LaunchFigures figures =
+        advised({QueuedAdd{.length = 16 * 1024, .tile = 1024, .buffers = 1}, 16}, {"dram.bandwidth=20GB/s"});
+    CHECK_THAT(figures.explanation.at_limit, ContainsSubstring("DRAM"));
+    CHECK(figures.explanation.advice.empty());
+}
+
+TEST_CASE("Trials start from the L2 that the launch found, and leave it as the launch did") {
+    const config::Hardware hardware = config::load_hardware();
+    const isa::Launch single = trace_of(plain_exp(1));
+    const isa::Launch doubled = trace_of(plain_exp(2));
+    analysis::Simulation with_advice(hardware, {.advice = true});
+    analysis::Simulation plain(hardware);
+    analysis::Simulation fixed(hardware);
+    for (const char* l2 : {"cold", "warm"}) {
+        CAPTURE(l2);
+        const LaunchFigures figures = with_advice.launch(single);
+        CHECK(figures.time_us == plain.launch(single).time_us);
+        CHECK(advice_of(figures, "double-buffer")->speedup ==
+              Approx(figures.time_us / fixed.launch(doubled).time_us).epsilon(0.03));
+    }
+}
+
+TEST_CASE("Hundreds of launches of a kernel are tried a few times, and all get the advice") {
+    const isa::Launch launch = trace_of({QueuedAdd{.length = 32 * 1024, .buffers = 1, .steps = 3}});
+    analysis::Simulation simulation(config::load_hardware(), {.advice = true});
+    unsigned with_advice = 0;
+    for (int round = 0; round < 100; ++round) {
+        with_advice += advice_of(simulation.launch(launch), "double-buffer") ? 1 : 0;
+    }
+    CHECK(with_advice == 100);
+
+    // Past the limit, a launch that is like none before gets bounds alone, unless it is much larger.
+    CHECK(!advice_of(simulation.launch(trace_of({QueuedAdd{.length = 48 * 1024, .buffers = 1, .steps = 3}})),
+                     "double-buffer"));
+    CHECK(advice_of(simulation.launch(trace_of({QueuedAdd{.buffers = 1, .steps = 3}})), "double-buffer"));
+}
+
+} // namespace
+} // namespace davsim::test

@@ -1,0 +1,135 @@
+#include "model/check/races.h"
+
+#include "common/base/names.h"
+#include "support/catch.h"
+#include "support/trace_builder.h"
+
+using namespace davsim;
+using namespace davsim::test;
+
+namespace {
+
+constexpr uint64_t tensor_address = 1 << 20;
+
+std::vector<results::Finding> races_of(TraceBuilder& trace) {
+    trace.launch.sites.resize(1);
+    trace.launch.allocations = {{tensor_address, 1 << 20}};
+    trace.launch.high_water_bytes.fill(1 << 17);
+    return check::find_races(trace.launch);
+}
+
+std::string kinds_of(TraceBuilder& trace) {
+    std::string kinds;
+    for (const results::Finding& finding : races_of(trace)) {
+        kinds += name_of(finding.kind);
+    }
+    return kinds;
+}
+
+void store_word(TraceBuilder& trace, uint64_t offset) {
+    trace.add(scalar_access(Memory::Global, isa::Access::Write), {tensor_address + offset, 1});
+}
+
+void flush_line(TraceBuilder& trace, uint64_t offset) {
+    trace.add(plain(isa::Opcode::CacheFlush), {tensor_address + offset});
+}
+
+void hand_to_block_1(TraceBuilder& trace) {
+    trace.launch.rendezvous_arrivals = {1};
+    trace.on(0).add(plain(isa::Opcode::Arrive, Pipe::Mte3), {0});
+    trace.on(1).add(plain(isa::Opcode::Await), {0});
+}
+
+} // namespace
+
+TEST_CASE("one missing flag on 48 cores in 1000 rounds is one finding that names it") {
+    TraceBuilder trace(48);
+    const uint32_t in = trace.intern(load({256}));
+    const uint32_t out = trace.intern(store({256}));
+    for (uint32_t block = 0; block < 48; ++block) {
+        for (int round = 0; round < 1000; ++round) {
+            const uint64_t share = tensor_address + 256 * block;
+            trace.on(block)
+                .add(in, {0, 0})
+                .add(out, {share, 0})
+                .hand_over(Pipe::Mte3, Pipe::Mte2)
+                .barrier(Pipe::Scalar);
+        }
+    }
+    const auto findings = races_of(trace);
+    REQUIRE(findings.size() == 1);
+    CHECK(findings[0].count == 48'000);
+    CHECK_THAT(findings[0].fix, ContainsSubstring("SetFlag<HardEvent::MTE2_MTE3>"));
+}
+
+TEST_CASE("cores that write interleaved columns race only if one byte is shared") {
+    const uint64_t width = GENERATE(100, 101);
+    TraceBuilder trace(2);
+    for (uint32_t block = 0; block < 2; ++block) {
+        trace.on(block).add(store({width, 64, 300}), {tensor_address + 100 * block, 0});
+    }
+    CHECK(kinds_of(trace) == (width == 100 ? "" : "race"));
+}
+
+TEST_CASE("products into one tile need a barrier only below ten fractals") {
+    const uint16_t n = GENERATE(144, 160);
+    TraceBuilder trace(1, KernelKind::CubeOnly);
+    trace.add(mmad(16, n, 16)).add(mmad(16, n, 16));
+    CHECK(kinds_of(trace) == (n == 144 ? "race" : ""));
+}
+
+TEST_CASE("the unit flag orders the Cube and the FixPipe only if both have it") {
+    const bool fixpipe_has_it = GENERATE(true, false);
+    isa::Shape product = mmad(64, 64, 64);
+    product.mmad.unit_flag = isa::UnitFlag::Last;
+    isa::Shape drain = transfer(Pipe::Fixpipe, Memory::L0C, Memory::Global, {1024});
+    drain.transfer.unit_flag = fixpipe_has_it ? isa::UnitFlag::Last : isa::UnitFlag::Off;
+    TraceBuilder trace(1, KernelKind::CubeOnly);
+    trace.add(product).add(drain, {tensor_address, 0});
+    CHECK(kinds_of(trace) == (fixpipe_has_it ? "" : "race"));
+}
+
+TEST_CASE("scalar stores from two cores share a line up to its last word") {
+    const uint64_t offset = GENERATE(60, 64);
+    TraceBuilder trace(2);
+    store_word(trace.on(0), 0);
+    store_word(trace.on(1), offset);
+    CHECK(kinds_of(trace) == (offset == 60 ? "false-sharing" : ""));
+}
+
+TEST_CASE("a scalar store is safe from others only once its own line is flushed") {
+    const uint64_t flushed = GENERATE(8, 64);
+    TraceBuilder trace(2);
+    store_word(trace, 0);
+    flush_line(trace, flushed);
+    std::string expected = "false-sharing";
+    SECTION("a copy to the rest of the line") { trace.add(store({32}), {tensor_address + 32, 0}); }
+    SECTION("a copy that reads it") { trace.add(load({32}), {0, tensor_address}); }
+    SECTION("another core's store to the line, in order") {
+        hand_to_block_1(trace);
+        store_word(trace, 4);
+    }
+    SECTION("another core's load, in order") {
+        hand_to_block_1(trace);
+        trace.add(scalar_access(Memory::Global, isa::Access::Read), {tensor_address, 1});
+        expected = "race";
+    }
+    CHECK(kinds_of(trace) == (flushed == 8 ? "" : expected));
+}
+
+TEST_CASE("a write that only repeats another core's values is a warning") {
+    const bool repeats = GENERATE(true, false);
+    TraceBuilder trace(2);
+    trace.on(0).add(store({64}), {tensor_address, 0}).on(1).add(store({64}), {tensor_address, 0});
+    trace.launch.repeated_writes.assign(repeats ? 1 : 0, {1, 0});
+    CHECK(races_of(trace).at(0).severity == (repeats ? Severity::Warning : Severity::Error));
+}
+
+TEST_CASE("an atomic copy over a neighbour's plain write is a warning only within the rest of a block") {
+    const uint64_t overlap_bytes = GENERATE(18, 32);
+    isa::Shape atomic = store({64});
+    atomic.transfer.atomic = Atomic::Add;
+    TraceBuilder trace(2);
+    trace.on(0).add(atomic, {tensor_address + overlap_bytes, 0}).on(1).add(store({64}), {tensor_address + 64, 0});
+    CHECK(races_of(trace).at(0).severity == (overlap_bytes < 32 ? Severity::Warning : Severity::Error));
+}

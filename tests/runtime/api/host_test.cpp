@@ -1,0 +1,88 @@
+#include <cmath>
+
+#include "davsim/host.h"
+#include "runtime/api/support.h"
+
+namespace host = davsim::host;
+
+TEST_CASE("ACL refuses bad arguments by their codes") {
+    davsim::test::TestDevice device;
+    void* memory = nullptr;
+    aclrtStream stream = nullptr;
+    const char bytes[64] = {};
+    CHECK(aclrtSetDevice(1) == ACL_ERROR_RT_INVALID_DEVICEID);
+    CHECK(aclrtMalloc(&memory, 0, ACL_MEM_MALLOC_HUGE_FIRST) == ACL_ERROR_INVALID_PARAM);
+    CHECK(aclrtFree(nullptr) == ACL_ERROR_INVALID_PARAM);
+    REQUIRE(aclrtCreateStream(&stream) == ACL_SUCCESS);
+    CHECK(aclrtDestroyStream(stream) == ACL_SUCCESS);
+    CHECK(aclrtSynchronizeStream(stream) == ACL_ERROR_RT_STREAM_CONTEXT);
+    REQUIRE(aclrtMalloc(&memory, 32, ACL_MEM_MALLOC_HUGE_FIRST) == ACL_SUCCESS);
+    CHECK(aclrtMemcpy(memory, 32, bytes, 64, ACL_MEMCPY_HOST_TO_DEVICE) == ACL_ERROR_INVALID_PARAM);
+    CHECK(device.summary() == "warning:out-of-bounds");
+    CHECK(aclrtFree(memory) == ACL_SUCCESS);
+    CHECK(aclrtFree(memory) == ACL_ERROR_RT_PARAM_INVALID);
+}
+
+TEST_CASE("An event must exist, and be recorded before anything reads it") {
+    davsim::test::TestDevice device;
+    aclrtEvent event = nullptr;
+    float milliseconds = -1;
+    REQUIRE(aclrtCreateEvent(&event) == ACL_SUCCESS);
+    CHECK(aclrtEventElapsedTime(&milliseconds, event, event) == ACL_ERROR_RT_PARAM_INVALID);
+    CHECK(device.summary() == "warning:flag-misuse");
+    CHECK(aclrtRecordEvent(event, nullptr) == ACL_SUCCESS);
+    CHECK(aclrtStreamWaitEvent(nullptr, event) == ACL_SUCCESS);
+    CHECK(device.host_events.back().opcode == davsim::isa::HostOpcode::WaitForEvent);
+    CHECK(aclrtDestroyEvent(event) == ACL_SUCCESS);
+    CHECK(aclrtRecordEvent(event, nullptr) == ACL_ERROR_RT_PARAM_INVALID);
+}
+
+TEST_CASE("Only pinned memory can be mapped for kernels") {
+    davsim::test::TestDevice device;
+    void *pinned = nullptr, *mapped = nullptr;
+    REQUIRE(aclrtMallocHost(&pinned, 64) == ACL_SUCCESS);
+    CHECK(aclrtHostRegister(pinned, 64, ACL_HOST_REGISTER_MAPPED, &mapped) == ACL_SUCCESS);
+    CHECK(mapped == pinned);
+    CHECK(device.run([] {}).allocations.at(0).on_host);
+    char pageable[64];
+    CHECK(aclrtHostRegister(pageable, 64, ACL_HOST_REGISTER_MAPPED, &mapped) != ACL_SUCCESS);
+    CHECK(device.summary() == "error:unsupported");
+}
+
+TEST_CASE("A buffer gives back what it was given") {
+    const davsim::test::TestDevice chip;
+    const host::Device device;
+    const std::vector<int32_t> values{1, -2, 3};
+    host::Buffer<int32_t> buffer(values);
+    CHECK(buffer.read() == values);
+    buffer.zero();
+    CHECK(buffer.read() == std::vector<int32_t>(3));
+}
+
+TEMPLATE_TEST_CASE("Random values are uniform over their range", "", int8_t, half, bfloat16_t, float, double) {
+    double sum = 0, least = 9, most = -9;
+    for (const TestType element : host::random<TestType>(20000, 7, -2, 6)) {
+        const auto value = static_cast<double>(element);
+        sum += value;
+        least = std::min(least, value);
+        most = std::max(most, value);
+    }
+    CHECK(sum / 20000 == Approx(2).margin(0.08));
+    CHECK(least == Approx(-2).margin(0.01));
+    CHECK(most == Approx(6).margin(0.01));
+}
+
+TEST_CASE("A seed gives the same values everywhere") {
+    // From SplitMix64 written out in Python.
+    CHECK(host::random<int32_t>(4, 1, 0, 999) == std::vector<int32_t>{368, 943, 45, 777});
+}
+
+TEST_CASE("compare holds to its tolerance, and lets no stray NaN or infinity through") {
+    using Floats = std::vector<float>;
+    CHECK(host::compare("within", Floats{101, NAN}, std::vector<double>{100, NAN}, {.relative = 0.01}));
+    CHECK_FALSE(host::compare("beyond", Floats{101.5}, Floats{100}, {.relative = 0.01}));
+    CHECK_FALSE(host::compare("nan", Floats{NAN}, Floats{1}, {.absolute = 1e30}));
+    CHECK_FALSE(host::compare("infinity", Floats{1}, Floats{INFINITY}, {.relative = 0.01}));
+    CHECK_FALSE(host::compare("length", Floats{1}, Floats{1, 2}));
+    CHECK_FALSE(host::compare("wide", std::vector{INT64_MAX}, std::vector{INT64_MAX - 1}));
+}

@@ -1,0 +1,144 @@
+#include "probe.h"
+#include "support/catch.h"
+
+using namespace davsim;
+using namespace davsim::test;
+using isa::Opcode;
+
+TEST_CASE("an instruction behind an unmet wait takes effect after the set") {
+    TestDevice device;
+    const auto x = device.upload(std::vector<uint32_t>(8, 7));
+    uint64_t result = 0;
+    device.run([&] {
+        wait_flag(Pipe::Mte2, Pipe::Vector, 0);
+        move(Pipe::Vector, ub(32), ub(0));
+        move(Pipe::Mte2, ub(0), gm(x.data()));
+        set_flag(Pipe::Mte2, Pipe::Vector, 0);
+        result = load(ub(32), 4);
+    });
+    CHECK(result == 7);
+    CHECK(device.summary().empty());
+}
+
+TEST_CASE("a wait that nothing ends is a deadlock, even as the last instruction") {
+    TestDevice device;
+    const bool completed = device
+                               .run([] {
+                                   set_flag(Pipe::Vector, Pipe::Mte3, 2);
+                                   wait_flag(Pipe::Vector, Pipe::Mte3, 2);
+                                   wait_flag(Pipe::Vector, Pipe::Mte3, 2);
+                               })
+                               .completed;
+    CHECK(!completed);
+    REQUIRE(device.summary() == "error:deadlock");
+    CHECK_THAT(device.findings[0].message, ContainsSubstring("V_MTE3 2") && ContainsSubstring("set once") &&
+                                               ContainsSubstring("waited for 2 times"));
+}
+
+TEST_CASE("two pipes that wait for each other are a deadlock that names both waits") {
+    TestDevice device;
+    device.run([] {
+        wait_flag(Pipe::Vector, Pipe::Mte2, 0);
+        set_flag(Pipe::Mte2, Pipe::Vector, 0);
+        wait_flag(Pipe::Mte2, Pipe::Vector, 0);
+        set_flag(Pipe::Vector, Pipe::Mte2, 0);
+    });
+    REQUIRE(device.summary() == "error:deadlock");
+    CHECK(device.findings[0].locations.size() == 2);
+}
+
+TEST_CASE("a flag that is set twice or left set is one finding, counted over the blocks") {
+    TestDevice device;
+    device.run([] { set_flag(Pipe::Vector, Pipe::Mte3, 0); }, 100);
+    REQUIRE(device.summary() == "warning:flag-misuse");
+    CHECK(device.findings[0].count == 100);
+}
+
+TEST_CASE("tensor access waits for the instruction that it depends on, and for no other") {
+    protocol::ExecutionOptions options;
+    options.auto_sync = GENERATE(true, false);
+    const bool in_library = GENERATE(false, true);
+    const bool waits = options.auto_sync || in_library;
+    TestDevice device(a2_machine(), options);
+    const auto x = device.upload(std::vector<uint32_t>(16, 1));
+    const isa::Launch& launch = device.run([&] {
+        move(Pipe::Mte2, ub(0), gm(x.data()));
+        move(Pipe::Mte2, ub(32), gm(x.data() + 8));
+        const auto call = in_library ? std::make_unique<LibraryCall>() : nullptr;
+        load(ub(4), 4);
+        load(ub(8), 4);
+    });
+    const auto depends = instructions_of(launch, 0, Opcode::Depend);
+    REQUIRE(depends.size() == (waits ? 1 : 0));
+    if (waits) {
+        CHECK(depends[0].addresses[1] == 0);
+    }
+}
+
+TEST_CASE("a scalar loop collapses into one record for each line") {
+    TestDevice device;
+    const auto x = device.upload(std::vector<uint32_t>(3000, 1));
+    const isa::Launch& launch = device.run([&] {
+        for (uint32_t i = 0; i < 1000; ++i) {
+            store(ub(4 * i), 4, load(gm(&x[3 * i]), 4));
+        }
+    });
+    const auto accesses = instructions_of(launch, 0, Opcode::ScalarAccess);
+    REQUIRE(accesses.size() == 2);
+    CHECK(accesses[0].addresses[1] == 1000);
+    CHECK(accesses[0].addresses[2] == 12);
+    CHECK(accesses[1].addresses == isa::Addresses{0, 1000, 4});
+}
+
+TEST_CASE("bounds hold to the byte") {
+    TestDevice device;
+    const auto x = device.upload(std::vector<uint8_t>(64));
+    const auto summary_of = [&](Address to, Address from, uint8_t bytes) {
+        device.run([&] { move(from.memory == Memory::Ub ? Pipe::Mte3 : Pipe::Mte2, to, from, bytes); });
+        return device.summary();
+    };
+    SECTION("the last block of UB") { CHECK(summary_of(ub(192 * 1024 - 32), gm(x.data()), 32).empty()); }
+    SECTION("past UB") { CHECK(summary_of(ub(192 * 1024 - 32), gm(x.data()), 33) == "error:out-of-bounds"); }
+    SECTION("off a block") { CHECK(summary_of(ub(16), gm(x.data()), 32) == "error:misaligned"); }
+    SECTION("a small over-read") { CHECK(summary_of(ub(0), gm(x.data()), 128) == "warning:out-of-bounds"); }
+    SECTION("a read from before") { CHECK(summary_of(ub(0), gm(x.data()) + -1, 32) == "error:out-of-bounds"); }
+    SECTION("a write past the padding") {
+        CHECK(summary_of(gm(x.data()), ub(0), 97).starts_with("error:out-of-bounds"));
+    }
+    SECTION("host memory") { CHECK(summary_of(ub(0), gm(&device), 32) == "error:out-of-bounds"); }
+    SECTION("freed memory") {
+        release(x.data());
+        CHECK(summary_of(ub(0), gm(x.data()), 32) == "error:out-of-bounds");
+    }
+}
+
+TEST_CASE("buffers that do not fit come with a map") {
+    TestDevice device;
+    device.run([] {
+        for (uint32_t i = 0; i < 4; ++i) {
+            declare_buffer(ub(i * 65536), 65536);
+        }
+    });
+    REQUIRE(device.summary() == "error:capacity");
+    CHECK(device.findings[0].locations.at(1).note == "bytes 0 to 196608 hold 3 x 64 KiB");
+}
+
+TEST_CASE("device addresses do not depend on the process") {
+    const auto second_address = [] {
+        TestDevice device;
+        allocate(100);
+        allocate(100);
+        return device.host_events.at(1).address;
+    };
+    const uint64_t first_time = second_address();
+    const std::vector<char> disturbance(1 << 24);
+    CHECK(second_address() == first_time);
+}
+
+TEST_CASE("the host cannot copy past an allocation, or allocate past DRAM") {
+    TestDevice device;
+    const std::vector<char> values(65);
+    CHECK(!host_copy(allocate(64), values.data(), 65));
+    CHECK(device.summary() == "error:out-of-bounds");
+    CHECK(allocate(uint64_t{64} << 30) == nullptr);
+}
