@@ -13,7 +13,7 @@ template <typename T, typename Struct>
 concept Stored = std::same_as<std::remove_const_t<T>, Struct>;
 
 // clang-format off
-auto stored_fields(Stored<Origin> auto& v) { return std::tie(v.chip, v.overrides, v.auto_sync, v.timing_only, v.cold, v.warmup, v.names_soc); }
+auto stored_fields(Stored<RunSettings> auto& v) { return std::tie(v.chip, v.overrides, v.auto_sync, v.timing_only, v.cold, v.warmup, v.names_soc); }
 auto stored_fields(Stored<HostEvent> auto& v) { return std::tie(v.opcode, v.pinned, v.asynchronous, v.stream, v.event, v.site, v.address, v.source, v.bytes); }
 auto stored_fields(Stored<Launch> auto& v) { return std::tie(v.kernel, v.kind, v.blocks, v.host_stream, v.completed, v.needs_all_resident, v.streams, v.shapes, v.sites, v.rendezvous_arrivals, v.polling_sites, v.repeated_writes, v.buffers, v.allocations, v.high_water_bytes, v.simt); }
 auto stored_fields(Stored<Remark> auto& v) { return std::tie(v.kind, v.severity, v.message, v.fix, v.lines, v.count); }

@@ -142,8 +142,8 @@ struct TraceWriter::State {
     Encoder encoder{[this](std::string_view bytes) { packer.add(bytes); }};
 };
 
-TraceWriter::TraceWriter(const Origin& origin) : state_(std::make_unique<State>()) {
-    put_record(state_->encoder, origin);
+TraceWriter::TraceWriter(const RunSettings& settings) : state_(std::make_unique<State>()) {
+    put_record(state_->encoder, settings);
 }
 
 TraceWriter::~TraceWriter() = default;
@@ -178,7 +178,8 @@ std::optional<Record> TraceReader::next() {
     }
     Record record = get_record(state.decoder, state.decoder.number());
     state.ended = std::holds_alternative<Ending>(record);
-    if (std::holds_alternative<Origin>(record) != (state.records++ == 0) || (state.ended && !state.decoder.at_end())) {
+    if (std::holds_alternative<RunSettings>(record) != (state.records++ == 0) ||
+        (state.ended && !state.decoder.at_end())) {
         refuse_damaged("its records are out of order");
     }
     if (state.records > most_records) {

@@ -13,7 +13,7 @@
 namespace davsim::isa {
 
 /// The first record: how the program was run.
-struct Origin {
+struct RunSettings {
     std::string chip;                   ///< One of davsim's own
     std::vector<std::string> overrides; ///< KEY=VALUE, for each key that differed from that chip
     bool auto_sync = true;
@@ -47,12 +47,12 @@ struct Ending {
 };
 
 /// Files store the index of the alternative: add new ones at the end.
-using Record = std::variant<Origin, HostEvent, Launch, Remark, Ending>;
+using Record = std::variant<RunSettings, HostEvent, Launch, Remark, Ending>;
 
 /// Holds only the compressed file.
 class TraceWriter {
 public:
-    explicit TraceWriter(const Origin& origin);
+    explicit TraceWriter(const RunSettings& settings);
     ~TraceWriter();
 
     void write(const HostEvent& event);
@@ -74,7 +74,7 @@ public:
     explicit TraceReader(std::string_view file);
     ~TraceReader();
 
-    /// An Origin first, and nothing after the Ending.
+    /// The RunSettings first, and nothing after the Ending.
     std::optional<Record> next();
 
 private:

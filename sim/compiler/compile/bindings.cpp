@@ -7,7 +7,7 @@ namespace davsim::compile {
 namespace {
 
 /// The user's next declaration from `begin` on, in any namespace. It is empty at the end.
-Span next_declaration(const Unit& unit, size_t begin) {
+TokenRange next_declaration(const TranslationUnit& unit, size_t begin) {
     const size_t count = unit.tokens().size();
     for (size_t i = begin; i < count; ++i) {
         const bool opens_scope = unit[i] == "{" && (unit[begin] == "namespace" || unit[i - 2] == "extern");
@@ -25,7 +25,7 @@ Span next_declaration(const Unit& unit, size_t begin) {
     return {count, count};
 }
 
-bool names_binding_library(const Unit& unit, size_t index) {
+bool names_binding_library(const TranslationUnit& unit, size_t index) {
     const std::string_view word = unit[index];
     return word.starts_with("PYBIND11_") || word.starts_with("TORCH_") ||
            (is_one_of(word, {"at", "at_npu", "c10", "c10_npu", "py", "pybind11", "torch", "torch_npu"}) &&
@@ -38,13 +38,13 @@ bool is_binding_header(std::string_view path) {
     return is_one_of(path.substr(0, path.find('/')), {"ATen", "c10", "pybind11", "torch", "torch_npu"});
 }
 
-std::vector<Span> binding_code(const Unit& unit) {
-    std::vector<Span> spans;
+std::vector<TokenRange> binding_code(const TranslationUnit& unit) {
+    std::vector<TokenRange> spans;
     if (std::ranges::find(unit.tokens(), binding_marker, &Token::text) == unit.tokens().end()) {
         return spans;
     }
     std::set<std::string_view> functions;
-    for (Span span = next_declaration(unit, 0); span.begin < span.end; span = next_declaration(unit, span.end)) {
+    for (TokenRange span = next_declaration(unit, 0); span.begin < span.end; span = next_declaration(unit, span.end)) {
         bool binds = false;
         bool is_for_device = false;
         std::string_view function;

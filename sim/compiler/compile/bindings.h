@@ -15,6 +15,6 @@ constexpr std::string_view binding_marker = "__davsim_binding";
 bool is_binding_header(std::string_view path);
 
 /// The host's declarations that use those libraries, or use one that does. Empty without such a header.
-std::vector<Span> binding_code(const Unit& unit);
+std::vector<TokenRange> binding_code(const TranslationUnit& unit);
 
 } // namespace davsim::compile

@@ -50,7 +50,8 @@ std::string status_stamp(const fs::path& path) {
     return fmt::format("{}:{}:{}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
-void Dependencies::add(const Unit& unit, const std::vector<std::string>& search_dirs, fs::file_time_type started) {
+void Dependencies::add(const TranslationUnit& unit, const std::vector<std::string>& search_dirs,
+                       fs::file_time_type started) {
     const auto record = [&](const std::string& path, bool by_contents) {
         if (!stamps.contains(path)) {
             stamps[path] = by_contents ? contents_stamp(path) : status_stamp(path);

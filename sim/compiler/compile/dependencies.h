@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/compile/unit.h"
+#include "compiler/compile/translation_unit.h"
 
 namespace davsim::compile {
 
@@ -21,7 +21,8 @@ struct Dependencies {
 
     /// Adds the files that `unit` read, and each place where a new file would be found in place of one of them.
     /// A file that was changed after `started` counts as changed for ever.
-    void add(const Unit& unit, const std::vector<std::string>& search_dirs, std::filesystem::file_time_type started);
+    void add(const TranslationUnit& unit, const std::vector<std::string>& search_dirs,
+             std::filesystem::file_time_type started);
 
     bool are_unchanged() const;
 };

@@ -11,13 +11,13 @@
 namespace davsim::compile {
 namespace {
 
-template <typename Entry>
-std::vector<Entry> table_at(const std::string& bytes, uint64_t offset, uint64_t size_bytes) {
+template <typename Row>
+std::vector<Row> table_at(const std::string& bytes, uint64_t offset, uint64_t size_bytes) {
     if (offset > bytes.size() || size_bytes > bytes.size() - offset) {
         throw std::runtime_error("an object file is cut short");
     }
-    std::vector<Entry> table(size_bytes / sizeof(Entry));
-    bytes.copy(reinterpret_cast<char*>(table.data()), table.size() * sizeof(Entry), offset);
+    std::vector<Row> table(size_bytes / sizeof(Row));
+    bytes.copy(reinterpret_cast<char*>(table.data()), table.size() * sizeof(Row), offset);
     return table;
 }
 

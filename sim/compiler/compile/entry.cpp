@@ -13,7 +13,7 @@ namespace {
 /// The marker is followed by three pairs of brackets.
 enum MarkerPart { DescribesStructs, EntryName, TemplateArguments };
 
-Span marker_part(const Unit& unit, size_t marker, MarkerPart part) {
+TokenRange marker_part(const TranslationUnit& unit, size_t marker, MarkerPart part) {
     size_t open = marker + 1;
     for (int i = 0; i < part; ++i) {
         open = partner_of(unit, open) + 1;
@@ -21,13 +21,14 @@ Span marker_part(const Unit& unit, size_t marker, MarkerPart part) {
     return {open + 1, partner_of(unit, open)};
 }
 
-std::string text_of(const Unit& unit, Span span) {
+std::string text_of(const TranslationUnit& unit, TokenRange span) {
     return span.begin == span.end ? "" : std::string(unit[span.begin].begin(), unit[span.end - 1].end());
 }
 
 class EntryWriter {
 public:
-    EntryWriter(const Unit& unit, size_t marker) : unit_(unit), marker_(marker), outline_(unit), kernel_(choose()) {
+    EntryWriter(const TranslationUnit& unit, size_t marker)
+        : unit_(unit), marker_(marker), outline_(unit), kernel_(choose()) {
         const std::string arguments = text_of(unit, marker_part(unit, marker, TemplateArguments));
         if (!arguments.empty() && !kernel_.declaration.is_template) {
             refuse(unit, marker, fmt::format("{} is not a template, so it takes no template arguments", kernel_.name));
@@ -114,7 +115,7 @@ private:
         return type;
     }
 
-    std::set<int> types_in(Span span, bool only_users) const {
+    std::set<int> types_in(TokenRange span, bool only_users) const {
         std::set<int> types;
         for (size_t i = span.begin; i < span.end; ++i) {
             if (!only_users || unit_.files()[unit_.tokens()[i].file].is_users) {
@@ -171,7 +172,7 @@ private:
             lists, names);
     }
 
-    const Unit& unit_;
+    const TranslationUnit& unit_;
     size_t marker_;
     Outline outline_;
     const Outline::Kernel& kernel_;
@@ -190,11 +191,11 @@ BuildOptions with_entry(BuildOptions options, const EntryChoice& choice) {
     return options;
 }
 
-Span entry_span(const Unit& unit, size_t marker) {
+TokenRange entry_span(const TranslationUnit& unit, size_t marker) {
     return {marker, marker_part(unit, marker, TemplateArguments).end + 1};
 }
 
-std::string entry_code(const Unit& unit, size_t marker, bool for_host, size_t workspace_from_end) {
+std::string entry_code(const TranslationUnit& unit, size_t marker, bool for_host, size_t workspace_from_end) {
     EntryWriter writer(unit, marker);
     return for_host ? writer.host_code(workspace_from_end)
                     : writer.pointer() + "void davsim_keep_entry() { __asm__(\"\" : : \"r\"(davsim_entry)); }";

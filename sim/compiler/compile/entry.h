@@ -24,8 +24,8 @@ struct EntryChoice {
 BuildOptions with_entry(BuildOptions options, const EntryChoice& choice);
 
 /// The marker's tokens.
-Span entry_span(const Unit& unit, size_t marker);
+TokenRange entry_span(const TranslationUnit& unit, size_t marker);
 /// What stands in their place. A core's build only has to instantiate the kernel.
-std::string entry_code(const Unit& unit, size_t marker, bool for_host, size_t workspace_from_end);
+std::string entry_code(const TranslationUnit& unit, size_t marker, bool for_host, size_t workspace_from_end);
 
 } // namespace davsim::compile

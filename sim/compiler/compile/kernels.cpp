@@ -125,7 +125,7 @@ struct KernelSymbol {
 };
 
 /// What the builds of one kernel say about its kind.
-struct Evidence {
+struct KindClues {
     std::map<int, std::set<KernelKind>> declared; ///< By davsim::language::Authority
     bool uses_cube = false;
     bool uses_vector = false;
@@ -135,7 +135,7 @@ struct Evidence {
 };
 
 void gather_evidence(const std::vector<ElfFile>& objects, CoreKind core, const std::set<std::string>& vector_functions,
-                     std::map<KernelSymbol, Evidence>& kernels) {
+                     std::map<KernelSymbol, KindClues>& kernels) {
     const CallGraph graph(objects);
     const auto is_declaration = [&](CallGraph::Node node) {
         return graph.symbol_of(node).starts_with(declared_prefix);
@@ -152,7 +152,7 @@ void gather_evidence(const std::vector<ElfFile>& objects, CoreKind core, const s
             if (std::ranges::none_of(reach.nodes, is_declaration)) {
                 continue;
             }
-            Evidence& evidence = kernels[{symbol.name, symbol.is_local ? occurrences[symbol.name]++ : 0}];
+            KindClues& evidence = kernels[{symbol.name, symbol.is_local ? occurrences[symbol.name]++ : 0}];
             for (const CallGraph::Node reached : reach.nodes) {
                 const std::string_view name = graph.symbol_of(reached);
                 if (is_declaration(reached)) {
@@ -184,7 +184,7 @@ void gather_evidence(const std::vector<ElfFile>& objects, CoreKind core, const s
     }
 }
 
-KernelKind kind_from(const Evidence& evidence, const std::string& name) {
+KernelKind kind_from(const KindClues& evidence, const std::string& name) {
     const auto& [authority, kinds] = *evidence.declared.rbegin();
     if (authority > 0 && kinds.size() > 1) {
         throw InputError(fmt::format("the kernel {} reaches KERNEL_TASK_TYPE statements that disagree", name));
@@ -244,7 +244,7 @@ std::string readable_name(const std::string& symbol) {
     return without_integer_types(name.substr(begin, end - begin));
 }
 
-std::set<std::string> vector_functions_in(const Unit& unit) {
+std::set<std::string> vector_functions_in(const TranslationUnit& unit) {
     std::set<uint32_t> cube_headers;
     for (size_t i = 0; i < unit.tokens().size(); ++i) {
         if (unit[i] == "namespace" && unit[i + 1] == "davsim" && unit[i + 3] == "cube") {
@@ -272,7 +272,7 @@ std::set<std::string> vector_functions_in(const Unit& unit) {
 std::vector<protocol::KernelEntry> find_kernels(const std::array<DeviceBuild, 2>& builds,
                                                 const std::set<std::string>& vector_functions,
                                                 const ElfFile& executable) {
-    std::map<KernelSymbol, Evidence> kernels;
+    std::map<KernelSymbol, KindClues> kernels;
     for (const CoreKind core : {CoreKind::Vector, CoreKind::Cube}) {
         gather_evidence(builds[index_of(core)].objects, core, vector_functions, kernels);
     }

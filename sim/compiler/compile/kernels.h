@@ -8,7 +8,7 @@
 
 #include "common/protocol/messages.h"
 #include "compiler/compile/elf_file.h"
-#include "compiler/compile/unit.h"
+#include "compiler/compile/translation_unit.h"
 
 namespace davsim::compile {
 
@@ -20,7 +20,7 @@ struct DeviceBuild {
 
 /// The runtime's functions that need a Vector core, without their namespaces: all that davsim's headers declare in
 /// `unit`, bar the few headers whose functions any core can run.
-std::set<std::string> vector_functions_in(const Unit& unit);
+std::set<std::string> vector_functions_in(const TranslationUnit& unit);
 
 /// Pairs each kernel with its stub in `executable`, which is empty if the program has no `main`. Throws InputError if
 /// a kernel's kinds disagree, or it needs a global that only the host initialises.

@@ -6,7 +6,7 @@ namespace davsim::compile {
 namespace {
 
 /// The launcher's caller may not know the kernel's own types, so only those of the language are spelt out.
-std::string launcher_type(const Unit& unit, const Parameter& parameter) {
+std::string launcher_type(const TranslationUnit& unit, const Parameter& parameter) {
     if (parameter.is_pointer) {
         return "const void*";
     }
@@ -25,7 +25,7 @@ std::string launcher_type(const Unit& unit, const Parameter& parameter) {
 
 } // namespace
 
-void Launchers::survey(const Unit& unit) {
+void Launchers::survey(const TranslationUnit& unit) {
     for (size_t i = 0; i < unit.tokens().size(); ++i) {
         if (unit[i].starts_with(launcher_prefix)) {
             wanted_.emplace(unit[i].substr(launcher_prefix.size()));

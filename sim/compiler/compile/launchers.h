@@ -17,7 +17,7 @@ constexpr std::string_view launcher_marker = "__davsim_launcher";
 class Launchers {
 public:
     /// Notes the kernels that a source defines, and those that it launches by name.
-    void survey(const Unit& unit);
+    void survey(const TranslationUnit& unit);
 
     /// Empty if no source defines the kernel.
     std::string declaration(std::string_view kernel) const;

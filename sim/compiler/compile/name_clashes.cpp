@@ -6,7 +6,7 @@
 
 namespace davsim::compile {
 
-std::vector<size_t> names_that_give_way(const Unit& unit) {
+std::vector<size_t> names_that_give_way(const TranslationUnit& unit) {
     // The vendor declares it only in Matmul's own header. It is global, so only a global type clashes.
     constexpr std::string_view cube_format = "CubeFormat";
     std::set<std::string_view> users_types;

@@ -3,11 +3,11 @@
 
 #include <vector>
 
-#include "compiler/compile/unit.h"
+#include "compiler/compile/translation_unit.h"
 
 namespace davsim::compile {
 
 /// The tokens in davsim's headers that must be renamed, so that the user's types keep their names.
-std::vector<size_t> names_that_give_way(const Unit& unit);
+std::vector<size_t> names_that_give_way(const TranslationUnit& unit);
 
 } // namespace davsim::compile

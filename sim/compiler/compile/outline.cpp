@@ -19,14 +19,14 @@ bool may_name_member(std::string_view token) {
 
 } // namespace
 
-Outline::Outline(const Unit& unit) : unit_(unit) { scan_namespace({0, unit.tokens().size()}, ""); }
+Outline::Outline(const TranslationUnit& unit) : unit_(unit) { scan_namespace({0, unit.tokens().size()}, ""); }
 
 int Outline::type_named(std::string_view name) const {
     const auto found = types_.find(name);
     return found == types_.end() ? 0 : found->second;
 }
 
-int Outline::type_in(Span span) const {
+int Outline::type_in(TokenRange span) const {
     int type = 0;
     for (size_t i = span.begin; i < span.end; i = skip_brackets(i) + 1) {
         type = type_named(unit_[i]) != 0 ? type_named(unit_[i]) : type;
@@ -37,8 +37,8 @@ int Outline::type_in(Span span) const {
 size_t Outline::skip_brackets(size_t index) const {
     const bool opens = is_one_of(unit_[index], {"(", "[", "{"}) ||
                        (unit_[index] == "<" && is_word(unit_[index - 1]) && unit_[index - 1] != "operator");
-    const size_t close = opens ? unit_.partner(index) : Unit::none;
-    if (close == Unit::none) {
+    const size_t close = opens ? unit_.partner(index) : TranslationUnit::none;
+    if (close == TranslationUnit::none) {
         return index;
     }
     // A `<` that compares has no partner within its statement.
@@ -50,7 +50,7 @@ size_t Outline::skip_brackets(size_t index) const {
     return close;
 }
 
-void Outline::scan_namespace(Span span, const std::string& scope) {
+void Outline::scan_namespace(TokenRange span, const std::string& scope) {
     bool is_template = false;
     for (size_t i = span.begin; i < span.end; ++i) {
         const std::string_view token = unit_[i];
@@ -133,7 +133,7 @@ size_t Outline::scan_alias(size_t keyword) {
     }
     const size_t name = unit_[keyword] == "using" ? keyword + 1 : end - 1;
     if (type == 0) {
-        type = type_in(unit_[keyword] == "using" ? Span{name + 1, end} : Span{keyword, name});
+        type = type_in(unit_[keyword] == "using" ? TokenRange{name + 1, end} : TokenRange{keyword, name});
     }
     if (type != 0 && is_word(unit_[name]) && unit_[name] != "namespace" && unit_[name + 1] != "::") {
         types_[unit_[name]] = type;
@@ -142,7 +142,7 @@ size_t Outline::scan_alias(size_t keyword) {
     return end;
 }
 
-void Outline::scan_members(Span span, int owner) {
+void Outline::scan_members(TokenRange span, int owner) {
     size_t begin = span.begin;
     int defined = 0;       // The struct that this declaration defines
     bool is_data = true;   // It may declare members that each object has

@@ -32,7 +32,7 @@ public:
         bool is_users = false;
     };
 
-    explicit Outline(const Unit& unit);
+    explicit Outline(const TranslationUnit& unit);
 
     /// Those with a body.
     const std::vector<Kernel>& kernels() const { return kernels_; }
@@ -42,17 +42,17 @@ public:
     /// The struct that a name or an alias stands for, or 0.
     int type_named(std::string_view name) const;
     /// The struct that a declaration's type is, or points to; or 0.
-    int type_in(Span span) const;
+    int type_in(TokenRange span) const;
 
 private:
-    void scan_namespace(Span span, const std::string& scope);
+    void scan_namespace(TokenRange span, const std::string& scope);
     /// These take the first token and give the last.
     size_t scan_struct(size_t keyword, int& type);
     size_t scan_alias(size_t keyword);
-    void scan_members(Span span, int owner);
+    void scan_members(TokenRange span, int owner);
     size_t skip_brackets(size_t index) const;
 
-    const Unit& unit_;
+    const TranslationUnit& unit_;
     std::vector<Kernel> kernels_;
     std::vector<Struct> structs_{1};
     std::map<std::string_view, int> types_;

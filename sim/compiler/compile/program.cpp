@@ -97,8 +97,8 @@ size_t workspace_from_end(const BuildOptions& options) {
 
 /// One source as the host and each kind of core see it. They share a unit unless the source tells them apart.
 struct Source {
-    std::shared_ptr<const Unit> host;
-    std::array<std::shared_ptr<const Unit>, 2> device; ///< Null if it has no device code
+    std::shared_ptr<const TranslationUnit> host;
+    std::array<std::shared_ptr<const TranslationUnit>, 2> device; ///< Null if it has no device code
     bool differs_by_core = false;
 };
 
@@ -136,11 +136,11 @@ private:
         return outcomes;
     }
 
-    std::shared_ptr<const Unit> read_unit(std::string text) {
+    std::shared_ptr<const TranslationUnit> read_unit(std::string text) {
         if (text.find('"' + options_.soc) != std::string::npos) {
             dependencies_.soc = options_.soc;
         }
-        auto unit = std::make_shared<const Unit>(std::move(text), header_dir().string());
+        auto unit = std::make_shared<const TranslationUnit>(std::move(text), header_dir().string());
         std::vector<std::string> search_dirs = options_.include_dirs;
         search_dirs.insert(search_dirs.end(), {header_dir(), "/usr/local/include"});
         dependencies_.add(*unit, search_dirs, started_);
@@ -154,11 +154,11 @@ private:
         return unit;
     }
 
-    std::shared_ptr<const Unit> preprocess(const std::string& source, std::optional<CoreKind> core) {
+    std::shared_ptr<const TranslationUnit> preprocess(const std::string& source, std::optional<CoreKind> core) {
         return read_unit(std::move(run_compilers({toolchain_.preprocess(source, core)})[0].output));
     }
 
-    Source views_of(const std::string& name, const std::shared_ptr<const Unit>& vector) {
+    Source views_of(const std::string& name, const std::shared_ptr<const TranslationUnit>& vector) {
         std::string text;
         for (const SourceFile& file : vector->files()) {
             text += file.is_users && fs::is_regular_file(file.name) ? read_file(file.name) : "";
@@ -201,7 +201,7 @@ private:
                 project.without_device_macros.insert(source.host.get());
             }
         }
-        const auto add = [&](const Unit& unit, std::optional<CoreKind> core) {
+        const auto add = [&](const TranslationUnit& unit, std::optional<CoreKind> core) {
             const std::string stem = dir_ / std::to_string(commands.size());
             write_file(stem + ".ii", rewrite(unit, core, project));
             commands.push_back(core ? toolchain_.compile_device(stem + ".ii", stem + ".o", on_device == 1)

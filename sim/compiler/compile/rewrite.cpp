@@ -20,11 +20,11 @@ constexpr std::string_view kernel_attributes = "__attribute__((used, retain, noi
 
 class Rewriter {
 public:
-    Rewriter(const Unit& unit, std::optional<CoreKind> core, const Project& project)
+    Rewriter(const TranslationUnit& unit, std::optional<CoreKind> core, const Project& project)
         : unit_(unit), core_(core), project_(project) {}
 
     std::string run() {
-        const std::vector<Span> bindings = binding_code(unit_);
+        const std::vector<TokenRange> bindings = binding_code(unit_);
         auto binding = bindings.begin();
         for (size_t i = 0; i < unit_.tokens().size(); ++i) {
             const std::string_view token = unit_[i];
@@ -109,7 +109,7 @@ private:
         return edits_.try_emplace(token.data(), Edit{token.size(), std::string(token)}).first->second.text;
     }
 
-    void erase(Span span) {
+    void erase(TokenRange span) {
         for (size_t i = span.begin; i < span.end; ++i) {
             edit(i).clear();
         }
@@ -124,7 +124,7 @@ private:
     }
 
     /// On one line.
-    std::string spelling(Span span) const {
+    std::string spelling(TokenRange span) const {
         std::string text;
         for (size_t i = span.begin; i < span.end; ++i) {
             text += unit_[i] == space_marker ? "" : unit_[i];
@@ -170,7 +170,7 @@ private:
             }
             close = (is_one_of(unit_[close], {"(", "{"}) ? partner(close) : close) + 1;
         }
-        const Span callee{callee_begin(open - 1), open};
+        const TokenRange callee{callee_begin(open - 1), open};
         edit(close) = "), " + spelling(callee);
         erase(callee);
         edit(open) = "(::davsim::language::configure(";
@@ -215,7 +215,7 @@ private:
     }
 
     void declare_bound(size_t marker) {
-        const Span threads{marker + 1, partner(marker + 1) + 1};
+        const TokenRange threads{marker + 1, partner(marker + 1) + 1};
         if (const size_t body = declaration_end(unit_, marker); core_ && unit_[body] == "{") {
             edit(body) += "::davsim::simt::declare_bound" + spelling(threads) + ";";
         }
@@ -266,7 +266,7 @@ private:
         if (unit_[body] != "{" || on_lambda) {
             return;
         }
-        const Span definition{declaration_begin(unit_, marker), partner(body) + 1};
+        const TokenRange definition{declaration_begin(unit_, marker), partner(body) + 1};
         std::vector<std::string_view> tokens;
         for (size_t i = definition.begin; i < definition.end; ++i) {
             tokens.push_back(unit_[i]);
@@ -335,14 +335,14 @@ private:
         edit(dropped_.end) += project_.launchers.definitions(kernel);
     }
 
-    const Unit& unit_;
+    const TranslationUnit& unit_;
     std::optional<CoreKind> core_;
     const Project& project_;
     std::set<std::string_view> absent_kernels_; ///< Their launch headers are included, but no source defines them
     std::map<const char*, Edit> edits_;
     /// A kernel's definition need not repeat the kind that its declaration gave.
     std::map<std::string_view, std::string> kinds_;
-    Span dropped_;                  ///< The latest body or definition that goes
+    TokenRange dropped_;            ///< The latest body or definition that goes
     std::vector<size_t> scopes_{0}; ///< The braces that are open
     /// Device functions by scope and tokens, and whether each names an address space.
     std::map<std::pair<size_t, std::vector<std::string_view>>, bool> definitions_;
@@ -354,7 +354,7 @@ private:
 
 } // namespace
 
-bool has_device_code(const Unit& unit) {
+bool has_device_code(const TranslationUnit& unit) {
     const std::vector<Token>& tokens = unit.tokens();
     for (size_t i = 0; i < tokens.size(); ++i) {
         const bool marked =
@@ -366,11 +366,11 @@ bool has_device_code(const Unit& unit) {
     return false;
 }
 
-bool asks_core_kind(const Unit& unit) {
+bool asks_core_kind(const TranslationUnit& unit) {
     return std::ranges::find(unit.tokens(), core_type_marker, &Token::text) != unit.tokens().end();
 }
 
-std::string rewrite(const Unit& unit, std::optional<CoreKind> core, const Project& project) {
+std::string rewrite(const TranslationUnit& unit, std::optional<CoreKind> core, const Project& project) {
     return Rewriter(unit, core, project).run();
 }
 

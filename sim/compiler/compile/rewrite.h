@@ -11,10 +11,10 @@
 namespace davsim::compile {
 
 /// Whether the source defines a kernel or an `__aicore__` function of the user's.
-bool has_device_code(const Unit& unit);
+bool has_device_code(const TranslationUnit& unit);
 
 /// Whether the source asks which kind of core it runs on.
-bool asks_core_kind(const Unit& unit);
+bool asks_core_kind(const TranslationUnit& unit);
 
 /// What rewriting one source needs to know of the whole build.
 struct Project {
@@ -23,11 +23,11 @@ struct Project {
     size_t workspace_from_end = 0;
     bool has_entry = false; ///< davsim makes the `main`
     /// The units that were preprocessed without the cores' macros, although their source uses them.
-    std::set<const Unit*> without_device_macros;
+    std::set<const TranslationUnit*> without_device_macros;
 };
 
 /// The source for one kind of core, or with none for the host, where each kernel becomes a stub that launches it.
 /// Throws InputError at a malformed launch.
-std::string rewrite(const Unit& unit, std::optional<CoreKind> core, const Project& project = {});
+std::string rewrite(const TranslationUnit& unit, std::optional<CoreKind> core, const Project& project = {});
 
 } // namespace davsim::compile

@@ -12,7 +12,7 @@
 namespace davsim::compile {
 namespace {
 
-Parameter parse_parameter(const Unit& unit, Span span) {
+Parameter parse_parameter(const TranslationUnit& unit, TokenRange span) {
     Parameter parameter{.begin = span.begin, .last = span.begin};
     bool typed = false;
     for (size_t i = span.begin; i < span.end && unit[i] != "="; ++i) {
@@ -31,7 +31,7 @@ Parameter parse_parameter(const Unit& unit, Span span) {
         } else if (is_word(token) &&
                    !is_one_of(token, {"const", "volatile", "struct", "class", "enum", "typename", "template",
                                       "__restrict", "__restrict__", space_marker, workspace_marker})) {
-            parameter.name = typed && unit[i - 1] != "::" ? i : Unit::none;
+            parameter.name = typed && unit[i - 1] != "::" ? i : TranslationUnit::none;
             typed = true;
         }
         parameter.last = i;
@@ -39,7 +39,7 @@ Parameter parse_parameter(const Unit& unit, Span span) {
     return parameter;
 }
 
-std::vector<Parameter> parse_parameters(const Unit& unit, size_t open) {
+std::vector<Parameter> parse_parameters(const TranslationUnit& unit, size_t open) {
     const size_t close = partner_of(unit, open);
     const bool none = close == open + 1 || (close == open + 2 && unit[open + 1] == "void");
     std::vector<Parameter> parameters;
@@ -60,36 +60,36 @@ bool is_one_of(std::string_view token, std::initializer_list<std::string_view> c
     return std::ranges::find(choices, token) != choices.end();
 }
 
-void refuse(const Unit& unit, size_t index, std::string_view message) {
+void refuse(const TranslationUnit& unit, size_t index, std::string_view message) {
     throw InputError(error_at(unit.location(index), message));
 }
 
-size_t partner_of(const Unit& unit, size_t index) {
+size_t partner_of(const TranslationUnit& unit, size_t index) {
     const size_t found = unit.partner(index);
-    if (found == Unit::none) {
+    if (found == TranslationUnit::none) {
         refuse(unit, index, fmt::format("this '{}' has no partner", unit[index]));
     }
     return found;
 }
 
-size_t declaration_begin(const Unit& unit, size_t index) {
+size_t declaration_begin(const TranslationUnit& unit, size_t index) {
     while (!is_one_of(unit[index - 1], {";", "{", "}", ":", ""})) {
         --index;
     }
     return index;
 }
 
-size_t declaration_end(const Unit& unit, size_t index) {
+size_t declaration_end(const TranslationUnit& unit, size_t index) {
     while (!is_one_of(unit[index], {"{", ";", ""})) {
         index = unit[index] == "(" ? unit.partner(index) : index;
-        index += index != Unit::none ? 1 : 0;
+        index += index != TranslationUnit::none ? 1 : 0;
     }
     return index;
 }
 
-KernelDeclaration parse_kernel(const Unit& unit, size_t marker) {
+KernelDeclaration parse_kernel(const TranslationUnit& unit, size_t marker) {
     KernelDeclaration kernel{.begin = declaration_begin(unit, marker), .body = declaration_end(unit, marker)};
-    size_t open = Unit::none;
+    size_t open = TranslationUnit::none;
     for (size_t i = kernel.begin; i < kernel.body && !unit[i].empty(); ++i) {
         kernel.is_template |= unit[i] == "template";
         if (unit[i] != "(") {
@@ -102,7 +102,7 @@ KernelDeclaration parse_kernel(const Unit& unit, size_t marker) {
         }
         i = partner_of(unit, i);
     }
-    if (open == Unit::none) {
+    if (open == TranslationUnit::none) {
         refuse(unit, marker, "__global__ belongs on a function");
     }
     kernel.name = unit[(unit[open - 1] == ">" ? partner_of(unit, open - 1) : open) - 1];
@@ -110,7 +110,7 @@ KernelDeclaration parse_kernel(const Unit& unit, size_t marker) {
     return kernel;
 }
 
-Workspace workspace_of(const Unit& unit, const KernelDeclaration& kernel, size_t from_end) {
+Workspace workspace_of(const TranslationUnit& unit, const KernelDeclaration& kernel, size_t from_end) {
     const std::vector<Parameter>& all = kernel.parameters;
     for (size_t i = all.size(); i-- > 0;) {
         if (all[i].is_marked_workspace) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/compile/unit.h"
+#include "compiler/compile/translation_unit.h"
 
 namespace davsim::compile {
 
@@ -22,7 +22,7 @@ constexpr std::string_view workspace_marker = "__davsim_workspace";
 constexpr std::string_view bound_marker = "__davsim_bound";
 
 /// Half-open, in tokens.
-struct Span {
+struct TokenRange {
     size_t begin = 0;
     size_t end = 0;
 };
@@ -30,18 +30,18 @@ struct Span {
 bool is_one_of(std::string_view token, std::initializer_list<std::string_view> choices);
 
 /// Throws InputError at a token's line.
-[[noreturn]] void refuse(const Unit& unit, size_t index, std::string_view message);
-/// Unit::partner, but a bracket with none is refused.
-size_t partner_of(const Unit& unit, size_t index);
+[[noreturn]] void refuse(const TranslationUnit& unit, size_t index, std::string_view message);
+/// TranslationUnit::partner, but a bracket with none is refused.
+size_t partner_of(const TranslationUnit& unit, size_t index);
 
-size_t declaration_begin(const Unit& unit, size_t index);
+size_t declaration_begin(const TranslationUnit& unit, size_t index);
 /// The `{` or `;` that ends the declaration around `index`.
-size_t declaration_end(const Unit& unit, size_t index);
+size_t declaration_end(const TranslationUnit& unit, size_t index);
 
 struct Parameter {
     size_t begin = 0;
-    size_t last = 0;          ///< Before any default value
-    size_t name = Unit::none; ///< If it has one
+    size_t last = 0;                     ///< Before any default value
+    size_t name = TranslationUnit::none; ///< If it has one
     bool is_pointer = false;
     bool is_pack = false;
     bool is_marked_workspace = false;
@@ -51,13 +51,13 @@ struct KernelDeclaration {
     size_t begin = 0;
     size_t body = 0; ///< Its `{`, or the `;` if it has none
     std::string_view name;
-    Span kind; ///< The brackets after a kind's marker
+    TokenRange kind; ///< The brackets after a kind's marker
     bool is_template = false;
     std::vector<Parameter> parameters;
 };
 
 /// The declaration around a `__global__`.
-KernelDeclaration parse_kernel(const Unit& unit, size_t marker);
+KernelDeclaration parse_kernel(const TranslationUnit& unit, size_t marker);
 
 struct Workspace {
     std::optional<size_t> position; ///< Among the kernel's parameters
@@ -65,7 +65,7 @@ struct Workspace {
 };
 
 /// `from_end` is where the build puts every kernel's workspace, counting the last parameter as 1; or 0.
-Workspace workspace_of(const Unit& unit, const KernelDeclaration& kernel, size_t from_end);
+Workspace workspace_of(const TranslationUnit& unit, const KernelDeclaration& kernel, size_t from_end);
 
 /// Whether the C library has a function of this name.
 bool is_library_name(std::string_view name);

@@ -44,7 +44,7 @@ bool any_has_word_from(const SourceTexts& files, std::initializer_list<std::stri
 
 /// As a constant or an enumerator.
 bool declares(const SourceText& file, std::string_view name) {
-    const compile::Unit& code = file.code();
+    const compile::TranslationUnit& code = file.code();
     for (size_t i = 0; file.words().contains(name) && i < code.tokens().size(); ++i) {
         if (code[i] == name && code[i + 1] == "=" && code[i + 2] != "=") {
             return true;
@@ -85,7 +85,7 @@ void add_default_types(const SourceTexts& kernel, compile::BuildOptions& options
 
 /// The first values of the first ASCENDC_TPL_ARGS_SEL, in the order of their declarations.
 std::vector<std::string> first_template_arguments(const SourceText& file) {
-    const compile::Unit& code = file.code();
+    const compile::TranslationUnit& code = file.code();
     std::vector<std::string> names;
     std::map<std::string, std::string> values;
     for (size_t i = 0; i < code.tokens().size(); ++i) {

@@ -72,7 +72,7 @@ std::optional<Layout> layout_of(const fs::path& path) {
 
 /// Where a file has several, the one that is named like the file.
 std::string entry_in(const SourceText& file) {
-    const compile::Unit& code = file.code();
+    const compile::TranslationUnit& code = file.code();
     std::string entry;
     for (size_t i = 0; i < code.tokens().size(); ++i) {
         if (code[i] != "__global__") {

@@ -59,7 +59,7 @@ SourceText::SourceText(std::filesystem::path path) : path_(std::move(path)) {
 void SourceText::read_directive(std::string_view directive) {
     std::string text(directive);
     std::ranges::replace(text, '#', ' ');
-    const compile::Unit unit(text, "");
+    const compile::TranslationUnit unit(text, "");
     for (size_t i = 1; i < unit.tokens().size(); ++i) {
         words_.emplace(unit[i]);
         if (compile::is_one_of(unit[0], {"if", "ifdef", "ifndef", "elif"})) {
@@ -85,9 +85,9 @@ std::vector<SourceText::Use> SourceText::uses(std::string_view macro) const {
 }
 
 std::optional<SourceText::Use> SourceText::use_at(size_t index) const {
-    const compile::Unit& unit = code();
-    const size_t close = unit[index + 1] == "(" ? unit.partner(index + 1) : compile::Unit::none;
-    if (close == compile::Unit::none) {
+    const compile::TranslationUnit& unit = code();
+    const size_t close = unit[index + 1] == "(" ? unit.partner(index + 1) : compile::TranslationUnit::none;
+    if (close == compile::TranslationUnit::none) {
         return std::nullopt;
     }
     Use use{.begin = index, .end = close + 1};
@@ -102,7 +102,7 @@ std::optional<SourceText::Use> SourceText::use_at(size_t index) const {
     return use;
 }
 
-std::string SourceText::spelling(compile::Span span) const {
+std::string SourceText::spelling(compile::TokenRange span) const {
     std::string text(span.begin < span.end ? std::string_view(code()[span.begin].begin(), code()[span.end - 1].end())
                                            : "");
     std::ranges::replace(text, '\n', ' ');

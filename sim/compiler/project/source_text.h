@@ -25,7 +25,7 @@ public:
 
     const std::filesystem::path& path() const { return path_; }
     /// Without comments and directives. Both sides of each `#if` are there.
-    const compile::Unit& code() const { return *code_; }
+    const compile::TranslationUnit& code() const { return *code_; }
     /// What `#define` gives each name that takes no arguments.
     const std::map<std::string, std::string, std::less<>>& macros() const { return macros_; }
     /// Of the code and the directives.
@@ -36,13 +36,13 @@ public:
     std::vector<Use> uses(std::string_view macro) const;
     /// The use whose name is the token at `index`, if a bracket follows.
     std::optional<Use> use_at(size_t index) const;
-    std::string spelling(compile::Span span) const;
+    std::string spelling(compile::TokenRange span) const;
 
 private:
     void read_directive(std::string_view directive);
 
     std::filesystem::path path_;
-    std::optional<compile::Unit> code_;
+    std::optional<compile::TranslationUnit> code_;
     std::map<std::string, std::string, std::less<>> macros_;
     std::set<std::string, std::less<>> words_;
     std::set<std::string, std::less<>> tested_;

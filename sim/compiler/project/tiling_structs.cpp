@@ -33,7 +33,7 @@ std::vector<Registration> registrations_in(const SourceText& file, std::string_v
 }
 
 bool defines_type(const SourceText& file, std::string_view name) {
-    const compile::Unit& code = file.code();
+    const compile::TranslationUnit& code = file.code();
     for (size_t i = 0; file.words().contains(name) && i < code.tokens().size(); ++i) {
         if (code[i] == name && compile::is_one_of(code[i - 1], {"struct", "class"}) && code[i + 1] == "{") {
             return true;
@@ -102,7 +102,7 @@ private:
             if (const auto macro = file->macros().find(name); macro != file->macros().end()) {
                 return macro->second;
             }
-            const compile::Unit& code = file->code();
+            const compile::TranslationUnit& code = file->code();
             for (size_t i = 0; file->words().contains(name) && i < code.tokens().size(); ++i) {
                 const bool is_braced = code[i + 1] == "{" && code[i - 1].ends_with("_t");
                 if (code[i] == name && (is_braced || (code[i + 1] == "=" && code[i + 2] != "="))) {
@@ -119,7 +119,7 @@ private:
 
     /// With the host's constants written out, since kernels give their own constants the same names.
     std::string expanded(const std::string& expression, const SourceText& file, int depth) const {
-        const compile::Unit unit(expression, "");
+        const compile::TranslationUnit unit(expression, "");
         std::string text;
         for (size_t i = 0; i < unit.tokens().size(); ++i) {
             const std::string_view token = unit[i];

@@ -8,20 +8,21 @@
 namespace davsim::analysis {
 namespace {
 
-using timing::Span;
 using timing::Tick;
+using timing::TickRange;
 
 constexpr ptrdiff_t instructions_shown = 6;
 /// A pipe that is busy for less than this share of the busiest one's time does not stretch the window.
 constexpr double minor_share = 0.05;
 
 /// Long enough for each pipe that matters to show a few instructions.
-Span window_of(const timing::CoreTiming& core) {
+TickRange window_of(const timing::CoreTiming& core) {
     const timing::Sample& sample = core.sample;
     const Tick busiest = std::ranges::max_element(core.pipes, {}, &timing::PipeTiming::busy)->busy;
-    Span window = sample.window;
+    TickRange window = sample.window;
     // The wait for the block's code would fill much of a short window with nothing.
-    if (const std::vector<Span>& scalar = sample.spans[index_of(Pipe::Scalar)]; window.begin == 0 && !scalar.empty()) {
+    if (const std::vector<TickRange>& scalar = sample.spans[index_of(Pipe::Scalar)];
+        window.begin == 0 && !scalar.empty()) {
         window.begin = std::min(scalar.front().begin, window.end);
     }
     Tick enough = 0;
@@ -29,8 +30,8 @@ Span window_of(const timing::CoreTiming& core) {
         if (static_cast<double>(core.pipes[pipe].busy) <= minor_share * static_cast<double>(busiest)) {
             continue;
         }
-        const std::vector<Span>& spans = sample.spans[pipe];
-        const auto first = std::ranges::lower_bound(spans, window.begin, {}, &Span::begin);
+        const std::vector<TickRange>& spans = sample.spans[pipe];
+        const auto first = std::ranges::lower_bound(spans, window.begin, {}, &TickRange::begin);
         enough =
             std::max(enough, spans.end() - first > instructions_shown ? first[instructions_shown - 1].end : window.end);
     }
@@ -41,11 +42,11 @@ Span window_of(const timing::CoreTiming& core) {
     return window;
 }
 
-std::vector<float> busy_shares(const std::vector<Span>& spans, Span window) {
+std::vector<float> busy_shares(const std::vector<TickRange>& spans, TickRange window) {
     std::vector<float> shares(results::timeline_slices);
     const double slice_ticks = static_cast<double>(window.end - window.begin) / results::timeline_slices;
     Tick covered = window.begin;
-    for (const Span& span : spans) {
+    for (const TickRange& span : spans) {
         const Tick begin = std::max(span.begin, covered);
         const Tick end = std::min(span.end, window.end);
         if (end <= begin) {
@@ -84,15 +85,15 @@ const timing::CoreTiming* partner_of(const config::Hardware& hardware, const tim
 }
 
 /// One window for two cores, if their samples have enough in common.
-std::optional<Span> common_window(const timing::CoreTiming& one, const timing::CoreTiming& other) {
+std::optional<TickRange> common_window(const timing::CoreTiming& one, const timing::CoreTiming& other) {
     const std::array windows{window_of(one), window_of(other)};
     const auto [shorter, longer] = std::minmax({windows[0].end - windows[0].begin, windows[1].end - windows[1].begin});
     const Tick begin = std::max(windows[0].begin, windows[1].begin);
     const Tick end = std::min({begin + longer, one.sample.window.end, other.sample.window.end});
-    return end > begin + shorter / 2 ? std::optional(Span{begin, end}) : std::nullopt;
+    return end > begin + shorter / 2 ? std::optional(TickRange{begin, end}) : std::nullopt;
 }
 
-results::Timeline timeline_of(const timing::CoreTiming& core, Span window, double clock_hz) {
+results::Timeline timeline_of(const timing::CoreTiming& core, TickRange window, double clock_hz) {
     results::Timeline timeline{.kind = core.kind,
                                .core = core.index,
                                .begin_us = timing::microseconds_of(window.begin, clock_hz),
@@ -116,7 +117,7 @@ std::vector<results::Timeline> timelines_of(const config::Hardware& hardware, co
     }
     const timing::CoreTiming& cube = busiest.kind == CoreKind::Cube ? busiest : *partner;
     const timing::CoreTiming& vector = busiest.kind == CoreKind::Cube ? *partner : busiest;
-    const std::optional<Span> common = common_window(cube, vector);
+    const std::optional<TickRange> common = common_window(cube, vector);
     return {timeline_of(cube, common.value_or(window_of(cube)), hardware.clock_hz),
             timeline_of(vector, common.value_or(window_of(vector)), hardware.clock_hz)};
 }

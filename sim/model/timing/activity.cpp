@@ -10,7 +10,7 @@ constexpr size_t spans_between_settling = 32;
 
 } // namespace
 
-void Activity::work(Pipe pipe, Span span) {
+void Activity::work(Pipe pipe, TickRange span) {
     if (sampling_) {
         sample(pipe, span);
     }
@@ -28,7 +28,7 @@ void Activity::work(Pipe pipe, Span span) {
     }
 }
 
-void Activity::block_ran(Span span) {
+void Activity::block_ran(TickRange span) {
     timing_.running += span.end - span.begin;
     last_block_end_ = span.end;
 }
@@ -55,8 +55,8 @@ void Activity::start_sample(Tick time) {
     sample_room_ = sample_spans;
 }
 
-void Activity::sample(Pipe pipe, Span span) {
-    std::vector<Span>& spans = timing_.sample.spans[index_of(pipe)];
+void Activity::sample(Pipe pipe, TickRange span) {
+    std::vector<TickRange>& spans = timing_.sample.spans[index_of(pipe)];
     if (pipe == Pipe::Scalar && !spans.empty() && spans.back().end == span.begin) {
         spans.back().end = span.end;
     } else if (span.begin != span.end) {
@@ -66,7 +66,7 @@ void Activity::sample(Pipe pipe, Span span) {
 }
 
 void Activity::settle(Tick time) {
-    std::ranges::sort(unsettled_, {}, &Span::begin);
+    std::ranges::sort(unsettled_, {}, &TickRange::begin);
     auto span = unsettled_.begin();
     for (; span != unsettled_.end() && span->begin <= time; ++span) {
         if (span->end > any_busy_until_) {

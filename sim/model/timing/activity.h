@@ -14,14 +14,14 @@ public:
     Activity(CoreKind kind, uint32_t index) : timing_{.kind = kind, .index = index} {}
 
     /// Each pipe's spans come in order, but one pipe may be far ahead of another.
-    void work(Pipe pipe, Span span);
-    void scalar_work(Span span) {
+    void work(Pipe pipe, TickRange span);
+    void scalar_work(TickRange span) {
         timing_.pipes[index_of(Pipe::Scalar)].busy += span.end - span.begin;
         if (sampling_) {
             sample(Pipe::Scalar, span);
         }
     }
-    void stall(Pipe pipe, Stall reason, Span span, Pipe flag_setter) {
+    void stall(Pipe pipe, Stall reason, TickRange span, Pipe flag_setter) {
         PipeTiming& timing = timing_.pipes[index_of(pipe)];
         const Tick idle = span.end - std::clamp(busy_until_[index_of(pipe)], span.begin, span.end);
         timing.stalls[index_of(reason)] += span.end - span.begin;
@@ -30,7 +30,7 @@ public:
     }
     void bank_conflicts(Tick ticks) { timing_.bank_conflicts += ticks; }
     void queue_full(Pipe pipe, Tick ticks) { queue_full_[index_of(pipe)] += ticks; }
-    void block_ran(Span span);
+    void block_ran(TickRange span);
     CoreTotals totals(uint32_t core, const CacheOutcomes& l2) const;
 
     /// No span that was given so far ends after `time`.
@@ -43,12 +43,12 @@ public:
     CoreTiming finish();
 
 private:
-    void sample(Pipe pipe, Span span);
+    void sample(Pipe pipe, TickRange span);
 
     CoreTiming timing_;
     std::array<Tick, pipe_count> busy_until_{};
     std::array<Tick, pipe_count> queue_full_{};
-    std::vector<Span> unsettled_;
+    std::vector<TickRange> unsettled_;
     size_t settle_at_ = 0;
     Tick any_busy_until_ = 0;
     Tick last_block_end_ = 0;

@@ -36,8 +36,8 @@ struct PipeTiming {
 
 /// Each pipe's instructions during a part of the run, in order: all that are busy within `window`.
 struct Sample {
-    Span window;
-    std::array<std::vector<Span>, pipe_count> spans;
+    TickRange window;
+    std::array<std::vector<TickRange>, pipe_count> spans;
 };
 
 struct CoreTiming {

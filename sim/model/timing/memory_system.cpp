@@ -28,7 +28,7 @@ MemorySystem::MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t
     }
 }
 
-Span MemorySystem::Server::serve(uint32_t bytes, Tick now) {
+TickRange MemorySystem::Server::serve(uint32_t bytes, Tick now) {
     const Tick ticks = rate.ticks_for(bytes);
     busy += ticks;
     free_at = std::max(free_at, now) + ticks;
@@ -74,7 +74,7 @@ MemorySystem::Reply MemorySystem::serve_uncached(const Request& request, Tick no
     }
     traffic.dram_write_bytes += request.write ? bytes : 0;
     traffic.dram_read_bytes += !request.write || request.atomic ? bytes : 0;
-    const Span served =
+    const TickRange served =
         channel_of(request.address).serve(std::max(bytes, bypass_request_bytes_) * (request.atomic ? 2 : 1), now);
     if (profiles_) {
         profiles_->dram.add(served, request.atomic ? 2 * bytes : bytes);
@@ -92,7 +92,7 @@ MemorySystem::Reply MemorySystem::serve_from_host(const Request& request, Tick n
     MemoryTraffic& traffic = traffic_[request.allocation];
     const uint32_t bytes = sector_span_bytes(request);
     (request.write ? traffic.host_write_bytes : traffic.host_read_bytes) += bytes;
-    const Span served = host_link_[request.write ? 1 : 0].serve(bytes, now);
+    const TickRange served = host_link_[request.write ? 1 : 0].serve(bytes, now);
     return {served.begin, std::max(served.end, sent) + host_latency_, true};
 }
 
@@ -116,13 +116,13 @@ MemorySystem::Reply MemorySystem::serve(const Request& request, Tick now, Tick s
     const uint32_t fetched_bytes = request.atomic ? outcome.miss_bytes : outcome.fetched_bytes;
     traffic.dram_read_bytes += fetched_bytes;
     traffic.dram_write_bytes += outcome.written_back_bytes;
-    Span served = l2_.serve(bus_bytes(request), now);
+    TickRange served = l2_.serve(bus_bytes(request), now);
     if (profiles_) {
         profiles_->l2.add(served, outcome.hit_bytes + outcome.miss_bytes);
     }
     const uint32_t dram_bytes = fetched_bytes + outcome.written_back_bytes;
     if (dram_bytes != 0) {
-        const Span dram = channel_of(request.address).serve(dram_bytes, now);
+        const TickRange dram = channel_of(request.address).serve(dram_bytes, now);
         if (profiles_) {
             profiles_->dram.add(dram, dram_bytes);
         }

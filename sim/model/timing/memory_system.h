@@ -78,7 +78,7 @@ private:
         Tick free_at = 0;
         Tick busy = 0;
 
-        Span serve(uint32_t bytes, Tick now);
+        TickRange serve(uint32_t bytes, Tick now);
     };
 
     struct RecentBlock {

@@ -53,20 +53,20 @@ constexpr uint32_t track_of(uint32_t core, Pipe pipe) { return core * pipe_count
 
 struct RecordedSchedule {
     struct Work {
-        Span time;
+        TickRange time;
         uint32_t track = 0;
         uint32_t shape = 0;
         bool is_scalar_code = false; ///< Not the instruction, but what the scalar unit does on the way to it
         bool critical = false;
     };
     struct Handover {
-        Span time;
+        TickRange time;
         uint32_t from_track = 0;
         uint32_t to_track = 0;
         bool critical = false;
     };
     struct Stretch {
-        Span time;
+        TickRange time;
         uint32_t track = 0;
     };
 

@@ -164,7 +164,7 @@ void Observer::worked(const Subject& subject, Tick conflicts, Tick until, Tick e
     PipeMoments& pipe = core.pipes[index_of(subject.pipe)];
     const uint32_t track = track_of(subject.core, subject.pipe);
     const uint32_t shape = subject.instruction->shape;
-    const Span busy{std::min(end, pipe.idle().time), end};
+    const TickRange busy{std::min(end, pipe.idle().time), end};
     seen_.shapes[shape].pipe_busy[index_of(core.kind)] += busy.end - busy.begin;
     seen_.shapes[shape].bank_conflicts += conflicts;
     uint32_t entry = PathTree::none;
@@ -230,7 +230,7 @@ void Observer::reach(uint32_t milestone, const Moment& moment) {
     }
 }
 
-uint32_t Observer::schedule_work(uint32_t core, Pipe pipe, uint32_t shape, Span time, bool is_scalar_code) {
+uint32_t Observer::schedule_work(uint32_t core, Pipe pipe, uint32_t shape, TickRange time, bool is_scalar_code) {
     std::vector<RecordedSchedule::Work>& work = seen_.schedule.work;
     uint32_t& last = cores_[core].pipes[index_of(pipe)].last_entry;
     uint64_t& room = cores_[core].schedule_room;
@@ -281,7 +281,7 @@ void Observer::prune() {
     tree_.prune(tips);
 }
 
-void Observer::mark_critical(const PathTree::Step& step, Span time) {
+void Observer::mark_critical(const PathTree::Step& step, TickRange time) {
     RecordedSchedule& schedule = seen_.schedule;
     if (step.entry != PathTree::none) {
         (step.cause >= Cause::Flag ? schedule.handovers[step.entry].critical : schedule.work[step.entry].critical) =

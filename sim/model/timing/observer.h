@@ -91,9 +91,9 @@ private:
 
     Moment extend(const Moment& from, Tick until, uint32_t track, uint32_t shape, Cause cause,
                   uint32_t entry = PathTree::none);
-    uint32_t schedule_work(uint32_t core, Pipe pipe, uint32_t shape, Span time, bool is_scalar_code);
+    uint32_t schedule_work(uint32_t core, Pipe pipe, uint32_t shape, TickRange time, bool is_scalar_code);
     uint32_t schedule_handover(const Moment& from, uint32_t track, Tick until);
-    void mark_critical(const PathTree::Step& step, Span time);
+    void mark_critical(const PathTree::Step& step, TickRange time);
     void prune();
 
     const isa::Launch& launch_;

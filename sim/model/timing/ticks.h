@@ -12,7 +12,7 @@ using Tick = uint64_t;
 constexpr Tick ticks_per_cycle = 1 << 14;
 constexpr Tick never = std::numeric_limits<Tick>::max();
 
-struct Span {
+struct TickRange {
     Tick begin = 0;
     Tick end = 0;
 };

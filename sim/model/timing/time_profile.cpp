@@ -9,7 +9,7 @@ constexpr size_t most_profile_bins = 2048;
 
 } // namespace
 
-void TimeProfile::add(Span span, double amount) {
+void TimeProfile::add(TickRange span, double amount) {
     if (span.end <= span.begin) {
         return;
     }

@@ -12,7 +12,7 @@ namespace davsim::timing {
 class TimeProfile {
 public:
     /// `amount` is spread evenly over `span`.
-    void add(Span span, double amount);
+    void add(TickRange span, double amount);
     /// The amount in each of `count` equal slices of `duration`.
     std::vector<float> slices(Tick duration, uint32_t count) const;
 

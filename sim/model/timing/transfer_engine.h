@@ -28,7 +28,9 @@ public:
     void send();
 
     /// A load reads L1 at `address` during `span`. A transfer that is then writing the same bank loses `ticks`.
-    void yield_to(Span span, uint64_t address, Tick ticks) { l1_reads_.push({span, address / l1_bank_bytes_, ticks}); }
+    void yield_to(TickRange span, uint64_t address, Tick ticks) {
+        l1_reads_.push({span, address / l1_bank_bytes_, ticks});
+    }
 
     /// Once all is sent: when the port can take another transfer, and when this one ends.
     Tick free_at() const { return free_at_; }
@@ -36,7 +38,7 @@ public:
 
 private:
     struct L1Read {
-        Span span;
+        TickRange span;
         uint64_t bank = 0;
         Tick ticks = 0;
     };

@@ -89,18 +89,18 @@ uint32_t conflict_cycles(const config::Hardware::UbBanks& banks, const isa::Vect
 
 uint32_t ConflictMemo::cycles(const isa::VectorShape& shape, const isa::Instruction& instruction) {
     constexpr unsigned index_bits = 12;
-    if (entries_.empty()) {
-        entries_.resize(size_t{1} << index_bits);
+    if (memos_.empty()) {
+        memos_.resize(size_t{1} << index_bits);
     }
     uint64_t hash = instruction.shape;
     for (const uint64_t address : instruction.addresses) {
         hash = spread(std::rotl(hash, 23) ^ address);
     }
-    Entry& entry = entries_[hash >> (64 - index_bits)];
-    if (entry.shape != instruction.shape || entry.addresses != instruction.addresses) {
-        entry = {instruction.addresses, instruction.shape, conflict_cycles(banks_, shape, instruction.addresses)};
+    Memo& memo = memos_[hash >> (64 - index_bits)];
+    if (memo.shape != instruction.shape || memo.addresses != instruction.addresses) {
+        memo = {instruction.addresses, instruction.shape, conflict_cycles(banks_, shape, instruction.addresses)};
     }
-    return entry.cycles;
+    return memo.cycles;
 }
 
 } // namespace davsim::timing

@@ -23,14 +23,14 @@ public:
     uint32_t cycles(const isa::VectorShape& shape, const isa::Instruction& instruction);
 
 private:
-    struct Entry {
+    struct Memo {
         isa::Addresses addresses{};
         uint32_t shape = UINT32_MAX;
         uint32_t cycles = 0;
     };
 
     config::Hardware::UbBanks banks_;
-    std::vector<Entry> entries_;
+    std::vector<Memo> memos_;
 };
 
 } // namespace davsim::timing

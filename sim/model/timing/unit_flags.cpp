@@ -41,11 +41,11 @@ Tick UnitFlags::earliest_start(const Ticket& ticket, Tick length) const {
     if (ticket.follows == none) {
         return 0;
     }
-    const Span& ahead = passes_[ticket.follows];
+    const TickRange& ahead = passes_[ticket.follows];
     return ahead.end == never ? never : ahead.end - std::min(length, ahead.end - ahead.begin);
 }
 
-void UnitFlags::record(const Ticket& ticket, Span pass) {
+void UnitFlags::record(const Ticket& ticket, TickRange pass) {
     if (ticket.own != none) {
         passes_[ticket.own] = pass;
     }

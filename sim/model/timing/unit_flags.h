@@ -26,7 +26,7 @@ public:
 
     /// The earliest start at which a pass of this length does not overtake the one before; `never` if not yet known.
     Tick earliest_start(const Ticket& ticket, Tick length) const;
-    void record(const Ticket& ticket, Span pass);
+    void record(const Ticket& ticket, TickRange pass);
 
     void clear();
 
@@ -38,7 +38,7 @@ private:
 
     /// The tiles last handed over by the Cube and by FixPipe, oldest first.
     std::array<std::vector<Tile>, 2> handed_over_;
-    std::vector<Span> passes_;
+    std::vector<TickRange> passes_;
 };
 
 } // namespace davsim::timing

@@ -67,7 +67,7 @@ void DefinedBytes::set(isa::ByteRange range, bool defined) {
     put(words_[last], tail);
 }
 
-void DefinedBytes::undefine(isa::ByteRange range, const Origin* origin) {
+void DefinedBytes::undefine(isa::ByteRange range, const UndefinedSource* origin) {
     range = clipped(range);
     set(range, false);
     if (range.begin < range.end && (origin || !origins_.empty())) {

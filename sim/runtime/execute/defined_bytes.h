@@ -14,13 +14,13 @@
 namespace davsim::execute {
 
 /// Where undefined bytes came from.
-struct Origin {
+struct UndefinedSource {
     Site site = nullptr;
     std::string note;
     Site owner = nullptr;   ///< The line that made the buffer or allocation, if it is known
     bool destroyed = false; ///< They held the kernel's data until then
 
-    auto operator<=>(const Origin&) const = default;
+    auto operator<=>(const UndefinedSource&) const = default;
 };
 
 /// Ranges may reach outside the memory. Those bytes count as defined, since an overrun has a finding of its own.
@@ -42,8 +42,8 @@ public:
 
     void set(isa::ByteRange range, bool defined);
     /// A null origin stands for bytes that nothing has written or read.
-    void undefine(isa::ByteRange range, const Origin* origin);
-    const Origin* origin_at(int64_t offset) const {
+    void undefine(isa::ByteRange range, const UndefinedSource* origin);
+    const UndefinedSource* origin_at(int64_t offset) const {
         return origins_.empty() ? nullptr : origins_[offset / origin_grain_bytes_];
     }
 
@@ -72,7 +72,7 @@ private:
     /// The state of every byte while there are no words.
     bool uniform_ = false;
     std::unique_ptr<uint64_t[], Free> words_;
-    std::vector<const Origin*> origins_;
+    std::vector<const UndefinedSource*> origins_;
 };
 
 } // namespace davsim::execute

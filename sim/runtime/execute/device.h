@@ -55,7 +55,7 @@ public:
     void report_leaks();
 
     /// An equal origin that lasts as long as the device.
-    const Origin* keep(Origin origin) { return &*origins_.insert(std::move(origin)).first; }
+    const UndefinedSource* keep(UndefinedSource origin) { return &*origins_.insert(std::move(origin)).first; }
 
     /// The last small copy that gave the host skipped values, which could steer its later launches.
     Site host_read_of_skipped = nullptr;
@@ -74,7 +74,7 @@ private:
     std::byte* absent_memory_;
     std::array<std::vector<std::unique_ptr<CoreResources>>, 2> cores_;
     FindingLog findings_;
-    std::set<Origin> origins_;
+    std::set<UndefinedSource> origins_;
     std::set<isa::Queried> queried_;
     std::recursive_mutex mutex_;
     bool is_catching_up_ = false;

@@ -53,7 +53,7 @@ void copy_host_values(void* destination, const void* source, uint64_t bytes) {
     if (!device().tracks_values()) {
         return;
     }
-    std::vector<std::pair<isa::ByteRange, const Origin*>> gaps;
+    std::vector<std::pair<isa::ByteRange, const UndefinedSource*>> gaps;
     if (from.defined && to.defined) {
         from.defined->for_each_stretch(
             from.range, false, [&](isa::ByteRange gap) { gaps.emplace_back(gap, from.defined->origin_at(gap.begin)); });
@@ -105,7 +105,7 @@ bool skips_copy_of(uint64_t bytes) { return skips_values() && bytes > execute::V
 
 void require_values(Address start, uint64_t bytes) {
     if (skips_values()) {
-        const execute::Entry entry(__builtin_return_address(0));
+        const execute::InlineLibraryCall entry(__builtin_return_address(0));
         const auto begin = static_cast<int64_t>(start.value);
         execute::ValueSkipping::require(storage_of(execute::running_core(), start.memory),
                                         {begin, begin + static_cast<int64_t>(bytes)},

@@ -24,7 +24,7 @@ execute::Problem problem_of(const Complaint& complaint) {
 } // namespace
 
 using execute::device;
-using execute::Entry;
+using execute::InlineLibraryCall;
 using execute::running;
 using execute::running_core;
 
@@ -40,14 +40,14 @@ LibraryCall::LibraryCall(LibraryCost cost, const void* caller) {
 LibraryCall::~LibraryCall() { --running.call_depth; }
 
 void charge(LibraryCost cost, uint32_t times) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     running_core().recorder.charge(cost, times);
 }
 
 Site current_site() { return running.call_depth > 0 ? running.site : __builtin_return_address(0); }
 
 CoreInfo this_core() {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     return running_core().info;
 }
 
@@ -56,17 +56,17 @@ uint64_t memory_bytes(Memory memory) {
 }
 
 void report(const Complaint& complaint) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     device().report(problem_of(complaint));
 }
 
 void stop(const Complaint& complaint) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     device().stop(problem_of(complaint));
 }
 
 void unsupported(const char* what, const char* fix) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     device().stop(
         {Fault::Unsupported, Severity::Error, fmt::format("{} is not supported", what), fix, {{running.site}}});
 }
@@ -76,7 +76,7 @@ void check_field(int64_t value, unsigned bits, const char* field) {
     if (static_cast<uint64_t>(value) <= most) {
         return;
     }
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     device().report({Fault::Truncated,
                      Severity::Error,
                      fmt::format("{} is {}, but its field holds 0 to {}, so the chip takes it as {}", field, value,
@@ -86,7 +86,7 @@ void check_field(int64_t value, unsigned bits, const char* field) {
 }
 
 void declare_buffer(Address start, uint64_t bytes, uint16_t queue) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     running_core().buffers.declare({start.memory, queue, start.value, bytes, running.site});
 }
 
@@ -102,7 +102,7 @@ void* core_state_in(unsigned slot, void* (*create)(), void (*destroy)(void*)) {
 }
 
 bool peek(Address address, void* destination, uint64_t bytes) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     uint64_t offset = address.value;
     uint64_t size_bytes = device().bytes_of(address.memory);
     if (address.memory == Memory::Global) {

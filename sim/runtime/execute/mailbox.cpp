@@ -11,7 +11,7 @@ namespace davsim {
 
 using execute::Core;
 using execute::device;
-using execute::Entry;
+using execute::InlineLibraryCall;
 using execute::running;
 using execute::running_core;
 
@@ -25,7 +25,7 @@ void* block_state_in(unsigned slot, void* (*create)(), void (*destroy)(void*)) {
 }
 
 Address launch_scratch(uint64_t bytes) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     execute::Launch& launch = running_core().launch;
     const execute::Allocation* allocation = device().memory().allocate(bytes, Placement::Device, running.site);
     if (!allocation) {
@@ -43,7 +43,7 @@ Address launch_scratch(uint64_t bytes) {
 Notice new_notice() { return Notice{running_core().launch.signals.new_rendezvous(1)}; }
 
 void send_notice(Notice notice, Pipe pipe) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     Core& core = running_core();
     const execute::InternedShape& arrive =
         core.launch.shapes.intern(running.site, execute::Control{.opcode = isa::Opcode::Arrive, .pipe = pipe});
@@ -55,7 +55,7 @@ void send_notice(Notice notice, Pipe pipe) {
 bool has_fired(Notice notice) { return running_core().launch.signals.is_complete(static_cast<uint32_t>(notice)); }
 
 void await_notice(Notice notice, const char* what) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     Core& core = running_core();
     const auto rendezvous = static_cast<uint32_t>(notice);
     const auto is_over = [&] { return core.launch.signals.is_complete(rendezvous); };
@@ -67,7 +67,7 @@ void await_notice(Notice notice, const char* what) {
 }
 
 void give_way_until(bool (*is_over)(const void*), const void* context, const char* what) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     Core& core = running_core();
     // The scheduler asks from outside any core, and the condition may use this core's intrinsics.
     const auto ask = [&] {

@@ -35,7 +35,7 @@ PipeMutex& mutex_for(Pipe pipe, unsigned id, bool locks) {
 } // namespace
 
 void lock_mutex(Pipe pipe, unsigned id) {
-    const execute::Entry entry(__builtin_return_address(0));
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
     execute::Core& core = execute::running_core();
     PipeMutex& mutex = mutex_for(pipe, id, true);
     if (mutex.released_by && mutex.holder != pipe) {
@@ -46,7 +46,7 @@ void lock_mutex(Pipe pipe, unsigned id) {
 }
 
 void unlock_mutex(Pipe pipe, unsigned id) {
-    const execute::Entry entry(__builtin_return_address(0));
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
     const execute::Issued& last = execute::running_core().pipes.last(pipe);
     mutex_for(pipe, id, false).released_by = last.shape ? std::optional(last.index) : std::nullopt;
 }

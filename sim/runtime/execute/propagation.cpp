@@ -87,7 +87,8 @@ bool is_plain_copy(const isa::Shape& shape) {
            shape.regions[0].runs() == shape.regions[1].runs();
 }
 
-void carry_marks(const isa::Shape& shape, const PlacedRegion& to, const PlacedRegion& from, const Origin* origin) {
+void carry_marks(const isa::Shape& shape, const PlacedRegion& to, const PlacedRegion& from,
+                 const UndefinedSource* origin) {
     std::vector<int64_t> sources;
     isa::for_each_run(shape.regions[1], from.offset,
                       [&](uint64_t begin, uint64_t) { sources.push_back(static_cast<int64_t>(begin)); });
@@ -120,7 +121,7 @@ using Trials = std::array<std::vector<std::byte>, fillers.size()>;
 /// `position` is where the range's bytes are in each trial. A byte of a bit mask stays defined if any of its lanes is,
 /// or a row's padding would spoil its last elements.
 void mark_differences(const Storage& storage, isa::ByteRange range, const Trials& trials, size_t position,
-                      int64_t element_bytes, bool is_bit_mask, const Origin* origin) {
+                      int64_t element_bytes, bool is_bit_mask, const UndefinedSource* origin) {
     const auto differs = [&](int64_t at, int64_t bytes) {
         const size_t place = position + (at - range.begin);
         std::byte changed{};
@@ -150,7 +151,7 @@ void mark_differences(const Storage& storage, isa::ByteRange range, const Trials
     }
 }
 
-bool apply_with_fillers(const Issued& instruction, const Footprint& footprint, const Origin* origin) {
+bool apply_with_fillers(const Issued& instruction, const Footprint& footprint, const UndefinedSource* origin) {
     Stretches gaps;
     Stretches written;
     for (const PlacedRegion& placed : footprint.regions) {
@@ -203,7 +204,7 @@ bool apply_with_fillers(const Issued& instruction, const Footprint& footprint, c
 
 } // namespace
 
-bool apply_to_undefined(const Issued& instruction, const Footprint& footprint, const Origin* origin) {
+bool apply_to_undefined(const Issued& instruction, const Footprint& footprint, const UndefinedSource* origin) {
     const isa::Shape& shape = instruction.shape->shape;
     if (is_plain_copy(shape)) {
         instruction.compute();

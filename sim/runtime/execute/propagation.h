@@ -8,6 +8,6 @@ namespace davsim::execute {
 
 /// Applies the instruction, with the same values as if nothing were checked, and marks what it writes.
 /// True if the sum or extremum that it leaves in a Vector register is undefined too.
-bool apply_to_undefined(const Issued& instruction, const Footprint& footprint, const Origin* origin);
+bool apply_to_undefined(const Issued& instruction, const Footprint& footprint, const UndefinedSource* origin);
 
 } // namespace davsim::execute

@@ -33,16 +33,16 @@ inline Core& running_core() {
 }
 
 /// A LibraryCall for this library's own entry points, which the compiler can inline.
-class Entry {
+class InlineLibraryCall {
 public:
-    explicit Entry(Site caller) {
+    explicit InlineLibraryCall(Site caller) {
         if (running.call_depth++ == 0) {
             running.site = caller;
         }
     }
-    ~Entry() { --running.call_depth; }
-    Entry(const Entry&) = delete;
-    Entry& operator=(const Entry&) = delete;
+    ~InlineLibraryCall() { --running.call_depth; }
+    InlineLibraryCall(const InlineLibraryCall&) = delete;
+    InlineLibraryCall& operator=(const InlineLibraryCall&) = delete;
 };
 
 } // namespace davsim::execute

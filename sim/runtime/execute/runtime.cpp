@@ -52,7 +52,7 @@ bool is_placed(const void* pointer, Placement placement) {
 } // namespace
 
 using execute::device;
-using execute::Entry;
+using execute::InlineLibraryCall;
 using execute::running;
 using isa::HostOpcode;
 
@@ -77,7 +77,7 @@ uint64_t chip_dram_bytes_per_core_cycle() {
 }
 
 void* allocate(uint64_t bytes, Placement placement) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     const auto lock = device().lock();
     const execute::Allocation* allocation = device().memory().allocate(bytes, placement, running.site);
     if (!allocation) {
@@ -91,7 +91,7 @@ void* allocate(uint64_t bytes, Placement placement) {
 }
 
 bool release(void* pointer, Placement placement) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     const auto lock = device().lock();
     const execute::Allocation* allocation = device().memory().nearest(pointer);
     if (!allocation || allocation->data != pointer || allocation->placement != placement) {
@@ -114,7 +114,7 @@ bool release(void* pointer, Placement placement) {
 }
 
 bool host_copy(void* destination, const void* source, uint64_t bytes, HostQueue queue) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     const auto lock = device().lock();
     const HostOperand to = host_operand(destination, bytes, "writes");
     const HostOperand from = host_operand(source, bytes, "reads");
@@ -141,7 +141,7 @@ bool host_copy(void* destination, const void* source, uint64_t bytes, HostQueue 
 }
 
 bool host_set(void* destination, uint8_t byte, uint64_t bytes, HostQueue queue) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     const auto lock = device().lock();
     const HostOperand to = host_operand(destination, bytes, "writes");
     if (!to.valid) {

@@ -123,21 +123,21 @@ namespace davsim {
 using execute::running_core;
 
 uint64_t load(Address address, unsigned bytes, bool bypass_cache) {
-    const execute::Entry entry(__builtin_return_address(0));
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
     const std::byte* data = scalar_access(running_core(), address, bytes, isa::Access::Read,
                                           {.ordered = true, .bypass_cache = bypass_cache});
     return execute::bits_at(data, bytes);
 }
 
 void store(Address address, unsigned bytes, uint64_t bits, bool bypass_cache) {
-    const execute::Entry entry(__builtin_return_address(0));
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
     std::byte* data = scalar_access(running_core(), address, bytes, isa::Access::Write,
                                     {.ordered = true, .bypass_cache = bypass_cache});
     std::memcpy(data, &bits, std::min<size_t>(bytes, sizeof bits));
 }
 
 void flush_data_cache(Address address, bool whole_cache) {
-    const execute::Entry entry(__builtin_return_address(0));
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
     execute::Core& core = running_core();
     const auto* data = reinterpret_cast<const std::byte*>(address.value);
     const bool is_cached = address.memory == Memory::Global && execute::device().memory().in_arena(data);
@@ -151,7 +151,7 @@ void* pointer_to(Address address) {
     if (address.memory == Memory::Global) {
         return reinterpret_cast<void*>(address.value);
     }
-    const execute::Entry entry(__builtin_return_address(0));
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
     return running_core().resources.memory[index_of(address.memory)] + static_cast<int32_t>(address.value);
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 using execute::Control;
 using execute::Core;
-using execute::Entry;
+using execute::InlineLibraryCall;
 using execute::running;
 using execute::running_core;
 
@@ -55,17 +55,17 @@ void record_wait(Core& core, uint32_t rendezvous) {
 } // namespace
 
 void set_flag(Pipe from, Pipe to, int id, FlagOwner owner) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     submit_flag(isa::Opcode::SetFlag, from, to, id, owner);
 }
 
 void wait_flag(Pipe from, Pipe to, int id, FlagOwner owner) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     submit_flag(isa::Opcode::WaitFlag, from, to, id, owner);
 }
 
 void barrier(Pipe pipe) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     // The scalar unit runs in order by itself.
     if (pipe != Pipe::Scalar) {
         submit_control(running_core(), {.opcode = isa::Opcode::Barrier, .pipe = pipe});
@@ -73,7 +73,7 @@ void barrier(Pipe pipe) {
 }
 
 void barrier_all() {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     Core& core = running_core();
     core.pipes.require_all_done();
     core.recorder.record({.opcode = isa::Opcode::Barrier});
@@ -81,14 +81,14 @@ void barrier_all() {
 }
 
 void signal_cores(SignalScope scope, Pipe pipe, int id) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     Core& core = running_core();
     require_id(id, signal_id_count, "cross-core flag");
     submit_arrival(core, pipe, core.launch.signals.next_rendezvous(core.stream, scope, id));
 }
 
 void wait_for_signal(int id) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     Core& core = running_core();
     require_id(id, signal_id_count, "cross-core flag");
     execute::Signals& signals = core.launch.signals;
@@ -104,13 +104,13 @@ void wait_for_signal(int id) {
 }
 
 void arrive_at(const Meeting& meeting, Pipe pipe) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     Core& core = running_core();
     submit_arrival(core, pipe, core.launch.signals.next_round(core.stream, meeting, false));
 }
 
 void wait_at(const Meeting& meeting, const char* what) {
-    const Entry entry(__builtin_return_address(0));
+    const InlineLibraryCall entry(__builtin_return_address(0));
     Core& core = running_core();
     execute::Signals& signals = core.launch.signals;
     const uint32_t rendezvous = signals.next_round(core.stream, meeting, true);

@@ -38,7 +38,8 @@ Share undefined_share(const isa::Shape& shape, const Footprint& footprint) {
     return share;
 }
 
-Problem undefined_problem(Severity severity, std::string message, std::string fix, Site site, const Origin& origin) {
+Problem undefined_problem(Severity severity, std::string message, std::string fix, Site site,
+                          const UndefinedSource& origin) {
     Problem problem{Fault::Uninitialized, severity, std::move(message), std::move(fix), {{site}}};
     if (origin.destroyed) {
         problem.message += ", because a call has since used them as its scratch";
@@ -53,7 +54,7 @@ Problem undefined_problem(Severity severity, std::string message, std::string fi
     return problem;
 }
 
-void report_store(const InternedShape& store, const Share& share, const Origin& origin) {
+void report_store(const InternedShape& store, const Share& share, const UndefinedSource& origin) {
     const bool is_error = share.is_most() || (origin.destroyed && !share.is_rounding());
     device().report(undefined_problem(
         is_error ? Severity::Error : Severity::Warning,
@@ -75,9 +76,9 @@ void report_atomic(const InternedShape& store, const Share& share, const Allocat
 
 } // namespace
 
-const Origin* UndefinedCheck::origin_of(const Storage& storage, int64_t offset, Site reader,
-                                        std::string_view name) const {
-    if (const Origin* known = storage.defined->origin_at(offset)) {
+const UndefinedSource* UndefinedCheck::origin_of(const Storage& storage, int64_t offset, Site reader,
+                                                 std::string_view name) const {
+    if (const UndefinedSource* known = storage.defined->origin_at(offset)) {
         return known;
     }
     const DeclaredBuffer* buffer = core_.buffers.holding({static_cast<uint64_t>(offset), storage.memory});
@@ -88,7 +89,7 @@ const Origin* UndefinedCheck::origin_of(const Storage& storage, int64_t offset, 
 }
 
 // The widest gap is the likeliest fault: the others may be padding.
-const Origin* UndefinedCheck::origin_of_reads(const InternedShape& reader, const Footprint& footprint) const {
+const UndefinedSource* UndefinedCheck::origin_of_reads(const InternedShape& reader, const Footprint& footprint) const {
     const Storage* storage = &footprint.regions.front().storage;
     isa::ByteRange widest;
     for (const PlacedRegion& placed : footprint.regions) {
@@ -119,7 +120,7 @@ void UndefinedCheck::apply(const Issued& instruction, const Footprint& footprint
     const bool stores = stored != footprint.regions.end();
     const Share before = stores && stored->region->reads() ? undefined_share(shape, footprint) : Share{};
 
-    const Origin* origin = origin_of_reads(interned, footprint);
+    const UndefinedSource* origin = origin_of_reads(interned, footprint);
     if (apply_to_undefined(instruction, footprint, origin)) {
         undefined_reduction_index_ = instruction.index;
         undefined_reduction_ = origin;
@@ -155,7 +156,7 @@ void UndefinedCheck::judge_scalar_read(const Storage& storage, isa::ByteRange by
     if (suspect != reads_.end() && (!is_error || suspect->data)) {
         return;
     }
-    const Origin* origin = nullptr;
+    const UndefinedSource* origin = nullptr;
     storage.defined->for_each_stretch(bytes, false, [&](isa::ByteRange gap) {
         origin = origin_of(storage, gap.begin, running.site, "the scalar unit");
     });
@@ -181,7 +182,8 @@ void UndefinedCheck::before_register_read() {
 void UndefinedCheck::destroy(isa::ByteRange bytes, std::string note) {
     DefinedBytes& defined = core_.resources.defined[index_of(Memory::Ub)];
     if (!defined.none(bytes)) {
-        const Origin* origin = device().keep({.site = running.site, .note = std::move(note), .destroyed = true});
+        const UndefinedSource* origin =
+            device().keep({.site = running.site, .note = std::move(note), .destroyed = true});
         defined.for_each_stretch(bytes, true, [&](isa::ByteRange data) { defined.undefine(data, origin); });
     }
 }

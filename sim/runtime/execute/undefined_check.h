@@ -39,14 +39,14 @@ private:
         bool gave_way = false;
     };
 
-    const Origin* origin_of(const Storage& storage, int64_t offset, Site reader, std::string_view name) const;
-    const Origin* origin_of_reads(const InternedShape& reader, const Footprint& footprint) const;
+    const UndefinedSource* origin_of(const Storage& storage, int64_t offset, Site reader, std::string_view name) const;
+    const UndefinedSource* origin_of_reads(const InternedShape& reader, const Footprint& footprint) const;
     void judge_scalar_read(const Storage& storage, isa::ByteRange bytes, bool in_struct);
 
     Core& core_;
     std::vector<SuspectRead> reads_;
     uint32_t undefined_reduction_index_ = 0;
-    const Origin* undefined_reduction_ = nullptr;
+    const UndefinedSource* undefined_reduction_ = nullptr;
 };
 
 } // namespace davsim::execute

@@ -13,22 +13,22 @@
 namespace davsim::driver {
 namespace {
 
-isa::Origin origin_of(const config::Hardware& hardware, const RunOptions& options, bool names_soc) {
-    isa::Origin origin{.chip = std::ranges::count(config::chip_names(), hardware.name) != 0 ? hardware.name
-                                                                                            : config::default_chip,
-                       .auto_sync = options.auto_sync,
-                       .timing_only = options.timing_only,
-                       .cold = options.cold,
-                       .warmup = options.warmup,
-                       .names_soc = names_soc};
-    const std::vector<config::Setting> usual = config::settings_of(config::load_hardware(origin.chip));
+isa::RunSettings run_settings_of(const config::Hardware& hardware, const RunOptions& options, bool names_soc) {
+    isa::RunSettings settings{
+        .chip = std::ranges::count(config::chip_names(), hardware.name) != 0 ? hardware.name : config::default_chip,
+        .auto_sync = options.auto_sync,
+        .timing_only = options.timing_only,
+        .cold = options.cold,
+        .warmup = options.warmup,
+        .names_soc = names_soc};
+    const std::vector<config::Setting> usual = config::settings_of(config::load_hardware(settings.chip));
     const std::vector<config::Setting> used = config::settings_of(hardware);
     for (size_t i = 0; i < used.size(); ++i) {
         if (used[i].value != usual[i].value && used[i].key != "calibrated") {
-            origin.overrides.push_back(used[i].key + "=" + used[i].text);
+            settings.overrides.push_back(used[i].key + "=" + used[i].text);
         }
     }
-    return origin;
+    return settings;
 }
 
 } // namespace
@@ -51,7 +51,7 @@ Collector::Collector(const config::Hardware& hardware, const RunOptions& options
         run_.hardware.push_back({std::move(setting.key), std::move(setting.text), std::move(setting.value)});
     }
     if (!options.record_file.empty()) {
-        trace_.emplace(origin_of(hardware, options, names_soc));
+        trace_.emplace(run_settings_of(hardware, options, names_soc));
     }
 }
 

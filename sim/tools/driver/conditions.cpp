@@ -70,8 +70,8 @@ std::string first_difference(const Hardware& recorded, const Hardware& other) {
 
 } // namespace
 
-Conditions::Conditions(Hardware recorded_on, const isa::Origin& origin)
-    : recorded_on_(std::move(recorded_on)), knows_soc_(origin.names_soc) {}
+Conditions::Conditions(Hardware recorded_on, const isa::RunSettings& settings)
+    : recorded_on_(std::move(recorded_on)), knows_soc_(settings.names_soc) {}
 
 void Conditions::add(Need need) {
     const std::string name = fmt::format("{} {} {}", need.key, need.is_least, need.is_least ? "" : need.reason);

@@ -12,9 +12,9 @@ namespace davsim::driver {
 
 class Conditions {
 public:
-    Conditions(config::Hardware recorded_on, const isa::Origin& origin);
+    Conditions(config::Hardware recorded_on, const isa::RunSettings& settings);
 
-    /// Takes each record after the origin.
+    /// Takes each record after the settings.
     void note(const isa::Record& record);
 
     /// Why the program would have run differently; empty if it would not.

@@ -21,7 +21,7 @@ namespace davsim::driver {
 namespace {
 
 namespace fs = std::filesystem;
-using compile::Unit;
+using compile::TranslationUnit;
 using project::SourceText;
 
 /// A kernel or an operator to write a launch file for.
@@ -39,7 +39,7 @@ struct NewFile {
 /// By its text, since a template cannot be compiled before its arguments are known.
 std::map<std::string, compile::KernelDeclaration> kernels_in(const SourceText& text) {
     std::map<std::string, compile::KernelDeclaration> kernels;
-    const Unit& code = text.code();
+    const TranslationUnit& code = text.code();
     for (size_t i = 0; i < code.tokens().size(); ++i) {
         if (code[i] == "__global__" && code[compile::declaration_end(code, i)] == "{") {
             const compile::KernelDeclaration kernel = compile::parse_kernel(code, i);
@@ -50,7 +50,8 @@ std::map<std::string, compile::KernelDeclaration> kernels_in(const SourceText& t
 }
 
 /// For the parameters that have no default.
-std::vector<std::string> guess_template_arguments(const Unit& code, const compile::KernelDeclaration& kernel) {
+std::vector<std::string> guess_template_arguments(const TranslationUnit& code,
+                                                  const compile::KernelDeclaration& kernel) {
     size_t open = kernel.begin;
     while (open < kernel.body && code[open - 1] != "template") {
         ++open;
@@ -76,7 +77,7 @@ std::vector<std::string> guess_template_arguments(const Unit& code, const compil
 std::map<std::string, std::string> guess_element_types(const project::SourceTexts& texts) {
     std::map<std::string, std::string> types;
     for (const SourceText* text : texts) {
-        const Unit& code = text->code();
+        const TranslationUnit& code = text->code();
         for (size_t i = 0; i < code.tokens().size(); ++i) {
             if (code[i] == "__gm__" && code[i + 2] == "*" && compile::is_one_of(code[i + 3], {")", ">"}) &&
                 launch_file::find_type(code[i + 1]) != nullptr && code[i + 1] != "uint8_t") {
@@ -97,7 +98,7 @@ std::string struct_from_uses(const SourceText& text) {
     std::set<std::string_view> seen;
     std::string fields;
     for (const SourceText::Use& use : text.uses("GET_TILING_DATA")) {
-        const Unit& code = text.code();
+        const TranslationUnit& code = text.code();
         for (size_t i = use.end; i < code.tokens().size(); ++i) {
             if (code[i] == use.arguments.front() && code[i + 1] == "." && seen.insert(code[i + 2]).second) {
                 fields += fmt::format("unsigned {};", code[i + 2]);

@@ -87,7 +87,7 @@ compile::BuildOptions bare_kernel_build(const LaunchFile& file, compile::BuildOp
     for (const launch_file::Tensor& tensor : tensors) {
         const std::string macro = "DTYPE_" + upper_case(tensor.name);
         const auto names_a_type_so = [&](const project::SourceText* text) {
-            const compile::Unit& code = text->code();
+            const compile::TranslationUnit& code = text->code();
             for (size_t i = 0; text->words().contains(macro) && i < code.tokens().size(); ++i) {
                 if (code[i] == macro && (compile::is_one_of(code[i - 1], {"using", "typename", "class"}) ||
                                          (code[i + 1] == ";" && code[i - 1] != "="))) {

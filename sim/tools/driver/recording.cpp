@@ -34,10 +34,10 @@ Recording::Recording(std::string name, std::string contents) : name_(std::move(n
     try {
         isa::TraceReader reader(contents_);
         while (std::optional<isa::Record> record = reader.next()) {
-            if (auto* origin = std::get_if<isa::Origin>(&*record)) {
-                origin_ = std::move(*origin);
+            if (auto* settings = std::get_if<isa::RunSettings>(&*record)) {
+                settings_ = std::move(*settings);
                 try {
-                    conditions_.emplace(hardware_for({}), origin_);
+                    conditions_.emplace(hardware_for({}), settings_);
                 } catch (const InputError& error) {
                     throw InputError(fmt::format("was recorded on hardware that this davsim lacks: {}", error.what()));
                 }
@@ -57,21 +57,21 @@ config::Hardware Recording::hardware_for(const RunOptions& options) const {
         return config::load_hardware(options.hardware, options.overrides);
     }
     // Only davsim's own chips count, so that a trace cannot make it read a file.
-    if (std::ranges::count(config::chip_names(), origin_.chip) == 0) {
-        throw InputError("there is no chip called " + origin_.chip);
+    if (std::ranges::count(config::chip_names(), settings_.chip) == 0) {
+        throw InputError("there is no chip called " + settings_.chip);
     }
-    std::vector<std::string> overrides = origin_.overrides;
+    std::vector<std::string> overrides = settings_.overrides;
     overrides.insert(overrides.end(), options.overrides.begin(), options.overrides.end());
-    return config::load_hardware(origin_.chip, overrides);
+    return config::load_hardware(settings_.chip, overrides);
 }
 
 void Recording::refuse_changes(const config::Hardware& hardware, const RunOptions& options) const {
     std::string objection = conditions_->objection_to(hardware);
-    if (conditions_->reads_time() && (options.cold != origin_.cold || options.warmup != origin_.warmup)) {
-        objection = fmt::format("the program read simulated time from events, under --warmup {}{}", origin_.warmup,
-                                origin_.cold ? " --cold" : " without --cold");
+    if (conditions_->reads_time() && (options.cold != settings_.cold || options.warmup != settings_.warmup)) {
+        objection = fmt::format("the program read simulated time from events, under --warmup {}{}", settings_.warmup,
+                                settings_.cold ? " --cold" : " without --cold");
     }
-    if (!options.auto_sync && origin_.auto_sync) {
+    if (!options.auto_sync && settings_.auto_sync) {
         objection = "it was recorded without --no-auto-sync";
     }
     if (!objection.empty()) {
@@ -83,15 +83,15 @@ void Recording::refuse_changes(const config::Hardware& hardware, const RunOption
 
 results::Run Recording::replay(const config::Hardware& hardware, RunOptions options) const {
     refuse_changes(hardware, options);
-    options.auto_sync = origin_.auto_sync;
-    options.timing_only = origin_.timing_only;
+    options.auto_sync = settings_.auto_sync;
+    options.timing_only = settings_.timing_only;
     const auto keep_time_limit = [limit = std::chrono::duration<double>(options.timeout_seconds),
                                   start = std::chrono::steady_clock::now()] {
         if (limit.count() > 0 && std::chrono::steady_clock::now() - start > limit) {
             throw OutOfTime{};
         }
     };
-    Collector collector(hardware, options, keep_time_limit, origin_.names_soc);
+    Collector collector(hardware, options, keep_time_limit, settings_.names_soc);
     isa::Ending ending;
     try {
         isa::TraceReader reader(contents_);

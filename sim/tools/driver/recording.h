@@ -32,7 +32,7 @@ private:
 
     std::string name_;
     std::string contents_;
-    isa::Origin origin_;
+    isa::RunSettings settings_;
     std::optional<Conditions> conditions_;
     bool is_cut_short_ = false;
 };

@@ -17,7 +17,7 @@ Array zero_array(const Layout& layout) { return {layout, std::string(layout.coun
 
 } // namespace
 
-uint64_t element_count(const Shape& shape) {
+uint64_t element_count(const TensorShape& shape) {
     if (shape.size() > most_axes) {
         throw InputError(fmt::format("a tensor is limited to {} axes, and this has {}", most_axes, shape.size()));
     }
@@ -31,14 +31,14 @@ uint64_t element_count(const Shape& shape) {
     return static_cast<uint64_t>(count);
 }
 
-std::string shape_text(const Shape& shape) {
+std::string shape_text(const TensorShape& shape) {
     std::vector<std::string> extents;
     std::ranges::transform(shape, std::back_inserter(extents), [](int64_t extent) { return std::to_string(extent); });
     return '[' + join(extents, ", ") + ']';
 }
 
-bool same_elements(const Shape& a, const Shape& b) {
-    const auto squeezed = [](Shape shape) {
+bool same_elements(const TensorShape& a, const TensorShape& b) {
+    const auto squeezed = [](TensorShape shape) {
         std::erase(shape, 1);
         return shape;
     };

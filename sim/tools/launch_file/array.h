@@ -9,21 +9,21 @@
 
 namespace davsim::launch_file {
 
-using Shape = std::vector<int64_t>;
+using TensorShape = std::vector<int64_t>;
 
 constexpr size_t most_axes = 25;
 constexpr uint64_t most_elements = uint64_t{1} << 40U;
 
 /// Throws InputError past `most_axes` or `most_elements`.
-uint64_t element_count(const Shape& shape);
+uint64_t element_count(const TensorShape& shape);
 /// "[8, 2048]"
-std::string shape_text(const Shape& shape);
+std::string shape_text(const TensorShape& shape);
 /// Whether they order the same elements in the same way: one is flat, or they differ only in axes of length 1.
-bool same_elements(const Shape& a, const Shape& b);
+bool same_elements(const TensorShape& a, const TensorShape& b);
 
 struct Layout {
     const ElementType* type = nullptr;
-    Shape shape;
+    TensorShape shape;
 
     uint64_t count() const { return element_count(shape); }
     /// On the device and in a .bin file, where two int4 share a byte.

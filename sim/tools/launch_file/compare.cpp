@@ -43,8 +43,8 @@ Tolerance default_tolerance(const ElementType& type) {
     return {type.relative_tolerance, !type.is_floating ? 0 : type.part_bytes() == sizeof(double) ? 1e-7 : 1e-5};
 }
 
-std::string element_name(const std::string& tensor, const Shape& shape, uint64_t index) {
-    Shape position(shape.size());
+std::string element_name(const std::string& tensor, const TensorShape& shape, uint64_t index) {
+    TensorShape position(shape.size());
     for (size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) {
         position[axis] = static_cast<int64_t>(index % shape[axis]);
     }
@@ -80,7 +80,7 @@ std::string differences(const std::string& name, const Output& output, const Arr
     if (wrong == 0) {
         return "";
     }
-    const Shape& shape = actual.layout.shape;
+    const TensorShape& shape = actual.layout.shape;
     const auto account = [&](uint64_t index) {
         return fmt::format("{}{} is {}, expected {}", element_name(name, shape, index),
                            shape.size() > 1 ? fmt::format(" (element {})", index) : "",

@@ -24,7 +24,7 @@ struct Output {
 };
 
 /// "y[2, 17]"
-std::string element_name(const std::string& tensor, const Shape& shape, uint64_t index);
+std::string element_name(const std::string& tensor, const TensorShape& shape, uint64_t index);
 
 /// The count, the worst element and the first, for a `mismatch` finding; empty if all elements pass. `expected` has as
 /// many numbers, of any type. NaN and the infinities equal only themselves, and an undefined element equals nothing.

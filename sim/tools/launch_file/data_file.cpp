@@ -56,12 +56,12 @@ std::string_view value_in(std::string_view header, std::string_view key) {
     return colon == std::string_view::npos ? "" : trim(header.substr(colon + 1));
 }
 
-std::optional<Shape> parse_shape(std::string_view text) {
+std::optional<TensorShape> parse_shape(std::string_view text) {
     const size_t close = text.find(')');
     if (!text.starts_with('(') || close == std::string_view::npos) {
         return std::nullopt;
     }
-    Shape shape;
+    TensorShape shape;
     for (text = trim(text.substr(1, close - 1)); !text.empty();) {
         int64_t extent = 0;
         const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), extent);
@@ -97,7 +97,7 @@ std::string in_c_order(const std::string& bytes, const Layout& layout) {
     for (size_t axis = 1; axis < rank; ++axis) {
         strides[axis] = strides[axis - 1] * layout.shape[axis - 1];
     }
-    Shape index(rank);
+    TensorShape index(rank);
     for (uint64_t to = 0, from = 0; to < ordered.size(); to += layout.type->bytes) {
         std::memcpy(&ordered[to], &bytes[from], layout.type->bytes);
         for (size_t axis = rank; axis-- > 0;) {
@@ -156,7 +156,7 @@ DataFile DataFile::npy(const fs::path& path, const ElementType* wanted) {
         refuse_data(path, "holds records with named fields: save one field as an array of its own");
     }
     const std::string_view order = value_in(header, "fortran_order");
-    const std::optional<Shape> shape = parse_shape(value_in(header, "shape"));
+    const std::optional<TensorShape> shape = parse_shape(value_in(header, "shape"));
     if (code.size() < 3 || !shape || !(order.starts_with("True") || order.starts_with("False"))) {
         refuse_data(path, "has a damaged header");
     }

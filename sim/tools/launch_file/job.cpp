@@ -82,7 +82,7 @@ int32_t Job::add_list(std::vector<Tensor> tensors, uint32_t line) {
     std::vector<uint64_t> words(1);
     std::vector<uint32_t> pointees;
     for (Tensor& tensor : tensors) {
-        const Shape& shape = tensor.layout.shape;
+        const TensorShape& shape = tensor.layout.shape;
         words.push_back(shape.size() | uint64_t{pointees.size()} << 32U);
         words.insert(words.end(), shape.begin(), shape.end());
         words.resize(words.size() + (shape.empty() ? 1 : 0));

@@ -119,12 +119,12 @@ const ElementType& LaunchFile::type(const Node& node) const {
     return *named;
 }
 
-Shape LaunchFile::shape(const Node& node) const {
+TensorShape LaunchFile::shape(const Node& node) const {
     if (node.kind == Node::Kind::Null || node.scalar.find(',') != std::string::npos ||
         (node.scalar.starts_with('(') && node.scalar.find(')') == std::string::npos)) {
         node.refuse("a shape is written in square brackets: [8, 2048], or [] for a single value");
     }
-    Shape extents;
+    TensorShape extents;
     for (const Node& extent : node.kind == Node::Kind::Scalar ? std::vector{node} : node.items()) {
         extents.push_back(integer(extent, 0, most_elements));
     }

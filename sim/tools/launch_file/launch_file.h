@@ -29,7 +29,7 @@ public:
     Number number(const Node& node, const ElementType& type) const;
     int64_t integer(const Node& node, int64_t lowest, int64_t highest) const;
     const ElementType& type(const Node& node) const;
-    Shape shape(const Node& node) const;
+    TensorShape shape(const Node& node) const;
     /// From the caller's directory.
     std::filesystem::path path(const Node& node) const;
     /// For the compiler: arithmetic on parameters is worked out, a type gets its C++ name, and the rest is as typed.

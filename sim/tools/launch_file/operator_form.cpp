@@ -128,7 +128,7 @@ void OperatorForm::read_outputs() {
                 known.shape = expected_layout(file_, *node, known.type).shape;
             }
             call_.outputs.push_back({name, known.type != nullptr ? std::string(known.type->name) : "",
-                                     known.shape.value_or(Shape()), known.shape.has_value(), format_of(*node)});
+                                     known.shape.value_or(TensorShape()), known.shape.has_value(), format_of(*node)});
         }
     }
 }

@@ -11,11 +11,11 @@ namespace davsim::launch_file {
 namespace {
 
 /// The shape that nested lists have.
-Shape nesting_of(const Node& node) {
+TensorShape nesting_of(const Node& node) {
     if (node.kind != Node::Kind::List) {
         return {};
     }
-    Shape shape = node.children.empty() ? Shape() : nesting_of(node.children[0]);
+    TensorShape shape = node.children.empty() ? TensorShape() : nesting_of(node.children[0]);
     for (size_t i = 1; i < node.children.size(); ++i) {
         if (nesting_of(node.children[i]) != shape) {
             node.children[i].refuse(fmt::format("{}: its rows differ in length", node.key));
@@ -79,7 +79,7 @@ private:
         known.shape = known.shape ? known.shape : hints_.shape;
         learn_layout(file_, node_["expect"], known);
         const ElementType* type = known.type;
-        const std::optional<Shape>& shape = known.shape;
+        const std::optional<TensorShape>& shape = known.shape;
         if (type == nullptr || !shape) {
             node_.refuse(fmt::format("{} needs {}{}", tensor_.name,
                                      shape             ? "a dtype"
@@ -90,7 +90,7 @@ private:
         tensor_.layout = {type, *shape};
     }
 
-    bool fits(const Shape& shape, bool is_reference) const {
+    bool fits(const TensorShape& shape, bool is_reference) const {
         return (is_reference && hints_.shape_is_computed) || same_elements(shape, tensor_.layout.shape);
     }
 
@@ -123,7 +123,8 @@ private:
         for (const Node& item : node.items()) {
             add_numbers(item, numbers);
         }
-        if (const Shape shape = nesting_of(node); !node.blame([&] { return fits(shape, node.key == "expect"); })) {
+        if (const TensorShape shape = nesting_of(node);
+            !node.blame([&] { return fits(shape, node.key == "expect"); })) {
             node.refuse(fmt::format("{}: the list has the shape {}, but {} has {}", node.key, shape_text(shape),
                                     tensor_.name, shape_text(tensor_.layout.shape)));
         }

@@ -22,8 +22,8 @@ struct Tensor {
     Values expected;
     Tolerance tolerance;
     std::filesystem::path save;
-    std::optional<Shape> expected_shape; ///< Empty if one number serves all elements
-    bool is_output = false;              ///< It is copied back to the host
+    std::optional<TensorShape> expected_shape; ///< Empty if one number serves all elements
+    bool is_output = false;                    ///< It is copied back to the host
 
     bool has_initial() const { return initial.index() != 0; }
     bool has_expected() const { return expected.index() != 0; }
@@ -33,7 +33,7 @@ struct Tensor {
 /// What is known of a tensor beside what the file says, which comes first.
 struct TensorHints {
     const ElementType* type = nullptr;
-    std::optional<Shape> shape;
+    std::optional<TensorShape> shape;
     uint64_t seed = 0;
     bool is_input = false;          ///< It has random values unless it is given others
     bool shape_is_computed = false; ///< The kernel says how much of it is the result

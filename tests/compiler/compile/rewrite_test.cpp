@@ -11,7 +11,7 @@ using namespace davsim::compile;
 namespace {
 
 std::string rewritten(const std::string& source, std::optional<CoreKind> core = std::nullopt) {
-    return rewrite(Unit("# 1 \"k.asc\"\n" + source, "/davsim"), core).substr(12);
+    return rewrite(TranslationUnit("# 1 \"k.asc\"\n" + source, "/davsim"), core).substr(12);
 }
 
 /// Without spaces and davsim's namespace.
@@ -49,8 +49,8 @@ TEST_CASE("what only looks like a launch is left alone") {
 
 TEST_CASE("a host that lacks the cores' macros does not compile device functions") {
     const auto keeps_body = [](const std::string& head) {
-        const Unit unit("# 1 \"k.asc\"\n" + head + " {\n#pragma GCC unroll 2\nwhile (x) { undeclared(); } } int after;",
-                        "/davsim");
+        const TranslationUnit unit(
+            "# 1 \"k.asc\"\n" + head + " {\n#pragma GCC unroll 2\nwhile (x) { undeclared(); } } int after;", "/davsim");
         const std::string text = rewrite(unit, std::nullopt, {.without_device_macros = {&unit}});
         CHECK(text.ends_with("} int after;"));
         CHECK(text.find("__davsim") == std::string::npos);
@@ -67,7 +67,7 @@ TEST_CASE("a host that lacks the cores' macros does not compile device functions
 TEST_CASE("every token keeps its line") {
     const std::string source = "__davsim_global void k(int\na)\n{\nbody();\n}\nk<A,\nB>\n<<<1,\n0>>>\n(x);\nlast";
     for (const auto core : {std::optional<CoreKind>(), std::optional(CoreKind::Vector)}) {
-        const Unit after("# 1 \"k.asc\"\n" + rewritten(source, core), "/davsim");
+        const TranslationUnit after("# 1 \"k.asc\"\n" + rewritten(source, core), "/davsim");
         CHECK(after.tokens().back().line == 11);
         CHECK(std::ranges::find(after.tokens(), "x", &Token::text)->line == 10);
     }

@@ -177,14 +177,14 @@ TEST_CASE("a file stores every member of every record") {
 
 TEST_CASE("fields that an older file lacks keep their defaults, and a newer file is refused") {
     using namespace std::string_literals;
-    const std::string origin = "\0\1\x0b"s + "ascend910b1";
-    const std::string file = isa::packed_records(origin + "\4\2\1\5");
+    const std::string settings = "\0\1\x0b"s + "ascend910b1";
+    const std::string file = isa::packed_records(settings + "\4\2\1\5");
     isa::TraceReader reader(file);
-    CHECK(std::get<isa::Origin>(reader.next().value_or(isa::Record{})).auto_sync);
+    CHECK(std::get<isa::RunSettings>(reader.next().value_or(isa::Record{})).auto_sync);
     CHECK(std::get<isa::Ending>(reader.next().value_or(isa::Record{})).status == 5);
-    CHECK(has(refusal_of(isa::packed_records(origin + "\4\x7f")), "newer"));
-    CHECK(has(refusal_of(isa::packed_records(origin + "\x7f")), "newer"));
-    CHECK(has(refusal_of(isa::packed_records(origin)), "damaged"));
+    CHECK(has(refusal_of(isa::packed_records(settings + "\4\x7f")), "newer"));
+    CHECK(has(refusal_of(isa::packed_records(settings + "\x7f")), "newer"));
+    CHECK(has(refusal_of(isa::packed_records(settings)), "damaged"));
     CHECK(has(refusal_of(isa::packed_records("\0\1\x09"s + "/dev/zero\4\0"s)), "no chip called"));
 }
 

@@ -8,16 +8,16 @@ namespace davsim::compile {
 namespace {
 
 /// The start of the statement, if only specifiers are before the marker.
-size_t statement_begin(const Unit& unit, size_t marker) {
+size_t statement_begin(const TranslationUnit& unit, size_t marker) {
     size_t begin = marker;
     for (;;) {
         if (is_one_of(unit[begin - 1], {"extern", "static", "volatile"})) {
             --begin;
-        } else if (const size_t open = unit[begin - 1] == ")" ? unit.partner(begin - 1) : Unit::none;
-                   open != Unit::none && is_one_of(unit[open - 1], {"__attribute__", "alignas"})) {
+        } else if (const size_t open = unit[begin - 1] == ")" ? unit.partner(begin - 1) : TranslationUnit::none;
+                   open != TranslationUnit::none && is_one_of(unit[open - 1], {"__attribute__", "alignas"})) {
             begin = open - 1;
         } else {
-            return is_one_of(unit[begin - 1], {";", "{", "}"}) ? begin : Unit::none;
+            return is_one_of(unit[begin - 1], {";", "{", "}"}) ? begin : TranslationUnit::none;
         }
     }
 }
@@ -25,19 +25,19 @@ size_t statement_begin(const Unit& unit, size_t marker) {
 } // namespace
 
 // `__ubuf__ float tile[32];` becomes `typedef float davsim_tile[32]; auto& tile = shared<davsim_tile>(...);`.
-SharedDeclaration shared_declaration(const Unit& unit, size_t marker, bool in_function) {
+SharedDeclaration shared_declaration(const TranslationUnit& unit, size_t marker, bool in_function) {
     const size_t begin = statement_begin(unit, marker);
     std::map<size_t, std::string> edits;
     std::vector<size_t> names;
     std::string alignment = "1";
     bool is_dynamic = false;
-    size_t name = Unit::none;
+    size_t name = TranslationUnit::none;
     size_t i = begin;
-    for (; begin != Unit::none && unit[i] != ";"; ++i) {
+    for (; begin != TranslationUnit::none && unit[i] != ";"; ++i) {
         const std::string_view token = unit[i];
         if (is_one_of(token, {"__attribute__", "alignas"})) {
             const size_t close = partner_of(unit, i + 1);
-            const size_t value = token == "alignas" ? i + 1 : unit[i + 3] == "aligned" ? i + 4 : Unit::none;
+            const size_t value = token == "alignas" ? i + 1 : unit[i + 3] == "aligned" ? i + 4 : TranslationUnit::none;
             if (unit[value] == "(") {
                 alignment.assign(unit[value].begin(), unit[partner_of(unit, value)].end());
             }
@@ -61,7 +61,7 @@ SharedDeclaration shared_declaration(const Unit& unit, size_t marker, bool in_fu
             return {};
         }
     }
-    if (begin == Unit::none) {
+    if (begin == TranslationUnit::none) {
         return {};
     }
     if (!in_function && !is_dynamic) {

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "compiler/compile/unit.h"
+#include "compiler/compile/translation_unit.h"
 
 namespace davsim::compile {
 
@@ -16,6 +16,6 @@ struct SharedDeclaration {
 
 /// Of the declaration around the `__ubuf__` at `marker`. Empty if it declares no such variable: a pointer, a parameter
 /// or a cast. Throws InputError at one that is not allowed.
-SharedDeclaration shared_declaration(const Unit& unit, size_t marker, bool in_function);
+SharedDeclaration shared_declaration(const TranslationUnit& unit, size_t marker, bool in_function);
 
 } // namespace davsim::compile

@@ -26,7 +26,7 @@ uint64_t left_in_slice = basic_blocks_per_slice;
     if (!running.core) {
         return;
     }
-    const Entry entry(site);
+    const InlineLibraryCall entry(site);
     feed_watchdog();
     // The first core to spin keeps the processor for longer, so that an endless loop on every core is found as soon.
     const uint32_t slices = ++running.core->idle_slices;
@@ -46,7 +46,7 @@ void on_access(const void* pointer, size_t bytes, isa::Access access, simt::Inte
     const AddressSpace& space = device().address_space();
     if (reinterpret_cast<uint64_t>(pointer) - reinterpret_cast<uint64_t>(space.arena()) < space.bytes() &&
         running.core) {
-        const Entry entry(site);
+        const InlineLibraryCall entry(site);
         raw_access(*running.core, pointer, bytes, access);
     }
 }
@@ -149,7 +149,7 @@ DAVSIM_EXPORT float __wrap_remquof(float x, float y, int* quotient) {
 }
 
 DAVSIM_EXPORT clock_t __wrap_clock() {
-    const davsim::execute::Entry entry(__builtin_return_address(0));
+    const davsim::execute::InlineLibraryCall entry(__builtin_return_address(0));
     davsim::report({.severity = davsim::Severity::Warning,
                     .message = "clock gives a rising count and not a time, because davsim times a kernel after it runs",
                     .fix = "read times from the report"});

@@ -168,7 +168,7 @@ void connect_to_davsim() {
 namespace davsim {
 
 void configure_launch(int64_t blocks, uint32_t stream) {
-    const execute::Entry entry(__builtin_return_address(0));
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
     execute::configuration = {blocks, stream, execute::running.site};
 }
 
@@ -176,7 +176,7 @@ void launch_from_stub(void (*invoke)(void* kernel, const void* arguments), const
     using namespace execute;
     const Site stub = __builtin_return_address(0);
     const std::optional<LaunchConfiguration> configured = std::exchange(configuration, std::nullopt);
-    const Entry entry(configured ? configured->site : stub);
+    const InlineLibraryCall entry(configured ? configured->site : stub);
     const auto lock = device().lock();
     const protocol::KernelEntry& kernel = kernel_of(stub);
     if (!configured) {

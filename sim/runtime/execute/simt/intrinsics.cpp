@@ -60,7 +60,7 @@ using execute::simt::stop_for;
 using execute::simt::stop_lane;
 
 void configure_threads(Extent grid, Extent block, uint32_t stream) {
-    const execute::Entry entry(__builtin_return_address(0));
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
     const auto extent = [](uint32_t blocks) { return int64_t{std::min(blocks, 1U << 20)}; };
     configure_launch(grid.y == 1 && grid.z == 1 ? grid.x : extent(grid.x) * extent(grid.y) * extent(grid.z), stream);
     execute::simt::configured.grid = grid;
@@ -78,13 +78,13 @@ void declare_bound(uint32_t threads) noexcept {
 }
 
 void* shared_variable(const char* name, uint64_t bytes, uint64_t alignment) noexcept {
-    const execute::Entry entry(__builtin_return_address(0));
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
     const int64_t offset = LaunchState::current().offset_of(name, bytes, alignment);
     return execute::running.core->resources.memory[static_cast<size_t>(Memory::Ub)] + offset;
 }
 
 void* dynamic_memory() noexcept {
-    const execute::Entry entry(__builtin_return_address(0));
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
     return shared_variable(nullptr, 0, 1);
 }
 

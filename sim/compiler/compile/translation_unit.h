@@ -30,12 +30,12 @@ struct Include {
 
 bool is_word(std::string_view token);
 
-class Unit {
+class TranslationUnit {
 public:
     /// `text` is the output of `-E -dI`. Headers below `own_headers` are davsim's.
-    Unit(std::string text, std::string_view own_headers);
-    Unit(const Unit&) = delete;
-    Unit& operator=(const Unit&) = delete;
+    TranslationUnit(std::string text, std::string_view own_headers);
+    TranslationUnit(const TranslationUnit&) = delete;
+    TranslationUnit& operator=(const TranslationUnit&) = delete;
 
     const std::string& text() const { return text_; }
     const std::vector<Token>& tokens() const { return tokens_; }

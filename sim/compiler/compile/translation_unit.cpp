@@ -1,4 +1,4 @@
-#include "compiler/compile/unit.h"
+#include "compiler/compile/translation_unit.h"
 
 #include <algorithm>
 #include <cctype>
@@ -75,7 +75,7 @@ bool is_word(std::string_view token) {
     return !token.empty() && !is_digit(token[0]) && is_word_character(token[0]) && token.back() != '"';
 }
 
-Unit::Unit(std::string text, std::string_view own_headers) : text_(std::move(text)), files_(1) {
+TranslationUnit::TranslationUnit(std::string text, std::string_view own_headers) : text_(std::move(text)), files_(1) {
     for (std::string_view rest = text_; !rest.empty();) {
         size_t length = 1;
         if (rest[0] == '\n') {
@@ -92,7 +92,7 @@ Unit::Unit(std::string text, std::string_view own_headers) : text_(std::move(tex
     }
 }
 
-void Unit::read_directive(std::string_view directive, std::string_view own_headers) {
+void TranslationUnit::read_directive(std::string_view directive, std::string_view own_headers) {
     const size_t open = directive.find_first_of("\"<");
     if (open == std::string_view::npos) {
         return;
@@ -116,9 +116,11 @@ void Unit::read_directive(std::string_view directive, std::string_view own_heade
     }
 }
 
-SourceLocation Unit::location(size_t index) const { return {files_[tokens_[index].file].name, tokens_[index].line}; }
+SourceLocation TranslationUnit::location(size_t index) const {
+    return {files_[tokens_[index].file].name, tokens_[index].line};
+}
 
-size_t Unit::partner(size_t index) const {
+size_t TranslationUnit::partner(size_t index) const {
     constexpr std::string_view openers = "([{<";
     constexpr std::string_view closers = ")]}>";
     const char start = tokens_[index].text[0];
