@@ -84,6 +84,7 @@ std::optional<Program> read_if_current(const fs::path& dir, const std::string& s
             program.user_files.push_back(name);
         } else if (record == "depends") {
             in >> dependencies.stamps[name];
+            program.consulted_files.push_back(name);
         } else if (record == "soc" && name != soc) {
             return std::nullopt;
         } else if (record == "end" && dependencies.are_unchanged()) {
@@ -163,6 +164,9 @@ void Cache::store(Draft& draft, Program& program, const Dependencies& dependenci
         }
     }
     write_file(draft.dir / manifest_name, manifest_of(program, dependencies));
+    for (const auto& [path, stamp] : dependencies.stamps) {
+        program.consulted_files.push_back(path);
+    }
     program.lease = std::move(draft.lease);
     trim();
 }

@@ -41,6 +41,8 @@ struct Program {
     std::vector<protocol::KernelEntry> kernels;
     /// The sources and headers that are neither davsim's nor the system's, as the user named them.
     std::vector<std::string> user_files;
+    /// Every file that compiling read, and every place where a new file would be found instead of one of them.
+    std::vector<std::string> consulted_files;
     /// Keeps the files in the cache for as long as it is open.
     Descriptor lease;
 };
