@@ -259,6 +259,32 @@ TEST_CASE("small-transfers: a copy for each row") {
                ContainsSubstring("blockCount"));
 }
 
+/// Gathers 1024 rows of 256 B from all over x into z, `rows_per_tile` at a time.
+Kernel look_up(uint32_t rows_per_tile) {
+    return {[=](const Tensors& tensors) {
+        constexpr uint32_t width = 64;
+        TPipe pipe;
+        TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> tiles;
+        pipe.InitBuffer(tiles, 2, rows_per_tile * width * 4);
+        std::mt19937 random(1);
+        for (uint32_t first = 0; first < 1024; first += rows_per_tile) {
+            LocalTensor<float> tile = tiles.AllocTensor<float>();
+            for (uint32_t row = 0; row < rows_per_tile; ++row) {
+                DataCopy(tile[row * width], tensors.x[random() % 4096 * width], width);
+            }
+            tiles.EnQue(tile);
+            tile = tiles.DeQue<float>();
+            DataCopy(tensors.z[first * width], tile, rows_per_tile * width);
+            tiles.FreeTensor(tile);
+        }
+    }};
+}
+
+TEST_CASE("small-transfers: the rows of a look-up stay apart in a larger tile") {
+    CHECK_THAT(check_twins("small-transfers", Retimed, look_up(1), look_up(64)),
+               ContainsSubstring("64 times as large"));
+}
+
 TEST_CASE("misaligned-transfers") {
     CHECK_THAT(
         check_twins("misaligned-transfers", Retimed, load_rows(1024, 32, 1000, 1000), load_rows(1024, 32, 1000, 1024)),

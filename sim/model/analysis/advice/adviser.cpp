@@ -10,11 +10,6 @@
 namespace davsim::analysis {
 namespace {
 
-struct NamedRule {
-    std::string_view name;
-    Rule* propose;
-};
-
 /// Of the rows that share a name, the one that gains most is reported, and a tried one before a bound.
 constexpr NamedRule rules[] = {
     {"double-buffer", single_buffered_queues},
@@ -127,6 +122,8 @@ std::vector<results::Advice> advice_for(const TimedLaunch& timed, const timing::
 }
 
 } // namespace
+
+std::span<const NamedRule> all_rules() { return rules; }
 
 bool Adviser::wants_trials(const isa::Launch& launch) const {
     const auto earlier = tried_.find(launch.kernel);

@@ -1,3 +1,5 @@
+// Rewrites a trace as if the kernel had fewer and larger transfers. Instructions are joined only where one larger
+// instruction touches exactly their bytes of global memory: those at uneven steps, as in a look-up, stay apart.
 #include "model/analysis/advice/merge_trial.h"
 
 #include <algorithm>
@@ -20,16 +22,25 @@ constexpr uint64_t most_bursts = 4095;
 /// More basic blocks than this before an instruction are work on the tile's elements, which grows with the tile.
 constexpr uint16_t most_fixed_blocks = 32;
 
+bool only_grows_longer(const isa::Region& region, int64_t step) {
+    return region.memory != Memory::Global || step == static_cast<int64_t>(region.run_bytes);
+}
+
+/// Whether one transfer can stand for several of this shape that lie `step` apart in global memory.
+bool can_repeat(const isa::Shape& shape, int64_t step) {
+    return shape.opcode == isa::Opcode::Transfer && std::ranges::all_of(shape.regions, [&](const isa::Region& region) {
+               return only_grows_longer(region, step) ||
+                      std::ranges::count(region.dimensions, 1U, &isa::Dimension::count) != 0;
+           });
+}
+
 void enlarge_transfer(isa::Shape& shape, uint64_t times, int64_t step) {
     shape.transfer.bytes *= times;
     for (isa::Region& region : shape.regions) {
-        const auto unused = std::ranges::find(region.dimensions, 1U, &isa::Dimension::count);
-        if (region.memory != Memory::Global || step == static_cast<int64_t>(region.run_bytes)) {
+        if (only_grows_longer(region, step)) {
             region.run_bytes *= times;
-        } else if (unused != region.dimensions.end()) {
-            *unused = {times, step};
         } else {
-            region.dimensions.back().count *= times;
+            *std::ranges::find(region.dimensions, 1U, &isa::Dimension::count) = {times, step};
         }
     }
 }
@@ -75,8 +86,9 @@ private:
 
     uint32_t enlarged(uint32_t shape, uint64_t times, int64_t step);
     std::vector<Round> loop_at(Instructions instructions, size_t first, const std::vector<uint32_t>& next_alike) const;
-    void emit_round(Instructions instructions, std::span<const Round> loop, size_t round, size_t from, size_t times,
-                    uint32_t factor);
+    std::optional<int64_t> even_step(Instructions alike) const;
+    void emit_data(size_t index, isa::Instruction instruction, Instructions alike, uint32_t factor);
+    void emit_round(Instructions instructions, const Round* round, std::span<const Round> joined, uint32_t factor);
 
     const isa::Launch& launch_;
     TraceEditor editor_;
@@ -128,7 +140,8 @@ void Merger::merge_runs(Instructions instructions) {
         const auto offset =
             static_cast<int64_t>(global_address(instructions[index]) - global_address(instructions[run.first]));
         if (offset > 0 && run.count < most_bursts &&
-            (run.count == 1 || offset == run.step * static_cast<int64_t>(run.count))) {
+            (run.count == 1 ? can_repeat(launch_.shapes[shape], offset)
+                            : offset == run.step * static_cast<int64_t>(run.count))) {
             run.step = offset / static_cast<int64_t>(run.count++);
             shapes[index] = timing::no_shape;
         } else {
@@ -155,7 +168,7 @@ std::vector<Merger::Round> Merger::loop_at(Instructions instructions, size_t fir
         for (size_t index = loop.back().begin; index < next.begin; ++index) {
             const isa::Shape& shape = shape_of(instructions[index]);
             using enum isa::Opcode;
-            if (shape.opcode == Mmad || shape.opcode == Arrive || shape.opcode == Await) {
+            if (shape.opcode == Mmad || shape.opcode == Simt || shape.opcode == Arrive || shape.opcode == Await) {
                 return loop;
             }
             const uint64_t flag = spread(scrambled(shape.flag.index() + 1));
@@ -171,41 +184,65 @@ std::vector<Merger::Round> Merger::loop_at(Instructions instructions, size_t fir
     return loop;
 }
 
-/// With the flags of `round`, and the data of `times` rounds that begin with `from`.
-void Merger::emit_round(Instructions instructions, std::span<const Round> loop, size_t round, size_t from, size_t times,
-                        uint32_t factor) {
-    size_t source = loop[from].begin;
-    size_t following = loop[from + (times > 1 ? 1 : 0)].begin;
-    const auto next_data = [&](size_t& index) -> const isa::Instruction& {
-        while (!handles_data(instructions[index])) {
-            ++index;
-        }
-        return instructions[index++];
-    };
-    for (size_t index = loop[round].begin; index < loop[round + 1].begin; ++index) {
-        isa::Instruction instruction = instructions[index];
-        const isa::Shape& shape = shape_of(instruction);
-        if (instruction.preamble.basic_blocks > most_fixed_blocks) {
-            editor_.insert(editor_.scalar_work(instruction.preamble.basic_blocks * (times - 1)));
-        }
-        int64_t step = 1;
-        if (handles_data(instruction)) {
-            const isa::Instruction& data = next_data(source);
-            const isa::Instruction& next = next_data(following);
-            if (const isa::Region* global = global_region(shape)) {
-                instruction.addresses[global->operand] = global_address(data);
-                step = static_cast<int64_t>(global_address(next) - global_address(data));
-            }
-        }
-        if (shape.opcode == isa::Opcode::ScalarWork || shape.opcode == isa::Opcode::ScalarAccess) {
-            instruction.addresses[0] *= shape.opcode == isa::Opcode::ScalarWork ? times : 1;
-            instruction.addresses[1] *= times;
-        } else if (is_work(shape.opcode) && step != 0) {
-            instruction.shape = enlarged(instruction.shape, times, step);
-        }
+/// From each one's address in global memory to the next's, if that is always the same.
+std::optional<int64_t> Merger::even_step(Instructions alike) const {
+    const uint64_t step = alike.size() > 1 ? global_address(alike[1]) - global_address(alike[0]) : 0;
+    const auto uneven = std::ranges::adjacent_find(
+        alike, [&](const auto& one, const auto& next) { return global_address(next) - global_address(one) != step; });
+    return uneven == alike.end() ? std::optional<int64_t>(step) : std::nullopt;
+}
+
+/// In place of `instruction`, the work of `alike`: its counterparts in the rounds that are joined.
+void Merger::emit_data(size_t index, isa::Instruction instruction, Instructions alike, uint32_t factor) {
+    const isa::Shape& shape = shape_of(instruction);
+    const isa::Region* global = global_region(shape);
+    if (!global && shape.opcode != isa::Opcode::ScalarAccess) {
+        instruction.shape = enlarged(instruction.shape, alike.size(), 0);
         // Larger buffers lie further apart, which decides their bank conflicts.
         for (uint64_t& address : instruction.addresses) {
             address *= shape.opcode == isa::Opcode::Vector ? factor : 1;
+        }
+        editor_.replace(index, instruction);
+        return;
+    }
+    instruction.addresses = alike.front().addresses;
+    const bool is_transfer = shape.opcode == isa::Opcode::Transfer;
+    if (const std::optional<int64_t> step = is_transfer ? even_step(alike) : std::nullopt;
+        step && (*step == 0 || can_repeat(shape, *step))) {
+        // What every round takes from the same place, a larger one takes once.
+        instruction.shape = *step == 0 ? instruction.shape : enlarged(instruction.shape, alike.size(), *step);
+        editor_.replace(index, instruction);
+        return;
+    }
+    for (const isa::Instruction& one : alike.first(alike.size() - 1)) {
+        editor_.insert({one.shape, std::exchange(instruction.preamble, {.calls = is_transfer}), one.addresses});
+    }
+    editor_.replace(index, {instruction.shape, instruction.preamble, alike.back().addresses});
+}
+
+/// With the flags of `round`, which ends where the next begins, and the data of the `joined` rounds.
+void Merger::emit_round(Instructions instructions, const Round* round, std::span<const Round> joined, uint32_t factor) {
+    const size_t times = joined.size();
+    std::vector<size_t> next(times);
+    std::ranges::transform(joined, next.begin(), &Round::begin);
+    std::vector<isa::Instruction> alike(times);
+    for (size_t index = round[0].begin; index < round[1].begin; ++index) {
+        isa::Instruction instruction = instructions[index];
+        if (instruction.preamble.basic_blocks > most_fixed_blocks) {
+            editor_.insert(editor_.scalar_work(instruction.preamble.basic_blocks * (times - 1)));
+        }
+        if (handles_data(instruction)) {
+            for (size_t i = 0; i < times; ++i) {
+                do {
+                    alike[i] = instructions[next[i]++];
+                } while (!handles_data(alike[i]));
+            }
+            emit_data(index, instruction, alike, factor);
+            continue;
+        }
+        if (shape_of(instruction).opcode == isa::Opcode::ScalarWork) {
+            instruction.addresses[0] *= times;
+            instruction.addresses[1] *= times;
         }
         editor_.replace(index, instruction);
     }
@@ -233,7 +270,8 @@ void Merger::merge_rounds(Instructions instructions, uint32_t factor) {
             }
             for (size_t round = 0; kept < rounds && round < kept; ++round) {
                 const size_t from = round * rounds / kept;
-                emit_round(instructions, loop, round, from, (round + 1) * rounds / kept - from, factor);
+                const size_t times = (round + 1) * rounds / kept - from;
+                emit_round(instructions, &loop[round], std::span(loop).subspan(from, times), factor);
                 index = loop.back().begin;
             }
         }

@@ -119,7 +119,8 @@ const isa::Buffer* only_buffer(const isa::Launch& launch, const isa::FlagShape& 
     return first != launch.buffers.end() && std::ranges::count_if(launch.buffers, is_alike) == 1 ? &*first : nullptr;
 }
 
-/// The user's own, where one of them holds up the critical path. A poll relies on order that the trace does not show.
+/// The user's own, where one of them holds up the critical path. Polls and threads rely on order that the regions of
+/// instructions do not show.
 Shapes costly_barriers(const Evidence& evidence) {
     const Shapes barriers = evidence.shapes_where([&](uint32_t index) {
         const isa::Shape& shape = evidence.shape(index);
@@ -127,7 +128,8 @@ Shapes costly_barriers(const Evidence& evidence) {
     });
     const bool costs_time =
         std::ranges::any_of(barriers, [&](uint32_t shape) { return evidence.is_critical_wait(shape); });
-    return costs_time && evidence.launch.polling_sites.empty() ? barriers : Shapes{};
+    const isa::Launch& launch = evidence.launch;
+    return costs_time && launch.polling_sites.empty() && launch.simt.blocks.empty() ? barriers : Shapes{};
 }
 
 } // namespace

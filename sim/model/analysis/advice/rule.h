@@ -4,7 +4,9 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/analysis/advice/evidence.h"
@@ -31,6 +33,12 @@ struct Proposal {
 };
 
 using Rule = std::optional<Proposal>(const Evidence& evidence);
+
+struct NamedRule {
+    std::string_view name;
+    Rule* propose;
+};
+std::span<const NamedRule> all_rules();
 
 // overlap_rules.cpp
 Rule single_buffered_queues;

@@ -10,8 +10,11 @@ TraceEditor::TraceEditor(const isa::Launch& original)
                                  .blocks = original.blocks,
                                  .needs_all_resident = original.needs_all_resident,
                                  .shapes = original.shapes,
+                                 .sites = original.sites,
                                  .rendezvous_arrivals = original.rendezvous_arrivals,
-                                 .allocations = original.allocations},
+                                 .allocations = original.allocations,
+                                 .high_water_bytes = original.high_water_bytes,
+                                 .simt = original.simt},
       scalar_work_(add_shape({})),
       has_dependencies_(std::ranges::count(original.shapes, isa::Opcode::Depend, &isa::Shape::opcode) != 0) {}
 
