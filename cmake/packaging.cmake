@@ -23,7 +23,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Kernels are compiled when they are run, and addr2line finds their lines.
+# Kernels are compiled when they are run.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12), binutils")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang, gdb")
 include(CPack)

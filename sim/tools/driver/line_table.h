@@ -1,15 +1,15 @@
 // From addresses in a compiled program to the user's lines.
 #pragma once
 
-#include <filesystem>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "common/base/source_location.h"
 #include "common/protocol/messages.h"
 #include "compiler/compile/program.h"
+#include "tools/driver/debug_info.h"
 
 namespace davsim::driver {
 
@@ -17,20 +17,21 @@ class LineTable {
 public:
     explicit LineTable(const compile::Program& program);
 
-    /// For each site, the innermost line of the user's own, named as the user named it; no file if there is none.
-    /// It starts `addr2line` once for each file that has addresses not seen before.
+    /// The innermost line of the user's own, named as the user named it; no file if there is none.
+    SourcePoint point_of(const protocol::CodeSite& site);
+    /// Likewise for each site.
     std::vector<SourceLocation> resolve(std::span<const protocol::CodeSite> sites);
 
 private:
-    using Lines = std::map<uint64_t, SourceLocation>;
+    SourcePoint look_up(const protocol::CodeAddress& code);
+    const std::string& real_path(const std::string& path);
 
-    void look_up(const std::string& file, const std::string& offsets);
-    const std::string& user_name_of(const std::string& path);
-
-    /// By the program's files. No other file has lines of the user's.
-    std::map<std::string, Lines> lines_;
-    /// By path; empty for a file that is not the user's.
+    /// By the real paths of the program's files, each read at its first use. No other file has lines of the user's.
+    std::map<std::string, std::optional<DebugInfo>> debug_info_;
+    /// By the real paths of the user's sources.
     std::map<std::string, std::string> user_names_;
+    std::map<std::string, std::string> real_paths_;
+    std::map<protocol::CodeAddress, SourcePoint> points_;
 };
 
 } // namespace davsim::driver
