@@ -7,6 +7,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(hwy REQUIRED)
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
 pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(Zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(Dw REQUIRED IMPORTED_TARGET libdw libelf)
 
 find_package(yaml-cpp REQUIRED)

@@ -88,7 +88,7 @@ def archive():
         (lambda: saved(np.zeros(2, [("shape", "f4")])), "", "named fields"),
         (lambda: saved(np.ones(2, np.complex128)), "", "type 'c16'"),
         (lambda: b"", "", "not in NumPy's format"),
-        (archive, "", "zip archive"),
+        (archive, "", "must end in .npz"),
         (lambda: saved(np.ones(4)), "dtype: float32", "holds float64 [4], but x is float32 [4]"),
         (lambda: saved(np.ones(4, np.float16)), "dtype: bfloat16", "holds float16 [4]"),
         (lambda: saved(np.ones(4)), "shape: [8]", "does not convert, pad or cut"),

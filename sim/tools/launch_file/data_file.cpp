@@ -4,7 +4,6 @@
 #include <bit>
 #include <charconv>
 #include <cstring>
-#include <fstream>
 #include <utility>
 
 #include <fmt/core.h>
@@ -14,6 +13,7 @@
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "davsim/numbers.h"
+#include "tools/launch_file/safetensors.h"
 
 namespace davsim::launch_file {
 namespace {
@@ -25,29 +25,8 @@ static_assert(std::endian::native == std::endian::little, "the chip's memory is 
 constexpr std::string_view npy_magic = "\x93NUMPY";
 constexpr size_t most_header_bytes = 64 * KiB;
 constexpr size_t header_alignment = 64;
-
-[[noreturn]] void refuse_data(const fs::path& path, std::string_view cause) {
-    throw InputError(fmt::format("{} {}", path.string(), cause));
-}
-
-uint64_t size_of(const fs::path& path) {
-    std::error_code error;
-    if (!fs::is_regular_file(path, error)) {
-        throw InputError(
-            fmt::format("cannot read {}: {}", path.string(), error ? error.message() : "it is not a file"));
-    }
-    return fs::file_size(path);
-}
-
-std::string read_part(const fs::path& path, uint64_t offset, uint64_t bytes) {
-    std::ifstream stream(path, std::ios::binary);
-    std::string part(bytes, '\0');
-    if (!stream.seekg(static_cast<std::streamoff>(offset)).read(part.data(), static_cast<std::streamsize>(bytes))) {
-        throw InputError(fmt::format("cannot read {}: {}", path.string(),
-                                     stream.eof() ? "it became shorter during the run" : std::strerror(errno)));
-    }
-    return part;
-}
+constexpr std::string_view zip_magic = "PK\3\4";
+constexpr size_t most_keys_listed = 24;
 
 /// The header is a Python dictionary. This gives the text from the start of one key's value.
 std::string_view value_in(std::string_view header, std::string_view key) {
@@ -75,7 +54,7 @@ std::optional<TensorShape> parse_shape(std::string_view text) {
     return shape;
 }
 
-const ElementType* type_in(const fs::path& path, std::string_view code, const ElementType* wanted) {
+const ElementType* type_in(const StoredBytes& stored, std::string_view code, const ElementType* wanted) {
     if (wanted != nullptr && ((wanted->name == "bfloat16" && (code == "u2" || code == "i2")) ||
                               (wanted->is_nibble() && (code == "i1" || code == "V1")))) {
         return wanted;
@@ -83,11 +62,11 @@ const ElementType* type_in(const fs::path& path, std::string_view code, const El
     if (const ElementType* type = find_npy_type(code)) {
         return type;
     }
-    refuse_data(path, code.starts_with('O') ? "holds pickled Python objects, not numbers"
-                      : code.starts_with('U') || code.starts_with('S')
-                          ? "holds strings, not numbers"
-                          : fmt::format("holds elements of NumPy's type '{}', which davsim lacks. It has {}", code,
-                                        join(type_names(), ", ")));
+    stored.refuse(code.starts_with('O') ? "holds pickled Python objects, not numbers"
+                  : code.starts_with('U') || code.starts_with('S')
+                      ? "holds strings, not numbers"
+                      : fmt::format("holds elements of NumPy's type '{}', which davsim lacks. It has {}", code,
+                                    join(type_names(), ", ")));
 }
 
 std::string in_c_order(const std::string& bytes, const Layout& layout) {
@@ -125,66 +104,135 @@ std::string npy_header(const Layout& layout) {
            std::string{1, 0, static_cast<char>(text.size() % 256), static_cast<char>(text.size() / 256)} + text;
 }
 
+template <typename Member>
+Member chosen(const StoredBytes& archive, const std::map<std::string, Member>& members, const TensorChoice& choice) {
+    if (members.empty()) {
+        archive.refuse("holds no tensors");
+    }
+    const std::string key = choice.key.value_or(members.size() == 1 ? members.begin()->first : choice.name);
+    if (const auto found = members.find(key); found != members.end()) {
+        return found->second;
+    }
+    std::vector<std::string> keys;
+    keys.reserve(members.size());
+    for (const auto& member : members) {
+        keys.push_back(member.first);
+    }
+    const std::string complaint = choice.key
+                                      ? fmt::format("has no key '{}'; did you mean '{}'?", key, nearest(key, keys))
+                                      : "holds several tensors: choose one with 'key: NAME'.";
+    keys.resize(std::min(keys.size(), most_keys_listed));
+    archive.refuse(
+        fmt::format("{} It has {}{}", complaint, join(keys, ", "),
+                    keys.size() < members.size() ? fmt::format(" and {} more", members.size() - keys.size()) : ""));
+}
+
 } // namespace
 
-bool is_npy(const fs::path& path) { return lower_case(path.extension().string()) == ".npy"; }
+DataFormat format_of(const fs::path& path) {
+    static const std::map<std::string, DataFormat> formats{{".npy", DataFormat::Npy},
+                                                           {".npz", DataFormat::Npz},
+                                                           {".safetensors", DataFormat::Safetensors},
+                                                           {".pt", DataFormat::Pickle},
+                                                           {".pth", DataFormat::Pickle}};
+    const auto found = formats.find(lower_case(path.extension().string()));
+    return found == formats.end() ? DataFormat::Raw : found->second;
+}
 
-DataFile DataFile::npy(const fs::path& path, const ElementType* wanted) {
-    const uint64_t size = size_of(path);
-    const std::string start = read_part(path, 0, std::min<uint64_t>(size, most_header_bytes));
+bool has_keys(DataFormat format) { return format == DataFormat::Npz || format == DataFormat::Safetensors; }
+
+DataFile DataFile::described(const fs::path& path, const TensorChoice& choice, const ElementType* wanted) {
+    const DataFormat format = format_of(path);
+    if (format == DataFormat::Pickle) {
+        throw InputError(fmt::format(
+            "{} is PyTorch's pickle, which only Python can read. Convert it there, from data = torch.load(FILE, "
+            "map_location='cpu'): a dictionary with safetensors.torch.save_file(data, 'data.safetensors'), and one "
+            "tensor with save_file({{'x': data}}, 'data.safetensors')",
+            path.string()));
+    }
+    const StoredBytes stored = whole_file(path);
+    if (stored.starts_with("version https://git-lfs")) {
+        stored.refuse("is only Git LFS's pointer to the data: run git lfs pull");
+    }
+    if (format == DataFormat::Safetensors) {
+        return safetensor(stored, choice, wanted);
+    }
+    return npy(format == DataFormat::Npz ? chosen(stored, zip_members(stored, ".npy"), choice) : stored, wanted);
+}
+
+DataFile DataFile::safetensor(const StoredBytes& archive, const TensorChoice& choice, const ElementType* wanted) {
+    const SafeTensor tensor = chosen(archive, safetensors_in(archive), choice);
+    const StoredBytes& stored = tensor.data;
+    if (tensor.npy_code().empty()) {
+        stored.refuse(fmt::format("holds elements of the type {}, which davsim lacks. It has {}", tensor.dtype,
+                                  join(type_names(), ", ")));
+    }
+    DataFile file;
+    file.stored_ = stored;
+    file.layout_ = {type_in(stored, tensor.npy_code(), wanted), tensor.shape};
+    if (const uint64_t needed = file.layout_.count() * file.layout_.type->bytes; needed != stored.size) {
+        stored.refuse(fmt::format("has {} B, but {} takes {} B", stored.size, file.layout_.text(), needed));
+    }
+    return file;
+}
+
+DataFile DataFile::npy(const StoredBytes& stored, const ElementType* wanted) {
+    const uint64_t size = stored.size;
+    const std::string start = stored.read(0, std::min<uint64_t>(size, most_header_bytes));
     if (!start.starts_with(npy_magic) || start.size() < npy_magic.size() + 6) {
-        refuse_data(path, start.starts_with("PK") ? "is a zip archive, as numpy.savez writes: use numpy.save"
-                                                  : "is not in NumPy's format. Raw bytes belong in a .bin file");
+        stored.refuse(start.starts_with(zip_magic)
+                          ? "is a zip archive: if numpy.savez wrote it, its name must end in .npz"
+                          : "is not in NumPy's format. Raw bytes belong in a .bin file");
     }
     const unsigned version = static_cast<uint8_t>(start[npy_magic.size()]);
     if (version < 1 || version > 3) {
-        refuse_data(path, fmt::format("is in version {} of NumPy's format, and davsim reads 1 to 3", version));
+        stored.refuse(fmt::format("is in version {} of NumPy's format, and davsim reads 1 to 3", version));
     }
     const size_t length_bytes = version == 1 ? 2 : 4;
     uint32_t length = 0;
     std::memcpy(&length, &start[npy_magic.size() + 2], length_bytes);
 
     DataFile file;
-    file.path_ = path;
-    file.offset_ = npy_magic.size() + 2 + length_bytes + length;
-    if (file.offset_ > start.size()) {
-        refuse_data(path, file.offset_ > size ? "is cut off in its header" : "has a header of over 64 KiB");
+    file.stored_ = stored;
+    file.header_bytes_ = npy_magic.size() + 2 + length_bytes + length;
+    if (file.header_bytes_ > start.size()) {
+        stored.refuse(file.header_bytes_ > size ? "is cut off in its header" : "has a header of over 64 KiB");
     }
-    const std::string_view header = std::string_view(start).substr(file.offset_ - length, length);
+    const std::string_view header = std::string_view(start).substr(file.header_bytes_ - length, length);
     std::string_view code = value_in(header, "descr");
     if (code.starts_with('[')) {
-        refuse_data(path, "holds records with named fields: save one field as an array of its own");
+        stored.refuse("holds records with named fields: save one field as an array of its own");
     }
     const std::string_view order = value_in(header, "fortran_order");
     const std::optional<TensorShape> shape = parse_shape(value_in(header, "shape"));
     if (code.size() < 3 || !shape || !(order.starts_with("True") || order.starts_with("False"))) {
-        refuse_data(path, "has a damaged header");
+        stored.refuse("has a damaged header");
     }
     code = code.substr(1, code.find(code[0], 1) - 1);
     file.is_big_endian_ = code.starts_with('>');
     code.remove_prefix(std::min(code.find_first_not_of("<>|="), code.size()));
     file.is_unsigned_nibble_ = code == "V1";
     file.is_fortran_order_ = order.starts_with("True");
-    file.layout_ = {type_in(path, code, wanted), *shape};
-    if (const uint64_t needed = file.layout_.count() * file.layout_.type->bytes; needed != size - file.offset_) {
-        refuse_data(path, fmt::format("has {} B after its header, but {} takes {} B", size - file.offset_,
-                                      file.layout_.text(), needed));
+    file.layout_ = {type_in(stored, code, wanted), *shape};
+    if (const uint64_t needed = file.layout_.count() * file.layout_.type->bytes; needed != size - file.header_bytes_) {
+        stored.refuse(fmt::format("has {} B after its header, but {} takes {} B", size - file.header_bytes_,
+                                  file.layout_.text(), needed));
     }
     return file;
 }
 
 DataFile DataFile::raw(const fs::path& path, const Layout& layout) {
-    const uint64_t size = size_of(path);
-    if (path.extension() == ".npz") {
-        refuse_data(path, "is a zip archive, as numpy.savez writes: use numpy.save");
-    }
-    if (size != layout.packed_bytes()) {
-        const bool is_misnamed = size > npy_magic.size() && read_part(path, 0, npy_magic.size()) == npy_magic;
-        refuse_data(path, fmt::format("has {} B, but {} takes {} B{}", size, layout.text(), layout.packed_bytes(),
-                                      is_misnamed ? ". It is in NumPy's format, so its name must end in .npy" : ""));
+    const StoredBytes stored = whole_file(path);
+    if (stored.size != layout.packed_bytes()) {
+        stored.refuse(fmt::format(
+            "has {} B, but {} takes {} B{}", stored.size, layout.text(), layout.packed_bytes(),
+            stored.starts_with(npy_magic) ? ". It is in NumPy's format, so its name must end in .npy"
+            : stored.starts_with(zip_magic)
+                ? ". It is a zip archive, as numpy.savez and torch.save write: its name must end in .npz or .pt"
+                : ""));
     }
     DataFile file;
-    file.path_ = path;
+    file.stored_ = stored;
     file.layout_ = layout;
     file.is_packed_ = true;
     return file;
@@ -193,9 +241,9 @@ DataFile DataFile::raw(const fs::path& path, const Layout& layout) {
 Array DataFile::read() const {
     const ElementType& type = *layout_.type;
     if (is_packed_) {
-        return unpacked(layout_, read_part(path_, 0, layout_.packed_bytes()));
+        return unpacked(layout_, stored_.read(0, layout_.packed_bytes()));
     }
-    std::string bytes = read_part(path_, offset_, layout_.count() * type.bytes);
+    std::string bytes = stored_.read(header_bytes_, layout_.count() * type.bytes);
     for (auto part = bytes.begin(); is_big_endian_ && part != bytes.end(); part += type.part_bytes()) {
         std::reverse(part, part + type.part_bytes());
     }
@@ -203,14 +251,15 @@ Array DataFile::read() const {
         if (is_unsigned_nibble_) {
             bytes[i] = static_cast<char>(int4b_t(bytes[i]));
         } else if (const std::string cause = type.misfit(type.load(&bytes[i])); !cause.empty()) {
-            throw InputError(fmt::format("{}: {}", path_.string(), cause));
+            throw InputError(fmt::format("{}: {}", stored_.name, cause));
         }
     }
     return {layout_, is_fortran_order_ ? in_c_order(bytes, layout_) : std::move(bytes)};
 }
 
 void write_data_file(const fs::path& path, Array array) {
-    write_file(path, is_npy(path) ? npy_header(array.layout) + array.bytes : packed(std::move(array)));
+    write_file(path,
+               format_of(path) == DataFormat::Npy ? npy_header(array.layout) + array.bytes : packed(std::move(array)));
 }
 
 } // namespace davsim::launch_file

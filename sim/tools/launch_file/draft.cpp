@@ -19,7 +19,7 @@ constexpr std::string_view draft_head =
 
 constexpr std::string_view draft_tail = R"(
 # A tensor's values come from one of:   file: x.npy    file: x.bin    values: [1, 2, 3]    fill: 0
-#                                       fill: {low: -1, high: 1, seed: 7}
+#                                       fill: {low: -1, high: 1, seed: 7}    file: all.safetensors, key: x
 # An output can be checked and kept:    expect: y.npy, rtol: 1e-3, atol: 1e-5    save: out.npy
 )";
 

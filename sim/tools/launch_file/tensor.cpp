@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "common/base/text.h"
 #include "tools/launch_file/expression.h"
 
 namespace davsim::launch_file {
@@ -25,16 +26,30 @@ TensorShape nesting_of(const Node& node) {
     return shape;
 }
 
-bool names_data_file(const Node& node) {
-    return node.kind == Node::Kind::Scalar && (is_npy(node.scalar) || node.scalar.ends_with(".bin"));
+/// Of the file that a value names. Any other value counts as raw.
+DataFormat format_named(const Node& value) {
+    return value.kind == Node::Kind::Scalar ? format_of(value.scalar) : DataFormat::Raw;
 }
 
-/// Fills in what is not known yet from a list or a .npy file.
-void learn_layout(const LaunchFile& file, const Node& values, TensorHints& known) {
+bool names_data_file(const Node& value) {
+    return format_named(value) != DataFormat::Raw || lower_case(value.scalar).ends_with(".bin");
+}
+
+/// `value` is the tensor's `file` or `expect`.
+DataFile described_file(const LaunchFile& file, const Node& tensor, const Node& value, const ElementType* wanted) {
+    const Node* own_key = value.key == "expect" ? tensor.find("expect_key") : nullptr;
+    const Node* key = own_key != nullptr ? own_key : tensor.find("key");
+    const TensorChoice choice{key != nullptr ? std::optional(key->text()) : std::nullopt, tensor["name"].scalar};
+    return value.blame([&] { return DataFile::described(file.path(value), choice, wanted); });
+}
+
+/// Fills in what is not known yet from the list or file under one of a tensor's keys.
+void learn_layout(const LaunchFile& file, const Node& tensor, std::string_view key, TensorHints& known) {
+    const Node& values = tensor[key];
     if (values.kind == Node::Kind::List && !known.shape) {
         known.shape = nesting_of(values);
-    } else if (values.kind == Node::Kind::Scalar && is_npy(values.scalar)) {
-        const Layout layout = values.blame([&] { return DataFile::npy(file.path(values), known.type).layout(); });
+    } else if (format_named(values) != DataFormat::Raw) {
+        const Layout layout = described_file(file, tensor, values, known.type).layout();
         known.type = known.type != nullptr ? known.type : layout.type;
         known.shape = known.shape.value_or(layout.shape);
     }
@@ -54,6 +69,7 @@ public:
             source = source != nullptr ? source : node_.find(key);
         }
         settle_layout();
+        refuse_unused_keys();
         if (source != nullptr) {
             tensor_.initial = source->key == "file"     ? Values(data_file(*source, false))
                               : source->key == "values" ? Values(listed(*source))
@@ -64,6 +80,11 @@ public:
         read_expectation();
         if (const Node* save = node_.find("save")) {
             tensor_.save = file_.path(*save);
+            if (const DataFormat format = format_of(tensor_.save);
+                format != DataFormat::Npy && format != DataFormat::Raw) {
+                save->refuse(fmt::format("save: davsim writes .npy files and raw bytes, not {}",
+                                         tensor_.save.extension().string()));
+            }
         }
         tensor_.is_output = !tensor_.has_initial() || tensor_.has_expected() || !tensor_.save.empty();
         return std::move(tensor_);
@@ -72,20 +93,33 @@ public:
 private:
     const ElementType& type() const { return *tensor_.layout.type; }
 
+    void refuse_unused_keys() const {
+        const bool expects_archive = has_keys(format_named(node_["expect"]));
+        const Node* expect_key = node_.find("expect_key");
+        if (expect_key != nullptr && !expects_archive) {
+            expect_key->refuse("expect_key: 'expect' names no .npz or .safetensors file");
+        }
+        if (const Node* key = node_.find("key");
+            key != nullptr && !has_keys(format_named(node_["file"])) && (!expects_archive || expect_key != nullptr)) {
+            key->refuse("key: no .npz or .safetensors file is left for it to choose from");
+        }
+    }
+
     /// From the first that says: the keys, the initial values, the hints, the expected values.
     void settle_layout() {
         TensorHints known = stated_layout(file_, node_);
         known.type = known.type != nullptr ? known.type : hints_.type;
         known.shape = known.shape ? known.shape : hints_.shape;
-        learn_layout(file_, node_["expect"], known);
+        learn_layout(file_, node_, "expect", known);
         const ElementType* type = known.type;
         const std::optional<TensorShape>& shape = known.shape;
         if (type == nullptr || !shape) {
-            node_.refuse(fmt::format("{} needs {}{}", tensor_.name,
-                                     shape             ? "a dtype"
-                                     : type != nullptr ? "a shape"
-                                                       : "a dtype and a shape",
-                                     node_.find("file") != nullptr ? ", since only a .npy file holds its own" : ""));
+            node_.refuse(
+                fmt::format("{} needs {}{}", tensor_.name,
+                            shape             ? "a dtype"
+                            : type != nullptr ? "a shape"
+                                              : "a dtype and a shape",
+                            node_.find("file") != nullptr ? ", since a file of raw bytes does not give them" : ""));
         }
         tensor_.layout = {type, *shape};
     }
@@ -97,12 +131,13 @@ private:
     /// A reference may be of a wider type than the tensor.
     DataFile data_file(const Node& node, bool is_reference) const {
         const std::filesystem::path path = file_.path(node);
-        DataFile data = node.blame(
-            [&] { return is_npy(path) ? DataFile::npy(path, &type()) : DataFile::raw(path, tensor_.layout); });
+        DataFile data = format_of(path) == DataFormat::Raw
+                            ? node.blame([&] { return DataFile::raw(path, tensor_.layout); })
+                            : described_file(file_, node_, node, &type());
         const Layout& layout = data.layout();
         if (!fits(layout.shape, is_reference) ||
             (is_reference ? layout.type->parts != type().parts : layout.type != &type())) {
-            node.refuse(fmt::format("{} holds {}, but {} is {}. davsim does not convert, pad or cut", path.string(),
+            node.refuse(fmt::format("{} holds {}, but {} is {}. davsim does not convert, pad or cut", data.name(),
                                     layout.text(), tensor_.name, tensor_.layout.text()));
         }
         return data;
@@ -195,8 +230,8 @@ Array Tensor::make(const Values& values) const {
 }
 
 const std::vector<std::string>& tensor_keys() {
-    static const std::vector<std::string> keys{"name", "dtype",  "shape", "file", "values",
-                                               "fill", "expect", "rtol",  "atol", "save"};
+    static const std::vector<std::string> keys{"name", "dtype",  "shape",      "file", "key",  "values",
+                                               "fill", "expect", "expect_key", "rtol", "atol", "save"};
     return keys;
 }
 
@@ -205,14 +240,14 @@ TensorHints stated_layout(const LaunchFile& file, const Node& node) {
     if (const Node* shape = node.find("shape")) {
         known.shape = file.shape(*shape);
     }
-    learn_layout(file, node["file"], known);
-    learn_layout(file, node["values"], known);
+    learn_layout(file, node, "file", known);
+    learn_layout(file, node, "values", known);
     return known;
 }
 
 TensorHints expected_layout(const LaunchFile& file, const Node& node, const ElementType* type) {
     TensorHints known{type};
-    learn_layout(file, node["expect"], known);
+    learn_layout(file, node, "expect", known);
     return known;
 }
 
