@@ -200,12 +200,14 @@ private:
         headers_.merge(closure.headers);
     }
 
-    static bool is_for_later_chips(const fs::path& file) { return file.native().find("arch35") != std::string::npos; }
+    static bool is_for_later_chips(const fs::path& file) {
+        return file.parent_path().filename() == "arch35" || file.stem().native().ends_with("_arch35");
+    }
 
     /// A family of operators may have one tiling source among them.
     void add_shared_tiling() {
         for (const fs::path& file : files_.repository()) {
-            if (is_source_file(file) && lower_case(read_file(file)).find(name_) != std::string::npos &&
+            if (is_source_file(file) && plain_name(read_file(file)).find(name_) != std::string::npos &&
                 registers(files_.read(file), {"IMPL_OP_OPTILING", "IMPL_OP"})) {
                 add(files_.read(file));
                 return;

@@ -7,6 +7,7 @@
 #include "common/base/error.h"
 #include "common/base/files.h"
 #include "common/base/text.h"
+#include "compiler/project/cmake_options.h"
 #include "compiler/project/project_files.h"
 #include "davsim/operator_call.h"
 
@@ -26,11 +27,21 @@ bool is_dir(const fs::path& path) {
     return fs::is_directory(path, error);
 }
 
+std::vector<std::string> names_defined_by(const fs::path& file) {
+    std::vector<std::string> names;
+    // Searching is far quicker than reading the tokens.
+    if (read_file(file).find("OP_ADD") != std::string::npos) {
+        for (const SourceText::Use& use : SourceText(file).uses("OP_ADD")) {
+            names.push_back(use.arguments.front());
+        }
+    }
+    return names;
+}
+
 bool has_definition(const fs::path& dir) {
     std::error_code error;
     return std::ranges::any_of(fs::directory_iterator(dir, error), [&](const fs::directory_entry& file) {
-        return is_source_file(file) && file.is_regular_file(error) &&
-               read_file(file).find("OP_ADD(") != std::string::npos;
+        return is_source_file(file) && file.is_regular_file(error) && !names_defined_by(file).empty();
     });
 }
 
@@ -92,11 +103,7 @@ std::string entry_in(const SourceText& file) {
 std::vector<std::string> names_defined_in(const fs::path& host_dir) {
     std::vector<std::string> names;
     for (const fs::path& file : host_dir.empty() ? std::vector<fs::path>() : code_files_in(host_dir)) {
-        if (read_file(file).find("OP_ADD") != std::string::npos) {
-            for (const SourceText::Use& use : SourceText(file).uses("OP_ADD")) {
-                names.push_back(use.arguments.front());
-            }
-        }
+        std::ranges::copy(names_defined_by(file), std::back_inserter(names));
     }
     return names;
 }
@@ -111,24 +118,14 @@ std::string camel_case(std::string_view entry) {
     return name;
 }
 
-/// From the options that the project's CMake files give this operator, or all of them.
-bool has_auto_sync(const Layout& layout, const std::string& name) {
-    for (const fs::path& dir : {layout.kernel_dir, layout.kernel_dir / "..", layout.host_dir}) {
-        std::error_code error;
-        const fs::path file = dir / "CMakeLists.txt";
-        const std::string text = !dir.empty() && fs::is_regular_file(file, error) ? read_file(file) : "";
-        const std::string_view option = "--cce-auto-sync=off";
-        for (size_t at = text.find(option); at != std::string::npos; at = text.find(option, at + 1)) {
-            const size_t open = text.rfind('(', at) + 1;
-            const std::string command = text.substr(open, at - open);
-            const bool is_comment = text.find('#', text.rfind('\n', at) + 1) < at;
-            if (!is_comment && (plain_name(command).find(plain_name(name)) != std::string::npos ||
-                                command.find("ALL") != std::string::npos)) {
-                return false;
-            }
+std::vector<fs::path> cmake_files_of(const Layout& layout) {
+    std::vector<fs::path> files;
+    for (const fs::path& dir : {layout.kernel_dir / "..", layout.host_dir, layout.kernel_dir}) {
+        if (std::error_code error; !dir.empty() && fs::is_regular_file(dir / "CMakeLists.txt", error)) {
+            files.push_back(dir / "CMakeLists.txt");
         }
     }
-    return true;
+    return files;
 }
 
 /// One for each entry. Of two files with one entry, the other is for another chip.
@@ -184,7 +181,7 @@ std::vector<Operator> find_operators(const fs::path& path) {
         op.name = op.name.empty() ? camel_case(op.entry) : op.name;
         op.kernel_dir = layout->kernel_dir;
         op.host_dir = layout->host_dir;
-        op.auto_sync = has_auto_sync(*layout, op.name);
+        op.auto_sync = has_auto_sync(cmake_files_of(*layout), op.name);
     }
     std::ranges::sort(all, {}, &Operator::name);
     return all;

@@ -97,6 +97,8 @@ size_t shared_parts(const fs::path& one, const fs::path& other) {
     return std::distance(one.begin(), std::ranges::mismatch(one, other).in1);
 }
 
+bool lies_in(const fs::path& file, const fs::path& dir) { return file.native().starts_with((dir / "").native()); }
+
 /// Whether `file` has the name that an `#include` gives. The vendor installs kernels without their op_kernel/, and
 /// they include each other as they lie there: "../other/tool.h" is other/op_kernel/tool.h.
 bool answers_to(const fs::path& file, const fs::path& name) {
@@ -159,7 +161,7 @@ const std::vector<fs::path>& ProjectFiles::repository() {
             const bool is_kernels = has_part(inside, {"op_kernel", "kernel"});
             const bool is_hosts = has_part(inside, {"op_host", "ophost"});
             const bool is_shared = has_part(inside, {"common", "utils"}) || (!is_kernels && !is_hosts);
-            const int rank = file.native().starts_with((own / "").native())    ? 0
+            const int rank = lies_in(file, own)                                ? 0
                              : (side_ == Side::Kernel ? is_hosts : is_kernels) ? 3
                              : is_shared                                       ? 1
                                                                                : 2;
@@ -190,7 +192,7 @@ std::optional<fs::path> ProjectFiles::elsewhere(const SourceText& from, std::str
     // A shared header means its own neighbours, so the nearest to it goes first.
     const fs::path includer = fs::weakly_canonical(from.path());
     const fs::path wanted = fs::path(name).lexically_normal();
-    const bool from_own = !own_dir_.empty() && includer.native().starts_with(fs::weakly_canonical(own_dir_).native());
+    const bool from_own = !own_dir_.empty() && lies_in(includer, fs::weakly_canonical(own_dir_));
     std::optional<fs::path> best;
     for (const fs::path& file : repository()) {
         if (file.native().ends_with(wanted.filename().native()) && file != includer && answers_to(file, wanted) &&
@@ -222,7 +224,7 @@ ProjectFiles::Closure ProjectFiles::closure_of(const fs::path& source) {
                     closure.missing.push_back(name);
                 }
             }
-            if (file && !file->native().starts_with(compile::header_dir().native()) &&
+            if (file && !lies_in(*file, compile::header_dir()) &&
                 std::ranges::count(closure.files, &read(*file)) == 0) {
                 closure.files.push_back(&read(*file));
             }

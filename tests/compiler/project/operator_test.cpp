@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "common/base/text.h"
 #include "common/config/load.h"
 #include "support/catch.h"
 #include "support/scratch.h"
@@ -183,6 +184,51 @@ TEST_CASE("operators are found from their directory, their kernel's or its file"
     CHECK_THROWS_WITH(project::find_operator(pair_dir()), ContainsSubstring("name one of Blend, PickV2"));
     CHECK_THROWS_WITH(project::find_operator(pair_dir(), "Sub"), ContainsSubstring("no operator Sub"));
     CHECK_THROWS_WITH(project::find_operator(pair_dir() / ".."), ContainsSubstring("no op_kernel/"));
+}
+
+TEST_CASE("only the CMake options of an operator itself switch its ordering off") {
+    const auto [text, is_ordered] = GENERATE(table<std::string, bool>({
+        {"add_ops_compile_options(Clamp OPTIONS OFF)", false},
+        {"add_ops_compile_options(ALL OPTIONS -g OFF)", false},
+        {"add_ops_compile_options (\r\n  OPTIONS \"-DSIGN=#;OFF\" # Ours (see below)\r\n  OP_NAME \"Clamp\")", false},
+        {"npu_op_kernel_options(kernels Clamp COMPUTE_UNIT Ascend310P3 Ascend910B1 OPTIONS OFF)", false},
+        {"set(op Clamp)\nset(flags -g)\nLIST(APPEND flags OFF)\nadd_ops_compile_options(${op} OPTIONS ${flags})",
+         false},
+        {"add_ops_compile_options(Clamp OPTIONS OFF)\nadd_ops_compile_options(ALL OPTIONS --cce-auto-sync=on)", false},
+        {"add_ops_compile_options(ClampGrad OPTIONS OFF)", true},
+        {"add_ops_compile_options(OP_NAME Other OPTIONS -DSMALL_TILE -DLIKE_CLAMP ALL Clamp OFF)", true},
+        {"npu_op_kernel_options(clamp Other OPTIONS OFF)", true},
+        {"add_ops_compile_options(Clamp COMPUTE_UNIT ascend310p OPTIONS OFF)", true},
+        {"add_ops_compile_options(Other # Not Clamp\n OPTIONS OFF)", true},
+        {"add_ops_compile_options(Clamp OPTIONS -g # OFF\n)", true},
+        {"#[=[\nadd_ops_compile_options(Clamp OPTIONS OFF)\n]=]", true},
+        {"message(\"Clamp OPTIONS OFF\")", true},
+        {"add_ops_compile_options(Clamp OPTIONS --cce-auto-sync=on)\nadd_ops_compile_options(ALL OPTIONS OFF)", true},
+        {"add_ops_compile_options(Clamp OPTIONS OFF --cce-auto-sync=on)", true},
+        {")\"unfinished OFF", true},
+    }));
+    const test::Scratch scratch;
+    scratch.write("op_kernel/clamp.cpp", "__global__ void clamp() {}");
+    scratch.write("op_kernel/CMakeLists.txt", replaced(text, "OFF", "--cce-auto-sync=off"));
+    INFO(text);
+    CHECK(project::find_operator(scratch.dir()).auto_sync == is_ordered);
+}
+
+TEST_CASE("a name that only contains OP_ADD makes no project") {
+    const test::Scratch scratch;
+    scratch.write("add.cpp", "// No OP_ADD(Add) here\n__global__ void add() { BINARY_OP_ADD(x); }");
+    CHECK(!project::is_operator_path(scratch.dir() / "add.cpp"));
+}
+
+TEST_CASE("a directory whose name only starts like the operator's is another's") {
+    const test::Scratch scratch;
+    scratch.write(".git/HEAD", "");
+    scratch.write("clamp/clamp.cpp", "#include \"grad.h\"\n__global__ void clamp() {}\nOP_ADD(Clamp);");
+    scratch.write("clamp/inner/limits_of.h", "");
+    scratch.write("clamp_grad/grad.h", "#include \"limits_of.h\"");
+    scratch.write("clamp_grad/inner/limits_of.h", "");
+    const compile::BuildOptions build = project::kernel_build(project::find_operator(scratch.dir() / "clamp"), {});
+    CHECK(equivalent(build.headers.at("limits_of.h"), scratch.dir() / "clamp_grad/inner/limits_of.h"));
 }
 
 TEST_CASE("an operator's host code leaves out frameworks and other operators") {
