@@ -5,10 +5,14 @@ include(CMakePackageConfigHelpers)
 install(TARGETS davsim DESTINATION bin)
 install(TARGETS davsim_runtime davsim_overlay DESTINATION lib/davsim)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/davsim DESTINATION share)
-install(DIRECTORY kernels/bugs DESTINATION share/davsim/kernels)
 install(DIRECTORY traces DESTINATION share/davsim)
-install(FILES README.md DESTINATION share/doc/davsim)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/davsim)
 install(DIRECTORY docs DESTINATION share/doc/davsim)
+# So that the manual's links and commands work where it is installed.
+foreach(folder hwconfigs kernels traces)
+    file(CREATE_LINK ../../davsim/${folder} ${PROJECT_BINARY_DIR}/CMakeFiles/${folder} SYMBOLIC)
+    install(FILES ${PROJECT_BINARY_DIR}/CMakeFiles/${folder} DESTINATION share/doc/davsim)
+endforeach()
 
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/davsimConfigVersion.cmake COMPATIBILITY AnyNewerVersion
                                  ARCH_INDEPENDENT)

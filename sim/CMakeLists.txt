@@ -33,10 +33,8 @@ endif()
 target_compile_definitions(davsim_cli PRIVATE DAVSIM_VERSION="${PROJECT_VERSION}")
 
 davsim_stage(hwconfigs ${PROJECT_SOURCE_DIR}/hwconfigs hwconfigs)
-# The plans in hwconfigs/sweeps name them as the source tree does.
-davsim_stage(examples ${PROJECT_SOURCE_DIR}/kernels/examples kernels/examples)
-davsim_stage(silicon ${PROJECT_SOURCE_DIR}/kernels/silicon silicon)
-davsim_stage(lessons ${PROJECT_SOURCE_DIR}/kernels/lessons lessons)
+# The manual and the plans in hwconfigs/sweeps name these as the source tree does.
+davsim_stage(kernels ${PROJECT_SOURCE_DIR}/kernels kernels)
 # A page takes every script in its folder, so the copy of one that is gone must go too.
 file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/share/davsim/web)
 davsim_stage(web ${PROJECT_SOURCE_DIR}/sim/tools/report/web web)

@@ -1,3 +1,5 @@
+#include <regex>
+
 #include "support/catch.h"
 #include "support/command.h"
 
@@ -24,6 +26,25 @@ TEST_CASE("An installation works after it has moved, from a project that finds i
     CHECK(report.at("hardware").at("name") == "classroom");
     CHECK(report.at("launches").at(0).at("blocks") == 3);
     CHECK(call({"ctest", "--test-dir", "project", "-R", "add_overflows"}) != 0);
+}
+
+TEST_CASE("An installation has every kernel, chip and trace that its manual names") {
+    namespace fs = std::filesystem;
+    const Scratch scratch;
+    REQUIRE(run_process({.arguments = {"cmake", "--install", binary_dir(), "--prefix", scratch.dir()}}).status == 0);
+    const fs::path manual = scratch.dir() / "share/doc/davsim";
+    // After a space, a quote, a bracket or "../". A capital stands for a name of the reader's.
+    const std::regex named(R"((?:[ `(]|\.\./)((?:kernels|hwconfigs|traces)/[a-z0-9_./-]*[a-z0-9/]))");
+    int count = 0;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(manual)) {
+        const fs::path& page = entry.path();
+        const std::string text = page.extension() == ".md" ? read_file(page) : "";
+        for (std::sregex_iterator found(text.begin(), text.end(), named), end; found != end; ++found, ++count) {
+            INFO(page << " names " << found->str(1));
+            CHECK(exists(manual / found->str(1)));
+        }
+    }
+    CHECK(count > 20);
 }
 
 } // namespace davsim::test

@@ -248,20 +248,22 @@ Lesson read_lesson(const fs::path& folder) {
 std::vector<fs::path> installed_folders() {
     std::vector<fs::path> folders;
     std::error_code error;
-    for (const fs::directory_entry& entry : fs::directory_iterator(data_dir() / "lessons", error)) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(data_dir() / "kernels/lessons", error)) {
         if (fs::exists(entry.path() / lesson_file, error)) {
             folders.push_back(entry.path());
         }
     }
     if (folders.empty()) {
-        throw InputError(fmt::format("there are no lessons in {}", (data_dir() / "lessons").string()));
+        throw InputError(fmt::format("there are no lessons in {}", (data_dir() / "kernels/lessons").string()));
     }
     return folders;
 }
 
 } // namespace
 
-std::string Lesson::address() const { return folder.parent_path() == data_dir() / "lessons" ? name : folder.string(); }
+std::string Lesson::address() const {
+    return folder.parent_path() == data_dir() / "kernels/lessons" ? name : folder.string();
+}
 
 const Figure& Lesson::figure(const std::string& name) const { return *std::ranges::find(figures, name, &Figure::name); }
 

@@ -76,7 +76,7 @@ void keep_matches(std::vector<Case>& cases, const std::string& pattern) {
 
 } // namespace
 
-std::filesystem::path installed_cases() { return data_dir() / "silicon" / "cases.yaml"; }
+std::filesystem::path installed_cases() { return data_dir() / "kernels/silicon/cases.yaml"; }
 
 std::vector<Case> load_cases(const std::filesystem::path& file, const std::string& only) {
     std::vector<Case> cases;

@@ -63,8 +63,8 @@ TEST_CASE("a version's report is that of davsim run, on the chip that was asked 
     REQUIRE(reply.status == 0);
     const nlohmann::json serial = reply.json().at("versions").at(0);
     CHECK(serial.at("name") == "serial");
-    const test::Reply alone = shell.run({test::binary_dir() / "share/davsim/lessons/double-buffer/1_serial.asc", "--hw",
-                                         "ascend910b1", "--set", "clock=1GHz", "--cold"});
+    const test::Reply alone = shell.run({test::binary_dir() / "share/davsim/kernels/lessons/double-buffer/1_serial.asc",
+                                         "--hw", "ascend910b1", "--set", "clock=1GHz", "--cold"});
     CHECK(serial.at("report") == alone.json());
     CHECK(serial.at("figures").at("time") == alone.json().at("launches").at(0).at("time_us"));
     CHECK_THAT(reply.output, ContainsSubstring("on ascend910b1 with clock=1GHz") && ContainsSubstring("Speed-up"));

@@ -13,7 +13,7 @@ using namespace davsim;
 lesson::Lesson lesson_under_test() {
     const char* name = std::getenv("DAVSIM_LESSON");
     REQUIRE(name != nullptr);
-    return lesson::load_lesson(test::binary_dir() / "share/davsim/lessons" / name);
+    return lesson::load_lesson(test::binary_dir() / "share/davsim/kernels/lessons" / name);
 }
 
 /// Each stretch of the text that stands between the two.
