@@ -21,7 +21,7 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("name", &chip.name, "What reports call the chip; by default the name of its file");
     keys.add("description", &chip.description, "One line about the chip");
     keys.add("soc", &chip.soc, "What the vendor's software calls the chip");
-    keys.add("calibrated", &chip.calibrated, "Whether these values were compared with a real chip; any change turns it off");
+    keys.add("calibrated", &chip.calibrated, "Whether these values were fitted to some kernels on a real chip; any change turns it off");
     keys.add("clock", &chip.clock_hz, Frequency, {10e6, 20e9}, "Clock of the cores");
     keys.add("architecture", Choice(&chip.architecture, {"2201", "3510"}), "What kernels are compiled for, and see as __NPU_ARCH__; 3510 has SIMT");
 

@@ -248,7 +248,7 @@ std::string chip_label(const results::Run& run) {
     if (calibrated == run.hardware.end()) {
         return run.chip;
     }
-    return run.chip + (std::get<bool>(calibrated->value) ? " (calibrated)" : " (not calibrated)");
+    return run.chip + (std::get<bool>(calibrated->value) ? " (times are estimates)" : " (not calibrated)");
 }
 
 std::string launch_screen(const LaunchFigures& launch, std::string_view chip, Style style) {
