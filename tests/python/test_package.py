@@ -129,6 +129,13 @@ def test_a_sweep_checks_outputs_and_saves_none():
     assert not Path("y.npy").exists()
 
 
+def test_a_sweeps_values_come_back_as_they_were_given():
+    values = ["-2+3", "=x", "'=x'", "'a'"]
+    rows = davsim.sweep(EXAMPLES / "scale.yaml", {"define.UNUSED": values}, directory="sweep")
+    assert [row["define.UNUSED"] for row in rows] == values
+    assert ",'-2+3," in Path("sweep/results.csv").read_text()
+
+
 def test_a_missing_command_says_what_to_do(monkeypatch):
     monkeypatch.setenv("DAVSIM", "/nowhere/davsim")
     with pytest.raises(davsim.DavsimError, match="not a program"):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import json
 import os
+import re
 import tempfile
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -168,6 +169,10 @@ def sweep(
         return read_sweep(results)
 
 
+# The apostrophe that keeps a spreadsheet from running a cell as a formula.
+_GUARD = re.compile(r"^'(?=[' ]*[-=+@\t\r\n])")
+
+
 def read_sweep(directory: PathLike) -> list[dict[str, Any]]:
     """The rows of a sweep's results.csv. A column of numbers has numbers, and an empty cell is None."""
     with Path(directory, "results.csv").open(encoding="utf-8-sig", errors="replace", newline="") as file:
@@ -175,7 +180,7 @@ def read_sweep(directory: PathLike) -> list[dict[str, Any]]:
     for column in rows[0] if rows else ():
         for kind in (str,) if column in ("status", "kernel") else (int, float, str):
             try:
-                values = [kind(row[column]) if row[column] else None for row in rows]
+                values = [kind(_GUARD.sub("", row[column])) if row[column] else None for row in rows]
             except ValueError:
                 continue
             for index, value in enumerate(values):
