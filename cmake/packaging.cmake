@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 # The command finds the rest from its own path, so these folders keep their names on every system.
 install(TARGETS davsim DESTINATION bin)
-install(TARGETS davsim_runtime davsim_overlay DESTINATION lib/davsim)
+install(TARGETS davsim_runtime DESTINATION lib/davsim)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/davsim DESTINATION share)
 install(DIRECTORY traces DESTINATION share/davsim)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/davsim)

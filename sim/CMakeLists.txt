@@ -47,13 +47,6 @@ add_library(davsim_runtime SHARED runtime/execute/process/main.cpp $<TARGET_OBJE
 target_link_libraries(davsim_runtime PRIVATE davsim_protocol Boost::context hwy::hwy ${CMAKE_DL_LIBS})
 target_link_options(davsim_runtime PRIVATE LINKER:-Bsymbolic-functions)
 
-# What a sweep preloads into it. Any tool that the program starts gets it too, so it is never sanitized.
-add_library(davsim_overlay SHARED tools/sweep/overlay/main.cpp)
-target_include_directories(davsim_overlay PRIVATE ${PROJECT_SOURCE_DIR}/sim)
-target_link_libraries(davsim_overlay PRIVATE ${CMAKE_DL_LIBS})
-target_compile_options(davsim_overlay PRIVATE -fno-sanitize=all)
-target_link_options(davsim_overlay PRIVATE -fno-sanitize=all)
-
 add_executable(davsim tools/cli/main.cpp)
 target_link_libraries(davsim PRIVATE davsim_cli)
-add_dependencies(davsim davsim_runtime davsim_overlay davsim_data)
+add_dependencies(davsim davsim_runtime davsim_data)

@@ -11,6 +11,7 @@
 
 #include "common/base/descriptor.h"
 #include "common/base/error.h"
+#include "common/base/file_ledger.h"
 
 namespace davsim {
 namespace {
@@ -57,6 +58,7 @@ std::string read_file(const fs::path& path) {
     if (!file) {
         refuse_file("read", path);
     }
+    note_input(path);
     std::string contents;
     std::array<char, 65536> buffer;
     while (const ssize_t got = ::read(file.number(), buffer.data(), buffer.size())) {
@@ -102,6 +104,7 @@ void write_file(const fs::path& path, std::string_view contents) {
         }
         return;
     }
+    check_replaceable(path, contents);
     static std::atomic<unsigned> drafts = 0;
     const fs::path target = followed(path);
     const fs::path draft = target.parent_path() / fmt::format(".davsim-{}-{}", ::getpid(), drafts++);

@@ -136,7 +136,8 @@ Process::Process(const Command& command) {
         // It starts only once it is among the living children, or a signal could miss the processes that it starts.
         char nothing = 0;
         if (::getppid() == parent && TEMP_FAILURE_RETRY(::read(childs_end.number(), &nothing, 1)) == 0 &&
-            (command.directory.empty() || ::chdir(command.directory.c_str()) == 0)) {
+            (command.directory.empty() || ::chdir(command.directory.c_str()) == 0) &&
+            (!command.before_start || command.before_start())) {
             ::execve(program->c_str(), argv.data(), envp.data());
         }
         const int cause = errno;

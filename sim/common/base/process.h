@@ -21,6 +21,8 @@ struct Command {
     bool shares_streams = false;
     bool holds_output = false;  ///< Its output is kept even if it shares the rest
     int passed_descriptor = -1; ///< Stays open in the child, under the same number
+    /// Called in the child, which has no other threads. If it gives false, `errno` says why the program cannot start.
+    std::function<bool()> before_start;
 };
 
 struct Outcome {

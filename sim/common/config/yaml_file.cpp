@@ -10,6 +10,7 @@
 #include <yaml-cpp/eventhandler.h>
 
 #include "common/base/error.h"
+#include "common/base/file_ledger.h"
 #include "common/base/text.h"
 #include "common/base/units.h"
 
@@ -17,6 +18,7 @@ namespace davsim::config {
 namespace {
 
 std::string read_limited(const std::filesystem::path& path, std::string_view kind, size_t most_bytes) {
+    note_input(path);
     std::ifstream stream(path, std::ios::binary);
     std::string text(most_bytes + 1, '\0');
     stream.read(text.data(), static_cast<std::streamsize>(text.size()));

@@ -53,7 +53,7 @@ int show_lesson(const lesson::Lesson& chosen, const LessonCommand& command) {
 } // namespace
 
 int lesson_command(const LessonCommand& command) {
-    check_output_files({command.json_file, command.html_file}, {command.chip, command.answer_file.value_or("")});
+    reserve_output_files({command.json_file, command.html_file});
     if (command.name.empty()) {
         return list_lessons(command);
     }

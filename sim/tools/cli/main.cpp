@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "common/base/error.h"
+#include "common/base/file_ledger.h"
 #include "common/base/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
@@ -10,6 +11,7 @@ int main(int argc, char** argv) {
     using namespace davsim::cli;
     try {
         start_logging();
+        const davsim::FileLedger ledger;
         return dispatch(argc, argv);
     } catch (const davsim::InputError& error) {
         print(stderr, fmt::format("davsim: {}\n", davsim::trim(error.what())));

@@ -1,11 +1,11 @@
 #include "tools/cli/outputs.h"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/core.h>
 
 #include "common/base/error.h"
+#include "common/base/file_ledger.h"
 #include "common/base/files.h"
 #include "common/base/text.h"
 #include "tools/report/html.h"
@@ -18,20 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void refuse_clashes(const std::vector<fs::path>& files, const std::vector<std::string>& inputs) {
-    std::set<fs::path> seen;
-    for (const fs::path& file : files) {
-        std::error_code error;
-        const auto is_it = [&](const std::string& input) { return fs::equivalent(file, input, error); };
-        if (!fs::is_directory(file, error) && std::ranges::any_of(inputs, is_it)) {
-            throw InputError(fmt::format("cannot write {}: it is an input of this run", file.string()));
-        }
-        if (!fs::is_other(file, error) && !seen.insert(fs::weakly_canonical(fs::absolute(file), error)).second) {
-            throw InputError(fmt::format("cannot write {}: two outputs have that name", file.string()));
-        }
-    }
-}
-
 /// Those that are asked for.
 std::vector<fs::path> writable_files(const std::vector<std::string>& names) {
     std::vector<fs::path> files;
@@ -43,7 +29,7 @@ std::vector<fs::path> writable_files(const std::vector<std::string>& names) {
     return files;
 }
 
-/// Gives the files that will be written there. The directory is made after the run.
+/// Gives the files that will be written or removed there. The directory is made after the run.
 std::vector<fs::path> check_msprof_dir(const fs::path& dir) {
     std::error_code error;
     const bool is_there = fs::exists(dir, error);
@@ -55,6 +41,13 @@ std::vector<fs::path> check_msprof_dir(const fs::path& dir) {
         files.push_back(dir / file.name);
         if (is_there) {
             check_writable(files.back());
+        }
+    }
+    for (const fs::directory_entry& entry : fs::directory_iterator(dir, error)) {
+        if (entry.path().filename().string().starts_with("launch-")) {
+            for (const report::CsvFile& file : report::msprof_files()) {
+                files.push_back(entry.path() / file.name);
+            }
         }
     }
     if (!is_there) {
@@ -87,6 +80,7 @@ void write_msprof(const fs::path& dir, const std::vector<results::LaunchFigures>
     // The tables of an earlier run with more launches would pass for this one's.
     for (std::error_code error; fs::is_directory(dir_of(index), error); ++index) {
         for (const report::CsvFile& file : report::msprof_files()) {
+            check_replaceable(dir_of(index) / file.name, file.text);
             fs::remove(dir_of(index) / file.name, error);
         }
         fs::remove(dir_of(index), error);
@@ -95,8 +89,8 @@ void write_msprof(const fs::path& dir, const std::vector<results::LaunchFigures>
 
 } // namespace
 
-void check_output_files(const std::vector<std::string>& files, const std::vector<std::string>& inputs) {
-    refuse_clashes(writable_files(files), inputs);
+void reserve_output_files(const std::vector<std::string>& files) {
+    std::ranges::for_each(writable_files(files), reserve_output);
 }
 
 void check_outputs(const RunCommand& command) {
@@ -108,9 +102,8 @@ void check_outputs(const RunCommand& command) {
     if (!command.msprof_dir.empty()) {
         std::ranges::move(check_msprof_dir(command.msprof_dir), std::back_inserter(files));
     }
-    std::vector<std::string> inputs = command.run.inputs;
-    inputs.push_back(command.run.hardware);
-    refuse_clashes(files, inputs);
+    std::ranges::for_each(command.run.inputs, note_input);
+    std::ranges::for_each(files, reserve_output);
 }
 
 void write_outputs(const RunCommand& command, const results::Run& run) {

@@ -5,9 +5,9 @@
 
 namespace davsim::cli {
 
-/// Refuses, before the run, an output that cannot be written, that is an input, or that is another output too.
+/// Refuses, before the run, an output that cannot be written, and enters the others in the file ledger.
 /// An empty name stands for a file that is not asked for.
-void check_output_files(const std::vector<std::string>& files, const std::vector<std::string>& inputs);
+void reserve_output_files(const std::vector<std::string>& files);
 
 /// The same for all that `davsim run` writes.
 void check_outputs(const RunCommand& command);

@@ -10,7 +10,7 @@ namespace davsim::cli {
 
 int validate_command(const ValidateCommand& command) {
     const std::vector<validate::Case> cases = validate::load_cases(validate::installed_cases(), command.only);
-    check_output_files({command.json_file}, {});
+    reserve_output_files({command.json_file});
     Progress progress;
     const std::vector<validate::Prediction> predictions = validate::predict(
         cases, {.overrides = command.overrides, .jobs = command.jobs, .progress = progress.reporter()});

@@ -5,6 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include "common/base/error.h"
+#include "common/base/file_ledger.h"
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "tools/driver/launching.h"

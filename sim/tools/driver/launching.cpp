@@ -4,6 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "common/base/file_ledger.h"
 #include "common/base/names.h"
 #include "common/base/text.h"
 #include "compiler/compile/entry.h"
@@ -234,6 +235,7 @@ CompiledInputs compile_launch_file(const RunOptions& options, const config::Hard
         file.is_operator() ? compile_operator(file, merged, hardware) : compile_kernel(file, merged, hardware);
     options.announce("");
     std::ranges::copy(inputs.job->files_read(), std::back_inserter(inputs.data_files));
+    std::ranges::for_each(inputs.data_files, note_input);
     inputs.job->check_size(hardware.memory_bytes[index_of(Memory::Global)]);
     return inputs;
 }

@@ -1,7 +1,6 @@
 #include "tools/driver/recording.h"
 
 #include <algorithm>
-#include <chrono>
 
 #include <fmt/core.h>
 
@@ -11,6 +10,7 @@
 #include "common/base/units.h"
 #include "common/config/load.h"
 #include "tools/driver/collector.h"
+#include "tools/driver/stopwatch.h"
 
 namespace davsim::driver {
 namespace {
@@ -85,9 +85,9 @@ results::Run Recording::replay(const config::Hardware& hardware, RunOptions opti
     refuse_changes(hardware, options);
     options.auto_sync = settings_.auto_sync;
     options.timing_only = settings_.timing_only;
-    const auto keep_time_limit = [limit = std::chrono::duration<double>(options.timeout_seconds),
-                                  start = std::chrono::steady_clock::now()] {
-        if (limit.count() > 0 && std::chrono::steady_clock::now() - start > limit) {
+    const Stopwatch stopwatch;
+    const auto keep_time_limit = [&] {
+        if (options.timeout_seconds > 0 && stopwatch.elapsed().count() > options.timeout_seconds) {
             throw OutOfTime{};
         }
     };

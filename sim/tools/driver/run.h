@@ -45,8 +45,8 @@ struct RunOptions {
     bool saves_outputs = true; ///< False to ignore a launch file's `save`
 
     bool names_hardware = false; ///< `hardware` was chosen. Otherwise a trace is timed on the chip that it came from.
-    std::string directory;       ///< Where the program runs, if not in the caller's
     std::vector<std::string> environment; ///< NAME=VALUE, for the program
+    std::function<bool()> before_start;   ///< As in `Command`
 
     /// Told what davsim turns to: "compiling", "timing add_custom". An empty text means that the user's program has
     /// the terminal. Called on the caller's thread.

@@ -10,12 +10,13 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include "common/base/file_ledger.h"
 #include "common/protocol/channel.h"
 
 namespace davsim::driver {
 namespace {
 
-/// The runtime keeps the time limit itself, and knows the line. This is how long it has to say so.
+/// At the time limit the runtime gets SIGALRM, since it knows the line. This is how long it has to say so.
 constexpr std::chrono::duration<double> grace(2.0);
 
 } // namespace
@@ -35,6 +36,7 @@ protocol::Machine machine_of(const config::Hardware& hardware) {
 RunningProgram::RunningProgram(const compile::Program& program, const protocol::Machine& machine,
                                const RunOptions& options)
     : timeout_seconds_(options.gdb ? 0 : options.timeout_seconds) {
+    std::ranges::for_each(program.consulted_files, note_input);
     std::array<int, 2> ends{};
     if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
         throw std::system_error(errno, std::generic_category(), "socketpair");
@@ -43,10 +45,10 @@ RunningProgram::RunningProgram(const compile::Program& program, const protocol::
     const Descriptor far_end(ends[1]);
 
     Command command{.environment = {fmt::format("{}={}", protocol::channel_variable, far_end.number())},
-                    .directory = options.directory,
                     .shares_streams = true,
                     .holds_output = options.timing_only,
-                    .passed_descriptor = far_end.number()};
+                    .passed_descriptor = far_end.number(),
+                    .before_start = options.before_start};
     std::ranges::copy(options.environment, std::back_inserter(command.environment));
     if (std::getenv("GLIBC_TUNABLES") == nullptr) {
         // Host programs fill large arrays, which costs less in page faults on huge pages.
@@ -70,6 +72,9 @@ RunningProgram::RunningProgram(const compile::Program& program, const protocol::
                                                                   options.timing_only, options.gdb},
                                                       .modules = program.modules,
                                                       .kernels = program.kernels});
+    if (timeout_seconds_ > 0) {
+        stopwatch_.set_alarm(Stopwatch::Seconds(timeout_seconds_), [this] { process_->send_signal(SIGALRM); });
+    }
     if (options.gdb) {
         // Ctrl-C is gdb's, and a second `run` must fail instead of waiting for a second setup.
         interrupt_handler_ = std::signal(SIGINT, SIG_IGN);
@@ -83,17 +88,13 @@ RunningProgram::~RunningProgram() {
     }
 }
 
-std::optional<std::chrono::duration<double>> RunningProgram::patience() const {
-    if (timeout_seconds_ <= 0) {
-        return std::nullopt;
-    }
-    const auto left = std::chrono::duration<double>(timeout_seconds_) - (std::chrono::steady_clock::now() - started_);
-    return std::max(left, left.zero()) + grace;
+Stopwatch::Seconds RunningProgram::end_of_patience() const {
+    return timeout_seconds_ > 0 ? std::max(Stopwatch::Seconds(timeout_seconds_), stopwatch_.elapsed()) + grace
+                                : Stopwatch::Seconds::max();
 }
 
 bool RunningProgram::is_overdue() const {
-    return timeout_seconds_ > 0 &&
-           std::chrono::steady_clock::now() - started_ > std::chrono::duration<double>(timeout_seconds_) + grace;
+    return timeout_seconds_ > 0 && stopwatch_.elapsed() > Stopwatch::Seconds(timeout_seconds_) + grace;
 }
 
 void RunningProgram::kill_for_overrun() {
@@ -104,13 +105,13 @@ void RunningProgram::kill_for_overrun() {
 std::optional<protocol::Message> RunningProgram::next_message() {
     // A process that the program started may hold the channel open after the program has gone.
     constexpr std::chrono::milliseconds interval(200);
-    const auto limit = patience();
+    const Stopwatch::Seconds limit = end_of_patience();
     pollfd channel{.fd = channel_.number(), .events = POLLIN};
-    for (std::chrono::milliseconds waited(0); ::poll(&channel, 1, interval.count()) <= 0; waited += interval) {
+    while (::poll(&channel, 1, interval.count()) <= 0) {
         if (process_->ends_within({}) && ::poll(&channel, 1, 0) <= 0) {
             return std::nullopt;
         }
-        if (limit && waited >= *limit) {
+        if (stopwatch_.elapsed() >= limit) {
             kill_for_overrun();
         }
     }
@@ -120,15 +121,22 @@ std::optional<protocol::Message> RunningProgram::next_message() {
 void RunningProgram::answer(double seconds) const { protocol::send_seconds(channel_.number(), seconds); }
 
 RunningProgram::Ending RunningProgram::wait() {
-    if (const auto limit = patience(); limit && !process_->ends_within(*limit)) {
-        kill_for_overrun();
+    for (const auto limit = end_of_patience(); !process_->ends_within(std::chrono::milliseconds(20));) {
+        if (stopwatch_.elapsed() >= limit) {
+            kill_for_overrun();
+        }
     }
-    return {process_->wait(), overran_};
+    stopwatch_.cancel_alarm();
+    Outcome outcome = process_->wait();
+    // The shortest limits run out before the runtime has started.
+    const bool missed_alarm =
+        outcome.signal == SIGALRM && timeout_seconds_ > 0 && stopwatch_.elapsed().count() >= timeout_seconds_;
+    return {std::move(outcome), overran_ || missed_alarm};
 }
 
 Outcome RunningProgram::stop() {
     kill_for_overrun();
-    return process_->wait();
+    return wait().outcome;
 }
 
 } // namespace davsim::driver

@@ -10,6 +10,7 @@
 #include "common/protocol/messages.h"
 #include "compiler/compile/program.h"
 #include "tools/driver/run.h"
+#include "tools/driver/stopwatch.h"
 
 namespace davsim::driver {
 
@@ -41,14 +42,14 @@ public:
     bool is_overdue() const;
 
 private:
-    /// How much longer to wait for the program; empty for ever.
-    std::optional<std::chrono::duration<double>> patience() const;
+    /// The reading of the stopwatch at which a wait that begins now is given up.
+    Stopwatch::Seconds end_of_patience() const;
     void kill_for_overrun();
 
     double timeout_seconds_;
-    std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
     Descriptor channel_;
     std::optional<Process> process_;
+    Stopwatch stopwatch_;                           ///< After the process, which its alarm uses
     std::optional<sighandler_t> interrupt_handler_; ///< To restore after gdb
     bool overran_ = false;
 };

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
+#include "common/base/file_ledger.h"
 #include "common/base/files.h"
 #include "common/base/units.h"
 
@@ -156,6 +157,9 @@ void Job::prepare_saves(const std::vector<std::string>& read) const {
                                           is_read ? "it is an input of this run" : "another tensor is saved there"));
         }
         at_place(placed.tensor.place, [&] { check_writable(path); });
+        if (std::ranges::none_of(saved, [&](const Placed* other) { return is_same(other->tensor.save); })) {
+            at_place(placed.tensor.place, [&] { reserve_output(path); });
+        }
         saved.push_back(&placed);
     }
 }

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "common/base/error.h"
+#include "common/base/file_ledger.h"
 #include "common/base/files.h"
 #include "common/base/paths.h"
 #include "common/base/process.h"
@@ -117,6 +118,7 @@ void perform(std::vector<Run>& runs, const Lesson& lesson, const RunSettings& se
     std::vector<Run*> rounds[2];
     std::set<std::filesystem::path> sources;
     for (Run& run : runs) {
+        note_input(run.file);
         rounds[sources.insert(run.file).second ? 0 : 1].push_back(&run);
     }
     const TemporaryDirectory reports;

@@ -6,6 +6,7 @@
 #include "common/base/error.h"
 #include "tools/report/csv.h"
 #include "tools/sweep/output.h"
+#include "tools/sweep/output_files.h"
 
 namespace davsim::sweep {
 namespace {
@@ -22,10 +23,10 @@ void write_csv(const Plan& plan, const ResultIndex& results, const std::filesyst
     out << "point";
     for (const Axis& axis : plan.axes) {
         for (const std::string& key : axis.keys) {
-            out << ',' << key;
+            out << ',' << csv_cell(key);
         }
     }
-    out << ",status,launch,kernel,time_us,total_us,l2_hit_rate,dram_utilization,overlap\n";
+    out << table_header_end;
     for (uint32_t point = 0; point < plan.points(); ++point) {
         std::string start = std::to_string(point);
         for (size_t axis = 0; axis < plan.axes.size(); ++axis) {

@@ -1,4 +1,4 @@
-// Why a key changed nothing. Each reason rests on something that was measured at every point.
+// Why a key changed nothing. Each reason rests on something that was measured at every point that succeeded.
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -46,8 +46,7 @@ std::string reason_in_memory(const std::string& key, const Signs& signs) {
                            is_dram ? "DRAM" : "L2", format_percent(busiest));
     }
     if (key.ends_with(".size") && !key.ends_with(".cache.size")) {
-        return "the program's buffers fit each of these sizes, and do not grow with it: vary a tile size together with "
-               "it";
+        return "the program's buffers do not grow with it, so vary a tile size together with it";
     }
     return "";
 }
@@ -89,19 +88,26 @@ std::string explanation_of(const Effect& effect, const Axis& axis, const Workloa
     if (axis.steps.size() == 1) {
         return "it has only one value";
     }
+    const std::string decided = effect.decides_failure ? "it decided which points failed" : "";
     if (effect.lines == 0) {
-        return "no two of its values succeeded with the other keys equal";
+        return decided + (decided.empty() ? "" : ", and ") + "no two of its values succeeded with the other keys equal";
     }
     if (effect.largest_spread >= negligible_spread) {
-        return "";
+        return decided.empty() ? "" : decided + ", too";
     }
     std::vector<std::string> reasons;
     for (const std::string& key : axis.keys) {
         const std::string reason = reason_for(key, effect, workload);
         reasons.push_back(axis.keys.size() > 1 ? fmt::format("for {}, {}", key, reason) : reason);
     }
-    return fmt::format("it changed {}{}: {}", effect.largest_spread == 1 ? "nothing" : "the time by under 1 %",
-                       effect.decides_failure ? " among the points that succeeded" : "", join(reasons, "; "));
+    const char* change = effect.largest_spread == 1 ? "nothing" : "the time by under 1 %";
+    if (effect.decides_failure) {
+        return fmt::format("{}. Where they succeeded, it {}: {}", decided,
+                           effect.largest_spread == 1 ? "left the time as it was" : "moved the time by under 1 %",
+                           join(reasons, "; "));
+    }
+    return fmt::format("it changed {}{}: {}", change,
+                       workload.failures.empty() ? "" : " among the points that succeeded", join(reasons, "; "));
 }
 
 } // namespace davsim::sweep

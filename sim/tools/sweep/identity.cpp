@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "common/base/paths.h"
 #include "common/base/units.h"
@@ -23,7 +24,7 @@ std::string digest_of_file(const std::filesystem::path& path) {
     namespace fs = std::filesystem;
     std::error_code error;
     const fs::file_type type = fs::status(path, error).type();
-    std::vector<std::string> parts{std::to_string(static_cast<int>(type))};
+    std::vector<std::string> parts{std::to_string(static_cast<int>(type)), fs::read_symlink(path, error)};
     if (type == fs::file_type::regular) {
         std::ifstream file(path, std::ios::binary);
         std::string chunk(256 * KiB, '\0');
@@ -37,6 +38,23 @@ std::string digest_of_file(const std::filesystem::path& path) {
         std::ranges::sort(parts);
     }
     return digest_of(parts);
+}
+
+std::map<std::string, std::string> digests_of_environment() {
+    std::map<std::string, std::string> digests;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        const std::string text = *entry;
+        digests.emplace(text.substr(0, text.find('=')), digest_of({text}));
+    }
+    return digests;
+}
+
+std::vector<std::string> small_files_among(std::vector<std::string> files) {
+    std::erase_if(files, [](const std::string& file) {
+        std::error_code error;
+        return std::filesystem::file_size(file, error) > MiB || error || ::access(file.c_str(), R_OK) != 0;
+    });
+    return files;
 }
 
 std::string digest_of_program(const driver::RunOptions& options) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 
 #include "tools/sweep/plan.h"
@@ -11,8 +12,15 @@ namespace davsim::sweep {
 /// 16 hexadecimal digits, the same for as long as davsim itself is.
 std::string digest_of(const std::vector<std::string>& parts);
 
-/// Of a file's contents, or of its absence. A directory's names count only if the path ends in "/.".
+/// Of a file's contents or its absence, and of where a link leads. A directory's names count only if the path ends in
+/// "/.".
 std::string digest_of_file(const std::filesystem::path& path);
+
+/// Of each variable's value, by its name.
+std::map<std::string, std::string> digests_of_environment();
+
+/// Those that are short enough to be sources or scripts.
+std::vector<std::string> small_files_among(std::vector<std::string> files);
 
 /// Of a point's inputs, arguments, defines and parameters: all but the hardware.
 std::string digest_of_program(const driver::RunOptions& options);

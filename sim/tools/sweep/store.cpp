@@ -10,7 +10,9 @@
 #include <sys/stat.h>
 
 #include "common/base/error.h"
+#include "tools/driver/mentions.h"
 #include "tools/sweep/identity.h"
+#include "tools/sweep/output_files.h"
 
 namespace davsim::sweep {
 namespace {
@@ -37,6 +39,45 @@ std::vector<fs::path> entries_of(const fs::path& directory, std::string_view ext
         }
     }
     return found;
+}
+
+struct Digested {
+    std::string digest;
+    std::string name;
+};
+
+std::string entry_text(const std::string& digest, const std::string& name) { return digest + " " + name + '\0'; }
+
+std::vector<Digested> entries_in(const fs::path& journal) {
+    std::vector<Digested> entries;
+    std::ifstream file(journal);
+    for (Digested entry; std::getline(file, entry.digest, ' ') && std::getline(file, entry.name, '\0').good();) {
+        entries.push_back(entry);
+    }
+    return entries;
+}
+
+std::set<std::string> names_in(const fs::path& journals, std::string_view extension) {
+    std::set<std::string> names;
+    for (const fs::path& journal : entries_of(journals, extension)) {
+        std::ranges::transform(entries_in(journal), std::inserter(names, names.end()), &Digested::name);
+    }
+    return names;
+}
+
+/// Empty if its results still hold.
+std::string cause_to_drop(const Store& store, const std::string& plan_digest) {
+    if (!store.belongs_to(plan_digest)) {
+        return "the command, a chip or davsim has changed";
+    }
+    if (fs::exists(store.unwatched_mark())) {
+        return "what the program read is not known";
+    }
+    if (const std::string file = store.changed_file(); !file.empty()) {
+        return file + " has changed";
+    }
+    const std::string variable = store.changed_variable();
+    return variable.empty() ? "" : fmt::format("the environment variable {} has changed", variable);
 }
 
 } // namespace
@@ -66,9 +107,7 @@ std::string unique_name() {
 std::string Store::changed_file() const {
     std::map<std::string, std::string> digests;
     for (const fs::path& journal : entries_of(journals(), ".files")) {
-        std::ifstream entries(journal);
-        for (std::string digest, path;
-             std::getline(entries, digest, ' ') && std::getline(entries, path, '\0').good();) {
+        for (const auto& [digest, path] : entries_in(journal)) {
             if (!digests.contains(path)) {
                 digests[path] = digest_of_file(path);
             }
@@ -80,9 +119,36 @@ std::string Store::changed_file() const {
     return "";
 }
 
+std::string Store::changed_variable() const {
+    std::set<std::string> changed;
+    for (const fs::path& journal : entries_of(journals(), ".environment")) {
+        std::map<std::string, std::string> unmatched = digests_of_environment();
+        for (const auto& [digest, name] : entries_in(journal)) {
+            if (const auto now = unmatched.extract(name); !now || now.mapped() != digest) {
+                changed.insert(name);
+            }
+        }
+        for (const auto& [name, digest] : unmatched) {
+            changed.insert(name);
+        }
+    }
+    changed.erase("_"); // The shell's name for the command, and a word in many sources
+    const std::set<std::string> asked = names_in(journals(), ".variables");
+    const std::set<std::string> files = asked.contains("") ? names_in(journals(), ".files") : std::set<std::string>();
+    // davsim's command line has the program's, which may be meant for a shell.
+    const std::string arguments = "=" + read_file("/proc/self/cmdline");
+    const std::vector<std::string> texts = small_files_among({files.begin(), files.end()});
+    const auto found = std::ranges::find_if(changed, [&](const std::string& name) {
+        return asked.contains(name) ||
+               (asked.contains("") && (name.ends_with("PATH") || driver::mentions(texts, {arguments}, name)));
+    });
+    return found == changed.end() ? "" : *found;
+}
+
 Directory::Directory(const fs::path& path, const std::string& plan_digest) {
     make_directory(path);
-    const fs::path state = fs::canonical(path) / ".davsim-sweep";
+    check_outputs(path);
+    const fs::path state = fs::canonical(path) / state_directory_name;
     make_directory(state);
     lock_ = lock_file(state / "lock", 2s);
     if (!lock_) {
@@ -91,15 +157,13 @@ Directory::Directory(const fs::path& path, const std::string& plan_digest) {
     std::error_code error;
     for (const fs::path& root : entries_of(state, ".store")) {
         const Store old{root};
-        const std::string changed = old.belongs_to(plan_digest) ? old.changed_file() : "the command, a chip or davsim";
-        if (changed.empty()) {
+        const std::string cause = cause_to_drop(old, plan_digest);
+        if (cause.empty()) {
             store_ = old;
             continue;
         }
-        restart_cause_ = changed + " has changed";
-        for (const fs::path& stale : {path / "results.csv", path / "report.html", old.logs()}) {
-            fs::remove_all(stale, error);
-        }
+        restart_cause_ = cause;
+        remove_outputs(path, old);
         // In one step, since a store without some of its journals would pass for a good one.
         fs::rename(root, fs::path(root).replace_extension(".old"), error);
     }
@@ -153,7 +217,24 @@ void Journal::add_file(const std::string& path, std::chrono::system_clock::time_
     // What the program saw of a file that changed under it is not known. A time still to come is another clock's.
     const bool is_unsure =
         changed_at > since.time_since_epoch() && changed_at <= std::chrono::system_clock::now().time_since_epoch();
-    append(files_, store_.journals(), ".files", (is_unsure ? "unsure" : digest_of_file(path)) + " " + path + '\0');
+    append(files_, store_.journals(), ".files", entry_text(is_unsure ? "unsure" : digest_of_file(path), path));
+}
+
+void Journal::add_variable(const std::string& name) {
+    if (known_variables_.insert(name).second) {
+        append(variables_, store_.journals(), ".variables", entry_text("", name));
+    }
+}
+
+void Journal::add_environment() {
+    std::string text;
+    for (const auto& [name, digest] : digests_of_environment()) {
+        text += entry_text(digest, name);
+    }
+    // Some values are secrets, and a short one could be guessed from its digest.
+    const fs::path path = store_.journals() / (unique_name() + ".environment");
+    Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    append(file, store_.journals(), ".environment", text);
 }
 
 ResultIndex::ResultIndex(const Store& store, uint32_t points)

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,8 @@
 #include "tools/sweep/point.h"
 
 namespace davsim::sweep {
+
+constexpr std::string_view state_directory_name = ".davsim-sweep";
 
 /// Waits for it, unless `patience` is given; then the result may be closed. It ends with the process at the latest.
 Descriptor lock_file(const std::filesystem::path& path, std::optional<std::chrono::seconds> patience = {});
@@ -30,9 +33,15 @@ struct Store {
     std::filesystem::path passing() const { return root / "passing"; }
     std::filesystem::path logs() const { return root.parent_path().parent_path() / "davsim-logs"; }
 
+    std::filesystem::path log_of(uint32_t point) const { return logs() / ("point-" + std::to_string(point) + ".txt"); }
+    /// It is there if a program ran whose reading could not be watched.
+    std::filesystem::path unwatched_mark() const { return root / "unwatched"; }
+
     bool belongs_to(const std::string& plan_digest) const { return root.filename().string().starts_with(plan_digest); }
     /// A file that a program has read and that has changed since; empty if there is none.
     std::string changed_file() const;
+    /// Likewise, of the environment.
+    std::string changed_variable() const;
 };
 
 /// Holds a sweep's directory against other sweeps, with a store that is still good or else a new one.
@@ -60,6 +69,10 @@ public:
     void add(const PointResult& result);
     /// A program that started at `since` has read this. Call it before adding what came of that.
     void add_file(const std::string& path, std::chrono::system_clock::time_point since);
+    /// Likewise. An empty name stands for each variable that those files mention, and the search paths.
+    void add_variable(const std::string& name);
+    /// The values that this command's programs will see.
+    void add_environment();
 
 private:
     void append(Descriptor& file, const std::filesystem::path& directory, const char* extension, std::string_view text);
@@ -68,6 +81,8 @@ private:
     Descriptor final_points_;
     Descriptor other_points_;
     Descriptor files_;
+    Descriptor variables_;
+    std::set<std::string> known_variables_;
     std::map<std::string, int64_t> change_times_;
 };
 

@@ -8,7 +8,7 @@ namespace davsim::sweep {
 namespace {
 
 template <typename Rate>
-std::optional<float> mean_by_time(const std::vector<LaunchRow>& launches, Rate LaunchRow::* rate) {
+std::optional<double> mean_by_time(const std::vector<LaunchRow>& launches, Rate LaunchRow::* rate) {
     double sum = 0;
     double time_us = 0;
     for (const LaunchRow& launch : launches) {
@@ -17,7 +17,7 @@ std::optional<float> mean_by_time(const std::vector<LaunchRow>& launches, Rate L
             time_us += launch.time_us;
         }
     }
-    return time_us > 0 ? std::optional(static_cast<float>(sum / time_us)) : std::nullopt;
+    return time_us > 0 ? std::optional(sum / time_us) : std::nullopt;
 }
 
 PointFigures figures_of(const PointResult& result) {
@@ -46,12 +46,16 @@ Effect effect_of(const Plan& plan, size_t axis, const Summary& summary, const Wo
             continue;
         }
         std::vector<PointFigures> good;
+        bool has_failure = false;
         for (size_t step = 0; step < steps; ++step) {
             if (const PointFigures& point = summary.points[start + step * stride]; point.succeeded()) {
                 good.push_back(point);
+            } else {
+                const std::string& cause = summary.causes[point.cause];
+                has_failure = has_failure || !(cause.starts_with("lost:") || cause.starts_with("fault:"));
             }
         }
-        effect.decides_failure = effect.decides_failure || (!good.empty() && good.size() < steps);
+        effect.decides_failure = effect.decides_failure || (!good.empty() && has_failure);
         if (good.size() >= 2) {
             const double spread = spread_of(good, &PointFigures::time_us);
             ++effect.lines;
@@ -68,14 +72,14 @@ Effect effect_of(const Plan& plan, size_t axis, const Summary& summary, const Wo
 
 void rank(const Plan& plan, const Summary& summary, WorkloadSummary& workload) {
     for (uint32_t point = workload.first; point < workload.first + workload.count; ++point) {
-        if (const PointFigures& figures = summary.points[point]; figures.succeeded()) {
-            if (!workload.best || figures.time_us < summary.points[*workload.best].time_us) {
-                workload.best = point;
-            }
-            if (!workload.worst || figures.time_us > summary.points[*workload.worst].time_us) {
-                workload.worst = point;
-            }
-        }
+        (summary.points[point].succeeded() ? workload.ranking : workload.failures).push_back(point);
+    }
+    const auto time_of = [&](uint32_t point) { return summary.points[point].time_us; };
+    std::ranges::stable_sort(workload.ranking, {}, time_of);
+    if (!workload.ranking.empty()) {
+        workload.best = workload.ranking.front();
+        workload.worst = std::ranges::max(workload.ranking, {}, time_of);
+        workload.spread = time_of(*workload.best) > 0 ? time_of(*workload.worst) / time_of(*workload.best) : 1;
     }
     for (size_t axis = plan.is_suite() ? 1 : 0; workload.best && axis < plan.axes.size(); ++axis) {
         workload.effects.push_back(effect_of(plan, axis, summary, workload));

@@ -15,9 +15,9 @@ namespace davsim::sweep {
 struct PointFigures {
     double time_us = 0;
     double total_us = 0;
-    std::optional<float> l2_hit_rate;
-    std::optional<float> overlap;
-    float dram_utilization = 0;
+    std::optional<double> l2_hit_rate;
+    std::optional<double> overlap;
+    double dram_utilization = 0;
     uint32_t cause = 0; ///< In `Summary::causes`
 
     bool succeeded() const { return cause == 0; }
@@ -30,8 +30,8 @@ struct Effect {
     double typical_spread = 1; ///< The geometric mean
     double largest_spread = 1;
     double largest_total_spread = 1; ///< The same for the time with the host's copies
-    bool decides_failure = false;
-    std::string explanation; ///< Why it changed nothing, if it did not
+    bool decides_failure = false;    ///< A line has good points, and one that would fail again
+    std::string explanation;         ///< That, and why it changed nothing if it did not
 };
 
 struct WorkloadSummary {
@@ -39,6 +39,9 @@ struct WorkloadSummary {
     uint32_t count = 0;
     std::optional<uint32_t> best;
     std::optional<uint32_t> worst;
+    double spread = 1;             ///< The worst time over the best
+    std::vector<uint32_t> ranking; ///< The good points, the fastest first
+    std::vector<uint32_t> failures;
     std::vector<Effect> effects; ///< The largest first
     Signs signs;
     std::set<std::string> defines_used;
@@ -56,7 +59,7 @@ struct Summary {
 
 Summary summarise(const Plan& plan, const ResultIndex& results);
 
-/// Empty for a key that mattered.
+/// Empty for a key that moved the time and made no point fail.
 std::string explanation_of(const Effect& effect, const Axis& axis, const WorkloadSummary& workload);
 
 } // namespace davsim::sweep

@@ -1,15 +1,20 @@
 // The data of sim/tools/report/web/sweep.
+#include <numeric>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "common/config/key.h"
 #include "tools/report/page.h"
 #include "tools/sweep/output.h"
+#include "tools/sweep/output_files.h"
 
 namespace davsim::sweep {
 namespace {
 
 using nlohmann::json;
+
+constexpr size_t most_table_rows = 500;
 
 std::string dumped(const json& value) { return value.dump(-1, ' ', false, json::error_handler_t::replace); }
 
@@ -36,7 +41,18 @@ json axis_json(const Axis& axis) {
     for (size_t step = 0; step < axis.steps.size(); ++step) {
         labels.push_back(axis.label(step));
     }
-    return {{"name", axis.name()}, {"labels", labels}, {"positions", positions_of(axis)}};
+    const json positions = positions_of(axis);
+    std::vector<size_t> order(axis.steps.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (!positions.is_null()) {
+        std::ranges::stable_sort(order, {}, [&](size_t step) { return positions[step].get<double>(); });
+    }
+    return {{"name", axis.name()}, {"labels", labels}, {"positions", positions}, {"order", order}};
+}
+
+json listing_json(const std::vector<uint32_t>& points) {
+    return {{"count", points.size()},
+            {"listed", std::vector(points.begin(), points.begin() + std::min(points.size(), most_table_rows))}};
 }
 
 json workload_json(const Plan& plan, const Summary& summary, size_t index) {
@@ -49,18 +65,21 @@ json workload_json(const Plan& plan, const Summary& summary, size_t index) {
                            {"explanation", effect.explanation}});
     }
     return {{"name", plan.workloads[index].name},
-            {"first", workload.first},
             {"count", workload.count},
             {"best", point_or_null(workload.best)},
             {"worst", point_or_null(workload.worst)},
+            {"spread", workload.spread},
+            {"good", listing_json(workload.ranking)},
+            {"failed", listing_json(workload.failures)},
             {"effects", effects}};
 }
 
 } // namespace
 
 std::string summary_page(const Plan& plan, const Summary& summary) {
-    const std::string title = "Sweep of " + (plan.is_suite() ? fmt::format("{} workloads", plan.workloads.size())
-                                                             : plan.workloads.front().name);
+    const std::string title =
+        std::string(page_title_start) +
+        (plan.is_suite() ? fmt::format("{} workloads", plan.workloads.size()) : plan.workloads.front().name);
     json head{{"title", title},           {"description", plan.description},
               {"kernel", plan.kernel},    {"executions", summary.executions},
               {"causes", summary.causes}, {"bestForSuite", point_or_null(summary.best_for_suite)}};
@@ -70,13 +89,13 @@ std::string summary_page(const Plan& plan, const Summary& summary) {
     for (size_t index = 0; index < summary.workloads.size(); ++index) {
         head["workloads"].push_back(workload_json(plan, summary, index));
     }
-    // As text, because a tree of all the points would take ten times the memory.
+    // As text, because a tree of all the points would take ten times the memory. Only the page rounds.
     std::string text = dumped(head);
     text.back() = ',';
     text += "\"points\":[";
-    const auto rate = [](const std::optional<float>& value) { return value ? fmt::format("{:.3g}", *value) : "null"; };
+    const auto rate = [](const std::optional<double>& value) { return value ? fmt::format("{}", *value) : "null"; };
     for (const PointFigures& point : summary.points) {
-        text += point.succeeded() ? fmt::format("[0,{:.6g},{:.6g},{},{:.3g},{}],", point.time_us, point.total_us,
+        text += point.succeeded() ? fmt::format("[0,{},{},{},{},{}],", point.time_us, point.total_us,
                                                 rate(point.l2_hit_rate), point.dram_utilization, rate(point.overlap))
                                   : fmt::format("[{}],", point.cause);
     }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -32,12 +33,11 @@ public:
                         plan_.kernel.empty() ? "" : ", launches of " + printable(plan_.kernel), table(workload));
         if (workload.best && workload.worst) {
             const double best_us = summary_.points[*workload.best].time_us;
-            const double worst_us = summary_.points[*workload.worst].time_us;
             text += fmt::format("\n{} point {}, {}: {}{}\n", style_(Ink::Green, "Best:"), *workload.best,
                                 printable(plan_.label(*workload.best, first_axis_)), format_time(best_us),
-                                worst_us == best_us ? ""
-                                                    : fmt::format(", {} as fast as the slowest",
-                                                                  report::speedup_text(worst_us / best_us)));
+                                workload.spread == 1 ? ""
+                                                     : fmt::format(", {} as fast as the slowest",
+                                                                   report::speedup_text(workload.spread)));
             text += effects(workload);
         } else {
             text += "\n" + style_(Ink::Red, "No point succeeded.") + "\n";
@@ -47,16 +47,11 @@ public:
 
 private:
     std::vector<uint32_t> points_shown(const WorkloadSummary& workload) const {
-        std::vector<uint32_t> points;
-        for (uint32_t point = workload.first; point < workload.first + workload.count; ++point) {
-            if (workload.count <= most_rows_in_full || summary_.points[point].succeeded()) {
-                points.push_back(point);
-            }
-        }
         if (workload.count > most_rows_in_full) {
-            std::ranges::stable_sort(points, {}, [&](uint32_t point) { return summary_.points[point].time_us; });
-            points.resize(std::min(points.size(), best_rows));
+            return {workload.ranking.begin(), workload.ranking.begin() + std::min(workload.ranking.size(), best_rows)};
         }
+        std::vector<uint32_t> points(workload.count);
+        std::iota(points.begin(), points.end(), workload.first);
         return points;
     }
 
@@ -122,10 +117,8 @@ private:
 
     std::string failures(const WorkloadSummary& workload) const {
         std::map<uint32_t, std::vector<uint32_t>> by_cause;
-        for (uint32_t point = workload.first; point < workload.first + workload.count; ++point) {
-            if (!summary_.points[point].succeeded()) {
-                by_cause[summary_.points[point].cause].push_back(point);
-            }
+        for (const uint32_t point : workload.failures) {
+            by_cause[summary_.points[point].cause].push_back(point);
         }
         std::string text = by_cause.empty() ? "" : "\n" + style_(Ink::Bold, "Points that failed") + "\n";
         size_t shown = 0;

@@ -12,6 +12,7 @@
 #include "tools/driver/recording.h"
 #include "tools/sweep/identity.h"
 #include "tools/sweep/output.h"
+#include "tools/sweep/output_files.h"
 #include "tools/sweep/slurm.h"
 
 namespace davsim::sweep {
@@ -84,8 +85,6 @@ SweepOutcome run_sweep(const SweepOptions& options) {
     const std::filesystem::path path = options.directory;
     const Directory directory(path, digest_of_plan(plan));
     const Store& store = directory.store();
-    check_writable(path / "results.csv");
-    check_writable(path / "report.html");
     if (!directory.restart_cause().empty()) {
         options.notice(fmt::format("{}, so the sweep starts afresh", directory.restart_cause()));
     }
@@ -95,9 +94,13 @@ SweepOutcome run_sweep(const SweepOptions& options) {
                                    format_count(plan.points())));
     }
     if (!points.empty()) {
+        Journal(store).add_environment();
         run_points(plan, store, points, options);
-        std::error_code has_logs;
-        std::filesystem::remove(store.logs(), has_logs);
+        ::rmdir(store.logs().c_str()); // If it is empty
+        if (exists(store.unwatched_mark())) {
+            options.notice("this system forbids ptrace, so the program could write no file, and the same command "
+                           "starts afresh. A launch file or a trace has neither limit");
+        }
         if (const std::string changed = store.changed_file(); !changed.empty()) {
             options.notice(changed +
                            " changed during the sweep, so its points may disagree; the same command starts afresh");
@@ -106,8 +109,9 @@ SweepOutcome run_sweep(const SweepOptions& options) {
 
     const ResultIndex results(store, plan.points());
     const Summary summary = summarise(plan, results);
-    write_csv(plan, results, store.passing() / "results.csv", path / "results.csv");
-    write_file(path / "report.html", summary_page(plan, summary));
+    check_outputs(path);
+    write_csv(plan, results, store.passing() / table_name, path / table_name);
+    write_file(path / page_name, summary_page(plan, summary));
     const auto was_refused = [&](const PointFigures& point) {
         return summary.causes[point.cause].starts_with("refused");
     };

@@ -6,14 +6,15 @@
 #include <fmt/core.h>
 
 #include "common/base/error.h"
+#include "common/base/file_ledger.h"
 #include "common/base/files.h"
+#include "common/base/units.h"
 #include "common/config/load.h"
 #include "tools/driver/inputs.h"
 #include "tools/driver/mentions.h"
 #include "tools/report/findings.h"
 #include "tools/sweep/identity.h"
 #include "tools/sweep/plan_file.h"
-#include "tools/sweep/private_directory.h"
 
 namespace davsim::sweep {
 namespace {
@@ -21,6 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t most_open_traces = 64;
+constexpr size_t longest_diagnosis = 64 * KiB;
 
 fs::path with_suffix(fs::path stem, const char* suffix) { return stem += suffix; }
 
@@ -49,13 +51,10 @@ std::string as_compiled(const config::Hardware& hardware, const driver::RunOptio
 
 Worker::Worker(const Plan& plan, Store store)
     : plan_(plan), store_(std::move(store)), journal_(store_), scratch_(store_.passing() / unique_name()) {
-    const fs::path log = with_suffix(scratch_, ".log");
-    write_file(log, "");
-    const Descriptor nothing(::open("/dev/null", O_RDONLY | O_CLOEXEC));
-    const Descriptor output(::open(log.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
-    ::dup2(nothing.number(), STDIN_FILENO);
-    ::dup2(output.number(), STDOUT_FILENO);
-    ::dup2(output.number(), STDERR_FILENO);
+    const Descriptor nothing(::open("/dev/null", O_RDWR | O_CLOEXEC));
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        ::dup2(nothing.number(), stream);
+    }
 }
 
 void Worker::run(uint32_t point) {
@@ -65,16 +64,16 @@ void Worker::run(uint32_t point) {
     }
     PointResult result = result_for(point);
     result.point = point;
-    const fs::path log = with_suffix(scratch_, ".log");
-    const fs::path kept_log = store_.logs() / fmt::format("point-{}.txt", point);
+    const std::string output = output_ ? output_->text() : "";
+    output_.reset();
+    const fs::path kept_log = store_.log_of(point);
     if (!result.failure.empty() && !diagnosis_.empty()) {
         fs::create_directories(store_.logs());
-        write_file(kept_log, fmt::format("{}\n\n{}{}\n", plan_.label(point), read_file(log), diagnosis_));
+        write_file(kept_log,
+                   fmt::format("{}\n\n{}{}\n", plan_.label(point), output, diagnosis_.substr(0, longest_diagnosis)));
     } else {
-        fs::remove(kept_log); // Of a try that was refused
-    }
-    if (result.executed) {
-        fs::resize_file(log, 0);
+        std::error_code absent;
+        fs::remove(kept_log, absent); // Of a try that was refused
     }
     journal_.add(result);
 }
@@ -86,6 +85,7 @@ PointResult Worker::result_for(uint32_t point) {
     } catch (const InputError& error) {
         return refused_result(error.what());
     } catch (const std::exception& error) {
+        diagnosis_ = error.what();
         return {.failure = fmt::format("fault: in davsim: {}", error.what()), .is_final = false};
     }
 }
@@ -166,6 +166,8 @@ PointResult Worker::execute(const config::Hardware& hardware, driver::RunOptions
     if (fs::exists(refusal)) {
         return refused_result(read_file(refusal));
     }
+    output_.emplace();
+    const FileLedger ledger;
     driver::CompiledInputs inputs;
     try {
         inputs = driver::compile_inputs(options, hardware);
@@ -182,14 +184,14 @@ PointResult Worker::execute(const config::Hardware& hardware, driver::RunOptions
 
     std::vector<std::string> sources = inputs.program.user_files;
     std::ranges::copy(inputs.data_files, std::back_inserter(sources));
-    for (const std::string& file : sources) {
-        journal_.add_file(fs::absolute(file), start);
+    Readings readings = directory.readings();
+    // An operator's host code is not watched, and a program can read its environment without asking.
+    const auto names = [&](const char* name) { return driver::mentions(inputs.program.user_files, {}, name); };
+    if (names("environ") || names("envp") || names("secure_getenv") ||
+        (inputs.job && driver::mentions(small_files_among(inputs.data_files), {}, "getenv"))) {
+        readings.variables.emplace_back();
     }
-    for (const std::string& file : directory.files_read()) {
-        if (!file.starts_with(inputs.program.executable.parent_path().string())) {
-            journal_.add_file(file, start);
-        }
-    }
+    note_readings(std::move(readings), inputs, start);
     PointResult result = result_of(run, plan_.kernel);
     result.executed = true;
     for (const Axis& axis : plan_.axes) {
@@ -202,6 +204,30 @@ PointResult Worker::execute(const config::Hardware& hardware, driver::RunOptions
     const bool ran_through = share_trace(options.record_file, hangs_in_timing(run) ? fs::path() : trace_file, result);
     result.is_final = ran_through || result.failure.starts_with("timeout");
     return result;
+}
+
+void Worker::note_readings(Readings readings, const driver::CompiledInputs& inputs,
+                           std::chrono::system_clock::time_point start) {
+    const fs::path cache = inputs.program.executable.parent_path().parent_path();
+    const fs::path caller = fs::current_path();
+    std::ranges::copy(noted_inputs(), std::back_inserter(readings.files));
+    for (const std::string& file : readings.files) {
+        const auto is_below = [&](const std::string& directory) { return (file + "/").starts_with(directory + "/"); };
+        // Those of the system differ between the nodes of a cluster.
+        const std::array system{"/usr/lib", "/usr/bin", "/usr/share", "/usr/include", "/lib", "/lib64", "/usr/lib64",
+                                "/bin",     "/etc",     "/run",       "/proc",        "/sys", "/dev"};
+        if (!is_below(cache) && !is_below(store_.root.parent_path()) &&
+            (is_below(caller) || std::ranges::none_of(system, is_below))) {
+            journal_.add_file(file, start);
+        }
+    }
+    for (const std::string& variable : readings.variables) {
+        journal_.add_variable(variable);
+    }
+    // A launch file has no host code of its own, so davsim knows what it reads.
+    if (!readings.was_watched && !inputs.job) {
+        write_file(store_.unwatched_mark(), "");
+    }
 }
 
 /// False if something outside the program cut it short.

@@ -5,6 +5,8 @@
 #include <optional>
 
 #include "tools/driver/recording.h"
+#include "tools/sweep/captured_output.h"
+#include "tools/sweep/isolation/private_directory.h"
 #include "tools/sweep/plan.h"
 #include "tools/sweep/store.h"
 
@@ -36,6 +38,9 @@ private:
     /// Leaves its trace as `trace_file`, unless that is empty.
     PointResult execute(const config::Hardware& hardware, driver::RunOptions options,
                         const std::filesystem::path& trace_file);
+    /// Enters in the journal what the program's results depend on.
+    void note_readings(Readings readings, const driver::CompiledInputs& inputs,
+                       std::chrono::system_clock::time_point start);
     bool share_trace(const std::filesystem::path& draft, const std::filesystem::path& file, const PointResult& result);
 
     const Plan& plan_;
@@ -43,7 +48,8 @@ private:
     Journal journal_;
     std::filesystem::path scratch_; ///< The stem of this worker's own files
     std::map<std::filesystem::path, Trace> traces_;
-    std::string diagnosis_; ///< Of the current point, in full
+    std::string diagnosis_;                ///< Of the current point, in full
+    std::optional<CapturedOutput> output_; ///< Of the current point, if it is executed
 };
 
 } // namespace davsim::sweep

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "common/base/file_ledger.h"
 #include "common/base/files.h"
 #include "common/base/paths.h"
 #include "common/base/process.h"
@@ -100,6 +101,7 @@ std::vector<Prediction> predict(const std::vector<Case>& cases, const PredictOpt
     std::vector<Prediction*> waiting;
     std::set<std::string> chips;
     for (const Case& one : cases) {
+        note_input(one.twin);
         if (chips.insert(one.chip).second) {
             config::load_hardware(one.chip, options.overrides);
         }

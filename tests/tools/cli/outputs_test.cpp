@@ -136,6 +136,93 @@ TEST_CASE("an output that cannot be written is refused before the run") {
     CHECK(std::distance(std::filesystem::directory_iterator("."), {}) == 2);
 }
 
+TEST_CASE("no output replaces anything that a launch file's run reads, under any name") {
+    const Shell shell;
+    const std::map<std::string, std::string> files{
+        {"k.cpp", "#include \"kernel_operator.h\"\n#include \"n.h\"\n__global__ __vector__ void k(GM_ADDR x) {}\n"},
+        {"n.h", "// empty\n"},
+        {"x.bin", "abcd"},
+        {"y.bin", "abcd"},
+        {"base.yaml", "extends: ascend910b1\n"},
+        {"chip.yaml", "extends: base.yaml\n"}};
+    for (const auto& [file, text] : files) {
+        shell.write(file, text);
+    }
+    const auto check_refusal = [&](const std::string& save, const std::vector<std::string>& options,
+                                   const char* cause) {
+        shell.write("k.yaml", "kernel: k.cpp\nblocks: 1\nargs: [{name: x, dtype: uint8, shape: [4], file: x.bin, "
+                              "expect: y.bin, save: " +
+                                  save + "}]\n");
+        std::vector<std::string> arguments{"run", "k.yaml", "--hw", "chip.yaml"};
+        arguments.insert(arguments.end(), options.begin(), options.end());
+        const Reply reply = shell.davsim(arguments);
+        CHECK(reply.status == 2);
+        CHECK_THAT(reply.errors, ContainsSubstring(cause));
+    };
+    for (const auto& [file, text] : files) {
+        INFO(file);
+        std::filesystem::create_symlink(file, file + ".dvt");
+        std::filesystem::create_directories(file + ".prof/launch-2");
+        std::filesystem::create_hard_link(file, file + ".prof/launch-2/Memory.csv");
+        for (const char* option : {"--json", "--html", "--perfetto"}) {
+            check_refusal("out.npy", {option, file}, "it is an input");
+        }
+        check_refusal("out.npy", {"--record", file + ".dvt"}, "it is an input");
+        check_refusal("out.npy", {"--msprof", file + ".prof"}, "it is an input");
+        check_refusal(file, {}, "it is an input");
+        CHECK(read_file(file) == text);
+    }
+    check_refusal("out.npy", {"--json", "out.npy"}, "two outputs");
+    CHECK(!std::filesystem::exists("out.npy"));
+}
+
+TEST_CASE("no output replaces an operator's files") {
+    const Shell shell;
+    std::filesystem::copy(example("clamp"), "clamp", std::filesystem::copy_options::recursive);
+    shell.write("clamp.yaml", read_file(example("clamp.yaml")));
+    shell.write("clamp/op_kernel/CMakeLists.txt", "# options\n");
+    size_t tried = 0;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator("clamp")) {
+        if (entry.is_regular_file()) {
+            INFO(entry.path());
+            CHECK_THAT(shell.davsim({"run", "clamp.yaml", "--json", entry.path()}).errors,
+                       ContainsSubstring("it is an input"));
+            ++tried;
+        }
+    }
+    CHECK(tried >= 4);
+}
+
+TEST_CASE("no output replaces a file that the program opens itself, unless it is an earlier report") {
+    const Shell shell;
+    shell.write("k.asc", "#include <fstream>\nint main() { return std::ifstream(\"data\").get() < 0; }\n");
+    shell.write("data", "measured at great cost");
+    CHECK_THAT(shell.davsim({"run", "k.asc", "--json", "data"}).errors, ContainsSubstring("it is an input"));
+    CHECK(read_file("data") == "measured at great cost");
+    shell.write("other", "nothing reads this");
+    CHECK(shell.davsim({"run", "k.asc", "--json", "other"}).status == 0);
+    std::filesystem::rename("other", "data");
+    CHECK(shell.davsim({"run", "k.asc", "--json", "data"}).status == 0);
+}
+
+TEST_CASE("a lesson's outputs replace neither its files nor an answer's") {
+    const Shell shell;
+    REQUIRE(shell.davsim({"lesson", "double-buffer", "--copy", "work"}).status == 0);
+    shell.write("base.yaml", "extends: ascend910b1\n");
+    shell.write("chip.yaml", "extends: base.yaml\n");
+    shell.write("work/mine.h", "// helpers\n");
+    shell.write("work/exercise.asc", "#include \"mine.h\"\nint main() {}\n");
+    using Words = std::vector<std::string>;
+    for (Words options : {Words{"--hw", "chip.yaml", "--html", "base.yaml"},
+                          Words{"--check", "work/exercise.asc", "--json", "work/exercise.asc"},
+                          Words{"--check", "work/exercise.asc", "--json", "work/mine.h"}}) {
+        const std::string before = read_file(options.back());
+        options.insert(options.begin(), {"lesson", "double-buffer"});
+        CHECK_THAT(shell.davsim(options).errors, ContainsSubstring("it is an input"));
+        CHECK(read_file(options.back()) == before);
+    }
+}
+
 TEST_CASE("compare sets reports side by side") {
     const Shell shell;
     shell.write("slow.json", shell.run({example("add.asc"), "--set", "dram.bandwidth=100GB/s"}).json_text);

@@ -149,7 +149,7 @@ TEST_CASE("the traces that come with davsim take exactly these cycles") {
             text += "\n";
         }
     }
-    check_golden("sweep/golden/cycles.txt", text);
+    check_golden("tools/sweep/golden/cycles.txt", text);
 }
 
 TEST_CASE("a file of the first format still opens whole") {

@@ -1,7 +1,6 @@
 #include "runtime/execute/process/watchdog.h"
 
 #include <atomic>
-#include <cmath>
 #include <csignal>
 #include <cstring>
 
@@ -109,10 +108,10 @@ void handle(int signal, void (*handler)(int, siginfo_t*, void*)) {
     sigaction(signal, &action, nullptr);
 }
 
-void set_timer(int timer, double seconds, bool repeats) {
-    const timeval period{static_cast<time_t>(seconds), static_cast<suseconds_t>(std::fmod(seconds, 1) * 1e6)};
-    const itimerval setting{repeats ? period : timeval{}, period};
-    setitimer(static_cast<decltype(ITIMER_REAL)>(timer), &setting, nullptr);
+/// Of the processor's time; 0 for no ticks.
+void set_tick_period(suseconds_t microseconds) {
+    const itimerval setting{{0, microseconds}, {0, microseconds}};
+    setitimer(ITIMER_VIRTUAL, &setting, nullptr);
 }
 
 } // namespace
@@ -131,14 +130,13 @@ void start_watchdog(double timeout_seconds) {
     if (timeout_seconds > 0) {
         limit_seconds = timeout_seconds;
         handle(SIGALRM, on_timeout);
-        set_timer(ITIMER_REAL, std::max(timeout_seconds, 1e-3), false);
     }
 }
 
 void feed_watchdog() { ++feedings; }
 
-SpinWatch::SpinWatch() { set_timer(ITIMER_VIRTUAL, 0.5, true); }
-SpinWatch::~SpinWatch() { set_timer(ITIMER_VIRTUAL, 0, false); }
+SpinWatch::SpinWatch() { set_tick_period(500'000); }
+SpinWatch::~SpinWatch() { set_tick_period(0); }
 
 Problem endless_loop(const Core& core, Site site) {
     return {Fault::Timeout,

@@ -7,7 +7,7 @@ namespace davsim::execute {
 
 class Core;
 
-/// `timeout_seconds` is for the whole program; 0 for none.
+/// `timeout_seconds` is for the whole program; 0 for none. davsim sends SIGALRM when they are over.
 void start_watchdog(double timeout_seconds);
 
 /// Says that the kernel's code is still passing through basic blocks.

@@ -21,6 +21,7 @@ function legend(entries) {
  * @typedef {object} Point
  * @property {number | string} x Strings are categories, evenly spaced in the order of their first use
  * @property {number | null} y Null leaves a gap
+ * @property {string} [failure] Why it has no figure. It gets a cross above the plot
  * @property {string} [label] Written beside the point
  * @property {string} [note] For its tooltip
  * @property {boolean} [marked] Ringed, as the best is
@@ -43,8 +44,7 @@ function legend(entries) {
 function axisScale(axis, values, range) {
     if (values.some((value) => typeof value === "string")) {
         const names = [...new Set(values)];
-        const every = Math.ceil(names.length / 10);
-        return {place: d3.scalePoint(range).domain(names).padding(0.4), ticks: names.filter((_, i) => i % every === 0)};
+        return {place: d3.scalePoint(range).domain(names).padding(0.4), ticks: names};
     }
     const [low = 1, high = 1] = d3.extent(values.filter((value) => !axis.log || value > 0));
     if (!axis.log) {
@@ -60,23 +60,55 @@ function axisScale(axis, values, range) {
     return {place, ticks: axis.ticks ?? ticks};
 }
 
+/** In pixels; enough for the digits of a tick in any of the page's fonts. */
+const letterWidth = 7.5;
+
 /**
- * Lines and dots on two axes, with a legend if there are several series.
- * @param {{series: Series[], x: Axis, y: Axis, width?: number, height?: number}} plot
+ * The labels of a horizontal axis that have room, each moved to lie within the width.
+ * @param {{at: number, text: string}[]} labels
+ * @param {number} width
  */
-function linePlot({series, x, y, width = 560, height = 320}) {
-    const [left, right, top, bottom] = [84, width - 26, 12, height - 46];
+function labelsThatFit(labels, width) {
+    const longest = 24;
+    let end = -Infinity;
+    return d3.sort(labels, (/** @type {{at: number}} */ label) => label.at).flatMap(
+        (/** @type {{at: number, text: string}} */ {at, text: whole}) => {
+            const text = whole.length > longest ? `${whole.slice(0, longest - 1)}…` : whole;
+            const half = text.length * letterWidth / 2;
+            const middle = Math.max(half, Math.min(at, width - half));
+            if (middle - half < end + letterWidth) {
+                return [];
+            }
+            end = middle + half;
+            return [{at, middle, text}];
+        });
+}
+
+/**
+ * The contents of a plot, in pixels.
+ * @param {{series: (Series & {colour: string})[], x: Axis, y: Axis}} plot
+ * @param {number} width
+ * @param {number} height
+ */
+function plotShapes({series, x, y}, width, height) {
     const points = series.flatMap((one) => one.points);
-    const across = axisScale(x, points.map((point) => point.x), [left, right]);
-    const up = axisScale(y, [...points.flatMap((point) => point.y ?? []), 0], [bottom, top]);
+    const failures = series.flatMap(({name, colour, points: all}) =>
+        all.filter((point) => point.failure).map((point) => ({name, colour, point})));
+    /** @type {(typeof failures)[]} */
+    const piles = [...d3.group(failures, (/** @type {{point: Point}} */ one) => one.point.x).values()];
+    const crossPitch = 13;
+    const band = piles.length > 0 ? 8 + crossPitch * Math.max(...piles.map((pile) => pile.length)) : 0;
+    const [top, bottom] = [12 + band, height - 46];
     const writeX = x.format ?? ((value) => (typeof value === "string" ? value : format.number(value)));
     /** @type {(value: any) => string} */
     const writeY = y.format ?? format.number;
+    const up = axisScale(y, [...points.flatMap((point) => point.y ?? []), 0], [bottom, top]);
+    const [left, right] = [32 + letterWidth * Math.max(5, ...up.ticks.map((tick) => writeY(tick).length)), width - 16];
+    const across = axisScale(x, points.map((point) => point.x), [left, right]);
     /** @param {Point} point */
     const isDrawn = (point) => point.y !== null && Number.isFinite(across.place(point.x) + up.place(point.y));
     const path = d3.line().defined(isDrawn).x((/** @type {Point} */ point) => across.place(point.x))
         .y((/** @type {Point} */ point) => up.place(point.y));
-    const entries = series.map((one, i) => ({...one, colour: one.colour ?? palette[i % palette.length]}));
 
     /** @type {(name: string, colour: string, point: Point) => Leaf[]} */
     const dot = (name, colour, point) => {
@@ -88,22 +120,50 @@ function linePlot({series, x, y, width = 560, height = 320}) {
             point.label && shape("text", {class: "halo", x: cx + 12 * side, y: cy + (cy > bottom - 24 ? -10 : 18),
                 fill: colour, "text-anchor": side < 0 ? "end" : "start"}, point.label)];
     };
-    return element("figure", {}, shape("svg", {class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img",
-        "aria-label": `${y.label} against ${x.label}`},
-    up.ticks.map((tick) => shape("g", {transform: `translate(0,${up.place(tick)})`},
-        shape("line", {class: "grid", x1: left, x2: right}),
-        shape("text", {class: "tick", x: left - 8, dy: 4, "text-anchor": "end"}, writeY(tick)))),
-    across.ticks.map((tick) => shape("g", {transform: `translate(${across.place(tick)},0)`},
-        shape("line", {class: "grid", y1: top, y2: bottom}),
-        shape("text", {class: "tick", y: bottom + 18, "text-anchor": "middle"}, writeX(tick)))),
-    shape("path", {class: "axis", d: `M${left},${top}V${bottom}H${right}`}),
-    shape("text", {class: "title", x: (left + right) / 2, y: height - 6}, x.label),
-    shape("text", {class: "title", transform: `translate(12,${(top + bottom) / 2}) rotate(-90)`}, y.label),
-    entries.map((one) => one.line !== false && shape("path",
-        {class: "series", d: path(one.points), stroke: one.colour, "stroke-dasharray": one.dashed && "6 5"})),
-    entries.map(({name, colour, dots, points: all}) =>
-        dots !== false && all.filter(isDrawn).map((point) => dot(name, colour, point)))),
-    series.length > 1 && legend(entries.map((one) => ({...one, line: one.line !== false}))));
+    /** @type {(failure: (typeof failures)[0], row: number) => Leaf} */
+    const cross = ({name, colour, point}, row) => shape("path", {
+        class: "failure", d: `M${across.place(point.x) - 4},${6.5 + row * crossPitch}l8,8m0,-8l-8,8`, stroke: colour,
+        "stroke-width": 2.5, "pointer-events": "bounding-box",
+        ...tooltip.of(name, `${x.label}: ${writeX(point.x)}`, point.note, point.failure)});
+    const labels = labelsThatFit(across.ticks.map((tick) => ({at: across.place(tick), text: writeX(tick)})), width);
+    return shape("g", {},
+        band > 0 && [shape("rect", {x: left, width: right - left, height: band, rx: 4, fill: "#fdf0f1"}),
+            shape("text", {x: left - 8, y: band / 2 + 4, fill: "var(--bad)", "text-anchor": "end"}, "failed")],
+        up.ticks.map((tick) => shape("g", {transform: `translate(0,${up.place(tick)})`},
+            shape("line", {class: "grid", x1: left, x2: right}),
+            shape("text", {class: "tick", x: left - 8, dy: 4, "text-anchor": "end"}, writeY(tick)))),
+        labels.map((/** @type {{at: number, middle: number, text: string}} */ {at, middle, text}) => [
+            shape("line", {class: "grid", x1: at, x2: at, y1: top, y2: bottom}),
+            shape("text", {class: "tick", x: middle, y: bottom + 18, "text-anchor": "middle"}, text)]),
+        shape("path", {class: "axis", d: `M${left},${top}V${bottom}H${right}`}),
+        shape("text", {class: "title", x: (left + right) / 2, y: height - 6}, x.label),
+        shape("text", {class: "title", transform: `translate(12,${(top + bottom) / 2}) rotate(-90)`}, y.label),
+        series.map((one) => one.line !== false && shape("path",
+            {class: "series", d: path(one.points), stroke: one.colour, "stroke-dasharray": one.dashed && "6 5"})),
+        series.map(({name, colour, dots, points: all}) =>
+            dots !== false && all.filter(isDrawn).map((point) => dot(name, colour, point))),
+        piles.map((pile) => pile.map(cross)));
+}
+
+/**
+ * Lines and dots on two axes, with a legend if there are several series. It is drawn again for each width that it
+ * gets, so that its text keeps its size.
+ * @param {{series: Series[], x: Axis, y: Axis, height?: number}} plot
+ */
+function linePlot({series, x, y, height = 340}) {
+    const entries = series.map((one, i) => ({...one, colour: one.colour ?? palette[i % palette.length]}));
+    const chart = shape("svg",
+        {class: "chart", style: `height:${height}px`, role: "img", "aria-label": `${y.label} against ${x.label}`});
+    /** @param {number} width */
+    const draw = (width) => {
+        chart.setAttribute("viewBox", `0 0 ${width} ${height}`);
+        chart.replaceChildren(plotShapes({series: entries, x, y}, width, height));
+    };
+    const figure = element("figure", {}, chart,
+        series.length > 1 && legend(entries.map((one) => ({...one, line: one.line !== false}))));
+    draw(560);
+    new ResizeObserver(() => figure.clientWidth > 0 && draw(figure.clientWidth)).observe(figure);
+    return figure;
 }
 
 /**
@@ -111,7 +171,8 @@ function linePlot({series, x, y, width = 560, height = 320}) {
  * @param {object} map
  * @param {{label: string, values: string[]}} map.x
  * @param {{label: string, values: string[]}} map.y
- * @param {(column: number, row: number) => {value: number | null, note?: string, marked?: boolean}} map.cell
+ * @param {(column: number, row: number) =>
+ *     {value: number | null, failure?: string, note?: string, marked?: boolean}} map.cell A failure is a word
  * @param {Format} [map.format]
  * @param {boolean} [map.log]
  * @param {boolean} [map.reverse]
@@ -127,11 +188,12 @@ function heatMap({x, y, cell, format: write = format.number, log = false, revers
         element("tr", {}, element("th"), element("th", {class: "title", colspan: x.values.length}, x.label)),
         element("tr", {}, element("th", {class: "title"}, y.label), x.values.map((name) => element("th", {}, name))),
         rows.map((cells, row) => element("tr", {}, element("th", {}, y.values[row]),
-            cells.map(({value, note, marked}, column) => element("td", {
-                class: marked && "marked",
-                style: value !== null && paint(value),
-                ...tooltip.of(write(value), `${x.label}: ${x.values[column]}`, `${y.label}: ${y.values[row]}`, note),
-            }, write(value)))))));
+            cells.map(({value, failure, note, marked}, column) => element("td", {
+                class: failure ? "bad" : marked && "marked",
+                style: failure ? "background:#fdf0f1" : value !== null && paint(value),
+                ...tooltip.of(failure ? "Failed" : write(value), `${x.label}: ${x.values[column]}`,
+                    `${y.label}: ${y.values[row]}`, note),
+            }, failure ? `✕ ${failure}` : write(value)))))));
 }
 
 /**
@@ -156,10 +218,15 @@ function bars(rows, {format: write = format.number, most = d3.max(rows.map((row)
         element("div", {class: "figure"}, text ?? write(value))]));
 }
 
+/** "k.asc:9" comes before "k.asc:10". */
+const naturalOrder = new Intl.Collator("en", {numeric: true});
+
 /**
- * Columns with a `format` hold numbers, and are set to the right. With `sortable`, a click on a title sorts by it.
+ * Columns with a `format` hold numbers, and are set to the right. With `sortable`, a click on a title sorts by it:
+ * by its `rank` if it has one.
  * @template Row
- * @param {{title: string, value: (row: Row) => any, format?: (value: any) => Content}[]} columns
+ * @param {{title: string, value: (row: Row) => any, format?: (value: any) => Content,
+ *          rank?: (row: Row) => number}[]} columns
  * @param {Row[]} rows
  * @param {{marked?: (row: Row) => boolean, click?: (row: Row) => void, sortable?: boolean}} options
  */
@@ -177,12 +244,15 @@ function table(columns, rows, {marked, click, sortable = false} = {}) {
         titles.forEach((other) => other.removeAttribute("aria-sort"));
         title.setAttribute("aria-sort", order);
         const keyed = lines.map(({row, node}) => ({key: value(row) ?? null, node}));
-        keyed.sort((a, b) => Number(a.key === null) - Number(b.key === null) || d3[order](a.key, b.key));
+        /** @type {(a: any, b: any) => number} */
+        const compare = (a, b) => (typeof a === "string" ? naturalOrder.compare(a, b) : d3.ascending(a, b));
+        keyed.sort((a, b) => Number(a.key === null) - Number(b.key === null) ||
+            (order === "ascending" ? compare(a.key, b.key) : compare(b.key, a.key)));
         keyed.forEach(({node}) => body.append(node));
     };
     const titles = columns.map((column) => element("th", {
         class: [column.format ? "number" : "", sortable ? "clickable" : ""].join(" "),
-        click: sortable && ((event) => sortBy(event.currentTarget, column.value)),
+        click: sortable && ((event) => sortBy(event.currentTarget, column.rank ?? column.value)),
     }, column.title));
     return element("div", {class: "scrolls"},
         element("table", {class: "data"}, element("thead", {}, element("tr", {}, titles)), body));

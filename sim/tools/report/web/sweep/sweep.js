@@ -2,10 +2,12 @@
 "use strict";
 
 /**
- * @typedef {{name: string, labels: string[], positions: number[] | null}} SweepAxis
+ * @typedef {{name: string, labels: string[], positions: number[] | null, order: number[]}} SweepAxis
+ *     `order` has its steps from the least value to the greatest, or as they were typed if they are not numbers
  * @typedef {{axis: number, typical: number | null, largest: number, explanation: string}} Effect
- * @typedef {{name: string, first: number, count: number, best: number | null, worst: number | null,
- *            effects: Effect[]}} Workload
+ * @typedef {{count: number, listed: number[]}} Listing
+ * @typedef {{name: string, count: number, best: number | null, worst: number | null, spread: number,
+ *            good: Listing, failed: Listing, effects: Effect[]}} Workload
  * @typedef {{name: string, column: number, write: Format, isTime: boolean}} Measure
  */
 
@@ -24,8 +26,7 @@ const measures = [
     {name: "DRAM utilization", column: 4, write: format.percent, isTime: false},
     {name: "Overlap", column: 5, write: format.percent, isTime: false},
 ];
-const mostSteps = {line: 400, map: 14, narrowMap: 6, series: 6};
-const mostRows = 500;
+const mostSteps = {line: 400, map: 14, narrowMap: 6, series: palette.length};
 
 /** Those that a workload varies. */
 const ownAxes = sweep.axes.map((_, axis) => axis).slice(sweep.workloads.length > 1 ? 1 : 0);
@@ -44,24 +45,40 @@ const settingsOf = (point, axes = ownAxes) =>
 const figureOf = (point, measure) => sweep.points[point][measure.column] ?? null;
 /** @type {(point: number) => string} */
 const statusOf = (point) => sweep.causes[sweep.points[point][0]];
+/** @type {(point: number) => string | undefined} */
+const failureOf = (point) => (sweep.points[point][0] === 0 ? undefined : statusOf(point));
 
 /**
- * Evenly spread steps of an axis, with its ends and the step of `point`.
+ * At most so many evenly spread steps of an axis, in order. The step of `point` takes the place of the nearest.
  * @param {number} axis
  * @param {number} most
  * @param {number} point
  */
 function someSteps(axis, most, point) {
-    const count = sweep.axes[axis].labels.length;
-    const shown = Math.min(count, most);
-    const steps = Array.from({length: shown}, (_, i) => Math.round(i * (count - 1) / Math.max(shown - 1, 1)));
-    return [...new Set([...steps, stepOf(point, axis)])].sort((a, b) => a - b);
+    const {order} = sweep.axes[axis];
+    const shown = Math.min(order.length, most);
+    const pitch = (order.length - 1) / Math.max(shown - 1, 1) || 1;
+    const own = order.indexOf(stepOf(point, axis));
+    return Array.from({length: shown}, (_, i) => order[i === Math.round(own / pitch) ? own : Math.round(i * pitch)]);
+}
+
+/** @type {(axis: number, steps: number[]) => string} */
+function thinningNote(axis, steps) {
+    const {name, labels} = sweep.axes[axis];
+    return steps.length === labels.length ? ""
+        : `It shows ${steps.length} of the ${format.count(labels.length)} values of ${name}. `;
 }
 
 /** @type {(point: number, free: number[]) => string} */
 function heldNote(point, free) {
     const held = ownAxes.filter((axis) => !free.includes(axis));
-    return held.length > 0 ? `At ${settingsOf(point, held)}` : "";
+    return held.length > 0 ? `At ${settingsOf(point, held)}. ` : "";
+}
+
+/** @param {Series[]} series */
+function haveCommonDots(series) {
+    const dots = series.flatMap(({points}) => points.flatMap(({x, y}) => (y === null ? [] : `${x} ${y.toPrecision(3)}`)));
+    return new Set(dots).size < dots.length;
 }
 
 /**
@@ -73,35 +90,27 @@ function lineCard(axis, other, {point, best, measure}) {
     const {name, labels, positions} = sweep.axes[axis];
     const steps = someSteps(axis, mostSteps.line, point);
     const isNumeric = positions !== null && new Set(positions).size === positions.length;
-    const places = steps.map((step) => (isNumeric ? positions[step] : step));
+    const places = steps.map((step, i) => (isNumeric ? positions[step] : i));
     const [low, high] = [Math.min(...places), Math.max(...places)];
     const log = isNumeric && low > 0 && high >= 8 * low && d3.median(places) < low + (high - low) / 3;
-    /** @type {(place: number) => number} */
-    const share = (place) => (log ? Math.log(place / low) / Math.log(high / low) : (place - low) / (high - low || 1));
-    steps.sort((a, b) => (isNumeric ? positions[a] - positions[b] : a - b));
-    places.sort((a, b) => a - b);
-    const gap = (Math.max(...labels.slice(0, mostSteps.line).map((label) => label.length)) + 2) / 64;
-    /** @type {number[]} */
-    const ticks = [];
-    for (const place of places) {
-        if (ticks.length === 0 || share(place) - share(ticks[ticks.length - 1]) >= gap) {
-            ticks.push(place);
-        }
-    }
-    const starts = other === undefined ? [point]
-        : someSteps(other, mostSteps.series, point).map((step) => moved(point, other, step));
+    const lines = other === undefined ? [] : someSteps(other, mostSteps.series, point);
+    const starts = other === undefined ? [point] : lines.map((step) => moved(point, other, step));
     const series = starts.map((start) => ({
         name: other === undefined ? measure.name : settingsOf(start, [other]),
         dots: steps.length <= 60,
         points: steps.map((step, i) => {
             const at = moved(start, axis, step);
-            return {x: places[i], y: figureOf(at, measure), note: `point ${at}`, marked: at === best};
+            return {x: places[i], y: figureOf(at, measure), failure: failureOf(at), note: `point ${at}`,
+                marked: at === best};
         }),
     }));
     const margin = (high - low || 1) / 25;
-    return card(`${measure.name} against ${name}`, heldNote(point, [axis, other ?? axis]), linePlot({
+    const note = heldNote(point, [axis, other ?? axis]) + thinningNote(axis, steps) +
+        (other === undefined ? "" : thinningNote(other, lines)) +
+        (haveCommonDots(series) ? "Where lines coincide, the last in the legend hides the others." : "");
+    return card(`${measure.name} against ${name}`, note, linePlot({
         series,
-        x: {label: name, log, ticks, domain: log ? undefined : [low - margin, high + margin],
+        x: {label: name, log, ticks: places, domain: log ? undefined : [low - margin, high + margin],
             format: (place) => labels[steps[places.indexOf(place)]]},
         y: {label: measure.name, format: measure.write},
     }));
@@ -117,16 +126,16 @@ function mapCard(across, down, {point, best, measure}) {
     /** @type {(axis: number, steps: number[]) => {label: string, values: string[]}} */
     const side = (axis, steps) =>
         ({label: sweep.axes[axis].name, values: steps.map((step) => sweep.axes[axis].labels[step])});
-    const isThinned = columns.length * rows.length < sweep.axes[across].labels.length * sweep.axes[down].labels.length;
     const map = card(`${sweep.axes[across].name} and ${sweep.axes[down].name}`,
-        [measure.name, measure.isTime && ", the darker the faster", isThinned && ", at some of the values", ". ",
-            heldNote(point, [across, down])],
+        [measure.name, measure.isTime && ", the darker the faster", ". ", heldNote(point, [across, down]),
+            thinningNote(across, columns), thinningNote(down, rows)],
         heatMap({
             x: side(across, columns), y: side(down, rows), format: measure.write,
             log: measure.isTime, reverse: measure.isTime,
             cell(column, row) {
                 const at = moved(moved(point, across, columns[column]), down, rows[row]);
-                return {value: figureOf(at, measure), note: `point ${at}: ${statusOf(at)}`, marked: at === best};
+                return {value: figureOf(at, measure), failure: failureOf(at)?.split(":")[0],
+                    note: `point ${at}: ${statusOf(at)}`, marked: at === best};
             },
         }));
     map.style.gridColumn = columns.length > mostSteps.narrowMap ? "1 / -1" : "";
@@ -151,17 +160,21 @@ function slices(workload, best) {
     const draw = () => charts.replaceChildren(
         ...axes.map((axis) => lineCard(axis, axes.find((other) => other !== axis), view)),
         ...leading.flatMap((axis, i) => leading.slice(i + 1).map((other) => mapCard(axis, other, view))));
+    /** @type {(axis: number) => boolean} Whether a chart leaves out some of its values */
+    const isChoice = (axis) => axes.length > (sweep.axes[axis].labels.length > mostSteps.series ? 1 : 2);
     draw();
     return [element("div", {},
         picker("Show", measures.map(({name}) => name), 0, (index) => {
             view.measure = measures[index];
             draw();
         }),
-        axes.length > 2 && axes.map((axis) =>
-            picker(sweep.axes[axis].name, sweep.axes[axis].labels, stepOf(best, axis), (step) => {
-                view.point = moved(view.point, axis, step);
+        axes.filter(isChoice).map((axis) => {
+            const {name, labels, order} = sweep.axes[axis];
+            return picker(name, order.map((step) => labels[step]), order.indexOf(stepOf(best, axis)), (index) => {
+                view.point = moved(view.point, axis, order[index]);
                 draw();
-            }))), charts];
+            });
+        })), charts];
 }
 
 /** @param {Workload} workload */
@@ -171,7 +184,7 @@ function effectsCard({effects}) {
             label: sweep.axes[axis].name,
             value: Math.log(typical ?? 1),
             text: format.speedup(typical) +
-                (largest > 1.01 * (typical ?? 1) ? `, up to ${format.speedup(largest)}` : ""),
+                (format.speedup(largest) === format.speedup(typical ?? 1) ? "" : `, up to ${format.speedup(largest)}`),
         })), {most: Math.log(Math.max(1.1, ...effects.map(({typical}) => typical ?? 1)))}),
         effects.map(({axis, explanation}) =>
             explanation !== "" && element("p", {}, element("b", {}, sweep.axes[axis].name), `: ${explanation}.`)));
@@ -179,34 +192,33 @@ function effectsCard({effects}) {
 
 /**
  * @param {string} title
- * @param {number[]} points
+ * @param {Listing} points
  * @param {Parameters<typeof table<number>>[0]} columns
  * @param {number | null} best
  */
-function pointsCard(title, points, columns, best) {
-    return points.length > 0 && card(title, points.length > mostRows && `The first ${mostRows}; results.csv has all`,
-        table([{title: "Point", value: (/** @type {number} */ point) => point, format: String},
-            ...ownAxes.map((axis) =>
-                ({title: sweep.axes[axis].name, value: (/** @type {number} */ point) => labelOf(point, axis)})),
-            ...columns], points.slice(0, mostRows), {marked: (point) => point === best, sortable: true}));
+function pointsCard(title, {count, listed}, columns, best) {
+    /** @type {typeof columns} */
+    const keys = ownAxes.map((axis) => ({title: sweep.axes[axis].name, value: (point) => labelOf(point, axis),
+        rank: (point) => sweep.axes[axis].order.indexOf(stepOf(point, axis))}));
+    return count > 0 && card(title,
+        count > listed.length && `The first ${listed.length} of ${format.count(count)}; results.csv has all`,
+        table([{title: "Point", value: (/** @type {number} */ point) => point, format: String}, ...keys, ...columns],
+            listed, {marked: (point) => point === best, sortable: true}));
 }
 
 /** @param {Workload} workload */
 function workloadSection(workload) {
-    const {best, worst, first, count} = workload;
-    const all = Array.from({length: count}, (_, i) => first + i);
+    const {best, worst, count, spread, good, failed} = workload;
     /** @type {(point: number) => number} */
     const timeOf = (point) => sweep.points[point][1];
-    const good = all.filter((point) => sweep.points[point][0] === 0).sort((a, b) => timeOf(a) - timeOf(b));
-    const failed = all.filter((point) => sweep.points[point][0] !== 0);
     return element("div", {class: "stack"}, sweep.workloads.length > 1 && element("h1", {}, workload.name),
         best === null || worst === null ? element("p", {class: "notice bad"}, "No point succeeded.") : [
             tiles([
                 {label: `Best: point ${best}`, value: format.time(timeOf(best)), note: settingsOf(best), tone: "good"},
                 {label: `Slowest: point ${worst}`, value: format.time(timeOf(worst)), note: settingsOf(worst)},
-                {label: "Slowest over best", value: format.speedup(timeOf(worst) / timeOf(best))},
-                {label: "Points", value: format.count(count), tone: failed.length > 0 ? "fair" : undefined,
-                    note: failed.length > 0 ? `${format.count(failed.length)} failed` : "all succeeded"}]),
+                {label: "Slowest over best", value: format.speedup(spread)},
+                {label: "Points", value: format.count(count), tone: failed.count > 0 ? "fair" : undefined,
+                    note: failed.count > 0 ? `${format.count(failed.count)} failed` : "all succeeded"}]),
             effectsCard(workload), slices(workload, best)],
         pointsCard("Points, the fastest first", good, measures.map((measure) =>
             ({title: measure.name, value: (point) => figureOf(point, measure), format: measure.write})), best),
