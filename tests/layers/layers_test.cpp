@@ -43,7 +43,7 @@ const std::map<std::string, Names> may_use{
      {"isa", "config", "results", "protocol", "compile", "project", "launch_file", "check", "timing", "analysis"}},
     {"tools/validate", {"config", "report"}},
     {"tools/lesson", {"config", "report"}},
-    {"tools/sweep", {"config", "results", "driver", "report"}},
+    {"tools/sweep", {"config", "results", "project", "driver", "report"}},
     {"tools/cli", {"sweep", "config", "results", "driver", "report", "validate", "lesson"}},
 };
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <tuple>
 
+#include "common/base/file_ledger.h"
 #include "compiler/compile/toolchain.h"
 
 namespace davsim::project {
@@ -123,6 +124,7 @@ bool is_source_file(const fs::path& file) {
 }
 
 std::vector<fs::path> code_files_in(const fs::path& dir) {
+    note_input(dir / code_files_name);
     std::vector<fs::path> files;
     std::error_code error;
     fs::recursive_directory_iterator entry(dir, fs::directory_options::skip_permission_denied, error);

@@ -14,6 +14,9 @@ namespace davsim::project {
 
 bool is_source_file(const std::filesystem::path& file);
 
+/// In the file ledger, this name in a directory stands for the list that `code_files_in` gives.
+constexpr std::string_view code_files_name = "**";
+
 /// The sources and headers below `dir`, sorted, without those of tests, examples and builds.
 std::vector<std::filesystem::path> code_files_in(const std::filesystem::path& dir);
 

@@ -9,6 +9,7 @@
 #include "common/base/paths.h"
 #include "common/base/units.h"
 #include "common/config/load.h"
+#include "compiler/project/project_files.h"
 
 namespace davsim::sweep {
 
@@ -36,6 +37,8 @@ std::string digest_of_file(const std::filesystem::path& path) {
             parts.push_back(entry->path().filename());
         }
         std::ranges::sort(parts);
+    } else if (path.filename() == project::code_files_name) {
+        std::ranges::copy(project::code_files_in(path.parent_path()), std::back_inserter(parts));
     }
     return digest_of(parts);
 }

@@ -104,6 +104,17 @@ std::string unique_name() {
     return fmt::format("{:08x}{:08x}", random(), random());
 }
 
+void remove_tree(const fs::path& root) {
+    std::error_code error;
+    if (fs::is_directory(fs::symlink_status(root, error))) {
+        fs::permissions(root, fs::perms::owner_all, error);
+        for (const fs::directory_entry& entry : fs::directory_iterator(root, error)) {
+            remove_tree(entry);
+        }
+    }
+    fs::remove(root, error);
+}
+
 std::string Store::changed_file() const {
     std::map<std::string, std::string> digests;
     for (const fs::path& journal : entries_of(journals(), ".files")) {
@@ -168,22 +179,19 @@ Directory::Directory(const fs::path& path, const std::string& plan_digest) {
         fs::rename(root, fs::path(root).replace_extension(".old"), error);
     }
     for (const fs::path& old : entries_of(state, ".old")) {
-        fs::remove_all(old, error);
+        remove_tree(old);
     }
     if (store_.root.empty()) {
         // Under a new name, so that a Slurm task of an earlier command cannot add to it.
         store_.root = state / (plan_digest + unique_name() + ".store");
     }
-    fs::remove_all(store_.passing(), error);
+    remove_tree(store_.passing());
     for (const fs::path& part : {store_.journals(), store_.traces(), store_.passing()}) {
         make_directory(part);
     }
 }
 
-Directory::~Directory() {
-    std::error_code error;
-    fs::remove_all(store_.passing(), error);
-}
+Directory::~Directory() { remove_tree(store_.passing()); }
 
 void Journal::append(Descriptor& file, const fs::path& directory, const char* extension, std::string_view text) {
     if (!file) {

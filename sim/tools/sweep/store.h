@@ -23,6 +23,9 @@ Descriptor lock_file(const std::filesystem::path& path, std::optional<std::chron
 /// A name that no other process or call gives.
 std::string unique_name();
 
+/// With all below it, even what a program has made read-only.
+void remove_tree(const std::filesystem::path& root);
+
 /// The results of one plan on one version of its files.
 struct Store {
     std::filesystem::path root;

@@ -176,7 +176,7 @@ PointResult Worker::execute(const config::Hardware& hardware, driver::RunOptions
         write_file(refusal, diagnosis_);
         throw;
     }
-    const PrivateDirectory directory(scratch_);
+    const PrivateDirectory directory(store_.passing() / unique_name());
     directory.host(options);
     options.saves_outputs = false;
     options.record_file = with_suffix(scratch_, ".dvt");

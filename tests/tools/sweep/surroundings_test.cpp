@@ -3,6 +3,7 @@
 #include <set>
 #include <thread>
 
+#include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
@@ -102,6 +103,18 @@ TEST_CASE("a program's own system calls are private too") {
     CHECK(files_below("home") == before);
 }
 
+TEST_CASE("a directory that a program locks goes with the rest") {
+    const Shell shell;
+    make_home(shell);
+    Command command = errand_sweep({"shell", "mkdir locked && touch locked/file && chmod 500 locked"});
+    // Root then keeps to modes as others do.
+    command.before_start = [] { return ::geteuid() != 0 || ::prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE) == 0; };
+    CHECK(run_process(command).status == 0);
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator("out")) {
+        CHECK(entry.path().filename() != "locked");
+    }
+}
+
 TEST_CASE("a private directory holds nothing for files that the program does not name") {
     const Shell shell;
     make_home(shell);
@@ -180,6 +193,25 @@ TEST_CASE("a sweep starts afresh for a new header that hides the one that it use
     shell.write("n.h", "#define WANTED 900");
     CHECK_THAT(shell.davsim(command).errors, ContainsSubstring("n.h has changed"));
     CHECK(std::stod(rows_in().at(0).at("time_us")) > few_us);
+}
+
+TEST_CASE("a sweep starts afresh for an operator's new source, its build options, and a variable that it reads") {
+    const Shell shell;
+    fs::copy(example("clamp"), "clamp", fs::copy_options::recursive);
+    shell.write("clamp.yaml", read_file(example("clamp.yaml")));
+    shell.write("clamp/op_kernel/CMakeLists.txt", "# none\n");
+    const auto errors = [&](const Words& environment = {}) {
+        const Words arguments{"sweep", "clamp.yaml", "-o", "out", "--param", "rows=2", "--vary", "clock=1GHz"};
+        return run_process(davsim_in(".", arguments, environment)).errors;
+    };
+    errors();
+    shell.write("clamp/op_host/notes.txt", "");
+    CHECK_THAT(errors({"WANTED=1"}), ContainsSubstring("resuming"));
+    shell.write("clamp/op_kernel/CMakeLists.txt", "# still none\n");
+    CHECK_THAT(errors(), ContainsSubstring("CMakeLists.txt has changed"));
+    shell.write("clamp/op_host/more.cpp", "#include <cstdlib>\nconst char* wanted = getenv(\"WANTED\");\n");
+    CHECK_THAT(errors(), ContainsSubstring("** has changed"));
+    CHECK_THAT(errors({"WANTED=1"}), ContainsSubstring("variable WANTED has changed"));
 }
 
 TEST_CASE("a pause does not count towards the time limit, and waiting does") {

@@ -96,8 +96,9 @@ function plotShapes({series, x, y}, width, height) {
         all.filter((point) => point.failure).map((point) => ({name, colour, point})));
     /** @type {(typeof failures)[]} */
     const piles = [...d3.group(failures, (/** @type {{point: Point}} */ one) => one.point.x).values()];
-    const crossPitch = 13;
-    const band = piles.length > 0 ? 8 + crossPitch * Math.max(...piles.map((pile) => pile.length)) : 0;
+    const [crossPitch, crossesInRow] = [13, 2];
+    const crossRows = Math.ceil(Math.max(0, ...piles.map((pile) => pile.length)) / crossesInRow);
+    const band = crossRows > 0 ? 8 + crossPitch * crossRows : 0;
     const [top, bottom] = [12 + band, height - 46];
     const writeX = x.format ?? ((value) => (typeof value === "string" ? value : format.number(value)));
     /** @type {(value: any) => string} */
@@ -120,11 +121,15 @@ function plotShapes({series, x, y}, width, height) {
             point.label && shape("text", {class: "halo", x: cx + 12 * side, y: cy + (cy > bottom - 24 ? -10 : 18),
                 fill: colour, "text-anchor": side < 0 ? "end" : "start"}, point.label)];
     };
-    /** @type {(failure: (typeof failures)[0], row: number) => Leaf} */
-    const cross = ({name, colour, point}, row) => shape("path", {
-        class: "failure", d: `M${across.place(point.x) - 4},${6.5 + row * crossPitch}l8,8m0,-8l-8,8`, stroke: colour,
-        "stroke-width": 2.5, "pointer-events": "bounding-box",
-        ...tooltip.of(name, `${x.label}: ${writeX(point.x)}`, point.note, point.failure)});
+    /** @type {(failure: (typeof failures)[0], index: number, pile: typeof failures) => Leaf} */
+    const cross = ({name, colour, point}, index, pile) => {
+        const column = index % crossesInRow - (Math.min(pile.length, crossesInRow) - 1) / 2;
+        const row = Math.floor(index / crossesInRow);
+        const corner = [across.place(point.x) + column * crossPitch - 4, 6.5 + row * crossPitch];
+        return shape("path", {class: "failure", d: `M${corner}l8,8m0,-8l-8,8`, stroke: colour, "stroke-width": 2.5,
+            "pointer-events": "bounding-box",
+            ...tooltip.of(name, `${x.label}: ${writeX(point.x)}`, point.note, point.failure)});
+    };
     const labels = labelsThatFit(across.ticks.map((tick) => ({at: across.place(tick), text: writeX(tick)})), width);
     return shape("g", {},
         band > 0 && [shape("rect", {x: left, width: right - left, height: band, rx: 4, fill: "#fdf0f1"}),
@@ -184,7 +189,7 @@ function heatMap({x, y, cell, format: write = format.number, log = false, revers
     /** @param {number} value */
     const paint = (value) =>
         `background:${d3.interpolateBlues(depth(value))};${depth(value) > 0.55 ? "color:#fff" : ""}`;
-    return element("div", {class: "scrolls"}, element("table", {class: "heat"},
+    return element("div", {class: "scrolls"}, element("table", {class: "heat", style: "white-space:normal"},
         element("tr", {}, element("th"), element("th", {class: "title", colspan: x.values.length}, x.label)),
         element("tr", {}, element("th", {class: "title"}, y.label), x.values.map((name) => element("th", {}, name))),
         rows.map((cells, row) => element("tr", {}, element("th", {}, y.values[row]),

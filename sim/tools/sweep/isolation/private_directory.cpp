@@ -12,6 +12,7 @@
 
 #include "common/base/error.h"
 #include "tools/sweep/isolation/tracer.h"
+#include "tools/sweep/store.h"
 
 namespace davsim::sweep {
 namespace {
@@ -52,8 +53,7 @@ PrivateDirectory::PrivateDirectory(std::filesystem::path root) : root_(std::move
 PrivateDirectory::~PrivateDirectory() {
     ::kill(tracer_, SIGKILL);
     ::waitpid(tracer_, nullptr, 0);
-    std::error_code error;
-    std::filesystem::remove_all(root_, error);
+    remove_tree(root_);
 }
 
 void PrivateDirectory::host(driver::RunOptions& options) const {

@@ -77,7 +77,8 @@ function heldNote(point, free) {
 
 /** @param {Series[]} series */
 function haveCommonDots(series) {
-    const dots = series.flatMap(({points}) => points.flatMap(({x, y}) => (y === null ? [] : `${x} ${y.toPrecision(3)}`)));
+    const dots = series.flatMap(({points}) => points).flatMap(({x, y}) =>
+        (y === null ? [] : `${x} ${y.toPrecision(3)}`));
     return new Set(dots).size < dots.length;
 }
 
