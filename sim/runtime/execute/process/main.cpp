@@ -20,7 +20,7 @@ extern "C" [[gnu::visibility("default")]] char* getenv(const char* name) noexcep
     const int error = errno;
     std::array<char, 256> path{};
     std::snprintf(path.data(), path.size(), "%s/%s", davsim::environment_path, name);
-    static_cast<void>(::access(path.data(), F_OK));
+    [[maybe_unused]] const int failure = ::access(path.data(), F_OK);
     errno = error;
     for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
         if (const std::string_view text(*entry), wanted(name);
