@@ -111,8 +111,6 @@ Process::Process(const Command& command) {
     Descriptor input;
     if (!command.shares_streams) {
         input = memory_file(command.input);
-    }
-    if (!command.shares_streams || command.holds_output) {
         output_ = memory_file();
         errors_ = memory_file();
     }
@@ -128,10 +126,8 @@ Process::Process(const Command& command) {
         if (!command.shares_streams) {
             ::dup2(input.number(), STDIN_FILENO);
         }
-        if (output_) {
-            ::dup2(output_.number(), STDOUT_FILENO);
-            ::dup2(errors_.number(), STDERR_FILENO);
-        }
+        ::dup2(output_ ? output_.number() : command.output_descriptor, STDOUT_FILENO);
+        ::dup2(errors_ ? errors_.number() : command.errors_descriptor, STDERR_FILENO);
         ::fcntl(command.passed_descriptor, F_SETFD, 0);
         // It starts only once it is among the living children, or a signal could miss the processes that it starts.
         char nothing = 0;

@@ -19,7 +19,8 @@ struct Command {
     std::string input;
     /// The child uses davsim's standard streams and terminal. Otherwise it reads `input` and its output is kept.
     bool shares_streams = false;
-    bool holds_output = false;  ///< Its output is kept even if it shares the rest
+    int output_descriptor = -1; ///< If it shares them: in place of the standard output
+    int errors_descriptor = -1; ///< Likewise
     int passed_descriptor = -1; ///< Stays open in the child, under the same number
     /// Called in the child, which has no other threads. If it gives false, `errno` says why the program cannot start.
     std::function<bool()> before_start;

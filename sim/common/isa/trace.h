@@ -36,7 +36,7 @@ struct Buffer {
     uint32_t bytes = 0;
 };
 
-/// A piece of global memory that was live during a launch.
+/// A piece of global memory that a launch is given or touches.
 struct Allocation {
     uint64_t address = 0;
     uint64_t bytes = 0;
@@ -89,7 +89,7 @@ enum class HostOpcode : uint8_t {
     RecordEvent,      ///< `event` happens when `stream` gets this far
     WaitForEvent,     ///< `stream` waits for `event`, as it was last recorded
     SynchronizeEvent, ///< The host waits for `event`
-    /// The host reads the time from event `source` to `event`. It is the one way that timing can change a program.
+    /// The one way that timing can change a program: it reads the time from `source` (or now) to `event`.
     ReadElapsed,
     Query, ///< The program has learnt that the `Queried` value numbered `address` is `bytes`
 };
@@ -100,7 +100,7 @@ enum class Queried : uint8_t { CubeCores = memory_count, VectorCores, L2Bytes, S
 struct HostEvent {
     HostOpcode opcode = HostOpcode::Allocate;
     bool pinned = false;       ///< The host's side is from aclrtMallocHost
-    bool asynchronous = false; ///< Queued on `stream`
+    bool asynchronous = false; ///< Queued on `stream`. A ReadElapsed counts from now, and does not wait.
     uint32_t stream = 0;
     uint32_t event = 0;
     uint32_t site = 0; ///< Numbers the lines of the host's calls, which are looked up when the program has ended

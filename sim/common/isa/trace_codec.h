@@ -104,7 +104,8 @@ private:
 class Decoder {
 public:
     /// `source` gives the next bytes, and none at the end.
-    explicit Decoder(std::function<std::string_view()> source) : source_(std::move(source)) {}
+    Decoder(std::function<std::string_view()> source, uint64_t most_record_bytes)
+        : source_(std::move(source)), most_record_bytes_(most_record_bytes) {}
 
     bool at_end() {
         if (unread_.empty()) {
@@ -127,8 +128,8 @@ public:
 
     template <typename T>
     T record() {
-        // A few compressed bytes can claim any amount of memory. The largest launch that davsim executes is smaller.
-        room_bytes_ = 6 * GiB;
+        // A few compressed bytes can claim any amount of memory.
+        room_bytes_ = most_record_bytes_;
         T value;
         get(value);
         return value;
@@ -188,7 +189,8 @@ private:
         using Element = typename List::value_type;
         const uint64_t count = number();
         if (count > room_bytes_ / sizeof(Element)) {
-            refuse_damaged("a list is too long");
+            throw InputError("is damaged, or holds a launch of more than the memory limit of " +
+                             format_bytes(most_record_bytes_) + ": raise --memory-limit");
         }
         room_bytes_ -= count * sizeof(Element);
         // It grows only as the elements arrive, since the count may be a lie.
@@ -205,6 +207,7 @@ private:
 
     std::function<std::string_view()> source_;
     std::string_view unread_;
+    uint64_t most_record_bytes_;
     uint64_t room_bytes_ = 0;
     LastAddresses last_;
 };

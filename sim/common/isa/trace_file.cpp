@@ -159,15 +159,17 @@ std::string TraceWriter::finish(const Ending& ending) {
 }
 
 struct TraceReader::State {
-    explicit State(std::string_view body) : unpacker(body) {}
+    State(std::string_view body, MemoryLimit limit)
+        : unpacker(body), decoder([this] { return unpacker.next(); }, limit.bytes) {}
 
     Unpacker unpacker;
-    Decoder decoder{[this] { return unpacker.next(); }};
+    Decoder decoder;
     uint64_t records = 0;
     bool ended = false;
 };
 
-TraceReader::TraceReader(std::string_view file) : state_(std::make_unique<State>(body_of(file))) {}
+TraceReader::TraceReader(std::string_view file, MemoryLimit limit)
+    : state_(std::make_unique<State>(body_of(file), limit)) {}
 
 TraceReader::~TraceReader() = default;
 

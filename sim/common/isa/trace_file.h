@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "common/base/memory_limit.h"
 #include "common/isa/trace.h"
 
 namespace davsim::isa {
@@ -71,7 +72,7 @@ private:
 class TraceReader {
 public:
     /// `file` must outlive it.
-    explicit TraceReader(std::string_view file);
+    explicit TraceReader(std::string_view file, MemoryLimit limit = {});
     ~TraceReader();
 
     /// The RunSettings first, and nothing after the Ending.

@@ -42,6 +42,7 @@ auto members(Is<Setup> auto& v) { return std::tie(v.machine, v.options, v.module
 auto members(Is<CodeAddress> auto& v) { return std::tie(v.file, v.offset); }
 auto members(Is<FindingMessage> auto& v) { return std::tie(v.finding, v.code); }
 auto members(Is<HostMessage> auto& v) { return std::tie(v.event, v.code); }
+auto members(Is<OwnFaultMessage> auto& v) { return std::tie(v.cause); }
 auto members(Is<LaunchMessage> auto& v) { return std::tie(v.launch, v.code); }
 
 /// Small values are gathered, so that a message takes few system calls; long arrays go straight to the socket.

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "common/base/memory_limit.h"
 #include "common/isa/trace.h"
 #include "common/results/finding.h"
 
@@ -36,6 +37,7 @@ struct ExecutionOptions {
     bool timing_only = false;
     /// A debugger may look at memory at any time, so no arithmetic is put off.
     bool debugged = false;
+    MemoryLimit memory_limit;
 };
 
 /// Where one kernel is in the compiled program. Offsets are from the load address of each file, as `nm` gives them.
@@ -88,6 +90,11 @@ struct HostMessage {
 /// The program ends here because of an error finding, not by its own choice.
 struct StoppedMessage {};
 
-using Message = std::variant<HostMessage, LaunchMessage, FindingMessage, StoppedMessage>;
+/// The program ends here because davsim's runtime has failed.
+struct OwnFaultMessage {
+    std::string cause;
+};
+
+using Message = std::variant<HostMessage, LaunchMessage, FindingMessage, StoppedMessage, OwnFaultMessage>;
 
 } // namespace davsim::protocol

@@ -21,7 +21,8 @@ struct Simulation::State {
     SimulationOptions options;
     HostAccount host;
     ScheduleBudget schedule_budget{};
-    Adviser adviser{};
+    Adviser adviser{options.memory_limit};
+    std::optional<results::LaunchFigures> unadvised{};
 };
 
 Simulation::Simulation(const config::Hardware& hardware, SimulationOptions options)
@@ -36,19 +37,21 @@ void Simulation::host_event(const isa::HostEvent& event) {
 
 results::LaunchFigures Simulation::launch(const isa::Launch& launch) {
     const SimulationOptions& options = state_->options;
+    // A warm-up leaves nothing behind but the lines in L2.
+    const unsigned warmup = options.cold ? 0 : options.warmup;
     if (options.cold) {
         state_->chip.empty_l2();
     }
     // For progress, all trials of advice count as one pass.
     const bool tries_changes = options.advice && state_->adviser.wants_trials(launch);
-    const double passes = static_cast<double>(options.warmup) + (tries_changes ? 2 : 1);
+    const double passes = static_cast<double>(warmup) + (tries_changes ? 2 : 1);
     uint64_t passes_done = 0;
     const timing::Progress progress = [&](double done) {
         if (options.progress) {
             options.progress((static_cast<double>(passes_done) + done) / passes);
         }
     };
-    for (progress(0); passes_done < options.warmup; ++passes_done, progress(0)) {
+    for (progress(0); passes_done < warmup; ++passes_done, progress(0)) {
         state_->chip.run(launch, progress);
     }
     const std::optional<timing::Chip> before = tries_changes ? std::optional(state_->chip) : std::nullopt;
@@ -71,19 +74,22 @@ results::LaunchFigures Simulation::launch(const isa::Launch& launch) {
         figures.schedule = std::make_shared<results::Schedule>(schedule_of(timed));
         state_->schedule_budget.spend(*figures.schedule);
     }
-    if (timing.observation && options.advice && figures.explanation.at_limit.empty()) {
-        figures.explanation.advice = state_->adviser.advise(timed, before ? &*before : nullptr, progress);
-    }
     if (options.counters) {
         figures.counters = std::make_shared<results::Counters>(counters_of(timed));
     }
     figures.start_us = state_->host.add({{.stream = launch.host_stream}, figures.time_us / 1e6}).time.begin * 1e6;
+    if (timing.observation && options.advice && figures.explanation.at_limit.empty()) {
+        state_->unadvised = figures;
+        figures.explanation.advice = state_->adviser.advise(timed, before ? &*before : nullptr, progress);
+        state_->unadvised.reset();
+    }
     return figures;
 }
 
-double Simulation::elapsed_seconds(uint32_t first_event, uint32_t last_event) const {
-    const timing::HostTimeline& timeline = state_->host.timeline();
-    return timeline.time_of(last_event) - timeline.time_of(first_event);
+std::optional<results::LaunchFigures> Simulation::take_unadvised() { return std::exchange(state_->unadvised, {}); }
+
+double Simulation::elapsed_seconds(const isa::HostEvent& read) const {
+    return state_->host.timeline().elapsed_seconds(read);
 }
 
 void Simulation::finish(results::Run& run, std::span<const SourceLocation> host_sites) const {

@@ -3,8 +3,10 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 
+#include "common/base/memory_limit.h"
 #include "common/config/hardware.h"
 #include "common/isa/trace.h"
 #include "common/results/run.h"
@@ -12,11 +14,12 @@
 namespace davsim::analysis {
 
 struct SimulationOptions {
-    bool cold = false;      ///< Empty L2 before each launch, and so before its warm-up
-    unsigned warmup = 0;    ///< Time each launch this often before the time that counts
+    bool cold = false;      ///< Each launch finds L2 empty
+    unsigned warmup = 0;    ///< Unless `cold`: time each launch this often before the time that counts
     bool advice = false;    ///< Find the critical path, and try what would shorten it
     bool schedules = false; ///< Keep when each instruction ran
     bool counters = false;  ///< Keep what each block did on each core
+    MemoryLimit memory_limit;
     /// Called often during a long launch with the fraction of it that is done. To stop, throw: the exception leaves
     /// `Simulation::launch` unchanged.
     std::function<void(double)> progress = nullptr;
@@ -37,8 +40,11 @@ public:
     /// Throws InputError if the launch did not complete, if its blocks cannot be placed on this chip, or if it hangs.
     results::LaunchFigures launch(const isa::Launch& launch);
 
-    /// Between two events, as they were last recorded.
-    double elapsed_seconds(uint32_t first_event, uint32_t last_event) const;
+    /// The figures of a launch that was timed, if `launch` was then stopped in the search for advice.
+    std::optional<results::LaunchFigures> take_unadvised();
+
+    /// The answer to a ReadElapsed, once `host_event` has had it.
+    double elapsed_seconds(const isa::HostEvent& read) const;
 
     /// Adds to a run that has its launches what concerns the whole program: its time, its bound and its advice.
     /// `host_sites` are the lines that host events number, or empty.

@@ -1,5 +1,7 @@
 #include "model/timing/host_timeline.h"
 
+#include <utility>
+
 namespace davsim::timing {
 
 HostTimeline::HostTimeline(const config::Hardware& hardware)
@@ -30,6 +32,18 @@ Interval HostTimeline::copy(Calendar<double>& direction, const isa::HostEvent& e
     return queue(direction, event.stream, on_link + staging, !event.asynchronous || !event.pinned);
 }
 
+/// The host's own code takes no time, so a loop of polls would never end. One that asks for the same event again
+/// goes on to when the first of those that it has asked for happens.
+void HostTimeline::poll(uint32_t event) {
+    if (std::exchange(polled_at_, now_) != now_) {
+        polled_.clear();
+    }
+    if (time_of(event) > now_ && !polled_.insert(event).second) {
+        now_ = std::max(now_, time_of(std::ranges::min(polled_, {}, [&](uint32_t one) { return time_of(one); })));
+        polled_.clear();
+    }
+}
+
 Interval HostTimeline::run(const isa::HostEvent& event) {
     using enum isa::HostOpcode;
     const auto bytes = static_cast<double>(event.bytes);
@@ -44,8 +58,13 @@ Interval HostTimeline::run(const isa::HostEvent& event) {
     case SynchronizeAll: now_ = end(); break;
     case RecordEvent: events_[event.event] = std::max(now_, stream_ends_[event.stream]); break;
     case WaitForEvent: stream_ends_[event.stream] = std::max(stream_ends_[event.stream], time_of(event.event)); break;
-    case SynchronizeEvent:
-    case ReadElapsed: now_ = std::max(now_, time_of(event.event)); break;
+    case ReadElapsed:
+        if (event.asynchronous) {
+            poll(event.event);
+            break;
+        }
+        [[fallthrough]];
+    case SynchronizeEvent: now_ = std::max(now_, time_of(event.event)); break;
     case Query: break;
     }
     return {now_, now_};

@@ -1,10 +1,11 @@
-// The host's one thread, its streams, and the three things that they share: the link in each direction, and the chip.
-// Times are in seconds from the first call.
+// The host's calls in one row, its streams, and the three things that they share: the link in each direction, and the
+// chip. Times are in seconds from the first call.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <set>
 
 #include "common/config/hardware.h"
 #include "common/isa/trace.h"
@@ -28,11 +29,16 @@ public:
 
     /// When an event happened, as it was last recorded; 0 if it never was.
     double time_of(uint32_t event) const;
+    /// What a ReadElapsed that has been run tells the program.
+    double elapsed_seconds(const isa::HostEvent& read) const {
+        return time_of(read.event) - (read.asynchronous ? now_ : time_of(read.source));
+    }
     /// When all that was queued is done.
     double end() const { return std::max(now_, last_end_); }
 
 private:
     Interval spend(double seconds);
+    void poll(uint32_t event);
     Interval queue(Calendar<double>& unit, uint32_t stream, double seconds, bool blocks_host);
     Interval copy(Calendar<double>& direction, const isa::HostEvent& event);
 
@@ -42,6 +48,9 @@ private:
     double last_end_ = 0;
     std::map<uint32_t, double> stream_ends_;
     std::map<uint32_t, double> events_;
+    /// The events that the host has found not to have happened at `polled_at_`.
+    std::set<uint32_t> polled_;
+    double polled_at_ = 0;
     Calendar<double> to_device_;
     Calendar<double> to_host_;
     Calendar<double> chip_;

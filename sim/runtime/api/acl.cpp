@@ -83,7 +83,7 @@ aclError queue_set(void* destination, size_t capacity, int32_t byte, size_t byte
 aclError aclInit(const char* configPath) {
     const davsim::LibraryCall call;
     davsim::simt::read_stack_size(configPath);
-    return std::exchange(acl_state().initialized, true)
+    return acl_state().initialized.exchange(true)
                ? acl_failure(ACL_ERROR_REPEAT_INITIALIZE, "aclInit has already been called")
                : ACL_SUCCESS;
 }
@@ -94,9 +94,9 @@ aclError aclFinalize() {
     return ACL_SUCCESS;
 }
 
-const char* aclGetRecentErrMsg() { return std::exchange(acl_state().last_message, nullptr); }
+const char* aclGetRecentErrMsg() { return std::exchange(thread_state.last_message, nullptr); }
 
-aclError aclrtGetLastError(aclrtLastErrLevel /*level*/) { return std::exchange(acl_state().last_error, ACL_SUCCESS); }
+aclError aclrtGetLastError(aclrtLastErrLevel /*level*/) { return std::exchange(thread_state.last_error, ACL_SUCCESS); }
 
 aclError aclrtSetDevice(int32_t deviceId) { return check_device(deviceId); }
 
@@ -133,13 +133,13 @@ aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
     if (const aclError error = context == nullptr ? null_argument() : check_device(deviceId)) {
         return error;
     }
-    *context = acl_state().current_context = acl_state().contexts.create();
+    *context = thread_state.current_context = acl_state().contexts.create();
     return ACL_SUCCESS;
 }
 
 aclError aclrtDestroyContext(aclrtContext context) {
-    if (acl_state().current_context == context) {
-        acl_state().current_context = nullptr;
+    if (thread_state.current_context == context) {
+        thread_state.current_context = nullptr;
     }
     return acl_state().contexts.destroy(context) ? ACL_SUCCESS : unknown_context();
 }
@@ -148,16 +148,20 @@ aclError aclrtSetCurrentContext(aclrtContext context) {
     if (!acl_state().contexts.has(context)) {
         return unknown_context();
     }
-    acl_state().current_context = context;
+    thread_state.current_context = context;
     return ACL_SUCCESS;
 }
 
 aclError aclrtGetCurrentContext(aclrtContext* context) {
-    AclState& state = acl_state();
-    if (state.current_context == nullptr) {
-        state.current_context = state.contexts.create(); // The device's default context
+    static std::mutex mutex;
+    static aclrtContext device_default = nullptr;
+    if (thread_state.current_context == nullptr) {
+        const std::scoped_lock lock(mutex);
+        Handles& contexts = acl_state().contexts;
+        thread_state.current_context = device_default =
+            contexts.has(device_default) ? device_default : contexts.create();
     }
-    return give_back(context, state.current_context);
+    return give_back(context, thread_state.current_context);
 }
 
 aclError aclrtCreateStream(aclrtStream* stream) {

@@ -14,7 +14,7 @@ aclError check_event(aclrtEvent event, aclrtStream stream = nullptr) {
                : acl_failure(ACL_ERROR_RT_PARAM_INVALID, "the event was never created, or has been destroyed");
 }
 
-bool is_recorded(aclrtEvent event) { return acl_state().recorded_events.contains(event); }
+bool is_recorded(aclrtEvent event) { return acl_state().recorded_events.has(event); }
 
 } // namespace
 
@@ -36,15 +36,15 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
     if (const aclError error = check_event(event, stream)) {
         return error;
     }
-    acl_state().recorded_events.insert(event);
     davsim::record_event(number_of_event(event), davsim::stream_of(stream));
+    acl_state().recorded_events.add(event);
     return ACL_SUCCESS;
 }
 
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
     const aclError error = check_event(event, stream);
     if (error == ACL_SUCCESS) {
-        acl_state().recorded_events.erase(event);
+        acl_state().recorded_events.destroy(event);
     }
     return error;
 }
@@ -78,10 +78,22 @@ aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t /*timeoutMs*
 }
 
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
-    if (const aclError error = aclrtSynchronizeEvent(event)) {
+    if (const aclError error = check_event(event)) {
         return error;
     }
-    return give_back(status, ACL_EVENT_RECORDED_STATUS_COMPLETE);
+    const bool is_complete = !is_recorded(event) || davsim::has_happened(number_of_event(event));
+    return give_back(status, is_complete ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY);
+}
+
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
+    if (const aclError error = check_stream(stream)) {
+        return error;
+    }
+    // Each stream has an event of its own for this, numbered from the other end than the user's.
+    const uint32_t end_of_stream = ~davsim::stream_of(stream);
+    davsim::record_event(end_of_stream, davsim::stream_of(stream));
+    return give_back(status,
+                     davsim::has_happened(end_of_stream) ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY);
 }
 
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent first, aclrtEvent last) {

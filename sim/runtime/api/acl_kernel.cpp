@@ -19,6 +19,7 @@ using KernelArguments = std::vector<std::vector<char>>;
 /// A handle is the address of an element.
 struct KernelHandles {
     std::list<OfferedKernel> kernels;
+    std::mutex mutex; ///< For the list below. Kernels are offered before `main`.
     std::list<KernelArguments> arguments;
 };
 
@@ -31,6 +32,11 @@ template <typename T>
 T* element_at(std::list<T>& list, const void* handle) {
     const auto found = std::ranges::find(list, handle, [](const T& one) -> const void* { return &one; });
     return found == list.end() ? nullptr : &*found;
+}
+
+KernelArguments* arguments_at(aclrtArgsHandle handle) {
+    const std::scoped_lock lock(kernel_handles().mutex);
+    return element_at(kernel_handles().arguments, handle);
 }
 
 /// Hosts often ignore the status, and no kernel would run.
@@ -63,11 +69,12 @@ aclError aclrtBinaryGetFunction(aclrtBinHandle /*binary*/, const char* name, acl
 }
 
 aclError aclrtKernelArgsInit(aclrtFuncHandle /*function*/, aclrtArgsHandle* arguments) {
+    const std::scoped_lock lock(kernel_handles().mutex);
     return give_back<void*>(arguments, &kernel_handles().arguments.emplace_front());
 }
 
 aclError aclrtKernelArgsAppend(aclrtArgsHandle arguments, void* value, size_t bytes, aclrtParamHandle* parameter) {
-    KernelArguments* list = element_at(kernel_handles().arguments, arguments);
+    KernelArguments* list = arguments_at(arguments);
     if (list == nullptr || value == nullptr) {
         return list == nullptr ? unknown_handle() : null_argument();
     }
@@ -76,13 +83,13 @@ aclError aclrtKernelArgsAppend(aclrtArgsHandle arguments, void* value, size_t by
 }
 
 aclError aclrtKernelArgsFinalize(aclrtArgsHandle arguments) {
-    return element_at(kernel_handles().arguments, arguments) != nullptr ? ACL_SUCCESS : unknown_handle();
+    return arguments_at(arguments) != nullptr ? ACL_SUCCESS : unknown_handle();
 }
 
 aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, void* stream,
                                      aclrtLaunchKernelCfg* /*config*/, aclrtArgsHandle arguments, void* /*reserved*/) {
     const OfferedKernel* kernel = element_at(kernel_handles().kernels, function);
-    const KernelArguments* list = element_at(kernel_handles().arguments, arguments);
+    const KernelArguments* list = arguments_at(arguments);
     std::vector<const void*> values;
     {
         const LibraryCall call;

@@ -1,6 +1,8 @@
 // What the ACL calls share: their handles, and the last error.
 #pragma once
 
+#include <atomic>
+#include <mutex>
 #include <set>
 
 #include "acl/acl.h"
@@ -8,30 +10,40 @@
 
 namespace davsim::acl {
 
-/// Handles are numbers, and none is given out twice.
+/// Handles are numbers, and none is given out twice. Any thread may use them.
 class Handles {
 public:
     void* create() {
+        const std::scoped_lock lock(mutex_);
         live_.insert(++last_);
         return reinterpret_cast<void*>(last_);
     }
-    bool has(const void* handle) const { return live_.contains(reinterpret_cast<uintptr_t>(handle)); }
-    bool destroy(const void* handle) { return live_.erase(reinterpret_cast<uintptr_t>(handle)) != 0; }
+    /// Takes one that another set gave out.
+    void add(const void* handle) {
+        const std::scoped_lock lock(mutex_);
+        live_.insert(reinterpret_cast<uintptr_t>(handle));
+    }
+    bool has(const void* handle) const {
+        const std::scoped_lock lock(mutex_);
+        return live_.contains(reinterpret_cast<uintptr_t>(handle));
+    }
+    bool destroy(const void* handle) {
+        const std::scoped_lock lock(mutex_);
+        return live_.erase(reinterpret_cast<uintptr_t>(handle)) != 0;
+    }
 
 private:
+    mutable std::mutex mutex_;
     uintptr_t last_ = 0;
     std::set<uintptr_t> live_;
 };
 
 struct AclState {
-    bool initialized = false;
+    std::atomic<bool> initialized = false;
     Handles streams;
     Handles contexts;
     Handles events;
-    std::set<const void*> recorded_events;
-    aclrtContext current_context = nullptr;
-    aclError last_error = ACL_SUCCESS;
-    const char* last_message = nullptr;
+    Handles recorded_events;
 };
 
 /// Never destroyed, because a program's own static objects may call ACL on their way out.
@@ -40,9 +52,17 @@ inline AclState& acl_state() {
     return *state;
 }
 
+/// What each thread has for itself.
+struct ThreadState {
+    aclrtContext current_context = nullptr;
+    aclError last_error = ACL_SUCCESS;
+    const char* last_message = nullptr;
+};
+inline constinit thread_local ThreadState thread_state;
+
 inline aclError acl_failure(aclError error, const char* message) {
-    acl_state().last_error = error;
-    acl_state().last_message = message;
+    thread_state.last_error = error;
+    thread_state.last_message = message;
     return error;
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/execute/running.h"
+
 namespace davsim::execute {
 namespace {
 
@@ -35,9 +37,7 @@ void Backlog::compute(const Issued& instruction, CoreKind core) {
 }
 
 void Backlog::catch_up() {
-    for (const Issued& instruction : instructions_) {
-        instruction.compute();
-    }
+    as_own_work([&] { std::ranges::for_each(instructions_, &Issued::compute); });
     instructions_.clear();
     written_begin_ = written_end_ = nullptr;
 }

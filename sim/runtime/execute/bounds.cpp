@@ -83,6 +83,7 @@ Located locate_global(Address address, const OperandUse& use, std::string_view i
     if (!allocation) {
         stop_outside_global(first, use, instruction);
     }
+    running.core->launch.note_use(*allocation);
     const int64_t offset = data - allocation->data;
     const isa::ByteRange bytes{offset + use.span.begin, offset + use.span.end};
     if (bytes.begin < 0 || bytes.end > static_cast<int64_t>(allocation->bytes)) {

@@ -31,10 +31,13 @@ void Core::run_block() {
     try {
         launch.kernel(info.core);
     } catch (const std::exception& exception) {
+        if (running.in_own_work) {
+            throw;
+        }
         device().stop({Fault::Crash,
                        Severity::Error,
                        fmt::format("{} threw an exception: {}", name(), exception.what()),
-                       "",
+                       "a kernel cannot throw on the chip; if yours does not, the fault is davsim's",
                        {{running.site}}});
     }
     for (size_t slot = states_.size(); slot-- > 0;) {
@@ -92,8 +95,13 @@ void Core::apply(const Issued& instruction) {
     if (instruction.shape->shape.opcode == isa::Opcode::Simt) {
         launch.backlog.catch_up();
         simt::run_thread_block(*this, instruction);
-        return;
+    } else {
+        as_own_work([&] { compute_and_share(instruction); });
     }
+}
+
+/// Also notes what other cores could see of it.
+void Core::compute_and_share(const Issued& instruction) {
     const OperandUse& destination = instruction.shape->operands[0];
     if (!destination.writes || destination.memory != Memory::Global) {
         compute(instruction);
@@ -120,7 +128,7 @@ void Core::apply(const Issued& instruction) {
     launch.note_progress();
     for (const isa::Region& region : shape.regions) {
         if (region.operand == 0 && shape.transfer.bytes <= SharedWrites::most_flag_bytes) {
-            launch.shared_writes.add({stream, instruction.index}, region, address, is_atomic);
+            launch.add_shared_write({stream, instruction.index}, region, address, is_atomic);
         }
     }
 }

@@ -93,6 +93,7 @@ private:
 
     void run_block();
     void compute(const Issued& instruction);
+    void compute_and_share(const Issued& instruction);
 
     Running suspended_{.core = this};
     const Wait* wait_ = nullptr;

@@ -45,14 +45,17 @@ void Device::launch(const LaunchRequest& request) {
     if (host_read_of_skipped) {
         stop_for_values("before a later launch, the host", host_read_of_skipped);
     }
-    const auto launch = std::make_unique<Launch>(request);
-    protocol::LaunchMessage message = launch->run();
-    const bool completed = message.launch.completed;
-    send_findings();
-    observer_(std::move(message));
-    is_catching_up_ = true;
-    launch->backlog.catch_up();
-    is_catching_up_ = false;
+    bool completed = false;
+    as_own_work([&] {
+        const auto launch = std::make_unique<Launch>(request);
+        protocol::LaunchMessage message = launch->run();
+        completed = message.launch.completed;
+        send_findings();
+        observer_(std::move(message));
+        is_catching_up_ = true;
+        launch->backlog.catch_up();
+        is_catching_up_ = false;
+    });
     if (!completed) {
         observer_(protocol::StoppedMessage{});
     }
@@ -95,9 +98,16 @@ void Device::stop_with(protocol::FindingMessage last) {
     if (running.core) {
         running.core->finish_checks();
     }
-    send_findings();
+    rescue_findings();
     observer_(std::move(last));
     observer_(protocol::StoppedMessage{});
+}
+
+void Device::rescue_findings() {
+    // Those of another thread's launch are still changing.
+    if (const std::unique_lock guard(mutex_, std::try_to_lock); guard) {
+        send_findings();
+    }
 }
 
 void Device::report_leaks() {

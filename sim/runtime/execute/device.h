@@ -51,6 +51,8 @@ public:
     [[noreturn]] void stop(Problem problem);
     /// Sends the findings so far and `last`, then the StoppedMessage, from wherever the program is.
     void stop_with(protocol::FindingMessage last);
+    /// Sends the findings so far, from wherever the program is.
+    void rescue_findings();
     /// For when the program ends normally.
     void report_leaks();
 

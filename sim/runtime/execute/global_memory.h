@@ -24,7 +24,7 @@ struct Allocation {
     bool is_image = false; ///< The constants of a kernel's module, which are outside the arena
     bool may_leak = false; ///< The program has to free it
     std::shared_ptr<DefinedBytes> defined;
-    mutable std::string name; ///< For the next launch
+    mutable bool is_used = false; ///< By the launch that is running
 };
 
 class GlobalMemory {

@@ -10,6 +10,8 @@ namespace {
 /// Reads of unchanged memory while no core writes or signals. A finite loop has ended long before.
 constexpr uint64_t most_fruitless_polls = uint64_t{1} << 25;
 constexpr size_t most_traced_buffers = 1024;
+/// With its regions and its key in the table.
+constexpr uint64_t bytes_per_shape = 2 * sizeof(InternedShape);
 
 uint32_t blocks_that_fit(const protocol::Machine& machine, KernelKind kind) {
     switch (kind) {
@@ -38,11 +40,31 @@ Launch::Launch(const LaunchRequest& request)
             trace.streams.push_back({CoreKind::Vector, sub_block, block});
         }
     }
-    for (const auto& [address, allocation] : device().memory().allocations()) {
-        if (!allocation.is_image) {
-            trace.allocations.push_back({address, allocation.bytes, allocation.placement == Placement::PinnedHost,
-                                         std::exchange(allocation.name, "")});
+    for (const TensorName& tensor : request.tensor_names) {
+        if (const Allocation* allocation = device().memory().nearest(tensor.pointer)) {
+            note_use(*allocation);
         }
+    }
+}
+
+void Launch::add_allocation(const Allocation& allocation) {
+    if (!allocation.is_image) {
+        allocation.is_used = true;
+        used_allocations_.push_back(&allocation);
+    }
+}
+
+void Launch::list_allocations() {
+    std::ranges::sort(used_allocations_, {}, &Allocation::address);
+    std::map<const Allocation*, std::string> names;
+    for (const TensorName& tensor : request_.tensor_names) {
+        std::string& name = names[device().memory().nearest(tensor.pointer)];
+        name += (name.empty() ? "" : ", ") + tensor.name;
+    }
+    for (const Allocation* used : used_allocations_) {
+        used->is_used = false;
+        trace.allocations.push_back(
+            {used->address, used->bytes, used->placement == Placement::PinnedHost, names[used]});
     }
 }
 
@@ -68,6 +90,7 @@ protocol::LaunchMessage Launch::run() {
     // Where there are more blocks than places, the earlier ones have evidently not needed the later.
     trace.needs_all_resident &= resident_blocks_ == trace.blocks;
     trace.shapes = shapes.shapes();
+    list_allocations();
     protocol::LaunchMessage message{std::move(trace), {}};
     for (const Site site : shapes.sites()) {
         message.code.push_back(code_site(site));
@@ -171,17 +194,31 @@ void Launch::report_deadlock(const Core& first, std::string what) {
     trace.completed = false;
 }
 
-void Launch::stop_too_long() {
+void Launch::add_shared_write(InstructionId writer, const isa::Region& region, uint64_t address, bool atomic) {
+    const isa::Region runs = isa::simplified(region);
+    shared_runs_ += runs.runs();
+    keep_memory_limit();
+    shared_writes.add(writer, runs, address, atomic);
+}
+
+void Launch::keep_memory_limit() {
+    const MemoryLimit limit = device().options().memory_limit;
+    if (instructions_ * sizeof(isa::Instruction) + shared_runs_ * SharedWrites::bytes_per_run() +
+            shapes.size() * bytes_per_shape <=
+        limit.trace_bytes()) {
+        return;
+    }
     for (isa::Stream& stream : trace.streams) {
         stream.instructions = std::vector<isa::Instruction>();
     }
     trace.simt = {};
     device().stop({Fault::Timeout,
                    Severity::Error,
-                   fmt::format("the launch has issued {} million instructions, which is davsim's limit, and {} is "
+                   fmt::format("after {} instructions the launch fills its share of the memory limit of {}, and {} is "
                                "still running",
-                               most_instructions / 1'000'000, running.core->name()),
-                   "check that the loop around this line ends; if it does, simulate a smaller problem",
+                               format_count(instructions_), format_bytes(limit.bytes), running.core->name()),
+                   "check that the loop around this line ends; if it does, raise --memory-limit or simulate a smaller "
+                   "problem",
                    {{running.site}}});
 }
 

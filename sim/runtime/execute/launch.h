@@ -13,6 +13,7 @@
 #include "common/protocol/messages.h"
 #include "runtime/execute/backlog.h"
 #include "runtime/execute/core.h"
+#include "runtime/execute/global_memory.h"
 #include "runtime/execute/module_globals.h"
 #include "runtime/execute/repeated_writes.h"
 #include "runtime/execute/shape_table.h"
@@ -26,6 +27,12 @@ struct LaunchState;
 struct Request;
 } // namespace simt
 
+/// A kernel's parameter, and what it points to.
+struct TensorName {
+    std::string name;
+    const void* pointer = nullptr;
+};
+
 struct LaunchRequest {
     std::string kernel;
     KernelKind kind = KernelKind::VectorOnly;
@@ -34,13 +41,11 @@ struct LaunchRequest {
     std::function<void(CoreKind)> body;
     std::array<ModuleGlobals*, 2> globals{}; ///< By CoreKind; may be null
     const simt::Request* simt = nullptr;     ///< Null on a chip without SIMT
+    std::vector<TensorName> tensor_names;
 };
 
 class Launch {
 public:
-    /// More than twice the largest real kernels, at 32 bytes each.
-    static constexpr uint64_t most_instructions = 100'000'000;
-
     explicit Launch(const LaunchRequest& request);
 
     /// The values are whole only once `backlog` has caught up.
@@ -52,15 +57,22 @@ public:
     const LaunchRequest& request() const { return request_; }
 
     void count_instruction() {
-        if (++instructions_ > most_instructions) {
-            stop_too_long();
+        if (++instructions_ % instructions_between_checks == 0) {
+            keep_memory_limit();
         }
     }
+    void add_shared_write(InstructionId writer, const isa::Region& region, uint64_t address, bool atomic);
     uint64_t instructions() const { return instructions_; }
 
     void note_use(Memory memory, uint64_t end_bytes) {
         uint64_t& mark = trace.high_water_bytes[index_of(memory)];
         mark = std::max(mark, end_bytes);
+    }
+    /// Lists it in the trace. A launch's cost does not grow with the allocations that it leaves alone.
+    void note_use(const Allocation& allocation) {
+        if (!allocation.is_used) {
+            add_allocation(allocation);
+        }
     }
     void add_buffer(const DeclaredBuffer& buffer);
     void note_dependency(uint32_t reader_stream, uint32_t writer_stream);
@@ -83,12 +95,16 @@ public:
     std::shared_ptr<simt::LaunchState> simt; ///< Made at its first use
 
 private:
+    static constexpr uint64_t instructions_between_checks = 1024;
+
+    void add_allocation(const Allocation& allocation);
+    void list_allocations();
+    void keep_memory_limit();
     void start_block(size_t place);
     void resume(size_t core_index);
     bool run_ready_cores();
     bool run_a_poller();
     void report_deadlock(const Core& first, std::string what);
-    [[noreturn]] void stop_too_long();
 
     const LaunchRequest& request_;
     const uint32_t cores_per_block_;
@@ -98,7 +114,9 @@ private:
     std::vector<std::unique_ptr<Core>> cores_;
     size_t next_poller_ = 0;
     uint64_t instructions_ = 0;
+    uint64_t shared_runs_ = 0;
     uint64_t fruitless_polls_ = 0;
+    std::vector<const Allocation*> used_allocations_;
     std::set<std::tuple<Memory, uint64_t, uint64_t>> known_buffers_;
 };
 

@@ -35,7 +35,6 @@ Address launch_scratch(uint64_t bytes) {
                        "free some device memory before the launch",
                        {{running.site}}});
     }
-    launch.trace.allocations.push_back({allocation->address, allocation->bytes});
     launch.scratch.emplace_back(allocation, [](const execute::Allocation* done) { device().memory().release(*done); });
     return gm(allocation->data);
 }

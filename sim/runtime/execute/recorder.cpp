@@ -52,6 +52,7 @@ uint32_t Recorder::append(const InternedShape& shape, const isa::Addresses& addr
 
 void Recorder::append_work(uint64_t basic_blocks, LibraryCost cost, uint64_t times) {
     instructions_.push_back({core_.launch.shapes.intern(last_site_, {.cost = cost}).index, {}, {basic_blocks, times}});
+    core_.launch.count_instruction();
 }
 
 void Recorder::record_access(const Control& access, uint64_t address) {
@@ -83,8 +84,8 @@ void Recorder::close(const AccessRun& run) {
     const InternedShape& shape = core_.launch.shapes.intern(run.site, run.access);
     const uint32_t index = append(shape, {run.first, run.count, static_cast<uint64_t>(run.stride_bytes)});
     if (stores_to_global(run)) {
-        core_.launch.shared_writes.add({core_.stream, index}, isa::region_of(shape.shape, instructions_[index]),
-                                       run.first, run.access.scalar.atomic);
+        core_.launch.add_shared_write({core_.stream, index}, isa::region_of(shape.shape, instructions_[index]),
+                                      run.first, run.access.scalar.atomic);
     }
 }
 

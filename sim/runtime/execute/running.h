@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "davsim/intrinsics/library.h"
 
@@ -19,6 +20,8 @@ struct Running {
     uint32_t call_depth = 0;    ///< LibraryCalls that are open
     uint64_t basic_blocks = 0;  ///< Of the kernel's own code, since the last record
     simt::Lane* lane = nullptr; ///< The SIMT thread whose code this is
+    /// No code or pointer of the user's is in use, so a crash is davsim's. An exception leaves it set.
+    bool in_own_work = false;
 };
 
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local Running running;
@@ -30,6 +33,12 @@ inline Core& running_core() {
         stop_outside_kernel();
     }
     return *running.core;
+}
+
+inline void as_own_work(const auto& work) {
+    const bool before = std::exchange(running.in_own_work, true);
+    work();
+    running.in_own_work = before;
 }
 
 /// A LibraryCall for this library's own entry points, which the compiler can inline.

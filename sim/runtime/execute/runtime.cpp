@@ -49,6 +49,14 @@ bool is_placed(const void* pointer, Placement placement) {
     return allocation && allocation->placement == placement;
 }
 
+/// Empty where nobody answers.
+std::optional<double> ask_for_time(const isa::HostEvent& read) {
+    execute::Device& device = execute::device();
+    const auto lock = device.lock();
+    device.record(read);
+    return device.receive_seconds ? device.receive_seconds() : std::nullopt;
+}
+
 } // namespace
 
 using execute::device;
@@ -162,13 +170,6 @@ bool is_device_pointer(const void* pointer) { return is_placed(pointer, Placemen
 
 bool is_pinned_pointer(const void* pointer) { return is_placed(pointer, Placement::PinnedHost); }
 
-void name_tensor(const char* name, const volatile void* pointer) {
-    const auto lock = device().lock();
-    if (const execute::Allocation* allocation = device().memory().nearest(const_cast<const void*>(pointer))) {
-        allocation->name += allocation->name.empty() ? name : fmt::format(", {}", name);
-    }
-}
-
 void synchronize(uint32_t stream) { device().record({.opcode = HostOpcode::Synchronize, .stream = stream}); }
 
 void synchronize_all() { device().record({.opcode = HostOpcode::SynchronizeAll}); }
@@ -184,11 +185,19 @@ void wait_for_event(uint32_t event, uint32_t stream) {
 void synchronize_event(uint32_t event) { device().record({.opcode = HostOpcode::SynchronizeEvent, .event = event}); }
 
 bool elapsed_seconds(uint32_t first, uint32_t last, double& seconds) {
-    const auto lock = device().lock();
-    device().record({.opcode = HostOpcode::ReadElapsed, .event = last, .source = first});
-    const std::optional<double> answer = device().receive_seconds ? device().receive_seconds() : std::nullopt;
+    const std::optional<double> answer =
+        ask_for_time({.opcode = HostOpcode::ReadElapsed, .event = last, .source = first});
     seconds = answer.value_or(0);
     return answer.has_value();
+}
+
+bool has_happened(uint32_t event) {
+    const std::optional<double> seconds_left =
+        ask_for_time({.opcode = HostOpcode::ReadElapsed, .asynchronous = true, .event = event});
+    if (!seconds_left) {
+        synchronize_event(event);
+    }
+    return seconds_left.value_or(0) <= 0;
 }
 
 } // namespace davsim

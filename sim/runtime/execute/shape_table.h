@@ -70,6 +70,7 @@ public:
     }
 
     const InternedShape& operator[](uint32_t index) const { return shapes_[index]; }
+    size_t size() const { return shapes_.size(); }
     uint32_t site_index(Site site);
 
     const std::vector<Site>& sites() const { return sites_; }

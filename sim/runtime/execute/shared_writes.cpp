@@ -21,7 +21,7 @@ void for_each_unit(isa::ByteRange bytes, int64_t unit_bytes, const auto& visit) 
 } // namespace
 
 void SharedWrites::add(InstructionId writer, const isa::Region& region, uint64_t address, bool atomic) {
-    isa::for_each_run(isa::simplified(region), address, [&](int64_t begin, int64_t bytes) {
+    isa::for_each_run(region, address, [&](int64_t begin, int64_t bytes) {
         for_each_unit({begin, begin + bytes}, index_page_bytes, [&](int64_t page, isa::ByteRange part) {
             pages_[page].unsorted.push_back({part, writer, atomic});
         });

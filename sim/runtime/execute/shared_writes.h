@@ -16,6 +16,9 @@ public:
     /// A copy longer than this moves data and is not a flag.
     static constexpr uint64_t most_flag_bytes = 512;
 
+    /// The memory that each run of a region takes here.
+    static constexpr uint64_t bytes_per_run() { return sizeof(Write); }
+
     void add(InstructionId writer, const isa::Region& region, uint64_t address, bool atomic);
     /// The instructions whose values are now in these bytes: the last of each stream.
     std::vector<InstructionId> writers_of(isa::ByteRange bytes);

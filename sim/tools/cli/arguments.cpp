@@ -8,6 +8,7 @@
 #include "common/base/error.h"
 #include "common/base/paths.h"
 #include "common/base/text.h"
+#include "common/config/quantity.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/logging.h"
 
@@ -18,6 +19,22 @@ constexpr double default_timeout_seconds = 600;
 constexpr double most_timeout_seconds = 1e7;
 constexpr unsigned most_validate_jobs = 256;
 constexpr unsigned most_sweep_jobs = 1000;
+constexpr uint64_t least_memory_limit_bytes = 64 * MiB;
+constexpr uint64_t most_memory_limit_bytes = 256 * GiB;
+
+MemoryLimit memory_limit_of(const std::string& text) {
+    double bytes = 0;
+    try {
+        bytes = config::parse_quantity(text, config::Unit::Bytes);
+    } catch (const InputError& error) {
+        throw CLI::ValidationError("--memory-limit", error.what());
+    }
+    if (bytes < least_memory_limit_bytes || bytes > most_memory_limit_bytes) {
+        throw CLI::ValidationError("--memory-limit", "it takes a size from " + format_bytes(least_memory_limit_bytes) +
+                                                         " to " + format_bytes(most_memory_limit_bytes));
+    }
+    return {static_cast<uint64_t>(bytes)};
+}
 
 /// Each use takes one value, so that it cannot swallow the input that follows.
 void add_list(CLI::App& app, const char* name, std::vector<std::string>& values, const char* type, const char* help) {
@@ -73,9 +90,13 @@ void add_run_options(CLI::App& app, driver::RunOptions& options) {
             return std::isnan(std::strtod(text.c_str(), nullptr)) ? "it takes a number of seconds" : "";
         })
         ->type_name("SECONDS");
+    app.add_option_function<std::string>(
+           "--memory-limit", [&options](const std::string& text) { options.memory_limit = memory_limit_of(text); },
+           "For traces, results and held-back output (4GiB)")
+        ->type_name("SIZE");
     app.add_flag("--timing-only", options.timing_only, "Skip arithmetic and bulk data; the times are the same");
     app.add_flag("--cold", options.cold, "Empty L2 before each launch");
-    app.add_option("--warmup", options.warmup, "Time each launch N times first")
+    app.add_option("--warmup", options.warmup, "Time each launch N times first, to fill L2; --cold goes over it")
         ->check(CLI::Range(0U, sweep::most_warmups).description(""))
         ->type_name("N");
     app.add_flag_callback(

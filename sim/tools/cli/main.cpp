@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "common/base/error.h"
+#include "common/base/fatal_signals.h"
 #include "common/base/file_ledger.h"
 #include "common/base/text.h"
 #include "tools/cli/commands.h"
@@ -9,6 +10,7 @@
 
 int main(int argc, char** argv) {
     using namespace davsim::cli;
+    davsim::catch_fatal_signals(InternalFault);
     try {
         start_logging();
         const davsim::FileLedger ledger;
@@ -18,6 +20,9 @@ int main(int argc, char** argv) {
         return InputRefused;
     } catch (const std::exception& error) {
         print(stderr, fmt::format("davsim: internal fault: {}\n", error.what()));
+        return InternalFault;
+    } catch (...) {
+        print(stderr, "davsim: internal fault: an unknown exception\n");
         return InternalFault;
     }
 }

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include "common/base/error.h"
+#include "common/base/fatal_signals.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/outputs.h"
@@ -7,6 +9,22 @@
 #include "tools/report/terminal.h"
 
 namespace davsim::cli {
+namespace {
+
+/// False if davsim fails in it, which does not keep the other parts of a report from the user.
+bool shows(const std::function<void()>& part) {
+    try {
+        guarded(part);
+        return true;
+    } catch (const InputError&) {
+        throw;
+    } catch (const std::exception& fault) {
+        print(stderr, fmt::format("davsim: internal fault in writing the report: {}\n", fault.what()));
+        return false;
+    }
+}
+
+} // namespace
 
 int run_command(RunCommand command) {
     check_outputs(command);
@@ -14,11 +32,18 @@ int run_command(RunCommand command) {
     command.run.counters = !command.msprof_dir.empty();
     Progress progress;
     command.run.progress = progress.reporter();
-    const results::Run run = driver::run(command.run);
+    results::Run run;
+    std::optional<std::string> fault;
+    try {
+        run = driver::run(command.run);
+    } catch (driver::OwnFault& own) {
+        run = std::move(own.so_far);
+        fault = own.what();
+    }
     progress.show("");
 
-    write_outputs(command, run);
-    print(stdout, report::terminal_text(run, style_for(stdout)));
+    const bool has_files = shows([&] { write_outputs(command, run); });
+    const bool has_text = shows([&] { print(stdout, report::terminal_text(run, style_for(stdout))); });
     if (!run.findings.empty()) {
         print(stderr, "\n" + report::findings_text(run.findings, style_for(stderr)));
     }
@@ -26,7 +51,10 @@ int run_command(RunCommand command) {
         print(stderr, fmt::format("davsim: the program ended with status {}{}\n", *run.program_status,
                                   run.values_skipped ? ", which does not count without values" : ""));
     }
-    return run.failed() ? ProgramIsWrong : Fine;
+    if (fault) {
+        print(stderr, fmt::format("davsim: internal fault: {}\n", *fault));
+    }
+    return fault || !has_files || !has_text ? InternalFault : run.failed() ? ProgramIsWrong : Fine;
 }
 
 int build_command(driver::RunOptions options) {

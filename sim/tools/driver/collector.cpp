@@ -1,17 +1,31 @@
 #include "tools/driver/collector.h"
 
 #include <algorithm>
+#include <fstream>
 #include <future>
+#include <utility>
 
 #include <fmt/core.h>
+#include <malloc.h>
+#include <unistd.h>
 
 #include "common/base/error.h"
+#include "common/base/fatal_signals.h"
 #include "common/base/files.h"
 #include "common/config/load.h"
 #include "model/check/races.h"
 
 namespace davsim::driver {
 namespace {
+
+constexpr uint64_t host_events_between_looks = 4096;
+
+uint64_t resident_bytes() {
+    uint64_t mapped_pages = 0;
+    uint64_t resident_pages = 0;
+    std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+    return resident_pages * getpagesize();
+}
 
 isa::RunSettings run_settings_of(const config::Hardware& hardware, const RunOptions& options, bool names_soc) {
     isa::RunSettings settings{
@@ -41,10 +55,13 @@ Collector::Collector(const config::Hardware& hardware, const RunOptions& options
                              .advice = options.advice,
                              .schedules = options.schedules,
                              .counters = options.counters,
-                             .progress = [this](double done) {
-                                 keep_time_limit_();
-                                 options_.announce(fmt::format("timing {}: {:.0f} %", kernel_, 100 * done));
-                             }}) {
+                             .memory_limit = options.memory_limit,
+                             .progress =
+                                 [this](double done) {
+                                     keep_time_limit_();
+                                     options_.announce(fmt::format("timing {}: {:.0f} %", kernel_, 100 * done));
+                                 }}),
+      resident_bytes_at_start_(resident_bytes()) {
     run_.chip = hardware.name;
     run_.advice_sought = options.advice;
     for (config::Setting& setting : config::settings_of(hardware)) {
@@ -60,6 +77,7 @@ void Collector::add(const isa::HostEvent& event) {
         trace_->write(event);
     }
     simulation_.host_event(event);
+    has_grown_ = ++host_events_ % host_events_between_looks == 0;
 }
 
 void Collector::add(results::Finding finding) {
@@ -75,23 +93,77 @@ void Collector::add(results::Finding finding) {
 
 void Collector::add(const isa::Launch& launch) {
     kernel_ = launch.kernel;
-    // Checking and timing only read the trace, so they run side by side.
-    auto races = std::async(options_.check ? std::launch::async : std::launch::deferred, [&] {
-        return options_.check ? check::find_races(launch, options_.auto_sync, keep_time_limit_)
-                              : std::vector<results::Finding>{};
+    has_grown_ = true;
+    // Checking and timing only read the trace, so they run side by side. If one is stopped, the other still counts.
+    std::vector<results::Finding> races;
+    auto checked = std::async(options_.check ? std::launch::async : std::launch::deferred, [&] {
+        if (options_.check) {
+            guarded([&] { races = check::find_races(launch, options_.auto_sync, keep_time_limit_); });
+        }
     });
-    try {
-        run_.launches.push_back(simulation_.launch(launch));
-    } catch (const InputError& hang) {
-        results::merge(run_.findings, {.kind = Fault::Deadlock, .message = hang.what()});
+    auto timed = std::async(std::launch::deferred, [&] { guarded([&] { time(launch); }); });
+    timed.wait();
+    checked.wait();
+    if (std::optional<results::LaunchFigures> figures = simulation_.take_unadvised()) {
+        run_.launches.push_back(std::move(*figures));
+        run_.advice_sought = false;
     }
-    for (results::Finding& finding : races.get()) {
+    for (results::Finding& finding : races) {
         results::merge(run_.findings, std::move(finding));
     }
     if (trace_) {
         trace_->write(launch);
     }
+    timed.get();
+    checked.get();
     options_.announce("");
+}
+
+void Collector::time(const isa::Launch& launch) {
+    try {
+        run_.launches.push_back(simulation_.launch(launch));
+    } catch (const InputError& hang) {
+        results::merge(run_.findings, {.kind = Fault::Deadlock, .message = hang.what()});
+    }
+}
+
+bool Collector::has_room() {
+    const MemoryLimit limit = options_.memory_limit;
+    const auto fits = [&] { return resident_bytes() <= resident_bytes_at_start_ + limit.results_bytes(); };
+    if (!std::exchange(has_grown_, false) || fits()) {
+        return true;
+    }
+    ::malloc_trim(0); // What the last trace took may be free, and not yet given back
+    if (fits()) {
+        return true;
+    }
+    add({.kind = Fault::Timeout,
+         .message =
+             fmt::format("the results of {} launches and {} other calls fill their share of the memory limit of "
+                         "{}, and the program is still running",
+                         format_count(run_.launches.size()), format_count(host_events_), format_bytes(limit.bytes)),
+         .fix = "check that the host's loop ends; if it does, raise --memory-limit"});
+    return false;
+}
+
+results::Run Collector::guard(const std::function<results::Run()>& collect) {
+    results::Run run;
+    try {
+        guarded([&] { run = collect(); });
+    } catch (const InputError&) {
+        throw;
+    } catch (const std::exception& fault) {
+        add({.kind = Fault::Crash,
+             .message = fmt::format("davsim itself failed, so this report ends early: {}", fault.what()),
+             .fix = "this is a fault in davsim: please report it, with the program or a trace from --record"});
+        try {
+            guarded([&] { run = finish({.cut_short = true}); });
+        } catch (const std::exception&) {
+            run = std::move(run_);
+        }
+        throw OwnFault(fault.what(), std::move(run));
+    }
+    return run;
 }
 
 void Collector::note_out_of_time() {

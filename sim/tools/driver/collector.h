@@ -26,20 +26,29 @@ public:
     /// Adds the finding for an OutOfTime.
     void note_out_of_time();
 
-    double elapsed_seconds(uint32_t first_event, uint32_t last_event) const {
-        return simulation_.elapsed_seconds(first_event, last_event);
-    }
+    /// False, with a finding, once the results so far have outgrown the memory limit. Call it while no trace is held.
+    bool has_room();
+
+    double elapsed_seconds(const isa::HostEvent& read) const { return simulation_.elapsed_seconds(read); }
+
+    /// Calls `collect`, which adds to this and finishes it. If davsim fails meanwhile, this throws an OwnFault.
+    results::Run guard(const std::function<results::Run()>& collect);
 
     /// Also writes the trace, if the options ask for one.
     results::Run finish(const isa::Ending& ending);
 
 private:
+    void time(const isa::Launch& launch);
+
     const RunOptions& options_;
     std::function<void()> keep_time_limit_;
     analysis::Simulation simulation_;
     results::Run run_;
     std::optional<isa::TraceWriter> trace_;
     std::string kernel_; ///< The one being timed
+    uint64_t resident_bytes_at_start_;
+    uint64_t host_events_ = 0;
+    bool has_grown_ = false; ///< By enough for `has_room` to look again
 };
 
 } // namespace davsim::driver

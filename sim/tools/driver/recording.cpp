@@ -30,9 +30,10 @@ results::Finding finding_of(isa::Remark remark) {
 
 bool is_trace_file(const std::string& input) { return lower_case(input).ends_with(".dvt"); }
 
-Recording::Recording(std::string name, std::string contents) : name_(std::move(name)), contents_(std::move(contents)) {
+Recording::Recording(std::string name, std::string contents, MemoryLimit memory_limit)
+    : name_(std::move(name)), contents_(std::move(contents)), memory_limit_(memory_limit) {
     try {
-        isa::TraceReader reader(contents_);
+        isa::TraceReader reader(contents_, memory_limit_);
         while (std::optional<isa::Record> record = reader.next()) {
             if (auto* settings = std::get_if<isa::RunSettings>(&*record)) {
                 settings_ = std::move(*settings);
@@ -92,26 +93,27 @@ results::Run Recording::replay(const config::Hardware& hardware, RunOptions opti
         }
     };
     Collector collector(hardware, options, keep_time_limit, settings_.names_soc);
-    isa::Ending ending;
-    try {
-        isa::TraceReader reader(contents_);
-        while (std::optional<isa::Record> record = reader.next()) {
-            keep_time_limit();
-            if (const auto* event = std::get_if<isa::HostEvent>(&*record)) {
-                collector.add(*event);
-            } else if (const auto* launch = std::get_if<isa::Launch>(&*record)) {
-                collector.add(*launch);
-            } else if (auto* remark = std::get_if<isa::Remark>(&*record)) {
-                collector.add(finding_of(std::move(*remark)));
-            } else if (auto* last = std::get_if<isa::Ending>(&*record)) {
-                ending = std::move(*last);
+    return collector.guard([&] {
+        isa::TraceReader reader(contents_, memory_limit_);
+        try {
+            while (collector.has_room()) {
+                isa::Record record = reader.next().value();
+                keep_time_limit();
+                if (const auto* event = std::get_if<isa::HostEvent>(&record)) {
+                    collector.add(*event);
+                } else if (const auto* launch = std::get_if<isa::Launch>(&record)) {
+                    collector.add(*launch);
+                } else if (auto* remark = std::get_if<isa::Remark>(&record)) {
+                    collector.add(finding_of(std::move(*remark)));
+                } else if (const auto* ending = std::get_if<isa::Ending>(&record)) {
+                    return collector.finish(*ending);
+                }
             }
+        } catch (const OutOfTime&) {
+            collector.note_out_of_time();
         }
-    } catch (const OutOfTime&) {
-        collector.note_out_of_time();
-        ending.cut_short = true;
-    }
-    return collector.finish(ending);
+        return collector.finish({.cut_short = true});
+    });
 }
 
 Recording open_recording(const RunOptions& options) {
@@ -135,7 +137,7 @@ Recording open_recording(const RunOptions& options) {
             fmt::format("cannot read {}: {}", file,
                         error ? error.message() : "a trace is limited to " + format_bytes(largest_trace_bytes)));
     }
-    return {file, read_file(file)};
+    return {file, read_file(file), options.memory_limit};
 }
 
 } // namespace davsim::driver

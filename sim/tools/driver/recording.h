@@ -15,7 +15,7 @@ bool is_trace_file(const std::string& input);
 class Recording {
 public:
     /// Reads it through once. Throws InputError if any part of it is bad.
-    Recording(std::string name, std::string contents);
+    Recording(std::string name, std::string contents, MemoryLimit memory_limit = {});
 
     /// The chip that the options name, or else the recorded one, with the options' overrides.
     config::Hardware hardware_for(const RunOptions& options) const;
@@ -32,6 +32,7 @@ private:
 
     std::string name_;
     std::string contents_;
+    MemoryLimit memory_limit_;
     isa::RunSettings settings_;
     std::optional<Conditions> conditions_;
     bool is_cut_short_ = false;

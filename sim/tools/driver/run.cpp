@@ -9,6 +9,7 @@
 #include "common/base/error.h"
 #include "common/config/load.h"
 #include "tools/driver/collector.h"
+#include "tools/driver/held_output.h"
 #include "tools/driver/inputs.h"
 #include "tools/driver/line_table.h"
 #include "tools/driver/mentions.h"
@@ -23,7 +24,7 @@ namespace {
 class Listener {
 public:
     Listener(const compile::Program& program, const config::Hardware& hardware, const RunOptions& options,
-             const RunningProgram& running)
+             RunningProgram& running)
         : options_(options), running_(running), lines_(program),
           collector_(
               hardware, options,
@@ -43,11 +44,16 @@ public:
         event.site = known->second;
         collector_.add(event);
         if (event.opcode == isa::HostOpcode::ReadElapsed) {
-            running_.answer(collector_.elapsed_seconds(event.source, event.event));
+            running_.answer(collector_.elapsed_seconds(event));
         }
     }
 
     void operator()(const protocol::StoppedMessage& /*message*/) { stopped_ = true; }
+
+    [[noreturn]] void operator()(const protocol::OwnFaultMessage& message) {
+        running_.wait(); // For the last of its output
+        throw std::runtime_error(message.cause);
+    }
 
     void operator()(protocol::FindingMessage& message) {
         std::vector<SourceLocation> sources = lines_.resolve(message.code);
@@ -69,7 +75,36 @@ public:
         }
     }
 
-    void add(results::Finding finding) { collector_.add(std::move(finding)); }
+    results::Run listen(const CompiledInputs& inputs) {
+        return collector_.guard([&] {
+            if (!hears_it_out()) {
+                running_.stop();
+                return finished_run({.cut_short = true});
+            }
+            const RunningProgram::Ending ending = running_.wait();
+            for (results::Finding& finding : finish_outputs(inputs, ending.outcome.status)) {
+                collector_.add(std::move(finding));
+            }
+            return finish(ending);
+        });
+    }
+
+private:
+    /// False if davsim reaches a limit first.
+    bool hears_it_out() {
+        try {
+            while (collector_.has_room()) {
+                std::optional<protocol::Message> message = running_.next_message();
+                if (!message) {
+                    return true;
+                }
+                std::visit(*this, *message);
+            }
+        } catch (const OutOfTime&) {
+            collector_.note_out_of_time();
+        }
+        return false;
+    }
 
     results::Run finish(const RunningProgram::Ending& ending) {
         const int signal = ending.outcome.signal;
@@ -92,12 +127,6 @@ public:
         return finished_run({.cut_short = from_outside && !ending.overran});
     }
 
-    results::Run finish_out_of_time() {
-        collector_.note_out_of_time();
-        return finished_run({.cut_short = true});
-    }
-
-private:
     results::Run finished_run(isa::Ending ending) {
         if (options_.advice || options_.schedules || !options_.record_file.empty()) {
             ending.host_sites = lines_.resolve(host_sites_);
@@ -106,7 +135,7 @@ private:
     }
 
     const RunOptions& options_;
-    const RunningProgram& running_;
+    RunningProgram& running_;
     LineTable lines_;
     Collector collector_;
     std::vector<protocol::CodeSite> host_sites_;
@@ -114,32 +143,15 @@ private:
     bool stopped_ = false;
 };
 
-struct Attempt {
-    results::Run run;
-    Outcome outcome;
-};
-
-Attempt attempt(const CompiledInputs& inputs, const config::Hardware& hardware, const RunOptions& given) {
-    const compile::Program& program = inputs.program;
+results::Run attempt(const CompiledInputs& inputs, const config::Hardware& hardware, const RunOptions& given,
+                     int output_descriptor = -1, int errors_descriptor = -1) {
     const RunOptions options = staged(inputs, given);
-    RunningProgram running(program, machine_of(hardware), options);
-    Listener listener(program, hardware, options, running);
-    try {
-        while (auto message = running.next_message()) {
-            std::visit(listener, *message);
-        }
-    } catch (const OutOfTime&) {
-        return {listener.finish_out_of_time(), running.stop()};
-    }
-    RunningProgram::Ending ending = running.wait();
-    for (results::Finding& finding : finish_outputs(inputs, ending.outcome.status)) {
-        listener.add(std::move(finding));
-    }
-    results::Run run = listener.finish(ending);
+    RunningProgram running(inputs.program, machine_of(hardware), options, output_descriptor, errors_descriptor);
+    results::Run run = Listener(inputs.program, hardware, options, running).listen(inputs);
     if (run.failed() && !options.timing_only) {
         explain_failure(inputs);
     }
-    return {std::move(run), std::move(ending.outcome)};
+    return run;
 }
 
 /// Why a run that skipped values does not count; empty if it does. A crash may be an `assert` on its results.
@@ -177,21 +189,25 @@ results::Run execute(const CompiledInputs& inputs, const config::Hardware& hardw
     }
     prepare_outputs(inputs, options);
     if (!options.timing_only) {
-        return attempt(inputs, hardware, options).run;
+        return attempt(inputs, hardware, options);
     }
     const off_t input_offset = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
-    Attempt quick = attempt(inputs, hardware, options);
-    if (const std::string reason = reason_for_values(quick.run); !reason.empty()) {
-        fmt::print(stderr, "davsim: {}, so the program runs again with values\n", reason);
-        ::lseek(STDIN_FILENO, input_offset, SEEK_SET);
-        RunOptions with_values = options;
-        with_values.timing_only = false;
-        return attempt(inputs, hardware, with_values).run;
+    HeldOutput errors(stderr, options.memory_limit.held_output_bytes());
+    HeldOutput output(stdout, options.memory_limit.held_output_bytes());
+    results::Run quick = attempt(inputs, hardware, options, output.descriptor(), errors.descriptor());
+    const std::string reason = reason_for_values(quick);
+    if (reason.empty()) {
+        return quick;
     }
-    fmt::print(stdout, "{}", quick.outcome.output);
-    std::fflush(stdout);
-    fmt::print(stderr, "{}", quick.outcome.errors);
-    return std::move(quick.run);
+    quick = {};
+    const bool hid_output = output.discard();
+    const bool hid_errors = errors.discard();
+    fmt::print(stderr, "davsim: {}, so the program runs again with values{}\n", reason,
+               hid_output && hid_errors ? "" : "; its first output was too long to hold back");
+    ::lseek(STDIN_FILENO, input_offset, SEEK_SET);
+    RunOptions with_values = options;
+    with_values.timing_only = false;
+    return attempt(inputs, hardware, with_values);
 }
 
 void build(const RunOptions& options) {

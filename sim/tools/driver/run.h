@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "common/base/memory_limit.h"
 #include "common/results/run.h"
 
 namespace davsim::config {
@@ -29,8 +31,9 @@ struct RunOptions {
     std::string compiler; ///< If empty: DAVSIM_CXX, g++ or clang++
 
     double timeout_seconds = 0; ///< 0 for none
-    bool cold = false;          ///< Empty L2 before each launch
-    uint32_t warmup = 0;        ///< Time each launch this often first
+    MemoryLimit memory_limit;
+    bool cold = false;   ///< Each launch finds L2 empty
+    uint32_t warmup = 0; ///< Unless `cold`: time each launch this often first
     bool gdb = false;
     bool auto_sync = true;
     bool check = true; ///< Look for races and undefined bytes
@@ -59,7 +62,16 @@ struct RunOptions {
     }
 };
 
-/// Throws InputError if the input is refused, a compile error included. What goes wrong later is in the findings.
+/// davsim itself has failed, in either process.
+class OwnFault : public std::runtime_error {
+public:
+    OwnFault(const std::string& cause, results::Run so_far) : runtime_error(cause), so_far(std::move(so_far)) {}
+
+    results::Run so_far; ///< With a finding that says so
+};
+
+/// Throws InputError if the input is refused, a compile error included. What goes wrong later is in the findings,
+/// unless it is an OwnFault.
 results::Run run(const RunOptions& options);
 
 /// The part of `run` that follows compiling. The options' own hardware is not read.

@@ -34,7 +34,7 @@ protocol::Machine machine_of(const config::Hardware& hardware) {
 }
 
 RunningProgram::RunningProgram(const compile::Program& program, const protocol::Machine& machine,
-                               const RunOptions& options)
+                               const RunOptions& options, int output_descriptor, int errors_descriptor)
     : timeout_seconds_(options.gdb ? 0 : options.timeout_seconds) {
     std::ranges::for_each(program.consulted_files, note_input);
     std::array<int, 2> ends{};
@@ -46,7 +46,8 @@ RunningProgram::RunningProgram(const compile::Program& program, const protocol::
 
     Command command{.environment = {fmt::format("{}={}", protocol::channel_variable, far_end.number())},
                     .shares_streams = true,
-                    .holds_output = options.timing_only,
+                    .output_descriptor = output_descriptor,
+                    .errors_descriptor = errors_descriptor,
                     .passed_descriptor = far_end.number(),
                     .before_start = options.before_start};
     std::ranges::copy(options.environment, std::back_inserter(command.environment));
@@ -67,11 +68,12 @@ RunningProgram::RunningProgram(const compile::Program& program, const protocol::
     std::ranges::copy(options.program_arguments, std::back_inserter(command.arguments));
     process_.emplace(command);
 
-    protocol::send(channel_.number(), protocol::Setup{.machine = machine,
-                                                      .options = {options.auto_sync, timeout_seconds_, options.check,
-                                                                  options.timing_only, options.gdb},
-                                                      .modules = program.modules,
-                                                      .kernels = program.kernels});
+    protocol::send(channel_.number(),
+                   protocol::Setup{.machine = machine,
+                                   .options = {options.auto_sync, timeout_seconds_, options.check, options.timing_only,
+                                               options.gdb, options.memory_limit},
+                                   .modules = program.modules,
+                                   .kernels = program.kernels});
     if (timeout_seconds_ > 0) {
         stopwatch_.set_alarm(Stopwatch::Seconds(timeout_seconds_), [this] { process_->send_signal(SIGALRM); });
     }
@@ -134,9 +136,9 @@ RunningProgram::Ending RunningProgram::wait() {
     return {std::move(outcome), overran_ || missed_alarm};
 }
 
-Outcome RunningProgram::stop() {
+void RunningProgram::stop() {
     kill_for_overrun();
-    return wait().outcome;
+    wait();
 }
 
 } // namespace davsim::driver

@@ -18,9 +18,9 @@ protocol::Machine machine_of(const config::Hardware& hardware);
 
 class RunningProgram {
 public:
-    /// It starts in the caller's directory, with the caller's standard streams. In a run for timing alone its output
-    /// is held back, since the run may not count.
-    RunningProgram(const compile::Program& program, const protocol::Machine& machine, const RunOptions& options);
+    /// It starts in the caller's directory, with the caller's standard streams or the descriptors given for them.
+    RunningProgram(const compile::Program& program, const protocol::Machine& machine, const RunOptions& options,
+                   int output_descriptor = -1, int errors_descriptor = -1);
     ~RunningProgram();
     RunningProgram(const RunningProgram&) = delete;
     RunningProgram& operator=(const RunningProgram&) = delete;
@@ -36,7 +36,7 @@ public:
     };
     Ending wait();
     /// Kills it instead.
-    Outcome stop();
+    void stop();
 
     /// The time limit has passed, and so has the time that the program had to report it. For any thread.
     bool is_overdue() const;

@@ -75,6 +75,7 @@ std::string digest_of_plan(const Plan& plan) {
                                    digest_of(base.include_dirs),
                                    base.compiler,
                                    plan.kernel,
+                                   std::to_string(base.memory_limit.bytes),
                                    fmt::format("{} {} {} {} {} {} {}", base.names_hardware, base.timeout_seconds,
                                                base.cold, base.warmup, base.auto_sync, base.check, base.timing_only)};
     for (const char* variable : {"DAVSIM_CXX", "CPATH", "CPLUS_INCLUDE_PATH"}) {

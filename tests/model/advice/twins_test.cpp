@@ -453,6 +453,20 @@ TEST_CASE("A kernel at a limit is told so, and gets no advice") {
     CHECK(figures.explanation.advice.empty());
 }
 
+TEST_CASE("A launch keeps its figures when the search for its advice is stopped") {
+    const config::Hardware hardware = config::load_hardware();
+    const isa::Launch launch = trace_of({QueuedAdd{.length = 256 * 1024, .tile = 64, .buffers = 1}});
+    // The pass that counts is the first half.
+    analysis::Simulation simulation(hardware, {.advice = true, .progress = [](double done) {
+                                                   if (done > 0.5) {
+                                                       throw std::runtime_error("stopped");
+                                                   }
+                                               }});
+    REQUIRE_THROWS_WITH(simulation.launch(launch), "stopped");
+    CHECK(simulation.take_unadvised().value().time_us == analysis::Simulation(hardware).launch(launch).time_us);
+    CHECK(!simulation.take_unadvised());
+}
+
 TEST_CASE("Trials start from the L2 that the launch found, and leave it as the launch did") {
     const config::Hardware hardware = config::load_hardware();
     const isa::Launch single = trace_of(plain_exp(1));

@@ -107,8 +107,27 @@ TEST_CASE("An event orders two streams, and reads the time between two points") 
     program.call({.opcode = HostOpcode::RecordEvent, .stream = 1, .event = 2});
     program.call({.opcode = HostOpcode::WaitForEvent, .stream = 2, .event = 2}).launch(30, 2);
     program.call({.opcode = HostOpcode::RecordEvent, .stream = 2, .event = 3});
-    CHECK(program.simulation.elapsed_seconds(1, 2) == Approx(100e-6));
-    CHECK(program.simulation.elapsed_seconds(1, 3) == Approx(130e-6));
+    CHECK(program.simulation.elapsed_seconds({.event = 2, .source = 1}) == Approx(100e-6));
+    CHECK(program.simulation.elapsed_seconds({.event = 3, .source = 1}) == Approx(130e-6));
+}
+
+TEST_CASE("A poll of an event takes no time, and a loop of polls goes on to the first event that happens") {
+    HostProgram program;
+    program.launch(50, 1).call({.opcode = HostOpcode::RecordEvent, .stream = 1, .event = 1});
+    program.copy(HostOpcode::CopyToDevice, 20, true, 2);
+    program.call({.opcode = HostOpcode::RecordEvent, .stream = 2, .event = 2});
+    const auto us_until = [&](uint32_t event) {
+        const isa::HostEvent poll{.opcode = HostOpcode::ReadElapsed, .asynchronous = true, .event = event};
+        return program.call(poll).simulation.elapsed_seconds(poll) * 1e6;
+    };
+    CHECK(us_until(1) == Approx(50));
+    CHECK(us_until(2) == Approx(20));
+    CHECK(us_until(1) == Approx(30));
+    CHECK(us_until(2) == 0);
+    CHECK(us_until(1) == Approx(30));
+    program.copy(HostOpcode::CopyToHost, 10, true);
+    CHECK(us_until(1) == Approx(20));
+    CHECK(us_until(1) == 0);
 }
 
 TEST_CASE("host-transfer gives the speed-up of a twin that keeps its buffers") {

@@ -43,10 +43,32 @@ TEST_CASE("Only pinned memory can be mapped for kernels") {
     REQUIRE(aclrtMallocHost(&pinned, 64) == ACL_SUCCESS);
     CHECK(aclrtHostRegister(pinned, 64, ACL_HOST_REGISTER_MAPPED, &mapped) == ACL_SUCCESS);
     CHECK(mapped == pinned);
-    CHECK(device.run([] {}).allocations.at(0).on_host);
+    CHECK(device.run([&] { davsim::load(davsim::gm(mapped), 4); }).allocations.at(0).on_host);
     char pageable[64];
     CHECK(aclrtHostRegister(pageable, 64, ACL_HOST_REGISTER_MAPPED, &mapped) != ACL_SUCCESS);
     CHECK(device.summary() == "error:unsupported");
+}
+
+TEST_CASE("A launch lists only the allocations that it touches") {
+    davsim::test::TestDevice device;
+    std::vector<std::span<int32_t>> live;
+    for (size_t count = 1; count <= 100; ++count) {
+        live.push_back(device.upload(std::vector<int32_t>(count)));
+    }
+    const auto bytes_listed = [&](const std::vector<size_t>& touched) {
+        const auto kernel = [&] {
+            for (const size_t index : touched) {
+                davsim::load(davsim::gm(live[index].data()), 4);
+            }
+        };
+        std::vector<uint64_t> bytes;
+        for (const davsim::isa::Allocation& allocation : device.run(kernel, 2).allocations) {
+            bytes.push_back(allocation.bytes);
+        }
+        return bytes;
+    };
+    CHECK(bytes_listed({70, 9, 70}) == std::vector<uint64_t>{40, 284});
+    CHECK(bytes_listed({9}) == std::vector<uint64_t>{40});
 }
 
 TEST_CASE("A buffer gives back what it was given") {

@@ -132,6 +132,7 @@ TEST_CASE("L2 keeps its lines between launches, unless --cold; --warmup fills it
     CHECK(hit_rates({}) == std::vector<double>{0, 1});
     CHECK(hit_rates({"--cold"}) == std::vector<double>{0, 0});
     CHECK(hit_rates({"--warmup", "1"}) == std::vector<double>{1, 1});
+    CHECK(hit_rates({"--cold", "--warmup", "1"}) == std::vector<double>{0, 0});
 }
 
 TEST_CASE("the program runs in the caller's directory, and the report follows its output") {

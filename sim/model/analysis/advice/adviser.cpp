@@ -46,22 +46,20 @@ constexpr unsigned most_trials = 3;
 constexpr size_t most_launches_tried = 12;
 /// Launches of one size whose times are this close get the same advice.
 constexpr double like_time = 0.02;
-/// A trial that rewrites the trace holds a second copy, of 32 B an instruction.
-constexpr uint64_t most_instructions_copied = 16'000'000;
 
 struct Candidate {
     std::string_view rule;
     Proposal proposal;
 };
 
-std::vector<Candidate> candidates_for(const Evidence& evidence) {
+std::vector<Candidate> candidates_for(const Evidence& evidence, MemoryLimit limit) {
     std::vector<Candidate> candidates;
     for (const NamedRule& rule : rules) {
         std::optional<Proposal> proposal = rule.propose(evidence);
         if (!proposal || evidence.figures.time_us < least_speedup * proposal->least_us) {
             continue;
         }
-        if (proposal->copies_trace && evidence.work.instructions > most_instructions_copied) {
+        if (proposal->copies_trace && evidence.work.instructions * sizeof(isa::Instruction) > limit.trial_bytes()) {
             proposal->trial = nullptr;
         }
         proposal->least_us = std::max(proposal->least_us, evidence.start_us());
@@ -97,12 +95,12 @@ void keep_best_of_each_rule(std::vector<results::Advice>& advice) {
     advice = std::move(best);
 }
 
-std::vector<results::Advice> advice_for(const TimedLaunch& timed, const timing::Chip* before,
+std::vector<results::Advice> advice_for(const TimedLaunch& timed, const timing::Chip* before, MemoryLimit limit,
                                         const timing::Progress& progress) {
     const Evidence evidence(timed);
     std::vector<results::Advice> advice;
     unsigned trials = 0;
-    for (auto& [rule, proposal] : candidates_for(evidence)) {
+    for (auto& [rule, proposal] : candidates_for(evidence, limit)) {
         double time_us = proposal.least_us;
         if (proposal.trial) {
             std::optional<Trial> trial = before && trials < most_trials ? proposal.trial() : std::nullopt;
@@ -149,7 +147,8 @@ std::vector<results::Advice> Adviser::advise(const TimedLaunch& timed, const tim
         return other.blocks == figures.blocks && other.instructions == figures.instructions &&
                std::abs(other.time_us - figures.time_us) <= (before ? 0 : like_time * figures.time_us);
     });
-    std::vector<results::Advice> advice = like != earlier.end() ? like->advice : advice_for(timed, before, progress);
+    std::vector<results::Advice> advice =
+        like != earlier.end() ? like->advice : advice_for(timed, before, memory_limit_, progress);
     if (before) {
         earlier.push_back({figures.blocks, figures.instructions, figures.time_us, advice});
     }

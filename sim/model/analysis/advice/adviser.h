@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/base/memory_limit.h"
 #include "model/analysis/timed_launch.h"
 #include "model/timing/chip.h"
 
@@ -13,6 +14,8 @@ namespace davsim::analysis {
 /// One for each program, so that a kernel that is launched hundreds of times is not re-timed as often.
 class Adviser {
 public:
+    explicit Adviser(MemoryLimit memory_limit) : memory_limit_(memory_limit) {}
+
     /// Whether `advise` would try changes on this launch, and so needs the chip as it is before it.
     bool wants_trials(const isa::Launch& launch) const;
 
@@ -28,6 +31,7 @@ private:
         std::vector<results::Advice> advice;
     };
 
+    MemoryLimit memory_limit_;
     std::map<std::string, std::vector<Advised>> tried_; ///< By kernel
 };
 

@@ -11,6 +11,8 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <link.h>
+#include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "common/protocol/channel.h"
@@ -30,8 +32,23 @@ struct Module {
     std::vector<protocol::CodePoint> points;
 };
 
+/// The lock on the channel, which the program's threads and the processes that it forks all take.
+pthread_mutex_t* new_channel_lock() {
+    auto* lock = static_cast<pthread_mutex_t*>(
+        mmap(nullptr, sizeof(pthread_mutex_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+    pthread_mutexattr_t manner{};
+    pthread_mutexattr_init(&manner);
+    pthread_mutexattr_setpshared(&manner, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&manner, PTHREAD_MUTEX_ROBUST);
+    pthread_mutexattr_settype(&manner, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(lock, &manner);
+    return lock;
+}
+
 struct Program {
     protocol::Setup setup;
+    int channel = -1;
+    pthread_mutex_t* channel_lock = new_channel_lock();
     std::map<std::string, Module> modules;
     pid_t process = getpid(); ///< As against a child that it forks
 };
@@ -44,12 +61,7 @@ struct LaunchConfiguration {
     Site site;
 };
 thread_local std::optional<LaunchConfiguration> configuration;
-
-[[noreturn]] void fail(std::string_view cause) {
-    fmt::print(stderr, "davsim: {}\n", cause);
-    std::fflush(nullptr);
-    _exit(3);
-}
+thread_local std::vector<TensorName> tensor_names;
 
 Module load_module(const std::string& path) {
     void* handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
@@ -87,13 +99,17 @@ void on_program_end(int status, void* /*unused*/) {
 }
 
 /// The time limit reports through the same socket, so it must not strike in the middle of a message.
-void send_whole(int socket, const protocol::Message& message) {
+void send_whole(const protocol::Message& message) {
     sigset_t time_limit{};
     sigset_t before{};
     sigemptyset(&time_limit);
     sigaddset(&time_limit, SIGALRM);
     pthread_sigmask(SIG_BLOCK, &time_limit, &before);
-    protocol::send(socket, message);
+    if (pthread_mutex_lock(program->channel_lock) == EOWNERDEAD) {
+        pthread_mutex_consistent(program->channel_lock);
+    }
+    protocol::send(program->channel, message);
+    pthread_mutex_unlock(program->channel_lock);
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
@@ -133,6 +149,19 @@ void check_simt_launch(const protocol::KernelEntry& kernel, const simt::Request&
 
 } // namespace
 
+void fail(std::string_view cause) {
+    if (the_device) {
+        device().rescue_findings();
+    }
+    if (program) {
+        send_whole(protocol::OwnFaultMessage{std::string(cause)});
+    } else {
+        fmt::print(stderr, "davsim: {}\n", cause);
+    }
+    std::fflush(nullptr);
+    _exit(3);
+}
+
 void connect_to_davsim() {
     const char* variable = std::getenv(protocol::channel_variable);
     if (!variable) {
@@ -145,9 +174,9 @@ void connect_to_davsim() {
     if (!setup) {
         fail("the link to the simulator closed before the program started");
     }
-    program = new Program{std::move(*setup)};
-    const auto send = [socket](protocol::Message&& message) {
-        send_whole(socket, message);
+    program = new Program{std::move(*setup), socket};
+    const auto send = [](protocol::Message&& message) {
+        send_whole(message);
         if (std::holds_alternative<protocol::StoppedMessage>(message)) {
             std::fflush(nullptr);
             _exit(1);
@@ -170,6 +199,10 @@ namespace davsim {
 void configure_launch(int64_t blocks, uint32_t stream) {
     const execute::InlineLibraryCall entry(__builtin_return_address(0));
     execute::configuration = {blocks, stream, execute::running.site};
+}
+
+void name_tensor(const char* name, const volatile void* pointer) {
+    execute::tensor_names.push_back({name, const_cast<const void*>(pointer)});
 }
 
 void launch_from_stub(void (*invoke)(void* kernel, const void* arguments), const void* arguments) {
@@ -200,6 +233,7 @@ void launch_from_stub(void (*invoke)(void* kernel, const void* arguments), const
     }
 
     LaunchRequest request{kernel.name, kernel.kind, static_cast<uint32_t>(configured->blocks), configured->stream};
+    request.tensor_names = std::exchange(tensor_names, {});
     std::array<void*, 2> entries{};
     for (const CoreKind core : {CoreKind::Vector, CoreKind::Cube}) {
         if (kernel.kind != (core == CoreKind::Vector ? KernelKind::CubeOnly : KernelKind::VectorOnly)) {
@@ -222,8 +256,12 @@ void launch_from_stub(void (*invoke)(void* kernel, const void* arguments), const
             execute::simt::run_kernel_threads(invoke, entries[index_of(core)], arguments);
         };
     }
-    const SpinWatch watch;
-    device().launch(request);
+    const LaunchWatch watch;
+    try {
+        device().launch(request);
+    } catch (const std::exception& error) {
+        fail(error.what());
+    }
 }
 
 } // namespace davsim

@@ -4,13 +4,14 @@
 #include <csignal>
 #include <cstring>
 
+#include <dlfcn.h>
 #include <fmt/core.h>
-#include <sys/time.h>
 #include <unistd.h>
 #include <unwind.h>
 
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
+#include "runtime/execute/process/program.h"
 
 namespace davsim::execute {
 namespace {
@@ -20,6 +21,7 @@ constexpr unsigned seconds_to_report = 5;
 
 std::atomic<uint64_t> feedings = 0;
 double limit_seconds = 0;
+std::atomic<pid_t> launching_thread = 0;
 
 protocol::CodeSite interrupted_frames() {
     protocol::CodeSite frames;
@@ -36,10 +38,14 @@ protocol::CodeSite interrupted_frames() {
     return frames;
 }
 
-// The program is beyond saving, so this does what a signal handler must not, under an alarm in case that hangs.
-[[noreturn]] void end_with(const Problem& problem) {
+/// The program is beyond saving, so what follows does what a signal handler must not, under an alarm in case it hangs.
+void begin_to_end() {
     std::signal(SIGALRM, SIG_DFL);
     alarm(seconds_to_report);
+}
+
+[[noreturn]] void end_with(const Problem& problem) {
+    begin_to_end();
     protocol::CodeSite frames = interrupted_frames();
     // After a jump through a bad pointer there is no frame, but the last library call is near.
     for (protocol::CodeAddress& code : code_site(running.site)) {
@@ -56,11 +62,31 @@ std::string culprit() {
     return device().is_catching_up() ? "the kernel" : "the host code";
 }
 
+bool overflows_stack(int signal, const siginfo_t& info) {
+    return signal == SIGSEGV && running.core && running.core->resources.fiber.guards(info.si_addr);
+}
+
+bool is_own_code(const void* instruction) {
+    Dl_info own{};
+    Dl_info other{};
+    return dladdr(&limit_seconds, &own) != 0 && dladdr(instruction, &other) != 0 && own.dli_fbase == other.dli_fbase;
+}
+
+/// Elsewhere in its calls the runtime follows the user's pointers, and nothing tells whose a bad one is.
+bool is_own_fault(int signal, const siginfo_t& info) {
+    if (!running.in_own_work) {
+        return (signal == SIGFPE || signal == SIGILL) && is_own_code(info.si_addr);
+    }
+    const Allocation* target = signal == SIGSEGV ? device().memory().nearest(info.si_addr) : nullptr;
+    const bool writes_constants = target && target->is_image;
+    return !writes_constants && !overflows_stack(signal, info);
+}
+
 Problem crash_of(int signal, const siginfo_t& info) {
     const auto crash = [](std::string_view what, std::string fix) {
         return Problem{Fault::Crash, Severity::Error, fmt::format("{} {}", culprit(), what), std::move(fix)};
     };
-    if (signal == SIGSEGV && running.core && running.core->resources.fiber.guards(info.si_addr)) {
+    if (overflows_stack(signal, info)) {
         return crash(fmt::format("overflowed its stack of {}", format_bytes(Fiber::stack_bytes)),
                      "keep large arrays in UB, and check that any recursion ends");
     }
@@ -68,7 +94,9 @@ Problem crash_of(int signal, const siginfo_t& info) {
         const bool is_null = info.si_code != SI_KERNEL && reinterpret_cast<uint64_t>(info.si_addr) < MiB;
         return crash(
             fmt::format("followed {} ({})", is_null ? "a null pointer" : "an invalid pointer", strsignal(signal)),
-            "check the pointer and its index");
+            running.call_depth == 0
+                ? "check the pointer and its index"
+                : "check the pointers and objects that this call is given; if they are right, the fault is davsim's");
     }
     if (signal == SIGFPE) {
         return crash("divided an integer by zero", "check the divisor: a tile count or length may be 0");
@@ -76,9 +104,20 @@ Problem crash_of(int signal, const siginfo_t& info) {
     return crash(signal == SIGABRT ? "aborted" : fmt::format("trapped ({})", strsignal(signal)), "");
 }
 
-void on_crash(int signal, siginfo_t* info, void*) { end_with(crash_of(signal, *info)); }
+void on_crash(int signal, siginfo_t* info, void*) {
+    if (is_own_fault(signal, *info)) {
+        begin_to_end();
+        fail(fmt::format("{} in its runtime", strsignal(signal)));
+    }
+    end_with(crash_of(signal, *info));
+}
 
-void on_timeout(int, siginfo_t*, void*) {
+void on_timeout(int signal, siginfo_t*, void*) {
+    // The signal goes to any thread, and only the one that runs a kernel knows its line.
+    if (const pid_t thread = launching_thread;
+        thread != 0 && thread != gettid() && tgkill(getpid(), thread, signal) == 0) {
+        return;
+    }
     end_with({Fault::Timeout, Severity::Error,
               fmt::format("the time limit of {:g} s ran out while {} was running", limit_seconds, culprit()),
               "check that the loop around this line ends, or raise --timeout"});
@@ -108,22 +147,12 @@ void handle(int signal, void (*handler)(int, siginfo_t*, void*)) {
     sigaction(signal, &action, nullptr);
 }
 
-/// Of the processor's time; 0 for no ticks.
-void set_tick_period(suseconds_t microseconds) {
-    const itimerval setting{{0, microseconds}, {0, microseconds}};
-    setitimer(ITIMER_VIRTUAL, &setting, nullptr);
-}
-
 } // namespace
 
 void start_watchdog(double timeout_seconds) {
-    // Its own stack, since the fault may be that the other ran out.
-    static std::array<std::byte, 256 * KiB> handler_stack;
-    stack_t stack{};
-    stack.ss_sp = handler_stack.data();
-    stack.ss_size = handler_stack.size();
-    sigaltstack(&stack, nullptr);
-    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) {
+    // Never destroyed: the user's static destructors may crash too.
+    [[maybe_unused]] static const auto* const stack = new SignalStack;
+    for (const int signal : fatal_signals) {
         handle(signal, on_crash);
     }
     handle(SIGVTALRM, on_tick);
@@ -135,8 +164,24 @@ void start_watchdog(double timeout_seconds) {
 
 void feed_watchdog() { ++feedings; }
 
-SpinWatch::SpinWatch() { set_tick_period(500'000); }
-SpinWatch::~SpinWatch() { set_tick_period(0); }
+LaunchWatch::LaunchWatch() {
+    launching_thread = gettid();
+    sigevent tick{};
+    tick.sigev_notify = SIGEV_THREAD_ID;
+    tick.sigev_signo = SIGVTALRM;
+    tick._sigev_un._tid = gettid();
+    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &tick, &ticker_) != 0) {
+        fail(fmt::format("cannot make a timer: {}", std::strerror(errno)));
+    }
+    constexpr timespec period{.tv_nsec = 500'000'000};
+    constexpr itimerspec repeating{period, period};
+    timer_settime(ticker_, 0, &repeating, nullptr);
+}
+
+LaunchWatch::~LaunchWatch() {
+    timer_delete(ticker_);
+    launching_thread = 0;
+}
 
 Problem endless_loop(const Core& core, Site site) {
     return {Fault::Timeout,

@@ -95,6 +95,9 @@ void Warp::access_memory(Memory memory, uint32_t lanes) {
     };
     if (is_global && !holds_span(point.allocation)) {
         point.allocation = device().memory().nearest(base + span.begin);
+        if (point.allocation) {
+            core_.launch.note_use(*point.allocation);
+        }
     }
     if (!is_global) {
         check_shared(lanes, span);

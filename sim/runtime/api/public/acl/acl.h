@@ -41,6 +41,11 @@ enum aclrtMemcpyKind : int {
 enum aclrtMemMallocPolicy : int { ACL_MEM_MALLOC_HUGE_FIRST, ACL_MEM_MALLOC_HUGE_ONLY, ACL_MEM_MALLOC_NORMAL_ONLY };
 enum aclrtRunMode : int { ACL_DEVICE, ACL_HOST };
 enum aclrtEventRecordedStatus : int { ACL_EVENT_RECORDED_STATUS_NOT_READY, ACL_EVENT_RECORDED_STATUS_COMPLETE };
+enum aclrtStreamStatus : int {
+    ACL_STREAM_STATUS_COMPLETE,
+    ACL_STREAM_STATUS_NOT_READY,
+    ACL_STREAM_STATUS_RESERVED = 0xFFFF
+};
 enum aclrtHostRegisterType : int { ACL_HOST_REGISTER_MAPPED };
 enum aclrtDevAttr : int {
     ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
@@ -103,8 +108,9 @@ DAVSIM_EXPORT aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream);
 DAVSIM_EXPORT aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
 DAVSIM_EXPORT aclError aclrtSynchronizeEvent(aclrtEvent event);
 DAVSIM_EXPORT aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeoutMs);
-/// Waits for the event, as a loop that polls it would.
+/// These two do not wait. Asked again before any simulated time has passed, they act as the loop that polls would.
 DAVSIM_EXPORT aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status);
+DAVSIM_EXPORT aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status);
 /// In simulated time.
 DAVSIM_EXPORT aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent first, aclrtEvent last);
 

@@ -40,6 +40,8 @@ DAVSIM_EXPORT void wait_for_event(uint32_t event, uint32_t stream);
 DAVSIM_EXPORT void synchronize_event(uint32_t event);
 /// Simulated time between two recorded events. False under a debugger, where the simulator cannot answer.
 DAVSIM_EXPORT bool elapsed_seconds(uint32_t first, uint32_t last, double& seconds);
+/// By the host's simulated time. It waits only if it is asked again before any time has passed, or under a debugger.
+DAVSIM_EXPORT bool has_happened(uint32_t event);
 
 /// A stream's handle, as ACL and `<<<>>>` pass it around, is its number.
 DAVSIM_INLINE uint32_t stream_of(const void* handle) {
@@ -48,7 +50,7 @@ DAVSIM_INLINE uint32_t stream_of(const void* handle) {
 
 /// `k<<<blocks, x, stream>>>(args)` is this call and then `k(args)`, which on the host is a stub.
 DAVSIM_EXPORT void configure_launch(int64_t blocks, uint32_t stream);
-/// What the report of the next launch calls the allocation that `pointer` is in, if there is one.
+/// What the report of this thread's next launch calls the allocation that `pointer` is in, if there is one.
 DAVSIM_EXPORT void name_tensor(const char* name, const volatile void* pointer);
 /// The body of a kernel's stub, which its return address identifies. On each core it calls `invoke(kernel, arguments)`
 /// with the address of that core's build of the kernel.

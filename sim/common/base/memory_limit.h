@@ -1,0 +1,21 @@
+// The one limit on the memory that a run takes beside the program's own data, and how it is shared out.
+#pragma once
+
+#include "common/base/units.h"
+
+namespace davsim {
+
+struct MemoryLimit {
+    uint64_t bytes = 4 * GiB;
+
+    /// Of one launch. The program holds it twice while it grows, and davsim may still hold the launch before.
+    uint64_t trace_bytes() const { return bytes / 3; }
+    /// The largest trace that a trial of advice may copy.
+    uint64_t trial_bytes() const { return bytes / 8; }
+    /// The figures of all launches and host calls so far.
+    uint64_t results_bytes() const { return bytes / 4; }
+    /// Of each of the program's two streams of output.
+    uint64_t held_output_bytes() const { return bytes / 64; }
+};
+
+} // namespace davsim
