@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "common/base/text.h"
 #include "tools/report/labels.h"
 
 namespace davsim::report {
@@ -227,7 +228,7 @@ Json host_json(const results::HostFigures& host) {
             {"to_device_bytes", host.to_device_bytes}, {"to_host_bytes", host.to_host_bytes}};
 }
 
-Json run_json(const results::Run& run) {
+Json run_json(const results::Run& run, const Json& launches) {
     return {{"format", json_format},
             {"hardware", hardware_json(run.hardware)},
             {"program_status", or_null(run.program_status)},
@@ -235,7 +236,7 @@ Json run_json(const results::Run& run) {
             {"total_us", run.total_us},
             {"host", host_json(run.host)},
             {"bound", run.bound.empty() ? Json() : Json(run.bound)},
-            {"launches", array_of(run.launches, launch_json)},
+            {"launches", launches},
             {"advice", array_of(run.advice, advice_json)},
             {"findings", array_of(run.findings, finding_json)}};
 }
@@ -246,9 +247,22 @@ std::string dumped(const Json& value, int indent) {
 
 } // namespace
 
-std::string json_text(const results::Run& run) { return dumped(run_json(run), 2) + "\n"; }
+// A tree of all launches would take five times the memory of their text, so they are written one by one.
+std::string json_text(const results::Run& run) {
+    const std::string frame = dumped(run_json(run, Json::array()), 2) + "\n";
+    const size_t list_end = frame.find(']', frame.find("\n  \"launches\": ["));
+    std::string text = frame.substr(0, list_end);
+    for (const results::LaunchFigures& launch : run.launches) {
+        text += replaced("\n" + dumped(launch_json(launch), 2), "\n", "\n    ");
+        text += &launch == &run.launches.back() ? "\n  " : ",";
+    }
+    text.append(frame, list_end);
+    return text;
+}
 
-std::string compact_json_text(const results::Run& run) { return dumped(run_json(run), -1); }
+std::string compact_json_text(const results::Run& run) {
+    return dumped(run_json(run, array_of(run.launches, launch_json)), -1);
+}
 
 std::string json_string(std::string_view text) { return dumped(std::string(text), -1); }
 

@@ -26,11 +26,13 @@ bool is_at_mark(const json& finding, const std::string& mark) {
 /// Runs it from the cache, so that the compiler's memory does not count. The output is its number of bytes.
 Outcome measured(const test::Shell& shell, const std::vector<std::string>& arguments) {
     REQUIRE(shell.davsim({"build", unruly()}).status == 0);
-    Command command{.arguments = {"bash", "-o", "pipefail", "-c", R"("$@" | wc -c)", "bash",
-                                  test::binary_dir() / "bin/davsim", "run", unruly()},
+    Command command{.arguments = {"bash", "-o", "pipefail", "-c", R"("$@" | wc -c)", "bash", "/usr/bin/time", "-qf%M",
+                                  "-opeak", test::binary_dir() / "bin/davsim", "run", unruly()},
                     .environment = {"DAVSIM_CACHE=" + (test::binary_dir() / "tests/cache").string()}};
     command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
-    return run_process(command);
+    Outcome outcome = run_process(command);
+    outcome.peak_bytes = std::stoull(read_file("peak")) * KiB; // A child of this process starts with this one's peak
+    return outcome;
 }
 
 void check_peak([[maybe_unused]] const Outcome& outcome, [[maybe_unused]] uint64_t most_bytes) {
