@@ -49,8 +49,12 @@ Browser::Browser(const std::filesystem::path& program, const std::filesystem::pa
     for (const char* domain : {"Page.enable", "Runtime.enable", "Log.enable", "Network.enable"}) {
         call(domain);
     }
+    resize(1320, 900);
+}
+
+void Browser::resize(int width, int height) {
     call("Emulation.setDeviceMetricsOverride",
-         {{"width", 1320}, {"height", 900}, {"deviceScaleFactor", 1}, {"mobile", false}});
+         {{"width", width}, {"height", height}, {"deviceScaleFactor", 1}, {"mobile", false}});
 }
 
 Browser::~Browser() {
@@ -114,8 +118,14 @@ json Browser::evaluate(const std::string& expression) {
 void Browser::settle() { evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"); }
 
 void Browser::open(const std::filesystem::path& page) {
+    load("Page.navigate", {{"url", "file://" + absolute(page).string()}});
+}
+
+void Browser::reload() { load("Page.reload", json::object()); }
+
+void Browser::load(const std::string& method, const json& parameters) {
     loaded_ = false;
-    call("Page.navigate", {{"url", "file://" + absolute(page).string()}});
+    call(method, parameters);
     while (!loaded_) {
         receive();
     }
@@ -133,12 +143,12 @@ double Browser::cpu_seconds() {
     throw std::runtime_error("Chromium gives no ProcessTime");
 }
 
-void Browser::mouse(const char* type, PagePoint point, bool pressed) {
+void Browser::mouse(const char* type, PagePoint point, bool pressed, int clicks) {
     call("Input.dispatchMouseEvent", {{"type", type},
                                       {"x", point.x},
                                       {"y", point.y},
                                       {"button", pressed ? "left" : "none"},
-                                      {"clickCount", pressed ? 1 : 0}});
+                                      {"clickCount", pressed ? clicks : 0}});
 }
 
 void Browser::move_to(PagePoint point) {
@@ -149,6 +159,14 @@ void Browser::move_to(PagePoint point) {
 void Browser::click(PagePoint point) {
     mouse("mousePressed", point, true);
     mouse("mouseReleased", point, true);
+    settle();
+}
+
+void Browser::double_click(PagePoint point) {
+    for (const int clicks : {1, 2}) {
+        mouse("mousePressed", point, true, clicks);
+        mouse("mouseReleased", point, true, clicks);
+    }
     settle();
 }
 

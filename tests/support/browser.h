@@ -30,6 +30,8 @@ public:
     Browser& operator=(const Browser&) = delete;
 
     void open(const std::filesystem::path& page);
+    void reload();
+    void resize(int width, int height);
     /// A promise is waited for.
     nlohmann::json evaluate(const std::string& expression);
 
@@ -38,6 +40,7 @@ public:
 
     void move_to(PagePoint point);
     void click(PagePoint point);
+    void double_click(PagePoint point);
     void click_on(const std::string& selector);
     void drag(PagePoint from, PagePoint to);
     void turn_wheel(PagePoint point, double pixels, bool with_control);
@@ -49,7 +52,8 @@ public:
 private:
     nlohmann::json call(const std::string& method, const nlohmann::json& parameters = nlohmann::json::object());
     nlohmann::json receive();
-    void mouse(const char* type, PagePoint point, bool pressed);
+    void mouse(const char* type, PagePoint point, bool pressed, int clicks = 1);
+    void load(const std::string& method, const nlohmann::json& parameters);
     void settle();
 
     Descriptor socket_;

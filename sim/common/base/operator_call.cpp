@@ -20,7 +20,7 @@ static auto parts_of(MaybeConst<Argument> auto& v) {
     return std::tie(v.kind, v.name, v.tensors, v.is_list, v.in_place, v.initial);
 }
 static auto parts_of(MaybeConst<Plan> auto& v) {
-    return std::tie(v.inputs, v.outputs, v.arguments, v.tiling, v.blocks, v.key, v.workspace_bytes,
+    return std::tie(v.inputs, v.outputs, v.arguments, v.tiling, v.blocks, v.blocks_code, v.key, v.workspace_bytes,
                     v.output_shapes_bytes, v.defines, v.template_arguments, v.questions);
 }
 static auto parts_of(MaybeConst<Request> auto& v) { return std::tie(v.name, v.wants_plan, v.call); }

@@ -9,6 +9,7 @@
 #include "common/base/source_location.h"
 #include "common/isa/instruction.h"
 #include "common/isa/simt.h"
+#include "davsim/decision.h"
 
 namespace davsim::isa {
 
@@ -34,6 +35,19 @@ struct Buffer {
     uint32_t site = 0;
     uint32_t offset_bytes = 0;
     uint32_t bytes = 0;
+    std::string name{}; ///< The variable that its line names; may be empty
+    /// The block that uses most of this memory does not have it.
+    bool only_in_smaller_blocks = false;
+};
+
+struct DecisionSite {
+    static constexpr uint64_t no_allocation = UINT64_MAX;
+
+    Decision decision = Decision::Blocks;
+    uint32_t site = 0;
+    uint64_t allocation_address = no_allocation; ///< Of the tensor that it is about
+
+    auto operator<=>(const DecisionSite&) const = default;
 };
 
 /// A piece of global memory that a launch is given or touches.
@@ -71,6 +85,7 @@ struct Launch {
     std::array<uint64_t, memory_count> high_water_bytes{};
 
     SimtTrace simt;
+    std::vector<DecisionSite> decisions;
 };
 
 constexpr unsigned streams_per_block(KernelKind kind) {

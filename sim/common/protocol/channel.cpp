@@ -23,13 +23,16 @@ auto members(Is<isa::Shape> auto& v) {
                     v.regions);
 }
 auto members(Is<isa::Stream> auto& v) { return std::tie(v.core, v.sub_block, v.block, v.instructions); }
+auto members(Is<isa::Buffer> auto& v) {
+    return std::tie(v.memory, v.queue, v.site, v.offset_bytes, v.bytes, v.name, v.only_in_smaller_blocks);
+}
 auto members(Is<isa::Allocation> auto& v) { return std::tie(v.address, v.bytes, v.on_host, v.name); }
 auto members(Is<isa::ThreadBlock> auto& v) { return std::tie(v.threads, v.warp_ends, v.instructions); }
 auto members(Is<isa::SimtTrace> auto& v) { return std::tie(v.shared_bytes, v.shapes, v.offsets, v.blocks); }
 auto members(Is<isa::Launch> auto& v) {
     return std::tie(v.kernel, v.kind, v.blocks, v.host_stream, v.completed, v.needs_all_resident, v.streams, v.shapes,
                     v.sites, v.rendezvous_arrivals, v.polling_sites, v.repeated_writes, v.buffers, v.allocations,
-                    v.high_water_bytes, v.simt);
+                    v.high_water_bytes, v.simt, v.decisions);
 }
 auto members(Is<Machine> auto& v) {
     return std::tie(v.soc, v.cube_cores, v.vector_cores, v.memory_bytes, v.l2_bytes, v.l2_bytes_per_core_cycle,

@@ -58,7 +58,7 @@ struct Setup {
     std::vector<KernelEntry> kernels;
 };
 
-/// An address within an instruction of a loaded file, ready for `addr2line`.
+/// An address within an instruction of a loaded file, as its debug information has it.
 struct CodeAddress {
     std::string file;
     uint64_t offset = 0;

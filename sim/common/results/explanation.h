@@ -24,6 +24,7 @@ struct Advice {
 struct CauseTime {
     std::string cause; ///< For people and scripts alike: "MTE2 transfer", "flag latency"
     double time_us = 0;
+    double share = 0; ///< Of the time that is being explained: the launch's, a core's or the program's
 };
 
 struct LineTime {
@@ -32,6 +33,7 @@ struct LineTime {
     std::array<double, pipe_count> busy_us{}; ///< By `Pipe`; the mean over the cores that have it
     double critical_us = 0;
     std::vector<CauseTime> causes; ///< Of `critical_us`, largest first
+    double share = 0;              ///< Of the launch's time, that `critical_us` is
 };
 
 /// Both lists add up to the launch's `time_us`, and have the largest share first.
@@ -47,13 +49,23 @@ struct PipeStalls {
     std::vector<CauseTime> reasons;
 };
 
+/// The slope that a level of memory allows, and the kernel under it.
+struct Roof {
+    std::string name; ///< "DRAM", "L2" or "host link"
+    double bytes_per_second = 0;
+    std::optional<double> flops_per_byte; ///< Empty if nothing moves there
+    std::optional<double> share;          ///< Of the most that this slope and the peak allow
+};
+
 /// The roofs are the whole chip's, for the unit and types that do most of the work.
 struct Roofline {
     Pipe unit = Pipe::Vector;
     double flops_per_second = 0;
     double peak_flops_per_second = 0;
-    std::optional<double> flops_per_dram_byte;
-    std::optional<double> flops_per_l2_byte;
+    Roof dram;
+    Roof l2;
+    std::optional<Roof> host_link;
+    double share = 0; ///< Of the lowest roof above the kernel
 };
 
 /// One allocation in global memory that the launch touched.

@@ -10,6 +10,7 @@
 
 #include "common/results/explanation.h"
 #include "common/results/simt.h"
+#include "common/results/traffic.h"
 #include "davsim/machine.h"
 
 namespace davsim::results {
@@ -38,13 +39,7 @@ struct CoreFigures {
     double longest_us = 0;
     std::vector<PipeFigures> pipes;
     std::vector<CoreTime> each;
-};
-
-struct Traffic {
-    uint64_t bytes = 0;
-    double bytes_per_second = 0;
-    double peak_bytes_per_second = 0;
-    double utilization = 0;
+    double balance = 1; ///< The mean over the longest
 };
 
 struct L2Figures {
@@ -73,13 +68,26 @@ struct BufferPiece {
     uint32_t bytes = 0;
     uint16_t queue = 0; ///< Queues count from 1, in the order of InitBuffer; 0 for any other buffer
     SourceLocation source;
+    /// Index into `BufferUse::variables`. Empty for a piece that only blocks with less of this memory have.
+    std::optional<uint32_t> variable{};
+};
+
+/// A queue, or the pieces that one declaration made.
+struct BufferVariable {
+    std::string name; ///< Empty if its line does not show it
+    SourceLocation source;
+    uint16_t queue = 0;
+    uint32_t pieces = 0;
+    uint64_t bytes = 0; ///< That they cover together
 };
 
 struct BufferUse {
     Memory memory = Memory::Ub;
     uint64_t used_bytes = 0;
     uint64_t size_bytes = 0;
-    std::vector<BufferPiece> pieces; ///< By offset. They overlap where blocks differ, or memory is used again.
+    std::vector<BufferPiece> pieces;       ///< By offset. They overlap where blocks differ, or memory is used again.
+    std::vector<BufferVariable> variables; ///< Of the block that uses most
+    double utilization = 0;
 };
 
 struct TimelineRow {
@@ -103,6 +111,7 @@ struct LaunchFigures {
     uint32_t cores_used = 0; ///< Cube and Vector cores together
     uint64_t instructions = 0;
     uint64_t flops = 0;
+    double flops_per_second = 0;
     double time_us = 0;  ///< With the launch overhead
     uint64_t cycles = 0; ///< Without it
     double overhead_us = 0;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/base/source_location.h"
+#include "common/results/explanation.h"
 
 namespace davsim::results {
 
@@ -29,7 +29,8 @@ struct HostFigures {
     double other_us = 0; ///< Calls and waits with nothing under way
     uint64_t to_device_bytes = 0;
     uint64_t to_host_bytes = 0;
-    std::vector<HostSpan> spans; ///< Only in a run that keeps schedules
+    std::vector<CauseTime> parts{}; ///< Those of the four that take any time, in that order
+    std::vector<HostSpan> spans;    ///< Only in a run that keeps schedules
 };
 
 } // namespace davsim::results

@@ -19,6 +19,12 @@ struct Setting {
     std::variant<bool, int64_t, double, std::string> value; ///< In bytes, hertz, bytes a second, cycles or seconds
 };
 
+/// As the user typed it.
+struct Invocation {
+    std::vector<std::string> inputs;
+    std::vector<std::string> options; ///< "-D TILE=128"
+};
+
 struct Run {
     std::string chip;
     std::vector<Setting> hardware;
@@ -29,10 +35,12 @@ struct Run {
     double total_us = 0; ///< Host copies and launches, end to end
     HostFigures host;
     std::string bound;          ///< "host link", or what limits the kernel that takes longest. Empty without launches.
+    std::string bound_reason{}; ///< One sentence on what takes most of `total_us`
     std::vector<Advice> advice; ///< About the program as a whole
     std::vector<LaunchFigures> launches;
     std::vector<Finding> findings;
     bool advice_sought = true; ///< Otherwise an empty list of advice says nothing
+    Invocation invocation{};
 
     bool failed() const { return !program_status || (*program_status != 0 && !values_skipped) || has_error(findings); }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,8 @@ namespace davsim::results {
 struct Operation {
     std::string name; ///< "DataCopy"
     SourceLocation source;
-    uint64_t bytes = 0; ///< Of a transfer
+    uint64_t bytes = 0;                         ///< Of a transfer
+    std::vector<SourceLocation> thread_lines{}; ///< Of a block of threads: the lines that they run
 };
 
 struct ScheduledWork {
@@ -24,6 +26,20 @@ struct ScheduledWork {
     bool critical = false;
 };
 
+/// What stalls have in common. The numbers are indices into `Schedule::operations`.
+struct StallCause {
+    std::string reason;             ///< As in `PipeStalls`: "flag from MTE2"
+    std::optional<uint32_t> waiter; ///< The instruction that is held up
+    std::optional<uint32_t> signal; ///< The instruction that set the flag
+    std::optional<uint32_t> work;   ///< The work that had to get far enough first
+};
+
+struct ScheduledStall {
+    double begin_us = 0;
+    double end_us = 0;
+    uint32_t cause = 0; ///< Index into `Schedule::stall_causes`
+};
+
 /// One pipe of one core.
 struct Track {
     CoreKind core_kind = CoreKind::Vector;
@@ -31,6 +47,8 @@ struct Track {
     Pipe pipe = Pipe::Scalar;
     std::vector<ScheduledWork> work; ///< In the order of `begin_us`. An instruction's latency may overlap the next.
     std::vector<float> busy;         ///< The share of each equal slice of the launch in which the pipe works
+    /// In order. For the rest of its idle time, the pipe has not been issued anything.
+    std::vector<ScheduledStall> stalls{};
 };
 
 struct TrackPoint {
@@ -68,6 +86,7 @@ struct Schedule {
     std::vector<BandwidthSeries> bandwidth;
     /// Instructions past the limit of what is kept. `Track::busy` and `bandwidth` count them all the same.
     uint64_t left_out = 0;
+    std::vector<StallCause> stall_causes{};
 };
 
 } // namespace davsim::results

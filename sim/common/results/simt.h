@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/base/source_location.h"
+#include "common/results/traffic.h"
 
 namespace davsim::results {
 
@@ -30,6 +31,9 @@ struct SimtFigures {
     std::optional<double> cache_hit_rate; ///< Of the loads' requests
     WarpFigures total;
     std::vector<WarpFigures> lines; ///< In the order of the source
+    /// The sectors that pass between the data caches and L2. The peak is that of the cores that ran a block.
+    Traffic loads{};
+    Traffic stores{};
 };
 
 } // namespace davsim::results

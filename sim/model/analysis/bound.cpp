@@ -23,8 +23,6 @@ struct BusyPipe {
     uint32_t cores = 0;
 };
 
-std::string percent(double share) { return fmt::format("{:.0f} %", 100 * share); }
-
 bool computes(Pipe pipe) { return pipe == Pipe::Vector || pipe == Pipe::Cube; }
 
 template <typename Filter>
@@ -45,8 +43,8 @@ BusyPipe busiest_pipe(const results::LaunchFigures& figures, Filter wanted) {
 }
 
 Bound compute_bound(const BusyPipe& pipe, const timing::LaunchTiming& timing) {
-    std::string reason =
-        fmt::format("{} is busy {} of the time", unit_name(pipe.figures.pipe), percent(pipe.figures.utilization));
+    std::string reason = fmt::format("{} is busy {} of the time", unit_name(pipe.figures.pipe),
+                                     format_percent(pipe.figures.utilization));
     double conflicts = 0;
     double busy = 0;
     for (const timing::CoreTiming& core : timing.cores) {
@@ -54,7 +52,7 @@ Bound compute_bound(const BusyPipe& pipe, const timing::LaunchTiming& timing) {
         busy += timing::cycles_of(core.pipes[index_of(Pipe::Vector)].busy);
     }
     if (pipe.figures.pipe == Pipe::Vector && conflicts > 0.1 * busy) {
-        reason += fmt::format(", and loses {} of that to bank conflicts in UB", percent(conflicts / busy));
+        reason += fmt::format(", and loses {} of that to bank conflicts in UB", format_percent(conflicts / busy));
     }
     return {"compute", reason};
 }
@@ -62,15 +60,15 @@ Bound compute_bound(const BusyPipe& pipe, const timing::LaunchTiming& timing) {
 Bound transfer_bound(const config::Hardware& hardware, const Work& work, const BusyPipe& pipe) {
     const PipeWork& moved = work.cores[index_of(pipe.core)].pipes[index_of(pipe.figures.pipe)];
     const double of_peak = moved.cycles_at_peak / (pipe.figures.busy_us * 1e-6 * hardware.clock_hz * pipe.cores);
-    const std::string busy =
-        fmt::format("{} is busy {} of the time", unit_name(pipe.figures.pipe), percent(pipe.figures.utilization));
+    const std::string busy = fmt::format("{} is busy {} of the time", unit_name(pipe.figures.pipe),
+                                         format_percent(pipe.figures.utilization));
     // A third of a path's width is about what large transfers from DRAM reach on one core.
     if (of_peak >= 0.3) {
-        return {"memory", fmt::format("{}, moving data at {} of its path's peak", busy, percent(of_peak))};
+        return {"memory", fmt::format("{}, moving data at {} of its path's peak", busy, format_percent(of_peak))};
     }
     return {"latency",
             fmt::format("{}, but mostly waits: its transfers of {} on average reach {} of its path's peak", busy,
-                        format_bytes(moved.bytes / std::max<uint64_t>(1, moved.transfers)), percent(of_peak))};
+                        format_bytes(moved.bytes / std::max<uint64_t>(1, moved.transfers)), format_percent(of_peak))};
 }
 
 Bound find_bound(const config::Hardware& hardware, const Work& work, const timing::LaunchTiming& timing,
@@ -78,7 +76,7 @@ Bound find_bound(const config::Hardware& hardware, const Work& work, const timin
     const double start_us = figures.overhead_us + hardware.launch.block_start_seconds * 1e6;
     if (timing.duration == 0 || start_us > figures.time_us / 2) {
         return {"latency", fmt::format("the kernel is so short that starting it takes {} of the time",
-                                       percent(start_us < figures.time_us ? start_us / figures.time_us : 1))};
+                                       format_percent(start_us < figures.time_us ? start_us / figures.time_us : 1))};
     }
     if (figures.host_link &&
         figures.host_link->utilization > std::max({figures.dram.traffic.utilization, figures.l2.traffic.utilization,
@@ -87,16 +85,17 @@ Bound find_bound(const config::Hardware& hardware, const Work& work, const timin
                                                    }).figures.utilization})) {
         return {"host link",
                 fmt::format("the kernel reaches {} of the host's memory, at {} of the link's peak",
-                            format_bytes(figures.host_link->bytes), percent(figures.host_link->utilization))};
+                            format_bytes(figures.host_link->bytes), format_percent(figures.host_link->utilization))};
     }
     const auto share = [&](timing::Tick busy) {
         return std::min(1.0, static_cast<double>(busy) / static_cast<double>(timing.duration));
     };
     const bool dram_leads = timing.memory.dram_busy >= timing.memory.l2_busy;
     const double level_share = share(dram_leads ? timing.memory.dram_busy : timing.memory.l2_busy);
-    Bound level_bound{
-        "memory", fmt::format("{} is busy {} of the time, moving {}", dram_leads ? "DRAM" : "L2", percent(level_share),
-                              format_bytes(dram_leads ? figures.dram.traffic.bytes : figures.l2.traffic.bytes))};
+    Bound level_bound{"memory",
+                      fmt::format("{} is busy {} of the time, moving {}", dram_leads ? "DRAM" : "L2",
+                                  format_percent(level_share),
+                                  format_bytes(dram_leads ? figures.dram.traffic.bytes : figures.l2.traffic.bytes))};
 
     const BusyPipe arithmetic = busiest_pipe(figures, computes);
     if (runs_mostly_threads(timing)) {
@@ -111,7 +110,7 @@ Bound find_bound(const config::Hardware& hardware, const Work& work, const timin
     }
     const BusyPipe busiest = busiest_pipe(figures, [](Pipe) { return true; });
     const Pipe pipe = busiest.figures.pipe;
-    const std::string utilization = percent(busiest.figures.utilization);
+    const std::string utilization = format_percent(busiest.figures.utilization);
     if (busiest.figures.utilization >= dominant && computes(pipe)) {
         return compute_bound(busiest, timing);
     }

@@ -61,9 +61,12 @@ double mean_busy_us(const TimedLaunch& timed, const std::array<timing::Tick, 2>&
 
 } // namespace
 
-std::vector<results::CauseTime> ranked(std::vector<results::CauseTime> causes) {
+std::vector<results::CauseTime> ranked(std::vector<results::CauseTime> causes, double whole_us) {
     std::erase_if(causes, [](const results::CauseTime& cause) { return cause.time_us <= 0; });
     std::ranges::stable_sort(causes, std::greater{}, &results::CauseTime::time_us);
+    for (results::CauseTime& cause : causes) {
+        cause.share = cause.time_us / whole_us;
+    }
     return causes;
 }
 
@@ -124,10 +127,11 @@ results::CriticalPath critical_path_of(const TimedLaunch& timed) {
     // With the rest of the last cycle.
     charge(timing::no_shape, "launch overhead", timed.figures.time_us - timed.us(timed.timing.duration));
 
-    path.causes = ranked(std::move(path.causes));
+    path.causes = ranked(std::move(path.causes), timed.figures.time_us);
     for (auto& [source, line] : lines) {
         line.time.source = source;
-        line.time.causes = ranked(std::move(line.time.causes));
+        line.time.causes = ranked(std::move(line.time.causes), timed.figures.time_us);
+        line.time.share = line.time.critical_us > 0 ? line.time.critical_us / timed.figures.time_us : 0;
         for (size_t pipe = 0; pipe < pipe_count; ++pipe) {
             line.time.busy_us[pipe] = mean_busy_us(timed, line.busy[pipe]);
         }

@@ -7,7 +7,7 @@ namespace davsim::analysis {
 /// By cause and by line. The pass must have been observed.
 results::CriticalPath critical_path_of(const TimedLaunch& timed);
 
-/// Without those that take no time, and the largest first.
-std::vector<results::CauseTime> ranked(std::vector<results::CauseTime> causes);
+/// Without those that take no time, the largest first, and each with its share of the whole.
+std::vector<results::CauseTime> ranked(std::vector<results::CauseTime> causes, double whole_us);
 
 } // namespace davsim::analysis

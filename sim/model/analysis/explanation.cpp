@@ -59,10 +59,10 @@ results::PipeStalls stalls_of(const TimedLaunch& timed, CoreKind kind, Pipe pipe
         add(stall_names[reason], reason == index_of(Stall::Flag) ? 0 : sum.idle[reason]);
     }
     for (size_t setter = 0; setter < pipe_count; ++setter) {
-        add(fmt::format("flag from {}", name_of(static_cast<Pipe>(setter))), sum.idle_for_flags[setter]);
+        add(stall_name(Stall::Flag, static_cast<Pipe>(setter)), sum.idle_for_flags[setter]);
     }
     add("no work left", unexplained);
-    return {kind, pipe, ranked(std::move(reasons))};
+    return {kind, pipe, ranked(std::move(reasons), timed.cores(kind)->mean_us)};
 }
 
 std::optional<results::Roofline> roofline_of(const TimedLaunch& timed) {
@@ -75,10 +75,25 @@ std::optional<results::Roofline> roofline_of(const TimedLaunch& timed) {
         return std::nullopt;
     }
     const double clock_hz = timed.hardware.clock_hz;
-    return results::Roofline{
-        kind == CoreKind::Cube ? Pipe::Cube : Pipe::Vector, ratio(most.flops, figures.cycles) * clock_hz,
-        ratio(most.flops, most.cycles_at_peak) * clock_hz * timed.cores_on_chip(kind),
-        ratio_if_any(most.flops, figures.dram.traffic.bytes), ratio_if_any(most.flops, figures.l2.traffic.bytes)};
+    const double reached = ratio(most.flops, figures.cycles) * clock_hz;
+    const double peak = ratio(most.flops, most.cycles_at_peak) * clock_hz * timed.cores_on_chip(kind);
+    double lowest = peak;
+    const auto roof_of = [&](const char* name, const results::Traffic& traffic) {
+        results::Roof roof{name, traffic.peak_bytes_per_second, ratio_if_any(most.flops, traffic.bytes)};
+        if (roof.flops_per_byte) {
+            const double height = std::min(peak, *roof.flops_per_byte * roof.bytes_per_second);
+            roof.share = ratio(reached, height);
+            lowest = std::min(lowest, height);
+        }
+        return roof;
+    };
+    results::Roofline roofline{kind == CoreKind::Cube ? Pipe::Cube : Pipe::Vector, reached, peak,
+                               roof_of("DRAM", figures.dram.traffic), roof_of("L2", figures.l2.traffic)};
+    if (figures.host_link) {
+        roofline.host_link = roof_of("host link", *figures.host_link);
+    }
+    roofline.share = ratio(reached, lowest);
+    return roofline;
 }
 
 std::vector<results::TensorFigures> tensors_of(const TimedLaunch& timed) {
@@ -193,6 +208,10 @@ uint64_t first_read_bytes(const TimedLaunch& timed) {
         bytes += std::min({traffic.read_bytes, traffic.dram_read_bytes, timed.launch.allocations[index].bytes});
     }
     return bytes;
+}
+
+std::string stall_name(Stall reason, Pipe setter) {
+    return reason == Stall::Flag ? fmt::format("flag from {}", name_of(setter)) : stall_names.at(index_of(reason));
 }
 
 std::string tensor_name(const isa::Launch& launch, size_t allocation) {

@@ -7,6 +7,9 @@ namespace davsim::analysis {
 
 results::Explanation explanation_of(const TimedLaunch& timed);
 
+/// "flag from MTE2". Only a flag has a setter.
+std::string stall_name(timing::Stall reason, Pipe setter = Pipe::Scalar);
+
 /// The kernel's parameter, or the allocation's number.
 std::string tensor_name(const isa::Launch& launch, size_t allocation);
 

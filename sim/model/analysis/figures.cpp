@@ -5,9 +5,11 @@
 #include "common/base/names.h"
 #include "common/base/units.h"
 #include "model/analysis/bound.h"
+#include "model/analysis/buffers.h"
 #include "model/analysis/simt/warps.h"
 #include "model/analysis/timeline.h"
 #include "model/analysis/work.h"
+#include "model/timing/cache.h"
 #include "model/timing/costs.h"
 
 namespace davsim::analysis {
@@ -52,7 +54,8 @@ std::optional<results::CoreFigures> core_figures(const config::Hardware& hardwar
                                               (kind == CoreKind::Vector ? hardware.cores.vectors_per_cube : 1),
                                  .shortest_us = us(shortest),
                                  .mean_us = us(running) / used,
-                                 .longest_us = us(longest)};
+                                 .longest_us = us(longest),
+                                 .balance = fraction(running, longest * used).value_or(1)};
     for (const timing::CoreTiming& core : timing.cores) {
         if (core.kind == kind) {
             results::CoreTime& time = figures.each.emplace_back(results::CoreTime{core.index, us(core.running)});
@@ -116,29 +119,6 @@ std::vector<results::PathFigures> path_figures(const config::Hardware& hardware,
     return paths;
 }
 
-std::vector<results::BufferPiece> pieces_of(const isa::Launch& launch, Memory memory) {
-    std::vector<results::BufferPiece> pieces;
-    for (const isa::Buffer& buffer : launch.buffers) {
-        if (buffer.memory == memory) {
-            pieces.push_back({buffer.offset_bytes, buffer.bytes, buffer.queue,
-                              buffer.site < launch.sites.size() ? launch.sites[buffer.site] : SourceLocation{}});
-        }
-    }
-    std::ranges::stable_sort(pieces, {}, &results::BufferPiece::offset_bytes);
-    return pieces;
-}
-
-std::vector<results::BufferUse> buffer_figures(const config::Hardware& hardware, const isa::Launch& launch) {
-    std::vector<results::BufferUse> buffers;
-    for (size_t memory = index_of(Memory::Ub); memory < memory_count; ++memory) {
-        if (const uint64_t used = launch.high_water_bytes[memory]; used != 0) {
-            buffers.push_back({static_cast<Memory>(memory), used, hardware.memory_bytes[memory],
-                               pieces_of(launch, static_cast<Memory>(memory))});
-        }
-    }
-    return buffers;
-}
-
 } // namespace
 
 std::span<const Pipe> pipes_of(CoreKind kind) {
@@ -160,6 +140,7 @@ results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::L
                                    .overhead_us = timing::microseconds_of(timing.overhead, hardware.clock_hz)};
     const double seconds = static_cast<double>(figures.cycles) / hardware.clock_hz;
     figures.time_us = seconds * 1e6 + figures.overhead_us;
+    figures.flops_per_second = seconds > 0 ? static_cast<double>(work.flops) / seconds : 0;
     figures.vector_cores = core_figures(hardware, timing, CoreKind::Vector);
     figures.cube_cores = core_figures(hardware, timing, CoreKind::Cube);
     figures.overlap = overlap_of(timing);
@@ -172,6 +153,14 @@ results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::L
     }
     figures.paths = path_figures(hardware, work, figures, seconds);
     figures.simt = simt_figures(hardware, launch, timing.simt);
+    if (figures.simt && figures.vector_cores) {
+        const auto through_ports = [&](uint64_t requests, double cycles_each) {
+            const double peak = figures.vector_cores->used * timing::sector_bytes / cycles_each * hardware.clock_hz;
+            return traffic_of(requests * timing::sector_bytes, seconds, peak);
+        };
+        figures.simt->loads = through_ports(timing.simt.sent_loads, hardware.simt.load_cycles);
+        figures.simt->stores = through_ports(timing.simt.sent_stores, hardware.simt.store_cycles);
+    }
     figures.buffers = buffer_figures(hardware, launch);
     figures.timelines = timelines_of(hardware, timing);
 

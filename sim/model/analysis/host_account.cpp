@@ -67,6 +67,14 @@ results::HostFigures HostAccount::figures() const {
                                  .transfers_us = with_transfers_us - kernels_us,
                                  .allocation_us = with_allocation_us - with_transfers_us,
                                  .other_us = std::max(0.0, timeline_.end() * 1e6 - with_allocation_us)};
+    for (const auto& [time_us, name] : {std::pair(figures.kernels_us, "kernels"),
+                                        {figures.transfers_us, "transfers"},
+                                        {figures.allocation_us, "allocation"},
+                                        {figures.other_us, "other calls"}}) {
+        if (time_us > 0) {
+            figures.parts.push_back({name, time_us, time_us / (timeline_.end() * 1e6)});
+        }
+    }
     for (const HostStep& step : steps_) {
         figures.to_device_bytes += step.lane() == ToDevice ? step.event.bytes : 0;
         figures.to_host_bytes += step.lane() == ToHost ? step.event.bytes : 0;

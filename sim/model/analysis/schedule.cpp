@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "common/base/names.h"
+#include "model/analysis/explanation.h"
 #include "model/analysis/figures.h"
 
 namespace davsim::analysis {
@@ -20,14 +22,18 @@ public:
     OperationTable(const TimedLaunch& timed, std::vector<results::Operation>& operations)
         : timed_(timed), operations_(operations), numbers_(2 * timed.launch.shapes.size(), unused) {}
 
-    uint32_t number_of(const timing::RecordedSchedule::Work& work) {
-        uint32_t& number = numbers_[2 * work.shape + (work.is_scalar_code ? 1 : 0)];
+    std::optional<uint32_t> number_if_any(uint32_t shape) {
+        return shape == timing::no_shape ? std::nullopt : std::optional(number_of(shape, false));
+    }
+
+    uint32_t number_of(uint32_t index, bool is_scalar_code) {
+        uint32_t& number = numbers_[2 * index + (is_scalar_code ? 1 : 0)];
         if (number != unused) {
             return number;
         }
-        const isa::Shape& shape = timed_.launch.shapes[work.shape];
-        results::Operation operation{work.is_scalar_code ? "scalar code" : shape.name, timed_.source_of(work.shape)};
-        operation.bytes = !work.is_scalar_code && shape.opcode == isa::Opcode::Transfer ? shape.transfer.bytes : 0;
+        const isa::Shape& shape = timed_.launch.shapes[index];
+        results::Operation operation{is_scalar_code ? "scalar code" : shape.name, timed_.source_of(index)};
+        operation.bytes = !is_scalar_code && shape.opcode == isa::Opcode::Transfer ? shape.transfer.bytes : 0;
         const auto [entry, is_new] =
             known_.try_emplace({operation.name, operation.source, operation.bytes}, operations_.size());
         if (is_new) {
@@ -44,6 +50,45 @@ private:
     std::vector<uint32_t> numbers_;
     std::map<std::tuple<std::string, SourceLocation, uint64_t>, uint32_t> known_;
 };
+
+void add_thread_lines(const TimedLaunch& timed, OperationTable& numbers, std::vector<results::Operation>& operations) {
+    const isa::Launch& launch = timed.launch;
+    std::map<uint32_t, std::vector<bool>> warp_shapes_by_operation;
+    for (const isa::Stream& stream : launch.streams) {
+        for (const isa::Instruction& instruction : stream.instructions) {
+            if (launch.shapes[instruction.shape].opcode == isa::Opcode::Simt) {
+                std::vector<bool>& runs = warp_shapes_by_operation[numbers.number_of(instruction.shape, false)];
+                runs.resize(launch.simt.shapes.size());
+                for (const isa::WarpInstruction& step : launch.simt.blocks[instruction.addresses[0]].instructions) {
+                    runs[step.shape] = true;
+                }
+            }
+        }
+    }
+    for (const auto& [operation, runs] : warp_shapes_by_operation) {
+        std::set<SourceLocation> lines;
+        for (size_t shape = 0; shape < runs.size(); ++shape) {
+            if (runs[shape]) {
+                lines.insert(timed.source_at(launch.simt.shapes[shape].site));
+            }
+        }
+        operations[operation].thread_lines.assign(lines.begin(), lines.end());
+    }
+}
+
+void add_stalls(const TimedLaunch& timed, std::span<const uint32_t> tracks, OperationTable& operations,
+                results::Schedule& schedule) {
+    std::map<std::tuple<timing::Stall, uint32_t, uint32_t, uint32_t>, uint32_t> numbers;
+    for (const auto& [time, track, waiter, signal, work, reason] : timed.timing.observation->schedule.waits) {
+        const auto [entry, is_new] = numbers.try_emplace({reason, waiter, signal, work}, numbers.size());
+        if (is_new) {
+            const Pipe setter = waiter == timing::no_shape ? Pipe::Scalar : timed.launch.shapes[waiter].flag.from;
+            schedule.stall_causes.push_back({stall_name(reason, setter), operations.number_if_any(waiter),
+                                             operations.number_if_any(signal), operations.number_if_any(work)});
+        }
+        schedule.tracks[tracks[track]].stalls.push_back({timed.us(time.begin), timed.us(time.end), entry->second});
+    }
+}
 
 std::vector<float> scaled(std::vector<float> amounts, double slice, double most) {
     for (float& amount : amounts) {
@@ -82,8 +127,13 @@ results::Schedule schedule_of(const TimedLaunch& timed) {
 
     OperationTable operations(timed, schedule.operations);
     for (const auto& work : recorded.work) {
-        schedule.tracks[tracks[work.track]].work.push_back(
-            {timed.us(work.time.begin), timed.us(work.time.end), operations.number_of(work), work.critical});
+        schedule.tracks[tracks[work.track]].work.push_back({timed.us(work.time.begin), timed.us(work.time.end),
+                                                            operations.number_of(work.shape, work.is_scalar_code),
+                                                            work.critical});
+    }
+    add_stalls(timed, tracks, operations, schedule);
+    if (!timed.launch.simt.blocks.empty()) {
+        add_thread_lines(timed, operations, schedule.operations);
     }
     for (const auto& handover : recorded.handovers) {
         schedule.dependencies.push_back({{tracks[handover.from_track], timed.us(handover.time.begin)},

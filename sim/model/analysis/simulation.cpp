@@ -4,6 +4,9 @@
 #include <optional>
 #include <utility>
 
+#include <fmt/core.h>
+
+#include "common/base/units.h"
 #include "model/analysis/advice/adviser.h"
 #include "model/analysis/counters.h"
 #include "model/analysis/critical_path.h"
@@ -105,6 +108,11 @@ void Simulation::finish(results::Run& run, std::span<const SourceLocation> host_
     const bool host_dominates = run.host.transfers_us + run.host.allocation_us > run.host.kernels_us;
     run.bound = host_dominates ? "host link"
                                : std::ranges::max_element(run.launches, {}, &results::LaunchFigures::time_us)->bound;
+    const auto largest = std::ranges::max_element(run.host.parts, {}, &results::CauseTime::time_us);
+    if (largest != run.host.parts.end()) {
+        run.bound_reason =
+            fmt::format("The largest part is {}, with {}.", largest->cause, format_percent(largest->share));
+    }
     if (state_->options.advice) {
         run.advice = host_advice(state_->chip.hardware(), host, host_sites);
     }

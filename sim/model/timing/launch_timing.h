@@ -93,6 +93,8 @@ struct SimtTiming {
     Tick atomics = 0;         ///< What a block's mean warp spent on them
     uint64_t cache_hits = 0;
     uint64_t cache_misses = 0;
+    uint64_t sent_loads = 0; ///< Requests that went through a port to L2
+    uint64_t sent_stores = 0;
 };
 
 struct LaunchTiming {

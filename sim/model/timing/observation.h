@@ -51,6 +51,8 @@ struct ShapeTiming {
 /// A pipe of a core; the core as in `LaunchTiming::cores`.
 constexpr uint32_t track_of(uint32_t core, Pipe pipe) { return core * pipe_count + static_cast<uint32_t>(pipe); }
 
+enum class Stall : uint8_t;
+
 struct RecordedSchedule {
     struct Work {
         TickRange time;
@@ -65,12 +67,22 @@ struct RecordedSchedule {
         uint32_t to_track = 0;
         bool critical = false;
     };
+    /// The shapes are as in `results::StallCause`, and any may be `no_shape`.
+    struct Wait {
+        TickRange time;
+        uint32_t track = 0;
+        uint32_t waiter = no_shape;
+        uint32_t signal = no_shape;
+        uint32_t work = no_shape;
+        Stall reason{};
+    };
     struct Stretch {
         TickRange time;
         uint32_t track = 0;
     };
 
-    std::vector<Work> work; ///< In order within each track
+    std::vector<Work> work;  ///< In order within each track
+    std::vector<Wait> waits; ///< Likewise
     std::vector<Handover> handovers;
     std::vector<Stretch> critical_path;
     uint64_t left_out = 0;

@@ -68,7 +68,9 @@ uint32_t Observer::awaited_by(const isa::Instruction& instruction) const {
 Observer::Moment Observer::extend(const Moment& from, Tick until, uint32_t track, uint32_t shape, Cause cause,
                                   uint32_t entry) {
     const bool scheduled = limits_.slices != 0 && cores_[track / pipe_count].schedule_room != 0;
-    return {until, tree_.add({until - from.time, from.step, shape, entry, track, scheduled, cause}), track};
+    const bool is_work = cause == Cause::ScalarAccess || (cause >= Cause::Work && cause <= Cause::Latency);
+    return {until, tree_.add({until - from.time, from.step, shape, entry, track, scheduled, cause}), track,
+            is_work ? shape : no_shape};
 }
 
 void Observer::block_placed(uint32_t first_core) {
@@ -118,15 +120,22 @@ void Observer::waited(const Subject& subject, Stall reason, Tick until) {
         if (shape != no_shape && cause >= Cause::Flag) {
             seen_.shapes[shape].waited += until - pipe.free.time;
         }
+        schedule_wait(subject, reason, cause >= Cause::Flag ? from : Moment{}, until);
         pipe.free = extend(from, until, track, shape, cause, entry);
     };
     const auto hand_over = [&](const Moment& from, Cause cause) {
         step_from(from, cause, schedule_handover(from, track, until));
     };
-    const auto jump_to = [&](const Moment& moment) { pipe.free = {moment.time, moment.step, track}; };
+    const auto jump_to = [&](const Moment& moment) {
+        schedule_wait(subject, reason, moment, until);
+        pipe.free = {moment.time, moment.step, track};
+    };
 
     switch (reason) {
-    case Stall::BlockStart: pipe.free = extend(pipe.free, until, track, no_shape, Cause::BlockStart); break;
+    case Stall::BlockStart:
+        schedule_wait({subject.core, subject.pipe}, reason, {}, until);
+        pipe.free = extend(pipe.free, until, track, no_shape, Cause::BlockStart);
+        break;
     case Stall::MaskSetup: step_from(pipe.free, Cause::MaskSetup); break;
     case Stall::SharedScalar: step_from(pipe.free, Cause::SharedScalar); break;
     case Stall::NotIssued: jump_to(pipe.issued.front()); break;
@@ -151,7 +160,9 @@ void Observer::follow_unit_pass(const Subject& subject, Tick until) {
     Moment& free = core.pipes[index_of(subject.pipe)].free;
     const uint32_t track = track_of(subject.core, subject.pipe);
     const UnitPass& leader = core.unit_passes[subject.ticket.follows % unit_passes_kept];
-    if (leader.number == subject.ticket.follows) {
+    const bool is_known = leader.number == subject.ticket.follows;
+    schedule_wait(subject, Stall::UnitFlag, {.work = is_known ? leader.shape : no_shape}, until);
+    if (is_known) {
         free = extend(leader.start, until, leader.start.track, leader.shape, Cause::Work, leader.entry);
         free.track = track;
     } else {
@@ -205,11 +216,12 @@ void Observer::retired(const Subject& subject, uint32_t milestone, Tick end) {
     PipeMoments& pipe = core.pipes[index_of(subject.pipe)];
     const Cost& cost = costs_.by_shape[subject.instruction->shape];
     if (cost.opcode == isa::Opcode::SetFlag) {
-        core.flags[cost.flag].push(pipe.idle());
+        core.flags[cost.flag].push(pipe.idle().signalled_by(subject.instruction->shape));
     } else if (cost.opcode == isa::Opcode::WaitFlag) {
         core.flags[cost.flag].pop();
     } else if (cost.opcode == isa::Opcode::Arrive) {
-        reach(milestones_.of_rendezvous(subject.instruction->addresses[0]), pipe.idle());
+        reach(milestones_.of_rendezvous(subject.instruction->addresses[0]),
+              pipe.idle().signalled_by(subject.instruction->shape));
     } else if (waits_for_milestone(cost.opcode)) {
         if (const uint32_t awaited = awaited_by(*subject.instruction); --waits_left_[awaited] == 0) {
             reached_.erase(awaited);
@@ -255,6 +267,21 @@ uint32_t Observer::schedule_handover(const Moment& from, uint32_t track, Tick un
     }
     seen_.schedule.handovers.push_back({{from.time, until}, from.track, track});
     return seen_.schedule.handovers.size() - 1;
+}
+
+void Observer::schedule_wait(const Subject& subject, Stall reason, const Moment& awaited, Tick until) {
+    const CoreMoments& core = cores_[subject.core];
+    const PipeMoments& pipe = core.pipes[index_of(subject.pipe)];
+    // A wait that the pipe's own work hides is of interest only as the end of an arrow.
+    const bool has_arrow = reason == Stall::Flag || reason == Stall::OtherCore || reason == Stall::Dependency;
+    if (core.schedule_room != 0 && reason != Stall::NotIssued && (has_arrow || until > pipe.idle().time)) {
+        seen_.schedule.waits.push_back({{pipe.free.time, until},
+                                        track_of(subject.core, subject.pipe),
+                                        subject.instruction ? subject.instruction->shape : no_shape,
+                                        awaited.signal,
+                                        awaited.work,
+                                        reason});
+    }
 }
 
 void Observer::prune() {

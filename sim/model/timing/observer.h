@@ -54,6 +54,10 @@ private:
         Tick time = 0;
         uint32_t step = 0;
         uint32_t track = 0;
+        uint32_t work = no_shape;   ///< The shape whose work ends here
+        uint32_t signal = no_shape; ///< The shape that tells a waiting pipe so
+
+        Moment signalled_by(uint32_t shape) const { return {time, step, track, work, shape}; }
     };
 
     struct PipeMoments {
@@ -93,6 +97,7 @@ private:
                   uint32_t entry = PathTree::none);
     uint32_t schedule_work(uint32_t core, Pipe pipe, uint32_t shape, TickRange time, bool is_scalar_code);
     uint32_t schedule_handover(const Moment& from, uint32_t track, Tick until);
+    void schedule_wait(const Subject& subject, Stall reason, const Moment& awaited, Tick until);
     void mark_critical(const PathTree::Step& step, TickRange time);
     void prune();
 

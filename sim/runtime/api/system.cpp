@@ -34,6 +34,18 @@ int64_t core_index() {
     return core.block * ratio_of(core) + core.sub_block;
 }
 
+int64_t read_core_index() {
+    const LibraryCall call;
+    note_decision(Decision::Share);
+    return core_index();
+}
+
+int64_t read_block_index() {
+    const LibraryCall call;
+    note_decision(Decision::Share);
+    return this_core().block;
+}
+
 int64_t system_cycle() {
     const LibraryCall call;
     report({.kind = Fault::Unsupported,

@@ -31,6 +31,13 @@ uint64_t peek_bits(Address address, unsigned bytes) {
     return bits;
 }
 
+void note_l2_hint(Address tensor) {
+    const LibraryCall call;
+    if (tensor.bypass_l2) {
+        note_decision(Decision::L2Bypass, pointer_to(tensor));
+    }
+}
+
 uint16_t keep_shape(const AscendC::ShapeInfo& shape) {
     const LibraryCall call;
     std::vector<AscendC::ShapeInfo>& shapes = core_state<TensorNotes>().shapes;

@@ -27,7 +27,9 @@ void BufferMap::declare(const DeclaredBuffer& buffer) {
     core_.launch.note_use(buffer.memory, buffer.offset_bytes + buffer.bytes);
     if (buffers_.size() < most_buffers) {
         buffers_.push_back(buffer);
-        core_.launch.add_buffer(buffer);
+        if (const std::optional<uint32_t> index = core_.launch.add_buffer(buffer)) {
+            traced_.insert(*index);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <vector>
 
 #include "common/isa/region.h"
@@ -35,12 +36,15 @@ public:
     const DeclaredBuffer* overrun_by(Memory memory, isa::ByteRange span) const;
     const std::vector<DeclaredBuffer>& all() const { return buffers_; }
     void clear() { buffers_.clear(); }
+    /// All that the block has declared, cleared or not, as indices into the trace's buffers.
+    const std::set<uint32_t>& traced() const { return traced_; }
 
 private:
     [[noreturn]] void stop_full(const DeclaredBuffer& buffer) const;
 
     Core& core_;
     std::vector<DeclaredBuffer> buffers_;
+    std::set<uint32_t> traced_;
 };
 
 } // namespace davsim::execute

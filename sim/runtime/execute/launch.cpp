@@ -69,6 +69,7 @@ void Launch::list_allocations() {
 }
 
 protocol::LaunchMessage Launch::run() {
+    const Site launch_site = running.site;
     for (size_t place = 0; place < resident_blocks_; ++place) {
         start_block(place);
     }
@@ -91,6 +92,12 @@ protocol::LaunchMessage Launch::run() {
     trace.needs_all_resident &= resident_blocks_ == trace.blocks;
     trace.shapes = shapes.shapes();
     list_allocations();
+    add_decision(Decision::Blocks, launch_site, isa::DecisionSite::no_allocation);
+    trace.decisions.assign(decisions_.begin(), decisions_.end());
+    for (uint32_t index = 0; index < trace.buffers.size(); ++index) {
+        isa::Buffer& buffer = trace.buffers[index];
+        buffer.only_in_smaller_blocks = !fullest_layouts_[index_of(buffer.memory)].buffers.contains(index);
+    }
     protocol::LaunchMessage message{std::move(trace), {}};
     for (const Site site : shapes.sites()) {
         message.code.push_back(code_site(site));
@@ -123,6 +130,7 @@ void Launch::resume(size_t core_index) {
         globals->take_from(core.globals);
     }
     core.recorder.instructions().shrink_to_fit();
+    keep_fullest_layouts(core);
     cores_[core_index].reset();
     note_progress();
     const size_t place = core_index / cores_per_block_;
@@ -222,11 +230,23 @@ void Launch::keep_memory_limit() {
                    {{running.site}}});
 }
 
-void Launch::add_buffer(const DeclaredBuffer& buffer) {
-    if (known_buffers_.size() < most_traced_buffers &&
-        known_buffers_.emplace(buffer.memory, buffer.offset_bytes, buffer.bytes).second) {
+std::optional<uint32_t> Launch::add_buffer(const DeclaredBuffer& buffer) {
+    const std::tuple place(buffer.memory, buffer.offset_bytes, buffer.bytes);
+    if (known_buffers_.size() < most_traced_buffers && known_buffers_.try_emplace(place, trace.buffers.size()).second) {
         trace.buffers.push_back({buffer.memory, buffer.queue, shapes.site_index(buffer.site),
                                  static_cast<uint32_t>(buffer.offset_bytes), static_cast<uint32_t>(buffer.bytes)});
+    }
+    const auto known = known_buffers_.find(place);
+    return known != known_buffers_.end() ? std::optional(known->second) : std::nullopt;
+}
+
+void Launch::keep_fullest_layouts(const Core& finished) {
+    for (const uint32_t index : finished.buffers.traced()) {
+        const isa::Buffer& buffer = trace.buffers[index];
+        Layout& fullest = fullest_layouts_[index_of(buffer.memory)];
+        if (const uint64_t end_bytes = uint64_t{buffer.offset_bytes} + buffer.bytes; end_bytes > fullest.end_bytes) {
+            fullest = {end_bytes, finished.buffers.traced()};
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -74,7 +75,11 @@ public:
             add_allocation(allocation);
         }
     }
-    void add_buffer(const DeclaredBuffer& buffer);
+    /// Gives its index in the trace, unless the trace has too many.
+    std::optional<uint32_t> add_buffer(const DeclaredBuffer& buffer);
+    void add_decision(Decision decision, Site site, uint64_t allocation_address) {
+        decisions_.insert({decision, shapes.site_index(site), allocation_address});
+    }
     void note_dependency(uint32_t reader_stream, uint32_t writer_stream);
 
     /// Something happened that could end a poll.
@@ -102,6 +107,7 @@ private:
     void keep_memory_limit();
     void start_block(size_t place);
     void resume(size_t core_index);
+    void keep_fullest_layouts(const Core& finished);
     bool run_ready_cores();
     bool run_a_poller();
     void report_deadlock(const Core& first, std::string what);
@@ -117,7 +123,14 @@ private:
     uint64_t shared_runs_ = 0;
     uint64_t fruitless_polls_ = 0;
     std::vector<const Allocation*> used_allocations_;
-    std::set<std::tuple<Memory, uint64_t, uint64_t>> known_buffers_;
+    std::map<std::tuple<Memory, uint64_t, uint64_t>, uint32_t> known_buffers_;
+    /// The buffers of the block that has reached furthest into a memory.
+    struct Layout {
+        uint64_t end_bytes = 0;
+        std::set<uint32_t> buffers;
+    };
+    std::array<Layout, memory_count> fullest_layouts_;
+    std::set<isa::DecisionSite> decisions_;
 };
 
 } // namespace davsim::execute

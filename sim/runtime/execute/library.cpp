@@ -92,6 +92,13 @@ void declare_buffer(Address start, uint64_t bytes, uint16_t queue) {
 
 void forget_buffers() { running_core().buffers.clear(); }
 
+void note_decision(Decision decision, const void* tensor) {
+    const InlineLibraryCall entry(__builtin_return_address(0));
+    const execute::Allocation* allocation = tensor != nullptr ? device().memory().nearest(tensor) : nullptr;
+    running_core().launch.add_decision(decision, running.site,
+                                       allocation ? allocation->address : isa::DecisionSite::no_allocation);
+}
+
 unsigned new_core_state_slot() {
     static std::atomic<unsigned> slots = 0;
     return slots++;

@@ -5,6 +5,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/outputs.h"
+#include "tools/driver/invocation.h"
 #include "tools/report/findings.h"
 #include "tools/report/terminal.h"
 
@@ -40,6 +41,7 @@ int run_command(RunCommand command) {
         run = std::move(own.so_far);
         fault = own.what();
     }
+    run.invocation = driver::invocation_of(command.run);
     progress.show("");
 
     const bool has_files = shows([&] { write_outputs(command, run); });

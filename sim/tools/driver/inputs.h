@@ -21,6 +21,7 @@ struct CompiledInputs {
     std::vector<std::string> data_files;
     std::shared_ptr<launch_file::Job> job; ///< For a launch file
     bool auto_sync = true;                 ///< False if an operator's project turns it off
+    SourceLocation blocks_line{};          ///< An operator's SetBlockDim
 };
 
 // The steps that a launch file adds to a run. They do nothing for sources.

@@ -169,6 +169,7 @@ CompiledInputs compile_operator(const LaunchFile& file, const RunOptions& option
     inputs.program =
         build_entry(project::kernel_build(op, std::move(build)), {op.entry, plan.template_arguments}, directory);
     inputs.data_files = host.user_files();
+    inputs.blocks_line = host.blocks_line(plan);
 
     // A kernel may leave out the last parameters, which it has no use for.
     const protocol::Signature signature = signature_of(inputs.program, hardware);

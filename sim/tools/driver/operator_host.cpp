@@ -92,6 +92,10 @@ operators::Plan OperatorHost::plan(const operators::Call& call) const {
     return ask({.name = name_, .wants_plan = true, .call = call}).plan;
 }
 
+SourceLocation OperatorHost::blocks_line(const operators::Plan& plan) const {
+    return LineTable(program_).point_of({{program_.executable, plan.blocks_code}}).source;
+}
+
 operators::Answer OperatorHost::ask(const operators::Request& request) const {
     const SharedFile request_file;
     const SharedFile answer_file;

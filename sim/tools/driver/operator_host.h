@@ -26,6 +26,9 @@ public:
     /// Throws InputError with the cause if the call does not fit the OpDef, or the tiling function fails or crashes.
     operators::Plan plan(const operators::Call& call) const;
 
+    /// Where the tiling function chose the plan's blocks; no file if that is not known.
+    SourceLocation blocks_line(const operators::Plan& plan) const;
+
     const std::vector<std::string>& user_files() const { return program_.user_files; }
 
 private:

@@ -11,7 +11,7 @@
 #include "tools/driver/collector.h"
 #include "tools/driver/held_output.h"
 #include "tools/driver/inputs.h"
-#include "tools/driver/line_table.h"
+#include "tools/driver/launch_placer.h"
 #include "tools/driver/mentions.h"
 #include "tools/driver/operator_host.h"
 #include "tools/driver/recording.h"
@@ -23,9 +23,9 @@ namespace {
 /// Puts the user's lines to what a program says, and hands it to the collector.
 class Listener {
 public:
-    Listener(const compile::Program& program, const config::Hardware& hardware, const RunOptions& options,
+    Listener(const CompiledInputs& inputs, const config::Hardware& hardware, const RunOptions& options,
              RunningProgram& running)
-        : options_(options), running_(running), lines_(program),
+        : options_(options), running_(running), lines_(inputs.program), placer_(lines_, inputs.blocks_line),
           collector_(
               hardware, options,
               [&running] {
@@ -33,7 +33,7 @@ public:
                       throw OutOfTime{};
                   }
               },
-              !options.record_file.empty() && mentions(program.user_files, options.defines, "SOC_VERSION")) {}
+              !options.record_file.empty() && mentions(inputs.program.user_files, options.defines, "SOC_VERSION")) {}
 
     void operator()(protocol::HostMessage& message) {
         isa::HostEvent& event = message.event;
@@ -70,7 +70,7 @@ public:
         isa::Launch& launch = message.launch;
         spdlog::debug("launch of {}: {} blocks{}", launch.kernel, launch.blocks, launch.completed ? "" : ", stopped");
         if (launch.completed) {
-            launch.sites = lines_.resolve(message.code);
+            placer_.place(message);
             collector_.add(launch);
         }
     }
@@ -137,6 +137,7 @@ private:
     const RunOptions& options_;
     RunningProgram& running_;
     LineTable lines_;
+    LaunchPlacer placer_;
     Collector collector_;
     std::vector<protocol::CodeSite> host_sites_;
     std::map<protocol::CodeSite, uint32_t> host_site_numbers_;
@@ -147,7 +148,7 @@ results::Run attempt(const CompiledInputs& inputs, const config::Hardware& hardw
                      int output_descriptor = -1, int errors_descriptor = -1) {
     const RunOptions options = staged(inputs, given);
     RunningProgram running(inputs.program, machine_of(hardware), options, output_descriptor, errors_descriptor);
-    results::Run run = Listener(inputs.program, hardware, options, running).listen(inputs);
+    results::Run run = Listener(inputs, hardware, options, running).listen(inputs);
     if (run.failed() && !options.timing_only) {
         explain_failure(inputs);
     }

@@ -31,7 +31,7 @@ std::optional<double> largest_at(const Report& object, const std::vector<std::st
 
 /// Adds the fields that a report implies, under `derived`.
 void derive_fields(Report& report) {
-    double time_us = 0;
+    double running_us = 0;
     double flops = 0;
     double dram_bytes = 0;
     for (Report& launch : report.at("launches")) {
@@ -46,13 +46,13 @@ void derive_fields(Report& report) {
                 balance = std::min(balance, at(cores + "mean_us") / at(cores + "longest_us"));
             }
         }
-        time_us += at("time_us");
+        running_us += at("time_us") - at("overhead_us");
         flops += at("flops");
         dram_bytes += at("dram.read_bytes") + at("dram.write_bytes");
         launch["derived"] = {{"chip_use", chip_use}, {"balance", balance}};
     }
     report["derived"] = {{"launches", report.at("launches").size()},
-                         {"throughput", flops / time_us * 1e6},
+                         {"throughput", flops / running_us * 1e6},
                          {"intensity", flops / dram_bytes}};
 }
 

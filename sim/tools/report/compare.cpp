@@ -35,6 +35,7 @@ struct Version {
     std::string failure; ///< Empty if the run was fine
     size_t launches = 0;
     double time_us = 0;
+    double running_us = 0; ///< Without the launches' overhead
     double total_us = 0;
     double flops = 0;
     double global_bytes = 0;
@@ -73,9 +74,14 @@ void add_launch(const json& launch, Version& version) {
     const double time_us = launch.at("time_us");
     ++version.launches;
     version.time_us += time_us;
+    version.running_us += time_us - launch.at("overhead_us").get<double>();
     version.flops += launch.at("flops").get<double>();
     for (const auto& [name, path] : launch.at("paths").items()) {
         version.global_bytes += name.starts_with("gm_") || name.ends_with("_gm") ? path.at("bytes").get<double>() : 0;
+    }
+    for (const char* way : {"/simt/loads/bytes", "/simt/stores/bytes"}) {
+        const json::json_pointer field(way);
+        version.global_bytes += launch.contains(field) ? launch.at(field).get<double>() : 0;
     }
     version.compute.add(compute_use_of(launch), time_us);
     version.dram.add(launch.at("dram").at("utilization"), time_us);
@@ -112,7 +118,7 @@ Cells cells_of(const Version& version, const Version* base, bool in_flops) {
     return {printable(version.name),
             format_time(version.time_us),
             version.counts() ? speedup_text(base->time_us / version.time_us) : "-",
-            work > 0 ? format_si(work / version.time_us * 1e6, in_flops ? "FLOPS" : "B/s") : "-",
+            work > 0 ? format_si(work / version.running_us * 1e6, in_flops ? "FLOPS" : "B/s") : "-",
             percent_or_dash(version.compute.value()),
             percent_or_dash(version.dram.value()),
             percent_or_dash(version.hit_rate.value()),

@@ -107,7 +107,7 @@ std::vector<std::string> files_named_in(const results::Run& run) {
 }
 
 /// Throws InputError with the reason for the reader. A trace may name any file, and a page is made to be passed on.
-std::string source_text(const std::filesystem::path& file, uint64_t room) {
+std::string source_text(const std::filesystem::path& file, uint64_t room, bool is_input) {
     constexpr std::array extensions{".asc", ".c",   ".cc",  ".cce", ".cpp", ".cxx", ".h",
                                     ".hh",  ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tpp"};
     std::error_code error;
@@ -115,7 +115,9 @@ std::string source_text(const std::filesystem::path& file, uint64_t room) {
     if (error) {
         throw InputError("it was not there when the page was written");
     }
-    if (std::ranges::count(extensions, lower_case(file.extension().string())) == 0) {
+    const std::string extension = lower_case(file.extension().string());
+    const bool is_launch_file = is_input && (extension == ".yaml" || extension == ".yml");
+    if (!is_launch_file && std::ranges::count(extensions, extension) == 0) {
         throw InputError("its name is not that of a C++ source");
     }
     if (size > room) {
@@ -131,7 +133,7 @@ std::string source_list(const results::Run& run) {
     uint64_t room = most_source_bytes;
     for (const std::string& file : files_named_in(run)) {
         try {
-            const std::string text = source_text(file, room);
+            const std::string text = source_text(file, room, std::ranges::count(run.invocation.inputs, file) != 0);
             room -= std::min<uint64_t>(room, text.size());
             list.push_back(fmt::format(R"({{"file":{},"text":{}}})", json_string(file), json_string(text)));
         } catch (const InputError& refusal) {
@@ -157,15 +159,18 @@ std::string html_text(const results::Run& run) {
     for (const results::Setting& setting : run.hardware) {
         settings.push_back(fmt::format("[{},{}]", json_string(setting.key), json_string(setting.text)));
     }
+    std::vector<std::string> words = run.invocation.inputs;
+    words.insert(words.end(), run.invocation.options.begin(), run.invocation.options.end());
+    std::ranges::transform(words, words.begin(), json_string);
     const auto longest = std::ranges::max_element(run.launches, {}, &LaunchFigures::time_us);
     return page_text(
         fmt::format("{} on {}: davsim", run.launches.empty() ? "A program" : longest->kernel, run.chip), "run",
         fmt::format(
             R"({{"report":{},"failed":{},"advice_sought":{},"launch_count":{},"launch_numbers":[{}],"schedules":[{}],)"
-            R"("host_span_count":{},"host_spans":[{}],"sources":[{}],"settings":[{}]}})",
+            R"("host_span_count":{},"host_spans":[{}],"sources":[{}],"settings":[{}],"invocation":[{}]}})",
             compact_json_text(shown), run.failed(), run.advice_sought, run.launches.size(), join(numbers, ","),
             schedule_list(shown), run.host.spans.size(), host_span_list(run.host.spans), source_list(shown),
-            join(settings, ",")));
+            join(settings, ","), join(words, ",")));
 }
 
 } // namespace davsim::report

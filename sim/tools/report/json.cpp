@@ -58,6 +58,8 @@ Json simt_json(const results::SimtFigures& simt) {
                                           {"shared_bytes", simt.shared_bytes},
                                           {"cache_bytes", simt.cache_bytes},
                                           {"cache_hit_rate", or_null(simt.cache_hit_rate)},
+                                          {"loads", traffic_json(simt.loads)},
+                                          {"stores", traffic_json(simt.stores)},
                                           {"lines", array_of(simt.lines, warp_line_json)}});
 }
 
@@ -92,15 +94,29 @@ Json cores_json(const std::optional<results::CoreFigures>& cores) {
         }
         each.push_back({{"core", core.index}, {"running_us", core.running_us}, {"busy_us", busy}});
     }
-    return {{"used", cores->used},       {"available", cores->available},   {"shortest_us", cores->shortest_us},
-            {"mean_us", cores->mean_us}, {"longest_us", cores->longest_us}, {"each", each}};
+    return {{"used", cores->used},
+            {"available", cores->available},
+            {"shortest_us", cores->shortest_us},
+            {"mean_us", cores->mean_us},
+            {"longest_us", cores->longest_us},
+            {"balance", cores->balance},
+            {"each", each}};
 }
 
 Json piece_json(const results::BufferPiece& piece) {
     return joined({{"offset_bytes", piece.offset_bytes},
                    {"bytes", piece.bytes},
-                   {"queue", piece.queue == 0 ? Json() : Json(piece.queue)}},
+                   {"queue", piece.queue == 0 ? Json() : Json(piece.queue)},
+                   {"variable", or_null(piece.variable)}},
                   location_json(piece.source));
+}
+
+Json variable_json(const results::BufferVariable& variable) {
+    return joined({{"name", variable.name.empty() ? Json() : Json(variable.name)},
+                   {"queue", variable.queue == 0 ? Json() : Json(variable.queue)},
+                   {"pieces", variable.pieces},
+                   {"bytes", variable.bytes}},
+                  location_json(variable.source));
 }
 
 Json advice_json(const results::Advice& advice) {
@@ -112,7 +128,9 @@ Json advice_json(const results::Advice& advice) {
             {"locations", array_of(advice.locations, location_json)}};
 }
 
-Json cause_json(const results::CauseTime& cause) { return {{"cause", cause.cause}, {"time_us", cause.time_us}}; }
+Json cause_json(const results::CauseTime& cause) {
+    return {{"cause", cause.cause}, {"time_us", cause.time_us}, {"share", cause.share}};
+}
 
 Json line_json(const results::LineTime& line) {
     Json busy = Json::object();
@@ -122,6 +140,7 @@ Json line_json(const results::LineTime& line) {
         }
     }
     return joined(location_json(line.source), {{"time_us", line.critical_us},
+                                               {"share", line.share},
                                                {"causes", array_of(line.causes, cause_json)},
                                                {"instructions", line.instructions},
                                                {"busy_us", busy}});
@@ -142,15 +161,28 @@ Json stalls_json(const std::vector<results::PipeStalls>& stalls) {
     return cores;
 }
 
+Json roof_json(const results::Roof& roof) {
+    return {{"name", roof.name},
+            {"bytes_per_second", roof.bytes_per_second},
+            {"flops_per_byte", or_null(roof.flops_per_byte)},
+            {"share", or_null(roof.share)}};
+}
+
 Json roofline_json(const std::optional<results::Roofline>& roofline) {
     if (!roofline) {
         return {};
     }
+    Json roofs = Json::array({roof_json(roofline->dram), roof_json(roofline->l2)});
+    if (roofline->host_link) {
+        roofs.push_back(roof_json(*roofline->host_link));
+    }
     return {{"unit", key_of(roofline->unit)},
             {"flops_per_second", roofline->flops_per_second},
             {"peak_flops_per_second", roofline->peak_flops_per_second},
-            {"flops_per_dram_byte", or_null(roofline->flops_per_dram_byte)},
-            {"flops_per_l2_byte", or_null(roofline->flops_per_l2_byte)}};
+            {"flops_per_dram_byte", or_null(roofline->dram.flops_per_byte)},
+            {"flops_per_l2_byte", or_null(roofline->l2.flops_per_byte)},
+            {"roofs", roofs},
+            {"share", roofline->share}};
 }
 
 Json tensor_json(const results::TensorFigures& tensor) {
@@ -176,6 +208,8 @@ Json launch_json(const results::LaunchFigures& launch) {
     for (const results::BufferUse& buffer : launch.buffers) {
         buffers[lower_case(label_of(buffer.memory))] = {{"used_bytes", buffer.used_bytes},
                                                         {"size_bytes", buffer.size_bytes},
+                                                        {"utilization", buffer.utilization},
+                                                        {"variables", array_of(buffer.variables, variable_json)},
                                                         {"pieces", array_of(buffer.pieces, piece_json)}};
     }
     const results::Explanation& explanation = launch.explanation;
@@ -184,6 +218,7 @@ Json launch_json(const results::LaunchFigures& launch) {
             {"cores_used", launch.cores_used},
             {"instructions", launch.instructions},
             {"flops", launch.flops},
+            {"flops_per_second", launch.flops_per_second},
             {"bound", launch.bound},
             {"bound_reason", launch.bound_reason},
             {"time_us", launch.time_us},
@@ -223,9 +258,13 @@ Json finding_json(const results::Finding& finding) {
 }
 
 Json host_json(const results::HostFigures& host) {
-    return {{"kernels_us", host.kernels_us},           {"transfers_us", host.transfers_us},
-            {"allocation_us", host.allocation_us},     {"other_us", host.other_us},
-            {"to_device_bytes", host.to_device_bytes}, {"to_host_bytes", host.to_host_bytes}};
+    return {{"kernels_us", host.kernels_us},
+            {"transfers_us", host.transfers_us},
+            {"allocation_us", host.allocation_us},
+            {"other_us", host.other_us},
+            {"to_device_bytes", host.to_device_bytes},
+            {"to_host_bytes", host.to_host_bytes},
+            {"parts", array_of(host.parts, cause_json)}};
 }
 
 Json run_json(const results::Run& run, const Json& launches) {
@@ -236,6 +275,7 @@ Json run_json(const results::Run& run, const Json& launches) {
             {"total_us", run.total_us},
             {"host", host_json(run.host)},
             {"bound", run.bound.empty() ? Json() : Json(run.bound)},
+            {"bound_reason", run.bound_reason.empty() ? Json() : Json(run.bound_reason)},
             {"launches", launches},
             {"advice", array_of(run.advice, advice_json)},
             {"findings", array_of(run.findings, finding_json)}};

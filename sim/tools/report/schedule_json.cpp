@@ -42,6 +42,9 @@ std::vector<double> cutoffs_of(const Schedule& schedule, uint64_t room) {
         for (const results::ScheduledWork& work : track.work) {
             seats.back().item_times_us.push_back(work.begin_us);
         }
+        for (const results::ScheduledStall& stall : track.stalls) {
+            seats.back().item_times_us.push_back(stall.begin_us);
+        }
         last = &track;
     }
     for (const results::Dependency& dependency : schedule.dependencies) {
@@ -99,12 +102,17 @@ void append_numbers(std::string& list, std::initializer_list<int64_t> numbers) {
     }
 }
 
+std::string place_members(const SourceLocation& source) {
+    return fmt::format(R"("file":{},"line":{})", json_string(source.file), source.line);
+}
+
 class SchedulePacker {
 public:
     SchedulePacker(const Schedule& schedule, double clock_hz, uint64_t most_items)
         : schedule_(schedule), cycles_per_us_(clock_hz / 1e6),
           stretches_(std::min<uint64_t>(schedule.critical_path.size(), most_items / 3)),
-          cutoffs_(cutoffs_of(schedule, most_items - stretches_)), numbers_(schedule.operations.size(), -1) {}
+          cutoffs_(cutoffs_of(schedule, most_items - stretches_)), numbers_(schedule.operations.size(), -1),
+          cause_numbers_(schedule.stall_causes.size(), -1) {}
 
     std::string pack(uint64_t most_slices) {
         constexpr size_t fewest_slices = 8;
@@ -116,10 +124,11 @@ public:
         }
         return fmt::format(
             R"({{"cycles_per_us":{},"duration":{},"left_out":{},"places":[{}],"operations":[{}],"tracks":[{}],)"
+            R"("stall_causes":[{}],)"
             R"("dependencies":[{}],"critical_path":[{}],"critical_until":{},"bandwidth":[{}]}})",
             cycles_per_us_, cycles(schedule_.duration_us), schedule_.left_out + dropped_, join(places_, ","),
-            operations_, join(tracks, ","), dependency_list(), critical_list(), cycles_or_null(critical_until()),
-            bandwidth_list());
+            operations_, join(tracks, ","), join(causes_, ","), dependency_list(), critical_list(),
+            cycles_or_null(critical_until()), bandwidth_list());
     }
 
 private:
@@ -130,16 +139,45 @@ private:
 
     int64_t number_of(uint32_t index) {
         if (numbers_[index] < 0) {
-            const auto& [name, source, bytes] = schedule_.operations[index];
+            const auto& [name, source, bytes, thread_lines] = schedule_.operations[index];
             const auto [place, is_new] = place_numbers_.try_emplace({name, source}, places_.size());
             if (is_new) {
-                places_.push_back(fmt::format(R"({{"name":{},"file":{},"line":{}}})", json_string(name),
-                                              json_string(source.file), source.line));
+                std::vector<std::string> lines(thread_lines.size());
+                std::ranges::transform(thread_lines, lines.begin(),
+                                       [](const SourceLocation& line) { return "{" + place_members(line) + "}"; });
+                places_.push_back(fmt::format(R"({{"name":{},{},"thread_lines":[{}]}})", json_string(name),
+                                              place_members(source), join(lines, ",")));
             }
             append_numbers(operations_, {place->second, static_cast<int64_t>(bytes)});
             numbers_[index] = operation_count_++;
         }
         return numbers_[index];
+    }
+
+    int64_t number_of_cause(uint32_t index) {
+        if (cause_numbers_[index] < 0) {
+            const auto& [reason, waiter, signal, work] = schedule_.stall_causes[index];
+            std::string operations;
+            for (const std::optional<uint32_t>& operation : {waiter, signal, work}) {
+                append_numbers(operations, {operation ? number_of(*operation) : -1});
+            }
+            cause_numbers_[index] = std::ssize(causes_);
+            causes_.push_back(fmt::format("[{},{}]", json_string(reason), operations));
+        }
+        return cause_numbers_[index];
+    }
+
+    std::string stall_list(const Track& track, double cutoff_us) {
+        std::string list;
+        int64_t last_end = 0;
+        for (const auto& [begin_us, end_us, cause] : track.stalls) {
+            if (begin_us < cutoff_us) {
+                append_numbers(
+                    list, {cycles(begin_us) - last_end, cycles(end_us) - cycles(begin_us), number_of_cause(cause)});
+                last_end = cycles(end_us);
+            }
+        }
+        return list;
     }
 
     std::string track_json(const Track& track, double cutoff_us, size_t slices) {
@@ -157,8 +195,9 @@ private:
             append_numbers(list, {begin - last_end, end - begin, 2 * number_of(operation) + (critical ? 1 : 0)});
             last_end = end;
         }
-        return fmt::format(R"({{"core":"{}","pipe":"{}","work":[{}],"until":{},"busy":"{}"}})",
-                           core_label(track.core_kind, track.core), key_of(track.pipe), list, cycles_or_null(until_us),
+        return fmt::format(R"({{"core":"{}","pipe":"{}","work":[{}],"stalls":[{}],"until":{},"busy":"{}"}})",
+                           core_label(track.core_kind, track.core), key_of(track.pipe), list,
+                           stall_list(track, cutoff_us), cycles_or_null(until_us),
                            until_us == for_ever ? "" : share_letters(track.busy, 1, slices));
     }
 
@@ -210,8 +249,10 @@ private:
     std::vector<double> cutoffs_;
     uint64_t dropped_ = 0;
 
-    // Only the operations that are used are written.
+    // Only the operations and causes that are used are written.
     std::vector<int64_t> numbers_;
+    std::vector<int64_t> cause_numbers_;
+    std::vector<std::string> causes_;
     int64_t operation_count_ = 0;
     std::string operations_;
     std::map<std::pair<std::string, SourceLocation>, int64_t> place_numbers_;
@@ -223,7 +264,7 @@ private:
 uint64_t item_count(const Schedule& schedule) {
     uint64_t items = schedule.dependencies.size();
     for (const Track& track : schedule.tracks) {
-        items += track.work.size();
+        items += track.work.size() + track.stalls.size();
     }
     return items + schedule.critical_path.size();
 }

@@ -57,7 +57,7 @@ std::string summary_section(const LaunchFigures& launch, Style style) {
     std::string time = fmt::format("{}: {} cycles and {} to launch", style(Ink::Bold, format_time(launch.time_us)),
                                    format_count(launch.cycles), format_time(launch.overhead_us));
     if (launch.flops > 0) {
-        time += ", " + format_si(static_cast<double>(launch.flops) / launch.time_us * 1e6, "FLOPS");
+        time += ", " + format_si(launch.flops_per_second, "FLOPS") + " while the cores run";
     }
     const std::string overlap = launch.overlap
                                     ? fmt::format("{} (0: the pipes take turns; 100: all hide behind the busiest)",
@@ -71,7 +71,7 @@ std::string cores_section(CoreKind kind, const results::CoreFigures& cores, Styl
     const std::string balance =
         cores.used == 1 ? fmt::format("running for {}", format_time(cores.mean_us))
                         : fmt::format("each running for {} to {} (balance {})", format_time(cores.shortest_us),
-                                      format_time(cores.longest_us), format_percent(cores.mean_us / cores.longest_us));
+                                      format_time(cores.longest_us), format_percent(cores.balance));
     std::string text = "\n" + heading(fmt::format("{} cores", name_of(kind)),
                                       fmt::format("{} of {} in use, {}", cores.used, cores.available, balance), style);
     for (const results::PipeFigures& pipe : cores.pipes) {
@@ -139,6 +139,10 @@ std::string memory_section(const LaunchFigures& launch, Style style) {
     for (const results::PathFigures& path : launch.paths) {
         text += traffic_row(label_of(path.from) + " to " + label_of(path.to), path.traffic, "", style);
     }
+    if (launch.simt) {
+        text += traffic_row("Warp loads", launch.simt->loads, "", style) +
+                traffic_row("Warp stores", launch.simt->stores, "", style);
+    }
 
     std::vector<std::string> hits;
     for (const auto& [rate, what] :
@@ -181,14 +185,13 @@ std::string critical_section(const LaunchFigures& launch, Style style) {
     } else {
         for (const results::LineTime& line : path.lines) {
             if (!line.causes.empty()) {
-                rows.push_back({line_and_causes(line), line.critical_us});
+                rows.push_back({line_and_causes(line), line.critical_us, line.share});
             }
         }
     }
     rows.resize(std::min(rows.size(), critical_rows));
     std::string text = rows.empty() ? "" : "\n" + heading("Critical path", "the largest parts of the time", style);
-    for (const auto& [what, time_us] : rows) {
-        const double share = time_us / launch.time_us;
+    for (const auto& [what, time_us, share] : rows) {
         text += fmt::format("{:14}{} {:>6} {:>10}  {}\n", "", style.bar(Ink::Red, share, bar_columns),
                             format_percent(share), format_time(time_us), what);
     }
@@ -232,13 +235,9 @@ std::string advice_section(const results::Run& run, const LaunchFigures& launch,
 
 std::string end_to_end_row(const results::Run& run, Style style) {
     std::vector<std::string> shares;
-    for (const auto& [time_us, what] : {std::pair(run.host.kernels_us, "kernels"),
-                                        {run.host.transfers_us, "transfers"},
-                                        {run.host.allocation_us, "allocation"},
-                                        {run.host.other_us, "other calls"}}) {
-        if (time_us > 0) {
-            shares.push_back(fmt::format("{} {}", what, format_percent(time_us / run.total_us)));
-        }
+    shares.reserve(run.host.parts.size());
+    for (const results::CauseTime& part : run.host.parts) {
+        shares.push_back(fmt::format("{} {}", part.cause, format_percent(part.share)));
     }
     return heading("End to end", format_time(run.total_us) + (shares.empty() ? "" : ": ") + join(shares, ", "), style);
 }

@@ -131,6 +131,14 @@ TEST_CASE("The critical path follows what was waited for, and leaves out what hi
     CHECK(schedule.tracks[schedule.dependencies[0].from.track].pipe == Mte2);
     CHECK(schedule.dependencies[0].to.time_us == vector[1].begin_us);
     CHECK(schedule.dependencies[0].critical);
+
+    const auto& stalls = std::ranges::find(schedule.tracks, Vector, &results::Track::pipe)->stalls;
+    REQUIRE(stalls.size() == 1);
+    CHECK(stalls[0].end_us == vector[1].begin_us);
+    const results::StallCause& cause = schedule.stall_causes.at(stalls[0].cause);
+    CHECK(cause.reason == "flag from MTE2");
+    CHECK(schedule.operations.at(cause.work.value()).source.line == 1);
+    CHECK((cause.waiter && cause.signal && cause.waiter != cause.signal));
 }
 
 TEST_CASE("The critical path crosses full queues, cores, and the blocks of a seat") {
@@ -271,8 +279,8 @@ TEST_CASE("The roofline, the grades and the limit follow what bounds the launch"
     const results::Explanation streaming = simulation.launch(add).explanation;
     CHECK(streaming.roofline->unit == Vector);
     CHECK(streaming.roofline->peak_flops_per_second == Approx(48 * 128 * 1.85e9));
-    CHECK(streaming.roofline->flops_per_dram_byte == 0.25);
-    CHECK(streaming.roofline->flops_per_l2_byte.value() == Approx(1 / 6.0));
+    CHECK(streaming.roofline->dram.flops_per_byte == 0.25);
+    CHECK(streaming.roofline->l2.flops_per_byte.value() == Approx(1 / 6.0));
     REQUIRE(streaming.grades.size() == 1);
     CHECK(streaming.grades[0].figure + " " + streaming.grades[0].grade == "bandwidth use excellent");
     CHECK_THAT(streaming.at_limit, ContainsSubstring("DRAM"));

@@ -1,6 +1,7 @@
 // The page of a run, in a real browser.
 #include <fmt/core.h>
 
+#include "common/base/text.h"
 #include "common/base/units.h"
 #include "common/results/schedule.h"
 #include "support/browser.h"
@@ -8,6 +9,7 @@
 #include "support/scratch.h"
 #include "tools/report/html.h"
 #include "tools/report/samples.h"
+#include "tools/report/shown_page.h"
 
 namespace davsim::test {
 namespace {
@@ -22,56 +24,6 @@ json data_of(const std::string& page) {
     return json::parse(page.substr(begin, page.find("</script>", begin) - begin));
 }
 
-class Page {
-public:
-    explicit Page(const std::filesystem::path& program) : browser(program, "profile") {}
-
-    void show(const results::Run& run) {
-        const std::string name = fmt::format("page{}.html", ++shown_);
-        write_file(name, report::html_text(run));
-        browser.open(name);
-        CHECK(browser.evaluate("document.body.dataset.state") == "ready");
-        CHECK_THAT(text_of("main"),
-                   !ContainsSubstring("NaN") && !ContainsSubstring("undefined") && !ContainsSubstring("null"));
-    }
-
-    std::string text_of(const std::string& selector) { return of(selector, "innerText"); }
-    std::string card(const std::string& title) { return text_of(fmt::format("[aria-label='{}']", title)); }
-    json of(const std::string& selector, const std::string& member) {
-        return browser.evaluate(fmt::format("document.querySelector({}).{}", json(selector).dump(), member));
-    }
-
-    double from() { return std::stod(of("canvas", "dataset.from").get<std::string>()); }
-    double length() { return std::stod(of("canvas", "dataset.to").get<std::string>()) - from(); }
-
-    /// In the first core's row of that number, once the timeline is in view.
-    PagePoint point_at(double time_us, int row) {
-        const json box = of("canvas", "getBoundingClientRect().toJSON()");
-        const json sizes = browser.evaluate("timelineSizes");
-        const auto size = [&](const char* name) { return sizes.at(name).get<double>(); };
-        const double width = box.at("width").get<double>() - size("labels") - size("margin");
-        return {box.at("left").get<double>() + size("labels") + (time_us - from()) / length() * width,
-                box.at("top").get<double>() + size("axis") + size("series") + size("title") +
-                    (row + 0.4) * size("pipe")};
-    }
-
-    /// Of the canvas's pixels.
-    int count_of(const std::string& colour) {
-        return browser.evaluate(fmt::format(R"({{
-            const canvas = document.querySelector("canvas");
-            const {{r, g, b}} = d3.rgb({});
-            const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
-            new Uint32Array(pixels.buffer).filter((_, i) => pixels[4 * i] === r && pixels[4 * i + 1] === g && pixels[4 * i + 2] === b).length
-        }})",
-                                            colour));
-    }
-
-    Browser browser;
-
-private:
-    int shown_ = 0;
-};
-
 void check_contents(Page& page) {
     CHECK_THAT(page.text_of(".verdict"), ContainsSubstring("Bound by memory. MTE2 is busy 75 %"));
     CHECK_THAT(page.text_of(".tiles"), ContainsSubstring("10 µs") && ContainsSubstring("needs work"));
@@ -83,7 +35,7 @@ void check_contents(Page& page) {
                                                          ContainsSubstring("26 % of 1.6 TB/s") &&
                                                          ContainsSubstring("25 % of reads hit"));
     CHECK_THAT(page.card("Roofline"), ContainsSubstring("25 % of the lowest roof"));
-    CHECK_THAT(page.card("Pipes and stalls"), ContainsSubstring("flag 63 %"));
+    CHECK_THAT(page.card("Pipes and stalls"), ContainsSubstring("flag 62 %"));
     CHECK_THAT(page.card("Local memory"), ContainsSubstring("96 KiB of 192 KiB") && ContainsSubstring("inputs"));
     CHECK_THAT(page.card("Core balance"), ContainsSubstring("8 of 48"));
     CHECK_THAT(page.card("Tensors"), ContainsSubstring("3 MiB"));
@@ -133,6 +85,7 @@ void check_clicks(Page& page) {
                                              ContainsSubstring("600 ns (1,110 cycles), from 2 µs") &&
                                              ContainsSubstring("DataCopy(x, xGm);"));
     page.browser.click(page.point_at(2.85, 1));
+    page.pause();
     CHECK(page.of(".chosen", "dataset.line") == "3");
     CHECK(page.of(".chosen", "getBoundingClientRect().bottom") < 900);
     CHECK(page.count_of("pipes.vector.colour") < with_flags / 2);
@@ -144,12 +97,89 @@ void check_clicks(Page& page) {
     CHECK_THAT(page.card("Source"), ContainsSubstring("int main"));
 }
 
+void check_stalls(Page& page) {
+    page.show(run_of({scheduled_launch(3, 10)}));
+    const auto hovered = [&](double time_us, double row) {
+        page.browser.evaluate("document.querySelector('canvas').scrollIntoView({block: 'end'})");
+        page.browser.move_to(page.point_at(time_us, row));
+        return page.text_of(".tooltip");
+    };
+    const auto tells_the_wait =
+        ContainsSubstring("Vector waits for a flag from MTE2") &&
+        ContainsSubstring("700 ns (1,295 cycles), from 2 µs") && ContainsSubstring("Held up: WaitFlag at k.asc:5") &&
+        ContainsSubstring("Set by: SetFlag at k.asc:6") && ContainsSubstring("Waits on: DataCopy at k.asc:2");
+    // The stall, its arrow, and the critical path below the work that it held up.
+    for (const auto& [time_us, row, line] : {std::tuple(2.3, 1.0, "5"), {2.65, 0.52, "5"}, {2.85, 1.46, "3"}}) {
+        CAPTURE(time_us);
+        CHECK_THAT(hovered(time_us, row), ContainsSubstring("Set by: SetFlag at k.asc:6"));
+        page.browser.click(page.point_at(time_us, row));
+        page.pause();
+        CHECK_THAT(page.text_of(".details"), tells_the_wait);
+        CHECK(page.of(".chosen", "dataset.line") == line);
+    }
+    CHECK_THAT(page.text_of(".details"), ContainsSubstring("The critical path, on Vector of Vector core 1"));
+    CHECK_THAT(hovered(2.85, 0), ContainsSubstring("MTE2 waits for the scalar unit") && ContainsSubstring("400 ns"));
+    CHECK_THAT(hovered(9.85, 0), ContainsSubstring("MTE2 has no work left"));
+
+    const json scrolled = page.browser.evaluate("scrollY");
+    page.browser.double_click(page.point_at(4.3, 0));
+    page.pause();
+    CHECK(page.length() == Approx(5));
+    CHECK(page.browser.evaluate("scrollY") == scrolled);
+}
+
+/// Line 4 runs once, at the end of a core that is closed.
+void check_finding_a_line(Page& page) {
+    results::LaunchFigures launch = scheduled_launch(40, 1000);
+    results::Schedule schedule = *launch.schedule;
+    schedule.tracks.back().work.back().operation = schedule.operations.size();
+    schedule.operations.push_back({"Exp", {"src/k.asc", 4}});
+    launch.schedule = std::make_shared<results::Schedule>(std::move(schedule));
+    page.show(run_of({launch}));
+    REQUIRE(page.from() + page.length() < 900);
+    const int dark = page.count_of("'#1b2433'");
+    page.browser.click_on("[data-line='4']");
+    CHECK(page.from() + page.length() == Approx(1000));
+    CHECK(page.count_of("'#1b2433'") > dark + 50);
+    CHECK(page.of("canvas", "getBoundingClientRect().top") >= 0);
+    CHECK_THAT(page.text_of(".details"), ContainsSubstring("Vector core 39"));
+    page.browser.click_on("[data-line='1']");
+    CHECK_THAT(page.text_of(".tooltip"), ContainsSubstring("nothing of line 1"));
+}
+
+/// Halves, and values on either side of each change of unit.
+void check_numbers_agree_with_the_terminal(Page& page) {
+    std::vector<double> values{0.9994, 0.9995, 9.9996, 999.4, 999.6, 999.96, 1023.99 * 1024, 1023, 1024};
+    for (int step = 1; step < 400; ++step) {
+        values.insert(values.end(), {step / 400.0, step / 16.0, step * 12.5, step * 1088.0, step * 1.125e9});
+    }
+    const json written = page.browser.evaluate(
+        fmt::format("{}.map((v) => [format.percent(v), format.time(v), format.bytes(Math.floor(v)), formatRate(v)])",
+                    json(values).dump()));
+    const auto parsed = [](const std::string& text) {
+        return std::pair(std::stod(text), replaced(text.substr(text.find(' ')), "µ", "u"));
+    };
+    std::vector<std::string> differing;
+    for (size_t i = 0; i < values.size(); ++i) {
+        const std::array terminal{format_percent(values[i]), format_time(values[i]),
+                                  format_bytes(static_cast<uint64_t>(values[i])), format_si(values[i], "B/s")};
+        for (size_t kind = 0; kind < terminal.size(); ++kind) {
+            if (parsed(terminal[kind]) != parsed(written[i][kind])) {
+                differing.push_back(terminal[kind] + " as " + written[i][kind].get<std::string>());
+            }
+        }
+    }
+    CHECK(differing == std::vector<std::string>{});
+}
+
 void check_launches(Page& page) {
     page.show(run_of({scheduled_launch(2, 10), mixed_launch(), idle_launch()}));
     CHECK(page.text_of("h1") == "matmul_with_an_activation<half, float, true>");
     CHECK_THAT(page.card("What to change"), ContainsSubstring("At the chip's limit"));
     CHECK_THAT(page.card("Memory"), ContainsSubstring("L1 to FixBuf"));
     page.browser.click_on(".launches tbody tr:nth-child(3)");
+    CHECK(page.text_of("h1") == "idle");
+    page.browser.reload();
     CHECK(page.text_of("h1") == "idle");
     page.browser.click_on(".launches tbody tr:nth-child(1)");
     CHECK(page.length() == Approx(10));
@@ -161,6 +191,8 @@ void check_text_stays_text(Page& page, const Scratch& scratch) {
     results::Run run = run_of({scheduled_launch(2, 10)});
     run.chip = run.launches[0].kernel = run.launches[0].explanation.tensors[0].name = odd;
     run.findings = {{Fault::Crash, Severity::Error, odd, odd, {{{odd, 1}, odd}, {{"src/k.asc", 1}, ""}}}};
+    run.invocation = {{odd}, {odd}};
+    run.launches[0].buffers[0].variables[0].name = odd;
     run.host.spans = {{.name = odd, .end_us = 1, .source = {odd, 1}}};
     page.show(run);
     const std::string shown = std::string(hostile) + "⟨U+001B⟩⟨U+202E⟩\uFFFD\"";
@@ -189,6 +221,9 @@ TEST_CASE("the page works in a browser") {
     check_contents(page);
     check_zoom_and_pan(page);
     check_clicks(page);
+    check_stalls(page);
+    check_finding_a_line(page);
+    check_numbers_agree_with_the_terminal(page);
     check_launches(page);
     check_text_stays_text(page, scratch);
 

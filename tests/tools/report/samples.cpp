@@ -25,13 +25,14 @@ TimelineRow row_of(Pipe pipe, std::string_view pattern) {
 
 Explanation some_explanation() {
     return {
-        .critical_path = {{{"MTE2 transfer", 6}, {"Vector work", 2.5}, {"launch", 1}, {"flag latency", 0.5}},
-                          {{{"src/k.asc", 2}, 512, {0, 0, 0, 0, 6}, 6, {{"MTE2 transfer", 6}}},
-                           {{"src/k.asc", 3}, 256, {1, 2}, 3, {{"Vector work", 2.5}, {"flag latency", 0.5}}},
-                           {{}, 0, {}, 1, {{"launch", 1}}},
-                           {{"src/k.asc", 4}, 256, {0, 0, 0, 0, 0, 4}, 0, {}}}},
-        .stalls = {{CoreKind::Vector, Pipe::Vector, {{"flag", 5}, {"not issued", 1}}}},
-        .roofline = Roofline{Pipe::Vector, 1e11, 2e13, 0.25, std::nullopt},
+        .critical_path =
+            {{{"MTE2 transfer", 6, 0.6}, {"Vector work", 2.5, 0.25}, {"launch", 1, 0.1}, {"flag latency", 0.5, 0.05}},
+             {{{"src/k.asc", 2}, 512, {0, 0, 0, 0, 6}, 6, {{"MTE2 transfer", 6, 0.6}}, 0.6},
+              {{"src/k.asc", 3}, 256, {1, 2}, 3, {{"Vector work", 2.5, 0.25}, {"flag latency", 0.5, 0.05}}, 0.3},
+              {{}, 0, {}, 1, {{"launch", 1, 0.1}}, 0.1},
+              {{"src/k.asc", 4}, 256, {0, 0, 0, 0, 0, 4}, 0, {}}}},
+        .stalls = {{CoreKind::Vector, Pipe::Vector, {{"flag", 5, 0.625}, {"not issued", 1, 0.125}}}},
+        .roofline = Roofline{Pipe::Vector, 1e11, 2e13, {"DRAM", 1.6e12, 0.25, 0.25}, {"L2", 6e12}, std::nullopt, 0.25},
         .tensors = {{"x", 4 * MiB, 4 * MiB, 0, 3 * MiB, 0.25, std::nullopt}},
         .grades = {{"bandwidth use", 0.25, "needs work"}},
         .advice = {{"idle-cores", "8 of 48 cores work.", "Launch 48 blocks.", 6, true, {}},
@@ -55,6 +56,7 @@ LaunchFigures vector_launch() {
         .cores_used = 8,
         .instructions = 2560,
         .flops = 1'000'000,
+        .flops_per_second = 1e6 / 9e-6,
         .time_us = 10,
         .cycles = 16'650,
         .overhead_us = 1,
@@ -68,14 +70,19 @@ LaunchFigures vector_launch() {
                 8,
                 9,
                 {{Pipe::Scalar, 1, 0.125}, {Pipe::Vector, 2, 0.25}, {Pipe::Mte2, 6, 0.75}, {Pipe::Mte3, 4, 0.5}},
-                {{0, 7, {1, 2, 0, 0, 5, 4}}, {3, 9, {1, 2, 0, 0, 7, 4}}}},
+                {{0, 7, {1, 2, 0, 0, 5, 4}}, {3, 9, {1, 2, 0, 0, 7, 4}}},
+                8.0 / 9},
         .overlap = 0.875,
         .l2 = {traffic_in(10, 6 * MiB, 6e12), 0.25, 1, 0.5},
         .dram = {traffic_in(10, 4 * MiB, 1.6e12), 3 * MiB, MiB},
         .paths = {{Memory::Global, Memory::Ub, traffic_in(10, 4 * MiB, 2e12)},
                   {Memory::Ub, Memory::Global, traffic_in(10, 2 * MiB, 1.25e12)}},
-        .buffers =
-            {{Memory::Ub, 96 * KiB, 192 * KiB, {{0, 64 * KiB, 1, {"src/k.asc", 1}}, {64 * KiB, 32 * KiB, 0, {}}}}},
+        .buffers = {{Memory::Ub,
+                     96 * KiB,
+                     192 * KiB,
+                     {{0, 64 * KiB, 1, {"src/k.asc", 1}, 0}, {64 * KiB, 32 * KiB, 0, {}, 1}},
+                     {{"inputs", {"src/k.asc", 1}, 1, 1, 64 * KiB}, {"", {}, 0, 1, 32 * KiB}},
+                     0.5}},
         .timelines = {{CoreKind::Vector,
                        3,
                        2,
@@ -93,6 +100,7 @@ LaunchFigures mixed_launch() {
         .cores_used = 72,
         .instructions = 1'234'567,
         .flops = 500'000'000'000,
+        .flops_per_second = 5e11 / 1995e-6,
         .time_us = 2000,
         .cycles = 3'690'750,
         .overhead_us = 5,
@@ -105,7 +113,9 @@ LaunchFigures mixed_launch() {
                 1000,
                 1500,
                 1995,
-                {{Pipe::Scalar, 15, 0.01}, {Pipe::Vector, 150, 0.1}, {Pipe::Mte2, 300, 0.2}, {Pipe::Mte3, 0, 0}}},
+                {{Pipe::Scalar, 15, 0.01}, {Pipe::Vector, 150, 0.1}, {Pipe::Mte2, 300, 0.2}, {Pipe::Mte3, 0, 0}},
+                {},
+                1500.0 / 1995},
         .cube_cores = CoreFigures{24,
                                   24,
                                   1900,
@@ -123,7 +133,7 @@ LaunchFigures mixed_launch() {
         .paths = {{Memory::Global, Memory::L1, traffic_in(2000, 3 * GiB, 10e12)},
                   {Memory::L1, Memory::L0A, traffic_in(2000, 4 * GiB, 10e12)},
                   {Memory::L1, Memory::FixBuffer, traffic_in(2000, 512, 1e12)}},
-        .buffers = {{Memory::L1, 384 * KiB, 512 * KiB}, {Memory::L0C, 128 * KiB, 128 * KiB}},
+        .buffers = {{Memory::L1, 384 * KiB, 512 * KiB, {}, {}, 0.75}, {Memory::L0C, 128 * KiB, 128 * KiB, {}, {}, 1}},
         .timelines = {{CoreKind::Cube,
                        0,
                        100,
@@ -150,8 +160,12 @@ LaunchFigures idle_launch() {
 
 LaunchFigures scheduled_launch(uint32_t cores, uint32_t rounds) {
     Schedule schedule{.duration_us = static_cast<double>(rounds),
-                      .operations = {{"DataCopy", {"src/k.asc", 2}, 4096}, {"Add", {"src/k.asc", 3}}},
-                      .bandwidth = {{"DRAM", 1.6e12, {4e11, 4e11, 8e11, 0}}}};
+                      .operations = {{"DataCopy", {"src/k.asc", 2}, 4096},
+                                     {"Add", {"src/k.asc", 3}},
+                                     {"WaitFlag", {"src/k.asc", 5}},
+                                     {"SetFlag", {"src/k.asc", 6}}},
+                      .bandwidth = {{"DRAM", 1.6e12, {4e11, 4e11, 8e11, 0}}},
+                      .stall_causes = {{"flag from MTE2", 2, 3, 0}}};
     for (uint32_t core = 0; core < cores; ++core) {
         Track loads{CoreKind::Vector, core, Pipe::Mte2, {}, std::vector(256, 0.6F)};
         Track adds{CoreKind::Vector, core, Pipe::Vector, {}, std::vector(256, 0.3F)};
@@ -160,6 +174,7 @@ LaunchFigures scheduled_launch(uint32_t cores, uint32_t rounds) {
             const double at = round;
             loads.work.push_back({at, at + 0.6, 0, critical});
             adds.work.push_back({at + 0.7, at + 1, 1, critical});
+            adds.stalls.push_back({at, at + 0.7, 0});
             schedule.dependencies.push_back({{2 * core, at + 0.6}, {2 * core + 1, at + 0.7}, critical});
             if (critical) {
                 schedule.critical_path.push_back({2 * core, at, at + 0.6});
@@ -196,8 +211,15 @@ Run run_of(std::vector<LaunchFigures> launches) {
                          {"l2.ways", "16", int64_t{16}}},
             .program_status = 0,
             .total_us = 2500,
-            .host = {2000, 375, 125, 0, 4 * MiB, 2 * MiB},
+            .host = {2000,
+                     375,
+                     125,
+                     0,
+                     4 * MiB,
+                     2 * MiB,
+                     {{"kernels", 2000, 0.8}, {"transfers", 375, 0.15}, {"allocation", 125, 0.05}}},
             .bound = "compute",
+            .bound_reason = "The largest part is kernels, with 80 %.",
             .advice = {{"host-transfer", "Each call allocates.", "Allocate once.", 1.05, false, {{"main.cpp", 9}}}},
             .launches = std::move(launches)};
 }

@@ -149,8 +149,14 @@ std::vector<results::Advice> Adviser::advise(const TimedLaunch& timed, const tim
     });
     std::vector<results::Advice> advice =
         like != earlier.end() ? like->advice : advice_for(timed, before, memory_limit_, progress);
+    const auto chosen = std::ranges::find(timed.launch.decisions, Decision::Blocks, &isa::DecisionSite::decision);
+    const SourceLocation blocks_line =
+        chosen != timed.launch.decisions.end() ? timed.source_at(chosen->site) : SourceLocation{};
+    for (size_t index = 0; like != earlier.end() && index < advice.size(); ++index) {
+        std::ranges::replace(advice[index].locations, like->blocks_line, blocks_line);
+    }
     if (before) {
-        earlier.push_back({figures.blocks, figures.instructions, figures.time_us, advice});
+        earlier.push_back({figures.blocks, figures.instructions, figures.time_us, advice, blocks_line});
     }
     return advice;
 }

@@ -135,7 +135,7 @@ std::optional<Proposal> reuse_past_l2(const Evidence& evidence) {
         .message =
             fmt::format("the kernel reads {} more than once but bypasses L2, so every read goes to DRAM", tensors),
         .fix = fmt::format("remove SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE) from the GlobalTensor of {}", tensors),
-        .locations = evidence.lines_of(loads),
+        .locations = in_turn({evidence.lines_deciding(Decision::L2Bypass, loads), evidence.lines_of(loads)}),
         .least_us = least_without_misses_us(evidence),
         .trial = trial_with_bypass(loads, false)};
 }

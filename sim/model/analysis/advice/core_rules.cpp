@@ -51,12 +51,6 @@ double mean_busiest_us(const Evidence& evidence) {
     return std::ranges::max(means);
 }
 
-std::vector<SourceLocation> hottest_line(const Evidence& evidence) {
-    std::vector<SourceLocation> lines = evidence.lines_of(evidence.all_shapes());
-    lines.resize(std::min<size_t>(1, lines.size()));
-    return lines;
-}
-
 } // namespace
 
 std::optional<Proposal> idle_cores(const Evidence& evidence) {
@@ -87,7 +81,7 @@ std::optional<Proposal> idle_cores(const Evidence& evidence) {
     return Proposal{.message = fmt::format("the launch uses {} of the {} {} cores", used, available, name_of(kind)),
                     .fix = fmt::format("launch {}{} blocks, and give each its share of the work by GetBlockIdx(){}",
                                        best == available ? "" : "about ", best, why_not_all),
-                    .locations = hottest_line(evidence),
+                    .locations = evidence.lines_deciding(Decision::Blocks),
                     .least_us = std::max(time_with(best), evidence.figures.time_us * used / best)};
 }
 
@@ -115,7 +109,7 @@ std::optional<Proposal> short_blocks(const Evidence& evidence) {
                            has_threads
                                ? " of 1024 threads or more, and let each thread loop in steps of gridDim.x * blockDim.x"
                                : ", and let each loop over its pieces from GetBlockIdx() in steps of GetBlockNum()"),
-        .locations = hottest_line(evidence),
+        .locations = evidence.lines_deciding(Decision::Blocks),
         .least_us = std::max(evidence.memory_floor_us(), floor_us)};
 }
 
@@ -147,7 +141,8 @@ std::optional<Proposal> uneven_blocks(const Evidence& evidence) {
         .fix = blocks_differ ? "cut the work into more and smaller tiles, and deal them out so that no block has "
                                "more than one tile over any other"
                              : fmt::format("launch {} blocks, or a multiple of that, with equal shares", seats.size()),
-        .locations = hottest_line(evidence),
+        .locations = in_turn({blocks_differ ? evidence.lines_deciding(Decision::Share) : std::vector<SourceLocation>{},
+                              evidence.lines_deciding(Decision::Blocks)}),
         .least_us = std::max(evidence.start_us() + even_us, evidence.memory_floor_us())};
 }
 

@@ -15,6 +15,18 @@ constexpr size_t most_tensors_named = 3;
 
 } // namespace
 
+std::vector<SourceLocation> in_turn(std::initializer_list<std::vector<SourceLocation>> lists) {
+    std::vector<SourceLocation> lines;
+    for (const std::vector<SourceLocation>& list : lists) {
+        for (const SourceLocation& line : list) {
+            if (lines.size() < most_lines_named && !line.file.empty() && std::ranges::count(lines, line) == 0) {
+                lines.push_back(line);
+            }
+        }
+    }
+    return lines;
+}
+
 Evidence::Evidence(const TimedLaunch& timed)
     : TimedLaunch(timed), costs(hardware, launch), survey(survey_of(launch, costs)), critical_(launch.shapes.size()),
       critical_waits_(launch.shapes.size()) {
@@ -77,12 +89,25 @@ std::vector<SourceLocation> Evidence::lines_of(Shapes shapes) const {
                              [&](uint32_t index) { return std::pair(critical_us(index), seen(index).waited); });
     std::vector<SourceLocation> lines;
     for (size_t rank = 0; rank < shapes.size() && lines.size() < most_lines_named; ++rank) {
-        SourceLocation line = source_of(shapes[rank]);
-        if (!line.file.empty() && std::ranges::count(lines, line) == 0) {
-            lines.push_back(std::move(line));
-        }
+        lines = in_turn({lines, {source_of(shapes[rank])}});
     }
     return lines;
+}
+
+std::vector<SourceLocation> Evidence::lines_deciding(Decision decision, const Shapes& shapes) const {
+    std::set<uint64_t> addresses{isa::DecisionSite::no_allocation};
+    for (const uint32_t index : shapes) {
+        for (const uint32_t allocation : use(index).allocations) {
+            addresses.insert(launch.allocations[allocation].address);
+        }
+    }
+    std::vector<SourceLocation> lines;
+    for (const isa::DecisionSite& made : launch.decisions) {
+        if (made.decision == decision && addresses.contains(made.allocation_address)) {
+            lines.push_back(source_at(made.site));
+        }
+    }
+    return in_turn({lines});
 }
 
 std::string Evidence::tensors_of(const Shapes& shapes) const {

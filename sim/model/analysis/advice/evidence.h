@@ -16,6 +16,9 @@ using Shapes = std::vector<uint32_t>;
 
 constexpr size_t most_lines_named = 4;
 
+/// The lists one after another, without repeats or unknown lines, up to `most_lines_named`.
+std::vector<SourceLocation> in_turn(std::initializer_list<std::vector<SourceLocation>> lists);
+
 class Evidence : public TimedLaunch {
 public:
     explicit Evidence(const TimedLaunch& timed);
@@ -46,6 +49,8 @@ public:
     uint32_t most_critical(const Shapes& shapes) const;
     /// The few lines that matter most: by time on the critical path, then by time waited.
     std::vector<SourceLocation> lines_of(Shapes shapes) const;
+    /// The few lines that make this decision; with `shapes`, about a tensor that they reach.
+    std::vector<SourceLocation> lines_deciding(Decision decision, const Shapes& shapes = {}) const;
     /// "x", "x and y"; "global memory" if none is known.
     std::string tensors_of(const Shapes& shapes) const;
     /// Of the launch's time: "31 %".

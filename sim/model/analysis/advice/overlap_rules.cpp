@@ -244,7 +244,7 @@ std::optional<Proposal> shallow_matmul(const Evidence& evidence) {
     return Proposal{.message = "Matmul keeps so few base blocks in L1 that MTE2 and MTE1 take turns",
                     .fix = "use CFG_MDL, and a tiling whose depthA1 and depthB1 are twice stepKa and stepKb, with "
                            "base blocks as large as L0 allows",
-                    .locations = evidence.lines_of(waits),
+                    .locations = in_turn({evidence.lines_deciding(Decision::MatmulTiling), evidence.lines_of(waits)}),
                     .least_us = std::max({evidence.needed_memory_floor_us(), evidence.useful_floor_us(CoreKind::Cube),
                                           evidence.pipes_floor_us({Vector, Fixpipe})})};
 }
@@ -279,18 +279,18 @@ std::optional<Proposal> late_loads(const Evidence& evidence) {
         exposed_us < 0.1 * time_us) {
         return std::nullopt;
     }
-    std::vector<SourceLocation> lines = evidence.lines_of({evidence.most_critical(waits)});
-    std::ranges::copy(evidence.lines_of({evidence.most_critical(loads)}), std::back_inserter(lines));
-    return Proposal{.message = fmt::format(
-                        "the scalar unit waits for a result in each round, and only then asks for the next tile, so "
+    return Proposal{
+        .message =
+            fmt::format("the scalar unit waits for a result in each round, and only then asks for the next tile, so "
                         "loads take {} of the time",
                         evidence.share(exposed_us)),
-                    .fix = "issue the next tile's DataCopy before this wait, into a TQue of depth 2 with two buffers",
-                    .locations = std::move(lines),
-                    .least_us = std::max(
-                        time_us - exposed_us -
-                            evidence.critical_us(evidence.all_shapes(), {timing::Cause::Issue, timing::Cause::Flag}),
-                        evidence.overlap_floor_us())};
+        .fix = "issue the next tile's DataCopy before this wait, into a TQue of depth 2 with two buffers",
+        .locations = in_turn(
+            {{evidence.source_of(evidence.most_critical(waits)), evidence.source_of(evidence.most_critical(loads))}}),
+        .least_us =
+            std::max(time_us - exposed_us -
+                         evidence.critical_us(evidence.all_shapes(), {timing::Cause::Issue, timing::Cause::Flag}),
+                     evidence.overlap_floor_us())};
 }
 
 std::optional<Proposal> wide_barriers(const Evidence& evidence) {

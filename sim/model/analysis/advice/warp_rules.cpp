@@ -193,6 +193,11 @@ std::optional<Proposal> divergent_warps(const Evidence& evidence) {
                           "let the threads of a warp take the same branches and loop as often: group like items, or "
                           "give each item a whole warp",
                       fill_warps);
+    if (has_short_warps) {
+        const Shapes starts =
+            evidence.shapes_where([&](uint32_t shape) { return evidence.shape(shape).opcode == isa::Opcode::Simt; });
+        proposal.locations = in_turn({evidence.lines_of(starts), culprits.lines});
+    }
     proposal.trial_is_best_case = true;
     return proposal;
 }

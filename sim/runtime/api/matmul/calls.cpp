@@ -93,6 +93,7 @@ using mm::Object;
 
 void matmul_init(mm::Settings& settings) {
     const LibraryCall call(LibraryCost::QueueCall);
+    note_decision(Decision::MatmulTiling);
     using T = TCubeTiling;
     const MatmulApiStaticTiling& fixed = settings.spec->fixed;
     TCubeTiling& tiling = settings.tiling;

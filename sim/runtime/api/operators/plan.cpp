@@ -4,6 +4,7 @@
 #include <fstream>
 #include <numeric>
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include "common/base/error.h"
@@ -129,6 +130,10 @@ void tile(const Signature& signature, Node& node, Plan& plan) {
     if (plan.blocks == 0) {
         throw InputError(
             fmt::format("the tiling function of {} asks for no blocks: SetBlockDim got 0, or no call", signature.name));
+    }
+    if (Dl_info program; dladdr(context.davsim_blocks_caller(), &program) != 0) {
+        plan.blocks_code =
+            static_cast<const char*>(context.davsim_blocks_caller()) - 1 - static_cast<char*>(program.dli_fbase);
     }
     const size_t count = context.GetWorkspaceNum();
     const size_t* const sizes = context.GetWorkspaceSizes(count);

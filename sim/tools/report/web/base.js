@@ -93,6 +93,26 @@ function shape(tag, attributes = {}, ...children) {
 }
 
 /**
+ * Draws for the width that it gets, and again when that changes, so that a chart's text keeps its size.
+ * @param {(width: number) => Content} draw
+ */
+function fitted(draw) {
+    const node = element("div");
+    let drawnWidth = 0;
+    const redraw = () => {
+        if (node.clientWidth > 0 && node.clientWidth !== drawnWidth) {
+            drawnWidth = node.clientWidth;
+            node.replaceChildren();
+            filled(node, {}, [draw(drawnWidth)]);
+        }
+    };
+    // Once as soon as the caller has put it in the page. An observer must not resize what it observes.
+    queueMicrotask(redraw);
+    new ResizeObserver(() => requestAnimationFrame(redraw)).observe(node);
+    return node;
+}
+
+/**
  * A titled section. Put cards in a `div.columns` to set them side by side.
  * @param {string} title
  * @param {Content} note How to read it

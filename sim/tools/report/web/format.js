@@ -12,6 +12,15 @@ function orDash(write) {
 }
 
 /**
+ * A half goes to the even digit, as it does in C++; JavaScript's own methods take it upward.
+ * @type {(value: number, decimals: number) => string}
+ */
+function rounded(value, decimals) {
+    const [, kept] = /^(.*[02468])\.?50{25}$/.exec(value.toFixed(decimals + 26)) ?? [];
+    return kept ?? value.toFixed(decimals);
+}
+
+/**
  * @param {number} value
  * @param {number} step From one unit to the next
  * @param {string[]} units
@@ -19,15 +28,18 @@ function orDash(write) {
  */
 function inLargestUnit(value, step, units, digits) {
     let unit = 0;
-    for (; Math.abs(Number(value.toPrecision(digits))) >= step && unit + 1 < units.length; ++unit) {
+    const size = () => Math.abs(step === 1000 ? Number(value.toPrecision(digits)) : value);
+    for (; size() >= step && unit + 1 < units.length; ++unit) {
         value /= step;
     }
-    return `${Number(value.toPrecision(digits))} ${units[unit]}`.trim();
+    const decimals = digits - 1 - Math.floor(Math.log10(Math.abs(value) || 1));
+    return `${Number(rounded(value, Math.min(Math.max(0, decimals), 20)))} ${units[unit]}`.trim();
 }
 
 const format = {
     /** Microseconds: "480 ns", "7.478 µs" */
-    time: orDash((us) => inLargestUnit(us * 1e3, 1000, ["ns", "µs", "ms", "s"], Math.abs(us) < 1 ? 3 : 4)),
+    time: orDash((us) =>
+        (Math.abs(us) < 0.9995 ? `${rounded(us * 1e3, 0)} ns` : inLargestUnit(us, 1000, ["µs", "ms", "s"], 4))),
     /** "1.5 KiB" */
     bytes: orDash((bytes) => inLargestUnit(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"], 4)),
     /** "1,234,567" */
@@ -35,10 +47,10 @@ const format = {
     /** Three digits: "0.167", "1,230" */
     number: orDash((value) => value.toLocaleString("en-US", {maximumSignificantDigits: 3})),
     /** "1.85×" */
-    speedup: orDash((ratio) => `${ratio.toFixed(ratio < 9.995 ? 2 : ratio < 99.95 ? 1 : 0)}×`),
+    speedup: orDash((ratio) => `${rounded(ratio, ratio < 9.995 ? 2 : ratio < 99.95 ? 1 : 0)}×`),
     /** A fraction: "75 %", with a decimal where rounding would make it look like none or all */
     percent: orDash((part) =>
-        `${(100 * part).toFixed((part > 0 && part < 0.01) || (part > 0.99 && part < 0.9995) ? 1 : 0)} %`),
+        `${rounded(100 * part, (part > 0 && part < 0.01) || (part > 0.99 && part < 0.9995) ? 1 : 0)} %`),
     /** `format.si("B/s")(1.6e12)` is "1.6 TB/s" */
     si: (/** @type {string} */ unit) =>
         orDash((value) => inLargestUnit(value, 1000, ["", "k", "M", "G", "T", "P"].map((prefix) => prefix + unit), 3)),

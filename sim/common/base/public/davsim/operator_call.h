@@ -83,6 +83,7 @@ struct Plan {
 
     std::string tiling; ///< The bytes to copy to the device, padded with zeros to whole blocks
     uint32_t blocks = 0;
+    uint64_t blocks_code = 0; ///< An address within the call of SetBlockDim, from the start of the program
     uint64_t key = 0;
     uint64_t workspace_bytes = 0; ///< With the system's part, where the tiling function counts it
     uint64_t output_shapes_bytes = 0;

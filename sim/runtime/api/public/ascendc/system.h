@@ -9,6 +9,9 @@ namespace davsim::ascendc {
 /// The Vector cores of this block if this is one of them, and otherwise 1.
 DAVSIM_EXPORT int64_t task_ratio();
 DAVSIM_EXPORT int64_t core_index();
+/// For the kernel's own code, which takes its share of the work by these: the core's index, and its block's.
+DAVSIM_EXPORT int64_t read_core_index();
+DAVSIM_EXPORT int64_t read_block_index();
 DAVSIM_EXPORT int64_t system_cycle();
 /// Normal mask mode, a full mask, and atomics off.
 DAVSIM_EXPORT void init_soc_state();
@@ -16,7 +19,7 @@ DAVSIM_EXPORT void init_soc_state();
 DAVSIM_EXPORT uint8_t* system_workspace();
 
 struct BlockIndex {
-    DAVSIM_INLINE operator int64_t() const { return this_core().block; }
+    DAVSIM_INLINE operator int64_t() const { return read_block_index(); }
 };
 struct BlockCount {
     DAVSIM_INLINE operator int64_t() const { return this_core().blocks; }
@@ -28,7 +31,7 @@ struct BlockCount {
 inline constexpr davsim::ascendc::BlockIndex block_idx;
 inline constexpr davsim::ascendc::BlockCount block_num;
 
-DAVSIM_INLINE int64_t get_block_idx() { return davsim::this_core().block; }
+DAVSIM_INLINE int64_t get_block_idx() { return davsim::ascendc::read_block_index(); }
 DAVSIM_INLINE int64_t get_block_num() { return davsim::this_core().blocks; }
 DAVSIM_INLINE int64_t get_subblockid() { return davsim::this_core().sub_block; }
 DAVSIM_INLINE int64_t get_subblockdim() { return davsim::ascendc::task_ratio(); }
@@ -37,7 +40,7 @@ DAVSIM_INLINE uint8_t* GetSysWorkSpacePtr() { return davsim::ascendc::system_wor
 namespace AscendC {
 
 /// The Vector cores of a 1:2 launch count to twice GetBlockNum().
-DAVSIM_INLINE int64_t GetBlockIdx() { return davsim::ascendc::core_index(); }
+DAVSIM_INLINE int64_t GetBlockIdx() { return davsim::ascendc::read_core_index(); }
 DAVSIM_INLINE int64_t GetBlockNum() { return ::get_block_num(); }
 DAVSIM_INLINE int64_t GetSubBlockIdx() { return ::get_subblockid(); }
 DAVSIM_INLINE int64_t GetSubBlockNum() { return ::get_subblockdim(); }

@@ -62,6 +62,8 @@ struct LocalView {
     DAVSIM_INLINE constexpr Address address() const { return {offset_bytes, memory, false}; }
 };
 
+DAVSIM_EXPORT void note_l2_hint(Address tensor);
+
 /// A view at an address of the kernel's own choice, which joins the buffer map.
 DAVSIM_EXPORT LocalView static_view(AscendC::TPosition position, uint32_t offset_bytes, uint32_t bytes);
 
@@ -184,6 +186,7 @@ public:
     template <CacheRwMode reserved = CacheRwMode::RW>
     DAVSIM_INLINE void SetL2CacheHint(CacheMode mode) {
         bypass_l2_ = mode == CacheMode::CACHE_MODE_DISABLE;
+        davsim::ascendc::note_l2_hint(davsim_address());
     }
 
     DAVSIM_INLINE davsim::Address davsim_address() const { return {address_, davsim::Memory::Global, bypass_l2_}; }

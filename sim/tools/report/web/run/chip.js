@@ -13,6 +13,7 @@ const pipes = {
 };
 const criticalColour = "#e11d48";
 const neutralColour = "#c3cad6";
+const stallColour = "#d5dae3";
 const formatRate = format.si("B/s");
 const formatFlops = format.si("FLOPS");
 

@@ -5,15 +5,15 @@
 function stallsCard(launch) {
     const mostNamed = 2;
     const idleShades = ["#c3cad6", "#d5dae3", "#e3e7ee"];
-    const rows = coreKinds(launch).flatMap(({key, name, cores}) => [
+    const rows = coreKinds(launch).flatMap(({key, name}) => [
         element("h3", {class: "across"}, `${name} cores`),
         Object.entries(launch.pipes[key] ?? {}).filter(([, {busy_us: busy}]) => busy > 0).map(([pipe, figures]) => {
-            const reasons = (launch.stalls[key]?.[pipe] ?? []).map(({cause, time_us: value}, index) => ({
+            const reasons = (launch.stalls[key]?.[pipe] ?? []).map(({cause, share: value}, index) => ({
                 value, colour: idleShades[Math.min(index, idleShades.length - 1)],
-                note: `${cause} ${format.percent(value / cores.mean_us)}`}));
+                note: `${cause} ${format.percent(value)}`}));
             return [element("div", {class: "name"}, pipes[pipe].name),
-                element("div", {}, meter([{value: figures.busy_us, colour: pipes[pipe].colour,
-                    note: `busy for ${format.time(figures.busy_us)}`}, ...reasons], cores.mean_us),
+                element("div", {}, meter([{value: figures.utilization, colour: pipes[pipe].colour,
+                    note: `busy for ${format.time(figures.busy_us)}`}, ...reasons], 1),
                 element("div", {class: "note"}, reasons.slice(0, mostNamed).map(({note}) => note).join(", "))),
                 element("div", {class: "figure"}, `${format.percent(figures.utilization)} busy`)];
         }).flat()]);
@@ -21,9 +21,9 @@ function stallsCard(launch) {
         element("div", {class: "bars stalls"}, rows));
 }
 
-/** @type {(kind: ReturnType<typeof coreKinds>[0], longest: number, height: number) => Content} */
-function balanceChart({name, cores}, longest, height) {
-    const [left, right, top, bottom] = [58, 558, 8, height - 22];
+/** @type {(kind: ReturnType<typeof coreKinds>[0], longest: number, size: number[]) => Content} */
+function balanceChart({name, cores}, longest, [chartWidth, height]) {
+    const [left, right, top, bottom] = [58, chartWidth - 2, 8, height - 22];
     const across = d3.scaleBand(d3.range(cores.available), [left, right]).paddingInner(cores.available > 128 ? 0 : 0.2);
     const up = d3.scaleLinear([0, longest || 1], [bottom, top]);
     const width = across.bandwidth();
@@ -34,9 +34,10 @@ function balanceChart({name, cores}, longest, height) {
         [pipe, d3.sum(cores.each.map((core) => core.busy_us[pipe]))]).sort((a, b) => b[1] - a[1]);
     const labelEvery = Math.ceil(cores.available / 8);
     return [element("h3", {}, `${name} cores`, element("span", {class: "note"},
-        ` ${cores.used} of ${cores.available} in use; the mean is ${format.percent(cores.mean_us / cores.longest_us)}` +
+        ` ${cores.used} of ${cores.available} in use; the mean is ${format.percent(cores.balance)}` +
         " of the longest")),
-    shape("svg", {class: "chart", viewBox: `0 0 560 ${height}`, role: "img", "aria-label": `${name} cores' times`},
+    shape("svg", {class: "chart", viewBox: `0 0 ${chartWidth} ${height}`, role: "img",
+        "aria-label": `${name} cores' times`},
         up.ticks(3).map((/** @type {number} */ tick) => [
             shape("line", {class: "grid", x1: left, x2: right, y1: up(tick), y2: up(tick)}),
             shape("text", {class: "tick", x: left - 6, y: up(tick) + 4, "text-anchor": "end"}, format.time(tick))]),
@@ -57,5 +58,5 @@ function balanceCard(launch) {
     const kinds = coreKinds(launch);
     const longest = Math.max(...kinds.map(({cores}) => cores.longest_us));
     return card("Core balance", "The launch ends with its last core.",
-        ...kinds.map((kind) => balanceChart(kind, longest, kinds.length > 1 ? 150 : 180)));
+        ...kinds.map((kind) => fitted((width) => balanceChart(kind, longest, [width, kinds.length > 1 ? 150 : 180]))));
 }

@@ -1,12 +1,13 @@
 // What html.cpp and schedule_json.cpp write. The report's own fields are those of docs/running.md.
 
 interface Place { file: string; line: number; note?: string }
-interface CauseTime { cause: string; time_us: number }
+interface CauseTime { cause: string; time_us: number; share: number }
 interface Traffic { bytes: number; utilization: number; bytes_per_second: number; peak_bytes_per_second: number }
 interface Advice { rule: string; message: string; fix: string; speedup: number; upper_bound: boolean; locations: Place[] }
 interface Finding { kind: string; severity: string; message: string; fix: string; count: number; locations: Place[] }
-interface LineTime extends Place { time_us: number; causes: CauseTime[]; instructions: number; busy_us: Record<string, number> }
-interface BufferPiece extends Place { offset_bytes: number; bytes: number; queue: number | null }
+interface LineTime extends Place { time_us: number; share: number; causes: CauseTime[]; instructions: number; busy_us: Record<string, number> }
+interface BufferPiece extends Place { offset_bytes: number; bytes: number; queue: number | null; variable: number | null }
+interface BufferVariable extends Place { name: string | null; queue: number | null; pieces: number; bytes: number }
 
 interface Cores {
     used: number;
@@ -14,6 +15,7 @@ interface Cores {
     shortest_us: number;
     mean_us: number;
     longest_us: number;
+    balance: number;
     each: { core: number; running_us: number; busy_us: Record<string, number> }[];
 }
 
@@ -32,6 +34,8 @@ interface Threads {
     shared_bytes: number;
     cache_bytes: number;
     cache_hit_rate: number | null;
+    loads: Traffic;
+    stores: Traffic;
     lines: WarpLine[];
 }
 
@@ -45,11 +49,19 @@ interface Tensor {
     write_hit_rate: number | null;
 }
 
+interface Roofline {
+    unit: string;
+    flops_per_second: number;
+    peak_flops_per_second: number;
+    roofs: { name: string; bytes_per_second: number; flops_per_byte: number | null; share: number | null }[];
+    share: number;
+}
+
 interface Launch {
     kernel: string;
     blocks: number;
     instructions: number;
-    flops: number;
+    flops_per_second: number;
     bound: string;
     bound_reason: string;
     time_us: number;
@@ -63,16 +75,10 @@ interface Launch {
     dram: Traffic & { read_bytes: number; write_bytes: number };
     host_link: Traffic | null;
     paths: Record<string, Traffic | undefined>;
-    buffers: Record<string, { used_bytes: number; size_bytes: number; pieces: BufferPiece[] }>;
+    buffers: Record<string, { used_bytes: number; size_bytes: number; utilization: number; pieces: BufferPiece[]; variables: BufferVariable[] }>;
     simt: Threads | null;
     tensors: Tensor[];
-    roofline: {
-        unit: string;
-        flops_per_second: number;
-        peak_flops_per_second: number;
-        flops_per_dram_byte: number | null;
-        flops_per_l2_byte: number | null;
-    } | null;
+    roofline: Roofline | null;
     stalls: Record<string, Record<string, CauseTime[] | undefined> | null>;
     critical_path: { causes: CauseTime[]; lines: LineTime[] } | null;
     grades: { figure: string; value: number; grade: string }[];
@@ -85,7 +91,7 @@ interface PackedSchedule {
     cycles_per_us: number;
     duration: number;
     left_out: number;
-    places: (Place & { name: string })[];
+    places: (Place & { name: string; thread_lines: Place[] })[];
     /** For each: its place, its bytes */
     operations: number[];
     tracks: {
@@ -93,11 +99,15 @@ interface PackedSchedule {
         pipe: string;
         /** For each: from the last one's end to its begin, its length, 2 × its operation + 1 if it is critical */
         work: number[];
+        /** For each: from the last one's end to its begin, its length, its cause */
+        stalls: number[];
         /** From here on there is only `busy` */
         until: number | null;
         /** For each equal slice of the launch, from "a" for idle to "z" for busy */
         busy: string;
     }[];
+    /** The reason, then operations or -1: what is held up, what set the flag, and the work that is waited on */
+    stall_causes: [string, number, number, number][];
     /** For each: the track that sets it, 2 × the step to the one that waits + 1 if it is critical, from the last set to this, its delay */
     dependencies: number[];
     /** For each stretch: its track, from the last one's end to its begin, its length */
@@ -116,8 +126,8 @@ interface RunData {
         program_status: number | null;
         values_skipped: boolean;
         total_us: number;
-        host: Record<string, number>;
-        bound: string | null;
+        host: { parts: CauseTime[]; to_device_bytes: number; to_host_bytes: number };
+        bound_reason: string | null;
         launches: Launch[];
         advice: Advice[];
         findings: Finding[];
@@ -131,4 +141,5 @@ interface RunData {
     host_spans: HostSpan[];
     sources: SourceFile[];
     settings: string[][];
+    invocation: string[];
 }

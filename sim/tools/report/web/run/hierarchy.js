@@ -6,11 +6,24 @@ function memoryName(key) {
     return {bias: "Bias", fixbuf: "FixBuf"}[key] ?? key.toUpperCase();
 }
 
+const boxWidth = 76;
+
 /** A drawing in which data flows from left to right, and results flow back. */
 class Hierarchy {
-    /** @param {Launch} launch */
-    constructor(launch) {
+    /**
+     * @param {Launch} launch
+     * @param {number} width
+     */
+    constructor(launch, width) {
         this.launch = launch;
+        this.width = Math.max(width, 880);
+        // The boxes keep their sizes, and the four arrows of a row share the rest.
+        const [box, bus, link, margin] = [boxWidth, 8, 24, 14];
+        const gap = (this.width - 5 * box - bus - link - margin) / 4;
+        this.isNarrow = gap < 170;
+        /** The left edges of the columns */
+        this.x = {l2: box + gap, bus: 2 * (box + gap), local: 2 * box + 3 * gap + bus,
+            l0: 3 * box + 4 * gap + bus, unit: this.width - margin - box};
         this.node = shape("svg", {class: "chart hierarchy", role: "img", "aria-label": "The memory hierarchy"});
         /** The paths that have no arrow yet */
         this.left = new Set(Object.keys(launch.paths));
@@ -22,7 +35,8 @@ class Hierarchy {
     }
 
     /** @type {(box: number[], name: string, lines: string[], colour?: string) => void} */
-    box([x, y, width, height], name, lines, colour = "") {
+    box([x, y, height], name, lines, colour = "") {
+        const width = boxWidth;
         const top = y + height / 2 - 8 * lines.length + 5;
         this.add(shape("rect", {class: "memory", x, y, width, height, rx: 8,
             style: colour && `fill:${colour}1c;stroke:${colour}`}),
@@ -33,7 +47,7 @@ class Hierarchy {
     /** @type {(box: number[], key: string) => void} */
     buffer(box, key) {
         const use = this.launch.buffers[key];
-        this.box(box, memoryName(key), [use ? `${format.percent(use.used_bytes / use.size_bytes)} full` : "unused"]);
+        this.box(box, memoryName(key), [use ? `${format.percent(use.utilization)} full` : "unused"]);
     }
 
     /** @type {(box: number[], kind: string, pipe: string) => void} */
@@ -69,13 +83,14 @@ class Hierarchy {
         }
         const way = Math.sign(to - from);
         const [tail, neck, x] = [from + (both ? 13 * way : 0), to - 13 * way, (from + to) / 2];
+        const [bytes, rate] = [format.bytes(traffic.bytes), `at ${formatRate(traffic.bytes_per_second)}`];
         /** @type {(share: number, opacity: number) => SVGElement} */
         const shaft = (share, opacity) =>
             shape("path", {d: `M${tail},${y}h${(neck - tail) * share}`, stroke: colour, "stroke-width": 10, opacity});
         this.add(shaft(1, 0.18), shaft(traffic.utilization, 1), Hierarchy.head(to, y, way, colour, 10),
             both && Hierarchy.head(from, y, -way, colour, 10),
-            shape("text", {class: "amount", x, y: y - 12},
-                `${format.bytes(traffic.bytes)} at ${formatRate(traffic.bytes_per_second)}`),
+            (this.isNarrow ? [rate, bytes] : [`${bytes} ${rate}`])
+                .map((text, index) => shape("text", {class: "amount", x, y: y - 12 - 15 * index}, text)),
             [`${format.percent(traffic.utilization)} of ${formatRate(traffic.peak_bytes_per_second)}`, ...notes]
                 .filter(Boolean)
                 .map((note, index) => shape("text", {class: "detail", x, y: y + 21 + 15 * index}, note)));
@@ -87,77 +102,106 @@ class Hierarchy {
         this.arrow(place, this.launch.paths[key], pipes[pipe].colour);
     }
 
-    /** @type {(top: number, height: number, kind: ReturnType<typeof coreKinds>[0]) => void} */
-    frame(top, height, {name, cores}) {
-        this.add(shape("rect", {class: "frame", x: 738, y: top, width: 500, height, rx: 12}),
-            shape("text", {class: "caption", x: 1226, y: top + 20}, `${format.plural(cores.used, `${name} core`)}`));
+    /** @type {(top: number, height: number, caption: string) => void} */
+    frame(top, height, caption) {
+        const left = this.x.local - 12;
+        this.add(shape("rect", {class: "frame", x: left, y: top, width: this.width - left - 2, height, rx: 12}),
+            shape("text", {class: "caption", x: this.width - 14, y: top + 20}, caption));
     }
 
-    /** @type {(top: number, kind: ReturnType<typeof coreKinds>[0]) => number} Gives its height */
-    cubeCore(top, kind) {
-        const [a, b, c] = [top + 56, top + 122, top + 192];
-        this.frame(top, 232, kind);
-        this.buffer([750, a - 26, 80, 118], "l1");
-        this.buffer([1020, a - 26, 80, 52], "l0a");
-        this.buffer([1020, b - 26, 80, 52], "l0b");
-        this.unit([1134, a - 26, 92, 118], "aic", "cube");
-        this.buffer([1134, c - 22, 92, 50], "l0c");
+    /** @type {(top: number, cores: Cores) => number} Gives its height */
+    cubeCore(top, {used}) {
+        const {bus, local, l0, unit} = this.x;
+        const [a, b, c] = [top + 56, top + 130, top + 206];
+        this.frame(top, 246, format.plural(used, "Cube core"));
+        this.buffer([local, a - 26, 126], "l1");
+        this.buffer([l0, a - 26, 52], "l0a");
+        this.buffer([l0, b - 26, 52], "l0b");
+        this.unit([unit, a - 26, 126], "aic", "cube");
+        this.buffer([unit, c - 25, 50], "l0c");
         if (this.launch.paths.l1_to_gm) {
-            this.path([750, 560, b], "l1_to_gm", "mte3");
+            this.path([local, bus + 8, b], "l1_to_gm", "mte3");
         }
-        this.path([560, 750, this.launch.paths.l1_to_gm ? a : (a + b) / 2], "gm_to_l1", "mte2");
-        this.path([830, 1020, a], "l1_to_l0a", "mte1");
-        this.path([830, 1020, b], "l1_to_l0b", "mte1");
-        this.path([1134, 560, c + 3], "l0c_to_gm", "fixpipe");
-        this.link(1100, 1134, a);
-        this.link(1100, 1134, b);
-        this.add(shape("path", {d: `M1179,${b + 26}v14h-5l6,8l6,-8h-5v-14z`, fill: neutralColour}));
-        return 232;
+        this.path([bus + 8, local, this.launch.paths.l1_to_gm ? a : (a + b) / 2], "gm_to_l1", "mte2");
+        this.path([local + boxWidth, l0, a], "l1_to_l0a", "mte1");
+        this.path([local + boxWidth, l0, b], "l1_to_l0b", "mte1");
+        this.path([unit, bus + 8, c], "l0c_to_gm", "fixpipe");
+        this.link(l0 + boxWidth, unit, a);
+        this.link(l0 + boxWidth, unit, b);
+        this.add(shape("path", {d: `M${unit + boxWidth / 2 - 1},${b + 26}v17h-5l6,8l6,-8h-5v-17z`,
+            fill: neutralColour}));
+        return 246;
     }
 
-    /** @type {(top: number, kind: ReturnType<typeof coreKinds>[0]) => number} Gives its height */
-    vectorCore(top, kind) {
-        this.frame(top, 156, kind);
-        this.buffer([750, top + 30, 80, 112], "ub");
-        this.unit([1134, top + 30, 92, 112], "aiv", "vector");
-        this.path([560, 750, top + 52], "gm_to_ub", "mte2");
-        this.path([750, 560, top + 118], "ub_to_gm", "mte3");
-        this.link(830, 1134, top + 86, true);
-        return 156;
+    /**
+     * One memory between the bus and the Vector unit. Gives its height.
+     * @type {(top: number, caption: string, fill: (box: number[], into: number[], out: number[]) => void) => number}
+     */
+    vectorRow(top, caption, fill) {
+        const {bus, local, unit} = this.x;
+        this.frame(top, 164, caption);
+        this.unit([unit, top + 30, 120], "aiv", "vector");
+        this.link(local + boxWidth, unit, top + 90, true);
+        fill([local, top + 30, 120], [bus + 8, local, top + 52], [local, bus + 8, top + 126]);
+        return 164;
+    }
+
+    /** @type {(top: number, cores: Cores) => number} */
+    vectorCore(top, {used}) {
+        return this.vectorRow(top, format.plural(used, "Vector core"), (box, into, out) => {
+            this.buffer(box, "ub");
+            this.path(into, "gm_to_ub", "mte2");
+            this.path(out, "ub_to_gm", "mte3");
+        });
+    }
+
+    /** @type {(top: number, cores: Cores, threads: Threads) => number} */
+    threads(top, {used}, {cache_bytes: bytes, cache_hit_rate: hits, loads, stores}) {
+        return this.vectorRow(top, `The threads of ${format.plural(used, "Vector core")}`, (box, into, out) => {
+            this.box(box, "Cache", [format.bytes(bytes), ...hits === null ? [] : [`${format.percent(hits)} hits`]]);
+            this.arrow(into, loads.bytes > 0 ? loads : undefined, pipes.vector.colour);
+            this.arrow(out, stores.bytes > 0 ? stores : undefined, pipes.vector.colour);
+        });
     }
 
     draw() {
-        const {dram, l2} = this.launch;
+        const {dram, l2, simt, paths, cores: {aic, aiv}} = this.launch;
         let height = 2;
-        for (const kind of coreKinds(this.launch)) {
-            height += 12 + (kind.key === "aic" ? this.cubeCore(height, kind) : this.vectorCore(height, kind));
-        }
+        height += aic ? 12 + this.cubeCore(height, aic) : 0;
+        height += aiv && (!simt || paths.gm_to_ub || paths.ub_to_gm) ? 12 + this.vectorCore(height, aiv) : 0;
+        height += aiv && simt ? 12 + this.threads(height, aiv, simt) : 0;
         height = Math.max(height - 10, 160);
-        const middle = height / 2;
+        const middle = height / 2 - 12;
         /** @type {(rate: number | null, what: string) => Leaf} */
         const hits = (rate, what) => rate !== null && `${format.percent(rate)} of ${what} hit`;
-        this.box([1, 12, 84, height - 24], "DRAM", []);
-        this.box([276, 12, 84, height - 24], "L2", l2.hit_rate === null ? [] : [`${format.percent(l2.hit_rate)} hits`]);
-        this.add(shape("rect", {x: 552, y: 12, width: 8, height: height - 24, rx: 4, fill: neutralColour}));
-        this.arrow([85, 276, middle - 12], dram, "#44536b", {both: true,
+        this.box([1, 12, height - 24], "DRAM", []);
+        this.box([this.x.l2, 12, height - 24], "L2", l2.hit_rate === null ? []
+            : [`${format.percent(l2.hit_rate)} hits`, "in all"]);
+        this.add(shape("rect", {x: this.x.bus, y: 12, width: 8, height: height - 24, rx: 4, fill: neutralColour}));
+        this.arrow([1 + boxWidth, this.x.l2, middle], dram, "#44536b", {both: true,
             notes: [`${format.bytes(dram.read_bytes)} read`, `${format.bytes(dram.write_bytes)} written`]});
-        this.arrow([360, 552, middle - 12], l2, "#44536b",
+        this.arrow([this.x.l2 + boxWidth, this.x.bus, middle], l2, "#44536b",
             {both: true, notes: [hits(l2.read_hit_rate, "reads"), hits(l2.write_hit_rate, "writes")]});
-        this.node.setAttribute("viewBox", `0 0 1240 ${height}`);
-        return this.node;
+        return filled(this.node, {viewBox: `0 0 ${this.width} ${height}`, style: `min-width:${this.width}px`}, []);
     }
 }
 
-/** @param {Launch} launch */
-function hierarchyCard(launch) {
-    const hierarchy = new Hierarchy(launch);
+/** @type {(launch: Launch, width: number) => Content} */
+function hierarchyWithOthers(launch, width) {
+    const hierarchy = new Hierarchy(launch, width);
     const drawing = hierarchy.draw();
     const others = [{label: "The host's memory", traffic: launch.host_link}, ...[...hierarchy.left].map((key) =>
         ({label: key.split("_to_").map(memoryName).join(" to "), traffic: launch.paths[key]}))]
         .flatMap(({label, traffic}) => (traffic ? [{label, value: traffic.utilization, text:
             `${format.bytes(traffic.bytes)} at ${formatRate(traffic.bytes_per_second)}, ` +
             `${format.percent(traffic.utilization)} of ${formatRate(traffic.peak_bytes_per_second)}`}] : []));
-    const note = "An arrow fills as its path nears its peak. The peak of a core's path counts the cores in use.";
-    return card("Memory", note, element("div", {class: "scrolls"}, drawing),
-        others.length > 0 && [element("h3", {}, "Other paths"), bars(others, {most: 1})]);
+    return [element("div", {class: "scrolls"}, drawing),
+        others.length > 0 && [element("h3", {}, "Other paths"), bars(others, {most: 1})]];
+}
+
+/** @param {Launch} launch */
+function hierarchyCard(launch) {
+    const note = "An arrow fills as its path nears its peak. The peak of a core's path counts the cores in use. " +
+        "Every rate is over the time in which the cores run.";
+    return card("Memory", note, fitted((width) => hierarchyWithOthers(launch, width)));
 }

@@ -1,4 +1,4 @@
-// The page of a run. It shows one launch at a time, at first the longest.
+// The page of a run. It shows one launch at a time, at first the longest, and keeps the choice in its address.
 "use strict";
 
 /** @param {RunData} data */
@@ -11,7 +11,7 @@ function noticesOf({failed, report: {program_status: status, values_skipped: ski
 }
 
 /** @type {(data: RunData, index: number, showLaunch: (index: number) => void) => HTMLElement} */
-function headerOf({report: {hardware, launches}, launch_numbers: numbers}, index, showLaunch) {
+function headerOf({report: {hardware, launches}, launch_numbers: numbers, invocation}, index, showLaunch) {
     const launch = launches[index];
     const chip = hardware.name + (hardware.calibrated === false ? " (not calibrated)" : "");
     return element("header", {}, element("h1", {}, launch?.kernel ?? "No launch was timed"),
@@ -20,7 +20,9 @@ function headerOf({report: {hardware, launches}, launch_numbers: numbers}, index
                 `${format.plural(launch.instructions, "instruction")}, ${format.plural(launch.cycles, "cycle")}`),
         launches.length > 1 && element("select", {"aria-label": "Launch",
             change: (event) => showLaunch(event.target.selectedIndex)}, launches.map((one, at) => element("option",
-            {selected: at === index}, `Launch ${numbers[at]}: ${one.kernel}, ${format.time(one.time_us)}`))));
+            {selected: at === index}, `Launch ${numbers[at]}: ${one.kernel}, ${format.time(one.time_us)}`))),
+        invocation.length > 0 && element("div", {class: "invocation"}, invocation.map((words) =>
+            element("code", {}, words))));
 }
 
 /** @param {(HTMLElement | null)[]} cards */
@@ -43,6 +45,7 @@ function drawRun(main, index) {
     const source = new SourceView(data, launch);
     /** @param {number} other */
     const showLaunch = (other) => {
+        history.pushState(null, "", `#launch-${data.launch_numbers[other]}`);
         drawRun(main, other);
         scrollTo(0, 0);
         main.querySelector("select")?.focus();
@@ -63,7 +66,12 @@ function drawRun(main, index) {
 }
 
 davsim.show((main) => {
-    /** @type {Launch[]} */
-    const launches = davsim.data.report.launches;
-    drawRun(main, d3.scan(launches.map((launch) => -launch.time_us)) ?? 0);
+    /** @type {RunData} */
+    const {report: {launches}, launch_numbers: numbers} = davsim.data;
+    const drawAddressed = () => {
+        const index = numbers.findIndex((number) => location.hash === `#launch-${number}`);
+        drawRun(main, index >= 0 ? index : d3.scan(launches.map((launch) => -launch.time_us)) ?? 0);
+    };
+    addEventListener("hashchange", drawAddressed);
+    drawAddressed();
 });

@@ -1,4 +1,4 @@
-// The tensors in global memory, the maps of local memory, and the roofline.
+// The tensors in global memory, and the maps of local memory.
 "use strict";
 
 /** @param {Launch} launch */
@@ -15,95 +15,59 @@ function tensorsCard({tensors}) {
     ], tensors, {sortable: true}));
 }
 
+/** @param {BufferVariable} variable */
+function variableName(variable) {
+    return variable.name ??
+        (variable.queue ? `queue ${variable.queue}` : variable.file ? placeName(variable) : "buffer");
+}
+
 /**
- * The variable that an InitBuffer names, or else the place.
- * @param {BufferPiece} piece
+ * Hues a golden angle apart never repeat, and neighbours differ most.
+ * @param {number} index
  */
-function bufferName(piece) {
-    const declared = [...(sourceTextAt(piece) ?? "").matchAll(/InitBuffer\(\s*([^,]+),/g)];
-    return declared.length === 1 ? declared[0][1] : piece.queue ? `queue ${piece.queue}`
-        : piece.file ? placeName(piece) : "buffer";
+function variableColour(index) {
+    return String(d3.hcl(275 + 137.508 * index, 58, [46, 58, 38][index % 3]));
 }
 
 /** @type {(key: string, use: Launch["buffers"][string], source: SourceView) => Content} */
-function bufferMap(key, {used_bytes: used, size_bytes: size, pieces}, source) {
+function bufferMap(key, {used_bytes: used, size_bytes: size, pieces, variables}, source) {
     const mostLanes = 6;
-    const colourOf = d3.scaleOrdinal(palette);
     /** @type {{end: number, node: HTMLElement}[]} Pieces that overlap go one below the other */
     const lanes = [];
-    /** @type {Map<string, {name: string, colour: string, count: number, bytes: number}>} */
-    const entries = new Map();
     let hidden = 0;
     /** @type {(offset: number, bytes: number, colour: string) => string} */
     const placed = (offset, bytes, colour) =>
         `left:${100 * offset / size}%;width:${100 * bytes / size}%;background:${colour}`;
-    for (const piece of pieces) {
+    for (const {variable: number, ...piece} of pieces) {
         let lane = lanes.find(({end}) => end <= piece.offset_bytes);
-        if (!lane && lanes.length === mostLanes) {
-            ++hidden;
+        if (number === null || (!lane && lanes.length === mostLanes)) {
+            hidden += number === null ? 0 : 1;
             continue;
         }
         lane = lane ?? lanes[lanes.push({end: 0, node: element("div", {class: "map"})}) - 1];
         lane.end = piece.offset_bytes + piece.bytes;
-        const name = bufferName(piece);
         const label = format.bytes(piece.bytes);
-        const entry = entries.get(name) ?? {name, colour: colourOf(name), count: 0, bytes: 0};
-        entries.set(name, {...entry, count: entry.count + 1, bytes: entry.bytes + piece.bytes});
-        lane.node.append(element("i", {class: "clickable", style: placed(piece.offset_bytes, piece.bytes, entry.colour),
-            click: () => source.reveal(piece),
-            ...tooltip.of(name, `${label} at 0x${piece.offset_bytes.toString(16)}`,
+        lane.node.append(element("i", {class: "clickable",
+            style: placed(piece.offset_bytes, piece.bytes, variableColour(number)), click: () => source.reveal(piece),
+            ...tooltip.of(variableName(variables[number]), `${label} at 0x${piece.offset_bytes.toString(16)}`,
                 piece.file && placeName(piece))},
-        piece.bytes / size > 0.012 * label.length && label));
+        piece.bytes / size > 0.016 * label.length && label));
     }
     return [element("h3", {}, memoryName(key), element("span", {class: "note"},
-        ` ${format.bytes(used)} of ${format.bytes(size)}`, hidden > 0 && `; ${hidden} more overlap, and are left out`)),
+        ` ${format.bytes(used)} of ${format.bytes(size)}`, hidden > 0 && `; ${hidden} more overlap, and are left out`,
+        lanes.length > 1 && "; buffers below others share their bytes")),
     lanes.length > 0 ? lanes.map(({node}) => node)
         : element("div", {class: "map"}, element("i", {style: placed(0, used, neutralColour)})),
-    entries.size > 0 && legend([...entries.values()].map(({name, colour, count, bytes}) => ({colour,
-        name: `${name} (${format.bytes(bytes)}${count > 1 ? ` in ${count} buffers` : ""})`})))];
+    element("div", {class: "legend"}, variables.map((variable, number) => element("span",
+        {class: "clickable", title: variable.file && placeName(variable), click: () => source.reveal(variable)},
+        element("i", {style: `background:${variableColour(number)}`}), `${variableName(variable)} ` +
+        `(${format.bytes(variable.bytes)}${variable.pieces > 1 ? ` in ${variable.pieces} buffers` : ""})`)))];
 }
 
 /** @type {(launch: Launch, source: SourceView) => HTMLElement | null} */
 function buffersCard({buffers}, source) {
     return Object.keys(buffers).length === 0 ? null
-        : card("Local memory", "The buffers of one core. Spare room allows larger tiles, or another buffer in a queue.",
+        : card("Local memory", "The buffers of the block that uses most. Spare room allows larger tiles, or another " +
+            "buffer in a queue.",
             ...Object.entries(buffers).map(([key, use]) => bufferMap(key, use, source)));
-}
-
-/** @param {Launch} launch */
-function rooflineCard({roofline, dram, l2}) {
-    if (!roofline) {
-        return null;
-    }
-    const {flops_per_second: reached, peak_flops_per_second: peak} = roofline;
-    const levels = [
-        {name: "DRAM", colour: palette[0], rate: dram.peak_bytes_per_second, intensity: roofline.flops_per_dram_byte},
-        {name: "L2", colour: palette[1], rate: l2.peak_bytes_per_second, intensity: roofline.flops_per_l2_byte}];
-    const [least, most] = d3.extent(levels.flatMap(({rate, intensity}) => [peak / rate, intensity]));
-    const [left, right] = [least / 4, most * 5];
-    /** @type {Series[]} */
-    const roofs = levels.map(({name, colour, rate}) => ({name: `${name}, ${formatRate(rate)}`, colour, dots: false,
-        points: [{x: left, y: left * rate}, {x: peak / rate, y: peak}]}));
-    const ceiling = {name: `${pipes[roofline.unit].name} units, ${formatFlops(peak)}`, colour: pipes.cube.colour,
-        dots: false, points: [{x: peak / Math.max(...levels.map(({rate}) => rate)), y: peak}, {x: right, y: peak}]};
-    const reaches = levels.flatMap(({name, colour, rate, intensity}) => {
-        const roof = Math.min(peak, rate * (intensity ?? 0));
-        return intensity === null ? [] : [{name, colour, intensity, roof}];
-    });
-    const areApart = Math.abs(Math.log2((levels[0].intensity ?? 0) / (levels[1].intensity ?? 0))) > 1.5;
-    /** @type {Series[]} */
-    const marks = reaches.flatMap(({name, colour, intensity, roof}) => [
-        {name, colour, dashed: true, dots: false, points: [{x: intensity, y: reached}, {x: intensity, y: roof}]},
-        {name: `Against ${name}`, colour, line: false, points: [{x: intensity, y: reached, marked: true,
-            label: areApart ? name : "",
-            note: `${format.percent(reached / roof)} of the roof above it`}]}]);
-    const plot = linePlot({series: [...roofs, ceiling, ...marks],
-        x: {label: "Operations for each byte moved", log: true, domain: [left, right]},
-        y: {label: "FLOPS", log: true, format: format.si(""),
-            domain: [Math.min(reached / 2.5, ...levels.map(({rate}) => left * rate)), peak * 1.8]}});
-    plot.querySelector(".legend")?.replaceWith(legend([...roofs, ceiling].map(({name, colour = ""}) =>
-        ({name, colour, line: true}))));
-    const lowest = Math.min(peak, ...reaches.map(({roof}) => roof));
-    return card("Roofline", `The dots are this kernel: ${formatFlops(reached)} while its cores run, ` +
-        `${format.percent(reached / lowest)} of the lowest roof above them.`, plot);
 }

@@ -23,7 +23,7 @@ function hostSchedule({host_spans: spans, report}) {
         track?.codes.push(2 * index);
     }
     groups.forEach((group) => (group.tracks = group.tracks.filter(({codes}) => codes.length > 0)));
-    return {duration: report.total_us || 1, operations: spans, groups: [...groups.values()], flags: [],
+    return {duration: report.total_us || 1, operations: spans, stallCauses: [], groups: [...groups.values()], flags: [],
         path: new Spans(), pathTracks: [], bandwidth: []};
 }
 
@@ -33,26 +33,24 @@ function hostSchedule({host_spans: spans, report}) {
  * @param {(index: number) => void} showLaunch
  */
 function programCard(data, source, showLaunch) {
-    const {host, total_us: total, launches, advice, bound} = data.report;
+    const {host, total_us: total, launches, advice, bound_reason: reason} = data.report;
     if (data.host_spans.length === 0) {
         return null;
     }
-    const timeline = new Timeline(hostSchedule(data), (operation) => {
+    const timeline = new Timeline(hostSchedule(data), source, (operation) => {
         const span = /** @type {HostSpan} */ (operation);
         const index = launches.findIndex(({kernel, start_us: start}) =>
             kernel === span.name && Math.abs(start - span.begin) < 1e-3);
         return index >= 0 ? showLaunch(index) : source.reveal(span);
     });
-    const shares = [
-        {name: "kernels", value: host.kernels_us, colour: hostLanes[3].colour},
-        {name: "transfers", value: host.transfers_us, colour: hostLanes[1].colour},
-        {name: "allocation", value: host.allocation_us, colour: hostLanes[0].colour},
-        {name: "other calls", value: host.other_us, colour: neutralColour}].filter(({value}) => value > 0);
-    return card("The whole program", `${format.time(total)} from end to end, without the time of the host's own code` +
-        `${bound === "host link" ? ": bound by the host link" : ""}. ${format.bytes(host.to_device_bytes)} go to ` +
-        `the device, and ${format.bytes(host.to_host_bytes)} come back.`,
-    meter(shares, total),
-    legend(shares.map(({name, value, colour}) => ({name: `${name} ${format.percent(value / total)}`, colour}))),
+    /** @type {Record<string, string>} */
+    const colours = {kernels: hostLanes[3].colour, transfers: hostLanes[1].colour, allocation: hostLanes[0].colour};
+    const parts = host.parts.map(({cause, share}) =>
+        ({name: `${cause} ${format.percent(share)}`, value: share, colour: colours[cause] ?? neutralColour}));
+    return card("The whole program", `${format.time(total)} from end to end, without the time of the host's own ` +
+        `code. ${reason ?? ""} ${format.bytes(host.to_device_bytes)} are copied to the device, and ` +
+        `${format.bytes(host.to_host_bytes)} back.`,
+    meter(parts, 1), legend(parts),
     timeline.node,
     data.host_span_count > data.host_spans.length && element("p", {class: "note omission"},
         `Only the first ${format.count(data.host_spans.length)} of ${format.count(data.host_span_count)} calls show.`),

@@ -26,6 +26,17 @@ class Spans {
     within(from, to) {
         return [d3.bisectLeft(this.reaches, from), d3.bisectRight(this.begins, to)];
     }
+
+    /** @type {(from: number, to: number, wanted?: (index: number) => boolean) => number | undefined} */
+    lastTouching(from, to, wanted = () => true) {
+        const [first, end] = this.within(from, to);
+        for (let index = end - 1; index >= first; --index) {
+            if (this.ends[index] >= from && wanted(index)) {
+                return index;
+            }
+        }
+        return undefined;
+    }
 }
 
 /** One row. */
@@ -42,6 +53,11 @@ class Track {
         this.work = new Spans();
         /** @type {number[]} For each span of work: 2 × its operation + 1 if it is critical */
         this.codes = [];
+        this.stalls = new Spans();
+        /** @type {number[]} For each stall */
+        this.stallCauses = [];
+        /** @type {Map<number, Flag>} Those that end a stall here, by when they do */
+        this.flags = new Map();
         this.critical = new Spans();
         /** From here on there are only `shares`: how busy each equal slice of the whole time is. */
         this.until = Infinity;
@@ -51,7 +67,7 @@ class Track {
 }
 
 /**
- * @typedef {Place & {name: string, bytes: number}} Operation
+ * @typedef {Place & {name: string, bytes: number, thread_lines?: Place[]}} Operation
  * @typedef {{name: string, tracks: Track[], open: boolean}} Group
  * @typedef {{from: Track, to: Track, set: number, seen: number, critical: boolean}} Flag
  *
@@ -59,6 +75,7 @@ class Track {
  * @property {number} duration
  * @property {number} [cyclesPerUs]
  * @property {Operation[]} operations
+ * @property {PackedSchedule["stall_causes"]} stallCauses
  * @property {Group[]} groups
  * @property {Flag[]} flags
  * @property {Spans} path
@@ -105,14 +122,19 @@ function groupsOf(tracks) {
  */
 function unpackSchedule(packed) {
     const perUs = packed.cycles_per_us;
-    const tracks = packed.tracks.map(({core, pipe, work, until, busy}) => {
-        const track = new Track(pipes[pipe].name, pipes[pipe].colour, core);
-        for (let at = 0, time = 0; at < work.length; at += 3) {
-            const begin = time + work[at];
-            time = begin + work[at + 1];
-            track.work.add(begin / perUs, time / perUs);
-            track.codes.push(work[at + 2]);
+    /** @type {(list: number[], spans: Spans, codes: number[]) => void} */
+    const unpackSpans = (list, spans, codes) => {
+        for (let at = 0, time = 0; at < list.length; at += 3) {
+            const begin = time + list[at];
+            time = begin + list[at + 1];
+            spans.add(begin / perUs, time / perUs);
+            codes.push(list[at + 2]);
         }
+    };
+    const tracks = packed.tracks.map(({core, pipe, work, stalls, until, busy}) => {
+        const track = new Track(pipes[pipe].name, pipes[pipe].colour, core);
+        unpackSpans(work, track.work, track.codes);
+        unpackSpans(stalls, track.stalls, track.stallCauses);
         track.until = (until ?? Infinity) / perUs;
         track.shares = Array.from(busy, (letter) => (letter.charCodeAt(0) - "a".charCodeAt(0)) / 25);
         return track;
@@ -124,6 +146,8 @@ function unpackSchedule(packed) {
         flags.push({from: tracks[list[at]], to: tracks[list[at] + (list[at + 1] >> 1)], set: time / perUs,
             seen: (time + list[at + 3]) / perUs, critical: (list[at + 1] & 1) === 1});
     }
+
+    flags.forEach((flag) => flag.to.flags.set(flag.seen, flag));
 
     const path = new Spans();
     const pathTracks = [];
@@ -140,7 +164,7 @@ function unpackSchedule(packed) {
         operations.push({...packed.places[list[at]], bytes: list[at + 1]});
     }
     return {duration: Math.max(packed.duration, 1) / perUs, cyclesPerUs: perUs, operations, groups: groupsOf(tracks),
-        flags, path, pathTracks, bandwidth: packed.bandwidth};
+        stallCauses: packed.stall_causes, flags, path, pathTracks, bandwidth: packed.bandwidth};
 }
 
 /**
@@ -158,4 +182,38 @@ function closeUpOf({groups, duration}) {
     }
     const first = (begins.length - mostClose) >> 1;
     return [begins[first], begins[first + mostClose]];
+}
+
+/** @type {(operation: Operation, place: Place) => boolean} */
+function runsLine(operation, {file, line}) {
+    return [operation, ...operation.thread_lines ?? []].some((own) => own.line === line && own.file === file);
+}
+
+/**
+ * The best place to show some operations: on a pipe rather than in a wait or in scalar code, then on an open core,
+ * then nearest to the time.
+ * @param {Schedule} schedule
+ * @param {boolean[]} wanted By operation
+ * @param {number} time
+ */
+function nearestRun({groups, stallCauses}, wanted, time) {
+    /** @type {{rank: number, distance: number, group: Group, track: Track, spans: Spans, index: number} | undefined} */
+    let best;
+    const wantedCauses = stallCauses.map(([, waiter, signal]) => wanted[waiter] || wanted[signal]);
+    for (const group of groups) {
+        for (const track of group.tracks) {
+            /** @type {(spans: Spans, index: number, tier: number) => void} */
+            const consider = (spans, index, tier) => {
+                const rank = 2 * tier + (group.open ? 0 : 1);
+                const distance = Math.max(0, spans.begins[index] - time, time - spans.ends[index]);
+                if (!best || (rank - best.rank || distance - best.distance) < 0) {
+                    best = {rank, distance, group, track, spans, index};
+                }
+            };
+            const tier = track.name === pipes.scalar.name ? 2 : 0;
+            track.codes.forEach((code, index) => wanted[code >> 1] && consider(track.work, index, tier));
+            track.stallCauses.forEach((cause, index) => wantedCauses[cause] && consider(track.stalls, index, 1));
+        }
+    }
+    return best;
 }

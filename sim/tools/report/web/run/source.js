@@ -34,7 +34,6 @@ class SourceView {
      * @param {Launch} [launch]
      */
     constructor(data, launch) {
-        this.total = launch?.time_us ?? 0;
         this.times = new Map((launch?.critical_path?.lines ?? []).filter((line) => line.file)
             .map((line) => [SourceView.keyOf(line), line]));
         this.mostBusy = d3.max([...this.times.values()].map((line) => d3.sum(Object.values(line.busy_us))));
@@ -43,7 +42,7 @@ class SourceView {
         this.remarks = [
             ...data.report.findings.flatMap(({kind, severity, locations}) =>
                 locations.map((place) => ({...place, label: kind, tone: severity === "error" ? "bad" : "fair"}))),
-            ...(launch?.advice ?? []).flatMap(({rule, locations}) =>
+            ...[...launch?.advice ?? [], ...data.report.advice].flatMap(({rule, locations}) =>
                 locations.map((place) => ({...place, label: rule, tone: "advised"})))];
         /** @type {Map<string, HTMLElement>} */
         this.rows = new Map();
@@ -51,9 +50,12 @@ class SourceView {
         this.folds = [];
         /** @type {(place: Place) => void} */
         this.onChoose = () => {};
+        /** @type {() => boolean} Shows the chosen line in the timeline, if it is there */
+        this.onSeek = () => false;
 
         const timed = this.times.size > 0;
-        this.scroller = element("div", {class: "scrolls listing"}, element("table", {class: timed ? null : "untimed"},
+        this.scroller = element("div", {class: "scrolls listing", mouseout: tooltip.hide}, element("table",
+            {class: timed ? null : "untimed"},
             element("thead", {}, element("tr", {}, ["Critical path", "Busy", "Line", ""].map((title) =>
                 element("th", {}, title)))),
             data.sources.map((source) => this.fileRows(source))));
@@ -116,11 +118,12 @@ class SourceView {
             .map(({label, tone}) => [label, tone]));
         /** @type {(bar: HTMLElement, figure: string) => HTMLElement} */
         const gauge = (bar, figure) => element("div", {class: "gauge"}, bar, element("span", {}, figure));
-        const row = element("tr", {"data-line": place.line, click: () => this.choose(place)},
+        const row = element("tr", {"data-line": place.line, class: time && "clickable",
+            click: (event) => this.seek(place, event)},
             element("td", time ? tooltip.of(`${format.time(time.time_us)} of the critical path`,
                 ...time.causes.map(({cause, time_us: us}) => `${cause}: ${format.time(us)}`)) : {},
             time && time.time_us > 0 && gauge(meter([{value: time.time_us, colour: criticalColour}], this.mostCritical),
-                format.percent(time.time_us / this.total))),
+                format.percent(time.share))),
             element("td", time ? tooltip.of(format.plural(time.instructions, "instruction"),
                 ...busy.map(([pipe, us]) => `${pipes[pipe].name}: ${format.time(us)} on each core`)) : {},
             busy.length > 0 && gauge(meter(busy.map(([pipe, value]) => ({value, colour: pipes[pipe].colour})),
@@ -159,6 +162,19 @@ class SourceView {
         this.scroller.querySelector(".chosen")?.classList.remove("chosen");
         this.rowAt(place)?.classList.add("chosen");
         this.onChoose(place);
+    }
+
+    /** @type {(place: Place, event: MouseEvent) => void} */
+    seek(place, event) {
+        // A drag or a double click selects text.
+        if (getSelection()?.isCollapsed) {
+            this.choose(place);
+            if (this.onSeek()) {
+                tooltip.hide();
+            } else if (this.times.size > 0) {
+                tooltip.show(event, [`The timeline has nothing of line ${place.line}`]);
+            }
+        }
     }
 
     /**

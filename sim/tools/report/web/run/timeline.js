@@ -4,13 +4,16 @@
 class Timeline {
     /**
      * @param {Schedule} schedule
+     * @param {SourceView} source
      * @param {(operation: Operation) => void} onChoose
      */
-    constructor(schedule, onChoose) {
+    constructor(schedule, source, onChoose) {
         this.schedule = schedule;
+        this.source = source;
         this.onChoose = onChoose;
         this.canvas = element("canvas", {tabindex: 0, role: "img", "aria-label": "Timeline",
             mousemove: (event) => this.hover(event), mouseleave: tooltip.hide, click: (event) => this.click(event),
+            pointerdown: () => clearTimeout(this.pendingChoice),
             keydown: (event) => this.press(event), wheel: (event) => this.panByWheel(event)});
         this.painter = new TimelinePainter(this.canvas, schedule);
         // The canvas is as tall as what shows, and stays in place while the spacer scrolls.
@@ -18,13 +21,16 @@ class Timeline {
         this.scroller = element("div", {class: "rows", scroll: () => this.repaint()}, this.spacer);
         this.thumb = element("i");
         this.status = element("span", {class: "note", role: "status"});
+        this.details = element("div", {class: "details", hidden: true});
+        this.pendingChoice = 0;
         this.isDue = false;
         /** In shares of the whole time, so that it outlives a change of width */
         this.view = {from: 0, width: 1};
 
         const smallestView = 0.005;
         this.zoom = d3.zoom().scaleExtent([1, Math.max(2, schedule.duration / smallestView)]).clickDistance(3)
-            .filter(() => (d3.event.type === "wheel" ? d3.event.ctrlKey || d3.event.metaKey : !d3.event.button))
+            .filter(() => (d3.event.type === "wheel" ? d3.event.ctrlKey || d3.event.metaKey
+                : d3.event.type === "dblclick" ? d3.event.offsetX >= timelineSizes.labels : !d3.event.button))
             .wheelDelta(() => -Math.max(-0.5, Math.min(0.5, d3.event.deltaY * (d3.event.deltaMode ? 0.1 : 0.01))))
             .on("zoom", () => this.zoomed(d3.event.transform));
         d3.select(this.canvas).call(this.zoom);
@@ -34,7 +40,7 @@ class Timeline {
             const share = (event.clientX - overview.getBoundingClientRect().left) / overview.clientWidth;
             this.moveTo(share - this.view.width / 2, this.view.width);
         }}, this.thumb);
-        this.node = element("div", {class: "timeline"}, this.controls(), overview, this.scroller);
+        this.node = element("div", {class: "timeline"}, this.controls(), overview, this.scroller, this.details);
     }
 
     controls() {
@@ -63,8 +69,46 @@ class Timeline {
 
     /** @param {Place | null} place */
     choose(place) {
-        this.painter.chosen = place;
+        this.painter.chosen = place ? this.schedule.operations.map((operation) => runsLine(operation, place)) : [];
         this.repaint();
+    }
+
+    /** @param {Account} [account] */
+    pin(account) {
+        const lines = account ? accountLines(account, (place) => this.source.link(place)) : [];
+        this.details.replaceChildren(...lines.filter(Boolean).map((line) => element("div", {}, line)));
+        this.details.hidden = !account;
+    }
+
+    /** Brings a span of the chosen line into view. False if it has none. */
+    seek() {
+        const {painter, schedule, scroller} = this;
+        const found = nearestRun(schedule, painter.chosen, (painter.from + painter.to) / 2);
+        if (!found) {
+            return false;
+        }
+        const {group, track, spans, index} = found;
+        group.open = true;
+        this.resize();
+        const row = /** @type {Row} */ (painter.rows.get(track));
+        const [begin, end] = [spans.begins[index], spans.ends[index]];
+        const [leastPixels, neighbours] = [6, 20];
+        let length = Math.min(painter.to - painter.from, (end - begin) * painter.plotWidth / leastPixels);
+        const next = d3.bisectLeft(track.work.begins, begin);
+        const [earlier = 0, later = schedule.duration] =
+            [-neighbours, neighbours].map((by) => track.work.begins[next + by]);
+        if (!painter.isSparse(row) || end <= painter.from || begin >= painter.to) {
+            length = Math.min(length, later - earlier);
+        }
+        if (length < painter.to - painter.from || end <= painter.from || begin >= painter.to) {
+            this.show([(begin + end - length) / 2, (begin + end + length) / 2]);
+        }
+        if (!painter.isInView({top: row.top + row.height, height: -row.height})) {
+            scroller.scrollTop = row.top - (painter.headHeight + painter.height) / 2;
+        }
+        this.pin((spans === track.work ? workAccount : stallAccount)(schedule, track, index));
+        this.node.scrollIntoView({block: "nearest"});
+        return true;
     }
 
     /** @param {number} factor */
@@ -142,7 +186,7 @@ class Timeline {
             [["+", "=", "w"], () => this.scale(1.5)], [["-", "s"], () => this.scale(1 / 1.5)],
             [["ArrowLeft", "a"], () => this.moveTo(from - width / 5, width)],
             [["ArrowRight", "d"], () => this.moveTo(from + width / 5, width)],
-            [["0"], () => this.moveTo(0, 1)], [["Escape"], () => this.choose(null)]];
+            [["0"], () => this.moveTo(0, 1)], [["Escape"], () => this.clear()]];
         const action = actions.find(([keys]) => keys.includes(event.key));
         if (action && !event.ctrlKey && !event.metaKey && !event.altKey) {
             event.preventDefault();
@@ -150,61 +194,70 @@ class Timeline {
         }
     }
 
-    /**
-     * What lies under the pointer. Of spans that overlap, the later is on top; a thin one counts as a few pixels wide.
-     * @param {MouseEvent} event
-     * @returns {{group?: Group, track?: Track, index?: number}}
-     */
-    find({offsetX: x, offsetY}) {
-        const {painter} = this;
-        /** @param {{top: number, height: number}} row */
-        const isUnder = ({top, height}) =>
-            offsetY >= painter.headHeight && offsetY + painter.scroll >= top && offsetY + painter.scroll < top + height;
-        const group = painter.titles.find(isUnder)?.group;
-        const track = [...painter.rows.values()].find(isUnder)?.track;
-        if (group || !track || x < timelineSizes.labels) {
-            return {group};
-        }
-        for (const slack of [0, 3]) {
-            const from = painter.timeAt(x - slack);
-            const [first, end] = track.work.within(from, painter.timeAt(x + slack));
-            for (let index = end - 1; index >= first; --index) {
-                if (track.work.ends[index] >= from) {
-                    return {track, index};
-                }
-            }
-        }
-        return {track};
+    clear() {
+        this.choose(null);
+        this.pin();
     }
 
-    /** @type {(track: Track, index: number) => Content[]} */
-    describe(track, index) {
-        const {operations, cyclesPerUs} = this.schedule;
-        const operation = operations[track.codes[index] >> 1];
-        const begin = track.work.begins[index];
-        const length = track.work.ends[index] - begin;
-        const rate = operation.bytes / length * 1e6;
-        const code = sourceTextAt(operation);
-        return [operation.name, `${track.group}, ${track.name}`,
-            `${format.time(length)}${cyclesPerUs ? ` (${format.count(length * cyclesPerUs)} cycles)` : ""}` +
-                `, from ${format.time(begin)}`,
-            operation.bytes > 0 && format.bytes(operation.bytes) +
-                (length > 0 && track.name !== hostLanes[0].name ? ` at ${formatRate(rate)}` : ""),
-            (track.codes[index] & 1) === 1 && "On the critical path",
-            operation.file && placeName(operation), code && element("code", {}, code)];
+    /**
+     * What lies under the pointer.
+     * @param {MouseEvent} event
+     * @returns {{group?: Group, account?: Account}}
+     */
+    find({offsetX: x, offsetY}) {
+        const {painter, schedule} = this;
+        const y = offsetY + painter.scroll;
+        /** @param {{top: number, height: number}} row */
+        const isUnder = ({top, height}) => offsetY >= painter.headHeight && y >= top && y < top + height;
+        const isInPlot = x >= timelineSizes.labels && offsetY >= painter.headHeight;
+        const flag = isInPlot ? painter.arrowAt(x, y) : undefined;
+        const stall =
+            flag?.to.stalls.lastTouching(flag.seen, flag.seen, (one) => flag.to.stalls.ends[one] === flag.seen);
+        if (flag && stall !== undefined) {
+            return {account: stallAccount(schedule, flag.to, stall)};
+        }
+        const group = painter.titles.find(isUnder)?.group;
+        const row = [...painter.rows.values()].find(isUnder);
+        return group || !row || !isInPlot ? {group} : {account: this.accountIn(row, x, y - row.top)};
+    }
+
+    /**
+     * Work lies over stalls, and later work over earlier. A thin span counts as a few pixels wide.
+     * @type {(row: Row, x: number, y: number) => Account | undefined}
+     */
+    accountIn({track}, x, y) {
+        const {painter, schedule} = this;
+        const time = painter.timeAt(x);
+        /** @type {(spans: Spans, slack: number) => number | undefined} */
+        const near = (spans, slack) => spans.lastTouching(painter.timeAt(x - slack), painter.timeAt(x + slack));
+        const pathTop = 20;
+        const stretch = painter.showsPath && y >= pathTop
+            ? near(track.critical, 0) ?? near(track.critical, 3) : undefined;
+        if (stretch !== undefined) {
+            return stretchAccount(schedule, track, stretch, time);
+        }
+        const work = near(track.work, 0) ?? near(track.work, 2);
+        if (work !== undefined) {
+            return workAccount(schedule, track, work);
+        }
+        if (time >= track.until) {
+            return {title: "Left out", lines: [],
+                facts: ["The shade is the share of the time in which this pipe works."]};
+        }
+        const stall = near(track.stalls, 0);
+        return stall !== undefined ? stallAccount(schedule, track, stall)
+            : schedule.cyclesPerUs && time < schedule.duration ? idleAccount(schedule, track, time) : undefined;
     }
 
     /** @param {MouseEvent} event */
     hover(event) {
-        const {group, track, index} = this.find(event);
+        const {group, account} = this.find(event);
         const time = this.painter.timeAt(event.offsetX);
         const series = this.schedule.bandwidth[Math.floor((event.offsetY - timelineSizes.axis) / timelineSizes.series)];
         const thousandths = series?.thousandths[Math.floor(time / this.schedule.duration * series.thousandths.length)];
-        this.canvas.style.cursor = group || index !== undefined ? "pointer" : "grab";
-        if (track && index !== undefined) {
-            tooltip.show(event, this.describe(track, index));
-        } else if (track && time >= track.until) {
-            tooltip.show(event, ["Left out", "The shade is the share of the time in which this pipe works."]);
+        this.canvas.style.cursor = group || account?.lines.length ? "pointer" : "grab";
+        if (account) {
+            tooltip.show(event, accountLines(account, placeName));
         } else if (thousandths !== undefined && event.offsetX >= timelineSizes.labels) {
             tooltip.show(event, [`${series.name}: ${formatRate(series.peak * thousandths / 1000)}`,
                 `${format.percent(thousandths / 1000)} of its peak, around ${format.time(time)}`]);
@@ -215,15 +268,24 @@ class Timeline {
 
     /** @param {MouseEvent} event */
     click(event) {
-        const {group, track, index} = this.find(event);
+        const {group, account} = this.find(event);
         tooltip.hide();
+        if (event.detail > 1) {
+            return;
+        }
         if (group) {
             group.open = !group.open;
             this.resize();
-        } else if (track && index !== undefined) {
-            this.onChoose(this.schedule.operations[track.codes[index] >> 1]);
-        } else {
-            this.choose(null);
+            return;
+        }
+        const operation = account?.lines[0]?.operation;
+        this.clear();
+        this.pin(account);
+        if (operation) {
+            this.source.choose(operation);
+            // The page must stay where it is for as long as this may be half of a double click.
+            const doubleClickMs = 500;
+            this.pendingChoice = setTimeout(() => this.onChoose(operation), doubleClickMs);
         }
     }
 }
@@ -234,8 +296,9 @@ class Timeline {
  */
 function timelineCard(packed, source) {
     const schedule = unpackSchedule(packed);
-    const timeline = new Timeline(schedule, (operation) => source.reveal(operation));
+    const timeline = new Timeline(schedule, source, (operation) => source.reveal(operation));
     source.onChoose = (place) => timeline.choose(place);
+    source.onSeek = () => timeline.seek();
     timeline.show(closeUpOf(schedule));
 
     const cut = schedule.groups.filter((group) => group.tracks.some((track) => track.until < Infinity));
@@ -245,8 +308,8 @@ function timelineCard(packed, source) {
             "There the rows are hatched, and their shade is how busy the pipe is. All figures count every instruction.",
         packed.critical_until !== null &&
             ` The critical path is drawn only up to ${format.time(packed.critical_until / packed.cycles_per_us)}.`];
-    const help = "Drag to pan. Zoom with Ctrl and the wheel, a pinch, or + and −. " +
-        "Click an instruction for its line, or a core to open it.";
+    const help = "Drag to pan. Zoom with Ctrl and the wheel, a pinch, a double click, or + and −. " +
+        "Grey is a stall. Click an instruction, a stall, an arrow or the red line for its lines, or a core to open it.";
     return card("Timeline", help, timeline.node,
         omissions.some(Boolean) && element("p", {class: "note omission"}, omissions));
 }

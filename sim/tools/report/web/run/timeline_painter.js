@@ -25,8 +25,10 @@ class TimelinePainter {
         this.to = schedule.duration;
         this.showsFlags = true;
         this.showsPath = true;
-        /** @type {Place | null} Its instructions are dark */
-        this.chosen = null;
+        /** @type {boolean[]} By operation: its spans are dark */
+        this.chosen = [];
+        /** @type {{flag: Flag, curve: Path2D}[]} As they were last drawn */
+        this.arrows = [];
         /** @type {Map<Track, Row>} */
         this.rows = new Map();
         /** @type {{group: Group, top: number, height: number}[]} */
@@ -91,7 +93,11 @@ class TimelinePainter {
         let hidesFlags = false;
         this.clipped(timelineSizes.labels, () => {
             this.paintShares(rows);
-            rows.filter((row) => this.isSparse(row)).forEach((row) => this.paintWork(row));
+            for (const row of rows.filter((one) => this.isSparse(one))) {
+                this.paintStalls(row);
+                this.paintWork(row);
+            }
+            this.arrows = [];
             hidesFlags = this.showsFlags && !this.paintFlags();
             if (this.showsPath && this.pathIsSparse()) {
                 this.paintPath();
@@ -246,6 +252,17 @@ class TimelinePainter {
     }
 
     /** @param {Row} row */
+    paintStalls({track: {stalls, stallCauses}, top}) {
+        const [first, end] = stalls.within(this.from, this.to);
+        for (let index = first; index < end; ++index) {
+            const [, waiter, signal] = this.schedule.stallCauses[stallCauses[index]];
+            const left = Math.max(0, this.xOf(stalls.begins[index]));
+            const width = Math.min(this.width, this.xOf(stalls.ends[index])) - left;
+            this.box(this.chosen[waiter] || this.chosen[signal] ? "#1b2433" : stallColour, left, top + 8, width, 5);
+        }
+    }
+
+    /** @param {Row} row */
     paintWork({track, top}) {
         const {begins, ends} = track.work;
         const [first, end] = track.work.within(this.from, this.to);
@@ -256,7 +273,7 @@ class TimelinePainter {
             if (width < 0) {
                 continue;
             }
-            const isChosen = operation.line === this.chosen?.line && operation.file === this.chosen?.file;
+            const isChosen = this.chosen[track.codes[index] >> 1];
             this.box(isChosen ? "#1b2433" : track.colour, left, top + 1, Math.max(1, width), 19);
             // The next instruction may start before this one ends, and cover its tail.
             const room = Math.min(width, this.xOf(begins[index + 1] ?? Infinity) - left);
@@ -300,10 +317,23 @@ class TimelinePainter {
             const colour = flag.critical && this.showsPath ? criticalColour : "#1b2433c0";
             Object.assign(pen, {strokeStyle: colour, fillStyle: colour, lineWidth: 1});
             const middle = (y1 + y2) / 2;
-            pen.stroke(new Path2D(`M${x1},${y1}C${x1},${middle} ${x2},${middle} ${x2},${y2 - 5 * way}`));
+            const curve = new Path2D(`M${x1},${y1}C${x1},${middle} ${x2},${middle} ${x2},${y2 - 5 * way}v${3 * way}`);
+            this.arrows.push({flag, curve});
+            pen.stroke(curve);
             pen.fill(new Path2D(`M${x2},${y2}l-3.5,${-6.5 * way}h7z`));
         }
         return true;
+    }
+
+    /** @type {(x: number, y: number) => Flag | undefined} In the coordinates of the rows */
+    arrowAt(x, y) {
+        const {pen} = this;
+        pen.save();
+        pen.resetTransform();
+        pen.lineWidth = 6;
+        const arrow = this.arrows.find(({curve}) => pen.isPointInStroke(curve, x, y));
+        pen.restore();
+        return arrow?.flag;
     }
 
     /** A line under the stretches, which steps from row to row. */

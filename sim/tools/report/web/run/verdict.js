@@ -1,6 +1,19 @@
 // What the page says first: the verdict, the advice, where the time goes, and what is wrong.
 "use strict";
 
+/**
+ * The arithmetic, and the level of memory that carries most.
+ * @param {Launch} launch
+ */
+function throughputTile({flops_per_second: flops, l2, dram, host_link: link}) {
+    const [{rate, where}] = [{rate: l2.bytes_per_second, where: "through L2"},
+        {rate: dram.bytes_per_second, where: "at DRAM"}, {rate: link?.bytes_per_second ?? 0, where: "on the host link"}]
+        .sort((a, b) => b.rate - a.rate);
+    const label = "Throughput";
+    return flops > 0 ? {label, value: formatFlops(flops), note: rate > 0 ? `${formatRate(rate)} ${where}` : ""}
+        : {label, value: formatRate(rate || null), note: rate > 0 ? where : ""};
+}
+
 /** @param {Launch} launch */
 function verdictOf(launch) {
     /** @type {Record<string, string>} */
@@ -10,17 +23,13 @@ function verdictOf(launch) {
         tone: tones[grade],
     }));
     const kinds = coreKinds(launch);
-    const moved = d3.sum(Object.entries(launch.paths).map(([key, path]) => (/^gm_|_gm$/.test(key) ? path?.bytes : 0)));
-    const rates = [launch.flops > 0 && formatFlops(launch.flops / launch.time_us * 1e6),
-        moved > 0 && formatRate(moved / launch.time_us * 1e6)];
     return [
         element("p", {class: "verdict"}, element("strong", {},
             `Bound by ${launch.bound === "host link" ? "the " : ""}${launch.bound}. `), launch.bound_reason),
         tiles([
             {label: "Time", value: format.time(launch.time_us),
                 note: `${format.time(launch.overhead_us)} of it to launch`},
-            {label: "Throughput", value: rates[0] || rates[1] || "–",
-                note: rates[1] ? `${rates[0] ? `${rates[1]} ` : ""}to and from GM` : ""},
+            throughputTile(launch),
             {label: "Cores in use", value: `${kinds[0]?.cores.used ?? 0} of ${kinds[0]?.cores.available ?? 0}`,
                 note: kinds.map(({name, cores}, index) => (index ? `and ${cores.used} ${name}` : name)).join(", ")},
             {label: "Overlap", value: format.percent(launch.overlap),
@@ -51,7 +60,7 @@ function adviceCard(data, {advice, at_limit: limit}, source) {
 }
 
 /** @type {(launch: Launch, source: SourceView) => HTMLElement | null} */
-function criticalPathCard({critical_path: path, time_us: total, advice}, source) {
+function criticalPathCard({critical_path: path, advice}, source) {
     if (!path) {
         return null;
     }
@@ -60,19 +69,16 @@ function criticalPathCard({critical_path: path, time_us: total, advice}, source)
     const [mostCauses, mostLines] = isWide ? [4, 5] : advice.length === 1 ? [3, 2] : [5, 3];
     const named = path.causes.slice(0, path.causes.length > mostCauses + 1 ? mostCauses : undefined);
     const rest = path.causes.slice(named.length);
-    /** @type {(label: Content, causes: CauseTime[]) => Parameters<typeof bars>[0][0]} */
-    const row = (label, causes) => {
-        const value = d3.sum(causes.map((one) => one.time_us));
-        return {label, value,
-            text: [format.percent(value / total), element("span", {class: "aside"}, format.time(value))],
-            parts: causes.map(({cause, time_us: us}) =>
-                ({value: us, colour: colourOfCause(cause), note: `${cause}: ${format.time(us)}`}))};
-    };
-    const causes = [...named.map((one) => row(one.cause, [one])),
+    /** @type {(label: Content, causes: CauseTime[], whole?: CauseTime | LineTime) => Parameters<typeof bars>[0][0]} */
+    const row = (label, causes, whole) => ({label, value: null,
+        text: whole ? [format.percent(whole.share), element("span", {class: "aside"}, format.time(whole.time_us))] : "",
+        parts: causes.map(({cause, time_us: us, share}) => ({value: share, colour: colourOfCause(cause),
+            note: `${cause}: ${format.percent(share)}, ${format.time(us)}`}))});
+    const causes = [...named.map((one) => row(one.cause, [one], one)),
         ...(rest.length > 0 ? [row(`${rest.length} others`, rest)] : [])];
     const lines = path.lines.filter((line) => line.file && line.time_us > 0).slice(0, mostLines)
-        .map((line) => row(source.link(line), line.causes));
-    const charts = (isWide ? [causes, lines] : [[...causes, ...lines]]).map((rows) => bars(rows, {most: total}));
+        .map((line) => row(source.link(line), line.causes, line));
+    const charts = (isWide ? [causes, lines] : [[...causes, ...lines]]).map((rows) => bars(rows, {most: 1}));
     charts[0].children[3 * causes.length]?.before(element("hr", {class: "across"}));
     return card("Critical path", "The chain of work and waits that sets the time, by cause and by line.",
         element("div", {class: isWide && "columns halves"}, charts));

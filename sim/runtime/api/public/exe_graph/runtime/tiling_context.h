@@ -97,8 +97,6 @@ public:
     }                                                                                                                  \
     Type Get##Name() const { return member; }
     DAVSIM_SETTING(uint64_t, TilingKey, key_)
-    DAVSIM_SETTING(uint32_t, BlockDim, blocks_)
-    DAVSIM_SETTING(uint32_t, SimdNumBlocks, blocks_)
     DAVSIM_SETTING(bool, NeedAtomic, needs_atomic_)
     // These steer the framework's scheduler, or are for other chips. A launch here has the chip to itself.
     DAVSIM_SETTING(uint32_t, ScheduleMode, schedule_mode_)
@@ -107,6 +105,17 @@ public:
     DAVSIM_SETTING(uint32_t, LocalMemorySize, local_memory_bytes_)
 #undef DAVSIM_SETTING
     bool NeedAtomic() const { return needs_atomic_; }
+
+    [[gnu::noinline]] ge::graphStatus SetBlockDim(uint32_t blocks) {
+        blocks_ = blocks;
+        blocks_caller_ = __builtin_return_address(0);
+        return ge::GRAPH_SUCCESS;
+    }
+    [[gnu::always_inline]] ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return SetBlockDim(blocks); }
+    uint32_t GetBlockDim() const { return blocks_; }
+    uint32_t GetSimdNumBlocks() const { return blocks_; }
+    /// Where the last call of SetBlockDim returned to, for advice to point at.
+    const void* davsim_blocks_caller() const { return blocks_caller_; }
 
 private:
     static const StorageShape* shape_of(const Tensor* tensor) {
@@ -119,6 +128,7 @@ private:
     size_t workspace_count_ = 0;
     uint64_t key_ = 0;
     uint32_t blocks_ = 0;
+    const void* blocks_caller_ = nullptr;
     bool needs_atomic_ = false;
     uint32_t schedule_mode_ = 0;
     int32_t condition_ = 0;

@@ -1,6 +1,7 @@
 // For a library that is built on the intrinsics, as Ascend C is: its costs, its state and its complaints.
 #pragma once
 
+#include "davsim/decision.h"
 #include "davsim/intrinsics/core.h"
 
 namespace davsim {
@@ -64,6 +65,9 @@ DAVSIM_INLINE constexpr Field narrow(int64_t value, const char* field) {
 DAVSIM_EXPORT void declare_buffer(Address start, uint64_t bytes, uint16_t queue = 0);
 /// Forgets the running core's buffers.
 DAVSIM_EXPORT void forget_buffers();
+
+/// Records that the current line makes this decision, perhaps about a tensor in global memory. It takes no time.
+DAVSIM_EXPORT void note_decision(Decision decision, const void* tensor = nullptr);
 
 DAVSIM_EXPORT unsigned new_core_state_slot();
 DAVSIM_EXPORT void* core_state_in(unsigned slot, void* (*create)(), void (*destroy)(void*));

@@ -1,0 +1,47 @@
+// The first line of a piece of advice is the one to change.
+#include <sstream>
+
+#include "support/catch.h"
+#include "support/command.h"
+
+namespace davsim::test {
+namespace {
+
+std::string first_line_advised(const Reply& reply, size_t launch, const std::string& rule) {
+    const nlohmann::json report = reply.json();
+    for (const nlohmann::json& advice : report.at("launches").at(launch).at("advice")) {
+        if (advice.at("rule") == rule) {
+            const nlohmann::json& place = advice.at("locations").at(0);
+            std::istringstream lines(read_file(place.at("file").get<std::string>()));
+            std::string text;
+            for (int line = 0; line < place.at("line"); ++line) {
+                std::getline(lines, text);
+            }
+            return text;
+        }
+    }
+    return "no advice";
+}
+
+TEST_CASE("advice points at the launch, the split, the hint or the buffer, also in a trace") {
+    const Shell shell;
+    const Reply run = shell.run({source_dir() / "tests/tools/cli/fixtures/advised.asc", "--record", "a.dvt"});
+    for (const Reply& reply : {run, shell.run({"a.dvt"})}) {
+        CHECK_THAT(first_line_advised(reply, 0, "idle-cores"), ContainsSubstring("// few"));
+        CHECK_THAT(first_line_advised(reply, 1, "idle-cores"), ContainsSubstring("// again"));
+        CHECK_THAT(first_line_advised(reply, 2, "imbalance"), ContainsSubstring("// round"));
+        CHECK_THAT(first_line_advised(reply, 3, "imbalance"), ContainsSubstring("// share"));
+        CHECK_THAT(first_line_advised(reply, 4, "l2-bypass"), ContainsSubstring("// hint"));
+        CHECK_THAT(first_line_advised(reply, 5, "bank-conflict"), ContainsSubstring("// operand"));
+    }
+}
+
+TEST_CASE("advice on blocks points at a launch file's line, or an operator's SetBlockDim") {
+    const Shell shell;
+    CHECK_THAT(first_line_advised(shell.run({example("scale.yaml")}), 0, "idle-cores"), ContainsSubstring("blocks:"));
+    CHECK_THAT(first_line_advised(shell.run({example("clamp.yaml")}), 0, "idle-cores"),
+               ContainsSubstring("SetBlockDim"));
+}
+
+} // namespace
+} // namespace davsim::test

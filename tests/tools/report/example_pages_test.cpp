@@ -1,0 +1,113 @@
+// The pages of the examples say what the terminal and the JSON say.
+#include <set>
+
+#include "common/base/units.h"
+#include "support/command.h"
+#include "tools/report/shown_page.h"
+
+namespace davsim::test {
+namespace {
+
+/// Runs it, and opens its page.
+Reply show_run(const Shell& shell, Page& page, std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), {"--html", "run.html"});
+    Reply reply = shell.run(arguments);
+    REQUIRE(reply.status == 0);
+    page.open("run.html");
+    return reply;
+}
+
+std::string rate_of(const nlohmann::json& traffic) { return format_si(traffic.at("bytes_per_second"), "B/s"); }
+
+/// The texts of drawings that are under 11 px as they are shown, or that run into another.
+std::vector<std::string> illegible_labels(Page& page) {
+    return page.browser.evaluate(R"({
+        const labels = [...document.querySelectorAll("svg text")].map((text) => ({text, box: text.getBoundingClientRect()}));
+        const meet = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top + 3 < b.bottom && b.top + 3 < a.bottom;
+        const size = (text) => parseFloat(getComputedStyle(text).fontSize) * text.ownerSVGElement.getScreenCTM().a;
+        labels.filter(({text, box}) => size(text) < 11 || labels.some((other) => meet(box, other.box)))
+            .map(({text}) => text.textContent)
+    })");
+}
+
+void check_add(const Shell& shell, Page& page) {
+    const Reply reply = show_run(shell, page, {example("add.asc"), "-D", "BUFFERS=1"});
+    const nlohmann::json launch = reply.json().at("launches").at(0);
+    const auto has_rate = ContainsSubstring(rate_of(launch.at("l2")));
+    const auto has_flops = ContainsSubstring(format_si(launch.at("flops_per_second"), "FLOPS"));
+    CHECK_THAT(reply.output, has_rate && has_flops);
+    CHECK_THAT(page.text_of(".tiles"), has_rate && has_flops);
+    CHECK_THAT(page.of(".hierarchy", "textContent"), has_rate);
+    CHECK_THAT(page.card("Roofline"), has_flops);
+    CHECK_THAT(shell.davsim({"compare", shell.write("a.json", reply.json_text), "a.json"}).output, has_flops);
+
+    CHECK_THAT(page.text_of("header"), ContainsSubstring("-D BUFFERS=1"));
+    CHECK(reply.json().at("bound") == "host link");
+    CHECK_THAT(page.card("The whole program"),
+               ContainsSubstring("The largest part is allocation") && !ContainsSubstring("by the host link"));
+}
+
+void check_attention(const Shell& shell, Page& page) {
+    const Reply reply = show_run(shell, page, {example("flash_attention.asc"), "--cxx", "clang++-19"});
+    const nlohmann::json buffers = reply.json().at("launches").at(0).at("buffers");
+    std::string names;
+    std::set<int> lines;
+    for (const nlohmann::json& variable : buffers.at("ub").at("variables")) {
+        names += variable.at("name").get<std::string>() + " ";
+        lines.insert(variable.at("line").get<int>());
+    }
+    CHECK(names == "scores weights product output narrowOutput maximum sum partial corrections spread ");
+    CHECK(lines.size() == 10);
+    CHECK(buffers.at("l1").at("variables").at(1).at("name") == "bL1");
+    CHECK(page.browser.evaluate(
+              "new Set([...document.querySelector('.map').children].map((i) => i.style.background)).size") == 10);
+    CHECK(illegible_labels(page).empty());
+}
+
+void check_zero_copy(const Shell& shell, Page& page) {
+    const Reply reply = show_run(shell, page, {source_dir() / "kernels/lessons/host-transfer/3_zero_copy.asc"});
+    CHECK(page.of("[aria-label='Roofline']", "querySelectorAll('.dot').length") >= 1);
+    CHECK_THAT(page.card("Roofline"), ContainsSubstring("host link"));
+    const nlohmann::json ub = reply.json().at("launches").at(0).at("buffers").at("ub");
+    uint64_t bytes = 0;
+    for (const nlohmann::json& variable : ub.at("variables")) {
+        bytes += variable.at("bytes").get<uint64_t>();
+    }
+    CHECK(bytes == ub.at("used_bytes"));
+    CHECK(page.browser.evaluate("document.querySelectorAll('.map').length") == 1);
+}
+
+void check_threads(const Shell& shell, Page& page) {
+    const Reply reply = show_run(shell, page, {source_dir() / "kernels/simt/transpose.yaml", "--hw", "ascend950pr"});
+    const nlohmann::json launch = reply.json().at("launches").at(0);
+    const nlohmann::json& simt = launch.at("simt");
+    CHECK_THAT(page.text_of(".tiles"), ContainsSubstring(rate_of(launch.at("l2"))));
+    CHECK(simt.at("loads").at("bytes") >= launch.at("tensors").at(0).at("read_bytes"));
+    for (const char* way : {"loads", "stores"}) {
+        CHECK_THAT(page.of(".hierarchy", "textContent"), ContainsSubstring(rate_of(simt.at(way))));
+        CHECK_THAT(reply.output, ContainsSubstring(rate_of(simt.at(way))));
+    }
+    const int dark = page.count_of("'#1b2433'");
+    page.browser.click_on(fmt::format("[data-line='{}']", simt.at("lines").back().at("line").get<int>()));
+    CHECK(page.count_of("'#1b2433'") > dark + 500);
+    CHECK(illegible_labels(page).empty());
+}
+
+TEST_CASE("the pages of the examples agree with their reports, on a small screen") {
+    const auto program = Browser::find();
+    if (!program) {
+        WARN("skipped: there is no chromium on PATH; install it, or set DAVSIM_CHROMIUM");
+        return;
+    }
+    const Shell shell;
+    Page page(*program);
+    page.browser.resize(1024, 768);
+    check_add(shell, page);
+    check_attention(shell, page);
+    check_zero_copy(shell, page);
+    check_threads(shell, page);
+    CHECK(page.browser.complaints().empty());
+}
+
+} // namespace
+} // namespace davsim::test
