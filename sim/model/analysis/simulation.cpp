@@ -111,7 +111,7 @@ void Simulation::finish(results::Run& run, std::span<const SourceLocation> host_
     const auto largest = std::ranges::max_element(run.host.parts, {}, &results::CauseTime::time_us);
     if (largest != run.host.parts.end()) {
         run.bound_reason =
-            fmt::format("The largest part is {}, with {}.", largest->cause, format_percent(largest->share));
+            fmt::format("The largest share, {}, goes to {}.", format_percent(largest->share), largest->cause);
     }
     if (state_->options.advice) {
         run.advice = host_advice(state_->chip.hardware(), host, host_sites);

@@ -1,6 +1,7 @@
 // The first line of a piece of advice is the one to change.
 #include <sstream>
 
+#include "common/base/text.h"
 #include "support/catch.h"
 #include "support/command.h"
 
@@ -39,8 +40,12 @@ TEST_CASE("advice points at the launch, the split, the hint or the buffer, also 
 TEST_CASE("advice on blocks points at a launch file's line, or an operator's SetBlockDim") {
     const Shell shell;
     CHECK_THAT(first_line_advised(shell.run({example("scale.yaml")}), 0, "idle-cores"), ContainsSubstring("blocks:"));
-    CHECK_THAT(first_line_advised(shell.run({example("clamp.yaml")}), 0, "idle-cores"),
-               ContainsSubstring("SetBlockDim"));
+
+    std::filesystem::copy(example("clamp"), "clamp", std::filesystem::copy_options::recursive);
+    std::filesystem::copy(example("clamp.yaml"), ".");
+    const std::string host = "clamp/op_host/clamp.cpp";
+    shell.write(host, replaced(read_file(host), "platform.GetCoreNumAiv()", "2"));
+    CHECK_THAT(first_line_advised(shell.run({"clamp.yaml"}), 0, "idle-cores"), ContainsSubstring("SetBlockDim"));
 }
 
 } // namespace

@@ -42,9 +42,6 @@ void check_add(const Shell& shell, Page& page) {
     CHECK_THAT(shell.davsim({"compare", shell.write("a.json", reply.json_text), "a.json"}).output, has_flops);
 
     CHECK_THAT(page.text_of("header"), ContainsSubstring("-D BUFFERS=1"));
-    CHECK(reply.json().at("bound") == "host link");
-    CHECK_THAT(page.card("The whole program"),
-               ContainsSubstring("The largest part is allocation") && !ContainsSubstring("by the host link"));
 }
 
 void check_attention(const Shell& shell, Page& page) {
@@ -62,6 +59,10 @@ void check_attention(const Shell& shell, Page& page) {
     CHECK(page.browser.evaluate(
               "new Set([...document.querySelector('.map').children].map((i) => i.style.background)).size") == 10);
     CHECK(illegible_labels(page).empty());
+
+    CHECK(reply.json().at("bound") == "host link");
+    CHECK_THAT(page.card("The whole program"),
+               ContainsSubstring("goes to allocation") && !ContainsSubstring("by the host link"));
 }
 
 void check_zero_copy(const Shell& shell, Page& page) {

@@ -144,7 +144,7 @@ void check_finding_a_line(Page& page) {
     CHECK(page.of("canvas", "getBoundingClientRect().top") >= 0);
     CHECK_THAT(page.text_of(".details"), ContainsSubstring("Vector core 39"));
     page.browser.click_on("[data-line='1']");
-    CHECK_THAT(page.text_of(".tooltip"), ContainsSubstring("nothing of line 1"));
+    CHECK_THAT(page.text_of(".tooltip"), ContainsSubstring("No timeline has anything of line 1"));
 }
 
 /// Halves, and values on either side of each change of unit.

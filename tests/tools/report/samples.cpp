@@ -219,7 +219,7 @@ Run run_of(std::vector<LaunchFigures> launches) {
                      2 * MiB,
                      {{"kernels", 2000, 0.8}, {"transfers", 375, 0.15}, {"allocation", 125, 0.05}}},
             .bound = "compute",
-            .bound_reason = "The largest part is kernels, with 80 %.",
+            .bound_reason = "The largest share, 80 %, goes to kernels.",
             .advice = {{"host-transfer", "Each call allocates.", "Allocate once.", 1.05, false, {{"main.cpp", 9}}}},
             .launches = std::move(launches)};
 }

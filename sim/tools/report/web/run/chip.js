@@ -34,7 +34,7 @@ function coreKinds(launch) {
  */
 function colourOfCause(cause) {
     const marks = {scalar: /scalar|issue|library|\bS$/, mte2: /MTE2/, mte1: /MTE1/, cube: /Cube|\bM$/,
-        vector: /Vector|bank|\bV$/, fixpipe: /FixPipe|FIX/, mte3: /MTE3/};
+        vector: /Vector|bank|thread|\bV$/, fixpipe: /FixPipe|FIX/, mte3: /MTE3/};
     const pipe = Object.entries(marks).find(([, mark]) => mark.test(cause));
     return pipe ? pipes[pipe[0]].colour : neutralColour;
 }

@@ -104,7 +104,7 @@ class Hierarchy {
 
     /** @type {(top: number, height: number, caption: string) => void} */
     frame(top, height, caption) {
-        const left = this.x.local - 12;
+        const left = this.x.local - 7;
         this.add(shape("rect", {class: "frame", x: left, y: top, width: this.width - left - 2, height, rx: 12}),
             shape("text", {class: "caption", x: this.width - 14, y: top + 20}, caption));
     }

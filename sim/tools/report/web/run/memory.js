@@ -3,7 +3,7 @@
 
 /** @param {Launch} launch */
 function tensorsCard({tensors}) {
-    const note = "Reading more than a tensor's size from DRAM means that L2 lost it on the way.";
+    const note = "Reading more than a tensor's size from DRAM means that L2 lost it on the way, or was bypassed.";
     return tensors.length === 0 ? null : card("Tensors", note, table([
         {title: "Name", value: (tensor) => tensor.name},
         {title: "Size", value: (tensor) => tensor.size_bytes, format: format.bytes},
@@ -65,9 +65,9 @@ function bufferMap(key, {used_bytes: used, size_bytes: size, pieces, variables},
 }
 
 /** @type {(launch: Launch, source: SourceView) => HTMLElement | null} */
-function buffersCard({buffers}, source) {
+function buffersCard({buffers, simt}, source) {
+    const note = "The buffers of the block that uses most. " + (simt ? "The threads' data cache comes out of the rest."
+        : "Spare room allows larger tiles, or another buffer in a queue.");
     return Object.keys(buffers).length === 0 ? null
-        : card("Local memory", "The buffers of the block that uses most. Spare room allows larger tiles, or another " +
-            "buffer in a queue.",
-            ...Object.entries(buffers).map(([key, use]) => bufferMap(key, use, source)));
+        : card("Local memory", note, ...Object.entries(buffers).map(([key, use]) => bufferMap(key, use, source)));
 }

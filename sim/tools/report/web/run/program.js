@@ -48,7 +48,7 @@ function programCard(data, source, showLaunch) {
     const parts = host.parts.map(({cause, share}) =>
         ({name: `${cause} ${format.percent(share)}`, value: share, colour: colours[cause] ?? neutralColour}));
     return card("The whole program", `${format.time(total)} from end to end, without the time of the host's own ` +
-        `code. ${reason ?? ""} ${format.bytes(host.to_device_bytes)} are copied to the device, and ` +
+        `code. ${reason ?? ""} Copies take ${format.bytes(host.to_device_bytes)} to the device, and ` +
         `${format.bytes(host.to_host_bytes)} back.`,
     meter(parts, 1), legend(parts),
     timeline.node,

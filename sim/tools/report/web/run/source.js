@@ -48,10 +48,8 @@ class SourceView {
         this.rows = new Map();
         /** @type {{file: string, first: number, end: number, open: () => void}[]} */
         this.folds = [];
-        /** @type {(place: Place) => void} */
-        this.onChoose = () => {};
-        /** @type {() => boolean} Shows the chosen line in the timeline, if it is there */
-        this.onSeek = () => false;
+        /** @type {Timeline[]} They mark the chosen line */
+        this.timelines = [];
 
         const timed = this.times.size > 0;
         this.scroller = element("div", {class: "scrolls listing", mouseout: tooltip.hide}, element("table",
@@ -161,7 +159,7 @@ class SourceView {
     choose(place) {
         this.scroller.querySelector(".chosen")?.classList.remove("chosen");
         this.rowAt(place)?.classList.add("chosen");
-        this.onChoose(place);
+        this.timelines.forEach((timeline) => timeline.choose(place));
     }
 
     /** @type {(place: Place, event: MouseEvent) => void} */
@@ -169,10 +167,10 @@ class SourceView {
         // A drag or a double click selects text.
         if (getSelection()?.isCollapsed) {
             this.choose(place);
-            if (this.onSeek()) {
+            if (this.timelines.some((timeline) => timeline.seek())) {
                 tooltip.hide();
             } else if (this.times.size > 0) {
-                tooltip.show(event, [`The timeline has nothing of line ${place.line}`]);
+                tooltip.show(event, [`No timeline has anything of line ${place.line}`]);
             }
         }
     }

@@ -10,7 +10,7 @@ function threadsCard(threads, source) {
         " Requests are the 128 B sectors of a warp's access; ways are the words that its busiest bank serves in turn.";
     return card("Threads", note, table([
         {title: "Line", value: placeName},
-        {title: "Time", value: (line) => line.time_share, format: format.percent},
+        {title: "Of warps' time", value: (line) => line.time_share, format: format.percent},
         {title: "Active lanes", value: (line) => line.active_lanes, format: format.number},
         {title: "Requests per access", value: (line) => line.requests_per_access, format: format.number},
         {title: "Fewest possible", value: (line) => line.fewest_requests, format: format.number},

@@ -10,6 +10,7 @@ class Timeline {
     constructor(schedule, source, onChoose) {
         this.schedule = schedule;
         this.source = source;
+        source.timelines.push(this);
         this.onChoose = onChoose;
         this.canvas = element("canvas", {tabindex: 0, role: "img", "aria-label": "Timeline",
             mousemove: (event) => this.hover(event), mouseleave: tooltip.hide, click: (event) => this.click(event),
@@ -297,8 +298,6 @@ class Timeline {
 function timelineCard(packed, source) {
     const schedule = unpackSchedule(packed);
     const timeline = new Timeline(schedule, source, (operation) => source.reveal(operation));
-    source.onChoose = (place) => timeline.choose(place);
-    source.onSeek = () => timeline.seek();
     timeline.show(closeUpOf(schedule));
 
     const cut = schedule.groups.filter((group) => group.tracks.some((track) => track.until < Infinity));

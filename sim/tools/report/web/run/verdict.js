@@ -69,13 +69,15 @@ function criticalPathCard({critical_path: path, advice}, source) {
     const [mostCauses, mostLines] = isWide ? [4, 5] : advice.length === 1 ? [3, 2] : [5, 3];
     const named = path.causes.slice(0, path.causes.length > mostCauses + 1 ? mostCauses : undefined);
     const rest = path.causes.slice(named.length);
-    /** @type {(label: Content, causes: CauseTime[], whole?: CauseTime | LineTime) => Parameters<typeof bars>[0][0]} */
+    /** @type {(label: Content, causes: CauseTime[], whole: Omit<CauseTime, "cause">) =>
+        Parameters<typeof bars>[0][0]} */
     const row = (label, causes, whole) => ({label, value: null,
-        text: whole ? [format.percent(whole.share), element("span", {class: "aside"}, format.time(whole.time_us))] : "",
+        text: [format.percent(whole.share), element("span", {class: "aside"}, format.time(whole.time_us))],
         parts: causes.map(({cause, time_us: us, share}) => ({value: share, colour: colourOfCause(cause),
             note: `${cause}: ${format.percent(share)}, ${format.time(us)}`}))});
+    const others = {time_us: d3.sum(rest.map((one) => one.time_us)), share: d3.sum(rest.map((one) => one.share))};
     const causes = [...named.map((one) => row(one.cause, [one], one)),
-        ...(rest.length > 0 ? [row(`${rest.length} others`, rest)] : [])];
+        ...(rest.length > 0 ? [row(`${rest.length} others`, rest, others)] : [])];
     const lines = path.lines.filter((line) => line.file && line.time_us > 0).slice(0, mostLines)
         .map((line) => row(source.link(line), line.causes, line));
     const charts = (isWide ? [causes, lines] : [[...causes, ...lines]]).map((rows) => bars(rows, {most: 1}));
