@@ -74,7 +74,7 @@ void add_launch(const json& launch, Version& version) {
     const double time_us = launch.at("time_us");
     ++version.launches;
     version.time_us += time_us;
-    version.running_us += time_us - launch.at("overhead_us").get<double>();
+    version.running_us += time_us - launch.value("overhead_us", 0.0);
     version.flops += launch.at("flops").get<double>();
     for (const auto& [name, path] : launch.at("paths").items()) {
         version.global_bytes += name.starts_with("gm_") || name.ends_with("_gm") ? path.at("bytes").get<double>() : 0;

@@ -43,7 +43,7 @@ TEST_CASE("the profiler's tables have its columns and units, and NA for the rest
     for (const auto& [name, text] : report::msprof_files(launch)) {
         all.append("# ").append(name).append("\n").append(text);
     }
-    check_golden("report/golden/msprof.txt", all);
+    check_golden("tools/report/golden/msprof.txt", all);
 }
 
 TEST_CASE("a trace has slices that do not overlap, flows between them, and counters") {
@@ -56,7 +56,7 @@ TEST_CASE("a trace has slices that do not overlap, flows between them, and count
     results::Run run = run_of({launch, idle_launch()});
     run.host.spans = {{results::HostLane::ToDevice, "pinned copy", 0, MiB, 0, 100, {"main.cpp", 9}},
                       {results::HostLane::Device, "add", 2, 0, 100, 103}};
-    check_golden("report/golden/trace.json", report::perfetto_text(run));
+    check_golden("tools/report/golden/trace.json", report::perfetto_text(run));
 }
 
 } // namespace

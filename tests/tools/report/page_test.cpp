@@ -104,17 +104,17 @@ void check_stalls(Page& page) {
         page.browser.move_to(page.point_at(time_us, row));
         return page.text_of(".tooltip");
     };
-    const auto tells_the_wait =
-        ContainsSubstring("Vector waits for a flag from MTE2") &&
-        ContainsSubstring("700 ns (1,295 cycles), from 2 µs") && ContainsSubstring("Held up: WaitFlag at k.asc:5") &&
-        ContainsSubstring("Set by: SetFlag at k.asc:6") && ContainsSubstring("Waits on: DataCopy at k.asc:2");
     // The stall, its arrow, and the critical path below the work that it held up.
     for (const auto& [time_us, row, line] : {std::tuple(2.3, 1.0, "5"), {2.65, 0.52, "5"}, {2.85, 1.46, "3"}}) {
         CAPTURE(time_us);
         CHECK_THAT(hovered(time_us, row), ContainsSubstring("Set by: SetFlag at k.asc:6"));
         page.browser.click(page.point_at(time_us, row));
         page.pause();
-        CHECK_THAT(page.text_of(".details"), tells_the_wait);
+        CHECK_THAT(page.text_of(".details"), ContainsSubstring("Vector waits for a flag from MTE2") &&
+                                                 ContainsSubstring("700 ns (1,295 cycles), from 2 µs") &&
+                                                 ContainsSubstring("Held up: WaitFlag at k.asc:5") &&
+                                                 ContainsSubstring("Set by: SetFlag at k.asc:6") &&
+                                                 ContainsSubstring("Waits on: DataCopy at k.asc:2"));
         CHECK(page.of(".chosen", "dataset.line") == line);
     }
     CHECK_THAT(page.text_of(".details"), ContainsSubstring("The critical path, on Vector of Vector core 1"));

@@ -40,13 +40,13 @@ size_t widest_line(const std::string& text) {
 } // namespace
 
 TEST_CASE("one launch gives one screen") {
-    test::check_golden("report/golden/vector.txt", terminal_text(run_of({vector_launch()}), plain_style));
-    test::check_golden("report/golden/idle.txt", terminal_text(run_of({idle_launch()}), plain_style));
+    test::check_golden("tools/report/golden/vector.txt", terminal_text(run_of({vector_launch()}), plain_style));
+    test::check_golden("tools/report/golden/idle.txt", terminal_text(run_of({idle_launch()}), plain_style));
 }
 
 TEST_CASE("several launches give a table, and a screen for the longest") {
     const std::string text = terminal_text(run_of({vector_launch(), mixed_launch(), idle_launch()}), plain_style);
-    test::check_golden("report/golden/launches.txt", text);
+    test::check_golden("tools/report/golden/launches.txt", text);
     CHECK(widest_line(text) <= 100);
 }
 
@@ -94,7 +94,7 @@ TEST_CASE("a program that ends without a launch is told so") {
 TEST_CASE("findings read like a compiler's, errors first") {
     const test::Scratch scratch;
     scratch.write("k.asc", "// A kernel\r\n    DataCopy(x, xGm, 64);\r\n\tAdd(y, x, x, 64);");
-    test::check_golden("report/golden/findings.txt", findings_text(some_findings(), plain_style));
+    test::check_golden("tools/report/golden/findings.txt", findings_text(some_findings(), plain_style));
     CHECK(findings_text({}, plain_style).empty());
 }
 
@@ -110,7 +110,7 @@ TEST_CASE("the JSON has every figure, and null for those that do not apply") {
     Run run = run_of({vector_launch(), mixed_launch(), idle_launch()});
     run.findings = some_findings();
     run.program_status.reset();
-    test::check_golden("report/golden/report.json", json_text(run));
+    test::check_golden("tools/report/golden/report.json", json_text(run));
 }
 
 TEST_CASE("the user's text stays text") {
@@ -153,7 +153,7 @@ TEST_CASE("a comparison has a row for each version, whatever became of it") {
                                            {"idle\x1b", json_text(run_of({idle_launch()}))},
                                            {"wrong", json_text(wrong)},
                                            {"hung", json_text(hung)}};
-    check_golden("report/golden/comparison.txt", comparison_text(reports, plain_style));
+    check_golden("tools/report/golden/comparison.txt", comparison_text(reports, plain_style));
     CHECK(without_colour(comparison_text(reports, colour_style)) == comparison_text(reports, plain_style));
 }
 

@@ -23,8 +23,7 @@ public:
     void open(const std::string& name) {
         browser.open(name);
         CHECK(browser.evaluate("document.body.dataset.state") == "ready");
-        CHECK_THAT(text_of("main"),
-                   !ContainsSubstring("NaN") && !ContainsSubstring("undefined") && !ContainsSubstring("null"));
+        CHECK(browser.evaluate(R"(/\b(NaN|undefined|null)\b/.test(document.body.innerText))") == false);
     }
 
     std::string text_of(const std::string& selector) { return of(selector, "innerText"); }

@@ -39,7 +39,7 @@ function inLargestUnit(value, step, units, digits) {
 const format = {
     /** Microseconds: "480 ns", "7.478 µs" */
     time: orDash((us) =>
-        (Math.abs(us) < 0.9995 ? `${rounded(us * 1e3, 0)} ns` : inLargestUnit(us, 1000, ["µs", "ms", "s"], 4))),
+        (us < 0.9995 ? `${rounded(us * 1e3, 0)} ns` : inLargestUnit(Math.max(us, 1), 1000, ["µs", "ms", "s"], 4))),
     /** "1.5 KiB" */
     bytes: orDash((bytes) => inLargestUnit(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"], 4)),
     /** "1,234,567" */

@@ -15,7 +15,7 @@ function stallsCard(launch) {
                 element("div", {}, meter([{value: figures.utilization, colour: pipes[pipe].colour,
                     note: `busy for ${format.time(figures.busy_us)}`}, ...reasons], 1),
                 element("div", {class: "note"}, reasons.slice(0, mostNamed).map(({note}, index, named) =>
-                    element("span", {}, note, index + 1 < named.length && ",")))),
+                    [element("span", {}, note, index + 1 < named.length && ","), " "]))),
                 element("div", {class: "figure"}, `${format.percent(figures.utilization)} busy`)];
         }).flat()]);
     return card("Pipes and stalls", "Each pipe's share of its core's time at work, and why it stood idle for the rest.",
