@@ -28,10 +28,11 @@ struct ScheduledWork {
 
 /// What stalls have in common. The numbers are indices into `Schedule::operations`.
 struct StallCause {
-    std::string reason;             ///< As in `PipeStalls`: "flag from MTE2"
-    std::optional<uint32_t> waiter; ///< The instruction that is held up
-    std::optional<uint32_t> signal; ///< The instruction that set the flag
-    std::optional<uint32_t> work;   ///< The work that had to get far enough first
+    std::string reason;              ///< As in `PipeStalls`: "flag from MTE2"
+    std::optional<uint32_t> waiter;  ///< The instruction that is held up
+    std::optional<uint32_t> signal;  ///< The instruction that set the flag
+    std::optional<uint32_t> work;    ///< The work that had to get far enough first
+    Pipe waiter_pipe = Pipe::Scalar; ///< Where the waiter runs, and so whose queue it may find full
 };
 
 struct ScheduledStall {

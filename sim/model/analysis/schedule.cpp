@@ -82,9 +82,10 @@ void add_stalls(const TimedLaunch& timed, std::span<const uint32_t> tracks, Oper
     for (const auto& [time, track, waiter, signal, work, reason] : timed.timing.observation->schedule.waits) {
         const auto [entry, is_new] = numbers.try_emplace({reason, waiter, signal, work}, numbers.size());
         if (is_new) {
-            const Pipe setter = waiter == timing::no_shape ? Pipe::Scalar : timed.launch.shapes[waiter].flag.from;
-            schedule.stall_causes.push_back({stall_name(reason, setter), operations.number_if_any(waiter),
-                                             operations.number_if_any(signal), operations.number_if_any(work)});
+            const isa::Shape held = waiter == timing::no_shape ? isa::Shape{} : timed.launch.shapes[waiter];
+            schedule.stall_causes.push_back({stall_name(reason, held.flag.from), operations.number_if_any(waiter),
+                                             operations.number_if_any(signal), operations.number_if_any(work),
+                                             held.pipe});
         }
         schedule.tracks[tracks[track]].stalls.push_back({timed.us(time.begin), timed.us(time.end), entry->second});
     }

@@ -156,13 +156,13 @@ private:
 
     int64_t number_of_cause(uint32_t index) {
         if (cause_numbers_[index] < 0) {
-            const auto& [reason, waiter, signal, work] = schedule_.stall_causes[index];
+            const auto& [reason, waiter, signal, work, pipe] = schedule_.stall_causes[index];
             std::string operations;
             for (const std::optional<uint32_t>& operation : {waiter, signal, work}) {
                 append_numbers(operations, {operation ? number_of(*operation) : -1});
             }
             cause_numbers_[index] = std::ssize(causes_);
-            causes_.push_back(fmt::format("[{},{}]", json_string(reason), operations));
+            causes_.push_back(fmt::format(R"([{},{},"{}"])", json_string(reason), operations, key_of(pipe)));
         }
         return cause_numbers_[index];
     }

@@ -48,5 +48,22 @@ TEST_CASE("advice on blocks points at a launch file's line, or an operator's Set
     CHECK_THAT(first_line_advised(shell.run({"clamp.yaml"}), 0, "idle-cores"), ContainsSubstring("SetBlockDim"));
 }
 
+TEST_CASE("advice points at where a Matmul gets its tiling, and at the threads of a block") {
+    const Shell shell;
+    const Reply matmul = shell.run({example("matmul_bias_relu.asc"), "-D", "BASE_M=16", "-D", "BASE_N=16"});
+    CHECK_THAT(first_line_advised(matmul, 0, "scalar-loop"), ContainsSubstring("REGIST_MATMUL_OBJ"));
+
+    shell.write("steps.asc", R"(#include "simt_api/asc_simt.h"
+__global__ void steps(float* x) {
+    for (int i = threadIdx.x; i < 400000; i += blockDim.x) {
+        x[i] = i;
+    }
+})");
+    shell.write("steps.yaml",
+                "kernel: steps.asc\nblocks: 1\nthreads: 8\nargs: [{name: x, dtype: float32, shape: [400000]}]");
+    const Reply threads = shell.run({"steps.yaml", "--hw", "ascend950pr"});
+    CHECK_THAT(first_line_advised(threads, 0, "divergence"), ContainsSubstring("blocks:"));
+}
+
 } // namespace
 } // namespace davsim::test

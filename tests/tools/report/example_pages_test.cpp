@@ -42,6 +42,20 @@ void check_add(const Shell& shell, Page& page) {
     CHECK_THAT(shell.davsim({"compare", shell.write("a.json", reply.json_text), "a.json"}).output, has_flops);
 
     CHECK_THAT(page.text_of("header"), ContainsSubstring("-D BUFFERS=1"));
+    CHECK_THAT(page.browser.evaluate(R"({
+        const schedule = unpackSchedule(davsim.data.schedules[0]);
+        schedule.groups[0].tracks.flatMap((track) => track.stallCauses.map((_, index) =>
+            accountLines(stallAccount(schedule, track, index), () => "").map((line) => line?.textContent ?? line))).join("\n")
+    })"),
+               ContainsSubstring("Scalar waits for room in MTE") &&
+                   ContainsSubstring("MTE2 waits for a flag from Vector") &&
+                   ContainsSubstring("Set by: SetFlag at  xQueue.FreeTensor(x);,Waits on: Add"));
+}
+
+void check_launch_file(const Shell& shell, Page& page) {
+    show_run(shell, page, {example("scale.yaml"), "--param", "tile=2048", "--set", "l2.size=96MiB", "--cold"});
+    CHECK_THAT(page.text_of("header"), ContainsSubstring("--param tile=2048\n--set l2.size=96MiB\n--cold"));
+    CHECK_THAT(page.card("Source"), ContainsSubstring("blocks: 8"));
 }
 
 void check_attention(const Shell& shell, Page& page) {
@@ -104,6 +118,7 @@ TEST_CASE("the pages of the examples agree with their reports, on a small screen
     Page page(*program);
     page.browser.resize(1024, 768);
     check_add(shell, page);
+    check_launch_file(shell, page);
     check_attention(shell, page);
     check_zero_copy(shell, page);
     check_threads(shell, page);

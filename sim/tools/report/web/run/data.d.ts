@@ -106,8 +106,8 @@ interface PackedSchedule {
         /** For each equal slice of the launch, from "a" for idle to "z" for busy */
         busy: string;
     }[];
-    /** The reason, then operations or -1: what is held up, what set the flag, and the work that is waited on */
-    stall_causes: [string, number, number, number][];
+    /** As results::StallCause, with -1 for no operation */
+    stall_causes: [reason: string, waiter: number, signal: number, work: number, waiterPipe: string][];
     /** For each: the track that sets it, 2 × the step to the one that waits + 1 if it is critical, from the last set to this, its delay */
     dependencies: number[];
     /** For each stretch: its track, from the last one's end to its begin, its length */
