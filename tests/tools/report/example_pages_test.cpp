@@ -47,7 +47,7 @@ void check_add(const Shell& shell, Page& page) {
         schedule.groups[0].tracks.flatMap((track) => track.stallCauses.map((_, index) =>
             accountLines(stallAccount(schedule, track, index), () => "").map((line) => line?.textContent ?? line))).join("\n")
     })"),
-               ContainsSubstring("Scalar waits for room in MTE") &&
+               ContainsSubstring("Scalar waits for room in Vector's queue") &&
                    ContainsSubstring("MTE2 waits for a flag from Vector") &&
                    ContainsSubstring("Set by: SetFlag at  xQueue.FreeTensor(x);,Waits on: Add"));
 }

@@ -1,8 +1,8 @@
 // The kernel under the roofs of the chip.
 "use strict";
 
-/** @type {(roofline: Roofline, width: number) => HTMLElement} */
-function rooflinePlot({unit, flops_per_second: reached, peak_flops_per_second: peak, roofs}, width) {
+/** @param {Roofline} roofline */
+function rooflinePlot({unit, flops_per_second: reached, peak_flops_per_second: peak, roofs}) {
     const levels = roofs.map(({name, bytes_per_second: rate, flops_per_byte: intensity, share}, index) =>
         ({name, rate, intensity, share, colour: palette[[0, 1, 3][index]]}));
     const [least, most] = d3.extent(levels.flatMap(({rate, intensity}) => [peak / rate, intensity]));
@@ -27,7 +27,7 @@ function rooflinePlot({unit, flops_per_second: reached, peak_flops_per_second: p
         lines.push({name: "this kernel", colour: criticalColour, dashed: true, dots: false,
             points: [{x: left, y: reached}, {x: right, y: reached}]});
     }
-    const plot = linePlot({series: [...lines, ...marks], width,
+    const plot = linePlot({series: [...lines, ...marks],
         x: {label: "Operations for each byte moved", log: true, domain: [left, right]},
         y: {label: "FLOPS", log: true, format: format.si(""),
             domain: [Math.min(reached / 2.5, ...levels.map(({rate}) => left * rate)), peak * 1.8]}});
@@ -46,5 +46,5 @@ function rooflineCard({roofline}) {
     return card("Roofline", roofline.roofs.some(({share}) => share !== null)
         ? `A dot is this kernel's ${work} lowest roof above it.`
         : `This kernel moves nothing in global memory. The dashed line is its ${work} peak.`,
-    fitted((width) => rooflinePlot(roofline, width)));
+    rooflinePlot(roofline));
 }
