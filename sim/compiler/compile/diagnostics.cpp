@@ -11,6 +11,8 @@
 
 #include <fmt/core.h>
 
+#include "common/base/names.h"
+#include "common/base/text.h"
 #include "compiler/compile/missing_names.h"
 
 namespace davsim::compile {
@@ -91,6 +93,17 @@ std::string shortened(std::string_view text) {
     return text.size() > max_line_shown ? std::string(text.substr(0, max_line_shown)) + "..." : std::string(text);
 }
 
+/// See `is_accepted` in ascendc/accepted_types.h.
+std::string with_refused_type(const std::string& message) {
+    const size_t number = message.find("is_accepted<");
+    const size_t text = message.find("': ", number);
+    if (text == std::string::npos) {
+        return message;
+    }
+    const auto type = static_cast<DataType>(std::atoi(&message[message.find('<', number) + 1]));
+    return replaced(message.substr(text + 3), "this type", type == DataType::None ? "this type" : name_of(type));
+}
+
 } // namespace
 
 std::string error_at(const SourceLocation& location, std::string_view message) {
@@ -118,7 +131,8 @@ std::string explain_compile_errors(std::string_view output, const std::vector<st
         if (!seen.insert(location).second || seen.size() > max_errors_shown) {
             continue;
         }
-        text += (text.empty() ? "" : "\n") + error_at(location, explain_missing_name(error.remark.text));
+        text +=
+            (text.empty() ? "" : "\n") + error_at(location, with_refused_type(explain_missing_name(error.remark.text)));
         if (!error.context.empty() && error.context.back().location != location) {
             error.notes.insert(error.notes.begin(), error.context.back());
         }

@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include "common/base/names.h"
+#include "common/base/text.h"
 #include "compiler/compile/simt/names.h"
 
 namespace davsim::compile {
@@ -87,9 +89,25 @@ std::string qualified_name(const Missing& missing) {
     return scope.empty() ? missing.name : scope.substr(scope.rfind(' ') + 1) + "::" + missing.name;
 }
 
+/// Clang shows the failed condition, which is the `is_accepted<TYPE, ...>` of ascendc/accepted_types.h.
+std::optional<std::string> explain_missing_type(const std::string& message) {
+    constexpr std::string_view condition = "is_accepted<";
+    const size_t start = message.find(condition);
+    const size_t end = message.find("': ", start);
+    if (end == std::string::npos) {
+        return std::nullopt;
+    }
+    const auto type = static_cast<DataType>(std::strtoul(&message[start + condition.size()], nullptr, 10));
+    const std::string text = message.substr(end + 3);
+    return type > DataType::None && type <= DataType::F32 ? replaced(text, "this type", name_of(type)) : text;
+}
+
 } // namespace
 
 std::string explain_missing_name(const std::string& message) {
+    if (const std::optional<std::string> explained = explain_missing_type(message)) {
+        return *explained;
+    }
     for (const std::string_view wording : wordings) {
         const std::optional<Missing> missing = match(wording, message);
         if (!missing) {

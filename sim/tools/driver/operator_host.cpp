@@ -33,20 +33,25 @@ struct SharedFile {
     std::string name = fmt::format("/proc/{}/fd/{}", ::getpid(), descriptor.number());
 };
 
-/// Defines for those of the `defaulted` types that the OpDef never allows to be `half`, from its first combination.
+/// Defines for those of the `defaulted` types that are not `half` in the OpDef's combination that has fewest such.
 std::vector<std::string> types_instead_of_half(const operators::Definition& definition,
                                                const std::vector<std::string>& defaulted) {
-    std::vector<std::string> defines;
+    std::vector<std::vector<std::string>> combinations;
     for (const auto* ports : {&definition.inputs, &definition.outputs}) {
         for (const operators::Port& port : *ports) {
             const auto define = std::ranges::find(defaulted, "dtype_" + lower_case(port.name) + "=half", lower_case);
-            const auto* type = row_with(operators::element_types, &operators::ElementType::name, port.types.front());
-            if (define != defaulted.end() && type != nullptr && std::ranges::count(port.types, "float16") == 0) {
-                defines.push_back(fmt::format("{}={}", define->substr(0, define->find('=')), type->in_kernel));
+            combinations.resize(std::max(combinations.size(), port.types.size()));
+            for (size_t i = 0; define != defaulted.end() && i < port.types.size(); ++i) {
+                const auto* type = row_with(operators::element_types, &operators::ElementType::name, port.types[i]);
+                if (type != nullptr && port.types[i] != "float16") {
+                    combinations[i].push_back(
+                        fmt::format("{}={}", define->substr(0, define->find('=')), type->in_kernel));
+                }
             }
         }
     }
-    return defines;
+    return combinations.empty() ? std::vector<std::string>()
+                                : std::ranges::min(combinations, {}, &std::vector<std::string>::size);
 }
 
 /// An index, say, does not compile as `half`. The host code is asked only then, since it may not compile at all.

@@ -308,6 +308,26 @@ TEST_CASE("a kernel gets the struct, types and kind of its key, or defaults") {
     CHECK_NOTHROW(driver::build({.inputs = {pair_dir() / "op_kernel/blend.cpp"}, .defines = {"DTYPE_BIAS=int8_t"}}));
 }
 
+TEST_CASE("a kernel that needs two different types is built for a combination of its OpDef") {
+    const test::Scratch scratch;
+    scratch.write("op_kernel/convert.cpp", R"(#include "kernel_operator.h"
+        __global__ __aicore__ void convert(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+            using namespace AscendC;
+            Cast(LocalTensor<DTYPE_Y>(), LocalTensor<DTYPE_X>(), RoundMode::CAST_NONE, 8);
+        })");
+    scratch.write("op_host/convert.cpp", R"(#include "register/op_def_registry.h"
+        namespace ops {
+        struct Convert : OpDef {
+            explicit Convert(const char* name) : OpDef(name) {
+                Input("x").DataType({ge::DT_FLOAT, ge::DT_FLOAT16}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
+                Output("y").DataType({ge::DT_FLOAT16, ge::DT_FLOAT}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
+            }
+        };
+        OP_ADD(Convert);
+        })");
+    CHECK_NOTHROW(driver::build({.inputs = {scratch.dir() / "op_kernel"}}));
+}
+
 TEST_CASE("a template's arguments make up its key") {
     const driver::OperatorHost host = host_of("PickV2");
     const auto plan_for = [&](int64_t length) { return host.plan({.inputs = {{"x", "float32", {length}}}}); };

@@ -171,7 +171,7 @@ TEST_CASE("The trace has each copy's pipe, bursts and bypass hint") {
 TEST_CASE("Fill writes exactly its elements") {
     TestDevice device;
     const auto data = device.upload(std::vector<int16_t>(70003, -1));
-    device.run([&] { Fill(global(data)[1], 70001, 258); });
+    device.run([&] { Fill(global(data)[1], 70001, int16_t{258}); });
     CHECK(std::ranges::count(data, 258) == 70001);
     CHECK(data.front() == -1);
     CHECK(data.back() == -1);

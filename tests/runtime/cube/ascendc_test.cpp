@@ -216,7 +216,7 @@ TEST_CASE("what the chip cannot do is refused by name") {
     // clang-format off
     const Refusal refusals[] = {
         {"error:unsupported", "element types", [](const Tiles& t, const GlobalTensor<float>&) {
-            Mmad(t.c, t.left.ReinterpretCast<int8_t>(), t.right, {16, 16, 8, 0, false, true}); }},
+            Mmad(t.c, t.left, t.right.ReinterpretCast<int8_t>(), {16, 16, 8, 0, false, true}); }},
         {"error:unsupported", "unitFlag", [](const Tiles& t, const GlobalTensor<float>&) { t.multiply(1); }},
         {"error:misaligned", "1024 B", [](const Tiles& t, const GlobalTensor<float>&) {
             Mmad(t.c[128], t.left, t.right, {16, 16, 8, 0, false, true}); }},

@@ -100,11 +100,11 @@ std::vector<UnaryCase<T>> unary_cases() {
         CASE(Sign(d, s, t, n), (x > 0) - (x < 0), -3, 3, 0),
         CASE((Exp<T, 12>(d, s, t, n)), std::exp(x), -100, 90, 4),
         CASE((Exp<T, 0>(d, s, t, n)), std::exp(x), -100, 90, 1),
-        CASE(ClampMax(d, s, t, 1.5, n), x > 1.5 ? 1.5 : x, -3, 3, 0),
-        CASE(ClampMin(d, s, t, 1.5, n), x < 1.5 ? 1.5 : x, -3, 3, 0),
+        CASE(ClampMax(d, s, t, T(1.5), n), x > 1.5 ? 1.5 : x, -3, 3, 0),
+        CASE(ClampMin(d, s, t, T(1.5), n), x < 1.5 ? 1.5 : x, -3, 3, 0),
         CASE(Sigmoid(d, s, t, n), 1 / (1 + std::exp(-x)), -80, 80, 3),
         CASE(Silu(d, s, n), swish(x, 1), -10, 20, 3),
-        CASE(Swish(d, s, n, 0.5), swish(x, 0.5), -20, 20, 3),
+        CASE(Swish(d, s, n, T(0.5)), swish(x, 0.5), -20, 20, 3),
         CASE(Gelu(d, s, t, n), gelu(x), -8, 8, 3, 0.25),
         CASE(FasterGelu(d, s, t, n), swish(x, 1.702), -8, 8, 3, 0.25),
         CASE(FasterGeluV2(d, s, t, n), faster_gelu_v2(x), -8, 8, 4, 0.25),
@@ -226,9 +226,9 @@ TEMPLATE_TEST_CASE("Power follows pow", "[math]", float, half) {
 
     const Numbers some = drawn<T>(100, -4, 4);
     check_binary<T>(
-        some, Numbers(100, 3), allowed, [](auto d, auto a, auto) { Power(d, a, 3, temporary(512)); }, exact);
+        some, Numbers(100, 3), allowed, [](auto d, auto a, auto) { Power(d, a, T(3), temporary(512)); }, exact);
     check_binary<T>(
-        Numbers(100, 10), some, allowed, [](auto d, auto, auto b) { Power(d, 10, b, temporary(512), 100); }, exact);
+        Numbers(100, 10), some, allowed, [](auto d, auto, auto b) { Power(d, T(10), b, temporary(512), 100); }, exact);
 }
 
 TEST_CASE("Power on integers is exact, and wraps", "[math]") {
@@ -275,7 +275,7 @@ TEST_CASE("Xor, and Axpy from half into float, are exact", "[math]") {
           }));
     CHECK(result_of([] {
               const auto sum = filled<float>(0, {0.25, 1, 7});
-              Axpy(sum, filled<half>(1, {60000, -3, 5}), 4, temporary(64), 2);
+              Axpy(sum, filled<half>(1, {60000, -3, 5}), half(4), temporary(64), 2);
               return contents(sum);
           }) == Numbers{240000.25, -11, 7});
 }
@@ -321,8 +321,6 @@ TEST_CASE("What a function cannot do stops the kernel by name", "[math]") {
                    Tanh(everything.Get<float>(8), filled<float>(1, {1}));
                }),
                ContainsSubstring("capacity: Tanh") && ContainsSubstring("0 bytes of UB are unallocated"));
-    CHECK_THAT(refusal_of([] { Sin(blank<int32_t>(0, 8), blank<int32_t>(1, 8)); }),
-               ContainsSubstring("unsupported: Sin on int32_t"));
     CHECK_THAT(refusal_of([] { Rint(blank<float>(0, 8), blank<float>(1, 8), 8); }),
                ContainsSubstring("unsupported: Rint"));
     static constexpr ClampConfig clamp{false};

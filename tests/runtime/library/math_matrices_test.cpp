@@ -141,10 +141,10 @@ TEMPLATE_TEST_CASE("Select takes its first source where the mask is 0", "[math]"
               }) == result_of([&] {
                   const auto data = filled<half>(0, x);
                   if (scalar_first) {
-                      SelectWithBytesMask(data, 99, data, filled<TestType>(1, mask), temporary(512),
+                      SelectWithBytesMask(data, half(99), data, filled<TestType>(1, mask), temporary(512),
                                           {3, 32, mask_width});
                   } else {
-                      Select(data, data, 99, filled<TestType>(1, mask), temporary(512), {3, 32, mask_width});
+                      Select(data, data, half(99), filled<TestType>(1, mask), temporary(512), {3, 32, mask_width});
                   }
                   return contents(data);
               }));
@@ -168,7 +168,7 @@ TEST_CASE("DropOut tells bytes from bits by the shape, and skips the mask's padd
 TEST_CASE("Shapes that a matrix function cannot take are refused", "[math]") {
     CHECK_THAT(refusal_of([] { CumSum(blank<float>(0, 24), blank<float>(1, 24), blank<float>(2, 24), {2, 12}); }),
                ContainsSubstring("misaligned: CumSum needs rows of whole blocks"));
-    CHECK_THAT(refusal_of([] { AscendQuant(blank<int8_t>(0, 80), blank<half>(1, 80), blank<half>(2, 32), 0); }),
+    CHECK_THAT(refusal_of([] { AscendQuant(blank<int8_t>(0, 80), blank<half>(1, 80), blank<half>(2, 32), half(0)); }),
                ContainsSubstring("calCount (80) is no multiple of scaleCount (32)"));
 }
 

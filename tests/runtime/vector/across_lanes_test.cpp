@@ -220,7 +220,7 @@ TEST_CASE("Compare sets a bit for each lane, and Select chooses by bits in every
             }
             const auto bits = m.template at<uint8_t>(3);
             if (mode == 1) {
-                Select(m.at(0), bits, m.at(1), 7, SELMODE::VSEL_TENSOR_SCALAR_MODE, m.mask, m.repeats, params);
+                Select(m.at(0), bits, m.at(1), T(7), SELMODE::VSEL_TENSOR_SCALAR_MODE, m.mask, m.repeats, params);
             } else {
                 Select(m.at(0), bits, m.at(1), m.at(2), static_cast<SELMODE>(mode), m.mask, m.repeats, params);
             }
@@ -276,7 +276,7 @@ TEST_CASE("TransDataTo5HD and Transpose turn matrices") {
         }
         TransDataTo5HD(to, from, {false, false, m.repeats + 1, 16, 1});
         m.check();
-        Duplicate(m.at(0), 0, 16 * columns);
+        Duplicate(m.at(0), T(0), 16 * columns);
         Transpose(m.at(0), m.at(1), m.template at<uint8_t>(2), {1, 16, 1, columns, TransposeType::TRANSPOSE_NCHW2NHWC});
         m.check(2 * m.area);
     });
@@ -342,8 +342,8 @@ TEST_CASE("A full Sort is stable and descending, and Extract splits its records"
 TEST_CASE("A merge can stop at the first list that runs out") {
     CHECK(findings_of_kernel([] {
               const auto list = UbModel<float>::at(1);
-              Arange(list, 100, -1, 16);
-              Arange(list[16], 97, -4, 16);
+              Arange(list, 100.0F, -1.0F, 16);
+              Arange(list[16], 97.0F, -4.0F, 16);
               const uint16_t lengths[] = {8, 2, 0, 0};
               uint32_t taken[4] = {};
               MrgSort<float, true>(UbModel<float>::at(0), {list, list[16], list, list}, lengths, taken, 3, 1);
@@ -356,7 +356,7 @@ TEST_CASE("Bad offsets, dropped lanes and calls of other chips are findings") {
     using M = UbModel<float>;
     const auto gather_at = [](uint32_t offset) {
         return findings_of_kernel([=] {
-            Duplicate(M::at(1), 1, 64);
+            Duplicate(M::at(1), 1.0F, 64);
             Duplicate(M::at<uint32_t>(2), offset, 64);
             Gather(M::at(0), M::at(1), M::at<uint32_t>(2), 0, 64);
         });
@@ -364,8 +364,8 @@ TEST_CASE("Bad offsets, dropped lanes and calls of other chips are findings") {
     CHECK(gather_at(1 << 20) == "error:out-of-bounds");
     CHECK(gather_at(3) == "error:misaligned");
     CHECK(findings_of_kernel([] {
-              Duplicate(M::at(1), 1, 100);
-              CompareScalar(M::at<uint8_t>(0), M::at(1), 0, CMPMODE::LT, 100);
+              Duplicate(M::at(1), 1.0F, 100);
+              CompareScalar(M::at<uint8_t>(0), M::at(1), 0.0F, CMPMODE::LT, 100);
           }) == "warning:truncated");
     CHECK(findings_of_kernel([] { Scatter(M::at(0), M::at(1), M::at<uint32_t>(2), 0, 64); }) == "error:unsupported");
 }

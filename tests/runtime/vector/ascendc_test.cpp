@@ -68,10 +68,10 @@ TEST_CASE("The three call shapes and the operators") {
         Sub(d, b, a, 2, 1, {1, 1, 1, 8, 8, 8});
         CHECK(first(d, 4) == Numbers{9, 18, 33, 0});
         uint64_t mask[] = {0b1010};
-        Muls(d, a, 2, mask, 1, {1, 1, 8, 8});
+        Muls(d, a, 2.0F, mask, 1, {1, 1, 8, 8});
         CHECK(first(d, 4) == Numbers{9, 4, 33, 8});
         Adds<float, float>(d, d, 0.5, 1);
-        Axpy(d, tensor<half>(3, {2}), 3, 1);
+        Axpy(d, tensor<half>(3, {2}), half(3), 1);
         CHECK(d.GetValue(0) == 15.5);
 
         b.SetValue(255, 7);
@@ -145,7 +145,7 @@ TEST_CASE("Copy in counter mode counts the elements of each repeat") {
     run_cleanly([] {
         const auto d = tensor<float>(1);
         const auto a = tensor<float>(0);
-        Duplicate(a, 1, 256);
+        Duplicate(a, 1.0F, 256);
         SetMaskCount();
         SetVectorMask<float, MaskMode::COUNTER>(0, 70);
         Copy<float, false>(d, a, MASK_PLACEHOLDER, 3, {1, 1, 10, 0});
@@ -209,7 +209,7 @@ TEST_CASE("Dequantization takes its scales from SetDeqScale") {
 
         const auto a = tensor<int16_t>(2);
         const auto d = tensor<int8_t>(3);
-        CreateVecIndex(a, 0, 32);
+        CreateVecIndex(a, int16_t{0}, 32);
         SetDeqScale(8.0F, -3, true);
         CastDequant<int8_t, int16_t, false, false>(d, a, 32);
         CHECK(first(d[15], 2) == Numbers{117, 0});
@@ -232,7 +232,7 @@ TEST_CASE("Calls that differ only in their scalar share a shape") {
     const isa::Launch& launch = device.run([] {
         const auto d = tensor<float>(0);
         for (int i = 1; i <= 100; ++i) {
-            Adds(d, d, i, 1);
+            Adds<float>(d, d, i, 1);
         }
         CHECK(d.GetValue(0) == 5050);
     });
@@ -247,14 +247,12 @@ TEST_CASE("What the chip cannot do is a finding that names it") {
         CHECK_THAT(device.findings[0].message + ". " + device.findings[0].fix, ContainsSubstring(text));
     };
     SECTION("type") {
-        finds("error:unsupported", "Add takes int16_t, int32_t, half or float", [] {
-            const auto a = tensor<bfloat16_t>(0);
-            Add(a, a, a, 16);
-        });
+        finds("error:unsupported", "Add takes int16_t, int32_t, half or float",
+              [] { elementwise<bfloat16_t>(VectorOp::Add, 16, ub(0), ub(0), ub(0)); });
     }
     SECTION("pair") {
         finds("error:unsupported", "Cast from float to int8_t",
-              [] { Cast(tensor<int8_t>(0), tensor<float>(1), RoundMode::CAST_RINT, 16); });
+              [] { convert<int8_t, float>(16, ub(0), ub(256), Rounding::NearestEven); });
     }
     SECTION("round mode") {
         finds("error:unsupported", "from float to bfloat16_t with CAST_NONE",
@@ -271,12 +269,12 @@ TEST_CASE("What the chip cannot do is a finding that names it") {
     SECTION("256 repeats do nothing") {
         finds("error:truncated", "repeatTime", [] {
             const auto d = tensor<half>(0);
-            Duplicate(d, 1, 128, 256, 1, 0);
+            Duplicate(d, half(1), 128, 256, 1, 0);
             CHECK(total(d) == 0);
         });
     }
     SECTION("a negative count") {
-        finds("error:out-of-bounds", "Duplicate", [] { Duplicate(tensor<half>(0), 1, -1); });
+        finds("error:out-of-bounds", "Duplicate", [] { Duplicate(tensor<half>(0), half(1), -1); });
     }
     SECTION("an operand outside UB") {
         finds("error:unsupported", "Abs on an operand in L1",

@@ -33,11 +33,11 @@ extern "C" __global__ __aicore__ void div(GM_ADDR data, Scale scale, float bias,
     GlobalTensor<float> global;
     global.SetGlobalBuffer((__gm__ float*)data);
     const LocalTensor<float> local = buffer.Get<float>();
-    // Bare braces that narrow, and scalars that do not have the tensor's type.
+    // Bare braces that narrow, and scalars that take the tensor's type because it is named.
     DataCopy(local, global, {1, scale.count / 8, 0, 0});
     PipeBarrier<PIPE_ALL>();
-    Muls(local, local, scale.factor, scale.count);
-    Adds(local, local, sign == Polarity::Minus ? -1.0 * first(&bias) : bias, scale.count);
+    Muls<float>(local, local, scale.factor, scale.count);
+    Adds<float>(local, local, sign == Polarity::Minus ? -1.0 * first(&bias) : bias, scale.count);
     PipeBarrier<PIPE_ALL>();
     DataCopyPad(global, local, DataCopyExtParams{1, scale.count * sizeof(float), 0, 0, 0});
 }

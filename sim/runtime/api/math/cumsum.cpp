@@ -105,7 +105,6 @@ void sum_along_rows(const SummedMatrix& m, Scratch scratch) {
 void cumsum_call(const MathOperand& dst, const MathOperand& last_row, const MathOperand& src, const MathOperand& tmp,
                  uint32_t rows, uint32_t columns, bool along_rows) {
     const HighLevelCall call;
-    require_type("CumSum", dst.type, {DataType::F16, DataType::F32});
     require_whole_blocks("CumSum", "inner", columns, dst.type);
     if (rows == 0 || columns == 0) {
         return;

@@ -20,10 +20,7 @@ Condition mask_is(Formula& formula, const MathOperand& mask, uint64_t pitch_elem
 void select_by_elements(const MathOperand& dst, const MathOperand& if_zero, const MathOperand& otherwise,
                         const MathOperand& mask, const MathOperand& tmp,
                         const AscendC::SelectWithBytesMaskShapeInfo& shape) {
-    using enum DataType;
     const HighLevelCall call;
-    require_type("Select", dst.type, {F16, F32});
-    require_type("Select", mask.type, {I8, U8, I16, U16, I32, U32});
     const bool tensor_if_zero = if_zero.tensor() != nullptr;
     const MathOperand& tensor = tensor_if_zero ? if_zero : otherwise;
 

@@ -23,9 +23,6 @@ enum class Domain : uint8_t {
     ThroughFloat,
     /// Half stays half: the result is exact, or the vendor's function has no temporary space to widen into.
     OwnFloatType,
-    AlsoBfloat16,
-    AlsoInt32,
-    Bits16,
 };
 
 struct MathFunctionInfo {
@@ -97,11 +94,10 @@ constexpr MathFunctionInfo math_functions[] = {
     {DAVSIM_ROW(Sign), unary<sign>, Domain::OwnFloatType},
     {DAVSIM_ROW(ClampMax), [](In in) { return min(in.x, in.parameter); }, Domain::OwnFloatType},
     {DAVSIM_ROW(ClampMin), [](In in) { return max(in.x, in.parameter); }, Domain::OwnFloatType},
-    {DAVSIM_ROW(Power), [](In in) { return in.type == I32 ? fit::integer_power(in.x, in.y) : fit::power(in.x, in.y); },
-     Domain::AlsoInt32},
+    {DAVSIM_ROW(Power), [](In in) { return in.type == I32 ? fit::integer_power(in.x, in.y) : fit::power(in.x, in.y); }},
     // Four rounds cover every quotient of two halves.
     {DAVSIM_ROW(Fmod), [](In in) { return fit::fmod(in.x, in.y, in.type == F16 ? 4 : 3); }},
-    {DAVSIM_ROW(Xor), [](In in) { return (in.x | in.y) & ~(in.x & in.y); }, Domain::Bits16},
+    {DAVSIM_ROW(Xor), [](In in) { return (in.x | in.y) & ~(in.x & in.y); }},
     {DAVSIM_ROW(Axpy), [](In in) { return in.x * in.parameter + in.y; }},
     {DAVSIM_ROW(Sigmoid), [](In in) { return 1 / (exp(-in.x) + 1); }},
     {DAVSIM_ROW(Silu), [](In in) { return swish(in.x, 1); }, Domain::OwnFloatType},
@@ -111,18 +107,18 @@ constexpr MathFunctionInfo math_functions[] = {
     {DAVSIM_ROW(FasterGeluV2), unary<parabolic_gelu>},
     {DAVSIM_ROW(GeGLU), [](In in) { return gelu(in.y) * in.x; }},
     {DAVSIM_ROW(SwiGLU), [](In in) { return swish(in.y, in.parameter) * in.x; }},
-    {DAVSIM_ROW(ReGlu), [](In in) { return max(in.y, 0) * in.x; }, Domain::AlsoBfloat16},
+    {DAVSIM_ROW(ReGlu), [](In in) { return max(in.y, 0) * in.x; }},
 };
 #undef DAVSIM_ROW
 static_assert(std::size(math_functions) == index_of(MathFunction::ReGlu) + 1);
 static_assert(std::ranges::is_sorted(math_functions, {}, &MathFunctionInfo::function));
 
-void require_domain(const MathFunctionInfo& info, DataType type) {
-    switch (info.domain) {
-    case Domain::AlsoBfloat16: return require_type(info.name, type, {F16, Bf16, F32});
-    case Domain::AlsoInt32: return require_type(info.name, type, {F16, F32, I32});
-    case Domain::Bits16: return require_type(info.name, type, {I16, U16});
-    default: return require_type(info.name, type, {F16, F32});
+/// The other types that compile are the 950's.
+void require_computable(const MathFunctionInfo& info, DataType type) {
+    if (info.function == MathFunction::Power) {
+        require_type(info.name, type, {F16, F32, I32});
+    } else if (info.function == MathFunction::Sign) {
+        require_type(info.name, type, {F16, F32});
     }
 }
 
@@ -150,8 +146,7 @@ bool has_two_sources(MathFunction function) {
 void math_call(MathFunction function, const MathOperands& operands, const MathOperand& tmp, uint32_t count) {
     const HighLevelCall call;
     const auto& info = math_table::math_functions[index_of(function)];
-    math_table::require_domain(info, operands.dst.type);
-    math_table::require_domain(info, operands.first.type);
+    math_table::require_computable(info, operands.dst.type);
     Formula formula;
     math_table::write_formula(formula, info, operands);
     formula.run(Scratch(info.name, tmp.tensor()), count);

@@ -7,7 +7,7 @@
 
 namespace davsim::ascendc {
 
-/// Stops with an `unsupported` finding unless the chip has `function` for this type.
+/// Stops with an `unsupported` finding unless Atlas A2 has `function` for this type.
 void require_type(const char* function, DataType type, std::initializer_list<DataType> supported);
 /// Stops with a `misaligned` finding unless rows of this many elements fill whole blocks.
 void require_whole_blocks(const char* function, const char* parameter, uint64_t elements, DataType type);

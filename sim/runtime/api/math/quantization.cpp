@@ -79,7 +79,6 @@ void antiquantize_pieces(const Quantization& q, Scratch scratch, uint64_t pieces
 void quant_call(const Quantization& q, const AscendC::AscendQuantConfig& config, uint32_t channels, uint32_t count) {
     using namespace quantization;
     const HighLevelCall call;
-    require_type("AscendQuant", q.src.type, {F16, F32});
     const bool per_channel = q.scale.tensor() != nullptr;
     if (config.calcCount != 0 && config.workLocalSize != 0 && (!per_channel || config.scaleCount != 0)) {
         count = config.calcCount;
@@ -102,8 +101,6 @@ void quant_call(const Quantization& q, const AscendC::AscendQuantConfig& config,
 void dequant_call(const Quantization& q, AscendC::DequantParams params, AscendC::DeQuantMode mode) {
     using namespace quantization;
     const HighLevelCall call;
-    require_type("AscendDequant", q.dst.type, {F16, Bf16, F32});
-    require_type("AscendDequant", q.scale.type, {Bf16, F32, U64});
     require_whole_blocks("AscendDequant", "n", params.n, I32);
     const uint64_t per_block = elements_per_block(q.dst.type);
     if (mode == AscendC::DeQuantMode::DEQUANT_WITH_SINGLE_ROW && params.m == 1 && params.calCount != 0 &&
@@ -137,8 +134,6 @@ void antiquant_call(const Quantization& q, bool transposed, uint32_t k, const As
     using namespace quantization;
     const HighLevelCall call;
     constexpr const char* name = "AscendAntiQuant";
-    require_type(name, q.src.type, {I8, I4});
-    require_type(name, q.dst.type, {F16, Bf16});
     const Scratch scratch(name, q.tmp.tensor());
     const uint64_t count = size_of(q.src);
     if (!q.scale.tensor()) {

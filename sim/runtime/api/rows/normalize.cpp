@@ -68,7 +68,6 @@ void normalize(NormKind kind, const NormOperands& operands, Operand tmp, const E
 
 void batch_norm(const NormOperands& operands, Operand tmp, const BatchNormTiling& tiling, float epsilon) {
     const HighLevelCall call;
-    require_float("BatchNorm", operands.src);
     const Extent extent = checked_extent("BatchNorm", operands.src, {tiling.originalBLength, 0, tiling.meanVarSize});
     Scratch scratch = scratch_in("BatchNorm", tmp);
     const Address mean = scratch.take(extent.pitch * sizeof(float));
@@ -106,7 +105,6 @@ void batch_norm(const NormOperands& operands, Operand tmp, const BatchNormTiling
 void group_norm(const NormOperands& operands, Operand tmp, const GroupNormTiling& tiling, float epsilon) {
     const HighLevelCall call;
     const DataType type = operands.src.type;
-    require_float("GroupNorm", operands.src);
     if (tiling.g == 0 || tiling.d == 0 || tiling.hw == 0) {
         refuse("GroupNorm", "was given an empty tiling", "Fill it with GetGroupNormNDTilingInfo");
     }
@@ -152,7 +150,6 @@ void group_norm(const NormOperands& operands, Operand tmp, const GroupNormTiling
 
 void layer_norm_grad(const NormGradOperands& operands, Operand tmp, const Extent& extent, float epsilon) {
     const HighLevelCall call;
-    require_float("LayerNormGrad", operands.src);
     const Extent checked = checked_extent("LayerNormGrad", operands.src, extent);
     const double share = 1.0 / checked.columns;
     for (Tile tile(scratch_in("LayerNormGrad", tmp), checked, norm_grad_needs); tile.next();) {
@@ -181,7 +178,6 @@ void layer_norm_grad(const NormGradOperands& operands, Operand tmp, const Extent
 void layer_norm_grad_beta(Operand dgamma, Operand dbeta, Operand normalized, Operand dy, Operand tmp,
                           const Extent& extent) {
     const HighLevelCall call;
-    require_float("LayerNormGradBeta", dy);
     const Extent checked = checked_extent("LayerNormGradBeta", dy, extent);
     Scratch scratch = scratch_in("LayerNormGradBeta", tmp);
     const Address gamma_sum = scratch.take(checked.pitch * sizeof(float));

@@ -110,13 +110,11 @@ void sum_rows(const char* name, const Operand& dst, const Operand& src, const Op
 
 void sum(Operand dst, Operand src, Operand tmp, const Extent& extent) {
     const HighLevelCall call;
-    require_float("Sum", src);
     sum_rows("Sum", dst, src, tmp, checked_extent("Sum", src, extent));
 }
 
 void mean(Operand dst, Operand src, Operand tmp, const Extent& extent, DataType accumulator) {
     const HighLevelCall call;
-    require_float("Mean", src);
     const Extent checked = checked_extent("Mean", src, extent);
     const double share = 1.0 / checked.columns;
     if (accumulator != F32 || src.type == F32) {

@@ -14,7 +14,6 @@ constexpr const char* softmax_names[] = {"SoftMax",      "LogSoftMax",     "Simp
                                          "SoftmaxFlash", "SoftmaxFlashV2", "SoftmaxFlashV3"};
 
 Extent softmax_extent(const char* function, const Operand& src, const SoftmaxShape& shape) {
-    require_float(function, src);
     Extent extent = {shape.info.srcM, shape.info.oriSrcK, shape.info.srcK, shape.rows_at_once};
     if (extent.pitch == 0 && src.view.shape == 0) {
         extent = {shape.tiling_rows, shape.tiling_columns, shape.tiling_columns, shape.rows_at_once};
@@ -141,8 +140,8 @@ void softmax(SoftmaxKind kind, const SoftmaxOperands& operands, Operand tmp, con
     const char* name = softmax_names[index_of(kind)];
     const Extent extent = softmax_extent(name, operands.src, shape);
     if (kind == SoftmaxKind::FlashV3) {
-        if (operands.src.type != F16 || params->srcK < 512 || params->srcK % 64 != 0 || params->splitMeanCnt != 8) {
-            refuse(name, "takes half, a splitMeanCnt of 8, and rows of 512 elements or more in multiples of 64");
+        if (params->srcK < 512 || params->srcK % 64 != 0 || params->splitMeanCnt != 8) {
+            refuse(name, "takes a splitMeanCnt of 8, and rows of 512 elements or more in multiples of 64");
         }
         for (Tile tile(scratch_in(name, tmp), extent, softmax_v3_needs); tile.next();) {
             softmax_v3(tile, operands, *params, is_update);

@@ -41,7 +41,6 @@ Address merge_runs(DataType type, Address from, Address to, uint64_t count) {
 void top_k(const TopKOperands& operands, Operand tmp, int32_t k, const AscendC::TopKInfo& info, AscendC::TopKMode mode,
            bool is_largest) {
     const HighLevelCall call;
-    require_float("TopK", operands.src);
     const bool is_small = mode == AscendC::TopKMode::TOPK_NSMALL;
     if (info.inner % 32 != 0 || info.inner > (is_small ? 32 : 4096) || k < 1 || k > info.n || info.n > info.inner ||
         info.outter < 0) {

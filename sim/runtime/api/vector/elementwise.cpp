@@ -86,10 +86,6 @@ void vector_call(Arithmetic arithmetic, const LaneRequest& request, const Stride
     const LibraryCall call;
     const auto& state = core_state<VectorState>();
     const VectorOp op = arithmetic.op;
-    if ((op == VectorOp::And || op == VectorOp::Or) && request.is_count) {
-        // The count form takes tensors of any type, and counts 16 bits as an element all the same.
-        arithmetic.type = arithmetic.source_type = DataType::U16;
-    }
     arithmetic.saturate_floats = state.saturate_floats;
     arithmetic.wrap_casts = !state.saturate_casts;
 

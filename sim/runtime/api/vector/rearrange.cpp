@@ -89,9 +89,6 @@ void transpose_lists_in_ub(DataType type, Address d, Address a, const AscendC::T
 
 void interpolate(DataType type, Mask mask, const Interpolation& call) {
     const LibraryCall library_call;
-    if (type != DataType::F16) {
-        unsupported(("BilinearInterpolation on " + std::string(name_of(type))).c_str(), "It takes half");
-    }
     const uint32_t repeats = uint32_t{call.terms} * call.sums;
     const Address products = call.scratch;
     const Address weights = products + int64_t{repeats} * repeat_bytes;

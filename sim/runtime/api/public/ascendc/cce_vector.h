@@ -25,13 +25,13 @@ DAVSIM_EXPORT void transpose_registers(DataType type, ub_addr8_t d, ub_addr8_t a
 #define DAVSIM_OPERAND(name) davsim::Strided(DAVSIM_UB(name), {name##BlockStride, name##RepeatStride})
 #define DAVSIM_REPEATS davsim::ascendc::masked(AscendC::MASK_PLACEHOLDER, repeat, false)
 #define DAVSIM_OP(Op, To, From)                                                                                        \
-    {davsim::VectorOp::Op, davsim::ascendc::element_type<To>(), davsim::ascendc::element_type<From>()}, DAVSIM_REPEATS
+    {davsim::VectorOp::Op, DAVSIM_ACCEPTED_FROM(Op, To, From), davsim::type_of<From>}, DAVSIM_REPEATS
 #define DAVSIM_UNARY_STEPS                                                                                             \
     int64_t repeat, uint16_t dstBlockStride, uint16_t srcBlockStride, uint16_t dstRepeatStride, uint16_t srcRepeatStride
 #define DAVSIM_REDUCE_STEPS int64_t repeat, int64_t dstRepeatStride, int64_t srcBlockStride, int64_t srcRepeatStride
 #define DAVSIM_REDUCE(op, span, order)                                                                                 \
-    davsim::ascendc::reduce_call(AscendC::ReduceType::op, davsim::ReduceSpan::span,                                    \
-                                 davsim::ascendc::element_type<T>(), DAVSIM_REPEATS, DAVSIM_UB(dst), DAVSIM_UB(src),   \
+    davsim::ascendc::reduce_call(AscendC::ReduceType::op, davsim::ReduceSpan::span, DAVSIM_ACCEPTED(Reduce##span, T),  \
+                                 DAVSIM_REPEATS, DAVSIM_UB(dst), DAVSIM_UB(src),                                       \
                                  {dstRepeatStride, srcBlockStride, srcRepeatStride},                                   \
                                  static_cast<AscendC::ReduceOrder>(order))
 
@@ -125,13 +125,13 @@ DAVSIM_INLINE void vector_dup(T* dst, davsim::ascendc::ScalarOf<T> scalar, int64
 
 template <typename T>
 DAVSIM_INLINE void vbrcb(T* dst, const T* src, uint16_t dstBlockStride, uint16_t dstRepeatStride, int64_t repeat) {
-    davsim::ascendc::brcb_call(davsim::ascendc::element_type<T>(), davsim::narrow<uint8_t>(repeat, "repeat"),
-                               DAVSIM_OPERAND(dst), DAVSIM_UB(src));
+    davsim::ascendc::brcb_call(DAVSIM_ACCEPTED(Brcb, T), davsim::narrow<uint8_t>(repeat, "repeat"), DAVSIM_OPERAND(dst),
+                               DAVSIM_UB(src));
 }
 
 template <typename T>
 DAVSIM_INLINE void vtranspose(T* dst, const T* src) {
-    davsim::transpose(davsim::ascendc::element_type<T>(), DAVSIM_UB(dst), DAVSIM_UB(src));
+    davsim::transpose(DAVSIM_ACCEPTED(TransposeSquare, T), DAVSIM_UB(dst), DAVSIM_UB(src));
 }
 
 DAVSIM_INLINE void set_va_reg_sb(ub_addr8_t which, const uint64_t addresses[]) {

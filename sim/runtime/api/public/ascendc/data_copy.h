@@ -1,7 +1,7 @@
 // DataCopy and DataCopyPad. Every "stride" here is a gap, from the end of one burst to the start of the next.
 #pragma once
 
-#include "ascendc/tensor.h"
+#include "ascendc/accepted_types.h"
 #include "davsim/intrinsics/copy.h"
 
 namespace davsim::ascendc {
@@ -239,5 +239,10 @@ DAVSIM_INLINE void InitOutput(const GlobalTensor<T>& dst, uint32_t count,
                               typename GlobalTensor<T>::PrimType value = {}) {
     Fill(dst, count, value);
 }
+
+// clang-format off
+DAVSIM_REFUSE_OTHER_SCALAR(Fill, const GlobalTensor<T>&, U, S)
+DAVSIM_REFUSE_OTHER_SCALAR(InitGlobalMemory, const GlobalTensor<T>&, U, S)
+// clang-format on
 
 } // namespace AscendC

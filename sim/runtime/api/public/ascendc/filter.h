@@ -38,6 +38,8 @@ namespace AscendC {
     template <typename T, typename U, bool isReuseMask = true>                                                         \
     DAVSIM_INLINE void Name(const LocalTensor<T>& dst, Source0 src0, Source1 src1, const LocalTensor<U>& mask,         \
                             const LocalTensor<uint8_t>& sharedTmpBuffer, const SelectWithBytesMaskShapeInfo& info) {   \
+        DAVSIM_REQUIRE(SelectWithBytesMask, T);                                                                        \
+        DAVSIM_REQUIRE(BytesMask, U);                                                                                  \
         davsim::ascendc::select_by_elements(dst, src0, src1, mask, sharedTmpBuffer, info);                             \
     }
 // clang-format off
@@ -45,6 +47,10 @@ DAVSIM_SELECT_FORM(Select, const LocalTensor<T>&, davsim::ascendc::ScalarOf<T>)
 DAVSIM_SELECT_FORM(Select, davsim::ascendc::ScalarOf<T>, const LocalTensor<T>&)
 DAVSIM_SELECT_FORM(SelectWithBytesMask, const LocalTensor<T>&, davsim::ascendc::ScalarOf<T>)
 DAVSIM_SELECT_FORM(SelectWithBytesMask, davsim::ascendc::ScalarOf<T>, const LocalTensor<T>&)
+DAVSIM_REFUSE_OTHER_SCALAR(Select, const LocalTensor<T>&, const LocalTensor<T>&, S, const LocalTensor<U>&)
+DAVSIM_REFUSE_OTHER_SCALAR(Select, const LocalTensor<T>&, S, const LocalTensor<T>&, const LocalTensor<U>&)
+DAVSIM_REFUSE_OTHER_SCALAR(SelectWithBytesMask, const LocalTensor<T>&, const LocalTensor<T>&, S, const LocalTensor<U>&)
+DAVSIM_REFUSE_OTHER_SCALAR(SelectWithBytesMask, const LocalTensor<T>&, S, const LocalTensor<T>&, const LocalTensor<U>&)
 // clang-format on
 #undef DAVSIM_SELECT_FORM
 
@@ -52,11 +58,13 @@ DAVSIM_SELECT_FORM(SelectWithBytesMask, davsim::ascendc::ScalarOf<T>, const Loca
 template <typename T, bool isInitBitMode = false, uint32_t dropOutMode = 0>
 DAVSIM_INLINE void DropOut(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& mask,
                            const LocalTensor<uint8_t>& sharedTmpBuffer, float keepProb, const DropOutShapeInfo& info) {
+    DAVSIM_REQUIRE(DropOut, T);
     davsim::ascendc::dropout_call(dst, src, mask, sharedTmpBuffer, keepProb, info, dropOutMode);
 }
 template <typename T, bool isInitBitMode = false, uint32_t dropOutMode = 0>
 DAVSIM_INLINE void DropOut(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& mask,
                            float keepProb, const DropOutShapeInfo& info) {
+    DAVSIM_REQUIRE(DropOut, T);
     davsim::ascendc::dropout_call(dst, src, mask, {}, keepProb, info, dropOutMode);
 }
 

@@ -12,7 +12,7 @@ DAVSIM_INLINE constexpr uint64_t GetScalarBitcodeValue(T value) {
 
 template <typename T>
 DAVSIM_INLINE void DuplicateImpl(T* dst, const davsim::ascendc::ScalarOf<T>& scalar, int32_t count) {
-    constexpr davsim::DataType type = davsim::ascendc::element_type<T>();
+    constexpr davsim::DataType type = DAVSIM_ACCEPTED(Duplicate, T);
     davsim::ascendc::vector_call({davsim::VectorOp::Duplicate, type, type}, davsim::ascendc::counted(count),
                                  davsim::ascendc::address_in(davsim::Memory::Ub, dst), {}, {},
                                  davsim::bits_of_value(scalar));

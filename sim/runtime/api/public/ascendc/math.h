@@ -53,6 +53,7 @@ DAVSIM_EXPORT void cumsum_call(const MathOperand& dst, const MathOperand& last_r
 #define DAVSIM_OVERLOAD(Name, options, first, parameters, operands, tmp, count)                                        \
     template <typename T, DAVSIM_LIST options>                                                                         \
     DAVSIM_INLINE void Name(DAVSIM_IN(dst), DAVSIM_LIST parameters) {                                                  \
+        DAVSIM_REQUIRE(Name, T);                                                                                       \
         first;                                                                                                         \
         DAVSIM_CALL(Name, operands, tmp, count);                                                                       \
     }
@@ -114,9 +115,17 @@ DAVSIM_ALL_FORMS(SwiGLU, DAVSIM_REUSE, , (DAVSIM_IN(src0), DAVSIM_IN(src1), floa
 DAVSIM_OVERLOAD(Silu, DAVSIM_REUSE, , (DAVSIM_IN(src), uint32_t dataSize), (dst, src), {}, dataSize)
 DAVSIM_OVERLOAD(Swish, DAVSIM_REUSE, , (DAVSIM_IN(src), uint32_t dataSize, DAVSIM_SCALAR(beta)),
                 (dst, src, {}, beta), {}, dataSize)
-DAVSIM_OVERLOAD(Axpy, (typename U, bool isReuseSource = false), ,
+DAVSIM_OVERLOAD(Axpy, (typename U, bool isReuseSource = false), static_cast<void>(DAVSIM_ACCEPTED_FROM(Axpy, T, U)),
                 (const LocalTensor<U>& src, davsim::ascendc::ScalarOf<U> scalar, DAVSIM_TMP, uint32_t calCount),
                 (dst, src, dst, scalar), sharedTmpBuffer, calCount)
+
+DAVSIM_REFUSE_OTHER_SCALAR(Power, const LocalTensor<T>&, const LocalTensor<T>&, S)
+DAVSIM_REFUSE_OTHER_SCALAR(Power, const LocalTensor<T>&, S, const LocalTensor<T>&)
+DAVSIM_REFUSE_OTHER_SCALAR(Swish, const LocalTensor<T>&, const LocalTensor<T>&, U, S)
+DAVSIM_REFUSE_OTHER_SCALAR(ClampMax, const LocalTensor<T>&, const LocalTensor<T>&, S)
+DAVSIM_REFUSE_OTHER_SCALAR(ClampMax, const LocalTensor<T>&, const LocalTensor<T>&, const LocalTensor<uint8_t>&, S)
+DAVSIM_REFUSE_OTHER_SCALAR(ClampMin, const LocalTensor<T>&, const LocalTensor<T>&, S)
+DAVSIM_REFUSE_OTHER_SCALAR(ClampMin, const LocalTensor<T>&, const LocalTensor<T>&, const LocalTensor<uint8_t>&, S)
 
 enum class CumSumAlgorithm { CUMSUM_ALGORITHM_LINEBYLINE, CUMSUM_ALGORITHM_SKLANSKY };
 // clang-format on
@@ -137,6 +146,7 @@ struct CumSumInfo {
 template <typename T, const CumSumConfig& config = defaultCumSumConfig>
 DAVSIM_INLINE void CumSum(DAVSIM_IN(dst), DAVSIM_IN(lastRow), DAVSIM_IN(src),
                           const davsim::ascendc::MathOperand& sharedTmpBuffer, const CumSumInfo& info) {
+    DAVSIM_REQUIRE(CumSum, T);
     if constexpr (config.algorithm != CumSumAlgorithm::CUMSUM_ALGORITHM_LINEBYLINE) {
         davsim::ascendc::not_on_a2("CumSum with a choice of algorithm");
     }

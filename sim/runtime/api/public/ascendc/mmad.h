@@ -1,7 +1,7 @@
 // The Cube's product, and the modes that it runs in.
 #pragma once
 
-#include "ascendc/tensor.h"
+#include "ascendc/accepted_types.h"
 
 namespace AscendC {
 
@@ -66,7 +66,7 @@ template <typename T, typename U, typename S>
 DAVSIM_INLINE void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
                         const MmadParams& params) {
     davsim::cube::ascendc_mmad(dst.davsim_address(), fm.davsim_address(), filter.davsim_address(), nullptr,
-                               {davsim::type_of<T>, davsim::type_of<U>, davsim::type_of<S>}, params);
+                               {DAVSIM_ACCEPTED_FROM(Mmad, T, U), davsim::type_of<U>, davsim::type_of<S>}, params);
 }
 
 template <typename T, typename U, typename S, typename V>
@@ -78,14 +78,15 @@ DAVSIM_INLINE void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, con
     }
     const davsim::Address bias_address = bias.davsim_address();
     davsim::cube::ascendc_mmad(dst.davsim_address(), fm.davsim_address(), filter.davsim_address(), &bias_address,
-                               {davsim::type_of<T>, davsim::type_of<U>, davsim::type_of<S>}, params);
+                               {DAVSIM_ACCEPTED_FROM(Mmad, T, U), davsim::type_of<U>, davsim::type_of<S>}, params);
 }
 
 template <typename T = int32_t, typename U = int8_t>
 DAVSIM_INLINE void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<U>& filter,
                                   const MmadParams& params) {
     davsim::cube::ascendc_mmad(dst.davsim_address(), fm.davsim_address(), filter.davsim_address(), nullptr,
-                               {davsim::type_of<T>, davsim::type_of<U>, davsim::type_of<U>}, params, true);
+                               {DAVSIM_ACCEPTED_FROM(MmadWithSparse, T, U), davsim::type_of<U>, davsim::type_of<U>},
+                               params, true);
 }
 
 DAVSIM_INLINE void SetHF32Mode(bool enabled) { davsim::ascendc::set_hf32(enabled); }

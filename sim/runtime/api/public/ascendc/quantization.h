@@ -60,6 +60,7 @@ DAVSIM_EXPORT void antiquant_call(const Quantization& operands, bool transposed,
     template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>      \
     DAVSIM_INLINE void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src,                          \
                                    DAVSIM_LIST parameters) {                                                           \
+        DAVSIM_REQUIRE(AscendQuant, T);                                                                                \
         davsim::ascendc::quant_call({dst, src, scale, offset, tmp}, config, channels, count);                          \
     }
 #define DAVSIM_QUANT(parameters, channels, count)                                                                      \
@@ -70,6 +71,8 @@ DAVSIM_EXPORT void antiquant_call(const Quantization& operands, bool transposed,
     template <typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>                 \
     DAVSIM_INLINE void AscendDequant(const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src,                    \
                                      DAVSIM_LIST parameters) {                                                         \
+        DAVSIM_REQUIRE(AscendDequant, dstT);                                                                           \
+        DAVSIM_REQUIRE(DequantScale, scaleT);                                                                          \
         davsim::ascendc::dequant_call({dst, src, scale, {}, tmp}, {DAVSIM_LIST shape}, mode);                          \
     }
 #define DAVSIM_DEQUANT(Scale, rest, shape)                                                                             \
@@ -80,6 +83,7 @@ DAVSIM_EXPORT void antiquant_call(const Quantization& operands, bool transposed,
     template <typename In, typename Out, bool isTranspose>                                                             \
     DAVSIM_INLINE void AscendAntiQuant(const LocalTensor<Out>& dst, const LocalTensor<In>& src,                        \
                                        DAVSIM_LIST parameters, uint32_t k, const AntiQuantShapeInfo& shapeInfo = {}) { \
+        static_cast<void>(DAVSIM_ACCEPTED_FROM(AscendAntiQuant, Out, In));                                             \
         davsim::ascendc::antiquant_call({dst, src, scale, offset, tmp}, isTranspose, k, shapeInfo);                    \
     }
 #define DAVSIM_ANTIQUANT(Operand)                                                                                      \
@@ -106,6 +110,10 @@ DAVSIM_DEQUANT(const LocalTensor<scaleT>&, (), (1, src.GetSize(), scale.GetSize(
 
 DAVSIM_ANTIQUANT(const LocalTensor<Out>&)
 DAVSIM_ANTIQUANT(davsim::ascendc::ScalarOf<Out>)
+
+DAVSIM_REFUSE_OTHER_SCALAR(AscendQuant, const LocalTensor<int8_t>&, const LocalTensor<T>&, const LocalTensor<T>&, S)
+DAVSIM_REFUSE_OTHER_SCALAR(AscendQuant, const LocalTensor<int8_t>&, const LocalTensor<T>&, const LocalTensor<uint8_t>&,
+                           const LocalTensor<T>&, S)
 // clang-format on
 
 } // namespace AscendC

@@ -3,9 +3,17 @@
 
 #include "ascendc/vector_mask.h"
 
+namespace davsim::ascendc {
+
+/// With a count, And and Or take tensors of any type, and count 16 bits as an element all the same.
+template <VectorOp Op, typename T>
+using CountedAs = std::conditional_t<Op == VectorOp::And || Op == VectorOp::Or, uint16_t, T>;
+
+} // namespace davsim::ascendc
+
 // Pieces of the overloads below. They use the overloads' own parameter names.
-#define DAVSIM_OP(Op, To, From)                                                                                        \
-    {davsim::VectorOp::Op, davsim::ascendc::element_type<To>(), davsim::ascendc::element_type<From>()}
+#define DAVSIM_COUNTED(Op, T) decltype(davsim::ascendc::CountedAs<davsim::VectorOp::Op, T>())
+#define DAVSIM_OP(Op, To, From) {davsim::VectorOp::Op, DAVSIM_ACCEPTED_FROM(Op, To, From), davsim::type_of<From>}
 #define DAVSIM_MASK_PARAMETERS(Params) davsim::ascendc::Mask mask, int64_t repeatTime, const Params &params
 #define DAVSIM_MASKED davsim::ascendc::masked(mask, repeatTime, isSetMask)
 #define DAVSIM_STRIDED(tensor)                                                                                         \
@@ -38,8 +46,9 @@
     template <__VA_ARGS__>                                                                                             \
     DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,         \
                             const int32_t& count) {                                                                    \
-        davsim::ascendc::vector_call(DAVSIM_OP(Op, T, U), davsim::ascendc::counted(count), dst.davsim_address(),       \
-                                     src0.davsim_address(), src1.davsim_address());                                    \
+        davsim::ascendc::vector_call(DAVSIM_OP(Op, DAVSIM_COUNTED(Op, T), DAVSIM_COUNTED(Op, U)),                      \
+                                     davsim::ascendc::counted(count), dst.davsim_address(), src0.davsim_address(),     \
+                                     src1.davsim_address());                                                           \
     }                                                                                                                  \
     template <__VA_ARGS__, bool isSetMask = true>                                                                      \
     DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,         \
@@ -107,7 +116,7 @@ DAVSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& s
                               const davsim::ascendc::ScalarOf<T>& scalar, DAVSIM_MASK_PARAMETERS(UnaryRepeatParams),
                               bool roundEn) {
     const auto op = roundEn ? davsim::VectorOp::ShiftRightRound : davsim::VectorOp::ShiftRight;
-    davsim::ascendc::vector_call({op, davsim::ascendc::element_type<T>()}, DAVSIM_MASKED, DAVSIM_STRIDED(dst),
+    davsim::ascendc::vector_call({op, DAVSIM_ACCEPTED(ShiftRight, T)}, DAVSIM_MASKED, DAVSIM_STRIDED(dst),
                                  DAVSIM_STRIDED(src), {}, davsim::bits_of_value(scalar));
 }
 template <typename T, typename Scalar, bool isSetMask = true>
@@ -148,9 +157,8 @@ struct TensorExpression {
     Address b;
 
     DAVSIM_INLINE void davsim_assign_to(const AscendC::LocalTensor<T>& dst) const {
-        const bool counts_16_bits = Op == VectorOp::And || Op == VectorOp::Or;
-        vector_call({Op, element_type<T>()}, counted(counts_16_bits ? dst.GetLength() / 2 : dst.GetSize()),
-                    dst.davsim_address(), a, b);
+        using Lane = CountedAs<Op, T>;
+        vector_call({Op, type_of<Lane>}, counted(dst.GetLength() / sizeof(Lane)), dst.davsim_address(), a, b);
     }
 };
 
@@ -187,13 +195,16 @@ DAVSIM_INLINE void ArithProgression(const LocalTensor<T>& dst, davsim::ascendc::
 
 template <typename T>
 DAVSIM_INLINE void CreateVecIndex(const LocalTensor<T>& dst, davsim::ascendc::ScalarOf<T> firstValue, uint32_t count) {
-    Arange(dst, firstValue, static_cast<T>(1), count);
+    davsim::ascendc::vector_call({davsim::VectorOp::Arange, DAVSIM_ACCEPTED(CreateVecIndex, T)},
+                                 davsim::ascendc::counted(count), dst.davsim_address(), {}, {},
+                                 davsim::ascendc::progression(firstValue, static_cast<T>(1)));
 }
 template <typename T>
 DAVSIM_INLINE void CreateVecIndex(const LocalTensor<T>& dst, davsim::ascendc::ScalarOf<T> firstValue,
                                   davsim::ascendc::Mask mask, int64_t repeatTime, int64_t dstBlkStride,
                                   int64_t dstRepStride) {
-    davsim::ascendc::vector_call(DAVSIM_OP(Arange, T, T), davsim::ascendc::masked(mask, repeatTime),
+    davsim::ascendc::vector_call({davsim::VectorOp::Arange, DAVSIM_ACCEPTED(CreateVecIndex, T)},
+                                 davsim::ascendc::masked(mask, repeatTime),
                                  davsim::ascendc::fill_target(dst, dstBlkStride, dstRepStride), {}, {},
                                  davsim::ascendc::progression(firstValue, static_cast<T>(1)));
 }
@@ -202,16 +213,35 @@ DAVSIM_INLINE void CreateVecIndex(const LocalTensor<T>& dst, davsim::ascendc::Sc
     template <typename T>                                                                                              \
     DAVSIM_INLINE davsim::ascendc::TensorExpression<davsim::VectorOp::Op, T> operator symbol(                          \
         const LocalTensor<T>& src0, const LocalTensor<T>& src1) {                                                      \
+        DAVSIM_REQUIRE(Op, DAVSIM_COUNTED(Op, T));                                                                     \
         return {src0.davsim_address(), src1.davsim_address()};                                                         \
     }
 
 // clang-format off
 DAVSIM_OPERATOR(+, Add) DAVSIM_OPERATOR(-, Sub) DAVSIM_OPERATOR(*, Mul) DAVSIM_OPERATOR(/, Div)
 DAVSIM_OPERATOR(&, And) DAVSIM_OPERATOR(|, Or)
+
+// The 950 has forms of these that take any scalar.
+DAVSIM_BEFORE_950(DAVSIM_REFUSE_OTHER_SCALAR(Adds, const LocalTensor<T>&, const LocalTensor<T>&, S))
+DAVSIM_BEFORE_950(DAVSIM_REFUSE_OTHER_SCALAR(Muls, const LocalTensor<T>&, const LocalTensor<T>&, S))
+DAVSIM_BEFORE_950(DAVSIM_REFUSE_OTHER_SCALAR(Maxs, const LocalTensor<T>&, const LocalTensor<T>&, S))
+DAVSIM_BEFORE_950(DAVSIM_REFUSE_OTHER_SCALAR(Mins, const LocalTensor<T>&, const LocalTensor<T>&, S))
+
+DAVSIM_REFUSE_OTHER_SCALAR(LeakyRelu, const LocalTensor<T>&, const LocalTensor<T>&, S)
+DAVSIM_REFUSE_OTHER_SCALAR(ShiftLeft, const LocalTensor<T>&, const LocalTensor<T>&, S)
+DAVSIM_REFUSE_OTHER_SCALAR(ShiftRight, const LocalTensor<T>&, const LocalTensor<T>&, S)
+DAVSIM_REFUSE_OTHER_SCALAR(Axpy, const LocalTensor<U>&, const LocalTensor<T>&, S)
+DAVSIM_REFUSE_OTHER_SCALAR(Duplicate, const LocalTensor<T>&, S)
+DAVSIM_REFUSE_OTHER_SCALAR(CreateVecIndex, const LocalTensor<T>&, S)
+DAVSIM_REFUSE_OTHER_SCALAR(Arange, const LocalTensor<T>&, S)
+DAVSIM_REFUSE_OTHER_SCALAR(ArithProgression, const LocalTensor<T>&, S)
+DAVSIM_REFUSE_OTHER_SCALAR(Arange, const LocalTensor<T>&, T, S)
+DAVSIM_REFUSE_OTHER_SCALAR(ArithProgression, const LocalTensor<T>&, T, S)
 // clang-format on
 
 } // namespace AscendC
 
+#undef DAVSIM_COUNTED
 #undef DAVSIM_OP
 #undef DAVSIM_IF_EXACT
 #undef DAVSIM_MASK_PARAMETERS

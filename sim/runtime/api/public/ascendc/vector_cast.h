@@ -39,7 +39,7 @@ DAVSIM_INLINE constexpr Arithmetic dequantization(bool by_lane, bool upper_half)
     Arithmetic arithmetic{type_of<U> == DataType::I32 ? VectorOp::Cast
                           : by_lane                   ? VectorOp::CastDeqVector
                                                       : VectorOp::CastDeq,
-                          element_type<T>(), element_type<U>()};
+                          DAVSIM_ACCEPTED_FROM(CastDequant, T, U), type_of<U>};
     arithmetic.upper_half = upper_half;
     return arithmetic;
 }
@@ -50,13 +50,13 @@ namespace AscendC {
 
 template <typename T, typename U>
 DAVSIM_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode, uint32_t count) {
-    davsim::ascendc::cast_call(davsim::ascendc::element_type<T>(), davsim::ascendc::element_type<U>(), roundMode,
+    davsim::ascendc::cast_call(DAVSIM_ACCEPTED_FROM(Cast, T, U), davsim::type_of<U>, roundMode,
                                davsim::ascendc::counted(count), dst.davsim_address(), src.davsim_address());
 }
 template <typename T, typename U, bool isSetMask = true>
 DAVSIM_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode,
                         davsim::ascendc::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params) {
-    davsim::ascendc::cast_call(davsim::ascendc::element_type<T>(), davsim::ascendc::element_type<U>(), roundMode,
+    davsim::ascendc::cast_call(DAVSIM_ACCEPTED_FROM(Cast, T, U), davsim::type_of<U>, roundMode,
                                davsim::ascendc::masked(mask, repeatTime, isSetMask),
                                {dst.davsim_address(), {params.dstBlkStride, params.dstRepStride}},
                                {src.davsim_address(), {params.srcBlkStride, params.srcRepStride}});

@@ -1,7 +1,7 @@
 // What all Vector calls share: the core's mask, the stride structs, and the way into the runtime.
 #pragma once
 
-#include "ascendc/tensor.h"
+#include "ascendc/accepted_types.h"
 #include "davsim/intrinsics/library.h"
 #include "davsim/intrinsics/vector.h"
 
@@ -96,8 +96,7 @@ DAVSIM_INLINE constexpr LaneRequest masked(Mask mask, int64_t repeatTime, bool s
     return {mask, narrow<uint8_t>(repeatTime, "repeatTime"), false, sets_mask};
 }
 
-/// The chip has no vector of doubles, pointers or structs. Whether it has a call for one of its own types is checked
-/// when the call runs, because kernels instantiate branches that they never take.
+/// The chip has no vector of doubles, pointers or structs.
 template <typename T>
 DAVSIM_INLINE constexpr DataType element_type() {
     static_assert(type_of<T> != DataType::None, "The Vector unit cannot compute on tensors of this element type");
@@ -108,7 +107,7 @@ template <typename T>
 struct Identity {
     using type = T;
 };
-/// A scalar operand, which is converted to the tensor's type and has no say in it.
+/// A scalar operand, which is converted to the tensor's type, unless DAVSIM_REFUSE_OTHER_SCALAR refuses it.
 template <typename T>
 using ScalarOf = typename Identity<T>::type;
 

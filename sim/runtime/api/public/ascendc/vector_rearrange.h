@@ -110,7 +110,7 @@ namespace AscendC {
 template <typename T>
 DAVSIM_INLINE void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeatTime,
                         const BrcbRepeatParams& params) {
-    davsim::ascendc::brcb_call(davsim::ascendc::element_type<T>(), davsim::narrow<uint8_t>(repeatTime, "repeatTime"),
+    davsim::ascendc::brcb_call(DAVSIM_ACCEPTED(Brcb, T), davsim::narrow<uint8_t>(repeatTime, "repeatTime"),
                                {dst.davsim_address(), {params.dstBlkStride, params.dstRepStride}},
                                src.davsim_address());
 }
@@ -144,7 +144,7 @@ DAVSIM_INLINE void
 BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<uint32_t>& src0Offset,
                       const LocalTensor<T>& src1, davsim::ascendc::Mask mask, uint8_t hRepeat, bool repeatMode,
                       uint16_t dstBlkStride, uint16_t vROffset, uint8_t vRepeat, const LocalTensor<uint8_t>& tmp) {
-    davsim::ascendc::interpolate(davsim::ascendc::element_type<T>(), mask,
+    davsim::ascendc::interpolate(DAVSIM_ACCEPTED(BilinearInterpolation, T), mask,
                                  {dst.davsim_address(), src0.davsim_address(), src0Offset.davsim_address(),
                                   src1.davsim_address(), tmp.davsim_address(), hRepeat, vRepeat, repeatMode,
                                   dstBlkStride, vROffset});
@@ -152,19 +152,19 @@ BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0, con
 
 template <typename T>
 DAVSIM_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src) {
-    davsim::transpose(davsim::ascendc::element_type<T>(), dst.davsim_address(), src.davsim_address());
+    davsim::transpose(DAVSIM_ACCEPTED(TransposeSquare, T), dst.davsim_address(), src.davsim_address());
 }
 template <typename T>
 DAVSIM_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& tmp,
                              const TransposeParamsExt& params) {
-    davsim::ascendc::transpose_call(davsim::ascendc::element_type<T>(), dst.davsim_address(), src.davsim_address(),
+    davsim::ascendc::transpose_call(DAVSIM_ACCEPTED(Transpose, T), dst.davsim_address(), src.davsim_address(),
                                     tmp.davsim_address(), params);
 }
 
 template <typename T>
 DAVSIM_INLINE void TransDataTo5HD(const uint64_t dstList[], const uint64_t srcList[],
                                   const TransDataTo5HDParams& params) {
-    davsim::ascendc::transpose_lists(davsim::ascendc::element_type<T>(), dstList, srcList, params);
+    davsim::ascendc::transpose_lists(DAVSIM_ACCEPTED(TransDataTo5HD, T), dstList, srcList, params);
 }
 template <typename T>
 DAVSIM_INLINE void TransDataTo5HD(const LocalTensor<T> (&dstList)[NCHW_CONV_ADDR_LIST_SIZE],
@@ -181,7 +181,7 @@ DAVSIM_INLINE void TransDataTo5HD(const LocalTensor<T> (&dstList)[NCHW_CONV_ADDR
 template <typename T>
 DAVSIM_INLINE void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src,
                                   const TransDataTo5HDParams& params) {
-    davsim::ascendc::transpose_lists_in_ub(davsim::ascendc::element_type<T>(), dst.davsim_address(),
+    davsim::ascendc::transpose_lists_in_ub(DAVSIM_ACCEPTED(TransDataTo5HD, T), dst.davsim_address(),
                                            src.davsim_address(), params);
 }
 

@@ -39,7 +39,7 @@ DAVSIM_INLINE constexpr LaneRequest masked_at_length(Mask mask, int32_t repeats)
 #define DAVSIM_MASK_FIRST davsim::ascendc::Mask mask, int64_t repeatTime
 #define DAVSIM_REPEAT_FIRST int64_t repeatTime, davsim::ascendc::Mask mask
 #define DAVSIM_REDUCE(op, span, ...)                                                                                   \
-    davsim::ascendc::reduce_call(op, davsim::ReduceSpan::span, davsim::ascendc::element_type<T>(),                     \
+    davsim::ascendc::reduce_call(op, davsim::ReduceSpan::span, DAVSIM_ACCEPTED(Reduce##span, T),                       \
                                  davsim::ascendc::masked(mask, repeatTime, isSetMask), dst.davsim_address(),           \
                                  src.davsim_address(), {dstRepStride, srcBlkStride, srcRepStride}, __VA_ARGS__)
 
@@ -58,15 +58,15 @@ DAVSIM_INLINE constexpr LaneRequest masked_at_length(Mask mask, int32_t repeats)
     template <typename T>                                                                                              \
     DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& tmp,           \
                             int32_t count, bool calIndex = false) {                                                    \
-        davsim::ascendc::reduce_tensor(ReduceType::op, davsim::ascendc::element_type<T>(),                             \
-                                       davsim::ascendc::counted(count), dst.davsim_address(), src.davsim_address(),    \
-                                       tmp.davsim_address(), davsim::blocks_per_repeat, calIndex);                     \
+        davsim::ascendc::reduce_tensor(ReduceType::op, DAVSIM_ACCEPTED(Name, T), davsim::ascendc::counted(count),      \
+                                       dst.davsim_address(), src.davsim_address(), tmp.davsim_address(),               \
+                                       davsim::blocks_per_repeat, calIndex);                                           \
     }                                                                                                                  \
     template <typename T>                                                                                              \
     DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& tmp,           \
                             davsim::ascendc::Mask mask, int32_t repeatTime, int64_t srcRepStride,                      \
                             bool calIndex = false) {                                                                   \
-        davsim::ascendc::reduce_tensor(ReduceType::op, davsim::ascendc::element_type<T>(),                             \
+        davsim::ascendc::reduce_tensor(ReduceType::op, DAVSIM_ACCEPTED(Name, T),                                       \
                                        davsim::ascendc::masked_at_length(mask, repeatTime), dst.davsim_address(),      \
                                        src.davsim_address(), tmp.davsim_address(), srcRepStride, calIndex);            \
     }
@@ -106,14 +106,14 @@ DAVSIM_INLINE void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<
 template <typename T, bool isSetMask = true>
 DAVSIM_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& tmp,
                              int32_t count) {
-    davsim::ascendc::reduce_tensor(ReduceType::SUM, davsim::ascendc::element_type<T>(),
+    davsim::ascendc::reduce_tensor(ReduceType::SUM, DAVSIM_ACCEPTED(ReduceSum, T),
                                    davsim::ascendc::counted(count, isSetMask), dst.davsim_address(),
                                    src.davsim_address(), tmp.davsim_address(), davsim::blocks_per_repeat, false);
 }
 template <typename T>
 DAVSIM_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& tmp,
                              davsim::ascendc::Mask mask, int32_t repeatTime, int64_t srcRepStride) {
-    davsim::ascendc::reduce_tensor(ReduceType::SUM, davsim::ascendc::element_type<T>(),
+    davsim::ascendc::reduce_tensor(ReduceType::SUM, DAVSIM_ACCEPTED(ReduceSum, T),
                                    davsim::ascendc::masked_at_length(mask, repeatTime), dst.davsim_address(),
                                    src.davsim_address(), tmp.davsim_address(), srcRepStride, false);
 }

@@ -81,7 +81,6 @@ struct TensorComparison {
 
 } // namespace davsim::ascendc
 
-#define DAVSIM_TYPE davsim::ascendc::element_type<T>()
 #define DAVSIM_MASK_PARAMETERS(Params) davsim::ascendc::Mask mask, int64_t repeatTime, const Params &params
 #define DAVSIM_MASKED davsim::ascendc::masked(mask, repeatTime, isSetMask)
 #define DAVSIM_STRIDED(tensor)                                                                                         \
@@ -91,21 +90,23 @@ struct TensorComparison {
     template <typename T, typename U>                                                                                  \
     DAVSIM_INLINE void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, davsim::ascendc::ScalarOf<T> scalar, \
                             CMPMODE cmpMode, uint32_t count) {                                                         \
-        davsim::ascendc::compare_call(cmpMode, DAVSIM_TYPE, davsim::ascendc::counted(count), dst.davsim_address(),     \
-                                      src.davsim_address(), davsim::ascendc::scalar_source(scalar));                   \
+        davsim::ascendc::compare_call(cmpMode, DAVSIM_ACCEPTED(Compare, T), davsim::ascendc::counted(count),           \
+                                      dst.davsim_address(), src.davsim_address(),                                      \
+                                      davsim::ascendc::scalar_source(scalar));                                         \
     }                                                                                                                  \
     template <typename T, typename U, bool isSetMask = true>                                                           \
     DAVSIM_INLINE void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, davsim::ascendc::ScalarOf<T> scalar, \
                             CMPMODE cmpMode, DAVSIM_MASK_PARAMETERS(UnaryRepeatParams)) {                              \
-        davsim::ascendc::compare_call(cmpMode, DAVSIM_TYPE, DAVSIM_MASKED, dst.davsim_address(), DAVSIM_STRIDED(src),  \
-                                      davsim::ascendc::scalar_source(scalar));                                         \
+        davsim::ascendc::compare_call(cmpMode, DAVSIM_ACCEPTED(Compare, T), DAVSIM_MASKED, dst.davsim_address(),       \
+                                      DAVSIM_STRIDED(src), davsim::ascendc::scalar_source(scalar));                    \
     }
 
 #define DAVSIM_OPERATOR(symbol, mode)                                                                                  \
     template <typename T>                                                                                              \
     DAVSIM_INLINE davsim::ascendc::TensorComparison operator symbol(const LocalTensor<T>& src0,                        \
                                                                     const LocalTensor<T>& src1) {                      \
-        return {CMPMODE::mode, DAVSIM_TYPE, src0.GetSize(), src0.davsim_address(), src1.davsim_address()};             \
+        return {CMPMODE::mode, DAVSIM_ACCEPTED(Compare, T), src0.GetSize(), src0.davsim_address(),                     \
+                src1.davsim_address()};                                                                                \
     }
 
 namespace AscendC {
@@ -113,21 +114,22 @@ namespace AscendC {
 template <typename T, typename U>
 DAVSIM_INLINE void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
                            CMPMODE cmpMode, uint32_t count) {
-    davsim::ascendc::compare_call(cmpMode, DAVSIM_TYPE, davsim::ascendc::counted(count), dst.davsim_address(),
-                                  src0.davsim_address(), {src1.davsim_address()});
+    davsim::ascendc::compare_call(cmpMode, DAVSIM_ACCEPTED(Compare, T), davsim::ascendc::counted(count),
+                                  dst.davsim_address(), src0.davsim_address(), {src1.davsim_address()});
 }
 template <typename T, typename U, bool isSetMask = true>
 DAVSIM_INLINE void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
                            CMPMODE cmpMode, DAVSIM_MASK_PARAMETERS(BinaryRepeatParams)) {
-    davsim::ascendc::compare_call(cmpMode, DAVSIM_TYPE, DAVSIM_MASKED, dst.davsim_address(), DAVSIM_STRIDED(src0),
-                                  {DAVSIM_STRIDED(src1)});
+    davsim::ascendc::compare_call(cmpMode, DAVSIM_ACCEPTED(Compare, T), DAVSIM_MASKED, dst.davsim_address(),
+                                  DAVSIM_STRIDED(src0), {DAVSIM_STRIDED(src1)});
 }
 /// One repeat, into the compare register.
 template <typename T, bool isSetMask = true>
 DAVSIM_INLINE void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode,
                            davsim::ascendc::Mask mask, const BinaryRepeatParams& params) {
-    davsim::ascendc::compare_to_register_call(cmpMode, DAVSIM_TYPE, davsim::ascendc::masked(mask, 1, isSetMask),
-                                              DAVSIM_STRIDED(src0), DAVSIM_STRIDED(src1));
+    davsim::ascendc::compare_to_register_call(cmpMode, DAVSIM_ACCEPTED(Compare, T),
+                                              davsim::ascendc::masked(mask, 1, isSetMask), DAVSIM_STRIDED(src0),
+                                              DAVSIM_STRIDED(src1));
 }
 
 // clang-format off
@@ -145,34 +147,36 @@ DAVSIM_INLINE void GetCmpMask(const LocalTensor<T>& dst) { davsim::store_compare
 template <typename T, typename U>
 DAVSIM_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
                           const LocalTensor<T>& src1, SELMODE selMode, uint32_t count) {
-    davsim::ascendc::select_call(selMode, DAVSIM_TYPE, davsim::ascendc::counted(count), dst.davsim_address(),
-                                 selMask.davsim_address(), src0.davsim_address(), {src1.davsim_address()});
+    davsim::ascendc::select_call(selMode, DAVSIM_ACCEPTED(Select, T), davsim::ascendc::counted(count),
+                                 dst.davsim_address(), selMask.davsim_address(), src0.davsim_address(),
+                                 {src1.davsim_address()});
 }
 template <typename T, typename U>
 DAVSIM_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
                           davsim::ascendc::ScalarOf<T> src1, SELMODE selMode, uint32_t count) {
-    davsim::ascendc::select_call(selMode, DAVSIM_TYPE, davsim::ascendc::counted(count), dst.davsim_address(),
-                                 selMask.davsim_address(), src0.davsim_address(), davsim::ascendc::scalar_source(src1));
+    davsim::ascendc::select_call(selMode, DAVSIM_ACCEPTED(Select, T), davsim::ascendc::counted(count),
+                                 dst.davsim_address(), selMask.davsim_address(), src0.davsim_address(),
+                                 davsim::ascendc::scalar_source(src1));
 }
 template <typename T, typename U, bool isSetMask = true>
 DAVSIM_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
                           const LocalTensor<T>& src1, SELMODE selMode, DAVSIM_MASK_PARAMETERS(BinaryRepeatParams)) {
-    davsim::ascendc::select_call(selMode, DAVSIM_TYPE, DAVSIM_MASKED, DAVSIM_STRIDED(dst), selMask.davsim_address(),
-                                 DAVSIM_STRIDED(src0), {DAVSIM_STRIDED(src1)});
+    davsim::ascendc::select_call(selMode, DAVSIM_ACCEPTED(Select, T), DAVSIM_MASKED, DAVSIM_STRIDED(dst),
+                                 selMask.davsim_address(), DAVSIM_STRIDED(src0), {DAVSIM_STRIDED(src1)});
 }
 template <typename T, typename U, bool isSetMask = true>
 DAVSIM_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
                           davsim::ascendc::ScalarOf<T> src1, SELMODE selMode,
                           DAVSIM_MASK_PARAMETERS(BinaryRepeatParams)) {
-    davsim::ascendc::select_call(selMode, DAVSIM_TYPE, DAVSIM_MASKED, DAVSIM_STRIDED(dst), selMask.davsim_address(),
-                                 DAVSIM_STRIDED(src0), davsim::ascendc::scalar_source(src1));
+    davsim::ascendc::select_call(selMode, DAVSIM_ACCEPTED(Select, T), DAVSIM_MASKED, DAVSIM_STRIDED(dst),
+                                 selMask.davsim_address(), DAVSIM_STRIDED(src0), davsim::ascendc::scalar_source(src1));
 }
 
 /// After SetVectorMask, and SetCmpMask of a tensor that holds the scalar.
 template <typename T, typename U>
 DAVSIM_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
                           int64_t repeatTime, const BinaryRepeatParams& params) {
-    davsim::ascendc::select_by_register_call(SELMODE::VSEL_TENSOR_SCALAR_MODE, DAVSIM_TYPE,
+    davsim::ascendc::select_by_register_call(SELMODE::VSEL_TENSOR_SCALAR_MODE, DAVSIM_ACCEPTED(Select, T),
                                              davsim::ascendc::masked(MASK_PLACEHOLDER, repeatTime, false),
                                              DAVSIM_STRIDED(dst), DAVSIM_STRIDED(src0), selMask.davsim_address());
 }
@@ -181,7 +185,7 @@ template <typename T, SELMODE selMode>
 DAVSIM_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
                           int64_t repeatTime, const BinaryRepeatParams& params) {
     static_assert(selMode != SELMODE::VSEL_TENSOR_SCALAR_MODE, "With a scalar, call Select(dst, selMask, src0, ...)");
-    davsim::ascendc::select_by_register_call(selMode, DAVSIM_TYPE,
+    davsim::ascendc::select_by_register_call(selMode, DAVSIM_ACCEPTED(Select, T),
                                              davsim::ascendc::masked(MASK_PLACEHOLDER, repeatTime, false),
                                              DAVSIM_STRIDED(dst), DAVSIM_STRIDED(src0), DAVSIM_STRIDED(src1));
 }
@@ -190,19 +194,26 @@ template <typename T, typename U, GatherMaskMode mode = defaultGatherMaskMode>
 DAVSIM_INLINE void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<U>& src1Pattern,
                               bool reduceMode, uint32_t mask, const GatherMaskParams& params, uint64_t& rsvdCnt) {
     const davsim::Address bits = src1Pattern.davsim_address();
-    rsvdCnt = davsim::ascendc::gather_mask_call(DAVSIM_TYPE, dst.davsim_address(), src0.davsim_address(), 0, &bits,
-                                                reduceMode, mask, params);
+    rsvdCnt = davsim::ascendc::gather_mask_call(davsim::ascendc::element_type<T>(), dst.davsim_address(),
+                                                src0.davsim_address(), 0, &bits, reduceMode, mask, params);
 }
 template <typename T, GatherMaskMode mode = defaultGatherMaskMode>
 DAVSIM_INLINE void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, uint8_t src1Pattern,
                               bool reduceMode, uint32_t mask, const GatherMaskParams& params, uint64_t& rsvdCnt) {
-    rsvdCnt = davsim::ascendc::gather_mask_call(DAVSIM_TYPE, dst.davsim_address(), src0.davsim_address(), src1Pattern,
-                                                nullptr, reduceMode, mask, params);
+    rsvdCnt = davsim::ascendc::gather_mask_call(davsim::ascendc::element_type<T>(), dst.davsim_address(),
+                                                src0.davsim_address(), src1Pattern, nullptr, reduceMode, mask, params);
 }
+
+// clang-format off
+// The 950 has forms of these that take any scalar.
+DAVSIM_BEFORE_950(DAVSIM_REFUSE_OTHER_SCALAR(Compares, const LocalTensor<U>&, const LocalTensor<T>&, S))
+DAVSIM_BEFORE_950(DAVSIM_REFUSE_OTHER_SCALAR(CompareScalar, const LocalTensor<U>&, const LocalTensor<T>&, S))
+DAVSIM_BEFORE_950(DAVSIM_REFUSE_OTHER_SCALAR(Select, const LocalTensor<T>&, const LocalTensor<U>&,
+                                             const LocalTensor<T>&, S, SELMODE, V))
+// clang-format on
 
 } // namespace AscendC
 
-#undef DAVSIM_TYPE
 #undef DAVSIM_MASK_PARAMETERS
 #undef DAVSIM_MASKED
 #undef DAVSIM_STRIDED

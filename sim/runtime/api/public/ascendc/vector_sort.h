@@ -62,14 +62,14 @@ DAVSIM_INLINE constexpr uint32_t GetSortOffset(uint32_t elemOffset) {
 template <typename T>
 DAVSIM_INLINE void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<uint32_t>& src1,
                           int64_t repeatTime) {
-    davsim::sort32(davsim::ascendc::element_type<T>(), davsim::narrow<uint8_t>(repeatTime, "repeatTime"),
-                   dst.davsim_address(), src0.davsim_address(), src1.davsim_address());
+    davsim::sort32(DAVSIM_ACCEPTED(Sort32, T), davsim::narrow<uint8_t>(repeatTime, "repeatTime"), dst.davsim_address(),
+                   src0.davsim_address(), src1.davsim_address());
 }
 
 template <typename T>
 DAVSIM_INLINE void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgSort4Info& params) {
     davsim::ascendc::merge_call(
-        davsim::ascendc::element_type<T>(), dst.davsim_address(),
+        DAVSIM_ACCEPTED(MrgSort, T), dst.davsim_address(),
         {src.src1.davsim_address(), src.src2.davsim_address(), src.src3.davsim_address(), src.src4.davsim_address()},
         params);
 }
@@ -100,6 +100,7 @@ DAVSIM_INLINE void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& s
 template <typename T>
 DAVSIM_INLINE void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, [[maybe_unused]] const LocalTensor<T>& tmp,
                           [[maybe_unused]] int32_t repeatTime) {
+    DAVSIM_REQUIRE(Concat, T);
     concat = src;
 }
 
@@ -107,9 +108,9 @@ template <typename T, bool isFullSort>
 DAVSIM_INLINE void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& concat, const LocalTensor<uint32_t>& index,
                         [[maybe_unused]] const LocalTensor<T>& tmp, int64_t repeatTime) {
     if constexpr (isFullSort) {
-        davsim::ascendc::sort_fully(davsim::ascendc::element_type<T>(),
-                                    davsim::narrow<uint8_t>(repeatTime, "repeatTime"), dst.davsim_address(),
-                                    concat.davsim_address(), index.davsim_address(), tmp.davsim_address());
+        davsim::ascendc::sort_fully(DAVSIM_ACCEPTED(Sort, T), davsim::narrow<uint8_t>(repeatTime, "repeatTime"),
+                                    dst.davsim_address(), concat.davsim_address(), index.davsim_address(),
+                                    tmp.davsim_address());
     } else {
         Sort32(dst, concat, index, repeatTime);
     }
@@ -119,9 +120,8 @@ DAVSIM_INLINE void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& concat,
 template <typename T>
 DAVSIM_INLINE void Extract(const LocalTensor<T>& dstValue, const LocalTensor<uint32_t>& dstIndex,
                            const LocalTensor<T>& sorted, int64_t repeatTime) {
-    davsim::ascendc::split_records(davsim::ascendc::element_type<T>(),
-                                   davsim::narrow<uint16_t>(repeatTime, "repeatTime"), dstValue.davsim_address(),
-                                   dstIndex.davsim_address(), sorted.davsim_address());
+    davsim::ascendc::split_records(DAVSIM_ACCEPTED(Extract, T), davsim::narrow<uint16_t>(repeatTime, "repeatTime"),
+                                   dstValue.davsim_address(), dstIndex.davsim_address(), sorted.davsim_address());
 }
 
 } // namespace AscendC

@@ -109,6 +109,7 @@ namespace AscendC {
         const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance,                         \
         const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,                            \
         __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon, const LayerNormTiling& tiling) {                        \
+        DAVSIM_REQUIRE(LayerNorm, T);                                                                                  \
         using namespace davsim::ascendc::rowwise;                                                                      \
         normalize(NormKind::LayerNorm, {dst, src, gamma, beta, mean, variance}, TMP,                                   \
                   extent_of(tiling, tiling.bsCurLength), static_cast<float>(epsilon));                                 \
@@ -118,6 +119,7 @@ namespace AscendC {
                                  const LocalTensor<float>& rstd, const LocalTensor<T>& src,                            \
                                  const LocalTensor<U>& gamma, const LocalTensor<U>& beta, float epsilon,               \
                                  __VA_ARGS__ const LayerNormPara& para, const LayerNormSeparateTiling& tiling) {       \
+        DAVSIM_REQUIRE(LayerNorm, T);                                                                                  \
         using namespace davsim::ascendc::rowwise;                                                                      \
         static_assert(config.isOutputRstd && !config.isOnlyOutput, "On Atlas A2, LayerNorm writes the mean and rstd"); \
         normalize(NormKind::LayerNorm,                                                                                 \
@@ -135,6 +137,7 @@ namespace AscendC {
                                  const LocalTensor<float>& mean, const LocalTensor<float>& variance,                   \
                                  const LocalTensor<T>& src, const LocalTensor<U>& gamma, const LocalTensor<U>& beta,   \
                                  __VA_ARGS__ float epsilon, const NormalizePara& para) {                               \
+        DAVSIM_REQUIRE(Normalize, T);                                                                                  \
         using namespace davsim::ascendc::rowwise;                                                                      \
         static_assert(config.reducePattern == ReducePattern::AR, "Normalize has only the pattern AR");                 \
         normalize(NormKind::Normalize,                                                                                 \
@@ -145,6 +148,7 @@ namespace AscendC {
     template <typename T, bool isBasicBlock = false>                                                                   \
     DAVSIM_INLINE void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma,      \
                                __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon, const RmsNormTiling& tiling) {   \
+        DAVSIM_REQUIRE(RmsNorm, T);                                                                                    \
         using namespace davsim::ascendc::rowwise;                                                                      \
         normalize(NormKind::RmsNorm, {dst, src, gamma}, TMP, extent_of(tiling, tiling.mainBsLength),                   \
                   static_cast<float>(epsilon));                                                                        \
@@ -154,6 +158,7 @@ namespace AscendC {
                                 const LocalTensor<T>& src, const LocalTensor<T>& gx, const LocalTensor<T>& beta,       \
                                 const LocalTensor<T>& gamma, __VA_ARGS__ typename LocalTensor<T>::PrimType alpha,      \
                                 typename LocalTensor<T>::PrimType epsilon, const DeepNormTiling& tiling) {             \
+        DAVSIM_REQUIRE(DeepNorm, T);                                                                                   \
         using namespace davsim::ascendc::rowwise;                                                                      \
         normalize(NormKind::DeepNorm, {dst, src, gamma, beta, mean, variance, {}, gx, static_cast<float>(alpha)}, TMP, \
                   extent_of(tiling, tiling.bsCurLength), static_cast<float>(epsilon));                                 \
@@ -163,6 +168,7 @@ namespace AscendC {
         const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance,                         \
         const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,                            \
         __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon, const BatchNormTiling& tiling) {                        \
+        DAVSIM_REQUIRE(BatchNorm, T);                                                                                  \
         davsim::ascendc::rowwise::batch_norm({dst, src, gamma, beta, mean, variance}, TMP, tiling,                     \
                                              static_cast<float>(epsilon));                                             \
     }                                                                                                                  \
@@ -171,6 +177,7 @@ namespace AscendC {
         const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance,                         \
         const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,                            \
         __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon, const GroupNormTiling& tiling) {                        \
+        DAVSIM_REQUIRE(GroupNorm, T);                                                                                  \
         davsim::ascendc::rowwise::group_norm({dst, src, gamma, beta, mean, variance}, TMP, tiling,                     \
                                              static_cast<float>(epsilon));                                             \
     }
@@ -182,6 +189,7 @@ namespace AscendC {
         const LocalTensor<T>& src, const LocalTensor<T>& variance, const LocalTensor<T>& mean,                         \
         const LocalTensor<T>& gamma, __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon,                            \
         const LayerNormGradTiling& tiling, const LayerNormGradShapeInfo& /*format*/ = {}) {                            \
+        DAVSIM_REQUIRE(LayerNormGrad, T);                                                                              \
         using namespace davsim::ascendc::rowwise;                                                                      \
         layer_norm_grad({dx, resForGamma, dy, src, variance, mean, gamma}, TMP, extent_of(tiling, tiling.nohCalSize),  \
                         static_cast<float>(epsilon));                                                                  \
@@ -190,6 +198,7 @@ namespace AscendC {
     DAVSIM_INLINE void LayerNormGradBeta(const LocalTensor<T>& dgamma, const LocalTensor<T>& dbeta,                    \
                                          const LocalTensor<T>& resForGamma, const LocalTensor<T>& dy,                  \
                                          __VA_ARGS__ const LayerNormGradBetaTiling& tiling) {                          \
+        DAVSIM_REQUIRE(LayerNormGradBeta, T);                                                                          \
         using namespace davsim::ascendc::rowwise;                                                                      \
         layer_norm_grad_beta(dgamma, dbeta, resForGamma, dy, TMP, extent_of(tiling, tiling.bsCurLength));              \
     }
@@ -200,6 +209,7 @@ namespace AscendC {
     DAVSIM_INLINE void WelfordUpdate(const LocalTensor<U>& mean, const LocalTensor<U>& variance,                       \
                                      const LocalTensor<U>& inMean, const LocalTensor<U>& inVariance,                   \
                                      const LocalTensor<T>& src, __VA_ARGS__ const WelfordUpdateParam& para) {          \
+        DAVSIM_REQUIRE(WelfordUpdate, T);                                                                              \
         static_assert(davsim::type_of<U> == davsim::DataType::F32, "WelfordUpdate keeps its moments in float");        \
         davsim::ascendc::rowwise::welford_update({mean, variance}, {inMean, inVariance}, src, TMP, para,               \
                                                  config.isInplace);                                                    \
@@ -217,10 +227,23 @@ namespace AscendC {
                                        __VA_ARGS__ const WelfordFinalizePara& para) {                                  \
         davsim::ascendc::rowwise::welford_finalize({mean, variance}, {inMean, inVariance}, counts, TMP, para);         \
     }
+
+#define DAVSIM_3_TENSORS const LocalTensor<T>&, const LocalTensor<T>&, const LocalTensor<T>&
+#define DAVSIM_NORM_SCALARS(...)                                                                                       \
+    DAVSIM_REFUSE_OTHER_SCALAR(RmsNorm, DAVSIM_3_TENSORS, __VA_ARGS__ S)                                               \
+    DAVSIM_REFUSE_OTHER_SCALAR(LayerNorm, DAVSIM_3_TENSORS, DAVSIM_3_TENSORS, __VA_ARGS__ S, const LayerNormTiling&)   \
+    DAVSIM_REFUSE_OTHER_SCALAR(BatchNorm, DAVSIM_3_TENSORS, DAVSIM_3_TENSORS, __VA_ARGS__ S)                           \
+    DAVSIM_REFUSE_OTHER_SCALAR(GroupNorm, DAVSIM_3_TENSORS, DAVSIM_3_TENSORS, __VA_ARGS__ S)                           \
+    DAVSIM_REFUSE_OTHER_SCALAR(LayerNormGrad, DAVSIM_3_TENSORS, DAVSIM_3_TENSORS, const LocalTensor<T>&,               \
+                               __VA_ARGS__ S)                                                                          \
+    DAVSIM_REFUSE_OTHER_SCALAR(DeepNorm, DAVSIM_3_TENSORS, DAVSIM_3_TENSORS, const LocalTensor<T>&, __VA_ARGS__ S)     \
+    DAVSIM_REFUSE_OTHER_SCALAR(DeepNorm, DAVSIM_3_TENSORS, DAVSIM_3_TENSORS, const LocalTensor<T>&, __VA_ARGS__ T, S)
 // NOLINTEND(bugprone-macro-parentheses)
 
 DAVSIM_WITH_AND_WITHOUT_TMP(DAVSIM_NORMS)
 DAVSIM_WITH_AND_WITHOUT_TMP(DAVSIM_NORM_GRADIENTS)
 DAVSIM_WITH_AND_WITHOUT_TMP(DAVSIM_WELFORD)
+DAVSIM_NORM_SCALARS()
+DAVSIM_NORM_SCALARS(const LocalTensor<uint8_t>&, )
 
 } // namespace AscendC

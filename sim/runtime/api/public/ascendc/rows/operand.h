@@ -1,7 +1,7 @@
 // What the functions on rows hand to the runtime: tensors without their types.
 #pragma once
 
-#include "ascendc/tensor.h"
+#include "ascendc/accepted_types.h"
 
 namespace davsim::ascendc::rowwise {
 

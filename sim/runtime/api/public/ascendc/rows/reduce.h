@@ -61,6 +61,7 @@ namespace AscendC {
     template <typename T, typename pattern, bool isReuseSource = false>                                                \
     DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                      \
                             __VA_ARGS__ const uint32_t srcShape[], bool srcInnerPad) {                                 \
+        DAVSIM_REQUIRE(Axis##Name, T);                                                                                 \
         using namespace davsim::ascendc::rowwise;                                                                      \
         reduce_axis(Fold::Name, pattern::value, dst, src, TMP, srcShape, srcInnerPad);                                 \
     }
@@ -76,19 +77,21 @@ namespace AscendC {
     template <typename T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false>               \
     DAVSIM_INLINE void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                       \
                            __VA_ARGS__ const SumParams& params) {                                                      \
+        DAVSIM_REQUIRE(Sum, T);                                                                                        \
         davsim::ascendc::rowwise::sum(dst, src, TMP, {params.outter, params.n, params.inner});                         \
     }                                                                                                                  \
     template <typename T, typename accType = T, bool isReuseSource = false, bool isBasicBlock = false,                 \
               int32_t reduceDim = -1>                                                                                  \
     DAVSIM_INLINE void Mean(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                      \
                             __VA_ARGS__ const MeanParams& params) {                                                    \
+        DAVSIM_REQUIRE(Mean, T);                                                                                       \
         davsim::ascendc::rowwise::mean(dst, src, TMP, {params.outter, params.n, params.inner},                         \
                                        davsim::type_of<accType>);                                                      \
     }                                                                                                                  \
     template <typename T, bool isReuseSource = false>                                                                  \
     DAVSIM_INLINE void ReduceXorSum(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
                                     __VA_ARGS__ uint32_t count) {                                                      \
-        static_assert(davsim::type_of<T> == davsim::DataType::I16, "ReduceXorSum takes int16_t");                      \
+        DAVSIM_REQUIRE(ReduceXorSum, T);                                                                               \
         davsim::ascendc::rowwise::reduce_xor_sum(dst, src0, src1, TMP, count);                                         \
     }                                                                                                                  \
     template <typename T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,                 \
@@ -97,6 +100,7 @@ namespace AscendC {
                             const LocalTensor<T>& src, const LocalTensor<int32_t>& srcIndices,                         \
                             const LocalTensor<bool>& finished, __VA_ARGS__ int32_t k, const TopkTiling& /*tiling*/,    \
                             const TopKInfo& info, bool isLargest = true) {                                             \
+        DAVSIM_REQUIRE(TopK, T);                                                                                       \
         using namespace davsim::ascendc::rowwise;                                                                      \
         top_k({values, indices, src, Operand(srcIndices).only_if(isInitIndex),                                         \
                Operand(finished.ReinterpretCast<uint8_t>()).only_if(isHasfinish)},                                     \

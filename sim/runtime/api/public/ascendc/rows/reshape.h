@@ -82,6 +82,7 @@ namespace AscendC {
     template <typename T>                                                                                              \
     DAVSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ TransposeType type,      \
                             const ConfusionTransposeTiling& tiling) {                                                  \
+        DAVSIM_REQUIRE(Transpose, T);                                                                                  \
         davsim::ascendc::rowwise::transpose_axes(dst, src, TMP, type, tiling);                                         \
     }
 
@@ -91,16 +92,19 @@ namespace AscendC {
     template <typename T>                                                                                              \
     DAVSIM_INLINE void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& params,              \
                            __VA_ARGS__ const PadTiling& tiling) {                                                      \
+        DAVSIM_REQUIRE(Pad, T);                                                                                        \
         davsim::ascendc::rowwise::pad(dst, src, TMP, params, tiling);                                                  \
     }                                                                                                                  \
     template <typename T>                                                                                              \
     DAVSIM_INLINE void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& params,          \
                              __VA_ARGS__ const UnPadTiling& tiling) {                                                  \
+        DAVSIM_REQUIRE(UnPad, T);                                                                                      \
         davsim::ascendc::rowwise::unpad(dst, src, TMP, params, tiling);                                                \
     }                                                                                                                  \
     template <const TransDataConfig& config, typename T, typename U, typename S>                                       \
     DAVSIM_INLINE void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                 \
                                  __VA_ARGS__ const TransDataParams<U, S>& params) {                                    \
+        DAVSIM_REQUIRE(TransData, T);                                                                                  \
         using namespace davsim::ascendc::rowwise;                                                                      \
         if constexpr (config.srcFormat == DataFormat::NCDHW) {                                                         \
             trans_data(dst, src, TMP, config, volume_of(params.srcLayout));                                            \

@@ -99,6 +99,7 @@ namespace AscendC {
     DAVSIM_INLINE void SoftMax(const LocalTensor<D>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max,        \
                                const LocalTensor<D>& src, __VA_ARGS__ const SoftMaxTiling& tiling,                     \
                                const SoftMaxShapeInfo& shape = {}) {                                                   \
+        DAVSIM_REQUIRE(SoftMax, D);                                                                                    \
         using namespace davsim::ascendc::rowwise;                                                                      \
         softmax(SoftmaxKind::Plain, {dst, sum, max, src}, TMP, {shape, tiling, isDataFormatNZ});                       \
     }                                                                                                                  \
@@ -106,6 +107,7 @@ namespace AscendC {
               const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>                                                       \
     DAVSIM_INLINE void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                   \
                                __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) {          \
+        DAVSIM_REQUIRE(SoftMax, T);                                                                                    \
         using namespace davsim::ascendc::rowwise;                                                                      \
         softmax(SoftmaxKind::Plain, {dst, {}, {}, src}, TMP, {shape, tiling});                                         \
     }                                                                                                                  \
@@ -114,6 +116,7 @@ namespace AscendC {
     DAVSIM_INLINE void SimpleSoftMax(const LocalTensor<D>& dst, const LocalTensor<S>& inSum,                           \
                                      const LocalTensor<S>& inMax, const LocalTensor<D>& src,                           \
                                      __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) {    \
+        DAVSIM_REQUIRE(SimpleSoftMax, D);                                                                              \
         using namespace davsim::ascendc::rowwise;                                                                      \
         softmax(SoftmaxKind::Simple, {dst, {}, {}, src, {}, inSum, inMax}, TMP, {shape, tiling, isDataFormatNZ});      \
     }                                                                                                                  \
@@ -121,6 +124,7 @@ namespace AscendC {
     DAVSIM_INLINE void LogSoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& sum, const LocalTensor<T>& max,     \
                                   const LocalTensor<T>& src, __VA_ARGS__ const LogSoftMaxTiling& tiling,               \
                                   const SoftMaxShapeInfo& shape = {}) {                                                \
+        DAVSIM_REQUIRE(LogSoftMax, T);                                                                                 \
         using namespace davsim::ascendc::rowwise;                                                                      \
         softmax(SoftmaxKind::Log, {dst, sum, max, src}, TMP, {shape, tiling, isDataFormatNZ});                         \
     }
@@ -131,6 +135,7 @@ namespace AscendC {
         const LocalTensor<D>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max, const LocalTensor<D>& src,    \
         const LocalTensor<D>& expMax, const LocalTensor<S>& inSum, const LocalTensor<S>& inMax,                        \
         __VA_ARGS__ const SoftMaxTiling& tiling, bool isUpdate = false, const SoftMaxShapeInfo& shape = {}) {          \
+        DAVSIM_REQUIRE(SoftmaxFlash, D);                                                                               \
         using namespace davsim::ascendc::rowwise;                                                                      \
         softmax(SoftmaxKind::Flash, {dst, sum, max, src, expMax, inSum, inMax}, TMP, {shape, tiling}, isUpdate);       \
     }                                                                                                                  \
@@ -140,6 +145,7 @@ namespace AscendC {
                                       const LocalTensor<D>& src, const LocalTensor<D>& expMax,                         \
                                       const LocalTensor<S>& inSum, const LocalTensor<S>& inMax,                        \
                                       __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) {   \
+        DAVSIM_REQUIRE(SoftmaxFlashV2, D);                                                                             \
         using namespace davsim::ascendc::rowwise;                                                                      \
         softmax(SoftmaxKind::FlashV2, {dst, sum, max, src, expMax, inSum, inMax}, TMP,                                 \
                 {shape, tiling, isDataFormatNZ, config}, isUpdate);                                                    \
@@ -151,6 +157,7 @@ namespace AscendC {
                                       const LocalTensor<T>& expMax, const LocalTensor<T>& inSum,                       \
                                       const LocalTensor<T>& inMax, __VA_ARGS__ const SoftMaxTiling& tiling,            \
                                       const SoftMaxShapeInfo& shape = {}) {                                            \
+        DAVSIM_REQUIRE(SoftmaxFlashV2, T);                                                                             \
         using namespace davsim::ascendc::rowwise;                                                                      \
         static_assert(config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC,                                          \
                       "With reduceMax, SoftmaxFlashV2 needs the mode SOFTMAX_OUTPUT_WITHOUT_BRC");                     \
@@ -164,6 +171,7 @@ namespace AscendC {
                                       const LocalTensor<T>& expMax, const LocalTensor<U>& inMean,                      \
                                       const LocalTensor<U>& inSum, const LocalTensor<U>& inMax,                        \
                                       __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxParams& params) {          \
+        DAVSIM_REQUIRE(SoftmaxFlashV3, T);                                                                             \
         using namespace davsim::ascendc::rowwise;                                                                      \
         softmax(SoftmaxKind::FlashV3, {dst, sum, max, src, expMax, inSum, inMax, {}, mean, inMean}, TMP,               \
                 {{params.srcM, params.srcK, params.oriSrcM, params.oriSrcK}, tiling}, isUpdate, &params);              \
@@ -174,12 +182,14 @@ namespace AscendC {
     DAVSIM_INLINE void SoftmaxGrad(const LocalTensor<T>& dst, const LocalTensor<T>& grad, const LocalTensor<T>& src,   \
                                    __VA_ARGS__ const SoftMaxTiling& tiling, bool isFront = false,                      \
                                    const SoftMaxShapeInfo& shape = {}) {                                               \
+        DAVSIM_REQUIRE(SoftmaxGrad, T);                                                                                \
         davsim::ascendc::rowwise::softmax_grad(dst, grad, src, TMP, {shape, tiling, isDataFormatNZ}, isFront);         \
     }                                                                                                                  \
     template <typename T, bool isBasicBlock = false, bool isDataFormatNZ = false>                                      \
     DAVSIM_INLINE void SoftmaxGradFront(const LocalTensor<T>& dst, const LocalTensor<T>& grad,                         \
                                         const LocalTensor<T>& src, __VA_ARGS__ const SoftMaxTiling& tiling,            \
                                         const SoftMaxShapeInfo& shape = {}) {                                          \
+        DAVSIM_REQUIRE(SoftmaxGradFront, T);                                                                           \
         davsim::ascendc::rowwise::softmax_grad(dst, grad, src, TMP, {shape, tiling, isDataFormatNZ}, true);            \
     }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -192,6 +202,8 @@ DAVSIM_WITH_AND_WITHOUT_TMP(DAVSIM_SOFTMAX_GRAD)
 template <typename T1, typename T2, bool isDataFormatNZ = false, uint8_t stepSizeMode = 0>
 DAVSIM_INLINE bool AdjustSoftMaxRes(const LocalTensor<T1>& result, const LocalTensor<T2>& max, uint32_t from,
                                     typename LocalTensor<T1>::PrimType to, const SoftMaxShapeInfo& shape) {
+    DAVSIM_REQUIRE(AdjustSoftMaxRes, T1);
+    DAVSIM_REQUIRE(AdjustSoftMaxRes, T2);
     return davsim::ascendc::rowwise::adjust_softmax(result, max, from, davsim::bits_of_value(to), shape, isDataFormatNZ,
                                                     stepSizeMode != 0);
 }
@@ -209,5 +221,9 @@ SoftMaxFlashV2TilingFuncImpl(uint32_t srcM, uint32_t srcK, uint32_t /*dataTypeSi
                              bool /*isDataFormatNZ*/ = false, bool /*isFlashOutputBrc*/ = false) {
     return davsim::ascendc::rowwise::softmax_tiling(srcM, srcK, dataTypeSize2, localWorkSpaceSize);
 }
+
+// clang-format off
+DAVSIM_REFUSE_OTHER_SCALAR(AdjustSoftMaxRes, const LocalTensor<T>&, const LocalTensor<U>&, uint32_t, S)
+// clang-format on
 
 } // namespace AscendC
