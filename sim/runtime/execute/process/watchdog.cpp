@@ -79,7 +79,8 @@ bool is_own_fault(int signal, const siginfo_t& info) {
     }
     const Allocation* target = signal == SIGSEGV ? device().memory().nearest(info.si_addr) : nullptr;
     const bool writes_constants = target && target->is_image;
-    return !writes_constants && !overflows_stack(signal, info);
+    // An abort here is the allocator's, which finds the heap damaged, and cannot say by whom.
+    return signal != SIGABRT && !writes_constants && !overflows_stack(signal, info);
 }
 
 Problem crash_of(int signal, const siginfo_t& info) {
@@ -101,7 +102,10 @@ Problem crash_of(int signal, const siginfo_t& info) {
     if (signal == SIGFPE) {
         return crash("divided an integer by zero", "check the divisor: a tile count or length may be 0");
     }
-    return crash(signal == SIGABRT ? "aborted" : fmt::format("trapped ({})", strsignal(signal)), "");
+    return crash(signal == SIGABRT ? "aborted" : fmt::format("trapped ({})", strsignal(signal)),
+                 running.in_own_work
+                     ? "look for a write past the end of an array; if there is none, the fault is davsim's"
+                     : "");
 }
 
 void on_crash(int signal, siginfo_t* info, void*) {
