@@ -54,7 +54,7 @@ void check_all_stored() {
 
 /// The records as their numbers, so that a mutation can change one and leave the rest in step.
 std::vector<uint64_t> numbers_in(std::string_view records) {
-    isa::Decoder decoder([&] { return std::exchange(records, {}); });
+    isa::Decoder decoder([&] { return std::exchange(records, {}); }, GiB);
     std::vector<uint64_t> numbers;
     while (!decoder.at_end()) {
         numbers.push_back(decoder.number());
