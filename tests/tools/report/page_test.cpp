@@ -169,7 +169,8 @@ void check_numbers_agree_with_the_terminal(Page& page) {
             }
         }
     }
-    CHECK(differing == std::vector<std::string>{});
+    CAPTURE(differing);
+    CHECK(differing.empty());
 }
 
 void check_launches(Page& page) {
