@@ -6,6 +6,7 @@
 
 #include "common/base/error.h"
 #include "common/base/files.h"
+#include "common/base/operator_types.h"
 #include "common/base/text.h"
 #include "compiler/project/cmake_options.h"
 #include "compiler/project/project_files.h"
@@ -185,6 +186,31 @@ std::vector<Operator> find_operators(const fs::path& path) {
     }
     std::ranges::sort(all, {}, &Operator::name);
     return all;
+}
+
+operators::Definition written_ports(const Operator& op) {
+    operators::Definition definition;
+    for (const fs::path& path : op.host_dir.empty() ? std::vector<fs::path>() : code_files_in(op.host_dir)) {
+        if (std::ranges::count(names_defined_by(path), op.name) == 0) {
+            continue;
+        }
+        const SourceText file(path);
+        const compile::TranslationUnit& code = file.code();
+        bool is_in_port = false;
+        for (size_t i = 0; i < code.tokens().size(); ++i) {
+            if (compile::is_one_of(code[i], {"Input", "Output"}) && code[i + 2].starts_with('"')) {
+                definition.inputs.push_back({.name = replaced(std::string(code[i + 2]), "\"", "")});
+                is_in_port = true;
+            } else if (code[i] == ";") {
+                is_in_port = false;
+            } else if (const auto* type =
+                           row_with(operators::element_types, &operators::ElementType::constant, code[i]);
+                       is_in_port && type != nullptr) {
+                definition.inputs.back().types.emplace_back(type->name);
+            }
+        }
+    }
+    return definition;
 }
 
 Operator find_operator(const fs::path& path, const std::string& name) {

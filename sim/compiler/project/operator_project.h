@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/compile/program.h"
+#include "davsim/operator_call.h"
 
 namespace davsim::project {
 
@@ -26,6 +27,9 @@ std::vector<Operator> find_operators(const std::filesystem::path& path);
 
 /// The one called `name`, or as its entry is. With no name there must be only one. Throws InputError.
 Operator find_operator(const std::filesystem::path& path, const std::string& name = "");
+
+/// The names and types of its inputs and outputs, as far as the text of its OpDef lists them. All count as inputs.
+operators::Definition written_ports(const Operator& op);
 
 /// Completes `options` to build the kernel, which becomes the only source: the tiling structs of the host's
 /// definitions (in `prelude`), the headers that it shares with other operators (in `headers`),

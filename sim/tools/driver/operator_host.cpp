@@ -40,8 +40,8 @@ std::vector<std::string> types_instead_of_half(const operators::Definition& defi
     for (const auto* ports : {&definition.inputs, &definition.outputs}) {
         for (const operators::Port& port : *ports) {
             const auto define = std::ranges::find(defaulted, "dtype_" + lower_case(port.name) + "=half", lower_case);
-            combinations.resize(std::max(combinations.size(), port.types.size()));
             for (size_t i = 0; define != defaulted.end() && i < port.types.size(); ++i) {
+                combinations.resize(std::max(combinations.size(), i + 1));
                 const auto* type = row_with(operators::element_types, &operators::ElementType::name, port.types[i]);
                 if (type != nullptr && port.types[i] != "float16") {
                     combinations[i].push_back(
@@ -54,7 +54,8 @@ std::vector<std::string> types_instead_of_half(const operators::Definition& defi
                                 : std::ranges::min(combinations, {}, &std::vector<std::string>::size);
 }
 
-/// An index, say, does not compile as `half`. The host code is asked only then, since it may not compile at all.
+/// An index, say, does not compile as `half`. The host code is asked only then, and if it does not compile
+/// either, its text is read.
 void build_kernel(const project::Operator& op, const config::Hardware& hardware, const RunOptions& options) {
     compile::BuildOptions given = operator_build_options(hardware, options);
     const compile::BuildOptions with_half = kernel_build(op, given);
@@ -69,7 +70,7 @@ void build_kernel(const project::Operator& op, const config::Hardware& hardware,
             types =
                 types.empty() ? types : types_instead_of_half(OperatorHost(op, hardware, options).definition(), types);
         } catch (const InputError&) {
-            types.clear();
+            types = types_instead_of_half(project::written_ports(op), types);
         }
         if (types.empty()) {
             throw;

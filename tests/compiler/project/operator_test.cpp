@@ -309,13 +309,14 @@ TEST_CASE("a kernel gets the struct, types and kind of its key, or defaults") {
 }
 
 TEST_CASE("a kernel that needs two different types is built for a combination of its OpDef") {
+    const std::string host_start = GENERATE("", "#error The host code does not compile\n");
     const test::Scratch scratch;
     scratch.write("op_kernel/convert.cpp", R"(#include "kernel_operator.h"
         __global__ __aicore__ void convert(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
             using namespace AscendC;
             Cast(LocalTensor<DTYPE_Y>(), LocalTensor<DTYPE_X>(), RoundMode::CAST_NONE, 8);
         })");
-    scratch.write("op_host/convert.cpp", R"(#include "register/op_def_registry.h"
+    scratch.write("op_host/convert.cpp", host_start + R"(#include "register/op_def_registry.h"
         namespace ops {
         struct Convert : OpDef {
             explicit Convert(const char* name) : OpDef(name) {
