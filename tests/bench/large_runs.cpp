@@ -25,7 +25,8 @@ Cost add_cost(unsigned rows) { return run_cost({fixture("large_add.asc"), fmt::f
 /// It leaves its report in report.json.
 Cost timing_only_cost(unsigned rows, unsigned runs) {
     return run_cost({fixture("unread_gemm.asc"), fmt::format("-DSIZE_M={}", rows)},
-                    {"--timing-only", "--no-check", "--no-advice", "--json", "report.json"}, runs);
+                    {"--timing-only", "--no-check", "--no-advice", "--memory-limit", "12GiB", "--json", "report.json"},
+                    runs);
 }
 
 /// One call of the library, and the name of its kernels.
