@@ -6,9 +6,15 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(hwy REQUIRED)
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
+pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(Zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(Dw REQUIRED IMPORTED_TARGET libdw libelf)
+
+# Device code has one compiler. Its optimiser is part of the model, and the pass loads into no other version.
+find_program(DAVSIM_LLVM_CONFIG llvm-config-19 REQUIRED)
+execute_process(COMMAND ${DAVSIM_LLVM_CONFIG} --prefix OUTPUT_VARIABLE llvm_prefix OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_program(DAVSIM_DEVICE_COMPILER clang++ PATHS ${llvm_prefix}/bin NO_DEFAULT_PATH REQUIRED)
 
 find_package(yaml-cpp REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp)

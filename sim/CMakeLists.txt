@@ -1,5 +1,5 @@
 davsim_folder(common/base)
-target_link_libraries(davsim_base PUBLIC fmt::fmt)
+target_link_libraries(davsim_base PUBLIC fmt::fmt PRIVATE PkgConfig::XxHash)
 davsim_folder(common/isa USES base LIBRARIES PkgConfig::Zstd Boost::headers)
 davsim_folder(common/config USES base LIBRARIES yaml-cpp::yaml-cpp)
 davsim_folder(common/results USES base)
@@ -8,7 +8,8 @@ davsim_folder(runtime/execute USES isa results protocol LIBRARIES Boost::context
 davsim_folder(runtime/api USES execute LIBRARIES nlohmann_json::nlohmann_json)
 davsim_folder(runtime/harness USES api)
 davsim_folder(tools/launch_file USES config protocol LIBRARIES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json PkgConfig::Zip)
-davsim_folder(compiler/compile USES config protocol LIBRARIES ${CMAKE_DL_LIBS})
+davsim_folder(compiler/compile USES config protocol LIBRARIES ${CMAKE_DL_LIBS} Threads::Threads)
+target_compile_definitions(davsim_compile PRIVATE DAVSIM_DEVICE_COMPILER="${DAVSIM_DEVICE_COMPILER}")
 davsim_folder(compiler/project USES compile)
 davsim_folder(model/check USES isa results)
 davsim_folder(model/timing USES isa config LIBRARIES davsim_systemc)
@@ -41,6 +42,15 @@ davsim_stage(web ${PROJECT_SOURCE_DIR}/sim/tools/report/web web)
 configure_file(${DAVSIM_D3_DIR}/dist/d3.min.js ${PROJECT_BINARY_DIR}/share/davsim/d3/d3.min.js COPYONLY)
 configure_file(${DAVSIM_D3_LICENCE} ${PROJECT_BINARY_DIR}/share/davsim/d3/LICENSE COPYONLY)
 
+# What Clang loads to compile device code. It finds LLVM's symbols there, and so cannot be sanitized.
+file(GLOB pass_sources CONFIGURE_DEPENDS compiler/pass/*.cpp)
+add_library(davsim_pass MODULE ${pass_sources})
+target_include_directories(davsim_pass PRIVATE ${PROJECT_SOURCE_DIR}/sim common/base/public)
+target_include_directories(davsim_pass SYSTEM PRIVATE ${llvm_prefix}/include)
+target_compile_options(davsim_pass PRIVATE -O1 -DNDEBUG -fno-exceptions -fno-sanitize=all)
+target_link_options(davsim_pass PRIVATE -fno-sanitize=all)
+set_target_properties(davsim_pass PROPERTIES UNITY_BUILD ON)
+
 # What a user's program links to.
 add_library(davsim_runtime SHARED runtime/execute/process/main.cpp $<TARGET_OBJECTS:davsim_harness> $<TARGET_OBJECTS:davsim_api>
             $<TARGET_OBJECTS:davsim_execute>)
@@ -49,4 +59,5 @@ target_link_options(davsim_runtime PRIVATE LINKER:-Bsymbolic-functions)
 
 add_executable(davsim tools/cli/main.cpp)
 target_link_libraries(davsim PRIVATE davsim_cli)
+add_dependencies(davsim_runtime davsim_pass)
 add_dependencies(davsim davsim_runtime davsim_data)

@@ -47,11 +47,18 @@ sync:
 
 scalar:
   issue: 1 cycles # assumed
+  width: 2 # assumed
   basic_block: 6 cycles # fitted
+  latency:
+    simple: 1 cycles # assumed
+    multiply: 3 cycles # assumed
+    divide: 20 cycles # assumed
+    float: 3 cycles # fitted
+    load: 2 cycles # assumed
   access: 9 cycles # fitted
   library:
-    call: 2 cycles # fitted
-    queue_call: 10 cycles # fitted
+    call: 3 cycles # fitted
+    queue_call: 16 cycles # fitted
     matmul_step: 420 cycles # fitted
     matmul_step_mdl: 335 cycles # fitted
     matmul_step_static: 40 cycles # assumed

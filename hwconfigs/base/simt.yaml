@@ -8,7 +8,7 @@ simt:
   divide: 30 cycles # manual: the same sample
   routine: 80 cycles # assumed
   exchange: 10 cycles # assumed
-  barrier: 40 cycles # fitted
+  barrier: 20 cycles # fitted
   request: 1.15 cycles # fitted
   load: 2.35 cycles # fitted
   store: 3.3 cycles # fitted

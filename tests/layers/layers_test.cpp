@@ -30,6 +30,7 @@ const std::map<std::string, Names> may_use{
     {"common/results", {}},
     {"common/protocol", {"isa", "results"}},
     {"compiler/compile", {"config", "protocol"}},
+    {"compiler/pass", {"isa", "protocol"}},
     {"compiler/project", {"compile"}},
     {"runtime/execute", {"isa", "config", "results", "protocol"}},
     {"runtime/api", {"execute/public"}},

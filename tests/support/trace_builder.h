@@ -110,9 +110,14 @@ public:
     TraceBuilder& wait(Pipe from, Pipe to, uint8_t id = 0) { return flag(isa::Opcode::WaitFlag, {from, to, id}); }
     TraceBuilder& hand_over(Pipe from, Pipe to, uint8_t id = 0) { return set(from, to, id).wait(from, to, id); }
     TraceBuilder& barrier(Pipe pipe) { return add(plain(isa::Opcode::Barrier, pipe)); }
-    TraceBuilder& basic_blocks(uint64_t count) { return add(plain(isa::Opcode::ScalarWork), {count}); }
+    /// Of an empty loop, each at `scalar.basic_block`.
+    TraceBuilder& basic_blocks(uint64_t count) { return add(plain(isa::Opcode::ScalarWork), {count, 0, one_round}); }
 
-    isa::Launch launch;
+    /// The path of one round of an empty loop.
+    static constexpr uint16_t one_round = 1;
+
+    isa::Launch launch{
+        .code = {.functions = {{1}}, .segments = {{{{isa::ScalarClass::Loop}}}}, .paths = {{}, {{0, 1}}}}};
 
 private:
     TraceBuilder& flag(isa::Opcode opcode, isa::FlagShape flag) {

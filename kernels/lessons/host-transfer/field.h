@@ -11,7 +11,8 @@ constexpr size_t RESULT_BYTES = BLOCKS * CELLS * sizeof(float);
 
 // The grid is flat, and moves on a little with each frame.
 __host__ __aicore__ inline float centre(uint32_t cell, uint32_t axis, uint32_t frame) {
-    return float(axis == 0 ? cell % SIDE : axis == 1 ? cell / SIDE : 0) * 0.4F - 0.7F + 0.02F * float(frame);
+    const int32_t step = axis == 0 ? cell % SIDE : axis == 1 ? cell / SIDE : 0;
+    return float(step) * 0.4F - 0.7F + 0.02F * float(int32_t(frame));
 }
 
 __global__ __vector__ void nearest(__gm__ float* cloud, __gm__ float* result, uint32_t points, uint32_t frame) {

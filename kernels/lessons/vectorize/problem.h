@@ -23,9 +23,10 @@ __host__ __aicore__ inline float cubic(float distance) {
 
 __host__ __aicore__ inline Taps taps_of(uint32_t pixel) {
     const float position = 1 + pixel * float(IN_PIXELS - 3) / OUT_PIXELS;
-    Taps taps{uint32_t(position) - 1};
-    for (uint32_t k = 0; k < 4; ++k) {
-        taps.weight[k] = cubic(position - float(taps.first + k));
+    const int32_t first = int32_t(position) - 1;
+    Taps taps{uint32_t(first)};
+    for (int32_t k = 0; k < 4; ++k) {
+        taps.weight[k] = cubic(position - float(first + k));
     }
     return taps;
 }

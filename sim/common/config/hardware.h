@@ -50,7 +50,16 @@ struct Hardware {
 
     struct Scalar {
         double issue_cycles = 0;
+        uint32_t width = 0;
         double basic_block_cycles = 0;
+        /// From an operation's start until another can use its result.
+        struct LatencyCycles {
+            double simple = 0;
+            double multiply = 0;
+            double divide = 0;
+            double floating = 0;
+            double load = 0;
+        } latency;
         double access_cycles = 0;
         std::array<double, library_cost_count> library_cycles{}; ///< By `LibraryCost`
         uint64_t cache_bytes = 0;

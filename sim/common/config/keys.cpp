@@ -47,8 +47,14 @@ KeyTable keys_of(Hardware& chip) {
 
     auto& scalar = chip.scalar;
     keys.add("scalar.issue", &scalar.issue_cycles, Cycles, cycles, "Issuing an instruction, flag or barrier");
-    keys.add("scalar.basic_block", &scalar.basic_block_cycles, Cycles, cycles, "A run of C++ without a branch");
-    keys.add("scalar.access", &scalar.access_cycles, Cycles, cycles, "A load or store in UB or the data cache");
+    keys.add("scalar.basic_block", &scalar.basic_block_cycles, Cycles, cycles, "The least that the C++ at the end of a loop's round takes, with the jump back");
+    keys.add("scalar.width", &scalar.width, None, {1, 64}, "Operations that start in one cycle");
+    keys.add("scalar.latency.simple", &scalar.latency.simple, Cycles, cycles, "Integer addition, logic, a comparison or a branch");
+    keys.add("scalar.latency.multiply", &scalar.latency.multiply, Cycles, cycles, "Integer multiplication, and division by a constant");
+    keys.add("scalar.latency.divide", &scalar.latency.divide, Cycles, cycles, "Any other division, or a root");
+    keys.add("scalar.latency.float", &scalar.latency.floating, Cycles, cycles, "Other arithmetic on floats, or a conversion");
+    keys.add("scalar.latency.load", &scalar.latency.load, Cycles, cycles, "Reading a variable, or an element");
+    keys.add("scalar.access", &scalar.access_cycles, Cycles, cycles, "What a load or store adds in UB or the data cache");
     keys.add("scalar.library.call", cost_of(LibraryCost::Call), Cycles, cycles, "The vendor's library sets up one instruction");
     keys.add("scalar.library.queue_call", cost_of(LibraryCost::QueueCall), Cycles, cycles, "AllocTensor, EnQue, DeQue, FreeTensor or InitBuffer");
     keys.add("scalar.library.matmul_step", cost_of(LibraryCost::MatmulStep), Cycles, cycles, "The Matmul class's own work for each Mmad");

@@ -13,7 +13,8 @@
 namespace davsim::isa {
 
 enum class Opcode : uint8_t {
-    /// Scalar unit: `addresses[0]` basic blocks, and `addresses[1]` times the shape's `cost`.
+    /// Scalar unit: `addresses[0]` times path `addresses[2]` of the launch's `code`, and `addresses[1]` times the
+    /// shape's `cost`.
     ScalarWork,
     /// Scalar unit: `addresses[1]` loads or stores like the one region, the first at `addresses[0]`, each
     /// `addresses[2]` bytes (signed) after the last. See `region_of`.
@@ -160,7 +161,7 @@ struct Shape : ShapeFields {
 
 /// The scalar work between the instruction before and this one. More than fits here is a ScalarWork instruction.
 struct Preamble {
-    uint16_t basic_blocks = 0;
+    uint16_t path = 0;       ///< Of the launch's `code`
     uint8_t calls = 0;       ///< LibraryCost::Call
     uint8_t queue_calls = 0; ///< LibraryCost::QueueCall
 };

@@ -8,6 +8,7 @@
 
 #include "common/base/source_location.h"
 #include "common/isa/instruction.h"
+#include "common/isa/scalar_code.h"
 #include "common/isa/simt.h"
 #include "davsim/decision.h"
 
@@ -86,6 +87,7 @@ struct Launch {
 
     SimtTrace simt;
     std::vector<DecisionSite> decisions;
+    ScalarCode code;
 };
 
 constexpr unsigned streams_per_block(KernelKind kind) {

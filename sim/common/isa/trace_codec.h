@@ -193,6 +193,7 @@ private:
                              format_bytes(most_record_bytes_) + ": raise --memory-limit");
         }
         room_bytes_ -= count * sizeof(Element);
+        list.clear();
         // It grows only as the elements arrive, since the count may be a lie.
         while (list.size() < count) {
             const size_t done = list.size();

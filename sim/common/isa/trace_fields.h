@@ -13,9 +13,9 @@ template <typename T, typename Struct>
 concept Stored = std::same_as<std::remove_const_t<T>, Struct>;
 
 // clang-format off
-auto stored_fields(Stored<RunSettings> auto& v) { return std::tie(v.chip, v.overrides, v.auto_sync, v.timing_only, v.cold, v.warmup, v.names_soc); }
+auto stored_fields(Stored<RunSettings> auto& v) { return std::tie(v.chip, v.overrides, v.auto_sync, v.timing_only, v.cold, v.warmup, v.names_soc, v.compiler); }
 auto stored_fields(Stored<HostEvent> auto& v) { return std::tie(v.opcode, v.pinned, v.asynchronous, v.stream, v.event, v.site, v.address, v.source, v.bytes); }
-auto stored_fields(Stored<Launch> auto& v) { return std::tie(v.kernel, v.kind, v.blocks, v.host_stream, v.completed, v.needs_all_resident, v.streams, v.shapes, v.sites, v.rendezvous_arrivals, v.polling_sites, v.repeated_writes, v.buffers, v.allocations, v.high_water_bytes, v.simt, v.decisions); }
+auto stored_fields(Stored<Launch> auto& v) { return std::tie(v.kernel, v.kind, v.blocks, v.host_stream, v.completed, v.needs_all_resident, v.streams, v.shapes, v.sites, v.rendezvous_arrivals, v.polling_sites, v.repeated_writes, v.buffers, v.allocations, v.high_water_bytes, v.simt, v.decisions, v.code); }
 auto stored_fields(Stored<Remark> auto& v) { return std::tie(v.kind, v.severity, v.message, v.fix, v.lines, v.count); }
 auto stored_fields(Stored<Ending> auto& v) { return std::tie(v.exited, v.status, v.cut_short, v.host_sites); }
 
@@ -28,7 +28,7 @@ auto stored_fields(Stored<DecisionSite> auto& v) { return std::tie(v.decision, v
 auto stored_fields(Stored<Allocation> auto& v) { return std::tie(v.address, v.bytes, v.on_host, v.name); }
 
 auto stored_fields(Stored<Instruction> auto& v) { return std::tie(v.shape, v.preamble, v.addresses); }
-auto stored_fields(Stored<Preamble> auto& v) { return std::tie(v.basic_blocks, v.calls, v.queue_calls); }
+auto stored_fields(Stored<Preamble> auto& v) { return std::tie(v.path, v.calls, v.queue_calls); }
 auto stored_fields(Stored<Shape> auto& v) { return std::tie(v.opcode, v.pipe, v.cost, v.site, v.transfer, v.vector, v.mmad, v.flag, v.scalar, v.name, v.regions); }
 auto stored_fields(Stored<TransferShape> auto& v) { return std::tie(v.from, v.to, v.reformat, v.atomic, v.unit_flag, v.bypass_l2, v.window_stride, v.bursts, v.bytes); }
 auto stored_fields(Stored<VectorShape> auto& v) { return std::tie(v.cost, v.type, v.counted, v.partial_tail, v.flops_per_element, v.repeats, v.elements, v.operands); }
@@ -38,6 +38,12 @@ auto stored_fields(Stored<FlagShape> auto& v) { return std::tie(v.from, v.to, v.
 auto stored_fields(Stored<ScalarShape> auto& v) { return std::tie(v.ordered, v.bypass_cache, v.atomic, v.whole_cache); }
 auto stored_fields(Stored<Region> auto& v) { return std::tie(v.memory, v.access, v.operand, v.offset_bytes, v.run_bytes, v.dimensions); }
 auto stored_fields(Stored<Dimension> auto& v) { return std::tie(v.count, v.stride_bytes); }
+
+auto stored_fields(Stored<ScalarCode> auto& v) { return std::tie(v.functions, v.segments, v.paths); }
+auto stored_fields(Stored<FunctionSize> auto& v) { return std::tie(v.operations, v.library_calls); }
+auto stored_fields(Stored<CodeSegment> auto& v) { return std::tie(v.operations, v.function); }
+auto stored_fields(Stored<ScalarOperation> auto& v) { return std::tie(v.kind, v.needs, v.carried); }
+auto stored_fields(Stored<SegmentRuns> auto& v) { return std::tie(v.segment, v.count); }
 
 auto stored_fields(Stored<SimtTrace> auto& v) { return std::tie(v.shared_bytes, v.shapes, v.offsets, v.blocks); }
 auto stored_fields(Stored<ThreadBlock> auto& v) { return std::tie(v.threads, v.warp_ends, v.instructions); }

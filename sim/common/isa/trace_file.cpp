@@ -1,5 +1,7 @@
 #include "common/isa/trace_file.h"
 
+#include <map>
+
 #include <boost/crc.hpp>
 #include <fmt/core.h>
 #include <zstd.h>
@@ -12,7 +14,7 @@ namespace {
 /// As in PNG, a transfer as text changes these bytes.
 constexpr std::string_view signature = "\x89"
                                        "DVT\r\n\x1a\n";
-constexpr uint32_t file_version = 1;
+constexpr uint32_t file_version = 2;
 constexpr size_t header_bytes = 24;
 constexpr uint64_t most_records = 50'000'000;
 
@@ -38,6 +40,8 @@ uint32_t checksum_of(std::string_view bytes) {
     return crc.checksum();
 }
 
+uint64_t version_of(std::string_view file) { return from_little_endian(file.substr(8, 4)); }
+
 std::string_view body_of(std::string_view file) {
     if (file.empty()) {
         throw InputError("is empty");
@@ -48,10 +52,11 @@ std::string_view body_of(std::string_view file) {
     if (file.size() < header_bytes) {
         throw InputError("is truncated: it ends within its header");
     }
-    if (const uint64_t version = from_little_endian(file.substr(8, 4)); version != file_version) {
-        throw InputError(fmt::format("has trace format {}, and this davsim reads format {}: it is from a newer davsim, "
-                                     "or damaged",
-                                     version, file_version));
+    if (const uint64_t version = version_of(file); version == 0 || version > file_version) {
+        throw InputError(
+            fmt::format("has trace format {}, and this davsim reads up to format {}: it is from a newer davsim, "
+                        "or damaged",
+                        version, file_version));
     }
     const std::string_view body = file.substr(header_bytes);
     const uint64_t body_bytes = from_little_endian(file.substr(16, 8));
@@ -125,6 +130,26 @@ void put_record(Encoder& encoder, const T& record) {
     }
 }
 
+/// Format 1 counts basic blocks where format 2 names a path. An empty round of a loop costs what a block did.
+void migrate_basic_blocks(Launch& launch) {
+    constexpr uint16_t one_block = 1;
+    launch.code = {.functions = {{1}}, .segments = {{{{ScalarClass::Loop}}}}, .paths = {{}, {{0, 1}}}};
+    std::map<uint16_t, uint16_t> paths{{0, 0}, {1, one_block}};
+    for (Stream& stream : launch.streams) {
+        for (Instruction& instruction : stream.instructions) {
+            const auto [path, is_new] = paths.try_emplace(instruction.preamble.path, launch.code.paths.size());
+            if (is_new) {
+                launch.code.paths.push_back({{0, path->first}});
+            }
+            instruction.preamble.path = path->second;
+            if (instruction.shape < launch.shapes.size() &&
+                launch.shapes[instruction.shape].opcode == Opcode::ScalarWork) {
+                instruction.addresses[2] = one_block;
+            }
+        }
+    }
+}
+
 template <size_t kind = 0>
 Record get_record(Decoder& decoder, uint64_t wanted) {
     if constexpr (kind == std::variant_size_v<Record>) {
@@ -159,17 +184,18 @@ std::string TraceWriter::finish(const Ending& ending) {
 }
 
 struct TraceReader::State {
-    State(std::string_view body, MemoryLimit limit)
-        : unpacker(body), decoder([this] { return unpacker.next(); }, limit.bytes) {}
+    State(std::string_view file, MemoryLimit limit)
+        : unpacker(body_of(file)), version(version_of(file)), decoder([this] { return unpacker.next(); }, limit.bytes) {
+    }
 
     Unpacker unpacker;
+    uint64_t version;
     Decoder decoder;
     uint64_t records = 0;
     bool ended = false;
 };
 
-TraceReader::TraceReader(std::string_view file, MemoryLimit limit)
-    : state_(std::make_unique<State>(body_of(file), limit)) {}
+TraceReader::TraceReader(std::string_view file, MemoryLimit limit) : state_(std::make_unique<State>(file, limit)) {}
 
 TraceReader::~TraceReader() = default;
 
@@ -187,7 +213,10 @@ std::optional<Record> TraceReader::next() {
     if (state.records > most_records) {
         throw InputError(fmt::format("has more than the limit of {} records", format_count(most_records)));
     }
-    if (const auto* launch = std::get_if<Launch>(&record)) {
+    if (auto* launch = std::get_if<Launch>(&record)) {
+        if (state.version == 1) {
+            migrate_basic_blocks(*launch);
+        }
         validate(*launch);
     } else if (const auto* event = std::get_if<HostEvent>(&record)) {
         validate(*event);

@@ -22,6 +22,7 @@ struct RunSettings {
     bool cold = false;
     uint32_t warmup = 0;
     bool names_soc = false; ///< A source has the word SOC_VERSION
+    std::string compiler;   ///< Of the device code
 };
 
 /// A finding that was made with the program's values. Those that a trace itself shows are made again.

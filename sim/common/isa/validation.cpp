@@ -101,14 +101,44 @@ void validate_scalar_access(const Shape& shape, const Instruction& instruction) 
     validate_place(region.memory, span_of(region, 0), instruction.addresses[0]);
 }
 
-void validate_instructions(const Stream& stream, const Launch& launch) {
+/// Gives the operations on each path.
+std::vector<double> validate_code(const ScalarCode& code) {
+    for (const CodeSegment& segment : code.segments) {
+        expect(segment.function < code.functions.size() && !segment.operations.empty(), "scalar code is out of range");
+        for (size_t position = 1; position <= segment.operations.size(); ++position) {
+            const ScalarOperation& operation = segment.operations[position - 1];
+            expect(std::ranges::max(operation.needs) < position &&
+                       std::ranges::max(operation.carried) <= segment.operations.size(),
+                   "a scalar operation needs one that is not there");
+        }
+    }
+    std::vector<double> operations;
+    for (const CodePath& path : code.paths) {
+        double& sum = operations.emplace_back();
+        for (const SegmentRuns& runs : path) {
+            expect(runs.segment < code.segments.size(), "a path has scalar code that is not listed");
+            sum += double(runs.count) * double(code.segments[runs.segment].operations.size());
+        }
+        expect(sum <= most_scalar_work, "a block has more scalar work than any run");
+    }
+    return operations;
+}
+
+void validate_instructions(const Stream& stream, const Launch& launch, const std::vector<double>& path_operations) {
+    const auto operations_on = [&](uint64_t path) {
+        expect(path < path_operations.size(), "an instruction has a path that is not listed");
+        return path_operations[path];
+    };
     double scalar_work = 0;
     for (const Instruction& instruction : stream.instructions) {
         expect(instruction.shape < launch.shapes.size(), "an instruction has a shape that is not listed");
         const Shape& shape = launch.shapes[instruction.shape];
         const Addresses& operands = instruction.addresses;
+        scalar_work += operations_on(instruction.preamble.path);
         switch (shape.opcode) {
-        case Opcode::ScalarWork: scalar_work += double(operands[0]) + double(operands[1]); break;
+        case Opcode::ScalarWork:
+            scalar_work += double(operands[0]) * operations_on(operands[2]) + double(operands[1]);
+            break;
         case Opcode::ScalarAccess: validate_scalar_access(shape, instruction); continue;
         case Opcode::CacheFlush: expect(operands[0] < arena_bytes, "a flush is outside global memory"); break;
         case Opcode::Arrive:
@@ -137,6 +167,7 @@ void validate_streams(const Launch& launch) {
     expect(launch.completed && launch.blocks >= 1 && launch.blocks <= most_blocks &&
                launch.streams.size() == size_t{launch.blocks} * width,
            "a launch's streams do not match its blocks");
+    const std::vector<double> path_operations = validate_code(launch.code);
     for (size_t i = 0; i < launch.streams.size(); ++i) {
         const Stream& stream = launch.streams[i];
         const size_t place = i % width;
@@ -144,7 +175,7 @@ void validate_streams(const Launch& launch) {
         expect(stream.block == i / width && (stream.core == CoreKind::Cube) == is_cube &&
                    stream.sub_block == (place == 0 ? 0 : place - 1),
                "a launch's streams are out of order");
-        validate_instructions(stream, launch);
+        validate_instructions(stream, launch, path_operations);
     }
 }
 

@@ -29,18 +29,18 @@ auto members(Is<isa::Buffer> auto& v) {
 auto members(Is<isa::Allocation> auto& v) { return std::tie(v.address, v.bytes, v.on_host, v.name); }
 auto members(Is<isa::ThreadBlock> auto& v) { return std::tie(v.threads, v.warp_ends, v.instructions); }
 auto members(Is<isa::SimtTrace> auto& v) { return std::tie(v.shared_bytes, v.shapes, v.offsets, v.blocks); }
+auto members(Is<isa::CodeSegment> auto& v) { return std::tie(v.operations, v.function); }
+auto members(Is<isa::ScalarCode> auto& v) { return std::tie(v.functions, v.segments, v.paths); }
 auto members(Is<isa::Launch> auto& v) {
     return std::tie(v.kernel, v.kind, v.blocks, v.host_stream, v.completed, v.needs_all_resident, v.streams, v.shapes,
                     v.sites, v.rendezvous_arrivals, v.polling_sites, v.repeated_writes, v.buffers, v.allocations,
-                    v.high_water_bytes, v.simt, v.decisions);
+                    v.high_water_bytes, v.simt, v.decisions, v.code);
 }
 auto members(Is<Machine> auto& v) {
     return std::tie(v.soc, v.cube_cores, v.vector_cores, v.memory_bytes, v.l2_bytes, v.l2_bytes_per_core_cycle,
                     v.dram_bytes_per_core_cycle, v.queue_depth, v.has_simt);
 }
-auto members(Is<KernelEntry> auto& v) {
-    return std::tie(v.name, v.kind, v.stub_begin, v.stub_end, v.offset, v.needs_threads);
-}
+auto members(Is<KernelEntry> auto& v) { return std::tie(v.name, v.place, v.kind, v.row, v.needs_threads); }
 auto members(Is<Setup> auto& v) { return std::tie(v.machine, v.options, v.modules[0], v.modules[1], v.kernels); }
 auto members(Is<CodeAddress> auto& v) { return std::tie(v.file, v.offset); }
 auto members(Is<FindingMessage> auto& v) { return std::tie(v.finding, v.code); }

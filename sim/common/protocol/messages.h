@@ -40,14 +40,14 @@ struct ExecutionOptions {
     MemoryLimit memory_limit;
 };
 
-/// Where one kernel is in the compiled program. Offsets are from the load address of each file, as `nm` gives them.
 struct KernelEntry {
     std::string name;
+    /// "LINE.N SOURCE": it is the Nth kernel that its line defines, in that source of the program. It tells overloads
+    /// apart, whose parameters the host's compiler and the device's mangle differently.
+    std::string place;
     KernelKind kind = KernelKind::VectorOnly;
-    uint64_t stub_begin = 0; ///< The host's stub, in the executable
-    uint64_t stub_end = 0;
-    std::array<uint64_t, 2> offset{}; ///< The kernel in the module for each CoreKind
-    bool needs_threads = false;       ///< Its own code is SIMT code
+    std::array<uint32_t, 2> row{}; ///< In the table of the module for each CoreKind
+    bool needs_threads = false;    ///< Its own code is SIMT code
 };
 
 /// davsim's message to the program before its `main`.

@@ -13,7 +13,7 @@ static auto parts_of(MaybeConst<Described> auto& v) {
     return std::tie(v.form, v.name, v.type, v.offset, v.bytes, v.initial, v.children);
 }
 static auto parts_of(MaybeConst<Signature> auto& v) {
-    return std::tie(v.kernel, v.stub, v.parameters, v.workspace, v.structs, v.named_structs);
+    return std::tie(v.kernel, v.parameters, v.workspace, v.structs, v.named_structs);
 }
 static auto parts_of(MaybeConst<PlannedBuffer> auto& v) {
     return std::tie(v.bytes, v.slot, v.line, v.uploads, v.zeroes, v.downloads, v.pointees);

@@ -31,7 +31,6 @@ struct Described {
 
 struct Signature {
     std::string kernel;
-    uint64_t stub = 0; ///< As KernelEntry::stub_begin
     std::vector<Described> parameters;
     int32_t workspace = -1; ///< The parameter whose start is the system's
     /// What a GM_ADDR could point to. The entry's own code names the first `named_structs` of them.

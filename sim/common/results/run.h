@@ -41,6 +41,7 @@ struct Run {
     std::vector<Finding> findings;
     bool advice_sought = true; ///< Otherwise an empty list of advice says nothing
     Invocation invocation{};
+    std::string compiler{}; ///< Of the device code; empty if none is known
 
     bool failed() const { return !program_status || (*program_status != 0 && !values_skipped) || has_error(findings); }
 };

@@ -13,9 +13,9 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include "common/base/digest.h"
 #include "common/base/error.h"
 #include "common/base/files.h"
-#include "common/protocol/code_points.h"
 
 namespace davsim::compile {
 namespace {
@@ -24,7 +24,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* manifest_name = "manifest";
 
-std::string prefix_for(const std::string& key) { return fmt::format("{:016x}-", std::hash<std::string>()(key)); }
+std::string prefix_for(const std::string& key) { return digest_of(key) + '-'; }
 
 /// Not open if the lock cannot be had.
 Descriptor lock_directory(const fs::path& dir, int operation) {
@@ -44,10 +44,10 @@ std::string manifest_of(const Program& program, const Dependencies& dependencies
     out << program.executable.filename() << ' ' << fs::path(program.modules[0]).filename() << ' '
         << fs::path(program.modules[1]).filename() << '\n';
     for (const protocol::KernelEntry& kernel : program.kernels) {
-        out << "kernel " << std::quoted(kernel.name) << ' ' << int(kernel.kind) << ' ' << kernel.stub_begin << ' '
-            << kernel.stub_end << ' ' << kernel.offset[0] << ' ' << kernel.offset[1] << ' ' << kernel.needs_threads
-            << '\n';
+        out << "kernel " << std::quoted(kernel.name) << ' ' << int(kernel.kind) << ' ' << std::quoted(kernel.place)
+            << ' ' << kernel.row[0] << ' ' << kernel.row[1] << ' ' << kernel.needs_threads << '\n';
     }
+    out << "compiler " << std::quoted(program.device_compiler) << '\n';
     for (const std::string& file : program.user_files) {
         out << "user " << std::quoted(file) << '\n';
     }
@@ -71,15 +71,16 @@ std::optional<Program> read_if_current(const fs::path& dir, const std::string& s
             return std::nullopt;
         }
     }
-    Program program{.executable = files[0], .modules = {files[1], files[2]}};
+    Program program{.dir = dir, .executable = files[0], .modules = {files[1], files[2]}};
     Dependencies dependencies;
     for (std::string record, name; in >> record >> std::quoted(name);) {
         if (record == "kernel") {
             protocol::KernelEntry& kernel = program.kernels.emplace_back(protocol::KernelEntry{.name = name});
             int kind = 0;
-            in >> kind >> kernel.stub_begin >> kernel.stub_end >> kernel.offset[0] >> kernel.offset[1] >>
-                kernel.needs_threads;
+            in >> kind >> std::quoted(kernel.place) >> kernel.row[0] >> kernel.row[1] >> kernel.needs_threads;
             kernel.kind = static_cast<KernelKind>(kind);
+        } else if (record == "compiler") {
+            program.device_compiler = name;
         } else if (record == "user") {
             program.user_files.push_back(name);
         } else if (record == "depends") {
@@ -157,12 +158,6 @@ Cache::Draft::~Draft() {
 }
 
 void Cache::store(Draft& draft, Program& program, const Dependencies& dependencies) const {
-    for (const fs::path& file : children_of(draft.dir)) {
-        if (file != program.executable && file != program.modules[0] && file != program.modules[1] &&
-            file.extension() != protocol::code_points_suffix) {
-            fs::remove(file);
-        }
-    }
     write_file(draft.dir / manifest_name, manifest_of(program, dependencies));
     for (const auto& [path, stamp] : dependencies.stamps) {
         program.consulted_files.push_back(path);

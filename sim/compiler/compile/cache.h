@@ -35,7 +35,7 @@ public:
         Descriptor lease;
     };
 
-    /// Keeps the files that `program` names, gives it the lease, and drops the programs that went unused for longest
+    /// Keeps the draft's files, gives `program` the lease, and drops the programs that went unused for longest
     /// until the rest fit the limit.
     void store(Draft& draft, Program& program, const Dependencies& dependencies) const;
 

@@ -7,6 +7,9 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include "common/base/digest.h"
+#include "common/base/text.h"
+
 namespace davsim::compile {
 namespace {
 
@@ -25,19 +28,31 @@ std::string text_of(const fs::path& path) {
 
 std::string contents_stamp(const fs::path& path) {
     std::error_code error;
-    return fmt::format("{}{}:{:x}", contents_tag, fs::exists(path, error), std::hash<std::string>()(text_of(path)));
+    return fmt::format("{}{}:{}", contents_tag, fs::exists(path, error), digest_of(text_of(path)));
 }
 
-/// The names that a file tests with `__has_include`, of which the preprocessor's output says nothing.
-std::vector<std::string> tested_includes(const std::string& text) {
+/// The file named in quotes or angle brackets after each `keyword`, on its line.
+std::vector<std::string> names_after(const std::string& text, std::string_view keyword) {
     std::vector<std::string> names;
-    for (size_t at = text.find("__has_include"); at != std::string::npos; at = text.find("__has_include", at + 1)) {
+    for (size_t at = text.find(keyword); at != std::string::npos; at = text.find(keyword, at + 1)) {
         const size_t open = text.find_first_of("\"<\n", at);
         if (open != std::string::npos && text[open] != '\n') {
             names.push_back(text.substr(open + 1, text.find_first_of("\">\n", open + 1) - open - 1));
         }
     }
     return names;
+}
+
+/// The user's string literals, one after another, which is how the assembler gets them.
+std::string strings_in(const TranslationUnit& unit) {
+    std::string text;
+    for (const Token& token : unit.tokens()) {
+        if (token.text.size() > 1 && token.text.ends_with('"') && unit.files()[token.file].is_users) {
+            const size_t open = token.text.find('"') + 1;
+            text += token.text.substr(open, token.text.size() - open - 1);
+        }
+    }
+    return replaced(text, "\\\"", "\"");
 }
 
 } // namespace
@@ -48,6 +63,14 @@ std::string status_stamp(const fs::path& path) {
         return "absent";
     }
     return fmt::format("{}:{}:{}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+std::string processor_features() {
+    std::ifstream description("/proc/cpuinfo");
+    std::string line;
+    while (std::getline(description, line) && !line.starts_with("flags") && !line.starts_with("Features")) {
+    }
+    return line;
 }
 
 void Dependencies::add(const TranslationUnit& unit, const std::vector<std::string>& search_dirs,
@@ -76,9 +99,19 @@ void Dependencies::add(const TranslationUnit& unit, const std::vector<std::strin
     for (const Include& include : unit.includes()) {
         record_candidates(unit.files()[include.from_file], include.name, include.quoted);
     }
+    // The preprocessor's output says nothing of these.
     for (const SourceFile& file : unit.files()) {
-        for (const std::string& name : tested_includes(file.is_users ? text_of(file.name) : "")) {
-            record_candidates(file, name, true);
+        const std::string text = file.is_users ? text_of(file.name) : "";
+        for (const char* keyword : {"__has_include", "#embed"}) {
+            for (const std::string& name : names_after(text, keyword)) {
+                record_candidates(file, name, true);
+            }
+        }
+    }
+    const std::string strings = strings_in(unit);
+    for (const char* directive : {".incbin", ".include"}) {
+        for (const std::string& name : names_after(strings, directive)) {
+            record(name, true);
         }
     }
 }

@@ -13,6 +13,9 @@ namespace davsim::compile {
 /// Changes when the file does, appears or goes. It reads only the file's status.
 std::string status_stamp(const std::filesystem::path& path);
 
+/// What "native" means here. Machines of a cluster share a cache.
+std::string processor_features();
+
 struct Dependencies {
     /// By path.
     std::map<std::string, std::string> stamps;

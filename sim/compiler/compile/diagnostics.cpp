@@ -11,9 +11,11 @@
 
 #include <fmt/core.h>
 
+#include "common/base/error.h"
 #include "common/base/names.h"
 #include "common/base/text.h"
 #include "compiler/compile/missing_names.h"
+#include "compiler/compile/toolchain.h"
 
 namespace davsim::compile {
 namespace {
@@ -54,6 +56,7 @@ std::vector<CompileError> parse_errors(std::string_view output) {
     std::vector<CompileError> errors;
     std::vector<Remark> context;
     std::vector<Remark> includers; // Of the next message
+    bool is_warning = false;       // The latest message, which notes belong to
     std::istringstream lines{std::string(output)};
     for (std::string line; std::getline(lines, line);) {
         const size_t indent = std::min(line.find_first_not_of(' '), line.size());
@@ -72,10 +75,15 @@ std::vector<CompileError> parse_errors(std::string_view output) {
         } else if (!remark) {
             context.clear();
         } else if (remark->text.starts_with("error: ") || remark->text.starts_with("fatal error: ")) {
+            is_warning = false;
             // A header that refuses its chip does so at the user's #include.
             errors.push_back({{remark->location, remark->text.substr(remark->text.find(": ") + 2)},
                               contains(remark->text, "this header is for") ? includers : context,
                               {}});
+        } else if (remark->text.starts_with("warning: ")) {
+            is_warning = true;
+        } else if (is_warning && remark->text.starts_with("note: ")) {
+            continue;
         } else if (!remark->text.starts_with("note: ")) {
             context.push_back({remark->location, "required from here"});
         } else if (!errors.empty() && remark->text.starts_with("note: in ")) {
@@ -87,6 +95,15 @@ std::vector<CompileError> parse_errors(std::string_view output) {
         includers.clear();
     }
     return errors;
+}
+
+/// Clang writes an address space as the attribute that davsim/annotations.h gives it.
+std::string with_spaces_named(std::string text) {
+    constexpr const char* names[] = {"__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__", "", "__fbuf__"};
+    for (unsigned space = 1; space <= std::size(names); ++space) {
+        text = replaced(text, fmt::format("__attribute__((address_space({})))", space), names[space - 1]);
+    }
+    return replaced(replaced(text, "__attribute__((opencl_generic))", "__gm__"), "__generic ", "__gm__ ");
 }
 
 std::string shortened(std::string_view text) {
@@ -122,7 +139,7 @@ std::string explain_compile_errors(std::string_view output, const std::vector<st
     };
     std::string text;
     std::set<SourceLocation> seen;
-    for (CompileError& error : parse_errors(output)) {
+    for (CompileError& error : parse_errors(with_spaces_named(std::string(output)))) {
         std::erase_if(error.context, std::not_fn(is_users));
         SourceLocation location = error.remark.location;
         if (!is_users(error.remark) && !error.context.empty()) {
@@ -176,6 +193,40 @@ std::string explain_link_errors(std::string_view output) {
         }
     }
     return text.empty() ? "the linker failed:\n" + std::string(output) : text;
+}
+
+std::vector<std::string> library_dirs(const std::filesystem::path& work) {
+    return {header_dir(), work, "/usr/include/", "/usr/lib/", "/usr/bin/", "/bin/"};
+}
+
+bool has_warning_at(std::string_view output, const SourceLocation& line) {
+    std::istringstream lines{std::string(output)};
+    for (std::string text; std::getline(lines, text);) {
+        if (const auto remark = located(text);
+            remark && remark->location == line && remark->text.starts_with("warning: ")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::string run_compilers(const std::vector<Command>& commands, const std::filesystem::path& work) {
+    std::string warnings;
+    for (const Outcome& outcome : run_processes(commands)) {
+        if (outcome.status != 0) {
+            throw InputError(explain_compile_errors(outcome.errors, library_dirs(work)));
+        }
+        warnings += outcome.errors;
+    }
+    return warnings;
+}
+
+void run_linkers(const std::vector<Command>& commands) {
+    for (const Outcome& outcome : run_processes(commands)) {
+        if (outcome.status != 0) {
+            throw InputError(explain_link_errors(outcome.errors));
+        }
+    }
 }
 
 } // namespace davsim::compile

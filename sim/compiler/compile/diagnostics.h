@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/base/process.h"
 #include "common/base/source_location.h"
 
 namespace davsim::compile {
@@ -17,5 +18,15 @@ std::string error_at(const SourceLocation& location, std::string_view message);
 std::string explain_compile_errors(std::string_view output, const std::vector<std::string>& library_dirs);
 
 std::string explain_link_errors(std::string_view output);
+
+/// Where nothing is the user's: davsim's headers, those that it makes in `work`, and the system's files.
+std::vector<std::string> library_dirs(const std::filesystem::path& work);
+
+bool has_warning_at(std::string_view output, const SourceLocation& line);
+
+/// These throw InputError for the first that fails, since every build of a source meets most errors. The first gives
+/// the warnings.
+std::string run_compilers(const std::vector<Command>& commands, const std::filesystem::path& work);
+void run_linkers(const std::vector<Command>& commands);
 
 } // namespace davsim::compile

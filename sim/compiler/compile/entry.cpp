@@ -75,7 +75,7 @@ public:
         return pointer() + member_code() +
                fmt::format(
                    "int main(int, char** argv) {{ return ::davsim::harness::serve(argv, {{\"{}\", "
-                   "(const void*)davsim_entry, {}, {}, {}, "
+                   "{}, {}, {}, "
                    "[] {{ const char* const names[] = {{{} nullptr}}; "
                    "::davsim::harness::describe_parameters<{}>(davsim_entry, names); {} }}, "
                    "[](void* const* arguments) {{ ::davsim::harness::call<{}>(davsim_entry, arguments); }} }}); }}",
@@ -198,7 +198,7 @@ TokenRange entry_span(const TranslationUnit& unit, size_t marker) {
 std::string entry_code(const TranslationUnit& unit, size_t marker, bool for_host, size_t workspace_from_end) {
     EntryWriter writer(unit, marker);
     return for_host ? writer.host_code(workspace_from_end)
-                    : writer.pointer() + "void davsim_keep_entry() { __asm__(\"\" : : \"r\"(davsim_entry)); }";
+                    : writer.pointer() + "auto davsim_keep_entry() { return davsim_entry; }";
 }
 
 } // namespace davsim::compile

@@ -46,14 +46,18 @@ std::string contents_of(const std::filesystem::path& header) {
 
 } // namespace
 
+void write_header(const std::filesystem::path& file, std::string_view text) {
+    std::filesystem::create_directories(file.parent_path());
+    write_file(file, text);
+}
+
 bool supply_headers(std::string_view text, const std::filesystem::path& dir) {
     bool wrote = false;
     while (!text.empty()) {
         const std::string_view word = text.substr(0, text.find_first_of("\"'<>: \t\r\n"));
         text.remove_prefix(std::min(word.size() + 1, text.size()));
         if (const std::string contents = word.ends_with(".h") ? contents_of(word) : ""; !contents.empty()) {
-            std::filesystem::create_directories((dir / word).parent_path());
-            write_file(dir / word, contents);
+            write_header(dir / word, contents);
             wrote = true;
         }
     }

@@ -10,4 +10,7 @@ namespace davsim::compile {
 /// Writes into `dir` each such header that `text`, a source or a compiler's errors, names. False if it names none.
 bool supply_headers(std::string_view text, const std::filesystem::path& dir);
 
+/// Makes its folder too.
+void write_header(const std::filesystem::path& file, std::string_view text);
+
 } // namespace davsim::compile

@@ -1,34 +1,22 @@
-// Finds the kernels in compiled code, and the kind of each.
+// From what the LLVM pass says of each core's build to the program's kernels, or to the errors in its device code.
 #pragma once
 
-#include <array>
-#include <set>
-#include <string>
+#include <span>
+#include <string_view>
 #include <vector>
 
+#include "common/protocol/device_report.h"
 #include "common/protocol/messages.h"
-#include "compiler/compile/elf_file.h"
 #include "compiler/compile/translation_unit.h"
 
 namespace davsim::compile {
 
-/// One kind of core's build. It is empty where that is the same as the Vector cores' build.
-struct DeviceBuild {
-    std::vector<ElfFile> objects;
-    ElfFile module;
-};
+/// There is a report for each CoreKind, or one for both. Throws InputError if a kernel's kinds disagree.
+std::vector<protocol::KernelEntry> kernels_of(std::span<const protocol::DeviceReport> reports);
 
-/// The runtime's functions that need a Vector core, without their namespaces: all that davsim's headers declare in
-/// `unit`, bar the few headers whose functions any core can run.
-std::set<std::string> vector_functions_in(const TranslationUnit& unit);
-
-/// Pairs each kernel with its stub in `executable`, which is empty if the program has no `main`. Throws InputError if
-/// a kernel's kinds disagree, or it needs a global that only the host initialises.
-std::vector<protocol::KernelEntry> find_kernels(const std::array<DeviceBuild, 2>& builds,
-                                                const std::set<std::string>& vector_functions,
-                                                const ElfFile& executable);
-
-/// "scale<half, 128>" for a kernel's symbol.
-std::string readable_name(const std::string& symbol);
+/// Throws InputError, with the user's lines, unless the source excuses all of them. `warnings` is the compiler's
+/// output.
+void raise_refusals(std::span<const protocol::Refusal> refusals, std::span<const TranslationUnit* const> units,
+                    std::string_view warnings);
 
 } // namespace davsim::compile

@@ -28,26 +28,10 @@ int Outline::type_named(std::string_view name) const {
 
 int Outline::type_in(TokenRange span) const {
     int type = 0;
-    for (size_t i = span.begin; i < span.end; i = skip_brackets(i) + 1) {
+    for (size_t i = span.begin; i < span.end; i = skip_brackets(unit_, i) + 1) {
         type = type_named(unit_[i]) != 0 ? type_named(unit_[i]) : type;
     }
     return type;
-}
-
-size_t Outline::skip_brackets(size_t index) const {
-    const bool opens = is_one_of(unit_[index], {"(", "[", "{"}) ||
-                       (unit_[index] == "<" && is_word(unit_[index - 1]) && unit_[index - 1] != "operator");
-    const size_t close = opens ? unit_.partner(index) : TranslationUnit::none;
-    if (close == TranslationUnit::none) {
-        return index;
-    }
-    // A `<` that compares has no partner within its statement.
-    for (size_t i = index; unit_[index] == "<" && i < close; ++i) {
-        if (unit_[i] == ";") {
-            return index;
-        }
-    }
-    return close;
 }
 
 void Outline::scan_namespace(TokenRange span, const std::string& scope) {
@@ -90,7 +74,7 @@ void Outline::scan_namespace(TokenRange span, const std::string& scope) {
             }
         } else {
             is_template = token == "template" || (is_template && token != ";" && token != "{");
-            i = skip_brackets(i);
+            i = skip_brackets(unit_, i);
         }
     }
 }
@@ -98,10 +82,10 @@ void Outline::scan_namespace(TokenRange span, const std::string& scope) {
 size_t Outline::scan_struct(size_t keyword, int& type) {
     size_t i = keyword + 1;
     while (is_one_of(unit_[i], {"__attribute__", "alignas", "["})) {
-        i = skip_brackets(unit_[i] == "[" ? i : i + 1) + 1;
+        i = skip_brackets(unit_, unit_[i] == "[" ? i : i + 1) + 1;
     }
     const std::string_view name = is_word(unit_[i]) ? unit_[i++] : "";
-    i = unit_[i] == "<" ? skip_brackets(i) + 1 : i;
+    i = unit_[i] == "<" ? skip_brackets(unit_, i) + 1 : i;
     i += unit_[i] == "final" ? 1 : 0;
     const size_t open = unit_[i] == ":" ? declaration_end(unit_, i) : i;
     if (unit_[open] != "{") {
@@ -113,7 +97,7 @@ size_t Outline::scan_struct(size_t keyword, int& type) {
         structs_.push_back({name});
         types_[name] = name.empty() ? 0 : type;
     }
-    for (; i < open; i = skip_brackets(i) + 1) {
+    for (; i < open; i = skip_brackets(unit_, i) + 1) {
         if (const int base = type_named(unit_[i]); base != 0 && base != type) {
             std::ranges::copy(structs_[base].members, std::back_inserter(structs_[type].members));
         }
@@ -129,7 +113,8 @@ size_t Outline::scan_alias(size_t keyword) {
     int type = 0;
     size_t end = keyword;
     for (; unit_[end] != ";" && !unit_[end].empty(); ++end) {
-        end = is_struct_keyword(unit_[end]) && unit_[end - 1] != "enum" ? scan_struct(end, type) : skip_brackets(end);
+        end = is_struct_keyword(unit_[end]) && unit_[end - 1] != "enum" ? scan_struct(end, type)
+                                                                        : skip_brackets(unit_, end);
     }
     const size_t name = unit_[keyword] == "using" ? keyword + 1 : end - 1;
     if (type == 0) {
@@ -166,8 +151,8 @@ void Outline::scan_members(TokenRange span, int owner) {
                    is_one_of(unit_[i + 1], {";", ",", "[", "=", "{", "__attribute__"})) {
             structs_[owner].members.push_back({token, defined != 0 ? defined : type_in({begin, i})});
         } else {
-            ends |= token == "{" && !is_one_of(unit_[skip_brackets(i) + 1], {";", ","});
-            i = skip_brackets(i);
+            ends |= token == "{" && !is_one_of(unit_[skip_brackets(unit_, i) + 1], {";", ","});
+            i = skip_brackets(unit_, i);
         }
         if (ends) {
             begin = i + 1;

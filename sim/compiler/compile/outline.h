@@ -50,7 +50,6 @@ private:
     size_t scan_struct(size_t keyword, int& type);
     size_t scan_alias(size_t keyword);
     void scan_members(TokenRange span, int owner);
-    size_t skip_brackets(size_t index) const;
 
     const TranslationUnit& unit_;
     std::vector<Kernel> kernels_;

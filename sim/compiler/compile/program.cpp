@@ -2,39 +2,21 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
-#include <memory>
-#include <set>
+#include <future>
 
 #include <fmt/core.h>
 
 #include "common/base/error.h"
 #include "common/base/files.h"
-#include "common/base/names.h"
-#include "compiler/compile/cache.h"
+#include "compiler/compile/device_build.h"
 #include "compiler/compile/diagnostics.h"
 #include "compiler/compile/entry.h"
-#include "compiler/compile/generated_headers.h"
-#include "compiler/compile/kernels.h"
-#include "compiler/compile/rewrite.h"
-#include "compiler/compile/simt/code_points.h"
-#include "compiler/compile/toolchain.h"
+#include "compiler/compile/functions.h"
 
 namespace davsim::compile {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::array core_kinds = {CoreKind::Vector, CoreKind::Cube};
-
-/// What "the host's processor" means here. Machines of a cluster share a cache.
-std::string processor_features() {
-    std::ifstream description("/proc/cpuinfo");
-    std::string line;
-    while (std::getline(description, line) && !line.starts_with("flags") && !line.starts_with("Features")) {
-    }
-    return line;
-}
 
 /// Everything that a program depends on, bar the chip and the files that the preprocessor reads.
 std::string cache_key(const BuildOptions& options, const fs::path& compiler) {
@@ -54,7 +36,8 @@ std::string cache_key(const BuildOptions& options, const fs::path& compiler) {
         const char* value = std::getenv(variable);
         add(value != nullptr ? value : "");
     }
-    for (const fs::path& tool : {compiler, runtime_library(), fs::read_symlink("/proc/self/exe")}) {
+    for (const fs::path& tool :
+         {compiler, device_compiler(), runtime_library(), pass_library(), fs::read_symlink("/proc/self/exe")}) {
         add(tool.string() + status_stamp(tool));
     }
     // The debugging information names files from the directory of the build.
@@ -63,7 +46,7 @@ std::string cache_key(const BuildOptions& options, const fs::path& compiler) {
         add(fs::current_path());
     }
     add(fmt::format("{} {} {} {} {}", options.has_simt, options.for_debugger, options.optimise_host,
-                    options.links_as_libraries, processor_features()));
+                    options.links_as_libraries, device_processor() + processor_features()));
     return key;
 }
 
@@ -71,15 +54,7 @@ void check_options(const BuildOptions& options) {
     if (options.sources.empty()) {
         throw InputError("there is no source to compile");
     }
-    for (const std::string& source : options.sources) {
-        std::error_code error;
-        if (!fs::is_regular_file(source, error)) {
-            throw InputError(fmt::format("cannot read {}: {}", source, error ? error.message() : "it is not a file"));
-        }
-        if (const std::string text = read_file(source); text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-            throw InputError(fmt::format("{} is in UTF-16, which compilers do not read: save it as UTF-8", source));
-        }
-    }
+    std::ranges::for_each(options.sources, check_source_file);
     for (const std::string& define : options.defines) {
         if (!is_word(define.substr(0, define.find_first_of("=(")))) {
             throw InputError(fmt::format("-D takes NAME or NAME=VALUE, not '{}'", define));
@@ -95,205 +70,93 @@ size_t workspace_from_end(const BuildOptions& options) {
     return !has("HAVE_WORKSPACE") ? 0 : has("HAVE_TILING") ? 2 : 1;
 }
 
-/// One source as the host and each kind of core see it. They share a unit unless the source tells them apart.
-struct Source {
-    std::shared_ptr<const TranslationUnit> host;
-    std::array<std::shared_ptr<const TranslationUnit>, 2> device; ///< Null if it has no device code
-    bool differs_by_core = false;
-};
+bool defines_main(const Source& source) {
+    return std::ranges::any_of(functions_in(*source.host), [&](const Function& function) {
+        return function.name == "main" && function.scope.empty() && (*source.host)[function.body] == "{";
+    });
+}
 
-class Builder {
-public:
-    Builder(const BuildOptions& options, const fs::path& compiler, fs::path dir)
-        : options_(options), toolchain_(compiler, options, dir / "include"), dir_(std::move(dir)) {}
-
-    Program build() {
-        toolchain_.write_generated_code();
-        preprocess_sources();
-        compile_sources();
-        fs::remove_all(dir_ / "include");
-        return link_objects();
+/// Without a `main` there is nothing to link, and the device's compiler has seen the sources with device code.
+void build_host_code(const std::vector<Source>& sources, const BuildFacts& facts, const Toolchain& toolchain,
+                     const fs::path& work, const fs::path& executable) {
+    std::vector<Command> commands;
+    std::vector<std::string> objects;
+    for (size_t i = 0; i < sources.size(); ++i) {
+        const std::string stem = work / std::to_string(i);
+        write_file(stem + ".ii", rewrite(*sources[i].host, std::nullopt, facts, i).rest);
+        if (!executable.empty() || !sources[i].device[0]) {
+            commands.push_back(toolchain.compile_host(stem + ".ii", objects.emplace_back(stem + ".o")));
+        }
     }
+    run_compilers(commands, work);
+    if (!executable.empty()) {
+        run_linkers({toolchain.link_host(objects, executable)});
+    }
+}
 
-    const Dependencies& dependencies() const { return dependencies_; }
-
-private:
-    /// Every pass meets most errors, so only the first to fail is shown.
-    std::vector<Outcome> run_compilers(const std::vector<Command>& commands) const {
-        std::vector<Outcome> outcomes = run_processes(commands);
-        for (size_t i = 0; i < outcomes.size(); ++i) {
-            // A generated header that only another header includes shows itself by its absence.
-            for (std::string last; outcomes[i].status != 0 && outcomes[i].errors != last &&
-                                   supply_headers(outcomes[i].errors, dir_ / "include");) {
-                last = outcomes[i].errors;
-                outcomes[i] = run_process(commands[i]);
+Program build_in(Cache::Draft&& draft, const Cache& cache, const BuildOptions& options, const fs::path& compiler) {
+    const fs::path work = draft.dir / "work";
+    Toolchain toolchain(compiler, options);
+    Preprocessor preprocessor(toolchain, options, work);
+    std::vector<Source> sources = preprocessor.read_sources();
+    BuildFacts facts{.workspace_from_end = workspace_from_end(options),
+                     .has_entry = options.epilogue.find(entry_marker) != std::string::npos};
+    for (const Source& source : sources) {
+        facts.launchers.survey(*source.host);
+    }
+    const fs::path executable =
+        facts.has_entry || std::ranges::any_of(sources, defines_main) ? draft.dir / "program" : "";
+    Program program{.dir = draft.dir, .executable = executable};
+    const auto build_host = [&] { build_host_code(sources, facts, toolchain, work, executable); };
+    std::future<void> host = std::async(std::launch::async, build_host);
+    const bool has_device_code =
+        std::ranges::any_of(sources, [](const Source& one) { return one.device[0] != nullptr; });
+    if (has_device_code) {
+        build_device_code(sources, facts, toolchain, cache, work, program);
+    }
+    try {
+        host.get();
+    } catch (const InputError&) {
+        // Device code may overload or specialise on address spaces, which only the device's compiler can parse.
+        const std::exception_ptr first_errors = std::current_exception();
+        if (!has_device_code) {
+            throw;
+        }
+        try {
+            toolchain.use_device_compiler_for_host();
+            for (size_t i = 0; i < sources.size(); ++i) {
+                sources[i].host = preprocessor.read_for_host(i, sources[i].device[0] != nullptr);
             }
-            if (outcomes[i].status != 0) {
-                throw InputError(explain_compile_errors(
-                    outcomes[i].errors, {header_dir(), dir_, "/usr/include/", "/usr/lib/", "/usr/bin/", "/bin/"}));
-            }
-        }
-        return outcomes;
-    }
-
-    std::shared_ptr<const TranslationUnit> read_unit(std::string text) {
-        if (text.find('"' + options_.soc) != std::string::npos) {
-            dependencies_.soc = options_.soc;
-        }
-        auto unit = std::make_shared<const TranslationUnit>(std::move(text), header_dir().string());
-        std::vector<std::string> search_dirs = options_.include_dirs;
-        search_dirs.insert(search_dirs.end(), {header_dir(), "/usr/local/include"});
-        dependencies_.add(*unit, search_dirs, started_);
-        std::erase_if(dependencies_.stamps, [&](const auto& stamp) { return stamp.first.starts_with(dir_.string()); });
-        for (const SourceFile& file : unit->files()) {
-            if (file.is_users && !file.name.starts_with(dir_.string())) {
-                // A source that has an epilogue is included, which puts "./" before its name.
-                user_files_.insert(file.name.substr(!options_.epilogue.empty() && file.name.starts_with("./") ? 2 : 0));
-            }
-        }
-        return unit;
-    }
-
-    std::shared_ptr<const TranslationUnit> preprocess(const std::string& source, std::optional<CoreKind> core) {
-        return read_unit(std::move(run_compilers({toolchain_.preprocess(source, core)})[0].output));
-    }
-
-    Source views_of(const std::string& name, const std::shared_ptr<const TranslationUnit>& vector) {
-        std::string text;
-        for (const SourceFile& file : vector->files()) {
-            text += file.is_users && fs::is_regular_file(file.name) ? read_file(file.name) : "";
-        }
-        const auto cube = names_core_macro(text) ? preprocess(name, CoreKind::Cube) : vector;
-        const bool for_device = has_device_code(*vector) || has_device_code(*cube);
-        // The vendor compiles a kernel's .cpp file only for the cores, so it may not parse without their macros.
-        const bool hides_macros = names_device_macro(text) && (name.ends_with(".asc") || !for_device);
-        Source source{.host = hides_macros ? preprocess(name, std::nullopt) : vector};
-        if (for_device) {
-            source.device = {vector, cube};
-            source.differs_by_core = cube != vector || asks_core_kind(*vector);
-        }
-        return source;
-    }
-
-    void preprocess_sources() {
-        std::vector<Command> commands;
-        commands.reserve(options_.sources.size());
-        for (const std::string& source : options_.sources) {
-            supply_headers(read_file(source), dir_ / "include");
-            commands.push_back(toolchain_.preprocess(source, CoreKind::Vector));
-        }
-        std::vector<Outcome> outcomes = run_compilers(commands);
-        for (size_t i = 0; i < outcomes.size(); ++i) {
-            sources_.push_back(views_of(options_.sources[i], read_unit(std::move(outcomes[i].output))));
+            build_host();
+        } catch (const InputError&) {
+            std::rethrow_exception(first_errors);
         }
     }
-
-    void compile_sources() {
-        const auto on_device = std::ranges::count_if(sources_, [](const Source& one) { return bool(one.device[0]); });
-        const bool two_modules = std::ranges::any_of(sources_, &Source::differs_by_core);
-        std::vector<Command> commands;
-        std::vector<Command> trimmings;
-        Project project{.workspace_from_end = workspace_from_end(options_),
-                        .has_entry = options_.epilogue.find(entry_marker) != std::string::npos};
-        for (const Source& source : sources_) {
-            project.launchers.survey(*source.host);
-            if (source.device[0] && source.host != source.device[0]) {
-                project.without_device_macros.insert(source.host.get());
-            }
-        }
-        const auto add = [&](const TranslationUnit& unit, std::optional<CoreKind> core) {
-            const std::string stem = dir_ / std::to_string(commands.size());
-            write_file(stem + ".ii", rewrite(unit, core, project));
-            commands.push_back(core ? toolchain_.compile_device(stem + ".ii", stem + ".o", on_device == 1)
-                                    : toolchain_.compile_host(stem + ".ii", stem + ".o"));
-            if (core) {
-                trimmings.push_back(Toolchain::drop_initialisers(stem + ".o"));
-            }
-            return stem + ".o";
-        };
-        for (const Source& source : sources_) {
-            if (source.device[0]) {
-                std::string object = add(*source.device[0], CoreKind::Vector);
-                device_objects_[0].push_back(object);
-                if (two_modules) {
-                    device_objects_[1].push_back(source.differs_by_core ? add(*source.device[1], CoreKind::Cube)
-                                                                        : object);
-                }
-            }
-            host_objects_.push_back(add(*source.host, std::nullopt));
-        }
-        run_compilers(commands);
-        run_compilers(trimmings);
-    }
-
-    void write_code_points(const std::string& module) const {
-        const std::vector points = code_points_in(run_compilers({Toolchain::disassemble(module)})[0].output);
-        write_file(module + protocol::code_points_suffix, std::string(reinterpret_cast<const char*>(points.data()),
-                                                                      points.size() * sizeof(protocol::CodePoint)));
-    }
-
-    bool has_main() const {
-        return std::ranges::any_of(host_objects_, [](const std::string& object) {
-            return std::ranges::any_of(read_elf(object).symbols,
-                                       [](const ElfSymbol& one) { return one.name == "main" && one.section != 0; });
-        });
-    }
-
-    Program link_objects() const {
-        Program program{.user_files = {user_files_.begin(), user_files_.end()}};
-        std::vector<Command> commands;
-        if (has_main()) {
-            program.executable = dir_ / "program";
-            commands.push_back(toolchain_.link_host(host_objects_, program.executable));
-        }
-        for (const CoreKind core : core_kinds) {
-            const size_t kind = index_of(core);
-            program.modules[kind] = program.modules[0];
-            if (!device_objects_[kind].empty()) {
-                program.modules[kind] = dir_ / fmt::format("{}.so", name_of(core));
-                commands.push_back(toolchain_.link_module(device_objects_[kind], program.modules[kind]));
-            }
-        }
-        for (const Outcome& outcome : run_processes(commands)) {
-            if (outcome.status != 0) {
-                throw InputError(explain_link_errors(outcome.errors));
-            }
-        }
-        if (options_.has_simt && !program.modules[0].empty()) {
-            write_code_points(program.modules[0]);
-        }
-        std::array<DeviceBuild, 2> builds;
-        for (size_t kind = 0; kind < builds.size() && !device_objects_[kind].empty(); ++kind) {
-            std::ranges::transform(device_objects_[kind], std::back_inserter(builds[kind].objects), read_elf);
-            builds[kind].module = read_elf(program.modules[kind]);
-        }
-        std::set<std::string> vector_functions;
-        for (const Source& source : sources_) {
-            if (source.device[0]) {
-                vector_functions.merge(vector_functions_in(*source.device[0]));
-            }
-        }
-        program.kernels = find_kernels(builds, vector_functions,
-                                       program.executable.empty() ? ElfFile() : read_elf(program.executable));
-        return program;
-    }
-
-    const BuildOptions& options_;
-    fs::file_time_type started_ = fs::file_time_type::clock::now();
-    Toolchain toolchain_;
-    fs::path dir_;
-    Dependencies dependencies_;
-    std::set<std::string> user_files_;
-    std::vector<Source> sources_;
-    std::vector<std::string> host_objects_;
-    std::array<std::vector<std::string>, 2> device_objects_; ///< None for the Cube if one module serves both
-};
+    fs::remove_all(work);
+    program.user_files = {preprocessor.user_files.begin(), preprocessor.user_files.end()};
+    cache.store(draft, program, preprocessor.dependencies);
+    return program;
+}
 
 } // namespace
 
+void check_source_file(const std::string& source) {
+    std::error_code error;
+    if (!fs::is_regular_file(source, error)) {
+        throw InputError(fmt::format("cannot read {}: {}", source, error ? error.message() : "it is not a file"));
+    }
+    if (const uint64_t bytes = fs::file_size(source); bytes > most_source_bytes) {
+        throw InputError(fmt::format("{} is {}, and a source may have at most {}: keep data in a file of its own",
+                                     source, format_bytes(bytes), format_bytes(most_source_bytes)));
+    }
+    if (const std::string text = read_file(source); text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+        throw InputError(fmt::format("{} is in UTF-16, which compilers do not read: save it as UTF-8", source));
+    }
+}
+
 Program build_program(const BuildOptions& options) {
     check_options(options);
-    const fs::path compiler = find_compiler(options.compiler);
+    const fs::path compiler = find_host_compiler(options.compiler);
     const std::string key = cache_key(options, compiler);
     const Cache cache(default_cache_dir());
     if (auto cached = cache.find(key, options.soc)) {
@@ -302,11 +165,19 @@ Program build_program(const BuildOptions& options) {
     if (options.on_compile) {
         options.on_compile();
     }
-    Cache::Draft draft(cache, key);
-    Builder builder(options, compiler, draft.dir);
-    Program program = builder.build();
-    cache.store(draft, program, builder.dependencies());
-    return program;
+    try {
+        return build_in(Cache::Draft(cache, key), cache, options, compiler);
+    } catch (const InputError& error) {
+        // The chip's compiler parses a cast between its two 16-bit floats, which templates have in branches that they
+        // never take. Clang's built-in types do not allow it.
+        const std::string_view text = error.what();
+        if (text.find("'_Float16'") == text.npos || text.find("'__bf16'") == text.npos) {
+            throw;
+        }
+    }
+    BuildOptions with_struct = options;
+    with_struct.defines.emplace_back("DAVSIM_BFLOAT16_STRUCT");
+    return build_in(Cache::Draft(cache, key), cache, with_struct, compiler);
 }
 
 } // namespace davsim::compile

@@ -9,15 +9,22 @@
 #include <vector>
 
 #include "common/base/descriptor.h"
+#include "common/base/units.h"
 #include "common/protocol/messages.h"
 
 namespace davsim::compile {
+
+/// No source that a person or a generator means to compile is larger.
+constexpr uint64_t most_source_bytes = 16 * MiB;
+
+/// Throws InputError unless it is a file of text that is not too large.
+void check_source_file(const std::string& source);
 
 struct BuildOptions {
     std::vector<std::string> sources;
     std::vector<std::string> defines; ///< NAME or NAME=VALUE
     std::vector<std::string> include_dirs;
-    std::string compiler;  ///< If empty: DAVSIM_CXX, g++ or clang++
+    std::string compiler;  ///< For the host's code. If empty: DAVSIM_CXX, g++ or the device's
     std::string soc;       ///< The value of SOC_VERSION
     bool has_simt = false; ///< The chip is of architecture 3510, and not 2201
     bool for_debugger = false;
@@ -36,9 +43,11 @@ struct BuildOptions {
 };
 
 struct Program {
+    std::filesystem::path dir;          ///< In the cache
     std::filesystem::path executable;   ///< Empty if no source has a `main`
     std::array<std::string, 2> modules; ///< By CoreKind. They may be the same file, or empty.
     std::vector<protocol::KernelEntry> kernels;
+    std::string device_compiler; ///< As it names itself; empty without device code
     /// The sources and headers that are neither davsim's nor the system's, as the user named them.
     std::vector<std::string> user_files;
     /// Every file that compiling read, and every place where a new file would be found instead of one of them.

@@ -2,91 +2,68 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "common/base/text.h"
 #include "compiler/compile/bindings.h"
 #include "compiler/compile/entry.h"
-#include "compiler/compile/name_clashes.h"
+#include "compiler/compile/functions.h"
 #include "compiler/compile/simt/shared_memory.h"
 #include "compiler/compile/syntax.h"
 
 namespace davsim::compile {
 namespace {
 
-/// A kernel and its stub each stay one function with their own name and signature, called or not.
-constexpr std::string_view kernel_attributes = "__attribute__((used, retain, noinline, noipa))";
+/// A kernel and its stub each stay one function, called or not.
+constexpr std::string_view kernel_attributes = "__attribute__((used, noinline))";
+/// This makes a function another overload than the host's of the same signature, and the one that a call prefers.
+constexpr std::string_view device_overload = "__attribute__((enable_if(true, \"\")))";
 
 class Rewriter {
 public:
-    Rewriter(const TranslationUnit& unit, std::optional<CoreKind> core, const Project& project)
-        : unit_(unit), core_(core), project_(project) {}
+    Rewriter(const TranslationUnit& unit, std::optional<CoreKind> core, const BuildFacts& build, size_t source_index)
+        : unit_(unit), core_(core), build_(build), source_index_(source_index), functions_(functions_in(unit)) {
+        for (const Function& function : functions_) {
+            if (function.for_host && !function.for_device && !file_at(function.begin).is_davsims) {
+                host_functions_.emplace(function.scope, function.name);
+            }
+        }
+    }
 
     std::string run() {
         const std::vector<TokenRange> bindings = binding_code(unit_);
         auto binding = bindings.begin();
+        auto function = functions_.begin();
         for (size_t i = 0; i < unit_.tokens().size(); ++i) {
             const std::string_view token = unit_[i];
             if (binding != bindings.end() && binding->begin == i) {
                 dropped_ = *binding++;
             }
-            if (token == space_marker || token == host_marker || token == workspace_marker ||
-                (i >= dropped_.begin && i < dropped_.end)) {
+            if (function != functions_.end() && function->begin == i) {
+                enter(*function++, i >= dropped_.end);
+            }
+            if (i >= dropped_.begin && i < dropped_.end) {
                 edit(i) = "";
-                if (unit_[i] == "for" || unit_[i] == "while" || unit_[i] == "do") {
+                if (is_one_of(token, {"for", "while", "do"})) {
                     erase_pragmas_before(i);
-                } else if (token == space_marker && unit_[i + 1] == space_marker && i >= dropped_.end) {
-                    place_in_shared_memory(i);
                 }
-            } else if (token == entry_marker) {
-                dropped_ = entry_span(unit_, i);
-                edit(i) = entry_code(unit_, i, !core_, project_.workspace_from_end);
-            } else if (token == bound_marker) {
-                declare_bound(i);
-            } else if (token == launcher_marker) {
-                declare_launcher(i);
+            } else if (token.starts_with("__davsim_")) {
+                replace_marker(i);
             } else if (token.starts_with(launcher_prefix) &&
                        absent_kernels_.contains(token.substr(launcher_prefix.size()))) {
                 refuse(unit_, i,
                        fmt::format("no source defines the kernel {}, or it is a template: give davsim its file too",
                                    token.substr(launcher_prefix.size())));
-            } else if (token == global_marker) {
-                enter_device_function(i);
-                rewrite_kernel(i);
             } else if (token == "<<<" && unit_[i - 1] != "operator") {
                 rewrite_launch(i);
             } else if (token == "\"C\"" && unit_[i - 1] == "extern" && unit_[i + 1] == "{") {
                 c_linkage_end_ = std::max(c_linkage_end_, partner(i + 1));
-            } else if (token == kind_marker) {
-                erase({i, partner(i + 1) + 1});
-            } else if (token == aicore_marker) {
-                edit(i) = "";
-                if (enter_device_function(i)) {
-                    drop_if_overloaded_by_space(i);
-                    hide_body_from_host(i);
-                }
-            } else if (token == "{") {
-                scopes_.push_back(i);
-            } else if (token == "}" && scopes_.size() > 1) {
-                scopes_.pop_back();
-            } else if (token == core_type_marker) {
-                edit(i) = core_ == CoreKind::Cube ? "::AscendC::AIC" : "::AscendC::AIV";
-            } else if (token == condition_marker) {
-                // So that a template need not compile the other core's branch.
-                edit(i) = unit_[i - 1] == "if" ? "constexpr" : "";
-            } else if ((core_ || project_.has_entry) && token == "main" &&
-                       is_one_of(unit_[i - 1], {"int", "int32_t", "auto"})) {
-                // Under another name nothing keeps the host's code in a module.
-                edit(i) = unit_[i + 1] == "(" ? "davsim_host_main" : "main";
             }
         }
-        for (const size_t name : names_that_give_way(unit_)) {
-            edit(name) += "OfLibrary";
-        }
-        for (const Include& include : unit_.includes()) {
-            edits_[include.directive.data()] = {include.directive.size(), ""};
-        }
+        rename_what_gives_way();
         std::string result;
         const char* copied = unit_.text().data();
         for (const auto& [start, change] : edits_) {
@@ -102,6 +79,117 @@ private:
         size_t length = 0;
         std::string text;
     };
+
+    const SourceFile& file_at(size_t index) const { return unit_.files()[unit_.tokens()[index].file]; }
+
+    void replace_marker(size_t i) {
+        const std::string_view marker = unit_[i];
+        if (marker == entry_marker) {
+            dropped_ = entry_span(unit_, i);
+            edit(i) = entry_code(unit_, i, !core_, build_.workspace_from_end);
+        } else if (marker == launcher_marker) {
+            declare_launcher(i);
+        } else if (marker == global_marker) {
+            rewrite_kernel(i);
+        } else if (marker == core_type_marker) {
+            edit(i) = core_ == CoreKind::Cube ? "::AscendC::AIC" : "::AscendC::AIV";
+        } else if (marker == condition_marker) {
+            // So that a template need not compile the other core's branch.
+            edit(i) = unit_[i - 1] == "if" ? "constexpr" : "";
+        } else if (marker == aicore_marker && core_ && i < overloads_host_until_) {
+            edit(i) = device_overload;
+        } else if (marker == aicore_marker && i > device_function_end_ && i < host_function_end_) {
+            edit(i) = "";
+            enter_device_lambda(i);
+        } else if (marker != binding_marker) {
+            edit(i) = "";
+            if (marker == space_marker && unit_[i + 1] == space_marker) {
+                place_in_shared_memory(i);
+            } else if (marker == gives_way_marker) {
+                giving_way_.insert(unit_[i + 1]);
+            }
+        }
+    }
+
+    void enter(const Function& function, bool is_kept) {
+        const bool has_body = unit_[function.body] == "{";
+        if (!is_kept || file_at(function.begin).is_davsims) {
+            return;
+        }
+        if (!function.for_device && !function.is_kernel) {
+            host_function_end_ = function.last;
+            if (has_body && core_ && !function.is_constexpr && file_at(function.body).is_users) {
+                edit(function.body) += "::davsim::language::declare_host_function();";
+            } else if (build_.has_entry && function.name == "main" && function.scope.empty()) {
+                edit(function.parameters - 1) = "davsim_unused_main";
+            }
+            return;
+        }
+        device_function_end_ = function.last;
+        const bool overloads_host = !function.for_host && !function.is_kernel && function.name != "operator" &&
+                                    host_functions_.contains({function.scope, function.name});
+        overloads_host_until_ = overloads_host ? function.parameters : 0;
+        if (is_overloaded_by_space(function) || (!core_ && overloads_host && has_twin(function))) {
+            dropped_ = {function.begin, function.last + 1};
+        } else if (!core_ && has_body && !function.is_kernel && !function.for_host && !function.is_constexpr &&
+                   !function.is_deduced) {
+            // Device code need not compile without the cores' macros, or with the host's compiler.
+            dropped_ = {function.body + 1, function.last};
+            edit(function.body) += "::davsim::language::called_on_host();";
+        } else if (has_body && (core_ || !function.is_kernel)) {
+            refer_to_shared_memory(function.begin, function.body);
+        }
+    }
+
+    void enter_device_lambda(size_t marker) {
+        size_t captures = marker - 1;
+        while (is_one_of(unit_[captures], {")", "mutable", "constexpr", host_marker})) {
+            captures = (unit_[captures] == ")" ? partner(captures) : captures) - 1;
+        }
+        const size_t body = declaration_end(unit_, marker);
+        if (unit_[body] != "{") {
+            return;
+        }
+        device_function_end_ = partner(body);
+        refer_to_shared_memory(marker, body);
+        if (unit_[captures] == "]") {
+            const uint32_t line = unit_.tokens()[marker].line;
+            edit(partner(captures))
+                .insert(0, fmt::format("::davsim::language::placed<{}, {}>(", line, count_by_line_[{"", line}]++));
+            edit(device_function_end_) += ")";
+        }
+    }
+
+    /// Whether the host has a function that may have this one's signature.
+    bool has_twin(const Function& function) const {
+        const auto commas = [&](const Function& one) {
+            size_t count = unit_[one.parameters + 1] == ")" ? 0 : 1;
+            for (size_t i = one.parameters + 1; unit_[i] != ")" && !unit_[i].empty(); i = skip_brackets(unit_, i) + 1) {
+                count += unit_[i] == "," ? 1 : 0;
+            }
+            return count;
+        };
+        return std::ranges::any_of(functions_, [&](const Function& other) {
+            return other.name == function.name && other.scope == function.scope && !other.for_device &&
+                   commas(other) == commas(function);
+        });
+    }
+
+    /// Where the user has a type of the same name as one of the library's optional names.
+    void rename_what_gives_way() {
+        std::set<std::string_view> taken;
+        for (size_t i = 0; i < unit_.tokens().size(); ++i) {
+            if (is_one_of(unit_[i - 1], {"class", "struct"}) && giving_way_.contains(unit_[i]) && file_at(i).is_users &&
+                is_one_of(unit_[i + 1], {"{", ":", "final"})) {
+                taken.insert(unit_[i]);
+            }
+        }
+        for (size_t i = 0; !taken.empty() && i < unit_.tokens().size(); ++i) {
+            if (taken.contains(unit_[i]) && file_at(i).is_davsims) {
+                edit(i) += "OfLibrary";
+            }
+        }
+    }
 
     /// What will stand in a token's place.
     std::string& edit(size_t index) {
@@ -178,18 +266,6 @@ private:
         edit(partner(close + 3)) += ")";
     }
 
-    /// False if an earlier qualifier of the same function has done so.
-    bool enter_device_function(size_t marker) {
-        const size_t body = declaration_end(unit_, marker);
-        if (unit_[body] == "{" && body > device_function_end_) {
-            device_function_end_ = partner(body);
-            if (core_ || unit_[marker] != global_marker) {
-                refer_to_shared_memory(marker, body);
-            }
-        }
-        return std::exchange(last_device_body_, body) != body;
-    }
-
     /// On a chip with SIMT, `__ubuf__` is two markers.
     void place_in_shared_memory(size_t marker) {
         SharedDeclaration declaration = shared_declaration(unit_, marker, marker < device_function_end_);
@@ -214,16 +290,8 @@ private:
         }
     }
 
-    void declare_bound(size_t marker) {
-        const TokenRange threads{marker + 1, partner(marker + 1) + 1};
-        if (const size_t body = declaration_end(unit_, marker); core_ && unit_[body] == "{") {
-            edit(body) += "::davsim::simt::declare_bound" + spelling(threads) + ";";
-        }
-        erase({marker, threads.end});
-    }
-
     void declare_launcher(size_t marker) {
-        edit(marker) = project_.launchers.declaration(unit_[marker + 1]);
+        edit(marker) = build_.launchers.declaration(unit_[marker + 1]);
         edit(marker + 1) = "";
         if (edit(marker).empty()) {
             absent_kernels_.insert(unit_[marker + 1]);
@@ -232,71 +300,46 @@ private:
 
     void rewrite_kernel(size_t marker) {
         const KernelDeclaration kernel = parse_kernel(unit_, marker);
-        if (kernel.kind.begin != kernel.kind.end) {
-            kinds_[kernel.name] = spelling(kernel.kind);
-        }
         edit(marker) = kernel_attributes;
         avoid_library_name(kernel.begin, kernel.name);
         if (unit_[kernel.body] != "{") {
             return;
         }
-        if (core_) {
-            edit(kernel.body) += "::davsim::language::declare<::davsim::language::" +
-                                 (kinds_.contains(kernel.name) ? "Qualifier, " + kinds_[kernel.name] : "Entry") +
-                                 ">();";
-            set_up_workspace(kernel);
-        } else {
-            make_stub(kernel);
+        const uint32_t line = unit_.tokens()[marker].line;
+        const std::string place =
+            fmt::format("\"{}.{} {}\"", line, count_by_line_[{kernel.name, line}]++, source_index_);
+        if (!core_) {
+            make_stub(kernel, place);
+            return;
         }
+        std::vector<std::string> types;
+        for (const Parameter& parameter : kernel.parameters) {
+            types.push_back(fmt::format("decltype({}){}", name_for(parameter), parameter.is_pack ? "..." : ""));
+        }
+        edit(kernel.body) += fmt::format("::davsim::language::declare_kernel({}, ::davsim::language::invoke<{}>);",
+                                         place, join(types, ", "));
+        set_up_workspace(kernel);
     }
 
     /// The vendor's build wraps a kernel in code that keeps the start of its workspace for the system.
     void set_up_workspace(const KernelDeclaration& kernel) {
-        if (const Workspace workspace = workspace_of(unit_, kernel, project_.workspace_from_end); workspace.position) {
+        if (const Workspace workspace = workspace_of(unit_, kernel, build_.workspace_from_end); workspace.position) {
             edit(kernel.body) += (workspace.is_split ? "::davsim::language::split_workspace("
                                                      : "::davsim::ascendc::set_system_workspace((uint8_t*)") +
-                                 argument_for(kernel.parameters[*workspace.position]) + ");";
+                                 name_for(kernel.parameters[*workspace.position]) + ");";
         }
     }
 
-    /// Overloads that differ only in address space are one function here. If they do the same, the first serves all.
-    void drop_if_overloaded_by_space(size_t marker) {
-        const size_t body = declaration_end(unit_, marker);
-        const bool on_lambda = unit_[marker - 1] == "]" || body == marker + 1 || unit_[marker + 1] == "->";
-        if (unit_[body] != "{" || on_lambda) {
-            return;
-        }
-        const TokenRange definition{declaration_begin(unit_, marker), partner(body) + 1};
-        std::vector<std::string_view> tokens;
-        for (size_t i = definition.begin; i < definition.end; ++i) {
+    /// Where the spaces are taken away, overloads that differ only in them are one function. If they do the same, the
+    /// first serves all.
+    bool is_overloaded_by_space(const Function& function) {
+        std::vector<std::string_view> tokens{function.scope};
+        for (size_t i = function.begin; unit_[function.body] == "{" && i <= function.last; ++i) {
             tokens.push_back(unit_[i]);
         }
         const bool has_space = std::erase(tokens, space_marker) > 0;
-        const auto [first, is_new] = definitions_.try_emplace({scopes_.back(), tokens}, has_space);
-        if (!is_new && (has_space || first->second)) {
-            erase({definition.begin, marker});
-            dropped_ = {marker, definition.end};
-        }
-    }
-
-    /// Device code need not compile without the cores' macros, and the host cannot call it. It can still need a
-    /// constant or a deduced type from it.
-    void hide_body_from_host(size_t marker) {
-        if (!project_.without_device_macros.contains(&unit_) || marker < dropped_.end) {
-            return;
-        }
-        const size_t body = declaration_end(unit_, marker);
-        const bool on_lambda = unit_[marker - 1] == "]" || body == marker + 1 || unit_[marker + 1] == "->";
-        if (on_lambda || unit_[body] != "{" || !is_one_of(unit_[body - 1], {")", "const"})) {
-            return;
-        }
-        for (size_t i = declaration_begin(unit_, marker); i < body; ++i) {
-            if (is_one_of(unit_[i], {host_marker, global_marker, "constexpr", "auto"})) {
-                return;
-            }
-        }
-        dropped_ = {body + 1, partner(body)};
-        edit(body) += "__builtin_trap();";
+        const auto [first, is_new] = definitions_.try_emplace(std::move(tokens), has_space);
+        return !is_new && (has_space || first->second);
     }
 
     /// With C linkage, a kernel called `exp` or `div` would clash with the C library's function, or replace it.
@@ -311,55 +354,113 @@ private:
         }
     }
 
-    /// A parameter's name as an argument. One with no name gets one.
-    std::string argument_for(const Parameter& parameter) {
-        std::string argument(unit_[parameter.name]);
-        if (argument.empty()) {
-            argument = fmt::format("davsim_unnamed_{}", parameter.begin);
-            edit(parameter.last) += " " + argument;
+    /// A parameter with no name gets one.
+    std::string name_for(const Parameter& parameter) {
+        if (parameter.name != TranslationUnit::none) {
+            return std::string(unit_[parameter.name]);
         }
-        return parameter.is_pack ? argument + "..." : argument;
+        const std::string name = fmt::format("davsim_unnamed_{}", parameter.begin);
+        edit(parameter.last) = fmt::format("{} {}", unit_[parameter.last], name);
+        return name;
     }
 
-    void make_stub(const KernelDeclaration& kernel) {
-        std::string arguments;
+    void make_stub(const KernelDeclaration& kernel, const std::string& place) {
+        std::string arguments = place;
         for (const Parameter& parameter : kernel.parameters) {
-            const std::string argument = argument_for(parameter);
-            arguments += (arguments.empty() ? "" : ", ") + argument;
+            const std::string name = name_for(parameter);
+            arguments += ", " + name + (parameter.is_pack ? "..." : "");
             if (!parameter.is_pack && !unit_[parameter.name].empty()) {
-                edit(kernel.body) += fmt::format("::davsim::language::name_argument(\"{0}\", {0});", argument);
+                edit(kernel.body) += fmt::format("::davsim::language::name_argument(\"{0}\", {0});", name);
             }
         }
-        edit(kernel.body) += "::davsim::language::launch(" + arguments + ");";
+        edit(kernel.body) += "struct davsim_local {}; ::davsim::language::launch<davsim_local>(" + arguments + ");";
         dropped_ = {kernel.body + 1, partner(kernel.body)};
-        edit(dropped_.end) += project_.launchers.definitions(kernel);
+        edit(dropped_.end) += build_.launchers.definitions(kernel);
     }
 
     const TranslationUnit& unit_;
     std::optional<CoreKind> core_;
-    const Project& project_;
+    const BuildFacts& build_;
+    size_t source_index_;
+    std::vector<Function> functions_;
+    std::set<std::pair<std::string_view, std::string_view>> host_functions_; ///< By scope and name
     std::set<std::string_view> absent_kernels_; ///< Their launch headers are included, but no source defines them
+    std::set<std::string_view> giving_way_;
     std::map<const char*, Edit> edits_;
-    /// A kernel's definition need not repeat the kind that its declaration gave.
-    std::map<std::string_view, std::string> kinds_;
-    TokenRange dropped_;            ///< The latest body or definition that goes
-    std::vector<size_t> scopes_{0}; ///< The braces that are open
-    /// Device functions by scope and tokens, and whether each names an address space.
-    std::map<std::pair<size_t, std::vector<std::string_view>>, bool> definitions_;
-    size_t device_function_end_ = 0; ///< Of the outermost that has begun
-    size_t last_device_body_ = 0;
+    std::map<std::pair<std::string_view, uint32_t>, int> count_by_line_; ///< Of kernels by name, and of lambdas
+    TokenRange dropped_;                                                 ///< The latest body or definition that goes
+    /// Device functions by their scope and tokens, and whether each names an address space.
+    std::map<std::vector<std::string_view>, bool> definitions_;
+    size_t device_function_end_ = 0; ///< Of the latest that has begun
+    size_t host_function_end_ = 0;
+    size_t overloads_host_until_ = 0;
     std::map<std::string_view, std::string> shared_references_;
     size_t c_linkage_end_ = 0; ///< The end of the latest `extern "C"` block
 };
 
+/// The number in "# 12 "file" 1 3" is the next line's, and the flags say that the file is entered or left, or is the
+/// system's. Without the first two flags, the text can be cut anywhere.
+std::string plain_line_marker(std::string_view marker) {
+    const size_t flags = marker.rfind('"') + 1;
+    return fmt::format("{}{}\n", marker.substr(0, flags), marker.find('3', flags) != std::string::npos ? " 3" : "");
+}
+
+/// Takes out the `#include` lines that the preprocessor has left. For a core, it also puts aside the headers that come
+/// before the user's first token. Only davsim's own prelude can be among them, and that stays with the rest.
+Rewritten split(const std::string& text, const TranslationUnit& unit, bool for_core) {
+    std::set<std::string> shared;
+    for (const SourceFile& file : unit.files()) {
+        if (!file.is_users && !file.name.starts_with('<') && !file.name.ends_with("/davsim_prelude.h")) {
+            shared.insert(file.name);
+        }
+    }
+    Rewritten result;
+    std::string* part = &result.rest;
+    bool has_begun = !for_core;
+    bool is_prelude = false;
+    for (size_t begin = 0, end = 0; begin < text.size(); begin = end) {
+        end = std::min(text.find('\n', begin), text.size() - 1) + 1;
+        const std::string_view line(&text[begin], end - begin);
+        if (const std::optional<std::string> file = for_core ? file_of_line_marker(line) : std::nullopt) {
+            part = !has_begun && shared.contains(*file) ? &result.headers : &result.rest;
+            is_prelude = file->ends_with("/davsim_prelude.h");
+            part->append(plain_line_marker(line));
+        } else if (line.starts_with("#include")) {
+            part->push_back('\n');
+        } else {
+            has_begun |= part == &result.rest && !is_prelude && !trim(line).empty();
+            part->append(line);
+        }
+    }
+    return result;
+}
+
 } // namespace
 
+std::string without_bracket_qualifiers(const TranslationUnit& unit) {
+    std::string text;
+    const char* copied = unit.text().data();
+    for (size_t i = 0; i < unit.tokens().size(); ++i) {
+        size_t close = i;
+        std::string markers;
+        while (unit[close] == (close == i ? "[" : ",") && is_one_of(unit[close + 1], {"host", "aicore"})) {
+            markers += fmt::format(" {} ", unit[close + 1] == "host" ? host_marker : aicore_marker);
+            close += 2;
+        }
+        // What follows tells it from an index.
+        if (close != i && unit[close] == "]" &&
+            (is_word(unit[close + 1]) || is_one_of(unit[close + 1], {"~", "::"}) ||
+             (unit[i - 1] == "]" && unit[close + 1] == "("))) {
+            text.append(copied, unit[i].data()).append(markers);
+            copied = unit[close].data() + 1;
+        }
+    }
+    return text.empty() ? text : text.append(copied, unit.text().data() + unit.text().size());
+}
+
 bool has_device_code(const TranslationUnit& unit) {
-    const std::vector<Token>& tokens = unit.tokens();
-    for (size_t i = 0; i < tokens.size(); ++i) {
-        const bool marked =
-            unit[i] == global_marker || (unit[i] == aicore_marker && unit.files()[tokens[i].file].is_users);
-        if (marked && unit[declaration_end(unit, i)] == "{") {
+    for (size_t i = 0; i < unit.tokens().size(); ++i) {
+        if ((unit[i] == global_marker || unit[i] == aicore_marker) && unit[declaration_end(unit, i)] == "{") {
             return true;
         }
     }
@@ -370,8 +471,9 @@ bool asks_core_kind(const TranslationUnit& unit) {
     return std::ranges::find(unit.tokens(), core_type_marker, &Token::text) != unit.tokens().end();
 }
 
-std::string rewrite(const TranslationUnit& unit, std::optional<CoreKind> core, const Project& project) {
-    return Rewriter(unit, core, project).run();
+Rewritten rewrite(const TranslationUnit& unit, std::optional<CoreKind> core, const BuildFacts& build,
+                  size_t source_index) {
+    return split(Rewriter(unit, core, build, source_index).run(), unit, core.has_value());
 }
 
 } // namespace davsim::compile

@@ -1,8 +1,7 @@
-// Turns preprocessed Ascend C into C++. Every token that stays keeps its file and line.
+// Turns what is left of Ascend C after the preprocessor into C++. Every token that stays keeps its file and line.
 #pragma once
 
 #include <optional>
-#include <set>
 #include <string>
 
 #include "compiler/compile/launchers.h"
@@ -10,24 +9,32 @@
 
 namespace davsim::compile {
 
-/// Whether the source defines a kernel or an `__aicore__` function of the user's.
+/// With `[aicore]` and `[host, aicore]` as the markers of `__aicore__` and `__host__`. Empty if it has neither.
+std::string without_bracket_qualifiers(const TranslationUnit& unit);
+
+/// Whether the source defines a kernel or an `__aicore__` function.
 bool has_device_code(const TranslationUnit& unit);
 
 /// Whether the source asks which kind of core it runs on.
 bool asks_core_kind(const TranslationUnit& unit);
 
 /// What rewriting one source needs to know of the whole build.
-struct Project {
+struct BuildFacts {
     Launchers launchers;
     /// Which parameter of every kernel is its workspace, counting the last as 1; or 0.
     size_t workspace_from_end = 0;
     bool has_entry = false; ///< davsim makes the `main`
-    /// The units that were preprocessed without the cores' macros, although their source uses them.
-    std::set<const TranslationUnit*> without_device_macros;
+};
+
+struct Rewritten {
+    /// For a core: the text of the headers before the user's first token, which other programs have too.
+    std::string headers;
+    std::string rest;
 };
 
 /// The source for one kind of core, or with none for the host, where each kernel becomes a stub that launches it.
 /// Throws InputError at a malformed launch.
-std::string rewrite(const TranslationUnit& unit, std::optional<CoreKind> core, const Project& project = {});
+Rewritten rewrite(const TranslationUnit& unit, std::optional<CoreKind> core, const BuildFacts& build = {},
+                  size_t source_index = 0);
 
 } // namespace davsim::compile

@@ -72,6 +72,13 @@ size_t partner_of(const TranslationUnit& unit, size_t index) {
     return found;
 }
 
+size_t skip_brackets(const TranslationUnit& unit, size_t index) {
+    const bool opens = is_one_of(unit[index], {"(", "[", "{"}) ||
+                       (unit[index] == "<" && is_word(unit[index - 1]) && unit[index - 1] != "operator");
+    const size_t close = opens ? unit.partner(index) : TranslationUnit::none;
+    return close == TranslationUnit::none ? index : close;
+}
+
 size_t declaration_begin(const TranslationUnit& unit, size_t index) {
     while (!is_one_of(unit[index - 1], {";", "{", "}", ":", ""})) {
         --index;
@@ -95,9 +102,7 @@ KernelDeclaration parse_kernel(const TranslationUnit& unit, size_t marker) {
         if (unit[i] != "(") {
             continue;
         }
-        if (unit[i - 1] == kind_marker) {
-            kernel.kind = {i, partner_of(unit, i) + 1};
-        } else if (i > marker && !is_one_of(unit[i - 1], {"__attribute__", "noexcept", "decltype", bound_marker})) {
+        if (i > marker && !is_one_of(unit[i - 1], {"__attribute__", "noexcept", "decltype"})) {
             open = i;
         }
         i = partner_of(unit, i);

@@ -15,11 +15,10 @@ constexpr std::string_view global_marker = "__davsim_global";
 constexpr std::string_view aicore_marker = "__davsim_aicore";
 constexpr std::string_view host_marker = "__davsim_host";
 constexpr std::string_view space_marker = "__davsim_space";
-constexpr std::string_view kind_marker = "__davsim_kind";
 constexpr std::string_view core_type_marker = "__davsim_core_type";
 constexpr std::string_view condition_marker = "__davsim_condition";
+constexpr std::string_view gives_way_marker = "__davsim_gives_way";
 constexpr std::string_view workspace_marker = "__davsim_workspace";
-constexpr std::string_view bound_marker = "__davsim_bound";
 
 /// Half-open, in tokens.
 struct TokenRange {
@@ -33,6 +32,9 @@ bool is_one_of(std::string_view token, std::initializer_list<std::string_view> c
 [[noreturn]] void refuse(const TranslationUnit& unit, size_t index, std::string_view message);
 /// TranslationUnit::partner, but a bracket with none is refused.
 size_t partner_of(const TranslationUnit& unit, size_t index);
+
+/// The partner of the bracket that opens at `index`; `index` itself for any other token, such as a `<` that compares.
+size_t skip_brackets(const TranslationUnit& unit, size_t index);
 
 size_t declaration_begin(const TranslationUnit& unit, size_t index);
 /// The `{` or `;` that ends the declaration around `index`.
@@ -51,7 +53,6 @@ struct KernelDeclaration {
     size_t begin = 0;
     size_t body = 0; ///< Its `{`, or the `;` if it has none
     std::string_view name;
-    TokenRange kind; ///< The brackets after a kind's marker
     bool is_template = false;
     std::vector<Parameter> parameters;
 };

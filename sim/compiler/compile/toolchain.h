@@ -1,11 +1,10 @@
-// The user's compiler, and how davsim calls it.
+// The two compilers, and how davsim calls them: the user's choice for the host's code, and one Clang for the device's.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "common/base/process.h"
@@ -13,48 +12,53 @@
 
 namespace davsim::compile {
 
-/// Throws InputError if there is none.
-std::filesystem::path find_compiler(const std::string& wanted);
+/// These throw InputError if there is none.
+std::filesystem::path find_host_compiler(const std::string& wanted);
+std::filesystem::path device_compiler();
 
-/// The headers that kernels include, and the library that programs link to.
+/// The headers that kernels include, the library that programs link to, and the LLVM pass.
 std::filesystem::path header_dir();
 std::filesystem::path runtime_library();
+std::filesystem::path pass_library();
 
-/// Whether a file's text names a macro that differs between the host and the cores, or between the kinds of core.
-bool names_device_macro(std::string_view text);
-bool names_core_macro(std::string_view text);
+/// What device code is compiled for: DAVSIM_MARCH, or this machine's own. No value or cycle depends on it.
+std::string device_processor();
+
+/// Which code a source is preprocessed for.
+struct View {
+    bool for_device = false;
+    std::optional<CoreKind> core; ///< Whose macros it sees
+};
 
 class Toolchain {
 public:
-    /// Asks the compiler what it is.
-    Toolchain(std::filesystem::path compiler, const BuildOptions& options, std::filesystem::path generated_headers);
+    /// Asks the host's compiler what it is.
+    Toolchain(std::filesystem::path host_compiler, const BuildOptions& options);
 
-    /// The options' prelude, epilogue and headers, as the files that `preprocess` names.
-    void write_generated_code() const;
+    /// From now on the device's compiler builds the host's code too, and tells address spaces apart there.
+    void use_device_compiler_for_host();
 
-    /// With the macros of a kind of core, or with none those of the host.
-    Command preprocess(const std::string& source, std::optional<CoreKind> core) const;
+    /// Without the inputs and the directories of headers.
+    Command preprocess(View view) const;
 
     Command compile_host(const std::string& input, const std::string& object) const;
-    /// If it is the `only_unit` with device code, whatever its kernels do not reach is dropped before it is optimised.
-    Command compile_device(const std::string& input, const std::string& object, bool only_unit) const;
-    /// The initialisers of globals are the host's, and must not run a second time in a module.
-    static Command drop_initialisers(const std::string& object);
-
-    static Command disassemble(const std::string& module);
-
     Command link_host(std::span<const std::string> objects, const std::string& executable) const;
-    /// Writes the linker's script beside `module`.
-    Command link_module(std::span<const std::string> objects, const std::string& module) const;
+
+    /// Without the input and the output, as the three that follow begin.
+    Command compile_device() const;
+    Command precompile(const std::string& headers, const std::string& output) const;
+    Command compile_to_bitcode(const std::string& input, const std::string& precompiled,
+                               const std::string& output) const;
+    /// Runs the pass on the input and the other sources' `bitcode` together. It writes `object`.report too.
+    Command compile_module(const std::string& input, const std::string& precompiled,
+                           std::span<const std::string> bitcode, CoreKind core, const std::string& object) const;
+    static Command link_module(const std::string& object, const std::string& module);
 
 private:
-    Command command(std::initializer_list<std::string> arguments) const;
-    Command compile(const std::string& input, const std::string& object, const char* level) const;
-
-    std::filesystem::path compiler_;
+    std::filesystem::path host_compiler_;
     const BuildOptions& options_;
-    std::filesystem::path generated_headers_;
-    bool is_clang_ = false;
+    int host_clang_version_ = 0; ///< 0 for g++
+    bool host_has_spaces_ = false;
 };
 
 } // namespace davsim::compile

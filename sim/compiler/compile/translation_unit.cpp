@@ -8,10 +8,6 @@ namespace davsim::compile {
 namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_word_character(char c) {
-    const auto byte = static_cast<unsigned char>(c);
-    return std::isalnum(byte) != 0 || c == '_' || c == '$' || byte >= 0x80;
-}
 
 size_t quoted_length(std::string_view rest) {
     size_t end = 1;
@@ -71,8 +67,19 @@ std::string unescaped(std::string_view literal) {
 
 } // namespace
 
+bool is_word_character(char c) {
+    const auto byte = static_cast<unsigned char>(c);
+    return std::isalnum(byte) != 0 || c == '_' || c == '$' || byte >= 0x80;
+}
+
 bool is_word(std::string_view token) {
     return !token.empty() && !is_digit(token[0]) && is_word_character(token[0]) && token.back() != '"';
+}
+
+std::optional<std::string> file_of_line_marker(std::string_view line) {
+    const size_t open = line.starts_with("# ") && line.size() > 2 && is_digit(line[2]) ? line.find('"') : line.npos;
+    return open == line.npos ? std::nullopt
+                             : std::optional(unescaped(line.substr(open, quoted_length(line.substr(open)))));
 }
 
 TranslationUnit::TranslationUnit(std::string text, std::string_view own_headers) : text_(std::move(text)), files_(1) {
@@ -100,18 +107,19 @@ void TranslationUnit::read_directive(std::string_view directive, std::string_vie
     if (directive.starts_with("#include")) {
         const bool quoted = directive[open] == '"';
         const size_t close = directive.find(quoted ? '"' : '>', open + 1);
-        includes_.push_back({file_, directive.substr(open + 1, close - open - 1), quoted, directive});
-    } else if (directive.starts_with("# ") && is_digit(directive[2])) {
-        // # LINE "FILE" FLAGS, where flag 3 means a system header. It gives the number of the line after it.
+        includes_.push_back({file_, directive.substr(open + 1, close - open - 1), quoted});
+    } else if (std::optional<std::string> marked = file_of_line_marker(directive)) {
+        // Flag 3 means a system header. It gives the number of the line after it.
         std::from_chars(&directive[2], &directive[open], line_);
         --line_;
         const size_t length = quoted_length(directive.substr(open));
-        std::string name = unescaped(directive.substr(open, length));
+        std::string& name = *marked;
         file_ = std::ranges::find(files_, name, &SourceFile::name) - files_.begin();
         if (file_ == files_.size()) {
+            const bool is_davsims = !own_headers.empty() && name.starts_with(own_headers);
             const bool is_users = directive.find('3', open + length) == std::string_view::npos &&
                                   !name.starts_with(own_headers) && !name.starts_with('<');
-            files_.push_back({std::move(name), is_users});
+            files_.push_back({std::move(name), is_users, is_davsims});
         }
     }
 }
@@ -135,6 +143,9 @@ size_t TranslationUnit::partner(size_t index) const {
             continue;
         }
         const char c = tokens_[i].text[0];
+        if (angled && depth == 0 && c == ';') {
+            break; // It compares
+        }
         if (c == '<' || c == '>') {
             angles += !angled || depth > 0 ? 0 : c == start ? 1 : -1;
         } else {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,16 +20,20 @@ struct Token {
 struct SourceFile {
     std::string name;
     bool is_users = false; ///< Neither davsim's nor the system's
+    bool is_davsims = false;
 };
 
 struct Include {
     uint32_t from_file = 0;
     std::string_view name;
     bool quoted = false;
-    std::string_view directive;
 };
 
+bool is_word_character(char c);
 bool is_word(std::string_view token);
+
+/// The file in `# LINE "FILE" FLAGS`; empty for any other line.
+std::optional<std::string> file_of_line_marker(std::string_view line);
 
 class TranslationUnit {
 public:

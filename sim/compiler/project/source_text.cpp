@@ -5,6 +5,7 @@
 
 #include "common/base/files.h"
 #include "common/base/text.h"
+#include "compiler/compile/program.h"
 
 namespace davsim::project {
 namespace {
@@ -37,6 +38,7 @@ std::string without_comments(std::string_view text) {
 } // namespace
 
 SourceText::SourceText(std::filesystem::path path) : path_(std::move(path)) {
+    compile::check_source_file(path_);
     std::istringstream lines(without_comments(read_file(path_)));
     std::string text;
     for (std::string line; std::getline(lines, line);) {

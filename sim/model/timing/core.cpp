@@ -11,8 +11,6 @@ namespace {
 
 /// A longer stream is sampled from its middle, where the pipeline is in its steady state.
 constexpr size_t longest_stream_sampled_whole = 512;
-/// More basic blocks than this between two instructions are a loop of the kernel's, not the way to the next call.
-constexpr unsigned most_blocks_of_a_call = 32;
 
 } // namespace
 
@@ -128,7 +126,7 @@ void Core::begin_instruction(const Cost& cost) {
     using enum isa::Opcode;
     const bool is_issued = cost.opcode != ScalarWork && cost.opcode != ScalarAccess && cost.opcode != Depend;
     spend(shared_.costs.of(next_->preamble) + (is_issued ? shared_.costs.issue : 0),
-          is_issued && next_->preamble.basic_blocks <= most_blocks_of_a_call ? Cause::Issue : Cause::ScalarCode);
+          is_issued && !shared_.costs.paths[next_->preamble.path].is_long ? Cause::Issue : Cause::ScalarCode);
     preamble_spent_ = true;
 }
 
@@ -137,7 +135,7 @@ bool Core::run_on_scalar(const Cost& cost, const Issued& issued) {
     PipeState& scalar = state_of(Pipe::Scalar);
     const isa::Addresses& addresses = issued.instruction->addresses;
     if (cost.opcode == ScalarWork) {
-        spend(addresses[0] * shared_.costs.basic_block + addresses[1] * cost.occupancy,
+        spend(addresses[0] * shared_.costs.paths[addresses[2]].ticks + addresses[1] * cost.occupancy,
               addresses[1] == 0 ? Cause::ScalarCode : Cause::LibraryCode);
     } else if (cost.opcode == ScalarAccess && !cost.uses_global_memory) {
         spend(addresses[1] * cost.occupancy, Cause::ScalarAccess);

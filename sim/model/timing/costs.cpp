@@ -6,6 +6,7 @@
 #include "common/base/error.h"
 #include "common/base/names.h"
 #include "common/base/units.h"
+#include "model/timing/scalar_pipeline.h"
 
 namespace davsim::timing {
 namespace {
@@ -211,6 +212,18 @@ Costs::Costs(const Hardware& hardware, const isa::Launch& launch, const WhatIf& 
       cross_core_flag(ticks_of_seconds(hardware.sync.cross_core_seconds, hardware.clock_hz)),
       poll(ticks_of_seconds(hardware.l2.latency_seconds, hardware.clock_hz)),
       block_start(ticks_of_seconds(hardware.launch.block_start_seconds, hardware.clock_hz)) {
+    std::vector<Tick> segments;
+    segments.reserve(launch.code.segments.size());
+    for (const isa::CodeSegment& segment : launch.code.segments) {
+        segments.push_back(ticks_of_cycles(segment_cycles(hardware.scalar, segment)));
+    }
+    for (const isa::CodePath& path : launch.code.paths) {
+        Path cost{.is_long = launch.code.is_long(paths.size())};
+        for (const isa::SegmentRuns& runs : path) {
+            cost.ticks += runs.count * segments[runs.segment];
+        }
+        paths.push_back(cost);
+    }
     by_shape.reserve(launch.shapes.size());
     for (const isa::Shape& shape : launch.shapes) {
         by_shape.push_back(cost_of(hardware, shape));

@@ -44,10 +44,16 @@ struct Costs {
     Costs(const config::Hardware& hardware, const isa::Launch& launch, const WhatIf& what_if = {});
 
     Tick of(const isa::Preamble& preamble) const {
-        return preamble.basic_blocks * basic_block + preamble.calls * call + preamble.queue_calls * queue_call;
+        return paths[preamble.path].ticks + preamble.calls * call + preamble.queue_calls * queue_call;
     }
 
+    struct Path {
+        Tick ticks = 0;
+        bool is_long = false;
+    };
+
     std::vector<Cost> by_shape;
+    std::vector<Path> paths;            ///< Of the launch's scalar code
     size_t flag_count;                  ///< Of a core
     std::vector<uint16_t> raised_flags; ///< When a block starts
     Tick issue;

@@ -90,6 +90,7 @@ public:
 
     isa::Launch trace;
     ShapeTable shapes;
+    CodeTable code{trace.code};
     Backlog backlog;
     SharedWrites shared_writes;
     RepeatedWrites repeated_writes;

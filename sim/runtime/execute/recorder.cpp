@@ -36,13 +36,13 @@ uint32_t Recorder::append(const InternedShape& shape, const isa::Addresses& addr
         simt::stop_at_scalar_call();
     }
     last_site_ = shape.site;
-    if (running.basic_blocks > std::numeric_limits<uint16_t>::max() || calls_ > most_calls) {
-        append_work(std::exchange(running.basic_blocks, 0), LibraryCost::Call, std::exchange(calls_, 0));
+    if (calls_ > most_calls) {
+        append_work(LibraryCost::Call, {0, std::exchange(calls_, 0)});
     }
     if (queue_calls_ > most_calls) {
-        append_work(0, LibraryCost::QueueCall, std::exchange(queue_calls_, 0));
+        append_work(LibraryCost::QueueCall, {0, std::exchange(queue_calls_, 0)});
     }
-    const isa::Preamble preamble{static_cast<uint16_t>(std::exchange(running.basic_blocks, 0)),
+    const isa::Preamble preamble{path_.runs().empty() ? uint16_t{0} : close_path(),
                                  static_cast<uint8_t>(std::exchange(calls_, 0)),
                                  static_cast<uint8_t>(std::exchange(queue_calls_, 0))};
     instructions_.push_back({shape.index, preamble, addresses});
@@ -50,8 +50,20 @@ uint32_t Recorder::append(const InternedShape& shape, const isa::Addresses& addr
     return instructions_.size() - 1;
 }
 
-void Recorder::append_work(uint64_t basic_blocks, LibraryCost cost, uint64_t times) {
-    instructions_.push_back({core_.launch.shapes.intern(last_site_, {.cost = cost}).index, {}, {basic_blocks, times}});
+uint16_t Recorder::close_path() {
+    CodeTable& table = core_.launch.code;
+    const std::optional<uint16_t> path = table.short_index_of(path_.runs());
+    if (!path) {
+        for (const OpenPath::Runs& runs : path_.runs()) {
+            append_work(LibraryCost::None, {runs.count, 0, table.index_of_one_run(*runs.segment)});
+        }
+    }
+    path_.clear();
+    return path.value_or(0);
+}
+
+void Recorder::append_work(LibraryCost cost, const isa::Addresses& amounts) {
+    instructions_.push_back({core_.launch.shapes.intern(last_site_, {.cost = cost}).index, {}, amounts});
     core_.launch.count_instruction();
 }
 
@@ -114,7 +126,7 @@ void Recorder::charge(LibraryCost cost, uint32_t times) {
 
 void Recorder::finish() {
     close_runs();
-    if (running.basic_blocks + calls_ + queue_calls_ > 0) {
+    if (!path_.runs().empty() || calls_ + queue_calls_ > 0) {
         append(core_.launch.shapes.intern(last_site_, {}), {});
     }
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/isa/trace.h"
+#include "runtime/execute/code_table.h"
 #include "runtime/execute/shape_table.h"
 
 namespace davsim::execute {
@@ -32,6 +33,7 @@ public:
     uint32_t record(const Control& control, const isa::Addresses& addresses = {});
     void record_access(const Control& access, uint64_t address);
     void charge(LibraryCost cost, uint32_t times);
+    void count(const protocol::CompiledSegment& segment) { path_.count(segment); }
 
     /// Records the accesses that are still open.
     void close_runs();
@@ -47,12 +49,14 @@ public:
 
 private:
     uint32_t append(const InternedShape& shape, const isa::Addresses& addresses);
-    void append_work(uint64_t basic_blocks, LibraryCost cost, uint64_t times);
+    uint16_t close_path();
+    void append_work(LibraryCost cost, const isa::Addresses& amounts);
     void close(const AccessRun& run);
 
     Core& core_;
     std::vector<isa::Instruction>& instructions_;
     std::vector<AccessRun> runs_;
+    OpenPath path_;
     uint64_t calls_ = 0;
     uint64_t queue_calls_ = 0;
     Site last_site_ = nullptr;

@@ -18,7 +18,6 @@ struct Running {
     Core* core = nullptr;       ///< Null on the host
     Site site = nullptr;        ///< The line that made the outermost LibraryCall
     uint32_t call_depth = 0;    ///< LibraryCalls that are open
-    uint64_t basic_blocks = 0;  ///< Of the kernel's own code, since the last record
     simt::Lane* lane = nullptr; ///< The SIMT thread whose code this is
     /// No code or pointer of the user's is in use, so a crash is davsim's. An exception leaves it set.
     bool in_own_work = false;

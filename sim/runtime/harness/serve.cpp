@@ -24,10 +24,7 @@ std::vector<protocol::Described> open_parts(1);
 protocol::Signature signature_of(const Entry& entry) {
     entry.describe();
     const std::vector<protocol::Described>& parts = open_parts.front().children;
-    // A site is a return address, which counts from one byte back.
-    const protocol::CodeSite stub = execute::code_site(static_cast<const char*>(entry.stub) + 1);
     return {.kernel = entry.name,
-            .stub = stub.front().offset,
             .parameters = {parts.begin(), parts.begin() + entry.parameters},
             .workspace = entry.workspace,
             .structs = {parts.begin() + entry.parameters, parts.end()},

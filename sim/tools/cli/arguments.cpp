@@ -58,7 +58,8 @@ void add_compile_options(CLI::App& app, driver::RunOptions& options) {
     add_list(app, "--set", options.overrides, "KEY=VALUE", "Change one hardware key");
     add_list(app, "-D", options.defines, "NAME[=VALUE]", "Define a macro");
     add_list(app, "-I", options.include_dirs, "DIR", "Look for headers here too");
-    app.add_option("--cxx", options.compiler, "Compile with this g++ or clang++")->type_name("COMPILER");
+    app.add_option("--cxx", options.compiler, "Compile the host's code with this g++ or clang++")
+        ->type_name("COMPILER");
 }
 
 void add_build_options(CLI::App& app, driver::RunOptions& options, const char* inputs) {

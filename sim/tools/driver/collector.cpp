@@ -27,14 +27,16 @@ uint64_t resident_bytes() {
     return resident_pages * getpagesize();
 }
 
-isa::RunSettings run_settings_of(const config::Hardware& hardware, const RunOptions& options, bool names_soc) {
+isa::RunSettings run_settings_of(const config::Hardware& hardware, const RunOptions& options, bool names_soc,
+                                 const std::string& compiler) {
     isa::RunSettings settings{
         .chip = std::ranges::count(config::chip_names(), hardware.name) != 0 ? hardware.name : config::default_chip,
         .auto_sync = options.auto_sync,
         .timing_only = options.timing_only,
         .cold = options.cold,
         .warmup = options.warmup,
-        .names_soc = names_soc};
+        .names_soc = names_soc,
+        .compiler = compiler};
     const std::vector<config::Setting> usual = config::settings_of(config::load_hardware(settings.chip));
     const std::vector<config::Setting> used = config::settings_of(hardware);
     for (size_t i = 0; i < used.size(); ++i) {
@@ -48,7 +50,7 @@ isa::RunSettings run_settings_of(const config::Hardware& hardware, const RunOpti
 } // namespace
 
 Collector::Collector(const config::Hardware& hardware, const RunOptions& options, std::function<void()> keep_time_limit,
-                     bool names_soc)
+                     bool names_soc, const std::string& compiler)
     : options_(options), keep_time_limit_(std::move(keep_time_limit)),
       simulation_(hardware, {.cold = options.cold,
                              .warmup = options.warmup,
@@ -63,12 +65,13 @@ Collector::Collector(const config::Hardware& hardware, const RunOptions& options
                                  }}),
       resident_bytes_at_start_(resident_bytes()) {
     run_.chip = hardware.name;
+    run_.compiler = compiler;
     run_.advice_sought = options.advice;
     for (config::Setting& setting : config::settings_of(hardware)) {
         run_.hardware.push_back({std::move(setting.key), std::move(setting.text), std::move(setting.value)});
     }
     if (!options.record_file.empty()) {
-        trace_.emplace(run_settings_of(hardware, options, names_soc));
+        trace_.emplace(run_settings_of(hardware, options, names_soc, compiler));
     }
 }
 

@@ -17,7 +17,7 @@ class Collector {
 public:
     /// `keep_time_limit` is called often, from any thread, and may throw OutOfTime. `names_soc` is for the trace.
     Collector(const config::Hardware& hardware, const RunOptions& options, std::function<void()> keep_time_limit,
-              bool names_soc);
+              bool names_soc, const std::string& compiler);
 
     void add(const isa::HostEvent& event);
     void add(results::Finding finding);

@@ -220,7 +220,9 @@ protocol::Signature signature_of(const compile::Program& program, const config::
 }
 
 const protocol::KernelEntry* kernel_of(const compile::Program& program, const protocol::Signature& signature) {
-    const auto kernel = std::ranges::find(program.kernels, signature.stub, &protocol::KernelEntry::stub_begin);
+    const auto kernel = std::ranges::find_if(program.kernels, [&](const protocol::KernelEntry& one) {
+        return one.name.substr(0, one.name.find('<')) == signature.kernel;
+    });
     return kernel != program.kernels.end() ? &*kernel : nullptr;
 }
 

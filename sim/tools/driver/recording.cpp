@@ -92,7 +92,7 @@ results::Run Recording::replay(const config::Hardware& hardware, RunOptions opti
             throw OutOfTime{};
         }
     };
-    Collector collector(hardware, options, keep_time_limit, settings_.names_soc);
+    Collector collector(hardware, options, keep_time_limit, settings_.names_soc, settings_.compiler);
     return collector.guard([&] {
         isa::TraceReader reader(contents_, memory_limit_);
         try {

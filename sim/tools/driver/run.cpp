@@ -33,7 +33,8 @@ public:
                       throw OutOfTime{};
                   }
               },
-              !options.record_file.empty() && mentions(inputs.program.user_files, options.defines, "SOC_VERSION")) {}
+              !options.record_file.empty() && mentions(inputs.program.user_files, options.defines, "SOC_VERSION"),
+              inputs.program.device_compiler) {}
 
     void operator()(protocol::HostMessage& message) {
         isa::HostEvent& event = message.event;

@@ -270,6 +270,7 @@ Json host_json(const results::HostFigures& host) {
 Json run_json(const results::Run& run, const Json& launches) {
     return {{"format", json_format},
             {"hardware", hardware_json(run.hardware)},
+            {"compiler", run.compiler.empty() ? Json() : Json(run.compiler)},
             {"program_status", or_null(run.program_status)},
             {"values_skipped", run.values_skipped},
             {"total_us", run.total_us},

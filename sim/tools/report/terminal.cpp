@@ -239,7 +239,8 @@ std::string end_to_end_row(const results::Run& run, Style style) {
     for (const results::CauseTime& part : run.host.parts) {
         shares.push_back(fmt::format("{} {}", part.cause, format_percent(part.share)));
     }
-    return heading("End to end", format_time(run.total_us) + (shares.empty() ? "" : ": ") + join(shares, ", "), style);
+    return heading("End to end", format_time(run.total_us) + (shares.empty() ? "" : ": ") + join(shares, ", "), style) +
+           (run.compiler.empty() ? "" : heading("Compiler", printable(run.compiler), style));
 }
 
 std::string chip_label(const results::Run& run) {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "common/base/digest.h"
 #include "common/base/paths.h"
 #include "common/base/units.h"
 #include "common/config/load.h"
@@ -18,7 +19,7 @@ std::string digest_of(const std::vector<std::string>& parts) {
     for (const std::string& part : parts) {
         text += std::to_string(part.size()) + ":" + part;
     }
-    return fmt::format("{:016x}", std::hash<std::string>{}(text));
+    return davsim::digest_of(text);
 }
 
 std::string digest_of_file(const std::filesystem::path& path) {
@@ -30,7 +31,7 @@ std::string digest_of_file(const std::filesystem::path& path) {
         std::ifstream file(path, std::ios::binary);
         std::string chunk(256 * KiB, '\0');
         while (file.read(chunk.data(), static_cast<std::streamsize>(chunk.size())).gcount() > 0) {
-            parts.push_back(std::to_string(std::hash<std::string_view>{}({chunk.data(), size_t(file.gcount())})));
+            parts.push_back(davsim::digest_of({chunk.data(), size_t(file.gcount())}));
         }
     } else if (type == fs::file_type::directory && path.filename() == ".") {
         for (fs::directory_iterator entry(path, error); entry != fs::directory_iterator(); entry.increment(error)) {

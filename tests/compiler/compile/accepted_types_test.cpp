@@ -32,8 +32,7 @@ __global__ __aicore__ void kernel() {
     const davsim::test::Scratch scratch;
     std::string errors;
     try {
-        davsim::compile::build_program(
-            {.sources = {scratch.write("k.asc", source + "}}")}, .compiler = "clang++-19", .has_simt = is_950});
+        davsim::compile::build_program({.sources = {scratch.write("k.asc", source + "}}")}, .has_simt = is_950});
     } catch (const davsim::InputError& error) {
         errors = error.what();
     }

@@ -24,10 +24,6 @@ std::string refusal_of(const BuildOptions& options) {
 } // namespace
 
 TEST_CASE("each way of declaring a kernel's kind is found") {
-    const std::string compiler = GENERATE("g++", "clang++");
-    if (!find_program(compiler)) {
-        return;
-    }
     const test::Scratch scratch;
     const Program program = build_program({.sources = {scratch.write("k.cpp", R"(
         struct Op { __aicore__ __attribute__((noinline)) void run() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY); } };
@@ -41,8 +37,7 @@ TEST_CASE("each way of declaring a kernel's kind is found") {
             KERNEL_TASK_TYPE(0, KERNEL_TYPE_MIX_AIC_1_1);
             KERNEL_TASK_TYPE(1, KERNEL_TYPE_AIC_ONLY);
         }
-        void host() { mix<1><<<1>>>(); mix<2><<<1>>>(); })")},
-                                           .compiler = compiler});
+        void host() { mix<1><<<1>>>(); mix<2><<<1>>>(); })")}});
     std::map<std::string, KernelKind> kinds;
     for (const protocol::KernelEntry& kernel : program.kernels) {
         kinds[kernel.name] = kernel.kind;
@@ -92,7 +87,7 @@ TEST_CASE("errors show the user's line, once") {
     CHECK(refusal("\n\n__global__ __mix__(2, 2) void k() {}").starts_with("a b.asc:3: error: "));
     CHECK(refusal("void f();\nint main() { f(); }").starts_with("a b.asc:2: error: undefined reference to 'f()'"));
     CHECK_THAT(refusal("int f(); int n = f(); __global__ void k(int* x) { *x = n; }"),
-               ContainsSubstring("the kernel k uses the global 'n'"));
+               ContainsSubstring("a b.asc:1: error: a kernel uses the global 'n'"));
     CHECK(refusal(R"(#include "kernel_operator.h"
         const AscendC::UnaryRepeatParams dense(1, 1, 8, 8);
         __global__ void k(const void** x) { *x = &dense; })") == "no refusal");
@@ -110,9 +105,6 @@ TEST_CASE("a kernel may have a CubeFormat of its own, and make a constant from b
 
 TEST_CASE("what davsim lacks is refused by name") {
     const std::string compiler = GENERATE("g++", "clang++");
-    if (!find_program(compiler)) {
-        return;
-    }
     const test::Scratch scratch;
     const auto refusal = [&](const char* source) {
         return refusal_of({.sources = {scratch.write("k.asc", source)}, .compiler = compiler});
@@ -178,12 +170,43 @@ TEST_CASE("the cache notices whatever changes the program, and nothing else") {
     }
 }
 
+TEST_CASE("the cache notices data that the assembler includes") {
+    const test::Scratch scratch;
+    int compilations = 0;
+    const BuildOptions options{.sources = {scratch.write("k.cpp", R"(#define DATA(file) asm(".incbin \"" file "\"");
+        DATA("table.bin"))")},
+                               .on_compile = [&] { ++compilations; }};
+    for (const char* contents : {"one", "one", "two"}) {
+        scratch.write("table.bin", contents);
+        build_program(options);
+    }
+    CHECK(compilations == 2);
+}
+
+TEST_CASE("an absurdly large source is refused unread") {
+    const test::Scratch scratch;
+    std::filesystem::resize_file(scratch.write("k.asc", ""), 8 * GiB);
+    CHECK(refusal_of({.sources = {"k.asc"}}).starts_with("k.asc is 8 GiB, and a source may have at most 16 MiB"));
+}
+
+TEST_CASE("the user's macros stay out of davsim's headers") {
+    const test::Scratch scratch;
+    const std::string source = scratch.write("k.asc", R"(#define T 3
+        #include "kernel_operator.h"
+        #include "davsim/host.h"
+        #include "tiling/tiling_api.h"
+        static_assert(M == 512 && N == 64 && V == 1 && T == 3 && count == 7);
+        __global__ void k() { assert(undeclared); }
+        int main() { k<<<1>>>(); })");
+    CHECK(refusal_of({.sources = {source}, .defines = {"M=512", "N=64", "V", "count=7", "NDEBUG"}}) == "no refusal");
+}
+
 TEST_CASE("the cache is bounded and private, and keeps what is in use") {
     const test::Scratch scratch;
     const Cache cache("cache", 1500);
     const auto store = [&](const std::string& key) {
         Cache::Draft draft(cache, key);
-        Program program{.executable = draft.dir / "program"};
+        Program program{.dir = draft.dir, .executable = draft.dir / "program"};
         write_file(program.executable, std::string(1000, 'x'));
         cache.store(draft, program, {});
         using namespace std::chrono_literals;

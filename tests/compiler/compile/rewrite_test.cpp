@@ -1,17 +1,20 @@
 #include <algorithm>
 
+#include "common/base/text.h"
+#include "common/protocol/kernel_name.h"
 #include "compiler/compile/diagnostics.h"
-#include "compiler/compile/kernels.h"
+#include "compiler/compile/functions.h"
 #include "compiler/compile/rewrite.h"
 #include "support/catch.h"
 
 using namespace davsim;
 using namespace davsim::compile;
+using protocol::readable_name;
 
 namespace {
 
 std::string rewritten(const std::string& source, std::optional<CoreKind> core = std::nullopt) {
-    return rewrite(TranslationUnit("# 1 \"k.asc\"\n" + source, "/davsim"), core).substr(12);
+    return rewrite(TranslationUnit("# 1 \"k.asc\"\n" + source, "/davsim"), core).rest.substr(12);
 }
 
 /// Without spaces and davsim's namespace.
@@ -35,9 +38,10 @@ TEST_CASE("a launch becomes a configuration and a call") {
 }
 
 TEST_CASE("a user's class takes its name from a function of later chips") {
-    const std::string text = rewritten("# 1 \"/davsim/ascendc/later_math.h\"\nvoid IsInf(); void IsNan();\n"
-                                       "# 2 \"k.asc\"\nclass IsInf {}; IsInf op;");
-    CHECK_THAT(text, ContainsSubstring("void IsInfOfLibrary(); void IsNan();"));
+    const std::string text = rewritten(
+        "# 1 \"/davsim/ascendc/later_math.h\"\nvoid __davsim_gives_way IsInf(); void __davsim_gives_way IsNan();\n"
+        "# 2 \"k.asc\"\nclass IsInf {}; IsInf op;");
+    CHECK_THAT(text, ContainsSubstring("void  IsInfOfLibrary(); void  IsNan();"));
     CHECK_THAT(text, ContainsSubstring("class IsInf {}; IsInf op;"));
 }
 
@@ -47,11 +51,11 @@ TEST_CASE("what only looks like a launch is left alone") {
     CHECK(rewritten(source) == source);
 }
 
-TEST_CASE("a host that lacks the cores' macros does not compile device functions") {
+TEST_CASE("the host does not compile device functions") {
     const auto keeps_body = [](const std::string& head) {
         const TranslationUnit unit(
             "# 1 \"k.asc\"\n" + head + " {\n#pragma GCC unroll 2\nwhile (x) { undeclared(); } } int after;", "/davsim");
-        const std::string text = rewrite(unit, std::nullopt, {.without_device_macros = {&unit}});
+        const std::string text = rewrite(unit, std::nullopt).rest;
         CHECK(text.ends_with("} int after;"));
         CHECK(text.find("__davsim") == std::string::npos);
         const bool kept = text.find("undeclared") != std::string::npos;
@@ -62,6 +66,38 @@ TEST_CASE("a host that lacks the cores' macros does not compile device functions
     CHECK(keeps_body("__davsim_host __davsim_aicore int f()"));
     CHECK(keeps_body("constexpr __davsim_aicore int f()"));
     CHECK(keeps_body("__davsim_aicore auto f()"));
+}
+
+TEST_CASE("functions are found in namespaces and classes, whatever stands around them") {
+    const TranslationUnit unit(R"(
+        namespace n __attribute__((x("y"))) { template <class T, int N = (1 > 2)> struct S : Base<sizeof(T)> {
+            public: __davsim_aicore S(int a) : m{a}, Base<1>(2) { int inner(); }
+            int m = f(1), bits : 3; enum class E { A = g(2) };
+            __davsim_host __davsim_aicore constexpr bool operator()(int) const { return m < 3; }
+        }; }
+        extern "C" { auto n::S<int, 1>::member() -> int; }
+        auto lambda = [](int) { return 1; };
+        static_assert(h(1)); int main() {})",
+                               "/davsim");
+    std::vector<std::string> found;
+    for (const Function& one : functions_in(unit)) {
+        found.push_back(std::string(one.scope) + "." + std::string(one.name) + (one.for_host ? " host" : "") +
+                        (one.for_device ? " device" : "") + std::string(unit[one.body]));
+    }
+    CHECK(found == std::vector<std::string>{"S.S device{", "S.operator host device{", "S.member host;", ".main host{"});
+}
+
+TEST_CASE("programs that start with the same headers share their text") {
+    const auto split = [](const std::string& name) {
+        const std::string own = "# 1 \"" + name + "\"";
+        return rewrite(TranslationUnit(own + "\n\n#include <a>\n# 1 \"/usr/a\" 1 3\nint a;\n" + own +
+                                           " 2\nint own;\n# 1 \"/usr/b\" 1 3\nint b;\n",
+                                       "/davsim"),
+                       CoreKind::Vector);
+    };
+    CHECK(split("one.asc").headers == "# 1 \"/usr/a\" 3\nint a;\n");
+    CHECK(split("two.asc").headers == split("one.asc").headers);
+    CHECK(split("two.asc").rest.ends_with("# 1 \"two.asc\"\nint own;\n# 1 \"/usr/b\" 3\nint b;\n"));
 }
 
 TEST_CASE("every token keeps its line") {
@@ -82,16 +118,17 @@ TEST_CASE("a malformed launch is refused at its line") {
 TEST_CASE("a stub passes on every parameter, named or not") {
     const auto stub = [](const std::string& parameters) {
         const std::string text = brief("__davsim_global void k(" + parameters + ") { body(); }");
-        return text.substr(text.find('{'));
+        return replaced(text.substr(text.find('{')), R"(structdavsim_local{};launch<davsim_local>("1.00")",
+                        "launch(place");
     };
-    CHECK(stub("") == "{launch();}");
-    CHECK(stub("void") == "{launch();}");
+    CHECK(stub("") == "{launch(place);}");
+    CHECK(stub("void") == "{launch(place);}");
     CHECK(stub("const n::P<A, B> p, unsigned long n = f(1, 2), float v[4]") ==
-          R"({name_argument("p",p);name_argument("n",n);name_argument("v",v);launch(p,n,v);})");
+          R"({name_argument("p",p);name_argument("n",n);name_argument("v",v);launch(place,p,n,v);})");
     CHECK(stub("[[maybe_unused]] T* __restrict x __attribute__((unused)), Ts... rest") ==
-          R"({name_argument("x",x);launch(x,rest...);})");
+          R"({name_argument("x",x);launch(place,x,rest...);})");
     CHECK(stub("uint8_t*, const n::T, unsigned int") ==
-          "{launch(davsim_unnamed_4,davsim_unnamed_7,davsim_unnamed_12);}");
+          "{launch(place,davsim_unnamed_4,davsim_unnamed_7,davsim_unnamed_12);}");
 }
 
 TEST_CASE("overloads that differ only in address space become one") {
@@ -108,6 +145,10 @@ TEST_CASE("kernels are named as their source spells them") {
     CHECK(readable_name("_Z10add_customILj2048EEvPfS0_S0_") == "add_custom<2048>");
     CHECK(readable_name("_ZN2op5scaleIDF16_Lh3ELb1EEEvPT_") == "op::scale<half, 3, true>");
     CHECK(readable_name("_ZN12_GLOBAL__N_11kEv") == "k");
+    // As the device's compiler has it, and as a stub's local type does for a host without the built-in type.
+    CHECK(readable_name("_Z1kIDF16bEvPU9CLgenericT_") == "k<bfloat16_t>");
+    CHECK(readable_name("_ZZ1kIN6davsim7numbers7Float16ILNS0_8DataTypeE11EEEEvPT_E12davsim_local") == "k<bfloat16_t>");
+    CHECK(readable_name("_ZZ3addE12davsim_local") == "add");
 }
 
 TEST_CASE("an error inside a library's header moves to the user's line") {

@@ -68,7 +68,9 @@ void add_vector_step(TraceBuilder& trace, uint32_t stream, std::mt19937& random)
     switch (random() % 10) {
     case 0: trace.add(load({32 + random() % 8 * 512}), {0, address}); break;
     case 1: trace.add(store({32 + random() % 8 * 512}), {address}); break;
-    case 2: trace.add(dense_add(1 + random() % 40), {0, random() % 8 * 256, 0x4000}, {3, 1, 1}); break;
+    case 2:
+        trace.add(dense_add(1 + random() % 40), {0, random() % 8 * 256, 0x4000}, {TraceBuilder::one_round, 1, 1});
+        break;
     case 3: trace.barrier(pipes[from]); break;
     case 4: trace.basic_blocks(random() % 50); break;
     case 5: trace.add(scalar_access(Memory::Global, isa::Access::Read), {address, 1 + random() % 3, 64}); break;
@@ -146,7 +148,7 @@ TEST_CASE("The critical path crosses full queues, cores, and the blocks of a sea
     for (int i = 0; i < 4; ++i) {
         queue.add(at_line(1, vector_op(80)));
     }
-    queue.add(at_line(2, plain(isa::Opcode::ScalarWork)), {1000});
+    queue.add(at_line(2, plain(isa::Opcode::ScalarWork)), {1000, 0, TraceBuilder::one_round});
     const LaunchFigures queued = explained(queue.launch, round_chip({"sync.queue_depth=1"}));
     CHECK(line_of(queued, 1).critical_us == Approx(0.2));
     CHECK(line_of(queued, 2).critical_us == Approx(1));

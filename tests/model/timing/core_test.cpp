@@ -20,8 +20,8 @@ TEST_CASE("Scalar work costs its blocks, calls and accesses") {
                                          "scalar.library.queue_call=20", "scalar.library.matmul_step=400"};
     isa::Shape step = plain(Opcode::ScalarWork);
     step.cost = LibraryCost::MatmulStep;
-    CHECK(cycles(TraceBuilder().add(step, {10, 2}), costs) == 30 + 800);
-    CHECK(cycles(TraceBuilder().add(vector_op(1), {}, {2, 1, 3}), costs) == 6 + 7 + 60 + 1 + 21);
+    CHECK(cycles(TraceBuilder().add(step, {10, 2, TraceBuilder::one_round}), costs) == 30 + 800);
+    CHECK(cycles(TraceBuilder().add(vector_op(1), {}, {TraceBuilder::one_round, 1, 3}), costs) == 3 + 7 + 60 + 1 + 21);
     CHECK(cycles(TraceBuilder().add(scalar_access(Memory::Ub, isa::Access::Read), {0, 100, 4})) == 500);
 }
 
@@ -117,7 +117,7 @@ TEST_CASE("Eight layouts of an Add in UB take what they take on the chip") {
         TraceBuilder trace;
         const uint32_t shape = trace.intern(add);
         for (int i = 0; i < 1000; ++i) {
-            trace.add(shape, {row.dst, row.src0, row.src1}, {.basic_blocks = 1, .calls = 1});
+            trace.add(shape, {row.dst, row.src0, row.src1}, {.path = TraceBuilder::one_round, .calls = 1});
         }
         CAPTURE(row.src1, row.dst, row.repeat_stride);
         CHECK(timing::cycles_of(timing::Chip(chip).run(trace.launch).duration) ==
@@ -313,4 +313,21 @@ TEST_CASE("Progress can stop a launch, and the chip still works") {
 }
 
 } // namespace
+TEST_CASE("C++ takes as long as its longest chain, or as starting all its operations") {
+    using enum isa::ScalarClass;
+    const auto cycles_of_code = [](std::vector<isa::ScalarOperation> operations) {
+        TraceBuilder trace;
+        trace.launch.code.segments[0].operations = std::move(operations);
+        return cycles(trace.basic_blocks(1),
+                      {"scalar.width=2", "scalar.basic_block=4", "scalar.latency.simple=1", "scalar.latency.multiply=3",
+                       "scalar.latency.divide=20", "scalar.latency.float=5", "scalar.latency.load=2"});
+    };
+    CHECK(cycles_of_code({{Multiply}, {Multiply}}) == 3);
+    CHECK(cycles_of_code({{Multiply}, {Multiply, {1}}}) == 6);
+    CHECK(cycles_of_code({{Load}, {Divide}, {Float, {2, 1}}, {OwnStore, {3}}}) == 20 + 5 + 1);
+    CHECK(cycles_of_code(std::vector<isa::ScalarOperation>(14, {Multiply})) == 7);
+    CHECK(cycles_of_code({{Simple}, {Branch, {1}}}) == 2);
+    CHECK(cycles_of_code({{Simple}, {Loop, {1}}}) == 4);
+}
+
 } // namespace davsim::test

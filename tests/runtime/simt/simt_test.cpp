@@ -52,10 +52,6 @@ json advice_of(const json& launch, const std::string& rule) {
 
 TEST_CASE("threads compute what the host computes, under either compiler") {
     const std::string compiler = GENERATE("g++", "clang++");
-    if (!find_program(compiler)) {
-        WARN(compiler << " is not installed");
-        return;
-    }
     const test::Shell shell;
     const test::Reply reply = run_on_950(shell, {fixture("values.asc"), "--cxx", compiler});
     INFO(reply.output.substr(0, reply.output.rfind("PASS")) << reply.errors);

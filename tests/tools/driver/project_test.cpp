@@ -37,7 +37,7 @@ extern "C" __global__ __aicore__ void div(GM_ADDR data, Scale scale, float bias,
     DataCopy(local, global, {1, scale.count / 8, 0, 0});
     PipeBarrier<PIPE_ALL>();
     Muls<float>(local, local, scale.factor, scale.count);
-    Adds<float>(local, local, sign == Polarity::Minus ? -1.0 * first(&bias) : bias, scale.count);
+    Adds<float>(local, local, sign == Polarity::Minus ? -1.0f * first(&bias) : bias, scale.count);
     PipeBarrier<PIPE_ALL>();
     DataCopyPad(global, local, DataCopyExtParams{1, scale.count * sizeof(float), 0, 0, 0});
 }
@@ -114,9 +114,6 @@ int main() {
 
 TEST_CASE("a host launches by name the kernels of another file, whatever their idioms") {
     const std::string compiler = GENERATE("g++", "clang++");
-    if (!find_program(compiler)) {
-        return;
-    }
     const test::Scratch scratch;
     scratch.write("launches.h", "#include \"aclrtlaunch_div.h\"\n");
     const results::Run run =

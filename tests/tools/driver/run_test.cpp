@@ -22,7 +22,7 @@ std::string findings_of(const results::Run& run) {
 
 constexpr const char* kernels_source = R"(
 int calls = 0;
-inline int build_kind() {
+__aicore__ inline int build_kind() {
 #ifdef __DAV_C220_CUBE__
     return 100;
 #else
@@ -88,9 +88,6 @@ int main(int, char** argv) {
 
 TEST_CASE("sources link into one program, with a build and globals for each core") {
     const std::string compiler = GENERATE("g++", "clang++");
-    if (!find_program(compiler)) {
-        return;
-    }
     const test::Scratch scratch;
     const results::Run run =
         driver::run({.inputs = {scratch.write("kernels.cpp", kernels_source), scratch.write("main.cpp", main_source)},
@@ -107,11 +104,8 @@ TEST_CASE("sources link into one program, with a build and globals for each core
 
 TEST_CASE("a fault is found at the user's own line, in the file as the user named it") {
     const std::string compiler = GENERATE("g++", "clang++");
-    if (!find_program(compiler)) {
-        return;
-    }
     const test::Scratch scratch;
-    scratch.write("my \"dir\"/inner.h", "inline void poke(int* p) {\n    *p = 1;\n}\n");
+    scratch.write("my \"dir\"/inner.h", "__aicore__ inline void poke(int* p) {\n    *p = 1;\n}\n");
     const std::string source = scratch.write("my \"dir\"/核.asc", faults_source);
     const auto findings = [&](const char* fault) {
         const results::Run run = driver::run({.inputs = {source}, .program_arguments = {fault}, .compiler = compiler});

@@ -59,7 +59,7 @@ void check_launch_file(const Shell& shell, Page& page) {
 }
 
 void check_attention(const Shell& shell, Page& page) {
-    const Reply reply = show_run(shell, page, {example("flash_attention.asc"), "--cxx", "clang++-19"});
+    const Reply reply = show_run(shell, page, {example("flash_attention.asc")});
     const nlohmann::json buffers = reply.json().at("launches").at(0).at("buffers");
     std::string names;
     std::set<int> lines;

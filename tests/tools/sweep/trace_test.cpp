@@ -167,6 +167,16 @@ TEST_CASE("a file of the first format still opens whole") {
     CHECK(run.findings[0].locations[0].source.file.ends_with("steered.asc"));
 }
 
+TEST_CASE("the first release's trace and printed chip give the cycles that they gave there") {
+    const auto [round, cycles] = GENERATE(std::pair("6", 12'968), std::pair("12", 13'112));
+    const std::filesystem::path fixtures = source_dir() / "tests/tools/sweep/fixtures";
+    const results::Run run = driver::run({.inputs = {fixtures / "format1_softmax.dvt"},
+                                          .hardware = fixtures / "format1_chip.yaml",
+                                          .overrides = {std::string("scalar.basic_block=") + round}});
+    CHECK(run.launches.at(0).cycles == static_cast<uint64_t>(cycles));
+    CHECK(run.compiler.empty());
+}
+
 TEST_CASE("a file stores every member of every record") {
     []<typename... Kind>(std::variant<Kind...>*) {
         (check_all_stored<Kind>(), ...);

@@ -204,8 +204,8 @@ private:
                 editor_.insert(
                     {shape_for(wait->from == wait->to ? isa::Opcode::Barrier : isa::Opcode::WaitFlag, *wait)});
             }
-            editor_.replace(index, removed[index] ? editor_.scalar_work(0, instructions[index].preamble)
-                                                  : instructions[index]);
+            editor_.replace(index,
+                            removed[index] ? editor_.scalar_work(instructions[index].preamble) : instructions[index]);
             for (; set != sets.end() && set->source == index + 1; ++set) {
                 editor_.insert({shape_for(isa::Opcode::SetFlag, *set)});
             }

@@ -19,8 +19,6 @@ using Instructions = std::span<const isa::Instruction>;
 
 /// What a DataCopy's `blockCount` can hold.
 constexpr uint64_t most_bursts = 4095;
-/// More basic blocks than this before an instruction are work on the tile's elements, which grows with the tile.
-constexpr uint16_t most_fixed_blocks = 32;
 
 bool only_grows_longer(const isa::Region& region, int64_t step) {
     return region.memory != Memory::Global || step == static_cast<int64_t>(region.run_bytes);
@@ -228,8 +226,9 @@ void Merger::emit_round(Instructions instructions, const Round* round, std::span
     std::vector<isa::Instruction> alike(times);
     for (size_t index = round[0].begin; index < round[1].begin; ++index) {
         isa::Instruction instruction = instructions[index];
-        if (instruction.preamble.basic_blocks > most_fixed_blocks) {
-            editor_.insert(editor_.scalar_work(instruction.preamble.basic_blocks * (times - 1)));
+        // A loop before an instruction is work on the tile's elements, which grows with the tile.
+        if (times > 1 && launch_.code.is_long(instruction.preamble.path)) {
+            editor_.insert(editor_.scalar_work({.path = instruction.preamble.path}, times - 2));
         }
         if (handles_data(instruction)) {
             for (size_t i = 0; i < times; ++i) {

@@ -122,7 +122,7 @@ Survey survey_of(const isa::Launch& launch, const timing::Costs& costs) {
             const bool is_code = cost.opcode == isa::Opcode::ScalarWork;
             const uint64_t times = is_access || is_code ? addresses[1] : 1;
             total += costs.of(instruction.preamble) + times * cost.occupancy +
-                     (is_code ? addresses[0] * costs.basic_block : 0);
+                     (is_code ? addresses[0] * costs.paths[addresses[2]].ticks : 0);
             syncs += is_work(cost.opcode) || is_code ? 0 : 1;
             if (use.global) {
                 const uint64_t address = addresses[use.global->operand] + use.global->offset_bytes;

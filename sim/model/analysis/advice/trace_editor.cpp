@@ -14,7 +14,8 @@ TraceEditor::TraceEditor(const isa::Launch& original)
                                  .rendezvous_arrivals = original.rendezvous_arrivals,
                                  .allocations = original.allocations,
                                  .high_water_bytes = original.high_water_bytes,
-                                 .simt = original.simt},
+                                 .simt = original.simt,
+                                 .code = original.code},
       scalar_work_(add_shape({})),
       has_dependencies_(std::ranges::count(original.shapes, isa::Opcode::Depend, &isa::Shape::opcode) != 0) {}
 

@@ -19,9 +19,9 @@ public:
     /// In place of the original's instruction `index`. Indices must rise; those that are passed over are dropped.
     void replace(size_t index, const isa::Instruction& instruction);
     void insert(const isa::Instruction& instruction) { copy_.streams.back().instructions.push_back(instruction); }
-    /// A ScalarWork instruction.
-    isa::Instruction scalar_work(uint64_t basic_blocks, isa::Preamble preamble = {}) const {
-        return {scalar_work_, preamble, {basic_blocks}};
+    /// A ScalarWork instruction, which runs the path of its preamble `more_times`.
+    isa::Instruction scalar_work(isa::Preamble preamble, uint64_t more_times = 0) const {
+        return {scalar_work_, preamble, {more_times, 0, preamble.path}};
     }
 
     /// A dependency on a dropped instruction moves to the last one before it that was kept.

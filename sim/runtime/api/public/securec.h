@@ -12,12 +12,12 @@ using errno_t = int;
 
 // Each returns EOK, or writes nothing past `capacity` and returns an error.
 extern "C" {
-DAVSIM_EXPORT errno_t memcpy_s(void* destination, size_t capacity, const void* source, size_t count);
-DAVSIM_EXPORT errno_t memmove_s(void* destination, size_t capacity, const void* source, size_t count);
-DAVSIM_EXPORT errno_t memset_s(void* destination, size_t capacity, int byte, size_t count);
-DAVSIM_EXPORT errno_t strcpy_s(char* destination, size_t capacity, const char* source);
-DAVSIM_EXPORT errno_t strncpy_s(char* destination, size_t capacity, const char* source, size_t count);
+DAVSIM_HOST_EXPORT errno_t memcpy_s(void* destination, size_t capacity, const void* source, size_t count);
+DAVSIM_HOST_EXPORT errno_t memmove_s(void* destination, size_t capacity, const void* source, size_t count);
+DAVSIM_HOST_EXPORT errno_t memset_s(void* destination, size_t capacity, int byte, size_t count);
+DAVSIM_HOST_EXPORT errno_t strcpy_s(char* destination, size_t capacity, const char* source);
+DAVSIM_HOST_EXPORT errno_t strncpy_s(char* destination, size_t capacity, const char* source, size_t count);
 /// These return the length written, or -1 if the text does not fit.
-DAVSIM_EXPORT int sprintf_s(char* destination, size_t capacity, const char* format, ...);
-DAVSIM_EXPORT int snprintf_s(char* destination, size_t capacity, size_t count, const char* format, ...);
+DAVSIM_HOST_EXPORT int sprintf_s(char* destination, size_t capacity, const char* format, ...);
+DAVSIM_HOST_EXPORT int snprintf_s(char* destination, size_t capacity, size_t count, const char* format, ...);
 }

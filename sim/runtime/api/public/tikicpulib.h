@@ -17,14 +17,14 @@ enum class KernelMode : uint8_t { MIX_MODE, AIC_MODE, AIV_MODE };
 
 namespace davsim::ascendc {
 
-DAVSIM_EXPORT void* allocate_shared(size_t bytes);
-DAVSIM_EXPORT void release_shared(void* pointer);
+DAVSIM_HOST_EXPORT void* allocate_shared(size_t bytes);
+DAVSIM_HOST_EXPORT void release_shared(void* pointer);
 
 /// The vendor forks a process for each core, so a kernel can read the host's own memory, though its writes are lost.
 /// For a pointer to that this gives a copy in device memory, with a warning. Any other comes back as it is.
-DAVSIM_EXPORT uint8_t* readable_by_cores(uint8_t* pointer);
+DAVSIM_HOST_EXPORT uint8_t* readable_by_cores(uint8_t* pointer);
 /// Waits for the launch, and frees those copies.
-DAVSIM_EXPORT void end_debug_launch();
+DAVSIM_HOST_EXPORT void end_debug_launch();
 
 template <typename T>
 DAVSIM_INLINE decltype(auto) debug_argument(T&& argument) {

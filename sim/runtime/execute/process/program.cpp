@@ -16,6 +16,8 @@
 #include <unistd.h>
 
 #include "common/protocol/channel.h"
+#include "common/protocol/device_code.h"
+#include "common/protocol/kernel_name.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
 #include "runtime/execute/process/watchdog.h"
@@ -29,7 +31,7 @@ constexpr int64_t most_blocks = 65535;
 struct Module {
     std::byte* base = nullptr;
     std::optional<ModuleGlobals> globals;
-    std::vector<protocol::CodePoint> points;
+    const protocol::CompiledKernel* kernels = nullptr;
 };
 
 /// The lock on the channel, which the program's threads and the processes that it forks all take.
@@ -50,6 +52,7 @@ struct Program {
     int channel = -1;
     pthread_mutex_t* channel_lock = new_channel_lock();
     std::map<std::string, Module> modules;
+    std::map<const char*, const protocol::KernelEntry*> kernels_by_stub;
     pid_t process = getpid(); ///< As against a child that it forks
 };
 /// Never destroyed: the user's static destructors may still free device memory.
@@ -86,7 +89,7 @@ Module load_module(const std::string& path) {
     }
     const uint64_t begin = std::min(std::max(writable_begin, read_only_end), end);
     module.globals.emplace(std::span(module.base + begin, end - begin));
-    module.points = simt::read_code_points(path);
+    module.kernels = static_cast<const protocol::CompiledKernel*>(dlsym(handle, protocol::kernel_table_symbol));
     // To the end of its last page, since a copy of a short constant array reads a whole block.
     device().memory().add_image(module.base, round_up<uint64_t>(end, getpagesize()));
     return module;
@@ -124,14 +127,17 @@ Module& module_for(CoreKind core) {
     device().stop({kind, Severity::Error, std::move(message), std::move(fix), {{running.site}}});
 }
 
-const protocol::KernelEntry& kernel_of(Site stub) {
-    const protocol::CodeSite code = code_site(stub);
-    for (const protocol::KernelEntry& kernel : program->setup.kernels) {
-        if (!code.empty() && code[0].offset >= kernel.stub_begin && code[0].offset < kernel.stub_end) {
-            return kernel;
-        }
+const protocol::KernelEntry& kernel_of(const char* local_type, const char* place) {
+    const protocol::KernelEntry*& kernel = program->kernels_by_stub[local_type];
+    if (!kernel) {
+        kernel = protocol::kernel_of_stub(program->setup.kernels, local_type, place);
     }
-    refuse_launch(Fault::Unsupported, "this kernel has no build for the device", "");
+    if (!kernel) {
+        refuse_launch(
+            Fault::Unsupported, "this kernel has no build for the device",
+            "define and instantiate it where __NPU_ARCH__ is defined too, and mark a lambda that it takes __aicore__");
+    }
+    return *kernel;
 }
 
 void check_simt_launch(const protocol::KernelEntry& kernel, const simt::Request& request) {
@@ -205,13 +211,13 @@ void name_tensor(const char* name, const volatile void* pointer) {
     execute::tensor_names.push_back({name, const_cast<const void*>(pointer)});
 }
 
-void launch_from_stub(void (*invoke)(void* kernel, const void* arguments), const void* arguments) {
+void launch_from_stub(const char* local_type, const char* place, const void* const* arguments) {
     using namespace execute;
     const Site stub = __builtin_return_address(0);
     const std::optional<LaunchConfiguration> configured = std::exchange(configuration, std::nullopt);
     const InlineLibraryCall entry(configured ? configured->site : stub);
     const auto lock = device().lock();
-    const protocol::KernelEntry& kernel = kernel_of(stub);
+    const protocol::KernelEntry& kernel = kernel_of(local_type, place);
     if (!configured) {
         refuse_launch(Fault::Unsupported, fmt::format("the kernel {} is called like a function", kernel.name),
                       fmt::format("launch it: {}<<<blocks, nullptr, stream>>>(...)", kernel.name));
@@ -234,26 +240,27 @@ void launch_from_stub(void (*invoke)(void* kernel, const void* arguments), const
 
     LaunchRequest request{kernel.name, kernel.kind, static_cast<uint32_t>(configured->blocks), configured->stream};
     request.tensor_names = std::exchange(tensor_names, {});
-    std::array<void*, 2> entries{};
+    std::array<protocol::CompiledKernel, 2> entries{};
     for (const CoreKind core : {CoreKind::Vector, CoreKind::Cube}) {
         if (kernel.kind != (core == CoreKind::Vector ? KernelKind::CubeOnly : KernelKind::VectorOnly)) {
             Module& module = module_for(core);
-            entries[index_of(core)] = module.base + kernel.offset[index_of(core)];
+            entries[index_of(core)] = module.kernels[kernel.row[index_of(core)]];
             request.globals[index_of(core)] = &*module.globals;
         }
     }
-    request.body = [&](CoreKind core) { invoke(entries[index_of(core)], arguments); };
+    request.body = [&](CoreKind core) {
+        const auto [function, invoke] = entries[index_of(core)];
+        invoke(function, static_cast<const void*>(arguments));
+    };
     if (device().machine().has_simt) {
-        const Module& module = module_for(CoreKind::Vector);
         threads.grid = threads.block ? threads.grid : execute::simt::Extent{request.blocks};
         threads.site = running.site;
-        threads.module = module.base;
-        threads.points = module.points;
         request.simt = &threads;
     }
     if (threads.block) {
         request.body = [&](CoreKind core) {
-            execute::simt::run_kernel_threads(invoke, entries[index_of(core)], arguments);
+            const auto [function, invoke] = entries[index_of(core)];
+            execute::simt::run_kernel_threads(invoke, function, static_cast<const void*>(arguments));
         };
     }
     const LaunchWatch watch;

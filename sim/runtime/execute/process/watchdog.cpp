@@ -19,7 +19,6 @@ namespace {
 constexpr size_t most_frames = 48;
 constexpr unsigned seconds_to_report = 5;
 
-std::atomic<uint64_t> feedings = 0;
 double limit_seconds = 0;
 std::atomic<pid_t> launching_thread = 0;
 
@@ -127,23 +126,6 @@ void on_timeout(int signal, siginfo_t*, void*) {
               "check that the loop around this line ends, or raise --timeout"});
 }
 
-void on_tick(int, siginfo_t*, void*) {
-    static uint64_t last_state = 0;
-    static int unchanged_ticks = 0;
-    if (!running.core || running.call_depth > 0) {
-        unchanged_ticks = 0;
-        return;
-    }
-    const uint64_t state = feedings + running.basic_blocks + running.core->launch.instructions() + running.core->stream;
-    unchanged_ticks = std::exchange(last_state, state) == state ? unchanged_ticks + 1 : 0;
-    if (unchanged_ticks == 2) {
-        Problem problem = endless_loop(*running.core, nullptr);
-        // g++ gives an empty loop's one jump the line of the code before it.
-        problem.message += "; an empty loop has no line of its own, so it may be the next one after this line";
-        end_with(problem);
-    }
-}
-
 void handle(int signal, void (*handler)(int, siginfo_t*, void*)) {
     struct sigaction action{};
     action.sa_sigaction = handler;
@@ -159,41 +141,13 @@ void start_watchdog(double timeout_seconds) {
     for (const int signal : fatal_signals) {
         handle(signal, on_crash);
     }
-    handle(SIGVTALRM, on_tick);
     if (timeout_seconds > 0) {
         limit_seconds = timeout_seconds;
         handle(SIGALRM, on_timeout);
     }
 }
 
-void feed_watchdog() { ++feedings; }
-
-LaunchWatch::LaunchWatch() {
-    launching_thread = gettid();
-    sigevent tick{};
-    tick.sigev_notify = SIGEV_THREAD_ID;
-    tick.sigev_signo = SIGVTALRM;
-    tick._sigev_un._tid = gettid();
-    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &tick, &ticker_) != 0) {
-        fail(fmt::format("cannot make a timer: {}", std::strerror(errno)));
-    }
-    constexpr timespec period{.tv_nsec = 500'000'000};
-    constexpr itimerspec repeating{period, period};
-    timer_settime(ticker_, 0, &repeating, nullptr);
-}
-
-LaunchWatch::~LaunchWatch() {
-    timer_delete(ticker_);
-    launching_thread = 0;
-}
-
-Problem endless_loop(const Core& core, Site site) {
-    return {Fault::Timeout,
-            Severity::Error,
-            fmt::format("{} is in a loop that issues nothing and does not end", core.name()),
-            "check the loop's condition; a value that another core changes must be read through a volatile pointer "
-            "or a tensor",
-            {{site}}};
-}
+LaunchWatch::LaunchWatch() { launching_thread = gettid(); }
+LaunchWatch::~LaunchWatch() { launching_thread = 0; }
 
 } // namespace davsim::execute

@@ -1,10 +1,8 @@
 // The intrinsics of davsim/intrinsics/simt.h, bar `call_threads`.
 #include <cstring>
-#include <filesystem>
 
 #include <fmt/core.h>
 
-#include "common/base/files.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
 #include "runtime/execute/simt/launch_state.h"
@@ -39,14 +37,6 @@ Request take_request() {
     return std::exchange(configured, {});
 }
 
-std::vector<protocol::CodePoint> read_code_points(const std::string& module) {
-    const std::string path = module + protocol::code_points_suffix;
-    const std::string bytes = std::filesystem::exists(path) ? read_file(path) : "";
-    std::vector<protocol::CodePoint> points(bytes.size() / sizeof(protocol::CodePoint));
-    bytes.copy(reinterpret_cast<char*>(points.data()), points.size() * sizeof(protocol::CodePoint));
-    return points;
-}
-
 } // namespace davsim::execute::simt
 
 namespace davsim::simt {
@@ -70,12 +60,6 @@ void configure_threads(Extent grid, Extent block, uint32_t stream) {
 void configure_dynamic_memory(uint64_t bytes) { execute::simt::configured.dynamic_bytes = std::min(bytes, 1024 * GiB); }
 
 void configure_thread_stack(uint64_t bytes) { execute::simt::thread_stack_bytes = bytes; }
-
-void declare_bound(uint32_t threads) noexcept {
-    if (execute::running.lane) {
-        *execute::running.core->launch.simt->bound = threads;
-    }
-}
 
 void* shared_variable(const char* name, uint64_t bytes, uint64_t alignment) noexcept {
     const execute::InlineLibraryCall entry(__builtin_return_address(0));

@@ -18,6 +18,11 @@ DAVSIM_EXPORT std::array<uint32_t, 3> davsim_thread_index;
 DAVSIM_EXPORT std::array<davsim::simt::Extent, 3> davsim_thread_block;
 }
 
+// The code sets it before each place where a lane may stop.
+extern "C" {
+DAVSIM_EXPORT const davsim::protocol::CodePoint* davsim_next_point;
+}
+
 namespace davsim::execute::simt {
 namespace {
 
@@ -28,8 +33,8 @@ namespace context = boost::context::detail;
 /// Below all the stacks. `enter_function` stops a thread long before it leaves its own.
 constexpr size_t lane_guard_bytes = 256 * MiB;
 constexpr size_t all_stacks_bytes = isa::warp_lanes * Lanes::stack_bytes;
-/// The frames of davsim's own that count in a thread's depth, and some of the host's spills.
-constexpr uint64_t stack_slack_bytes = 128;
+/// What a call keeps on the chip's stack beside its variables: where it returns to, and a few registers.
+constexpr uint64_t call_bytes = 32;
 
 struct Turn {
     Lane* lanes = nullptr;
@@ -59,13 +64,13 @@ void run_lane(context::transfer_t from) noexcept {
     Lane& lane = *running.lane;
     lane.stack_top = static_cast<const std::byte*>(__builtin_frame_address(0));
     lane.body->invoke(lane.body->function, lane.body->arguments);
-    lane.site = nullptr;
+    lane.point = nullptr;
     lane.intent = {};
     pass_on(lane.context);
 }
 
-[[gnu::cold]] void report_deep_stack(Lane& lane, uint64_t bytes, Site entry) {
-    if (bytes > Lanes::stack_bytes / 2) {
+[[gnu::cold]] void report_deep_stack(Lane& lane, uint64_t host_bytes, Site entry) {
+    if (host_bytes > Lanes::stack_bytes / 2) {
         device().stop({Fault::Crash,
                        Severity::Error,
                        fmt::format("a thread overflowed its stack of {}", format_bytes(lane.stack_bytes)),
@@ -76,7 +81,7 @@ void run_lane(context::transfer_t from) noexcept {
                      Severity::Warning,
                      fmt::format("a thread needs about {} B of stack here and has {} B, so the chip is likely to stop "
                                  "with a stack overflow",
-                                 bytes, lane.stack_bytes),
+                                 lane.frame_bytes, lane.stack_bytes),
                      "make its arrays smaller or its recursion a loop, or raise simt_stack_size in aclInit's file",
                      {{entry}}});
 }
@@ -108,6 +113,7 @@ void Lanes::start(unsigned number) {
 #endif
     lanes_[number].context = context::make_fcontext(top, stack_bytes / 2, run_lane);
     lanes_[number].call_depth = 0;
+    lanes_[number].frame_bytes = 0;
 }
 
 void Lanes::advance(uint32_t mask) {
@@ -122,14 +128,16 @@ bool Lanes::holds(const void* pointer) const {
 void stop_lane(Intent intent, Site site) {
     Lane& lane = *running.lane;
     lane.intent = intent;
+    lane.point = davsim_next_point;
     lane.site = site;
     pass_on(lane.context);
 }
 
-void enter_function(Site caller, Site entry) {
+void enter_function(Site caller, Site entry, uint64_t variable_bytes) {
     Lane& lane = *running.lane;
+    lane.frame_bytes += variable_bytes + call_bytes;
     const uint64_t depth_bytes = lane.stack_top - static_cast<const std::byte*>(__builtin_frame_address(0));
-    if (depth_bytes > std::min(lane.stack_bytes + stack_slack_bytes, Lanes::stack_bytes / 2)) {
+    if (lane.frame_bytes > lane.stack_bytes || depth_bytes > Lanes::stack_bytes / 2) {
         report_deep_stack(lane, depth_bytes, entry);
     }
     if (lane.call_depth++ > 0) {
@@ -137,7 +145,8 @@ void enter_function(Site caller, Site entry) {
     }
 }
 
-void leave_function() {
+void leave_function(uint64_t variable_bytes) {
+    running.lane->frame_bytes -= variable_bytes + call_bytes;
     if (--running.lane->call_depth > 0) {
         stop_lane({.stop = Stop::Return}, nullptr);
     }

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "common/isa/simt.h"
+#include "common/protocol/device_code.h"
 #include "davsim/intrinsics/simt.h"
 #include "runtime/execute/running.h"
 
@@ -14,11 +15,12 @@ namespace davsim::execute::simt {
 /// Why a lane has stopped. What it stops at has not happened yet.
 enum class Stop : uint8_t { BasicBlock, Load, Store, Atomic, Exchange, Barrier, Fence, DropCache, Call, Return, End };
 
-/// Lanes that stop with the same intent at the same site make one instruction.
+/// Lanes that stop with the same intent at the same point make one instruction.
 struct Intent {
     Stop stop = Stop::End;
     uint8_t operation = 0; ///< An Exchange or an AtomicOperation
     DataType type = DataType::None;
+    /// The first three are protocol::AccessManner.
     enum Manner : uint8_t { Plain, Unaligned, Volatile, Uncached } manner = Plain;
     uint32_t bytes = 0;
 
@@ -32,11 +34,11 @@ struct ThreadBody {
     void (*invoke)(void* function, const void* arguments) = nullptr;
     void* function = nullptr;
     const void* arguments = nullptr;
-    uint64_t argument_bytes = 0;
 };
 
 struct Lane {
     void* context = nullptr;
+    const protocol::CodePoint* point = nullptr;
     Site site = nullptr;
     Intent intent;
     std::byte* pointer = nullptr;
@@ -45,6 +47,7 @@ struct Lane {
     std::array<uint32_t, 3> index{};
     uint32_t call_depth = 0;
     const std::byte* stack_top = nullptr; ///< Where the kernel's own frames begin
+    uint64_t frame_bytes = 0;             ///< What those would take on the chip
     uint64_t stack_bytes = 0;             ///< What the chip would give it
     const ThreadBody* body = nullptr;
     bool* result_is_used = nullptr; ///< Of its last atomic
@@ -85,8 +88,8 @@ inline void stop_at_access(const volatile void* pointer, size_t bytes, bool writ
 }
 
 /// From the hooks at the entry and the exit of the running lane's functions. `entry` is a site in the function.
-void enter_function(Site caller, Site entry);
-void leave_function();
+void enter_function(Site caller, Site entry, uint64_t variable_bytes);
+void leave_function(uint64_t variable_bytes);
 
 /// Sets what threads read as blockIdx, blockDim and gridDim.
 void show_block(davsim::simt::Extent index, davsim::simt::Extent block, davsim::simt::Extent grid);

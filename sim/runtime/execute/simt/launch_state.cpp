@@ -38,19 +38,9 @@ LaunchState& LaunchState::current() {
     return *launch.simt;
 }
 
-Point& LaunchState::point_at(Site site) {
-    const auto [entry, is_new] = points_.try_emplace(site);
-    Point& point = entry->second;
-    if (is_new) {
-        point.site = site;
-        const uint64_t offset = static_cast<const std::byte*>(site) - request.module;
-        const auto code = std::ranges::lower_bound(request.points, offset, {}, &protocol::CodePoint::offset);
-        if (code != request.points.end() && code->offset == offset) {
-            point.code = *code;
-            point.follower = code->runs_on ? &point_at(request.module + code[1].offset) : nullptr;
-        }
-    }
-    return point;
+Point& LaunchState::point_of(const Lane& lane) {
+    const auto known = points_.find(lane.point);
+    return known != points_.end() ? known->second : points_[lane.point] = {lane.site, *lane.point};
 }
 
 uint16_t LaunchState::shape_index(Point& point, isa::WarpShape shape) {

@@ -22,7 +22,6 @@ namespace davsim::execute::simt {
 struct Point {
     Site site = nullptr;
     protocol::CodePoint code;
-    Point* follower = nullptr; ///< A call of a mathematical function that comes next
     bool result_is_used = false;
 
     // What its last instruction had, which the next mostly has too.
@@ -55,7 +54,7 @@ struct LaunchState {
     /// That of the running core's launch. Stops on a chip without SIMT.
     static LaunchState& current();
 
-    Point& point_at(Site site);
+    Point& point_of(const Lane& lane);
 
     /// Fills in the arithmetic and the site.
     uint16_t shape_index(Point& point, isa::WarpShape shape);
@@ -73,13 +72,13 @@ struct LaunchState {
     const Request& request;
     std::vector<SharedVariable> variables; ///< By address
     std::map<uint32_t, ThreadCall> calls;  ///< By the index of their block in the trace
-    /// Where the running block keeps what `declare_bound` says.
+    /// Where the running block keeps what `__launch_bounds__` says.
     uint32_t* bound = nullptr;
 
 private:
     void reserve_shared(const char* name, isa::ByteRange bytes);
 
-    std::unordered_map<Site, Point> points_;
+    std::unordered_map<const protocol::CodePoint*, Point> points_;
     std::unordered_map<uint64_t, uint32_t> offsets_by_hash_;
     std::vector<std::pair<const Point*, uint16_t>> additions_; ///< The shapes that can be posted
 };

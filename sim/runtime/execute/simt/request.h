@@ -3,11 +3,7 @@
 
 #include <cstddef>
 #include <optional>
-#include <span>
-#include <string>
-#include <vector>
 
-#include "common/protocol/code_points.h"
 #include "davsim/intrinsics/simt.h"
 
 namespace davsim::execute {
@@ -25,15 +21,10 @@ struct Request {
     const void* site = nullptr;  ///< The line that launches it
     uint64_t dynamic_bytes = 0;
     uint64_t stack_bytes = 0;
-    const std::byte* module = nullptr; ///< Its load address
-    std::span<const protocol::CodePoint> points;
 };
 
 /// What the host has configured since the last launch.
 Request take_request();
-
-/// Empty for a module that was built for a chip without SIMT.
-std::vector<protocol::CodePoint> read_code_points(const std::string& module);
 
 /// The body of a block of a launch that has threads.
 void run_kernel_threads(void (*invoke)(void* kernel, const void* arguments), void* kernel, const void* arguments);

@@ -210,7 +210,7 @@ void call_threads(Extent block, void (*invoke)(void* function, const void* argum
     execute::simt::ThreadCall call{.block = block, .site = execute::running.site};
     call.arguments.resize(argument_bytes / sizeof(std::max_align_t) + 1);
     std::memcpy(call.arguments.data(), arguments, argument_bytes);
-    call.body = {invoke, function, call.arguments.data(), argument_bytes};
+    call.body = {invoke, function, call.arguments.data()};
     execute::simt::queue_threads(std::move(call));
 }
 

@@ -6,7 +6,6 @@
 
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
-#include "runtime/execute/process/watchdog.h"
 
 namespace davsim::execute::simt {
 namespace {
@@ -44,7 +43,6 @@ void Warp::run() {
     if (!lanes_) {
         start();
     }
-    feed_watchdog();
     for (uint32_t step = 0; step < steps_per_turn && state_ == State::Ready; ++step) {
         const auto groups = std::span(groups_).subspan(frames_.back().first_group);
         if (!groups.empty()) {
@@ -75,7 +73,7 @@ void Warp::advance(uint32_t lanes, uint32_t from_rank) {
         uint32_t same = 0;
         for_each_lane(lanes, [&](unsigned number) {
             const Lane& lane = (*lanes_)[number];
-            same |= uint32_t{lane.site == leader.site && lane.intent == leader.intent} << number;
+            same |= uint32_t{lane.point == leader.point && lane.intent == leader.intent} << number;
         });
         lanes &= ~same;
         if (leader.intent.stop == Stop::Return) {
@@ -87,7 +85,7 @@ void Warp::advance(uint32_t lanes, uint32_t from_rank) {
 }
 
 void Warp::wait_at(uint32_t lanes, const Lane& leader, uint32_t from_rank) {
-    Point& point = launch_.point_at(leader.site);
+    Point& point = launch_.point_of(leader);
     const protocol::CodePoint& code = point.code;
     // Lanes that start a loop again wait for those that are still in this round, and go before those that have left.
     // Of two loops that end together, the inner has the later head.
@@ -129,12 +127,6 @@ void Warp::perform() {
     case Stop::DropCache: record({.opcode = DropCache, .waits = true}, lanes); break;
     default: record_arithmetic();
     }
-    for (Point* call = current_.point->follower; call; call = call->follower) {
-        if (call->code.operations + call->code.divisions + call->code.routines > 0) {
-            core_.launch.count_instruction();
-            trace_.push_back({.lanes = lanes, .shape = launch_.shape_index(*call, {.waits = call->code.routines > 0})});
-        }
-    }
     if (current_.intent.stop == Stop::Barrier) {
         state_ = State::AtBarrier;
     } else if (current_.intent.stop == Stop::Call) {
@@ -147,7 +139,7 @@ void Warp::perform() {
 
 // A basic block follows a branch, which the warp cannot take before it has the values to decide it.
 void Warp::record_arithmetic() {
-    if (const protocol::CodePoint& code = current_.point->code; code.operations + code.divisions > 0) {
+    if (const protocol::CodePoint& code = current_.point->code; code.operations + code.divisions + code.routines > 0) {
         record({.waits = current_.intent.stop == Stop::BasicBlock}, current_.lanes);
     }
 }

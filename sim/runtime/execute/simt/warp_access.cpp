@@ -34,7 +34,6 @@ std::string_view verb_of(Stop stop) { return stop == Stop::Load ? "reads" : "wri
 void Warp::access() {
     const uint64_t ub = number_of(core_.resources.memory[index_of(Memory::Ub)]);
     const uint64_t arena = number_of(device().address_space().arena());
-    const ThreadBody& body = call_.body;
     uint32_t global = 0;
     uint32_t shared = 0;
     for_each_lane(current_.intent.bytes == 0 ? 0 : current_.lanes, [&](unsigned number) {
@@ -44,8 +43,7 @@ void Warp::access() {
         } else if (number_of(pointer) - ub + AddressSpace::window_bytes / 2 < AddressSpace::window_bytes) {
             shared |= 1U << number;
         } else if (current_.intent.stop == Stop::Atomic ||
-                   !(lanes_->holds(pointer) || number_of(pointer) - number_of(body.arguments) < body.argument_bytes ||
-                     is_built_in_variable(pointer) || device().memory().nearest(pointer))) {
+                   !(lanes_->holds(pointer) || is_built_in_variable(pointer) || device().memory().nearest(pointer))) {
             device().stop({Fault::OutOfBounds,
                            Severity::Error,
                            fmt::format("{} {} through {}", name_of_lane(number), verb_of(current_.intent.stop),

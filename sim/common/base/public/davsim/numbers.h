@@ -1,4 +1,4 @@
-// The element types that C++ lacks, for kernels and host code. What `half` is depends on the compiler, so only raw
+// The element types that C++ lacks, for kernels and host code. What they are depends on the compiler, so only raw
 // bits cross into the runtime.
 #pragma once
 
@@ -79,7 +79,12 @@ using half = _Float16;
 #else
 using half = davsim::numbers::Float16<davsim::DataType::F16>;
 #endif
+// Only a built-in type can be read and written in an address space.
+#if defined(DAVSIM_FOR_DEVICE) && !defined(DAVSIM_BFLOAT16_STRUCT)
+using bfloat16_t = __bf16;
+#else
 using bfloat16_t = davsim::numbers::Float16<davsim::DataType::Bf16>;
+#endif
 
 namespace davsim {
 

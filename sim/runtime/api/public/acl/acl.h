@@ -73,64 +73,66 @@ enum aclDataType : int {
 
 extern "C" {
 
-DAVSIM_EXPORT aclError aclInit(const char* configPath);
-DAVSIM_EXPORT aclError aclFinalize();
+DAVSIM_HOST_EXPORT aclError aclInit(const char* configPath);
+DAVSIM_HOST_EXPORT aclError aclFinalize();
 /// Why the last call that failed did so, or null. Reading it clears it.
-DAVSIM_EXPORT const char* aclGetRecentErrMsg();
-DAVSIM_EXPORT aclError aclrtGetLastError(aclrtLastErrLevel level);
+DAVSIM_HOST_EXPORT const char* aclGetRecentErrMsg();
+DAVSIM_HOST_EXPORT aclError aclrtGetLastError(aclrtLastErrLevel level);
 
-DAVSIM_EXPORT aclError aclrtSetDevice(int32_t deviceId);
-DAVSIM_EXPORT aclError aclrtResetDevice(int32_t deviceId);
-DAVSIM_EXPORT aclError aclrtGetDevice(int32_t* deviceId);
-DAVSIM_EXPORT aclError aclrtGetDeviceCount(uint32_t* count);
-DAVSIM_EXPORT aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attribute, int64_t* value);
-DAVSIM_EXPORT aclError aclrtGetRunMode(aclrtRunMode* mode);
-DAVSIM_EXPORT const char* aclrtGetSocName();
+DAVSIM_HOST_EXPORT aclError aclrtSetDevice(int32_t deviceId);
+DAVSIM_HOST_EXPORT aclError aclrtResetDevice(int32_t deviceId);
+DAVSIM_HOST_EXPORT aclError aclrtGetDevice(int32_t* deviceId);
+DAVSIM_HOST_EXPORT aclError aclrtGetDeviceCount(uint32_t* count);
+DAVSIM_HOST_EXPORT aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attribute, int64_t* value);
+DAVSIM_HOST_EXPORT aclError aclrtGetRunMode(aclrtRunMode* mode);
+DAVSIM_HOST_EXPORT const char* aclrtGetSocName();
 
-DAVSIM_EXPORT aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId);
-DAVSIM_EXPORT aclError aclrtDestroyContext(aclrtContext context);
-DAVSIM_EXPORT aclError aclrtSetCurrentContext(aclrtContext context);
-DAVSIM_EXPORT aclError aclrtGetCurrentContext(aclrtContext* context);
+DAVSIM_HOST_EXPORT aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId);
+DAVSIM_HOST_EXPORT aclError aclrtDestroyContext(aclrtContext context);
+DAVSIM_HOST_EXPORT aclError aclrtSetCurrentContext(aclrtContext context);
+DAVSIM_HOST_EXPORT aclError aclrtGetCurrentContext(aclrtContext* context);
 
-DAVSIM_EXPORT aclError aclrtCreateStream(aclrtStream* stream);
-DAVSIM_EXPORT aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t priority, uint32_t flag);
-DAVSIM_EXPORT aclError aclrtDestroyStream(aclrtStream stream);
-DAVSIM_EXPORT aclError aclrtSynchronizeStream(aclrtStream stream);
-DAVSIM_EXPORT aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeoutMs);
-DAVSIM_EXPORT aclError aclrtSynchronizeDevice();
+DAVSIM_HOST_EXPORT aclError aclrtCreateStream(aclrtStream* stream);
+DAVSIM_HOST_EXPORT aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t priority, uint32_t flag);
+DAVSIM_HOST_EXPORT aclError aclrtDestroyStream(aclrtStream stream);
+DAVSIM_HOST_EXPORT aclError aclrtSynchronizeStream(aclrtStream stream);
+DAVSIM_HOST_EXPORT aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeoutMs);
+DAVSIM_HOST_EXPORT aclError aclrtSynchronizeDevice();
 
-DAVSIM_EXPORT aclError aclrtCreateEvent(aclrtEvent* event);
-DAVSIM_EXPORT aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flag);
-DAVSIM_EXPORT aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flag);
-DAVSIM_EXPORT aclError aclrtDestroyEvent(aclrtEvent event);
-DAVSIM_EXPORT aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
-DAVSIM_EXPORT aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream);
-DAVSIM_EXPORT aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
-DAVSIM_EXPORT aclError aclrtSynchronizeEvent(aclrtEvent event);
-DAVSIM_EXPORT aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeoutMs);
+DAVSIM_HOST_EXPORT aclError aclrtCreateEvent(aclrtEvent* event);
+DAVSIM_HOST_EXPORT aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flag);
+DAVSIM_HOST_EXPORT aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flag);
+DAVSIM_HOST_EXPORT aclError aclrtDestroyEvent(aclrtEvent event);
+DAVSIM_HOST_EXPORT aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
+DAVSIM_HOST_EXPORT aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream);
+DAVSIM_HOST_EXPORT aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
+DAVSIM_HOST_EXPORT aclError aclrtSynchronizeEvent(aclrtEvent event);
+DAVSIM_HOST_EXPORT aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeoutMs);
 /// These two do not wait. Asked again before any simulated time has passed, they act as the loop that polls would.
-DAVSIM_EXPORT aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status);
-DAVSIM_EXPORT aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status);
+DAVSIM_HOST_EXPORT aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status);
+DAVSIM_HOST_EXPORT aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status);
 /// In simulated time.
-DAVSIM_EXPORT aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent first, aclrtEvent last);
+DAVSIM_HOST_EXPORT aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent first, aclrtEvent last);
 
-DAVSIM_EXPORT aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy policy);
-DAVSIM_EXPORT aclError aclrtFree(void* pointer);
-DAVSIM_EXPORT aclError aclrtMallocHost(void** pointer, size_t bytes);
-DAVSIM_EXPORT aclError aclrtFreeHost(void* pointer);
+DAVSIM_HOST_EXPORT aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy policy);
+DAVSIM_HOST_EXPORT aclError aclrtFree(void* pointer);
+DAVSIM_HOST_EXPORT aclError aclrtMallocHost(void** pointer, size_t bytes);
+DAVSIM_HOST_EXPORT aclError aclrtFreeHost(void* pointer);
 /// Lets kernels reach memory from aclrtMallocHost over the host link.
-DAVSIM_EXPORT aclError aclrtHostRegister(void* pointer, uint64_t bytes, aclrtHostRegisterType type,
-                                         void** devicePointer);
-DAVSIM_EXPORT aclError aclrtHostUnregister(void* pointer);
+DAVSIM_HOST_EXPORT aclError aclrtHostRegister(void* pointer, uint64_t bytes, aclrtHostRegisterType type,
+                                              void** devicePointer);
+DAVSIM_HOST_EXPORT aclError aclrtHostUnregister(void* pointer);
 
-DAVSIM_EXPORT aclError aclrtMemcpy(void* dst, size_t dstBytes, const void* src, size_t bytes, aclrtMemcpyKind kind);
-DAVSIM_EXPORT aclError aclrtMemcpyAsync(void* dst, size_t dstBytes, const void* src, size_t bytes, aclrtMemcpyKind kind,
-                                        aclrtStream stream);
-DAVSIM_EXPORT aclError aclrtMemset(void* dst, size_t dstBytes, int32_t byte, size_t bytes);
-DAVSIM_EXPORT aclError aclrtMemsetAsync(void* dst, size_t dstBytes, int32_t byte, size_t bytes, aclrtStream stream);
+DAVSIM_HOST_EXPORT aclError aclrtMemcpy(void* dst, size_t dstBytes, const void* src, size_t bytes,
+                                        aclrtMemcpyKind kind);
+DAVSIM_HOST_EXPORT aclError aclrtMemcpyAsync(void* dst, size_t dstBytes, const void* src, size_t bytes,
+                                             aclrtMemcpyKind kind, aclrtStream stream);
+DAVSIM_HOST_EXPORT aclError aclrtMemset(void* dst, size_t dstBytes, int32_t byte, size_t bytes);
+DAVSIM_HOST_EXPORT aclError aclrtMemsetAsync(void* dst, size_t dstBytes, int32_t byte, size_t bytes,
+                                             aclrtStream stream);
 
-DAVSIM_EXPORT float aclFloat16ToFloat(aclFloat16 value);
-DAVSIM_EXPORT aclFloat16 aclFloatToFloat16(float value);
-DAVSIM_EXPORT size_t aclDataTypeSize(aclDataType type);
+DAVSIM_HOST_EXPORT float aclFloat16ToFloat(aclFloat16 value);
+DAVSIM_HOST_EXPORT aclFloat16 aclFloatToFloat16(float value);
+DAVSIM_HOST_EXPORT size_t aclDataTypeSize(aclDataType type);
 
 } // extern "C"

@@ -14,13 +14,15 @@ struct aclrtBinaryLoadOptions;
 struct aclrtLaunchKernelCfg;
 
 extern "C" {
-DAVSIM_EXPORT int aclrtBinaryLoadFromFile(const char* path, aclrtBinaryLoadOptions* options, aclrtBinHandle* binary);
-DAVSIM_EXPORT int aclrtBinaryUnLoad(aclrtBinHandle binary);
-DAVSIM_EXPORT int aclrtBinaryGetFunction(aclrtBinHandle binary, const char* name, aclrtFuncHandle* function);
-DAVSIM_EXPORT int aclrtKernelArgsInit(aclrtFuncHandle function, aclrtArgsHandle* arguments);
-DAVSIM_EXPORT int aclrtKernelArgsAppend(aclrtArgsHandle arguments, void* value, size_t bytes,
-                                        aclrtParamHandle* parameter);
-DAVSIM_EXPORT int aclrtKernelArgsFinalize(aclrtArgsHandle arguments);
-DAVSIM_EXPORT int aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, void* stream,
-                                              aclrtLaunchKernelCfg* config, aclrtArgsHandle arguments, void* reserved);
+DAVSIM_HOST_EXPORT int aclrtBinaryLoadFromFile(const char* path, aclrtBinaryLoadOptions* options,
+                                               aclrtBinHandle* binary);
+DAVSIM_HOST_EXPORT int aclrtBinaryUnLoad(aclrtBinHandle binary);
+DAVSIM_HOST_EXPORT int aclrtBinaryGetFunction(aclrtBinHandle binary, const char* name, aclrtFuncHandle* function);
+DAVSIM_HOST_EXPORT int aclrtKernelArgsInit(aclrtFuncHandle function, aclrtArgsHandle* arguments);
+DAVSIM_HOST_EXPORT int aclrtKernelArgsAppend(aclrtArgsHandle arguments, void* value, size_t bytes,
+                                             aclrtParamHandle* parameter);
+DAVSIM_HOST_EXPORT int aclrtKernelArgsFinalize(aclrtArgsHandle arguments);
+DAVSIM_HOST_EXPORT int aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, void* stream,
+                                                   aclrtLaunchKernelCfg* config, aclrtArgsHandle arguments,
+                                                   void* reserved);
 }

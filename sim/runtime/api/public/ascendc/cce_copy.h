@@ -8,24 +8,28 @@ enum pad_t : uint8_t { PAD_NONE };
 namespace davsim::ascendc {
 
 /// An intrinsic's name says which memory it means. The low half of a local pointer is the offset.
-DAVSIM_INLINE Address address_in(Memory memory, const volatile void* pointer) {
+DAVSIM_INLINE Address address_in(Memory memory, __gm__ const volatile void* pointer) {
     const Address address = gm(pointer);
     return memory == Memory::Global ? address : Address{static_cast<uint32_t>(address.value), memory, false};
 }
 
 } // namespace davsim::ascendc
 
+#define DAVSIM_IN_Global __gm__
+#define DAVSIM_IN_Ub __ubuf__
+#define DAVSIM_IN_L1 __cbuf__
 #define DAVSIM_ENDS(To, From)                                                                                          \
     davsim::ascendc::address_in(davsim::Memory::To, dst), davsim::ascendc::address_in(davsim::Memory::From, src)
 
 #define DAVSIM_COPY(name, To, From)                                                                                    \
-    DAVSIM_INLINE void name(void* dst, const void* src, uint8_t /*sid*/, int64_t nBurst, int64_t lenBurst,             \
-                            int64_t srcGap, int64_t dstGap, pad_t = PAD_NONE) {                                        \
+    DAVSIM_INLINE void name(DAVSIM_IN_##To void* dst, DAVSIM_IN_##From const void* src, uint8_t /*sid*/,               \
+                            int64_t nBurst, int64_t lenBurst, int64_t srcGap, int64_t dstGap, pad_t = PAD_NONE) {      \
         davsim::ascendc::data_copy(DAVSIM_ENDS(To, From), AscendC::DataCopyParams(nBurst, lenBurst, srcGap, dstGap));  \
     }
 #define DAVSIM_PADDED_COPY(name, To, From, element_bytes)                                                              \
-    DAVSIM_INLINE void name(void* dst, const void* src, uint8_t /*sid*/, int64_t nBurst, int64_t lenBurst,             \
-                            uint8_t leftPadding, uint8_t rightPadding, int64_t srcGap, int64_t dstGap) {               \
+    DAVSIM_INLINE void name(DAVSIM_IN_##To void* dst, DAVSIM_IN_##From const void* src, uint8_t /*sid*/,               \
+                            int64_t nBurst, int64_t lenBurst, uint8_t leftPadding, uint8_t rightPadding,               \
+                            int64_t srcGap, int64_t dstGap) {                                                          \
         davsim::ascendc::data_copy_pad(DAVSIM_ENDS(To, From), {nBurst, lenBurst, srcGap, dstGap, 0},                   \
                                        {0, element_bytes, false, leftPadding, rightPadding});                          \
     }
@@ -51,6 +55,9 @@ DAVSIM_ATOMIC_OPERATION(add, Add) DAVSIM_ATOMIC_OPERATION(max, Max) DAVSIM_ATOMI
 DAVSIM_INLINE void set_mov_pad_val(uint64_t bits) { davsim::ascendc::set_pad_value(bits); }
 // clang-format on
 
+#undef DAVSIM_IN_Global
+#undef DAVSIM_IN_Ub
+#undef DAVSIM_IN_L1
 #undef DAVSIM_ENDS
 #undef DAVSIM_COPY
 #undef DAVSIM_PADDED_COPY

@@ -13,10 +13,11 @@ enum ub_addr8_t : uint8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
 
 namespace davsim::ascendc {
 
-DAVSIM_EXPORT void set_address_register(ub_addr8_t which, const uint64_t* addresses);
+DAVSIM_EXPORT_AS(Vector) void set_address_register(ub_addr8_t which, const uint64_t* addresses);
 /// Each side is the register named and the next.
-DAVSIM_EXPORT void transpose_registers(DataType type, ub_addr8_t d, ub_addr8_t a, uint8_t repeats, uint16_t d_stride,
-                                       uint16_t a_stride);
+DAVSIM_EXPORT_AS(Vector)
+void transpose_registers(DataType type, ub_addr8_t d, ub_addr8_t a, uint8_t repeats, uint16_t d_stride,
+                         uint16_t a_stride);
 
 } // namespace davsim::ascendc
 
@@ -37,35 +38,36 @@ DAVSIM_EXPORT void transpose_registers(DataType type, ub_addr8_t d, ub_addr8_t a
 
 #define DAVSIM_UNARY(name, Op)                                                                                         \
     template <typename T>                                                                                              \
-    DAVSIM_INLINE void name(T* dst, const T* src, DAVSIM_UNARY_STEPS) {                                                \
+    DAVSIM_INLINE void name(__ubuf__ T* dst, __ubuf__ const T* src, DAVSIM_UNARY_STEPS) {                              \
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, T), DAVSIM_OPERAND(dst), DAVSIM_OPERAND(src));                   \
     }
 #define DAVSIM_BINARY(name, Op)                                                                                        \
     template <typename T, typename U>                                                                                  \
-    DAVSIM_INLINE void name(T* dst, const U* src0, const U* src1, int64_t repeat, uint8_t dstBlockStride,              \
-                            uint8_t src0BlockStride, uint8_t src1BlockStride, uint8_t dstRepeatStride,                 \
-                            uint8_t src0RepeatStride, uint8_t src1RepeatStride) {                                      \
+    DAVSIM_INLINE void name(__ubuf__ T* dst, __ubuf__ const U* src0, __ubuf__ const U* src1, int64_t repeat,           \
+                            uint8_t dstBlockStride, uint8_t src0BlockStride, uint8_t src1BlockStride,                  \
+                            uint8_t dstRepeatStride, uint8_t src0RepeatStride, uint8_t src1RepeatStride) {             \
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, U), DAVSIM_OPERAND(dst), DAVSIM_OPERAND(src0),                   \
                                      DAVSIM_OPERAND(src1));                                                            \
     }
 #define DAVSIM_WITH_SCALAR(name, Op)                                                                                   \
     template <typename T, typename U>                                                                                  \
-    DAVSIM_INLINE void name(T* dst, const U* src, davsim::ascendc::ScalarOf<U> scalar, DAVSIM_UNARY_STEPS) {           \
+    DAVSIM_INLINE void name(__ubuf__ T* dst, __ubuf__ const U* src, davsim::ascendc::ScalarOf<U> scalar,               \
+                            DAVSIM_UNARY_STEPS) {                                                                      \
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, U), DAVSIM_OPERAND(dst), DAVSIM_OPERAND(src), {},                \
                                      davsim::bits_of_value(scalar));                                                   \
     }
 #define DAVSIM_REDUCTION(name, op, span)                                                                               \
     template <typename T>                                                                                              \
-    DAVSIM_INLINE void name(T* dst, const T* src, DAVSIM_REDUCE_STEPS) {                                               \
+    DAVSIM_INLINE void name(__ubuf__ T* dst, __ubuf__ const T* src, DAVSIM_REDUCE_STEPS) {                             \
         DAVSIM_REDUCE(op, span, ONLY_VALUE);                                                                           \
     }
 #define DAVSIM_EXTREMUM(name, op)                                                                                      \
     template <typename T>                                                                                              \
-    DAVSIM_INLINE void name(T* dst, const T* src, DAVSIM_REDUCE_STEPS, Order_t order) {                                \
+    DAVSIM_INLINE void name(__ubuf__ T* dst, __ubuf__ const T* src, DAVSIM_REDUCE_STEPS, Order_t order) {              \
         DAVSIM_REDUCE(op, Repeat, order);                                                                              \
     }
 #define DAVSIM_CONVERT(name, From, To, MODE)                                                                           \
-    DAVSIM_INLINE void vconv_##name(void* dst, const void* src, DAVSIM_UNARY_STEPS) {                                  \
+    DAVSIM_INLINE void vconv_##name(__ubuf__ void* dst, __ubuf__ const void* src, DAVSIM_UNARY_STEPS) {                \
         davsim::ascendc::cast_call(davsim::DataType::To, davsim::DataType::From, AscendC::RoundMode::CAST_##MODE,      \
                                    DAVSIM_REPEATS, DAVSIM_OPERAND(dst), DAVSIM_OPERAND(src));                          \
     }
@@ -108,7 +110,7 @@ DAVSIM_ROUNDED(f162s16, F16, I16) DAVSIM_ROUNDED(f162s32, F16, I32)
 DAVSIM_SCATTER(scatter_vnchwconv_b16, U16) DAVSIM_SCATTER(scatter_vnchwconv_b32, U32)
 
 template <typename T>
-DAVSIM_INLINE void vcadd(T* dst, const T* src, DAVSIM_REDUCE_STEPS, bool toAccumulator) {
+DAVSIM_INLINE void vcadd(__ubuf__ T* dst, __ubuf__ const T* src, DAVSIM_REDUCE_STEPS, bool toAccumulator) {
     if (toAccumulator) {
         davsim::unsupported("vcadd into the accumulator", "call ReduceSum and GetAccVal");
     }
@@ -117,20 +119,22 @@ DAVSIM_INLINE void vcadd(T* dst, const T* src, DAVSIM_REDUCE_STEPS, bool toAccum
 // clang-format on
 
 template <typename T>
-DAVSIM_INLINE void vector_dup(T* dst, davsim::ascendc::ScalarOf<T> scalar, int64_t repeat, uint16_t dstBlockStride,
-                              uint16_t /*srcBlockStride*/, uint16_t dstRepeatStride, uint16_t /*srcRepeatStride*/) {
+DAVSIM_INLINE void vector_dup(__ubuf__ T* dst, davsim::ascendc::ScalarOf<T> scalar, int64_t repeat,
+                              uint16_t dstBlockStride, uint16_t /*srcBlockStride*/, uint16_t dstRepeatStride,
+                              uint16_t /*srcRepeatStride*/) {
     davsim::ascendc::vector_call(DAVSIM_OP(Duplicate, T, T), DAVSIM_OPERAND(dst), {}, {},
                                  davsim::bits_of_value(scalar));
 }
 
 template <typename T>
-DAVSIM_INLINE void vbrcb(T* dst, const T* src, uint16_t dstBlockStride, uint16_t dstRepeatStride, int64_t repeat) {
+DAVSIM_INLINE void vbrcb(__ubuf__ T* dst, __ubuf__ const T* src, uint16_t dstBlockStride, uint16_t dstRepeatStride,
+                         int64_t repeat) {
     davsim::ascendc::brcb_call(DAVSIM_ACCEPTED(Brcb, T), davsim::narrow<uint8_t>(repeat, "repeat"), DAVSIM_OPERAND(dst),
                                DAVSIM_UB(src));
 }
 
 template <typename T>
-DAVSIM_INLINE void vtranspose(T* dst, const T* src) {
+DAVSIM_INLINE void vtranspose(__ubuf__ T* dst, __ubuf__ const T* src) {
     davsim::transpose(DAVSIM_ACCEPTED(TransposeSquare, T), DAVSIM_UB(dst), DAVSIM_UB(src));
 }
 

@@ -92,7 +92,7 @@ enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE };
 template <PipeMode pipeMode>
 class GroupBarrier {
 public:
-    DAVSIM_INLINE GroupBarrier(uint8_t* groupWorkspace, uint32_t arriveSize, uint32_t waitSize)
+    DAVSIM_INLINE GroupBarrier(GM_ADDR groupWorkspace, uint32_t arriveSize, uint32_t waitSize)
         : workspace_(groupWorkspace), arrivers_(arriveSize), waiters_(waitSize) {}
 
     DAVSIM_INLINE void Arrive(uint32_t /*arriveIndex*/) {
@@ -107,7 +107,7 @@ public:
     }
 
 private:
-    uint8_t* workspace_;
+    GM_ADDR workspace_;
     uint32_t arrivers_;
     uint32_t waiters_;
 };

@@ -117,12 +117,13 @@ struct Slice {
     uint16_t shape; ///< The tensor's own, which serves where `shapeValue` is 0
 };
 
-DAVSIM_EXPORT void data_copy(Address destination, Address source, uint64_t bytes);
-DAVSIM_EXPORT void data_copy(Address destination, Address source, AscendC::DataCopyParams params);
-DAVSIM_EXPORT void data_copy_pad(Address destination, Address source, const AscendC::DataCopyExtParams& params,
-                                 PadRequest pad);
-DAVSIM_EXPORT void data_copy_slice(Address destination, Address source, Slice to, Slice from, uint32_t dimensions,
-                                   uint32_t element_bytes);
+DAVSIM_EXPORT_AS(Copy) void data_copy(Address destination, Address source, uint64_t bytes);
+DAVSIM_EXPORT_AS(Copy) void data_copy(Address destination, Address source, AscendC::DataCopyParams params);
+DAVSIM_EXPORT_AS(Copy)
+void data_copy_pad(Address destination, Address source, const AscendC::DataCopyExtParams& params, PadRequest pad);
+DAVSIM_EXPORT_AS(Copy)
+void data_copy_slice(Address destination, Address source, Slice to, Slice from, uint32_t dimensions,
+                     uint32_t element_bytes);
 DAVSIM_EXPORT void fill_global(Address destination, uint64_t elements, uint32_t element_bytes, uint64_t bits);
 
 DAVSIM_EXPORT void set_pad_value(uint64_t bits);

@@ -75,12 +75,14 @@ struct DataCopyEnhancedParams {
 
 namespace davsim::ascendc {
 
-DAVSIM_EXPORT void data_copy_to_nz(Address destination, Address source, const AscendC::Nd2NzParams& params,
-                                   uint32_t element_bytes);
-DAVSIM_EXPORT void data_copy_to_nd(Address destination, Address source, const AscendC::Nz2NdParamsFull& params,
-                                   uint32_t element_bytes);
+DAVSIM_EXPORT_AS(Copy)
+void data_copy_to_nz(Address destination, Address source, const AscendC::Nd2NzParams& params, uint32_t element_bytes);
+DAVSIM_EXPORT_AS(Copy)
+void data_copy_to_nd(Address destination, Address source, const AscendC::Nz2NdParamsFull& params,
+                     uint32_t element_bytes);
 /// To the bias table or the FixPipe's buffer, which have units of their own.
-DAVSIM_EXPORT void data_copy_to_table(Address destination, Address source, AscendC::DataCopyParams params, bool widen);
+DAVSIM_EXPORT_AS(Copy)
+void data_copy_to_table(Address destination, Address source, AscendC::DataCopyParams params, bool widen);
 
 } // namespace davsim::ascendc
 

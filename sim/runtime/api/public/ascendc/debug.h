@@ -46,8 +46,14 @@ template <typename... Arguments>
 DAVSIM_INLINE int printf(const char* format, const Arguments&... arguments) {
     return davsim::ascendc::print(format, davsim::ascendc::printable(arguments)...);
 }
+#ifdef DAVSIM_DISTINCT_SPACES
 template <typename... Arguments>
-DAVSIM_INLINE void PRINTF(const char* format, const Arguments&... arguments) {
+DAVSIM_INLINE int printf(__gm__ const char* format, const Arguments&... arguments) {
+    return AscendC::printf((const char*)format, arguments...);
+}
+#endif
+template <typename... Arguments>
+DAVSIM_INLINE void PRINTF(__gm__ const char* format, const Arguments&... arguments) {
     AscendC::printf(format, arguments...);
 }
 
@@ -71,7 +77,7 @@ DAVSIM_INLINE void MetricsProfStart() { davsim::ascendc::start_profiling(); }
 DAVSIM_INLINE void MetricsProfStop() {}
 
 /// Tells the vendor's bounds checker of a range. davsim knows every allocation already.
-DAVSIM_INLINE void OOMCheckAddrRange(const volatile void* /*start*/, uint64_t /*bytes*/) {}
+DAVSIM_INLINE void OOMCheckAddrRange(__gm__ const volatile void* /*start*/, uint64_t /*bytes*/) {}
 
 [[noreturn]] DAVSIM_INLINE void Trap() { davsim::ascendc::fail_assertion(nullptr); }
 

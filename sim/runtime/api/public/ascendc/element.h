@@ -48,7 +48,7 @@ DAVSIM_INLINE void store_element(Address start, int64_t index, T value) {
 }
 
 /// The bits at `address`, with no record. 0 outside the memory.
-DAVSIM_EXPORT uint64_t peek_bits(Address address, unsigned bytes);
+DAVSIM_EXPORT_AS(Query) uint64_t peek_bits(Address address, unsigned bytes);
 
 /// What `tensor(i)` gives. As a temporary it is a reference to the element. `auto x = tensor(i)` names one of these
 /// where the chip has a copy of the value, so a named one keeps the value that it was made with and never stores.

@@ -23,12 +23,13 @@ struct DropOutShapeInfo {
 namespace davsim::ascendc {
 
 /// Takes `if_zero` where the mask's element is 0. One of the two sources is a scalar.
-DAVSIM_EXPORT void select_by_elements(const MathOperand& dst, const MathOperand& if_zero, const MathOperand& otherwise,
-                                      const MathOperand& mask, const MathOperand& tmp,
-                                      const AscendC::SelectWithBytesMaskShapeInfo& shape);
-DAVSIM_EXPORT void dropout_call(const MathOperand& dst, const MathOperand& src, const MathOperand& mask,
-                                const MathOperand& tmp, float keep_probability, const AscendC::DropOutShapeInfo& shape,
-                                uint32_t mode);
+DAVSIM_EXPORT_AS(Vector)
+void select_by_elements(const MathOperand& dst, const MathOperand& if_zero, const MathOperand& otherwise,
+                        const MathOperand& mask, const MathOperand& tmp,
+                        const AscendC::SelectWithBytesMaskShapeInfo& shape);
+DAVSIM_EXPORT_AS(Vector)
+void dropout_call(const MathOperand& dst, const MathOperand& src, const MathOperand& mask, const MathOperand& tmp,
+                  float keep_probability, const AscendC::DropOutShapeInfo& shape, uint32_t mode);
 
 } // namespace davsim::ascendc
 

@@ -121,9 +121,10 @@ DAVSIM_INLINE DrainEnds ends_of(const To& to, const From& from) {
 }
 
 /// `scales` is in L1, or null if the call has none.
-DAVSIM_EXPORT void ascendc_fixpipe(const DrainEnds& ends, const Address* scales, const AscendC::FixpipeConfig& config,
-                                   const AscendC::FixpipeParamsV220& params);
-DAVSIM_EXPORT void ascendc_copy_out(const DrainEnds& ends, const AscendC::DataCopyCO12DstParams& params);
+DAVSIM_EXPORT_AS(Cube)
+void ascendc_fixpipe(const DrainEnds& ends, const Address* scales, const AscendC::FixpipeConfig& config,
+                     const AscendC::FixpipeParamsV220& params);
+DAVSIM_EXPORT_AS(Cube) void ascendc_copy_out(const DrainEnds& ends, const AscendC::DataCopyCO12DstParams& params);
 
 } // namespace davsim::cube
 

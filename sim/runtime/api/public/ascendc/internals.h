@@ -11,7 +11,7 @@ DAVSIM_INLINE constexpr uint64_t GetScalarBitcodeValue(T value) {
 }
 
 template <typename T>
-DAVSIM_INLINE void DuplicateImpl(T* dst, const davsim::ascendc::ScalarOf<T>& scalar, int32_t count) {
+DAVSIM_INLINE void DuplicateImpl(__ubuf__ T* dst, const davsim::ascendc::ScalarOf<T>& scalar, int32_t count) {
     constexpr davsim::DataType type = DAVSIM_ACCEPTED(Duplicate, T);
     davsim::ascendc::vector_call({davsim::VectorOp::Duplicate, type, type}, davsim::ascendc::counted(count),
                                  davsim::ascendc::address_in(davsim::Memory::Ub, dst), {}, {},
@@ -19,29 +19,30 @@ DAVSIM_INLINE void DuplicateImpl(T* dst, const davsim::ascendc::ScalarOf<T>& sca
 }
 
 template <typename T>
-DAVSIM_INLINE void DataCopyUB2GMImpl(T* dst, const T* src, const DataCopyParams& params) {
+DAVSIM_INLINE void DataCopyUB2GMImpl(__gm__ T* dst, __ubuf__ const T* src, const DataCopyParams& params) {
     copy_ubuf_to_gm(dst, src, 0, params.blockCount, params.blockLen, params.srcStride, params.dstStride);
 }
 
 template <typename T>
-DAVSIM_INLINE void DataCopyGM2UBImpl(T* dst, const T* src, const DataCopyParams& params) {
+DAVSIM_INLINE void DataCopyGM2UBImpl(__ubuf__ T* dst, __gm__ const T* src, const DataCopyParams& params) {
     copy_gm_to_ubuf(dst, src, 0, params.blockCount, params.blockLen, params.srcStride, params.dstStride);
 }
 
 template <typename T>
-DAVSIM_INLINE void DataCopyPadGm2UBImpl(T* dst, const T* src, const DataCopyExtParams& params,
+DAVSIM_INLINE void DataCopyPadGm2UBImpl(__ubuf__ T* dst, __gm__ const T* src, const DataCopyExtParams& params,
                                         const DataCopyPadExtParams<T>& pad) {
     davsim::ascendc::data_copy_pad(davsim::ascendc::address_in(davsim::Memory::Ub, dst), davsim::gm(src), params,
                                    davsim::ascendc::pad_request<T>(pad));
 }
 
 template <typename T>
-DAVSIM_INLINE void DataCopyPadUB2GMImpl(T* dst, const T* src, const DataCopyExtParams& params) {
+DAVSIM_INLINE void DataCopyPadUB2GMImpl(__gm__ T* dst, __ubuf__ const T* src, const DataCopyExtParams& params) {
     davsim::ascendc::data_copy_pad(davsim::gm(dst), davsim::ascendc::address_in(davsim::Memory::Ub, src), params, {});
 }
 
 template <typename T>
-DAVSIM_INLINE void TransDataTo5HDImpl(T* const dstList[], T* const srcList[], const TransDataTo5HDParams& params) {
+DAVSIM_INLINE void TransDataTo5HDImpl(__ubuf__ T* const dstList[], __ubuf__ T* const srcList[],
+                                      const TransDataTo5HDParams& params) {
     uint64_t dst[NCHW_CONV_ADDR_LIST_SIZE];
     uint64_t src[NCHW_CONV_ADDR_LIST_SIZE];
     for (unsigned i = 0; i < NCHW_CONV_ADDR_LIST_SIZE; ++i) {

@@ -17,9 +17,9 @@ struct Anything {
 
 #define DAVSIM_LATER_FORM(Name, ...)                                                                                   \
     template <__VA_ARGS__, typename T>                                                                                 \
-    DAVSIM_INLINE void Name(const LocalTensor<T>&, davsim::ascendc::Anything, davsim::ascendc::Anything,               \
-                            davsim::ascendc::Anything = {}, davsim::ascendc::Anything = {},                            \
-                            davsim::ascendc::Anything = {}) {                                                          \
+    DAVSIM_INLINE void DAVSIM_GIVES_WAY Name(const LocalTensor<T>&, davsim::ascendc::Anything,                         \
+                                             davsim::ascendc::Anything, davsim::ascendc::Anything = {},                \
+                                             davsim::ascendc::Anything = {}, davsim::ascendc::Anything = {}) {         \
         davsim::ascendc::not_on_a2(#Name);                                                                             \
     }
 #define DAVSIM_LATER(Name)                                                                                             \

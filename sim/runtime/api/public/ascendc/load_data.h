@@ -6,24 +6,29 @@
 
 namespace davsim::cube {
 
-DAVSIM_EXPORT void load_data(Address destination, Address source, const AscendC::LoadData2DParams& params,
-                             uint32_t element_bits);
-DAVSIM_EXPORT void load_data(Address destination, Address source, const AscendC::LoadData2dTransposeParams& params,
-                             uint32_t element_bits);
-DAVSIM_EXPORT void load_data(Address destination, Address source, const ascendc::Load3dFields& params,
-                             uint32_t element_bits, AscendC::IsResetLoad3dConfig sets, uint32_t padding);
-DAVSIM_EXPORT void load_data(Address destination, Address source, const AscendC::LoadData3DParamsV2Pro& params,
-                             uint32_t element_bits);
-DAVSIM_EXPORT void load_data_with_sparse(Address destination, Address source, Address indices,
-                                         const AscendC::LoadData2DParams& params);
-DAVSIM_EXPORT void init_const_value(Address destination, const AscendC::InitConstValueParams<uint32_t>& params);
+DAVSIM_EXPORT_AS(Cube)
+void load_data(Address destination, Address source, const AscendC::LoadData2DParams& params, uint32_t element_bits);
+DAVSIM_EXPORT_AS(Cube)
+void load_data(Address destination, Address source, const AscendC::LoadData2dTransposeParams& params,
+               uint32_t element_bits);
+DAVSIM_EXPORT_AS(Cube)
+void load_data(Address destination, Address source, const ascendc::Load3dFields& params, uint32_t element_bits,
+               AscendC::IsResetLoad3dConfig sets, uint32_t padding);
+DAVSIM_EXPORT_AS(Cube)
+void load_data(Address destination, Address source, const AscendC::LoadData3DParamsV2Pro& params,
+               uint32_t element_bits);
+DAVSIM_EXPORT_AS(Cube)
+void load_data_with_sparse(Address destination, Address source, Address indices,
+                           const AscendC::LoadData2DParams& params);
+DAVSIM_EXPORT_AS(Cube)
+void init_const_value(Address destination, const AscendC::InitConstValueParams<uint32_t>& params);
 
 // The running core's registers for the 3D load.
-DAVSIM_EXPORT void set_image(uint16_t height, uint16_t width, const uint8_t pads[AscendC::PAD_SIZE],
-                             AscendC::FmatrixMode which);
-DAVSIM_EXPORT void set_image_padding(uint32_t bits);
-DAVSIM_EXPORT void set_image_boundary(uint32_t bytes);
-DAVSIM_EXPORT void set_image_repeat(AscendC::LoadDataRepeatParam repeat);
+DAVSIM_EXPORT_AS(Cube)
+void set_image(uint16_t height, uint16_t width, const uint8_t pads[AscendC::PAD_SIZE], AscendC::FmatrixMode which);
+DAVSIM_EXPORT_AS(Cube) void set_image_padding(uint32_t bits);
+DAVSIM_EXPORT_AS(Cube) void set_image_boundary(uint32_t bytes);
+DAVSIM_EXPORT_AS(Cube) void set_image_repeat(AscendC::LoadDataRepeatParam repeat);
 
 } // namespace davsim::cube
 

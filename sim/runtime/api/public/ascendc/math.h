@@ -33,12 +33,13 @@ struct MathOperands {
     MathOperand parameter = {}; ///< A scalar
 };
 
-DAVSIM_EXPORT void math_call(MathFunction function, const MathOperands& operands, const MathOperand& tmp,
-                             uint32_t count);
-DAVSIM_EXPORT void cumsum_call(const MathOperand& dst, const MathOperand& last_row, const MathOperand& src,
-                               const MathOperand& tmp, uint32_t rows, uint32_t columns, bool along_rows);
+DAVSIM_EXPORT_AS(Vector)
+void math_call(MathFunction function, const MathOperands& operands, const MathOperand& tmp, uint32_t count);
+DAVSIM_EXPORT_AS(Vector)
+void cumsum_call(const MathOperand& dst, const MathOperand& last_row, const MathOperand& src, const MathOperand& tmp,
+                 uint32_t rows, uint32_t columns, bool along_rows);
 /// Stops with an `unsupported` finding.
-[[noreturn]] DAVSIM_EXPORT void not_on_a2(const char* what);
+[[noreturn]] DAVSIM_EXPORT_AS(Vector) void not_on_a2(const char* what);
 
 } // namespace davsim::ascendc
 

@@ -129,7 +129,7 @@ public:
         davsim_settings.workspace = {workspace.davsim_address(), true};
     }
     template <typename T>
-    DAVSIM_INLINE void SetWorkspace(const T* workspace, int /*elements*/) {
+    DAVSIM_INLINE void SetWorkspace(__gm__ const T* workspace, int /*elements*/) {
         davsim_settings.workspace = {davsim::gm(workspace), true};
     }
     /// Atlas A2 changes layouts in its copy engines, and needs no room in UB for that.
@@ -266,7 +266,7 @@ template <bool cube_only>
 class Registration {
 public:
     template <typename... Arguments>
-    DAVSIM_INLINE Registration(const void* /*pipe*/, const void* /*workspace*/, Arguments&&... arguments) {
+    DAVSIM_INLINE Registration(const void* /*pipe*/, __gm__ const void* /*workspace*/, Arguments&&... arguments) {
         add(arguments...);
         if constexpr (cube_only) {
             goes_on_ = this_core().core == CoreKind::Cube;

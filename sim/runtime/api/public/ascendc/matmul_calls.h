@@ -96,28 +96,29 @@ struct Batches {
 namespace davsim::cube {
 
 /// Takes over from `settings.tiling` what the template arguments leave open.
-DAVSIM_EXPORT void matmul_init(mm::Settings& settings);
-DAVSIM_EXPORT void matmul_set_local(mm::Settings& settings, mm::Input input, ascendc::LocalView tensor,
-                                    bool transposed);
+DAVSIM_EXPORT_AS(Cube) void matmul_init(mm::Settings& settings);
+DAVSIM_EXPORT_AS(Cube)
+void matmul_set_local(mm::Settings& settings, mm::Input input, ascendc::LocalView tensor, bool transposed);
 /// `into` is the kernel's own part of L0C, or null.
-DAVSIM_EXPORT bool matmul_iterate(mm::Settings& settings, bool sync, bool partial_sum, const Address* into);
-DAVSIM_EXPORT void matmul_get_tile(mm::Settings& settings, const mm::Delivery& delivery, const Address* also_to);
-DAVSIM_EXPORT void matmul_iterate_all(mm::Settings& settings, const mm::Delivery& delivery, bool fake);
-DAVSIM_EXPORT void matmul_iterate_batch(mm::Settings& settings, const mm::Delivery& delivery,
-                                        const mm::Batches& batches);
+DAVSIM_EXPORT_AS(Cube) bool matmul_iterate(mm::Settings& settings, bool sync, bool partial_sum, const Address* into);
+DAVSIM_EXPORT_AS(Cube)
+void matmul_get_tile(mm::Settings& settings, const mm::Delivery& delivery, const Address* also_to);
+DAVSIM_EXPORT_AS(Cube) void matmul_iterate_all(mm::Settings& settings, const mm::Delivery& delivery, bool fake);
+DAVSIM_EXPORT_AS(Cube)
+void matmul_iterate_batch(mm::Settings& settings, const mm::Delivery& delivery, const mm::Batches& batches);
 /// Where the next result of Iterate<false> or IterateNBatch is in the workspace. It is copied to `to`, unless that is
 /// null.
-DAVSIM_EXPORT Address matmul_take_staged(mm::Settings& settings, const Address* to);
+DAVSIM_EXPORT_AS(Cube) Address matmul_take_staged(mm::Settings& settings, const Address* to);
 /// For the oldest call that said it would be waited for, or else for all results so far.
-DAVSIM_EXPORT void matmul_wait(mm::Settings& settings);
-DAVSIM_EXPORT void matmul_end(mm::Settings& settings);
+DAVSIM_EXPORT_AS(Cube) void matmul_wait(mm::Settings& settings);
+DAVSIM_EXPORT_AS(Cube) void matmul_end(mm::Settings& settings);
 
 } // namespace davsim::cube
 
 namespace davsim::matmul_client {
 
 /// On a Cube core, serves the Vector cores until they have left. True if the kernel's code goes on.
-DAVSIM_EXPORT bool enter(mm::Settings* const* objects, unsigned count);
-DAVSIM_EXPORT void leave();
+DAVSIM_EXPORT_AS(MatmulClient) bool enter(mm::Settings* const* objects, unsigned count);
+DAVSIM_EXPORT_AS(MatmulClient) void leave();
 
 } // namespace davsim::matmul_client

@@ -48,8 +48,9 @@ struct OperandTypes {
 };
 
 /// `bias` is null if the call has none.
-DAVSIM_EXPORT void ascendc_mmad(Address c, Address a, Address b, const Address* bias, OperandTypes types,
-                                const AscendC::MmadParams& params, bool sparse = false);
+DAVSIM_EXPORT_AS(Cube)
+void ascendc_mmad(Address c, Address a, Address b, const Address* bias, OperandTypes types,
+                  const AscendC::MmadParams& params, bool sparse = false);
 
 } // namespace davsim::cube
 

@@ -44,11 +44,14 @@ struct Quantization {
 };
 
 /// `channels` is the length of a scale that is a tensor.
-DAVSIM_EXPORT void quant_call(const Quantization& operands, const AscendC::AscendQuantConfig& config, uint32_t channels,
-                              uint32_t count);
-DAVSIM_EXPORT void dequant_call(const Quantization& operands, AscendC::DequantParams params, AscendC::DeQuantMode mode);
-DAVSIM_EXPORT void antiquant_call(const Quantization& operands, bool transposed, uint32_t k,
-                                  const AscendC::AntiQuantShapeInfo& shapes);
+DAVSIM_EXPORT_AS(Vector)
+void quant_call(const Quantization& operands, const AscendC::AscendQuantConfig& config, uint32_t channels,
+                uint32_t count);
+DAVSIM_EXPORT_AS(Vector)
+void dequant_call(const Quantization& operands, AscendC::DequantParams params, AscendC::DeQuantMode mode);
+DAVSIM_EXPORT_AS(Vector)
+void antiquant_call(const Quantization& operands, bool transposed, uint32_t k,
+                    const AscendC::AntiQuantShapeInfo& shapes);
 
 } // namespace davsim::ascendc
 

@@ -7,16 +7,16 @@
 namespace davsim::ascendc {
 
 /// The Vector cores of this block if this is one of them, and otherwise 1.
-DAVSIM_EXPORT int64_t task_ratio();
-DAVSIM_EXPORT int64_t core_index();
+DAVSIM_EXPORT_AS(Query) int64_t task_ratio();
+DAVSIM_EXPORT_AS(Query) int64_t core_index();
 /// For the kernel's own code, which takes its share of the work by these: the core's index, and its block's.
-DAVSIM_EXPORT int64_t read_core_index();
-DAVSIM_EXPORT int64_t read_block_index();
+DAVSIM_EXPORT_AS(Query) int64_t read_core_index();
+DAVSIM_EXPORT_AS(Query) int64_t read_block_index();
 DAVSIM_EXPORT int64_t system_cycle();
 /// Normal mask mode, a full mask, and atomics off.
 DAVSIM_EXPORT void init_soc_state();
 
-DAVSIM_EXPORT uint8_t* system_workspace();
+DAVSIM_EXPORT_AS(Query) uint8_t* system_workspace();
 
 struct BlockIndex {
     DAVSIM_INLINE operator int64_t() const { return read_block_index(); }
@@ -35,7 +35,7 @@ DAVSIM_INLINE int64_t get_block_idx() { return davsim::ascendc::read_block_index
 DAVSIM_INLINE int64_t get_block_num() { return davsim::this_core().blocks; }
 DAVSIM_INLINE int64_t get_subblockid() { return davsim::this_core().sub_block; }
 DAVSIM_INLINE int64_t get_subblockdim() { return davsim::ascendc::task_ratio(); }
-DAVSIM_INLINE uint8_t* GetSysWorkSpacePtr() { return davsim::ascendc::system_workspace(); }
+DAVSIM_INLINE GM_ADDR GetSysWorkSpacePtr() { return davsim::ascendc::system_workspace(); }
 
 namespace AscendC {
 
@@ -57,11 +57,11 @@ DAVSIM_INLINE void GetArchVersion(uint32_t& coreVersion) {
 DAVSIM_INLINE void InitSocState() { davsim::ascendc::init_soc_state(); }
 
 using ::GetSysWorkSpacePtr;
-DAVSIM_INLINE void SetSysWorkspace(uint8_t* workspace) { davsim::ascendc::set_system_workspace(workspace); }
-DAVSIM_INLINE void SetSysWorkSpace(uint8_t* workspace) { SetSysWorkspace(workspace); }
-DAVSIM_INLINE void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkspace(workspace); }
-DAVSIM_INLINE uint8_t* GetUserWorkspace(uint8_t* workspace) {
-    uint8_t* const system = GetSysWorkSpacePtr();
+DAVSIM_INLINE void SetSysWorkspace(GM_ADDR workspace) { davsim::ascendc::set_system_workspace((uint8_t*)workspace); }
+DAVSIM_INLINE void SetSysWorkSpace(GM_ADDR workspace) { SetSysWorkspace(workspace); }
+DAVSIM_INLINE void SetSysWorkspaceForce(GM_ADDR workspace) { SetSysWorkspace(workspace); }
+DAVSIM_INLINE GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
+    GM_ADDR const system = GetSysWorkSpacePtr();
     return (system != nullptr ? system : workspace) + davsim::ascendc::system_workspace_bytes;
 }
 
@@ -83,12 +83,12 @@ DAVSIM_INLINE void ICachePreLoad(int64_t /*preFetchLen*/) {}
 DAVSIM_INLINE int64_t GetICachePreloadStatus() { return 0; }
 
 template <typename T>
-DAVSIM_INLINE T ReadGmByPassDCache(const T* address) {
+DAVSIM_INLINE T ReadGmByPassDCache(__gm__ const T* address) {
     return davsim::value_of_bits<T>(davsim::load(davsim::gm(address), sizeof(T), true));
 }
 
 template <typename T>
-DAVSIM_INLINE void WriteGmByPassDCache(T* address, typename GlobalTensor<T>::PrimType value) {
+DAVSIM_INLINE void WriteGmByPassDCache(__gm__ T* address, typename GlobalTensor<T>::PrimType value) {
     davsim::store(davsim::gm(address), sizeof(T), davsim::bits_of_value(value), true);
 }
 
@@ -97,6 +97,7 @@ DAVSIM_INLINE void WriteGmByPassDCache(T* address, typename GlobalTensor<T>::Pri
 enum cache_line_t : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum dcci_dst_t : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 
-DAVSIM_INLINE void dcci(const volatile void* address, uint64_t extent, uint64_t /*destination*/ = CACHELINE_OUT) {
+DAVSIM_INLINE void dcci(__gm__ const volatile void* address, uint64_t extent,
+                        uint64_t /*destination*/ = CACHELINE_OUT) {
     davsim::flush_data_cache(davsim::gm(address), extent == ENTIRE_DATA_CACHE);
 }

@@ -148,7 +148,7 @@ public:
     using PrimType = T;
 
     /// The size is only for GetSize: accesses are checked against the allocation, as published kernels exceed it.
-    DAVSIM_INLINE void SetGlobalBuffer(T* buffer, uint64_t elements = 0) {
+    DAVSIM_INLINE void SetGlobalBuffer(__gm__ T* buffer, uint64_t elements = 0) {
         address_ = reinterpret_cast<uint64_t>(buffer);
         size_ = elements;
     }
@@ -176,8 +176,10 @@ public:
         return cast;
     }
 
-    DAVSIM_INLINE const T* GetPhyAddr() const { return reinterpret_cast<const T*>(address_); }
-    DAVSIM_INLINE T* GetPhyAddr(uint64_t elements) const { return reinterpret_cast<T*>((*this)[elements].address_); }
+    DAVSIM_INLINE __gm__ const T* GetPhyAddr() const { return reinterpret_cast<__gm__ const T*>(address_); }
+    DAVSIM_INLINE __gm__ T* GetPhyAddr(uint64_t elements) const {
+        return reinterpret_cast<__gm__ T*>((*this)[elements].address_);
+    }
     DAVSIM_INLINE uint64_t GetSize() const { return size_; }
 
     DAVSIM_INLINE void SetShapeInfo(const ShapeInfo& shape) { shape_ = davsim::ascendc::keep_shape(shape); }

@@ -28,7 +28,7 @@ public:
     DAVSIM_INLINE uint64_t GetDim() const { return tensor_.rank; }
     DAVSIM_INLINE uint64_t GetIndex() const { return tensor_.index; }
     DAVSIM_INLINE uint64_t GetShape(uint32_t axis) const { return shape_[axis]; }
-    DAVSIM_INLINE T* GetDataPtr() const { return static_cast<T*>(tensor_.data); }
+    DAVSIM_INLINE __gm__ T* GetDataPtr() const { return static_cast<T*>(tensor_.data); }
     DAVSIM_INLINE GlobalTensor<T> GetDataObj() const {
         uint64_t elements = 1;
         for (uint64_t axis = 0; axis < tensor_.rank; ++axis) {
@@ -49,12 +49,15 @@ class ListTensorDesc {
 public:
     ListTensorDesc() = default;
     /// The vendor's library uses the two sizes only to check the list.
-    DAVSIM_INLINE ListTensorDesc(void* data, uint32_t /*length*/ = ~0U, uint32_t /*shapeSize*/ = ~0U) : list_(data) {}
-    DAVSIM_INLINE void Init(void* data, uint32_t /*length*/ = ~0U, uint32_t /*shapeSize*/ = ~0U) { list_ = data; }
+    DAVSIM_INLINE ListTensorDesc(__gm__ void* data, uint32_t /*length*/ = ~0U, uint32_t /*shapeSize*/ = ~0U)
+        : list_((void*)data) {}
+    DAVSIM_INLINE void Init(__gm__ void* data, uint32_t /*length*/ = ~0U, uint32_t /*shapeSize*/ = ~0U) {
+        list_ = (void*)data;
+    }
 
     DAVSIM_INLINE uint32_t GetSize() const { return davsim::ascendc::listed_tensor_count(list_); }
     template <typename T>
-    DAVSIM_INLINE T* GetDataPtr(uint32_t index) const {
+    DAVSIM_INLINE __gm__ T* GetDataPtr(uint32_t index) const {
         return static_cast<T*>(davsim::ascendc::listed_tensor_data(list_, index));
     }
     template <typename T>

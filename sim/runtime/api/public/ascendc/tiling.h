@@ -12,7 +12,7 @@ DAVSIM_EXPORT void read_tiling(void* destination, const volatile void* source, u
 
 /// For the host. The key holds for every later launch.
 DAVSIM_EXPORT void set_tiling_key(uint64_t key);
-DAVSIM_EXPORT uint64_t tiling_key();
+DAVSIM_EXPORT_AS(Query) uint64_t tiling_key();
 /// Stops the program if the host asks for another key than the kernels were compiled for.
 DAVSIM_EXPORT void expect_tiling_key(uint64_t key, uint64_t compiled_for);
 
@@ -22,7 +22,8 @@ DAVSIM_EXPORT void expect_tiling_key(uint64_t key, uint64_t compiled_for);
 /// that goes with a template's arguments.
 #ifdef DAVSIM_KERNEL_TYPE
 #define REGISTER_TILING_DEFAULT(...)                                                                                   \
-    ::davsim::language::declare<::davsim::language::KeyedTaskType, ::davsim::language::kind_of(DAVSIM_KERNEL_TYPE)>(); \
+    ::davsim::language::declare<::davsim::Authority::KeyedTaskType,                                                    \
+                                ::davsim::language::kind_of(DAVSIM_KERNEL_TYPE)>();                                    \
     using DavsimTilingData [[maybe_unused]] = __VA_ARGS__
 #else
 #define REGISTER_TILING_DEFAULT(...) using DavsimTilingData [[maybe_unused]] = __VA_ARGS__
@@ -33,7 +34,7 @@ DAVSIM_EXPORT void expect_tiling_key(uint64_t key, uint64_t compiled_for);
 
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, pointer)                                                             \
     Struct name;                                                                                                       \
-    ::davsim::ascendc::read_tiling(&name, pointer, sizeof(name));
+    ::davsim::ascendc::read_tiling(&name, (const void*)(pointer), sizeof(name));
 #define GET_TILING_DATA(name, pointer) GET_TILING_DATA_WITH_STRUCT(DavsimTilingData, name, pointer)
 #define GET_TILING_DATA_MEMBER(Struct, member, name, pointer)                                                          \
     GET_TILING_DATA_WITH_STRUCT(decltype(Struct::member), name, &((const Struct*)(pointer))->member)

@@ -32,7 +32,7 @@ DAVSIM_INLINE constexpr T abs(T value, None...) {
 }
 template <typename T, typename... None,
           std::enable_if_t<sizeof...(None) == 0 && davsim::type_of<T> != davsim::DataType::None, int> = 0>
-DAVSIM_INLINE std::conditional_t<std::is_integral_v<T>, double, float> sqrt(T value, None...) {
+DAVSIM_INLINE std::conditional_t<std::is_integral_v<T>, T, float> sqrt(T value, None...) {
     return __builtin_sqrt(static_cast<double>(value));
 }
 

@@ -27,12 +27,13 @@ struct VdeqInfo {
 
 namespace davsim::ascendc {
 
-DAVSIM_EXPORT void cast_call(DataType to, DataType from, AscendC::RoundMode mode, const LaneRequest& request,
-                             const Strided& d, const Strided& a);
+DAVSIM_EXPORT_AS(Vector)
+void cast_call(DataType to, DataType from, AscendC::RoundMode mode, const LaneRequest& request, const Strided& d,
+               const Strided& a);
 DAVSIM_EXPORT uint64_t cast_scalar(DataType to, DataType from, AscendC::RoundMode mode, uint64_t bits);
 
-DAVSIM_EXPORT void set_deq_scale(uint64_t bits);
-DAVSIM_EXPORT void set_deq_table(Address table, const AscendC::VdeqInfo& info);
+DAVSIM_EXPORT_AS(Vector) void set_deq_scale(uint64_t bits);
+DAVSIM_EXPORT_AS(Vector) void set_deq_table(Address table, const AscendC::VdeqInfo& info);
 
 template <typename T, typename U>
 DAVSIM_INLINE constexpr Arithmetic dequantization(bool by_lane, bool upper_half) {

@@ -112,8 +112,9 @@ template <typename T>
 using ScalarOf = typename Identity<T>::type;
 
 /// An element-wise instruction under the core's mask, saturation flags and dequantization scale.
-DAVSIM_EXPORT void vector_call(Arithmetic arithmetic, const LaneRequest& request, const Strided& d,
-                               const Strided& a = {}, const Strided& b = {}, uint64_t scalar = 0);
+DAVSIM_EXPORT_AS(Vector)
+void vector_call(Arithmetic arithmetic, const LaneRequest& request, const Strided& d, const Strided& a = {},
+                 const Strided& b = {}, uint64_t scalar = 0);
 
 /// Normal mode with a full mask, as when a kernel starts.
 DAVSIM_EXPORT void reset_vector_state();

@@ -78,16 +78,17 @@ struct TransposeParamsExt {
 
 namespace davsim::ascendc {
 
-DAVSIM_EXPORT void brcb_call(DataType type, uint8_t repeats, const Strided& d, Address a);
-DAVSIM_EXPORT void gather_call(DataType type, const LaneRequest& request, const Strided& d, Address a, Address offsets);
-DAVSIM_EXPORT void transpose_call(DataType type, Address d, Address a, Address scratch,
-                                  const AscendC::TransposeParamsExt& params);
+DAVSIM_EXPORT_AS(Vector) void brcb_call(DataType type, uint8_t repeats, const Strided& d, Address a);
+DAVSIM_EXPORT_AS(Vector)
+void gather_call(DataType type, const LaneRequest& request, const Strided& d, Address a, Address offsets);
+DAVSIM_EXPORT_AS(Vector)
+void transpose_call(DataType type, Address d, Address a, Address scratch, const AscendC::TransposeParamsExt& params);
 
 /// Each list has 16 values of GetPhyAddr, or is a place in UB that holds them.
-DAVSIM_EXPORT void transpose_lists(DataType type, const uint64_t* d, const uint64_t* a,
-                                   const AscendC::TransDataTo5HDParams& params);
-DAVSIM_EXPORT void transpose_lists_in_ub(DataType type, Address d, Address a,
-                                         const AscendC::TransDataTo5HDParams& params);
+DAVSIM_EXPORT_AS(Vector)
+void transpose_lists(DataType type, const uint64_t* d, const uint64_t* a, const AscendC::TransDataTo5HDParams& params);
+DAVSIM_EXPORT_AS(Vector)
+void transpose_lists_in_ub(DataType type, Address d, Address a, const AscendC::TransDataTo5HDParams& params);
 
 struct Interpolation {
     Address d;
@@ -101,7 +102,7 @@ struct Interpolation {
     uint16_t block_stride;
     uint16_t sum_stride_elements;
 };
-DAVSIM_EXPORT void interpolate(DataType type, Mask mask, const Interpolation& call);
+DAVSIM_EXPORT_AS(Vector) void interpolate(DataType type, Mask mask, const Interpolation& call);
 
 } // namespace davsim::ascendc
 

@@ -20,13 +20,15 @@ struct ReduceStrides {
 };
 
 /// One instruction, under the core's mask and saturation flag.
-DAVSIM_EXPORT void reduce_call(AscendC::ReduceType op, ReduceSpan span, DataType type, const LaneRequest& request,
-                               Address d, Address a, const ReduceStrides& strides,
-                               AscendC::ReduceOrder order = AscendC::ReduceOrder::ORDER_ONLY_VALUE);
+DAVSIM_EXPORT_AS(Vector)
+void reduce_call(AscendC::ReduceType op, ReduceSpan span, DataType type, const LaneRequest& request, Address d,
+                 Address a, const ReduceStrides& strides,
+                 AscendC::ReduceOrder order = AscendC::ReduceOrder::ORDER_ONLY_VALUE);
 
 /// All lanes to one value, in as many rounds through `scratch` as that takes.
-DAVSIM_EXPORT void reduce_tensor(AscendC::ReduceType op, DataType type, const LaneRequest& request, Address d,
-                                 Address a, Address scratch, int64_t src_repeat_stride, bool with_index);
+DAVSIM_EXPORT_AS(Vector)
+void reduce_tensor(AscendC::ReduceType op, DataType type, const LaneRequest& request, Address d, Address a,
+                   Address scratch, int64_t src_repeat_stride, bool with_index);
 
 /// These calls are not held to the 255 repeats of one instruction.
 DAVSIM_INLINE constexpr LaneRequest masked_at_length(Mask mask, int32_t repeats) {

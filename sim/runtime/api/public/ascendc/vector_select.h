@@ -43,21 +43,26 @@ DAVSIM_INLINE constexpr TensorOrScalar scalar_source(T value) {
     return {{}, bits_of_value(value), true};
 }
 
-DAVSIM_EXPORT void compare_call(AscendC::CMPMODE mode, DataType type, const LaneRequest& request, Address bits,
-                                const Strided& a, const TensorOrScalar& b);
-DAVSIM_EXPORT void compare_to_register_call(AscendC::CMPMODE mode, DataType type, const LaneRequest& request,
-                                            const Strided& a, const Strided& b);
+DAVSIM_EXPORT_AS(Vector)
+void compare_call(AscendC::CMPMODE mode, DataType type, const LaneRequest& request, Address bits, const Strided& a,
+                  const TensorOrScalar& b);
+DAVSIM_EXPORT_AS(Vector)
+void compare_to_register_call(AscendC::CMPMODE mode, DataType type, const LaneRequest& request, const Strided& a,
+                              const Strided& b);
 
-DAVSIM_EXPORT void select_call(AscendC::SELMODE mode, DataType type, const LaneRequest& request, const Strided& d,
-                               Address bits, const Strided& a, const TensorOrScalar& b);
+DAVSIM_EXPORT_AS(Vector)
+void select_call(AscendC::SELMODE mode, DataType type, const LaneRequest& request, const Strided& d, Address bits,
+                 const Strided& a, const TensorOrScalar& b);
 /// The compare register stands in for one operand: the bits, the scalar, or the address of the bits, by `mode`.
 /// With a scalar, `b` is the bits.
-DAVSIM_EXPORT void select_by_register_call(AscendC::SELMODE mode, DataType type, const LaneRequest& request,
-                                           const Strided& d, const Strided& a, const Strided& b);
+DAVSIM_EXPORT_AS(Vector)
+void select_by_register_call(AscendC::SELMODE mode, DataType type, const LaneRequest& request, const Strided& d,
+                             const Strided& a, const Strided& b);
 
 /// `pattern` is 1 to 7, or else `bits` is not null. Gives how many elements were kept.
-DAVSIM_EXPORT uint64_t gather_mask_call(DataType type, Address d, Address a, uint8_t pattern, const Address* bits,
-                                        bool counts, uint32_t count, const AscendC::GatherMaskParams& params);
+DAVSIM_EXPORT_AS(Vector)
+uint64_t gather_mask_call(DataType type, Address d, Address a, uint8_t pattern, const Address* bits, bool counts,
+                          uint32_t count, const AscendC::GatherMaskParams& params);
 
 /// `a < b`, which computes nothing until it is assigned to a tensor of bits.
 struct TensorComparison {

@@ -38,12 +38,14 @@ struct MrgSort4Info {
 
 namespace davsim::ascendc {
 
-DAVSIM_EXPORT void merge_call(DataType type, Address records, const Address (&lists)[AscendC::MRG_SORT_ELEMENT_LEN],
-                              const AscendC::MrgSort4Info& info);
+DAVSIM_EXPORT_AS(Vector)
+void merge_call(DataType type, Address records, const Address (&lists)[AscendC::MRG_SORT_ELEMENT_LEN],
+                const AscendC::MrgSort4Info& info);
 /// Sorts groups of 32, and merges them all through `scratch`, which is as large as the records.
-DAVSIM_EXPORT void sort_fully(DataType type, uint32_t groups, Address records, Address scores, Address indices,
-                              Address scratch);
-DAVSIM_EXPORT void split_records(DataType type, uint32_t groups, Address scores, Address indices, Address records);
+DAVSIM_EXPORT_AS(Vector)
+void sort_fully(DataType type, uint32_t groups, Address records, Address scores, Address indices, Address scratch);
+DAVSIM_EXPORT_AS(Vector)
+void split_records(DataType type, uint32_t groups, Address scores, Address indices, Address records);
 
 } // namespace davsim::ascendc
 

@@ -45,13 +45,14 @@ DAVSIM_INLINE void asc_unlock(pipe_t pipe, uint8_t id) { davsim::unlock_mutex(da
 namespace davsim::simt {
 
 /// Strides go from the start of one burst to the start of the next.
-DAVSIM_EXPORT void copy_rows(Address destination, Address source, const Bursts& bursts, const Padding& padding = {},
-                             bool pads_with_constant = false);
+DAVSIM_EXPORT_AS(Copy)
+void copy_rows(Address destination, Address source, const Bursts& bursts, const Padding& padding = {},
+               bool pads_with_constant = false);
 
 } // namespace davsim::simt
 
 template <typename T, typename Mode>
-DAVSIM_INLINE void asc_copy_gm2ub_align(T* dst, const T* src, uint16_t bursts, uint32_t burst_bytes,
+DAVSIM_INLINE void asc_copy_gm2ub_align(__ubuf__ T* dst, __gm__ const T* src, uint16_t bursts, uint32_t burst_bytes,
                                         uint8_t left_padding, uint8_t right_padding, bool pads_with_constant,
                                         Mode l2_mode, uint64_t src_stride, uint32_t dst_stride) {
     davsim::simt::copy_rows(
@@ -61,17 +62,17 @@ DAVSIM_INLINE void asc_copy_gm2ub_align(T* dst, const T* src, uint16_t bursts, u
         pads_with_constant);
 }
 template <typename T, typename Mode>
-DAVSIM_INLINE void asc_copy_ub2gm_align(T* dst, const T* src, uint16_t bursts, uint32_t burst_bytes, Mode l2_mode,
-                                        uint64_t dst_stride, uint32_t src_stride) {
+DAVSIM_INLINE void asc_copy_ub2gm_align(__gm__ T* dst, __ubuf__ const T* src, uint16_t bursts, uint32_t burst_bytes,
+                                        Mode l2_mode, uint64_t dst_stride, uint32_t src_stride) {
     davsim::simt::copy_rows(davsim::gm(dst, static_cast<uint8_t>(l2_mode) >= 4),
                             davsim::ascendc::address_in(davsim::Memory::Ub, src),
                             {bursts, burst_bytes, dst_stride, src_stride});
 }
 template <typename T>
-DAVSIM_INLINE void asc_copy_gm2ub_align(T* dst, const T* src, uint32_t bytes) {
+DAVSIM_INLINE void asc_copy_gm2ub_align(__ubuf__ T* dst, __gm__ const T* src, uint32_t bytes) {
     asc_copy_gm2ub_align(dst, src, 1, bytes, 0, 0, false, 0, 0, 0);
 }
 template <typename T>
-DAVSIM_INLINE void asc_copy_ub2gm_align(T* dst, const T* src, uint32_t bytes) {
+DAVSIM_INLINE void asc_copy_ub2gm_align(__gm__ T* dst, __ubuf__ const T* src, uint32_t bytes) {
     asc_copy_ub2gm_align(dst, src, 1, bytes, 0, 0, 0);
 }

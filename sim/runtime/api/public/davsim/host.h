@@ -9,7 +9,7 @@
 namespace davsim::host {
 
 /// Ends the program with the cause and status 1, unless `status` is ACL_SUCCESS.
-DAVSIM_EXPORT void require(aclError status, const char* call);
+DAVSIM_HOST_EXPORT void require(aclError status, const char* call);
 
 /// Device 0 with one stream. Declare it before any Buffer.
 class Device {
@@ -83,8 +83,8 @@ struct Values {
     size_t count;
 };
 
-DAVSIM_EXPORT void fill_random(DataType type, void* data, size_t count, uint64_t seed, double low, double high);
-DAVSIM_EXPORT bool compare_values(const char* name, Values actual, Values expected, Tolerance tolerance);
+DAVSIM_HOST_EXPORT void fill_random(DataType type, void* data, size_t count, uint64_t seed, double low, double high);
+DAVSIM_HOST_EXPORT bool compare_values(const char* name, Values actual, Values expected, Tolerance tolerance);
 
 template <typename T>
 DAVSIM_INLINE Values values_of(const std::vector<T>& values) {

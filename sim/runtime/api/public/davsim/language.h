@@ -1,6 +1,10 @@
 // The keywords that Ascend C adds to C++. davsim includes this before every source, with DAVSIM_COMPILING defined:
-// the keywords then become markers, which the compile stage rewrites. Anywhere else a kernel is a plain function.
+// the keywords then become annotations for its LLVM pass, or markers for its rewriter. Anywhere else a kernel is a
+// plain function.
 #pragma once
+
+#include <typeinfo>
+#include <utility>
 
 #include "davsim/launch_by_name.h"
 #include "davsim/runtime.h"
@@ -14,21 +18,6 @@
 #elif defined(__CCE_KT_TEST__) && !defined(ASCENDC_CPU_DEBUG)
 #define ASCENDC_CPU_DEBUG 1
 #endif
-
-// There is one address space here, and the runtime tells the memories apart by address.
-#define __gm__ DAVSIM_ADDRESS_SPACE
-#ifdef DAVSIM_SIMT
-// Twice, which tells the compile stage that a variable declared so is shared memory.
-#define __ubuf__ DAVSIM_ADDRESS_SPACE DAVSIM_ADDRESS_SPACE
-#else
-#define __ubuf__ DAVSIM_ADDRESS_SPACE
-#endif
-#define __cbuf__ DAVSIM_ADDRESS_SPACE
-#define __ca__ DAVSIM_ADDRESS_SPACE
-#define __cb__ DAVSIM_ADDRESS_SPACE
-#define __cc__ DAVSIM_ADDRESS_SPACE
-#define __fbuf__ DAVSIM_ADDRESS_SPACE
-#define GM_ADDR __gm__ uint8_t*
 
 #define __forceinline__ inline __attribute__((always_inline))
 #define __schedmode__(mode)
@@ -65,7 +54,7 @@ template <typename Pointer>
 DAVSIM_INLINE void split_workspace(Pointer& workspace) {
     static_assert(std::is_pointer_v<Pointer>, "the workspace must be a pointer: check HAVE_WORKSPACE and HAVE_TILING");
     ascendc::set_system_workspace((uint8_t*)workspace);
-    workspace = workspace == nullptr ? nullptr : (Pointer)((uint8_t*)workspace + ascendc::system_workspace_bytes);
+    workspace = workspace == nullptr ? nullptr : (Pointer)((GM_ADDR)workspace + ascendc::system_workspace_bytes);
 }
 
 DAVSIM_INLINE constexpr KernelKind kind_of(KernelMetaType type) {
@@ -85,16 +74,47 @@ DAVSIM_INLINE constexpr KernelKind mixed() {
                           : KernelKind::Mixed1To2;
 }
 
-/// What says that a function is a kernel, and of which kind. A later one wins.
-enum Authority : uint8_t { Entry, DefaultTaskType, KeyedTaskType, Qualifier };
+#ifdef DAVSIM_FOR_DEVICE
+// The pass removes the calls of these three.
+DAVSIM_EXPORT_AS(DeclaresKernel) void declare_kernel(const char* place, void (*invoke)(void*, const void*));
+DAVSIM_EXPORT_AS(DeclaresHost) void declare_host_function();
+DAVSIM_EXPORT_AS(DeclaresKind) void declare_kind(Authority authority, KernelKind kind);
 
-template <int From, int Kind>
-inline char declared;
+template <typename... Parameters, std::size_t... Positions>
+DAVSIM_INLINE void call_with(void* kernel, [[maybe_unused]] void* const* arguments, std::index_sequence<Positions...>) {
+    reinterpret_cast<void (*)(Parameters...)>(kernel)(*static_cast<std::decay_t<Parameters>*>(arguments[Positions])...);
+}
 
-/// Leaves a reference in the object file, where the compile stage finds it from any kernel that reaches this call.
-template <Authority From, KernelKind Kind = KernelKind::VectorOnly>
+/// The host's compiler may pass a value in other registers than the device's does, so the arguments cross in memory.
+template <typename... Parameters>
+DAVSIM_ROLE(Invoker, 0)
+void invoke(void* kernel, const void* arguments) {
+    static_assert(((!std::is_reference_v<Parameters> && std::is_trivially_destructible_v<Parameters>) && ...),
+                  "a kernel takes numbers, plain structs and pointers to global memory, each by value");
+    call_with<Parameters...>(kernel, static_cast<void* const*>(arguments), std::index_sequence_for<Parameters...>());
+}
+#else
+inline void declare_kind(Authority /*authority*/, KernelKind /*kind*/) {}
+#endif
+
+template <Authority From, KernelKind Kind>
 DAVSIM_INLINE void declare() {
-    __asm__ volatile("" : : "r"(&declared<From, static_cast<int>(Kind)>));
+    declare_kind(From, Kind);
+}
+
+/// A device lambda in the host's code. Each compiler numbers lambdas in its own way, so a kernel that takes one is
+/// known by the lambda's line, and its position there.
+template <int Line, int Position, typename Lambda>
+struct PlacedLambda : Lambda {};
+template <int Line, int Position, typename Lambda>
+DAVSIM_INLINE constexpr PlacedLambda<Line, Position, Lambda> placed(Lambda lambda) {
+    return {lambda};
+}
+
+/// The body that the host's build gives a function of the device's.
+[[noreturn]] DAVSIM_INLINE void called_on_host() {
+    unsupported("calling an __aicore__ function from the host",
+                "declare it __host__ __aicore__, or call it in a kernel");
 }
 
 /// What is between `<<<` and `>>>`. The second place is the size of dynamic UB on a chip with SIMT, and changes
@@ -116,26 +136,19 @@ DAVSIM_INLINE void configure(Grid /*grid*/, Block /*block*/, Bytes /*shared_byte
 }
 #endif
 
-template <typename T, typename = const volatile void*>
-constexpr bool is_data_pointer = false;
-template <typename T>
-constexpr bool is_data_pointer<T*, decltype(static_cast<const volatile void*>(static_cast<T*>(nullptr)))> = true;
-
 /// Reports name a tensor after the parameter that points to it.
 template <typename Parameter>
 DAVSIM_INLINE void name_argument(const char* name, const Parameter& argument) {
-    if constexpr (is_data_pointer<Parameter>) {
-        name_tensor(name, argument);
+    if constexpr (std::is_pointer_v<Parameter>) {
+        name_tensor(name, (const volatile void*)argument);
     }
 }
 
 /// The body of a kernel on the host.
-template <typename... Parameters>
-DAVSIM_INLINE void launch(Parameters&... arguments) {
-    const auto call = [&](void* kernel) { reinterpret_cast<void (*)(Parameters...)>(kernel)(arguments...); };
-    launch_from_stub([](void* kernel, const void* erased) { (*static_cast<decltype(&call)>(erased))(kernel); }, &call);
-    // The return address must be inside the stub.
-    __asm__ volatile("" : : : "memory");
+template <typename Local, typename... Parameters>
+DAVSIM_INLINE void launch(const char* place, const Parameters&... arguments) {
+    const void* const pointers[] = {__builtin_addressof(arguments)..., nullptr};
+    launch_from_stub(typeid(Local).name(), place, pointers);
 }
 
 } // namespace davsim::language
@@ -145,10 +158,10 @@ DAVSIM_INLINE void launch(Parameters&... arguments) {
 #endif
 
 #define KERNEL_TASK_TYPE_DEFAULT(type)                                                                                 \
-    ::davsim::language::declare<::davsim::language::DefaultTaskType, ::davsim::language::kind_of(type)>()
+    ::davsim::language::declare<::davsim::Authority::DefaultTaskType, ::davsim::language::kind_of(type)>()
 #define KERNEL_TASK_TYPE(key, type)                                                                                    \
-    ::davsim::language::declare<(key) == DAVSIM_TILING_KEY ? ::davsim::language::KeyedTaskType                         \
-                                                           : ::davsim::language::Entry,                                \
+    ::davsim::language::declare<(key) == DAVSIM_TILING_KEY ? ::davsim::Authority::KeyedTaskType                        \
+                                                           : ::davsim::Authority::None,                                \
                                 ::davsim::language::kind_of(type)>()
 
 // A source that uses g_coreType or ASCEND_IS_* is compiled twice, so davsim's own headers ask this_core() instead.
@@ -161,24 +174,20 @@ DAVSIM_INLINE void launch(Parameters&... arguments) {
 #define __simd_vf__ __aicore__
 #endif
 #define __host__ __davsim_host
-#define __vector__ __davsim_kind(::davsim::KernelKind::VectorOnly)
-#define __cube__ __davsim_kind(::davsim::KernelKind::CubeOnly)
-#define __mix__(cubes, vectors) __davsim_kind(::davsim::language::mixed<cubes, vectors>())
 #define g_coreType __davsim_core_type
 #define DAVSIM_CONDITION __davsim_condition
-#define DAVSIM_ADDRESS_SPACE __davsim_space
 #else
 #define __global__
 #define __kfc_workspace__
 #define __aicore__
 #define __host__
-#define __vector__
-#define __cube__
-#define __mix__(cubes, vectors)
 #define g_coreType (::davsim::this_core().core == ::davsim::CoreKind::Cube ? ::AscendC::AIC : ::AscendC::AIV)
 #define DAVSIM_CONDITION
-#define DAVSIM_ADDRESS_SPACE
 #endif
+
+#define __vector__ DAVSIM_ROLE(KindOfCores, ::davsim::KernelKind::VectorOnly)
+#define __cube__ DAVSIM_ROLE(KindOfCores, ::davsim::KernelKind::CubeOnly)
+#define __mix__(cubes, vectors) DAVSIM_ROLE(KindOfCores, (::davsim::language::mixed<cubes, vectors>()))
 
 #define ASCEND_IS_AIC DAVSIM_CONDITION(g_coreType == ::AscendC::AIC)
 #define ASCEND_IS_AIV DAVSIM_CONDITION(g_coreType == ::AscendC::AIV)

@@ -9,11 +9,7 @@
 #define __simt_callee__ __aicore__
 #define __callee__ __aicore__
 #define __align__(bytes) __attribute__((aligned(bytes)))
-#ifdef DAVSIM_COMPILING
-#define __launch_bounds__(threads) __davsim_bound(threads)
-#else
-#define __launch_bounds__(threads)
-#endif
+#define __launch_bounds__(threads) DAVSIM_ROLE(ThreadBound, threads)
 // A core has 32768 registers.
 #define __maxnreg__(registers) __launch_bounds__(32768 / (registers))
 #define ASC_UB_SIZE (248 * 1024)
@@ -26,9 +22,9 @@ struct dim3 {
     DAVSIM_INLINE constexpr dim3(unsigned int x = 1, unsigned int y = 1, unsigned int z = 1) : x(x), y(y), z(z) {}
 };
 
-// Arrays, because both compilers then know that they are constant, and put no hook before a read.
-extern "C" DAVSIM_EXPORT const uint32_t davsim_thread_index[3];
-extern "C" DAVSIM_EXPORT const uint32_t davsim_thread_block[9];
+// Arrays, because the compiler then knows that they are constant.
+extern "C" DAVSIM_HOST_EXPORT const uint32_t davsim_thread_index[3];
+extern "C" DAVSIM_HOST_EXPORT const uint32_t davsim_thread_block[9];
 
 static const dim3& threadIdx = reinterpret_cast<const dim3&>(davsim_thread_index[0]);
 static const dim3& blockIdx = reinterpret_cast<const dim3&>(davsim_thread_block[0]);
@@ -91,15 +87,22 @@ DAVSIM_INLINE T& dynamic_shared() {
     return *(T*)dynamic_memory();
 }
 
+template <typename Call>
+DAVSIM_ROLE(Invoker, 0)
+void invoke_copy(void* function, const void* call) {
+    (*static_cast<const Call*>(call))(function);
+}
+
 template <typename... Parameters, typename... Arguments>
 DAVSIM_INLINE void call_threads(dim3 block, void (*function)(Parameters...), const Arguments&... arguments) {
-    static_assert(!(std::is_reference_v<Parameters> || ...), "a __simt_vf__ function takes its parameters by value");
+    static_assert(!((std::is_reference_v<Parameters> || std::is_class_v<Parameters>) || ...),
+                  "a __simt_vf__ function takes numbers and pointers by value, and no struct: pass its members");
     [&](Parameters... values) __attribute__((always_inline)) {
-        const auto call = [=](void* erased) { reinterpret_cast<void (*)(Parameters...)>(erased)(values...); };
-        using Call = decltype(call);
-        call_threads(
-            {block.x, block.y, block.z}, [](void* erased, const void* copy) { (*static_cast<Call*>(copy))(erased); },
-            reinterpret_cast<void*>(function), &call, sizeof call);
+        const auto call = [=](void* erased) __attribute__((always_inline)) {
+            reinterpret_cast<void (*)(Parameters...)>(erased)(values...);
+        };
+        call_threads(Extent{block.x, block.y, block.z}, invoke_copy<decltype(call)>, reinterpret_cast<void*>(function),
+                     &call, sizeof call);
     }(arguments...);
 }
 

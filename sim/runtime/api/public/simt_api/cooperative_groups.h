@@ -6,11 +6,12 @@
 namespace davsim::simt {
 
 /// The lane of the mask that has `rank` others below it; the caller's own if there is none.
-__attribute__((const)) DAVSIM_EXPORT uint32_t lane_of_rank(uint32_t mask, uint64_t rank) noexcept;
+__attribute__((const)) DAVSIM_EXPORT_AS(ThreadOperation) uint32_t lane_of_rank(uint32_t mask, uint64_t rank) noexcept;
 /// The bits of `lanes` that are in the mask, packed together.
-__attribute__((const)) DAVSIM_EXPORT uint32_t ranks_of_lanes(uint32_t mask, uint32_t lanes) noexcept;
+__attribute__((const)) DAVSIM_EXPORT_AS(ThreadOperation) uint32_t
+    ranks_of_lanes(uint32_t mask, uint32_t lanes) noexcept;
 /// The lanes of the mask in the caller's tile of `size`. Stops unless that is a power of two, of at most 32.
-DAVSIM_EXPORT uint32_t tile_of(uint32_t mask, uint32_t size) noexcept;
+DAVSIM_EXPORT_AS(ThreadOperation) uint32_t tile_of(uint32_t mask, uint32_t size) noexcept;
 
 } // namespace davsim::simt
 

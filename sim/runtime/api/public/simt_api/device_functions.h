@@ -7,7 +7,7 @@ namespace davsim::simt {
 
 /// Local for any other pointer.
 enum class Space : uint8_t { Global, Ub, Local };
-__attribute__((const)) DAVSIM_EXPORT Space space_of(const volatile void* pointer) noexcept;
+__attribute__((const)) DAVSIM_EXPORT_AS(ThreadOperation) Space space_of(const volatile void* pointer) noexcept;
 
 } // namespace davsim::simt
 
@@ -54,8 +54,8 @@ DAVSIM_REINTERPRET(float, float, uint, unsigned int)
 #undef DAVSIM_REINTERPRET
 
 namespace davsim::simt {
-__attribute__((const)) DAVSIM_EXPORT uint64_t reversed_bits(uint64_t bits) noexcept;
-__attribute__((const)) DAVSIM_EXPORT int leading_zeros(uint64_t bits) noexcept;
+__attribute__((const)) DAVSIM_EXPORT_AS(ThreadOperation) uint64_t reversed_bits(uint64_t bits) noexcept;
+__attribute__((const)) DAVSIM_EXPORT_AS(ThreadOperation) int leading_zeros(uint64_t bits) noexcept;
 } // namespace davsim::simt
 
 #define DAVSIM_BIT_FUNCTIONS(T)                                                                                        \

@@ -9,17 +9,17 @@
 
 extern "C" {
 // Newer C libraries have the first four too, declared in the same way.
-DAVSIM_EXPORT float rsqrtf(float x) noexcept;
-DAVSIM_EXPORT float sinpif(float x) noexcept;
-DAVSIM_EXPORT float cospif(float x) noexcept;
-DAVSIM_EXPORT float tanpif(float x) noexcept;
-DAVSIM_EXPORT float erfinvf(float x) noexcept;
-DAVSIM_EXPORT float erfcinvf(float x) noexcept;
-DAVSIM_EXPORT float erfcxf(float x) noexcept;
-DAVSIM_EXPORT float normcdff(float x) noexcept;
-DAVSIM_EXPORT float normcdfinvf(float x) noexcept;
-DAVSIM_EXPORT float cyl_bessel_i0f(float x) noexcept;
-DAVSIM_EXPORT float cyl_bessel_i1f(float x) noexcept;
+DAVSIM_EXPORT_AS(ThreadDivision) float rsqrtf(float x) noexcept;
+DAVSIM_EXPORT_AS(ThreadRoutine) float sinpif(float x) noexcept;
+DAVSIM_EXPORT_AS(ThreadRoutine) float cospif(float x) noexcept;
+DAVSIM_EXPORT_AS(ThreadRoutine) float tanpif(float x) noexcept;
+DAVSIM_EXPORT_AS(ThreadRoutine) float erfinvf(float x) noexcept;
+DAVSIM_EXPORT_AS(ThreadRoutine) float erfcinvf(float x) noexcept;
+DAVSIM_EXPORT_AS(ThreadRoutine) float erfcxf(float x) noexcept;
+DAVSIM_EXPORT_AS(ThreadRoutine) float normcdff(float x) noexcept;
+DAVSIM_EXPORT_AS(ThreadRoutine) float normcdfinvf(float x) noexcept;
+DAVSIM_EXPORT_AS(ThreadRoutine) float cyl_bessel_i0f(float x) noexcept;
+DAVSIM_EXPORT_AS(ThreadRoutine) float cyl_bessel_i1f(float x) noexcept;
 }
 
 DAVSIM_INLINE void sincospif(float x, float* sine, float* cosine) {

@@ -52,8 +52,8 @@ DAVSIM_INLINE uint32_t stream_of(const void* handle) {
 DAVSIM_EXPORT void configure_launch(int64_t blocks, uint32_t stream);
 /// What the report of this thread's next launch calls the allocation that `pointer` is in, if there is one.
 DAVSIM_EXPORT void name_tensor(const char* name, const volatile void* pointer);
-/// The body of a kernel's stub, which its return address identifies. On each core it calls `invoke(kernel, arguments)`
-/// with the address of that core's build of the kernel.
-DAVSIM_EXPORT void launch_from_stub(void (*invoke)(void* kernel, const void* arguments), const void* arguments);
+/// The body of a kernel's stub. `local_type` is the mangled name of a type in the stub, and so holds the stub's own
+/// name. `place` is as in its KernelEntry. `arguments` points to each of the kernel's.
+DAVSIM_HOST_EXPORT void launch_from_stub(const char* local_type, const char* place, const void* const* arguments);
 
 } // namespace davsim

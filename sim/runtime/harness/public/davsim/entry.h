@@ -18,7 +18,6 @@ DAVSIM_EXPORT void close_part();
 
 struct Entry {
     const char* name;
-    const void* stub;
     uint32_t parameters;
     int32_t workspace;
     uint32_t named_structs;

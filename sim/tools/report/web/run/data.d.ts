@@ -123,6 +123,7 @@ interface RunData {
     /** With only the launches that the page shows */
     report: {
         hardware: { name: string; calibrated?: boolean };
+        compiler: string | null;
         program_status: number | null;
         values_skipped: boolean;
         total_us: number;

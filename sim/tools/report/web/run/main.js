@@ -11,7 +11,7 @@ function noticesOf({failed, report: {program_status: status, values_skipped: ski
 }
 
 /** @type {(data: RunData, index: number, showLaunch: (index: number) => void) => HTMLElement} */
-function headerOf({report: {hardware, launches}, launch_numbers: numbers, invocation}, index, showLaunch) {
+function headerOf({report: {hardware, launches, compiler}, launch_numbers: numbers, invocation}, index, showLaunch) {
     const launch = launches[index];
     const chip = hardware.name + (hardware.calibrated === false ? " (not calibrated)" : "");
     return element("header", {}, element("h1", {}, launch?.kernel ?? "No launch was timed"),
@@ -22,7 +22,7 @@ function headerOf({report: {hardware, launches}, launch_numbers: numbers, invoca
             change: (event) => showLaunch(event.target.selectedIndex)}, launches.map((one, at) => element("option",
             {selected: at === index}, `Launch ${numbers[at]}: ${one.kernel}, ${format.time(one.time_us)}`))),
         invocation.length > 0 && element("div", {class: "invocation"}, invocation.map((words) =>
-            element("code", {}, words))));
+            element("code", {}, words)), compiler && element("span", {class: "facts"}, compiler)));
 }
 
 /** @param {(HTMLElement | null)[]} cards */

@@ -81,17 +81,23 @@ struct Moments {
 };
 
 /// An extent with no rows is taken from the source's ShapeInfo.
-DAVSIM_EXPORT void normalize(NormKind kind, const NormOperands& operands, Operand tmp, const Extent& extent,
-                             float epsilon);
-DAVSIM_EXPORT void batch_norm(const NormOperands& operands, Operand tmp, const BatchNormTiling& tiling, float epsilon);
-DAVSIM_EXPORT void group_norm(const NormOperands& operands, Operand tmp, const GroupNormTiling& tiling, float epsilon);
-DAVSIM_EXPORT void layer_norm_grad(const NormGradOperands& operands, Operand tmp, const Extent& extent, float epsilon);
-DAVSIM_EXPORT void layer_norm_grad_beta(Operand dgamma, Operand dbeta, Operand normalized, Operand dy, Operand tmp,
-                                        const Extent& extent);
-DAVSIM_EXPORT void welford_update(const Moments& out, const Moments& in, Operand src, Operand tmp,
-                                  const AscendC::WelfordUpdateParam& params, bool copies_rest);
-DAVSIM_EXPORT void welford_finalize(const Moments& out, const Moments& in, Operand counts, Operand tmp,
-                                    const AscendC::WelfordFinalizePara& params);
+DAVSIM_EXPORT_AS(Vector)
+void normalize(NormKind kind, const NormOperands& operands, Operand tmp, const Extent& extent, float epsilon);
+DAVSIM_EXPORT_AS(Vector)
+void batch_norm(const NormOperands& operands, Operand tmp, const BatchNormTiling& tiling, float epsilon);
+DAVSIM_EXPORT_AS(Vector)
+void group_norm(const NormOperands& operands, Operand tmp, const GroupNormTiling& tiling, float epsilon);
+DAVSIM_EXPORT_AS(Vector)
+void layer_norm_grad(const NormGradOperands& operands, Operand tmp, const Extent& extent, float epsilon);
+DAVSIM_EXPORT_AS(Vector)
+void layer_norm_grad_beta(Operand dgamma, Operand dbeta, Operand normalized, Operand dy, Operand tmp,
+                          const Extent& extent);
+DAVSIM_EXPORT_AS(Vector)
+void welford_update(const Moments& out, const Moments& in, Operand src, Operand tmp,
+                    const AscendC::WelfordUpdateParam& params, bool copies_rest);
+DAVSIM_EXPORT_AS(Vector)
+void welford_finalize(const Moments& out, const Moments& in, Operand counts, Operand tmp,
+                      const AscendC::WelfordFinalizePara& params);
 
 template <typename Tiling>
 DAVSIM_INLINE Extent extent_of(const Tiling& tiling, uint32_t rows_at_once) {

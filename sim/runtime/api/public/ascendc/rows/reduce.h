@@ -40,17 +40,19 @@ namespace davsim::ascendc::rowwise {
 
 enum class Fold : uint8_t { ReduceSum, ReduceMean, ReduceMax, ReduceMin, ReduceProd, ReduceAny, ReduceAll };
 
-DAVSIM_EXPORT void sum(Operand dst, Operand src, Operand tmp, const Extent& extent);
-DAVSIM_EXPORT void mean(Operand dst, Operand src, Operand tmp, const Extent& extent, DataType accumulator);
-DAVSIM_EXPORT void reduce_axis(Fold fold, AscendC::ReducePattern pattern, Operand dst, Operand src, Operand tmp,
-                               const uint32_t* shape, bool is_padded);
-DAVSIM_EXPORT void reduce_xor_sum(Operand dst, Operand a, Operand b, Operand tmp, uint32_t count);
+DAVSIM_EXPORT_AS(Vector) void sum(Operand dst, Operand src, Operand tmp, const Extent& extent);
+DAVSIM_EXPORT_AS(Vector) void mean(Operand dst, Operand src, Operand tmp, const Extent& extent, DataType accumulator);
+DAVSIM_EXPORT_AS(Vector)
+void reduce_axis(Fold fold, AscendC::ReducePattern pattern, Operand dst, Operand src, Operand tmp,
+                 const uint32_t* shape, bool is_padded);
+DAVSIM_EXPORT_AS(Vector) void reduce_xor_sum(Operand dst, Operand a, Operand b, Operand tmp, uint32_t count);
 
 struct TopKOperands {
     Operand values, indices, src, src_indices, finished;
 };
-DAVSIM_EXPORT void top_k(const TopKOperands& operands, Operand tmp, int32_t k, const AscendC::TopKInfo& info,
-                         AscendC::TopKMode mode, bool is_largest);
+DAVSIM_EXPORT_AS(Vector)
+void top_k(const TopKOperands& operands, Operand tmp, int32_t k, const AscendC::TopKInfo& info, AscendC::TopKMode mode,
+           bool is_largest);
 
 } // namespace davsim::ascendc::rowwise
 

@@ -43,16 +43,18 @@ struct Volume {
     uint32_t n, c, d, h, w;
 };
 
-DAVSIM_EXPORT void broadcast(Operand dst, Operand src, Operand tmp, int dimensions, int axis, const uint32_t* dst_shape,
-                             const uint32_t* src_shape);
-DAVSIM_EXPORT void pad(Operand dst, Operand src, Operand tmp, const AscendC::PadParams& params,
-                       const PadTiling& tiling);
-DAVSIM_EXPORT void unpad(Operand dst, Operand src, Operand tmp, const AscendC::UnPadParams& params,
-                         const UnPadTiling& tiling);
-DAVSIM_EXPORT void transpose_axes(Operand dst, Operand src, Operand tmp, AscendC::TransposeType type,
-                                  const ConfusionTransposeTiling& tiling);
-DAVSIM_EXPORT void trans_data(Operand dst, Operand src, Operand tmp, AscendC::TransDataConfig config,
-                              const Volume& volume);
+DAVSIM_EXPORT_AS(Vector)
+void broadcast(Operand dst, Operand src, Operand tmp, int dimensions, int axis, const uint32_t* dst_shape,
+               const uint32_t* src_shape);
+DAVSIM_EXPORT_AS(Vector)
+void pad(Operand dst, Operand src, Operand tmp, const AscendC::PadParams& params, const PadTiling& tiling);
+DAVSIM_EXPORT_AS(Vector)
+void unpad(Operand dst, Operand src, Operand tmp, const AscendC::UnPadParams& params, const UnPadTiling& tiling);
+DAVSIM_EXPORT_AS(Vector)
+void transpose_axes(Operand dst, Operand src, Operand tmp, AscendC::TransposeType type,
+                    const ConfusionTransposeTiling& tiling);
+DAVSIM_EXPORT_AS(Vector)
+void trans_data(Operand dst, Operand src, Operand tmp, AscendC::TransDataConfig config, const Volume& volume);
 
 template <typename Layout>
 DAVSIM_INLINE Volume volume_of(const Layout& layout) {

@@ -63,12 +63,14 @@ struct SoftmaxOperands {
     Operand mean = {}, in_mean = {};
 };
 
-DAVSIM_EXPORT void softmax(SoftmaxKind kind, const SoftmaxOperands& operands, Operand tmp, const SoftmaxShape& shape,
-                           bool is_update = false, const AscendC::SoftMaxParams* params = nullptr);
-DAVSIM_EXPORT void softmax_grad(Operand dst, Operand grad, Operand src, Operand tmp, const SoftmaxShape& shape,
-                                bool is_front);
-DAVSIM_EXPORT bool adjust_softmax(Operand result, Operand max, uint32_t from_bits, uint64_t to_bits,
-                                  const AscendC::SoftMaxShapeInfo& info, bool is_nz, bool packed_max);
+DAVSIM_EXPORT_AS(Vector)
+void softmax(SoftmaxKind kind, const SoftmaxOperands& operands, Operand tmp, const SoftmaxShape& shape,
+             bool is_update = false, const AscendC::SoftMaxParams* params = nullptr);
+DAVSIM_EXPORT_AS(Vector)
+void softmax_grad(Operand dst, Operand grad, Operand src, Operand tmp, const SoftmaxShape& shape, bool is_front);
+DAVSIM_EXPORT_AS(Vector)
+bool adjust_softmax(Operand result, Operand max, uint32_t from_bits, uint64_t to_bits,
+                    const AscendC::SoftMaxShapeInfo& info, bool is_nz, bool packed_max);
 
 /// A row of floats, a repeat to fold it into, and `statistics` blocks.
 DAVSIM_INLINE constexpr uint32_t softmax_row_bytes(uint32_t columns, uint32_t statistics = 4) {

@@ -22,7 +22,7 @@ private:
     std::string text_;
 };
 
-class DAVSIM_EXPORT TypeUtils {
+class DAVSIM_HOST_EXPORT TypeUtils {
 public:
     static std::string DataTypeToSerialString(DataType type); ///< "DT_FLOAT16"
     static std::string FormatToSerialString(Format format);   ///< "ND"

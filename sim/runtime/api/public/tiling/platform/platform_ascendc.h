@@ -28,7 +28,7 @@ enum class SocVersion {
 enum class ReservedSize { RESERVED_SIZE_8K, RESERVED_SIZE_16K, RESERVED_SIZE_32K };
 // NOLINTEND(performance-enum-size)
 
-class DAVSIM_EXPORT PlatformAscendC {
+class DAVSIM_HOST_EXPORT PlatformAscendC {
 public:
     explicit PlatformAscendC(fe::PlatFormInfos* /*platformInfo*/) {}
 
@@ -60,7 +60,7 @@ private:
     uint64_t reserved_ub_bytes_ = 0;
 };
 
-class DAVSIM_EXPORT PlatformAscendCManager {
+class DAVSIM_HOST_EXPORT PlatformAscendCManager {
 public:
     /// The name is for machines with no chip to ask. Here the simulated one answers.
     static PlatformAscendC* GetInstance(const char* customSocVersion = nullptr);

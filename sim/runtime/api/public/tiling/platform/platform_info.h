@@ -10,7 +10,7 @@ namespace fe {
 
 enum class LocalMemType : uint8_t { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };
 
-class DAVSIM_EXPORT PlatFormInfos {
+class DAVSIM_HOST_EXPORT PlatFormInfos {
 public:
     static PlatFormInfos* of_chip();
 

@@ -32,14 +32,15 @@ struct Padding {
 };
 
 /// Bursts of whole blocks.
-DAVSIM_EXPORT void copy(Address destination, Address source, const Bursts& bursts, AtomicMode atomic = {});
+DAVSIM_EXPORT_AS(Copy) void copy(Address destination, Address source, const Bursts& bursts, AtomicMode atomic = {});
 
 DAVSIM_INLINE void copy(Address destination, Address source, uint32_t bytes) {
     copy(destination, source, Bursts{1, bytes, 0, 0});
 }
 
 /// Bursts of any length, between global memory and UB. On the way out, exactly the bursts' bytes are written.
-DAVSIM_EXPORT void copy_padded(Address destination, Address source, const Bursts& bursts, const Padding& padding = {},
-                               AtomicMode atomic = {});
+DAVSIM_EXPORT_AS(Copy)
+void copy_padded(Address destination, Address source, const Bursts& bursts, const Padding& padding = {},
+                 AtomicMode atomic = {});
 
 } // namespace davsim

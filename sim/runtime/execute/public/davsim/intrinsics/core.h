@@ -1,10 +1,8 @@
 // Addresses, the running core, and what its scalar unit does itself.
 #pragma once
 
-#include "davsim/machine.h"
+#include "davsim/annotations.h"
 
-/// A function of the prebuilt library. The address that it returns to gives the user's line.
-#define DAVSIM_EXPORT __attribute__((visibility("default")))
 /// Every function in a public header, so that the library returns into the user's function and not into a wrapper.
 #define DAVSIM_INLINE inline __attribute__((always_inline))
 
@@ -19,7 +17,7 @@ struct Address {
     DAVSIM_INLINE constexpr Address operator+(int64_t bytes) const { return {value + bytes, memory, bypass_l2}; }
 };
 
-DAVSIM_INLINE Address gm(const volatile void* pointer, bool bypass_l2 = false) {
+DAVSIM_INLINE Address gm(__gm__ const volatile void* pointer, bool bypass_l2 = false) {
     return {reinterpret_cast<uint64_t>(pointer), Memory::Global, bypass_l2};
 }
 DAVSIM_INLINE constexpr Address ub(uint32_t offset_bytes) { return {offset_bytes, Memory::Ub, false}; }
@@ -33,19 +31,19 @@ struct CoreInfo {
 };
 
 /// The core that is running this code.
-DAVSIM_EXPORT CoreInfo this_core();
+DAVSIM_EXPORT_AS(Query) CoreInfo this_core();
 
 /// The size of one of the chip's memories.
-DAVSIM_EXPORT uint64_t memory_bytes(Memory memory);
+DAVSIM_EXPORT_AS(Query) uint64_t memory_bytes(Memory memory);
 
 /// A pointer that the scalar unit can follow. For local memory its low 32 bits are the offset.
 /// Nothing orders such an access against the other pipes.
-DAVSIM_EXPORT void* pointer_to(Address address);
+DAVSIM_EXPORT_AS(Query) void* pointer_to(Address address);
 
 /// Scalar access to 1, 2, 4 or 8 bytes, ordered against the other pipes as the vendor's compiler does it.
 /// In global memory it goes through the core's data cache, unless `bypass_cache`.
-DAVSIM_EXPORT uint64_t load(Address address, unsigned bytes, bool bypass_cache = false);
-DAVSIM_EXPORT void store(Address address, unsigned bytes, uint64_t bits, bool bypass_cache = false);
+DAVSIM_EXPORT_AS(Load) uint64_t load(Address address, unsigned bytes, bool bypass_cache = false);
+DAVSIM_EXPORT_AS(Store) void store(Address address, unsigned bytes, uint64_t bits, bool bypass_cache = false);
 
 /// Writes back and drops the data cache line that holds `address`, or every line.
 DAVSIM_EXPORT void flush_data_cache(Address address, bool whole_cache);

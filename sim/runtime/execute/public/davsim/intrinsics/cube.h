@@ -41,7 +41,7 @@ struct Product {
 };
 
 /// C is in L0C, A in L0A as Zz, and B in L0B as Zn. `bias` counts only with Start::Bias.
-DAVSIM_EXPORT void mmad(Address c, Address a, Address b, const Product& product, Address bias = {});
+DAVSIM_EXPORT_AS(Cube) void mmad(Address c, Address a, Address b, const Product& product, Address bias = {});
 
 enum class Layout : uint8_t {
     RowMajor,
@@ -79,9 +79,9 @@ struct Drain {
 };
 
 /// From L0C to global memory or L1. `scales` counts only with Scaling::PerColumn.
-DAVSIM_EXPORT void fixpipe(Address to, Address from, const Drain& drain, Address scales = {});
+DAVSIM_EXPORT_AS(Cube) void fixpipe(Address to, Address from, const Drain& drain, Address scales = {});
 
 /// Gives all of L0C back to the Cube, after transfers with the unit flag that left out a part of a product.
-DAVSIM_EXPORT void clear_unit_flags();
+DAVSIM_EXPORT_AS(Cube) void clear_unit_flags();
 
 } // namespace davsim::cube

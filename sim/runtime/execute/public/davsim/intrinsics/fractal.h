@@ -25,7 +25,7 @@ struct NdToNz {
 };
 
 /// From global memory to L1 or UB.
-DAVSIM_EXPORT void copy_nd_to_nz(Address to, Address from, const NdToNz& layout);
+DAVSIM_EXPORT_AS(Copy) void copy_nd_to_nz(Address to, Address from, const NdToNz& layout);
 
 /// The strips need not be one block wide: a product leaves L0C in strips of 16 elements of any type.
 struct NzToNd {
@@ -40,8 +40,9 @@ struct NzToNd {
 };
 
 /// From UB to global memory. With `atomic`, elements of `type` are combined with what is there.
-DAVSIM_EXPORT void copy_nz_to_nd(Address to, Address from, const NzToNd& layout, Atomic atomic = Atomic::None,
-                                 DataType type = DataType::None);
+DAVSIM_EXPORT_AS(Copy)
+void copy_nz_to_nd(Address to, Address from, const NzToNd& layout, Atomic atomic = Atomic::None,
+                   DataType type = DataType::None);
 
 /// What only a Cube core can do.
 namespace cube {
@@ -55,7 +56,7 @@ struct FractalLoad {
 };
 
 /// From L1 to L0A or L0B, or from global memory to any of the three.
-DAVSIM_EXPORT void load_fractals(Address to, Address from, const FractalLoad& load);
+DAVSIM_EXPORT_AS(Cube) void load_fractals(Address to, Address from, const FractalLoad& load);
 
 /// A square is the fewest consecutive fractals that make one: a single one of 16-bit elements, two or four above each
 /// other of 8- or 4-bit elements, or two side by side of 32-bit elements. Its transpose is cut up in the same way.
@@ -72,7 +73,7 @@ DAVSIM_INLINE constexpr uint32_t fractals_in_square(uint32_t element_bits) {
 }
 
 /// Transposes squares on their way from L1 to L0A or L0B.
-DAVSIM_EXPORT void load_transposed(Address to, Address from, const SquareLoad& load);
+DAVSIM_EXPORT_AS(Cube) void load_transposed(Address to, Address from, const SquareLoad& load);
 
 /// An image and a filter that slides over it, along one axis.
 struct WindowAxis {
@@ -107,7 +108,7 @@ struct WindowLoad {
 };
 
 /// From L1 to L0A or L0B. Whole fractals are written.
-DAVSIM_EXPORT void load_windows(Address to, Address from, const WindowLoad& load);
+DAVSIM_EXPORT_AS(Cube) void load_windows(Address to, Address from, const WindowLoad& load);
 
 /// Runs of bytes, with strides from start to start.
 struct Runs {
@@ -124,16 +125,16 @@ DAVSIM_INLINE constexpr uint32_t repeated(uint32_t bits, unsigned element_bits) 
 }
 
 /// Fills runs of L1, L0A or L0B with a 32-bit pattern.
-DAVSIM_EXPORT void fill(Address to, const Runs& runs, uint32_t pattern);
+DAVSIM_EXPORT_AS(Cube) void fill(Address to, const Runs& runs, uint32_t pattern);
 
 /// The unit in which the bias table or the FixPipe's buffer is addressed.
 DAVSIM_INLINE constexpr uint32_t table_entry_bytes(Memory table) { return table == Memory::Bias ? 64 : 128; }
 
 /// From L1 to the bias table or the FixPipe's buffer. With `widen`, halves are read and floats written.
-DAVSIM_EXPORT void load_table(Address to, Address from, const Runs& runs, bool widen = false);
+DAVSIM_EXPORT_AS(Cube) void load_table(Address to, Address from, const Runs& runs, bool widen = false);
 
 /// Consecutive fractals of 2:4 sparse 8-bit weights from L1 to L0B, each with 128 B of 2-bit indices.
-DAVSIM_EXPORT void load_sparse(Address to, Address from, Address indices, uint32_t fractals);
+DAVSIM_EXPORT_AS(Cube) void load_sparse(Address to, Address from, Address indices, uint32_t fractals);
 
 } // namespace cube
 } // namespace davsim

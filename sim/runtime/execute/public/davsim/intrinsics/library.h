@@ -9,10 +9,11 @@ namespace davsim {
 /// Opens each exported function of a prebuilt library. Until the outermost one ends, instructions and findings
 /// belong to the line that called it. Each charges its `cost` to the scalar unit. Every intrinsic that issues an
 /// instruction charges a LibraryCost::Call itself, bar flags and barriers.
-class DAVSIM_EXPORT LibraryCall {
+class LibraryCall {
 public:
-    explicit LibraryCall(LibraryCost cost = LibraryCost::None, const void* caller = __builtin_return_address(0));
-    ~LibraryCall();
+    DAVSIM_EXPORT explicit LibraryCall(LibraryCost cost = LibraryCost::None,
+                                       const void* caller = __builtin_return_address(0));
+    DAVSIM_EXPORT ~LibraryCall();
     LibraryCall(const LibraryCall&) = delete;
     LibraryCall& operator=(const LibraryCall&) = delete;
 };
@@ -47,13 +48,13 @@ DAVSIM_EXPORT void report(const Complaint& complaint);
 [[noreturn]] DAVSIM_EXPORT void unsupported(const char* what, const char* fix = "");
 
 /// Reports a `truncated` finding if `value` does not fit an unsigned field of `bits` bits. See `narrow`.
-DAVSIM_EXPORT void check_field(int64_t value, unsigned bits, const char* field);
+DAVSIM_EXPORT_AS(Query) void check_field(int64_t value, unsigned bits, const char* field);
 
 /// Wraps a count or stride into its instruction field as the chip's compiler does, and reports what is lost.
 template <typename Field>
 DAVSIM_INLINE constexpr Field narrow(int64_t value, const char* field) {
     const auto wrapped = static_cast<Field>(value);
-    // In this order, g++ can initialise a `const` global without code.
+    // In this order, a `const` global needs no code to initialise it.
     if (!(__builtin_constant_p(value) && wrapped == value) && !__builtin_is_constant_evaluated()) {
         check_field(value, 8 * sizeof(Field), field);
     }
@@ -83,7 +84,7 @@ T& core_state() {
 
 /// Copies out of any memory without time, a record or a check, after what was issued so far: for debugging output.
 /// False if the bytes are outside the memory.
-DAVSIM_EXPORT bool peek(Address address, void* destination, uint64_t bytes);
+DAVSIM_EXPORT_AS(Query) bool peek(Address address, void* destination, uint64_t bytes);
 
 /// A count that rises as the core issues instructions. It is not a time: time comes from the trace, afterwards.
 DAVSIM_EXPORT uint64_t instructions_issued();

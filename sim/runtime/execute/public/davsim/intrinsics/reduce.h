@@ -32,17 +32,17 @@ struct Reducer {
 
 /// The results of a repeat lie side by side. Their size is the unit of `d_stride`, the step from repeat to repeat,
 /// and the boundary that `d` starts on, up to a block.
-DAVSIM_EXPORT void reduce(const Reducer& reducer, const Lanes& lanes, Address d, const Strided& a,
-                          uint16_t d_stride = 1);
+DAVSIM_EXPORT_AS(Vector)
+void reduce(const Reducer& reducer, const Lanes& lanes, Address d, const Strided& a, uint16_t d_stride = 1);
 
 /// The bits of the last sum over ReduceSpan::All. The scalar unit waits for the Vector unit.
-DAVSIM_EXPORT uint64_t read_sum_register();
+DAVSIM_EXPORT_AS(Vector) uint64_t read_sum_register();
 
 struct Extremum {
     uint32_t bits = 0;
     uint32_t index = 0; ///< Counts lanes from the first repeat's first
 };
 /// The winner of all repeats of the last Max or Min over ReduceSpan::Repeat. The scalar unit waits likewise.
-DAVSIM_EXPORT Extremum read_extremum_register();
+DAVSIM_EXPORT_AS(Vector) Extremum read_extremum_register();
 
 } // namespace davsim

@@ -3,13 +3,6 @@
 
 #include "davsim/intrinsics/core.h"
 
-// Clang must not copy a call that lanes meet in into the branches before it. g++ is told so by its options.
-#ifdef __clang__
-#define DAVSIM_CONVERGENT __attribute__((convergent))
-#else
-#define DAVSIM_CONVERGENT
-#endif
-
 namespace davsim::simt {
 
 struct Extent {
@@ -27,11 +20,9 @@ DAVSIM_EXPORT void configure_thread_stack(uint64_t bytes);
 
 /// In a kernel's scalar code: queues a block of threads on the Vector pipe. Each calls `invoke(function, arguments)`,
 /// with a copy of the arguments' bytes.
-DAVSIM_EXPORT void call_threads(Extent block, void (*invoke)(void* function, const void* arguments), void* function,
-                                const void* arguments, uint64_t argument_bytes);
-
-/// The most threads that the running code was compiled for, where that is not 1024.
-DAVSIM_EXPORT void declare_bound(uint32_t threads) noexcept;
+DAVSIM_EXPORT_AS(StartsThreads)
+void call_threads(Extent block, void (*invoke)(void* function, const void* arguments), void* function,
+                  const void* arguments, uint64_t argument_bytes);
 
 /// In the running core's UB. The address of `name` tells one variable from another.
 __attribute__((const)) DAVSIM_EXPORT void* shared_variable(const char* name, uint64_t bytes,
@@ -55,25 +46,26 @@ enum class AtomicOperation : uint8_t {
     Xor
 };
 
-/// Each of these is one instruction for the lanes that reach it together. The compile stage knows the namespace.
+/// Each of these is one instruction for the lanes that reach it together.
 namespace warp {
 
 /// For all threads of the block.
-DAVSIM_CONVERGENT DAVSIM_EXPORT void barrier() noexcept;
-DAVSIM_EXPORT void fence() noexcept;
-DAVSIM_EXPORT void drop_cache() noexcept;
+DAVSIM_EXPORT_AS(Warp) void barrier() noexcept;
+DAVSIM_EXPORT_AS(Warp) void fence() noexcept;
+DAVSIM_EXPORT_AS(Warp) void drop_cache() noexcept;
 
 /// `type` matters to reductions, `lane` and `width` to shuffles.
-DAVSIM_CONVERGENT DAVSIM_EXPORT uint64_t exchange(Exchange operation, DataType type, uint64_t bits, uint32_t lane = 0,
-                                                  uint32_t width = 32) noexcept;
+DAVSIM_EXPORT_AS(Warp)
+uint64_t exchange(Exchange operation, DataType type, uint64_t bits, uint32_t lane = 0, uint32_t width = 32) noexcept;
 
 /// On `count` numbers side by side, which make up at most 8 bytes.
-DAVSIM_EXPORT void atomic(AtomicOperation operation, DataType type, uint32_t count, volatile void* address,
-                          uint64_t bits, uint64_t expected_bits = 0) noexcept;
+DAVSIM_EXPORT_AS(Warp)
+void atomic(AtomicOperation operation, DataType type, uint32_t count, volatile void* address, uint64_t bits,
+            uint64_t expected_bits = 0) noexcept;
 
 /// A copy that does not go through the data cache. One side is the thread's own variable.
-DAVSIM_EXPORT void load_uncached(void* variable, const void* address, uint32_t bytes) noexcept;
-DAVSIM_EXPORT void store_uncached(void* address, const void* variable, uint32_t bytes) noexcept;
+DAVSIM_EXPORT_AS(Warp) void load_uncached(void* variable, const void* address, uint32_t bytes) noexcept;
+DAVSIM_EXPORT_AS(Warp) void store_uncached(void* address, const void* variable, uint32_t bytes) noexcept;
 
 } // namespace warp
 

@@ -122,8 +122,9 @@ DAVSIM_INLINE constexpr uint64_t dequantizer(float scale, int offset, bool is_si
 
 /// Repeats run in order, and each reads before it writes. Lanes that are masked off are neither read nor written.
 /// `scalar` holds the bits of a value of the source type. Types that the chip lacks stop the program.
-DAVSIM_EXPORT void elementwise(const Arithmetic& arithmetic, const Lanes& lanes, const Strided& d,
-                               const Strided& a = {}, const Strided& b = {}, uint64_t scalar = 0);
+DAVSIM_EXPORT_AS(Vector)
+void elementwise(const Arithmetic& arithmetic, const Lanes& lanes, const Strided& d, const Strided& a = {},
+                 const Strided& b = {}, uint64_t scalar = 0);
 
 template <typename T>
 DAVSIM_INLINE void elementwise(VectorOp op, const Lanes& lanes, const Strided& d, const Strided& a,

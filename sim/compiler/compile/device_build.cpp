@@ -1,0 +1,87 @@
+#include "compiler/compile/device_build.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include <fmt/core.h>
+
+#include "common/base/files.h"
+#include "common/base/names.h"
+#include "common/base/text.h"
+#include "common/protocol/device_report_file.h"
+#include "compiler/compile/diagnostics.h"
+#include "compiler/compile/kernels.h"
+
+namespace davsim::compile {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* precompiled_name = "headers.pch";
+
+/// The cache keeps them by their text, so every program that starts with the same headers shares them.
+Program precompiled(const std::string& headers, const Toolchain& toolchain, const Cache& cache, const fs::path& work) {
+    const std::string key = join(toolchain.compile_device().arguments, " ") + status_stamp(device_compiler()) +
+                            processor_features() + headers;
+    if (std::optional<Program> cached = cache.find(key)) {
+        return std::move(*cached);
+    }
+    Cache::Draft draft(cache, key);
+    write_file(draft.dir / "headers.h", headers);
+    run_compilers({toolchain.precompile(draft.dir / "headers.h", draft.dir / precompiled_name)}, work);
+    Program entry{.dir = draft.dir};
+    cache.store(draft, entry, {});
+    return entry;
+}
+
+} // namespace
+
+void build_device_code(const std::vector<Source>& sources, const BuildFacts& facts, const Toolchain& toolchain,
+                       const Cache& cache, const fs::path& work, Program& program) {
+    std::vector cores{CoreKind::Vector};
+    if (std::ranges::any_of(sources, &Source::differs_by_core)) {
+        cores.push_back(CoreKind::Cube);
+    }
+    std::vector<Program> headers;
+    std::vector<const TranslationUnit*> units;
+    std::array<std::vector<Command>, 3>
+        steps; // The other sources to bitcode, the first with those to an object, the link
+    for (const CoreKind core : cores) {
+        const std::string stem = work / name_of(core);
+        std::vector<std::string> bitcode;
+        const auto first = std::ranges::find_if(sources, [](const Source& one) { return one.device[0] != nullptr; });
+        for (auto source = sources.end(); source != first;) {
+            --source;
+            if (!source->device[0]) {
+                continue;
+            }
+            units.push_back(source->device[index_of(core)].get());
+            const Rewritten text = rewrite(*units.back(), core, facts, source - sources.begin());
+            const std::string input = fmt::format("{}{}.ii", stem, bitcode.size());
+            write_file(input, text.rest);
+            const fs::path header =
+                headers.emplace_back(precompiled(text.headers, toolchain, cache, work)).dir / precompiled_name;
+            if (source != first) {
+                steps[0].push_back(toolchain.compile_to_bitcode(input, header, input + ".bc"));
+                bitcode.insert(bitcode.begin(), input + ".bc");
+            } else {
+                steps[1].push_back(toolchain.compile_module(input, header, bitcode, core, stem + ".o"));
+            }
+        }
+        program.modules[1] = program.modules[index_of(core)] = program.dir / fmt::format("{}.so", name_of(core));
+        steps[2].push_back(Toolchain::link_module(stem + ".o", program.modules[1]));
+    }
+    std::string warnings = run_compilers(steps[0], work);
+    warnings += run_compilers(steps[1], work);
+    std::vector<protocol::DeviceReport> reports(cores.size());
+    for (const CoreKind core : cores) {
+        std::ifstream file(work / fmt::format("{}.o.report", name_of(core)));
+        protocol::transfer_report(file, reports[index_of(core)]);
+        raise_refusals(reports[index_of(core)].refusals, units, warnings);
+    }
+    run_linkers(steps[2]);
+    program.kernels = kernels_of(reports);
+    program.device_compiler = reports.front().compiler;
+}
+
+} // namespace davsim::compile

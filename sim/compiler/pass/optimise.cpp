@@ -1,0 +1,78 @@
+// LLVM's -O2 for no particular processor, without vectorising or unrolling. It stands for the chip's compiler, which is
+// a Clang too, so it is part of the model: a change here changes what kernels cost.
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/IPO/AlwaysInliner.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/Vectorize/LoadStoreVectorizer.h>
+
+#include "compiler/pass/steps.h"
+
+namespace davsim::pass {
+namespace {
+
+/// The sizes and alignments that x86-64 and AArch64 share, with registers of 32 and 64 bits.
+constexpr const char* common_layout = "e-m:e-i64:64-i128:128-n32:64-S128";
+
+/// The address that a call returns to gives its line, so calls must stay apart.
+void keep_calls_apart(llvm::Module& module) {
+    for (llvm::Function& function : module) {
+        for (llvm::Instruction& instruction : llvm::instructions(function)) {
+            if (role_of_call(instruction)) {
+                llvm::cast<llvm::CallBase>(instruction).setCannotMerge();
+            }
+        }
+    }
+}
+
+void run(llvm::Module& module, const std::function<llvm::ModulePassManager(llvm::PassBuilder&)>& make_passes) {
+    llvm::PipelineTuningOptions tuning;
+    tuning.LoopInterleaving = tuning.LoopVectorization = tuning.SLPVectorization = tuning.LoopUnrolling = false;
+    tuning.CallGraphProfile = false;
+    llvm::PassBuilder builder(nullptr, tuning);
+    // The chip has no C library, so a loop that fills or copies stays a loop.
+    llvm::TargetLibraryInfoImpl library{llvm::Triple(module.getTargetTriple())};
+    for (const llvm::LibFunc function : {llvm::LibFunc_memset, llvm::LibFunc_memcpy, llvm::LibFunc_memmove}) {
+        library.setUnavailable(function);
+    }
+    llvm::LoopAnalysisManager loops;
+    llvm::FunctionAnalysisManager functions;
+    llvm::CGSCCAnalysisManager components;
+    llvm::ModuleAnalysisManager modules;
+    functions.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+    make_passes(builder).run(module, modules);
+}
+
+} // namespace
+
+void optimise(llvm::Module& module, const Target& target, bool for_debugger) {
+    const llvm::DataLayout host_layout = module.getDataLayout();
+    module.setDataLayout(common_layout);
+    keep_calls_apart(module);
+    run(module, [&](llvm::PassBuilder& builder) {
+        llvm::ModulePassManager passes;
+        passes.addPass(llvm::GlobalDCEPass());
+        if (for_debugger) {
+            passes.addPass(llvm::AlwaysInlinerPass());
+            return passes;
+        }
+        passes.addPass(builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2));
+        if (target.has_threads) {
+            // `float4` and its kin are structs here, and one access on the chip.
+            passes.addPass(llvm::createModuleToFunctionPassAdaptor(llvm::LoadStoreVectorizerPass()));
+        }
+        return passes;
+    });
+    module.setDataLayout(host_layout);
+    for (llvm::Function& function : module) {
+        restore_lines(function);
+    }
+}
+
+} // namespace davsim::pass

@@ -1,0 +1,123 @@
+// What device code means and costs follows from its source and the chip alone.
+#include <cstdlib>
+#include <map>
+
+#include "common/isa/trace_file.h"
+#include "support/catch.h"
+#include "support/command.h"
+
+using namespace davsim;
+
+namespace {
+
+std::string fixture(const char* name) { return test::source_dir() / "tests/compiler/pass/fixtures" / name; }
+
+std::map<std::string, isa::Launch> launches_in(const std::filesystem::path& trace) {
+    const std::string bytes = read_file(trace);
+    std::map<std::string, isa::Launch> launches;
+    isa::TraceReader reader(bytes);
+    while (const std::optional<isa::Record> record = reader.next()) {
+        if (const auto* launch = std::get_if<isa::Launch>(&*record)) {
+            launches[launch->kernel] = *launch;
+        }
+    }
+    return launches;
+}
+
+/// Whether a load needs, through any chain, what it brought in the round before.
+bool load_needs_itself(const isa::ScalarCode& code) {
+    for (const isa::CodeSegment& segment : code.segments) {
+        const auto load = std::ranges::find(segment.operations, isa::ScalarClass::Load, &isa::ScalarOperation::kind);
+        if (load != segment.operations.end()) {
+            return std::ranges::count(load->carried, load - segment.operations.begin() + 1) != 0;
+        }
+    }
+    throw std::logic_error("the kernel has no load");
+}
+
+} // namespace
+
+TEST_CASE("device code means what it does to the chip's compiler") {
+    const std::string compiler = GENERATE("g++", "clang++");
+    const test::Shell shell;
+    const test::Reply plain = shell.run({fixture("sides.asc"), "--cxx", compiler});
+    CAPTURE(compiler, plain.errors);
+    CHECK(plain.output.starts_with("0 0 715 -1 9 43 1 325 \n"));
+    CHECK_THAT(plain.json()["compiler"].get<std::string>(), ContainsSubstring("clang version 19."));
+    const test::Reply special = shell.run({fixture("sides.asc"), "--cxx", compiler, "-D", "SPECIALISE"});
+    CAPTURE(special.errors);
+    CHECK(special.output.starts_with("21 21 715 -1 9 43 1 325 \n"));
+}
+
+TEST_CASE("a header from the environment's path is built for each kind of core") {
+    const test::Shell shell;
+    shell.write("library/side.h",
+                "__aicore__ inline int side() {\n#ifdef __DAV_C220_CUBE__\nreturn 1;\n#endif\nreturn 2; }");
+    ::setenv("CPLUS_INCLUDE_PATH", "library", 1);
+    const test::Reply reply = shell.run({shell.write("k.asc", R"(#include "kernel_operator.h"
+        #include <side.h>
+        __global__ __cube__ void k() { AscendC::printf("side %d\n", side()); }
+        int main() { k<<<1>>>(); })")});
+    ::unsetenv("CPLUS_INCLUDE_PATH");
+    CHECK(reply.output.starts_with("side 1\n"));
+}
+
+TEST_CASE("the host cannot call a function that is only the device's") {
+    const test::Shell shell;
+    const test::Reply reply =
+        shell.run({shell.write("k.asc", "__aicore__ int f() { return 0; }\nint main() { return f(); }")});
+    CHECK(reply.status == 1);
+    CHECK_THAT(reply.errors, ContainsSubstring("calling an __aicore__ function from the host"));
+}
+
+TEST_CASE("scalar time follows the work") {
+    const test::Shell shell;
+    const test::Reply reply =
+        shell.run({fixture("work.asc"), "--set", "launch.block_start=0s", "--record", "work.dvt"});
+    REQUIRE(reply.status == 0);
+    std::map<std::string, double> cycles;
+    const nlohmann::json report = reply.json();
+    for (const nlohmann::json& launch : report["launches"]) {
+        cycles[launch["kernel"]] = launch["cycles"];
+    }
+    // A step's longest chain is a shift, a division and an addition.
+    const nlohmann::json& latency = report["hardware"]["scalar"]["latency"];
+    const double step = 2 * latency["simple"].get<double>() + latency["divide"].get<double>();
+    CHECK(cycles["one"] == Approx(1000 * step).epsilon(0.03));
+    CHECK(cycles["fifty"] == Approx(50 * 1000 * step).epsilon(0.01));
+    CHECK(cycles["two_chains"] == Approx(cycles["fifty"] / 2).epsilon(0.01));
+    CHECK(cycles["with_if"] == Approx(cycles["with_choice"]).epsilon(0.1));
+
+    const std::map<std::string, isa::Launch> launches = launches_in("work.dvt");
+    CHECK(load_needs_itself(launches.at("chases").code));
+    CHECK(!load_needs_itself(launches.at("sums").code));
+    // Four operations to a step, and a few for the loop.
+    CHECK(launches.at("fifty").code.functions.at(0).operations == Approx(205).margin(5));
+    CHECK(launches.at("sums").code.functions.at(0).library_calls >= 1);
+}
+
+TEST_CASE("no work is lost when a kernel takes more paths than a trace lists") {
+    const test::Shell shell;
+    const auto cycles_at = [&](const std::string& round) {
+        const test::Reply reply =
+            shell.run({fixture("work.asc"), "--no-advice", "--set", "scalar.basic_block=" + round, "--", "wander"});
+        return reply.json()["launches"][0]["cycles"].get<double>();
+    };
+    // The outer loop's rounds, and those of the two in it.
+    CHECK(cycles_at("101") - cycles_at("100") == Approx(300 * 300 * (1 + 299)).margin(1));
+}
+
+TEST_CASE("neither the host's compiler nor its processor changes a report") {
+    const auto [source, chip] =
+        GENERATE(std::pair(fixture("work.asc"), "ascend910b1"),
+                 std::pair((test::source_dir() / "kernels/simt/transpose.asc").string(), "ascend950pr"));
+    const test::Shell shell;
+    const test::Reply usual = shell.run({source, "--hw", chip});
+    REQUIRE(usual.status == 0);
+#ifdef __x86_64__
+    ::setenv("DAVSIM_MARCH", "x86-64", 1);
+#endif
+    const test::Reply other = shell.run({source, "--hw", chip, "--cxx", "clang++"});
+    ::unsetenv("DAVSIM_MARCH");
+    CHECK(other.json_text == usual.json_text);
+}
