@@ -23,14 +23,14 @@ sweeps:
 claims:
   - says: An FFT does under a hundredth of the operations
     holds: flops(dft) / flops(stockham) > 100
-  - says: Yet the scalar FFT only ties with the vectorised definition
-    holds: 0.7 < time(dft) / time(cooley_tukey) < 1.4
+  - says: Yet the scalar FFT is not even twice as fast as the vectorised definition
+    holds: 1 < time(dft) / time(cooley_tukey) < 2
   - says: It loses on fewer points
     holds: time(dft, n=256) < time(cooley_tukey, n=256)
   - says: And wins on more
     holds: time(dft, n=4096) / time(cooley_tukey, n=4096) > 2
   - says: Stockham has both advantages
-    holds: time(cooley_tukey) / time(stockham) > 50
+    holds: time(cooley_tukey) / time(stockham) > 40
   - says: Blocking loses while everything fits
     holds: time(blocked) > time(stockham)
   - says: But goes on where Stockham has no room

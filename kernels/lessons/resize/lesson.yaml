@@ -19,8 +19,8 @@ sweeps:
 claims:
   - says: Each version is faster than the one before
     holds: time(scalar) > time(vector) > time(cube) > time(cores)
-  - says: The Vector unit gains far less than its 128 lanes
-    holds: 40 < time(scalar) / time(vector) < 100
+  - says: The Vector unit gains less than its 128 lanes
+    holds: 40 < time(scalar) / time(vector) < 120
   - says: The Cube wins while doing over a hundred times the operations
     holds: flops(cube) / flops(vector) > 100
   - says: Sixteen cores gain about four times

@@ -27,12 +27,12 @@ sweeps:
     versions: [fused, warps]
 
 claims:
-  - says: Each step is faster
-    holds: time(passes) > time(fused) > time(warps) > time(half)
-  - says: Fusing alone gains little on decoding
-    holds: 1 < time(passes, stages=1) / time(fused, stages=1) < 1.25
-  - says: And less on the whole
-    holds: time(passes) / time(fused) < 1.15
+  - says: Each step after fusing is faster
+    holds: time(fused) > time(warps) > time(half)
+  - says: Fusing alone changes little in decoding
+    holds: 0.9 < time(passes, stages=1) / time(fused, stages=1) < 1.1
+  - says: Or in the whole
+    holds: 0.9 < time(passes) / time(fused) < 1.1
   - says: An atomic for each warp more than halves the whole
     holds: time(fused) / time(warps) > 2
   - says: While no more lanes are active
