@@ -1,4 +1,5 @@
 // What device code means and costs follows from its source and the chip alone.
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 
@@ -120,4 +121,31 @@ TEST_CASE("neither the host's compiler nor its processor changes a report") {
     const test::Reply other = shell.run({source, "--hw", chip, "--cxx", "clang++"});
     ::unsetenv("DAVSIM_MARCH");
     CHECK(other.json_text == usual.json_text);
+}
+
+TEST_CASE("the library takes pointers in their spaces, and its macros make device functions") {
+    const test::Shell shell;
+    const test::Reply reply = shell.run({shell.write("k.asc", R"(#include "kernel_operator.h"
+        #include "lib/matmul_intf.h"
+        #include "utils/debug/asc_dump.h"
+        using namespace AscendC;
+        __aicore__ void in(const LocalTensor<int8_t>&, const __gm__ void*, int, int, int, int, uint64_t, uint64_t) {}
+        __aicore__ void out(const __gm__ void*, const LocalTensor<int8_t>&, const void*, uint64_t, uint64_t) {}
+        MatmulCallBackFunc<out, in, in>* callbacks;
+        class Pool {
+            EXTERN_IMPL_BUFPOOL(Pool, TPosition::VECCALC, 4);
+        };
+        __global__ __vector__ void k() {
+            TPipe pipe;
+            Pool pool;
+            pipe.InitBufPool(pool, 256);
+            pool.Init();
+            __ubuf__ int32_t* words = (__ubuf__ int32_t*)(uint64_t)pool.GetCurAddr();
+            for (int i = 0; i < 8; ++i) words[i] = 4710 + i;
+            asc_dump_ubuf<int32_t>(words, 1, 8);
+        }
+        int main() { k<<<1>>>(); })")});
+    CAPTURE(reply.errors);
+    CHECK(reply.status == 0);
+    CHECK_THAT(reply.output, ContainsSubstring("4717"));
 }

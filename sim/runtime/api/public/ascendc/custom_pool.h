@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/pipe.h"
+#include "davsim/language.h"
 
 namespace davsim::ascendc {
 
@@ -43,15 +44,15 @@ private:
 
 #define EXTERN_IMPL_BUFPOOL(Pool, position, buffer_ids)                                                                \
 public:                                                                                                                \
-    DAVSIM_INLINE void Init() { davsim_pool.rewind(); }                                                                \
-    DAVSIM_INLINE void Reset() {                                                                                       \
+    __aicore__ DAVSIM_INLINE void Init() { davsim_pool.rewind(); }                                                     \
+    __aicore__ DAVSIM_INLINE void Reset() {                                                                            \
         davsim_pool.Reset();                                                                                           \
         davsim_pool.rewind();                                                                                          \
     }                                                                                                                  \
-    DAVSIM_INLINE ::AscendC::TBufHandle GetBufHandle(uint8_t index) { return davsim_pool.handles + index; }            \
-    DAVSIM_INLINE uint32_t GetCurAddr() const { return davsim_pool.next_address; }                                     \
-    DAVSIM_INLINE void SetCurAddr(uint32_t address) { davsim_pool.next_address = address; }                            \
-    DAVSIM_INLINE uint8_t GetCurBufSize() const { return davsim_pool.buffers; }                                        \
-    DAVSIM_INLINE void SetCurBufSize(uint8_t buffers) { davsim_pool.buffers = buffers; }                               \
+    __aicore__ DAVSIM_INLINE ::AscendC::TBufHandle GetBufHandle(uint8_t index) { return davsim_pool.handles + index; } \
+    __aicore__ DAVSIM_INLINE uint32_t GetCurAddr() const { return davsim_pool.next_address; }                          \
+    __aicore__ DAVSIM_INLINE void SetCurAddr(uint32_t address) { davsim_pool.next_address = address; }                 \
+    __aicore__ DAVSIM_INLINE uint8_t GetCurBufSize() const { return davsim_pool.buffers; }                             \
+    __aicore__ DAVSIM_INLINE void SetCurBufSize(uint8_t buffers) { davsim_pool.buffers = buffers; }                    \
     static constexpr ::AscendC::TPosition poolPos = position;                                                          \
     ::davsim::ascendc::CustomPool<position, buffer_ids> davsim_pool

@@ -17,8 +17,9 @@ template <class Type>
 inline constexpr OperandType operand_type{type_of<typename Type::T>, Type::pos, Type::format, Type::layout,
                                           Type::ibShare};
 
-using CopyOut = void (*)(const void*, const AscendC::LocalTensor<int8_t>&, const void*, uint64_t, uint64_t);
-using CopyIn = void (*)(const AscendC::LocalTensor<int8_t>&, const void*, int, int, int, int, uint64_t, uint64_t);
+using CopyOut = void (*)(const __gm__ void*, const AscendC::LocalTensor<int8_t>&, const void*, uint64_t, uint64_t);
+using CopyIn = void (*)(const AscendC::LocalTensor<int8_t>&, const __gm__ void*, int, int, int, int, uint64_t,
+                        uint64_t);
 
 struct Callbacks {
     CopyOut c;
