@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "runtime/api/support.h"
 
 using namespace AscendC;

@@ -1,4 +1,6 @@
 // Each move is held against a list of which element goes where: its values, and the bytes that it claims to touch.
+#include <algorithm>
+
 #include "runtime/api/support.h"
 #include "runtime/cube/support.h"
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "probe.h"
 #include "support/catch.h"
 

@@ -1,4 +1,5 @@
 // The element-wise functions against <cmath> in double.
+#include <algorithm>
 #include <limits>
 #include <numbers>
 

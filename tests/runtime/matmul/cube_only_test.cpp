@@ -1,4 +1,6 @@
 // The Matmul class on a Cube core of its own.
+#include <algorithm>
+
 #include "runtime/matmul/reference.h"
 
 namespace davsim::test {

@@ -1,4 +1,5 @@
 // Reductions, selection, gathers, transpositions and sorting, each against a scalar model of all of UB.
+#include <algorithm>
 #include <numeric>
 #include <optional>
 

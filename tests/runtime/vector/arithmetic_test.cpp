@@ -1,4 +1,5 @@
 // Values and regions of the element-wise instructions, against the reference and on every instruction set of this CPU.
+#include <algorithm>
 #include <cstring>
 #include <functional>
 #include <set>

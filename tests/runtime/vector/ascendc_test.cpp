@@ -50,7 +50,7 @@ void run_cleanly(const std::function<void()>& kernel) {
 
 TEST_CASE("A kernel can be written on the intrinsics alone") {
     run_cleanly([] {
-        elementwise<half>(VectorOp::Duplicate, 100, ub(0), 1.5);
+        elementwise<half>(VectorOp::Duplicate, 100, ub(0), half(1.5));
         elementwise<half>(VectorOp::Muls, 100, ub(256), ub(0), 2);
         elementwise<half>(VectorOp::Add, Lanes::leading(100, 1), {ub(0), {1, 8}}, ub(0), ub(256));
         convert<int32_t, half>(100, ub(512), ub(0), Rounding::Ceil);

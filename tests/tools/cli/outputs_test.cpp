@@ -1,4 +1,5 @@
 // What `davsim run` writes beside its JSON, checked against that and against arithmetic.
+#include <algorithm>
 #include <map>
 #include <sstream>
 

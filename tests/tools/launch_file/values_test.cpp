@@ -1,4 +1,5 @@
 // Arithmetic, fills and comparison. tests/python runs whole launch files, against NumPy.
+#include <algorithm>
 #include <cmath>
 
 #include "common/base/error.h"
@@ -9,7 +10,6 @@
 namespace {
 
 using namespace davsim::launch_file;
-using Catch::Matchers::Contains;
 
 Number value_of(const std::string& text) {
     return evaluate(text, [](const std::string& name) -> Number {
@@ -69,7 +69,7 @@ TEST_CASE("bad arithmetic is refused by cause") {
                                                                          {"1e999", "64 bits"},
                                                                          {"cols", "no cols"},
                                                                          {std::string(5000, '('), "limited to"}}));
-    CHECK_THROWS_WITH(value_of(text), Contains(cause));
+    CHECK_THROWS_WITH(value_of(text), ContainsSubstring(cause));
 }
 
 TEST_CASE("a random fill covers its range, ends included, and follows its seed") {
@@ -103,7 +103,7 @@ TEST_CASE("NaN and the infinities equal only themselves, at any tolerance") {
 
 TEST_CASE("64-bit integers that a double cannot tell apart differ") {
     CHECK_THAT(compared(array("int64", {9007199254740993}), array("int64", {9007199254740992})),
-               Contains("y[0] is 9007199254740993, expected 9007199254740992"));
+               ContainsSubstring("y[0] is 9007199254740993, expected 9007199254740992"));
     CHECK(!compared(array("uint64", {UINT64_MAX}), array("int64", {-1})).empty());
 }
 

@@ -1,4 +1,6 @@
 // `davsim lesson` as a student uses it, on one real lesson and on broken ones.
+#include <algorithm>
+
 #include "tools/lesson/claim.h"
 
 #include "common/base/error.h"

@@ -1,4 +1,6 @@
 // The page of a run, in a real browser.
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "common/base/text.h"
