@@ -43,25 +43,33 @@ HWY_INLINE hn::Vec<D> relu(D d, hn::Vec<D> value) {
     return hn::IfThenZeroElse(hn::Le(value, hn::Zero(d)), value);
 }
 
+/// The portable loops of Highway 1.2 give 0 for a division by 0.
+template <typename D, typename V>
+HWY_INLINE V quotient(D d, V a, V b) {
+    return hn::IfThenElse(hn::Eq(b, hn::Zero(d)), hn::Mul(a, hn::CopySign(hn::Set(d, INFINITY), b)), hn::Div(a, b));
+}
+
 template <FloatOp Op, typename Format, typename D, typename V>
 HWY_INLINE V result_of(D d, V a, V b, V old) {
     using enum FloatOp;
     if constexpr (Op == Exp || Op == Ln || Op == Rsqrt) {
         const Doubles dd;
         const auto x = hn::PromoteTo(dd, a);
-        const auto y = Op == Exp ? exp_of(dd, x) : Op == Ln ? ln_of(dd, x) : hn::Div(hn::Set(dd, 1.0), hn::Sqrt(x));
+        const auto y = Op == Exp  ? exp_of(dd, x)
+                       : Op == Ln ? ln_of(dd, x)
+                                  : quotient(dd, hn::Set(dd, 1.0), hn::Sqrt(x));
         return float_of_double(d, std::is_same_v<Format, HalfFormat> ? with_sticky_bit(dd, y) : y);
     } else {
         switch (Op) {
         case Add: return hn::Add(a, b);
         case Sub: return hn::Sub(a, b);
         case Mul: return hn::Mul(a, b);
-        case Div: return hn::Div(a, b);
+        case Div: return quotient(d, a, b);
         case Max: return extreme<true>(a, b);
         case Min: return extreme<false>(a, b);
         case Abs: return hn::Abs(a);
         case Sqrt: return hn::Sqrt(a);
-        case Reciprocal: return hn::Div(hn::Set(d, 1.0F), a);
+        case Reciprocal: return quotient(d, hn::Set(d, 1.0F), a);
         case Relu: return relu(d, a);
         case LeakyRelu: return hn::IfThenElse(hn::Gt(a, hn::Zero(d)), a, hn::Mul(a, b));
         case MulAddDst: return hn::Add(Format::rounded(d, hn::Mul(a, b)), old);
