@@ -313,6 +313,7 @@ private:
             return;
         }
         std::vector<std::string> types;
+        types.reserve(kernel.parameters.size());
         for (const Parameter& parameter : kernel.parameters) {
             types.push_back(fmt::format("decltype({}){}", name_for(parameter), parameter.is_pack ? "..." : ""));
         }
@@ -451,7 +452,7 @@ std::string without_bracket_qualifiers(const TranslationUnit& unit) {
         if (close != i && unit[close] == "]" &&
             (is_word(unit[close + 1]) || is_one_of(unit[close + 1], {"~", "::"}) ||
              (unit[i - 1] == "]" && unit[close + 1] == "("))) {
-            text.append(copied, unit[i].data()).append(markers);
+            text.append(copied, unit[i].begin()).append(markers);
             copied = unit[close].data() + 1;
         }
     }
