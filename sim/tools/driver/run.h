@@ -28,7 +28,7 @@ struct RunOptions {
 
     std::vector<std::string> defines; ///< NAME or NAME=VALUE
     std::vector<std::string> include_dirs;
-    std::string compiler; ///< If empty: DAVSIM_CXX, g++ or clang++
+    std::string compiler; ///< For the host's code. If empty: DAVSIM_CXX or g++
 
     double timeout_seconds = 0; ///< 0 for none
     MemoryLimit memory_limit;
