@@ -21,13 +21,11 @@ davsim_folder(tools/lesson USES config report LIBRARIES yaml-cpp::yaml-cpp nlohm
 davsim_folder(tools/sweep USES driver report LIBRARIES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
 davsim_folder(tools/cli USES driver report sweep validate lesson LIBRARIES CLI11::CLI11 spdlog::spdlog)
 
-# These spend next to none of a run's time, and optimising them fully would take much of the build's.
+# These spend next to none of a run's time, and optimising them fully would take much of the build's. Not -O0:
+# the linker would give their slow copies of inline functions to every folder.
 if(NOT DAVSIM_SANITIZE)
-    foreach(folder config launch_file report driver sweep)
+    foreach(folder config launch_file report driver sweep validate lesson cli)
         target_compile_options(davsim_${folder} PRIVATE -O1)
-    endforeach()
-    foreach(folder validate lesson cli)
-        target_compile_options(davsim_${folder} PRIVATE -O0)
     endforeach()
 endif()
 

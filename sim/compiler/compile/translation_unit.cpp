@@ -69,7 +69,7 @@ std::string unescaped(std::string_view literal) {
 
 bool is_word_character(char c) {
     const auto byte = static_cast<unsigned char>(c);
-    return std::isalnum(byte) != 0 || c == '_' || c == '$' || byte >= 0x80;
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$' || byte >= 0x80;
 }
 
 bool is_word(std::string_view token) {
