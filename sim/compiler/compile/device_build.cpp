@@ -44,8 +44,9 @@ void build_device_code(const std::vector<Source>& sources, const BuildFacts& fac
     }
     std::vector<Program> headers;
     std::vector<const TranslationUnit*> units;
-    std::array<std::vector<Command>, 3>
-        steps; // The other sources to bitcode, the first with those to an object, the link
+    std::vector<Command> to_bitcode; // Every source but the first
+    std::vector<Command> to_objects; // The first, with that bitcode
+    std::vector<Command> links;
     for (const CoreKind core : cores) {
         const std::string stem = work / name_of(core);
         std::vector<std::string> bitcode;
@@ -62,24 +63,24 @@ void build_device_code(const std::vector<Source>& sources, const BuildFacts& fac
             const fs::path header =
                 headers.emplace_back(precompiled(text.headers, toolchain, cache, work)).dir / precompiled_name;
             if (source != first) {
-                steps[0].push_back(toolchain.compile_to_bitcode(input, header, input + ".bc"));
+                to_bitcode.push_back(toolchain.compile_to_bitcode(input, header, input + ".bc"));
                 bitcode.insert(bitcode.begin(), input + ".bc");
             } else {
-                steps[1].push_back(toolchain.compile_module(input, header, bitcode, core, stem + ".o"));
+                to_objects.push_back(toolchain.compile_module(input, header, bitcode, core, stem + ".o"));
             }
         }
         program.modules[1] = program.modules[index_of(core)] = program.dir / fmt::format("{}.so", name_of(core));
-        steps[2].push_back(Toolchain::link_module(stem + ".o", program.modules[1]));
+        links.push_back(Toolchain::link_module(stem + ".o", program.modules[1]));
     }
-    std::string warnings = run_compilers(steps[0], work);
-    warnings += run_compilers(steps[1], work);
+    std::string warnings = run_compilers(to_bitcode, work);
+    warnings += run_compilers(to_objects, work);
     std::vector<protocol::DeviceReport> reports(cores.size());
     for (const CoreKind core : cores) {
         std::ifstream file(work / fmt::format("{}.o.report", name_of(core)));
         protocol::transfer_report(file, reports[index_of(core)]);
         raise_refusals(reports[index_of(core)].refusals, units, warnings);
     }
-    run_linkers(steps[2]);
+    run_linkers(links);
     program.kernels = kernels_of(reports);
     program.device_compiler = reports.front().compiler;
 }
