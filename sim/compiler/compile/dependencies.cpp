@@ -116,6 +116,25 @@ void Dependencies::add(const TranslationUnit& unit, const std::vector<std::strin
     }
 }
 
+void Dependencies::add_libraries(const std::vector<std::string>& names, const std::vector<std::string>& dirs,
+                                 const std::string& linked) {
+    const auto record = [&](const fs::path& path) { stamps[path] = status_stamp(path); };
+    for (const std::string& name : names) {
+        for (const char* extension : {".so", ".a"}) {
+            const std::string file = name.starts_with(':') ? name.substr(1) : fmt::format("lib{}{}", name, extension);
+            for (const std::string& dir : dirs) {
+                record(fs::path(dir) / file);
+            }
+            std::istringstream lines(linked);
+            for (std::string path; std::getline(lines, path);) {
+                if (fs::path(path).filename() == file) {
+                    record(path);
+                }
+            }
+        }
+    }
+}
+
 bool Dependencies::are_unchanged() const {
     return std::ranges::all_of(stamps, [](const auto& entry) {
         const auto& [path, stamp] = entry;

@@ -27,6 +27,11 @@ struct Dependencies {
     void add(const TranslationUnit& unit, const std::vector<std::string>& search_dirs,
              std::filesystem::file_time_type started);
 
+    /// Adds those of the files on the lines of `linked` that are one of the libraries, and each place in `dirs` where
+    /// one could be.
+    void add_libraries(const std::vector<std::string>& names, const std::vector<std::string>& dirs,
+                       const std::string& linked);
+
     bool are_unchanged() const;
 };
 

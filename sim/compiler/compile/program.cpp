@@ -22,7 +22,8 @@ namespace fs = std::filesystem;
 std::string cache_key(const BuildOptions& options, const fs::path& compiler) {
     std::string key;
     const auto add = [&](const std::string& part) { key.append(part).push_back('\0'); };
-    for (const auto* list : {&options.sources, &options.defines, &options.include_dirs}) {
+    for (const auto* list :
+         {&options.sources, &options.defines, &options.include_dirs, &options.libraries, &options.library_dirs}) {
         std::ranges::for_each(*list, add);
         add("");
     }
@@ -40,9 +41,10 @@ std::string cache_key(const BuildOptions& options, const fs::path& compiler) {
          {compiler, device_compiler(), runtime_library(), pass_library(), fs::read_symlink("/proc/self/exe")}) {
         add(tool.string() + status_stamp(tool));
     }
-    // The debugging information names files from the directory of the build.
+    // The debugging information names files from the directory of the build, and libraries are found from there.
     const auto is_relative = [](const std::string& path) { return fs::path(path).is_relative(); };
-    if (std::ranges::any_of(options.sources, is_relative) || std::ranges::any_of(options.include_dirs, is_relative)) {
+    if (std::ranges::any_of(options.sources, is_relative) || std::ranges::any_of(options.include_dirs, is_relative) ||
+        std::ranges::any_of(options.library_dirs, is_relative)) {
         add(fs::current_path());
     }
     add(fmt::format("{} {} {} {} {}", options.has_simt, options.for_debugger, options.optimise_host,
@@ -59,6 +61,9 @@ void check_options(const BuildOptions& options) {
         if (!is_word(define.substr(0, define.find_first_of("=(")))) {
             throw InputError(fmt::format("-D takes NAME or NAME=VALUE, not '{}'", define));
         }
+    }
+    if (std::ranges::count(options.libraries, "") + std::ranges::count(options.library_dirs, "") > 0) {
+        throw InputError("-l takes a library's name, and -L a folder");
     }
 }
 
@@ -77,8 +82,9 @@ bool defines_main(const Source& source) {
 }
 
 /// Without a `main` there is nothing to link, and the device's compiler has seen the sources with device code.
-void build_host_code(const std::vector<Source>& sources, const BuildFacts& facts, const Toolchain& toolchain,
-                     const fs::path& work, const fs::path& executable) {
+/// Gives the files that the linker read, one a line.
+std::string build_host_code(const std::vector<Source>& sources, const BuildFacts& facts, const Toolchain& toolchain,
+                            const fs::path& work, const fs::path& executable) {
     std::vector<Command> commands;
     std::vector<std::string> objects;
     for (size_t i = 0; i < sources.size(); ++i) {
@@ -89,9 +95,15 @@ void build_host_code(const std::vector<Source>& sources, const BuildFacts& facts
         }
     }
     run_compilers(commands, work);
-    if (!executable.empty()) {
-        run_linkers({toolchain.link_host(objects, executable)});
+    if (executable.empty()) {
+        return {};
     }
+    const Outcome outcome = run_process(toolchain.link_host(objects, executable));
+    // Only the linker knows whether a library has the `main`.
+    if (outcome.status != 0 && outcome.errors.find("undefined reference to `main'") == std::string::npos) {
+        throw InputError(explain_link_errors(outcome.errors));
+    }
+    return outcome.output;
 }
 
 Program build_in(Cache::Draft&& draft, const Cache& cache, const BuildOptions& options, const fs::path& compiler) {
@@ -104,10 +116,12 @@ Program build_in(Cache::Draft&& draft, const Cache& cache, const BuildOptions& o
     for (const Source& source : sources) {
         facts.launchers.survey(*source.host);
     }
-    const fs::path executable =
-        facts.has_entry || std::ranges::any_of(sources, defines_main) ? draft.dir / "program" : "";
-    Program program{.dir = draft.dir, .executable = executable};
-    const auto build_host = [&] { build_host_code(sources, facts, toolchain, work, executable); };
+    const bool may_have_main =
+        facts.has_entry || !options.libraries.empty() || std::ranges::any_of(sources, defines_main);
+    const fs::path executable = may_have_main ? draft.dir / "program" : "";
+    Program program{.dir = draft.dir};
+    std::string linked;
+    const auto build_host = [&] { linked = build_host_code(sources, facts, toolchain, work, executable); };
     std::future<void> host = std::async(std::launch::async, build_host);
     const bool has_device_code =
         std::ranges::any_of(sources, [](const Source& one) { return one.device[0] != nullptr; });
@@ -133,6 +147,8 @@ Program build_in(Cache::Draft&& draft, const Cache& cache, const BuildOptions& o
         }
     }
     fs::remove_all(work);
+    program.executable = fs::exists(executable) ? executable : "";
+    preprocessor.dependencies.add_libraries(options.libraries, options.library_dirs, linked);
     program.user_files = {preprocessor.user_files.begin(), preprocessor.user_files.end()};
     cache.store(draft, program, preprocessor.dependencies);
     return program;

@@ -24,6 +24,8 @@ struct BuildOptions {
     std::vector<std::string> sources;
     std::vector<std::string> defines; ///< NAME or NAME=VALUE
     std::vector<std::string> include_dirs;
+    std::vector<std::string> libraries; ///< As after -l, for the host's code
+    std::vector<std::string> library_dirs;
     std::string compiler;  ///< For the host's code. If empty: DAVSIM_CXX, g++ or the device's
     std::string soc;       ///< The value of SOC_VERSION
     bool has_simt = false; ///< The chip is of architecture 3510, and not 2201
@@ -44,7 +46,7 @@ struct BuildOptions {
 
 struct Program {
     std::filesystem::path dir;          ///< In the cache
-    std::filesystem::path executable;   ///< Empty if no source has a `main`
+    std::filesystem::path executable;   ///< Empty if no source or library has a `main`
     std::array<std::string, 2> modules; ///< By CoreKind. They may be the same file, or empty.
     std::vector<protocol::KernelEntry> kernels;
     std::string device_compiler; ///< As it names itself; empty without device code

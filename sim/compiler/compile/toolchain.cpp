@@ -1,5 +1,6 @@
 #include "compiler/compile/toolchain.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include <fmt/core.h>
@@ -18,6 +19,12 @@ constexpr const char* processor_option = "-march=";
 #else
 constexpr const char* processor_option = "-mcpu=";
 #endif
+
+/// davsim's runtime stands in for these, so a project's own list of libraries works as it is.
+constexpr std::string_view vendor_libraries[] = {
+    "acl_rt",   "ascend_dump",   "ascend_hal", "ascendalog", "ascendc_runtime", "ascendcl",
+    "c_sec",    "error_manager", "graph_base", "mmpa",       "msprofiler",      "nnopbase",
+    "platform", "profapi",       "register",   "runtime",    "tiling_api",      "unified_dlog"};
 
 void add(Command& command, std::initializer_list<std::string> arguments) {
     command.arguments.insert(command.arguments.end(), arguments);
@@ -141,7 +148,7 @@ Command Toolchain::compile_host(const std::string& input, const std::string& obj
 }
 
 Command Toolchain::link_host(std::span<const std::string> objects, const std::string& executable) const {
-    Command result = command(host_compiler_, {"-pie", "-pthread", "-o", executable});
+    Command result = command(host_compiler_, {"-pie", "-pthread", "-Wl,--trace", "-o", executable});
     if (options_.links_as_libraries) {
         add(result, {"-Wl,--gc-sections,--allow-multiple-definition"});
     }
@@ -149,6 +156,14 @@ Command Toolchain::link_host(std::span<const std::string> objects, const std::st
     add(result, {"-Wl,--push-state,--no-as-needed", DAVSIM_SANITIZER_LIBRARY, "-Wl,--pop-state"});
 #endif
     result.arguments.insert(result.arguments.end(), objects.begin(), objects.end());
+    for (const std::string& dir : options_.library_dirs) {
+        add(result, {"-L" + dir, "-Xlinker", "-rpath=" + std::filesystem::absolute(dir).string()});
+    }
+    for (const std::string& name : options_.libraries) {
+        if (std::ranges::count(vendor_libraries, name) == 0) {
+            add(result, {"-l" + name});
+        }
+    }
     add(result, {"-Wl,--push-state,--no-as-needed", runtime_library(), "-Wl,--pop-state", "-Xlinker",
                  "-rpath=" + runtime_library().parent_path().string()});
     return result;

@@ -42,6 +42,7 @@ public:
     Command preprocess(View view) const;
 
     Command compile_host(const std::string& input, const std::string& object) const;
+    /// It prints the files that it reads, one a line.
     Command link_host(std::span<const std::string> objects, const std::string& executable) const;
 
     /// Without the input and the output, as the three that follow begin.

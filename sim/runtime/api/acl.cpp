@@ -7,16 +7,13 @@
 #include "davsim/intrinsics/library.h"
 #include "runtime/api/acl_state.h"
 #include "runtime/api/simt/stack_size.h"
+#include "runtime/rt.h"
 
 using davsim::LibraryCall;
 using davsim::Placement;
 using namespace davsim::acl;
 
 namespace {
-
-aclError check_device(int32_t device) {
-    return device == 0 ? ACL_SUCCESS : acl_failure(ACL_ERROR_RT_INVALID_DEVICEID, "the only device is number 0");
-}
 
 aclError unknown_context() { return acl_failure(ACL_ERROR_RT_CONTEXT_NULL, "there is no such context"); }
 
@@ -69,6 +66,22 @@ aclError queue_copy(void* destination, size_t capacity, const void* source, size
                      "the copy runs past an allocation");
 }
 
+aclError queue_rows(void* destination, size_t destination_pitch, const void* source, size_t source_pitch, size_t width,
+                    size_t height, aclrtMemcpyKind kind, aclrtStream stream, bool asynchronous) {
+    if (width > source_pitch || width > destination_pitch) {
+        return reported_failure(ACL_ERROR_INVALID_PARAM, davsim::Fault::OutOfBounds,
+                                "the call fails and writes nothing, because its width exceeds a pitch");
+    }
+    const size_t rows_at_once = width == source_pitch && width == destination_pitch ? height : 1;
+    const size_t bytes = width * rows_at_once;
+    aclError error = ACL_SUCCESS;
+    for (size_t row = 0; row < height && error == ACL_SUCCESS; row += rows_at_once) {
+        error = queue_copy(static_cast<char*>(destination) + row * destination_pitch, bytes,
+                           static_cast<const char*>(source) + row * source_pitch, bytes, kind, stream, asynchronous);
+    }
+    return error;
+}
+
 aclError queue_set(void* destination, size_t capacity, int32_t byte, size_t bytes, aclrtStream stream,
                    bool asynchronous) {
     if (const aclError error = check_write(destination, capacity, bytes, stream)) {
@@ -97,37 +110,6 @@ aclError aclFinalize() {
 const char* aclGetRecentErrMsg() { return std::exchange(thread_state.last_message, nullptr); }
 
 aclError aclrtGetLastError(aclrtLastErrLevel /*level*/) { return std::exchange(thread_state.last_error, ACL_SUCCESS); }
-
-aclError aclrtSetDevice(int32_t deviceId) { return check_device(deviceId); }
-
-aclError aclrtResetDevice(int32_t deviceId) {
-    const aclError error = check_device(deviceId);
-    if (error == ACL_SUCCESS) {
-        davsim::disown_allocations();
-    }
-    return error;
-}
-
-aclError aclrtGetDevice(int32_t* deviceId) { return give_back(deviceId, 0); }
-
-aclError aclrtGetDeviceCount(uint32_t* count) { return give_back(count, 1U); }
-
-aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attribute, int64_t* value) {
-    if (const aclError error = check_device(static_cast<int32_t>(deviceId))) {
-        return error;
-    }
-    const bool counts_vectors = attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM;
-    if (!counts_vectors && attribute != ACL_DEV_ATTR_AICORE_CORE_NUM && attribute != ACL_DEV_ATTR_CUBE_CORE_NUM) {
-        return acl_failure(ACL_ERROR_RT_PARAM_INVALID,
-                           "of a device's attributes, davsim has only the counts of its cores");
-    }
-    return give_back(value,
-                     int64_t{davsim::chip_cores(counts_vectors ? davsim::CoreKind::Vector : davsim::CoreKind::Cube)});
-}
-
-aclError aclrtGetRunMode(aclrtRunMode* mode) { return give_back(mode, ACL_HOST); }
-
-const char* aclrtGetSocName() { return davsim::chip_soc(); }
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
     if (const aclError error = context == nullptr ? null_argument() : check_device(deviceId)) {
@@ -201,9 +183,31 @@ aclError aclrtSynchronizeDevice() {
     return ACL_SUCCESS;
 }
 
+aclError aclrtSynchronizeDeviceWithTimeout(int32_t /*timeoutMs*/) {
+    const LibraryCall call;
+    return aclrtSynchronizeDevice();
+}
+
+rtError_t rtStreamCreate(rtStream_t* stream, int32_t /*priority*/) { return aclrtCreateStream(stream); }
+
+rtError_t rtStreamDestroy(rtStream_t stream) {
+    const LibraryCall call;
+    return aclrtDestroyStream(stream);
+}
+
+rtError_t rtStreamSynchronize(rtStream_t stream) {
+    const LibraryCall call;
+    return aclrtSynchronizeStream(stream);
+}
+
 aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy /*policy*/) {
     const LibraryCall call;
     return allocate_into(pointer, bytes, Placement::Device);
+}
+
+aclError aclrtMallocAlign32(void** pointer, size_t bytes, aclrtMemMallocPolicy policy) {
+    const LibraryCall call;
+    return aclrtMalloc(pointer, (bytes + 31) / 32 * 32, policy);
 }
 
 aclError aclrtFree(void* pointer) {
@@ -248,6 +252,18 @@ aclError aclrtMemcpyAsync(void* dst, size_t dstBytes, const void* src, size_t by
     return queue_copy(dst, dstBytes, src, bytes, kind, stream, true);
 }
 
+aclError aclrtMemcpy2d(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width, size_t height,
+                       aclrtMemcpyKind kind) {
+    const LibraryCall call;
+    return queue_rows(dst, dstPitch, src, srcPitch, width, height, kind, nullptr, false);
+}
+
+aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width, size_t height,
+                            aclrtMemcpyKind kind, aclrtStream stream) {
+    const LibraryCall call;
+    return queue_rows(dst, dstPitch, src, srcPitch, width, height, kind, stream, true);
+}
+
 aclError aclrtMemset(void* dst, size_t dstBytes, int32_t byte, size_t bytes) {
     const LibraryCall call;
     return queue_set(dst, dstBytes, byte, bytes, nullptr, false);
@@ -266,6 +282,10 @@ size_t aclDataTypeSize(aclDataType type) {
     switch (type) {
     case ACL_INT8:
     case ACL_UINT8:
+    case ACL_HIFLOAT8:
+    case ACL_FLOAT8_E5M2:
+    case ACL_FLOAT8_E4M3FN:
+    case ACL_FLOAT8_E8M0:
     case ACL_BOOL: return 1;
     case ACL_FLOAT16:
     case ACL_BF16:
@@ -273,10 +293,13 @@ size_t aclDataTypeSize(aclDataType type) {
     case ACL_UINT16: return 2;
     case ACL_FLOAT:
     case ACL_INT32:
+    case ACL_COMPLEX32:
     case ACL_UINT32: return 4;
     case ACL_DOUBLE:
     case ACL_INT64:
+    case ACL_COMPLEX64:
     case ACL_UINT64: return 8;
+    case ACL_COMPLEX128: return 16;
     default: return 0;
     }
 }

@@ -44,6 +44,7 @@ struct AclState {
     Handles contexts;
     Handles events;
     Handles recorded_events;
+    Handles profiler_handles;
 };
 
 /// Never destroyed, because a program's own static objects may call ACL on their way out.
@@ -72,6 +73,10 @@ inline aclError null_argument() { return acl_failure(ACL_ERROR_INVALID_PARAM, "a
 inline aclError reported_failure(aclError error, Fault kind, const char* message) {
     report({.kind = kind, .severity = Severity::Warning, .message = message});
     return acl_failure(error, message);
+}
+
+inline aclError check_device(int32_t device) {
+    return device == 0 ? ACL_SUCCESS : acl_failure(ACL_ERROR_RT_INVALID_DEVICEID, "the only device is number 0");
 }
 
 inline aclError check_stream(aclrtStream stream) {

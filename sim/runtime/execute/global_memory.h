@@ -43,6 +43,7 @@ public:
     /// The allocation that holds `pointer`, or the one that a stray pointer has just run off. Null if there is none.
     const Allocation* nearest(const void* pointer) const;
 
+    uint64_t used_bytes() const { return used_bytes_; }
     const std::map<uint64_t, Allocation>& allocations() const { return allocations_; }
 
 private:

@@ -98,6 +98,11 @@ void* allocate(uint64_t bytes, Placement placement) {
     return allocation->data;
 }
 
+uint64_t allocated_device_bytes() {
+    const auto lock = device().lock();
+    return device().memory().used_bytes();
+}
+
 bool release(void* pointer, Placement placement) {
     const InlineLibraryCall entry(__builtin_return_address(0));
     const auto lock = device().lock();

@@ -65,6 +65,8 @@ void add_compile_options(CLI::App& app, driver::RunOptions& options) {
 void add_build_options(CLI::App& app, driver::RunOptions& options, const char* inputs) {
     app.add_option("INPUT", options.inputs, inputs)->required()->type_name("");
     add_compile_options(app, options);
+    add_list(app, "-l", options.libraries, "NAME", "Link the host's code to this library");
+    add_list(app, "-L", options.library_dirs, "DIR", "Look for libraries here too");
     add_list(app, "--param", options.parameters, "NAME=VALUE", "Change one parameter of the launch file");
 }
 

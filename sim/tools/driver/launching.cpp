@@ -190,6 +190,8 @@ CompiledInputs compile_operator(const LaunchFile& file, const RunOptions& option
 compile::BuildOptions build_options(const RunOptions& options, const config::Hardware& hardware) {
     return {.defines = options.defines,
             .include_dirs = options.include_dirs,
+            .libraries = options.libraries,
+            .library_dirs = options.library_dirs,
             .compiler = options.compiler,
             .soc = hardware.soc,
             .has_simt = hardware.has_simt(),

@@ -21,6 +21,8 @@ namespace {
 compile::BuildOptions operator_build_options(const config::Hardware& hardware, const RunOptions& options) {
     return {.defines = options.defines,
             .include_dirs = options.include_dirs,
+            .libraries = options.libraries,
+            .library_dirs = options.library_dirs,
             .compiler = options.compiler,
             .soc = hardware.soc,
             .has_simt = hardware.has_simt(),

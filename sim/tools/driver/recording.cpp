@@ -118,9 +118,11 @@ results::Run Recording::replay(const config::Hardware& hardware, RunOptions opti
 
 Recording open_recording(const RunOptions& options) {
     const std::string& file = *std::ranges::find_if(options.inputs, is_trace_file);
-    const std::array<std::pair<bool, const char*>, 7> of_sources{{{options.inputs.size() > 1, "another input"},
+    const std::array<std::pair<bool, const char*>, 9> of_sources{{{options.inputs.size() > 1, "another input"},
                                                                   {!options.defines.empty(), "-D"},
                                                                   {!options.include_dirs.empty(), "-I"},
+                                                                  {!options.libraries.empty(), "-l"},
+                                                                  {!options.library_dirs.empty(), "-L"},
                                                                   {!options.compiler.empty(), "--cxx"},
                                                                   {options.gdb, "--gdb"},
                                                                   {!options.parameters.empty(), "a parameter"},

@@ -28,6 +28,8 @@ struct RunOptions {
 
     std::vector<std::string> defines; ///< NAME or NAME=VALUE
     std::vector<std::string> include_dirs;
+    std::vector<std::string> libraries; ///< As after -l
+    std::vector<std::string> library_dirs;
     std::string compiler; ///< For the host's code. If empty: DAVSIM_CXX or g++
 
     double timeout_seconds = 0; ///< 0 for none

@@ -74,6 +74,8 @@ std::string digest_of_plan(const Plan& plan) {
                                    digest_of_program(base),
                                    digest_of(base.overrides),
                                    digest_of(base.include_dirs),
+                                   digest_of(base.libraries),
+                                   digest_of(base.library_dirs),
                                    base.compiler,
                                    plan.kernel,
                                    std::to_string(base.memory_limit.bytes),

@@ -184,6 +184,35 @@ TEST_CASE("the cache notices data that the assembler includes") {
     CHECK(compilations == 2);
 }
 
+TEST_CASE("the host's code is linked to libraries, and again when one changes or hides another") {
+    const test::Scratch scratch;
+    const auto make = [&](const std::string& dir, const std::string& code, const std::string& steps) {
+        scratch.write(dir + "/l.cpp", code);
+        REQUIRE(run_process({.arguments = {"sh", "-c", steps}, .directory = dir}).status == 0);
+    };
+    const std::string archive = "c++ -fPIC -c l.cpp && ar rc libstart.a l.o";
+    int compilations = 0;
+    BuildOptions options{.sources = {scratch.write("k.cpp", "int answer() { return 40; }")},
+                         .libraries = {"ascendcl", "start"},
+                         .library_dirs = {"first", "with space"},
+                         .on_compile = [&] { ++compilations; }};
+    const auto holds = [&](const char* text) {
+        return read_file(build_program(options).executable).find(text) != std::string::npos;
+    };
+    CHECK_THAT(refusal_of(options), ContainsSubstring("cannot find -lstart"));
+
+    make("with space", R"(const char* text = "old text"; int main() {})", archive);
+    CHECK(holds("old text"));
+    make("with space", R"(const char* text = "new text"; int main() {})", archive);
+    CHECK(holds("new text"));
+    compilations = 0;
+    build_program(options);
+    CHECK(compilations == 0);
+
+    make("first", "int helper() { return 1; }", archive);
+    CHECK(build_program(options).executable.empty());
+}
+
 TEST_CASE("an absurdly large source is refused unread") {
     const test::Scratch scratch;
     std::filesystem::resize_file(scratch.write("k.asc", ""), 8 * GiB);

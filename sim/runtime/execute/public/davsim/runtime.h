@@ -18,6 +18,7 @@ enum class Placement : uint8_t { Device, PinnedHost };
 DAVSIM_EXPORT void* allocate(uint64_t bytes, Placement placement = Placement::Device);
 /// False, with a finding, unless `pointer` is a live allocation with that placement.
 DAVSIM_EXPORT bool release(void* pointer, Placement placement = Placement::Device);
+DAVSIM_EXPORT uint64_t allocated_device_bytes();
 
 /// Where the host queues work. Stream 0 is the default one.
 struct HostQueue {
