@@ -13,20 +13,25 @@ int64_t allocator_padding_bytes(uint64_t bytes) { return round_up<uint64_t>(byte
 /// Allocations lie in large pages, so a read a little past one cannot fault: by the rest of a 512 B request, or by the
 /// rows that complete the last fractal of a matrix.
 int64_t harmless_over_read_bytes(const OperandUse& use) {
-    return std::clamp<int64_t>((use.span.end - use.span.begin) / 4, 512, 4 * KiB);
+    return std::clamp<int64_t>((use.span.end - use.span.begin) / 4, small_over_read_bytes, 4 * KiB);
 }
 
 std::string_view verb(const OperandUse& use) { return use.writes ? "writes" : "reads"; }
 
 [[gnu::cold, noreturn]] void stop_outside_local(Address address, const OperandUse& use, std::string_view instruction) {
     const auto at = static_cast<int64_t>(address.value);
-    device().stop(
-        {Fault::OutOfBounds,
-         Severity::Error,
-         fmt::format("{} {} bytes {} to {} of {}, which has {} bytes", instruction, verb(use), at + use.span.begin,
-                     at + use.span.end, name_of(use.memory), device().bytes_of(use.memory)),
-         "check the offset, the count and the strides against the buffer",
-         {{running.site}}});
+    const isa::ByteRange bytes{at + use.span.begin, at + use.span.end};
+    const std::string access =
+        fmt::format("{} {} bytes {} to {} of {}", instruction, verb(use), bytes.begin, bytes.end, name_of(use.memory));
+    if (std::optional<Problem> cause = running.core->buffers.take_excess(use.memory, bytes)) {
+        cause->lines.insert(cause->lines.begin() + 1, {running.site, access + " here"});
+        device().stop(std::move(*cause));
+    }
+    device().stop({Fault::OutOfBounds,
+                   Severity::Error,
+                   fmt::format("{}, which has {} bytes", access, device().bytes_of(use.memory)),
+                   "check the offset, the count and the strides against the buffer",
+                   {{running.site}}});
 }
 
 [[gnu::cold]] void report_misaligned(uint64_t address, const OperandUse& use, std::string_view instruction) {
@@ -48,15 +53,23 @@ std::string_view verb(const OperandUse& use) { return use.writes ? "writes" : "r
     const bool harmless =
         !is_before && is_copy &&
         over_bytes <= (use.writes ? allocator_padding_bytes(allocation.bytes) : harmless_over_read_bytes(use));
-    device().report(
-        {Fault::OutOfBounds,
-         harmless ? Severity::Warning : Severity::Error,
-         fmt::format("{} {} {} B {} an allocation of {} B{}", instruction, verb(use),
-                     is_before ? -bytes.begin : over_bytes, is_before ? "before the start of" : "past the end of",
-                     allocation.bytes, harmless ? ", which the chip's padding hides" : ""),
-         is_copy ? "copy only what is left in the last tile (DataCopyPad takes any length), or allocate more"
-                 : "check the index against the tensor's length",
-         {{running.site}, {allocation.site, "it was allocated here"}}});
+    Problem problem{Fault::OutOfBounds,
+                    harmless ? Severity::Warning : Severity::Error,
+                    fmt::format("{} {} {} B {} an allocation of {} B{}", instruction, verb(use),
+                                is_before ? -bytes.begin : over_bytes,
+                                is_before ? "before the start of" : "past the end of", allocation.bytes,
+                                harmless ? ", which the chip's padding hides" : ""),
+                    is_copy ? "copy only what is left in the last tile (DataCopyPad takes any length), or allocate more"
+                            : "check the index against the tensor's length",
+                    {{running.site}, {allocation.site, "it was allocated here"}}};
+    if (is_before || is_copy || use.writes || allocation.is_image || over_bytes > small_over_read_bytes) {
+        device().report(std::move(problem));
+        return;
+    }
+    problem.severity = Severity::Warning;
+    const int64_t first = std::max<int64_t>(bytes.begin, allocation.bytes);
+    running.core->launch.over_reads.before_read({allocation.data + first, allocation.data + bytes.end},
+                                                std::move(problem));
 }
 
 [[gnu::cold, noreturn]] void stop_outside_global(const void* pointer, const OperandUse& use,
@@ -116,6 +129,7 @@ Located locate(Core& core, Address address, const OperandUse& use, std::string_v
             at + use.span.end > static_cast<int64_t>(size_bytes)) {
             stop_outside_local(address, use, instruction);
         }
+        core.buffers.note_access(use.memory);
         core.launch.note_use(use.memory, at + use.span.end);
         located = {core.resources.memory[index_of(use.memory)] + at, address.value};
     }

@@ -12,6 +12,9 @@ namespace davsim::execute {
 class Core;
 struct Allocation;
 
+/// A read that ends no further past a tensor may be harmless, however short it is.
+constexpr int64_t small_over_read_bytes = 512;
+
 struct Located {
     std::byte* data = nullptr;
     uint64_t address = 0;                   ///< As the trace has it

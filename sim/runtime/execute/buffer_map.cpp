@@ -21,14 +21,59 @@ void BufferMap::declare(const DeclaredBuffer& buffer) {
         std::ranges::find(buffers_, buffer) != buffers_.end()) {
         return;
     }
-    if (buffer.offset_bytes + buffer.bytes > device().bytes_of(buffer.memory)) {
-        stop_full(buffer);
+    const uint64_t end_bytes = std::min(buffer.offset_bytes + buffer.bytes, device().bytes_of(buffer.memory));
+    if (buffer.offset_bytes + buffer.bytes > end_bytes) {
+        add_excess(buffer);
     }
-    core_.launch.note_use(buffer.memory, buffer.offset_bytes + buffer.bytes);
+    if (buffer.offset_bytes >= end_bytes) {
+        return;
+    }
+    core_.launch.note_use(buffer.memory, end_bytes);
     if (buffers_.size() < most_buffers) {
         buffers_.push_back(buffer);
-        if (const std::optional<uint32_t> index = core_.launch.add_buffer(buffer)) {
+        DeclaredBuffer inside = buffer;
+        inside.bytes = end_bytes - buffer.offset_bytes;
+        if (const std::optional<uint32_t> index = core_.launch.add_buffer(inside)) {
             traced_.insert(*index);
+        }
+    }
+}
+
+void BufferMap::add_excess(const DeclaredBuffer& buffer) {
+    // A negative length. The offsets after it wrap, so later buffers would lie over earlier ones.
+    if (buffer.range().end > INT32_MAX) {
+        device().stop(capacity_problem(buffer));
+    }
+    const auto known = std::ranges::find_if(excesses_, [&](const Excess& excess) {
+        return excess.memory == buffer.memory &&
+               (excess.bytes.end == buffer.range().begin || excess.problem.lines.front().site == buffer.site);
+    });
+    if (known == excesses_.end()) {
+        excesses_.push_back({buffer.memory, buffer.range(), capacity_problem(buffer)});
+    } else {
+        known->bytes = {std::min(known->bytes.begin, buffer.range().begin),
+                        std::max(known->bytes.end, buffer.range().end)};
+    }
+}
+
+std::optional<Problem> BufferMap::take_excess(Memory memory, isa::ByteRange access) {
+    const auto cause = std::ranges::find_if(excesses_, [&](const Excess& excess) {
+        return excess.memory == memory && access.begin >= 0 && excess.bytes.overlaps(access);
+    });
+    if (cause == excesses_.end()) {
+        return std::nullopt;
+    }
+    Problem problem = std::move(cause->problem);
+    excesses_.erase(cause);
+    return problem;
+}
+
+void BufferMap::finish() {
+    for (Excess& excess : std::exchange(excesses_, {})) {
+        if (is_accessed_[index_of(excess.memory)]) {
+            excess.problem.severity = Severity::Warning;
+            excess.problem.message += ", though nothing has touched the part beyond";
+            device().report(std::move(excess.problem));
         }
     }
 }
@@ -38,6 +83,17 @@ const DeclaredBuffer* BufferMap::holding(const Address& address) const {
         return buffer.memory == address.memory && address.value - buffer.offset_bytes < buffer.bytes;
     });
     return found == buffers_.end() ? nullptr : &*found;
+}
+
+const DeclaredBuffer* BufferMap::last_before(const Address& address) const {
+    const DeclaredBuffer* last = nullptr;
+    for (const DeclaredBuffer& buffer : buffers_) {
+        if (buffer.memory == address.memory && buffer.offset_bytes <= address.value &&
+            (!last || buffer.range().end > last->range().end)) {
+            last = &buffer;
+        }
+    }
+    return buffers_.size() < most_buffers ? last : nullptr;
 }
 
 const DeclaredBuffer* BufferMap::overrun_by(Memory memory, isa::ByteRange span) const {
@@ -59,7 +115,7 @@ const DeclaredBuffer* BufferMap::overrun_by(Memory memory, isa::ByteRange span) 
     return furthest;
 }
 
-void BufferMap::stop_full(const DeclaredBuffer& buffer) const {
+Problem BufferMap::capacity_problem(const DeclaredBuffer& buffer) const {
     const uint64_t size_bytes = device().bytes_of(buffer.memory);
     const uint64_t end_bytes = buffer.offset_bytes + buffer.bytes;
     Problem problem{Fault::Capacity,
@@ -81,7 +137,7 @@ void BufferMap::stop_full(const DeclaredBuffer& buffer) const {
         }
         first = end;
     }
-    device().stop(std::move(problem));
+    return problem;
 }
 
 } // namespace davsim::execute

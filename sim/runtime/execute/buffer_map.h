@@ -1,12 +1,16 @@
 // The pieces of local memory that one core's kernel has set aside.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <vector>
 
+#include "common/base/names.h"
 #include "common/isa/region.h"
 #include "davsim/intrinsics/library.h"
+#include "runtime/execute/finding_log.h"
 
 namespace davsim::execute {
 
@@ -32,6 +36,8 @@ public:
     void declare(const DeclaredBuffer& buffer);
     /// Null if no buffer has this byte.
     const DeclaredBuffer* holding(const Address& address) const;
+    /// Of those that start at or before this byte, the one that ends last. Null if there is none, or the map is full.
+    const DeclaredBuffer* last_before(const Address& address) const;
     /// The buffer in which `span` starts, if it ends past that and past every other in which it starts.
     const DeclaredBuffer* overrun_by(Memory memory, isa::ByteRange span) const;
     const std::vector<DeclaredBuffer>& all() const { return buffers_; }
@@ -39,12 +45,28 @@ public:
     /// All that the block has declared, cleared or not, as indices into the trace's buffers.
     const std::set<uint32_t>& traced() const { return traced_; }
 
+    void note_access(Memory memory) { is_accessed_[index_of(memory)] = true; }
+    /// The `capacity` error behind an access that leaves its memory, if buffers were set aside there.
+    std::optional<Problem> take_excess(Memory memory, isa::ByteRange access);
+    /// Warns of the buffers that did not fit, unless the core has left their memory alone.
+    void finish();
+
 private:
-    [[noreturn]] void stop_full(const DeclaredBuffer& buffer) const;
+    /// The first buffer that does not fit, with those after it. The chip minds only when their bytes are touched.
+    struct Excess {
+        Memory memory = Memory::Ub;
+        isa::ByteRange bytes;
+        Problem problem;
+    };
+
+    void add_excess(const DeclaredBuffer& buffer);
+    Problem capacity_problem(const DeclaredBuffer& buffer) const;
 
     Core& core_;
     std::vector<DeclaredBuffer> buffers_;
     std::set<uint32_t> traced_;
+    std::vector<Excess> excesses_;
+    std::array<bool, memory_count> is_accessed_{};
 };
 
 } // namespace davsim::execute

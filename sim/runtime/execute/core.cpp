@@ -55,6 +55,7 @@ void Core::run_block() {
 void Core::finish_checks() {
     undefined.finish();
     overruns.finish();
+    buffers.finish();
 }
 
 void Core::resume() {

@@ -76,6 +76,9 @@ uint64_t Device::queried(isa::Queried what, uint64_t value) {
 
 void Device::report(Problem problem) {
     const auto guard = lock();
+    if (on_error && problem.severity == Severity::Error) {
+        on_error();
+    }
     findings_.add(std::move(problem));
     if (!running.core) {
         send_findings();

@@ -47,6 +47,8 @@ public:
     /// Records, the first time, that the program has learnt this about the chip. Returns `value`.
     uint64_t queried(isa::Queried what, uint64_t value);
 
+    /// Those of the running launch.
+    FindingLog& findings() { return findings_; }
     void report(Problem problem);
     [[noreturn]] void stop(Problem problem);
     /// Sends the findings so far and `last`, then the StoppedMessage, from wherever the program is.
@@ -63,6 +65,8 @@ public:
     Site host_read_of_skipped = nullptr;
     /// Waits for the answer to a `ReadElapsed`. Empty, or giving nothing, where nobody answers.
     std::function<std::optional<double>()> receive_seconds;
+    /// Called before an error is logged, if it is set.
+    std::function<void()> on_error;
 
 private:
     void send_findings();

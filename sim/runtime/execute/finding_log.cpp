@@ -1,5 +1,6 @@
 #include "runtime/execute/finding_log.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 
@@ -36,7 +37,7 @@ protocol::CodeSite code_site(Site site) {
     return {{*file->l_name ? file->l_name : executable, reinterpret_cast<uint64_t>(site) - 1 - file->l_addr}};
 }
 
-void FindingLog::add(Problem problem) {
+size_t FindingLog::add(Problem problem) {
     std::vector<Site> sites;
     sites.reserve(problem.lines.size());
     for (const Line& line : problem.lines) {
@@ -45,7 +46,7 @@ void FindingLog::add(Problem problem) {
     const auto [entry, is_new] = known_.try_emplace({problem.kind, problem.severity, sites}, findings_.size());
     if (!is_new) {
         ++findings_[entry->second].finding.count;
-        return;
+        return entry->second;
     }
     protocol::FindingMessage& message = findings_.emplace_back();
     message.finding = {problem.kind, problem.severity, std::move(problem.message), std::move(problem.fix)};
@@ -53,6 +54,17 @@ void FindingLog::add(Problem problem) {
         message.finding.locations.push_back({{}, std::move(line.note)});
         message.code.push_back(code_site(line.site));
     }
+    return entry->second;
+}
+
+void FindingLog::make_error(size_t place, std::string_view reason) {
+    results::Finding& finding = findings_.at(place).finding;
+    finding.severity = Severity::Error;
+    finding.message += reason;
+}
+
+bool FindingLog::has_error() const {
+    return std::ranges::any_of(findings_, [](const auto& sent) { return sent.finding.severity == Severity::Error; });
 }
 
 std::vector<protocol::FindingMessage> FindingLog::take() {

@@ -32,7 +32,11 @@ void set_launch_file(const std::string& name);
 
 class FindingLog {
 public:
-    void add(Problem problem);
+    /// Gives its place, which holds until the findings are taken.
+    size_t add(Problem problem);
+    /// Raises a warning that has turned out to do harm, and adds to its message.
+    void make_error(size_t place, std::string_view reason);
+    bool has_error() const;
     std::vector<protocol::FindingMessage> take();
 
 private:

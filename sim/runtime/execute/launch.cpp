@@ -87,6 +87,10 @@ protocol::LaunchMessage Launch::run() {
         }
     }
     cores_.clear();
+    if (over_reads.is_open() && trace.completed) {
+        backlog.catch_up();
+        over_reads.judge(instructions_, used_allocations_);
+    }
 
     // Where there are more blocks than places, the earlier ones have evidently not needed the later.
     trace.needs_all_resident &= resident_blocks_ == trace.blocks;

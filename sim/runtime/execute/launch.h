@@ -16,6 +16,7 @@
 #include "runtime/execute/core.h"
 #include "runtime/execute/global_memory.h"
 #include "runtime/execute/module_globals.h"
+#include "runtime/execute/over_read_trial.h"
 #include "runtime/execute/repeated_writes.h"
 #include "runtime/execute/shape_table.h"
 #include "runtime/execute/shared_writes.h"
@@ -59,6 +60,7 @@ public:
 
     void count_instruction() {
         if (++instructions_ % instructions_between_checks == 0) {
+            over_reads.keep_length(instructions_);
             keep_memory_limit();
         }
     }
@@ -94,6 +96,7 @@ public:
     Backlog backlog;
     SharedWrites shared_writes;
     RepeatedWrites repeated_writes;
+    OverReadTrial over_reads;
     Signals signals{trace};
     /// What davsim/intrinsics/mailbox.h keeps until the launch ends. The states are by block and slot.
     std::map<std::pair<uint32_t, unsigned>, std::shared_ptr<void>> block_states;

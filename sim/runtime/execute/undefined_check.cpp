@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/execute/bounds.h"
 #include "runtime/execute/core.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
@@ -140,6 +141,22 @@ void UndefinedCheck::apply(const Issued& instruction, const Footprint& footprint
     }
 }
 
+bool UndefinedCheck::try_over_read(const Storage& storage, isa::ByteRange bytes) {
+    const DeclaredBuffer* buffer = core_.buffers.last_before({static_cast<uint64_t>(bytes.begin), storage.memory});
+    if (!buffer || bytes.begin < buffer->range().end || bytes.end > buffer->range().end + small_over_read_bytes) {
+        return false;
+    }
+    core_.launch.over_reads.before_read(
+        {storage.data + bytes.begin, storage.data + bytes.end},
+        {Fault::OutOfBounds,
+         Severity::Warning,
+         fmt::format("the scalar unit reads {} B past the end of a buffer of {} B in {}",
+                     bytes.end - buffer->range().end, buffer->bytes, name_of(storage.memory)),
+         "check the index against the tensor's length",
+         {{running.site}, {buffer->site, "the buffer was set aside here"}}});
+    return true;
+}
+
 void UndefinedCheck::judge_scalar_read(const Storage& storage, isa::ByteRange bytes, bool in_struct) {
     const std::byte* data = storage.data + bytes.begin;
     const auto suspect =
@@ -150,6 +167,9 @@ void UndefinedCheck::judge_scalar_read(const Storage& storage, isa::ByteRange by
             suspect->problem.message = "this polls a flag that nothing has initialised, so it could pass too early";
             suspect->problem.fix = "zero it first, with aclrtMemset on the host";
         }
+        return;
+    }
+    if (storage.defined->none(bytes) && try_over_read(storage, bytes)) {
         return;
     }
     const bool is_error = !in_struct && storage.defined->none(bytes);

@@ -86,6 +86,7 @@ TEST_CASE("Breaking a queue's rules is an error only where the chip would fail")
     CHECK(findings_of([](TPipe& pipe, InQueue&) {
               TBuf<> buffer;
               pipe.InitBuffer(buffer, 192 * 1024 - 127);
+              buffer.Get<uint8_t>().SetValue(192 * 1024 - 128, 1);
           }) == "error:capacity");
 }
 

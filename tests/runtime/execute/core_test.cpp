@@ -112,15 +112,78 @@ TEST_CASE("bounds hold to the byte") {
     }
 }
 
-TEST_CASE("buffers that do not fit come with a map") {
+TEST_CASE("buffers that do not fit are an error only once the part beyond is touched, and come with a map") {
     TestDevice device;
-    device.run([] {
-        for (uint32_t i = 0; i < 4; ++i) {
-            declare_buffer(ub(i * 65536), 65536);
-        }
-    });
-    REQUIRE(device.summary() == "error:capacity");
-    CHECK(device.findings[0].locations.at(1).note == "bytes 0 to 196608 hold 3 x 64 KiB");
+    const auto summary_after = [&](const std::function<void()>& work) {
+        device.run([&] {
+            for (uint32_t i = 0; i < 5; ++i) {
+                declare_buffer(ub(i * 57344), 57344);
+            }
+            forget_buffers();
+            work();
+        });
+        return device.summary();
+    };
+    SECTION("the memory is left alone") {
+        CHECK(summary_after([] {}).empty());
+    }
+    SECTION("only bytes that exist are touched") {
+        CHECK(summary_after([] { store(ub(192 * 1024 - 4), 4, 1); }) == "warning:capacity");
+    }
+    SECTION("a byte beyond is touched") {
+        const uint32_t offset = GENERATE(192 * 1024, 4 * 57344 + 8);
+        REQUIRE(summary_after([&] { store(ub(offset), 4, 1); }) == "error:capacity");
+        CHECK_THAT(device.findings[0].message, ContainsSubstring("a buffer of 56 KiB at offset 172032 does not fit"));
+        CHECK_THAT(device.findings[0].locations.at(1).note, ContainsSubstring("the scalar unit writes bytes"));
+        CHECK(device.findings[0].locations.at(2).note == "bytes 0 to 172032 hold 3 x 56 KiB");
+    }
+    SECTION("an access past them all has another cause") {
+        CHECK(summary_after([] { store(ub(1 << 20), 4, 1); }) == "error:out-of-bounds");
+    }
+    SECTION("a negative length") {
+        CHECK(summary_after([] { declare_buffer(ub(64), static_cast<uint32_t>(-32)); }) == "error:capacity");
+    }
+}
+
+TEST_CASE("a small scalar over-read is an error only if its value matters") {
+    TestDevice device(a2_machine(), {.check = true});
+    const auto table = device.upload(std::vector<int32_t>{1, 2, 3, 4});
+    const auto y = device.upload(std::vector<int32_t>(16));
+    const bool is_local = GENERATE(false, true);
+    const auto summary_of = [&](const std::function<void(int32_t)>& use, int64_t past_bytes = 0) {
+        device.run([&] {
+            declare_buffer(ub(0), 32);
+            use(static_cast<int32_t>(load((is_local ? ub(32) : gm(table.data() + 4)) + past_bytes, 4)));
+        });
+        return device.summary();
+    };
+    const auto keep = [&](int32_t value) { store(gm(y.data()), 4, value); };
+    const std::string error = "error:out-of-bounds";
+    SECTION("dropped") {
+        CHECK(summary_of([&](int32_t) { keep(7); }) == "warning:out-of-bounds");
+    }
+    SECTION("overwritten") {
+        CHECK(summary_of([&](int32_t value) { keep(value), keep(7); }) == "warning:out-of-bounds");
+        CHECK(y[0] == 7);
+    }
+    SECTION("stored") { CHECK(summary_of(keep) == error); }
+    SECTION("compared") {
+        const int32_t sign = GENERATE(-1, 1);
+        CHECK(summary_of([&](int32_t value) { keep(value * sign > 0); }) == error);
+    }
+    SECTION("an index") {
+        CHECK(summary_of([&](int32_t value) { load(gm(y.data()) + value, 1); }) == error);
+    }
+    SECTION("a loop's bound") {
+        CHECK(summary_of([&](uint32_t value) {
+                  for (uint32_t i = 0; i < value; ++i) {
+                      move(Pipe::Mte2, ub(0), gm(y.data()));
+                  }
+              }) == error);
+    }
+    SECTION("far past") {
+        CHECK(summary_of([](int32_t) {}, 512).starts_with("error:"));
+    }
 }
 
 TEST_CASE("device addresses do not depend on the process") {
