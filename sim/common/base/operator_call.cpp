@@ -1,5 +1,8 @@
 #include "davsim/operator_call.h"
 
+#include <algorithm>
+#include <cctype>
+
 #include "common/base/bytes.h"
 #include "common/base/text.h"
 
@@ -9,8 +12,12 @@ static auto parts_of(MaybeConst<Port> auto& v) {
     return std::tie(v.name, v.presence, v.types, v.formats, v.needs_values, v.is_scalar, v.shape_is_computed);
 }
 static auto parts_of(MaybeConst<Attribute> auto& v) { return std::tie(v.name, v.type, v.required, v.values); }
+static auto parts_of(MaybeConst<TilingField> auto& v) { return std::tie(v.name, v.type, v.type_id, v.count); }
+static auto parts_of(MaybeConst<TilingStruct> auto& v) {
+    return std::tie(v.id, v.name, v.file, v.line, v.fields, v.registered_for);
+}
 static auto parts_of(MaybeConst<Definition> auto& v) {
-    return std::tie(v.name, v.inputs, v.outputs, v.attributes, v.infers_shapes);
+    return std::tie(v.name, v.inputs, v.outputs, v.attributes, v.infers_shapes, v.tiling_structs);
 }
 static auto parts_of(MaybeConst<Tensor> auto& v) {
     return std::tie(v.name, v.type, v.shape, v.has_shape, v.format, v.bytes);
@@ -45,6 +52,12 @@ std::string plain_name(std::string_view name) {
     std::string plain = lower_case(name);
     std::erase(plain, '_');
     return plain;
+}
+
+std::string macro_suffix(std::string_view port_name) {
+    std::string suffix = upper_case(port_name);
+    std::ranges::replace_if(suffix, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    return suffix;
 }
 
 } // namespace davsim::operators

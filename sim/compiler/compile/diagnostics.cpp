@@ -195,6 +195,16 @@ std::string explain_link_errors(std::string_view output) {
     return text.empty() ? "the linker failed:\n" + std::string(output) : text;
 }
 
+std::vector<std::string> undefined_symbols(std::string_view linker_output) {
+    constexpr std::string_view label = "undefined reference to `";
+    std::set<std::string> symbols;
+    for (size_t at = linker_output.find(label); at != std::string_view::npos; at = linker_output.find(label, at)) {
+        at += label.size();
+        symbols.emplace(linker_output.substr(at, linker_output.find('\'', at) - at));
+    }
+    return {symbols.begin(), symbols.end()};
+}
+
 std::vector<std::string> library_dirs(const std::filesystem::path& work) {
     return {header_dir(), work, "/usr/include/", "/usr/lib/", "/usr/bin/", "/bin/"};
 }

@@ -18,6 +18,7 @@ std::string error_at(const SourceLocation& location, std::string_view message);
 std::string explain_compile_errors(std::string_view output, const std::vector<std::string>& library_dirs);
 
 std::string explain_link_errors(std::string_view output);
+std::vector<std::string> undefined_symbols(std::string_view linker_output);
 
 /// Where nothing is the user's: davsim's headers, those that it makes in `work`, and the system's files.
 std::vector<std::string> library_dirs(const std::filesystem::path& work);

@@ -54,10 +54,14 @@ Preprocessor::Preprocessor(const Toolchain& toolchain, const BuildOptions& optio
     write_header(dir_ / "davsim_epilogue.h", "#pragma GCC system_header\n" + options_.epilogue + "\n");
     write_header(dir_ / shielded_headers / language_header,
                  fmt::format("#include \"{}\"\n", (header_dir() / language_header).string()));
-    for (const auto& [name, path] : options_.headers) {
+    write_project_headers();
+}
+
+void Preprocessor::write_project_headers() const {
+    for (const auto& [name, header] : options_.headers) {
         const fs::path file = (dir_ / project_headers / name).lexically_normal();
         if (file.string().starts_with((dir_ / "project/").lexically_normal().string())) {
-            write_header(file, fmt::format("#include \"{}\"\n", fs::absolute(path).string()));
+            write_header(file, fmt::format("#include \"{}\"\n", fs::absolute(header.file).string()));
         }
     }
 }
@@ -150,11 +154,14 @@ SharedUnit Preprocessor::read_for_host(size_t source, bool has_device_code) {
     return read(source, has_device_code ? host_view_of(source) : View{});
 }
 
-std::vector<Source> Preprocessor::read_sources() {
+std::vector<Source> Preprocessor::read_sources(size_t first) {
+    if (first > 0) {
+        write_project_headers();
+    }
     const size_t count = options_.sources.size();
     const size_t views = options_.links_as_libraries ? 1 : 2;
     std::vector<Command> commands;
-    for (size_t i = 0; i < count; ++i) {
+    for (size_t i = first; i < count; ++i) {
         supply_headers(read_file(options_.sources[i]), dir_);
         commands.push_back(command_for(i, host_view_of(i)));
         if (views == 2) {
@@ -162,16 +169,17 @@ std::vector<Source> Preprocessor::read_sources() {
         }
     }
     std::vector<Outcome> outcomes = run_processes(commands);
-    std::vector<Source> sources(count);
-    for (size_t i = 0; i < count; ++i) {
-        Source& source = sources[i];
-        source.host = finish(commands[views * i], std::move(outcomes[views * i]));
+    std::vector<Source> sources(count - first);
+    for (size_t i = first; i < count; ++i) {
+        Source& source = sources[i - first];
+        const size_t command = views * (i - first);
+        source.host = finish(commands[command], std::move(outcomes[command]));
         const bool names_macros = names_any(*source.host, {"__DAV_", "__NPU_ARCH__", "__CCE_AICORE__"});
         // A source of the host's alone need not suit the device's compiler.
         if (views == 1 || !(names_macros || has_device_code(*source.host))) {
             continue;
         }
-        const SharedUnit vector = finish(commands[2 * i + 1], std::move(outcomes[2 * i + 1]));
+        const SharedUnit vector = finish(commands[command + 1], std::move(outcomes[command + 1]));
         const SharedUnit cube =
             names_macros && names_any(*vector, {"__DAV_"}) ? read(i, {true, CoreKind::Cube}) : vector;
         if (has_device_code(*source.host) || has_device_code(*vector) || has_device_code(*cube)) {

@@ -23,8 +23,9 @@ public:
     /// It keeps the headers that it makes in `dir`.
     Preprocessor(const Toolchain& toolchain, const BuildOptions& options, std::filesystem::path dir);
 
-    /// Throws InputError.
-    std::vector<Source> read_sources();
+    /// Those from `first` on. These throw InputError.
+    std::vector<Source> read_sources(size_t first = 0);
+    SharedUnit read(size_t source, View view);
     /// For the toolchain's present host compiler.
     SharedUnit read_for_host(size_t source, bool has_device_code);
 
@@ -37,7 +38,7 @@ private:
     /// These start from the command's first outcome, and may need more.
     SharedUnit unit_from(const Command& command, Outcome outcome) const;
     SharedUnit finish(const Command& command, Outcome outcome);
-    SharedUnit read(size_t source, View view);
+    void write_project_headers() const;
     void note_files(const TranslationUnit& unit);
 
     const Toolchain& toolchain_;

@@ -8,6 +8,7 @@
 
 #include "common/base/error.h"
 #include "common/base/files.h"
+#include "compiler/compile/choices.h"
 #include "compiler/compile/device_build.h"
 #include "compiler/compile/diagnostics.h"
 #include "compiler/compile/entry.h"
@@ -27,13 +28,13 @@ std::string cache_key(const BuildOptions& options, const fs::path& compiler) {
         std::ranges::for_each(*list, add);
         add("");
     }
-    for (const auto& [name, path] : options.headers) {
+    for (const auto& [name, header] : options.headers) {
         add(name);
-        add(path);
+        add(header.file);
     }
     add(options.prelude);
     add(options.epilogue);
-    for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+    for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "DAVSIM_LIBRARIES"}) {
         const char* value = std::getenv(variable);
         add(value != nullptr ? value : "");
     }
@@ -81,32 +82,29 @@ bool defines_main(const Source& source) {
     });
 }
 
-/// Without a `main` there is nothing to link, and the device's compiler has seen the sources with device code.
-/// Gives the files that the linker read, one a line.
-std::string build_host_code(const std::vector<Source>& sources, const BuildFacts& facts, const Toolchain& toolchain,
-                            const fs::path& work, const fs::path& executable) {
+/// Those from `objects.size()` on. Without a `main` there is nothing to link, and the device's compiler has seen the
+/// sources with device code.
+void compile_host_code(const std::vector<Source>& sources, const BuildFacts& facts, const Toolchain& toolchain,
+                       const fs::path& work, bool has_main, std::vector<std::string>& objects) {
     std::vector<Command> commands;
-    std::vector<std::string> objects;
-    for (size_t i = 0; i < sources.size(); ++i) {
+    for (size_t i = objects.size(); i < sources.size(); ++i) {
         const std::string stem = work / std::to_string(i);
         write_file(stem + ".ii", rewrite(*sources[i].host, std::nullopt, facts, i).rest);
-        if (!executable.empty() || !sources[i].device[0]) {
+        if (has_main || !sources[i].device[0]) {
             commands.push_back(toolchain.compile_host(stem + ".ii", objects.emplace_back(stem + ".o")));
         }
     }
     run_compilers(commands, work);
-    if (executable.empty()) {
-        return {};
-    }
-    const Outcome outcome = run_process(toolchain.link_host(objects, executable));
-    // Only the linker knows whether a library has the `main`.
-    if (outcome.status != 0 && outcome.errors.find("undefined reference to `main'") == std::string::npos) {
-        throw InputError(explain_link_errors(outcome.errors));
-    }
-    return outcome.output;
 }
 
-Program build_in(Cache::Draft&& draft, const Cache& cache, const BuildOptions& options, const fs::path& compiler) {
+void log_choices(const BuildOptions& options) {
+    if (options.log) {
+        std::ranges::for_each(describe_choices(options, true), options.log);
+    }
+}
+
+/// `options` gains the sources that the linker turns out to need.
+Program build_in(Cache::Draft&& draft, const Cache& cache, BuildOptions& options, const fs::path& compiler) {
     const fs::path work = draft.dir / "work";
     Toolchain toolchain(compiler, options);
     Preprocessor preprocessor(toolchain, options, work);
@@ -120,8 +118,22 @@ Program build_in(Cache::Draft&& draft, const Cache& cache, const BuildOptions& o
         facts.has_entry || !options.libraries.empty() || std::ranges::any_of(sources, defines_main);
     const fs::path executable = may_have_main ? draft.dir / "program" : "";
     Program program{.dir = draft.dir};
-    std::string linked;
-    const auto build_host = [&] { linked = build_host_code(sources, facts, toolchain, work, executable); };
+    Outcome linked; // Its output names the files that the linker read
+    const auto build_host = [&] {
+        for (std::vector<std::string> objects;;) {
+            compile_host_code(sources, facts, toolchain, work, may_have_main, objects);
+            linked = may_have_main ? run_process(toolchain.link_host(objects, executable)) : Outcome();
+            const std::vector<std::string> symbols = undefined_symbols(linked.errors);
+            // Only the linker knows whether a library has the `main`.
+            if (linked.status == 0 || std::ranges::count(symbols, "main") > 0) {
+                return;
+            }
+            if (!options.add_definitions || !options.add_definitions(symbols, options)) {
+                throw InputError(explain_link_errors(linked.errors));
+            }
+            std::ranges::move(preprocessor.read_sources(sources.size()), std::back_inserter(sources));
+        }
+    };
     std::future<void> host = std::async(std::launch::async, build_host);
     const bool has_device_code =
         std::ranges::any_of(sources, [](const Source& one) { return one.device[0] != nullptr; });
@@ -148,10 +160,28 @@ Program build_in(Cache::Draft&& draft, const Cache& cache, const BuildOptions& o
     }
     fs::remove_all(work);
     program.executable = fs::exists(executable) ? executable : "";
-    preprocessor.dependencies.add_libraries(options.libraries, options.library_dirs, linked);
+    preprocessor.dependencies.add_libraries(options.libraries, options.library_dirs, linked.output);
     program.user_files = {preprocessor.user_files.begin(), preprocessor.user_files.end()};
     cache.store(draft, program, preprocessor.dependencies);
     return program;
+}
+
+Program build_anew(const std::string& key, const Cache& cache, BuildOptions& options, const fs::path& compiler) {
+    if (options.on_compile) {
+        options.on_compile();
+    }
+    try {
+        return build_in(Cache::Draft(cache, key), cache, options, compiler);
+    } catch (const InputError& error) {
+        // The chip's compiler parses a cast between its two 16-bit floats, which templates have in branches that they
+        // never take. Clang's built-in types do not allow it.
+        const std::string_view text = error.what();
+        if (text.find("'_Float16'") == text.npos || text.find("'__bf16'") == text.npos) {
+            throw;
+        }
+    }
+    options.defines.emplace_back("DAVSIM_BFLOAT16_STRUCT");
+    return build_in(Cache::Draft(cache, key), cache, options, compiler);
 }
 
 } // namespace
@@ -175,25 +205,32 @@ Program build_program(const BuildOptions& options) {
     const fs::path compiler = find_host_compiler(options.compiler);
     const std::string key = cache_key(options, compiler);
     const Cache cache(default_cache_dir());
-    if (auto cached = cache.find(key, options.soc)) {
-        return std::move(*cached);
-    }
-    if (options.on_compile) {
-        options.on_compile();
-    }
+    log_choices(options);
+    std::optional<Program> program = cache.find(key, options.soc);
+    BuildOptions growing = options;
     try {
-        return build_in(Cache::Draft(cache, key), cache, options, compiler);
+        program = program ? std::move(program) : build_anew(key, cache, growing, compiler);
     } catch (const InputError& error) {
-        // The chip's compiler parses a cast between its two 16-bit floats, which templates have in branches that they
-        // never take. Clang's built-in types do not allow it.
-        const std::string_view text = error.what();
-        if (text.find("'_Float16'") == text.npos || text.find("'__bf16'") == text.npos) {
-            throw;
+        throw InputError(with_choices(error.what(), growing));
+    }
+    for (const std::string& file :
+         options.log&& options.add_definitions ? program->user_files : std::vector<std::string>()) {
+        if (file.ends_with(".cpp") || file.ends_with(".cc")) {
+            options.log("the host's program has " + shown(file));
         }
     }
-    BuildOptions with_struct = options;
-    with_struct.defines.emplace_back("DAVSIM_BFLOAT16_STRUCT");
-    return build_in(Cache::Draft(cache, key), cache, with_struct, compiler);
+    return std::move(*program);
+}
+
+SharedUnit device_text(const BuildOptions& options) {
+    check_options(options);
+    const Cache::Draft scratch(Cache(default_cache_dir()), "");
+    const Toolchain toolchain(device_compiler(), options);
+    try {
+        return Preprocessor(toolchain, options, scratch.dir).read(0, {true, CoreKind::Vector});
+    } catch (const InputError& error) {
+        throw InputError(with_choices(error.what(), options));
+    }
 }
 
 } // namespace davsim::compile

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,13 @@ constexpr uint64_t most_source_bytes = 16 * MiB;
 
 /// Throws InputError unless it is a file of text that is not too large.
 void check_source_file(const std::string& source);
+
+class TranslationUnit;
+
+struct ChosenHeader {
+    std::filesystem::path file;
+    std::string reason; ///< Empty if no other file could be meant
+};
 
 struct BuildOptions {
     std::vector<std::string> sources;
@@ -37,11 +45,19 @@ struct BuildOptions {
     std::string prelude;
     std::string epilogue;
     /// Where the project keeps headers that are in no include directory, by the name that includes them.
-    std::map<std::string, std::filesystem::path> headers;
+    std::map<std::string, ChosenHeader> headers;
+    /// What else davsim chose for a project. Every failure shows these and the headers.
+    std::vector<std::string> choices;
+    /// What to add to errors that contain the key.
+    std::map<std::string, std::string> hints;
+    /// Told each choice.
+    std::function<void(const std::string&)> log;
     bool optimise_host = true; ///< Not worth the wait for code that runs once
     /// The vendor makes several shared libraries of an operator's host code. So two sources may define one function,
     /// and one that nothing calls may need what none defines.
     bool links_as_libraries = false;
+    /// Adds host sources that define symbols which the linker lacks, and their headers. False if it has none.
+    std::function<bool(const std::vector<std::string>& symbols, BuildOptions& options)> add_definitions;
 };
 
 struct Program {
@@ -60,5 +76,8 @@ struct Program {
 
 /// Throws InputError, with the user's lines, if the sources do not compile or link.
 Program build_program(const BuildOptions& options);
+
+/// The first source as the compiler sees it for a Vector core. Throws InputError.
+std::shared_ptr<const TranslationUnit> device_text(const BuildOptions& options);
 
 } // namespace davsim::compile

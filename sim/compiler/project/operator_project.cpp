@@ -8,8 +8,8 @@
 #include "common/base/files.h"
 #include "common/base/operator_types.h"
 #include "common/base/text.h"
-#include "compiler/project/cmake_options.h"
-#include "compiler/project/project_files.h"
+#include "compiler/project/repository.h"
+#include "compiler/project/source_text.h"
 #include "davsim/operator_call.h"
 
 namespace davsim::project {
@@ -19,6 +19,7 @@ namespace fs = std::filesystem;
 using operators::plain_name;
 
 struct Layout {
+    fs::path dir;
     fs::path kernel_dir;
     fs::path host_dir;
 };
@@ -32,7 +33,7 @@ std::vector<std::string> names_defined_by(const fs::path& file) {
     std::vector<std::string> names;
     // Searching is far quicker than reading the tokens.
     if (read_file(file).find("OP_ADD") != std::string::npos) {
-        for (const SourceText::Use& use : SourceText(file).uses("OP_ADD")) {
+        for (const MacroUse& use : SourceText(file).uses("OP_ADD")) {
             names.push_back(use.arguments.front());
         }
     }
@@ -48,7 +49,7 @@ bool has_definition(const fs::path& dir) {
 
 /// Older projects keep their kernels beside an ophost/, and small ones have all their files in one directory.
 std::optional<Layout> layout_at(const fs::path& project) {
-    Layout layout;
+    Layout layout{.dir = project};
     for (const char* name : {"ophost", "op_host"}) {
         layout.host_dir = is_dir(project / name) ? project / name : layout.host_dir;
     }
@@ -119,16 +120,6 @@ std::string camel_case(std::string_view entry) {
     return name;
 }
 
-std::vector<fs::path> cmake_files_of(const Layout& layout) {
-    std::vector<fs::path> files;
-    for (const fs::path& dir : {layout.kernel_dir / "..", layout.host_dir, layout.kernel_dir}) {
-        if (std::error_code error; !dir.empty() && fs::is_regular_file(dir / "CMakeLists.txt", error)) {
-            files.push_back(dir / "CMakeLists.txt");
-        }
-    }
-    return files;
-}
-
 /// One for each entry. Of two files with one entry, the other is for another chip.
 std::vector<Operator> kernels_in(const Layout& layout) {
     std::vector<Operator> all;
@@ -182,7 +173,8 @@ std::vector<Operator> find_operators(const fs::path& path) {
         op.name = op.name.empty() ? camel_case(op.entry) : op.name;
         op.kernel_dir = layout->kernel_dir;
         op.host_dir = layout->host_dir;
-        op.auto_sync = has_auto_sync(cmake_files_of(*layout), op.name);
+        op.dir = layout->dir;
+        op.cmake = read_cmake_options({op.dir, op.host_dir.empty() ? op.dir : op.host_dir, op.kernel_dir}, op.name);
     }
     std::ranges::sort(all, {}, &Operator::name);
     return all;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/compile/program.h"
+#include "compiler/project/cmake_options.h"
 #include "davsim/operator_call.h"
 
 namespace davsim::project {
@@ -14,9 +15,10 @@ struct Operator {
     std::string name;                 ///< "AddCustom"
     std::string entry;                ///< "add_custom"
     std::filesystem::path kernel;     ///< The source that defines the entry
+    std::filesystem::path dir;        ///< The project's
     std::filesystem::path kernel_dir; ///< op_kernel/
     std::filesystem::path host_dir;   ///< op_host/, or empty if there is none
-    bool auto_sync = true;            ///< False if its CMake file has --cce-auto-sync=off
+    CMakeOptions cmake;
 };
 
 /// Whether `path` is a project's directory, its op_kernel/ or op_host/, or a file in its op_kernel/.
@@ -31,16 +33,28 @@ Operator find_operator(const std::filesystem::path& path, const std::string& nam
 /// The names and types of its inputs and outputs, as far as the text of its OpDef lists them. All count as inputs.
 operators::Definition written_ports(const Operator& op);
 
-/// Completes `options` to build the kernel, which becomes the only source: the tiling structs of the host's
-/// definitions (in `prelude`), the headers that it shares with other operators (in `headers`),
-/// and `half` for each DTYPE_* that `options.defines` lacks. Put a Plan's defines there first.
-compile::BuildOptions kernel_build(const Operator& op, compile::BuildOptions options);
+enum class KernelUse : uint8_t {
+    Compile, ///< Nothing will run, so any types and template arguments will do
+    Launch
+};
 
-/// Only the last of these, for kernels outside a project. Sources with a `main` get none.
-std::vector<std::string> defines_with_default_types(compile::BuildOptions options);
+/// Completes `options` to build the kernel, which becomes the only source: the tiling structs of the `definition`, the
+/// headers that it shares with other operators, and types for the inputs and outputs that `options.defines` lacks. Put
+/// a Plan's defines there first.
+compile::BuildOptions kernel_build(const Operator& op, const operators::Definition& definition,
+                                   compile::BuildOptions options, KernelUse use);
 
-/// Completes `options` to build the host code as a program that answers a Request. It takes the sources that define
-/// the operator, infer its shapes and tile it, wherever the project keeps them, and leaves out those for frameworks.
-compile::BuildOptions host_build(const Operator& op, compile::BuildOptions options);
+enum class HostPart : uint8_t {
+    Whole,        ///< What defines the operator, infers its shapes and tiles it
+    Declarations, ///< Only its OpDef and its tiling structs
+    Structs
+};
+
+/// Completes `options` to build host code as a program that answers a Request. It takes the sources wherever the
+/// project keeps them, and leaves out those for frameworks.
+compile::BuildOptions host_build(const Operator& op, compile::BuildOptions options, HostPart part = HostPart::Whole);
+
+/// Whether the define gives a tensor's type or format as a number.
+bool is_type_number(const std::string& define);
 
 } // namespace davsim::project

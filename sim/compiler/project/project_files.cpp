@@ -1,115 +1,36 @@
 #include "compiler/project/project_files.h"
 
 #include <algorithm>
-#include <span>
-#include <tuple>
 
-#include "common/base/file_ledger.h"
+#include <fmt/core.h>
+
+#include "common/base/files.h"
+#include "common/base/text.h"
+#include "compiler/compile/choices.h"
 #include "compiler/compile/toolchain.h"
+#include "compiler/project/toolkit_headers.h"
 
 namespace davsim::project {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// A search stops here, in case a project lies loose in a home directory that is a repository.
-constexpr size_t search_limit_entries = 200'000;
-
-struct Alias {
-    std::string_view start; ///< Of the name in the `#include`
-    std::string_view header;
-};
-
-/// The vendor's many names for parts of the host API.
-constexpr Alias toolkit_headers[] = {{"exe_graph/runtime/", "register/op_impl_registry.h"},
-                                     {"external/exe_graph/", "register/op_impl_registry.h"},
-                                     {"runtime/tiling_context.h", "register/op_impl_registry.h"},
-                                     {"runtime/infer_shape_context.h", "register/op_impl_registry.h"},
-                                     {"runtime/storage_shape.h", "register/op_impl_registry.h"},
-                                     {"register/op_ct_impl_registry.h", "register/op_impl_registry.h"},
-                                     {"register/device_op_impl_registry.h", "register/op_impl_registry.h"},
-                                     {"register/op_def", "register/op_def_registry.h"},
-                                     {"register/op_config_registry.h", "register/op_def_registry.h"},
-                                     {"graph/ge_error_codes.h", "graph/types.h"},
-                                     {"graph/ascend_string.h", "graph/utils/type_utils.h"},
-                                     {"external/graph/", "register/op_def_registry.h"},
-                                     {"platform/platform_info", "tiling/platform/platform_info.h"},
-                                     {"platform/platform_ascendc.h", "tiling/platform/platform_ascendc.h"},
-                                     {"platform/soc_spec.h", "tiling/platform/platform_ascendc.h"},
-                                     {"base/alog_pub.h", "davsim/host_log.h"},
-                                     {"base/err_msg.h", "davsim/host_log.h"},
-                                     {"utils/log/asc_cpu_log.h", "davsim/host_log.h"}};
-
-/// Many projects have their own copy of these, which then wins. Others take them from the toolkit.
-constexpr Alias customary_headers[] = {{"log/log.h", "davsim/operator_support.h"},
-                                       {"log/ops_log.h", "davsim/operator_support.h"},
-                                       {"error/ops_error.h", "davsim/operator_support.h"},
-                                       {"op_log.h", "davsim/operator_support.h"},
-                                       {"error_log.h", "davsim/operator_support.h"},
-                                       {"err/ops_err.h", "davsim/operator_support.h"},
-                                       {"util/math_util.h", "davsim/operator_support.h"},
-                                       {"util/shape_util.h", "davsim/operator_support.h"},
-                                       {"util/platform_util.h", "davsim/operator_support.h"},
-                                       {"op_common/log/log.h", "davsim/operator_support.h"},
-                                       {"op_common/op_host/util/", "davsim/operator_support.h"},
-                                       {"toolchain/slog.h", "davsim/older_log.h"},
-                                       {"slog.h", "davsim/older_log.h"},
-                                       {"dlog_pub.h", "davsim/older_log.h"}};
-
-std::optional<fs::path> alias_of(std::span<const Alias> aliases, std::string_view name) {
-    const auto found = std::ranges::find_if(aliases, [&](const Alias& one) { return name.starts_with(one.start); });
-    return found == aliases.end() ? std::nullopt : std::optional(compile::header_dir() / found->header);
-}
+constexpr size_t most_candidates_shown = 4;
 
 bool is_file(const fs::path& path) {
     std::error_code error;
     return fs::is_regular_file(path, error);
 }
 
-bool has_entry(const fs::path& dir, const char* name) {
-    std::error_code error;
-    return fs::exists(dir / name, error);
-}
-
-bool has_part(const fs::path& path, std::initializer_list<std::string_view> parts) {
-    return std::ranges::any_of(path, [&](const fs::path& part) { return compile::is_one_of(part.native(), parts); });
-}
-
-/// The top of the git checkout, or else of the directories that have a CMake file or a `common`.
-fs::path repository_root(const fs::path& own_dir) {
-    fs::path top = own_dir.parent_path();
-    int gap = 0;
-    for (fs::path dir = top; dir.has_relative_path(); dir = dir.parent_path()) {
-        if (has_entry(dir, ".git")) {
-            return dir;
-        }
-        const bool belongs = has_entry(dir, "CMakeLists.txt") || has_entry(dir, "common");
-        if (gap < 3 && belongs) {
-            top = dir;
-            gap = 0;
-        } else {
-            ++gap;
-        }
-    }
-    return top;
-}
-
-size_t shared_parts(const fs::path& one, const fs::path& other) {
-    return std::distance(one.begin(), std::ranges::mismatch(one, other).in1);
-}
-
-bool lies_in(const fs::path& file, const fs::path& dir) { return file.native().starts_with((dir / "").native()); }
-
-/// Whether `file` has the name that an `#include` gives. The vendor installs kernels without their op_kernel/, and
-/// they include each other as they lie there: "../other/tool.h" is other/op_kernel/tool.h.
-bool answers_to(const fs::path& file, const fs::path& name) {
+/// Whether `file` has the name that an `#include` gives, if directories called `dropped` are left out of its path.
+bool answers_to(const fs::path& file, const fs::path& name, std::string_view dropped) {
     auto part = file.end();
     for (auto wanted = name.end(); wanted != name.begin() && *--wanted != "..";) {
         do {
             if (part == file.begin()) {
                 return false;
             }
-        } while (*--part != *wanted && compile::is_one_of(part->native(), {"op_kernel", "op_host"}));
+        } while (*--part != *wanted && part->native() == dropped);
         if (*part != *wanted) {
             return false;
         }
@@ -117,65 +38,46 @@ bool answers_to(const fs::path& file, const fs::path& name) {
     return true;
 }
 
+bool is_systems(const std::string& name) {
+    return !fs::path(name).has_extension() || name.starts_with("sys/") || is_file("/usr/include/" + name) ||
+           compile::is_one_of(name, {"float.h", "stdarg.h", "stdbool.h", "stddef.h"});
+}
+
+const char* description_of(Owner owner) {
+    switch (owner) {
+    case Owner::Operator: return "";
+    case Owner::Shared: return "found by name among the repository's shared files";
+    case Owner::Library: return "from DAVSIM_LIBRARIES";
+    default: return "found by name in another operator";
+    }
+}
+
 } // namespace
 
-bool is_source_file(const fs::path& file) {
-    return compile::is_one_of(file.extension().native(), {".cpp", ".cc", ".cxx", ".asc", ".cce"});
-}
+ProjectFiles::ProjectFiles(std::vector<std::string> include_dirs)
+    : include_dirs_(std::move(include_dirs)), repository_(std::in_place) {}
 
-std::vector<fs::path> code_files_in(const fs::path& dir) {
-    note_input(dir / code_files_name);
-    std::vector<fs::path> files;
-    std::error_code error;
-    fs::recursive_directory_iterator entry(dir, fs::directory_options::skip_permission_denied, error);
-    for (size_t seen = 0; !error && entry != end(entry) && seen < search_limit_entries;
-         entry.increment(error), ++seen) {
-        const fs::path& path = entry->path();
-        const std::string name = path.filename();
-        if (name.starts_with('.') ||
-            compile::is_one_of(name, {"build", "build_out", "test", "tests", "examples", "docs"})) {
-            entry.disable_recursion_pending();
-        } else if ((is_source_file(path) || compile::is_one_of(path.extension().native(), {".h", ".hpp", ".inc"})) &&
-                   is_file(path)) {
-            files.push_back(path);
-        }
-    }
-    std::ranges::sort(files);
-    return files;
-}
-
-ProjectFiles::ProjectFiles(Side side, fs::path own_dir, std::vector<std::string> include_dirs)
-    : side_(side), own_dir_(std::move(own_dir)), include_dirs_(std::move(include_dirs)) {}
+ProjectFiles::ProjectFiles(const Operator& op, Side side, std::vector<std::string> include_dirs)
+    : side_(side), own_dir_(side == Side::Kernel ? op.kernel_dir : op.host_dir),
+      operator_dir_(fs::weakly_canonical(op.dir)), cmake_(op.cmake), include_dirs_(std::move(include_dirs)) {}
 
 const SourceText& ProjectFiles::read(const fs::path& file) {
     return texts_.try_emplace(fs::weakly_canonical(file), file).first->second;
 }
 
-const std::vector<fs::path>& ProjectFiles::repository() {
-    if (!repository_ && own_dir_.empty()) {
-        repository_.emplace();
-    } else if (!repository_) {
-        const fs::path own = fs::weakly_canonical(own_dir_);
-        const fs::path root = repository_root(own);
-        std::vector<std::tuple<int, ptrdiff_t, fs::path>> ranked;
-        for (fs::path& file : code_files_in(root)) {
-            const fs::path inside = file.lexically_relative(root);
-            const bool is_kernels = has_part(inside, {"op_kernel", "kernel"});
-            const bool is_hosts = has_part(inside, {"op_host", "ophost"});
-            const bool is_shared = has_part(inside, {"common", "utils"}) || (!is_kernels && !is_hosts);
-            const int rank = lies_in(file, own)                                ? 0
-                             : (side_ == Side::Kernel ? is_hosts : is_kernels) ? 3
-                             : is_shared                                       ? 1
-                                                                               : 2;
-            ranked.emplace_back(rank, -static_cast<ptrdiff_t>(shared_parts(file, own)), std::move(file));
-        }
-        std::ranges::sort(ranked);
-        repository_.emplace();
-        for (auto& one : ranked) {
-            repository_->push_back(std::move(std::get<fs::path>(one)));
-        }
+const std::vector<OwnedFile>& ProjectFiles::repository() {
+    if (!repository_) {
+        repository_ = files_around(operator_dir_);
     }
     return *repository_;
+}
+
+std::string ProjectFiles::library_hint() const {
+    std::vector<std::string> urls = cmake_.downloads;
+    std::ranges::sort(urls);
+    urls.erase(std::ranges::unique(urls).begin(), urls.end());
+    return fmt::format("If it is in a library{}, clone that and add its folder to DAVSIM_LIBRARIES",
+                       urls.empty() ? "" : " that the project's build downloads (" + join(urls, ", ") + ")");
 }
 
 std::optional<fs::path> ProjectFiles::on_include_path(const SourceText& from, const compile::Include& include) const {
@@ -187,22 +89,77 @@ std::optional<fs::path> ProjectFiles::on_include_path(const SourceText& from, co
     return found == dirs.end() ? std::nullopt : std::optional(*found / include.name);
 }
 
-std::optional<fs::path> ProjectFiles::elsewhere(const SourceText& from, std::string_view name) {
-    if (const auto alias = side_ == Side::Host ? alias_of(toolkit_headers, name) : std::nullopt) {
-        return alias;
-    }
-    // A shared header means its own neighbours, so the nearest to it goes first.
+std::vector<fs::path> ProjectFiles::nearest(Owner owner, const SourceText& from, const std::string& name) {
     const fs::path includer = fs::weakly_canonical(from.path());
     const fs::path wanted = fs::path(name).lexically_normal();
-    const bool from_own = !own_dir_.empty() && lies_in(includer, fs::weakly_canonical(own_dir_));
-    std::optional<fs::path> best;
-    for (const fs::path& file : repository()) {
-        if (file.native().ends_with(wanted.filename().native()) && file != includer && answers_to(file, wanted) &&
-            (!best || (!from_own && shared_parts(file, includer) > shared_parts(*best, includer)))) {
-            best = file;
+    // The vendor installs kernels without their op_kernel/, and they include each other as they lie there:
+    // "../other/tool.h" is other/op_kernel/tool.h.
+    const char* dropped = side_ == Side::Kernel ? "op_kernel" : name.starts_with("..") ? "op_host" : "";
+    const auto is_other_sides = [&](const fs::path& path) {
+        return side_ == Side::Kernel ? has_part(path, {"op_host", "ophost"}) : has_part(path, {"op_kernel"});
+    };
+    const auto is_below = [dir = (includer.parent_path() / "").string()](const OwnedFile& file) {
+        return file.path.native().starts_with(dir);
+    };
+    std::vector<fs::path> best;
+    std::tuple<bool, bool, size_t> best_rank;
+    const std::string file_name = wanted.filename();
+    for (const OwnedFile& file : repository()) {
+        // What lies below the including file comes as early as the operator's own.
+        const bool counts = file.owner == owner || (owner == Owner::Operator && is_below(file));
+        if (!counts || !file.path.native().ends_with(file_name) || file.path == includer ||
+            !answers_to(file.path, wanted, dropped)) {
+            continue;
+        }
+        // A library's users see what it has under include/. A shared header means its own neighbours.
+        const std::tuple rank(!is_other_sides(file.path), owner == Owner::Library && has_part(file.path, {"include"}),
+                              shared_parts(file.path, includer));
+        if (best.empty() || rank > best_rank) {
+            best = {file.path};
+            best_rank = rank;
+        } else if (rank == best_rank && read_file(file.path) != read_file(best.front())) {
+            best.push_back(file.path);
         }
     }
-    return best || side_ == Side::Kernel ? best : alias_of(customary_headers, name);
+    return best;
+}
+
+std::optional<ProjectFiles::Choice> ProjectFiles::choose(const SourceText& from, const std::string& name) {
+    const bool is_host = side_ == Side::Host;
+    const std::optional<fs::path> customary = is_host ? customary_header(name) : std::nullopt;
+    if (!own_dir_.empty() && is_file(own_dir_ / name)) {
+        return Choice{own_dir_ / name};
+    }
+    if (is_systems(name) || (!customary && is_file(compile::header_dir() / name))) {
+        return std::nullopt;
+    }
+    if (const auto alias = is_host ? toolkit_header(name) : std::nullopt) {
+        return Choice{alias};
+    }
+    for (const fs::path& dir : is_host ? cmake_.host_include_dirs : cmake_.kernel_include_dirs) {
+        const fs::path file = (dir / name).lexically_normal();
+        // The CMake files of tests have stubs of many headers, and those are not in the list.
+        if (is_file(file) && std::ranges::count(repository(), file, &OwnedFile::path) > 0) {
+            return Choice{file, "in an include directory of the project's CMake files"};
+        }
+    }
+    for (const Owner owner : {Owner::Operator, Owner::Shared, Owner::Library, Owner::OtherOperator}) {
+        if (owner == Owner::OtherOperator && customary) {
+            return Choice{customary};
+        }
+        const std::vector<fs::path> files = nearest(owner, from, name);
+        if (files.size() == 1) {
+            return Choice{files.front(), description_of(owner)};
+        }
+        if (!files.empty()) {
+            std::vector<std::string> names;
+            std::ranges::transform(files, std::back_inserter(names), compile::shown);
+            names.resize(std::min(names.size(), most_candidates_shown));
+            return Choice{.reason = fmt::format("{} files could be {}, such as {}. Choose one with -I", files.size(),
+                                                name, join(names, ", "))};
+        }
+    }
+    return Choice{.reason = fmt::format("{} is neither the repository's nor davsim's. {}", name, library_hint())};
 }
 
 ProjectFiles::Closure ProjectFiles::closure_of(const fs::path& source) {
@@ -212,19 +169,12 @@ ProjectFiles::Closure ProjectFiles::closure_of(const fs::path& source) {
         for (const compile::Include& include : from.code().includes()) {
             const std::string name(include.name);
             std::optional<fs::path> file = on_include_path(from, include);
-            if (!file && !own_dir_.empty() && include.quoted && is_file(own_dir_ / name)) {
-                file = closure.headers.try_emplace(name, own_dir_ / name).first->second;
+            if (!file && !choices_.contains(name)) {
+                choices_[name] = choose(from, name);
             }
-            const bool is_provided = !fs::path(name).has_extension() || name.starts_with("sys/") ||
-                                     is_file(compile::header_dir() / name) || is_file("/usr/include/" + name) ||
-                                     compile::is_one_of(name, {"float.h", "stdarg.h", "stdbool.h", "stddef.h"});
-            if (!file && !is_provided) {
-                file = elsewhere(from, name);
-                if (file) {
-                    closure.headers.try_emplace(name, *file);
-                } else {
-                    closure.missing.push_back(name);
-                }
+            if (const std::optional<Choice>& choice = file ? std::nullopt : choices_[name]) {
+                file = choice->file;
+                (file ? closure.found : closure.missing).push_back(name);
             }
             if (file && !lies_in(*file, compile::header_dir()) &&
                 std::ranges::count(closure.files, &read(*file)) == 0) {
@@ -233,6 +183,16 @@ ProjectFiles::Closure ProjectFiles::closure_of(const fs::path& source) {
         }
     }
     return closure;
+}
+
+void ProjectFiles::add_headers(const Closure& closure, compile::BuildOptions& options) const {
+    for (const auto& [name, choice] : choices_) {
+        if (choice && choice->file && std::ranges::count(closure.found, name) > 0) {
+            options.headers.try_emplace(name, compile::ChosenHeader{*choice->file, choice->reason});
+        } else if (choice && std::ranges::count(closure.missing, name) > 0) {
+            options.hints.try_emplace("cannot find " + name, choice->reason);
+        }
+    }
 }
 
 } // namespace davsim::project

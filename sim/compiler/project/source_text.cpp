@@ -76,40 +76,31 @@ void SourceText::read_directive(std::string_view directive) {
     }
 }
 
-std::vector<SourceText::Use> SourceText::uses(std::string_view macro) const {
-    std::vector<Use> all;
-    for (size_t i = 0; i < code_->tokens().size(); ++i) {
-        if (auto use = code()[i] == macro ? use_at(i) : std::nullopt) {
+std::vector<MacroUse> SourceText::uses(std::string_view macro) const {
+    std::vector<MacroUse> all;
+    for (size_t i = 0; words_.contains(macro) && i < code_->tokens().size(); ++i) {
+        if (auto use = code()[i] == macro ? macro_use_at(code(), i) : std::nullopt) {
             all.push_back(std::move(*use));
         }
     }
     return all;
 }
 
-std::optional<SourceText::Use> SourceText::use_at(size_t index) const {
-    const compile::TranslationUnit& unit = code();
+std::optional<MacroUse> macro_use_at(const compile::TranslationUnit& unit, size_t index) {
     const size_t close = unit[index + 1] == "(" ? unit.partner(index + 1) : compile::TranslationUnit::none;
     if (close == compile::TranslationUnit::none) {
         return std::nullopt;
     }
-    Use use{.begin = index, .end = close + 1};
-    for (size_t begin = index + 2, i = begin; i <= close; ++i) {
-        if (unit[i] == "," || i == close) {
-            use.arguments.push_back(spelling({begin, i}));
-            begin = i + 1;
-        } else if (unit[i] == "(" && unit.partner(i) < close) {
-            i = unit.partner(i);
+    MacroUse use{.end = close + 1, .arguments = {""}};
+    for (size_t i = index + 2, inner_end = 0; i < close; ++i) {
+        inner_end = unit[i] == "(" ? std::max(inner_end, unit.partner(i)) : inner_end;
+        if (std::string& argument = use.arguments.back(); unit[i] == "," && i > inner_end) {
+            use.arguments.emplace_back();
+        } else {
+            argument.append(argument.empty() || unit[i - 1].end() == unit[i].begin() ? "" : " ").append(unit[i]);
         }
     }
     return use;
-}
-
-std::string SourceText::spelling(compile::TokenRange span) const {
-    std::string text(span.begin < span.end ? std::string_view(code()[span.begin].begin(), code()[span.end - 1].end())
-                                           : "");
-    std::ranges::replace(text, '\n', ' ');
-    std::ranges::replace(text, '\r', ' ');
-    return text;
 }
 
 bool any_has_word(const SourceTexts& files, std::string_view word) {

@@ -12,31 +12,30 @@
 
 namespace davsim::project {
 
+/// `NAME(arguments)`
+struct MacroUse {
+    size_t end = 0; ///< The token after it
+    std::vector<std::string> arguments;
+};
+
+/// The use whose name is the token at `index`, if a bracket follows.
+std::optional<MacroUse> macro_use_at(const compile::TranslationUnit& unit, size_t index);
+
 class SourceText {
 public:
-    /// `NAME(arguments)`: a use of a macro.
-    struct Use {
-        size_t begin = 0;
-        size_t end = 0;
-        std::vector<std::string> arguments;
-    };
-
     explicit SourceText(std::filesystem::path path);
 
     const std::filesystem::path& path() const { return path_; }
     /// Without comments and directives. Both sides of each `#if` are there.
     const compile::TranslationUnit& code() const { return *code_; }
-    /// What `#define` gives each name that takes no arguments.
-    const std::map<std::string, std::string, std::less<>>& macros() const { return macros_; }
     /// Of the code and the directives.
     const std::set<std::string, std::less<>>& words() const { return words_; }
+    /// What `#define` gives each name that takes no arguments.
+    const std::map<std::string, std::string, std::less<>>& macros() const { return macros_; }
     /// Whether an `#if` or one of its kin tests the word.
     bool tests(std::string_view word) const { return tested_.contains(word); }
 
-    std::vector<Use> uses(std::string_view macro) const;
-    /// The use whose name is the token at `index`, if a bracket follows.
-    std::optional<Use> use_at(size_t index) const;
-    std::string spelling(compile::TokenRange span) const;
+    std::vector<MacroUse> uses(std::string_view macro) const;
 
 private:
     void read_directive(std::string_view directive);

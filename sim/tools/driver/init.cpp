@@ -11,6 +11,7 @@
 #include "common/base/text.h"
 #include "common/config/load.h"
 #include "compiler/compile/entry.h"
+#include "compiler/project/default_types.h"
 #include "compiler/project/project_files.h"
 #include "tools/driver/launching.h"
 #include "tools/driver/operator_host.h"
@@ -97,7 +98,7 @@ std::map<std::string, std::string> guess_element_types(const project::SourceText
 std::string struct_from_uses(const SourceText& text) {
     std::set<std::string_view> seen;
     std::string fields;
-    for (const SourceText::Use& use : text.uses("GET_TILING_DATA")) {
+    for (const project::MacroUse& use : text.uses("GET_TILING_DATA")) {
         const TranslationUnit& code = text.code();
         for (size_t i = use.end; i < code.tokens().size(); ++i) {
             if (code[i] == use.arguments.front() && code[i + 1] == "." && seen.insert(code[i + 2]).second) {
@@ -219,10 +220,10 @@ private:
     std::string kernel_text(const Subject& subject, const fs::path& launch_file) const {
         compile::BuildOptions build = build_options(options_.build, hardware_);
         build.sources = {subject.source};
-        project::ProjectFiles files(project::ProjectFiles::Side::Kernel, "", build.include_dirs);
+        project::ProjectFiles files(build.include_dirs);
         const project::SourceTexts texts = files.closure_of(subject.source).files;
         const SourceText& text = *texts.front();
-        build.defines = project::defines_with_default_types(build);
+        build.defines = project::with_default_types(build);
         if (any_has_word(texts, "GET_TILING_DATA") && !any_has_word(texts, "REGISTER_TILING_DEFAULT")) {
             build.prelude = struct_from_uses(text);
         }

@@ -8,6 +8,7 @@
 #include "common/base/names.h"
 #include "common/base/text.h"
 #include "compiler/compile/entry.h"
+#include "compiler/project/default_types.h"
 #include "compiler/project/project_files.h"
 #include "tools/driver/operator_host.h"
 #include "tools/driver/running_program.h"
@@ -67,8 +68,10 @@ compile::EntryChoice choose_entry(const LaunchFile& file) {
 }
 
 /// Gives a kernel what the vendor's build would have made for it: DTYPE_* for its tensors, and its tiling struct.
-compile::BuildOptions bare_kernel_build(const LaunchFile& file, compile::BuildOptions build, bool& auto_sync) {
-    const std::vector<launch_file::Tensor> tensors = launch_file::survey_arguments(file);
+compile::BuildOptions bare_kernel_build(const LaunchFile& file, const RunOptions& options,
+                                        const config::Hardware& hardware, bool& auto_sync) {
+    compile::BuildOptions build = build_options(options, hardware);
+    const std::map<size_t, launch_file::Tensor> tensors = launch_file::survey_arguments(file);
     build.sources = file.paths("kernel");
     const Node& kernel = file.root()["kernel"];
     if (build.sources.empty() || std::filesystem::is_directory(build.sources[0])) {
@@ -83,30 +86,33 @@ compile::BuildOptions bare_kernel_build(const LaunchFile& file, compile::BuildOp
     if (build.sources.size() == 1 && project::is_operator_path(build.sources[0])) {
         op = kernel.blame([&] { return project::find_operators(build.sources[0]).front(); });
     }
-    project::ProjectFiles files(project::ProjectFiles::Side::Kernel, op ? op->kernel_dir : "", build.include_dirs);
+    project::ProjectFiles files =
+        op ? project::ProjectFiles(*op, project::ProjectFiles::Side::Kernel, build.include_dirs)
+           : project::ProjectFiles(build.include_dirs);
     const project::SourceTexts texts = files.closure_of(build.sources[0]).files;
-    for (const launch_file::Tensor& tensor : tensors) {
+    for (const auto& [position, tensor] : tensors) {
         const std::string macro = "DTYPE_" + upper_case(tensor.name);
-        const auto names_a_type_so = [&](const project::SourceText* text) {
-            const compile::TranslationUnit& code = text->code();
-            for (size_t i = 0; text->words().contains(macro) && i < code.tokens().size(); ++i) {
-                if (code[i] == macro && (compile::is_one_of(code[i - 1], {"using", "typename", "class"}) ||
-                                         (code[i + 1] == ";" && code[i - 1] != "="))) {
-                    return true;
-                }
-            }
-            return false;
-        };
+        const auto has_own = [&](const project::SourceText* text) { return project::declares(*text, macro); };
         if ((any_has_word(texts, macro) || any_has_word(texts, "ORIG_" + macro)) &&
-            std::ranges::none_of(texts, names_a_type_so)) {
+            std::ranges::none_of(texts, has_own)) {
             add_defines(build.defines, {fmt::format("{}={}", macro, tensor.layout.type->cpp_name)});
         }
     }
-    if (op) {
-        auto_sync = op->auto_sync;
-        build = project::kernel_build(*op, std::move(build));
-    }
     const std::vector<Node>& arguments = file.root()["args"].items();
+    if (op) {
+        auto_sync = op->cmake.auto_sync;
+        const operators::Definition definition = declarations_of(*op, hardware, options, build);
+        // The OpDef's inputs and outputs are the kernel's first parameters, whatever the launch file calls them.
+        std::vector<operators::Port> ports = definition.inputs;
+        ports.insert(ports.end(), definition.outputs.begin(), definition.outputs.end());
+        for (const auto& [position, tensor] : tensors) {
+            if (position < ports.size()) {
+                add_defines(build.defines, {fmt::format("DTYPE_{}={}", operators::macro_suffix(ports[position].name),
+                                                        tensor.layout.type->cpp_name)});
+            }
+        }
+        build = project::kernel_build(*op, definition, std::move(build), project::KernelUse::Launch);
+    }
     const auto tiling = std::ranges::find_if(arguments, [](const Node& one) { return one.find("tiling"); });
     if (tiling != arguments.end() && any_has_word(texts, "GET_TILING_DATA") &&
         !any_has_word(texts, "REGISTER_TILING_DEFAULT") &&
@@ -126,7 +132,7 @@ CompiledInputs compile_kernel(LaunchFile& file, const RunOptions& options, const
     protocol::Grid grid = launch_file::read_grid(file, hardware.has_simt());
     const bool uses_all_cores = grid.blocks[0] == 0;
     CompiledInputs inputs;
-    compile::BuildOptions build = bare_kernel_build(file, build_options(options, hardware), inputs.auto_sync);
+    compile::BuildOptions build = bare_kernel_build(file, options, hardware, inputs.auto_sync);
     const Node* choice_node = root.find("template") != nullptr ? root.find("template") : root.find("entry");
     inputs.program =
         build_entry(std::move(build), choose_entry(file), choice_node != nullptr ? *choice_node : root["kernel"]);
@@ -163,11 +169,11 @@ CompiledInputs compile_operator(const LaunchFile& file, const RunOptions& option
     const launch_file::OperatorForm form(file, definition);
     const operators::Plan plan = directory.blame([&] { return host.plan(form.call()); });
 
-    CompiledInputs inputs{.job = std::make_shared<launch_file::Job>(form.bind(plan)), .auto_sync = op.auto_sync};
+    CompiledInputs inputs{.job = std::make_shared<launch_file::Job>(form.bind(plan)), .auto_sync = op.cmake.auto_sync};
     compile::BuildOptions build = build_options(options, hardware);
     add_defines(build.defines, plan.defines);
-    inputs.program =
-        build_entry(project::kernel_build(op, std::move(build)), {op.entry, plan.template_arguments}, directory);
+    inputs.program = build_entry(project::kernel_build(op, definition, std::move(build), project::KernelUse::Launch),
+                                 {op.entry, plan.template_arguments}, directory);
     inputs.data_files = host.user_files();
     inputs.blocks_line = host.blocks_line(plan);
 
@@ -196,10 +202,12 @@ compile::BuildOptions build_options(const RunOptions& options, const config::Har
             .soc = hardware.soc,
             .has_simt = hardware.has_simt(),
             .for_debugger = options.gdb,
-            .on_compile = [&options] {
-                spdlog::debug("the cache has no current build of {}", options.inputs.front());
-                options.announce("compiling");
-            }};
+            .on_compile =
+                [&options] {
+                    spdlog::debug("the cache has no current build of {}", join(options.inputs, " "));
+                    options.announce("compiling");
+                },
+            .log = [](const std::string& choice) { spdlog::debug("{}", choice); }};
 }
 
 protocol::Signature signature_of(const compile::Program& program, const config::Hardware& hardware) {

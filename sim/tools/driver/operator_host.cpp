@@ -10,23 +10,18 @@
 
 #include "common/base/error.h"
 #include "common/base/files.h"
-#include "common/base/operator_types.h"
-#include "common/base/text.h"
+#include "tools/driver/launching.h"
 #include "tools/driver/line_table.h"
 #include "tools/driver/running_program.h"
 
 namespace davsim::driver {
 namespace {
 
-compile::BuildOptions operator_build_options(const config::Hardware& hardware, const RunOptions& options) {
-    return {.defines = options.defines,
-            .include_dirs = options.include_dirs,
-            .libraries = options.libraries,
-            .library_dirs = options.library_dirs,
-            .compiler = options.compiler,
-            .soc = hardware.soc,
-            .has_simt = hardware.has_simt(),
-            .on_compile = [&options] { options.announce("compiling"); }};
+compile::BuildOptions host_build(const project::Operator& op, const config::Hardware& hardware,
+                                 const RunOptions& options, project::HostPart part) {
+    compile::BuildOptions build = build_options(options, hardware);
+    build.for_debugger = false;
+    return project::host_build(op, std::move(build), part);
 }
 
 /// A file in memory that a child can open by name, and that nothing has to remove.
@@ -35,60 +30,12 @@ struct SharedFile {
     std::string name = fmt::format("/proc/{}/fd/{}", ::getpid(), descriptor.number());
 };
 
-/// Defines for those of the `defaulted` types that are not `half` in the OpDef's combination that has fewest such.
-std::vector<std::string> types_instead_of_half(const operators::Definition& definition,
-                                               const std::vector<std::string>& defaulted) {
-    std::vector<std::vector<std::string>> combinations;
-    for (const auto* ports : {&definition.inputs, &definition.outputs}) {
-        for (const operators::Port& port : *ports) {
-            const auto define = std::ranges::find(defaulted, "dtype_" + lower_case(port.name) + "=half", lower_case);
-            for (size_t i = 0; define != defaulted.end() && i < port.types.size(); ++i) {
-                combinations.resize(std::max(combinations.size(), i + 1));
-                const auto* type = row_with(operators::element_types, &operators::ElementType::name, port.types[i]);
-                if (type != nullptr && port.types[i] != "float16") {
-                    combinations[i].push_back(
-                        fmt::format("{}={}", define->substr(0, define->find('=')), type->in_kernel));
-                }
-            }
-        }
-    }
-    return combinations.empty() ? std::vector<std::string>()
-                                : std::ranges::min(combinations, {}, &std::vector<std::string>::size);
-}
-
-/// An index, say, does not compile as `half`. The host code is asked only then, and if it does not compile
-/// either, its text is read.
-void build_kernel(const project::Operator& op, const config::Hardware& hardware, const RunOptions& options) {
-    compile::BuildOptions given = operator_build_options(hardware, options);
-    const compile::BuildOptions with_half = kernel_build(op, given);
-    try {
-        build_program(with_half);
-    } catch (const InputError&) {
-        std::vector<std::string> types = with_half.defines;
-        std::erase_if(types, [&](const std::string& one) {
-            return !one.starts_with("DTYPE_") || std::ranges::count(given.defines, one) > 0;
-        });
-        try {
-            types =
-                types.empty() ? types : types_instead_of_half(OperatorHost(op, hardware, options).definition(), types);
-        } catch (const InputError&) {
-            types = types_instead_of_half(project::written_ports(op), types);
-        }
-        if (types.empty()) {
-            throw;
-        }
-        options.announce("");
-        fmt::print(stderr, "davsim: {} does not compile with half, so its OpDef gives {}\n", op.name, join(types, " "));
-        given.defines.insert(given.defines.end(), types.begin(), types.end());
-        build_program(kernel_build(op, given));
-    }
-}
-
 } // namespace
 
-OperatorHost::OperatorHost(const project::Operator& op, const config::Hardware& hardware, const RunOptions& options)
-    : name_(op.name), hardware_(hardware), options_(options),
-      program_(compile::build_program(project::host_build(op, operator_build_options(hardware, options)))) {
+OperatorHost::OperatorHost(const project::Operator& op, const config::Hardware& hardware, const RunOptions& options,
+                           project::HostPart part)
+    : name_(part == project::HostPart::Structs ? "" : op.name), hardware_(hardware), options_(options),
+      program_(compile::build_program(host_build(op, hardware, options, part))) {
     options.announce("");
     options_.gdb = false;
     options_.timing_only = false;
@@ -138,6 +85,30 @@ operators::Answer OperatorHost::ask(const operators::Request& request) const {
     return answer;
 }
 
+operators::Definition declarations_of(const project::Operator& op, const config::Hardware& hardware,
+                                      const RunOptions& options, compile::BuildOptions& build) {
+    using project::HostPart;
+    std::string failure;
+    operators::Definition definition = project::written_ports(op);
+    // A header may compile only after what its source includes first.
+    for (const HostPart part : {HostPart::Declarations, HostPart::Whole, HostPart::Structs}) {
+        try {
+            operators::Definition compiled = OperatorHost(op, hardware, options, part).definition();
+            if (part != HostPart::Structs) {
+                return compiled;
+            }
+            definition.tiling_structs = std::move(compiled.tiling_structs);
+        } catch (const InputError& error) {
+            failure = failure.empty() ? error.what() : failure;
+        }
+    }
+    if (!op.host_dir.empty()) {
+        build.choices.push_back("to do without the host code, which does not compile: " +
+                                failure.substr(0, failure.find('\n')));
+    }
+    return definition;
+}
+
 void build_operators(const std::string& path, const config::Hardware& hardware, const RunOptions& options) {
     namespace fs = std::filesystem;
     for (const project::Operator& op : project::find_operators(path)) {
@@ -145,10 +116,13 @@ void build_operators(const std::string& path, const config::Hardware& hardware, 
         const bool is_project = !op.host_dir.empty() && fs::equivalent(path, op.host_dir / "..", error);
         const bool is_host = fs::equivalent(path, op.host_dir, error);
         if (!is_host || op.host_dir == op.kernel_dir) {
-            build_kernel(op, hardware, options);
+            compile::BuildOptions build = build_options(options, hardware);
+            const operators::Definition definition = declarations_of(op, hardware, options, build);
+            compile::build_program(
+                project::kernel_build(op, definition, std::move(build), project::KernelUse::Compile));
         }
         if (is_host || is_project) {
-            compile::build_program(project::host_build(op, operator_build_options(hardware, options)));
+            compile::build_program(host_build(op, hardware, options, project::HostPart::Whole));
         }
     }
     options.announce("");

@@ -18,9 +18,10 @@ namespace davsim::driver {
 class OperatorHost {
 public:
     /// Compiles it, or finds it in the cache. Throws InputError.
-    OperatorHost(const project::Operator& op, const config::Hardware& hardware, const RunOptions& options);
+    OperatorHost(const project::Operator& op, const config::Hardware& hardware, const RunOptions& options,
+                 project::HostPart part = project::HostPart::Whole);
 
-    /// The inputs, outputs and attributes, as the OpDef has them for this chip.
+    /// The inputs, outputs and attributes, as the OpDef has them for this chip, and the tiling structs.
     operators::Definition definition() const;
 
     /// Throws InputError with the cause if the call does not fit the OpDef, or the tiling function fails or crashes.
@@ -39,6 +40,11 @@ private:
     RunOptions options_;
     compile::Program program_;
 };
+
+/// For a kernel's build with no call. It compiles as little of the host code as will tell it, and if none of that
+/// compiles, it reads the inputs and outputs from the OpDef's text. `build` is told what could not be had.
+operators::Definition declarations_of(const project::Operator& op, const config::Hardware& hardware,
+                                      const RunOptions& options, compile::BuildOptions& build);
 
 /// `davsim build` for a path that project::is_operator_path accepts: the kernel of a file or of op_kernel/, the host
 /// code of op_host/, and both of a project's directory.

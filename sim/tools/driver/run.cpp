@@ -1,4 +1,5 @@
 #include "tools/driver/run.h"
+#include "compiler/project/default_types.h"
 
 #include <algorithm>
 #include <cstring>
@@ -219,7 +220,7 @@ void build(const RunOptions& options) {
         return;
     }
     RunOptions with_types = options;
-    with_types.defines = project::defines_with_default_types(
+    with_types.defines = project::with_default_types(
         {.sources = options.inputs, .defines = options.defines, .include_dirs = options.include_dirs});
     compile_inputs(with_types, hardware);
 }

@@ -206,16 +206,16 @@ std::string signature_text(const protocol::Signature& signature) {
     return fmt::format("{}({})", signature.kernel, join(parameters, ", "));
 }
 
-std::vector<Tensor> survey_arguments(const LaunchFile& file) {
+std::map<size_t, Tensor> survey_arguments(const LaunchFile& file) {
     const std::vector<Node>& arguments = file.root()["args"].items();
     std::ranges::for_each(arguments, form_of);
     const std::vector<std::string> names = names_of(arguments);
-    std::vector<Tensor> surveyed;
+    std::map<size_t, Tensor> surveyed;
     for (size_t i = 0; i < arguments.size(); ++i) {
         if (const ArgumentKind kind = form_of(arguments[i]).kind;
             kind == ArgumentKind::Tensor || kind == ArgumentKind::List) {
             if (std::vector<Tensor> tensors = tensors_of(file, arguments[i], i); !tensors.empty()) {
-                surveyed.emplace_back(std::move(tensors[0])).name = names[i];
+                surveyed.emplace(i, std::move(tensors[0])).first->second.name = names[i];
             }
         }
     }

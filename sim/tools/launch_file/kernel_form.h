@@ -12,8 +12,8 @@ namespace davsim::launch_file {
 std::string signature_text(const protocol::Signature& signature);
 
 /// Refuses what it can tell is wrong before anything is compiled. Gives the arguments that are tensors, or the first
-/// tensor of a list, each under its argument's name.
-std::vector<Tensor> survey_arguments(const LaunchFile& file);
+/// tensor of a list, each under its argument's name and by its position.
+std::map<size_t, Tensor> survey_arguments(const LaunchFile& file);
 
 /// Checks each argument against its parameter.
 Job bind_arguments(const LaunchFile& file, const protocol::Signature& signature);

@@ -10,7 +10,7 @@
 #include "common/base/paths.h"
 #include "common/base/units.h"
 #include "common/config/load.h"
-#include "compiler/project/project_files.h"
+#include "compiler/project/repository.h"
 
 namespace davsim::sweep {
 
@@ -81,7 +81,7 @@ std::string digest_of_plan(const Plan& plan) {
                                    std::to_string(base.memory_limit.bytes),
                                    fmt::format("{} {} {} {} {} {} {}", base.names_hardware, base.timeout_seconds,
                                                base.cold, base.warmup, base.auto_sync, base.check, base.timing_only)};
-    for (const char* variable : {"DAVSIM_CXX", "CPATH", "CPLUS_INCLUDE_PATH"}) {
+    for (const char* variable : {"DAVSIM_CXX", "DAVSIM_LIBRARIES", "CPATH", "CPLUS_INCLUDE_PATH"}) {
         const char* value = std::getenv(variable);
         parts.emplace_back(value != nullptr ? value : "");
     }

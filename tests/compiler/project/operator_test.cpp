@@ -166,8 +166,9 @@ operators::Call blend_call(const std::string& mode = "plain") {
 }
 
 protocol::KernelEntry kernel_of(const std::string& name, const compile::BuildOptions& options) {
-    const compile::Program program =
-        compile::build_program(project::kernel_build(project::find_operator(pair_dir(), name), options));
+    const project::KernelUse use = options.defines.empty() ? project::KernelUse::Compile : project::KernelUse::Launch;
+    const compile::Program program = compile::build_program(
+        project::kernel_build(project::find_operator(pair_dir(), name), host_of(name).definition(), options, use));
     REQUIRE(program.kernels.size() == 1);
     return program.kernels[0];
 }
@@ -179,7 +180,7 @@ TEST_CASE("operators are found from their directory, their kernel's or its file"
     REQUIRE(all.size() == 2);
     CHECK(all[0].name + " " + all[0].entry == "Blend blend");
     CHECK(all[1].name + " " + all[1].entry == "PickV2 pick_v2");
-    CHECK((all[0].auto_sync && !all[1].auto_sync));
+    CHECK((all[0].cmake.auto_sync && !all[1].cmake.auto_sync));
     CHECK(project::find_operator(pair_dir() / "op_kernel/pick_v2.cpp").name == "PickV2");
     CHECK_THROWS_WITH(project::find_operator(pair_dir()), ContainsSubstring("name one of Blend, PickV2"));
     CHECK_THROWS_WITH(project::find_operator(pair_dir(), "Sub"), ContainsSubstring("no operator Sub"));
@@ -211,7 +212,7 @@ TEST_CASE("only the CMake options of an operator itself switch its ordering off"
     scratch.write("op_kernel/clamp.cpp", "__global__ void clamp() {}");
     scratch.write("op_kernel/CMakeLists.txt", replaced(text, "OFF", "--cce-auto-sync=off"));
     INFO(text);
-    CHECK(project::find_operator(scratch.dir()).auto_sync == is_ordered);
+    CHECK(project::find_operator(scratch.dir()).cmake.auto_sync == is_ordered);
 }
 
 TEST_CASE("a name that only contains OP_ADD makes no project") {
@@ -227,8 +228,9 @@ TEST_CASE("a directory whose name only starts like the operator's is another's")
     scratch.write("clamp/inner/limits_of.h", "");
     scratch.write("clamp_grad/grad.h", "#include \"limits_of.h\"");
     scratch.write("clamp_grad/inner/limits_of.h", "");
-    const compile::BuildOptions build = project::kernel_build(project::find_operator(scratch.dir() / "clamp"), {});
-    CHECK(equivalent(build.headers.at("limits_of.h"), scratch.dir() / "clamp_grad/inner/limits_of.h"));
+    const compile::BuildOptions build =
+        project::kernel_build(project::find_operator(scratch.dir() / "clamp"), {}, {}, project::KernelUse::Compile);
+    CHECK(equivalent(build.headers.at("limits_of.h").file, scratch.dir() / "clamp_grad/inner/limits_of.h"));
 }
 
 TEST_CASE("an operator's host code leaves out frameworks and other operators") {

@@ -9,7 +9,6 @@
 #include "common/base/text.h"
 #include "davsim/host_log.h"
 #include "davsim/operator_call.h"
-#include "register/tilingdata_base.h"
 
 namespace davsim::operators {
 
@@ -54,12 +53,6 @@ void write_log(int level, const char* format, ...) {
 }
 
 } // namespace davsim::operators
-
-bool davsim::tiling::add_struct(size_t bytes) {
-    size_t& largest = operators::host_state().largest_tiling_bytes;
-    largest = std::max(largest, bytes);
-    return true;
-}
 
 namespace ge {
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "davsim/operator_call.h"
 #include "register/op_def_registry.h"
 
 namespace davsim::operators {
@@ -26,6 +27,7 @@ struct HostState {
     std::map<std::string, Registered> operators;         ///< By plain name
     std::map<uint64_t, TemplateChoice> template_choices; ///< By key
     std::vector<std::string> errors;
+    std::vector<TilingStruct> tiling_structs;
     size_t largest_tiling_bytes = 0;
 };
 

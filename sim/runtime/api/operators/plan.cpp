@@ -1,6 +1,5 @@
 // From a request to its answer: runs the tiling function, and says what the framework would launch.
 #include <algorithm>
-#include <cctype>
 #include <fstream>
 #include <numeric>
 
@@ -26,8 +25,7 @@ constexpr size_t tiling_capacity_bytes = 256 * 1024;
 constexpr uint64_t computed_shape_bytes = 9 * sizeof(uint64_t);
 
 void add_type_defines(const std::string& port_name, ge::DataType type, ge::Format format, Plan& plan) {
-    std::string name = port_name;
-    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::isalnum(c) ? std::toupper(c) : '_'; });
+    const std::string name = macro_suffix(port_name);
     if (const ElementType* row = row_with(element_types, &ElementType::number, type)) {
         plan.defines.push_back(fmt::format("DTYPE_{}={}", name, row->in_kernel));
     }
@@ -149,8 +147,9 @@ int answer_request(const char* request_file, const char* answer_file) {
     decode(read_file(request_file), request);
     Answer answer;
     try {
-        const Signature signature = signature_of(request.name);
+        const Signature signature = request.name.empty() ? Signature() : signature_of(request.name);
         answer.definition = definition_of(signature);
+        answer.definition.tiling_structs = host_state().tiling_structs;
         if (request.wants_plan) {
             BoundCall call(signature, request.call);
             add_ports(signature, call, answer.plan);

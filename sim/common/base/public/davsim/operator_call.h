@@ -31,12 +31,30 @@ struct Attribute {
     std::vector<std::string> values; ///< In a definition, the default
 };
 
+struct TilingField {
+    std::string name;
+    std::string type;    ///< As a kernel can name it
+    std::string type_id; ///< The `id` of its struct, if it is one
+    int64_t count = -1;  ///< Of an array's elements; -1 for a single value
+};
+
+/// One BEGIN_TILING_DATA_DEF, as the compiler saw it.
+struct TilingStruct {
+    std::string id; ///< Tells apart those of one name
+    std::string name;
+    std::string file;
+    uint32_t line = 0;
+    std::vector<TilingField> fields;
+    std::vector<std::string> registered_for; ///< "Operator" or "Operator_KEY"
+};
+
 struct Definition {
     std::string name;
     std::vector<Port> inputs;
     std::vector<Port> outputs;
     std::vector<Attribute> attributes;
     bool infers_shapes = false;
+    std::vector<TilingStruct> tiling_structs; ///< All that the host code has
 };
 
 struct Tensor {
@@ -97,7 +115,7 @@ struct Plan {
 
 /// A request to the program that holds an operator's host code, and its answer.
 struct Request {
-    std::string name;
+    std::string name; ///< Empty to ask for the tiling structs alone
     bool wants_plan = false;
     Call call;
 };
@@ -115,5 +133,8 @@ void decode(std::string_view bytes, Answer& answer);
 
 /// What an operator's name has in common with its entry's and its files': "addcustom" for AddCustom and add_custom.
 std::string plain_name(std::string_view name);
+
+/// What follows DTYPE_ and FORMAT_ for an input or output.
+std::string macro_suffix(std::string_view port_name);
 
 } // namespace davsim::operators

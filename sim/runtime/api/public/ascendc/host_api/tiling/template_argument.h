@@ -52,7 +52,9 @@ enum : uint8_t {
     C_FORMAT_FRACTAL_Z_3D = 33
 };
 
-#ifndef DAVSIM_OPERATOR_HOST
+#if defined(DAVSIM_KEEP_TEMPLATE_LISTS)
+// davsim reads them from the preprocessed text, to compile a template that nothing launches.
+#elif !defined(DAVSIM_OPERATOR_HOST)
 
 #define ASCENDC_TPL_ARGS_DECL(...)
 #define ASCENDC_TPL_SEL(...)

@@ -1,0 +1,45 @@
+// What the macros of register/tilingdata_base.h say of a host's tiling structs, before its `main` starts.
+#include <algorithm>
+
+#include "register/tilingdata_base.h"
+#include "runtime/api/operators/host_state.h"
+
+namespace davsim::tiling {
+namespace {
+
+operators::TilingStruct& struct_with(const std::type_info& pointer) {
+    std::vector<operators::TilingStruct>& all = operators::host_state().tiling_structs;
+    const auto found = std::ranges::find(all, pointer.name(), &operators::TilingStruct::id);
+    return found != all.end() ? *found : all.emplace_back(operators::TilingStruct{.id = pointer.name()});
+}
+
+} // namespace
+
+bool note_struct(const std::type_info& pointer, const char* name, const char* file, uint32_t line) {
+    operators::TilingStruct& data = struct_with(pointer);
+    data.name = name;
+    data.file = file;
+    data.line = line;
+    return true;
+}
+
+bool note_field(const std::type_info& pointer, const char* name, const char* type, const std::type_info& type_pointer,
+                int64_t count) {
+    std::vector<operators::TilingField>& fields = struct_with(pointer).fields;
+    // A struct in an unnamed namespace is noted by each source that has it.
+    if (std::ranges::count(fields, name, &operators::TilingField::name) == 0) {
+        fields.push_back({name, type, type_pointer.name(), count});
+    }
+    return true;
+}
+
+bool note_registration(const std::type_info& pointer, const char* name, const char* target, size_t bytes) {
+    operators::TilingStruct& data = struct_with(pointer);
+    data.name = data.name.empty() ? name : data.name;
+    data.registered_for.emplace_back(target);
+    size_t& largest = operators::host_state().largest_tiling_bytes;
+    largest = std::max(largest, bytes);
+    return true;
+}
+
+} // namespace davsim::tiling
