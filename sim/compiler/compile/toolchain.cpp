@@ -108,6 +108,10 @@ Command Toolchain::preprocess(View view) const {
                               fmt::format("-DSOC_VERSION=\"{}\"", options_.soc)});
     // Device code must not see which processor it will run on.
     add(result, {view.for_device ? "-DDAVSIM_FOR_DEVICE" : processor_option + std::string("native")});
+    // An operator's host code is the only kind that the vendor's compiler never sees.
+    if (!options_.links_as_libraries) {
+        add(result, {"-D__CCE__"});
+    }
     if (options_.has_simt) {
         add(result, {"-DDAVSIM_SIMT"});
     } else if (view.for_device || host_has_spaces_) {
