@@ -59,11 +59,26 @@ private:
                 }
                 function.parameters = i;
                 function.name = token;
+            } else if (token == "(" && !is_function && declares_pointer(i)) {
+                is_value = true;
             } else if (token == "(" && !is_function) {
                 name(function, i);
             }
         }
         return range.end;
+    }
+
+    /// As in `void (*call)(int)` and `int (C::*member)()`, but not a function that gives one: `void (*find(int))(int)`.
+    bool declares_pointer(size_t open) const {
+        size_t i = open + 1;
+        while (unit_[i + 1] == "::") {
+            i += 2;
+        }
+        const bool is_pointer = is_one_of(unit_[i], {"*", "&"});
+        while (is_pointer && !is_one_of(unit_[i], {"(", ")", ""})) {
+            ++i;
+        }
+        return is_pointer && unit_[i] == ")";
     }
 
     void name(Function& function, size_t parameters) const {

@@ -87,6 +87,11 @@ TEST_CASE("functions are found in namespaces and classes, whatever stands around
     CHECK(found == std::vector<std::string>{"S.S device{", "S.operator host device{", "S.member host;", ".main host{"});
 }
 
+TEST_CASE("a pointer to a function is no function, though braces follow it") {
+    const std::string source = "struct S { void (*call)(int){nullptr}; int (S::*member)(){}; int (&row)[2]{all}; };";
+    CHECK(rewritten(source, CoreKind::Vector) == source);
+}
+
 TEST_CASE("programs that start with the same headers share their text") {
     const auto split = [](const std::string& name) {
         const std::string own = "# 1 \"" + name + "\"";

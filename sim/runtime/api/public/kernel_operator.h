@@ -30,6 +30,7 @@
 #include "ascendc/system.h"
 #include "ascendc/tensor.h"
 #include "ascendc/tensor_list.h"
+#include "ascendc/tensor_trait.h"
 #include "ascendc/tiling.h"
 #include "ascendc/undocumented.h"
 #include "ascendc/utilities.h"

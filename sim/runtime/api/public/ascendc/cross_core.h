@@ -31,6 +31,8 @@ DAVSIM_INLINE void set_ffts_base_addr(uint64_t /*address*/) {}
 
 namespace AscendC {
 
+DAVSIM_INLINE void SetSyncBaseAddr(uint64_t address) { set_ffts_base_addr(address); }
+
 template <uint8_t modeId, pipe_t pipe>
 DAVSIM_INLINE void CrossCoreSetFlag(uint16_t flagId) {
     davsim::ascendc::cross_core_set(modeId, pipe, flagId);

@@ -168,14 +168,14 @@ DAVSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& sr
                             const SliceInfo srcSliceInfo[], uint32_t dimValue = 1) {
     davsim::ascendc::data_copy_slice(dst.davsim_address(), src.davsim_address(),
                                      {dstSliceInfo, dst.davsim_view().shape}, {srcSliceInfo, src.davsim_shape()},
-                                     dimValue, sizeof(T));
+                                     dimValue, sizeof(PrimT<T>));
 }
 
 template <typename T>
 DAVSIM_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const SliceInfo dstSliceInfo[],
                             const SliceInfo srcSliceInfo[], uint32_t dimValue = 1) {
     davsim::ascendc::data_copy_slice(dst.davsim_address(), src.davsim_address(), {dstSliceInfo, dst.davsim_shape()},
-                                     {srcSliceInfo, src.davsim_view().shape}, dimValue, sizeof(T));
+                                     {srcSliceInfo, src.davsim_view().shape}, dimValue, sizeof(PrimT<T>));
 }
 
 template <typename T>
@@ -228,7 +228,7 @@ DAVSIM_INLINE void DisableDmaAtomic() { SetAtomicNone(); }
 
 template <typename T>
 DAVSIM_INLINE void Fill(const GlobalTensor<T>& dst, uint64_t count, typename GlobalTensor<T>::PrimType value) {
-    davsim::ascendc::fill_global(dst.davsim_address(), count, sizeof(T), davsim::bits_of_value(value));
+    davsim::ascendc::fill_global(dst.davsim_address(), count, sizeof(PrimT<T>), davsim::bits_of_value(value));
 }
 template <typename T>
 DAVSIM_INLINE void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count,

@@ -94,12 +94,12 @@ DAVSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& sr
     if constexpr (enableSmallC0) {
         davsim::unsupported("DataCopy with enableSmallC0", "Atlas A2 does not have it");
     }
-    davsim::ascendc::data_copy_to_nz(dst.davsim_address(), src.davsim_address(), params, sizeof(T));
+    davsim::ascendc::data_copy_to_nz(dst.davsim_address(), src.davsim_address(), params, sizeof(PrimT<T>));
 }
 
 template <typename T>
 DAVSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& params) {
-    davsim::ascendc::data_copy_to_nz(dst.davsim_address(), src.davsim_address(), params, sizeof(T));
+    davsim::ascendc::data_copy_to_nz(dst.davsim_address(), src.davsim_address(), params, sizeof(PrimT<T>));
 }
 
 template <typename T>
@@ -110,13 +110,13 @@ DAVSIM_INLINE void DataCopyPad(const LocalTensor<T>& /*dst*/, const LocalTensor<
 
 template <typename T>
 DAVSIM_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& params) {
-    davsim::ascendc::data_copy_to_nd(dst.davsim_address(), src.davsim_address(), params, sizeof(T));
+    davsim::ascendc::data_copy_to_nd(dst.davsim_address(), src.davsim_address(), params, sizeof(PrimT<T>));
 }
 
 /// A bias of halves becomes floats on its way to the bias table.
 template <typename T, typename U, typename = std::enable_if_t<!std::is_same_v<T, U>>>
 DAVSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& params) {
-    if constexpr (!std::is_same_v<T, float> || !std::is_same_v<U, half>) {
+    if constexpr (!std::is_same_v<PrimT<T>, float> || !std::is_same_v<PrimT<U>, half>) {
         davsim::unsupported("A DataCopy that converts anything but half to float");
     }
     davsim::ascendc::data_copy_to_table(dst.davsim_address(), src.davsim_address(), params, true);

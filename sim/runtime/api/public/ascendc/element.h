@@ -17,7 +17,7 @@ DAVSIM_INLINE constexpr int64_t bytes_in(int64_t elements) {
     if constexpr (element_bits<T> == 4) {
         return elements / 2;
     } else {
-        return elements * static_cast<int64_t>(sizeof(T));
+        return elements * (element_bits<T> / 8);
     }
 }
 

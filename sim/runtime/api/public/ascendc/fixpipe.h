@@ -147,7 +147,7 @@ namespace AscendC {
     template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, typename S = uint64_t>              \
     DAVSIM_INLINE void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& scales,     \
                                const FixpipeParamsV220& params) {                                                      \
-        static_assert(std::is_same_v<S, uint64_t>, "Fixpipe's scales are words of uint64_t");                          \
+        static_assert(std::is_same_v<PrimT<S>, uint64_t>, "Fixpipe's scales are words of uint64_t");                   \
         const davsim::Address address = scales.davsim_address();                                                       \
         davsim::cube::ascendc_fixpipe(davsim::cube::ends_of(dst, src), &address, config, params);                      \
     }                                                                                                                  \

@@ -54,7 +54,7 @@ DAVSIM_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src
 template <typename T, typename U>
 DAVSIM_INLINE void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& idx,
                                       const LoadData2DParams& params) {
-    static_assert(std::is_same_v<T, int8_t> && std::is_same_v<U, uint8_t>,
+    static_assert(std::is_same_v<PrimT<T>, int8_t> && std::is_same_v<PrimT<U>, uint8_t>,
                   "Sparse weights are int8_t, and their indices uint8_t");
     davsim::cube::load_data_with_sparse(dst.davsim_address(), src.davsim_address(), idx.davsim_address(), params);
 }
@@ -78,6 +78,9 @@ DAVSIM_INLINE void InitConstValue(const LocalTensor<T>& dst, const InitConstValu
 
 DAVSIM_INLINE void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[PAD_SIZE], const FmatrixMode& mode) {
     davsim::cube::set_image(l1H, l1W, padList, mode);
+}
+DAVSIM_INLINE void Load3DSetFMatrixCal(uint16_t l1H, uint16_t l1W, const uint8_t padList[PAD_SIZE]) {
+    SetFmatrix(l1H, l1W, padList, FmatrixMode::FMATRIX_LEFT);
 }
 template <typename T>
 DAVSIM_INLINE void SetLoadDataPaddingValue(T padValue) {

@@ -230,6 +230,10 @@ public:
     DAVSIM_INLINE LocalTensor<T> Alloc() {
         return Alloc<default_position, T>(elements);
     }
+    template <typename Trait>
+    DAVSIM_INLINE LocalTensor<Trait> Alloc() {
+        return Alloc<Trait::tPos, Trait>(Trait::davsim_elements());
+    }
     DAVSIM_INLINE uint32_t GetCurAddr() const { return next_; }
 
 private:

@@ -9,8 +9,41 @@ namespace AscendC {
 
 using int4b_t = davsim::int4b_t;
 using TTagType = int32_t;
+template <typename T, TPosition position, typename LayoutType>
+struct TensorTrait;
+
+} // namespace AscendC
+
+// A tensor's type may be a TensorTrait, which every call takes for the type of its elements.
+namespace davsim {
+
+template <typename T, AscendC::TPosition position, typename LayoutType>
+inline constexpr DataType type_of<AscendC::TensorTrait<T, position, LayoutType>> = type_of<T>;
+
+namespace ascendc {
+
+template <typename T, AscendC::TPosition position, typename LayoutType>
+inline constexpr int64_t element_bits<AscendC::TensorTrait<T, position, LayoutType>> = element_bits<T>;
+
 template <typename T>
-using PrimT = T;
+struct Primitive {
+    using type = T;
+};
+template <typename T, AscendC::TPosition position, typename LayoutType>
+struct Primitive<AscendC::TensorTrait<T, position, LayoutType>> : Primitive<T> {};
+
+} // namespace ascendc
+} // namespace davsim
+
+namespace AscendC {
+
+template <typename T>
+using PrimT = typename davsim::ascendc::Primitive<T>::type;
+
+template <typename T>
+struct SizeOfBits {
+    static constexpr uint32_t value = davsim::ascendc::element_bits<std::remove_cv_t<T>>;
+};
 
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE = 0, CACHE_MODE_NORMAL = 1, CACHE_MODE_PERSISTENT = 4 };
 enum class CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
@@ -62,6 +95,19 @@ struct LocalView {
     DAVSIM_INLINE constexpr Address address() const { return {offset_bytes, memory, false}; }
 };
 
+/// The last two members of a LocalView, as one number that a kernel may read and assign.
+struct LogicalPosition {
+    Memory memory = Memory::Ub;
+    uint8_t position = static_cast<uint8_t>(AscendC::TPosition::MAX);
+
+    DAVSIM_INLINE constexpr operator uint8_t() const { return position; }
+    DAVSIM_INLINE constexpr LogicalPosition& operator=(uint8_t number) {
+        memory = memory_of(static_cast<AscendC::TPosition>(number));
+        position = number;
+        return *this;
+    }
+};
+
 DAVSIM_EXPORT void note_l2_hint(Address tensor);
 
 /// A view at an address of the kernel's own choice, which joins the buffer map.
@@ -79,12 +125,27 @@ DAVSIM_EXPORT AscendC::TTagType user_tag(LocalView view);
 
 namespace AscendC {
 
+/// A LocalView under the vendor's names, which the manual leaves out and kernel libraries use.
+struct TBuffAddr {
+    uint32_t bufferAddr = davsim::ascendc::LocalView().offset_bytes;
+    uint32_t dataLen = 0;
+    uint16_t davsim_buffer = 0;
+    uint16_t davsim_shape = 0;
+    davsim::ascendc::LogicalPosition logicPos;
+};
+static_assert(sizeof(TBuffAddr) == sizeof(davsim::ascendc::LocalView) &&
+              __builtin_offsetof(TBuffAddr, logicPos) == __builtin_offsetof(davsim::ascendc::LocalView, memory));
+
 template <typename T>
 class LocalTensor {
 public:
-    using PrimType = T;
+    using PrimType = PrimT<T>;
 
-    LocalTensor() = default;
+    DAVSIM_INLINE constexpr LocalTensor() : view_() {}
+    /// Of the position and shape that its TensorTrait has.
+    template <typename Trait = T, typename = typename Trait::LiteType>
+    DAVSIM_INLINE explicit LocalTensor(uint32_t byteAddress)
+        : LocalTensor(Trait::tPos, byteAddress, Trait::davsim_elements()) {}
     DAVSIM_INLINE LocalTensor(TPosition position, uint32_t byteAddress, uint32_t elements)
         : view_(davsim::ascendc::static_view(position, byteAddress, davsim::ascendc::bytes_in<T>(elements))) {}
     DAVSIM_INLINE explicit LocalTensor(davsim::ascendc::LocalView view) : view_(view) {}
@@ -96,13 +157,15 @@ public:
         return *this;
     }
 
-    DAVSIM_INLINE T GetValue(uint32_t index) const { return davsim::ascendc::load_element<T>(view_.address(), index); }
+    DAVSIM_INLINE PrimType GetValue(uint32_t index) const {
+        return davsim::ascendc::load_element<PrimType>(view_.address(), index);
+    }
     template <typename U>
     DAVSIM_INLINE void SetValue(uint32_t index, U value) const {
-        davsim::ascendc::store_element(view_.address(), index, static_cast<T>(value));
+        davsim::ascendc::store_element(view_.address(), index, static_cast<PrimType>(value));
     }
-    DAVSIM_INLINE davsim::ascendc::Element<T> operator()(uint32_t index) const {
-        return davsim::ascendc::Element<T>(view_.address() + davsim::ascendc::bytes_in<T>(index));
+    DAVSIM_INLINE davsim::ascendc::Element<PrimType> operator()(uint32_t index) const {
+        return davsim::ascendc::Element<PrimType>(view_.address() + davsim::ascendc::bytes_in<T>(index));
     }
 
     DAVSIM_INLINE LocalTensor operator[](uint32_t elements) const {
@@ -119,6 +182,13 @@ public:
     template <typename U>
     DAVSIM_INLINE void SetAddrWithOffset(const LocalTensor<U>& source, uint32_t elements) {
         view_ = source[elements].davsim_view();
+    }
+
+    DAVSIM_INLINE void SetAddr(const TBuffAddr& address) { address_ = address; }
+    /// It keeps its position, which a kernel sets in `address_.logicPos`.
+    DAVSIM_INLINE void InitBuffer(uint32_t byteAddress, uint32_t elements) {
+        view_.offset_bytes = byteAddress;
+        SetSize(elements);
     }
 
     DAVSIM_INLINE uint64_t GetPhyAddr(uint32_t elements = 0) const {
@@ -138,27 +208,31 @@ public:
     DAVSIM_INLINE davsim::Address davsim_address() const { return view_.address(); }
     DAVSIM_INLINE davsim::ascendc::LocalView davsim_view() const { return view_; }
 
-private:
-    davsim::ascendc::LocalView view_;
+    union {
+        davsim::ascendc::LocalView view_;
+        TBuffAddr address_;
+    };
 };
 
 template <typename T>
 class GlobalTensor {
 public:
-    using PrimType = T;
+    using PrimType = PrimT<T>;
 
     /// The size is only for GetSize: accesses are checked against the allocation, as published kernels exceed it.
-    DAVSIM_INLINE void SetGlobalBuffer(__gm__ T* buffer, uint64_t elements = 0) {
+    DAVSIM_INLINE void SetGlobalBuffer(__gm__ PrimType* buffer, uint64_t elements = 0) {
         address_ = reinterpret_cast<uint64_t>(buffer);
         size_ = elements;
     }
 
-    DAVSIM_INLINE T GetValue(uint64_t index) const { return davsim::ascendc::load_element<T>(davsim_address(), index); }
-    DAVSIM_INLINE void SetValue(uint64_t index, T value) const {
+    DAVSIM_INLINE PrimType GetValue(uint64_t index) const {
+        return davsim::ascendc::load_element<PrimType>(davsim_address(), index);
+    }
+    DAVSIM_INLINE void SetValue(uint64_t index, PrimType value) const {
         davsim::ascendc::store_element(davsim_address(), index, value);
     }
-    DAVSIM_INLINE davsim::ascendc::Element<T> operator()(uint64_t index) const {
-        return davsim::ascendc::Element<T>(davsim_address() + davsim::ascendc::bytes_in<T>(index));
+    DAVSIM_INLINE davsim::ascendc::Element<PrimType> operator()(uint64_t index) const {
+        return davsim::ascendc::Element<PrimType>(davsim_address() + davsim::ascendc::bytes_in<T>(index));
     }
 
     DAVSIM_INLINE GlobalTensor operator[](uint64_t elements) const {
@@ -176,9 +250,11 @@ public:
         return cast;
     }
 
-    DAVSIM_INLINE __gm__ const T* GetPhyAddr() const { return reinterpret_cast<__gm__ const T*>(address_); }
-    DAVSIM_INLINE __gm__ T* GetPhyAddr(uint64_t elements) const {
-        return reinterpret_cast<__gm__ T*>((*this)[elements].address_);
+    DAVSIM_INLINE __gm__ const PrimType* GetPhyAddr() const {
+        return reinterpret_cast<__gm__ const PrimType*>(address_);
+    }
+    DAVSIM_INLINE __gm__ PrimType* GetPhyAddr(uint64_t elements) const {
+        return reinterpret_cast<__gm__ PrimType*>((*this)[elements].address_);
     }
     DAVSIM_INLINE uint64_t GetSize() const { return size_; }
 
@@ -194,11 +270,12 @@ public:
     DAVSIM_INLINE davsim::Address davsim_address() const { return {address_, davsim::Memory::Global, bypass_l2_}; }
     DAVSIM_INLINE uint16_t davsim_shape() const { return shape_; }
 
+    uint64_t address_ = 0;
+
 private:
     template <typename U>
     friend class GlobalTensor;
 
-    uint64_t address_ = 0;
     uint64_t size_ = 0;
     uint16_t shape_ = 0;
     bool bypass_l2_ = false;

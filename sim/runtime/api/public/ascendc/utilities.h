@@ -105,11 +105,15 @@ inline constexpr bool is_floating_point_v =
 template <typename T>
 struct is_floating_point : bool_constant<is_floating_point_v<T>> {};
 
+template <typename T, typename... Choices>
+inline constexpr bool is_one_of_v = (std::is_same_v<T, Choices> || ...);
+
 template <typename T>
 using remove_cvref_t = std::remove_cv_t<std::remove_reference_t<T>>;
 
 using std::forward, std::move, std::declval, std::index_sequence, std::make_index_sequence;
-using std::tuple, std::tuple_size, std::tuple_size_v, std::tuple_element, std::get, std::make_tuple, std::tie;
+using std::tuple, std::tuple_size, std::tuple_size_v, std::tuple_element, std::get, std::make_tuple, std::tie,
+    std::forward_as_tuple;
 
 using ::abs, ::max, ::min, ::sqrt;
 

@@ -103,13 +103,9 @@ DAVSIM_INLINE constexpr DataType element_type() {
     return type_of<T>;
 }
 
-template <typename T>
-struct Identity {
-    using type = T;
-};
 /// A scalar operand, which is converted to the tensor's type, unless DAVSIM_REFUSE_OTHER_SCALAR refuses it.
 template <typename T>
-using ScalarOf = typename Identity<T>::type;
+using ScalarOf = AscendC::PrimT<T>;
 
 /// An element-wise instruction under the core's mask, saturation flags and dequantization scale.
 DAVSIM_EXPORT_AS(Vector)

@@ -54,7 +54,7 @@ namespace AscendC {
 /// The size of this many records, in elements of T.
 template <typename T>
 DAVSIM_INLINE constexpr uint32_t GetSortLen(uint32_t elemCount) {
-    return elemCount * (davsim::sort_record_bytes / sizeof(T));
+    return elemCount * (davsim::sort_record_bytes / sizeof(PrimT<T>));
 }
 template <typename T>
 DAVSIM_INLINE constexpr uint32_t GetSortOffset(uint32_t elemOffset) {
