@@ -25,9 +25,10 @@ std::string_view name_of(DataType type) {
 }
 
 std::string_view name_of(Fault fault) {
-    constexpr std::array names{"race",          "deadlock",  "out-of-bounds", "misaligned",  "uninitialized",
-                               "capacity",      "truncated", "queue-misuse",  "flag-misuse", "leak",
-                               "false-sharing", "crash",     "timeout",       "mismatch",    "unsupported"};
+    constexpr std::array names{"race",          "deadlock",   "out-of-bounds", "misaligned",  "uninitialized",
+                               "capacity",      "truncated",  "queue-misuse",  "flag-misuse", "leak",
+                               "false-sharing", "crash",      "timeout",       "mismatch",    "unsupported",
+                               "overlap",       "stale-read", "precision"};
     return names.at(index_of(fault));
 }
 

@@ -71,7 +71,7 @@ TEST_CASE("each kind of finding has a faulty program, and the manual names each 
         kinds.insert(bug.kind);
         CHECK_THAT(manual, ContainsSubstring(std::filesystem::path(bug.source).filename()));
     }
-    for (size_t fault = 0; fault <= index_of(Fault::Unsupported); ++fault) {
+    for (size_t fault = 0; fault <= index_of(Fault::Precision); ++fault) {
         CAPTURE(name_of(static_cast<Fault>(fault)));
         CHECK(kinds.contains(std::string(name_of(static_cast<Fault>(fault)))));
     }

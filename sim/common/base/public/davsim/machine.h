@@ -64,7 +64,10 @@ enum class Fault : uint8_t {
     Crash,
     Timeout,
     Mismatch,
-    Unsupported
+    Unsupported,
+    Overlap,
+    StaleRead,
+    Precision
 };
 
 /// An error is where the chip would hang, fault or give wrong values.
