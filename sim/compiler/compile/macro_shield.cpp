@@ -73,7 +73,7 @@ bool shield_headers(const TranslationUnit& unit, const std::vector<std::string>&
         before += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", name);
         after += fmt::format("#pragma pop_macro(\"{}\")\n", name);
     }
-    Names headers{"davsim/language.h"};
+    Names headers{"davsim/language.h", "davsim/builtins.h"};
     for (const Include& include : unit.includes()) {
         if (!unit.files()[include.from_file].is_davsims && !include.name.starts_with('/') &&
             !include.name.starts_with('.')) {

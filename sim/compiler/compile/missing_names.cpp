@@ -52,8 +52,11 @@ const Family families[] = {
      "the register API of the Ascend 950 is not simulated. Tensors or SIMT can do the same"},
     {{"Conv3dApi", "ConvBackpropApi", "ConvCommonApi", "conv3d_api", "conv_backprop"},
      "it is one of the convolution classes. LoadData with LoadData3DParamsV2, and Mmad, make a convolution"},
-    {{"copy_matrix_cc_", "copy_cbuf_to_", "copy_gm_to_cbuf_", "load_cbuf_to_", "load_gm_to_"},
-     "it is a raw intrinsic of the Cube. DataCopy, LoadData and Fixpipe do the same"},
+    {{"asc_copy_gm2l1_pad", "asc_copy_l12l0c", "load_image_to_cbuf", "asc_set_l0c2gm_lrelu", "asc_get_l0c2gm_"},
+     "it is a mode of the Cube's transfers that is not simulated"},
+    {{"get_para_base", "asc_get_phy_stack_base", "asc_get_program_counter", "asc_get_smmu", "asc_get_sys_virtual",
+      "get_ffts_base_addr", "asc_get_status"},
+     "it reads a register of the chip's system software, which is not simulated"},
     {{"aclnn", "aclop"}, "it is in the vendor's library of operators, and davsim runs kernels from their sources"}};
 
 constexpr std::string_view vendor_prefixes[] = {

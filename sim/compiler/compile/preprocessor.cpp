@@ -13,6 +13,7 @@
 #include "compiler/compile/generated_headers.h"
 #include "compiler/compile/macro_shield.h"
 #include "compiler/compile/rewrite.h"
+#include "compiler/compile/syntax.h"
 
 namespace davsim::compile {
 namespace {
@@ -23,6 +24,7 @@ namespace fs = std::filesystem;
 constexpr const char* project_headers = "project/1/2/3/4/5/6/7/8";
 constexpr const char* shielded_headers = "shielded";
 constexpr const char* language_header = "davsim/language.h";
+constexpr const char* builtins_header = "davsim/builtins.h";
 
 /// Whether a file of the unit that is not davsim's has one of these words, even where the preprocessor skipped it.
 bool names_any(const TranslationUnit& unit, std::initializer_list<std::string_view> words) {
@@ -31,6 +33,17 @@ bool names_any(const TranslationUnit& unit, std::initializer_list<std::string_vi
         const std::string text = !file.is_davsims && fs::is_regular_file(file.name, error) ? read_file(file.name) : "";
         return std::ranges::any_of(words, [&](std::string_view word) { return text.find(word) != std::string::npos; });
     });
+}
+
+/// Whether device code comes before the raw intrinsics, which the vendor's compiler needs no header for.
+bool lacks_builtins(const TranslationUnit& unit) {
+    for (const Token& token : unit.tokens()) {
+        const SourceFile& file = unit.files()[token.file];
+        if (file.is_davsims ? file.name.ends_with(builtins_header) : is_one_of(token.text, {global_marker, aicore_marker})) {
+            return !file.is_davsims;
+        }
+    }
+    return false;
 }
 
 std::vector<std::string> dirs_in_environment() {
@@ -52,8 +65,9 @@ Preprocessor::Preprocessor(const Toolchain& toolchain, const BuildOptions& optio
     fs::create_directories(dir_ / project_headers);
     write_header(dir_ / "davsim_prelude.h", "#pragma GCC system_header\n" + options_.prelude + "\n");
     write_header(dir_ / "davsim_epilogue.h", "#pragma GCC system_header\n" + options_.epilogue + "\n");
-    write_header(dir_ / shielded_headers / language_header,
-                 fmt::format("#include \"{}\"\n", (header_dir() / language_header).string()));
+    for (const char* header : {language_header, builtins_header}) {
+        write_header(dir_ / shielded_headers / header, fmt::format("#include \"{}\"\n", (header_dir() / header).string()));
+    }
     write_project_headers();
 }
 
@@ -80,6 +94,9 @@ Command Preprocessor::command_for(size_t source, View view) const {
     command.environment.emplace_back("CPLUS_INCLUDE_PATH=");
     add({"-I", dir_ / project_headers, "-I", dir_ / shielded_headers, "-I", header_dir(), "-idirafter", dir_,
          "-include", dir_ / shielded_headers / language_header});
+    if (sources_with_builtins_.contains(source)) {
+        add({"-include", dir_ / shielded_headers / builtins_header});
+    }
     // A compiler takes a name that starts with one of these for an option, or for a file of options.
     const std::string& name = options_.sources[source];
     std::string input = name.starts_with('-') || name.starts_with('@') ? "./" + name : name;
@@ -179,7 +196,12 @@ std::vector<Source> Preprocessor::read_sources(size_t first) {
         if (views == 1 || !(names_macros || has_device_code(*source.host))) {
             continue;
         }
-        const SharedUnit vector = finish(commands[command + 1], std::move(outcomes[command + 1]));
+        SharedUnit vector = finish(commands[command + 1], std::move(outcomes[command + 1]));
+        if (!options_.has_simt && lacks_builtins(*vector)) {
+            sources_with_builtins_.insert(i);
+            source.host = read_for_host(i, true);
+            vector = read(i, {true, CoreKind::Vector});
+        }
         const SharedUnit cube =
             names_macros && names_any(*vector, {"__DAV_"}) ? read(i, {true, CoreKind::Cube}) : vector;
         if (has_device_code(*source.host) || has_device_code(*vector) || has_device_code(*cube)) {

@@ -44,6 +44,7 @@ private:
     const Toolchain& toolchain_;
     const BuildOptions& options_;
     std::filesystem::path dir_;
+    std::set<size_t> sources_with_builtins_;
     std::filesystem::file_time_type started_ = std::filesystem::file_time_type::clock::now();
 };
 

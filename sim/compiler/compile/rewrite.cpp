@@ -9,6 +9,7 @@
 
 #include "common/base/text.h"
 #include "compiler/compile/bindings.h"
+#include "compiler/compile/chip_extensions.h"
 #include "compiler/compile/entry.h"
 #include "compiler/compile/functions.h"
 #include "compiler/compile/simt/shared_memory.h"
@@ -61,6 +62,10 @@ public:
                 rewrite_launch(i);
             } else if (token == "\"C\"" && unit_[i - 1] == "extern" && unit_[i + 1] == "{") {
                 c_linkage_end_ = std::max(c_linkage_end_, partner(i + 1));
+            } else if (i < device_function_end_) {
+                for (auto& [index, text] : chip_extension_at(unit_, i)) {
+                    edit(index) = std::move(text);
+                }
             }
         }
         rename_what_gives_way();

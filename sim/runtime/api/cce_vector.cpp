@@ -19,14 +19,13 @@ void set_address_register(ub_addr8_t which, const uint64_t* addresses) {
     std::copy_n(addresses, blocks_per_repeat, core_state<AddressRegisters>().from(which));
 }
 
-void transpose_registers(DataType type, ub_addr8_t d, ub_addr8_t a, uint8_t repeats, uint16_t d_stride,
-                         uint16_t a_stride) {
+void transpose_registers(DataType type, ub_addr8_t d, ub_addr8_t a, const AscendC::TransDataTo5HDParams& params) {
     const LibraryCall call;
     if (d % 2 != 0 || a % 2 != 0) {
         unsupported("scatter_vnchwconv on an odd register", "each side is a pair: name VA0, VA2, VA4 or VA6");
     }
     auto& registers = core_state<AddressRegisters>();
-    transpose_lists(type, registers.from(d), registers.from(a), {false, false, repeats, d_stride, a_stride});
+    transpose_lists(type, registers.from(d), registers.from(a), params);
 }
 
 } // namespace davsim::ascendc

@@ -26,6 +26,7 @@ class Launch;
 /// What a core keeps from one block to the next.
 struct CoreResources {
     Fiber fiber;
+    uint32_t number = 0; ///< On the chip
     std::array<std::byte*, memory_count> memory{};
     std::array<DefinedBytes, memory_count> defined;
 };

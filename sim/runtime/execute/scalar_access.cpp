@@ -2,7 +2,9 @@
 
 #include <cstring>
 
+#include "davsim/intrinsics/atomic.h"
 #include "runtime/execute/bounds.h"
+#include "runtime/execute/copy/atomic.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
 
@@ -135,6 +137,18 @@ void store(Address address, unsigned bytes, uint64_t bits, bool bypass_cache) {
                                     {.ordered = true, .bypass_cache = bypass_cache});
     std::memcpy(data, &bits, std::min<size_t>(bytes, sizeof bits));
 }
+
+void add_atomically(Address address, DataType type, uint64_t bits) {
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
+    const AtomicMode mode{Atomic::Add, type};
+    execute::require_supported(mode);
+    const unsigned bytes = bits_of(type) / 8;
+    std::byte* data = scalar_access(running_core(), address, bytes, isa::Access::ReadWrite,
+                                    {.ordered = true, .bypass_cache = true, .atomic = true});
+    execute::write_combined(data, reinterpret_cast<const std::byte*>(&bits), bytes, mode);
+}
+
+int64_t physical_core() { return running_core().resources.number; }
 
 void flush_data_cache(Address address, bool whole_cache) {
     const execute::InlineLibraryCall entry(__builtin_return_address(0));

@@ -158,7 +158,7 @@ TEST_CASE("what the low-level calls cannot do is said") {
         return device.summary();
     };
     CHECK(summary_of([] { AscendC::SetCtrlSpr<6, 8>(1); }) == "error:unsupported");
-    CHECK(summary_of([] { set_ctrl(sbitset1(0, 51)); }) == "error:unsupported");
+    CHECK(summary_of([] { set_ctrl(sbitset1(0, 20)); }) == "error:unsupported");
     CHECK(summary_of([] { scatter_vnchwconv_b16(VA7, VA0, 1, 0, 0); }) == "error:unsupported");
     CHECK(summary_of([] { AscendC::TPipe().InitSpmBuffer(1024); }) == "error:unsupported");
     CHECK(summary_of([] { AscendC::MetricsProfStart(); }) == "warning:unsupported");

@@ -7,6 +7,11 @@
 
 namespace davsim::ascendc {
 
+struct ProductRegisters {
+    bool hf32 = false;
+    bool ties_to_zero = false;
+};
+
 /// A matrix's side has 12 bits in the instruction, and more in the structs.
 inline uint16_t side_field(uint16_t value, const char* field) { return wrap_to_field(value, 12, field); }
 

@@ -5,11 +5,6 @@
 namespace davsim::ascendc {
 namespace {
 
-struct ProductRegisters {
-    bool hf32 = false;
-    bool ties_to_zero = false;
-};
-
 cube::Hf32 hf32_mode() {
     const auto& registers = core_state<ProductRegisters>();
     return !registers.hf32 ? cube::Hf32::Off : registers.ties_to_zero ? cube::Hf32::TiesToZero : cube::Hf32::TiesToEven;

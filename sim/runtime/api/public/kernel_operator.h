@@ -1,9 +1,6 @@
 // Ascend C, as it is on Atlas A2.
 #pragma once
 
-#include "ascendc/cce_copy.h"
-#include "ascendc/cce_vector.h"
-#include "ascendc/control_register.h"
 #include "ascendc/cross_core.h"
 #include "ascendc/custom_pool.h"
 #include "ascendc/data_copy.h"
@@ -40,5 +37,6 @@
 #include "ascendc/vector_reduce.h"
 #include "ascendc/vector_select.h"
 #include "ascendc/vector_sort.h"
+#include "davsim/builtins.h"
 #include "davsim/intrinsics.h"
 #include "davsim/language.h"

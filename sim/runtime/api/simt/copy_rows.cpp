@@ -1,4 +1,4 @@
-#include "c_api/asc_simd.h"
+#include "c_api/ascend950.h"
 
 namespace davsim::simt {
 

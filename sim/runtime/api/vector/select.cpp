@@ -24,6 +24,17 @@ void require_selectable(DataType type) {
     }
 }
 
+void pack(DataType type, uint8_t pattern, uint32_t row_elements, Address d, Address a, const Address* bits,
+          const AscendC::GatherMaskParams& params) {
+    if (!bits && (pattern == 0 || pattern > index_of(Keep::All))) {
+        unsupported(("GatherMask with pattern " + std::to_string(pattern)).c_str(),
+                    "Use a pattern from 1 to 7, or a tensor of bits");
+    }
+    gather_mask(type, static_cast<Keep>(pattern), row_elements, params.repeatTimes, d,
+                {a, {params.src0BlockStride, params.src0RepeatStride}},
+                {bits ? *bits : Address{}, {1, params.src1RepeatStride}});
+}
+
 } // namespace
 
 void compare_call(AscendC::CMPMODE mode, DataType type, const LaneRequest& request, Address bits, const Strided& a,
@@ -88,16 +99,18 @@ void select_by_register_call(SELMODE mode, DataType type, const LaneRequest& req
     }
 }
 
+void pack_under_mask(DataType type, uint8_t pattern, Address d, Address a, Address bits,
+                     const AscendC::GatherMaskParams& params) {
+    const LibraryCall call;
+    const auto& state = core_state<VectorState>();
+    pack(type, pattern, state.mode == AscendC::MaskMode::COUNTER ? state.mask_low : lanes_in_repeat(type), d, a,
+         pattern == 0 ? &bits : nullptr, params);
+}
+
 uint64_t gather_mask_call(DataType type, Address d, Address a, uint8_t pattern, const Address* bits, bool counts,
                           uint32_t count, const AscendC::GatherMaskParams& params) {
     const LibraryCall call;
-    if (!bits && (pattern == 0 || pattern > index_of(Keep::All))) {
-        unsupported(("GatherMask with pattern " + std::to_string(pattern)).c_str(),
-                    "Use a pattern from 1 to 7, or a tensor of bits");
-    }
-    gather_mask(type, static_cast<Keep>(pattern), counts ? count : lanes_in_repeat(type), params.repeatTimes, d,
-                {a, {params.src0BlockStride, params.src0RepeatStride}},
-                {bits ? *bits : Address{}, {1, params.src1RepeatStride}});
+    pack(type, pattern, counts ? count : lanes_in_repeat(type), d, a, bits, params);
     if (counts) {
         reset_vector_state();
     }

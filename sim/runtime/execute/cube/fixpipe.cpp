@@ -46,12 +46,12 @@ struct Fixpipe {
     void require_valid() const {
         if (!conversion.exists()) {
             unsupported("Fixpipe between these element types",
-                        "float becomes float, half, bfloat16_t or a byte; int32_t becomes int32_t, half or a byte");
+                        "float becomes float, half, bfloat16_t or a byte; int32_t becomes int32_t, int16_t, half or a byte");
         }
         if (conversion.is_scaled() != (scaling != cube::Scaling::None)) {
             unsupported(conversion.is_scaled() ? "this Fixpipe conversion without a scale"
                                                : "this Fixpipe conversion with a scale",
-                        "scale just the conversions to a byte, and that from int32_t to half");
+                        "scale just the conversions to a byte, and those from int32_t to 16 bits");
         }
         if (to != Memory::Global && to != Memory::L1) {
             unsupported("Fixpipe to another memory than global memory or L1", "go through global memory");

@@ -20,10 +20,9 @@ public:
 
     float scaled(float value) const { return value * std::bit_cast<float>(field(13, 19) << 13); }
     float scaled(int32_t value) const {
-        const bool shifts = field(36, 1) != 0;
-        return scaled(
-            static_cast<float>(shifts ? std::clamp(value >> (field(32, 4) + 1), INT16_MIN, INT16_MAX) : value));
+        return scaled(static_cast<float>(field(36, 1) != 0 ? shifted(value) : value));
     }
+    int16_t shifted(int32_t value) const { return std::clamp(value >> (field(32, 4) + 1), INT16_MIN, INT16_MAX); }
 
     /// The value is rounded into 9 bits before the offset joins it.
     std::byte to_byte(float value) const {
@@ -54,7 +53,7 @@ void rectify(std::span<float> row, DataType type) {
 bool Conversion::exists() const {
     using enum DataType;
     return (from == F32 || from == I32) &&
-           (to == from || to == F16 || to == I8 || to == U8 || (from == F32 && to == Bf16));
+           (to == from || to == F16 || to == I8 || to == U8 || to == (from == F32 ? Bf16 : I16));
 }
 
 void Conversion::apply(std::span<float> row, const std::byte* scales, size_t scale_step, std::byte* result) const {
@@ -64,6 +63,11 @@ void Conversion::apply(std::span<float> row, const std::byte* scales, size_t sca
     if (is_scaled()) {
         for (size_t i = 0; i < row.size(); ++i) {
             const ScaleWord word(scales + i * scale_step * sizeof(uint64_t));
+            if (to == DataType::I16) {
+                const int16_t narrow = word.shifted(std::bit_cast<int32_t>(row[i]));
+                std::memcpy(result + i * sizeof narrow, &narrow, sizeof narrow);
+                continue;
+            }
             row[i] = from == DataType::I32 ? word.scaled(std::bit_cast<int32_t>(row[i])) : word.scaled(row[i]);
             if (to != DataType::F16) {
                 result[i] = word.to_byte(row[i]);

@@ -16,7 +16,7 @@ struct Conversion {
     bool saturate;
 
     bool exists() const;
-    bool is_scaled() const { return bits_of(to) == 8 || (from == DataType::I32 && to == DataType::F16); }
+    bool is_scaled() const { return bits_of(to) == 8 || (from == DataType::I32 && bits_of(to) == 16); }
 
     /// `row` holds floats or the bits of integers, and is spoiled. Element i is scaled by word `i * scale_step`.
     void apply(std::span<float> row, const std::byte* scales, size_t scale_step, std::byte* result) const;

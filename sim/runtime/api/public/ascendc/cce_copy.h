@@ -2,24 +2,32 @@
 #pragma once
 
 #include "ascendc/data_copy.h"
+#include "ascendc/instruction_table.h"
 
 enum pad_t : uint8_t { PAD_NONE };
 
 namespace davsim::ascendc {
 
 /// An intrinsic's name says which memory it means. The low half of a local pointer is the offset.
-DAVSIM_INLINE Address address_in(Memory memory, __gm__ const volatile void* pointer) {
-    const Address address = gm(pointer);
-    return memory == Memory::Global ? address : Address{static_cast<uint32_t>(address.value), memory, false};
+DAVSIM_INLINE Address address_in(Memory memory, uint64_t pointer) {
+    return {memory == Memory::Global ? pointer : static_cast<uint32_t>(pointer), memory, false};
+}
+
+/// A field of a packed register, of at most 32 bits.
+DAVSIM_INLINE constexpr uint32_t bit_field(uint64_t word, unsigned first_bit, unsigned bits) {
+    return static_cast<uint32_t>(word >> first_bit & ((uint64_t{1} << bits) - 1));
 }
 
 } // namespace davsim::ascendc
 
+// Pieces of all the raw intrinsics, by Memory.
 #define DAVSIM_IN_Global __gm__
 #define DAVSIM_IN_Ub __ubuf__
 #define DAVSIM_IN_L1 __cbuf__
-#define DAVSIM_ENDS(To, From)                                                                                          \
-    davsim::ascendc::address_in(davsim::Memory::To, dst), davsim::ascendc::address_in(davsim::Memory::From, src)
+#define DAVSIM_IN_L0A __ca__
+#define DAVSIM_IN_L0B __cb__
+#define DAVSIM_ADDRESS(In, pointer) davsim::ascendc::address_in(davsim::Memory::In, (uint64_t)(pointer))
+#define DAVSIM_ENDS(To, From) DAVSIM_ADDRESS(To, dst), DAVSIM_ADDRESS(From, src)
 
 #define DAVSIM_COPY(name, To, From)                                                                                    \
     DAVSIM_INLINE void name(DAVSIM_IN_##To void* dst, DAVSIM_IN_##From const void* src, uint8_t /*sid*/,               \
@@ -38,7 +46,7 @@ DAVSIM_INLINE Address address_in(Memory memory, __gm__ const volatile void* poin
     DAVSIM_PADDED_COPY(copy_ubuf_to_gm_align_b##bits, Global, Ub, (bits) / 8)
 
 // The type and the operation are separate fields of one register. Atomics are on while it has a type.
-#define DAVSIM_ATOMIC_TYPE(suffix, Type)                                                                               \
+#define DAVSIM_ATOMIC_TYPE(Type, suffix, ...)                                                                              \
     DAVSIM_INLINE void set_atomic_##suffix() { davsim::ascendc::set_atomic_type(davsim::DataType::Type); }
 #define DAVSIM_ATOMIC_OPERATION(suffix, Operation)                                                                     \
     DAVSIM_INLINE void set_atomic_##suffix() { davsim::ascendc::set_atomic_operation(davsim::Atomic::Operation); }
@@ -48,17 +56,12 @@ DAVSIM_COPY(copy_gm_to_ubuf, Ub, Global) DAVSIM_COPY(copy_ubuf_to_gm, Global, Ub
 DAVSIM_COPY(copy_gm_to_cbuf, L1, Global) DAVSIM_COPY(copy_cbuf_to_gm, Global, L1)
 DAVSIM_PADDED_COPIES(8) DAVSIM_PADDED_COPIES(16) DAVSIM_PADDED_COPIES(32)
 
-DAVSIM_ATOMIC_TYPE(f32, F32) DAVSIM_ATOMIC_TYPE(f16, F16) DAVSIM_ATOMIC_TYPE(bf16, Bf16)
-DAVSIM_ATOMIC_TYPE(s32, I32) DAVSIM_ATOMIC_TYPE(s16, I16) DAVSIM_ATOMIC_TYPE(s8, I8) DAVSIM_ATOMIC_TYPE(none, None)
+DAVSIM_ATOMIC_TYPE_ROWS(DAVSIM_ATOMIC_TYPE) DAVSIM_ATOMIC_TYPE(None, none, )
 DAVSIM_ATOMIC_OPERATION(add, Add) DAVSIM_ATOMIC_OPERATION(max, Max) DAVSIM_ATOMIC_OPERATION(min, Min)
 
 DAVSIM_INLINE void set_mov_pad_val(uint64_t bits) { davsim::ascendc::set_pad_value(bits); }
 // clang-format on
 
-#undef DAVSIM_IN_Global
-#undef DAVSIM_IN_Ub
-#undef DAVSIM_IN_L1
-#undef DAVSIM_ENDS
 #undef DAVSIM_COPY
 #undef DAVSIM_PADDED_COPY
 #undef DAVSIM_PADDED_COPIES

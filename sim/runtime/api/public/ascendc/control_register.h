@@ -1,11 +1,17 @@
-// The core's control register. For Atlas A2 the manual documents one bit of it, which is clear if floats saturate.
+// The core's control register. On Atlas A2, Ascend C reaches one bit of it, which is clear if floats saturate.
 #pragma once
 
 #include "ascendc/vector_mask.h"
 
 namespace davsim::ascendc {
+
 constexpr int8_t no_saturation_bit = 48;
-}
+
+/// The modes that other calls set one at a time, as the register's bits.
+DAVSIM_EXPORT_AS(Query) uint64_t control_register();
+DAVSIM_EXPORT void set_control_register(uint64_t bits);
+
+} // namespace davsim::ascendc
 
 namespace AscendC {
 
@@ -30,15 +36,5 @@ DAVSIM_INLINE int64_t GetCtrlSpr() {
 DAVSIM_INLINE constexpr uint64_t sbitset0(uint64_t bits, int index) { return bits & ~(uint64_t{1} << index); }
 DAVSIM_INLINE constexpr uint64_t sbitset1(uint64_t bits, int index) { return bits | uint64_t{1} << index; }
 
-/// The other bits read as 0.
-DAVSIM_INLINE int64_t get_ctrl() {
-    constexpr int8_t bit = davsim::ascendc::no_saturation_bit;
-    return AscendC::GetCtrlSpr<bit, bit>() << bit;
-}
-DAVSIM_INLINE void set_ctrl(uint64_t bits) {
-    constexpr int8_t bit = davsim::ascendc::no_saturation_bit;
-    if (sbitset0(bits, bit) != 0) {
-        davsim::unsupported("set_ctrl with any bit but 48", "set the mode by its own call");
-    }
-    AscendC::SetCtrlSpr<bit, bit>(static_cast<int64_t>(bits >> bit));
-}
+DAVSIM_INLINE int64_t get_ctrl() { return static_cast<int64_t>(davsim::ascendc::control_register()); }
+DAVSIM_INLINE void set_ctrl(uint64_t bits) { davsim::ascendc::set_control_register(bits); }

@@ -4,7 +4,14 @@
 #include "ascendc/tensor.h"
 
 /// A mode that starts with V has a scale for each column.
-enum QuantMode_t : uint8_t { NoQuant, F322F16, F322BF16, DEQF16, VDEQF16, QF322B8_PRE, VQF322B8_PRE, REQ8, VREQ8 };
+enum QuantMode_t : uint8_t {
+    // clang-format off
+    NoQuant, F322F16, F322BF16, DEQF16, VDEQF16, QF322B8_PRE, VQF322B8_PRE, REQ8, VREQ8, SHIFTS322S16, VSHIFTS322S16,
+    // Other chips have these. Sources that serve several chips name them.
+    QF322F16_PRE, VQF322F16_PRE, QF322BF16_PRE, VQF322BF16_PRE, QF322F32_PRE, VQF322F32_PRE, QS322BF16_PRE,
+    VQS322BF16_PRE, QF322FP8_PRE, VQF322FP8_PRE, QF322HIF8_PRE, VQF322HIF8_PRE
+    // clang-format on
+};
 
 namespace AscendC {
 

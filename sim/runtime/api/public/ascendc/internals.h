@@ -14,7 +14,7 @@ template <typename T>
 DAVSIM_INLINE void DuplicateImpl(__ubuf__ T* dst, const davsim::ascendc::ScalarOf<T>& scalar, int32_t count) {
     constexpr davsim::DataType type = DAVSIM_ACCEPTED(Duplicate, T);
     davsim::ascendc::vector_call({davsim::VectorOp::Duplicate, type, type}, davsim::ascendc::counted(count),
-                                 davsim::ascendc::address_in(davsim::Memory::Ub, dst), {}, {},
+                                 davsim::ascendc::in_ub(dst), {}, {},
                                  davsim::bits_of_value(scalar));
 }
 
@@ -31,13 +31,13 @@ DAVSIM_INLINE void DataCopyGM2UBImpl(__ubuf__ T* dst, __gm__ const T* src, const
 template <typename T>
 DAVSIM_INLINE void DataCopyPadGm2UBImpl(__ubuf__ T* dst, __gm__ const T* src, const DataCopyExtParams& params,
                                         const DataCopyPadExtParams<T>& pad) {
-    davsim::ascendc::data_copy_pad(davsim::ascendc::address_in(davsim::Memory::Ub, dst), davsim::gm(src), params,
+    davsim::ascendc::data_copy_pad(davsim::ascendc::in_ub(dst), davsim::gm(src), params,
                                    davsim::ascendc::pad_request<T>(pad));
 }
 
 template <typename T>
 DAVSIM_INLINE void DataCopyPadUB2GMImpl(__gm__ T* dst, __ubuf__ const T* src, const DataCopyExtParams& params) {
-    davsim::ascendc::data_copy_pad(davsim::gm(dst), davsim::ascendc::address_in(davsim::Memory::Ub, src), params, {});
+    davsim::ascendc::data_copy_pad(davsim::gm(dst), davsim::ascendc::in_ub(src), params, {});
 }
 
 template <typename T>

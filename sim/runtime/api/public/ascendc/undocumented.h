@@ -4,9 +4,6 @@
 #include "ascendc/system.h"
 #include "ascendc/vector_mask.h"
 
-using float16_t = half;
-using float32_t = float;
-
 /// A struct from its bytes, at compile time.
 template <typename T>
 constexpr T convert_from_bytes(const uint8_t* bytes) {

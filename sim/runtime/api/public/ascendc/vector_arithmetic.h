@@ -1,6 +1,7 @@
 // Element-wise arithmetic, logic and fills. Each call takes a count, or else a mask, repeats and strides.
 #pragma once
 
+#include "ascendc/instruction_table.h"
 #include "ascendc/vector_mask.h"
 
 namespace davsim::ascendc {
@@ -25,7 +26,7 @@ using CountedAs = std::conditional_t<Op == VectorOp::And || Op == VectorOp::Or, 
     typename M, typename R, std::enable_if_t<std::is_same_v<void(M, R), void(uint64_t, uint8_t)>, int> = 0
 
 // In each family, the last arguments are the template parameters for the types, and U is the type of the sources.
-#define DAVSIM_UNARY(Op)                                                                                               \
+#define DAVSIM_UNARY(Op, ...)                                                                                               \
     template <typename T>                                                                                              \
     DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count) {                \
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, T), davsim::ascendc::counted(count), dst.davsim_address(),       \
@@ -56,7 +57,7 @@ using CountedAs = std::conditional_t<Op == VectorOp::And || Op == VectorOp::Or, 
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, U), DAVSIM_MASKED, DAVSIM_STRIDED(dst), DAVSIM_STRIDED(src0),    \
                                      DAVSIM_STRIDED(src1));                                                            \
     }
-#define DAVSIM_BINARY(Op)                                                                                              \
+#define DAVSIM_BINARY(Op, ...)                                                                                              \
     DAVSIM_NAMED_BINARY(Op, Op, T, typename T)                                                                         \
     template <typename T, bool isSetMask = true, DAVSIM_IF_EXACT>                                                      \
     DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, M mask,   \
@@ -79,25 +80,18 @@ using CountedAs = std::conditional_t<Op == VectorOp::And || Op == VectorOp::Or, 
                                      davsim::bits_of_value(scalar));                                                   \
     }
 // The second pair is for a caller who also names the scalar's type: Adds<half, half>.
-#define DAVSIM_WITH_SCALAR(Op)                                                                                         \
+#define DAVSIM_WITH_SCALAR(Op, ...)                                                                                         \
     DAVSIM_WITH_SCALAR_FROM(Op, T, typename T)                                                                         \
     DAVSIM_WITH_SCALAR_FROM(Op, T, typename T, typename Scalar)
 
 namespace AscendC {
 
 // clang-format off
-DAVSIM_UNARY(Exp) DAVSIM_UNARY(Ln) DAVSIM_UNARY(Abs) DAVSIM_UNARY(Sqrt) DAVSIM_UNARY(Rsqrt) DAVSIM_UNARY(Reciprocal)
-DAVSIM_UNARY(Relu) DAVSIM_UNARY(Not)
-
-DAVSIM_BINARY(Add) DAVSIM_BINARY(Sub) DAVSIM_BINARY(Mul) DAVSIM_BINARY(Div) DAVSIM_BINARY(Max) DAVSIM_BINARY(Min)
-DAVSIM_BINARY(And) DAVSIM_BINARY(Or) DAVSIM_BINARY(AddRelu) DAVSIM_BINARY(SubRelu)
-DAVSIM_BINARY(FusedMulAdd) DAVSIM_BINARY(MulAddRelu)
+DAVSIM_UNARY_ROWS(DAVSIM_UNARY) DAVSIM_BINARY_ROWS(DAVSIM_BINARY) DAVSIM_WITH_SCALAR_ROWS(DAVSIM_WITH_SCALAR)
 
 DAVSIM_MIXED_BINARY(MulAddDst) DAVSIM_MIXED_BINARY(AddReluCast) DAVSIM_MIXED_BINARY(SubReluCast)
 DAVSIM_MIXED_BINARY(MulCast) DAVSIM_MIXED_BINARY(AddDeqRelu)
 
-DAVSIM_WITH_SCALAR(Adds) DAVSIM_WITH_SCALAR(Muls) DAVSIM_WITH_SCALAR(Maxs) DAVSIM_WITH_SCALAR(Mins)
-DAVSIM_WITH_SCALAR(LeakyRelu) DAVSIM_WITH_SCALAR(ShiftLeft) DAVSIM_WITH_SCALAR(ShiftRight)
 DAVSIM_WITH_SCALAR_FROM(Axpy, U, typename T, typename U)
 
 /// The older name of MulAddRelu.

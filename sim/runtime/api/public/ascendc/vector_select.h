@@ -64,6 +64,11 @@ DAVSIM_EXPORT_AS(Vector)
 uint64_t gather_mask_call(DataType type, Address d, Address a, uint8_t pattern, const Address* bits, bool counts,
                           uint32_t count, const AscendC::GatherMaskParams& params);
 
+/// The instruction alone: in counter mode the mask counts each repeat's elements. Pattern 0 keeps by `bits`.
+DAVSIM_EXPORT_AS(Vector)
+void pack_under_mask(DataType type, uint8_t pattern, Address d, Address a, Address bits,
+                     const AscendC::GatherMaskParams& params);
+
 /// `a < b`, which computes nothing until it is assigned to a tensor of bits.
 struct TensorComparison {
     struct Bits {

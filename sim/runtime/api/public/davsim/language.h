@@ -23,6 +23,21 @@
 #define __schedmode__(mode)
 // Every global of a kernel is its core's own.
 #define __BLOCK_LOCAL__
+#define __biasbuf__ DAVSIM_LOCAL_SPACE(Bias)
+// These tell the vendor's automatic synchronisation and placement what a function does. They change no instruction.
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
+#define __check_sync_alias__
+#define __sync_alias__
+#define __sync_noalias__
+#define __tf__
+#define __in__
+#define __out__
+#define __cce_get_tile_ptr(tile) (tile)
+#ifdef __x86_64__
+#define __fp16 _Float16
+#endif
 
 enum KernelMetaType : uint8_t {
     KERNEL_TYPE_AIV_ONLY,

@@ -1,0 +1,90 @@
+#include "compiler/compile/chip_extensions.h"
+
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "compiler/compile/syntax.h"
+
+namespace davsim::compile {
+namespace {
+
+using Edits = std::map<size_t, std::string>;
+
+/// `__ubuf__ float tile[32];` becomes `typedef __ubuf__ float T[32]; T& tile = *(T*)place_variable(...);`.
+/// `space` is the attribute that `__ubuf__` and its like expand to, whose last word names the memory.
+Edits local_variables(const TranslationUnit& unit, size_t space) {
+    Edits edits;
+    size_t begin = space;
+    for (; is_one_of(unit[begin - 1], {"static", "volatile"}); --begin) {
+        edits[begin - 1] = unit[begin - 1] == "static" ? "" : unit[begin - 1];
+    }
+    if (!is_one_of(unit[begin - 1], {";", "{", "}"})) {
+        return {};
+    }
+    size_t end = partner_of(unit, space + 1);
+    while (unit[end] == ")") {
+        --end;
+    }
+    const std::string_view memory = unit[end];
+    std::vector<size_t> names(1);
+    for (end = partner_of(unit, space + 1) + 1; unit[end] != ";"; ++end) {
+        const std::string_view token = unit[end];
+        if (token == "[" || token == "<") {
+            end = partner_of(unit, end);
+        } else if (is_one_of(token, {"__attribute__", "decltype"})) {
+            end = partner_of(unit, end + 1);
+        } else if (token == "{" && unit[end + 1] == "}") {
+            edits[end] = "";
+            edits[++end] = "";
+        } else if (token == ",") {
+            names.emplace_back();
+        } else if (is_word(token)) {
+            names.back() = end;
+        } else if (token != "::") {
+            return {};
+        }
+    }
+    edits[space] = "typedef __attribute__";
+    edits[end] = ";";
+    for (const size_t name : names) {
+        edits[name] = fmt::format("davsim_type_of_{}", unit[name]);
+        edits[end] += fmt::format(" static const char davsim_name_of_{0}[] = \"{0}\"; {1}& {0} = *({1}*)"
+                                  "::davsim::ascendc::place_variable(::davsim::Memory::{2}, davsim_name_of_{0}, "
+                                  "sizeof({1}), alignof({1}));",
+                                  unit[name], edits[name], memory);
+    }
+    return edits;
+}
+
+/// `asm volatile("MOV %0, PC" : "+l"(x))` becomes `move_from_program_counter(x)`.
+Edits register_move(const TranslationUnit& unit, size_t keyword) {
+    constexpr std::pair<std::string_view, std::string_view> moves[] = {{"\"MOV %0, SYS_CNT", "system_counter"},
+                                                                       {"\"MOV %0, PC", "program_counter"}};
+    const size_t open = keyword + (unit[keyword + 1] == "(" ? 1 : 2);
+    for (const auto& [text, source] : moves) {
+        if (unit[open + 1].starts_with(text) && unit[open + 2] == ":" && unit[open + 4] == "(") {
+            Edits edits{{keyword, fmt::format("::davsim::ascendc::move_from_{}", source)}};
+            for (size_t i = keyword + 1; i <= partner_of(unit, open); ++i) {
+                if (i == open + 4) {
+                    i = partner_of(unit, i);
+                } else {
+                    edits[i] = "";
+                }
+            }
+            return edits;
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+Edits chip_extension_at(const TranslationUnit& unit, size_t index) {
+    if (unit[index] == "__attribute__" && unit[index + 3] == "address_space") {
+        return local_variables(unit, index);
+    }
+    return is_one_of(unit[index], {"asm", "__asm__"}) ? register_move(unit, index) : Edits{};
+}
+
+} // namespace davsim::compile

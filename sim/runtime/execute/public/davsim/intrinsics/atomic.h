@@ -1,0 +1,14 @@
+// What cores use to share out global memory among themselves.
+#pragma once
+
+#include "davsim/intrinsics/core.h"
+
+namespace davsim {
+
+/// The running core's number on the chip, which no other has meanwhile. The Cube cores come first.
+DAVSIM_EXPORT_AS(Query) int64_t physical_core();
+
+/// The scalar unit adds a value to an element of global memory, past its data cache. Such sums do not race.
+DAVSIM_EXPORT_AS(Store) void add_atomically(Address address, DataType type, uint64_t bits);
+
+} // namespace davsim
