@@ -39,7 +39,8 @@ bool names_any(const TranslationUnit& unit, std::initializer_list<std::string_vi
 bool lacks_builtins(const TranslationUnit& unit) {
     for (const Token& token : unit.tokens()) {
         const SourceFile& file = unit.files()[token.file];
-        if (file.is_davsims ? file.name.ends_with(builtins_header) : is_one_of(token.text, {global_marker, aicore_marker})) {
+        if (file.is_davsims ? file.name.ends_with(builtins_header)
+                            : is_one_of(token.text, {global_marker, aicore_marker})) {
             return !file.is_davsims;
         }
     }
@@ -66,7 +67,8 @@ Preprocessor::Preprocessor(const Toolchain& toolchain, const BuildOptions& optio
     write_header(dir_ / "davsim_prelude.h", "#pragma GCC system_header\n" + options_.prelude + "\n");
     write_header(dir_ / "davsim_epilogue.h", "#pragma GCC system_header\n" + options_.epilogue + "\n");
     for (const char* header : {language_header, builtins_header}) {
-        write_header(dir_ / shielded_headers / header, fmt::format("#include \"{}\"\n", (header_dir() / header).string()));
+        write_header(dir_ / shielded_headers / header,
+                     fmt::format("#include \"{}\"\n", (header_dir() / header).string()));
     }
     write_project_headers();
 }

@@ -94,8 +94,8 @@ uint64_t place_variable(Memory memory, const char* name, uint64_t bytes, uint64_
     const LibraryCall call;
     auto& variables = core_state<LocalVariables>();
     uint64_t& end_bytes = variables.ends_bytes[index_of(memory)];
-    const uint64_t unit_bytes = memory == Memory::Ub || memory == Memory::L1 ? block_bytes
-                                : memory == Memory::L0C                      ? 2 * fractal_bytes
+    const uint64_t unit_bytes = memory == Memory::Ub || memory == Memory::L1     ? block_bytes
+                                : memory == Memory::L0C                          ? 2 * fractal_bytes
                                 : memory == Memory::L0A || memory == Memory::L0B ? fractal_bytes
                                                                                  : cube::table_entry_bytes(memory);
     const auto [place, is_new] =

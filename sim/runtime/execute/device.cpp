@@ -30,7 +30,7 @@ CoreResources& Device::core(CoreKind kind, size_t number) {
     auto& cores = cores_[index_of(kind)];
     while (cores.size() <= number) {
         CoreResources& core = *cores.emplace_back(std::make_unique<CoreResources>());
-        core.number = cores.size() - 1 + (kind == CoreKind::Cube ? 0 : blocks_that_fit(machine(), KernelKind::CubeOnly));
+        core.number = cores.size() - 1 + (kind == CoreKind::Cube ? 0 : machine_.cube_cores);
         for (size_t i = index_of(Memory::Ub); i < memory_count; ++i) {
             const auto memory = static_cast<Memory>(i);
             const uint64_t hidden_bytes = memory == Memory::L0B ? bytes_of(memory) / weights_per_index_byte : 0;

@@ -52,7 +52,7 @@ constexpr QuantMode quant_modes[] = {
     {DataType::F32, DataType::Bf16, Scaling::None},     {DataType::I32, DataType::F16, Scaling::Uniform},
     {DataType::I32, DataType::F16, Scaling::PerColumn}, {DataType::F32, DataType::I8, Scaling::Uniform},
     {DataType::F32, DataType::I8, Scaling::PerColumn},  {DataType::I32, DataType::I8, Scaling::Uniform},
-    {DataType::I32, DataType::I8, Scaling::PerColumn}, {DataType::I32, DataType::I16, Scaling::Uniform},
+    {DataType::I32, DataType::I8, Scaling::PerColumn},  {DataType::I32, DataType::I16, Scaling::Uniform},
     {DataType::I32, DataType::I16, Scaling::PerColumn},
 };
 

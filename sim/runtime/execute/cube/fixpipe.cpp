@@ -45,8 +45,9 @@ struct Fixpipe {
 
     void require_valid() const {
         if (!conversion.exists()) {
-            unsupported("Fixpipe between these element types",
-                        "float becomes float, half, bfloat16_t or a byte; int32_t becomes int32_t, int16_t, half or a byte");
+            unsupported(
+                "Fixpipe between these element types",
+                "float becomes float, half, bfloat16_t or a byte; int32_t becomes int32_t, int16_t, half or a byte");
         }
         if (conversion.is_scaled() != (scaling != cube::Scaling::None)) {
             unsupported(conversion.is_scaled() ? "this Fixpipe conversion without a scale"

@@ -19,9 +19,7 @@ public:
     explicit ScaleWord(const std::byte* word) { std::memcpy(&bits_, word, sizeof bits_); }
 
     float scaled(float value) const { return value * std::bit_cast<float>(field(13, 19) << 13); }
-    float scaled(int32_t value) const {
-        return scaled(static_cast<float>(field(36, 1) != 0 ? shifted(value) : value));
-    }
+    float scaled(int32_t value) const { return scaled(static_cast<float>(field(36, 1) != 0 ? shifted(value) : value)); }
     int16_t shifted(int32_t value) const { return std::clamp(value >> (field(32, 4) + 1), INT16_MIN, INT16_MAX); }
 
     /// The value is rounded into 9 bits before the offset joins it.

@@ -46,7 +46,7 @@ DAVSIM_INLINE constexpr uint32_t bit_field(uint64_t word, unsigned first_bit, un
     DAVSIM_PADDED_COPY(copy_ubuf_to_gm_align_b##bits, Global, Ub, (bits) / 8)
 
 // The type and the operation are separate fields of one register. Atomics are on while it has a type.
-#define DAVSIM_ATOMIC_TYPE(Type, suffix, ...)                                                                              \
+#define DAVSIM_ATOMIC_TYPE(Type, suffix, ...)                                                                          \
     DAVSIM_INLINE void set_atomic_##suffix() { davsim::ascendc::set_atomic_type(davsim::DataType::Type); }
 #define DAVSIM_ATOMIC_OPERATION(suffix, Operation)                                                                     \
     DAVSIM_INLINE void set_atomic_##suffix() { davsim::ascendc::set_atomic_operation(davsim::Atomic::Operation); }

@@ -83,10 +83,10 @@ DAVSIM_INLINE void set_packed_image(uint64_t config, AscendC::FmatrixMode which)
         int64_t dilationH, bool wide, bool tall, bool transpose, bool rightRegister, int64_t channels) {               \
         const uint8_t pads[AscendC::PAD_SIZE] = {};                                                                    \
         davsim::cube::load_data(DAVSIM_ENDS(To, L1),                                                                   \
-                                AscendC::LoadData3DParamsV2<uint8_t>(                                                  \
-                                    pads, 0, 0, channels, columns, rows, firstColumn, firstRow, strideW, strideH,      \
-                                    filterW, filterH, dilationW, dilationH, transpose, false, 0, wide, tall,           \
-                                    rightRegister),                                                                    \
+                                AscendC::LoadData3DParamsV2<uint8_t>(pads, 0, 0, channels, columns, rows, firstColumn, \
+                                                                     firstRow, strideW, strideH, filterW, filterH,     \
+                                                                     dilationW, dilationH, transpose, false, 0, wide,  \
+                                                                     tall, rightRegister),                             \
                                 bits, {false, false}, 0);                                                              \
     }
 #define DAVSIM_LOADS(side, To)                                                                                         \

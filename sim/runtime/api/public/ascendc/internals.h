@@ -14,8 +14,7 @@ template <typename T>
 DAVSIM_INLINE void DuplicateImpl(__ubuf__ T* dst, const davsim::ascendc::ScalarOf<T>& scalar, int32_t count) {
     constexpr davsim::DataType type = DAVSIM_ACCEPTED(Duplicate, T);
     davsim::ascendc::vector_call({davsim::VectorOp::Duplicate, type, type}, davsim::ascendc::counted(count),
-                                 davsim::ascendc::in_ub(dst), {}, {},
-                                 davsim::bits_of_value(scalar));
+                                 davsim::ascendc::in_ub(dst), {}, {}, davsim::bits_of_value(scalar));
 }
 
 template <typename T>

@@ -31,6 +31,12 @@ struct BlockCount {
 inline constexpr davsim::ascendc::BlockIndex block_idx;
 inline constexpr davsim::ascendc::BlockCount block_num;
 
+// A library may declare this for the host, with another result. Device code still calls this one.
+#ifdef __clang__
+__attribute__((enable_if(true, "")))
+#else
+template <typename = void>
+#endif
 DAVSIM_INLINE int64_t get_block_idx() { return davsim::ascendc::read_block_index(); }
 DAVSIM_INLINE int64_t get_block_num() { return davsim::this_core().blocks; }
 DAVSIM_INLINE int64_t get_subblockid() { return davsim::this_core().sub_block; }

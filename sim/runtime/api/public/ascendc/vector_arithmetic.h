@@ -26,7 +26,7 @@ using CountedAs = std::conditional_t<Op == VectorOp::And || Op == VectorOp::Or, 
     typename M, typename R, std::enable_if_t<std::is_same_v<void(M, R), void(uint64_t, uint8_t)>, int> = 0
 
 // In each family, the last arguments are the template parameters for the types, and U is the type of the sources.
-#define DAVSIM_UNARY(Op, ...)                                                                                               \
+#define DAVSIM_UNARY(Op, ...)                                                                                          \
     template <typename T>                                                                                              \
     DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count) {                \
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, T), davsim::ascendc::counted(count), dst.davsim_address(),       \
@@ -57,7 +57,7 @@ using CountedAs = std::conditional_t<Op == VectorOp::And || Op == VectorOp::Or, 
         davsim::ascendc::vector_call(DAVSIM_OP(Op, T, U), DAVSIM_MASKED, DAVSIM_STRIDED(dst), DAVSIM_STRIDED(src0),    \
                                      DAVSIM_STRIDED(src1));                                                            \
     }
-#define DAVSIM_BINARY(Op, ...)                                                                                              \
+#define DAVSIM_BINARY(Op, ...)                                                                                         \
     DAVSIM_NAMED_BINARY(Op, Op, T, typename T)                                                                         \
     template <typename T, bool isSetMask = true, DAVSIM_IF_EXACT>                                                      \
     DAVSIM_INLINE void Op(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, M mask,   \
@@ -80,7 +80,7 @@ using CountedAs = std::conditional_t<Op == VectorOp::And || Op == VectorOp::Or, 
                                      davsim::bits_of_value(scalar));                                                   \
     }
 // The second pair is for a caller who also names the scalar's type: Adds<half, half>.
-#define DAVSIM_WITH_SCALAR(Op, ...)                                                                                         \
+#define DAVSIM_WITH_SCALAR(Op, ...)                                                                                    \
     DAVSIM_WITH_SCALAR_FROM(Op, T, typename T)                                                                         \
     DAVSIM_WITH_SCALAR_FROM(Op, T, typename T, typename Scalar)
 

@@ -46,8 +46,7 @@ DAVSIM_INLINE void asc_copy_gm2ub_align(__ubuf__ T* dst, __gm__ const T* src, ui
 template <typename T, typename Mode>
 DAVSIM_INLINE void asc_copy_ub2gm_align(__gm__ T* dst, __ubuf__ const T* src, uint16_t bursts, uint32_t burst_bytes,
                                         Mode l2_mode, uint64_t dst_stride, uint32_t src_stride) {
-    davsim::simt::copy_rows(davsim::gm(dst, static_cast<uint8_t>(l2_mode) >= 4),
-                            DAVSIM_ADDRESS(Ub, src),
+    davsim::simt::copy_rows(davsim::gm(dst, static_cast<uint8_t>(l2_mode) >= 4), DAVSIM_ADDRESS(Ub, src),
                             {bursts, burst_bytes, dst_stride, src_stride});
 }
 template <typename T>

@@ -9,7 +9,7 @@
 /// `name` takes whatever `raw` does. It may have other overloads too.
 #define DAVSIM_ALIAS(name, raw)                                                                                        \
     template <typename... Arguments>                                                                                   \
-    DAVSIM_INLINE auto name(Arguments... arguments)->decltype(raw(arguments...)) {                                     \
+    DAVSIM_INLINE auto name(Arguments... arguments) -> decltype(raw(arguments...)) {                                   \
         return raw(arguments...);                                                                                      \
     }
 /// The form of `name` that returns once every pipe is empty. It follows all the overloads of `name`.

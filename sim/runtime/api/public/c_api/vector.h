@@ -31,9 +31,10 @@ constexpr uint32_t ASC_VDEQ_SIZE = AscendC::VdeqInfo::lanes;
         davsim::ascendc::vector_call(DAVSIM_RAW_OP(Op, To, From), DAVSIM_COUNT, DAVSIM_UB(dst), DAVSIM_UB(src0),       \
                                      DAVSIM_UB(src1));                                                                 \
     }                                                                                                                  \
-    template <typename... Steps> \
-    DAVSIM_INLINE auto name(__ubuf__ To* dst, __ubuf__ From* src0, __ubuf__ From* src1, Steps... steps)->decltype(raw(dst, src0, src1, steps...)) { \
-        raw(dst, src0, src1, steps...); \
+    template <typename... Steps>                                                                                       \
+    DAVSIM_INLINE auto name(__ubuf__ To* dst, __ubuf__ From* src0, __ubuf__ From* src1, Steps... steps)                \
+        -> decltype(raw(dst, src0, src1, steps...)) {                                                                  \
+        raw(dst, src0, src1, steps...);                                                                                \
     }
 #define DAVSIM_WITH_SCALAR(Op, raw, name)                                                                              \
     template <typename T, typename U>                                                                                  \

@@ -8,6 +8,7 @@
 #include "ascendc/cce_vector.h"
 #include "ascendc/control_register.h"
 #include "ascendc/cross_core.h"
+#include "ascendc/utilities.h"
 
 using float16_t = half;
 using float32_t = float;
