@@ -1,20 +1,29 @@
 #include "compiler/compile/functions.h"
 
 #include <algorithm>
+#include <span>
 
 namespace davsim::compile {
 namespace {
 
 class FunctionScanner {
 public:
-    explicit FunctionScanner(const TranslationUnit& unit) : unit_(unit) { scan({0, unit.tokens().size()}, ""); }
+    explicit FunctionScanner(const TranslationUnit& unit) : unit_(unit) { scan({0, unit.tokens().size()}, "", false); }
 
     std::vector<Function> functions;
 
 private:
-    void scan(TokenRange range, std::string_view scope) {
+    void scan(TokenRange range, std::string_view scope, bool is_class) {
+        const size_t first = functions.size();
         for (size_t begin = range.begin; begin < range.end;) {
             begin = scan_declaration({begin, range.end}, scope) + 1;
+        }
+        // The vendor's compiler lets a class's device functions call its static ones that name no side.
+        const auto members = std::span(functions).subspan(first);
+        if (is_class && std::ranges::any_of(members, &Function::for_device)) {
+            for (Function& member : members) {
+                member.for_device |= member.is_static;
+            }
         }
     }
 
@@ -22,6 +31,7 @@ private:
     size_t scan_declaration(TokenRange range, std::string_view scope) {
         Function function{.begin = range.begin, .scope = scope};
         std::optional<std::string_view> inner_scope; // If a brace would open one
+        bool is_class = false;
         bool is_value = false;
         bool initialises_members = false;
         for (size_t i = range.begin; i < range.end; i = skip_brackets(unit_, i) + 1) {
@@ -38,7 +48,7 @@ private:
             }
             if (token == "{" && !is_function && inner_scope) {
                 const size_t close = std::min(skip_brackets(unit_, i), range.end);
-                scan({i + 1, close}, inner_scope->empty() ? scope : *inner_scope);
+                scan({i + 1, close}, inner_scope->empty() ? scope : *inner_scope, is_class);
                 return close;
             }
             is_value = token == "=";
@@ -46,10 +56,12 @@ private:
             function.is_kernel |= token == global_marker;
             function.for_device |= token == aicore_marker;
             function.for_host |= token == host_marker;
+            function.is_static |= token == "static";
             function.is_constexpr |= token == "constexpr";
             function.is_deduced |= token == "auto" || (token == "decltype" && unit_[i + 2] == "auto");
             if (is_one_of(token, {"namespace", "struct", "class", "union"}) && unit_[i - 1] != "enum") {
                 inner_scope = is_word(unit_[i + 1]) ? unit_[i + 1] : "";
+                is_class = token != "namespace";
             } else if (token == "extern" && unit_[i + 2] == "{") {
                 inner_scope = "";
             } else if (is_one_of(token, {"__attribute__", "alignas", "decltype", "static_assert"})) {

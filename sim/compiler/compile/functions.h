@@ -18,6 +18,7 @@ struct Function {
     bool is_kernel = false;
     bool for_device = false; ///< Marked `__aicore__`
     bool for_host = false;   ///< Marked `__host__`, or not marked at all
+    bool is_static = false;
     /// It is `constexpr`, or its type is deduced, so either side may need its body without calling it.
     bool is_constexpr = false;
     bool is_deduced = false;

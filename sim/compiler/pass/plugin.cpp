@@ -61,6 +61,7 @@ struct DevicePass : llvm::PassInfoMixin<DevicePass> {
         protocol::DeviceReport report{.compiler = compiler_of(module)};
         read_annotations(module);
         const std::vector<Kernel> kernels = find_kernel_functions(module);
+        evaluate_static_members(module);
         check_source(module, kernels, target, report.refusals);
         erase_calls(module, Role::DeclaresKernel);
         erase_calls(module, Role::DeclaresHost);

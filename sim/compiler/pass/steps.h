@@ -30,6 +30,9 @@ void keep_only_kernels(llvm::Module& module, const std::vector<Kernel>& kernels)
 protocol::KernelUse use_of(const Kernel& kernel);
 void erase_calls(llvm::Module& module, Role role);
 
+// static_members.cpp
+void evaluate_static_members(llvm::Module& module);
+
 // language_rules.cpp
 using Refusals = std::vector<protocol::Refusal>;
 /// The rules that the chip's compiler applies to the source, so whether or not optimising would remove the code.
