@@ -43,6 +43,7 @@ struct Family {
 
 const Family families[] = {
     {{"Hccl", "HCCL", "hccl", "Mc2"}, "HCCL joins several chips, and davsim simulates one"},
+    {{"aclshmem", "ACLSHMEM", "shmem_", "shmemx_"}, "SHMEM joins several chips, and davsim simulates one"},
     {{"Simt", "simt_api/cpp"}, "SIMT has its C API here, in simt_api/asc_simt.h, with --hw ascend950pr"},
     {{"fp8", "float8_", "float4_e", "hif8", "e4m3", "e5m2"}, "it has no floating-point types of 8 or 4 bits"},
     {{"_rn_sat", "_rz_sat", "_rd_sat", "_ru_sat", "_rna_sat", "_ro_sat"}, "it has no saturating conversions in SIMT"},

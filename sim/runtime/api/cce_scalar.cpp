@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "ascendc/cce_copy.h"
 #include "ascendc/control_register.h"
 #include "common/base/names.h"
 #include "common/base/units.h"
@@ -89,6 +90,8 @@ void store_atomically(Address address, DataType type, uint64_t bits) {
         unsupported("st_atomic of another type than set_st_atomic_cfg named", "name the value's type, and ATOMIC_SUM");
     }
 }
+
+void note_cube_memory() {}
 
 uint64_t place_variable(Memory memory, const char* name, uint64_t bytes, uint64_t alignment) {
     const LibraryCall call;

@@ -50,6 +50,17 @@ TEST_CASE("device code means what it does to the chip's compiler") {
     CHECK(special.output.starts_with("21 21 715 -1 9 43 1 325 \n"));
 }
 
+TEST_CASE("the compiler's own intrinsics, keywords and local variables need no header") {
+    const test::Shell shell;
+    const test::Reply reply = shell.run({fixture("bare.asc"), "-D", "WORDS=8"});
+    CAPTURE(reply.errors);
+    CHECK(reply.status == 0);
+    CHECK(reply.output.starts_with("334 334\n"));
+    const test::Reply too_large = shell.run({fixture("bare.asc"), "-D", "WORDS=49152"});
+    CHECK(too_large.status == 1);
+    CHECK_THAT(too_large.errors, ContainsSubstring("capacity"));
+}
+
 TEST_CASE("a header from the environment's path is built for each kind of core") {
     const test::Shell shell;
     shell.write("library/side.h",

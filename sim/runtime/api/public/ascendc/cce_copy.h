@@ -8,9 +8,16 @@ enum pad_t : uint8_t { PAD_NONE };
 
 namespace davsim::ascendc {
 
+/// It does nothing. Its role tells the pass that a kernel which only copies through L1 is the Cube core's.
+DAVSIM_EXPORT_AS(Cube) void note_cube_memory();
+
 /// An intrinsic's name says which memory it means. The low half of a local pointer is the offset.
-DAVSIM_INLINE Address address_in(Memory memory, uint64_t pointer) {
-    return {memory == Memory::Global ? pointer : static_cast<uint32_t>(pointer), memory, false};
+template <Memory In>
+DAVSIM_INLINE Address address_in(uint64_t pointer) {
+    if constexpr (In == Memory::L1) {
+        note_cube_memory();
+    }
+    return {In == Memory::Global ? pointer : static_cast<uint32_t>(pointer), In, false};
 }
 
 /// A field of a packed register, of at most 32 bits.
@@ -26,7 +33,7 @@ DAVSIM_INLINE constexpr uint32_t bit_field(uint64_t word, unsigned first_bit, un
 #define DAVSIM_IN_L1 __cbuf__
 #define DAVSIM_IN_L0A __ca__
 #define DAVSIM_IN_L0B __cb__
-#define DAVSIM_ADDRESS(In, pointer) davsim::ascendc::address_in(davsim::Memory::In, (uint64_t)(pointer))
+#define DAVSIM_ADDRESS(In, pointer) davsim::ascendc::address_in<davsim::Memory::In>((uint64_t)(pointer))
 #define DAVSIM_ENDS(To, From) DAVSIM_ADDRESS(To, dst), DAVSIM_ADDRESS(From, src)
 
 #define DAVSIM_COPY(name, To, From)                                                                                    \
