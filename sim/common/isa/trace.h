@@ -29,6 +29,14 @@ struct InstructionId {
     auto operator<=>(const InstructionId&) const = default;
 };
 
+/// A write to global memory that changed nothing in a range, since another core had written the same values there.
+struct RepeatedWrite {
+    uint32_t stream = 0;
+    uint32_t index = 0;
+    ByteRange bytes{0, INT64_MAX}; ///< By default all that it writes
+    InstructionId original;
+};
+
 /// A piece of local memory that the kernel set aside. Blocks that agree share one entry.
 struct Buffer {
     Memory memory = Memory::Ub;
@@ -77,8 +85,9 @@ struct Launch {
     std::vector<uint32_t> rendezvous_arrivals;
     /// The sites where a core read global memory again and again until another core changed it.
     std::vector<uint32_t> polling_sites;
-    /// The writes to global memory that changed nothing, since another core had written the same values there.
-    std::vector<InstructionId> repeated_writes;
+    /// The sites of raw intrinsics, which the vendor's compiler does not order.
+    std::vector<uint32_t> raw_sites;
+    std::vector<RepeatedWrite> repeated_writes;
 
     std::vector<Buffer> buffers;
     std::vector<Allocation> allocations;

@@ -15,7 +15,7 @@ concept Stored = std::same_as<std::remove_const_t<T>, Struct>;
 // clang-format off
 auto stored_fields(Stored<RunSettings> auto& v) { return std::tie(v.chip, v.overrides, v.auto_sync, v.timing_only, v.cold, v.warmup, v.names_soc, v.compiler); }
 auto stored_fields(Stored<HostEvent> auto& v) { return std::tie(v.opcode, v.pinned, v.asynchronous, v.stream, v.event, v.site, v.address, v.source, v.bytes); }
-auto stored_fields(Stored<Launch> auto& v) { return std::tie(v.kernel, v.kind, v.blocks, v.host_stream, v.completed, v.needs_all_resident, v.streams, v.shapes, v.sites, v.rendezvous_arrivals, v.polling_sites, v.repeated_writes, v.buffers, v.allocations, v.high_water_bytes, v.simt, v.decisions, v.code); }
+auto stored_fields(Stored<Launch> auto& v) { return std::tie(v.kernel, v.kind, v.blocks, v.host_stream, v.completed, v.needs_all_resident, v.streams, v.shapes, v.sites, v.rendezvous_arrivals, v.polling_sites, v.repeated_writes, v.buffers, v.allocations, v.high_water_bytes, v.simt, v.decisions, v.code, v.raw_sites); }
 auto stored_fields(Stored<Remark> auto& v) { return std::tie(v.kind, v.severity, v.message, v.fix, v.lines, v.count); }
 auto stored_fields(Stored<Ending> auto& v) { return std::tie(v.exited, v.status, v.cut_short, v.host_sites); }
 
@@ -23,6 +23,8 @@ auto stored_fields(Stored<Remark::Line> auto& v) { return std::tie(v.source, v.n
 auto stored_fields(Stored<SourceLocation> auto& v) { return std::tie(v.file, v.line); }
 auto stored_fields(Stored<Stream> auto& v) { return std::tie(v.core, v.sub_block, v.block, v.instructions); }
 auto stored_fields(Stored<InstructionId> auto& v) { return std::tie(v.stream, v.index); }
+auto stored_fields(Stored<RepeatedWrite> auto& v) { return std::tie(v.stream, v.index, v.bytes, v.original); }
+auto stored_fields(Stored<ByteRange> auto& v) { return std::tie(v.begin, v.end); }
 auto stored_fields(Stored<Buffer> auto& v) { return std::tie(v.memory, v.queue, v.site, v.offset_bytes, v.bytes, v.name, v.only_in_smaller_blocks); }
 auto stored_fields(Stored<DecisionSite> auto& v) { return std::tie(v.decision, v.site, v.allocation_address); }
 auto stored_fields(Stored<Allocation> auto& v) { return std::tie(v.address, v.bytes, v.on_host, v.name); }

@@ -259,10 +259,13 @@ void validate(const Launch& launch) {
     for (const uint32_t site : launch.polling_sites) {
         expect(site < launch.sites.size(), "a poll names a line that is not listed");
     }
+    for (const uint32_t site : launch.raw_sites) {
+        expect(site < launch.sites.size(), "a raw intrinsic names a line that is not listed");
+    }
     for (const DecisionSite& decision : launch.decisions) {
         expect(decision.site < launch.sites.size(), "a decision names a line that is not listed");
     }
-    for (const InstructionId write : launch.repeated_writes) {
+    for (const RepeatedWrite& write : launch.repeated_writes) {
         expect(holds(launch, write.stream, write.index), "a repeated write is not there");
     }
 }

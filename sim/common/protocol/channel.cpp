@@ -34,7 +34,7 @@ auto members(Is<isa::ScalarCode> auto& v) { return std::tie(v.functions, v.segme
 auto members(Is<isa::Launch> auto& v) {
     return std::tie(v.kernel, v.kind, v.blocks, v.host_stream, v.completed, v.needs_all_resident, v.streams, v.shapes,
                     v.sites, v.rendezvous_arrivals, v.polling_sites, v.repeated_writes, v.buffers, v.allocations,
-                    v.high_water_bytes, v.simt, v.decisions, v.code);
+                    v.high_water_bytes, v.simt, v.decisions, v.code, v.raw_sites);
 }
 auto members(Is<Machine> auto& v) {
     return std::tie(v.soc, v.cube_cores, v.vector_cores, v.memory_bytes, v.l2_bytes, v.l2_bytes_per_core_cycle,

@@ -30,6 +30,10 @@ public:
         finding.locations = {
             {line_of(hazard_.later)},
             {line_of(hazard_.earlier), fmt::format("{} {} it here", actor(hazard_.earlier), verb_of(hazard_.earlier))}};
+        if (hazard_.kind == HazardKind::StaleRead) {
+            finding.locations.push_back(
+                {line_of({hazard_.later.stream, hazard_.filled_by}), "this brings the line into the data cache"});
+        }
         if (const isa::Buffer* buffer = buffer_hit()) {
             finding.locations.push_back({launch_.sites[buffer->site],
                                          fmt::format("the buffer: {} at offset {} of {}", format_bytes(buffer->bytes),
@@ -125,6 +129,7 @@ private:
             return harmless("the atomic copy's padding leaves those few bytes as they are",
                             "write exactly the bytes that you mean with DataCopyPad");
         case HazardKind::Unflushed: return unflushed();
+        case HazardKind::StaleRead: return stale_read();
         default: return shared_line();
         }
     }
@@ -135,6 +140,13 @@ private:
                 fmt::format("{} {} {}, but what {} stored there may still be in that core's data cache",
                             actor(hazard_.later), verb_of(hazard_.later), place(), actor(hazard_.earlier)),
                 "call DataCacheCleanAndInvalid after the store, or write the value with DataCopyPad"};
+    }
+
+    results::Finding stale_read() const {
+        return {Fault::StaleRead, Severity::Error,
+                fmt::format("{} reads {} from its data cache, where the line may have been since before {} wrote it",
+                            actor(hazard_.later), place(), actor(hazard_.earlier)),
+                "call DataCacheCleanAndInvalid before this read, or fetch the value with DataCopy"};
     }
 
     results::Finding shared_line() const {
@@ -151,14 +163,37 @@ private:
 
 } // namespace
 
-HazardLog::HazardLog(const isa::Launch& launch) : launch_(launch), repeated_writes_(launch.repeated_writes) {
-    std::ranges::sort(repeated_writes_);
+HazardLog::HazardLog(const isa::Launch& launch) : launch_(launch), repeats_(launch.repeated_writes) {
+    std::ranges::sort(repeats_, {},
+                      [](const isa::RepeatedWrite& one) { return std::tuple(one.stream, one.index, one.bytes.begin); });
 }
 
-void HazardLog::add(Hazard hazard) {
-    const Party& writer = hazard.later.writes ? hazard.later : hazard.earlier;
-    if (hazard.kind == HazardKind::Unordered && hazard.memory == Memory::Global &&
-        std::ranges::binary_search(repeated_writes_, isa::InstructionId{writer.stream, writer.index})) {
+bool HazardLog::repeats(const Party& write, const Hazard& where, const Party* of) const {
+    auto covered_to = static_cast<int64_t>(where.address);
+    const auto write_of = [](const isa::RepeatedWrite& one) { return std::pair(one.stream, one.index); };
+    for (const isa::RepeatedWrite& one : std::ranges::equal_range(repeats_, std::pair(write.stream, write.index), {}, write_of)) {
+        if (one.bytes.begin <= covered_to &&
+            (of == nullptr || (one.original.stream == of->stream && one.original.index >= of->index))) {
+            covered_to = std::max(covered_to, one.bytes.end);
+        }
+    }
+    return covered_to >= static_cast<int64_t>(where.end);
+}
+
+bool HazardLog::has_same_values(const Hazard& hazard) const {
+    if (!hazard.earlier.writes || !hazard.later.writes) {
+        return repeats(hazard.later.writes ? hazard.later : hazard.earlier, hazard);
+    }
+    // What an atomic adds is lost if a plain write lands after it, whatever that writes.
+    return shape_of(launch_, hazard.earlier).transfer.atomic == Atomic::None &&
+           (repeats(hazard.later, hazard) || repeats(hazard.earlier, hazard, &hazard.later));
+}
+
+bool HazardLog::add(Hazard hazard) {
+    if (hazard.kind == HazardKind::StaleRead && has_same_values(hazard)) {
+        return false;
+    }
+    if (hazard.kind == HazardKind::Unordered && hazard.memory == Memory::Global && has_same_values(hazard)) {
         hazard.kind = HazardKind::SameValues;
     }
     const uint32_t one = shape_of(launch_, hazard.earlier).site;
@@ -167,13 +202,13 @@ void HazardLog::add(Hazard hazard) {
         by_sites_.try_emplace({hazard.kind, std::min(one, other), std::max(one, other)}, tallies_.size());
     if (is_new) {
         tallies_.push_back({hazard, hazard.later, 1});
-        return;
     }
     Tally& tally = tallies_[entry->second];
     if (tally.last_counted.stream != hazard.later.stream || tally.last_counted.index != hazard.later.index) {
         tally.last_counted = hazard.later;
         ++tally.count;
     }
+    return hazard.kind != HazardKind::SameValues;
 }
 
 // A pipe that does not wait for the reader of its buffer does not wait for its own last write either.

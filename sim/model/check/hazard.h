@@ -17,6 +17,7 @@ enum class HazardKind : uint8_t {
     AtomicTail, ///< Unordered, but only in the rest of a block that an atomic copy takes along
     Unflushed,  ///< In order, but the first is a scalar store that is still in its core's data cache
     SharedLine, ///< Other bytes of a line that a data cache writes back whole
+    StaleRead,  ///< In order, but the reader has had the line in its data cache since before the write
 };
 
 struct Party {
@@ -30,7 +31,9 @@ struct Hazard {
     Party earlier; ///< In the order of the replay
     Party later;
     Memory memory = Memory::Ub;
-    uint64_t address = 0; ///< Of a byte that `later` touches
+    uint64_t address = 0;   ///< Of the first byte at which they meet
+    uint64_t end = 0;       ///< After the last
+    uint32_t filled_by = 0; ///< StaleRead: the reader's access that brought the line
 };
 
 /// Counts hazards by their pair of lines, and words the first of each pair.
@@ -38,7 +41,8 @@ class HazardLog {
 public:
     explicit HazardLog(const isa::Launch& launch);
 
-    void add(Hazard hazard);
+    /// False if the hazard does no harm.
+    bool add(Hazard hazard);
     std::vector<results::Finding> findings() const;
 
 private:
@@ -48,10 +52,13 @@ private:
         uint64_t count = 0;
     };
 
+    /// Whether `write` left these bytes as it found them. With `of`: as that write, or one after it, made them.
+    bool repeats(const Party& write, const Hazard& where, const Party* of = nullptr) const;
+    bool has_same_values(const Hazard& hazard) const;
     bool is_echo(const Hazard& hazard) const;
 
     const isa::Launch& launch_;
-    std::vector<isa::InstructionId> repeated_writes_; ///< Sorted
+    std::vector<isa::RepeatedWrite> repeats_; ///< By their writes, and then by address
     std::map<std::tuple<HazardKind, uint32_t, uint32_t>, size_t> by_sites_;
     std::vector<Tally> tallies_;
 };

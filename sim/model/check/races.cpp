@@ -15,7 +15,6 @@ namespace {
 
 using isa::Opcode;
 
-constexpr uint64_t cache_line_bytes = 64;
 /// A flag's store is written back at once; one that is not, within this many instructions, is not meant as a flag.
 constexpr size_t most_instructions_to_flush = 64;
 constexpr uint64_t steps_between_heartbeats = 1024;
@@ -102,6 +101,7 @@ private:
     struct CoreShadow {
         std::vector<Shadow> local; ///< By Memory
         std::set<uint64_t> dirty_pages;
+        CachedLines lines;
         /// The first scalar access of each shape since the core's last other instruction or signal.
         std::unordered_map<uint32_t, uint32_t> first_of_shape;
         uint32_t last_scalar_index = 0;
@@ -224,9 +224,31 @@ private:
                 toucher.use = Use::Atomic;
             }
             share_with_neighbours(core, step, toucher);
+            if (!step.shape.scalar.bypass_cache && !step.shape.scalar.atomic) {
+                go_through_cache(core, step, region, toucher);
+            }
             touch(core, step, region, toucher, true);
         }
         core.last_scalar_index = step.index;
+    }
+
+    void go_through_cache(CoreShadow& core, const Step& step, const isa::Region& region, const Toucher& toucher) {
+        isa::for_each_run(region, step.instruction.addresses[0], [&](uint64_t at, uint64_t bytes) {
+            Shadow* shadow = region.writes() ? nullptr : global_shadow_at(at);
+            for (const uint64_t end = at + bytes; at < end;) {
+                const uint64_t part = std::min(end - at, cache_line_bytes - at % cache_line_bytes);
+                const CachedLines::Line* line = core.lines.use(at, step.index, step.clock);
+                // If nothing more has ended since the fill, no write can have come between.
+                if (line && shadow && (line->filled.own != step.clock.own || line->filled.others != step.clock.others)) {
+                    for_each_patch({.run_bytes = part}, at, [&](uint64_t page, const Patch& patch) {
+                        if (shadow->covers(page)) {
+                            shadow->read_cached(page, patch, toucher, step.clock, *line);
+                        }
+                    });
+                }
+                at += part;
+            }
+        });
     }
 
     /// Scattered accesses with no other instruction among them are ordered alike, so they count as one.
@@ -248,6 +270,7 @@ private:
         };
         const uint64_t address = step.instruction.addresses[0];
         if (!step.shape.scalar.whole_cache) {
+            core.lines.drop(address);
             write_back(address / page_bytes, whole_lines(bit_run(address % page_bytes / block_bytes, 1)));
             return;
         }
@@ -255,6 +278,7 @@ private:
             write_back(page, ~uint64_t{0});
         }
         core.dirty_pages.clear();
+        core.lines.drop_all();
     }
 
     const isa::Launch& launch_;

@@ -174,7 +174,7 @@ private:
             break;
         default:
             observer_.step({stream_, index, instruction, shape, clock});
-            if ((shape.pipe == Pipe::Vector && auto_sync_) ||
+            if ((shape.pipe == Pipe::Vector && is_ordered(shape)) ||
                 (shape.opcode == Opcode::Mmad && orders_itself(shape.mmad))) {
                 clock.own[lane] = index + 1;
             }
@@ -182,6 +182,10 @@ private:
         keep_if_target(lane, index);
         ++steps_;
         return true;
+    }
+
+    bool is_ordered(const isa::Shape& vector) const {
+        return auto_sync_ && !std::ranges::binary_search(launch_.raw_sites, vector.site);
     }
 
     static bool take_flag(std::vector<Clock>& sets, Clock& clock) {

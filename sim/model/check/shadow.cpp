@@ -15,7 +15,7 @@ constexpr uint8_t scalar_unit_lane = index_of(Pipe::Scalar);
 bool is_scalar(const Toucher& toucher) { return toucher.lane == scalar_unit_lane || toucher.lane == raw_store_lane; }
 
 bool can_conflict(const Toucher& a, const Toucher& b) {
-    if (a.use == b.use && (a.use == Use::Read || a.use == Use::Atomic)) {
+    if ((a.use == b.use && (a.use == Use::Read || a.use == Use::Atomic)) || (a.use == Use::Repeated && b.use == Use::Read)) {
         return false;
     }
     if (a.stream != b.stream) {
@@ -56,20 +56,26 @@ void Shadow::clear() {
 
 void Shadow::touch(uint64_t page, const Patch& patch, const Toucher& toucher, const Clock& clock, bool keep) {
     std::vector<Touch>& touches = pages_[page - first_page_];
+    std::vector<Touch> repeated;
     size_t kept = 0;
     for (Touch& earlier : touches) {
         if (earlier.by == toucher && earlier.patch.bytes == patch.bytes) {
             earlier.patch.blocks |= patch.blocks;
             keep = false;
         } else if (earlier.patch.overlaps(patch)) {
+            bool is_repeated = false;
             if (can_conflict(earlier.by, toucher)) {
                 if (const uint32_t ended = ended_for(earlier.by, toucher, clock); ended <= earlier.by.ends_with) {
-                    report(ended > earlier.by.index ? HazardKind::Unflushed : HazardKind::Unordered, page,
+                    is_repeated = !report(ended > earlier.by.index ? HazardKind::Unflushed : HazardKind::Unordered, page,
                            {earlier.patch.blocks & patch.blocks, earlier.patch.bytes & patch.bytes}, earlier.by,
                            toucher);
                 }
             }
             if (keep && (earlier.patch.bytes & ~patch.bytes) == 0 && replaces(toucher, earlier.by)) {
+                if (is_repeated && earlier.by.use != Use::Read) {
+                    repeated.push_back({{earlier.patch.blocks & patch.blocks, earlier.patch.bytes}, earlier.by});
+                    repeated.back().by.use = Use::Repeated;
+                }
                 earlier.patch.blocks &= ~patch.blocks;
             }
         } else if (writes_same_line(earlier.by, earlier.patch, toucher, patch) && can_conflict(earlier.by, toucher) &&
@@ -82,11 +88,26 @@ void Shadow::touch(uint64_t page, const Patch& patch, const Toucher& toucher, co
         }
     }
     touches.resize(kept);
+    touches.insert(touches.end(), repeated.begin(), repeated.end());
     if (keep) {
         if (touches.size() >= most_touches_in_page) {
             touches.erase(touches.begin(), touches.begin() + most_touches_in_page / 2);
         }
         touches.push_back({patch, toucher});
+    }
+}
+
+void Shadow::read_cached(uint64_t page, const Patch& patch, const Toucher& reader, const Clock& clock,
+                         const CachedLines::Line& line) {
+    for (const Touch& write : pages_[page - first_page_]) {
+        const bool is_own_store = write.by.stream == reader.stream && write.by.use == Use::CachedStore;
+        // A write that may not have ended even now is a race.
+        if (write.by.use != Use::Read && write.by.use != Use::Repeated && !is_own_store && write.patch.overlaps(patch) &&
+            ended_for(write.by, reader, line.filled) <= write.by.ends_with &&
+            ended_for(write.by, reader, clock) > write.by.ends_with) {
+            report(HazardKind::StaleRead, page, {write.patch.blocks & patch.blocks, write.patch.bytes & patch.bytes},
+                   write.by, reader, line.filled_by);
+        }
     }
 }
 
@@ -104,7 +125,7 @@ void Shadow::write_back(uint64_t page, uint64_t blocks, uint32_t stream, uint32_
     }
 }
 
-void Shadow::report(HazardKind kind, uint64_t page, const Patch& where, const Toucher& earlier, const Toucher& later) {
+bool Shadow::report(HazardKind kind, uint64_t page, const Patch& where, const Toucher& earlier, const Toucher& later, uint32_t filled_by) {
     const auto party = [](const Toucher& toucher) {
         return Party{toucher.stream, toucher.index, toucher.use != Use::Read};
     };
@@ -115,7 +136,8 @@ void Shadow::report(HazardKind kind, uint64_t page, const Patch& where, const To
     }
     const uint64_t address =
         page * page_bytes + std::countr_zero(where.blocks) * block_bytes + std::countr_zero(where.bytes);
-    log_->add({kind, party(earlier), party(later), memory_, address});
+    const uint64_t end = page * page_bytes + (std::bit_width(where.blocks) - 1) * block_bytes + std::bit_width(where.bytes);
+    return log_->add({kind, party(earlier), party(later), memory_, address, end, filled_by});
 }
 
 } // namespace davsim::check

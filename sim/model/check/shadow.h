@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "model/check/cached_lines.h"
 #include "model/check/clock.h"
 #include "model/check/footprint.h"
 #include "model/check/hazard.h"
@@ -15,6 +16,7 @@ enum class Use : uint8_t {
     Write,
     Atomic,      ///< These do not race with each other
     CachedStore, ///< A scalar store to global memory, which gets there when its line is written back
+    Repeated,    ///< A write that another has repeated. Reads no longer depend on it, but it may still land last
 };
 
 struct Toucher {
@@ -37,6 +39,8 @@ public:
 
     /// Compares an access with those before it, and remembers it if `keep`.
     void touch(uint64_t page, const Patch& patch, const Toucher& toucher, const Clock& clock, bool keep);
+    /// Looks for writes that a scalar read misses because it finds `line` in its cache.
+    void read_cached(uint64_t page, const Patch& patch, const Toucher& reader, const Clock& clock, const CachedLines::Line& line);
     /// Instruction `flush` of `stream` writes back its stores to these blocks.
     void write_back(uint64_t page, uint64_t blocks, uint32_t stream, uint32_t flush);
     void clear();
@@ -51,7 +55,8 @@ private:
         Toucher by;
     };
 
-    void report(HazardKind kind, uint64_t page, const Patch& where, const Toucher& earlier, const Toucher& later);
+    /// False if it does no harm.
+    bool report(HazardKind kind, uint64_t page, const Patch& where, const Toucher& earlier, const Toucher& later, uint32_t filled_by = 0);
 
     Memory memory_;
     HazardLog* log_;

@@ -88,18 +88,38 @@ std::string_view verb(const OperandUse& use) { return use.writes ? "writes" : "r
                    {{running.site}}});
 }
 
+/// An offset that passed 2^31 in an int32_t leads 2^32 elements before the place that was meant.
+[[gnu::cold]] void stop_if_wrapped(const std::byte* pointer, const OperandUse& use, std::string_view instruction) {
+    for (const int64_t element_bytes : {1, 2, 4, 8}) {
+        const std::byte* meant = pointer + (element_bytes << 32);
+        const Allocation* allocation = device().memory().nearest(meant);
+        const int64_t offset = allocation != nullptr ? meant - allocation->data : 0;
+        if (offset >= element_bytes << 31 && offset < element_bytes << 32 &&
+            offset < static_cast<int64_t>(allocation->bytes)) {
+            device().stop({Fault::OutOfBounds,
+                           Severity::Error,
+                           fmt::format("{} {} global memory at an offset of {}, which is {} wrapped at 2^31", instruction,
+                                       verb(use), offset / element_bytes - (int64_t{1} << 32), offset / element_bytes),
+                           "compute and keep the offset in int64_t",
+                           {{running.site}, {allocation->site, "the tensor of " + format_bytes(allocation->bytes) + " was allocated here"}}});
+        }
+    }
+}
+
 Located locate_global(Address address, const OperandUse& use, std::string_view instruction) {
     auto* data = reinterpret_cast<std::byte*>(address.value);
     const GlobalMemory& memory = device().memory();
     const auto* first = reinterpret_cast<const std::byte*>(address.value + use.span.begin);
     const Allocation* allocation = memory.nearest(first);
     if (!allocation) {
+        stop_if_wrapped(first, use, instruction);
         stop_outside_global(first, use, instruction);
     }
     running.core->launch.note_use(*allocation);
     const int64_t offset = data - allocation->data;
     const isa::ByteRange bytes{offset + use.span.begin, offset + use.span.end};
     if (bytes.begin < 0 || bytes.end > static_cast<int64_t>(allocation->bytes)) {
+        stop_if_wrapped(first, use, instruction);
         report_overrun(*allocation, bytes, use, instruction);
         if (!memory.in_arena(reinterpret_cast<const void*>(address.value + use.span.end))) {
             running.core->launch.abandon();

@@ -113,15 +113,13 @@ void Core::compute_and_share(const Issued& instruction) {
     const bool is_atomic = shape.transfer.atomic != Atomic::None;
     // A Cube core that serves two Vector cores may repeat for one what it did for the other.
     const bool serves_two = launch.trace.kind == KernelKind::Mixed1To2 && shape.pipe == Pipe::Fixpipe;
-    const RepeatedWrites::Writer writer{stream, serves_two ? instruction.index : 0};
-    if (!is_atomic && device().checks_values() && launch.repeated_writes.may_repeat(writer, address)) {
+    const RepeatedWrites::Write write{{stream, instruction.index}, shape, address, instruction.operands[0], serves_two};
+    if (!is_atomic && device().checks_values() && launch.repeated_writes.meets_another(write)) {
         launch.backlog.catch_up();
-        const std::vector<std::byte> before = RepeatedWrites::contents(shape, instruction.operands[0]);
+        launch.repeated_writes.keep_old_values(write);
         compute(instruction);
         launch.backlog.catch_up();
-        if (RepeatedWrites::contents(shape, instruction.operands[0]) == before) {
-            launch.trace.repeated_writes.push_back({stream, instruction.index});
-        }
+        launch.repeated_writes.note_repeats(write, launch.trace.repeated_writes);
     } else {
         compute(instruction);
     }

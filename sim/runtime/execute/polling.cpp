@@ -1,10 +1,12 @@
 #include "runtime/execute/polling.h"
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "common/base/hash.h"
 #include "runtime/execute/core.h"
+#include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
 #include "runtime/execute/running.h"
 
@@ -52,9 +54,27 @@ std::vector<InstructionId> Polling::unseen_writers(isa::ByteRange bytes) {
     return writers;
 }
 
-void Polling::before_scalar_read(isa::ByteRange bytes, const std::byte* data) {
+void Polling::before_scalar_read(isa::ByteRange bytes, const std::byte* data, bool is_cached) {
     Watch& watch = watch_read(bytes, data, 1);
-    depend_on(unseen_writers(bytes), watch);
+    const std::vector<InstructionId> writers = unseen_writers(bytes);
+    if (is_cached && watch.repeats > 0 && !writers.empty() && device().checks_values() && !has_flushed(watch)) {
+        device().report({Fault::StaleRead, Severity::Error,
+                         "the scalar unit reads this again to see what another core wrote, but gets the old value from "
+                         "its data cache, so a loop that waits for it never ends",
+                         "call DataCacheCleanAndInvalid before each read, or read with ReadGmByPassDCache",
+                         {{running.site}}});
+    }
+    depend_on(writers, watch);
+}
+
+bool Polling::has_flushed(const Watch& watch) const {
+    constexpr uint64_t line_bytes = 64;
+    const std::vector<isa::Instruction>& instructions = core_.recorder.instructions();
+    return std::any_of(instructions.begin() + watch.first_index, instructions.end(), [&](const isa::Instruction& one) {
+        const isa::Shape& shape = core_.launch.shapes[one.shape].shape;
+        return shape.opcode == isa::Opcode::CacheFlush &&
+               (shape.scalar.whole_cache || one.addresses[0] / line_bytes == watch.address / line_bytes);
+    });
 }
 
 void Polling::before_small_copy(isa::ByteRange bytes, const std::byte* data, isa::ByteRange destination) {
@@ -110,11 +130,14 @@ void Polling::drop_failed_polls(const Watch& watch) {
     }
     core_.recorder.close_runs();
     const std::vector<isa::Instruction>& instructions = core_.recorder.instructions();
-    for (uint32_t index = watch.first_index; index < instructions.size(); ++index) {
+    // The last flush of each line stays, since what the core reads later counts on it.
+    std::set<std::pair<bool, uint64_t>> flushed;
+    for (auto index = static_cast<uint32_t>(instructions.size()); index-- > watch.first_index;) {
         const InternedShape& interned = core_.launch.shapes[instructions[index].shape];
-        const isa::Opcode opcode = interned.shape.opcode;
-        const bool is_poll = interned.site == watch.site && !interned.shape.regions.empty();
-        if (is_poll || opcode == isa::Opcode::CacheFlush) {
+        const isa::Shape& shape = interned.shape;
+        if (shape.opcode == isa::Opcode::CacheFlush
+                ? !flushed.emplace(shape.scalar.whole_cache, instructions[index].addresses[0]).second
+                : interned.site == watch.site && !shape.regions.empty()) {
             core_.recorder.erase(index);
         }
     }

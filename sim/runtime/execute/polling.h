@@ -22,7 +22,7 @@ public:
 
     explicit Polling(Core& core) : core_(core) {}
 
-    void before_scalar_read(isa::ByteRange bytes, const std::byte* data);
+    void before_scalar_read(isa::ByteRange bytes, const std::byte* data, bool is_cached);
     /// A copy is a poll only if the scalar unit goes on to read its destination.
     void before_small_copy(isa::ByteRange bytes, const std::byte* data, isa::ByteRange destination);
     void before_local_read(isa::ByteRange bytes) {
@@ -51,6 +51,7 @@ private:
     Watch& watch_read(isa::ByteRange bytes, const std::byte* data, uint64_t weight);
     std::vector<InstructionId> unseen_writers(isa::ByteRange bytes);
     void depend_on(const std::vector<InstructionId>& writers, Watch& watch);
+    bool has_flushed(const Watch& watch) const;
     void note_seen(InstructionId writer);
     void drop_failed_polls(const Watch& watch);
     void confirm();

@@ -1,54 +1,57 @@
 // Cores that all write the same values to one place race, but harmlessly. Only execution can tell that they do.
+//
+// A copy of a few runs is looked up in a map of the ranges that the launch has written, and compared where it meets
+// another core's. Tiles of many runs would swamp that map, so they are compared only if they start at one address.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <vector>
 
-#include "common/base/hash.h"
-#include "common/isa/instruction.h"
+#include "common/isa/trace.h"
 
 namespace davsim::execute {
 
 class RepeatedWrites {
 public:
-    struct Writer {
-        uint32_t stream = 0;
-        uint32_t instruction = 0; ///< Set where a stream's own writes may race with each other
-
-        bool operator==(const Writer&) const = default;
+    struct Write {
+        isa::InstructionId id;
+        const isa::Shape& shape;
+        uint64_t address = 0;
+        const std::byte* data = nullptr;
+        bool may_race_own_stream = false;
     };
 
-    /// Whether another's recent write started at this address too, so that the values are worth comparing.
-    bool may_repeat(Writer writer, uint64_t address) {
-        Start& first = starts_[spread(address) >> (64 - start_bits)];
-        if (first.address != address) {
-            first = {address, writer};
-        }
-        return first.writer != writer;
-    }
-
-    /// What the destination of `shape` holds now.
-    static std::vector<std::byte> contents(const isa::Shape& shape, const std::byte* destination) {
-        std::vector<std::byte> bytes;
-        for (const isa::Region& region : shape.regions) {
-            if (region.operand == 0) {
-                isa::for_each_run(region, 0, [&](int64_t offset, uint64_t length) {
-                    bytes.insert(bytes.end(), destination + offset, destination + offset + length);
-                });
-            }
-        }
-        return bytes;
-    }
+    /// Before the write takes effect: whether it meets another's, so that the values are worth comparing.
+    bool meets_another(const Write& write);
+    /// Only after a true answer, before and after the write takes effect.
+    void keep_old_values(const Write& write);
+    void note_repeats(const Write& write, std::vector<isa::RepeatedWrite>& repeats);
 
 private:
     static constexpr unsigned start_bits = 14;
 
     struct Start {
         uint64_t address = 0;
-        Writer writer;
+        isa::InstructionId writer;
     };
+    struct Extent {
+        int64_t end = 0;
+        isa::InstructionId writer; ///< The latest of the stream that gave it its values
+    };
+    struct Meeting {
+        isa::ByteRange bytes;
+        isa::InstructionId writer;
+    };
+
+    void assign(isa::ByteRange bytes, isa::InstructionId writer, bool lists_meetings);
+    std::vector<std::byte> contents(const Write& write, isa::ByteRange within) const;
+
     std::vector<Start> starts_ = std::vector<Start>(size_t{1} << start_bits);
+    std::map<int64_t, Extent> extents_; ///< By their first byte. They do not overlap.
+    std::vector<Meeting> meetings_;     ///< Of the latest write
+    std::vector<std::vector<std::byte>> old_values_;
 };
 
 } // namespace davsim::execute

@@ -75,7 +75,7 @@ std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Acces
         core.auto_sync.before_access(address.memory, range, writes);
     }
     if (reads && is_global) {
-        core.polling.before_scalar_read(range, located.data);
+        core.polling.before_scalar_read(range, located.data, !how.bypass_cache && !how.atomic);
     } else if (reads) {
         core.polling.before_local_read(range);
     }

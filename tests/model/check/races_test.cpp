@@ -125,6 +125,59 @@ TEST_CASE("a write that only repeats another core's values is a warning") {
     CHECK(races_of(trace).at(0).severity == (repeats ? Severity::Warning : Severity::Error));
 }
 
+TEST_CASE("a write is harmless only in the bytes that it repeats") {
+    const int64_t repeated_bytes = GENERATE(31, 32);
+    TraceBuilder trace(2);
+    trace.on(0).add(store({64}), {tensor_address, 0}).on(1).add(store({64}), {tensor_address + 32, 0});
+    const auto start = static_cast<int64_t>(tensor_address) + 32;
+    SECTION("if it ran second") { trace.launch.repeated_writes = {{1, 0, {start, start + repeated_bytes}, {0, 0}}}; }
+    SECTION("if it ran first") { trace.launch.repeated_writes = {{0, 0, {start, start + repeated_bytes}, {1, 0}}}; }
+    CHECK(races_of(trace).at(0).severity == (repeated_bytes == 32 ? Severity::Warning : Severity::Error));
+}
+
+TEST_CASE("a repeated write may still land after what its repeater does next") {
+    const bool goes_on_to_read = GENERATE(true, false);
+    TraceBuilder trace(2);
+    trace.on(0).add(store({64}), {tensor_address, 0}).on(1).add(store({64}), {tensor_address, 0});
+    trace.launch.repeated_writes = {{1, 0}};
+    trace.barrier(Pipe::Scalar);
+    goes_on_to_read ? trace.add(load({64}), {0, tensor_address}) : trace.add(store({64}), {tensor_address, 0});
+    CHECK(std::ranges::count(races_of(trace), Severity::Error, &results::Finding::severity) == (goes_on_to_read ? 0 : 1));
+}
+
+TEST_CASE("a scalar read is stale if its line came before a write of its bytes, and has not been dropped") {
+    TraceBuilder trace;
+    const auto read_at = [&](uint64_t offset, uint64_t count = 1) {
+        trace.add(scalar_access(Memory::Global, isa::Access::Read), {tensor_address + offset, count, 64});
+    };
+    const auto [first, last, flushed, others, kinds] = GENERATE(table<int, int, int, int, std::string>({
+        {0, 32, 64, 0, "stale-read"},
+        {0, 32, 0, 0, ""},  // Its own line is dropped
+        {64, 32, 64, 0, ""}, // Its line comes after the write
+        {0, 28, 64, 0, ""}, // The write has other bytes of the line
+        {0, 32, 64, 511, "stale-read"},
+        {0, 32, 64, 512, ""}, // So many other lines have come that it is gone
+    }));
+    trace.launch.allocations = {{tensor_address, 1 << 20}};
+    read_at(first);
+    trace.add(store({32}), {tensor_address + 32, 0}).barrier(Pipe::Scalar);
+    flush_line(trace, flushed);
+    if (others > 0) {
+        read_at(128, others);
+    }
+    read_at(last);
+    CHECK(kinds_of(trace) == kinds);
+}
+
+TEST_CASE("a line that may have been filled before another core's write is stale, whichever ran first") {
+    TraceBuilder trace(2);
+    trace.on(1).add(scalar_access(Memory::Global, isa::Access::Read), {tensor_address, 1});
+    trace.on(0).add(store({32}), {tensor_address + 32, 0}).barrier(Pipe::Scalar);
+    hand_to_block_1(trace);
+    trace.add(scalar_access(Memory::Global, isa::Access::Read), {tensor_address + 32, 1});
+    CHECK(kinds_of(trace) == "stale-read");
+}
+
 TEST_CASE("an atomic copy over a neighbour's plain write is a warning only within the rest of a block") {
     const uint64_t overlap_bytes = GENERATE(18, 32);
     isa::Shape atomic = store({64});

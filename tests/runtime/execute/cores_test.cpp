@@ -166,5 +166,21 @@ TEST_CASE("a write of what another block has already written there is marked as 
             move(Pipe::Mte3, gm(y.data()), ub(0));
         },
         3);
-    CHECK(launch.repeated_writes == std::vector<isa::InstructionId>{{1, 1}});
+    REQUIRE(launch.repeated_writes.size() == 1);
+    CHECK((launch.repeated_writes[0].stream == 1 && launch.repeated_writes[0].index == 1));
+}
+
+TEST_CASE("a write that overlaps another block's is compared where they meet") {
+    TestDevice device(a2_machine(), {.check = true});
+    const auto x = device.upload(std::vector<uint32_t>{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13});
+    const auto y = device.upload(std::vector<uint32_t>(18));
+    const isa::Launch& launch = device.run(
+        [&] {
+            move(Pipe::Mte2, ub(0), gm(&x[this_core().block == 1 ? 5 : 0]));
+            move(Pipe::Mte3, gm(&y[5 * this_core().block]), ub(0));
+        },
+        3);
+    REQUIRE(launch.repeated_writes.size() == 1);
+    CHECK(launch.repeated_writes[0].stream == 1);
+    CHECK(launch.repeated_writes[0].bytes.end - launch.repeated_writes[0].bytes.begin == 12);
 }

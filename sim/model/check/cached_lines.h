@@ -1,0 +1,50 @@
+// The lines of global memory in one core's data cache, each with what had ended when it was filled. A write that had
+// not is missing from the line until the core drops it.
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+
+#include "model/check/clock.h"
+
+namespace davsim::check {
+
+constexpr uint64_t cache_line_bytes = 64;
+
+class CachedLines {
+public:
+    struct Line {
+        Clock filled;
+        uint32_t filled_by = 0; ///< The instruction
+        uint64_t fills_at_last_use = 0;
+    };
+
+    /// The line that holds `address`, if it was there already.
+    const Line* use(uint64_t address, uint32_t index, const Clock& clock) {
+        if (lines_.size() > 8 * capacity_lines) {
+            std::erase_if(lines_, [&](const auto& entry) { return is_evicted(entry.second); });
+        }
+        const auto [entry, is_new] = lines_.try_emplace(address / cache_line_bytes);
+        Line& line = entry->second;
+        if (is_new || is_evicted(line)) {
+            line = {clock, index, ++fills_};
+            return nullptr;
+        }
+        line.fills_at_last_use = fills_;
+        return &line;
+    }
+
+    void drop(uint64_t address) { lines_.erase(address / cache_line_bytes); }
+    void drop_all() { lines_.clear(); }
+
+private:
+    /// 32 KiB. Which line the chip evicts is not published, so this takes one as gone once as many others have come.
+    static constexpr uint64_t capacity_lines = 512;
+
+    bool is_evicted(const Line& line) const { return fills_ - line.fills_at_last_use >= capacity_lines; }
+
+    std::unordered_map<uint64_t, Line> lines_;
+    uint64_t fills_ = 0;
+};
+
+} // namespace davsim::check

@@ -1,0 +1,107 @@
+#include "runtime/execute/repeated_writes.h"
+
+#include <algorithm>
+
+#include "common/base/hash.h"
+
+namespace davsim::execute {
+namespace {
+
+constexpr uint64_t most_mapped_runs = 16;
+/// Forgetting can only make a harmless race an error.
+constexpr size_t most_extents = 1 << 16;
+
+void for_each_written_run(const RepeatedWrites::Write& write, const auto& visit) {
+    for (const isa::Region& region : write.shape.regions) {
+        if (region.operand == 0) {
+            isa::for_each_run(region, write.address,
+                              [&](int64_t begin, int64_t bytes) { visit(isa::ByteRange{begin, begin + bytes}); });
+        }
+    }
+}
+
+} // namespace
+
+void RepeatedWrites::assign(isa::ByteRange bytes, isa::InstructionId writer, bool lists_meetings) {
+    auto next = extents_.lower_bound(bytes.begin);
+    next = next != extents_.begin() && std::prev(next)->second.end > bytes.begin ? std::prev(next) : next;
+    while (next != extents_.end() && next->first < bytes.end) {
+        const auto [begin, old] = *next;
+        if (lists_meetings && old.writer.stream != writer.stream) {
+            meetings_.push_back({{std::max(begin, bytes.begin), std::min(old.end, bytes.end)}, old.writer});
+        }
+        next = extents_.erase(next);
+        if (begin < bytes.begin) {
+            extents_.emplace_hint(next, begin, Extent{bytes.begin, old.writer});
+        }
+        if (old.end > bytes.end) {
+            next = extents_.emplace_hint(next, bytes.end, old);
+        }
+    }
+    Extent* before = next != extents_.begin() ? &std::prev(next)->second : nullptr;
+    if (before != nullptr && before->end == bytes.begin && before->writer.stream == writer.stream) {
+        *before = {bytes.end, std::max(before->writer, writer)};
+    } else {
+        extents_.emplace_hint(next, bytes.begin, Extent{bytes.end, writer});
+    }
+}
+
+bool RepeatedWrites::meets_another(const Write& write) {
+    meetings_.clear();
+    if (write.shape.pipe != Pipe::Fixpipe && write.shape.transfer.bursts <= most_mapped_runs) {
+        if (extents_.size() > most_extents) {
+            extents_.clear();
+        }
+        for_each_written_run(write, [&](isa::ByteRange bytes) { assign(bytes, write.id, true); });
+        return !meetings_.empty();
+    }
+    Start& first = starts_[spread(write.address) >> (64 - start_bits)];
+    if (first.address != write.address) {
+        first = {write.address, write.id};
+    } else if (first.writer.stream != write.id.stream || write.may_race_own_stream) {
+        meetings_.push_back({isa::RepeatedWrite().bytes, first.writer});
+    }
+    return !meetings_.empty();
+}
+
+std::vector<std::byte> RepeatedWrites::contents(const Write& write, isa::ByteRange within) const {
+    std::vector<std::byte> values;
+    const auto at = [&](int64_t address) { return write.data + (address - static_cast<int64_t>(write.address)); };
+    for_each_written_run(write, [&](isa::ByteRange run) {
+        if (run.overlaps(within)) {
+            values.insert(values.end(), at(std::max(run.begin, within.begin)), at(std::min(run.end, within.end)));
+        }
+    });
+    return values;
+}
+
+void RepeatedWrites::keep_old_values(const Write& write) {
+    old_values_.clear();
+    for (const Meeting& meeting : meetings_) {
+        old_values_.push_back(contents(write, meeting.bytes));
+    }
+}
+
+void RepeatedWrites::note_repeats(const Write& write, std::vector<isa::RepeatedWrite>& repeats) {
+    int64_t changed_bytes = 0;
+    for_each_written_run(write, [&](isa::ByteRange run) { changed_bytes += run.end - run.begin; });
+    const size_t first = repeats.size();
+    for (size_t i = 0; i < meetings_.size(); ++i) {
+        const auto [bytes, original] = meetings_[i];
+        if (contents(write, bytes) != old_values_[i]) {
+            continue;
+        }
+        repeats.push_back({write.id.stream, write.id.index, bytes, original});
+        if (bytes.end != isa::RepeatedWrite().bytes.end) {
+            assign(bytes, original, false);
+            changed_bytes -= bytes.end - bytes.begin;
+        }
+    }
+    // The checker asks about ranges that may span the gaps between its runs.
+    if (changed_bytes == 0 && repeats.size() > first) {
+        repeats.resize(first + 1);
+        repeats.back().bytes = isa::RepeatedWrite().bytes;
+    }
+}
+
+} // namespace davsim::execute
