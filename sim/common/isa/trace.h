@@ -85,7 +85,7 @@ struct Launch {
     std::vector<uint32_t> rendezvous_arrivals;
     /// The sites where a core read global memory again and again until another core changed it.
     std::vector<uint32_t> polling_sites;
-    /// The sites of raw intrinsics, which the vendor's compiler does not order.
+    /// The sites of raw intrinsics, which the vendor's compiler does not order. Sorted.
     std::vector<uint32_t> raw_sites;
     std::vector<RepeatedWrite> repeated_writes;
 

@@ -259,6 +259,7 @@ void validate(const Launch& launch) {
     for (const uint32_t site : launch.polling_sites) {
         expect(site < launch.sites.size(), "a poll names a line that is not listed");
     }
+    expect(std::ranges::is_sorted(launch.raw_sites), "the lines of raw intrinsics are out of order");
     for (const uint32_t site : launch.raw_sites) {
         expect(site < launch.sites.size(), "a raw intrinsic names a line that is not listed");
     }

@@ -171,7 +171,8 @@ HazardLog::HazardLog(const isa::Launch& launch) : launch_(launch), repeats_(laun
 bool HazardLog::repeats(const Party& write, const Hazard& where, const Party* of) const {
     auto covered_to = static_cast<int64_t>(where.address);
     const auto write_of = [](const isa::RepeatedWrite& one) { return std::pair(one.stream, one.index); };
-    for (const isa::RepeatedWrite& one : std::ranges::equal_range(repeats_, std::pair(write.stream, write.index), {}, write_of)) {
+    for (const isa::RepeatedWrite& one :
+         std::ranges::equal_range(repeats_, std::pair(write.stream, write.index), {}, write_of)) {
         if (one.bytes.begin <= covered_to &&
             (of == nullptr || (one.original.stream == of->stream && one.original.index >= of->index))) {
             covered_to = std::max(covered_to, one.bytes.end);

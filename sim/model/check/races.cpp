@@ -239,7 +239,8 @@ private:
                 const uint64_t part = std::min(end - at, cache_line_bytes - at % cache_line_bytes);
                 const CachedLines::Line* line = core.lines.use(at, step.index, step.clock);
                 // If nothing more has ended since the fill, no write can have come between.
-                if (line && shadow && (line->filled.own != step.clock.own || line->filled.others != step.clock.others)) {
+                if (line && shadow &&
+                    (line->filled.own != step.clock.own || line->filled.others != step.clock.others)) {
                     for_each_patch({.run_bytes = part}, at, [&](uint64_t page, const Patch& patch) {
                         if (shadow->covers(page)) {
                             shadow->read_cached(page, patch, toucher, step.clock, *line);

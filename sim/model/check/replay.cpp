@@ -173,9 +173,12 @@ private:
             }
             break;
         default:
+            // The compiler orders two Vector instructions only if both work on tensors.
+            if (shape.pipe == Pipe::Vector && is_ordered(shape)) {
+                clock.own[lane] = std::max(clock.own[lane], std::exchange(ordered_until_, index + 1));
+            }
             observer_.step({stream_, index, instruction, shape, clock});
-            if ((shape.pipe == Pipe::Vector && is_ordered(shape)) ||
-                (shape.opcode == Opcode::Mmad && orders_itself(shape.mmad))) {
+            if (shape.opcode == Opcode::Mmad && orders_itself(shape.mmad)) {
                 clock.own[lane] = index + 1;
             }
         }
@@ -256,6 +259,7 @@ private:
     uint32_t stream_;
     const std::vector<isa::Instruction>& instructions_;
     bool auto_sync_;
+    uint32_t ordered_until_ = 0; ///< After the latest Vector instruction on tensors
     Meetings& meetings_;
     ReplayObserver& observer_;
 

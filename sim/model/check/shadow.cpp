@@ -15,7 +15,8 @@ constexpr uint8_t scalar_unit_lane = index_of(Pipe::Scalar);
 bool is_scalar(const Toucher& toucher) { return toucher.lane == scalar_unit_lane || toucher.lane == raw_store_lane; }
 
 bool can_conflict(const Toucher& a, const Toucher& b) {
-    if ((a.use == b.use && (a.use == Use::Read || a.use == Use::Atomic)) || (a.use == Use::Repeated && b.use == Use::Read)) {
+    if ((a.use == b.use && (a.use == Use::Read || a.use == Use::Atomic)) ||
+        (a.use == Use::Repeated && b.use == Use::Read)) {
         return false;
     }
     if (a.stream != b.stream) {
@@ -66,9 +67,9 @@ void Shadow::touch(uint64_t page, const Patch& patch, const Toucher& toucher, co
             bool is_repeated = false;
             if (can_conflict(earlier.by, toucher)) {
                 if (const uint32_t ended = ended_for(earlier.by, toucher, clock); ended <= earlier.by.ends_with) {
-                    is_repeated = !report(ended > earlier.by.index ? HazardKind::Unflushed : HazardKind::Unordered, page,
-                           {earlier.patch.blocks & patch.blocks, earlier.patch.bytes & patch.bytes}, earlier.by,
-                           toucher);
+                    is_repeated = !report(
+                        ended > earlier.by.index ? HazardKind::Unflushed : HazardKind::Unordered, page,
+                        {earlier.patch.blocks & patch.blocks, earlier.patch.bytes & patch.bytes}, earlier.by, toucher);
                 }
             }
             if (keep && (earlier.patch.bytes & ~patch.bytes) == 0 && replaces(toucher, earlier.by)) {
@@ -102,8 +103,8 @@ void Shadow::read_cached(uint64_t page, const Patch& patch, const Toucher& reade
     for (const Touch& write : pages_[page - first_page_]) {
         const bool is_own_store = write.by.stream == reader.stream && write.by.use == Use::CachedStore;
         // A write that may not have ended even now is a race.
-        if (write.by.use != Use::Read && write.by.use != Use::Repeated && !is_own_store && write.patch.overlaps(patch) &&
-            ended_for(write.by, reader, line.filled) <= write.by.ends_with &&
+        if (write.by.use != Use::Read && write.by.use != Use::Repeated && !is_own_store &&
+            write.patch.overlaps(patch) && ended_for(write.by, reader, line.filled) <= write.by.ends_with &&
             ended_for(write.by, reader, clock) > write.by.ends_with) {
             report(HazardKind::StaleRead, page, {write.patch.blocks & patch.blocks, write.patch.bytes & patch.bytes},
                    write.by, reader, line.filled_by);
@@ -125,7 +126,8 @@ void Shadow::write_back(uint64_t page, uint64_t blocks, uint32_t stream, uint32_
     }
 }
 
-bool Shadow::report(HazardKind kind, uint64_t page, const Patch& where, const Toucher& earlier, const Toucher& later, uint32_t filled_by) {
+bool Shadow::report(HazardKind kind, uint64_t page, const Patch& where, const Toucher& earlier, const Toucher& later,
+                    uint32_t filled_by) {
     const auto party = [](const Toucher& toucher) {
         return Party{toucher.stream, toucher.index, toucher.use != Use::Read};
     };
@@ -136,7 +138,8 @@ bool Shadow::report(HazardKind kind, uint64_t page, const Patch& where, const To
     }
     const uint64_t address =
         page * page_bytes + std::countr_zero(where.blocks) * block_bytes + std::countr_zero(where.bytes);
-    const uint64_t end = page * page_bytes + (std::bit_width(where.blocks) - 1) * block_bytes + std::bit_width(where.bytes);
+    const uint64_t end =
+        page * page_bytes + (std::bit_width(where.blocks) - 1) * block_bytes + std::bit_width(where.bytes);
     return log_->add({kind, party(earlier), party(later), memory_, address, end, filled_by});
 }
 

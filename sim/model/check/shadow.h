@@ -40,7 +40,8 @@ public:
     /// Compares an access with those before it, and remembers it if `keep`.
     void touch(uint64_t page, const Patch& patch, const Toucher& toucher, const Clock& clock, bool keep);
     /// Looks for writes that a scalar read misses because it finds `line` in its cache.
-    void read_cached(uint64_t page, const Patch& patch, const Toucher& reader, const Clock& clock, const CachedLines::Line& line);
+    void read_cached(uint64_t page, const Patch& patch, const Toucher& reader, const Clock& clock,
+                     const CachedLines::Line& line);
     /// Instruction `flush` of `stream` writes back its stores to these blocks.
     void write_back(uint64_t page, uint64_t blocks, uint32_t stream, uint32_t flush);
     void clear();
@@ -56,7 +57,8 @@ private:
     };
 
     /// False if it does no harm.
-    bool report(HazardKind kind, uint64_t page, const Patch& where, const Toucher& earlier, const Toucher& later, uint32_t filled_by = 0);
+    bool report(HazardKind kind, uint64_t page, const Patch& where, const Toucher& earlier, const Toucher& later,
+                uint32_t filled_by = 0);
 
     Memory memory_;
     HazardLog* log_;

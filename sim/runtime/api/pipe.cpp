@@ -105,6 +105,14 @@ void add_buffer(Queue& queue, QueueNumber number, Route route, uint32_t bytes) {
     queue.buffers.push_back({.view = view});
 }
 
+/// On a Cube core a TPipe takes these and sets them, as if L0A, L0B and the bias table had just been read.
+constexpr int l0_flags = 3;
+
+void hold_l0_flags(QueueState& state) {
+    std::fill_n(state.events[event_code(Pipe::Cube, Pipe::Mte1)].begin(), l0_flags,
+                EventHolder{.held = state.l0_flags_from != nullptr, .site = state.l0_flags_from});
+}
+
 } // namespace
 
 void open_pipe(AscendC::TPipe* pipe, Arena& arena) {
@@ -120,6 +128,13 @@ void open_pipe(AscendC::TPipe* pipe, Arena& arena) {
     state.pipe = pipe;
     state.pipe_has_buffers = false;
     init_soc_state();
+    if (this_core().core == CoreKind::Cube && state.l0_flags_from == nullptr) {
+        state.l0_flags_from = current_site();
+        hold_l0_flags(state);
+        for (int id = 0; id < l0_flags; ++id) {
+            set_flag(Pipe::Cube, Pipe::Mte1, id);
+        }
+    }
 }
 
 void close_pipe(const AscendC::TPipe* pipe, Arena& arena, bool drain) {
@@ -128,6 +143,11 @@ void close_pipe(const AscendC::TPipe* pipe, Arena& arena, bool drain) {
     if (state.pipe == pipe) {
         reset_arena(arena);
         state.pipe_has_buffers = false;
+        for (int id = 0; id < l0_flags && state.l0_flags_from != nullptr; ++id) {
+            wait_flag(Pipe::Cube, Pipe::Mte1, id);
+        }
+        state.l0_flags_from = nullptr;
+        hold_l0_flags(state);
         if (drain) {
             barrier_all();
         }
@@ -150,6 +170,7 @@ void reset_arena(Arena& arena) {
         }
     }
     state.events = {};
+    hold_l0_flags(state);
     state.top_bytes = {};
     forget_buffers();
     init_soc_state();

@@ -106,7 +106,7 @@ PipePair pipes_of(Route route) {
     static constexpr Path paths[] = {
         {Memory::Global, Memory::Ub, {Pipe::Mte2, Pipe::Vector}},
         {Memory::Ub, Memory::Global, {Pipe::Vector, Pipe::Mte3}},
-        {Memory::Ub, Memory::Ub, {Pipe::Mte2, Pipe::Mte3}},
+        {Memory::Ub, Memory::Ub, {Pipe::Mte2, Pipe::Mte3}}, // VECCALC too, which so orders no Vector call
         {Memory::Global, Memory::L1, {Pipe::Mte2, Pipe::Mte1}},
         {Memory::Ub, Memory::L1, {Pipe::Mte2, Pipe::Mte1}},
         {Memory::Global, Memory::L0A, {Pipe::Mte2, Pipe::Cube}},
@@ -124,10 +124,6 @@ PipePair pipes_of(Route route) {
     }
     const Memory from = memory_of(route.source);
     const Memory to = memory_of(route.destination);
-    if (from == to && (route.source == TPosition::VECCALC || route.destination == TPosition::VECCALC)) {
-        return {route.source == TPosition::VECIN ? Pipe::Mte2 : Pipe::Vector,
-                route.destination == TPosition::VECOUT ? Pipe::Mte3 : Pipe::Vector};
-    }
     const auto* path = std::ranges::find_if(paths, [&](const Path& p) { return p.from == from && p.to == to; });
     if (path == std::end(paths)) {
         unsupported("a queue at this position or between these positions",

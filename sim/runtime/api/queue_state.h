@@ -61,6 +61,7 @@ struct QueueState {
 
     AscendC::TPipe* pipe = nullptr;
     bool pipe_has_buffers = false;
+    Site l0_flags_from = nullptr; ///< The TPipe that holds the first flags from M to MTE1
     /// The end of the highest buffer in each memory.
     std::array<uint64_t, memory_count> top_bytes{};
 };

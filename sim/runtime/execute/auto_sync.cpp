@@ -19,7 +19,9 @@ void AutoSync::catch_up() {
         const isa::Instruction instruction = instructions[seen_];
         const InternedShape& interned = core_.launch.shapes[instruction.shape];
         const Pipe pipe = interned.shape.pipe;
-        for (size_t operand = 0; pipe != Pipe::Scalar && operand < interned.operands.size(); ++operand) {
+        const bool is_ordered =
+            pipe != Pipe::Scalar && !std::ranges::binary_search(core_.launch.trace.raw_sites, interned.shape.site);
+        for (size_t operand = 0; is_ordered && operand < interned.operands.size(); ++operand) {
             const OperandUse& use = interned.operands[operand];
             if (!use.used || (use.memory == Memory::Global && !use.writes)) {
                 continue;

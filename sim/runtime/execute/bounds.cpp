@@ -96,12 +96,14 @@ std::string_view verb(const OperandUse& use) { return use.writes ? "writes" : "r
         const int64_t offset = allocation != nullptr ? meant - allocation->data : 0;
         if (offset >= element_bytes << 31 && offset < element_bytes << 32 &&
             offset < static_cast<int64_t>(allocation->bytes)) {
-            device().stop({Fault::OutOfBounds,
-                           Severity::Error,
-                           fmt::format("{} {} global memory at an offset of {}, which is {} wrapped at 2^31", instruction,
-                                       verb(use), offset / element_bytes - (int64_t{1} << 32), offset / element_bytes),
-                           "compute and keep the offset in int64_t",
-                           {{running.site}, {allocation->site, "the tensor of " + format_bytes(allocation->bytes) + " was allocated here"}}});
+            device().stop(
+                {Fault::OutOfBounds,
+                 Severity::Error,
+                 fmt::format("{} {} global memory at an offset of {}, which is {} wrapped at 2^31", instruction,
+                             verb(use), offset / element_bytes - (int64_t{1} << 32), offset / element_bytes),
+                 "compute and keep the offset in int64_t",
+                 {{running.site},
+                  {allocation->site, "the tensor of " + format_bytes(allocation->bytes) + " was allocated here"}}});
         }
     }
 }

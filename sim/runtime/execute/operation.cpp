@@ -61,6 +61,13 @@ void issue(const OperationType& type, const void* operation, const std::array<Ad
             recorded[i] = located.address;
         }
     }
+    if (std::ranges::any_of(addresses, &Address::is_raw)) {
+        std::vector<uint32_t>& sites = core.launch.trace.raw_sites;
+        if (const auto at = std::ranges::lower_bound(sites, interned.shape.site);
+            at == sites.end() || *at != interned.shape.site) {
+            sites.insert(at, interned.shape.site);
+        }
+    }
     note_if_poll(core, interned, issued, recorded);
     if (interned.operands[0].used && interned.operands[0].memory == Memory::Global) {
         core.polling.note_progress();

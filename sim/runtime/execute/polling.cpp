@@ -58,7 +58,8 @@ void Polling::before_scalar_read(isa::ByteRange bytes, const std::byte* data, bo
     Watch& watch = watch_read(bytes, data, 1);
     const std::vector<InstructionId> writers = unseen_writers(bytes);
     if (is_cached && watch.repeats > 0 && !writers.empty() && device().checks_values() && !has_flushed(watch)) {
-        device().report({Fault::StaleRead, Severity::Error,
+        device().report({Fault::StaleRead,
+                         Severity::Error,
                          "the scalar unit reads this again to see what another core wrote, but gets the old value from "
                          "its data cache, so a loop that waits for it never ends",
                          "call DataCacheCleanAndInvalid before each read, or read with ReadGmByPassDCache",

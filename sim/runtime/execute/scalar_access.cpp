@@ -150,6 +150,31 @@ void add_atomically(Address address, DataType type, uint64_t bits) {
 
 int64_t physical_core() { return running_core().resources.number; }
 
+Carried pick_up(Address address, unsigned bytes) {
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
+    execute::Core& core = running_core();
+    const isa::ByteRange range{static_cast<int64_t>(address.value), static_cast<int64_t>(address.value + bytes)};
+    execute::DefinedBytes& defined = core.resources.defined[index_of(Memory::Ub)];
+    core.auto_sync.before_access(Memory::Ub, range, false);
+    if (!execute::device().tracks_values() || defined.all(range)) {
+        return {load(address, bytes)};
+    }
+    const execute::UndefinedSource* origin = defined.origin_at(range.begin);
+    defined.set(range, true);
+    const uint64_t bits = load(address, bytes);
+    defined.undefine(range, origin);
+    return {bits, false, origin};
+}
+
+void put_down(Address address, unsigned bytes, const Carried& value) {
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
+    store(address, bytes, value.bits);
+    if (const auto at = static_cast<int64_t>(address.value); !value.is_defined) {
+        running_core().resources.defined[index_of(Memory::Ub)].undefine(
+            {at, at + bytes}, static_cast<const execute::UndefinedSource*>(value.origin));
+    }
+}
+
 void flush_data_cache(Address address, bool whole_cache) {
     const execute::InlineLibraryCall entry(__builtin_return_address(0));
     execute::Core& core = running_core();

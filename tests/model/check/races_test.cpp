@@ -142,7 +142,8 @@ TEST_CASE("a repeated write may still land after what its repeater does next") {
     trace.launch.repeated_writes = {{1, 0}};
     trace.barrier(Pipe::Scalar);
     goes_on_to_read ? trace.add(load({64}), {0, tensor_address}) : trace.add(store({64}), {tensor_address, 0});
-    CHECK(std::ranges::count(races_of(trace), Severity::Error, &results::Finding::severity) == (goes_on_to_read ? 0 : 1));
+    CHECK(std::ranges::count(races_of(trace), Severity::Error, &results::Finding::severity) ==
+          (goes_on_to_read ? 0 : 1));
 }
 
 TEST_CASE("a scalar read is stale if its line came before a write of its bytes, and has not been dropped") {
@@ -152,9 +153,9 @@ TEST_CASE("a scalar read is stale if its line came before a write of its bytes, 
     };
     const auto [first, last, flushed, others, kinds] = GENERATE(table<int, int, int, int, std::string>({
         {0, 32, 64, 0, "stale-read"},
-        {0, 32, 0, 0, ""},  // Its own line is dropped
+        {0, 32, 0, 0, ""},   // Its own line is dropped
         {64, 32, 64, 0, ""}, // Its line comes after the write
-        {0, 28, 64, 0, ""}, // The write has other bytes of the line
+        {0, 28, 64, 0, ""},  // The write has other bytes of the line
         {0, 32, 64, 511, "stale-read"},
         {0, 32, 64, 512, ""}, // So many other lines have come that it is gone
     }));

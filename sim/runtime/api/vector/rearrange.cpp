@@ -31,6 +31,9 @@ void brcb_call(DataType type, uint8_t repeats, const Strided& d, Address a) {
                 "Brcb with a dstBlkStride of 0 is undefined on the chip; here it counts as 1",
                 "Give the destination a block stride of 1 or more"});
     }
+    if (!a.is_raw) {
+        set_mask_words(~uint64_t{0}, ~uint64_t{0});
+    }
     broadcast_to_blocks(type, repeats, {d.address, {std::max<uint16_t>(d.strides.block, 1), d.strides.repeat}}, a);
 }
 

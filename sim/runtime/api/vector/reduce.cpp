@@ -1,8 +1,10 @@
 // Ascend C's reductions, as intrinsics.
+#include <optional>
 #include <vector>
 
 #include "ascendc/vector_reduce.h"
 #include "common/base/names.h"
+#include "common/base/units.h"
 #include "davsim/intrinsics/sync.h"
 #include "runtime/api/vector/state.h"
 
@@ -16,74 +18,110 @@ Reducer reducer_for(ReduceType op, ReduceSpan span, DataType type, ReduceOutput 
     return {reductions[index_of(op)], span, type, output, core_state<VectorState>().saturate_floats};
 }
 
-/// Rounds of reductions by repeat, each of the results of the one before.
-class ReductionRounds {
+unsigned element_bytes_of(DataType type) { return bits_of(type) == 16 ? 2 : 4; }
+
+uint64_t repeats_of(const Lanes& lanes, DataType type) {
+    const unsigned lanes_per_repeat = repeat_bytes / element_bytes_of(type);
+    if (lanes.kind == Lanes::Kind::Counted) {
+        return ceil_div<uint64_t>(lanes.low, lanes_per_repeat);
+    }
+    return lanes.low == 0 && (lanes.high == 0 || lanes_per_repeat == 64) ? 0 : lanes.repeats;
+}
+
+/// Rounds of sums by repeat, each of the results of the one before.
+void sum_in_rounds(const Reducer& reducer, const Lanes& lanes, Address d, const Strided& a, Address scratch) {
+    uint64_t results = repeats_of(lanes, reducer.type);
+    reduce(reducer, lanes, results <= 1 ? d : scratch, a);
+    while (results > 1) {
+        const Lanes round(results);
+        results = repeats_of(round, reducer.type);
+        barrier(Pipe::Vector);
+        reduce(reducer, round, results == 1 ? d : scratch, scratch);
+    }
+}
+
+/// ReduceMax and ReduceMin. Each level leaves a value and an index for each repeat in the work buffer, and the next
+/// reduces those values. The scalar unit fetches the result, and follows the indices back from the last level.
+class ExtremumSearch {
 public:
-    ReductionRounds(const Reducer& reducer, Address scratch)
-        : reducer_(reducer), scratch_(scratch), element_bytes_(bits_of(reducer.type) == 16 ? 2 : 4),
+    ExtremumSearch(const Reducer& reducer, Address work, bool with_index)
+        : reducer_(reducer), work_(work), with_index_(with_index), element_bytes_(element_bytes_of(reducer.type)),
           lanes_per_repeat_(repeat_bytes / element_bytes_) {}
 
-    void run(const Lanes& lanes, Address d, const Strided& a) {
-        uint64_t results = repeats_of(lanes);
-        reduce(reducer_, lanes, results <= 1 ? d : scratch_, a);
-        if (results > 1 && reducer_.output == ReduceOutput::ValueIndex) {
-            finish_with_index(results, d, a.strides.repeat);
-            return;
+    struct Result {
+        Carried value;
+        uint64_t index = 0;
+    };
+
+    /// Empty if no lane runs.
+    std::optional<Result> find(const LaneRequest& request, const Strided& a) const {
+        const Lanes lanes = lanes_for(request, bits_of(reducer_.type));
+        uint64_t pairs = repeats_of(lanes, reducer_.type);
+        if (pairs == 0) {
+            return std::nullopt;
         }
-        while (results > 1) {
-            const Lanes round(results);
-            results = repeats_of(round);
-            barrier(Pipe::Vector);
-            reduce(reducer_, round, results == 1 ? d : scratch_, scratch_);
+        reduce(reducer_, lanes, work_, a);
+        std::vector<Address> levels{work_};
+        for (; pairs > 1 || levels.size() == 2; pairs = ceil_div<uint64_t>(pairs, lanes_per_repeat_ / 2)) {
+            const Address from = levels.back();
+            levels.push_back(from + (with_index_ ? round_up<uint64_t>(pairs * 2 * element_bytes_, block_bytes) : 0));
+            reduce_pairs(levels.back(), from, pairs);
         }
+        return Result{pick_up(levels.back(), element_bytes_),
+                      with_index_ ? index_through(levels, a.strides.repeat) : 0};
+    }
+
+    /// A partial last repeat is searched apart, and the two results meet in a third search.
+    std::optional<Result> find_among(uint32_t count, Address a) const {
+        const uint32_t whole = count / lanes_per_repeat_;
+        const uint32_t rest = count % lanes_per_repeat_;
+        if (whole == 0 || rest == 0) {
+            return find(masked_at_length(std::min(count, lanes_per_repeat_), static_cast<int32_t>(std::max(whole, 1U))),
+                        a);
+        }
+        const Result first =
+            find(masked_at_length(lanes_per_repeat_, static_cast<int32_t>(whole)), a).value_or(Result());
+        const Result second = find(masked(rest, 1), a + int64_t{whole} * repeat_bytes).value_or(Result());
+        put_down(work_, element_bytes_, first.value);
+        put_down(work_ + element_bytes_, element_bytes_, second.value);
+        Result both = find(masked(2, 1), work_).value_or(Result());
+        both.index = both.index == 0 ? first.index : uint64_t{whole} * lanes_per_repeat_ + second.index;
+        return both;
     }
 
 private:
-    uint64_t repeats_of(const Lanes& lanes) const {
-        if (lanes.kind == Lanes::Kind::Counted) {
-            return (lanes.low + lanes_per_repeat_ - 1) / lanes_per_repeat_;
+    void reduce_pairs(Address to, Address from, uint64_t pairs) const {
+        constexpr uint64_t values = 0x5555555555555555;
+        const auto whole = static_cast<int64_t>(pairs / (lanes_per_repeat_ / 2));
+        const Lanes rest = Lanes::leading(pairs % (lanes_per_repeat_ / 2) * 2, 1);
+        barrier(Pipe::Vector);
+        if (whole > 0) {
+            set_mask_words(lanes_per_repeat_ > 64 ? values : 0, values);
+            reduce(reducer_, Lanes::masked(values, values, whole), to, from);
         }
-        return lanes.low == 0 && (lanes.high == 0 || lanes_per_repeat_ == 64) ? 0 : lanes.repeats;
+        if (rest.low != 0) {
+            set_mask_words(rest.high & values, rest.low & values);
+            reduce(reducer_, Lanes::masked(rest.low & values, rest.high & values, 1), to + whole * 2 * element_bytes_,
+                   from + whole * repeat_bytes);
+        }
     }
 
-    /// Every round keeps its pairs, and the scalar unit follows the indices back from the last.
-    void finish_with_index(uint64_t pairs, Address d, uint64_t source_stride_blocks) const {
-        constexpr uint64_t values = 0x5555555555555555;
-        const int64_t pair_bytes = 2 * element_bytes_;
-        const unsigned pairs_per_repeat = lanes_per_repeat_ / 2;
-        std::vector<Address> rounds{scratch_};
-        for (; pairs > 1; pairs = (pairs + pairs_per_repeat - 1) / pairs_per_repeat) {
-            const Address from = rounds.back();
-            rounds.push_back(from + (pairs * pair_bytes + block_bytes - 1) / block_bytes * block_bytes);
-            const int64_t whole = pairs / pairs_per_repeat;
-            const Lanes rest = Lanes::leading(pairs % pairs_per_repeat * 2, 1);
-            barrier(Pipe::Vector);
-            if (whole > 0) {
-                reduce(reducer_, Lanes::masked(values, values, whole), rounds.back(), from);
-            }
-            if (rest.low != 0) {
-                reduce(reducer_, Lanes::masked(rest.low & values, rest.high & values, 1),
-                       rounds.back() + whole * pair_bytes, from + whole * repeat_bytes);
-            }
-        }
-        const uint64_t value = load(rounds.back(), element_bytes_);
-        const auto lane_of = [&](Address round, int64_t pair) {
-            return load(round + pair * pair_bytes + element_bytes_, element_bytes_) % lanes_per_repeat_;
+    uint64_t index_through(std::vector<Address> levels, uint64_t source_stride_blocks) const {
+        const auto lane_of = [&](Address level, int64_t pair) {
+            return load(level + (2 * pair + 1) * element_bytes_, element_bytes_) % lanes_per_repeat_;
         };
         uint64_t pair = 0;
-        for (; rounds.size() > 1; rounds.pop_back()) {
-            pair = pair * pairs_per_repeat + lane_of(rounds.back(), pair) / 2;
+        for (; levels.size() > 1; levels.pop_back()) {
+            pair = pair * (lanes_per_repeat_ / 2) + lane_of(levels.back(), pair) / 2;
         }
-        const uint64_t index = pair * source_stride_blocks * block_bytes / element_bytes_ + lane_of(scratch_, pair);
-        check_field(index, 8 * element_bytes_, "the index of the result");
-        store(d, element_bytes_, value);
-        store(d + element_bytes_, element_bytes_, index);
+        return pair * source_stride_blocks * block_bytes / element_bytes_ + lane_of(work_, pair);
     }
 
     Reducer reducer_;
-    Address scratch_;
-    unsigned element_bytes_;
-    unsigned lanes_per_repeat_;
+    Address work_;
+    bool with_index_;
+    uint32_t element_bytes_;
+    uint32_t lanes_per_repeat_;
 };
 
 } // namespace
@@ -106,16 +144,27 @@ void reduce_tensor(ReduceType op, DataType type, const LaneRequest& request, Add
         reduce(reducer_for(op, ReduceSpan::Repeat, type, ReduceOutput::Value), 1, d, a);
         return;
     }
-    const Lanes lanes = lanes_for(request, bits_of(type));
+    const Strided source{a, {1, narrow<uint16_t>(src_repeat_stride, "srcRepStride")}};
     if (op == ReduceType::SUM && request.is_count) {
         // The sum builds up in a register, so the scalar unit has to wait for it.
-        reduce(reducer_for(op, ReduceSpan::All, type, ReduceOutput::Value), lanes, d, a);
+        reduce(reducer_for(op, ReduceSpan::All, type, ReduceOutput::Value), lanes_for(request, bits_of(type)), d, a);
         read_sum_register();
-        return;
+    } else if (op == ReduceType::SUM) {
+        sum_in_rounds(reducer_for(op, ReduceSpan::Repeat, type, ReduceOutput::Value), lanes_for(request, bits_of(type)),
+                      d, source, scratch);
+    } else {
+        const ExtremumSearch search(reducer_for(op, ReduceSpan::Repeat, type, ReduceOutput::ValueIndex), scratch,
+                                    with_index);
+        const auto result = request.is_count ? search.find_among(request.mask.count, a) : search.find(request, source);
+        const unsigned bytes = element_bytes_of(type);
+        if (result) {
+            put_down(d, bytes, result->value);
+        }
+        if (result && with_index) {
+            check_field(result->index, 8 * bytes, "the index of the result");
+            store(d + bytes, bytes, result->index);
+        }
     }
-    const ReduceOutput output = with_index ? ReduceOutput::ValueIndex : ReduceOutput::Value;
-    ReductionRounds(reducer_for(op, ReduceSpan::Repeat, type, output), scratch)
-        .run(lanes, d, {a, {1, narrow<uint16_t>(src_repeat_stride, "srcRepStride")}});
 }
 
 } // namespace davsim::ascendc

@@ -40,8 +40,10 @@ void pack(DataType type, uint8_t pattern, uint32_t row_elements, Address d, Addr
 void compare_call(AscendC::CMPMODE mode, DataType type, const LaneRequest& request, Address bits, const Strided& a,
                   const TensorOrScalar& b) {
     const LibraryCall call;
-    // The chip compares whole repeats whatever the mask, which the call sets all the same.
-    lanes_for(request, bits_of(type));
+    // The chip compares whole repeats whatever the mask, which a call with one sets all the same.
+    if (!request.is_count && request.sets_mask) {
+        lanes_for(request, bits_of(type));
+    }
     const unsigned per_repeat = lanes_in_repeat(type);
     if (request.is_count && request.mask.count % per_repeat != 0) {
         const std::string message = "Compare works on whole repeats of " + std::to_string(per_repeat) +
@@ -111,9 +113,7 @@ uint64_t gather_mask_call(DataType type, Address d, Address a, uint8_t pattern, 
                           uint32_t count, const AscendC::GatherMaskParams& params) {
     const LibraryCall call;
     pack(type, pattern, counts ? count : lanes_in_repeat(type), d, a, bits, params);
-    if (counts) {
-        reset_vector_state();
-    }
+    set_mask_words(0, count);
     core_state<VectorState>().mode = AscendC::MaskMode::NORMAL;
     return read_kept_register();
 }

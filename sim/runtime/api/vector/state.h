@@ -11,6 +11,8 @@ struct VectorState {
     AscendC::MaskMode mode = AscendC::MaskMode::NORMAL;
     uint64_t mask_low = ~uint64_t{0}; ///< In counter mode, a count of elements
     uint64_t mask_high = ~uint64_t{0};
+    bool mask_is_length = false; ///< A number of lanes was written as that many bits
+    Site counter_mode_from = nullptr;
     bool saturate_floats = false;
     bool saturate_casts = true;
     std::optional<uint64_t> deq_scale; ///< From SetDeqScale

@@ -13,8 +13,12 @@ struct Address {
     uint64_t value = 0;
     Memory memory = Memory::Ub;
     bool bypass_l2 = false;
+    /// A raw pointer and not a tensor, so the vendor's compiler does not order the instruction.
+    bool is_raw = false;
 
-    DAVSIM_INLINE constexpr Address operator+(int64_t bytes) const { return {value + bytes, memory, bypass_l2}; }
+    DAVSIM_INLINE constexpr Address operator+(int64_t bytes) const {
+        return {value + bytes, memory, bypass_l2, is_raw};
+    }
 };
 
 DAVSIM_INLINE Address gm(__gm__ const volatile void* pointer, bool bypass_l2 = false) {
@@ -44,6 +48,14 @@ DAVSIM_EXPORT_AS(Query) void* pointer_to(Address address);
 /// In global memory it goes through the core's data cache, unless `bypass_cache`.
 DAVSIM_EXPORT_AS(Load) uint64_t load(Address address, unsigned bytes, bool bypass_cache = false);
 DAVSIM_EXPORT_AS(Store) void store(Address address, unsigned bytes, uint64_t bits, bool bypass_cache = false);
+/// A value on its way from one place in UB to another. It decides nothing, so it may be undefined.
+struct Carried {
+    uint64_t bits = 0;
+    bool is_defined = true;
+    const void* origin = nullptr; ///< Of its undefined bytes
+};
+DAVSIM_EXPORT Carried pick_up(Address address, unsigned bytes);
+DAVSIM_EXPORT void put_down(Address address, unsigned bytes, const Carried& value);
 
 /// Writes back and drops the data cache line that holds `address`, or every line.
 DAVSIM_EXPORT void flush_data_cache(Address address, bool whole_cache);
