@@ -29,7 +29,8 @@ struct InstructionId {
     auto operator<=>(const InstructionId&) const = default;
 };
 
-/// A write to global memory that changed nothing in a range, since another core had written the same values there.
+/// A write to global memory that changed nothing in a range, since another core had written the same values there,
+/// or since it is an atomic copy and this is its padding.
 struct RepeatedWrite {
     uint32_t stream = 0;
     uint32_t index = 0;

@@ -14,6 +14,8 @@ const isa::Shape& shape_of(const isa::Launch& launch, const Party& party) {
     return launch.shapes[launch.streams[party.stream].instructions[party.index].shape];
 }
 
+std::pair<uint32_t, uint32_t> write_of(const isa::RepeatedWrite& repeat) { return {repeat.stream, repeat.index}; }
+
 std::string_view verb_of(const Party& party) { return party.writes ? "writes" : "reads"; }
 
 class Wording {
@@ -170,7 +172,6 @@ HazardLog::HazardLog(const isa::Launch& launch) : launch_(launch), repeats_(laun
 
 bool HazardLog::repeats(const Party& write, const Hazard& where, const Party* of) const {
     auto covered_to = static_cast<int64_t>(where.address);
-    const auto write_of = [](const isa::RepeatedWrite& one) { return std::pair(one.stream, one.index); };
     for (const isa::RepeatedWrite& one :
          std::ranges::equal_range(repeats_, std::pair(write.stream, write.index), {}, write_of)) {
         if (one.bytes.begin <= covered_to &&
@@ -194,7 +195,12 @@ bool HazardLog::add(Hazard hazard) {
     if (hazard.kind == HazardKind::StaleRead && has_same_values(hazard)) {
         return false;
     }
-    if (hazard.kind == HazardKind::Unordered && hazard.memory == Memory::Global && has_same_values(hazard)) {
+    if (hazard.kind == HazardKind::AtomicTail) {
+        // It may be the plain write whose padding reaches into what the atomic adds.
+        const Party& atomic = shape_of(launch_, hazard.later).transfer.atomic != Atomic::None ? hazard.later : hazard.earlier;
+        const bool was_compared = std::ranges::binary_search(repeats_, std::pair(atomic.stream, atomic.index), {}, write_of);
+        hazard.kind = was_compared && !repeats(atomic, hazard) ? HazardKind::Unordered : hazard.kind;
+    } else if (hazard.kind == HazardKind::Unordered && hazard.memory == Memory::Global && has_same_values(hazard)) {
         hazard.kind = HazardKind::SameValues;
     }
     const uint32_t one = shape_of(launch_, hazard.earlier).site;

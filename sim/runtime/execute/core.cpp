@@ -114,7 +114,7 @@ void Core::compute_and_share(const Issued& instruction) {
     // A Cube core that serves two Vector cores may repeat for one what it did for the other.
     const bool serves_two = launch.trace.kind == KernelKind::Mixed1To2 && shape.pipe == Pipe::Fixpipe;
     const RepeatedWrites::Write write{{stream, instruction.index}, shape, address, instruction.operands[0], serves_two};
-    if (!is_atomic && device().checks_values() && launch.repeated_writes.meets_another(write)) {
+    if (device().checks_values() && launch.repeated_writes.meets_another(write)) {
         launch.backlog.catch_up();
         launch.repeated_writes.keep_old_values(write);
         compute(instruction);

@@ -48,6 +48,15 @@ void RepeatedWrites::assign(isa::ByteRange bytes, isa::InstructionId writer, boo
 
 bool RepeatedWrites::meets_another(const Write& write) {
     meetings_.clear();
+    if (write.shape.transfer.atomic != Atomic::None) {
+        if (write.shape.pipe == Pipe::Mte3 && write.shape.transfer.bursts == 1) {
+            const auto begin = static_cast<int64_t>(write.address);
+            const int64_t end = begin + static_cast<int64_t>(write.shape.transfer.bytes);
+            const int64_t edge_bytes = std::min<int64_t>(block_bytes - 1, end - begin);
+            meetings_ = {{{begin, begin + edge_bytes}, write.id}, {{end - edge_bytes, end}, write.id}};
+        }
+        return !meetings_.empty();
+    }
     if (write.shape.pipe != Pipe::Fixpipe && write.shape.transfer.bursts <= most_mapped_runs) {
         if (extents_.size() > most_extents) {
             extents_.clear();
@@ -83,6 +92,16 @@ void RepeatedWrites::keep_old_values(const Write& write) {
 }
 
 void RepeatedWrites::note_repeats(const Write& write, std::vector<isa::RepeatedWrite>& repeats) {
+    if (write.shape.transfer.atomic != Atomic::None) {
+        const std::vector<std::byte> head = contents(write, meetings_[0].bytes);
+        const std::vector<std::byte> tail = contents(write, meetings_[1].bytes);
+        const int64_t head_bytes = std::ranges::mismatch(head, old_values_[0]).in1 - head.begin();
+        const int64_t tail_bytes = std::mismatch(tail.rbegin(), tail.rend(), old_values_[1].rbegin()).first - tail.rbegin();
+        const isa::ByteRange all{meetings_[0].bytes.begin, meetings_[1].bytes.end};
+        repeats.push_back({write.id.stream, write.id.index, {all.begin, all.begin + head_bytes}, write.id});
+        repeats.push_back({write.id.stream, write.id.index, {all.end - tail_bytes, all.end}, write.id});
+        return;
+    }
     int64_t changed_bytes = 0;
     for_each_written_run(write, [&](isa::ByteRange run) { changed_bytes += run.end - run.begin; });
     const size_t first = repeats.size();

@@ -2,6 +2,7 @@
 //
 // A copy of a few runs is looked up in a map of the ranges that the launch has written, and compared where it meets
 // another core's. Tiles of many runs would swamp that map, so they are compared only if they start at one address.
+// An atomic copy is compared at its two ends, where its padding may reach into a neighbour's results.
 #pragma once
 
 #include <cstddef>

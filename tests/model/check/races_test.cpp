@@ -12,7 +12,7 @@ namespace {
 constexpr uint64_t tensor_address = 1 << 20;
 
 std::vector<results::Finding> races_of(TraceBuilder& trace) {
-    trace.launch.sites.resize(1);
+    trace.launch.sites.resize(2);
     trace.launch.allocations = {{tensor_address, 1 << 20}};
     trace.launch.high_water_bytes.fill(1 << 17);
     return check::find_races(trace.launch);
@@ -159,7 +159,6 @@ TEST_CASE("a scalar read is stale if its line came before a write of its bytes, 
         {0, 32, 64, 511, "stale-read"},
         {0, 32, 64, 512, ""}, // So many other lines have come that it is gone
     }));
-    trace.launch.allocations = {{tensor_address, 1 << 20}};
     read_at(first);
     trace.add(store({32}), {tensor_address + 32, 0}).barrier(Pipe::Scalar);
     flush_line(trace, flushed);
@@ -186,4 +185,21 @@ TEST_CASE("an atomic copy over a neighbour's plain write is a warning only withi
     TraceBuilder trace(2);
     trace.on(0).add(atomic, {tensor_address + overlap_bytes, 0}).on(1).add(store({64}), {tensor_address + 64, 0});
     CHECK(races_of(trace).at(0).severity == (overlap_bytes < 32 ? Severity::Warning : Severity::Error));
+    // The atomic has changed all but its last 17 bytes.
+    const auto end = static_cast<int64_t>(tensor_address + overlap_bytes + 64);
+    trace.launch.repeated_writes = {{0, 0, {end - 17, end}, {0, 0}}};
+    CHECK(races_of(trace).at(0).severity == Severity::Error);
+}
+
+TEST_CASE("Vector instructions are ordered for the kernel only if both work on tensors") {
+    const auto [first_site, second_site] = GENERATE(table<uint32_t, uint32_t>({{0, 0}, {0, 1}, {1, 0}, {1, 1}}));
+    isa::Shape fill = plain(isa::Opcode::Vector, Pipe::Vector);
+    fill.regions = {{.access = isa::Access::Write, .run_bytes = 64}};
+    TraceBuilder trace;
+    for (const uint32_t site : {first_site, second_site}) {
+        fill.site = site;
+        trace.add(fill);
+    }
+    trace.launch.raw_sites = {1};
+    CHECK(kinds_of(trace) == (first_site + second_site == 0 ? "" : "race"));
 }

@@ -30,8 +30,10 @@ void check_flags(davsim::KernelKind kind, Pipe producer, Pipe consumer) {
     };
     const auto& launch = device.run(kernel, 1, kind);
     CHECK(offsets == std::vector<uint32_t>{0, 512, 0});
-    const auto sets = issued(launch, Opcode::SetFlag);
-    REQUIRE(sets.size() == 6);
+    auto sets = issued(launch, Opcode::SetFlag);
+    const size_t own_flags = kind == davsim::KernelKind::CubeOnly ? 3 : 0; // The TPipe's, from M to MTE1
+    REQUIRE(sets.size() == 6 + own_flags);
+    sets.erase(sets.begin(), sets.end() - 6);
     for (size_t i = 0; i < sets.size(); ++i) {
         const bool release = i % 2 == 1;
         CHECK(sets[i].flag.from == (release ? consumer : producer));
@@ -40,7 +42,7 @@ void check_flags(davsim::KernelKind kind, Pipe producer, Pipe consumer) {
         CHECK(sets[i].flag.queue == 1);
     }
     CHECK(sets[1].flag.id != sets[3].flag.id);
-    CHECK(issued(launch, Opcode::WaitFlag).size() == 6);
+    CHECK(issued(launch, Opcode::WaitFlag).size() == 6 + own_flags);
     CHECK(device.summary().empty());
 }
 
@@ -62,6 +64,8 @@ TEST_CASE("A queue rotates its buffers and lowers to the flags of its position")
     check_flags<InQueue>(VectorOnly, Pipe::Mte2, Pipe::Vector);
     check_flags<TQue<TPosition::VECOUT, 1>>(VectorOnly, Pipe::Vector, Pipe::Mte3);
     check_flags<TQueBind<TPosition::VECIN, TPosition::VECOUT, 1>>(VectorOnly, Pipe::Mte2, Pipe::Mte3);
+    check_flags<TQue<TPosition::VECCALC, 1>>(VectorOnly, Pipe::Mte2, Pipe::Mte3);
+    check_flags<TQueBind<TPosition::VECIN, TPosition::VECCALC, 1>>(VectorOnly, Pipe::Mte2, Pipe::Mte3);
     check_flags<TQue<TPosition::B1, 1>>(CubeOnly, Pipe::Mte2, Pipe::Mte1);
     check_flags<TQue<TPosition::A2, 1>>(CubeOnly, Pipe::Mte1, Pipe::Cube);
     check_flags<TQue<TPosition::CO1, 1>>(CubeOnly, Pipe::Cube, Pipe::Fixpipe);

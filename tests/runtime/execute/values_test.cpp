@@ -134,6 +134,25 @@ TEST_CASE("an atomic add needs global memory that was initialised") {
     CHECK(*static_cast<float*>(sum) == 3);
 }
 
+TEST_CASE("a poll through the data cache needs a flush in its loop") {
+    const bool flushes = GENERATE(true, false);
+    TestDevice device(a2_machine(), checking);
+    const auto flag = device.upload(std::vector<uint32_t>(16));
+    device.run(
+        [&] {
+            if (this_core().block == 1) {
+                store(gm(flag.data()), 4, 1, true);
+            }
+            while (load(gm(flag.data()), 4) == 0) {
+                if (flushes) {
+                    flush_data_cache(gm(flag.data()), false);
+                }
+            }
+        },
+        2);
+    CHECK(device.summary() == (flushes ? "" : "error:stale-read"));
+}
+
 TEST_CASE("a poll of a flag that nothing zeroed, and a partly defined word, are warnings") {
     TestDevice device(a2_machine(), checking);
     void* flag = allocate(64);
@@ -143,7 +162,7 @@ TEST_CASE("a poll of a flag that nothing zeroed, and a partly defined word, are 
                 if (this_core().block == 1) {
                     store(gm(flag), 4, 1);
                 }
-                while (load(gm(flag), 4) == 0) {
+                while (load(gm(flag), 4, true) == 0) {
                 }
             },
             2);

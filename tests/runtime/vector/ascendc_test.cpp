@@ -130,7 +130,8 @@ TEST_CASE("The mask is state of the core") {
         SetMaskCount();
         SetVectorMask<half, MaskMode::COUNTER>(300);
         CHECK(lanes_added(1) == 300);
-        Abs(d, d, 130, 1, {});
+        uint64_t count[] = {130, 0};
+        Abs(d, d, count, 1, {});
         CHECK(lanes_added(0) == 130);
         Abs(d, d, 7);
         CHECK(lanes_added(1) == 128);
@@ -138,6 +139,48 @@ TEST_CASE("The mask is state of the core") {
         SetMaskCount();
         ascendc::reset_vector_state();
         CHECK(lanes_added(1) == 128);
+
+        const auto spare = tensor<half>(1);
+        const auto work = tensor<half>(2);
+        ReduceMax(spare, d, work, 8);
+        CHECK(lanes_added(1) == 8);
+        Compare(spare.ReinterpretCast<uint8_t>(), d, d, CMPMODE::EQ, 128);
+        CHECK(lanes_added(1) == 8);
+        ReduceMin(spare, d, work, 200);
+        CHECK(lanes_added(1) == 2);
+        Brcb(spare, d, 1, {1, 8});
+        CHECK(lanes_added(1) == 128);
+        uint64_t kept = 0;
+        GatherMask(spare, d, uint8_t{1}, false, 5, {1, 1, 8, 0}, kept);
+        CHECK(lanes_added(1) == 2);
+    });
+}
+
+TEST_CASE("A mask of lanes in counter mode is read as a count, and the finding says so") {
+    const auto [lanes, summary] = GENERATE(table<int, std::string>({{1, ""}, {8, "warning:flag-misuse"}, {64, "error:out-of-bounds"}}));
+    TestDevice device;
+    double added = 0;
+    device.run([&, lanes = lanes] {
+        const auto d = tensor<half>(0);
+        SetMaskCount();
+        Adds(d, d, half(1), lanes, 1, {});
+        added = total(d);
+    });
+    CHECK(device.summary() == summary);
+    CHECK(added == (lanes < 64 ? (1 << lanes) - 1 : 0));
+}
+
+TEST_CASE("ReduceMax writes two elements of its work buffer for each repeat, even if that is its result") {
+    run_cleanly([] {
+        const auto x = tensor<float>(0);
+        const auto work = tensor<float>(1);
+        CreateVecIndex(x, 0.0F, 200);
+        x.SetValue(3, 500);
+        Duplicate(work, -1.0F, 8);
+        ReduceMax(work, x, work, 200);
+        CHECK(work.GetValue(0) == 500);
+        CHECK(work.GetValue(4) == 191);
+        CHECK(work.GetValue(6) == -1);
     });
 }
 
