@@ -197,8 +197,10 @@ bool HazardLog::add(Hazard hazard) {
     }
     if (hazard.kind == HazardKind::AtomicTail) {
         // It may be the plain write whose padding reaches into what the atomic adds.
-        const Party& atomic = shape_of(launch_, hazard.later).transfer.atomic != Atomic::None ? hazard.later : hazard.earlier;
-        const bool was_compared = std::ranges::binary_search(repeats_, std::pair(atomic.stream, atomic.index), {}, write_of);
+        const Party& atomic =
+            shape_of(launch_, hazard.later).transfer.atomic != Atomic::None ? hazard.later : hazard.earlier;
+        const bool was_compared =
+            std::ranges::binary_search(repeats_, std::pair(atomic.stream, atomic.index), {}, write_of);
         hazard.kind = was_compared && !repeats(atomic, hazard) ? HazardKind::Unordered : hazard.kind;
     } else if (hazard.kind == HazardKind::Unordered && hazard.memory == Memory::Global && has_same_values(hazard)) {
         hazard.kind = HazardKind::SameValues;

@@ -96,7 +96,8 @@ void RepeatedWrites::note_repeats(const Write& write, std::vector<isa::RepeatedW
         const std::vector<std::byte> head = contents(write, meetings_[0].bytes);
         const std::vector<std::byte> tail = contents(write, meetings_[1].bytes);
         const int64_t head_bytes = std::ranges::mismatch(head, old_values_[0]).in1 - head.begin();
-        const int64_t tail_bytes = std::mismatch(tail.rbegin(), tail.rend(), old_values_[1].rbegin()).first - tail.rbegin();
+        const int64_t tail_bytes =
+            std::mismatch(tail.rbegin(), tail.rend(), old_values_[1].rbegin()).first - tail.rbegin();
         const isa::ByteRange all{meetings_[0].bytes.begin, meetings_[1].bytes.end};
         repeats.push_back({write.id.stream, write.id.index, {all.begin, all.begin + head_bytes}, write.id});
         repeats.push_back({write.id.stream, write.id.index, {all.end - tail_bytes, all.end}, write.id});

@@ -78,7 +78,7 @@ void for_seeded_models(const Body& body) {
         CHECK(device.run([&] { body(half{}, UbModel<half>(seed, seed % 2 == 0)); }).completed);
         CHECK(device.run([&] { body(float{}, UbModel<float>(seed, seed % 2 == 0)); }).completed);
     }
-    CHECK(device.summary() == "");
+    CHECK(device.summary().empty());
 }
 
 std::string findings_of_kernel(const std::function<void()>& kernel) {

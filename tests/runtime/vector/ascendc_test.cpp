@@ -157,7 +157,8 @@ TEST_CASE("The mask is state of the core") {
 }
 
 TEST_CASE("A mask of lanes in counter mode is read as a count, and the finding says so") {
-    const auto [lanes, summary] = GENERATE(table<int, std::string>({{1, ""}, {8, "warning:flag-misuse"}, {64, "error:out-of-bounds"}}));
+    const auto [lanes, summary] =
+        GENERATE(table<int, std::string>({{1, ""}, {8, "warning:flag-misuse"}, {64, "error:out-of-bounds"}}));
     TestDevice device;
     double added = 0;
     device.run([&, lanes = lanes] {

@@ -72,7 +72,7 @@ public:
     }
 
     /// A partial last repeat is searched apart, and the two results meet in a third search.
-    std::optional<Result> find_among(uint32_t count, Address a) const {
+    std::optional<Result> find_among(uint32_t count, const Strided& a) const {
         const uint32_t whole = count / lanes_per_repeat_;
         const uint32_t rest = count % lanes_per_repeat_;
         if (whole == 0 || rest == 0) {
@@ -81,7 +81,7 @@ public:
         }
         const Result first =
             find(masked_at_length(lanes_per_repeat_, static_cast<int32_t>(whole)), a).value_or(Result());
-        const Result second = find(masked(rest, 1), a + int64_t{whole} * repeat_bytes).value_or(Result());
+        const Result second = find(masked(rest, 1), a.address + int64_t{whole} * repeat_bytes).value_or(Result());
         put_down(work_, element_bytes_, first.value);
         put_down(work_ + element_bytes_, element_bytes_, second.value);
         Result both = find(masked(2, 1), work_).value_or(Result());
@@ -155,7 +155,8 @@ void reduce_tensor(ReduceType op, DataType type, const LaneRequest& request, Add
     } else {
         const ExtremumSearch search(reducer_for(op, ReduceSpan::Repeat, type, ReduceOutput::ValueIndex), scratch,
                                     with_index);
-        const auto result = request.is_count ? search.find_among(request.mask.count, a) : search.find(request, source);
+        const auto result =
+            request.is_count ? search.find_among(request.mask.count, source) : search.find(request, source);
         const unsigned bytes = element_bytes_of(type);
         if (result) {
             put_down(d, bytes, result->value);
