@@ -17,7 +17,7 @@ DAVSIM_INLINE Address address_in(uint64_t pointer) {
     if constexpr (In == Memory::L1) {
         note_cube_memory();
     }
-    return {In == Memory::Global ? pointer : static_cast<uint32_t>(pointer), In, false};
+    return {In == Memory::Global ? pointer : static_cast<uint32_t>(pointer), In, false, true};
 }
 
 /// A field of a packed register, of at most 32 bits.

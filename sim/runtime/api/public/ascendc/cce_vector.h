@@ -20,7 +20,7 @@ DAVSIM_EXPORT_AS(Vector)
 void transpose_registers(DataType type, ub_addr8_t d, ub_addr8_t a, const AscendC::TransDataTo5HDParams& params);
 
 DAVSIM_INLINE Address in_ub(__ubuf__ const volatile void* pointer) {
-    return ub(static_cast<uint32_t>(reinterpret_cast<uint64_t>(pointer)));
+    return {static_cast<uint32_t>(reinterpret_cast<uint64_t>(pointer)), Memory::Ub, false, true};
 }
 
 /// The lanes that the core's mask gives.
