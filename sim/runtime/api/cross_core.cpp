@@ -4,6 +4,7 @@
 
 #include "ascendc/system.h"
 #include "davsim/intrinsics.h"
+#include "runtime/api/matmul/service.h"
 
 namespace davsim::ascendc {
 namespace {
@@ -55,10 +56,20 @@ void cross_core_set(unsigned mode, pipe_t pipe, int id) {
     if (mode > static_cast<unsigned>(SignalScope::OtherKind)) {
         unsupported("a cross-core flag mode other than 0, 1 or 2");
     }
+    // A signal to the Cube core does not come back.
+    if (mode != static_cast<unsigned>(SignalScope::OtherKind)) {
+        mm::note_own_flag(id, false);
+    }
     if (pipe == PIPE_ALL) {
         barrier_all();
     }
     signal_cores(static_cast<SignalScope>(mode), pipe == PIPE_ALL ? Pipe::Scalar : pipe_of(pipe), id);
+}
+
+void cross_core_wait(int id) {
+    const LibraryCall call;
+    mm::note_own_flag(id, true);
+    wait_for_signal(id);
 }
 
 void sync_all(bool vector_cores_only) {

@@ -93,7 +93,30 @@ TEST_CASE("a large product gets the manual's base block, and leaves L1's reserve
     auto search = half_product(6144, 4096, 4096, 24);
     const TCubeTiling t = tiling_from(search);
     CHECK(std::tie(t.usedCoreNum, t.baseM, t.baseN, t.baseK) == std::tuple(24, 128, 256, 64));
-    CHECK(std::tie(t.stepKa, t.depthA1, t.stepKb, t.depthB1, t.dbL0A, t.dbL0B) == std::tuple(4, 8, 4, 8, 2, 2));
+    CHECK(std::tie(t.dbL0A, t.dbL0B) == std::tuple(2, 2));
+}
+
+TEST_CASE("L1 is filled as the vendor's tiler fills it") {
+    const davsim::test::TestDevice device;
+    using Steps = std::array<int32_t, 7>; // stepKa, depthA1, stepKb, depthB1, stepM, stepN, iterateOrder
+    const auto steps_for = [](std::array<int32_t, 3> size, int32_t base_m, bool transposes_b, bool sets_shape = true) {
+        mt::MultiCoreMatmulTiling search;
+        search.SetDim(1);
+        search.SetBType(mt::TPosition::GM, mt::CubeFormat::ND, mt::DataType::DT_FLOAT16, transposes_b);
+        search.SetOrgShape(size[0], size[1], size[2]);
+        if (sets_shape) {
+            search.SetShape(size[0], size[1], size[2]);
+        }
+        search.SetFixSplit(base_m, 256, 64);
+        const TCubeTiling t = tiling_from(search);
+        return Steps{t.stepKa, t.depthA1, t.stepKb, t.depthB1, t.stepM, t.stepN, t.iterateOrder};
+    };
+    CHECK(steps_for({2048, 1536, 8192}, 128, true) == Steps{2, 4, 4, 8, 1, 1, 0});
+    CHECK(steps_for({2048, 1536, 8192}, 128, true, false) == Steps{4, 8, 4, 8, 1, 1, 0});
+    CHECK(steps_for({1024, 1024, 1024}, 128, false) == Steps{8, 16, 2, 4, 1, 1, 0});
+    CHECK(steps_for({128, 342, 1024}, 128, false) == Steps{16, 16, 2, 4, 1, 1, 1});
+    CHECK(steps_for({16, 256, 4096}, 16, false) == Steps{64, 64, 4, 8, 1, 1, 1});
+    CHECK(steps_for({512, 512, 128}, 128, false) == Steps{2, 8, 2, 4, 4, 2, 0});
 }
 
 TEST_CASE("forced values hold, and splits are even where that costs little") {

@@ -59,6 +59,21 @@ std::vector<int> served_order(const isa::Launch& launch) {
     return order;
 }
 
+TEST_CASE("A Matmul object takes two cross-core flags, and may mistake the kernel's own signal for its answer") {
+    const auto [id, waits_first, summary] = GENERATE(table<int, bool, std::string>(
+        {{2, false, ""}, {1, true, "warning:flag-misuse"}, {1, false, "error:flag-misuse"}}));
+    SharedProduct product;
+    product.run<InGm<half>, InGm<float>>([&, id = id, waits_first = waits_first](auto& mm, auto&, auto a, auto c) {
+        mm.SetTensorA(a);
+        AscendC::CrossCoreSetFlag<1, PIPE_MTE3>(id);
+        waits_first ? AscendC::CrossCoreWaitFlag(id) : mm.IterateAll(c);
+        waits_first ? mm.IterateAll(c) : AscendC::CrossCoreWaitFlag(id);
+    });
+    CHECK_THAT(product.device.summary(), ContainsSubstring(summary));
+    CHECK((product.device.summary().find("error") == std::string::npos) == (id == 2 || waits_first));
+    CHECK(product.device.summary().empty() == (id == 2));
+}
+
 TEST_CASE("The Cube core serves its Vector cores in turn") {
     SharedProduct product;
     const bool sync = GENERATE(true, false);

@@ -71,7 +71,7 @@ int64_t products_per_result(const Problem& problem) {
 class BatchRun {
 public:
     BatchRun(const Problem& problem, const Batches& batches, const Output& output, bool is_packed)
-        : problem_(problem), batches_(batches), output_(output), tiles_(tiles_of(problem, true)),
+        : problem_(problem), batches_(batches), output_(output), tiles_(tiles_of(problem, false)),
           count_(std::max(batches.a, batches.b)), summed_(products_per_result(problem)),
           a_(walk_of_operand(problem, MatrixA, batches.a_stride)),
           b_(walk_of_operand(problem, MatrixB, batches.b_stride)) {

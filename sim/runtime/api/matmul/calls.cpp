@@ -13,7 +13,7 @@ void start_iterating(Object& object, Settings& settings) {
     if (problem.config().scheduleType == ScheduleType::OUTER_PRODUCT) {
         unsupported("Iterate with ScheduleType::OUTER_PRODUCT", "Use IterateAll");
     }
-    object.tiles = tiles_of(problem, false);
+    object.tiles = tiles_of(problem, true);
     object.next_tile = 0;
     object.staged.clear();
     settings.restart = false;
@@ -34,8 +34,11 @@ void stage_tiles(Object& object, const Settings& settings) {
         engine.deliver(problem, {.at = start + offsets[i], .packed = true});
     };
     const std::vector<Notice> answers = object.submit({run, object.tiles.size()});
+    // A cross-core flag counts only so far, so the library signals the later tiles all at once.
+    constexpr size_t tiles_signalled_singly = 13;
     for (size_t i = 0; i < answers.size(); ++i) {
-        object.staged.push_back({start + offsets[i], answers[i], offsets[i + 1] - offsets[i]});
+        const Notice ready = i < tiles_signalled_singly ? answers[i] : answers.back();
+        object.staged.push_back({start + offsets[i], ready, offsets[i + 1] - offsets[i]});
     }
 }
 
@@ -73,7 +76,7 @@ void deliver_tile(Object& object, const Settings& settings, Delivery delivery) {
 }
 
 Job job_for_all(const Problem& problem, const Output& output) {
-    const auto run = [problem, output, tiles = tiles_of(problem, !output.packed)](Engine& engine, size_t) {
+    const auto run = [problem, output, tiles = tiles_of(problem, output.packed)](Engine& engine, size_t) {
         Output next = output;
         for (const Tile& tile : tiles) {
             engine.multiply(problem, tile);
@@ -192,7 +195,7 @@ Address matmul_take_staged(mm::Settings& settings, const Address* to) {
     }
     const mm::Staged staged = object.staged.front();
     object.staged.pop_front();
-    mm::await_answer(staged.ready);
+    object.await(staged.ready);
     if (to != nullptr) {
         mm::copy_to_ub(*to, staged.at, {0, 1, staged.bytes, 0});
     }
@@ -290,7 +293,7 @@ bool enter(mm::Settings* const* objects, unsigned count) {
             for (unsigned i = 0; i < count; ++i) {
                 mm::Object::of(*objects[i]).become_client(i);
             }
-            mm::join_service();
+            mm::join_service(count);
             return true;
         }
     }

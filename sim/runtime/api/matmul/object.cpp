@@ -80,18 +80,25 @@ void Object::finish(const std::vector<Notice>& answers, const Delivery& delivery
     }
 }
 
+void Object::await(Notice answer) const {
+    if (slot_) {
+        check_answer_flag(*slot_);
+    }
+    await_answer(answer);
+}
+
 void Object::wait() {
     if (promised_.empty()) {
         wait_for_reads();
         return;
     }
-    await_answer(promised_.front());
+    await(promised_.front());
     promised_.pop_front();
 }
 
 void Object::wait_for_reads() {
     if (last_answer_) {
-        await_answer(*last_answer_);
+        await(*last_answer_);
         last_answer_.reset();
     }
 }

@@ -47,6 +47,7 @@ public:
     /// Waits as the call asks, or leaves that to `wait`.
     void finish(const std::vector<Notice>& answers, const Delivery& delivery);
     void wait();
+    void await(Notice answer) const;
     /// Until the Cube core has read what the calls so far were given.
     void wait_for_reads();
 

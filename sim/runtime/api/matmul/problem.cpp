@@ -156,7 +156,7 @@ Tile whole_of(const Problem& problem) {
     return {{0, tiling.singleCoreM}, {0, tiling.singleCoreN}, {0, tiling.singleCoreK}};
 }
 
-std::vector<Tile> tiles_of(const Problem& problem, bool by_steps) {
+std::vector<Tile> tiles_of(const Problem& problem, bool may_split_k) {
     const TCubeTiling& tiling = problem.tiling();
     const Tile whole = whole_of(problem);
     if (whole.rows.count <= 0 || whole.columns.count <= 0 || whole.k.count <= 0) {
@@ -173,8 +173,8 @@ std::vector<Tile> tiles_of(const Problem& problem, bool by_steps) {
     const auto n_tiles = ceil_div<int64_t>(whole.columns.count, tiling.baseN);
     const int64_t fast_tiles = m_first ? m_tiles : n_tiles;
     const int64_t slow_tiles = m_first ? n_tiles : m_tiles;
-    const int64_t step = by_steps ? std::max(1, m_first ? tiling.stepN : tiling.stepM) : 1;
-    const int64_t k_size = problem.config().isPartialOutput && !by_steps ? tiling.baseK : whole.k.count;
+    const int64_t step = std::max(1, m_first ? tiling.stepN : tiling.stepM);
+    const int64_t k_size = problem.config().isPartialOutput && may_split_k ? tiling.baseK : whole.k.count;
 
     std::vector<Tile> tiles;
     const auto add = [&](int64_t m, int64_t n) {

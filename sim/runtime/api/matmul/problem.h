@@ -89,8 +89,8 @@ struct Footprint {
 /// Stops the program if the settings are incomplete, or ask for what the chip or davsim does not have.
 Problem problem_of(const Settings& settings, Pass pass, const Callbacks* callbacks);
 
-/// In the order of Iterate. With `by_steps`, the tiles that share a load of stepM or stepN blocks come together.
-std::vector<Tile> tiles_of(const Problem& problem, bool by_steps);
+/// The tiles that share a load of stepM or stepN blocks come together. `may_split_k` is for partial outputs.
+std::vector<Tile> tiles_of(const Problem& problem, bool may_split_k);
 /// All of the core's C, as if it were one tile.
 Tile whole_of(const Problem& problem);
 

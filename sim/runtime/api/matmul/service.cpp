@@ -4,6 +4,8 @@
 #include <deque>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "runtime/api/queue_state.h"
 
 namespace davsim::mm {
@@ -25,6 +27,8 @@ struct Mailbox {
 
 struct Client {
     bool has_joined = false;
+    unsigned objects = 0;
+    std::array<Site, 16> own_set_at{}; ///< By cross-core flag, until the kernel waits for it
 };
 
 class Server {
@@ -130,7 +134,32 @@ bool is_client() { return core_state<Client>().has_joined; }
 
 const Callbacks* callbacks_of_server(unsigned object) { return &block_state<Mailbox>().callbacks.at(object); }
 
-void join_service() { core_state<Client>().has_joined = true; }
+void note_own_flag(int id, bool is_wait) {
+    auto& client = core_state<Client>();
+    if (!client.has_joined || id < 0 || id >= static_cast<int>(2 * client.objects)) {
+        return;
+    }
+    client.own_set_at.at(id) = is_wait ? nullptr : current_site();
+    const std::string message =
+        fmt::format("cross-core flag {} is one of those on which the Cube core answers Matmul calls", id);
+    const std::string fix = fmt::format("use an id from {} to 10", 2 * client.objects);
+    report({.kind = Fault::FlagMisuse, .severity = Severity::Warning, .message = message.c_str(), .fix = fix.c_str()});
+}
+
+void check_answer_flag(unsigned object) {
+    const unsigned id = 2 * object + this_core().sub_block;
+    if (const RelatedLine own{core_state<Client>().own_set_at.at(id), "the kernel sets that flag here"}; own.site) {
+        const std::string message = fmt::format(
+            "Matmul waits for its answer on cross-core flag {}, and may take the kernel's own signal for it", id);
+        report({.kind = Fault::FlagMisuse,
+                .message = message.c_str(),
+                .fix = "keep clear of two ids for each Matmul object, from 0",
+                .related = &own,
+                .related_count = 1});
+    }
+}
+
+void join_service(unsigned objects) { core_state<Client>() = {.has_joined = true, .objects = objects}; }
 
 void leave_service() {
     if (std::exchange(core_state<Client>().has_joined, false)) {

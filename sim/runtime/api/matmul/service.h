@@ -28,7 +28,12 @@ bool is_client();
 /// Those of the Cube core's own build of the kernel, once that core is serving.
 const Callbacks* callbacks_of_server(unsigned object);
 
-void join_service();
+/// On the chip the Cube core answers on cross-core flag 2 x object + Vector core.
+/// These report a kernel's own use of such a flag.
+void note_own_flag(int id, bool is_wait);
+void check_answer_flag(unsigned object);
+
+void join_service(unsigned objects);
 void leave_service();
 /// On the Cube core, until every Vector core has left.
 void serve(Settings* const* objects, unsigned count, Site site);

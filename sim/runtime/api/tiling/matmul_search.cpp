@@ -1,5 +1,6 @@
-// Cuts a product over the cores, then into base blocks for L0, then chooses how much of K each load into L1 brings.
+// Cuts a product over the cores, then into base blocks for L0, then chooses what each load into L1 brings.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdio>
 #include <numeric>
@@ -287,40 +288,100 @@ private:
         return axis.extent % share != 0 || (share < axis.extent && share % given_or(axis.base, 1) != 0);
     }
 
-    /// Deepens the loads of A and B in turn, the smaller first, while two of each fit. M and N keep steps of one, so
-    /// that Iterate visits the blocks in the plain order that kernels count on.
+    /// How one operand lies in L1, in base blocks.
+    struct Load {
+        int64_t along_k = 1;
+        int64_t across = 1; ///< Along M or N
+        int64_t copies = 2;
+
+        int64_t depth() const { return along_k * across * copies; }
+    };
+    using Loads = std::array<Load, 2>; ///< A's and B's
+
+    bool fits(const Sizes& base, const Loads& loads) const {
+        return l1_bytes(base, loads[0].depth(), loads[1].depth()) <= space_.l1;
+    }
+
+    /// Each operand gets half of L1, in two buffers whose rows are whole multiples of 512 B or 256 B where they can be.
+    Loads halves_of_l1(const Sizes& base, int64_t blocks) const {
+        const int64_t half_bytes = (space_.l1 + reserved_l1_bytes) / 2;
+        Loads loads{Load{std::max<int64_t>(half_bytes / a_bytes(base) / 2, 1)},
+                    Load{std::max<int64_t>(half_bytes / b_bytes(base) / 2, 1)}};
+        if (Load& smaller = loads[base.m <= base.n ? 0 : 1]; !fits(base, loads)) {
+            smaller.along_k = std::max<int64_t>(smaller.along_k / 2, 1);
+        }
+        for (const size_t operand : {0, 1}) {
+            const int64_t row_bytes = base.k * (operand == 0 ? a_bits_ : b_bits_) / 8;
+            int64_t& step = loads[operand].along_k;
+            step = std::min(step, blocks);
+            const int64_t unit = std::max<int64_t>((step * row_bytes >= 512 ? 512 : 256) / row_bytes, 1);
+            step = step >= unit ? step / unit * unit : step;
+        }
+        const auto [smaller, larger] = std::minmax_element(
+            loads.begin(), loads.end(), [](const Load& one, const Load& other) { return one.along_k < other.along_k; });
+        larger->along_k -= larger->along_k % smaller->along_k;
+        return loads;
+    }
+
+    /// The deepest load of `operand` that fits beside the other's, divides `of`, and is at most `most`.
+    void deepen(const Sizes& base, Loads& loads, size_t operand, int64_t of, int64_t most) const {
+        int64_t& step = loads[operand].along_k;
+        for (step = std::min({of, most, space_.l1 / fractal_bytes});
+             step > 1 && (of % step != 0 || !fits(base, loads));) {
+            --step;
+        }
+    }
+
+    /// Holds both operands whole, or one, or neither: whichever loads least.
+    Loads least_traffic(const Choice& choice, int64_t blocks) const {
+        const Sizes& base = choice.base;
+        const std::array tiles{pieces(choice.share.m, base.m), pieces(choice.share.n, base.n)};
+        const Loads whole{Load{blocks, tiles[0], 1}, Load{blocks, tiles[1], 1}};
+        if (fits(base, whole)) {
+            return whole;
+        }
+        const std::array can_hold{fits(base, {whole[0], Load()}), fits(base, {Load(), whole[1]})};
+        // The other operand is loaded again for each tile of the one that is held.
+        const std::array traffic{tiles[0] * (a_bytes(base) + tiles[1] * b_bytes(base)),
+                                 tiles[1] * (b_bytes(base) + tiles[0] * a_bytes(base))};
+        const bool holds_one = can_hold[0] || can_hold[1];
+        const bool favours_a = can_hold[0] && can_hold[1] ? traffic[0] <= traffic[1]
+                               : holds_one                ? can_hold[0]
+                               : request_.b.transposed    ? !request_.a.transposed && base.m > base.n
+                                                          : true;
+        const size_t favoured = favours_a ? 0 : 1;
+        Loads loads;
+        if (holds_one) {
+            loads[favoured] = whole[favoured];
+        } else {
+            deepen(base, loads, favoured, blocks, blocks);
+        }
+        // The other loads about 32 fractals at a time.
+        const int64_t k = std::max<int64_t>(base.k * a_bits_ / 8 / block_bytes, 1);
+        const int64_t across = (favours_a ? base.n : base.m) / fractal_rows;
+        deepen(base, loads, 1 - favoured, loads[favoured].along_k,
+               std::max(32 / (k + base.m / fractal_rows), pieces(pieces(32, across), k)));
+        return loads;
+    }
+
     void fill_l1(const Choice& choice, TCubeTiling& tiling) const {
         const Sizes& base = choice.base;
         const int64_t blocks = pieces(choice.share.k, base.k);
-        const int64_t copies = l1_bytes(base, 2, 2) <= space_.l1 ? 2 : 1;
-        const auto depth = [&](int64_t step, bool one_row) { return step == blocks && one_row ? step : copies * step; };
-        const auto a_depth = [&](int64_t step) { return depth(step, choice.share.m <= base.m); };
-        const auto b_depth = [&](int64_t step) { return depth(step, choice.share.n <= base.n); };
-        int64_t a = 1;
-        int64_t b = 1;
-        const auto deepen = [&](int64_t a_factor, int64_t b_factor) {
-            const int64_t next_a = std::min(blocks, a * a_factor);
-            const int64_t next_b = std::min(blocks, b * b_factor);
-            // MDL needs the loads of one operand to nest in those of the other.
-            const auto [few, many] = std::minmax({pieces(blocks, next_a), pieces(blocks, next_b)});
-            if (next_a + next_b == a + b || many % few != 0 ||
-                l1_bytes(base, a_depth(next_a), b_depth(next_b)) > space_.l1) {
-                return false;
-            }
-            a = next_a;
-            b = next_b;
-            return true;
-        };
-        for (bool grew = true; grew;) {
-            const bool a_first = a * a_bytes(base) <= b * b_bytes(base);
-            grew = deepen(2, 2) || (a_first ? deepen(2, 1) || deepen(1, 2) : deepen(1, 2) || deepen(2, 1));
+        const bool takes_halves = request_.cores > 0 && request_.computed.m <= 0 && !request_.split_k;
+        Loads loads = takes_halves ? halves_of_l1(base, blocks) : least_traffic(choice, blocks);
+        loads = fits(base, loads) ? loads : least_traffic(choice, blocks);
+        loads = fits(base, loads) ? loads : Loads{Load{.copies = 1}, Load{.copies = 1}};
+        const auto field = [](int64_t value) { return static_cast<int32_t>(value); };
+        tiling.stepM = field(loads[0].across);
+        tiling.stepN = field(loads[1].across);
+        tiling.stepKa = field(loads[0].along_k);
+        tiling.stepKb = field(loads[1].along_k);
+        tiling.depthA1 = field(loads[0].depth());
+        tiling.depthB1 = field(loads[1].depth());
+        tiling.shareL1Size = field(l1_bytes(base, loads[0].depth(), loads[1].depth()));
+        if (request_.traverse == matmul_tiling::MatrixTraverse::NOSET && loads[0].copies < loads[1].copies) {
+            tiling.iterateOrder = 1;
         }
-        tiling.stepM = tiling.stepN = 1;
-        tiling.stepKa = static_cast<int32_t>(a);
-        tiling.stepKb = static_cast<int32_t>(b);
-        tiling.depthA1 = static_cast<int32_t>(a_depth(a));
-        tiling.depthB1 = static_cast<int32_t>(b_depth(b));
-        tiling.shareL1Size = static_cast<int32_t>(l1_bytes(base, a_depth(a), b_depth(b)));
     }
 
     const MatmulRequest& request_;

@@ -12,6 +12,7 @@ DAVSIM_EXPORT void sync_all(bool vector_cores_only);
 // These keep their flags in the caller's workspace, and poll it through a block of UB. Cube cores pass them by.
 DAVSIM_EXPORT void sync_all_by_polling(Address workspace, Address scratch, int32_t cores);
 DAVSIM_EXPORT void set_block_flag(Address workspace, int32_t block, int32_t event);
+DAVSIM_EXPORT void cross_core_wait(int id);
 DAVSIM_EXPORT void wait_block_flag(Address workspace, Address scratch, int32_t block, int32_t event);
 DAVSIM_EXPORT void start_block_order(Address workspace);
 DAVSIM_EXPORT void wait_for_previous_block(Address workspace, Address scratch);
@@ -25,7 +26,7 @@ DAVSIM_EXPORT void wait_for_group(Address workspace, uint32_t arrivers);
 DAVSIM_INLINE void ffts_cross_core_sync(pipe_t pipe, uint64_t config) {
     davsim::ascendc::cross_core_set(config >> 4 & 0x3, pipe, config >> 8 & 0xf);
 }
-DAVSIM_INLINE void wait_flag_dev(int64_t id) { davsim::wait_for_signal(id); }
+DAVSIM_INLINE void wait_flag_dev(int64_t id) { davsim::ascendc::cross_core_wait(id); }
 /// The chip keeps its cross-core flags at this address; davsim needs none.
 DAVSIM_INLINE void set_ffts_base_addr(uint64_t /*address*/) {}
 
@@ -41,7 +42,7 @@ DAVSIM_INLINE void CrossCoreSetFlag(uint16_t flagId) {
 /// On A2 it stalls the scalar unit, whatever pipe is named.
 template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
 DAVSIM_INLINE void CrossCoreWaitFlag(uint16_t flagId) {
-    davsim::wait_for_signal(flagId);
+    davsim::ascendc::cross_core_wait(flagId);
 }
 
 template <pipe_t pipe>
