@@ -48,8 +48,8 @@ std::string cache_key(const BuildOptions& options, const fs::path& compiler) {
         std::ranges::any_of(options.library_dirs, is_relative)) {
         add(fs::current_path());
     }
-    add(fmt::format("{} {} {} {} {}", options.has_simt, options.for_debugger, options.optimise_host,
-                    options.links_as_libraries, device_processor() + processor_features()));
+    add(fmt::format("{} {} {} {} {} {}", options.drops_launchers, options.has_simt, options.for_debugger,
+                    options.optimise_host, options.links_as_libraries, device_processor() + processor_features()));
     return key;
 }
 
@@ -110,7 +110,8 @@ Program build_in(Cache::Draft&& draft, const Cache& cache, BuildOptions& options
     Preprocessor preprocessor(toolchain, options, work);
     std::vector<Source> sources = preprocessor.read_sources();
     BuildFacts facts{.workspace_from_end = workspace_from_end(options),
-                     .has_entry = options.epilogue.find(entry_marker) != std::string::npos};
+                     .has_entry = options.epilogue.find(entry_marker) != std::string::npos,
+                     .drops_launchers = options.drops_launchers};
     for (const Source& source : sources) {
         facts.launchers.survey(*source.host);
     }

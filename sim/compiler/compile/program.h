@@ -52,6 +52,8 @@ struct BuildOptions {
     std::map<std::string, std::string> hints;
     /// Told each choice.
     std::function<void(const std::string&)> log;
+    /// The sources' own functions that launch kernels go unused, and need not compile.
+    bool drops_launchers = false;
     bool optimise_host = true; ///< Not worth the wait for code that runs once
     /// The vendor makes several shared libraries of an operator's host code. So two sources may define one function,
     /// and one that nothing calls may need what none defines.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
@@ -123,6 +124,10 @@ private:
         }
         if (!function.for_device && !function.is_kernel) {
             host_function_end_ = function.last;
+            const std::span tokens = std::span(unit_.tokens()).subspan(function.body, function.last - function.body);
+            if (build_.drops_launchers && !function.is_deduced && std::ranges::count(tokens, "<<<", &Token::text) > 0) {
+                dropped_ = {function.body + 1, function.last};
+            }
             if (has_body && core_ && !function.is_constexpr && file_at(function.body).is_users) {
                 edit(function.body) += "::davsim::language::declare_host_function();";
             } else if (build_.has_entry && function.name == "main" && function.scope.empty()) {

@@ -24,6 +24,7 @@ struct BuildFacts {
     /// Which parameter of every kernel is its workspace, counting the last as 1; or 0.
     size_t workspace_from_end = 0;
     bool has_entry = false; ///< davsim makes the `main`
+    bool drops_launchers = false;
 };
 
 struct Rewritten {

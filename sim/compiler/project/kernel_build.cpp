@@ -81,6 +81,7 @@ compile::BuildOptions kernel_build(const Operator& op, const operators::Definiti
     const ProjectFiles::Closure kernel = files.closure_of(op.kernel);
     const std::string key = defined_as(options.defines, "DAVSIM_TILING_KEY").value_or("");
     options.sources = {op.kernel};
+    options.drops_launchers = true;
     files.add_headers(kernel, options);
     for (const std::string& define : op.cmake.kernel_defines) {
         if (!defined_as(options.defines, define.substr(0, define.find('=')))) {
@@ -90,7 +91,6 @@ compile::BuildOptions kernel_build(const Operator& op, const operators::Definiti
     }
     // `half` is a keyword to the vendor's compiler, so a header may use it before it includes anything.
     options.prelude += "#include \"davsim/numbers.h\"\n";
-    add_tiling_structs(definition.tiling_structs, kernel.files, op.name, key, options);
 
     const size_t given = options.defines.size();
     if (!definition.inputs.empty() || !definition.outputs.empty()) {
@@ -114,6 +114,7 @@ compile::BuildOptions kernel_build(const Operator& op, const operators::Definiti
         const auto keys = kernel.files.front()->uses("TILING_KEY_IS");
         options.defines.push_back("DAVSIM_TILING_KEY=" + (keys.empty() ? "0" : keys.front().arguments.front()));
     }
+    add_tiling_structs(definition.tiling_structs, kernel.files, op.name, key, options);
     if (use == KernelUse::Compile && any_has_word(kernel.files, "ASCENDC_TPL_ARGS_DECL")) {
         add_first_instance(op, options);
     }

@@ -32,10 +32,11 @@ Fit fit_of(const TilingStruct& data, std::string_view op, std::string_view key) 
     return fit;
 }
 
-bool defines_type(const SourceText& file, std::string_view name) {
-    const compile::TranslationUnit& code = file.code();
-    for (size_t i = 0; file.words().contains(name) && i < code.tokens().size(); ++i) {
-        if (code[i] == name && compile::is_one_of(code[i - 1], {"struct", "class"}) && code[i + 1] == "{") {
+bool defines_type(const compile::TranslationUnit& code, std::string_view name) {
+    for (size_t i = 0; i < code.tokens().size(); ++i) {
+        // An attribute may come between the keyword and the name.
+        if (code[i] == name && compile::is_one_of(code[i - 1], {"struct", "class", ")", "]"}) &&
+            compile::is_one_of(code[i + 1], {"{", ":", "final"})) {
             return true;
         }
     }
@@ -44,14 +45,13 @@ bool defines_type(const SourceText& file, std::string_view name) {
 
 class StructWriter {
 public:
-    StructWriter(std::span<const TilingStruct> host, const SourceTexts& kernel) : host_(host), kernel_(kernel) {}
+    StructWriter(std::span<const TilingStruct> host, const SourceTexts& kernel, const compile::BuildOptions& options)
+        : host_(host), kernel_(kernel), options_(options) {}
 
     /// After the structs that it holds. Of two with one name, the first is written.
     void write(const TilingStruct& data) {
-        const auto has_own = [&](const SourceText* file) { return defines_type(*file, data.name); };
         // One with no file is a plain struct that was registered all the same.
-        if (!written_.insert(data.name).second || data.file.empty() || is_davsims(data) ||
-            std::ranges::any_of(kernel_, has_own)) {
+        if (!written_.insert(data.name).second || data.file.empty() || is_davsims(data) || has_own(data.name)) {
             return;
         }
         std::string fields;
@@ -69,11 +69,25 @@ public:
     std::string text;
 
 private:
+    /// A kernel's definition may be only for its tests, so the preprocessor has the last word.
+    bool has_own(const std::string& name) {
+        const auto seems_to = [&](const SourceText* file) {
+            return file->words().contains(name) && defines_type(file->code(), name);
+        };
+        if (std::ranges::none_of(kernel_, seems_to)) {
+            return false;
+        }
+        preprocessed_ = preprocessed_ ? preprocessed_ : compile::device_text(options_);
+        return defines_type(*preprocessed_, name);
+    }
+
     /// Kernels get these from davsim's headers too.
     static bool is_davsims(const TilingStruct& data) { return lies_in(data.file, compile::header_dir()); }
 
     std::span<const TilingStruct> host_;
     const SourceTexts& kernel_;
+    const compile::BuildOptions& options_;
+    std::shared_ptr<const compile::TranslationUnit> preprocessed_;
     std::set<std::string> written_;
 };
 
@@ -83,7 +97,7 @@ void add_tiling_structs(std::span<const TilingStruct> host, const SourceTexts& k
                         std::string_view key, compile::BuildOptions& options) {
     std::vector<TilingStruct> by_fit(host.begin(), host.end());
     std::ranges::stable_sort(by_fit, {}, [&](const TilingStruct& data) { return fit_of(data, op, key); });
-    StructWriter writer(host, kernel);
+    StructWriter writer(host, kernel, options);
     std::string alias;
     if (!by_fit.empty() && fit_of(by_fit.front(), op, key) != Fit::None) {
         const TilingStruct& chosen = by_fit.front();

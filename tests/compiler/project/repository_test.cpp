@@ -209,6 +209,15 @@ TEST_CASE("a kernel's file may hold a launcher of its own") {
         #include <vector>
         void ramp_do(void* stream, const std::vector<uint8_t*>& all) {
             ramp<<<1, nullptr, stream>>>(all[0], all[1], all[2], all[3]);
-        })");
+        }
+        void from_before_it_had_a_tiling(uint8_t* x) { ramp<<<1, nullptr, nullptr>>>(x, x); })");
+    ramp.check_passes();
+}
+
+TEST_CASE("a kernel keeps its own copy of the tiling struct, unless that is compiled out") {
+    const Ramp ramp;
+    ramp.write_kernel(GENERATE("struct alignas(8) Line { float slope, start; };",
+                               "#ifdef __CCE_KT_TEST__\nstruct Line { float start, slope; };\n#endif"),
+                      "x * line.slope + line.start");
     ramp.check_passes();
 }
