@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas
 import pytest
-from conftest import EXAMPLES, KERNELS, ROOT
+from conftest import EXAMPLES, KERNELS, ROOT, command
 
 import davsim
 
@@ -161,3 +161,17 @@ def test_pip_installs_it_from_a_git_url_and_it_finds_the_command_on_path(fragmen
     environment = {**os.environ, "DAVSIM": "", "PATH": str(command.parent), "PYTHONPATH": "site"}
     script = "import davsim; print(davsim.find_command())"
     assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).strip() == str(command)
+
+
+def test_a_location_in_a_library_has_its_calls():
+    root = ROOT / "tests/tools/cli/fixtures/chains"
+    options = ["-I", root / "app/include", "-I", root / "toolbox/include", "-D", "INLINING=noinline"]
+    command("run", root / "app/src/main.asc", *options, "--json", "report.json", "--", "overrun")
+    finding = davsim.Report.load("report.json").findings[0]
+    place = finding.locations[0]
+    assert (Path(place.file).name, place.line) == ("main.asc", 7)
+    assert [(Path(call.file).name, call.line, call.calls) for call in place.calls] == [
+        ("toolbox.h", 26, ()),
+        ("toolbox.h", 17, ()),
+    ]
+    assert "toolbox.h:17" in str(finding)

@@ -20,7 +20,8 @@ auto stored_fields(Stored<Remark> auto& v) { return std::tie(v.kind, v.severity,
 auto stored_fields(Stored<Ending> auto& v) { return std::tie(v.exited, v.status, v.cut_short, v.host_sites); }
 
 auto stored_fields(Stored<Remark::Line> auto& v) { return std::tie(v.source, v.note); }
-auto stored_fields(Stored<SourceLocation> auto& v) { return std::tie(v.file, v.line); }
+auto stored_fields(Stored<SourceLocation> auto& v) { return std::tie(v.file, v.line, v.calls); }
+auto stored_fields(Stored<LibraryLine> auto& v) { return std::tie(v.file, v.line); }
 auto stored_fields(Stored<Stream> auto& v) { return std::tie(v.core, v.sub_block, v.block, v.instructions); }
 auto stored_fields(Stored<InstructionId> auto& v) { return std::tie(v.stream, v.index); }
 auto stored_fields(Stored<RepeatedWrite> auto& v) { return std::tie(v.stream, v.index, v.bytes, v.original); }

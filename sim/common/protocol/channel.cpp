@@ -13,7 +13,8 @@ template <typename T, typename Wanted>
 concept Is = std::is_same_v<std::remove_const_t<T>, Wanted>;
 
 // The members of everything that cannot be sent as plain bytes.
-auto members(Is<SourceLocation> auto& v) { return std::tie(v.file, v.line); }
+auto members(Is<LibraryLine> auto& v) { return std::tie(v.file, v.line); }
+auto members(Is<SourceLocation> auto& v) { return std::tie(v.file, v.line, v.calls); }
 auto members(Is<results::FindingLocation> auto& v) { return std::tie(v.source, v.note); }
 auto members(Is<results::Finding> auto& v) {
     return std::tie(v.kind, v.severity, v.message, v.fix, v.locations, v.count);

@@ -38,6 +38,8 @@ struct ExecutionOptions {
     /// A debugger may look at memory at any time, so no arithmetic is put off.
     bool debugged = false;
     MemoryLimit memory_limit;
+    /// The program has a library's headers, so a site needs the calls that lead to it.
+    bool follows_calls = false;
 };
 
 struct KernelEntry {
@@ -66,7 +68,7 @@ struct CodeAddress {
     auto operator<=>(const CodeAddress&) const = default;
 };
 
-/// The line to show is the first of these frames, innermost first, that is in the user's own source.
+/// Frames, innermost first. The line to show is the first that is the user's own, with a library's before it.
 using CodeSite = std::vector<CodeAddress>;
 
 /// `code` has one entry for each of the finding's locations, whose `source` davsim fills in.

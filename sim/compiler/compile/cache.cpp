@@ -51,6 +51,9 @@ std::string manifest_of(const Program& program, const Dependencies& dependencies
     for (const std::string& file : program.user_files) {
         out << "user " << std::quoted(file) << '\n';
     }
+    for (const std::string& file : program.library_headers) {
+        out << "library " << std::quoted(file) << '\n';
+    }
     for (const auto& [path, stamp] : dependencies.stamps) {
         out << "depends " << std::quoted(path) << ' ' << stamp << '\n';
     }
@@ -83,6 +86,8 @@ std::optional<Program> read_if_current(const fs::path& dir, const std::string& s
             program.device_compiler = name;
         } else if (record == "user") {
             program.user_files.push_back(name);
+        } else if (record == "library") {
+            program.library_headers.push_back(name);
         } else if (record == "depends") {
             in >> dependencies.stamps[name];
             program.consulted_files.push_back(name);

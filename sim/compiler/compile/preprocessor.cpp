@@ -11,6 +11,7 @@
 #include "common/base/units.h"
 #include "compiler/compile/diagnostics.h"
 #include "compiler/compile/generated_headers.h"
+#include "compiler/compile/library_headers.h"
 #include "compiler/compile/macro_shield.h"
 #include "compiler/compile/rewrite.h"
 #include "compiler/compile/syntax.h"
@@ -47,18 +48,6 @@ bool lacks_builtins(const TranslationUnit& unit) {
     return false;
 }
 
-std::vector<std::string> dirs_in_environment() {
-    std::vector<std::string> dirs;
-    for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
-        const char* value = std::getenv(variable);
-        std::istringstream list(value != nullptr ? value : "");
-        for (std::string dir; std::getline(list, dir, ':');) {
-            dirs.push_back(dir.empty() ? "." : dir);
-        }
-    }
-    return dirs;
-}
-
 } // namespace
 
 Preprocessor::Preprocessor(const Toolchain& toolchain, const BuildOptions& options, fs::path dir)
@@ -88,10 +77,8 @@ Command Preprocessor::command_for(size_t source, View view) const {
         command.arguments.insert(command.arguments.end(), more);
     };
     // What the environment adds is the user's too, where the compiler would take some of it for the system's.
-    for (const std::vector<std::string>& dirs : {options_.include_dirs, dirs_in_environment()}) {
-        for (const std::string& dir : dirs) {
-            add({"-I", dir});
-        }
+    for (const std::string& dir : include_dirs_of(options_)) {
+        add({"-I", dir});
     }
     command.environment.emplace_back("CPLUS_INCLUDE_PATH=");
     add({"-I", dir_ / project_headers, "-I", dir_ / shielded_headers, "-I", header_dir(), "-idirafter", dir_,
@@ -145,8 +132,7 @@ void Preprocessor::note_files(const TranslationUnit& unit) {
     if (unit.text().find('"' + options_.soc) != std::string::npos) {
         dependencies.soc = options_.soc;
     }
-    std::vector<std::string> search_dirs = dirs_in_environment();
-    search_dirs.insert(search_dirs.end(), options_.include_dirs.begin(), options_.include_dirs.end());
+    std::vector<std::string> search_dirs = include_dirs_of(options_);
     search_dirs.insert(search_dirs.end(), {header_dir(), "/usr/local/include"});
     dependencies.add(unit, search_dirs, started_);
     std::erase_if(dependencies.stamps, [&](const auto& stamp) { return stamp.first.starts_with(dir_.string()); });

@@ -13,6 +13,7 @@
 #include "compiler/compile/diagnostics.h"
 #include "compiler/compile/entry.h"
 #include "compiler/compile/functions.h"
+#include "compiler/compile/library_headers.h"
 
 namespace davsim::compile {
 namespace {
@@ -163,6 +164,7 @@ Program build_in(Cache::Draft&& draft, const Cache& cache, BuildOptions& options
     program.executable = fs::exists(executable) ? executable : "";
     preprocessor.dependencies.add_libraries(options.libraries, options.library_dirs, linked.output);
     program.user_files = {preprocessor.user_files.begin(), preprocessor.user_files.end()};
+    program.library_headers = library_headers_among(program.user_files, options);
     cache.store(draft, program, preprocessor.dependencies);
     return program;
 }

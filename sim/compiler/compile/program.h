@@ -70,6 +70,7 @@ struct Program {
     std::string device_compiler; ///< As it names itself; empty without device code
     /// The sources and headers that are neither davsim's nor the system's, as the user named them.
     std::vector<std::string> user_files;
+    std::vector<std::string> library_headers; ///< Those of them that are a library's
     /// Every file that compiling read, and every place where a new file would be found instead of one of them.
     std::vector<std::string> consulted_files;
     /// Keeps the files in the cache for as long as it is open.

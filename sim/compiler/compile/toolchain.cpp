@@ -7,6 +7,7 @@
 
 #include "common/base/error.h"
 #include "common/base/paths.h"
+#include "compiler/compile/library_headers.h"
 
 namespace davsim::compile {
 namespace {
@@ -229,6 +230,9 @@ Command Toolchain::compile_module(const std::string& input, const std::string& p
           fmt::format("threads={}", options_.has_simt), fmt::format("host-calls={}", is_cpu_build),
           fmt::format("first-segment={}", core == CoreKind::Cube ? 1 << 30 : 0)}) {
         add(result, {"-mllvm", "-davsim-" + option});
+    }
+    for (const std::string& dir : library_header_dirs(options_)) {
+        add(result, {"-mllvm", "-davsim-library=" + dir});
     }
     return result;
 }

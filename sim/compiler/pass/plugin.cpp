@@ -17,6 +17,7 @@ namespace davsim::pass {
 namespace {
 
 llvm::cl::opt<std::string> library_dir("davsim-headers");
+llvm::cl::list<std::string> library_header_dirs("davsim-library");
 llvm::cl::opt<std::string> report_file("davsim-report");
 llvm::cl::opt<uint32_t> first_segment("davsim-first-segment");
 llvm::cl::opt<bool> has_threads("davsim-threads");
@@ -47,6 +48,7 @@ void add_hooks(llvm::Module& module, const Target& target) {
             }
         }
     }
+    hook_library_calls(module, library_header_dirs, hooks);
     hooks.insert();
     if (llvm::Function* clock = module.getFunction("clock"); clock != nullptr && target.has_threads) {
         clock->setName("davsim_clock");

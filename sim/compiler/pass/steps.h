@@ -86,6 +86,10 @@ void hook_access(const MemoryAccess& access, Hooks& hooks);
 /// Makes each pointer into a local memory one that the host can follow, where it is followed.
 void map_local_pointers(llvm::Function& function, Hooks& hooks);
 
+// library_calls.cpp
+/// The directories are real paths that end in a slash.
+void hook_library_calls(llvm::Module& module, llvm::ArrayRef<std::string> library_dirs, Hooks& hooks);
+
 // scalar_work.cpp
 void count_scalar_work(llvm::Function& function, const Target& target, uint32_t& next_segment, Hooks& hooks);
 

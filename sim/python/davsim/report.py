@@ -14,6 +14,8 @@ from typing import Any
 class Location:
     file: str
     line: int
+    calls: tuple[Location, ...] = ()
+    """Where the line calls a library: the library's lines that lead to what happened, outermost first."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,8 @@ class Finding:
     def __str__(self) -> str:
         place = "".join(f"{one.file}:{one.line}: " for one in self.locations[:1] if one.file)
         fix = f"\n  fix: {self.fix}" if self.fix else ""
-        return f"{place}{self.severity}: {self.message} [{self.kind}]{fix}"
+        calls = "".join(f"\n   in {call.file}:{call.line}" for one in self.locations[:1] for call in one.calls)
+        return f"{place}{self.severity}: {self.message} [{self.kind}]{calls}{fix}"
 
 
 @dataclass(frozen=True)
@@ -122,8 +125,12 @@ def _made(kind: type[Any], data: dict[str, Any], **built: Any) -> Any:
     return kind(**{**{name: data.get(name) for name in kind.__dataclass_fields__}, **built})
 
 
+def _location_of(data: dict[str, Any]) -> Any:
+    return _made(Location, data, calls=tuple(_location_of(call) for call in data.get("calls", ())))
+
+
 def _located(kind: type[Any], items: list[dict[str, Any]]) -> list[Any]:
-    return [_made(kind, item, locations=[_made(Location, one) for one in item["locations"]]) for item in items]
+    return [_made(kind, item, locations=[_location_of(one) for one in item["locations"]]) for item in items]
 
 
 def _launch_of(data: dict[str, Any]) -> Any:

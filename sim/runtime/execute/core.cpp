@@ -22,6 +22,7 @@ Core::Core(Launch& launch, uint32_t stream, CoreResources& resources)
     for (DefinedBytes& defined : resources.defined) {
         defined.set(defined.whole(), false);
     }
+    suspended_.caller = device().options().follows_calls ? launch.site : nullptr;
     resources.fiber.start([this] { run_block(); });
 }
 

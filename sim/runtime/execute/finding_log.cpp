@@ -1,41 +1,9 @@
 #include "runtime/execute/finding_log.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
-#include <dlfcn.h>
-#include <link.h>
-
-#include "common/protocol/plan.h"
-
 namespace davsim::execute {
-
-namespace {
-
-std::string& launch_file_name() {
-    static auto& name = *new std::string();
-    return name;
-}
-
-} // namespace
-
-void set_launch_file(const std::string& name) { launch_file_name() = name; }
-
-protocol::CodeSite code_site(Site site) {
-    if (const auto bits = reinterpret_cast<uint64_t>(site); bits >> 32U == protocol::launch_line_bit >> 32U) {
-        return {{launch_file_name(), bits}};
-    }
-    Dl_info symbol;
-    link_map* file = nullptr;
-    if (!site || dladdr1(site, &symbol, reinterpret_cast<void**>(&file), RTLD_DL_LINKMAP) == 0) {
-        return {};
-    }
-    // Never destroyed: leaks are reported after the static destructors.
-    static const std::string& executable = *new std::string(std::filesystem::read_symlink("/proc/self/exe"));
-    // One byte back from a return address is inside the call.
-    return {{*file->l_name ? file->l_name : executable, reinterpret_cast<uint64_t>(site) - 1 - file->l_addr}};
-}
 
 size_t FindingLog::add(Problem problem) {
     std::vector<Site> sites;

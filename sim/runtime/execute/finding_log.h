@@ -8,6 +8,7 @@
 
 #include "common/protocol/messages.h"
 #include "davsim/intrinsics/library.h"
+#include "runtime/execute/call_tree.h"
 
 namespace davsim::execute {
 
@@ -24,11 +25,6 @@ struct Problem {
     std::string fix;
     std::vector<Line> lines;
 };
-
-/// The call that returns to `site`. Empty if no loaded file holds it.
-protocol::CodeSite code_site(Site site);
-/// The file of the sites that have protocol::launch_line_bit.
-void set_launch_file(const std::string& name);
 
 class FindingLog {
 public:

@@ -69,7 +69,6 @@ void Launch::list_allocations() {
 }
 
 protocol::LaunchMessage Launch::run() {
-    const Site launch_site = running.site;
     for (size_t place = 0; place < resident_blocks_; ++place) {
         start_block(place);
     }
@@ -96,15 +95,15 @@ protocol::LaunchMessage Launch::run() {
     trace.needs_all_resident &= resident_blocks_ == trace.blocks;
     trace.shapes = shapes.shapes();
     list_allocations();
-    add_decision(Decision::Blocks, launch_site, isa::DecisionSite::no_allocation);
+    add_decision(Decision::Blocks, site, isa::DecisionSite::no_allocation);
     trace.decisions.assign(decisions_.begin(), decisions_.end());
     for (uint32_t index = 0; index < trace.buffers.size(); ++index) {
         isa::Buffer& buffer = trace.buffers[index];
         buffer.only_in_smaller_blocks = !fullest_layouts_[index_of(buffer.memory)].buffers.contains(index);
     }
     protocol::LaunchMessage message{std::move(trace), {}};
-    for (const Site site : shapes.sites()) {
-        message.code.push_back(code_site(site));
+    for (const Site used : shapes.sites()) {
+        message.code.push_back(code_site(used));
     }
     return message;
 }

@@ -79,8 +79,8 @@ public:
     }
     /// Gives its index in the trace, unless the trace has too many.
     std::optional<uint32_t> add_buffer(const DeclaredBuffer& buffer);
-    void add_decision(Decision decision, Site site, uint64_t allocation_address) {
-        decisions_.insert({decision, shapes.site_index(site), allocation_address});
+    void add_decision(Decision decision, Site made_at, uint64_t allocation_address) {
+        decisions_.insert({decision, shapes.site_index(made_at), allocation_address});
     }
     void note_dependency(uint32_t reader_stream, uint32_t writer_stream);
 
@@ -90,6 +90,7 @@ public:
     /// Counts one likewise, and leaves the finding to the caller.
     bool is_out_of_polls(uint64_t weight);
 
+    const Site site = running.site; ///< The host's line that made it
     isa::Launch trace;
     ShapeTable shapes;
     CodeTable code{trace.code};

@@ -30,7 +30,7 @@ using execute::running_core;
 
 LibraryCall::LibraryCall(LibraryCost cost, const void* caller) {
     if (running.call_depth++ == 0) {
-        running.site = caller;
+        running.site = execute::site_of(caller);
     }
     if (cost != LibraryCost::None && running.core) {
         running.core->recorder.charge(cost, 1);
@@ -44,7 +44,7 @@ void charge(LibraryCost cost, uint32_t times) {
     running_core().recorder.charge(cost, times);
 }
 
-Site current_site() { return running.call_depth > 0 ? running.site : __builtin_return_address(0); }
+Site current_site() { return running.call_depth > 0 ? running.site : execute::site_of(__builtin_return_address(0)); }
 
 CoreInfo this_core() {
     const InlineLibraryCall entry(__builtin_return_address(0));

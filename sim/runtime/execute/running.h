@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "davsim/intrinsics/library.h"
+#include "runtime/execute/call_tree.h"
 
 namespace davsim::execute {
 
@@ -17,6 +18,7 @@ struct Lane;
 struct Running {
     Core* core = nullptr;       ///< Null on the host
     Site site = nullptr;        ///< The line that made the outermost LibraryCall
+    Site caller = nullptr;      ///< The call around the kernel's code, if the program follows calls: see call_tree.h
     uint32_t call_depth = 0;    ///< LibraryCalls that are open
     simt::Lane* lane = nullptr; ///< The SIMT thread whose code this is
     /// No code or pointer of the user's is in use, so a crash is davsim's. An exception leaves it set.
@@ -40,12 +42,20 @@ inline void as_own_work(const auto& work) {
     running.in_own_work = before;
 }
 
+/// The site of a return address in the running code.
+inline Site site_of(Site address) {
+    if (running.caller) {
+        return site_within(running.caller, address);
+    }
+    return running.core ? address : host_site(address);
+}
+
 /// A LibraryCall for this library's own entry points, which the compiler can inline.
 class InlineLibraryCall {
 public:
     explicit InlineLibraryCall(Site caller) {
         if (running.call_depth++ == 0) {
-            running.site = caller;
+            running.site = site_of(caller);
         }
     }
     ~InlineLibraryCall() { --running.call_depth; }

@@ -52,12 +52,12 @@ void LaunchPlacer::name_buffers(protocol::LaunchMessage& message) {
     std::map<SourceLocation, std::set<uint32_t>> columns;
     for (const isa::Buffer& buffer : message.launch.buffers) {
         const SourcePoint point = lines_.point_of(message.code[buffer.site]);
-        columns[point.source].insert(point.column);
+        columns[point.source.innermost()].insert(point.column);
     }
     for (isa::Buffer& buffer : message.launch.buffers) {
         const SourcePoint point = lines_.point_of(message.code[buffer.site]);
-        const std::vector<std::string>& names = names_at(point.source);
-        if (const std::set<uint32_t>& calls = columns[point.source]; names.size() == calls.size()) {
+        const std::vector<std::string>& names = names_at(point.source.innermost());
+        if (const std::set<uint32_t>& calls = columns[point.source.innermost()]; names.size() == calls.size()) {
             buffer.name = names[std::distance(calls.begin(), calls.find(point.column))];
         }
     }

@@ -71,7 +71,7 @@ RunningProgram::RunningProgram(const compile::Program& program, const protocol::
     protocol::send(channel_.number(),
                    protocol::Setup{.machine = machine,
                                    .options = {options.auto_sync, timeout_seconds_, options.check, options.timing_only,
-                                               options.gdb, options.memory_limit},
+                                               options.gdb, options.memory_limit, !program.library_headers.empty()},
                                    .modules = program.modules,
                                    .kernels = program.kernels});
     if (timeout_seconds_ > 0) {

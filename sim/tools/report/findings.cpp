@@ -40,6 +40,15 @@ std::string place_of(const SourceLocation& source, Style style) {
                  source.file.empty() ? "davsim:" : fmt::format("{}:{}:", printable(source.file), source.line));
 }
 
+/// The user's line, then each call down to the library's line.
+std::string quoted_chain(const SourceLocation& source, Style style) {
+    std::string text = quoted_line(source, style);
+    for (const auto& [file, line] : source.calls) {
+        text += style(Ink::Faint, fmt::format("   in {}:{}", printable(file), line)) + "\n";
+    }
+    return source.calls.empty() ? text : text + quoted_line(source.innermost(), style);
+}
+
 std::string finding_text(const results::Finding& finding, Style style) {
     const SourceLocation first = finding.locations.empty() ? SourceLocation{} : finding.locations[0].source;
     const bool is_error = finding.severity == Severity::Error;
@@ -47,14 +56,14 @@ std::string finding_text(const results::Finding& finding, Style style) {
                                    is_error ? style(Ink::Red, "error:") : style(Ink::Magenta, "warning:"),
                                    printable(finding.message), name_of(finding.kind),
                                    finding.count > 1 ? fmt::format(" ({} times)", format_count(finding.count)) : "");
-    text += quoted_line(first, style);
+    text += quoted_chain(first, style);
     for (size_t i = 0; i < finding.locations.size(); ++i) {
         const auto& [source, note] = finding.locations[i];
         if (i == 0 && note.empty()) {
             continue;
         }
         text += fmt::format("{} {} {}\n", place_of(source, style), style(Ink::Cyan, "note:"), printable(note));
-        text += i == 0 || source == finding.locations[i - 1].source ? "" : quoted_line(source, style);
+        text += i == 0 || source == finding.locations[i - 1].source ? "" : quoted_chain(source, style);
     }
     if (!finding.fix.empty()) {
         text += fmt::format("  {} {}\n", style(Ink::Green, "fix:"), printable(finding.fix));

@@ -72,19 +72,26 @@ std::string host_span_list(const std::vector<results::HostSpan>& spans) {
     std::vector<std::string> list;
     for (size_t index = 0; index < std::min(spans.size(), most_host_spans); ++index) {
         const auto& [lane, name, stream, bytes, begin_us, end_us, source] = spans[index];
-        list.push_back(fmt::format(
-            R"({{"lane":{},"name":{},"stream":{},"bytes":{},"begin":{:.4f},"end":{:.4f},"file":{},"line":{}}})",
-            index_of(lane), json_string(name), stream, bytes, begin_us, end_us, json_string(source.file), source.line));
+        list.push_back(fmt::format(R"({{"lane":{},"name":{},"stream":{},"bytes":{},"begin":{:.4f},"end":{:.4f},{}}})",
+                                   index_of(lane), json_string(name), stream, bytes, begin_us, end_us,
+                                   location_members(source)));
     }
     return join(list, ",");
 }
 
-/// The files that the page links to, those of findings first.
+/// The files that the page links to, those of findings first, and the user's before a library's.
 std::vector<std::string> files_named_in(const results::Run& run) {
     std::vector<std::string> files;
+    std::vector<std::string> library_files;
+    const auto add_once = [](std::vector<std::string>& list, const std::string& file) {
+        if (!file.empty() && std::ranges::find(list, file) == list.end()) {
+            list.push_back(file);
+        }
+    };
     const auto add = [&](const SourceLocation& source) {
-        if (!source.file.empty() && std::ranges::find(files, source.file) == files.end()) {
-            files.push_back(source.file);
+        add_once(files, source.file);
+        for (const LibraryLine& call : source.calls) {
+            add_once(library_files, call.file);
         }
     };
     for (const results::Finding& finding : run.findings) {
@@ -103,6 +110,9 @@ std::vector<std::string> files_named_in(const results::Run& run) {
         }
     }
     std::ranges::for_each(run.host.spans, add, &results::HostSpan::source);
+    for (const std::string& file : library_files) {
+        add_once(files, file);
+    }
     return files;
 }
 

@@ -32,7 +32,15 @@ Json joined(Json first, const Json& rest) {
     return first;
 }
 
-Json location_json(const SourceLocation& source) { return {{"file", source.file}, {"line", source.line}}; }
+Json call_json(const LibraryLine& call) { return {{"file", call.file}, {"line", call.line}}; }
+
+Json location_json(const SourceLocation& source) {
+    Json location{{"file", source.file}, {"line", source.line}};
+    if (!source.calls.empty()) {
+        location["calls"] = array_of(source.calls, call_json);
+    }
+    return location;
+}
 
 Json traffic_json(const results::Traffic& traffic) {
     return {{"bytes", traffic.bytes},
@@ -250,7 +258,7 @@ Json launch_json(const results::LaunchFigures& launch) {
 Json finding_json(const results::Finding& finding) {
     Json locations = Json::array();
     for (const auto& [source, note] : finding.locations) {
-        locations.push_back({{"file", source.file}, {"line", source.line}, {"note", note}});
+        locations.push_back(joined(location_json(source), {{"note", note}}));
     }
     return {{"kind", name_of(finding.kind)}, {"severity", finding.severity == Severity::Error ? "error" : "warning"},
             {"message", finding.message},    {"fix", finding.fix},
@@ -303,6 +311,11 @@ std::string json_text(const results::Run& run) {
 
 std::string compact_json_text(const results::Run& run) {
     return dumped(run_json(run, array_of(run.launches, launch_json)), -1);
+}
+
+std::string location_members(const SourceLocation& source) {
+    const std::string object = dumped(location_json(source), -1);
+    return object.substr(1, object.size() - 2);
 }
 
 std::string json_string(std::string_view text) { return dumped(std::string(text), -1); }

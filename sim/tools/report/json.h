@@ -16,4 +16,7 @@ std::string compact_json_text(const results::Run& run);
 /// Quoted and escaped. Bytes that are not UTF-8 become U+FFFD.
 std::string json_string(std::string_view text);
 
+/// As the report has a location, without the braces.
+std::string location_members(const SourceLocation& source);
+
 } // namespace davsim::report

@@ -20,7 +20,11 @@ int64_t nanoseconds(double time_us) { return std::llround(time_us * 1e3); }
 std::string timestamp(int64_t ns) { return fmt::format("{}.{:03}", ns / 1000, ns % 1000); }
 
 std::string source_argument(const SourceLocation& source) {
-    return source.file.empty() ? "" : R"(,"source":)" + json_string(fmt::format("{}:{}", source.file, source.line));
+    std::string chain = fmt::format("{}:{}", source.file, source.line);
+    for (const auto& [file, line] : source.calls) {
+        chain += fmt::format(" > {}:{}", file, line);
+    }
+    return source.file.empty() ? "" : R"(,"source":)" + json_string(chain);
 }
 
 /// A row of the viewer: a thread of a process.

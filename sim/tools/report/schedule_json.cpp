@@ -102,10 +102,6 @@ void append_numbers(std::string& list, std::initializer_list<int64_t> numbers) {
     }
 }
 
-std::string place_members(const SourceLocation& source) {
-    return fmt::format(R"("file":{},"line":{})", json_string(source.file), source.line);
-}
-
 class SchedulePacker {
 public:
     SchedulePacker(const Schedule& schedule, double clock_hz, uint64_t most_items)
@@ -144,9 +140,9 @@ private:
             if (is_new) {
                 std::vector<std::string> lines(thread_lines.size());
                 std::ranges::transform(thread_lines, lines.begin(),
-                                       [](const SourceLocation& line) { return "{" + place_members(line) + "}"; });
+                                       [](const SourceLocation& line) { return "{" + location_members(line) + "}"; });
                 places_.push_back(fmt::format(R"({{"name":{},{},"thread_lines":[{}]}})", json_string(name),
-                                              place_members(source), join(lines, ",")));
+                                              location_members(source), join(lines, ",")));
             }
             append_numbers(operations_, {place->second, static_cast<int64_t>(bytes)});
             numbers_[index] = operation_count_++;

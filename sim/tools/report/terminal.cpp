@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -164,11 +165,25 @@ std::string memory_section(const LaunchFigures& launch, Style style) {
     return text + heading("Buffers", buffers.empty() ? "none" : buffers, style);
 }
 
+/// "add.asc:57"
+std::string short_place(const std::filesystem::path& file, uint32_t line) {
+    return fmt::format("{}:{}", printable(file.filename().string()), line);
+}
+
+/// "in gemm.h:120 > copy.h:57"
+std::string chain_of(const SourceLocation& source) {
+    std::string text;
+    for (const auto& [file, line] : source.calls) {
+        text += (text.empty() ? "in " : " > ") + short_place(file, line);
+    }
+    return text;
+}
+
 /// "add.asc:57: MTE2 transfer, memory latency"
 std::string line_and_causes(const results::LineTime& line) {
     constexpr size_t room = screen_columns - 54;
-    const std::string file = printable(std::filesystem::path(line.source.file).filename().string());
-    std::string text = (file.empty() ? "" : fmt::format("{}:{}: ", file, line.source.line)) + line.causes[0].cause;
+    std::string text =
+        (line.source.file.empty() ? "" : short_place(line.source.file, line.source.line) + ": ") + line.causes[0].cause;
     if (line.causes.size() == 1 || line.causes[0].time_us > 0.9 * line.critical_us) {
         return text;
     }
@@ -179,36 +194,42 @@ std::string line_and_causes(const results::LineTime& line) {
 /// The largest lines, each with its largest causes; or the largest causes, where no line is known.
 std::string critical_section(const LaunchFigures& launch, Style style) {
     const results::CriticalPath& path = launch.explanation.critical_path;
-    std::vector<results::CauseTime> rows;
+    std::vector<std::string> rows;
+    const auto row = [&](const std::string& what, double time_us, double share) {
+        return fmt::format("{:14}{} {:>6} {:>10}  {}\n", "", style.bar(Ink::Red, share, bar_columns),
+                           format_percent(share), format_time(time_us), what);
+    };
     if (std::ranges::all_of(path.lines, [](const results::LineTime& line) { return line.source.file.empty(); })) {
-        rows = path.causes;
+        for (const auto& [cause, time_us, share] : path.causes | std::views::take(critical_rows)) {
+            rows.push_back(row(cause, time_us, share));
+        }
     } else {
         for (const results::LineTime& line : path.lines) {
-            if (!line.causes.empty()) {
-                rows.push_back({line_and_causes(line), line.critical_us, line.share});
+            if (!line.causes.empty() && rows.size() < critical_rows) {
+                rows.push_back(row(line_and_causes(line), line.critical_us, line.share) +
+                               (line.source.calls.empty() ? "" : heading("", chain_of(line.source), style)));
             }
         }
     }
-    rows.resize(std::min(rows.size(), critical_rows));
-    std::string text = rows.empty() ? "" : "\n" + heading("Critical path", "the largest parts of the time", style);
-    for (const auto& [what, time_us, share] : rows) {
-        text += fmt::format("{:14}{} {:>6} {:>10}  {}\n", "", style.bar(Ink::Red, share, bar_columns),
-                            format_percent(share), format_time(time_us), what);
-    }
-    return text;
+    return rows.empty() ? "" : "\n" + heading("Critical path", "the largest parts of the time", style) + join(rows, "");
 }
 
 std::string advice_text(const results::Advice& advice, Style style) {
     std::vector<std::string> places;
-    for (const SourceLocation& source : advice.locations) {
-        if (!source.file.empty() && places.size() < most_advice_lines) {
-            places.push_back(fmt::format("{}:{}", printable(source.file), source.line));
+    std::string chains;
+    for (const SourceLocation& source : advice.locations | std::views::take(most_advice_lines)) {
+        const std::string place = fmt::format("{}:{}", printable(source.file), source.line);
+        if (!source.file.empty() && std::ranges::count(places, place) == 0) {
+            places.push_back(place);
         }
+        chains +=
+            source.calls.empty() ? "" : fmt::format("\n{} {}", short_place(source.file, source.line), chain_of(source));
     }
     const std::string gain =
         fmt::format("{}{} faster", advice.is_upper_bound ? "up to " : "", speedup_text(advice.speedup));
-    return fmt::format("{} [{}]{}{}\n{}\n{} {}", style(Ink::Bold, gain), advice.rule, places.empty() ? "" : " at ",
-                       join(places, ", "), printable(advice.message), style(Ink::Green, "fix:"), printable(advice.fix));
+    return fmt::format("{} [{}]{}{}{}\n{}\n{} {}", style(Ink::Bold, gain), advice.rule, places.empty() ? "" : " at ",
+                       join(places, ", "), chains, printable(advice.message), style(Ink::Green, "fix:"),
+                       printable(advice.fix));
 }
 
 /// One launch is usually a test harness, whose copies nobody wants to speed up.

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "common/base/units.h"
+#include "support/chains.h"
 #include "support/command.h"
 #include "tools/report/shown_page.h"
 
@@ -108,6 +109,20 @@ void check_threads(const Shell& shell, Page& page) {
     CHECK(illegible_labels(page).empty());
 }
 
+void check_library(const Shell& shell, Page& page) {
+    const Reply reply = show_run(shell, page, library_user("noinline", {}));
+    CHECK_THAT(page.card("Critical path"), ContainsSubstring("main.asc:7 › toolbox.h:17"));
+    double share = 0;
+    const nlohmann::json lines = reply.json().at("launches").at(0).at("critical_path").at("lines");
+    for (const nlohmann::json& line : lines) {
+        share += line.at("line") == 7 && line.contains("calls") ? line.at("share").get<double>() : 0;
+    }
+    page.browser.click_on("[aria-label='Critical path'] .chain a");
+    CHECK_THAT(page.text_of(".chosen"), ContainsSubstring("// second") && ContainsSubstring(format_percent(share)));
+    page.browser.click_on("[aria-label='Critical path'] .chain a:last-child");
+    CHECK_THAT(page.text_of(".chosen"), ContainsSubstring("DataCopy("));
+}
+
 TEST_CASE("the pages of the examples agree with their reports, on a small screen") {
     const auto program = Browser::find();
     if (!program) {
@@ -122,6 +137,7 @@ TEST_CASE("the pages of the examples agree with their reports, on a small screen
     check_attention(shell, page);
     check_zero_copy(shell, page);
     check_threads(shell, page);
+    check_library(shell, page);
     CHECK(page.browser.complaints().empty());
 }
 

@@ -31,7 +31,7 @@ uint64_t left_in_slice = segments_per_slice;
                        fmt::format("{} is in a loop that issues nothing and does not end", running.core->name()),
                        "check the loop's condition; a value that another core changes must be read through a volatile "
                        "pointer or a tensor",
-                       {{site}}});
+                       {{running.site}}});
     }
     if (slices == 1) {
         running.core->yield();
@@ -76,6 +76,12 @@ DAVSIM_EXPORT void* davsim_local_pointer(uint32_t offset, uint32_t address_space
     const InlineLibraryCall entry(__builtin_return_address(0));
     return pointer_to({offset, static_cast<Memory>(address_space)});
 }
+
+// Around a call of a library's function. A SIMT thread has no caller, and keeps none.
+DAVSIM_EXPORT Site davsim_call_library() {
+    return running.caller ? std::exchange(running.caller, site_of(__builtin_return_address(0))) : nullptr;
+}
+DAVSIM_EXPORT void davsim_library_returned(Site outer) { running.caller = outer; }
 
 // Only a build for a chip with SIMT has the hooks from here to `davsim_clock`.
 DAVSIM_EXPORT void davsim_join() {

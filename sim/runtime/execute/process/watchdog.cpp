@@ -46,8 +46,9 @@ void begin_to_end() {
 [[noreturn]] void end_with(const Problem& problem) {
     begin_to_end();
     protocol::CodeSite frames = interrupted_frames();
-    // After a jump through a bad pointer there is no frame, but the last library call is near.
-    for (protocol::CodeAddress& code : code_site(running.site)) {
+    // A library's kernel has no line of the user's but its launch. After a jump through a bad pointer there is no
+    // frame, but the last library call is near.
+    for (protocol::CodeAddress& code : code_site(running.caller ? running.core->launch.site : running.site)) {
         frames.push_back(std::move(code));
     }
     device().stop_with({{problem.kind, problem.severity, problem.message, problem.fix, {{}}}, {frames}});

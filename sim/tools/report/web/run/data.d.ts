@@ -1,6 +1,6 @@
 // What html.cpp and schedule_json.cpp write. The report's own fields are those of docs/running.md.
 
-interface Place { file: string; line: number; note?: string }
+interface Place { file: string; line: number; note?: string; calls?: Place[] }
 interface CauseTime { cause: string; time_us: number; share: number }
 interface Traffic { bytes: number; utilization: number; bytes_per_second: number; peak_bytes_per_second: number }
 interface Advice { rule: string; message: string; fix: string; speedup: number; upper_bound: boolean; locations: Place[] }

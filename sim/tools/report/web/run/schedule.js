@@ -186,7 +186,8 @@ function closeUpOf({groups, duration}) {
 
 /** @type {(operation: Operation, place: Place) => boolean} */
 function runsLine(operation, {file, line}) {
-    return [operation, ...operation.thread_lines ?? []].some((own) => own.line === line && own.file === file);
+    return [operation, ...operation.thread_lines ?? []].flatMap(chainOf)
+        .some((own) => own.line === line && own.file === file);
 }
 
 /**

@@ -5,14 +5,66 @@
 const sourceLines = new Map(/** @type {RunData} */ (davsim.data).sources.map(({file, text}) =>
     [file, text?.replace(/\n$/, "").split("\n")]));
 
-/** @param {Place} place */
-function sourceTextAt({file, line}) {
+/**
+ * The user's line, then those of the library that it calls.
+ * @param {Place} place
+ * @returns {Place[]}
+ */
+function chainOf({file, line, calls = []}) {
+    return [{file, line}, ...calls];
+}
+
+/**
+ * The text of the line at which it happened.
+ * @param {Place} place
+ */
+function sourceTextAt(place) {
+    const [{file, line}] = chainOf(place).slice(-1);
     return sourceLines.get(file)?.[line - 1]?.trim().slice(0, 200);
 }
 
+/**
+ * The two ends of its chain.
+ * @param {Place} place
+ */
+function endsOf(place) {
+    return chainOf(place).filter((_, index, chain) => index === 0 || index === chain.length - 1);
+}
+
 /** @param {Place} place */
-function placeName({file, line}) {
-    return `${file.slice(file.lastIndexOf("/") + 1)}:${line}`;
+function placeName(place) {
+    return endsOf(place).map(({file, line}) => `${file.slice(file.lastIndexOf("/") + 1)}:${line}`).join(" › ");
+}
+
+/**
+ * Each line's time, with that of all that it calls in a library.
+ * @param {LineTime[]} lines
+ */
+function timesWithCalls(lines) {
+    /** @type {Map<string, LineTime>} */
+    const times = new Map();
+    for (const part of lines.filter((line) => line.file)) {
+        for (const [key, place] of new Map(chainOf(part).map((one) => [SourceView.keyOf(one), one]))) {
+            const sum = times.get(key) ?? {...place, time_us: 0, share: 0, instructions: 0, causes: [], busy_us: {}};
+            times.set(key, sum);
+            sum.time_us += part.time_us;
+            sum.share += part.share;
+            sum.instructions += part.instructions;
+            for (const [pipe, us] of Object.entries(part.busy_us)) {
+                sum.busy_us[pipe] = (sum.busy_us[pipe] ?? 0) + us;
+            }
+            for (const cause of part.causes) {
+                const known = sum.causes.find((one) => one.cause === cause.cause);
+                if (known) {
+                    known.time_us += cause.time_us;
+                    known.share += cause.share;
+                } else {
+                    sum.causes.push({...cause});
+                }
+            }
+        }
+    }
+    return times;
 }
 
 /**
@@ -34,16 +86,16 @@ class SourceView {
      * @param {Launch} [launch]
      */
     constructor(data, launch) {
-        this.times = new Map((launch?.critical_path?.lines ?? []).filter((line) => line.file)
-            .map((line) => [SourceView.keyOf(line), line]));
+        this.times = timesWithCalls(launch?.critical_path?.lines ?? []);
         this.mostBusy = d3.max([...this.times.values()].map((line) => d3.sum(Object.values(line.busy_us))));
         this.mostCritical = d3.max([...this.times.values()].map((line) => line.time_us));
         /** @type {(Place & {label: string, tone: string})[]} */
         this.remarks = [
             ...data.report.findings.flatMap(({kind, severity, locations}) =>
-                locations.map((place) => ({...place, label: kind, tone: severity === "error" ? "bad" : "fair"}))),
+                locations.flatMap(chainOf)
+                    .map((place) => ({...place, label: kind, tone: severity === "error" ? "bad" : "fair"}))),
             ...[...launch?.advice ?? [], ...data.report.advice].flatMap(({rule, locations}) =>
-                locations.map((place) => ({...place, label: rule, tone: "advised"})))];
+                locations.flatMap(chainOf).map((place) => ({...place, label: rule, tone: "advised"})))];
         /** @type {Map<string, HTMLElement>} */
         this.rows = new Map();
         /** @type {{file: string, first: number, end: number, open: () => void}[]} */
@@ -58,7 +110,7 @@ class SourceView {
                 element("th", {}, title)))),
             data.sources.map((source) => this.fileRows(source))));
         const note = "Red is a line's part of the kernel's time. Busy is the time for which it holds each pipe, " +
-            "which other work may hide. Click a line to find it in the timeline.";
+            "which other work may hide. Both include what it calls in a library. Click a line to find it in the timeline.";
         this.node = data.sources.length > 0 ? card("Source", timed && note, this.scroller) : null;
     }
 
@@ -190,11 +242,18 @@ class SourceView {
         }
     }
 
-    /** @param {Place} place */
-    link(place) {
-        return place.file && element("a", {href: "#", title: place.file, click: (event) => {
-            event.preventDefault();
-            this.reveal(place);
-        }}, placeName(place));
+    /**
+     * Links to the ends of its chain, or to those of `lines`.
+     * @param {Place} place
+     */
+    link(place, lines = endsOf(place)) {
+        const whole = chainOf(place).map(({file, line}) => `${file}:${line}`).join("\n");
+        const links = lines.map((one) => element("a", {href: "#", title: place.calls ? whole : place.file,
+            click: (event) => {
+                event.preventDefault();
+                this.reveal(one);
+            }}, placeName(one)));
+        return place.file && (place.calls
+            ? element("span", {class: "chain"}, links.map((link, index) => [index > 0 && " › ", link])) : links[0]);
     }
 }

@@ -76,7 +76,7 @@ class Timeline {
 
     /** @param {Account} [account] */
     pin(account) {
-        const lines = account ? accountLines(account, (place) => this.source.link(place)) : [];
+        const lines = account ? accountLines(account, (place) => this.source.link(place, chainOf(place))) : [];
         this.details.replaceChildren(...lines.filter(Boolean).map((line) => element("div", {}, line)));
         this.details.hidden = !account;
     }

@@ -48,7 +48,7 @@ function adviceList(advice, source) {
             isBound && element("small", {}, "up to"), format.speedup(speedup),
             !isBound && element("small", {}, "re-timed")),
             element("div", {}, element("div", {class: "places"}, element("strong", {}, rule),
-                locations.map((place) => source.link(place))),
+                locations.map((place) => source.link(place, chainOf(place)))),
             element("p", {}, message), element("p", {}, element("strong", {class: "good"}, "Fix: "), fix))));
 }
 
@@ -98,7 +98,7 @@ function findingsCard({report: {findings}}, source) {
                 element("strong", {class: isError(finding) ? "bad" : "fair"}, `${finding.severity}: ${finding.kind}`),
                 finding.count > 1 && element("span", {class: "note"}, `${format.count(finding.count)} times`)),
             element("p", {}, message), table.length > 0 && element("pre", {}, table.join("\n")),
-            finding.locations.map((place) => element("div", {class: "places"}, source.link(place),
+            finding.locations.map((place) => element("div", {class: "places"}, source.link(place, chainOf(place)),
                 element("code", {}, sourceTextAt(place)), element("span", {class: "note"}, place.note))),
             finding.fix && element("p", {}, element("strong", {class: "good"}, "Fix: "), finding.fix));
     }));
