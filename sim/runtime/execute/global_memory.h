@@ -24,7 +24,8 @@ struct Allocation {
     bool is_image = false; ///< The constants of a kernel's module, which are outside the arena
     bool may_leak = false; ///< The program has to free it
     std::shared_ptr<DefinedBytes> defined;
-    mutable bool is_used = false; ///< By the launch that is running
+    mutable bool is_used = false;     ///< By the launch that is running
+    mutable int64_t uploaded_end = 0; ///< The offset past the last byte that the host has copied into it
 };
 
 class GlobalMemory {

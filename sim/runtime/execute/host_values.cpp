@@ -16,6 +16,7 @@ namespace {
 struct MarkedBytes {
     DefinedBytes* defined = nullptr;
     isa::ByteRange range;
+    const Allocation* allocation = nullptr;
 };
 
 MarkedBytes marks_of(const void* pointer, uint64_t bytes) {
@@ -24,7 +25,7 @@ MarkedBytes marks_of(const void* pointer, uint64_t bytes) {
         return {};
     }
     const int64_t offset = static_cast<const std::byte*>(pointer) - allocation->data;
-    return {allocation->defined.get(), {offset, offset + static_cast<int64_t>(bytes)}};
+    return {allocation->defined.get(), {offset, offset + static_cast<int64_t>(bytes)}, allocation};
 }
 
 /// Pages that are given back read as zeros, and take no memory.
@@ -62,6 +63,7 @@ void copy_host_values(void* destination, const void* source, uint64_t bytes) {
     }
     if (to.defined) {
         to.defined->set(to.range, true);
+        to.allocation->uploaded_end = std::max(to.allocation->uploaded_end, to.range.end);
         const int64_t shift = to.range.begin - from.range.begin;
         for (const auto& [gap, origin] : gaps) {
             to.defined->undefine({gap.begin + shift, gap.end + shift}, origin);

@@ -58,7 +58,9 @@ void OverReadTrial::before_read(std::span<std::byte> bytes, Problem warning) {
     }
     warnings_.insert(device().findings().add(std::move(warning)));
     if (filler_) {
-        std::ranges::fill(bytes, *filler_);
+        for (std::byte& byte : bytes) {
+            replaced_.try_emplace(&byte, std::exchange(byte, *filler_));
+        }
     }
 }
 
@@ -102,6 +104,10 @@ void OverReadTrial::keep_length(uint64_t instructions) const {
 }
 
 void OverReadTrial::judge(uint64_t instructions, std::span<const Allocation* const> allocations) {
+    // The filler itself is no result.
+    for (const auto& [byte, before] : replaced_) {
+        *byte = *byte == filler_ ? before : *byte;
+    }
     const uint64_t digest = digest_of_contents(allocations);
     if (filler_) {
         send_number(copy_socket, digest);

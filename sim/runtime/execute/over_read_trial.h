@@ -6,6 +6,7 @@
 // warnings. A launch with no over-read pays nothing.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -49,7 +50,8 @@ private:
 
     std::set<size_t> warnings_; ///< Their places in the device's log
     std::vector<Copy> copies_;
-    std::optional<std::byte> filler_; ///< Only in a copy
+    std::optional<std::byte> filler_;          ///< Only in a copy
+    std::map<std::byte*, std::byte> replaced_; ///< What the filler has taken the place of
     uint64_t most_instructions_ = UINT64_MAX;
 };
 

@@ -75,6 +75,24 @@ void report_atomic(const InternedShape& store, const Share& share, const Allocat
                      {{store.site}, {allocation.site, "it was allocated here, and a new allocation is not zeroed"}}});
 }
 
+Problem past_buffer(const DeclaredBuffer& buffer, int64_t over_bytes) {
+    return {Fault::OutOfBounds,
+            Severity::Warning,
+            fmt::format("the scalar unit reads {} B past the end of a buffer of {} B in {}", over_bytes, buffer.bytes,
+                        name_of(buffer.memory)),
+            "check the index against the tensor's length",
+            {{running.site}, {buffer.site, "the buffer was set aside here"}}};
+}
+
+Problem past_upload(const Allocation& allocation, int64_t over_bytes) {
+    return {Fault::Uninitialized,
+            Severity::Warning,
+            fmt::format("the scalar unit reads {} B past the {} B that the host has copied in", over_bytes,
+                        allocation.uploaded_end),
+            "copy all that the kernel reads, and check the index",
+            {{running.site}, {allocation.site, "it was allocated here, and a new allocation is not zeroed"}}};
+}
+
 } // namespace
 
 const UndefinedSource* UndefinedCheck::origin_of(const Storage& storage, int64_t offset, Site reader,
@@ -143,17 +161,13 @@ void UndefinedCheck::apply(const Issued& instruction, const Footprint& footprint
 
 bool UndefinedCheck::try_over_read(const Storage& storage, isa::ByteRange bytes) {
     const DeclaredBuffer* buffer = core_.buffers.last_before({static_cast<uint64_t>(bytes.begin), storage.memory});
-    if (!buffer || bytes.begin < buffer->range().end || bytes.end > buffer->range().end + small_over_read_bytes) {
+    const int64_t end = buffer ? buffer->range().end : storage.allocation ? storage.allocation->uploaded_end : 0;
+    if (end == 0 || bytes.begin < end || bytes.end > end + small_over_read_bytes) {
         return false;
     }
-    core_.launch.over_reads.before_read(
-        {storage.data + bytes.begin, storage.data + bytes.end},
-        {Fault::OutOfBounds,
-         Severity::Warning,
-         fmt::format("the scalar unit reads {} B past the end of a buffer of {} B in {}",
-                     bytes.end - buffer->range().end, buffer->bytes, name_of(storage.memory)),
-         "check the index against the tensor's length",
-         {{running.site}, {buffer->site, "the buffer was set aside here"}}});
+    core_.launch.over_reads.before_read({storage.data + bytes.begin, storage.data + bytes.end},
+                                        buffer ? past_buffer(*buffer, bytes.end - end)
+                                               : past_upload(*storage.allocation, bytes.end - end));
     return true;
 }
 

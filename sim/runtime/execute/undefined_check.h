@@ -41,7 +41,7 @@ private:
 
     const UndefinedSource* origin_of(const Storage& storage, int64_t offset, Site reader, std::string_view name) const;
     const UndefinedSource* origin_of_reads(const InternedShape& reader, const Footprint& footprint) const;
-    /// False unless the bytes lie in no buffer, and just past one.
+    /// False unless the bytes lie just past what the host has uploaded, or just past a buffer and in no other.
     bool try_over_read(const Storage& storage, isa::ByteRange bytes);
     void judge_scalar_read(const Storage& storage, isa::ByteRange bytes, bool in_struct);
 

@@ -186,6 +186,18 @@ TEST_CASE("a small scalar over-read is an error only if its value matters") {
     }
 }
 
+TEST_CASE("a scalar read just past what the host has copied in is judged likewise") {
+    TestDevice device(a2_machine(), {.check = true});
+    auto* table = static_cast<int32_t*>(allocate(1024));
+    const std::array<int32_t, 4> entries{};
+    host_copy(table, entries.data(), sizeof entries);
+    const auto [index, is_kept, summary] =
+        GENERATE(std::tuple(4, false, "warning:uninitialized"), std::tuple(4, true, "error:uninitialized"),
+                 std::tuple(200, false, "error:uninitialized"));
+    device.run([table, at = index, keeps = is_kept] { store(gm(table), 4, load(gm(table + at), 4) * keeps); });
+    CHECK(device.summary() == summary);
+}
+
 TEST_CASE("device addresses do not depend on the process") {
     const auto second_address = [] {
         TestDevice device;

@@ -110,7 +110,8 @@ class SourceView {
                 element("th", {}, title)))),
             data.sources.map((source) => this.fileRows(source))));
         const note = "Red is a line's part of the kernel's time. Busy is the time for which it holds each pipe, " +
-            "which other work may hide. Both include what it calls in a library. Click a line to find it in the timeline.";
+            "which other work may hide. Both include what it calls in a library. " +
+            "Click a line to find it in the timeline.";
         this.node = data.sources.length > 0 ? card("Source", timed && note, this.scroller) : null;
     }
 
