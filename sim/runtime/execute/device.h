@@ -39,6 +39,8 @@ public:
 
     /// The host's threads use the device one at a time.
     std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }
+    /// For a forked copy of the process, where the lock's owner is a thread that does not exist.
+    void forget_lock() { std::construct_at(&mutex_); }
 
     void launch(const LaunchRequest& request);
     /// The cores have ended, and the last of their values are being computed.

@@ -88,6 +88,7 @@ void OverReadTrial::become_copy(int socket, std::byte filler) {
     for (const int signal : fatal_signals) {
         std::signal(signal, end_copy);
     }
+    device().forget_lock();
     device().on_error = [] { end_copy(); };
     filler_ = filler;
     const std::optional<uint64_t> most_instructions = receive_number(copy_socket);

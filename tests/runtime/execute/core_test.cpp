@@ -166,6 +166,10 @@ TEST_CASE("a small scalar over-read is an error only if its value matters") {
         CHECK(summary_of([&](int32_t value) { keep(value), keep(7); }) == "warning:out-of-bounds");
         CHECK(y[0] == 7);
     }
+    SECTION("with the device locked, as in a program's launch") {
+        const auto lock = execute::device().lock();
+        CHECK(summary_of([&](int32_t value) { load(gm(y.data()) + value, 1); }) == error);
+    }
     SECTION("stored") { CHECK(summary_of(keep) == error); }
     SECTION("compared") {
         const int32_t sign = GENERATE(-1, 1);
