@@ -29,6 +29,27 @@ std::string printable(std::string_view text) {
     return clean;
 }
 
+std::string abridged(std::string name, size_t width) {
+    if (name.size() <= width) {
+        return name;
+    }
+    for (size_t colons = 0; (colons = name.find("::")) != name.npos;) {
+        const size_t start = name.find_last_of("< ", colons) + 1;
+        name.erase(start, colons + 2 - start);
+    }
+    for (auto deepest = std::ranges::count(name, '<'); deepest > 0 && name.size() > width; --deepest) {
+        std::string shorter;
+        int depth = 0;
+        for (const char c : name) {
+            depth -= c == '>' ? 1 : 0;
+            shorter += depth < deepest ? std::string(1, c) : "";
+            shorter += c == '<' && ++depth == deepest ? "..." : "";
+        }
+        name = std::move(shorter);
+    }
+    return name;
+}
+
 std::string counted(uint64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
 }

@@ -21,6 +21,9 @@ struct Style {
 /// Text from the user's files, without the control characters that a terminal would obey.
 std::string printable(std::string_view text);
 
+/// A C++ name that is longer than `width` loses its namespaces, and then template arguments from the deepest up.
+std::string abridged(std::string name, size_t width);
+
 /// "1 block", "2,048 blocks".
 std::string counted(uint64_t count, std::string_view noun);
 

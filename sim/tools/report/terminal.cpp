@@ -274,8 +274,8 @@ std::string chip_label(const results::Run& run) {
 
 std::string launch_screen(const LaunchFigures& launch, std::string_view chip, Style style) {
     std::string text =
-        fmt::format("\n{} on {}: {}, {}\n\n", style(Ink::Bold, printable(launch.kernel)), printable(chip),
-                    counted(launch.blocks, "block"), counted(launch.instructions, "instruction"));
+        fmt::format("\n{} on {}: {}, {}\n\n", style(Ink::Bold, abridged(printable(launch.kernel), 100)),
+                    printable(chip), counted(launch.blocks, "block"), counted(launch.instructions, "instruction"));
     text += summary_section(launch, style);
     text += launch.cube_cores ? cores_section(CoreKind::Cube, *launch.cube_cores, style) : "";
     text += launch.vector_cores ? cores_section(CoreKind::Vector, *launch.vector_cores, style) : "";
@@ -294,8 +294,8 @@ std::string launch_table(const std::vector<LaunchFigures>& launches, Style style
         "\n" + style(Ink::Bold, row("#", "Kernel", "Blocks", "Time", "Bound by", "Overlap", "L2 hits", "DRAM")) + "\n";
     for (size_t i = 0; i < std::min(launches.size(), most_table_rows); ++i) {
         const LaunchFigures& launch = launches[i];
-        text += row(i + 1, printable(launch.kernel), launch.blocks, format_time(launch.time_us), launch.bound,
-                    percent_or_dash(launch.overlap), percent_or_dash(launch.l2.hit_rate),
+        text += row(i + 1, abridged(printable(launch.kernel), 32), launch.blocks, format_time(launch.time_us),
+                    launch.bound, percent_or_dash(launch.overlap), percent_or_dash(launch.l2.hit_rate),
                     format_percent(launch.dram.traffic.utilization));
         text += "\n";
     }

@@ -178,3 +178,11 @@ TEST_CASE("a comparison names a file that is not a report") {
     CHECK_THROWS_WITH(comparison_text({{"a", report}, {"b.json", text}}, plain_style),
                       ContainsSubstring("b.json is not a report") && !ContainsSubstring("PASS"));
 }
+
+TEST_CASE("a long kernel name loses its namespaces, and then its deepest arguments") {
+    const std::string name = "lib::run<lib::tile::Copy<lib::Shape<128, 256>, half>, 2>";
+    CHECK(davsim::report::abridged(name, 100) == name);
+    CHECK(davsim::report::abridged(name, 40) == "run<Copy<Shape<128, 256>, half>, 2>");
+    CHECK(davsim::report::abridged(name, 30) == "run<Copy<Shape<...>, half>, 2>");
+    CHECK(davsim::report::abridged(name, 1) == "run<...>");
+}
