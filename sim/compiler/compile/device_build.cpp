@@ -10,6 +10,7 @@
 #include "common/base/text.h"
 #include "common/protocol/device_report_file.h"
 #include "compiler/compile/diagnostics.h"
+#include "compiler/compile/functions.h"
 #include "compiler/compile/kernels.h"
 
 namespace davsim::compile {
@@ -32,6 +33,36 @@ Program precompiled(const std::string& headers, const Toolchain& toolchain, cons
     Program entry{.dir = draft.dir};
     cache.store(draft, entry, {});
     return entry;
+}
+
+bool is_in_host_function(const TranslationUnit& unit, const std::vector<Function>& functions,
+                         const SourceLocation& place) {
+    return std::ranges::any_of(functions, [&](const Function& function) {
+        const SourceLocation first = unit.location(function.body);
+        return !function.for_device && !function.is_kernel && first.file == place.file && first.line <= place.line &&
+               place.line <= unit.location(function.last).line;
+    });
+}
+
+/// Gives the warnings.
+std::string compile_units(const std::vector<Command>& commands, std::span<const TranslationUnit* const> units,
+                          const fs::path& work) {
+    try {
+        return run_compilers(commands, work);
+    } catch (CompileFailure& failure) {
+        if (!failure.names_address_space) {
+            throw;
+        }
+        for (const TranslationUnit* unit : units) {
+            const std::vector<Function> functions = functions_in(*unit);
+            std::erase_if(failure.places,
+                          [&](const SourceLocation& place) { return is_in_host_function(*unit, functions, place); });
+        }
+        if (failure.places.empty()) {
+            throw HostCodeMixesSpaces(failure.what());
+        }
+        throw;
+    }
 }
 
 } // namespace
@@ -72,8 +103,8 @@ void build_device_code(const std::vector<Source>& sources, const BuildFacts& fac
         program.modules[1] = program.modules[index_of(core)] = program.dir / fmt::format("{}.so", name_of(core));
         links.push_back(Toolchain::link_module(stem + ".o", program.modules[1]));
     }
-    std::string warnings = run_compilers(to_bitcode, work);
-    warnings += run_compilers(to_objects, work);
+    std::string warnings = compile_units(to_bitcode, units, work);
+    warnings += compile_units(to_objects, units, work);
     std::vector<protocol::DeviceReport> reports(cores.size());
     for (const CoreKind core : cores) {
         std::ifstream file(work / fmt::format("{}.o.report", name_of(core)));

@@ -224,7 +224,13 @@ std::string run_compilers(const std::vector<Command>& commands, const std::files
     std::string warnings;
     for (const Outcome& outcome : run_processes(commands)) {
         if (outcome.status != 0) {
-            throw InputError(explain_compile_errors(outcome.errors, library_dirs(work)));
+            CompileFailure failure(explain_compile_errors(outcome.errors, library_dirs(work)));
+            for (const CompileError& error : parse_errors(outcome.errors)) {
+                failure.places.push_back(error.remark.location);
+            }
+            failure.names_address_space =
+                contains(outcome.errors, "address space") || contains(outcome.errors, "__generic");
+            throw CompileFailure(std::move(failure));
         }
         warnings += outcome.errors;
     }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/base/error.h"
 #include "common/base/process.h"
 #include "common/base/source_location.h"
 
@@ -24,6 +25,13 @@ std::vector<std::string> undefined_symbols(std::string_view linker_output);
 std::vector<std::string> library_dirs(const std::filesystem::path& work);
 
 bool has_warning_at(std::string_view output, const SourceLocation& line);
+
+/// Its message is from explain_compile_errors.
+struct CompileFailure : InputError {
+    using InputError::InputError;
+    std::vector<SourceLocation> places; ///< Of every error, where the compiler found it
+    bool names_address_space = false;
+};
 
 /// These throw InputError for the first that fails, since every build of a source meets most errors. The first gives
 /// the warnings.

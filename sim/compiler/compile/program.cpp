@@ -173,18 +173,28 @@ Program build_anew(const std::string& key, const Cache& cache, BuildOptions& opt
     if (options.on_compile) {
         options.on_compile();
     }
-    try {
-        return build_in(Cache::Draft(cache, key), cache, options, compiler);
-    } catch (const InputError& error) {
-        // The chip's compiler parses a cast between its two 16-bit floats, which templates have in branches that they
-        // never take. Clang's built-in types do not allow it.
-        const std::string_view text = error.what();
-        if (text.find("'_Float16'") == text.npos || text.find("'__bf16'") == text.npos) {
-            throw;
+    for (std::string errors_with_spaces;;) {
+        try {
+            return build_in(Cache::Draft(cache, key), cache, options, compiler);
+        } catch (const InputError& error) {
+            const std::string text = error.what();
+            const auto says = [&](std::string_view part) { return text.find(part) != text.npos; };
+            const auto is_new = [&](const char* macro) { return std::ranges::count(options.defines, macro) == 0; };
+            if (dynamic_cast<const HostCodeMixesSpaces*>(&error) != nullptr && is_new("DAVSIM_PLAIN_GM")) {
+                options.defines.emplace_back("DAVSIM_PLAIN_GM");
+                errors_with_spaces = text;
+            } else if (says("'_Float16'") && says("'__bf16'") && is_new("DAVSIM_BFLOAT16_STRUCT")) {
+                // The chip's compiler parses a cast between its two 16-bit floats, which templates have in branches
+                // that they never take. Clang's built-in types do not allow it.
+                options.defines.emplace_back("DAVSIM_BFLOAT16_STRUCT");
+            } else if (!errors_with_spaces.empty() && (says("redefinition") || says("redeclared"))) {
+                // The program overloads on __gm__, so it needs the casts that the first errors ask for.
+                throw InputError(errors_with_spaces);
+            } else {
+                throw;
+            }
         }
     }
-    options.defines.emplace_back("DAVSIM_BFLOAT16_STRUCT");
-    return build_in(Cache::Draft(cache, key), cache, options, compiler);
 }
 
 } // namespace

@@ -77,6 +77,7 @@ struct DevicePass : llvm::PassInfoMixin<DevicePass> {
         }
         erase_calls(module, Role::DeclaresKind);
         add_hooks(module, target);
+        llvm::for_each(module, put_off_division_crashes);
         std::ofstream file(report_file);
         protocol::transfer_report(file, report);
         return llvm::PreservedAnalyses::none();

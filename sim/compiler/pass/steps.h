@@ -93,6 +93,9 @@ void hook_library_calls(llvm::Module& module, llvm::ArrayRef<std::string> librar
 // scalar_work.cpp
 void count_scalar_work(llvm::Function& function, const Target& target, uint32_t& next_segment, Hooks& hooks);
 
+// divisions.cpp
+void put_off_division_crashes(llvm::Function& function);
+
 // thread_points.cpp
 /// Hooks the function's accesses too.
 void mark_thread_points(llvm::Function& function, uint32_t& last_rank, Hooks& hooks);

@@ -160,3 +160,34 @@ TEST_CASE("the library takes pointers in their spaces, and its macros make devic
     CHECK(reply.status == 0);
     CHECK_THAT(reply.output, ContainsSubstring("4717"));
 }
+
+TEST_CASE("a division by zero crashes only if its result is used, and the host may mix address spaces") {
+    const test::Shell shell;
+    const std::string source = shell.write("k.asc", R"(#include "kernel_operator.h"
+        #include "davsim/host.h"
+        __global__ __vector__ void k(__gm__ uint32_t* y, uint32_t next_tiles, int use) {
+            const uint32_t first = 7 % next_tiles;
+            const uint32_t last = 9 / next_tiles + 1;
+            if (use == 1) y[1] = first;
+            y[0] = use == 2 ? last : 5;
+        }
+        int main(int, char** arguments) {
+            davsim::host::Device device;
+            davsim::host::Buffer<uint32_t> y(2);
+            y.zero();
+            __gm__ uint32_t* in_gm = y.data();
+            uint32_t* plain = in_gm;
+            k<<<1, nullptr, device.stream()>>>(plain, arguments[1][0] - '0', arguments[1][1] - '0');
+            return y.read()[0] != 5;
+        })");
+    const test::Reply dropped = shell.run({source, "--", "00"});
+    CAPTURE(dropped.errors);
+    CHECK(dropped.status == 0);
+    CHECK(shell.run({source, "--", "31"}).status == 0);
+    for (const auto& [arguments, line] : {std::pair("01", "k.asc:4: "), {"02", "k.asc:5: "}}) {
+        const test::Reply used = shell.run({source, "--", arguments});
+        CHECK(used.status == 1);
+        CHECK_THAT(used.output + used.errors,
+                   ContainsSubstring(line) && ContainsSubstring("divided an integer by zero"));
+    }
+}

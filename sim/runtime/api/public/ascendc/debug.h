@@ -46,7 +46,7 @@ template <typename... Arguments>
 DAVSIM_INLINE int printf(const char* format, const Arguments&... arguments) {
     return davsim::ascendc::print(format, davsim::ascendc::printable(arguments)...);
 }
-#ifdef DAVSIM_DISTINCT_SPACES
+#if defined(DAVSIM_DISTINCT_SPACES) && !defined(DAVSIM_PLAIN_GM)
 template <typename... Arguments>
 DAVSIM_INLINE int printf(__gm__ const char* format, const Arguments&... arguments) {
     return AscendC::printf((const char*)format, arguments...);

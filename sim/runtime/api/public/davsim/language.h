@@ -19,6 +19,12 @@
 #define ASCENDC_CPU_DEBUG 1
 #endif
 
+// For a program whose host code takes a `__gm__` pointer for a plain one, as it may.
+#ifdef DAVSIM_PLAIN_GM
+#undef __gm__
+#define __gm__
+#endif
+
 #define __forceinline__ inline __attribute__((always_inline))
 #define __schedmode__(mode)
 // Every global of a kernel is its core's own.
