@@ -56,7 +56,7 @@ const Family families[] = {
     {{"asc_copy_gm2l1_pad", "asc_copy_l12l0c", "load_image_to_cbuf", "asc_set_l0c2gm_lrelu", "asc_get_l0c2gm_"},
      "it is a mode of the Cube's transfers that is not simulated"},
     {{"get_para_base", "asc_get_phy_stack_base", "asc_get_program_counter", "asc_get_smmu", "asc_get_sys_virtual",
-      "get_ffts_base_addr", "asc_get_status"},
+      "asc_get_status"},
      "it reads a register of the chip's system software, which is not simulated"},
     {{"aclnn", "aclop"}, "it is in the vendor's library of operators, and davsim runs kernels from their sources"}};
 

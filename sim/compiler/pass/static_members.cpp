@@ -33,9 +33,11 @@ void unroll_constructor(llvm::Function& initialiser) {
             calls.push_back(call);
         }
     }
-    for (llvm::CallBase* call : calls) {
+    constexpr size_t most_calls = 256; // A recursive constructor would never end
+    for (size_t i = 0; i < std::min(calls.size(), most_calls); ++i) {
         llvm::InlineFunctionInfo inlined;
-        llvm::InlineFunction(*call, inlined);
+        llvm::InlineFunction(*calls[i], inlined);
+        llvm::append_range(calls, inlined.InlinedCallSites);
     }
     llvm::PassBuilder builder;
     llvm::ModuleAnalysisManager modules;

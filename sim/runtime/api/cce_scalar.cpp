@@ -36,6 +36,7 @@ constexpr uint64_t inert_control_bits = bit(ControlBit::CachedUbReads) | bit(Con
 struct ScalarRegisters {
     uint64_t inert_control = 0;
     uint64_t store_atomic = ATOMIC_NONE;
+    uint64_t flags_address = 0;
 };
 
 struct LocalVariables {
@@ -88,6 +89,19 @@ void store_atomically(Address address, DataType type, uint64_t bits) {
         add_atomically(address, types[config], bits);
     } else {
         unsupported("st_atomic of another type than set_st_atomic_cfg named", "name the value's type, and ATOMIC_SUM");
+    }
+}
+
+void set_sync_address(uint64_t address) { core_state<ScalarRegisters>().flags_address = address; }
+
+uint64_t sync_address() { return core_state<ScalarRegisters>().flags_address; }
+
+void store_to_device(Address address, unsigned bytes, uint64_t bits) {
+    const LibraryCall call;
+    if (address.value != 0 && address.value == sync_address()) {
+        ffts_cross_core_sync(PIPE_S, bits);
+    } else {
+        store(address, bytes, bits, true);
     }
 }
 

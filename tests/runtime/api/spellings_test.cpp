@@ -188,6 +188,24 @@ TEST_CASE("cores have numbers of their own, and add to one word atomically") {
     CHECK(device.summary().empty());
 }
 
+TEST_CASE("a raw store to the address of the cross-core flags sets one") {
+    TestDevice device;
+    const auto word = device.upload(std::vector<uint64_t>{0});
+    device.run(
+        [&] {
+            asc_set_ffts_base_addr(0x8000);
+            if (this_core().core == CoreKind::Cube) {
+                st_dev(77, word.data(), 0);
+                st_dev(GetffstMsg(2, 5), reinterpret_cast<uint64_t*>(asc_get_ffts_base_addr()), 0);
+            } else {
+                wait_flag_dev(5);
+                CHECK(ld_dev(word.data(), 0) == 77);
+            }
+        },
+        1, KernelKind::Mixed1To2);
+    CHECK(device.summary().empty());
+}
+
 /// Small whole numbers, so that every product is exact.
 template <typename T>
 std::vector<T> matrix(size_t count, int step) {

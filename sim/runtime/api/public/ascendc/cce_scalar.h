@@ -1,6 +1,7 @@
 // The compiler's own intrinsics of the scalar unit: its bit counts, its registers and its way past the data cache.
 #pragma once
 
+#include "ascendc/cross_core.h"
 #include "ascendc/debug.h"
 #include "ascendc/scalar_bits.h"
 #include "ascendc/sync.h"
@@ -18,6 +19,9 @@ namespace davsim::ascendc {
 DAVSIM_EXPORT void set_store_atomic_register(uint64_t config);
 DAVSIM_EXPORT_AS(Query) uint64_t store_atomic_register();
 DAVSIM_EXPORT_AS(Store) void store_atomically(Address address, DataType type, uint64_t bits);
+
+/// Past the data cache, to global memory or to the address of the cross-core flags.
+DAVSIM_EXPORT_AS(Store) void store_to_device(Address address, unsigned bytes, uint64_t bits);
 
 /// The offset of a variable that a kernel declares in a local memory. The address of `name` tells it from others.
 DAVSIM_EXPORT_AS(Query) uint64_t place_variable(Memory memory, const char* name, uint64_t bytes, uint64_t alignment);
@@ -70,7 +74,7 @@ DAVSIM_INLINE T ld_dev(__gm__ const T* address, int16_t byteOffset) {
 }
 template <typename T>
 DAVSIM_INLINE void st_dev(davsim::ascendc::ScalarOf<T> value, __gm__ T* address, int16_t byteOffset) {
-    davsim::store(davsim::gm(address) + byteOffset, sizeof(T), davsim::bits_of_value(value), true);
+    davsim::ascendc::store_to_device(davsim::gm(address) + byteOffset, sizeof(T), davsim::bits_of_value(value));
 }
 
 DAVSIM_INLINE void set_st_atomic_cfg(atomic_type_t type, atomic_op_t operation) {

@@ -8,6 +8,8 @@ namespace davsim::ascendc {
 
 DAVSIM_EXPORT void cross_core_set(unsigned mode, pipe_t pipe, int id);
 DAVSIM_EXPORT void sync_all(bool vector_cores_only);
+DAVSIM_EXPORT_AS(Query) void set_sync_address(uint64_t address);
+DAVSIM_EXPORT_AS(Query) uint64_t sync_address();
 
 // These keep their flags in the caller's workspace, and poll it through a block of UB. Cube cores pass them by.
 DAVSIM_EXPORT void sync_all_by_polling(Address workspace, Address scratch, int32_t cores);
@@ -27,8 +29,9 @@ DAVSIM_INLINE void ffts_cross_core_sync(pipe_t pipe, uint64_t config) {
     davsim::ascendc::cross_core_set(config >> 4 & 0x3, pipe, config >> 8 & 0xf);
 }
 DAVSIM_INLINE void wait_flag_dev(int64_t id) { davsim::ascendc::cross_core_wait(id); }
-/// The chip keeps its cross-core flags at this address; davsim needs none.
-DAVSIM_INLINE void set_ffts_base_addr(uint64_t /*address*/) {}
+/// Flags work without this address. `st_dev` of a flag's `config` to it sets that flag.
+DAVSIM_INLINE void set_ffts_base_addr(uint64_t address) { davsim::ascendc::set_sync_address(address); }
+DAVSIM_INLINE int64_t get_ffts_base_addr() { return static_cast<int64_t>(davsim::ascendc::sync_address()); }
 
 namespace AscendC {
 

@@ -68,6 +68,7 @@ DAVSIM_ALIAS(asc_get_sub_block_id, get_subblockid) DAVSIM_ALIAS(asc_get_sub_bloc
 DAVSIM_ALIAS(asc_get_core_id, get_coreid) DAVSIM_ALIAS(asc_get_system_cycle, get_sys_cnt)
 DAVSIM_ALIAS(asc_get_ctrl, get_ctrl) DAVSIM_ALIAS(asc_set_ctrl, set_ctrl)
 DAVSIM_ALIAS(asc_get_phy_buf_addr, get_imm) DAVSIM_ALIAS(asc_set_ffts_base_addr, set_ffts_base_addr)
+DAVSIM_ALIAS(asc_get_ffts_base_addr, get_ffts_base_addr)
 
 DAVSIM_ALIAS(asc_sync_data_barrier, dsb) DAVSIM_ALIAS(asc_datacache_preload, dc_preload)
 DAVSIM_ALIAS(asc_icache_preload, preload) DAVSIM_ALIAS(asc_get_icache_preload_status, get_icache_prl_st)
