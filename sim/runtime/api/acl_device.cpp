@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "davsim/checks.h"
+#include "davsim/intrinsics/library.h"
 #include "runtime/api/acl_state.h"
 #include "runtime/rt.h"
 
@@ -82,6 +83,15 @@ aclError aclrtGetMemInfo(aclrtMemAttr /*kind*/, size_t* freeBytes, size_t* total
 }
 
 aclError aclrtGetHardwareSyncAddr(void** address) { return give_back(address, reinterpret_cast<void*>(sync_address)); }
+
+aclError aclrtCmoAsync(void* start, size_t /*bytes*/, aclrtCmoType /*type*/, aclrtStream /*stream*/) {
+    const davsim::LibraryCall call;
+    davsim::report({.kind = davsim::Fault::Unsupported,
+                    .severity = davsim::Severity::Warning,
+                    .message = "aclrtCmoAsync does not change what L2 holds here",
+                    .fix = "run with --warmup for the time with the data in L2, or --cold for the time without"});
+    return start != nullptr ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+}
 
 aclError aclrtGetRunMode(aclrtRunMode* mode) { return give_back(mode, ACL_HOST); }
 

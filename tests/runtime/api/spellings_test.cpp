@@ -3,6 +3,7 @@
 #include <functional>
 #include <numeric>
 
+#include "acl/acl.h"
 #include "c_api/asc_simd.h"
 #include "runtime/api/support.h"
 
@@ -204,6 +205,13 @@ TEST_CASE("a raw store to the address of the cross-core flags sets one") {
         },
         1, KernelKind::Mixed1To2);
     CHECK(device.summary().empty());
+}
+
+TEST_CASE("a prefetch from the host says that it is not simulated") {
+    TestDevice device;
+    const auto data = device.upload(std::vector<float>(8));
+    CHECK(aclrtCmoAsync(data.data(), data.size_bytes(), ACL_RT_CMO_TYPE_PREFETCH, nullptr) == ACL_SUCCESS);
+    CHECK(device.summary() == "warning:unsupported");
 }
 
 /// Small whole numbers, so that every product is exact.

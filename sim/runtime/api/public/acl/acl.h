@@ -159,6 +159,14 @@ DAVSIM_HOST_EXPORT aclError aclrtGetResInCurrentThread(aclrtDevResLimitType type
 DAVSIM_HOST_EXPORT aclError aclrtGetMemInfo(aclrtMemAttr kind, size_t* freeBytes, size_t* totalBytes);
 /// For a kernel to give to SetSyncBaseAddr. It is in no allocation.
 DAVSIM_HOST_EXPORT aclError aclrtGetHardwareSyncAddr(void** address);
+enum aclrtCmoType {
+    ACL_RT_CMO_TYPE_PREFETCH,
+    ACL_RT_CMO_TYPE_WRITEBACK,
+    ACL_RT_CMO_TYPE_INVALID,
+    ACL_RT_CMO_TYPE_FLUSH
+};
+/// Leaves L2 as it is, and warns of that.
+DAVSIM_HOST_EXPORT aclError aclrtCmoAsync(void* start, size_t bytes, aclrtCmoType type, aclrtStream stream);
 DAVSIM_HOST_EXPORT aclError aclrtGetRunMode(aclrtRunMode* mode);
 DAVSIM_HOST_EXPORT const char* aclrtGetSocName();
 
