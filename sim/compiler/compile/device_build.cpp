@@ -39,8 +39,8 @@ bool is_in_host_function(const TranslationUnit& unit, const std::vector<Function
                          const SourceLocation& place) {
     return std::ranges::any_of(functions, [&](const Function& function) {
         const SourceLocation first = unit.location(function.body);
-        return !function.for_device && !function.is_kernel && first.file == place.file && first.line <= place.line &&
-               place.line <= unit.location(function.last).line;
+        return function.for_host && (!function.for_device || function.is_static) && first.file == place.file &&
+               first.line <= place.line && place.line <= unit.location(function.last).line;
     });
 }
 

@@ -31,6 +31,7 @@ public:
         for (const Function& function : functions_) {
             if (function.for_host && !function.for_device && !file_at(function.begin).is_davsims) {
                 host_functions_.emplace(function.scope, function.name);
+                note_calls_if_constexpr(function);
             }
         }
     }
@@ -88,6 +89,18 @@ private:
 
     const SourceFile& file_at(size_t index) const { return unit_.files()[unit_.tokens()[index].file]; }
 
+    /// The vendor's compiler lets device code reach an unmarked function through an unmarked constexpr one.
+    void note_calls_if_constexpr(const Function& function) {
+        if (!function.is_constexpr || !file_at(function.begin).is_users) {
+            return;
+        }
+        for (size_t i = function.body; i < function.last; ++i) {
+            if (unit_[i + 1] == "(") {
+                called_by_constexpr_.insert(unit_[i]);
+            }
+        }
+    }
+
     void replace_marker(size_t i) {
         const std::string_view marker = unit_[i];
         if (marker == entry_marker) {
@@ -128,7 +141,8 @@ private:
             if (build_.drops_launchers && !function.is_deduced && std::ranges::count(tokens, "<<<", &Token::text) > 0) {
                 dropped_ = {function.body + 1, function.last};
             }
-            if (has_body && core_ && !function.is_constexpr && file_at(function.body).is_users) {
+            if (has_body && core_ && !function.is_constexpr && !called_by_constexpr_.contains(function.name) &&
+                file_at(function.body).is_users) {
                 edit(function.body) += "::davsim::language::declare_host_function();";
             } else if (build_.has_entry && function.name == "main" && function.scope.empty()) {
                 edit(function.parameters - 1) = "davsim_unused_main";
@@ -395,6 +409,7 @@ private:
     size_t source_index_;
     std::vector<Function> functions_;
     std::set<std::pair<std::string_view, std::string_view>> host_functions_; ///< By scope and name
+    std::set<std::string_view> called_by_constexpr_;
     std::set<std::string_view> absent_kernels_; ///< Their launch headers are included, but no source defines them
     std::set<std::string_view> giving_way_;
     std::map<const char*, Edit> edits_;

@@ -92,6 +92,11 @@ TEST_CASE("a pointer to a function is no function, though braces follow it") {
     CHECK(rewritten(source, CoreKind::Vector) == source);
 }
 
+TEST_CASE("device code may reach what an unmarked constexpr function calls") {
+    CHECK(brief("int a() {} int b() {} template <int> constexpr int c() { return a(); }", CoreKind::Vector) ==
+          "inta(){}intb(){declare_host_function();}template<int>constexprintc(){returna();}");
+}
+
 TEST_CASE("programs that start with the same headers share their text") {
     const auto split = [](const std::string& name) {
         const std::string own = "# 1 \"" + name + "\"";

@@ -171,6 +171,10 @@ TEST_CASE("a division by zero crashes only if its result is used, and the host m
             if (use == 1) y[1] = first;
             y[0] = use == 2 ? last : 5;
         }
+        struct Operator {
+            __host_aicore__ Operator() {}
+            static uint32_t* unqualified(__gm__ uint32_t* pointer) { return pointer; }
+        };
         int main(int, char** arguments) {
             davsim::host::Device device;
             davsim::host::Buffer<uint32_t> y(2);

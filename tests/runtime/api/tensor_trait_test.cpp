@@ -71,8 +71,10 @@ TEST_CASE("a tensor follows the address that a kernel gives it") {
     LocalTensor<uint8_t> bytes;
     bytes.InitBuffer(512, 1024);
     bytes.address_.logicPos = static_cast<uint8_t>(TPosition::B2);
+    bytes.address_.bufferHandle = reinterpret_cast<TBufHandle>(3);
     LocalTensor<float> floats;
     floats.SetAddr(bytes[64].address_);
+    CHECK(reinterpret_cast<uint64_t>(static_cast<TBufHandle>(floats.address_.bufferHandle)) == 3);
     CHECK(floats.davsim_view().memory == Memory::L0B);
     CHECK(floats.davsim_view().offset_bytes == 576);
     CHECK(floats.GetSize() == 240);

@@ -194,6 +194,23 @@ TEST_CASE("Fixpipe takes more scales than its buffer holds") {
     CHECK(device.summary().empty());
 }
 
+TEST_CASE("Fixpipe with no tensor of scales takes those of SetFixPipeConfig") {
+    const bool is_set = GENERATE(true, false);
+    TestDevice device;
+    const auto out = device.upload(Bytes(32));
+    run_on_cube(device, [&] {
+        const LocalTensor<uint64_t> scales(TPosition::C2PIPE2GM, 0, 32);
+        poke(scales.davsim_address(), std::vector<uint64_t>(32, float_to_bits(3.0F)));
+        if (is_set) {
+            SetFixPipeConfig(scales);
+        }
+        const auto c = filled(TPosition::CO1, size_t{16} * 32, int32_t{2});
+        Fixpipe(tensor_of(out), c, FixpipeParamsV220(32, 1, 16, 32, false, VREQ8));
+    });
+    CHECK(device.summary() == (is_set ? "" : "error:uninitialized"));
+    CHECK(Bytes(out.begin(), out.end()) == Bytes(32, is_set ? 6 : 0));
+}
+
 TEST_CASE("DataCopy from L0C takes its scale and its matrices from registers") {
     TestDevice device;
     const auto out = device.upload(Bytes(6));

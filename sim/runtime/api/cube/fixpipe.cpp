@@ -165,8 +165,9 @@ void ascendc_fixpipe(const DrainEnds& ends, const Address* scales, const AscendC
     } else if (scales) {
         ascendc::drain_with_scales(ends, *scales, drain);
     } else {
-        unsupported("Fixpipe with a quantPre for each column and no tensor of scales",
-                    "pass the scales, in L1, before the parameters");
+        fixpipe(ends.to, ends.from, drain,
+                ascendc::required(registers.column_scales, "Fixpipe's quantPre needs scales, but nothing has set them",
+                                  "pass the scales, in L1, before the parameters, or call SetFixPipeConfig first"));
     }
 }
 

@@ -95,6 +95,20 @@ struct LocalView {
     DAVSIM_INLINE constexpr Address address() const { return {offset_bytes, memory, false}; }
 };
 
+/// A LocalView's `buffer`, as the pointer that a kernel's own pool keeps a small number in.
+struct BufferHandle {
+    uint16_t number = 0;
+
+    DAVSIM_INLINE operator uint8_t*() const { return reinterpret_cast<uint8_t*>(uint64_t{number}); }
+    DAVSIM_INLINE BufferHandle& operator=(const uint8_t* handle) {
+        number = static_cast<uint16_t>(reinterpret_cast<uint64_t>(handle));
+        if (*this != handle) {
+            unsupported("a bufferHandle above 65535", "keep an index in it, and not an address");
+        }
+        return *this;
+    }
+};
+
 /// The last two members of a LocalView, as one number that a kernel may read and assign.
 struct LogicalPosition {
     Memory memory = Memory::Ub;
@@ -129,7 +143,7 @@ namespace AscendC {
 struct TBuffAddr {
     uint32_t bufferAddr = davsim::ascendc::LocalView().offset_bytes;
     uint32_t dataLen = 0;
-    uint16_t davsim_buffer = 0;
+    davsim::ascendc::BufferHandle bufferHandle;
     uint16_t davsim_shape = 0;
     davsim::ascendc::LogicalPosition logicPos;
 };

@@ -16,6 +16,7 @@ constexpr T convert_from_bytes(const uint8_t* bytes) {
     return __builtin_bit_cast(T, copy);
 }
 
+#define __host_aicore__ __host__ __aicore__
 #define PRELOAD(length) ::AscendC::ICachePreLoad(length)
 
 namespace davsim::ascendc {
