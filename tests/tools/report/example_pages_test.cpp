@@ -111,7 +111,9 @@ void check_threads(const Shell& shell, Page& page) {
 
 void check_library(const Shell& shell, Page& page) {
     const Reply reply = show_run(shell, page, library_user("noinline", {}));
-    CHECK_THAT(page.card("Critical path"), ContainsSubstring("main.asc:7 › toolbox.h:17"));
+    CHECK_THAT(page.card("Critical path"), ContainsSubstring("in toolbox.h:26 › toolbox.h:17"));
+    CHECK(page.browser.evaluate("kernelName(`lib::run<lib::Plan<${'lib::Shape<1, 2>, '.repeat(9)}int> >`)") ==
+          "run<Plan<…>>");
     double share = 0;
     const nlohmann::json lines = reply.json().at("launches").at(0).at("critical_path").at("lines");
     for (const nlohmann::json& line : lines) {
@@ -119,7 +121,7 @@ void check_library(const Shell& shell, Page& page) {
     }
     page.browser.click_on("[aria-label='Critical path'] .chain a");
     CHECK_THAT(page.text_of(".chosen"), ContainsSubstring("// second") && ContainsSubstring(format_percent(share)));
-    page.browser.click_on("[aria-label='Critical path'] .chain a:last-child");
+    page.browser.click_on("[aria-label='Critical path'] .calls a:last-child");
     CHECK_THAT(page.text_of(".chosen"), ContainsSubstring("DataCopy("));
 }
 

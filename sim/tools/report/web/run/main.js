@@ -14,13 +14,15 @@ function noticesOf({failed, report: {program_status: status, values_skipped: ski
 function headerOf({report: {hardware, launches, compiler}, launch_numbers: numbers, invocation}, index, showLaunch) {
     const launch = launches[index];
     const chip = hardware.name + (hardware.calibrated === false ? " (not calibrated)" : "");
-    return element("header", {}, element("h1", {}, launch?.kernel ?? "No launch was timed"),
+    return element("header", {},
+        element("h1", {title: launch?.kernel}, launch ? kernelName(launch.kernel) : "No launch was timed"),
         element("span", {class: "facts"}, `on ${chip}`,
             launch && `: ${format.plural(launch.blocks, "block")}, ` +
                 `${format.plural(launch.instructions, "instruction")}, ${format.plural(launch.cycles, "cycle")}`),
         launches.length > 1 && element("select", {"aria-label": "Launch",
             change: (event) => showLaunch(event.target.selectedIndex)}, launches.map((one, at) => element("option",
-            {selected: at === index}, `Launch ${numbers[at]}: ${one.kernel}, ${format.time(one.time_us)}`))),
+            {selected: at === index},
+            `Launch ${numbers[at]}: ${kernelName(one.kernel)}, ${format.time(one.time_us)}`))),
         invocation.length > 0 && element("div", {class: "invocation"}, invocation.map((words) =>
             element("code", {}, words)), compiler && element("span", {class: "facts"}, compiler)));
 }

@@ -68,7 +68,7 @@ function launchesCard({report: {launches}, launch_numbers: numbers, launch_count
             "earliest. --json has them all."}`;
     return card("Launches", note, element("div", {class: "launches"}, table([
         {title: "#", value: (launch) => numbers[launches.indexOf(launch)], format: format.count},
-        {title: "Kernel", value: (launch) => launch.kernel},
+        {title: "Kernel", value: (launch) => kernelName(launch.kernel)},
         {title: "Bound by", value: (launch) => launch.bound},
         {title: "Blocks", value: (launch) => launch.blocks, format: format.count},
         {title: "Time", value: (launch) => launch.time_us, format: format.time},

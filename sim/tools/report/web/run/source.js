@@ -37,6 +37,21 @@ function placeName(place) {
 }
 
 /**
+ * A long name without its namespaces, and without the arguments of its template arguments.
+ * @param {string} name
+ */
+function kernelName(name) {
+    if (name.length <= 80) {
+        return name;
+    }
+    let depth = 0;
+    return [...name.replace(/\w+::/g, "")].map((mark) => {
+        depth += Number(mark === "<") - Number(mark === ">");
+        return depth < 2 ? mark : depth === 2 && mark === "<" ? "<…" : "";
+    }).join("").replace(/ >/g, ">");
+}
+
+/**
  * Each line's time, with that of all that it calls in a library.
  * @param {LineTime[]} lines
  */

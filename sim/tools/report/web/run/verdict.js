@@ -78,10 +78,13 @@ function criticalPathCard({critical_path: path, advice}, source) {
     const others = {time_us: d3.sum(rest.map((one) => one.time_us)), share: d3.sum(rest.map((one) => one.share))};
     const causes = [...named.map((one) => row(one.cause, [one], one)),
         ...(rest.length > 0 ? [row(`${rest.length} others`, rest, others)] : [])];
-    const lines = path.lines.filter((line) => line.file && line.time_us > 0).slice(0, mostLines)
-        .map((line) => row(source.link(line), line.causes, line));
+    const largest = path.lines.filter((line) => line.file && line.time_us > 0).slice(0, mostLines);
+    const lines = largest.map((line) => row(source.link(line, chainOf(line).slice(0, 1)), line.causes, line));
     const charts = (isWide ? [causes, lines] : [[...causes, ...lines]]).map((rows) => bars(rows, {most: 1}));
+    const lastCells = charts.flatMap((chart) => [...chart.querySelectorAll(".figure")]).slice(causes.length);
     charts[0].children[3 * causes.length]?.before(element("hr", {class: "across"}));
+    largest.forEach((line, index) => line.calls &&
+        lastCells[index].after(element("div", {class: "calls"}, "in ", source.link(line, line.calls))));
     return card("Critical path", "The chain of work and waits that sets the time, by cause and by line.",
         element("div", {class: isWide && "columns halves"}, charts));
 }
