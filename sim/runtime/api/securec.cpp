@@ -44,19 +44,28 @@ errno_t strcpy_s(char* destination, size_t capacity, const char* source) {
     return strncpy_s(destination, capacity, source, capacity);
 }
 
-namespace {
+errno_t strncat_s(char* destination, size_t capacity, const char* source, size_t count) {
+    const size_t length = destination == nullptr ? 0 : strnlen(destination, capacity);
+    return strncpy_s(destination + length, capacity - length, source, count);
+}
 
-int print_within(char* destination, size_t capacity, const char* format, va_list arguments) {
+errno_t strcat_s(char* destination, size_t capacity, const char* source) {
+    return strncat_s(destination, capacity, source, capacity);
+}
+
+int vsprintf_s(char* destination, size_t capacity, const char* format, va_list arguments) {
     const int length = destination == nullptr ? -1 : std::vsnprintf(destination, capacity, format, arguments);
     return length >= 0 && static_cast<size_t>(length) < capacity ? length : -1;
 }
 
-} // namespace
+int vsnprintf_s(char* destination, size_t capacity, size_t count, const char* format, va_list arguments) {
+    return vsprintf_s(destination, count < capacity ? count + 1 : capacity, format, arguments);
+}
 
 int sprintf_s(char* destination, size_t capacity, const char* format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const int length = print_within(destination, capacity, format, arguments);
+    const int length = vsprintf_s(destination, capacity, format, arguments);
     va_end(arguments);
     return length;
 }
@@ -64,7 +73,7 @@ int sprintf_s(char* destination, size_t capacity, const char* format, ...) {
 int snprintf_s(char* destination, size_t capacity, size_t count, const char* format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const int length = print_within(destination, count < capacity ? count + 1 : capacity, format, arguments);
+    const int length = vsnprintf_s(destination, capacity, count, format, arguments);
     va_end(arguments);
     return length;
 }

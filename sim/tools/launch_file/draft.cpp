@@ -100,7 +100,9 @@ std::string port_text(const operators::Port& port, bool is_input, bool infers_sh
 
 std::string attribute_text(const operators::Attribute& attribute) {
     std::vector<std::string> values;
-    std::ranges::transform(attribute.values, std::back_inserter(values), yaml_text);
+    std::ranges::transform(attribute.values, std::back_inserter(values), [&](const std::string& one) {
+        return attribute.type == operators::list_of_lists_type ? '[' + one + ']' : yaml_text(one);
+    });
     const std::string value = attribute.type.starts_with("list") ? '[' + join(values, ", ") + ']'
                               : !values.empty()                  ? values[0]
                               : attribute.type == "string"       ? "\"\""

@@ -138,12 +138,17 @@ void OperatorForm::read_attributes() {
         const std::string& type =
             declared_as(definition_.attributes, node, node.key, definition_.name + " has no attribute").type;
         operators::Attribute& attribute = call_.attributes.emplace_back(operators::Attribute{node.key});
+        const auto text_of = [&](const Node& value) -> std::string {
+            return type.ends_with("string") ? value.text()
+                   : type.ends_with("bool") ? (file_.number(value, *find_type("bool")) != 0 ? "true" : "false")
+                   : type.ends_with("int")  ? number_text(file_.number(value, *find_type("int64")))
+                                            : number_text(file_.number(value));
+        };
         for (const Node& value : type.starts_with("list") ? node.items() : std::vector{node}) {
-            attribute.values.push_back(type.ends_with("string") ? value.text()
-                                       : type.ends_with("bool")
-                                           ? (file_.number(value, *find_type("bool")) != 0 ? "true" : "false")
-                                       : type.ends_with("int") ? number_text(file_.number(value, *find_type("int64")))
-                                                               : number_text(file_.number(value)));
+            std::vector<std::string> parts;
+            std::ranges::transform(type == operators::list_of_lists_type ? value.items() : std::vector{value},
+                                   std::back_inserter(parts), text_of);
+            attribute.values.push_back(join(parts, ", "));
         }
     }
 }

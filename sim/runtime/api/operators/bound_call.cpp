@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include <fmt/core.h>
@@ -65,12 +66,11 @@ gert::Shape origin_of(const gert::Shape& stored, ge::Format format) {
     return origin;
 }
 
-Tensors tensors_of(const std::vector<PortSpec>& ports, const std::vector<std::vector<Tensor>>& given,
-                   size_t combination) {
+Tensors tensors_of(const std::vector<PortSpec>& ports, std::vector<std::vector<Tensor>>& given, size_t combination) {
     Tensors tensors;
     for (size_t port = 0; port < ports.size(); ++port) {
         tensors.ports.emplace_back(tensors.present.size(), given[port].size());
-        for (const Tensor& one : given[port]) {
+        for (Tensor& one : given[port]) {
             const ge::Format format = one.format.empty() ? ports[port].formats.values[combination]
                                                          : ge::TypeUtils::SerialStringToFormat(one.format);
             gert::Tensor& tensor = tensors.present.emplace_back();
@@ -81,7 +81,7 @@ Tensors tensors_of(const std::vector<PortSpec>& ports, const std::vector<std::ve
                 tensor.MutableStorageShape().AppendDim(extent);
             }
             tensor.MutableOriginShape() = origin_of(tensor.GetStorageShape(), format);
-            tensor.SetData(one.bytes.empty() ? nullptr : one.bytes.data());
+            tensor.SetData(gert::TensorData(one.bytes.empty() ? nullptr : one.bytes.data()));
         }
     }
     return tensors;
@@ -160,6 +160,17 @@ void BoundCall::bind_attributes(const std::vector<Attribute>& given) {
 }
 
 const void* BoundCall::stored(const Attribute& attribute) {
+    if (attribute.type == list_of_lists_type) {
+        std::vector<const gert::ContinuousVector*> lists;
+        for (const std::string& list : attribute.values) {
+            Attribute inner{.name = attribute.name, .type = "list of int"};
+            for (const auto number : std::views::split(list, ',')) {
+                inner.values.emplace_back(trim({number.begin(), number.end()}));
+            }
+            lists.push_back(static_cast<const gert::ContinuousVector*>(stored(inner)));
+        }
+        return &attribute_tables_.emplace_back(std::move(lists));
+    }
     const bool is_list = attribute.type.starts_with("list");
     std::string& bytes = attribute_bytes_.emplace_back();
     const auto append = [&](const std::string& text) { return append_value(bytes, attribute.type, text); };

@@ -41,6 +41,7 @@ private:
     Node node_;
     std::deque<std::string> attribute_bytes_;
     std::deque<gert::ContinuousVector> attribute_lists_;
+    std::deque<gert::ContinuousVectorVector> attribute_tables_;
 };
 
 } // namespace davsim::operators

@@ -1,13 +1,7 @@
 #include "runtime/api/operators/host_state.h"
 
 #include <algorithm>
-#include <cstdarg>
-#include <cstdio>
-#include <cstdlib>
 
-#include "common/base/operator_types.h"
-#include "common/base/text.h"
-#include "davsim/host_log.h"
 #include "davsim/operator_call.h"
 
 namespace davsim::operators {
@@ -31,54 +25,35 @@ bool add_config(const char* name, const char* soc, ops::OpAICoreConfig (*make)()
     return true;
 }
 
-bool is_logged(int level) {
-    const char* const least = std::getenv("ASCEND_GLOBAL_LOG_LEVEL");
-    return level == DLOG_ERROR || (least != nullptr && level >= std::strtol(least, nullptr, 10));
-}
-
-void write_log(int level, const char* format, ...) {
-    char line[MSG_LENGTH];
-    va_list arguments;
-    va_start(arguments, format);
-    std::vsnprintf(line, sizeof(line), format, arguments);
-    va_end(arguments);
-    const std::string text(trim(line));
-    std::vector<std::string>& errors = host_state().errors;
-    if (level != DLOG_ERROR) {
-        std::fprintf(stderr, "%s\n", text.c_str());
-    } else if (errors.empty() || errors.back().find(text) == std::string::npos) {
-        // Projects log an error, and then report it again in fewer words.
-        errors.push_back(text);
-    }
-}
-
 } // namespace davsim::operators
 
 namespace ge {
 
-using davsim::operators::element_types;
-using davsim::operators::ElementType;
-using davsim::operators::tensor_formats;
-using davsim::operators::TensorFormat;
-
 std::string TypeUtils::DataTypeToSerialString(DataType type) {
-    const ElementType* row = row_with(element_types, &ElementType::number, type);
-    return std::string(row != nullptr ? row->constant : "UNDEFINED");
+#define DAVSIM_TYPE(name, number, bits) {DT_##name, "DT_" #name},
+    static const std::map<DataType, std::string> names{DAVSIM_GRAPH_TYPES(DAVSIM_TYPE)};
+#undef DAVSIM_TYPE
+    return names.contains(type) ? names.at(type) : "UNDEFINED";
 }
 
-std::string TypeUtils::FormatToSerialString(Format format) {
-    const TensorFormat* row = row_with(tensor_formats, &TensorFormat::number, GetPrimaryFormat(format));
-    return std::string(row != nullptr ? row->name : "RESERVED");
-}
+std::string TypeUtils::FormatToSerialString(Format format) { return GetFormatName(format); }
 
 DataType TypeUtils::SerialStringToDataType(const std::string& name) {
-    const ElementType* row = row_with(element_types, &ElementType::constant, name);
-    return row != nullptr ? static_cast<DataType>(row->number) : DT_UNDEFINED;
+    for (int number = 0; number < DT_MAX; ++number) {
+        if (name.starts_with("DT_") && DataTypeToSerialString(static_cast<DataType>(number)) == name) {
+            return static_cast<DataType>(number);
+        }
+    }
+    return DT_UNDEFINED;
 }
 
 Format TypeUtils::SerialStringToFormat(const std::string& name) {
-    const TensorFormat* row = row_with(tensor_formats, &TensorFormat::name, name);
-    return row != nullptr ? static_cast<Format>(row->number) : FORMAT_RESERVED;
+    for (int number = 0; number < FORMAT_END; ++number) {
+        if (GetFormatName(static_cast<Format>(number)) == name) {
+            return static_cast<Format>(number);
+        }
+    }
+    return FORMAT_RESERVED;
 }
 
 } // namespace ge

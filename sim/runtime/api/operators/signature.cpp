@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/base/error.h"
 #include "common/base/operator_types.h"
@@ -105,6 +105,9 @@ Attribute attribute_of(const AttributeSpec& spec) {
     }
     for (const double value : spec.numbers) {
         attribute.values.push_back(fmt::format("{}", static_cast<float>(value)));
+    }
+    for (const std::vector<int64_t>& list : spec.lists) {
+        attribute.values.push_back(fmt::format("{}", fmt::join(list, ", ")));
     }
     if (spec.type == "string") {
         attribute.values = {spec.text};

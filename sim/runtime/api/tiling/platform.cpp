@@ -14,6 +14,8 @@
 
 namespace {
 
+constexpr const char* short_soc_version = "Ascend910B";
+
 enum Question : uint8_t { AboutCores = 1, AboutL2 = 2, AboutBandwidth = 4 };
 std::atomic<uint32_t> questions_asked;
 
@@ -115,19 +117,25 @@ void PlatFormInfos::GetLocalMemSize(const LocalMemType& type, uint64_t& size) co
         type == LocalMemType::RESERVED ? CoreMemType::RESERVED : static_cast<CoreMemType>(type), size);
 }
 
+uint64_t PlatFormInfos::davsim_bytes_of(LocalMemType type) const {
+    uint64_t bytes = 0;
+    GetLocalMemSize(type, bytes);
+    return bytes;
+}
+
 bool PlatFormInfos::GetPlatformRes(const std::string& section, const std::string& key, std::string& value) const {
     static const std::map<std::string, LocalMemType> sizes{
         {"l0_a_size", LocalMemType::L0_A}, {"l0_b_size", LocalMemType::L0_B}, {"l0_c_size", LocalMemType::L0_C},
         {"l1_size", LocalMemType::L1},     {"l2_size", LocalMemType::L2},     {"ub_size", LocalMemType::UB}};
     // Tiling code tells A2 from earlier chips by whether it has these instructions for any type.
-    static const std::map<std::string, std::string> fixed{{"Short_SoC_version", "Ascend910B"},
+    static const std::map<std::string, std::string> fixed{{"Short_SoC_version", short_soc_version},
+                                                          {"NpuArch", "2201"},
+                                                          {"ubblock_size", std::to_string(davsim::block_bytes)},
                                                           {"Intrinsic_fix_pipe_l0c2out", "f32,s32,f16"},
                                                           {"Intrinsic_data_move_l12bt", "f16,f32,s32"},
                                                           {"Intrinsic_data_move_out2l1_nd2nz", "u8,s8,f16,f32,s32"}};
     if (const auto memory = sizes.find(key); memory != sizes.end()) {
-        uint64_t bytes = 0;
-        GetLocalMemSize(memory->second, bytes);
-        value = std::to_string(bytes);
+        value = std::to_string(davsim_bytes_of(memory->second));
     } else if (section == "SoCInfo" && key.ends_with("_core_cnt")) {
         value = std::to_string(GetCoreNumByType(key == "vector_core_cnt" ? "VectorCore" : "AiCore"));
     } else if (key == "SoC_version") {
@@ -138,6 +146,21 @@ bool PlatFormInfos::GetPlatformRes(const std::string& section, const std::string
         return false;
     }
     return true;
+}
+
+PlatformInfoManager& PlatformInfoManager::Instance() {
+    static PlatformInfoManager manager;
+    return manager;
+}
+
+uint32_t PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatformInfo& platform, OptionalInfo& optional) const {
+    using enum LocalMemType;
+    const auto bytes = [](LocalMemType type) { return PlatFormInfos::of_chip()->davsim_bytes_of(type); };
+    platform = {.str_info = {short_soc_version},
+                .soc_info = {cores_of(davsim::CoreKind::Cube), cores_of(davsim::CoreKind::Vector), bytes(L2)},
+                .ai_core_spec = {bytes(L0_A), bytes(L0_B), bytes(L0_C), bytes(L1), bytes(UB), davsim::block_bytes}};
+    optional = {.soc_version = davsim::chip_soc(), .ai_core_num = platform.soc_info.ai_core_cnt};
+    return 0;
 }
 
 } // namespace fe

@@ -31,6 +31,9 @@ struct Attribute {
     std::vector<std::string> values; ///< In a definition, the default
 };
 
+/// Each value of such an attribute is one of its lists: "1, 2".
+constexpr std::string_view list_of_lists_type = "list of list of int";
+
 struct TilingField {
     std::string name;
     std::string type;    ///< As a kernel can name it

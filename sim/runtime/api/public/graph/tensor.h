@@ -16,6 +16,13 @@ public:
     size_t GetDimNum() const { return dims_.size(); }
     /// 0 past the last dimension.
     int64_t GetDim(size_t index) const { return index < dims_.size() ? dims_[index] : 0; }
+    graphStatus SetDim(size_t index, int64_t dim) {
+        if (index >= dims_.size()) {
+            return GRAPH_FAILED;
+        }
+        dims_[index] = dim;
+        return GRAPH_SUCCESS;
+    }
     std::vector<int64_t> GetDims() const { return dims_; }
 
     /// The number of elements: 0 with no dimensions, and -1 if one is unknown.

@@ -55,7 +55,24 @@ class OpMC2Def {
 public:
     OpMC2Def& HcclGroup(const char* /*group*/) { return *this; }
     OpMC2Def& HcclGroup(const std::vector<const char*>& /*groups*/) { return *this; }
+    DAVSIM_NOT_FOR_A_LAUNCH(HcclServerType)
 };
+enum class HcclServerType : uint8_t { AICPU, AICORE, CCU };
+
+/// The same operator for the chip's CPU, or the host's. A launch takes the AI Core's.
+class OpAICPUDef {
+public:
+    DAVSIM_NOT_FOR_A_LAUNCH(Engine)
+    DAVSIM_NOT_FOR_A_LAUNCH(FlagPartial)
+    DAVSIM_NOT_FOR_A_LAUNCH(FlagAsync)
+    DAVSIM_NOT_FOR_A_LAUNCH(ComputeCost)
+    DAVSIM_NOT_FOR_A_LAUNCH(OpKernelLib)
+    DAVSIM_NOT_FOR_A_LAUNCH(KernelSo)
+    DAVSIM_NOT_FOR_A_LAUNCH(FunctionName)
+    DAVSIM_NOT_FOR_A_LAUNCH(UserDefined)
+    DAVSIM_NOT_FOR_A_LAUNCH(ExtendCfgInfo)
+};
+using OpHostCPUDef = OpAICPUDef;
 
 class OpDef {
 public:
@@ -66,6 +83,8 @@ public:
     OpAttrDef& Attr(const char* name) { return davsim::operators::named(davsim_attributes, name); }
     OpAICoreDef& AICore() { return davsim_core; }
     OpMC2Def& MC2() { return collectives_; }
+    OpAICPUDef& AICPU() { return on_cpu_; }
+    OpHostCPUDef& HostCPU() { return on_cpu_; }
     OpDef& SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc function) {
         davsim_core.davsim_functions.infer_shapes = function;
         return *this;
@@ -85,6 +104,7 @@ public:
 
 private:
     OpMC2Def collectives_;
+    OpAICPUDef on_cpu_;
 };
 
 } // namespace ops

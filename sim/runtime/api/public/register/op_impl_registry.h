@@ -86,6 +86,8 @@ public:
     OpImplRegisterV2& PrivateAttr(const char* /*name*/, Default... /*value*/) {
         return *this;
     }
+    OpImplRegisterV2& GenSimplifiedKey(ge::graphStatus (* /*function*/)(TilingContext*, char*)) { return *this; }
+    OpImplRegisterV2& HostInputs(std::initializer_list<int32_t> /*inputs*/) { return *this; }
     OpImplRegisterV2& InferOutDataTypeSameWithFirstInput() { return *this; }
     OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t> /*outputs*/) { return *this; }
 

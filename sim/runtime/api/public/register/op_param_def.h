@@ -54,6 +54,7 @@ struct AttributeSpec {
     bool required = true;
     std::vector<double> numbers; ///< The default, by its type
     std::vector<int64_t> integers;
+    std::vector<std::vector<int64_t>> lists;
     std::string text;
 };
 
@@ -145,6 +146,11 @@ public:
     OpAttrDef& ListFloat(const std::vector<float>& values = {}) {
         return set("list of float", {}, {values.begin(), values.end()});
     }
+    OpAttrDef& ListListInt(const std::vector<std::vector<int64_t>>& lists = {}) {
+        spec.lists = lists;
+        return set("list of list of int", {}, {});
+    }
+    bool IsRequired() const { return spec.required; }
     DAVSIM_NOT_FOR_A_LAUNCH(Version)
     DAVSIM_NOT_FOR_A_LAUNCH(Comment)
 

@@ -56,6 +56,13 @@ enum class DequantType { SCALAR, TENSOR };
 enum class ScheduleType { INNER_PRODUCT, OUTER_PRODUCT, N_BUFFER_33 };
 // NOLINTEND(performance-enum-size)
 
+#ifdef DAVSIM_OPERATOR_HOST
+/// Tiling code takes its size.
+struct half {
+    uint16_t bits;
+};
+#endif
+
 struct PlatformInfo {
     platform_ascendc::SocVersion socVersion = platform_ascendc::SocVersion::ASCEND910B;
     uint64_t l1Size = 0;

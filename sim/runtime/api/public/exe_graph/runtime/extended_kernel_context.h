@@ -88,12 +88,24 @@ public:
 
     DAVSIM_INPUT_GETTERS(const CompileTimeTensorDesc*, Desc, )
     DAVSIM_INPUT_GETTERS(const Tensor*, Tensor, )
+    // A launch passes whole tensors, and no views of them.
+    DAVSIM_INPUT_GETTERS(const Stride*, Stride, none_of<Stride>)
+    bool InputIsView(size_t /*index*/) const { return false; }
+    bool RequiredInputIsView(size_t /*port*/) const { return false; }
+    bool OptionalInputIsView(size_t /*port*/) const { return false; }
+    bool DynamicInputIsView(size_t /*port*/, size_t /*element*/) const { return false; }
     const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return outputs().at(index); }
     const ComputeNodeInfo* GetComputeNodeInfo() const { return this; }
     size_t GetComputeNodeInputNum() const { return GetInputsNum(); }
     size_t GetComputeNodeOutputNum() const { return GetOutputsNum(); }
     const AnchorInstanceInfo* GetIrInputInstanceInfo(size_t port) const { return inputs().port(port); }
     const AnchorInstanceInfo* GetIrOutputInstanceInfo(size_t port) const { return outputs().port(port); }
+
+protected:
+    template <typename T>
+    static T* none_of(Tensor* /*tensor*/) {
+        return nullptr;
+    }
 };
 
 class InferShapeContext : public ExtendedKernelContext {
@@ -130,11 +142,9 @@ class InferShapeRangeContext : public ExtendedKernelContext {
 public:
     InferShapeRangeContext() = delete;
 
-    DAVSIM_INPUT_GETTERS(const Range<Shape>*, ShapeRange, range_of)
-    Range<Shape>* GetOutputShapeRange(size_t index) const { return range_of(outputs().at(index)); }
-
-private:
-    static Range<Shape>* range_of(Tensor* /*tensor*/) { return nullptr; }
+    DAVSIM_INPUT_GETTERS(const Range<Shape>*, ShapeRange, none_of<Range<Shape>>)
+    DAVSIM_INPUT_GETTERS(const TensorRange*, TensorRange, none_of<TensorRange>)
+    Range<Shape>* GetOutputShapeRange(size_t /*index*/) const { return nullptr; }
 };
 
 } // namespace gert

@@ -28,6 +28,16 @@ public:
     T* MutableData() { return static_cast<T*>(ContinuousVector::MutableData()); }
 };
 
+class ContinuousVectorVector {
+public:
+    explicit ContinuousVectorVector(std::vector<const ContinuousVector*> lists) : lists_(std::move(lists)) {}
+    size_t GetSize() const { return lists_.size(); }
+    const ContinuousVector* Get(size_t index) const { return index < lists_.size() ? lists_[index] : nullptr; }
+
+private:
+    std::vector<const ContinuousVector*> lists_;
+};
+
 class RuntimeAttrs {
 public:
     RuntimeAttrs() = default;
@@ -48,6 +58,9 @@ public:
     }
     const TypedContinuousVector<float>* GetListFloat(size_t index) const {
         return GetAttrPointer<TypedContinuousVector<float>>(index);
+    }
+    const ContinuousVectorVector* GetListListInt(size_t index) const {
+        return GetAttrPointer<ContinuousVectorVector>(index);
     }
 
 private:

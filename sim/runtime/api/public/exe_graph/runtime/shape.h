@@ -86,6 +86,17 @@ private:
     Shape storage_;
 };
 
+/// The steps between a view's elements along each axis.
+class Stride : private Shape {
+public:
+    using Shape::GetDimNum;
+    using Shape::SetDimNum;
+    using Shape::Shape;
+    using Shape::operator[];
+    int64_t GetStride(size_t index) const { return GetDim(index); }
+    void SetStride(size_t index, int64_t stride) { SetDim(index, stride); }
+};
+
 template <typename T>
 class Range {
 public:

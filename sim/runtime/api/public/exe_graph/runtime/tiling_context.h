@@ -77,6 +77,7 @@ public:
     }
     /// The framework's default: sums may be taken in any order.
     int32_t GetDeterministic() const { return 0; }
+    int32_t GetDeterministicLevel() const { return 0; }
 
     TilingData* GetRawTilingData() { return &data_; }
     template <typename T>
@@ -102,7 +103,9 @@ public:
     DAVSIM_SETTING(uint32_t, ScheduleMode, schedule_mode_)
     DAVSIM_SETTING(int32_t, TilingCond, condition_)
     DAVSIM_SETTING(uint32_t, AicpuBlockDim, cpu_blocks_)
+    DAVSIM_SETTING(uint32_t, AicpuNumBlocks, cpu_blocks_)
     DAVSIM_SETTING(uint32_t, LocalMemorySize, local_memory_bytes_)
+    DAVSIM_SETTING(uint32_t, DynUBufSize, local_memory_bytes_)
 #undef DAVSIM_SETTING
     bool NeedAtomic() const { return needs_atomic_; }
 

@@ -2,6 +2,8 @@
 // make up its key. In a kernel's build the lists go unread, since the launch names the arguments.
 #pragma once
 
+#include "graph/c_types.h"
+
 #define ASCENDC_TPL_1_BW 1
 #define ASCENDC_TPL_2_BW 2
 #define ASCENDC_TPL_4_BW 4
@@ -18,39 +20,6 @@
 #define ASCENDC_TPL_MIX_AIC_1_0 3
 #define ASCENDC_TPL_MIX_AIC_1_1 4
 #define ASCENDC_TPL_MIX_AIC_1_2 5
-
-#include <cstdint>
-
-/// The numbers of ge::DataType and ge::Format.
-enum : uint8_t {
-    C_DT_FLOAT = 0,
-    C_DT_FLOAT16 = 1,
-    C_DT_INT8 = 2,
-    C_DT_INT32 = 3,
-    C_DT_UINT8 = 4,
-    C_DT_INT16 = 6,
-    C_DT_UINT16 = 7,
-    C_DT_UINT32 = 8,
-    C_DT_INT64 = 9,
-    C_DT_UINT64 = 10,
-    C_DT_DOUBLE = 11,
-    C_DT_BOOL = 12,
-    C_DT_COMPLEX64 = 16,
-    C_DT_BF16 = 27,
-    C_DT_INT4 = 29,
-    C_DT_UINT1 = 30,
-    C_DT_COMPLEX32 = 33,
-    C_FORMAT_NCHW = 0,
-    C_FORMAT_NHWC = 1,
-    C_FORMAT_ND = 2,
-    C_FORMAT_NC1HWC0 = 3,
-    C_FORMAT_FRACTAL_Z = 4,
-    C_FORMAT_NDHWC = 27,
-    C_FORMAT_FRACTAL_NZ = 29,
-    C_FORMAT_NCDHW = 30,
-    C_FORMAT_NDC1HWC0 = 32,
-    C_FORMAT_FRACTAL_Z_3D = 33
-};
 
 #if defined(DAVSIM_KEEP_TEMPLATE_LISTS)
 // davsim reads them from the preprocessed text, to compile a template that nothing launches.
