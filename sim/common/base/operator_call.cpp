@@ -26,11 +26,15 @@ static auto parts_of(MaybeConst<Call> auto& v) { return std::tie(v.inputs, v.out
 static auto parts_of(MaybeConst<Argument> auto& v) {
     return std::tie(v.kind, v.name, v.tensors, v.is_list, v.in_place, v.initial);
 }
+static auto parts_of(MaybeConst<WrittenStruct> auto& v) { return std::tie(v.name, v.bytes); }
 static auto parts_of(MaybeConst<Plan> auto& v) {
-    return std::tie(v.inputs, v.outputs, v.arguments, v.tiling, v.blocks, v.blocks_code, v.key, v.workspace_bytes,
-                    v.output_shapes_bytes, v.defines, v.template_arguments, v.questions);
+    return std::tie(v.inputs, v.outputs, v.arguments, v.tiling, v.tiling_bytes, v.tiling_struct, v.blocks,
+                    v.blocks_code, v.key, v.workspace_bytes, v.output_shapes_bytes, v.defines, v.template_arguments,
+                    v.questions);
 }
-static auto parts_of(MaybeConst<Request> auto& v) { return std::tie(v.name, v.wants_plan, v.call); }
+static auto parts_of(MaybeConst<Request> auto& v) {
+    return std::tie(v.name, v.wants_plan, v.wants_template, v.key, v.call);
+}
 static auto parts_of(MaybeConst<Answer> auto& v) { return std::tie(v.refusal, v.definition, v.plan); }
 
 std::string encode(const Request& request) {

@@ -9,6 +9,7 @@
 #include "common/results/figures.h"
 #include "common/results/finding.h"
 #include "common/results/host.h"
+#include "common/results/tiling.h"
 
 namespace davsim::results {
 
@@ -41,7 +42,8 @@ struct Run {
     std::vector<Finding> findings;
     bool advice_sought = true; ///< Otherwise an empty list of advice says nothing
     Invocation invocation{};
-    std::string compiler{}; ///< Of the device code; empty if none is known
+    std::string compiler{};         ///< Of the device code; empty if none is known
+    std::optional<Tiling> tiling{}; ///< Of an operator that its own host code tiled
 
     bool failed() const { return !program_status || (*program_status != 0 && !values_skipped) || has_error(findings); }
 };

@@ -147,7 +147,9 @@ Command Toolchain::compile_host(const std::string& input, const std::string& obj
         add(result, {"-mllvm", "-sink-common-insts=false", "-mllvm", "-hoist-common-insts=false", "-Wno-everything"});
     }
     if (options_.links_as_libraries) {
-        add(result, {"-ffunction-sections", "-fdata-sections"});
+        // The report reads the tiling's fields from the types.
+        add(result, {"-ffunction-sections", "-fdata-sections", "-g2"});
+        add(result, {host_clang_version_ != 0 ? "-fstandalone-debug" : "-femit-class-debug-always"});
     }
     return result;
 }

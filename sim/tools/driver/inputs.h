@@ -19,9 +19,10 @@ struct CompiledInputs {
     compile::Program program;
     /// What else decides the results: a launch file, and the data that it names. A sweep starts afresh if one changes.
     std::vector<std::string> data_files;
-    std::shared_ptr<launch_file::Job> job; ///< For a launch file
-    bool auto_sync = true;                 ///< False if an operator's project turns it off
-    SourceLocation blocks_line{};          ///< An operator's SetBlockDim
+    std::shared_ptr<launch_file::Job> job;   ///< For a launch file
+    bool auto_sync = true;                   ///< False if an operator's project turns it off
+    SourceLocation blocks_line{};            ///< An operator's SetBlockDim
+    std::optional<results::Tiling> tiling{}; ///< An operator's
 };
 
 // The steps that a launch file adds to a run. They do nothing for sources.

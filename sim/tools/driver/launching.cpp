@@ -12,6 +12,7 @@
 #include "compiler/project/project_files.h"
 #include "tools/driver/operator_host.h"
 #include "tools/driver/running_program.h"
+#include "tools/driver/tiling_fields.h"
 #include "tools/launch_file/grid.h"
 #include "tools/launch_file/kernel_form.h"
 #include "tools/launch_file/operator_form.h"
@@ -155,6 +156,16 @@ CompiledInputs compile_kernel(LaunchFile& file, const RunOptions& options, const
     return inputs;
 }
 
+void log_tiling(const results::Tiling& tiling) {
+    spdlog::debug("tiling: key {}{}, blocks {}, workspace {} B, data {} B{}", tiling.key,
+                  tiling.template_arguments.empty() ? "" : " for <" + join(tiling.template_arguments, ", ") + ">",
+                  tiling.blocks, tiling.workspace_bytes, tiling.size_bytes,
+                  tiling.struct_name.empty() ? "" : " of " + tiling.struct_name);
+    for (const results::TilingField& field : tiling.fields) {
+        spdlog::debug("tiling: {} = {}", field.name, text_of(field));
+    }
+}
+
 CompiledInputs compile_operator(const LaunchFile& file, const RunOptions& options, const config::Hardware& hardware) {
     const Node& root = file.root();
     const Node& directory = root["operator"];
@@ -167,13 +178,21 @@ CompiledInputs compile_operator(const LaunchFile& file, const RunOptions& option
     const OperatorHost host(op, hardware, options);
     const operators::Definition definition = directory.blame([&] { return host.definition(); });
     const launch_file::OperatorForm form(file, definition);
-    const operators::Plan plan = directory.blame([&] { return host.plan(form.call()); });
+    operators::Plan plan = directory.blame([&] { return host.plan(form.call()); });
+    const auto kernel_build = [&] {
+        compile::BuildOptions build = build_options(options, hardware);
+        add_defines(build.defines, plan.defines);
+        return project::kernel_build(op, definition, std::move(build), project::KernelUse::Launch);
+    };
+    compile::BuildOptions build = kernel_build();
+    if (plan.template_arguments.empty() && directory.blame([&] { return host.choose_template(op, build, plan); })) {
+        build = kernel_build();
+    }
 
     CompiledInputs inputs{.job = std::make_shared<launch_file::Job>(form.bind(plan)), .auto_sync = op.cmake.auto_sync};
-    compile::BuildOptions build = build_options(options, hardware);
-    add_defines(build.defines, plan.defines);
-    inputs.program = build_entry(project::kernel_build(op, definition, std::move(build), project::KernelUse::Launch),
-                                 {op.entry, plan.template_arguments}, directory);
+    inputs.program = build_entry(std::move(build), {op.entry, plan.template_arguments}, directory);
+    inputs.tiling = tiling_of(plan, host.program(), inputs.program);
+    log_tiling(*inputs.tiling);
     inputs.data_files = host.user_files();
     inputs.blocks_line = host.blocks_line(plan);
 

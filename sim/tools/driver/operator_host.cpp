@@ -10,6 +10,8 @@
 
 #include "common/base/error.h"
 #include "common/base/files.h"
+#include "compiler/compile/outline.h"
+#include "compiler/project/project_files.h"
 #include "tools/driver/launching.h"
 #include "tools/driver/line_table.h"
 #include "tools/driver/running_program.h"
@@ -22,6 +24,21 @@ compile::BuildOptions host_build(const project::Operator& op, const config::Hard
     compile::BuildOptions build = build_options(options, hardware);
     build.for_debugger = false;
     return project::host_build(op, std::move(build), part);
+}
+
+/// The one with the kernel's ASCENDC_TPL_SEL; empty unless its entry is a template.
+std::string file_of_template_lists(const project::Operator& op, compile::BuildOptions kernel) {
+    project::ProjectFiles files(op, project::ProjectFiles::Side::Kernel, kernel.include_dirs);
+    if (!any_has_word(files.closure_of(op.kernel).files, "ASCENDC_TPL_SEL")) {
+        return "";
+    }
+    kernel.defines.emplace_back("DAVSIM_KEEP_TEMPLATE_LISTS");
+    const auto code = compile::device_text(kernel);
+    const bool is_template = std::ranges::any_of(compile::Outline(*code).kernels(), [&](const auto& one) {
+        return one.declaration.is_template && one.declaration.name == op.entry;
+    });
+    const auto list = std::ranges::find(code->tokens(), "ASCENDC_TPL_SEL", &compile::Token::text);
+    return is_template && list != code->tokens().end() ? code->location(list - code->tokens().begin()).file : "";
 }
 
 /// A file in memory that a child can open by name, and that nothing has to remove.
@@ -41,29 +58,44 @@ OperatorHost::OperatorHost(const project::Operator& op, const config::Hardware& 
     options_.timing_only = false;
 }
 
-operators::Definition OperatorHost::definition() const { return ask({.name = name_}).definition; }
+operators::Definition OperatorHost::definition() const { return ask(program_, {.name = name_}).definition; }
 
 operators::Plan OperatorHost::plan(const operators::Call& call) const {
-    return ask({.name = name_, .wants_plan = true, .call = call}).plan;
+    return ask(program_, {.name = name_, .wants_plan = true, .call = call}).plan;
 }
 
 SourceLocation OperatorHost::blocks_line(const operators::Plan& plan) const {
     return LineTable(program_).point_of({{program_.executable, plan.blocks_code}}).source;
 }
 
-operators::Answer OperatorHost::ask(const operators::Request& request) const {
+bool OperatorHost::choose_template(const project::Operator& op, const compile::BuildOptions& kernel,
+                                   operators::Plan& plan) const {
+    const std::string lists = file_of_template_lists(op, kernel);
+    if (lists.empty()) {
+        return false;
+    }
+    compile::BuildOptions build = host_build(op, hardware_, options_, project::HostPart::Whole);
+    build.sources = {lists};
+    build.headers.insert(kernel.headers.begin(), kernel.headers.end());
+    const operators::Plan chosen = ask(compile::build_program(build), {.wants_template = true, .key = plan.key}).plan;
+    plan.template_arguments = chosen.template_arguments;
+    std::ranges::copy(chosen.defines, std::back_inserter(plan.defines));
+    return true;
+}
+
+operators::Answer OperatorHost::ask(const compile::Program& program, const operators::Request& request) const {
     const SharedFile request_file;
     const SharedFile answer_file;
     std::ofstream(request_file.name, std::ios::binary) << encode(request);
     RunOptions options = options_;
     options.program_arguments = {request_file.name, answer_file.name};
 
-    RunningProgram running(program_, machine_of(hardware_), options);
+    RunningProgram running(program, machine_of(hardware_), options);
     std::string fault;
     while (auto message = running.next_message()) {
         const auto* found = std::get_if<protocol::FindingMessage>(&*message);
         if (found != nullptr && found->finding.severity == Severity::Error && fault.empty()) {
-            const std::vector<SourceLocation> lines = LineTable(program_).resolve(found->code);
+            const std::vector<SourceLocation> lines = LineTable(program).resolve(found->code);
             const bool has_line = !lines.empty() && !lines[0].file.empty();
             fault = (has_line ? fmt::format("{}:{}: ", lines[0].file, lines[0].line) : "") + found->finding.message;
         }

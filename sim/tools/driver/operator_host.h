@@ -30,10 +30,15 @@ public:
     /// Where the tiling function chose the plan's blocks; no file if that is not known.
     SourceLocation blocks_line(const operators::Plan& plan) const;
 
+    /// For a key that GET_TPL_TILING_KEY did not make, adds to the plan what it stands for. The host code may never
+    /// have seen the kernel's lists, so they are compiled alone. False if the entry is no template.
+    bool choose_template(const project::Operator& op, const compile::BuildOptions& kernel, operators::Plan& plan) const;
+
+    const compile::Program& program() const { return program_; }
     const std::vector<std::string>& user_files() const { return program_.user_files; }
 
 private:
-    operators::Answer ask(const operators::Request& request) const;
+    operators::Answer ask(const compile::Program& program, const operators::Request& request) const;
 
     std::string name_;
     config::Hardware hardware_;

@@ -151,6 +151,7 @@ results::Run attempt(const CompiledInputs& inputs, const config::Hardware& hardw
     const RunOptions options = staged(inputs, given);
     RunningProgram running(inputs.program, machine_of(hardware), options, output_descriptor, errors_descriptor);
     results::Run run = Listener(inputs, hardware, options, running).listen(inputs);
+    run.tiling = inputs.tiling;
     if (run.failed() && !options.timing_only) {
         explain_failure(inputs);
     }

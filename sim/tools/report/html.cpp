@@ -79,6 +79,18 @@ std::string host_span_list(const std::vector<results::HostSpan>& spans) {
     return join(list, ",");
 }
 
+/// As text, since a script's numbers have only 53 bits.
+std::string tiling_texts(const std::optional<results::Tiling>& tiling) {
+    if (!tiling) {
+        return "null";
+    }
+    std::vector<std::string> fields;
+    for (const results::TilingField& field : tiling->fields) {
+        fields.push_back(fmt::format("[{},{}]", json_string(field.name), json_string(text_of(field))));
+    }
+    return fmt::format(R"({{"key":"{}","fields":[{}]}})", tiling->key, join(fields, ","));
+}
+
 /// The files that the page links to, those of findings first, and the user's before a library's.
 std::vector<std::string> files_named_in(const results::Run& run) {
     std::vector<std::string> files;
@@ -177,10 +189,11 @@ std::string html_text(const results::Run& run) {
         fmt::format("{} on {}: davsim", run.launches.empty() ? "A program" : longest->kernel, run.chip), "run",
         fmt::format(
             R"({{"report":{},"failed":{},"advice_sought":{},"launch_count":{},"launch_numbers":[{}],"schedules":[{}],)"
-            R"("host_span_count":{},"host_spans":[{}],"sources":[{}],"settings":[{}],"invocation":[{}]}})",
+            R"("host_span_count":{},"host_spans":[{}],"sources":[{}],"settings":[{}],"invocation":[{}],)"
+            R"("tiling_texts":{}}})",
             compact_json_text(shown), run.failed(), run.advice_sought, run.launches.size(), join(numbers, ","),
             schedule_list(shown), run.host.spans.size(), host_span_list(run.host.spans), source_list(shown),
-            join(settings, ","), join(words, ",")));
+            join(settings, ","), join(words, ","), tiling_texts(run.tiling)));
 }
 
 } // namespace davsim::report

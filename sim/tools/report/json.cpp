@@ -275,6 +275,23 @@ Json host_json(const results::HostFigures& host) {
             {"parts", array_of(host.parts, cause_json)}};
 }
 
+Json tiling_json(const results::Tiling& tiling) {
+    Json fields = Json::object();
+    for (const results::TilingField& field : tiling.fields) {
+        const Json values = array_of(field.values, +[](const results::TilingField::Value& value) {
+            return std::visit([](auto number) { return Json(number); }, value);
+        });
+        fields[field.name] = field.is_array ? values : values.front();
+    }
+    return {{"key", tiling.key},
+            {"template_arguments", tiling.template_arguments},
+            {"blocks", tiling.blocks},
+            {"workspace_bytes", tiling.workspace_bytes},
+            {"size_bytes", tiling.size_bytes},
+            {"struct", tiling.struct_name.empty() ? Json() : Json(tiling.struct_name)},
+            {"fields", fields}};
+}
+
 Json run_json(const results::Run& run, const Json& launches) {
     return {{"format", json_format},
             {"hardware", hardware_json(run.hardware)},
@@ -285,6 +302,7 @@ Json run_json(const results::Run& run, const Json& launches) {
             {"host", host_json(run.host)},
             {"bound", run.bound.empty() ? Json() : Json(run.bound)},
             {"bound_reason", run.bound_reason.empty() ? Json() : Json(run.bound_reason)},
+            {"tiling", run.tiling ? tiling_json(*run.tiling) : Json()},
             {"launches", launches},
             {"advice", array_of(run.advice, advice_json)},
             {"findings", array_of(run.findings, finding_json)}};

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "davsim/operator_call.h"
+#include "davsim/template_keys.h"
 #include "register/op_def_registry.h"
 
 namespace davsim::operators {
@@ -28,9 +29,15 @@ struct HostState {
     std::map<uint64_t, TemplateChoice> template_choices; ///< By key
     std::vector<std::string> errors;
     std::vector<TilingStruct> tiling_structs;
+    std::map<const void*, WrittenStruct> written_structs; ///< By where
+    TemplateParameters template_parameters;
+    std::vector<TemplateParameters> template_selections;
     size_t largest_tiling_bytes = 0;
 };
 
 HostState& host_state();
+
+/// For a key that GET_TPL_TILING_KEY did not make. Throws InputError if no selection has it.
+TemplateChoice template_choice_of(uint64_t key);
 
 } // namespace davsim::operators

@@ -87,15 +87,19 @@ void add_ports(const Signature& signature, BoundCall& call, Plan& plan) {
     plan.arguments.push_back({.kind = Argument::Kind::Tiling, .name = "tiling"});
 }
 
+void add_template(const TemplateChoice& choice, Plan& plan) {
+    plan.template_arguments = choice.arguments;
+    if (choice.kernel_type) {
+        plan.defines.push_back(fmt::format("DAVSIM_KERNEL_TYPE=KernelMetaType({})", *choice.kernel_type));
+    }
+}
+
 void add_key(uint64_t key, Plan& plan) {
     plan.key = key;
     plan.defines.insert(plan.defines.end(),
                         {fmt::format("DAVSIM_TILING_KEY={}ULL", key), "HAVE_WORKSPACE", "HAVE_TILING"});
     if (const auto choice = host_state().template_choices.find(key); choice != host_state().template_choices.end()) {
-        plan.template_arguments = choice->second.arguments;
-        if (const std::optional<uint64_t> type = choice->second.kernel_type) {
-            plan.defines.push_back(fmt::format("DAVSIM_KERNEL_TYPE=KernelMetaType({})", *type));
-        }
+        add_template(choice->second, plan);
     }
 }
 
@@ -116,6 +120,11 @@ void tile(const Signature& signature, Node& node, Plan& plan) {
     check_status(context.GetTilingKey() == invalid_template_key ? ge::GRAPH_FAILED : status, signature,
                  "tiling function");
 
+    plan.tiling_bytes = context.GetRawTilingData()->GetDataSize();
+    if (const WrittenStruct& written = host_state().written_structs[plan.tiling.data()];
+        written.bytes <= plan.tiling_bytes) {
+        plan.tiling_struct = written;
+    }
     // A kernel may read the default struct where its key has a smaller one.
     const size_t bytes =
         std::max({context.GetRawTilingData()->GetDataSize(), host_state().largest_tiling_bytes, size_t{1}});
@@ -154,6 +163,8 @@ int answer_request(const char* request_file, const char* answer_file) {
             BoundCall call(signature, request.call);
             add_ports(signature, call, answer.plan);
             tile(signature, call.node(), answer.plan);
+        } else if (request.wants_template) {
+            add_template(template_choice_of(request.key), answer.plan);
         }
     } catch (const InputError& error) {
         answer.refusal = error.what();

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "ascendc/host_api/tiling/template_argument.h"
+#include "common/base/error.h"
 #include "common/base/operator_types.h"
 #include "common/base/text.h"
 #include "davsim/host_log.h"
@@ -14,26 +15,68 @@
 namespace davsim::operators {
 namespace {
 
-/// Among the values that the parameter allows, in the order in which it gives them.
-std::optional<uint64_t> place_of(uint64_t value, const TemplateParameter& parameter) {
+struct Span {
+    uint64_t first;
+    uint64_t last;
+};
+
+/// The values that the parameter allows, in the order in which it gives them.
+std::vector<Span> spans_of(const TemplateParameter& parameter) {
     const std::vector<uint64_t>& values = parameter.values;
+    std::vector<Span> spans;
     size_t next = parameter.kind == TemplateParameter::Listed ? 1 : 0;
-    uint64_t place = 0;
     if (next == 1 && values.size() > 1 && values[0] != ASCENDC_TPL_UI_LIST) {
         // The number of ranges, and then both ends of each.
         for (next = 2; next + 1 < values.size() && next < 2 + 2 * values[1]; next += 2) {
-            if (value >= values[next] && value <= values[next + 1]) {
-                return place + value - values[next];
-            }
-            place += values[next + 1] - values[next] + 1;
+            spans.push_back({values[next], values[next + 1]});
         }
     }
-    for (; next < values.size(); ++next, ++place) {
-        if (values[next] == value || values[next] == any_template_value) {
-            return place;
+    for (; next < values.size(); ++next) {
+        spans.push_back({values[next], values[next]});
+    }
+    return spans;
+}
+
+std::optional<uint64_t> place_of(uint64_t value, const TemplateParameter& parameter) {
+    uint64_t place = 0;
+    for (const auto [first, last] : spans_of(parameter)) {
+        if (first == any_template_value || (value >= first && value <= last)) {
+            return first == any_template_value ? place : place + value - first;
         }
+        place += last - first + 1;
     }
     return std::nullopt;
+}
+
+/// Past the end it is `any_template_value`, which no list of numbers allows.
+uint64_t value_at(uint64_t place, const TemplateParameter& parameter) {
+    for (const auto [first, last] : spans_of(parameter)) {
+        if (place <= last - first) {
+            return first + place;
+        }
+        place -= last - first + 1;
+    }
+    return any_template_value;
+}
+
+std::vector<uint64_t> arguments_in(uint64_t key, const TemplateParameters& declared) {
+    std::vector<uint64_t> arguments;
+    for (const TemplateParameter& parameter : declared) {
+        const uint64_t rest = parameter.bits < 64 ? key >> parameter.bits : 0;
+        const uint64_t field = rest == 0 ? key : key - (rest << parameter.bits);
+        arguments.push_back(parameter.kind == TemplateParameter::Listed ? value_at(field, parameter) : field);
+        key = rest;
+    }
+    return arguments;
+}
+
+std::vector<uint64_t> first_arguments(const TemplateParameters& declared, const TemplateParameters& selection) {
+    std::vector<uint64_t> arguments;
+    for (const TemplateParameter& parameter : declared) {
+        const auto selected = std::ranges::find(selection, parameter.name, &TemplateParameter::name);
+        arguments.push_back(value_at(0, selected != selection.end() ? *selected : parameter));
+    }
+    return arguments;
 }
 
 } // namespace
@@ -83,6 +126,29 @@ uint64_t template_key(const TemplateParameters& declared, const std::vector<Temp
     }
     host_state().template_choices[key] = std::move(choice);
     return key;
+}
+
+std::vector<TemplateParameters> note_selections(const TemplateParameters& declared,
+                                                std::vector<TemplateParameters> selections) {
+    host_state().template_parameters = declared;
+    host_state().template_selections = selections;
+    return selections;
+}
+
+TemplateChoice template_choice_of(uint64_t key) {
+    const TemplateParameters& declared = host_state().template_parameters;
+    const std::vector<TemplateParameters>& selections = host_state().template_selections;
+    uint64_t found = template_key(declared, selections, arguments_in(key, declared));
+    // A tiling function that sets no key leaves it 0.
+    if (key == 0 && found != key && !selections.empty()) {
+        found = template_key(declared, selections, first_arguments(declared, selections.front()));
+    }
+    if (found == invalid_template_key || (key != 0 && found != key)) {
+        throw InputError(fmt::format("the tiling function sets the key {}, which stands for no ASCENDC_TPL_ARGS_SEL of "
+                                     "the kernel. Make it with GET_TPL_TILING_KEY",
+                                     key));
+    }
+    return host_state().template_choices.at(found);
 }
 
 } // namespace davsim::operators

@@ -1,5 +1,7 @@
-// What the macros of register/tilingdata_base.h say of a host's tiling structs, before its `main` starts.
+// What the macros of register/tilingdata_base.h say of a host's tiling structs.
 #include <algorithm>
+
+#include <boost/core/demangle.hpp>
 
 #include "register/tilingdata_base.h"
 #include "runtime/api/operators/host_state.h"
@@ -40,6 +42,12 @@ bool note_registration(const std::type_info& pointer, const char* name, const ch
     size_t& largest = operators::host_state().largest_tiling_bytes;
     largest = std::max(largest, bytes);
     return true;
+}
+
+void note_written(const void* buffer, const std::type_info& type, size_t bytes) {
+    std::string name = boost::core::demangle(type.name());
+    name = name.substr(0, name.find('<'));
+    operators::host_state().written_structs[buffer] = {name.substr(name.rfind(':') + 1), bytes};
 }
 
 } // namespace davsim::tiling

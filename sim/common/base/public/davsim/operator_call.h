@@ -96,13 +96,21 @@ struct Argument {
     std::string initial;   ///< If not empty, the bytes of one element, which the framework fills an output with first
 };
 
+/// The type that host code wrote bytes through.
+struct WrittenStruct {
+    std::string name; ///< Without its scope or template arguments; empty if it is not known
+    uint64_t bytes = 0;
+};
+
 struct Plan {
     /// In the OpDef's order, each with its type, shape and format, and without `bytes`.
     std::vector<Tensor> inputs;
     std::vector<Tensor> outputs;
     std::vector<Argument> arguments; ///< In the kernel's order
 
-    std::string tiling; ///< The bytes to copy to the device, padded with zeros to whole blocks
+    std::string tiling;        ///< The bytes to copy to the device, padded with zeros to whole blocks
+    uint64_t tiling_bytes = 0; ///< As the tiling function counts them
+    WrittenStruct tiling_struct;
     uint32_t blocks = 0;
     uint64_t blocks_code = 0; ///< An address within the call of SetBlockDim, from the start of the program
     uint64_t key = 0;
@@ -120,6 +128,9 @@ struct Plan {
 struct Request {
     std::string name; ///< Empty to ask for the tiling structs alone
     bool wants_plan = false;
+    /// Asks only for the template arguments and the defines that `key` stands for, from the program's ASCENDC_TPL_SEL.
+    bool wants_template = false;
+    uint64_t key = 0;
     Call call;
 };
 struct Answer {

@@ -31,6 +31,10 @@ DAVSIM_EXPORT uint64_t template_key(const TemplateParameters& declared,
                                     const std::vector<TemplateParameters>& selections,
                                     const std::vector<uint64_t>& arguments);
 
+/// Keeps both, for a key that is made some other way. Returns the selections.
+DAVSIM_EXPORT std::vector<TemplateParameters> note_selections(const TemplateParameters& declared,
+                                                              std::vector<TemplateParameters> selections);
+
 template <typename... Arguments>
 uint64_t template_key_of(const TemplateParameters& declared, const std::vector<TemplateParameters>& selections,
                          Arguments... arguments) {

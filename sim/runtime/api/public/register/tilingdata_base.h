@@ -5,6 +5,7 @@
 // Tiling code counts on getting these from here.
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -24,6 +25,7 @@ DAVSIM_EXPORT bool note_struct(const std::type_info& pointer, const char* name, 
 DAVSIM_EXPORT bool note_field(const std::type_info& pointer, const char* name, const char* type,
                               const std::type_info& type_pointer, int64_t count);
 DAVSIM_EXPORT bool note_registration(const std::type_info& pointer, const char* name, const char* target, size_t bytes);
+DAVSIM_EXPORT void note_written(const void* buffer, const std::type_info& type, size_t bytes);
 
 /// A kernel does not see the host's aliases and enums.
 template <typename T>
@@ -58,6 +60,29 @@ struct Mirror {
 inline Mirror mirror;
 } // namespace davsim::tiling
 
+namespace optiling {
+
+/// The vendor's base of all tiling structs. A base would move their fields, so here each converts to a view of itself.
+class TilingDef {
+public:
+    template <typename Struct>
+    static TilingDef& davsim_view_of(Struct& data) {
+        static std::map<const Struct*, TilingDef> views;
+        TilingDef& view = views[&data];
+        view.bytes_ = sizeof(data);
+        view.save_ = [&data](void* buffer, size_t capacity) { data.SaveToBuffer(buffer, capacity); };
+        return view;
+    }
+    size_t GetDataSize() const { return bytes_; }
+    void SaveToBuffer(void* buffer, size_t capacity) const { save_(buffer, capacity); }
+
+private:
+    size_t bytes_ = 0;
+    std::function<void(void*, size_t)> save_;
+};
+
+} // namespace optiling
+
 #define DAVSIM_JOIN_EXPANDED(first, second) first##second
 #define DAVSIM_JOIN(first, second) DAVSIM_JOIN_EXPANDED(first, second)
 
@@ -68,6 +93,7 @@ inline Mirror mirror;
     using DavsimPointer = Name*;                                                                                       \
     static inline const bool davsim_noted =                                                                            \
         ::davsim::tiling::note_struct(typeid(DavsimPointer), #Name, __FILE__, __LINE__);
+#define DAVSIM_NOTE_WRITTEN(buffer, Type) ::davsim::tiling::note_written(buffer, typeid(Type), sizeof(Type));
 #define DAVSIM_NOTE_FIELD(Type, count, name)                                                                           \
     static inline const bool davsim_noted_##name = ::davsim::tiling::note_field(                                       \
         typeid(DavsimPointer), #name, ::davsim::tiling::name_in_kernel<Type>(#Type), typeid(Type*), count);
@@ -76,6 +102,7 @@ inline Mirror mirror;
         ::davsim::tiling::note_registration(typeid(Name*), #Name, #Operator, sizeof(Name));
 #else
 #define DAVSIM_NOTE_STRUCT(Name)
+#define DAVSIM_NOTE_WRITTEN(buffer, Type)
 #define DAVSIM_NOTE_FIELD(Type, count, name)
 #define REGISTER_TILING_DATA_CLASS(Operator, Name) static_assert(sizeof(Name) != 0);
 #endif
@@ -89,8 +116,12 @@ inline Mirror mirror;
             ::davsim::tiling::mirror.follow(this);                                                                     \
             return sizeof(*this);                                                                                      \
         }                                                                                                              \
-        void SetDataPtr(void* buffer) { ::davsim::tiling::mirror = {(const char*)this, sizeof(*this), buffer}; }       \
+        operator ::optiling::TilingDef&() { return ::optiling::TilingDef::davsim_view_of(*this); }                     \
+        void SetDataPtr(void* buffer) {                                                                                \
+            DAVSIM_NOTE_WRITTEN(buffer, Name)::davsim::tiling::mirror = {(const char*)this, sizeof(*this), buffer};    \
+        }                                                                                                              \
         DAVSIM_INLINE void SaveToBuffer(void* buffer, size_t capacity) const {                                         \
+            DAVSIM_NOTE_WRITTEN(buffer, Name)                                                                          \
             ::davsim::tiling::save_to_buffer(buffer, capacity, this, sizeof(*this));                                   \
         }
 

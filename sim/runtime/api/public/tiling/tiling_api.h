@@ -9,3 +9,13 @@
 #include "tiling/matmul_tiling.h"
 #include "tiling/platform/platform_ascendc.h"
 #include "tiling/row_tiling.h"
+
+#ifdef DAVSIM_OPERATOR_HOST
+/// Of a kernel's constants, the vendor's host code has these.
+namespace AscendC {
+inline namespace davsim_host {
+constexpr uint16_t ONE_BLK_SIZE = davsim::block_bytes;
+constexpr int32_t BLOCK_CUBE = 16;
+} // namespace davsim_host
+} // namespace AscendC
+#endif

@@ -129,6 +129,8 @@ interface RunData {
         total_us: number;
         host: { parts: CauseTime[]; to_device_bytes: number; to_host_bytes: number };
         bound_reason: string | null;
+        tiling: { template_arguments: string[]; blocks: number; workspace_bytes: number; size_bytes: number;
+            struct: string | null } | null;
         launches: Launch[];
         advice: Advice[];
         findings: Finding[];
@@ -141,6 +143,7 @@ interface RunData {
     host_span_count: number;
     host_spans: HostSpan[];
     sources: SourceFile[];
+    tiling_texts: { key: string; fields: [string, string][] } | null;
     settings: string[][];
     invocation: string[];
 }

@@ -63,7 +63,7 @@ function drawRun(main, index) {
         launch && [hierarchyCard(launch), sideBySide(stacked(rooflineCard(launch), buffersCard(launch, source)),
             stacked(stallsCard(launch), balanceCard(launch))), tensorsCard(launch),
             data.launch_count > 1 && launchesCard(data, launch, showLaunch)],
-        programCard(data, source, showLaunch), hardwareCard(data)]);
+        tilingCard(data), programCard(data, source, showLaunch), hardwareCard(data)]);
     source.showHottest();
 }
 

@@ -1,4 +1,4 @@
-// The program as a whole: the host's timeline, its launches and its hardware.
+// The program as a whole: the host's timeline, its launches, its tiling and its hardware.
 "use strict";
 
 /** By `HostLane` */
@@ -78,6 +78,19 @@ function launchesCard({report: {launches}, launch_numbers: numbers, launch_count
         {title: "Advice", value: (launch) => launch.advice[0]?.rule},
     ], launches, {marked: (launch) => launch === current, click: (launch) => showLaunch(launches.indexOf(launch)),
         sortable: true})));
+}
+
+/** @param {RunData} data */
+function tilingCard({report: {tiling}, tiling_texts: texts}) {
+    if (!tiling || !texts) {
+        return null;
+    }
+    const template = tiling.template_arguments.length > 0 ? `, for <${tiling.template_arguments.join(", ")}>` : "";
+    return card("Tiling", `The operator's host code chose the key ${texts.key}${template}, with ` +
+        `${format.plural(tiling.blocks, "block")} and a workspace of ${format.bytes(tiling.workspace_bytes)}. ` +
+        `It passes ${format.bytes(tiling.size_bytes)}${tiling.struct ? ` of ${tiling.struct}` : ""}.`,
+    element("div", {class: "tiling"}, element("div", {}, texts.fields.map(([name, text]) =>
+        element("p", {}, element("span", {class: "note"}, name), " ", element("code", {}, text))))));
 }
 
 /** @param {RunData} data */

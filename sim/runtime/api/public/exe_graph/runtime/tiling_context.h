@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "exe_graph/runtime/extended_kernel_context.h"
+#include "register/tilingdata_base.h"
 #include "tiling/platform/platform_info.h"
 
 namespace gert {
@@ -82,6 +83,7 @@ public:
     TilingData* GetRawTilingData() { return &data_; }
     template <typename T>
     T* GetTilingData() {
+        DAVSIM_NOTE_WRITTEN(data_.GetData(), T)
         data_.SetDataSize(sizeof(T));
         return sizeof(T) <= data_.GetCapacity() ? static_cast<T*>(data_.GetData()) : nullptr;
     }
