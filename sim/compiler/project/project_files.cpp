@@ -147,6 +147,9 @@ std::optional<ProjectFiles::Choice> ProjectFiles::choose(const SourceText& from,
         if (owner == Owner::OtherOperator && customary) {
             return Choice{customary};
         }
+        if (owner == Owner::Shared && is_librarys_first(name) && !nearest(Owner::Library, from, name).empty()) {
+            continue;
+        }
         const std::vector<fs::path> files = nearest(owner, from, name);
         if (files.size() == 1) {
             return Choice{files.front(), description_of(owner)};

@@ -86,6 +86,9 @@ TEST_CASE("the bounds-checked functions write nothing past their capacity") {
     CHECK(snprintf_s(text, 6, 5, "%d", 123) == 3);
     CHECK(memcpy_s(text, 2, "ab", 2) == EOK);
     CHECK(std::string(text) == "ab3");
+    CHECK(strcat_s(text, 6, "cd") == EOK);
+    CHECK(std::string(text) == "ab3cd");
+    CHECK(strcat_s(text, 6, "e") != EOK);
 }
 
 TEST_CASE("a large product gets the manual's base block, and leaves L1's reserve free") {

@@ -220,7 +220,10 @@ TEST_CASE("the page works in a browser") {
     results::Run run = run_of({scheduled_launch(3, 10)});
     run.host.spans = {{results::HostLane::ToDevice, "pinned copy", 0, MiB, 0, 100, {"main.cpp", 9}},
                       {results::HostLane::Device, "add", 0, 0, 100, 110}};
+    run.tiling = {.key = UINT64_MAX, .blocks = 8, .fields = {{"rows<b>", {INT64_MAX}}}};
     page.show(run);
+    CHECK_THAT(page.card("Tiling"), ContainsSubstring("key 18446744073709551615, with 8 blocks") &&
+                                        ContainsSubstring("rows<b>") && ContainsSubstring("9223372036854775807"));
     check_contents(page);
     check_zoom_and_pan(page);
     check_clicks(page);
