@@ -55,6 +55,7 @@ public:
 
 TEST_CASE("the report has a tiling's fields, however the host code wrote them") {
     const Probe probe(R"(#include "../op_kernel/plain.h"
+        #include "register/op_impl_registry.h"
         #include "tiling/tiling_api.h"
         namespace optiling {
         BEGIN_TILING_DATA_DEF(Share)
