@@ -93,6 +93,8 @@ public:
         compiled_.insert(closure.files.begin(), closure.files.end());
     }
 
+    const std::set<std::string>& left_out() const { return left_out_; }
+
     /// For each symbol, adds the first source that seems to define it and is not there yet. False if there is none.
     bool add_definitions(const std::vector<std::string>& symbols, compile::BuildOptions& options) {
         const size_t before = options.sources.size();
@@ -120,7 +122,8 @@ private:
 
     bool gives_tiling(const SourceText& file) const {
         return (file.words().contains("SetTiling") && file.words().contains("AICore")) ||
-               registers(file, {"IMPL_OP_OPTILING", "IMPL_OP"});
+               registers(file, {"IMPL_OP_OPTILING"}) ||
+               (file.words().contains("Tiling") && registers(file, {"IMPL_OP"}));
     }
 
     bool has_tiling() const {
@@ -141,12 +144,15 @@ private:
         const bool is_essential =
             gives_tiling(source) || registers(source, {"OP_ADD"}) || words.contains("TilingContext");
         if (std::ranges::count(all_, &source) > 0 ||
-            (!is_essential && (words.contains("aclTensor") || words.contains("OpExecuteContext") ||
-                               has_part(source.path().parent_path().filename(), {"op_api"})))) {
+            (!is_essential &&
+             (words.contains("aclTensor") || words.contains("OpExecuteContext") || words.contains("OpExecuteFunc") ||
+              has_part(source.path().parent_path().filename(), {"op_api"})))) {
             return;
         }
         const ProjectFiles::Closure closure = files_.closure_of(source.path());
         if (!is_essential && !closure.missing.empty()) {
+            left_out_.insert(fmt::format("to leave out {}, which needs {}", source.path().filename().string(),
+                                         closure.missing.front()));
             return;
         }
         // One source may include another.
@@ -163,7 +169,8 @@ private:
     void add_shared_tiling() {
         for (const OwnedFile& file : files_.repository()) {
             if (is_source_file(file.path) && plain_name(read_file(file.path)).find(name_) != std::string::npos &&
-                registers(files_.read(file.path), {"IMPL_OP_OPTILING", "IMPL_OP"})) {
+                registers(files_.read(file.path), {"IMPL_OP_OPTILING", "IMPL_OP"}) &&
+                gives_tiling(files_.read(file.path))) {
                 add_root(files_.read(file.path));
                 return;
             }
@@ -205,6 +212,7 @@ private:
     SourceTexts roots_;
     SourceTexts all_; ///< The roots and what they include
     std::set<const SourceText*> compiled_;
+    std::set<std::string> left_out_;
 };
 
 } // namespace
@@ -223,6 +231,7 @@ compile::BuildOptions host_build(const Operator& op, compile::BuildOptions optio
         throw InputError(fmt::format("the operator {} has no host code: no source in an op_host/ beside {} defines it",
                                      op.name, op.kernel_dir.string()));
     }
+    std::ranges::copy(host->left_out(), std::back_inserter(options.choices));
     std::erase_if(options.defines, is_type_number);
     // The vendor's CMake files define the two names for the log.
     options.defines.insert(options.defines.begin(), {"DAVSIM_OPERATOR_HOST", "OPS_UTILS_LOG_SUB_MOD_NAME=\"OP_TILING\"",

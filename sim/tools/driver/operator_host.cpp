@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
+#include <set>
 
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -26,19 +27,24 @@ compile::BuildOptions host_build(const project::Operator& op, const config::Hard
     return project::host_build(op, std::move(build), part);
 }
 
-/// The one with the kernel's ASCENDC_TPL_SEL; empty unless its entry is a template.
-std::string file_of_template_lists(const project::Operator& op, compile::BuildOptions kernel) {
-    project::ProjectFiles files(op, project::ProjectFiles::Side::Kernel, kernel.include_dirs);
-    if (!any_has_word(files.closure_of(op.kernel).files, "ASCENDC_TPL_SEL")) {
-        return "";
+/// Those with the kernel's ASCENDC_TPL_ARGS_DECL and ASCENDC_TPL_SEL; none unless its entry is a template.
+std::set<std::string> files_of_template_lists(const project::Operator& op, compile::BuildOptions kernel) {
+    project::ProjectFiles texts(op, project::ProjectFiles::Side::Kernel, kernel.include_dirs);
+    if (!any_has_word(texts.closure_of(op.kernel).files, "ASCENDC_TPL_SEL")) {
+        return {};
     }
     kernel.defines.emplace_back("DAVSIM_KEEP_TEMPLATE_LISTS");
     const auto code = compile::device_text(kernel);
     const bool is_template = std::ranges::any_of(compile::Outline(*code).kernels(), [&](const auto& one) {
         return one.declaration.is_template && one.declaration.name == op.entry;
     });
-    const auto list = std::ranges::find(code->tokens(), "ASCENDC_TPL_SEL", &compile::Token::text);
-    return is_template && list != code->tokens().end() ? code->location(list - code->tokens().begin()).file : "";
+    std::set<std::string> files;
+    for (size_t i = 0; is_template && i < code->tokens().size(); ++i) {
+        if (compile::is_one_of((*code)[i], {"ASCENDC_TPL_ARGS_DECL", "ASCENDC_TPL_SEL"})) {
+            files.insert(code->location(i).file);
+        }
+    }
+    return files;
 }
 
 /// A file in memory that a child can open by name, and that nothing has to remove.
@@ -70,12 +76,12 @@ SourceLocation OperatorHost::blocks_line(const operators::Plan& plan) const {
 
 bool OperatorHost::choose_template(const project::Operator& op, const compile::BuildOptions& kernel,
                                    operators::Plan& plan) const {
-    const std::string lists = file_of_template_lists(op, kernel);
+    const std::set<std::string> lists = files_of_template_lists(op, kernel);
     if (lists.empty()) {
         return false;
     }
     compile::BuildOptions build = host_build(op, hardware_, options_, project::HostPart::Whole);
-    build.sources = {lists};
+    build.sources = {lists.begin(), lists.end()};
     build.headers.insert(kernel.headers.begin(), kernel.headers.end());
     const operators::Plan chosen = ask(compile::build_program(build), {.wants_template = true, .key = plan.key}).plan;
     plan.template_arguments = chosen.template_arguments;

@@ -178,6 +178,9 @@ TEST_CASE("host code has the toolkit's checks and queries, beside its own of the
             uint32_t(chip.ai_core_spec.l0_c_size), IsRegbaseSocVersion(context), uint32_t(EnsureNotScalar({})[0]),
             uint32_t(LastPow2(100)), CheckAxisBounds(2, -3), ge::AddOverflow(200, 56, sum)};
         raw.Append(answers);)");
+    probe.write("ops/probe/op_host/fallback.cpp", "IMPL_OP(Probe).OpExecuteFunc(through_aclnn);");
+    probe.write("ops/probe/op_host/shapes.cpp", "#include \"infershape_elewise_util.h\"");
+    CHECK_THAT(probe.call(0).errors, ContainsSubstring("leave out shapes.cpp, which needs infershape_elewise_util.h"));
     CHECK(probe.tiling(0).at("fields").at("(words)") == json{24, 48, 192 * 1024, 128 * 1024, 0, 1, 64, 0, 1});
     CHECK_THAT(probe.call(1).errors, ContainsSubstring("context->GetOutputDesc(mode == 1) is null"));
     CHECK_THAT(probe.call(2).errors,

@@ -128,11 +128,12 @@ uint64_t template_key(const TemplateParameters& declared, const std::vector<Temp
     return key;
 }
 
-std::vector<TemplateParameters> note_selections(const TemplateParameters& declared,
-                                                std::vector<TemplateParameters> selections) {
-    host_state().template_parameters = declared;
-    host_state().template_selections = selections;
-    return selections;
+TemplateParameters note_parameters(const TemplateParameters& declared) {
+    return host_state().template_parameters = declared;
+}
+
+std::vector<TemplateParameters> note_selections(const std::vector<TemplateParameters>& selections) {
+    return host_state().template_selections = selections;
 }
 
 TemplateChoice template_choice_of(uint64_t key) {

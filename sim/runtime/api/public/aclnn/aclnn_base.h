@@ -1,7 +1,7 @@
 // The names of aclnn's types, which some tiling code includes. davsim launches an operator itself, and has no aclnn.
 #pragma once
 
-#include <cstdint>
+#include "acl/acl_base.h"
 
 using aclnnStatus = int32_t;
 struct aclOpExecutor;

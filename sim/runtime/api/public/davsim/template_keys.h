@@ -31,9 +31,9 @@ DAVSIM_EXPORT uint64_t template_key(const TemplateParameters& declared,
                                     const std::vector<TemplateParameters>& selections,
                                     const std::vector<uint64_t>& arguments);
 
-/// Keeps both, for a key that is made some other way. Returns the selections.
-DAVSIM_EXPORT std::vector<TemplateParameters> note_selections(const TemplateParameters& declared,
-                                                              std::vector<TemplateParameters> selections);
+/// These keep their lists, for a key that is made some other way, and return them.
+DAVSIM_EXPORT TemplateParameters note_parameters(const TemplateParameters& declared);
+DAVSIM_EXPORT std::vector<TemplateParameters> note_selections(const std::vector<TemplateParameters>& selections);
 
 template <typename... Arguments>
 uint64_t template_key_of(const TemplateParameters& declared, const std::vector<TemplateParameters>& selections,

@@ -11,11 +11,11 @@
 #include "tiling/row_tiling.h"
 
 #ifdef DAVSIM_OPERATOR_HOST
-/// Of a kernel's constants, the vendor's host code has these.
+/// Of a kernel's constants, the vendor's host code has these, with types of their own.
 namespace AscendC {
 inline namespace davsim_host {
-constexpr uint16_t ONE_BLK_SIZE = davsim::block_bytes;
-constexpr int32_t BLOCK_CUBE = 16;
+constexpr uint32_t ONE_BLK_SIZE = davsim::block_bytes;
+constexpr uint32_t BLOCK_CUBE = 16;
 } // namespace davsim_host
 } // namespace AscendC
 #endif

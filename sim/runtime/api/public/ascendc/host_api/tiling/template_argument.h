@@ -59,11 +59,10 @@
 #define ASCENDC_TPL_TILING_STRUCT_SEL(...) DAVSIM_TPL(Number, "", 0, 0)
 
 #define ASCENDC_TPL_ARGS_DECL(op, ...)                                                                                 \
-    static const ::davsim::operators::TemplateParameters davsim_declared { __VA_ARGS__ }
+    static const auto davsim_declared = ::davsim::operators::note_parameters({__VA_ARGS__})
 #define ASCENDC_TPL_ARGS_SEL(...)                                                                                      \
     ::davsim::operators::TemplateParameters { __VA_ARGS__ }
-#define ASCENDC_TPL_SEL(...)                                                                                           \
-    static const auto davsim_selections = ::davsim::operators::note_selections(davsim_declared, {__VA_ARGS__})
+#define ASCENDC_TPL_SEL(...) static const auto davsim_selections = ::davsim::operators::note_selections({__VA_ARGS__})
 
 #define GET_TPL_TILING_KEY(...) ::davsim::operators::template_key_of(davsim_declared, davsim_selections, __VA_ARGS__)
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
