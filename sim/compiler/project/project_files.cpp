@@ -136,6 +136,10 @@ std::optional<ProjectFiles::Choice> ProjectFiles::choose(const SourceText& from,
     if (const auto alias = is_host ? toolkit_header(name) : std::nullopt) {
         return Choice{alias};
     }
+    if (const auto files = is_librarys_first(name) ? nearest(Owner::Library, from, name) : std::vector<fs::path>();
+        files.size() == 1) {
+        return Choice{files.front(), description_of(Owner::Library)};
+    }
     for (const fs::path& dir : is_host ? cmake_.host_include_dirs : cmake_.kernel_include_dirs) {
         const fs::path file = (dir / name).lexically_normal();
         // The CMake files of tests have stubs of many headers, and those are not in the list.
@@ -146,9 +150,6 @@ std::optional<ProjectFiles::Choice> ProjectFiles::choose(const SourceText& from,
     for (const Owner owner : {Owner::Operator, Owner::Shared, Owner::Library, Owner::OtherOperator}) {
         if (owner == Owner::OtherOperator && customary) {
             return Choice{customary};
-        }
-        if (owner == Owner::Shared && is_librarys_first(name) && !nearest(Owner::Library, from, name).empty()) {
-            continue;
         }
         const std::vector<fs::path> files = nearest(owner, from, name);
         if (files.size() == 1) {

@@ -77,6 +77,8 @@ std::optional<fs::path> alias_of(std::span<const Alias> aliases, std::string_vie
 
 std::optional<fs::path> toolkit_header(std::string_view name) { return alias_of(toolkit_headers, name); }
 std::optional<fs::path> customary_header(std::string_view name) { return alias_of(customary_headers, name); }
-bool is_librarys_first(std::string_view name) { return name.starts_with("infershape_") && name.ends_with("_util.h"); }
+bool is_librarys_first(std::string_view name) {
+    return name == "infershape_reduce_util.h" || name == "op_host/infershape_reduce_util.h";
+}
 
 } // namespace davsim::project

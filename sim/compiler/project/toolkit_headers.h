@@ -13,8 +13,8 @@ std::optional<std::filesystem::path> toolkit_header(std::string_view name);
 /// For a name that a project or its support library may have too, and then that one is meant.
 std::optional<std::filesystem::path> customary_header(std::string_view name);
 
-/// Whether a support library has this name in one of its include directories. A repository's file of that name is then
-/// included with its folder, and is not meant.
+/// The vendor's builds search opbase before their own shared folders. That matters for the names that both have, whose
+/// repository's copy is included by its whole path.
 bool is_librarys_first(std::string_view name);
 
 } // namespace davsim::project

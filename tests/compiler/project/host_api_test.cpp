@@ -138,6 +138,16 @@ TEST_CASE("a template's arguments come from a key that was set by hand, or not a
     }
 }
 
+TEST_CASE("a library's helper for reductions goes before the repository's of the same name") {
+    const Probe probe("#include \"op_host/infershape_reduce_util.h\"", "");
+    probe.write("common/inc/op_host/infershape_reduce_util.h", "#error the repository's");
+    const test::Scratch library;
+    library.write("include/op_common/op_host/infershape_reduce_util.h", "#error the library's");
+    ::setenv("DAVSIM_LIBRARIES", library.dir().c_str(), 1);
+    CHECK_THAT(probe.davsim({"build", "ops/probe/op_host"}).errors, ContainsSubstring("#error the library's"));
+    ::unsetenv("DAVSIM_LIBRARIES");
+}
+
 TEST_CASE("host code has the toolkit's checks and queries, beside its own of the same names") {
     const Probe probe(
         R"(#define OPS_CHECK_NULL_WITH_CONTEXT(context, pointer) OP_CHECK_NULL_WITH_CONTEXT(context, pointer)
