@@ -9,7 +9,8 @@ DefinedName::DefinedName(std::string_view symbol) {
     is_class_ = label != std::string_view::npos;
     is_function_ = !is_class_ && symbol.find('(') != std::string_view::npos;
     const compile::TranslationUnit unit(std::string(symbol.substr(is_class_ ? label + 5 : 0)), "");
-    for (size_t i = 0; i < unit.tokens().size() && unit[i] != "("; i = compile::skip_brackets(unit, i) + 1) {
+    for (size_t i = 0; i < unit.tokens().size() && unit[i] != "(" && unit[i - 1] != "operator";
+         i = compile::skip_brackets(unit, i) + 1) {
         if (compile::is_word(unit[i])) {
             // A template's symbol starts with the type that it returns.
             parts_.resize(unit[i - 1] == "::" || unit[i - 1] == "~" ? parts_.size() : 0);
@@ -43,7 +44,12 @@ bool DefinedName::is_defined_in(const SourceText& file) const {
             }
             continue;
         }
-        const size_t open = code[name + 1] == "<" ? compile::skip_brackets(code, name + 1) + 1 : name + 1;
+        size_t open = code[name + 1] == "<" ? compile::skip_brackets(code, name + 1) + 1 : name + 1;
+        if (code[name] == "operator") {
+            for (open = name + 2; open < code.tokens().size() && code[open] != "(";) {
+                ++open;
+            }
+        }
         const size_t close = code[open] == "(" ? code.partner(open) : compile::TranslationUnit::none;
         if (close != compile::TranslationUnit::none && (!is_class_ || code[i + 1] == "::") &&
             (compile::is_one_of(code[close + 1], {"{", "const", "noexcept"}) ||

@@ -126,14 +126,16 @@ std::vector<fs::path> ProjectFiles::nearest(Owner owner, const SourceText& from,
 
 std::optional<ProjectFiles::Choice> ProjectFiles::choose(const SourceText& from, const std::string& name) {
     const bool is_host = side_ == Side::Host;
-    const std::optional<fs::path> customary = is_host ? customary_header(name) : std::nullopt;
+    // Some kernels include these two of the host's, for no use.
+    const bool has_aliases = is_host || name.starts_with("platform/") || name.ends_with("slog.h");
+    const std::optional<fs::path> customary = has_aliases ? customary_header(name) : std::nullopt;
     if (!own_dir_.empty() && is_file(own_dir_ / name)) {
         return Choice{own_dir_ / name};
     }
     if (is_systems(name) || (!customary && is_file(compile::header_dir() / name))) {
         return std::nullopt;
     }
-    if (const auto alias = is_host ? toolkit_header(name) : std::nullopt) {
+    if (const auto alias = has_aliases ? toolkit_header(name) : std::nullopt) {
         return Choice{alias};
     }
     if (const auto files = is_librarys_first(name) ? nearest(Owner::Library, from, name) : std::vector<fs::path>();

@@ -148,6 +148,15 @@ TEST_CASE("a library's helper for reductions goes before the repository's of the
     ::unsetenv("DAVSIM_LIBRARIES");
 }
 
+TEST_CASE("the source that defines a class's operator is linked") {
+    const Probe probe("struct Ratio { operator float() const; };", "raw.Append(uint32_t(float(Ratio())));",
+                      "#include \"platform/platform_infos_def.h\"\n#include \"toolchain/slog.h\"");
+    probe.write("common/a.cpp", "struct Other { operator float() const { return broken; } };");
+    probe.write("common/b.cpp",
+                "struct Ratio { operator float() const; };\nRatio::operator float() const { return 6; }");
+    CHECK(probe.tiling(0).at("fields").at("(words)") == json{6});
+}
+
 TEST_CASE("host code has the toolkit's checks and queries, beside its own of the same names") {
     const Probe probe(
         R"(#define OPS_CHECK_NULL_WITH_CONTEXT(context, pointer) OP_CHECK_NULL_WITH_CONTEXT(context, pointer)
