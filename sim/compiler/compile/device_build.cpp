@@ -35,6 +35,23 @@ Program precompiled(const std::string& headers, const Toolchain& toolchain, cons
     return entry;
 }
 
+/// The chip's compiler looks for `this->name` only in a function that is used, and published kernels have wrong names
+/// in others. Clang 19 looks at once, unless it leaves all of a function template for later.
+std::string run_device_compilers(std::vector<Command> commands, const fs::path& work) {
+    try {
+        return run_compilers(commands, work);
+    } catch (const InputError& error) {
+        const std::string members = replaced(error.what(), ": error: no member named", "");
+        if (members == error.what() || members.find(": error: ") != std::string::npos) {
+            throw;
+        }
+    }
+    for (Command& command : commands) {
+        command.arguments.emplace_back("-fdelayed-template-parsing");
+    }
+    return run_compilers(commands, work);
+}
+
 bool is_in_host_function(const TranslationUnit& unit, const std::vector<Function>& functions,
                          const SourceLocation& place) {
     return std::ranges::any_of(functions, [&](const Function& function) {
@@ -48,7 +65,7 @@ bool is_in_host_function(const TranslationUnit& unit, const std::vector<Function
 std::string compile_units(const std::vector<Command>& commands, std::span<const TranslationUnit* const> units,
                           const fs::path& work) {
     try {
-        return run_compilers(commands, work);
+        return run_device_compilers(commands, work);
     } catch (CompileFailure& failure) {
         if (!failure.names_address_space) {
             throw;

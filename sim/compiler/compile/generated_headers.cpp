@@ -12,11 +12,14 @@ namespace davsim::compile {
 namespace {
 
 /// How the path or the file name of a part of Ascend C starts.
+// clang-format off
 constexpr std::string_view vendor_header_starts[] = {
-    "kernel_operator_", "kernel_struct_",      "kernel_common.h", "kernel_macros.h",    "kernel_tensor.h",
-    "kernel_event.h",   "kernel_basic_intf.h", "basic_api/",      "adv_api/",           "lib/activation/",
-    "lib/math/",        "lib/matmul/",         "lib/matrix/",     "lib/normalization/", "lib/pad/",
-    "lib/reduce/"};
+    "kernel_operator_", "kernel_struct_", "kernel_utils_", "kernel_common.h", "kernel_macros.h", "kernel_tensor.h",
+    "kernel_event.h", "kernel_pop_stack_buffer.h", "kernel_prof_trace.h", "kernel_reg.h", "kernel_tbuf.h",
+    "kernel_tquesync.h", "basic_api/", "adv_api/", "highlevel_api/", "utils/std/", "lib/activation/", "lib/filter/",
+    "lib/index/", "lib/math/", "lib/matmul/", "lib/matrix/", "lib/normalization/", "lib/pad/", "lib/quantization/",
+    "lib/reduce/", "lib/select/", "lib/sort/", "lib/transpose/", "lib/utils/"};
+// clang-format on
 
 /// Empty if the header is none of these.
 std::string contents_of(const std::filesystem::path& header) {
@@ -36,7 +39,11 @@ std::string contents_of(const std::filesystem::path& header) {
     const auto starts = [&](std::string_view start) {
         return path.starts_with(start) || (stem + ".h").starts_with(start);
     };
-    if (std::ranges::none_of(vendor_header_starts, starts)) {
+    if (path.ends_with("op_kernel/math_util.h") || path.ends_with("op_kernel/platform_util.h")) {
+        return "#include \"davsim/kernel_support.h\"\n";
+    }
+    const bool is_interface = stem.starts_with("kernel_") && stem.ends_with("_intf");
+    if (!is_interface && std::ranges::none_of(vendor_header_starts, starts)) {
         return "";
     }
     return fmt::format("#include \"{}\"\n", stem.ends_with("_tiling") ? "tiling/tiling_api.h"

@@ -199,15 +199,24 @@ private:
         });
     }
 
-    /// Where the user has a type of the same name as one of the library's optional names.
+    /// Where the user has a type or a constant of the same name as one of the library's optional names, and never asks
+    /// for the library's.
     void rename_what_gives_way() {
         std::set<std::string_view> taken;
+        std::set<std::string_view> asked_for;
         for (size_t i = 0; i < unit_.tokens().size(); ++i) {
-            if (is_one_of(unit_[i - 1], {"class", "struct"}) && giving_way_.contains(unit_[i]) && file_at(i).is_users &&
-                is_one_of(unit_[i + 1], {"{", ":", "final"})) {
+            if (!file_at(i).is_users || !giving_way_.contains(unit_[i])) {
+                continue;
+            }
+            if (is_one_of(unit_[i - 1], {"class", "struct"})
+                    ? is_one_of(unit_[i + 1], {"{", ":", "final"})
+                    : is_word(unit_[i - 1]) && unit_[i + 1] == "=" && unit_[i + 2] != "=") {
                 taken.insert(unit_[i]);
+            } else if (unit_[i - 1] == "::" && unit_[i - 2] == "AscendC") {
+                asked_for.insert(unit_[i]);
             }
         }
+        std::erase_if(taken, [&](std::string_view name) { return asked_for.contains(name); });
         for (size_t i = 0; !taken.empty() && i < unit_.tokens().size(); ++i) {
             if (taken.contains(unit_[i]) && file_at(i).is_davsims) {
                 edit(i) += "OfLibrary";

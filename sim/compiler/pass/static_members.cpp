@@ -2,6 +2,7 @@
 // constructor. An optimising compiler works such a value out, and so does this, with LLVM's evaluator.
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Evaluator.h>
@@ -11,7 +12,15 @@
 namespace davsim::pass {
 namespace {
 
-/// The one variable that the code sets up, and its guard. Empty if it touches any other, whose value may be to come.
+/// As in `const float lowest = *(float*)&bits`, which Clang leaves to the program's start.
+bool only_reads_constants(const llvm::Function& initialiser) {
+    return llvm::none_of(llvm::instructions(initialiser), [](const llvm::Instruction& one) {
+        return llvm::isa<llvm::CallBase>(one) && !llvm::isa<llvm::IntrinsicInst>(one);
+    });
+}
+
+/// The one variable that the code sets up, and its guard if it has one. Empty if it touches any other, whose value may
+/// be to come.
 std::vector<llvm::GlobalVariable*> member_and_guard(llvm::Function& initialiser) {
     std::vector<llvm::GlobalVariable*> variables;
     for (const auto& [global, from] : reach_of({&initialiser})) {
@@ -22,7 +31,9 @@ std::vector<llvm::GlobalVariable*> member_and_guard(llvm::Function& initialiser)
     const bool is_member = variables.size() == 2 && llvm::all_of(variables, [](const llvm::GlobalVariable* one) {
                                return one->hasLinkOnceODRLinkage();
                            });
-    return is_member ? variables : std::vector<llvm::GlobalVariable*>();
+    return is_member || (variables.size() == 1 && only_reads_constants(initialiser))
+               ? variables
+               : std::vector<llvm::GlobalVariable*>();
 }
 
 /// The evaluator follows no loop, and Clang clears the rest of an array in one.

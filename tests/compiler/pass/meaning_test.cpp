@@ -195,3 +195,18 @@ TEST_CASE("a division by zero crashes only if its result is used, and the host m
                    ContainsSubstring(line) && ContainsSubstring("divided an integer by zero"));
     }
 }
+
+TEST_CASE("what shipped operators take from inside the vendor's library works, or is refused by name") {
+    const test::Shell shell;
+    const auto run = [&](const char* define) {
+        return shell.run({fixture("shipped.asc"), "-D", "ORIG_DTYPE_X=DT_FLOAT", "-D", define});
+    };
+    const test::Reply plain = run("PLAIN");
+    CAPTURE(plain.errors);
+    CHECK(plain.status == 0);
+    CHECK(plain.output.starts_with("-inf 92 5 4\n"));
+    CHECK_THAT(run("MISSPELT").errors, ContainsSubstring("error: no member named 'misspelt'"));
+    const test::Reply own = run("OWN_MODULE");
+    CHECK(own.status == 1);
+    CHECK_THAT(own.output + own.errors, ContainsSubstring("A Matmul policy with modules of its own"));
+}

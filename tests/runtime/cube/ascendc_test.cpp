@@ -1,5 +1,6 @@
 // Ascend C's Mmad and Fixpipe: what their parameters and registers mean, the unit flag, and what they refuse.
 #include <algorithm>
+#include <numeric>
 
 #include "ascendc/data_copy.h"
 #include "ascendc/fixpipe.h"
@@ -224,6 +225,33 @@ TEST_CASE("DataCopy from L0C takes its scale and its matrices from registers") {
     CHECK(Bytes(out.begin(), out.end()) == Bytes{16, 16, 0, 10, 10, 0});
 }
 
+TEST_CASE("the older FixpipeParams count blocks and gaps") {
+    constexpr int rows = 5;
+    TestDevice device;
+    const auto as_rows = device.upload(Floats(size_t{rows} * 24, -1));
+    const auto as_strips = device.upload(std::vector<half>(size_t{2} * (rows + 1) * 16, half(-1)));
+    run_on_cube(device, [&] {
+        Floats sums(512);
+        std::iota(sums.begin(), sums.end(), 0.0F);
+        const LocalTensor<float> c(TPosition::CO1, 0, sums.size());
+        poke(c.davsim_address(), sums);
+        FixpipeParams<float> params(2, rows * 2, 0, 24);
+        params.nz2ndParams = {true, 1, 0, 0, 20};
+        Fixpipe(tensor_of(as_rows), c, params);
+        params = {2, rows * 2, 0, 1};
+        params.quantParams = {F322F16};
+        Fixpipe(tensor_of(as_strips), c, params);
+    });
+    for (int row = 0; row < rows; ++row) {
+        for (int column = 0; column < 24; ++column) {
+            const int sum = column / 16 * 256 + row * 16 + column % 16;
+            REQUIRE(as_rows[row * 24 + column] == static_cast<float>(column < 20 ? sum : -1));
+            REQUIRE(static_cast<int>(as_strips[(column / 16 * (rows + 1) + row) * 16 + column % 16]) == sum);
+        }
+    }
+    CHECK(static_cast<int>(as_strips[size_t{rows} * 16]) == -1);
+}
+
 TEST_CASE("what the chip cannot do is refused by name") {
     struct Refusal {
         const char* summary;
@@ -241,8 +269,6 @@ TEST_CASE("what the chip cannot do is refused by name") {
             Mmad(t.c, t.left, t.right, {16, 272, 8, 0, true, false}); }},
         {"error:unsupported", "quantPre", [](const Tiles& t, const GlobalTensor<float>& out) {
             Fixpipe(out.ReinterpretCast<bfloat16_t>(), t.c, FixpipeParamsV220(16, 16, 16, 16, false)); }},
-        {"error:unsupported", "FixpipeParams", [](const Tiles& t, const GlobalTensor<float>& out) {
-            Fixpipe(out, t.c, FixpipeParams<float>(1, 32, 0, 0)); }},
         {"error:uninitialized", "nz2ndEn", [](const Tiles& t, const GlobalTensor<float>& out) {
             DataCopy(out, t.c, DataCopyCO12DstParams(16, 16, 16, 16, NoQuant, 0, false, true)); }},
     };

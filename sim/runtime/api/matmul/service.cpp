@@ -22,7 +22,7 @@ struct Request {
 
 struct Mailbox {
     std::array<std::deque<Request>, 2> from;
-    std::array<Callbacks, 4> callbacks{};
+    std::array<Callbacks, most_objects> callbacks{};
 };
 
 struct Client {

@@ -70,6 +70,10 @@ DAVSIM_INLINE void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint
     DumpTensor(tensor[countOff], index, dumpSize);
 }
 
+/// Gives the vendor's printf its buffer. davsim prints at once, and needs none.
+template <typename... Arguments>
+DAVSIM_INLINE void InitDump(const Arguments&... /*arguments*/) {}
+
 DAVSIM_INLINE void PrintTimeStamp(uint32_t descId) { davsim::ascendc::print_time_stamp(descId); }
 
 /// The report covers the whole kernel, and the first of these warns of that.
@@ -96,6 +100,7 @@ using AscendC::PRINTF;
 #define ASSERT(...)
 #define ASSERT_MSG(...)
 #define ASCENDC_ASSERT(...)
+#define ASCENDC_DEBUG_ASSERT(...)
 #define KERNEL_LOG(...)
 #define TRACE_START(...)
 #define TRACE_STOP(...)

@@ -55,7 +55,15 @@ DAVSIM_REFUSE_OTHER_SCALAR(SelectWithBytesMask, const LocalTensor<T>&, S, const 
 // clang-format on
 #undef DAVSIM_SELECT_FORM
 
-/// Modes 1 and 2 have a byte of mask for each element, and 3 and 4 a bit. Mode 0 tells which from the shape.
+constexpr uint32_t DROPOUT_MODE_BYTE_MISALIGN = 1;
+constexpr uint32_t DROPOUT_MODE_BYTE_ALIGN = 2;
+constexpr uint32_t DROPOUT_MODE_BIT_ALIGN = 3;
+constexpr uint32_t DROPOUT_MODE_BIT_MISALIGN = 4;
+
+/// The vendor's DropOut can leave the setting up of its Select to this. davsim's always does that itself.
+DAVSIM_INLINE void DropOutBitModeInit(const LocalTensor<uint8_t>& /*sharedTmpBuffer*/ = {}) {}
+
+/// The mask has a byte or a bit for each element. Mode 0 tells which from the shape.
 template <typename T, bool isInitBitMode = false, uint32_t dropOutMode = 0>
 DAVSIM_INLINE void DropOut(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& mask,
                            const LocalTensor<uint8_t>& sharedTmpBuffer, float keepProb, const DropOutShapeInfo& info) {

@@ -80,7 +80,7 @@ struct DataCopyCO12DstParams {
     bool nz2ndEn = false;
 };
 
-/// These three are for kernels that keep a path for earlier releases. They compile, and stop if they run.
+/// These three are the parameters of earlier releases.
 struct QuantParams {
     QuantMode_t quantPre = NoQuant;
     uint64_t deqScalar = 0;
@@ -100,10 +100,29 @@ struct FixpipeParams {
     DAVSIM_INLINE constexpr FixpipeParams(uint16_t bursts, uint16_t length, uint16_t sourceGap, uint32_t destinationGap)
         : cburstNum(bursts), burstLen(length), srcStride(sourceGap), dstStride(destinationGap) {}
 
-    uint16_t cburstNum = 0;
-    uint16_t burstLen = 1;
-    uint16_t srcStride = 0;
-    uint32_t dstStride = 0;
+    /// `element_bytes` is the destination's.
+    DAVSIM_INLINE FixpipeParamsV220 davsim_current(int64_t element_bytes) const {
+        constexpr int64_t side = 16;
+        constexpr int64_t blocks_per_row = 2;
+        const bool to_rows = nz2ndParams.nz2ndEn;
+        const int64_t strip_rows = ((burstLen + srcStride) / blocks_per_row + side - 1) / side * side;
+        return {to_rows && nz2ndParams.originalNSize != 0 ? nz2ndParams.originalNSize : cburstNum * side,
+                burstLen / blocks_per_row,
+                strip_rows,
+                to_rows ? dstStride : dstStride + burstLen * element_bytes / int64_t{sizeof(float)},
+                reluEn,
+                quantParams.quantPre,
+                quantParams.deqScalar,
+                to_rows ? nz2ndParams.ndNum : 1,
+                nz2ndParams.srcNdStride,
+                nz2ndParams.dstNdStride,
+                unitFlag};
+    }
+
+    uint16_t cburstNum = 0; ///< Strips of 16 columns
+    uint16_t burstLen = 1;  ///< The blocks of a strip in L0C
+    uint16_t srcStride = 0; ///< The blocks between two strips, each of which starts on a fractal
+    uint32_t dstStride = 0; ///< Elements from one row to the next; for NZ, the blocks between two strips
     QuantParams quantParams;
     bool reluEn = false;
     Nz2NdParams nz2ndParams;
@@ -159,8 +178,18 @@ namespace AscendC {
         davsim::cube::ascendc_fixpipe(davsim::cube::ends_of(dst, src), &address, config, params);                      \
     }                                                                                                                  \
     template <typename T, typename U, typename V>                                                                      \
-    DAVSIM_INLINE void Fixpipe(const Destination<T>&, const LocalTensor<U>&, const FixpipeParams<V>&) {                \
-        davsim::unsupported("Fixpipe with FixpipeParams", "use FixpipeParamsV220");                                    \
+    DAVSIM_INLINE void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const FixpipeParams<V>& params) { \
+        davsim::cube::ascendc_fixpipe(davsim::cube::ends_of(dst, src), nullptr,                                        \
+                                      params.nz2ndParams.nz2ndEn ? CFG_ROW_MAJOR : CFG_NZ,                             \
+                                      params.davsim_current(sizeof(PrimT<T>)));                                        \
+    }                                                                                                                  \
+    template <typename T, typename U, typename V>                                                                      \
+    DAVSIM_INLINE void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src,                                   \
+                               const LocalTensor<uint64_t>& scales, const FixpipeParams<V>& params) {                  \
+        const davsim::Address address = scales.davsim_address();                                                       \
+        davsim::cube::ascendc_fixpipe(davsim::cube::ends_of(dst, src), &address,                                       \
+                                      params.nz2ndParams.nz2ndEn ? CFG_ROW_MAJOR : CFG_NZ,                             \
+                                      params.davsim_current(sizeof(PrimT<T>)));                                        \
     }                                                                                                                  \
     template <typename T, typename U>                                                                                  \
     DAVSIM_INLINE void DataCopy(const Destination<T>& dst, const LocalTensor<U>& src,                                  \

@@ -1,7 +1,12 @@
-// Undocumented names from inside the vendor's library that public kernels use. The calls take pointers.
+// Undocumented names from inside the vendor's library that public kernels use. Each is another spelling of a
+// documented call.
 #pragma once
 
 #include "ascendc/cce_vector.h"
+#include "ascendc/fixpipe.h"
+#include "ascendc/load_data.h"
+#include "ascendc/mmad.h"
+#include "ascendc/system.h"
 
 namespace AscendC {
 
@@ -50,5 +55,21 @@ DAVSIM_INLINE void TransDataTo5HDImpl(__ubuf__ T* const dstList[], __ubuf__ T* c
     }
     TransDataTo5HD<T>(dst, src, params);
 }
+
+#define DAVSIM_OTHER_NAME(Name, call)                                                                                  \
+    template <typename... Arguments>                                                                                   \
+    DAVSIM_INLINE auto Name(const Arguments&... arguments) {                                                           \
+        return call(arguments...);                                                                                     \
+    }
+// clang-format off
+DAVSIM_OTHER_NAME(BlockReduceSumIntrinsicsImpl, ::vcgadd) DAVSIM_OTHER_NAME(BlockReduceMaxIntrinsicsImpl, ::vcgmax)
+DAVSIM_OTHER_NAME(BlockReduceMinIntrinsicsImpl, ::vcgmin)
+DAVSIM_OTHER_NAME(SetFixPipeConfigImpl, SetFixPipeConfig) DAVSIM_OTHER_NAME(LoadDataImpl, LoadData)
+DAVSIM_OTHER_NAME(MmadImpl, Mmad) DAVSIM_OTHER_NAME(GetBlockIdxImpl, GetBlockIdx)
+DAVSIM_OTHER_NAME(GetSubBlockIdxImpl, GetSubBlockIdx) DAVSIM_OTHER_NAME(GetTaskRationImpl, GetTaskRatio)
+#undef DAVSIM_OTHER_NAME
+
+DAVSIM_INLINE void SetNdParaImpl(uint64_t config) { SetFixpipeNz2ndFlag(config, config >> 16U, config >> 32U); }
+// clang-format on
 
 } // namespace AscendC

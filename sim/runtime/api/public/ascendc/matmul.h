@@ -1,7 +1,7 @@
 // The Matmul class. docs/matmul.md says how it is lowered.
 #pragma once
 
-#include "ascendc/matmul_calls.h"
+#include "ascendc/matmul_policy.h"
 
 namespace AscendC {
 
@@ -34,28 +34,12 @@ namespace Impl {
 constexpr int32_t QUEUE_DEPTH = 1;
 }
 
-namespace Impl::Detail {
-#define DAVSIM_POLICY(Name, coverage)                                                                                  \
-    template <const auto& config, typename...>                                                                         \
-    struct Name {                                                                                                      \
-        static constexpr auto davsim_coverage = davsim::mm::Coverage::coverage;                                        \
-    }
-DAVSIM_POLICY(MatmulPolicy, All);
-DAVSIM_POLICY(NBuffer33MatmulPolicy, All);
-DAVSIM_POLICY(TrianUpperMatmulPolicy, UpperTriangle);
-DAVSIM_POLICY(TrianLowerMatmulPolicy, LowerTriangle);
-#undef DAVSIM_POLICY
-} // namespace Impl::Detail
-
-#define MATMUL_POLICY_DEFAULT_OF(Default)                                                                              \
-    template <const auto&, typename...>                                                                                \
-    class MATMUL_POLICY = AscendC::Impl::Detail::Default
-
 /// Runs on the Cube core that calls it, unless REGIST_MATMUL_OBJ has made that core a server.
 template <class A, class B, class C, class Bias = C, const auto& config = CFG_NORM,
           class Callbacks = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
 class MatmulImpl {
     using Input = davsim::mm::Input;
+    using Policy = MATMUL_POLICY<config, MatmulImpl, A, B, C, Bias>;
 
 public:
     using SrcT = typename A::T;
@@ -65,6 +49,10 @@ public:
     using BiasT = typename Bias::T;
 
     DAVSIM_INLINE void Init(const TCubeTiling* tiling, TPipe* = nullptr) {
+        if constexpr (davsim::mm::has_own_modules<Policy>) {
+            davsim::unsupported("A Matmul policy with modules of its own",
+                                "use one of the library's policies, or load the operands in callbacks");
+        }
         davsim_settings.tiling = tiling != nullptr ? *tiling : TCubeTiling();
         davsim::cube::matmul_init(davsim_settings);
     }
@@ -228,10 +216,10 @@ public:
     davsim::mm::Settings davsim_settings{&spec};
 
 private:
-    static constexpr davsim::mm::Spec spec{davsim::mm::operand_type<A>,           davsim::mm::operand_type<B>,
-                                           davsim::mm::operand_type<C>,           davsim::mm::operand_type<Bias>,
-                                           davsim::mm::as_fixed(config),          Callbacks::davsim_callbacks,
-                                           MATMUL_POLICY<config>::davsim_coverage};
+    static constexpr davsim::mm::Spec spec{davsim::mm::operand_type<A>,  davsim::mm::operand_type<B>,
+                                           davsim::mm::operand_type<C>,  davsim::mm::operand_type<Bias>,
+                                           davsim::mm::as_fixed(config), Callbacks::davsim_callbacks,
+                                           Policy::davsim_coverage};
 
     template <typename T>
     DAVSIM_INLINE void set(Input input, const GlobalTensor<T>& tensor, bool transposed = false) {
@@ -285,15 +273,13 @@ public:
     DAVSIM_INLINE bool goes_on() const { return goes_on_; }
 
 private:
-    static constexpr unsigned most_objects = 4;
-
     template <typename Object>
     DAVSIM_INLINE void add(Object& object) {
         objects_[count_++] = &object.davsim_settings;
     }
     template <typename Object, typename... Rest>
     DAVSIM_INLINE void add(Object& object, const void* tiling, Rest&... rest) {
-        static_assert(sizeof...(Rest) <= size_t{2} * (most_objects - 1), "A kernel has at most four Matmul objects");
+        static_assert(sizeof...(Rest) <= size_t{2} * (most_objects - 1), "A kernel has at most eight Matmul objects");
         object.Init(static_cast<const TCubeTiling*>(tiling));
         add(object);
         if constexpr (sizeof...(Rest) > 0) {

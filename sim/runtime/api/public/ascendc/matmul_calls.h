@@ -27,6 +27,9 @@ struct Callbacks {
     CopyIn b;
 };
 
+/// Of a kernel. The manual says four, and the vendor's own operators register more.
+constexpr unsigned most_objects = 8;
+
 /// Which base blocks of C are computed.
 enum class Coverage : uint8_t { All, UpperTriangle, LowerTriangle };
 

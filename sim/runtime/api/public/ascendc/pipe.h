@@ -79,6 +79,7 @@ public:
     DAVSIM_INLINE LocalTensor<T> AllocTensor() const {
         return Get<T>();
     }
+    DAVSIM_INLINE TBuffAddr GetBufferAddr(TBufHandle /*itsOnlyBuffer*/) const { return Get<uint8_t>().address_; }
     /// A TBuf keeps its memory until its TPipe ends.
     template <typename T>
     DAVSIM_INLINE void FreeTensor(const LocalTensor<T>&) const {}

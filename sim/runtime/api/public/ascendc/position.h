@@ -50,3 +50,15 @@ DAVSIM_INLINE constexpr AscendC::TPosition position_in(AscendC::Hardware hardwar
 }
 
 } // namespace davsim::ascendc
+
+namespace AscendC {
+
+DAVSIM_INLINE constexpr Hardware GetPhyType(TPosition position) {
+    auto hardware = Hardware::GM;
+    while (davsim::ascendc::memory_of(davsim::ascendc::position_in(hardware)) != davsim::ascendc::memory_of(position)) {
+        hardware = static_cast<Hardware>(static_cast<int>(hardware) + 1);
+    }
+    return hardware;
+}
+
+} // namespace AscendC

@@ -208,6 +208,7 @@ public:
     DAVSIM_INLINE uint64_t GetPhyAddr(uint32_t elements = 0) const {
         return reinterpret_cast<uint64_t>(davsim::pointer_to((*this)[elements].davsim_address()));
     }
+    DAVSIM_INLINE uint8_t* GetBufferHandle() const { return reinterpret_cast<uint8_t*>(uint64_t{view_.buffer}); }
     DAVSIM_INLINE int32_t GetPosition() const { return view_.position; }
     DAVSIM_INLINE uint32_t GetSize() const { return davsim::ascendc::elements_in<T>(view_.bytes); }
     DAVSIM_INLINE void SetSize(uint32_t elements) { view_.bytes = davsim::ascendc::bytes_in<T>(elements); }

@@ -39,6 +39,11 @@ DAVSIM_EXPORT void expect_tiling_key(uint64_t key, uint64_t compiled_for);
 #define GET_TILING_DATA_MEMBER(Struct, member, name, pointer)                                                          \
     GET_TILING_DATA_WITH_STRUCT(decltype(Struct::member), name, &((const Struct*)(pointer))->member)
 
+/// Kernels copy an array of the tiling to their stack with this.
+DAVSIM_INLINE void copy_data_align64(uint8_t* destination, __gm__ const uint8_t* source, int64_t bytes) {
+    __builtin_memcpy(destination, (const void*)source, bytes);
+}
+
 #define __tiling_data_ptr__
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, pointer) Struct* name = (Struct*)(pointer);
 #define COPY_TILING_WITH_STRUCT(Struct, pointer, name)                                                                 \

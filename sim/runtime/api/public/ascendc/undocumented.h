@@ -3,6 +3,7 @@
 
 #include "ascendc/system.h"
 #include "ascendc/vector_mask.h"
+#include "davsim/intrinsics/select.h"
 
 /// A struct from its bytes, at compile time.
 template <typename T>
@@ -39,6 +40,21 @@ DAVSIM_INLINE constexpr uint64_t CeilDiv(davsim::ascendc::AnyCount count, davsim
     return unit.value == 0 ? 0 : (count.value + unit.value - 1) / unit.value;
 }
 
+DAVSIM_INLINE constexpr uint64_t ConstCeil(davsim::ascendc::AnyCount count, davsim::ascendc::AnyCount unit) {
+    return CeilDiv(count, unit);
+}
+
+/// Keeps the compiler from moving accesses past it, and is no instruction. A kernel's own function of the name wins.
+template <typename... None>
+DAVSIM_INLINE std::enable_if_t<sizeof...(None) == 0> Barrier() {
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+template <typename T, typename... Choices>
+DAVSIM_INLINE constexpr bool SupportType() {
+    return (std::is_same_v<T, Choices> || ...);
+}
+
 using TrueType = std::true_type;
 using FalseType = std::false_type;
 
@@ -59,6 +75,7 @@ struct AscendCUtils {
     static DAVSIM_INLINE void SetMaskNorm() {
         AscendC::SetMaskNorm();
     }
+    static DAVSIM_INLINE int64_t GetRsvdCnt() { return static_cast<int64_t>(davsim::read_kept_register()); }
     static DAVSIM_INLINE void ResetMask() { AscendC::ResetMask(); }
     /// 0 saturates floats, and 1 lets them overflow to infinity.
     static DAVSIM_INLINE void SetOverflow(uint64_t overflows) {
@@ -72,7 +89,8 @@ struct AscendCUtils {
 } // namespace AscendC
 
 // What ORIG_DTYPE_* and FORMAT_* are compared with in `#if`. As macros they would break a host's `ge::DT_FLOAT`, so
-// only a build that defines one of those has them.
+// only a build that defines one of those has them. Later chips' types are here because `#if` takes an unknown name
+// for 0, which is DT_FLOAT.
 #ifdef DAVSIM_TYPE_NUMBERS
 #define DT_FLOAT 0
 #define DT_FLOAT16 1
@@ -86,8 +104,19 @@ struct AscendCUtils {
 #define DT_UINT64 10
 #define DT_DOUBLE 11
 #define DT_BOOL 12
+#define DT_COMPLEX64 16
+#define DT_COMPLEX128 17
 #define DT_BF16 27
+#define DT_UNDEFINED 28
 #define DT_INT4 29
+#define DT_UINT1 30
+#define DT_COMPLEX32 33
+#define DT_HIFLOAT8 34
+#define DT_FLOAT8_E5M2 35
+#define DT_FLOAT8_E4M3FN 36
+#define DT_FLOAT8_E8M0 37
+#define DT_FLOAT4_E2M1 40
+#define DT_FLOAT4_E1M2 41
 #define FORMAT_NCHW 0
 #define FORMAT_NHWC 1
 #define FORMAT_ND 2
