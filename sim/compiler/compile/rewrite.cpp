@@ -135,6 +135,12 @@ private:
         if (!is_kept || file_at(function.begin).is_davsims) {
             return;
         }
+        if (unit_[function.begin + 3] == "language" && unit_[function.begin + 5] == "declare") {
+            // KERNEL_TASK_TYPE_DEFAULT and its like may stand outside any function, for the kernels after them.
+            dropped_ = {function.begin, function.last + 1};
+            kinds_of_file_ += spelling(dropped_);
+            return;
+        }
         if (!function.for_device && !function.is_kernel) {
             host_function_end_ = function.last;
             const std::span tokens = std::span(unit_.tokens()).subspan(function.body, function.last - function.body);
@@ -352,6 +358,7 @@ private:
         }
         edit(kernel.body) += fmt::format("::davsim::language::declare_kernel({}, ::davsim::language::invoke<{}>);",
                                          place, join(types, ", "));
+        edit(kernel.body) += kinds_of_file_;
         set_up_workspace(kernel);
     }
 
@@ -430,6 +437,7 @@ private:
     size_t host_function_end_ = 0;
     size_t overloads_host_until_ = 0;
     std::map<std::string_view, std::string> shared_references_;
+    std::string kinds_of_file_;
     size_t c_linkage_end_ = 0; ///< The end of the latest `extern "C"` block
 };
 

@@ -182,7 +182,7 @@ DAVSIM_TAKES(Power, (int32_t, DAVSIM_FLOATS), DAVSIM_8_BITS, int16_t, DAVSIM_UNS
 DAVSIM_TAKES(Xor, (int16_t, uint16_t))
 DAVSIM_TAKES(ReGlu, (DAVSIM_FLOATS, bfloat16_t))
 DAVSIM_TAKES(DropOut, (DAVSIM_FLOATS), bfloat16_t)
-DAVSIM_TAKES_AS(BytesMask, "The mask of SelectWithBytesMask", (DAVSIM_8_BITS, int16_t, int32_t, DAVSIM_UNSIGNED))
+DAVSIM_TAKES_AS(BytesMask, "The mask of SelectWithBytesMask", (DAVSIM_8_BITS, int16_t, int32_t, DAVSIM_UNSIGNED, half))
 DAVSIM_TAKES(AscendDequant, (DAVSIM_FLOATS, bfloat16_t))
 DAVSIM_TAKES_AS(DequantScale, "The scale of AscendDequant", (float, bfloat16_t, uint64_t))
 DAVSIM_TAKES(AscendAntiQuant, (int4b_t, int8_t))

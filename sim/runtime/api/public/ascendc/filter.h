@@ -61,7 +61,8 @@ constexpr uint32_t DROPOUT_MODE_BIT_ALIGN = 3;
 constexpr uint32_t DROPOUT_MODE_BIT_MISALIGN = 4;
 
 /// The vendor's DropOut can leave the setting up of its Select to this. davsim's always does that itself.
-DAVSIM_INLINE void DropOutBitModeInit(const LocalTensor<uint8_t>& /*sharedTmpBuffer*/ = {}) {}
+template <typename T = uint8_t>
+DAVSIM_INLINE void DropOutBitModeInit(const LocalTensor<T>& /*sharedTmpBuffer*/ = {}) {}
 
 /// The mask has a byte or a bit for each element. Mode 0 tells which from the shape.
 template <typename T, bool isInitBitMode = false, uint32_t dropOutMode = 0>

@@ -148,6 +148,15 @@ public:
     DAVSIM_INLINE void GetTensorC(const LocalTensor<DstT>& c, uint8_t atomic = 0, bool sequential = false) {
         davsim::cube::matmul_get_tile(davsim_settings, {c.davsim_address(), sync, atomic, sequential}, nullptr);
     }
+    template <bool sync, bool doPad>
+    DAVSIM_INLINE void GetTensorC(const LocalTensor<DstT>& c, uint8_t atomic = 0, bool sequential = false,
+                                  uint32_t /*height*/ = 0, uint32_t /*width*/ = 0, uint32_t /*srcGap*/ = 0,
+                                  uint32_t /*dstGap*/ = 0) {
+        if constexpr (doPad) {
+            davsim::unsupported("GetTensorC with doPad", "give C the format ND_ALIGN");
+        }
+        GetTensorC<sync>(c, atomic, sequential);
+    }
     template <bool sync = true>
     DAVSIM_INLINE void GetTensorC(const GlobalTensor<DstT>& c, const LocalTensor<DstT>& local, uint8_t atomic = 0,
                                   bool sequential = false) {
