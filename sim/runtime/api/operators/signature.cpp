@@ -32,7 +32,7 @@ const Registered& registered_as(const std::string& name) {
 
 std::vector<PortSpec> ports_of(const std::list<ops::OpParamDef>& general, const std::list<ops::OpParamDef>& on_chip) {
     std::vector<PortSpec> ports;
-    for (const ops::OpParamDef& port : general) {
+    for (const ops::OpParamDef& port : general.empty() ? on_chip : general) {
         const auto own = std::ranges::find(on_chip, port.spec.name, [](const auto& one) { return one.spec.name; });
         ports.push_back(own != on_chip.end() ? own->spec : port.spec);
     }
