@@ -53,6 +53,7 @@ set_target_properties(davsim_pass PROPERTIES UNITY_BUILD ON)
 add_library(davsim_runtime SHARED runtime/execute/process/main.cpp $<TARGET_OBJECTS:davsim_harness> $<TARGET_OBJECTS:davsim_api>
             $<TARGET_OBJECTS:davsim_execute>)
 target_link_libraries(davsim_runtime PRIVATE davsim_protocol Boost::context hwy::hwy ${CMAKE_DL_LIBS})
+target_include_directories(davsim_runtime PRIVATE runtime/execute/public)
 target_link_options(davsim_runtime PRIVATE LINKER:-Bsymbolic-functions)
 
 add_executable(davsim tools/cli/main.cpp)

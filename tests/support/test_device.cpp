@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "runtime/execute/device.h"
+#include "runtime/execute/host/host_check.h"
 #include "runtime/execute/launch.h"
 
 namespace davsim::test {
@@ -35,6 +36,7 @@ TestDevice::~TestDevice() = default;
 
 const isa::Launch& TestDevice::run(const std::function<void()>& kernel, uint32_t blocks, KernelKind kind) {
     device_->launch({.kernel = "kernel", .kind = kind, .blocks = blocks, .body = [&](CoreKind) { kernel(); }});
+    device_->host_check().note({.opcode = isa::HostOpcode::Synchronize});
     return last_launch_;
 }
 

@@ -2,11 +2,10 @@
 
 #include <utility>
 
-#include "davsim/checks.h"
 #include "davsim/float_bits.h"
+#include "davsim/host_order.h"
 #include "davsim/intrinsics/library.h"
 #include "runtime/api/acl_state.h"
-#include "runtime/api/simt/stack_size.h"
 #include "runtime/rt.h"
 
 using davsim::LibraryCall;
@@ -15,16 +14,27 @@ using namespace davsim::acl;
 
 namespace {
 
-aclError unknown_context() { return acl_failure(ACL_ERROR_RT_CONTEXT_NULL, "there is no such context"); }
+/// With each context's default stream.
+constexpr size_t most_streams = 1984;
+constexpr size_t most_async_row_bytes = 5'000'000;
+constexpr size_t most_async_rows = size_t{5} * 1024 * 1024;
+constexpr uintptr_t host_page_bytes = 4096;
 
 aclError allocate_into(void** pointer, size_t bytes, Placement placement) {
     if (pointer == nullptr) {
         return null_argument();
     }
+    *pointer = nullptr;
+    if (const aclError error = check_context()) {
+        return error;
+    }
     if (bytes == 0) {
         return acl_failure(ACL_ERROR_INVALID_PARAM, "the size of an allocation must be above 0");
     }
     *pointer = davsim::allocate(bytes, placement);
+    if (*pointer != nullptr && placement == Placement::Device) {
+        davsim::hide_from_host(*pointer);
+    }
     return *pointer != nullptr ? ACL_SUCCESS
                                : reported_failure(ACL_ERROR_RT_MEMORY_ALLOCATION, davsim::Fault::Capacity,
                                                   "the allocation fails, because that much memory is not free");
@@ -39,7 +49,7 @@ aclError release_allocation(void* pointer, Placement placement) {
                               : status_of(davsim::release(pointer, placement), "the pointer is not a live allocation");
 }
 
-aclError check_write(const void* destination, size_t capacity, size_t bytes, aclrtStream stream) {
+aclError check_write(const void* destination, size_t capacity, size_t bytes) {
     if (destination == nullptr) {
         return null_argument();
     }
@@ -47,7 +57,33 @@ aclError check_write(const void* destination, size_t capacity, size_t bytes, acl
         return reported_failure(ACL_ERROR_INVALID_PARAM, davsim::Fault::OutOfBounds,
                                 "the call fails and writes nothing, because its count exceeds the destination's size");
     }
-    return check_stream(stream);
+    return ACL_SUCCESS;
+}
+
+aclrtMemcpyKind kind_of_copy(const void* destination, const void* source) {
+    if (davsim::is_device_pointer(source)) {
+        return davsim::is_device_pointer(destination) ? ACL_MEMCPY_DEVICE_TO_DEVICE : ACL_MEMCPY_DEVICE_TO_HOST;
+    }
+    return davsim::is_device_pointer(destination) ? ACL_MEMCPY_HOST_TO_DEVICE : ACL_MEMCPY_HOST_TO_HOST;
+}
+
+/// Only aclrtMemcpy is said to go by its pointers alone. Mapped pinned memory can stand for the device's.
+aclError check_async_kind(const void* destination, const void* source, aclrtMemcpyKind kind) {
+    const aclrtMemcpyKind actual = kind_of_copy(destination, source);
+    if ((kind == ACL_MEMCPY_DEFAULT ? actual : kind) == ACL_MEMCPY_HOST_TO_HOST) {
+        return refusal(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                       "the call fails and writes nothing, because only aclrtMemcpy copies from host to host");
+    }
+    const bool is_wrong = (kind == ACL_MEMCPY_DEVICE_TO_HOST && davsim::is_device_pointer(destination)) ||
+                          (kind == ACL_MEMCPY_HOST_TO_DEVICE && davsim::is_device_pointer(source));
+    if (is_wrong) {
+        davsim::report({.severity = davsim::Severity::Warning,
+                        .message =
+                            "the kind of this copy names the host for a pointer to device memory; davsim goes by "
+                            "the pointers, but the chip need not",
+                        .fix = "give the kind that fits the pointers, or ACL_MEMCPY_DEFAULT"});
+    }
+    return ACL_SUCCESS;
 }
 
 aclError queue_copy(void* destination, size_t capacity, const void* source, size_t bytes, aclrtMemcpyKind kind,
@@ -58,8 +94,14 @@ aclError queue_copy(void* destination, size_t capacity, const void* source, size
     if (bytes == 0) {
         return ACL_SUCCESS;
     }
-    if (const aclError error =
-            source == nullptr ? null_argument() : check_write(destination, capacity, bytes, stream)) {
+    aclError error = source == nullptr ? null_argument() : check_write(destination, capacity, bytes);
+    if (error == ACL_SUCCESS && (asynchronous || kind != ACL_MEMCPY_HOST_TO_HOST)) {
+        error = check_own_stream(stream);
+    }
+    if (error == ACL_SUCCESS && asynchronous) {
+        error = check_async_kind(destination, source, kind);
+    }
+    if (error != ACL_SUCCESS) {
         return error;
     }
     return status_of(davsim::host_copy(destination, source, bytes, {davsim::stream_of(stream), asynchronous}),
@@ -71,6 +113,15 @@ aclError queue_rows(void* destination, size_t destination_pitch, const void* sou
     if (width > source_pitch || width > destination_pitch) {
         return reported_failure(ACL_ERROR_INVALID_PARAM, davsim::Fault::OutOfBounds,
                                 "the call fails and writes nothing, because its width exceeds a pitch");
+    }
+    const aclrtMemcpyKind meant = kind == ACL_MEMCPY_DEFAULT ? kind_of_copy(destination, source) : kind;
+    if (meant == ACL_MEMCPY_HOST_TO_HOST || (meant == ACL_MEMCPY_DEVICE_TO_DEVICE && !asynchronous)) {
+        return refusal(ACL_ERROR_INVALID_PARAM,
+                       "the call fails and writes nothing, because it lacks this kind of copy");
+    }
+    if (asynchronous && (width > most_async_row_bytes || height > most_async_rows)) {
+        return refusal(ACL_ERROR_INVALID_PARAM,
+                       "the call fails and writes nothing, because it takes at most 5242880 rows of 5000000 B");
     }
     const size_t rows_at_once = width == source_pitch && width == destination_pitch ? height : 1;
     const size_t bytes = width * rows_at_once;
@@ -84,8 +135,16 @@ aclError queue_rows(void* destination, size_t destination_pitch, const void* sou
 
 aclError queue_set(void* destination, size_t capacity, int32_t byte, size_t bytes, aclrtStream stream,
                    bool asynchronous) {
-    if (const aclError error = check_write(destination, capacity, bytes, stream)) {
+    if (const aclError error = check_write(destination, capacity, bytes)) {
         return error;
+    }
+    if (const aclError error = check_own_stream(stream)) {
+        return error;
+    }
+    if (!davsim::is_device_pointer(destination) && !davsim::is_pinned_pointer(destination)) {
+        davsim::report({.severity = davsim::Severity::Warning,
+                        .message = "ACL leaves it undefined what a fill does to memory that it has not allocated",
+                        .fix = "use memset, or allocate with aclrtMallocHost"});
     }
     return status_of(davsim::host_set(destination, byte, bytes, {davsim::stream_of(stream), asynchronous}),
                      "the bytes run past an allocation");
@@ -93,72 +152,36 @@ aclError queue_set(void* destination, size_t capacity, int32_t byte, size_t byte
 
 } // namespace
 
-aclError aclInit(const char* configPath) {
-    const davsim::LibraryCall call;
-    davsim::simt::read_stack_size(configPath);
-    return acl_state().initialized.exchange(true)
-               ? acl_failure(ACL_ERROR_REPEAT_INITIALIZE, "aclInit has already been called")
-               : ACL_SUCCESS;
-}
-
-aclError aclFinalize() {
-    acl_state().initialized = false;
-    davsim::disown_allocations();
-    return ACL_SUCCESS;
-}
-
 const char* aclGetRecentErrMsg() { return std::exchange(thread_state.last_message, nullptr); }
 
 aclError aclrtGetLastError(aclrtLastErrLevel /*level*/) { return std::exchange(thread_state.last_error, ACL_SUCCESS); }
 
-aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
-    if (const aclError error = context == nullptr ? null_argument() : check_device(deviceId)) {
+aclError aclrtCreateStream(aclrtStream* stream) {
+    const LibraryCall call;
+    if (const aclError error = give_back<aclrtStream>(stream, nullptr)) {
         return error;
     }
-    *context = thread_state.current_context = acl_state().contexts.create();
-    return ACL_SUCCESS;
-}
-
-aclError aclrtDestroyContext(aclrtContext context) {
-    if (thread_state.current_context == context) {
-        thread_state.current_context = nullptr;
+    if (const aclError error = check_context()) {
+        return error;
     }
-    return acl_state().contexts.destroy(context) ? ACL_SUCCESS : unknown_context();
-}
-
-aclError aclrtSetCurrentContext(aclrtContext context) {
-    if (!acl_state().contexts.has(context)) {
-        return unknown_context();
+    if (acl_state().streams.size() + acl_state().contexts.size() >= most_streams) {
+        return reported_failure(ACL_ERROR_RT_NO_STREAM_RESOURCE, davsim::Fault::Capacity,
+                                "the call fails, because a device has at most 1984 streams");
     }
-    thread_state.current_context = context;
-    return ACL_SUCCESS;
-}
-
-aclError aclrtGetCurrentContext(aclrtContext* context) {
-    static std::mutex mutex;
-    static aclrtContext device_default = nullptr;
-    if (thread_state.current_context == nullptr) {
-        const std::scoped_lock lock(mutex);
-        Handles& contexts = acl_state().contexts;
-        thread_state.current_context = device_default =
-            contexts.has(device_default) ? device_default : contexts.create();
-    }
-    return give_back(context, thread_state.current_context);
-}
-
-aclError aclrtCreateStream(aclrtStream* stream) {
-    return stream == nullptr ? null_argument() : give_back(stream, acl_state().streams.create());
+    return give_back(stream, acl_state().streams.create(thread_state.current_context));
 }
 
 aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/, uint32_t /*flag*/) {
+    const LibraryCall call;
     return aclrtCreateStream(stream);
 }
 
 aclError aclrtDestroyStream(aclrtStream stream) {
     const LibraryCall call;
-    if (const aclError error = stream == nullptr ? null_argument() : aclrtSynchronizeStream(stream)) {
+    if (const aclError error = stream == nullptr ? null_argument() : check_own_stream(stream)) {
         return error;
     }
+    davsim::destroy_stream(davsim::stream_of(stream));
     acl_state().streams.destroy(stream);
     return ACL_SUCCESS;
 }
@@ -179,6 +202,9 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeout
 
 aclError aclrtSynchronizeDevice() {
     const LibraryCall call;
+    if (const aclError error = check_context()) {
+        return error;
+    }
     davsim::synchronize_all();
     return ACL_SUCCESS;
 }
@@ -188,7 +214,10 @@ aclError aclrtSynchronizeDeviceWithTimeout(int32_t /*timeoutMs*/) {
     return aclrtSynchronizeDevice();
 }
 
-rtError_t rtStreamCreate(rtStream_t* stream, int32_t /*priority*/) { return aclrtCreateStream(stream); }
+rtError_t rtStreamCreate(rtStream_t* stream, int32_t /*priority*/) {
+    const LibraryCall call;
+    return aclrtCreateStream(stream);
+}
 
 rtError_t rtStreamDestroy(rtStream_t stream) {
     const LibraryCall call;
@@ -215,6 +244,12 @@ aclError aclrtFree(void* pointer) {
     return release_allocation(pointer, Placement::Device);
 }
 
+aclError aclrtFreeWithDevSync(void* pointer) {
+    const LibraryCall call;
+    davsim::synchronize_all();
+    return aclrtFree(pointer);
+}
+
 aclError aclrtMallocHost(void** pointer, size_t bytes) {
     const LibraryCall call;
     return allocate_into(pointer, bytes, Placement::PinnedHost);
@@ -225,6 +260,12 @@ aclError aclrtFreeHost(void* pointer) {
     return release_allocation(pointer, Placement::PinnedHost);
 }
 
+aclError aclrtFreeHostWithDevSync(void* pointer) {
+    const LibraryCall call;
+    davsim::synchronize_all();
+    return aclrtFreeHost(pointer);
+}
+
 aclError aclrtHostRegister(void* pointer, uint64_t /*bytes*/, aclrtHostRegisterType /*type*/, void** devicePointer) {
     const LibraryCall call;
     if (pointer != nullptr && !davsim::is_pinned_pointer(pointer)) {
@@ -233,6 +274,10 @@ aclError aclrtHostRegister(void* pointer, uint64_t /*bytes*/, aclrtHostRegisterT
                         .message = "aclrtHostRegister cannot map pageable memory here",
                         .fix = "allocate it with aclrtMallocHost"});
         return acl_failure(ACL_ERROR_RT_PARAM_INVALID, "the memory is not from aclrtMallocHost");
+    }
+    if (reinterpret_cast<uintptr_t>(pointer) % host_page_bytes != 0) {
+        return reported_failure(ACL_ERROR_RT_PARAM_INVALID, davsim::Fault::Misaligned,
+                                "the call fails, because memory that is mapped must start on a 4 KiB boundary");
     }
     return pointer == nullptr ? null_argument() : give_back(devicePointer, pointer);
 }

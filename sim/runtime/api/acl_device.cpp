@@ -1,11 +1,19 @@
-// Choosing the device and asking what it has, in ACL's names and in those of the runtime below it.
+// Starting ACL, choosing the device and a context, and asking what the device has, in ACL's names and in those of the
+// runtime below it.
 #include <cstring>
+#include <fstream>
+#include <utility>
+
+#include <nlohmann/json.hpp>
 
 #include "davsim/checks.h"
+#include "davsim/host_order.h"
 #include "davsim/intrinsics/library.h"
+#include "davsim/intrinsics/simt.h"
 #include "runtime/api/acl_state.h"
 #include "runtime/rt.h"
 
+using davsim::LibraryCall;
 using namespace davsim::acl;
 
 namespace {
@@ -20,21 +28,164 @@ aclError unknown_attribute() {
         "of a device's attributes, davsim has only the counts of its cores and the sizes of its memories");
 }
 
-} // namespace
+struct DeviceState {
+    std::recursive_mutex mutex;
+    bool is_initialized = false;
+    bool is_finalized = false;
+    bool is_chosen_by_settings = false; ///< So a thread need not choose it
+    bool is_open = false;
+    int choices = 0; ///< The calls of aclrtSetDevice that no reset has undone
+    aclrtContext default_context = nullptr;
+};
 
-aclError aclrtSetDevice(int32_t deviceId) { return check_device(deviceId); }
-
-aclError aclrtResetDevice(int32_t deviceId) {
-    const aclError error = check_device(deviceId);
-    if (error == ACL_SUCCESS) {
-        davsim::disown_allocations();
-    }
-    return error;
+/// Never destroyed, because a program's own static objects may call ACL on their way out.
+DeviceState& device_state() {
+    static auto* const state = new DeviceState;
+    return *state;
 }
 
-aclError aclrtResetDeviceForce(int32_t deviceId) { return aclrtResetDevice(deviceId); }
+/// The file's other settings are for the vendor's own tools, and many programs name one that is not there.
+void read_settings(const char* path) {
+    std::string text;
+    std::getline(std::ifstream(path != nullptr ? path : ""), text, '\0');
+    const auto settings = nlohmann::json::parse(text, nullptr, false);
+    const nlohmann::json::json_pointer stack_size("/StackSize/simt_stack_size");
+    if (settings.contains(stack_size) && settings[stack_size].is_number_unsigned()) {
+        davsim::simt::configure_thread_stack(settings[stack_size].get<uint64_t>());
+    }
+    device_state().is_chosen_by_settings =
+        settings.contains(nlohmann::json::json_pointer("/defaultDevice/default_device"));
+}
 
-aclError aclrtGetDevice(int32_t* deviceId) { return give_back(deviceId, 0); }
+bool has_context() {
+    const std::scoped_lock lock(device_state().mutex);
+    return acl_state().contexts.has(thread_state.current_context) ||
+           (device_state().is_chosen_by_settings && aclrtSetDevice(0) == ACL_SUCCESS);
+}
+
+aclError no_context() { return acl_failure(ACL_ERROR_RT_CONTEXT_NULL, "there is no such context"); }
+
+void end_context(aclrtContext context) {
+    for (const auto& [stream, owner] : acl_state().streams.all()) {
+        if (owner == context) {
+            davsim::destroy_stream(davsim::stream_of(stream));
+            acl_state().streams.destroy(stream);
+        }
+    }
+    acl_state().contexts.destroy(context);
+}
+
+aclError reset_device(int32_t device, bool is_forced) {
+    if (const aclError error = check_device(device)) {
+        return error;
+    }
+    DeviceState& state = device_state();
+    const std::scoped_lock lock(state.mutex);
+    davsim::disown_allocations();
+    if (!state.is_open) {
+        return acl_failure(ACL_ERROR_RT_CONTEXT_NULL, "the device has not been set, or has already been reset");
+    }
+    if (is_forced || --state.choices <= 0) {
+        davsim::synchronize_all();
+        end_context(std::exchange(state.default_context, nullptr));
+        state.is_open = false;
+        state.choices = 0;
+    }
+    return ACL_SUCCESS;
+}
+
+} // namespace
+
+aclError davsim::acl::check_context() {
+    return has_context() ? ACL_SUCCESS
+                         : refusal(ACL_ERROR_RT_CONTEXT_NULL,
+                                   "the call fails, because this thread has no context: call aclrtSetDevice first");
+}
+
+aclError aclInit(const char* configPath) {
+    const LibraryCall call;
+    DeviceState& state = device_state();
+    const std::scoped_lock lock(state.mutex);
+    if (std::exchange(state.is_initialized, true)) {
+        return acl_failure(ACL_ERROR_REPEAT_INITIALIZE, "aclInit has already been called");
+    }
+    state.is_finalized = false;
+    read_settings(configPath);
+    return ACL_SUCCESS;
+}
+
+aclError aclFinalize() {
+    DeviceState& state = device_state();
+    const std::scoped_lock lock(state.mutex);
+    state.is_initialized = state.is_chosen_by_settings = false;
+    davsim::disown_allocations();
+    return std::exchange(state.is_finalized, true)
+               ? acl_failure(ACL_ERROR_REPEAT_FINALIZE, "aclFinalize has already been called")
+               : ACL_SUCCESS;
+}
+
+aclError aclrtSetDevice(int32_t deviceId) {
+    if (const aclError error = check_device(deviceId)) {
+        return error;
+    }
+    DeviceState& state = device_state();
+    const std::scoped_lock lock(state.mutex);
+    if (state.default_context == nullptr) {
+        state.default_context = acl_state().contexts.create();
+    }
+    thread_state.current_context = state.default_context;
+    state.is_open = true;
+    state.is_finalized = false;
+    ++state.choices;
+    return ACL_SUCCESS;
+}
+
+aclError aclrtResetDevice(int32_t deviceId) {
+    const LibraryCall call;
+    return reset_device(deviceId, false);
+}
+
+aclError aclrtResetDeviceForce(int32_t deviceId) {
+    const LibraryCall call;
+    return reset_device(deviceId, true);
+}
+
+aclError aclrtGetDevice(int32_t* deviceId) { return has_context() ? give_back(deviceId, 0) : no_context(); }
+
+aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
+    if (const aclError error = context == nullptr ? null_argument() : check_device(deviceId)) {
+        return error;
+    }
+    const std::scoped_lock lock(device_state().mutex);
+    device_state().is_open = true;
+    *context = thread_state.current_context = acl_state().contexts.create();
+    return ACL_SUCCESS;
+}
+
+aclError aclrtDestroyContext(aclrtContext context) {
+    const LibraryCall call;
+    const std::scoped_lock lock(device_state().mutex);
+    if (!acl_state().contexts.has(context)) {
+        return no_context();
+    }
+    if (context == device_state().default_context) {
+        return acl_failure(ACL_ERROR_RT_PARAM_INVALID, "only a reset of the device ends its default context");
+    }
+    end_context(context);
+    return ACL_SUCCESS;
+}
+
+aclError aclrtSetCurrentContext(aclrtContext context) {
+    if (!acl_state().contexts.has(context)) {
+        return no_context();
+    }
+    thread_state.current_context = context;
+    return ACL_SUCCESS;
+}
+
+aclError aclrtGetCurrentContext(aclrtContext* context) {
+    return has_context() ? give_back(context, thread_state.current_context) : no_context();
+}
 
 aclError aclrtGetDeviceCount(uint32_t* count) { return give_back(count, 1U); }
 
@@ -77,6 +228,10 @@ aclError aclrtGetResInCurrentThread(aclrtDevResLimitType type, uint32_t* value) 
 }
 
 aclError aclrtGetMemInfo(aclrtMemAttr /*kind*/, size_t* freeBytes, size_t* totalBytes) {
+    const LibraryCall call;
+    if (const aclError error = check_context()) {
+        return error;
+    }
     const uint64_t total_bytes = davsim::memory_bytes(davsim::Memory::Global);
     const aclError error = give_back<size_t>(totalBytes, total_bytes);
     return error != ACL_SUCCESS ? error : give_back<size_t>(freeBytes, total_bytes - davsim::allocated_device_bytes());
@@ -99,7 +254,10 @@ const char* aclrtGetSocName() { return davsim::chip_soc(); }
 
 rtError_t rtSetDevice(int32_t device) { return aclrtSetDevice(device); }
 
-rtError_t rtDeviceReset(int32_t device) { return aclrtResetDevice(device); }
+rtError_t rtDeviceReset(int32_t device) {
+    const LibraryCall call;
+    return aclrtResetDevice(device);
+}
 
 rtError_t rtGetAiCoreCount(uint32_t* count) { return aclrtGetResInCurrentThread(ACL_RT_DEV_RES_CUBE_CORE, count); }
 

@@ -1,50 +1,68 @@
 // What the ACL calls share: their handles, and the last error.
 #pragma once
 
-#include <atomic>
+#include <map>
 #include <mutex>
-#include <set>
+#include <optional>
+#include <variant>
 
 #include "acl/acl.h"
 #include "davsim/intrinsics/library.h"
 
 namespace davsim::acl {
 
-/// Handles are numbers, and none is given out twice. Any thread may use them.
+/// Handles are numbers, and none is given out twice. Each stands for a T. Any thread may use them.
+template <typename T = std::monostate>
 class Handles {
 public:
-    void* create() {
+    void* create(T object = {}) {
         const std::scoped_lock lock(mutex_);
-        live_.insert(++last_);
-        return reinterpret_cast<void*>(last_);
+        return live_.emplace(reinterpret_cast<void*>(++last_), object).first->first;
     }
-    /// Takes one that another set gave out.
-    void add(const void* handle) {
+    std::optional<T> find(const void* handle) const {
         const std::scoped_lock lock(mutex_);
-        live_.insert(reinterpret_cast<uintptr_t>(handle));
+        const auto found = live_.find(handle);
+        return found != live_.end() ? std::optional(found->second) : std::nullopt;
     }
-    bool has(const void* handle) const {
+    bool has(const void* handle) const { return find(handle).has_value(); }
+    void change(const void* handle, const auto& change) {
         const std::scoped_lock lock(mutex_);
-        return live_.contains(reinterpret_cast<uintptr_t>(handle));
+        if (const auto found = live_.find(handle); found != live_.end()) {
+            change(found->second);
+        }
     }
     bool destroy(const void* handle) {
         const std::scoped_lock lock(mutex_);
-        return live_.erase(reinterpret_cast<uintptr_t>(handle)) != 0;
+        return live_.erase(const_cast<void*>(handle)) != 0;
+    }
+    size_t size() const {
+        const std::scoped_lock lock(mutex_);
+        return live_.size();
+    }
+    auto all() const {
+        const std::scoped_lock lock(mutex_);
+        return live_;
     }
 
 private:
     mutable std::mutex mutex_;
     uintptr_t last_ = 0;
-    std::set<uintptr_t> live_;
+    std::map<void*, T, std::less<>> live_;
+};
+
+struct EventState {
+    enum class Maker : uint8_t { Plain, WithFlag, ExWithFlag };
+
+    Maker maker = Maker::Plain;
+    uint32_t flags = ACL_EVENT_SYNC | ACL_EVENT_TIME_LINE;
+    bool is_recorded = false;
 };
 
 struct AclState {
-    std::atomic<bool> initialized = false;
-    Handles streams;
-    Handles contexts;
-    Handles events;
-    Handles recorded_events;
-    Handles profiler_handles;
+    Handles<aclrtContext> streams; ///< Each is in a context
+    Handles<> contexts;
+    Handles<EventState> events;
+    Handles<> profiler_handles;
 };
 
 /// Never destroyed, because a program's own static objects may call ACL on their way out.
@@ -79,10 +97,34 @@ inline aclError check_device(int32_t device) {
     return device == 0 ? ACL_SUCCESS : acl_failure(ACL_ERROR_RT_INVALID_DEVICEID, "the only device is number 0");
 }
 
+/// For a call that the vendor's runtime refuses, whatever the chip.
+inline aclError refusal(aclError error, const char* message) {
+    return reported_failure(error, Fault::Unsupported, message);
+}
+
+/// Most calls need the thread to have a context.
+aclError check_context();
+
+/// To wait for, or to ask about.
 inline aclError check_stream(aclrtStream stream) {
+    if (const aclError error = check_context()) {
+        return error;
+    }
     return stream == nullptr || acl_state().streams.has(stream)
                ? ACL_SUCCESS
-               : acl_failure(ACL_ERROR_RT_STREAM_CONTEXT, "the stream was never created, or has been destroyed");
+               : refusal(ACL_ERROR_RT_STREAM_CONTEXT,
+                         "the call fails, because the stream was never created, or has been destroyed");
+}
+
+/// To queue work on.
+inline aclError check_own_stream(aclrtStream stream) {
+    if (const aclError error = check_stream(stream)) {
+        return error;
+    }
+    return stream == nullptr || acl_state().streams.find(stream) == thread_state.current_context
+               ? ACL_SUCCESS
+               : refusal(ACL_ERROR_RT_STREAM_CONTEXT,
+                         "the call fails, because the stream is not in this thread's current context");
 }
 
 template <typename T>

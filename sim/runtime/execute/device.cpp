@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include "runtime/execute/cube/sparse_indices.h"
+#include "runtime/execute/host/host_check.h"
+#include "runtime/execute/host/used_bytes.h"
 #include "runtime/execute/launch.h"
 
 namespace davsim::execute {
@@ -20,6 +22,7 @@ uint64_t windows_for(const protocol::Machine& machine) {
 Device::Device(protocol::Machine machine, protocol::ExecutionOptions options, Observer observer)
     : machine_(std::move(machine)), options_(options), observer_(std::move(observer)),
       address_space_(windows_for(machine_)), memory_(address_space_.arena(), bytes_of(Memory::Global)),
+      host_check_(std::make_unique<HostCheck>(memory_, address_space_.arena(), options_.check)),
       absent_memory_(address_space_.open_window(AddressSpace::window_bytes)) {
     the_device = this;
 }
@@ -48,14 +51,19 @@ void Device::launch(const LaunchRequest& request) {
     }
     bool completed = false;
     as_own_work([&] {
+        const QueuedWork work{"the kernel " + request.kernel, running.site, request.host_stream};
+        host_check_->begin_work();
         const auto launch = std::make_unique<Launch>(request);
         protocol::LaunchMessage message = launch->run();
         completed = message.launch.completed;
+        const auto used = completed && options_.check ? bytes_used_by(message.launch) : std::vector<UsedBytes>();
         send_findings();
         observer_(std::move(message));
         is_catching_up_ = true;
         launch->backlog.catch_up();
         is_catching_up_ = false;
+        host_check_->end_work();
+        host_check_->queue_launch(work, used);
     });
     if (!completed) {
         observer_(protocol::StoppedMessage{});
@@ -64,6 +72,7 @@ void Device::launch(const LaunchRequest& request) {
 
 void Device::record(const isa::HostEvent& event) {
     const auto guard = lock();
+    host_check_->note(event);
     observer_(protocol::HostMessage{event, event.bytes == 0 ? protocol::CodeSite{} : code_site(running.site)});
 }
 

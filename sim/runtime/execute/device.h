@@ -16,6 +16,7 @@
 namespace davsim::execute {
 
 struct CoreResources;
+class HostCheck;
 struct LaunchRequest;
 
 class Device {
@@ -35,6 +36,7 @@ public:
     uint64_t bytes_of(Memory memory) const { return machine_.memory_bytes[index_of(memory)]; }
     const AddressSpace& address_space() const { return address_space_; }
     GlobalMemory& memory() { return memory_; }
+    HostCheck& host_check() { return *host_check_; }
     CoreResources& core(CoreKind kind, size_t number);
 
     /// The host's threads use the device one at a time.
@@ -78,6 +80,7 @@ private:
     Observer observer_;
     AddressSpace address_space_;
     GlobalMemory memory_;
+    std::unique_ptr<HostCheck> host_check_;
     /// Stands in for the memories that a core lacks, where code for the other kind of core reads them.
     std::byte* absent_memory_;
     std::array<std::vector<std::unique_ptr<CoreResources>>, 2> cores_;

@@ -25,6 +25,10 @@ std::shared_ptr<DefinedBytes> marks_for(uint64_t bytes, bool defined) {
 
 } // namespace
 
+isa::ByteRange territory_of(const Allocation& allocation) {
+    return {static_cast<int64_t>(allocation.address - margin_bytes), static_cast<int64_t>(end_of_margin(allocation))};
+}
+
 // Addresses are not used again until the arena is spent, so that a pointer to freed memory stays a fault.
 Allocation* GlobalMemory::place(uint64_t bytes) {
     for (uint64_t start : {next_address_, uint64_t{0}}) {

@@ -28,6 +28,12 @@ struct Allocation {
     mutable int64_t uploaded_end = 0; ///< The offset past the last byte that the host has copied into it
 };
 
+inline isa::ByteRange range_of(const Allocation& allocation) {
+    return {static_cast<int64_t>(allocation.address), static_cast<int64_t>(allocation.address + allocation.bytes)};
+}
+/// With the unused addresses on each side.
+isa::ByteRange territory_of(const Allocation& allocation);
+
 class GlobalMemory {
 public:
     GlobalMemory(std::byte* arena, uint64_t capacity_bytes) : arena_(arena), capacity_bytes_(capacity_bytes) {}

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "runtime/execute/device.h"
+#include "runtime/execute/host/host_check.h"
 
 namespace davsim::execute {
 namespace {
@@ -49,6 +50,7 @@ Launch::Launch(const LaunchRequest& request)
 
 void Launch::add_allocation(const Allocation& allocation) {
     if (!allocation.is_image) {
+        device().host_check().guard().open(allocation, territory_of(allocation));
         allocation.is_used = true;
         used_allocations_.push_back(&allocation);
     }

@@ -10,6 +10,7 @@
 #include "common/base/fatal_signals.h"
 #include "common/base/hash.h"
 #include "runtime/execute/device.h"
+#include "runtime/execute/host/host_check.h"
 
 namespace davsim::execute {
 namespace {
@@ -89,6 +90,7 @@ void OverReadTrial::become_copy(int socket, std::byte filler) {
         std::signal(signal, end_copy);
     }
     device().forget_lock();
+    device().host_check().guard().stop();
     device().on_error = [] { end_copy(); };
     filler_ = filler;
     const std::optional<uint64_t> most_instructions = receive_number(copy_socket);

@@ -1,9 +1,11 @@
-// The host's memory and streams: davsim/runtime.h, bar launches.
+// The host's memory and streams: davsim/runtime.h, bar launches, and davsim/host_order.h.
 #include "davsim/runtime.h"
 
 #include <fmt/core.h>
 
+#include "davsim/host_order.h"
 #include "runtime/execute/device.h"
+#include "runtime/execute/host/host_check.h"
 #include "runtime/execute/host_values.h"
 #include "runtime/execute/running.h"
 
@@ -43,6 +45,24 @@ HostOperand host_operand(const void* pointer, uint64_t bytes, std::string_view v
     return {.valid = false};
 }
 
+/// The engine that copies reaches only device memory and pinned memory. With any other, an asynchronous call takes its
+/// turn on the stream and returns when it has ended.
+void transfer(const char* name, HostQueue queue, uint64_t bytes,
+              std::initializer_list<std::pair<execute::ByteUse, HostOperand>> operands,
+              const std::function<void()>& move) {
+    std::vector<execute::UsedBytes> used;
+    for (const auto& [use, operand] : operands) {
+        if (const auto begin = static_cast<int64_t>(operand.address); operand.on_device || operand.pinned) {
+            used.push_back({use, {begin, begin + static_cast<int64_t>(bytes)}});
+        }
+    }
+    execute::HostCheck& check = execute::device().host_check();
+    check.transfer(name, queue.asynchronous ? std::optional(queue.stream) : std::nullopt, used, move);
+    if (queue.asynchronous && used.size() < operands.size()) {
+        check.note({.opcode = isa::HostOpcode::Synchronize, .stream = queue.stream});
+    }
+}
+
 bool is_placed(const void* pointer, Placement placement) {
     const auto lock = execute::device().lock();
     const execute::Allocation* allocation = execute::device().memory().nearest(pointer);
@@ -59,6 +79,7 @@ std::optional<double> ask_for_time(const isa::HostEvent& read) {
 
 } // namespace
 
+using execute::ByteUse;
 using execute::device;
 using execute::InlineLibraryCall;
 using execute::running;
@@ -91,6 +112,7 @@ void* allocate(uint64_t bytes, Placement placement) {
     if (!allocation) {
         return nullptr;
     }
+    device().host_check().guard().add(*allocation);
     device().record({.opcode = HostOpcode::Allocate,
                      .pinned = placement == Placement::PinnedHost,
                      .address = allocation->address,
@@ -122,6 +144,7 @@ bool release(void* pointer, Placement placement) {
                      .pinned = placement == Placement::PinnedHost,
                      .address = allocation->address,
                      .bytes = allocation->bytes});
+    device().host_check().before_free(*allocation);
     device().memory().release(*allocation);
     return true;
 }
@@ -137,7 +160,8 @@ bool host_copy(void* destination, const void* source, uint64_t bytes, HostQueue 
     if (bytes == 0) {
         return true;
     }
-    execute::copy_host_values(destination, source, bytes);
+    transfer("a copy", queue, bytes, {{ByteUse::Read, from}, {ByteUse::Write, to}},
+             [&] { execute::copy_host_values(destination, source, bytes); });
     if (to.on_device || from.on_device) {
         const bool within = to.on_device && from.on_device;
         device().record({.opcode = within         ? HostOpcode::CopyOnDevice
@@ -160,7 +184,10 @@ bool host_set(void* destination, uint8_t byte, uint64_t bytes, HostQueue queue) 
     if (!to.valid) {
         return false;
     }
-    execute::set_host_values(destination, byte, bytes);
+    if (bytes != 0) {
+        transfer("a fill", queue, bytes, {{ByteUse::Write, to}},
+                 [&] { execute::set_host_values(destination, byte, bytes); });
+    }
     if (to.on_device) {
         device().record({.opcode = HostOpcode::Set,
                          .asynchronous = queue.asynchronous,
@@ -197,12 +224,31 @@ bool elapsed_seconds(uint32_t first, uint32_t last, double& seconds) {
 }
 
 bool has_happened(uint32_t event) {
+    const auto lock = device().lock();
     const std::optional<double> seconds_left =
         ask_for_time({.opcode = HostOpcode::ReadElapsed, .asynchronous = true, .event = event});
     if (!seconds_left) {
         synchronize_event(event);
+    } else if (*seconds_left <= 0) {
+        device().host_check().note({.opcode = HostOpcode::SynchronizeEvent, .event = event});
     }
     return seconds_left.value_or(0) <= 0;
+}
+
+void hide_from_host(const void* allocation) {
+    const auto lock = device().lock();
+    device().host_check().guard().hide(*device().memory().nearest(allocation));
+}
+
+void destroy_stream(uint32_t stream) {
+    const auto lock = device().lock();
+    synchronize(stream);
+    device().host_check().destroy_stream(stream, running.site);
+}
+
+bool has_waited_for(uint32_t event) {
+    const auto lock = device().lock();
+    return device().host_check().has_waited_for(event);
 }
 
 } // namespace davsim

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <thread>
 
 #include "acl/acl_prof.h"
 #include "davsim/host.h"
@@ -6,11 +7,13 @@
 #include "opdev/fp16_t.h"
 #include "runtime/api/support.h"
 #include "runtime/rt_ffts.h"
+#include "support/scratch.h"
 
 namespace host = davsim::host;
 
 TEST_CASE("ACL refuses bad arguments by their codes") {
     davsim::test::TestDevice device;
+    const host::Device chosen;
     void* memory = nullptr;
     aclrtStream stream = nullptr;
     const char bytes[64] = {};
@@ -20,6 +23,8 @@ TEST_CASE("ACL refuses bad arguments by their codes") {
     REQUIRE(aclrtCreateStream(&stream) == ACL_SUCCESS);
     CHECK(aclrtDestroyStream(stream) == ACL_SUCCESS);
     CHECK(aclrtSynchronizeStream(stream) == ACL_ERROR_RT_STREAM_CONTEXT);
+    CHECK(device.summary() == "warning:unsupported");
+    device.findings.clear();
     REQUIRE(aclrtMalloc(&memory, 32, ACL_MEM_MALLOC_HUGE_FIRST) == ACL_SUCCESS);
     CHECK(aclrtMemcpy(memory, 32, bytes, 64, ACL_MEMCPY_HOST_TO_DEVICE) == ACL_ERROR_INVALID_PARAM);
     CHECK(device.summary() == "warning:out-of-bounds");
@@ -27,8 +32,119 @@ TEST_CASE("ACL refuses bad arguments by their codes") {
     CHECK(aclrtFree(memory) == ACL_ERROR_RT_PARAM_INVALID);
 }
 
+TEST_CASE("A thread needs a context, which the last reset of the device takes away") {
+    davsim::test::TestDevice device;
+    void* memory = &device;
+    aclrtStream stream = nullptr;
+    int32_t id = -1;
+    CHECK(aclrtMalloc(&memory, 32, ACL_MEM_MALLOC_HUGE_FIRST) == ACL_ERROR_RT_CONTEXT_NULL);
+    CHECK(memory == nullptr);
+    CHECK(device.summary() == "warning:unsupported");
+    CHECK(aclrtCreateStream(&stream) == ACL_ERROR_RT_CONTEXT_NULL);
+    CHECK(aclrtResetDevice(0) != ACL_SUCCESS);
+
+    aclrtSetDevice(0);
+    aclrtSetDevice(0);
+    aclrtContext usual = nullptr, other = nullptr;
+    REQUIRE(aclrtGetCurrentContext(&usual) == ACL_SUCCESS);
+    CHECK(aclrtDestroyContext(usual) != ACL_SUCCESS);
+    aclError in_new_thread = ACL_SUCCESS;
+    std::thread([&] { in_new_thread = aclrtGetDevice(&id); }).join();
+    CHECK(in_new_thread == ACL_ERROR_RT_CONTEXT_NULL);
+
+    REQUIRE(aclrtCreateStream(&stream) == ACL_SUCCESS);
+    REQUIRE(aclrtCreateContext(&other, 0) == ACL_SUCCESS);
+    CHECK(aclrtDestroyStream(stream) == ACL_ERROR_RT_STREAM_CONTEXT);
+    CHECK(aclrtDestroyContext(other) == ACL_SUCCESS);
+    CHECK(aclrtSynchronizeDevice() == ACL_ERROR_RT_CONTEXT_NULL);
+
+    CHECK(aclrtSetCurrentContext(usual) == ACL_SUCCESS);
+    CHECK(aclrtResetDevice(0) == ACL_SUCCESS);
+    CHECK(aclrtSynchronizeStream(stream) == ACL_SUCCESS);
+    CHECK(aclrtResetDevice(0) == ACL_SUCCESS);
+    CHECK(aclrtSynchronizeStream(stream) == ACL_ERROR_RT_CONTEXT_NULL);
+    aclrtSetDevice(0);
+    CHECK(aclrtSynchronizeStream(stream) == ACL_ERROR_RT_STREAM_CONTEXT);
+    CHECK(aclrtResetDeviceForce(0) == ACL_SUCCESS);
+}
+
+TEST_CASE("The settings of aclInit can choose the device") {
+    const davsim::test::TestDevice device;
+    const davsim::test::Scratch scratch;
+    const std::string file = scratch.write("acl.json", R"({"defaultDevice": {"default_device": "0"}})");
+    REQUIRE(aclInit(file.c_str()) == ACL_SUCCESS);
+    CHECK(aclrtSynchronizeDevice() == ACL_SUCCESS);
+    CHECK(aclrtResetDeviceForce(0) == ACL_SUCCESS);
+    CHECK(aclFinalize() == ACL_SUCCESS);
+    CHECK(aclFinalize() == ACL_ERROR_REPEAT_FINALIZE);
+}
+
+TEST_CASE("A device has room for 1984 streams, its default one among them") {
+    const davsim::test::TestDevice device;
+    const host::Device chosen;
+    int created = 2;
+    for (aclrtStream stream = nullptr; created < 3000 && aclrtCreateStream(&stream) == ACL_SUCCESS;) {
+        ++created;
+    }
+    CHECK(created == 1984);
+    CHECK(aclrtGetLastError(ACL_RT_THREAD_LEVEL) == ACL_ERROR_RT_NO_STREAM_RESOURCE);
+}
+
+TEST_CASE("Each call that copies has its own kinds of copy") {
+    davsim::test::TestDevice device;
+    const host::Device chosen;
+    const host::Buffer<char> a(8), b(8);
+    char from[8] = "abc", to[8] = "";
+    CHECK(aclrtMemcpy(a.data(), 8, from, 8, ACL_MEMCPY_DEVICE_TO_HOST) == ACL_SUCCESS);
+    CHECK(aclrtMemcpy2dAsync(b.data(), 4, a.data(), 4, 2, 2, ACL_MEMCPY_DEVICE_TO_DEVICE, nullptr) == ACL_SUCCESS);
+    CHECK(device.summary().empty());
+    CHECK(aclrtMemcpyAsync(a.data(), 8, from, 8, ACL_MEMCPY_DEVICE_TO_HOST, nullptr) == ACL_SUCCESS);
+    CHECK(aclrtMemset(to, 8, 0, 8) == ACL_SUCCESS);
+    CHECK(device.summary() == "warning:unsupported warning:unsupported");
+    for (const aclrtMemcpyKind kind : {ACL_MEMCPY_HOST_TO_HOST, ACL_MEMCPY_DEFAULT}) {
+        CHECK(aclrtMemcpyAsync(to, 8, from, 8, kind, nullptr) == ACL_ERROR_RT_FEATURE_NOT_SUPPORT);
+        CHECK(aclrtMemcpy2dAsync(to, 4, from, 4, 2, 2, kind, nullptr) == ACL_ERROR_INVALID_PARAM);
+    }
+    CHECK(to[0] == 0);
+    CHECK(aclrtMemcpy2d(b.data(), 4, a.data(), 4, 2, 2, ACL_MEMCPY_DEVICE_TO_DEVICE) == ACL_ERROR_INVALID_PARAM);
+    CHECK(aclrtMemcpy2dAsync(b.data(), 1, from, 1, 1, 5242881, ACL_MEMCPY_HOST_TO_DEVICE, nullptr) ==
+          ACL_ERROR_INVALID_PARAM);
+}
+
+TEST_CASE("An event does what its flags say") {
+    davsim::test::TestDevice device(davsim::test::a2_machine(), {.check = true});
+    const host::Device chosen;
+    const host::Buffer<char> memory(8);
+    aclrtEvent plain = nullptr, timed = nullptr, ordering = nullptr, reusable = nullptr;
+    aclrtCreateEvent(&plain);
+    aclrtCreateEventWithFlag(&timed, ACL_EVENT_TIME_LINE);
+    aclrtCreateEventWithFlag(&ordering, ACL_EVENT_SYNC);
+    aclrtCreateEventExWithFlag(&reusable, ACL_EVENT_SYNC);
+    aclrtMemsetAsync(memory.data(), 8, 0, 8, nullptr);
+    for (aclrtEvent event : {plain, timed, ordering, reusable}) {
+        aclrtRecordEvent(event, nullptr);
+        CHECK((aclrtStreamWaitEvent(chosen.stream(), event) == ACL_SUCCESS) == (event != timed));
+    }
+    float milliseconds = 0;
+    CHECK(aclrtEventElapsedTime(&milliseconds, timed, ordering) == ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID);
+    const auto is_too_early = [&] {
+        device.findings.clear();
+        aclrtEventElapsedTime(&milliseconds, plain, timed);
+        return device.summary().starts_with("warning:flag-misuse");
+    };
+    CHECK(is_too_early());
+    chosen.wait();
+    CHECK_FALSE(is_too_early());
+    for (aclrtEvent event : {plain, timed, ordering, reusable}) {
+        device.findings.clear();
+        CHECK((aclrtResetEvent(event, nullptr) == ACL_SUCCESS) == (event == plain || event == ordering));
+        CHECK(device.findings.empty() == (event == ordering));
+    }
+}
+
 TEST_CASE("ACL and the runtime below it describe one device") {
     davsim::test::TestDevice device;
+    const host::Device chosen;
     int64_t vector_cores = 0, l2_bytes = 0;
     uint32_t cube_cores = 0, limit = 0;
     CHECK(aclGetDeviceCapability(0, ACL_DEVICE_INFO_VECTOR_CORE_NUM, &vector_cores) == ACL_SUCCESS);
@@ -69,6 +185,7 @@ TEST_CASE("ACL and the runtime below it describe one device") {
 
 TEST_CASE("A copy of rows keeps each side's pitch") {
     davsim::test::TestDevice device;
+    const host::Device chosen;
     host::Buffer<char> packed(6);
     CHECK(aclrtMemcpy2d(packed.data(), 2, "ab.cd.ef", 3, 2, 3, ACL_MEMCPY_HOST_TO_DEVICE) == ACL_SUCCESS);
     std::string back(6, '-');
@@ -109,6 +226,7 @@ TEST_CASE("The host's 16-bit floats round to nearest even") {
 
 TEST_CASE("An event must exist, and be recorded before anything reads it") {
     davsim::test::TestDevice device;
+    const host::Device chosen;
     aclrtEvent event = nullptr;
     float milliseconds = -1;
     REQUIRE(aclrtCreateEvent(&event) == ACL_SUCCESS);
@@ -123,6 +241,7 @@ TEST_CASE("An event must exist, and be recorded before anything reads it") {
 
 TEST_CASE("Only pinned memory can be mapped for kernels") {
     davsim::test::TestDevice device;
+    const host::Device chosen;
     void *pinned = nullptr, *mapped = nullptr;
     REQUIRE(aclrtMallocHost(&pinned, 64) == ACL_SUCCESS);
     CHECK(aclrtHostRegister(pinned, 64, ACL_HOST_REGISTER_MAPPED, &mapped) == ACL_SUCCESS);
@@ -131,6 +250,7 @@ TEST_CASE("Only pinned memory can be mapped for kernels") {
     char pageable[64];
     CHECK(aclrtHostRegister(pageable, 64, ACL_HOST_REGISTER_MAPPED, &mapped) != ACL_SUCCESS);
     CHECK(device.summary() == "error:unsupported");
+    CHECK(aclrtHostRegister(static_cast<char*>(pinned) + 32, 32, ACL_HOST_REGISTER_MAPPED, &mapped) != ACL_SUCCESS);
 }
 
 TEST_CASE("A launch lists only the allocations that it touches") {

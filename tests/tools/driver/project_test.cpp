@@ -56,7 +56,7 @@ constexpr const char* project_host = R"(#include <cstdio>
 struct Scale { int32_t factor; int64_t count; };
 extern "C" uint32_t aclrtlaunch_named(uint32_t, aclrtStream, void*, void*, void*);
 int main() {
-    void *data, *space;
+    void *data, *space; aclrtSetDevice(0);
     aclrtMalloc(&data, 32, ACL_MEM_MALLOC_HUGE_FIRST);
     aclrtMalloc(&space, 17 << 20, ACL_MEM_MALLOC_HUGE_FIRST);
     float values[8] = {1, 2};

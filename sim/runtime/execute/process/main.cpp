@@ -1,17 +1,35 @@
 // Only in the shared runtime, so that a test can link the rest and make a device of its own.
+#undef _FORTIFY_SOURCE // It would define some of the functions below
+
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <list>
+#include <span>
 #include <string_view>
 
+#include <dlfcn.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "common/base/environment.h"
+#include "runtime/execute/process/host_traps.h"
 #include "runtime/execute/process/program.h"
+
+using davsim::execute::ByteUse;
+using davsim::execute::SystemCallBuffer;
 
 namespace {
 
 [[gnu::constructor]] void start_runtime() { davsim::execute::connect_to_davsim(); }
+
+std::list<SystemCallBuffer> buffers_of(const iovec* pieces, int count, ByteUse use) {
+    std::list<SystemCallBuffer> buffers;
+    for (const iovec& piece : std::span(pieces, pieces != nullptr ? std::max(count, 0) : 0)) {
+        buffers.emplace_back(piece.iov_base, piece.iov_len, use);
+    }
+    return buffers;
+}
 
 } // namespace
 
@@ -30,3 +48,24 @@ extern "C" [[gnu::visibility("default")]] char* getenv(const char* name) noexcep
     }
     return nullptr;
 }
+
+// The operating system raises no signal for a protected page, so these check their buffers before the C library's run.
+#define DAVSIM_CHECKED_CALL(Result, name, parameters, arguments, buffers)                                              \
+    extern "C" [[gnu::visibility("default")]] Result name parameters {                                                 \
+        static const auto original = reinterpret_cast<Result(*) parameters>(dlsym(RTLD_NEXT, #name));                  \
+        const auto checked = buffers;                                                                                  \
+        return original arguments;                                                                                     \
+    }
+
+// clang-format off
+DAVSIM_CHECKED_CALL(ssize_t, read, (int file, void* data, size_t bytes), (file, data, bytes), SystemCallBuffer(data, bytes, ByteUse::Write))
+DAVSIM_CHECKED_CALL(ssize_t, pread, (int file, void* data, size_t bytes, off_t at), (file, data, bytes, at), SystemCallBuffer(data, bytes, ByteUse::Write))
+DAVSIM_CHECKED_CALL(ssize_t, pread64, (int file, void* data, size_t bytes, off64_t at), (file, data, bytes, at), SystemCallBuffer(data, bytes, ByteUse::Write))
+DAVSIM_CHECKED_CALL(ssize_t, readv, (int file, const iovec* pieces, int count), (file, pieces, count), buffers_of(pieces, count, ByteUse::Write))
+DAVSIM_CHECKED_CALL(size_t, fread, (void* data, size_t size, size_t count, FILE* file), (data, size, count, file), SystemCallBuffer(data, size * count, ByteUse::Write))
+DAVSIM_CHECKED_CALL(ssize_t, write, (int file, const void* data, size_t bytes), (file, data, bytes), SystemCallBuffer(data, bytes, ByteUse::Read))
+DAVSIM_CHECKED_CALL(ssize_t, pwrite, (int file, const void* data, size_t bytes, off_t at), (file, data, bytes, at), SystemCallBuffer(data, bytes, ByteUse::Read))
+DAVSIM_CHECKED_CALL(ssize_t, pwrite64, (int file, const void* data, size_t bytes, off64_t at), (file, data, bytes, at), SystemCallBuffer(data, bytes, ByteUse::Read))
+DAVSIM_CHECKED_CALL(ssize_t, writev, (int file, const iovec* pieces, int count), (file, pieces, count), buffers_of(pieces, count, ByteUse::Read))
+DAVSIM_CHECKED_CALL(size_t, fwrite, (const void* data, size_t size, size_t count, FILE* file), (data, size, count, file), SystemCallBuffer(data, size * count, ByteUse::Read))
+// clang-format on

@@ -19,6 +19,7 @@
 #include "common/protocol/device_code.h"
 #include "common/protocol/kernel_name.h"
 #include "runtime/execute/device.h"
+#include "runtime/execute/host/host_check.h"
 #include "runtime/execute/launch.h"
 #include "runtime/execute/process/watchdog.h"
 #include "runtime/execute/simt/request.h"
@@ -196,6 +197,10 @@ void connect_to_davsim() {
     device().receive_seconds = [socket] { return protocol::receive_seconds(socket); };
     on_exit(on_program_end, nullptr);
     start_watchdog(program->setup.options.timeout_seconds);
+    // A debugger would stop at each fault, and must be able to call the program's code.
+    if (device().options().check && !device().options().debugged) {
+        device().host_check().guard().start();
+    }
 }
 
 } // namespace davsim::execute

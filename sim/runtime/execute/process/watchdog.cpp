@@ -1,5 +1,6 @@
 #include "runtime/execute/process/watchdog.h"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstring>
@@ -7,16 +8,15 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
+#include "runtime/execute/process/host_traps.h"
 #include "runtime/execute/process/program.h"
 
 namespace davsim::execute {
 namespace {
 
-constexpr size_t most_frames = 48;
 constexpr unsigned seconds_to_report = 5;
 
 double limit_seconds = 0;
@@ -24,16 +24,9 @@ std::atomic<pid_t> launching_thread = 0;
 
 protocol::CodeSite interrupted_frames() {
     protocol::CodeSite frames;
-    const auto add = [](_Unwind_Context* context, void* opaque) {
-        auto& found = *static_cast<protocol::CodeSite*>(opaque);
-        int is_interrupted = 0;
-        const uintptr_t address = _Unwind_GetIPInfo(context, &is_interrupted);
-        for (protocol::CodeAddress& code : code_site(reinterpret_cast<Site>(address + is_interrupted))) {
-            found.push_back(std::move(code));
-        }
-        return found.size() < most_frames ? _URC_NO_REASON : _URC_END_OF_STACK;
-    };
-    _Unwind_Backtrace(add, &frames);
+    for (const Site address : stack_addresses()) {
+        std::ranges::move(code_site(address), std::back_inserter(frames));
+    }
     return frames;
 }
 
@@ -108,7 +101,10 @@ Problem crash_of(int signal, const siginfo_t& info) {
                      : "");
 }
 
-void on_crash(int signal, siginfo_t* info, void*) {
+void on_crash(int signal, siginfo_t* info, void* context) {
+    if (handle_host_trap(signal, *info, context)) {
+        return;
+    }
     if (is_own_fault(signal, *info)) {
         begin_to_end();
         fail(fmt::format("{} in its runtime", strsignal(signal)));

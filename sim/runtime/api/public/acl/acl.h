@@ -30,7 +30,10 @@ constexpr aclError ACL_ERROR_RT_PARAM_INVALID = 107000;
 constexpr aclError ACL_ERROR_RT_INVALID_DEVICEID = 107001;
 constexpr aclError ACL_ERROR_RT_CONTEXT_NULL = 107002;
 constexpr aclError ACL_ERROR_RT_STREAM_CONTEXT = 107003;
+constexpr aclError ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID = 107006;
+constexpr aclError ACL_ERROR_RT_FEATURE_NOT_SUPPORT = 207000;
 constexpr aclError ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
+constexpr aclError ACL_ERROR_RT_NO_STREAM_RESOURCE = 207008;
 
 constexpr uint32_t ACL_EVENT_SYNC = 1;
 constexpr uint32_t ACL_EVENT_CAPTURE_STREAM_PROGRESS = 2;
@@ -203,6 +206,9 @@ DAVSIM_HOST_EXPORT aclError aclrtMallocAlign32(void** pointer, size_t bytes, acl
 DAVSIM_HOST_EXPORT aclError aclrtFree(void* pointer);
 DAVSIM_HOST_EXPORT aclError aclrtMallocHost(void** pointer, size_t bytes);
 DAVSIM_HOST_EXPORT aclError aclrtFreeHost(void* pointer);
+/// These two wait for the device first, which the two above do not.
+DAVSIM_HOST_EXPORT aclError aclrtFreeWithDevSync(void* pointer);
+DAVSIM_HOST_EXPORT aclError aclrtFreeHostWithDevSync(void* pointer);
 /// Lets kernels reach memory from aclrtMallocHost over the host link.
 DAVSIM_HOST_EXPORT aclError aclrtHostRegister(void* pointer, uint64_t bytes, aclrtHostRegisterType type,
                                               void** devicePointer);

@@ -42,7 +42,8 @@ public:
         require(aclrtMalloc(&data_, bytes_, ACL_MEM_MALLOC_HUGE_FIRST), "aclrtMalloc");
     }
     DAVSIM_INLINE explicit Buffer(const std::vector<T>& values) : Buffer(values.size()) { write(values); }
-    DAVSIM_INLINE ~Buffer() { aclrtFree(data_); }
+    /// Waits for the device first.
+    DAVSIM_INLINE ~Buffer() { aclrtFreeWithDevSync(data_); }
     Buffer(const Buffer&) = delete;
     Buffer& operator=(const Buffer&) = delete;
 
