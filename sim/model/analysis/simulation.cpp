@@ -26,6 +26,7 @@ struct Simulation::State {
     ScheduleBudget schedule_budget{};
     Adviser adviser{options.memory_limit};
     std::optional<results::LaunchFigures> unadvised{};
+    std::optional<isa::InstructionId> flag_overflow{};
 };
 
 Simulation::Simulation(const config::Hardware& hardware, SimulationOptions options)
@@ -64,6 +65,7 @@ results::LaunchFigures Simulation::launch(const isa::Launch& launch) {
                           .schedule = options.schedules ? state_->schedule_budget.limits() : timing::ScheduleLimits{},
                           .counts_blocks = options.counters});
     ++passes_done;
+    state_->flag_overflow = timing.flag_overflow;
 
     const config::Hardware& hardware = state_->chip.hardware();
     const Work work = work_of(hardware, launch);
@@ -90,6 +92,8 @@ results::LaunchFigures Simulation::launch(const isa::Launch& launch) {
 }
 
 std::optional<results::LaunchFigures> Simulation::take_unadvised() { return std::exchange(state_->unadvised, {}); }
+
+std::optional<isa::InstructionId> Simulation::take_flag_overflow() { return std::exchange(state_->flag_overflow, {}); }
 
 double Simulation::elapsed_seconds(const isa::HostEvent& read) const {
     return state_->host.timeline().elapsed_seconds(read);

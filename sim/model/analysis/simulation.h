@@ -43,6 +43,9 @@ public:
     /// The figures of a launch that was timed, if `launch` was then stopped in the search for advice.
     std::optional<results::LaunchFigures> take_unadvised();
 
+    /// In the launch that was timed last, a wait for a cross-core flag whose counter overflowed.
+    std::optional<isa::InstructionId> take_flag_overflow();
+
     /// The answer to a ReadElapsed, once `host_event` has had it.
     double elapsed_seconds(const isa::HostEvent& read) const;
 

@@ -6,6 +6,7 @@
 
 #include "common/base/names.h"
 #include "common/base/units.h"
+#include "model/check/flag_counters.h"
 #include "model/check/replay.h"
 #include "model/check/shadow.h"
 #include "model/check/threads.h"
@@ -88,6 +89,8 @@ public:
         }
     }
 
+    void awaited(const Step& wait, const OtherStreams& senders) override { counters_.awaited(wait, senders); }
+
     void stream_ended(uint32_t stream) override {
         if (auto core = cores_.extract(stream)) {
             spare_.push_back(std::move(core.mapped()));
@@ -95,7 +98,11 @@ public:
         last_core_ = nullptr;
     }
 
-    std::vector<results::Finding> findings() const { return log_.findings(); }
+    std::vector<results::Finding> findings() const {
+        std::vector<results::Finding> findings = log_.findings();
+        std::ranges::move(counters_.findings(), std::back_inserter(findings));
+        return findings;
+    }
 
 private:
     struct CoreShadow {
@@ -286,6 +293,7 @@ private:
     const std::function<void()>& heartbeat_;
     uint64_t steps_ = 0;
     HazardLog log_;
+    FlagCounters counters_{launch_};
     std::vector<std::vector<isa::Region>> regions_; ///< By shape
     std::vector<bool> is_poll_;                     ///< By site
     std::set<std::pair<uint32_t, uint32_t>> seen_stores_;

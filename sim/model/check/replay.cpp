@@ -164,7 +164,7 @@ private:
             break;
         case Opcode::Arrive: arrive(meetings_.rendezvous[instruction.addresses[0]], drained(lane, index)); break;
         case Opcode::Await:
-            if (!await(meetings_.rendezvous[instruction.addresses[0]], clock)) {
+            if (!await({stream_, index, instruction, shape, clock}, clock)) {
                 return false;
             }
             break;
@@ -221,10 +221,12 @@ private:
         --rendezvous.missing;
     }
 
-    bool await(Rendezvous& rendezvous, Clock& clock) const {
+    bool await(const Step& wait, Clock& clock) const {
+        Rendezvous& rendezvous = meetings_.rendezvous[wait.instruction.addresses[0]];
         if (rendezvous.missing > 0) {
             return false;
         }
+        observer_.awaited(wait, rendezvous.known);
         clock.learn(rendezvous.known, stream_);
         if (--rendezvous.waiters == 0) {
             rendezvous.known.reset();

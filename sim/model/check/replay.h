@@ -22,6 +22,8 @@ public:
     virtual ~ReplayObserver() = default;
     /// For every Transfer, Vector, Mmad, ScalarAccess and CacheFlush.
     virtual void step(const Step& step) = 0;
+    /// For every Await that passes, with what had ended when the others arrived.
+    virtual void awaited(const Step& /*wait*/, const OtherStreams& /*senders*/) {}
     virtual void stream_ended(uint32_t stream) = 0;
 };
 

@@ -28,6 +28,7 @@ void Core::start_block(uint32_t stream, Tick time) {
     next_ = instructions.data();
     end_ = next_ + instructions.size();
     watched_passed_ = 0;
+    signals_taken_.clear();
     find_watched();
     block_start_ = time;
     running_ = true;

@@ -5,6 +5,8 @@
 #pragma once
 
 #include <array>
+#include <deque>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -32,6 +34,7 @@ struct Shared {
     Observer* observer = nullptr;
     std::vector<CoreTotals> after_streams{}; ///< Empty unless the pass counts blocks
     SimtChip simt{hardware, launch};
+    std::optional<isa::InstructionId> flag_overflow{};
 };
 
 /// What the Cube and Vector code of a mixed block take turns at, on a chip with unified cores.
@@ -94,6 +97,7 @@ private:
     bool run_threads(const Cost& cost, const Issued& issued);
     bool send_requests(PipeState& state) const;
     bool run_sync(Pipe pipe, const Cost& cost, const Issued& issued);
+    void count_signal(const isa::Instruction& wait);
     bool wait_until(Pipe pipe, Tick time, Stall reason, Pipe flag_setter = Pipe::Scalar);
     void free_slot(Pipe pipe);
     void retire(Pipe pipe, const Issued& issued, Tick end);
@@ -121,6 +125,7 @@ private:
 
     bool running_ = false;
     uint32_t stream_ = 0;
+    std::map<uint32_t, std::deque<Tick>> signals_taken_; ///< By cross-core flag: when its last waits passed
     Tick block_start_ = 0;
     const isa::Instruction* next_ = nullptr;
     const isa::Instruction* end_ = nullptr;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "common/base/error.h"
+#include "common/isa/cross_core_flag.h"
 #include "model/timing/core.h"
 
 namespace davsim::timing {
@@ -155,7 +156,12 @@ bool Core::run_sync(Pipe pipe, const Cost& cost, const Issued& issued) {
         milestones.arrive(milestones.of_rendezvous(addresses[0]), drained);
         wake_all();
         break;
-    case Await: passed = await(milestones.of_rendezvous(addresses[0]), costs.cross_core_flag, Stall::OtherCore); break;
+    case Await:
+        passed = await(milestones.of_rendezvous(addresses[0]), costs.cross_core_flag, Stall::OtherCore);
+        if (passed) {
+            count_signal(*issued.instruction);
+        }
+        break;
     case Depend:
         passed = await(milestones.of_instruction(addresses[0], addresses[1]),
                        addresses[0] == stream_ ? costs.flag : costs.poll, Stall::Dependency);
@@ -166,6 +172,25 @@ bool Core::run_sync(Pipe pipe, const Cost& cost, const Issued& issued) {
         retire(pipe, issued, cost.opcode == SetFlag || cost.opcode == Arrive ? drained : state.free_at);
     }
     return passed;
+}
+
+/// A set overflows its counter if it lands before the wait for the fifteenth set before it has passed.
+void Core::count_signal(const isa::Instruction& wait) {
+    const std::optional<uint32_t> flag = isa::awaited_flag(wait);
+    if (!flag || shared_.flag_overflow) {
+        return;
+    }
+    std::deque<Tick>& taken = signals_taken_[*flag];
+    if (taken.size() == isa::most_pending_signals) {
+        Milestones& milestones = shared_.milestones;
+        const Tick set_at = milestones.reached_at(milestones.of_rendezvous(wait.addresses[0]), id_);
+        if (set_at + shared_.costs.cross_core_flag < taken.front()) {
+            const isa::Instruction* first = shared_.launch.streams[stream_].instructions.data();
+            shared_.flag_overflow = {stream_, static_cast<uint32_t>(&wait - first)};
+        }
+        taken.pop_front();
+    }
+    taken.push_back(state_of(Pipe::Scalar).free_at);
 }
 
 bool Core::wait_until(Pipe pipe, Tick time, Stall reason, Pipe flag_setter) {

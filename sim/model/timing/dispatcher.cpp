@@ -111,6 +111,7 @@ public:
             timing.cores.push_back(core.finish());
         }
         timing.after_streams = std::move(shared_.after_streams);
+        timing.flag_overflow = shared_.flag_overflow;
         timing.simt = std::move(shared_.simt.timing);
         if (observer_) {
             timing.observation = observer_->finish();

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "common/isa/trace.h"
 #include "davsim/machine.h"
 #include "model/timing/observation.h"
 #include "model/timing/ticks.h"
@@ -107,6 +108,8 @@ struct LaunchTiming {
     std::optional<Observation> observation;
     std::vector<CoreTotals> after_streams; ///< By `Launch::streams`, if the pass counts blocks
     SimtTiming simt;
+    /// The first wait for a cross-core flag whose set had found the counter full.
+    std::optional<isa::InstructionId> flag_overflow;
 };
 
 } // namespace davsim::timing

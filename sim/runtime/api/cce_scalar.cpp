@@ -13,6 +13,7 @@
 #include "common/base/units.h"
 #include "davsim/intrinsics/fractal.h"
 #include "runtime/api/cube/fields.h"
+#include "runtime/api/signal_scope.h"
 #include "runtime/api/vector/state.h"
 
 namespace davsim::ascendc {
@@ -99,7 +100,8 @@ uint64_t sync_address() { return core_state<ScalarRegisters>().flags_address; }
 void store_to_device(Address address, unsigned bytes, uint64_t bits) {
     const LibraryCall call;
     if (address.value != 0 && address.value == sync_address()) {
-        ffts_cross_core_sync(PIPE_S, bits);
+        // The only way to set a flag from the scalar unit. The bits are as for ffts_cross_core_sync.
+        signal_cores(signal_scope(bits >> 4 & 0x3), Pipe::Scalar, bits >> 8 & 0xf);
     } else {
         store(address, bytes, bits, true);
     }

@@ -4,7 +4,9 @@
 
 #include "ascendc/system.h"
 #include "davsim/intrinsics.h"
+#include "davsim/rules.h"
 #include "runtime/api/matmul/service.h"
+#include "runtime/api/signal_scope.h"
 
 namespace davsim::ascendc {
 namespace {
@@ -15,6 +17,23 @@ enum SyncAllFlag { AmongCubes = 11, VectorsToCube = 12, CubeToVectors = 13, Amon
 struct BlockOrder {
     bool has_waited = false;
 };
+
+/// A bit for each cross-core flag that this core has set.
+struct SetFlags {
+    uint32_t by_kernel = 0;
+    uint32_t by_sync_all = 0;
+};
+
+void signal(uint32_t SetFlags::* setter, SignalScope scope, Pipe pipe, int id) {
+    signal_cores(scope, pipe, id);
+    auto& flags = core_state<SetFlags>();
+    flags.*setter |= 1U << id;
+    check_rule(Rule::SignalApartFromSyncAll, ((flags.by_kernel & flags.by_sync_all) >> id & 1) == 0);
+}
+
+void signal_for_sync_all(SignalScope scope, Pipe pipe, SyncAllFlag id) {
+    signal(&SetFlags::by_sync_all, scope, pipe, id);
+}
 
 bool on_vector_core() { return this_core().core == CoreKind::Vector; }
 
@@ -53,17 +72,16 @@ Meeting one_to_one(Address slot) { return {slot.value, 1, true}; }
 
 void cross_core_set(unsigned mode, pipe_t pipe, int id) {
     const LibraryCall call;
-    if (mode > static_cast<unsigned>(SignalScope::OtherKind)) {
-        unsupported("a cross-core flag mode other than 0, 1 or 2");
-    }
+    const SignalScope scope = signal_scope(mode);
     // A signal to the Cube core does not come back.
-    if (mode != static_cast<unsigned>(SignalScope::OtherKind)) {
+    if (scope != SignalScope::OtherKind) {
         mm::note_own_flag(id, false);
     }
+    check_rule(Rule::SignalPipe, pipe != PIPE_ALL && pipe != PIPE_S);
     if (pipe == PIPE_ALL) {
         barrier_all();
     }
-    signal_cores(static_cast<SignalScope>(mode), pipe == PIPE_ALL ? Pipe::Scalar : pipe_of(pipe), id);
+    signal(&SetFlags::by_kernel, scope, pipe == PIPE_ALL ? Pipe::Scalar : pipe_of(pipe), id);
 }
 
 void cross_core_wait(int id) {
@@ -79,18 +97,18 @@ void sync_all(bool vector_cores_only) {
     }
     barrier_all();
     if (vector_cores_only) {
-        signal_cores(SignalScope::SameKind, Pipe::Mte3, AmongVectors);
+        signal_for_sync_all(SignalScope::SameKind, Pipe::Mte3, AmongVectors);
         wait_for_signal(AmongVectors);
     } else if (on_vector_core()) {
-        signal_cores(SignalScope::OtherKind, Pipe::Mte3, VectorsToCube);
+        signal_for_sync_all(SignalScope::OtherKind, Pipe::Mte3, VectorsToCube);
         wait_for_signal(CubeToVectors);
     } else {
         if (this_core().kernel != KernelKind::CubeOnly) {
             wait_for_signal(VectorsToCube);
         }
-        signal_cores(SignalScope::SameKind, Pipe::Fixpipe, AmongCubes);
+        signal_for_sync_all(SignalScope::SameKind, Pipe::Fixpipe, AmongCubes);
         wait_for_signal(AmongCubes);
-        signal_cores(SignalScope::OtherKind, Pipe::Mte3, CubeToVectors);
+        signal_for_sync_all(SignalScope::OtherKind, Pipe::Mte3, CubeToVectors);
     }
 }
 

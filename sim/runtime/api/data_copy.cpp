@@ -10,7 +10,7 @@
 #include "common/base/units.h"
 #include "davsim/checks.h"
 #include "davsim/intrinsics/vector.h"
-#include "runtime/api/fields.h"
+#include "davsim/rules.h"
 #include "runtime/api/matmul/tscm.h"
 
 namespace davsim::ascendc {
@@ -19,8 +19,7 @@ namespace {
 struct CopyRegisters {
     AtomicMode atomic;
     Atomic last_operation = Atomic::Add;
-    /// Garbage until something sets it.
-    uint64_t pad_bits = 0xCDCDCDCDCDCDCDCD;
+    uint64_t pad_bits = unset_padding;
     Site atomic_site = nullptr; ///< The line that last set the mode
 
     /// The block ends.
@@ -36,8 +35,7 @@ struct CopyRegisters {
     }
 };
 
-constexpr unsigned burst_count_bits = 12;
-constexpr unsigned padded_length_bits = 21;
+uint32_t burst_count(uint16_t blockCount) { return checked(Rule::BurstCount, blockCount); }
 
 void copy_blocks(Address destination, Address source, const Bursts& bursts) {
     if (mm::is_tscm_copy(destination) && bursts.count != 0) {
@@ -69,8 +67,9 @@ std::vector<SliceWalk> walks_of(Slice slice, uint32_t dimensions, uint32_t eleme
                         "dimension");
         }
         const uint64_t step = length + info.stride;
-        const uint64_t count = (uint64_t{info.endIndex} - info.startIndex + 1 + info.stride) / step;
-        walks.push_back({info.startIndex * unit_bytes, step * unit_bytes, count});
+        const uint64_t covered = uint64_t{info.endIndex} - info.startIndex + 1 + info.stride;
+        check_rule(Rule::SliceOfWholeBursts, covered % step == 0);
+        walks.push_back({info.startIndex * unit_bytes, step * unit_bytes, covered / step});
         unit_bytes *= extent;
     }
     return walks;
@@ -136,7 +135,7 @@ void data_copy(Address destination, Address source, AscendC::DataCopyParams para
     }
     const uint32_t bytes = params.blockLen * block_bytes;
     copy_blocks(destination, source,
-                {.count = wrap_to_field(params.blockCount, burst_count_bits, "blockCount"),
+                {.count = burst_count(params.blockCount),
                  .bytes = bytes,
                  .destination_stride_bytes = bytes + params.dstStride * block_bytes,
                  .source_stride_bytes = bytes + params.srcStride * block_bytes});
@@ -150,12 +149,12 @@ void data_copy_pad(Address destination, Address source, const AscendC::DataCopyE
     }
     const uint32_t left_bytes = pad.left_elements * pad.element_bytes;
     const uint32_t right_bytes = pad.right_elements * pad.element_bytes;
-    if (left_bytes > block_bytes || right_bytes > block_bytes) {
-        const std::string message = "DataCopyPad pads by " + std::to_string(left_bytes) + " B on the left and " +
-                                    std::to_string(right_bytes) + " B on the right, but each may be 32 B at most";
-        stop({.kind = Fault::Truncated, .message = message.c_str(), .fix = "the paddings count elements, not bytes"});
+    checked(Rule::PadMargin, std::max(left_bytes, right_bytes));
+    const uint32_t bytes = checked(Rule::PaddedLength, params.blockLen);
+    check_rule(Rule::PaddedWholeElements, bytes % pad.element_bytes == 0);
+    if (pad.element_bytes == sizeof(uint64_t) && left_bytes + right_bytes != 0) {
+        check_rule(Rule::WidePadValue, registers.pad_bits >> 32U == (registers.pad_bits & UINT32_MAX));
     }
-    const uint32_t bytes = wrap_to_field(params.blockLen, padded_length_bits, "blockLen");
     const auto stride = [&](Address side, uint64_t gap) {
         return side.memory == Memory::Global
                    ? bytes + gap
@@ -163,7 +162,7 @@ void data_copy_pad(Address destination, Address source, const AscendC::DataCopyE
     };
     copy_padded(
         destination, source,
-        {wrap_to_field(params.blockCount, burst_count_bits, "blockCount"), bytes, stride(destination, params.dstStride),
+        {burst_count(params.blockCount), bytes, stride(destination, params.dstStride),
          stride(source, params.srcStride)},
         {pad.element_bytes, static_cast<uint8_t>(left_bytes), static_cast<uint8_t>(right_bytes), registers.pad_bits},
         registers.atomic);

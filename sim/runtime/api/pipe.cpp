@@ -141,7 +141,7 @@ void close_pipe(const AscendC::TPipe* pipe, Arena& arena, bool drain) {
     const LibraryCall call;
     auto& state = core_state<QueueState>();
     if (state.pipe == pipe) {
-        reset_arena(arena);
+        release_arena(arena);
         state.pipe_has_buffers = false;
         for (int id = 0; id < l0_flags && state.l0_flags_from != nullptr; ++id) {
             wait_flag(Pipe::Cube, Pipe::Mte1, id);
@@ -158,6 +158,14 @@ void close_pipe(const AscendC::TPipe* pipe, Arena& arena, bool drain) {
 }
 
 void reset_arena(Arena& arena) {
+    const LibraryCall call;
+    release_arena(arena);
+    if (!arena.is_pool) {
+        init_soc_state();
+    }
+}
+
+void release_arena(Arena& arena) {
     const LibraryCall call(LibraryCost::QueueCall);
     auto& state = core_state<QueueState>();
     empty_arena(state, arena);
@@ -173,7 +181,6 @@ void reset_arena(Arena& arena) {
     hold_l0_flags(state);
     state.top_bytes = {};
     forget_buffers();
-    init_soc_state();
 }
 
 AscendC::TPipe* current_pipe() { return core_state<QueueState>().pipe; }

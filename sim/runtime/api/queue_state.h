@@ -75,6 +75,8 @@ PipePair pipes_of(Route route);
 
 /// Waits for every flag that the arena's queues still hold, and retires them. Reports tensors that were never freed.
 void retire_queues(QueueState& state, const Arena& arena);
+/// Takes back all its buffers, and leaves the core's modes as they are.
+void release_arena(Arena& arena);
 
 /// "MTE2_V", as in HardEvent.
 std::string event_name(PipePair pipes);

@@ -84,7 +84,11 @@ void Core::compute(const Issued& instruction) {
     if (device().checks_values()) {
         footprint_.place(*this, instruction);
         overruns.before(interned, footprint_);
+        if (interned.shape.opcode == isa::Opcode::Vector) {
+            launch.overlaps.before(instruction);
+        }
         undefined.apply(instruction, footprint_);
+        undefined.mark_garbage(instruction);
     } else if (device().options().timing_only) {
         footprint_.place(*this, instruction);
         skipping.apply(instruction, footprint_);

@@ -88,6 +88,9 @@ protocol::LaunchMessage Launch::run() {
         }
     }
     cores_.clear();
+    if (trace.completed) {
+        signals.report_left_set();
+    }
     if (over_reads.is_open() && trace.completed) {
         backlog.catch_up();
         over_reads.judge(instructions_, used_allocations_);

@@ -18,6 +18,7 @@
 #include "runtime/execute/module_globals.h"
 #include "runtime/execute/over_read_trial.h"
 #include "runtime/execute/repeated_writes.h"
+#include "runtime/execute/rules/overlap_check.h"
 #include "runtime/execute/shape_table.h"
 #include "runtime/execute/shared_writes.h"
 #include "runtime/execute/signals.h"
@@ -98,6 +99,7 @@ public:
     SharedWrites shared_writes;
     RepeatedWrites repeated_writes;
     OverReadTrial over_reads;
+    OverlapCheck overlaps;
     Signals signals{trace};
     /// What davsim/intrinsics/mailbox.h keeps until the launch ends. The states are by block and slot.
     std::map<std::pair<uint32_t, unsigned>, std::shared_ptr<void>> block_states;

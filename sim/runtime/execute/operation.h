@@ -38,6 +38,7 @@ struct OperationType {
     isa::Shape (*describe)(const void*);
     void (*apply)(const void*, const Operands&, uint64_t immediate);
     Alignment (*alignment)(const void*);
+    std::vector<isa::Region> (*garbage)(const void*);
 };
 
 template <Operation T>
@@ -58,14 +59,21 @@ inline constexpr OperationType operation_type{
             return {};
         }
     },
+    []([[maybe_unused]] const void* self) -> std::vector<isa::Region> {
+        if constexpr (requires(const T& operation) { operation.garbage(); }) {
+            return static_cast<const T*>(self)->garbage();
+        } else {
+            return {};
+        }
+    },
 };
 
 void issue(const OperationType& type, const void* operation, const std::array<Address, 3>& addresses,
            uint64_t immediate = 0);
 
 /// Records the instruction, and applies it when its pipe reaches it. Call it inside a LibraryCall. An operation may
-/// have `Alignment alignment() const`, where 0 keeps the default. If its pipe is not on this kind of core, it does
-/// nothing, as on the chip.
+/// have `Alignment alignment() const`, where 0 keeps the default, and `garbage()`: the regions of UB that it
+/// leaves undefined. If its pipe is not on this kind of core, it does nothing, as on the chip.
 template <Operation T>
 void issue(const T& operation, Address first, Address second = {}, Address third = {}, uint64_t immediate = 0) {
     issue(operation_type<T>, &operation, {first, second, third}, immediate);

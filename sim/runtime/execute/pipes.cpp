@@ -76,7 +76,8 @@ void Pipes::run(const Issued& instruction) {
     case isa::Opcode::SetFlag: raise(*instruction.shape); break;
     case isa::Opcode::WaitFlag: ++flags_[shape.flag.index()].waits; break;
     case isa::Opcode::Arrive:
-        core_.launch.signals.arrive(core_.recorder.instructions()[instruction.index].addresses[0]);
+        core_.launch.signals.arrive(core_.recorder.instructions()[instruction.index].addresses[0],
+                                    instruction.shape->site);
         break;
     default: core_.apply(instruction);
     }
@@ -96,6 +97,7 @@ void Pipes::raise(const InternedShape& set) {
                          "wait for the flag between the two sets, or give each its own event id",
                          {{set.site}, {flag.last_set->site, "it was set here before"}}});
     }
+    has_flag_set_twice_ |= flag.sets > flag.waits;
     ++flag.sets;
     flag.last_set = &set;
 }
@@ -125,6 +127,23 @@ void Pipes::require_all_done() const {
     const auto oldest = std::ranges::min_element(
         waiting_, {}, [](const std::deque<Issued>& queue) { return queue.empty() ? UINT32_MAX : queue.front().index; });
     stop_at_wait(*oldest->front().shape);
+}
+
+void Pipes::pass_full_barrier() {
+    require_all_done();
+    if (!std::exchange(has_flag_set_twice_, false)) {
+        return;
+    }
+    const auto twice = std::ranges::find_if(flags_, [](const Flag& flag) { return flag.sets > flag.waits + 1; });
+    if (twice != flags_.end()) {
+        device().stop({Fault::Deadlock,
+                       Severity::Error,
+                       fmt::format("flag {} is set twice with no wait between, so the chip hangs at the next barrier "
+                                   "on all pipes",
+                                   flag_name(twice->last_set->shape.flag)),
+                       "wait for the flag between the two sets, or give each its own event id",
+                       {{twice->last_set->site}, {running.site, "all pipes must drain here"}}});
+    }
 }
 
 void Pipes::stop_at_full_queue(const InternedShape& wait) const {

@@ -33,6 +33,8 @@ public:
     /// end a wait on the way, so that is a deadlock.
     void require_done(Pipe pipe, uint32_t index = UINT32_MAX) const;
     void require_all_done() const;
+    /// The second set of a flag holds its pipe until the first has been waited for.
+    void pass_full_barrier();
 
     /// The last instruction that was issued to `pipe`, if any.
     const Issued& last(Pipe pipe) const { return last_[index_of(pipe)]; }
@@ -64,6 +66,7 @@ private:
     size_t waiting_count_ = 0;
     std::array<Issued, pipe_count> last_;
     std::array<Flag, isa::flags_per_core> flags_;
+    bool has_flag_set_twice_ = false; ///< Since the last full barrier
     UnitFlags unit_flags_;
 };
 

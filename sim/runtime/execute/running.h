@@ -16,11 +16,12 @@ struct Lane;
 
 /// The part that is put aside when one core gives way to another.
 struct Running {
-    Core* core = nullptr;       ///< Null on the host
-    Site site = nullptr;        ///< The line that made the outermost LibraryCall
-    Site caller = nullptr;      ///< The call around the kernel's code, if the program follows calls: see call_tree.h
-    uint32_t call_depth = 0;    ///< LibraryCalls that are open
-    simt::Lane* lane = nullptr; ///< The SIMT thread whose code this is
+    Core* core = nullptr;         ///< Null on the host
+    Site site = nullptr;          ///< The line that made the outermost LibraryCall
+    Site caller = nullptr;        ///< The call around the kernel's code, if the program follows calls: see call_tree.h
+    uint32_t call_depth = 0;      ///< LibraryCalls that are open
+    uint32_t own_steps_depth = 0; ///< OwnSteps that live
+    simt::Lane* lane = nullptr;   ///< The SIMT thread whose code this is
     /// No code or pointer of the user's is in use, so a crash is davsim's. An exception leaves it set.
     bool in_own_work = false;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "common/base/names.h"
+#include "runtime/execute/rules/overlap_check.h"
+#include "runtime/execute/running.h"
 
 namespace davsim::execute {
 namespace {
@@ -97,7 +99,8 @@ const InternedShape& ShapeTable::find_or_add(Site site, const OperationType& typ
 
 const InternedShape& ShapeTable::add(Site site, const OperationType& type, const void* operation) {
     isa::Shape shape = type.describe(operation);
-    std::erase_if(shape.regions, [](const isa::Region& region) { return region.bytes() == 0; });
+    const auto is_empty = [](const isa::Region& region) { return region.bytes() == 0; };
+    std::erase_if(shape.regions, is_empty);
     shape.site = site_index(site);
 
     InternedShape& added = shapes_.emplace_back();
@@ -115,6 +118,10 @@ const InternedShape& ShapeTable::add(Site site, const OperationType& type, const
         added.compact_regions.push_back(isa::simplified(region));
     }
     added.shape = std::move(shape);
+    added.is_own_step = running.own_steps_depth > 0;
+    added.garbage = type.garbage(operation);
+    std::erase_if(added.garbage, is_empty);
+    check_distinct_destinations(added);
     return added;
 }
 

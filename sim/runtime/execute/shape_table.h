@@ -34,6 +34,8 @@ struct InternedShape {
     std::array<OperandUse, 3> operands;
     std::vector<isa::Region> compact_regions; ///< The shape's, each in the fewest runs
     std::array<bool, 2> runs_on{};            ///< By CoreKind: the core has its pipes and memories
+    bool is_own_step = false;                 ///< See OwnSteps
+    std::vector<isa::Region> garbage;         ///< Of what it writes, the bytes that the chip leaves undefined
 };
 
 /// Any instruction that computes no values.

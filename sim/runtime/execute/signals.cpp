@@ -4,6 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "common/isa/cross_core_flag.h"
+#include "runtime/execute/device.h"
+
 namespace davsim::execute {
 
 std::vector<uint32_t> Signals::streams_of(CoreKind core, uint32_t first_block, uint32_t blocks) const {
@@ -65,8 +68,9 @@ uint32_t Signals::new_rendezvous(uint32_t arrivals) {
     return rendezvous_.size() - 1;
 }
 
-void Signals::arrive(uint32_t rendezvous) {
+void Signals::arrive(uint32_t rendezvous, Site set) {
     Rendezvous& state = rendezvous_[rendezvous];
+    state.last_set = set;
     if (--state.missing == 0 && state.channel) {
         for (const uint32_t receiver : state.channel->receivers) {
             inbox(receiver, state.channel->id).push_back(rendezvous);
@@ -87,6 +91,23 @@ std::string Signals::explain_wait(uint32_t stream, int id) const {
                            channel.senders, done + 1);
     }
     return "no core has set it";
+}
+
+void Signals::report_left_set() const {
+    for (const auto& [receiver, pending] : inboxes_) {
+        if (pending.empty()) {
+            continue;
+        }
+        const bool overflows = pending.size() > isa::most_pending_signals;
+        device().findings().add({Fault::FlagMisuse,
+                                 overflows ? Severity::Error : Severity::Warning,
+                                 fmt::format("cross-core flag {} has {} more sets than waits when the kernel ends, {}",
+                                             receiver.second, pending.size(),
+                                             overflows ? "but counts only to 15, so the chip hangs or faults"
+                                                       : "which the chip leaves undefined"),
+                                 "wait once for each set, on every core that the flag reaches",
+                                 {{rendezvous_[pending.back()].last_set}}});
+    }
 }
 
 } // namespace davsim::execute

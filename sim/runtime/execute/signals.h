@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/isa/trace.h"
+#include "davsim/intrinsics/library.h"
 #include "davsim/intrinsics/meeting.h"
 #include "davsim/intrinsics/sync.h"
 
@@ -24,7 +25,7 @@ public:
     uint32_t new_rendezvous(uint32_t arrivals);
     /// The rendezvous of this stream's next arrival at a meeting, or of its next wait there.
     uint32_t next_round(uint32_t stream, const Meeting& meeting, bool waits);
-    void arrive(uint32_t rendezvous);
+    void arrive(uint32_t rendezvous, Site set);
     uint32_t missing_from(uint32_t rendezvous) const { return rendezvous_[rendezvous].missing; }
     bool is_complete(uint32_t rendezvous) const { return rendezvous_[rendezvous].missing == 0; }
 
@@ -33,6 +34,9 @@ public:
 
     /// How far the flag has come for a stream that waits for it in vain.
     std::string explain_wait(uint32_t stream, int id) const;
+
+    /// Once the launch has ended.
+    void report_left_set() const;
 
 private:
     struct Channel {
@@ -49,6 +53,7 @@ private:
     struct Rendezvous {
         const Channel* channel = nullptr;
         uint32_t missing = 0;
+        Site last_set = nullptr;
     };
 
     Channel& channel_of(uint32_t stream, SignalScope scope, int id);

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "davsim/rules.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
 
@@ -47,8 +48,8 @@ void submit_arrival(Core& core, Pipe pipe, uint32_t rendezvous) {
     core.launch.note_progress();
 }
 
-void record_wait(Core& core, uint32_t rendezvous) {
-    core.recorder.record({.opcode = isa::Opcode::Await}, {rendezvous});
+void record_wait(Core& core, uint32_t rendezvous, std::optional<uint32_t> flag = {}) {
+    core.recorder.record({.opcode = isa::Opcode::Await}, {rendezvous, flag ? *flag + 1 : 0});
     core.polling.note_progress();
 }
 
@@ -66,7 +67,7 @@ void wait_flag(Pipe from, Pipe to, int id, FlagOwner owner) {
 
 void barrier(Pipe pipe) {
     const InlineLibraryCall entry(__builtin_return_address(0));
-    // The scalar unit runs in order by itself.
+    check_rule(Rule::BarrierPipe, pipe != Pipe::Scalar);
     if (pipe != Pipe::Scalar) {
         submit_control(running_core(), {.opcode = isa::Opcode::Barrier, .pipe = pipe});
     }
@@ -75,7 +76,7 @@ void barrier(Pipe pipe) {
 void barrier_all() {
     const InlineLibraryCall entry(__builtin_return_address(0));
     Core& core = running_core();
-    core.pipes.require_all_done();
+    core.pipes.pass_full_barrier();
     core.recorder.record({.opcode = isa::Opcode::Barrier});
     core.auto_sync.forget_all();
 }
@@ -99,7 +100,7 @@ void wait_for_signal(int id) {
         };
         core.wait({[&] { return !inbox.empty(); }, describe, running.site});
     }
-    record_wait(core, inbox.front());
+    record_wait(core, inbox.front(), id);
     inbox.pop_front();
 }
 

@@ -159,6 +159,19 @@ void UndefinedCheck::apply(const Issued& instruction, const Footprint& footprint
     }
 }
 
+void UndefinedCheck::mark_garbage(const Issued& instruction) {
+    const InternedShape& interned = *instruction.shape;
+    for (const isa::Region& region : interned.garbage) {
+        const UndefinedSource* origin =
+            device().keep({interned.site, fmt::format("{} leaves garbage in them here", interned.shape.name)});
+        const uint64_t address = core_.recorder.instructions()[instruction.index].addresses[region.operand];
+        isa::for_each_run(region, address, [&](uint64_t begin, uint64_t bytes) {
+            core_.resources.defined[index_of(Memory::Ub)].undefine(
+                {static_cast<int64_t>(begin), static_cast<int64_t>(begin + bytes)}, origin);
+        });
+    }
+}
+
 bool UndefinedCheck::try_over_read(const Storage& storage, isa::ByteRange bytes) {
     const DeclaredBuffer* buffer = core_.buffers.last_before({static_cast<uint64_t>(bytes.begin), storage.memory});
     const int64_t end = buffer ? buffer->range().end : storage.allocation ? storage.allocation->uploaded_end : 0;

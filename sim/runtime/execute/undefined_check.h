@@ -14,6 +14,8 @@ public:
     explicit UndefinedCheck(Core& core) : core_(core) {}
 
     void apply(const Issued& instruction, const Footprint& footprint);
+    /// After `apply`.
+    void mark_garbage(const Issued& instruction);
 
     /// `in_struct`: the word is one of many that are copied together, so it may be padding.
     void before_scalar_read(const Storage& storage, isa::ByteRange bytes, bool in_struct) {

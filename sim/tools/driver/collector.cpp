@@ -13,6 +13,7 @@
 #include "common/base/fatal_signals.h"
 #include "common/base/files.h"
 #include "common/config/load.h"
+#include "model/check/flag_counters.h"
 #include "model/check/races.h"
 
 namespace davsim::driver {
@@ -110,6 +111,12 @@ void Collector::add(const isa::Launch& launch) {
     if (std::optional<results::LaunchFigures> figures = simulation_.take_unadvised()) {
         run_.launches.push_back(std::move(*figures));
         run_.advice_sought = false;
+    }
+    if (const std::optional<isa::InstructionId> wait = simulation_.take_flag_overflow()) {
+        results::Finding overflow = check::flag_overflow(launch, *wait, Severity::Error);
+        // The check has warned that it could happen.
+        std::erase_if(races, [&](const results::Finding& known) { return known.kind == overflow.kind; });
+        races.push_back(std::move(overflow));
     }
     for (results::Finding& finding : races) {
         results::merge(run_.findings, std::move(finding));

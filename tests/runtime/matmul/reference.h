@@ -127,7 +127,7 @@ inline int64_t first_difference(const std::vector<int>& got, const std::vector<i
 }
 
 template <typename T, CubeFormat format = CubeFormat::ND, LayoutMode layout = LayoutMode::NONE>
-using InGm = AscendC::MatmulType<AscendC::TPosition::GM, format, T, false, layout>;
+using InGm = AscendC::MatmulType<AscendC::TPosition::GM, format, T, true, layout>;
 
 template <typename Predicate>
 int64_t count_instructions(const isa::Launch& launch, Predicate matches) {

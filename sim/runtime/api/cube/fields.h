@@ -3,7 +3,7 @@
 
 #include "ascendc/vector_mask.h"
 #include "davsim/intrinsics/cube.h"
-#include "runtime/api/fields.h"
+#include "davsim/rules.h"
 
 namespace davsim::ascendc {
 
@@ -11,9 +11,6 @@ struct ProductRegisters {
     bool hf32 = false;
     bool ties_to_zero = false;
 };
-
-/// A matrix's side has 12 bits in the instruction, and more in the structs.
-inline uint16_t side_field(uint16_t value, const char* field) { return wrap_to_field(value, 12, field); }
 
 inline cube::UnitFlag unit_flag_field(uint8_t value) {
     switch (value) {

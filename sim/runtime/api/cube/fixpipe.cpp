@@ -80,12 +80,16 @@ cube::Drain drain_of(const cube::DrainEnds& ends, const AscendC::FixpipeParamsV2
     if (row_major && params.isChannelSplit) {
         unsupported("a channel split of row-major output", "use CFG_NZ");
     }
+    if (!row_major) {
+        checked(params.isChannelSplit ? Rule::FixpipeSplitColumns : Rule::FixpipeNzColumns, params.nSize);
+        check_rule(Rule::SplitWithoutUnitFlag, !params.isChannelSplit || params.unitFlag == 0);
+    }
     const uint64_t element_bytes = bits_of(ends.to_type) / 8;
     const uint32_t matrices = row_major ? params.ndNum : std::min<uint32_t>(params.ndNum, 1);
     return {.from = ends.from_type,
             .to = ends.to_type,
             .rows = params.mSize,
-            .columns = side_field(params.nSize, "nSize"),
+            .columns = static_cast<uint16_t>(checked(Rule::FixpipeColumns, params.nSize)),
             .from_strip_rows = params.srcStride,
             .to_stride_bytes = params.dstStride * (row_major ? element_bytes : block_bytes),
             .layout = row_major               ? Layout::RowMajor

@@ -49,11 +49,12 @@ void ascendc_mmad(Address c, Address a, Address b, const Address* bias, OperandT
         unsupported("Mmad on this combination of element types",
                     "two operands of half, bfloat16_t or float give float; two of int8_t or int4b_t give int32_t");
     }
+    const auto side = [](uint16_t length) { return static_cast<uint16_t>(checked(Rule::MmadSide, length)); };
     mmad(c, a, b,
          {.type = types.a,
-          .m = ascendc::side_field(params.m, "m"),
-          .n = ascendc::side_field(params.n, "n"),
-          .k = ascendc::side_field(params.k, "k"),
+          .m = side(params.m),
+          .n = side(params.n),
+          .k = side(params.k),
           .start = ascendc::start_of(params, c, bias),
           .unit_flag = ascendc::unit_flag_field(params.unitFlag),
           .hf32 = ascendc::hf32_mode(),

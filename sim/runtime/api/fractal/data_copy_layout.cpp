@@ -2,18 +2,29 @@
 #include "ascendc/data_copy_layout.h"
 
 #include "davsim/intrinsics/fractal.h"
+#include "davsim/rules.h"
 #include "runtime/api/matmul/tscm.h"
 
 namespace davsim::ascendc {
 
 void data_copy_to_nz(Address destination, Address source, const AscendC::Nd2NzParams& params, uint32_t element_bytes) {
     const LibraryCall call;
+    // A stride counts only where it is taken.
+    if (params.nValue > 1) {
+        checked(Rule::ToNzRowStride, params.srcDValue);
+    }
+    if (params.dValue * element_bytes > block_bytes) {
+        checked(Rule::ToNzStripStride, params.dstNzC0Stride);
+    }
+    if (params.ndNum > 1 && destination.memory == Memory::L1) {
+        checked(Rule::ToNzMatrixStride, params.dstNzMatrixStride);
+    }
     const NdToNz layout{.rows = params.nValue,
                         .row_bytes = params.dValue * element_bytes,
                         .nd_row_stride_bytes = params.srcDValue * element_bytes,
                         .nz_strip_stride_bytes = params.dstNzC0Stride * block_bytes,
                         .nz_row_stride_bytes = params.dstNzNStride * block_bytes,
-                        .matrices = params.ndNum,
+                        .matrices = static_cast<uint16_t>(checked(Rule::ToNzMatrices, params.ndNum)),
                         .nd_matrix_stride_bytes = params.srcNdMatrixStride * element_bytes,
                         .nz_matrix_stride_bytes = params.dstNzMatrixStride * element_bytes};
     if (mm::is_tscm_copy(destination) && layout.rows != 0 && layout.matrices != 0) {
@@ -31,6 +42,14 @@ void data_copy_to_nd(Address destination, Address source, const AscendC::Nz2NdPa
     const LibraryCall call;
     constexpr uint32_t side = 16;
     const uint32_t strip_bytes = side * element_bytes;
+    checked(Rule::ToNdMatrices, params.ndNum);
+    checked(Rule::ToNdColumns, params.dValue);
+    if (params.dValue > side) {
+        checked(Rule::ToNdStripStride, params.srcNStride);
+    }
+    if (params.ndNum > 1) {
+        checked(Rule::ToNdMatrixStride, params.srcNdMatrixStride);
+    }
     const AtomicMode atomic = atomic_mode();
     copy_nz_to_nd(destination, source,
                   {.rows = params.nValue,

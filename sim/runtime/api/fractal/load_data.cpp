@@ -1,8 +1,11 @@
 // Ascend C's loads, lowered to the intrinsics, and the registers of the 3D load.
 #include "ascendc/load_data.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
+
+#include "davsim/rules.h"
 
 namespace davsim::cube {
 namespace {
@@ -64,12 +67,14 @@ void load_data(Address destination, Address source, const ascendc::Load3dFields&
               .message = "this LoadData takes the image's size from a register that nothing has set",
               .fix = "call SetFmatrix first, with the mode that fMatrixCtrl chooses"});
     }
+    checked(Rule::WindowStartBytes, params.kStartPt * element_bits / 8);
+    const auto stride = [](uint8_t given) { return static_cast<uint8_t>(checked(Rule::WindowStride, given)); };
     load_windows(destination, source,
                  {.element_bits = element_bits,
                   .channels = params.channelSize,
-                  .x = {image->width, filter_taps(params.filterW, params.filterSizeW), params.strideW,
+                  .x = {image->width, filter_taps(params.filterW, params.filterSizeW), stride(params.strideW),
                         params.dilationFilterW, image->left, image->right},
-                  .y = {image->height, filter_taps(params.filterH, params.filterSizeH), params.strideH,
+                  .y = {image->height, filter_taps(params.filterH, params.filterSizeH), stride(params.strideH),
                         params.dilationFilterH, image->top, image->bottom},
                   .first_row = params.mStartPt,
                   .rows = params.mExtension,
@@ -123,12 +128,19 @@ void init_const_value(Address destination, const AscendC::InitConstValueParams<u
 }
 
 void set_image(uint16_t height, uint16_t width, const uint8_t pads[AscendC::PAD_SIZE], AscendC::FmatrixMode which) {
+    const LibraryCall call;
+    checked(Rule::ImageSide, std::max(height, width));
     core_state<WindowRegisters>().images[which == AscendC::FmatrixMode::FMATRIX_LEFT ? 0 : 1] =
         ImageRegister{height, width, pads[0], pads[1], pads[2], pads[3]};
 }
 
 void set_image_padding(uint32_t bits) { core_state<WindowRegisters>().padding = bits; }
-void set_image_boundary(uint32_t bytes) { core_state<WindowRegisters>().boundary_bytes = bytes; }
+
+void set_image_boundary(uint32_t bytes) {
+    const LibraryCall call;
+    core_state<WindowRegisters>().boundary_bytes = bytes == 0 ? 0 : checked(Rule::ImageBoundary, bytes);
+}
+
 void set_image_repeat(AscendC::LoadDataRepeatParam repeat) { core_state<WindowRegisters>().repeat = repeat; }
 
 } // namespace davsim::cube

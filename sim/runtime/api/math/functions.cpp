@@ -146,6 +146,10 @@ bool has_two_sources(MathFunction function) {
 void math_call(MathFunction function, const MathOperands& operands, const MathOperand& tmp, uint32_t count) {
     const HighLevelCall call;
     const auto& info = math_table::math_functions[index_of(function)];
+    check_overlap(
+        info.name, operands.dst.type, covered_by(operands.dst, count),
+        {covered_by(operands.first, count), covered_by(operands.second, function == MathFunction::Axpy ? 0 : count)},
+        covered_by(tmp));
     math_table::require_computable(info, operands.dst.type);
     Formula formula;
     math_table::write_formula(formula, info, operands);

@@ -16,6 +16,7 @@
 #include "ascendc/tensor.h"
 #include "davsim/intrinsics/library.h"
 #include "davsim/intrinsics/vector.h"
+#include "davsim/rules.h"
 
 namespace davsim::ascendc {
 
@@ -27,7 +28,13 @@ public:
 
 private:
     LibraryCall call_;
+    OwnSteps own_steps_;
 };
+
+/// For `check_overlap`: the first elements of a tensor, or all that it has. None if it is a scalar or absent.
+constexpr OperandBytes covered_by(const auto& operand, uint64_t elements = UINT32_MAX) {
+    return {operand.view.offset_bytes, std::min<uint64_t>(operand.view.bytes, elements * bits_of(operand.type) / 8)};
+}
 
 constexpr Address element_at(Address start, DataType type, uint64_t index) {
     return start + static_cast<int64_t>(index * bits_of(type) / 8);

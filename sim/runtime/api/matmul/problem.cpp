@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/units.h"
+#include "davsim/rules.h"
 
 namespace davsim::mm {
 namespace {
@@ -80,6 +81,7 @@ Matrix matrix_of(const Settings& settings, Input input) {
     }
     const OperandType& type = is_a ? settings.spec->a : settings.spec->b;
     const TCubeTiling& tiling = settings.tiling;
+    check_rule(Rule::MatmulTranspose, type.may_transpose || !source.transposed);
     // Local memory holds this core's part alone.
     const bool in_l1 = source.at.memory == Memory::L1;
     const bool is_part = in_l1 || (source.from_ub && !settings.has_org_shape);

@@ -61,6 +61,8 @@ void normalize(NormKind kind, const NormOperands& operands, Operand tmp, const E
     const char* name = norm_names[index_of(kind)];
     require_float(name, operands.src);
     const Extent checked = checked_extent(name, operands.src, extent);
+    check_overlap(name, operands.src.type, covered_by(operands.dst, checked.rows * checked.pitch),
+                  {covered_by(operands.src, checked.rows * checked.pitch)}, covered_by(tmp));
     for (Tile tile(scratch_in(name, tmp), checked, norm_needs(operands.src.type == F32)); tile.next();) {
         normalize_tile(tile, kind, operands, 1.0 / checked.columns, epsilon);
     }

@@ -110,11 +110,13 @@ void sum_rows(const char* name, const Operand& dst, const Operand& src, const Op
 
 void sum(Operand dst, Operand src, Operand tmp, const Extent& extent) {
     const HighLevelCall call;
+    check_overlap("Sum", src.type, covered_by(dst, 1), {covered_by(src, 1)}, covered_by(tmp));
     sum_rows("Sum", dst, src, tmp, checked_extent("Sum", src, extent));
 }
 
 void mean(Operand dst, Operand src, Operand tmp, const Extent& extent, DataType accumulator) {
     const HighLevelCall call;
+    check_overlap("Mean", src.type, covered_by(dst, 1), {covered_by(src, 1)}, covered_by(tmp));
     const Extent checked = checked_extent("Mean", src, extent);
     const double share = 1.0 / checked.columns;
     if (accumulator != F32 || src.type == F32) {
@@ -134,6 +136,7 @@ void reduce_axis(Fold fold, AscendC::ReducePattern pattern, Operand dst, Operand
                  const uint32_t* shape, bool is_padded) {
     const HighLevelCall call;
     const FoldInfo& info = folds[index_of(fold)];
+    check_overlap(info.name, src.type, covered_by(dst, 1), {covered_by(src, 1)}, covered_by(tmp));
     const bool is_logical = fold == Fold::ReduceAny || fold == Fold::ReduceAll;
     const bool takes_half = fold == Fold::ReduceMax || fold == Fold::ReduceMin;
     if (src.type != F32 && !(is_logical && src.type == U8) && !(takes_half && src.type == F16)) {

@@ -139,6 +139,8 @@ void softmax(SoftmaxKind kind, const SoftmaxOperands& operands, Operand tmp, con
     const HighLevelCall call;
     const char* name = softmax_names[index_of(kind)];
     const Extent extent = softmax_extent(name, operands.src, shape);
+    check_overlap(name, operands.src.type, covered_by(operands.dst, extent.rows * extent.pitch),
+                  {covered_by(operands.src, extent.rows * extent.pitch)}, covered_by(tmp));
     if (kind == SoftmaxKind::FlashV3) {
         if (params->srcK < 512 || params->srcK % 64 != 0 || params->splitMeanCnt != 8) {
             refuse(name, "takes a splitMeanCnt of 8, and rows of 512 elements or more in multiples of 64");
@@ -159,6 +161,7 @@ void softmax_grad(Operand dst, Operand grad, Operand src, Operand tmp, const Sof
     const HighLevelCall call;
     const char* name = is_front ? "SoftmaxGradFront" : "SoftmaxGrad";
     const Extent extent = softmax_extent(name, src, shape);
+    check_overlap(name, src.type, covered_by(dst, 1), {covered_by(src, 1)}, covered_by(tmp));
     for (Tile tile(scratch_in(name, tmp), extent, softmax_grad_needs(src.type == F32 && !shape.is_nz), shape.is_nz);
          tile.next();) {
         const Strided work = tile.plane(0), dy = tile.load(grad, 1), y = tile.load(src, 2);

@@ -41,6 +41,8 @@ Address merge_runs(DataType type, Address from, Address to, uint64_t count) {
 void top_k(const TopKOperands& operands, Operand tmp, int32_t k, const AscendC::TopKInfo& info, AscendC::TopKMode mode,
            bool is_largest) {
     const HighLevelCall call;
+    check_overlap("TopK", operands.src.type, covered_by(operands.values, 1), {covered_by(operands.src, 1)},
+                  covered_by(tmp));
     const bool is_small = mode == AscendC::TopKMode::TOPK_NSMALL;
     if (info.inner % 32 != 0 || info.inner > (is_small ? 32 : 4096) || k < 1 || k > info.n || info.n > info.inner ||
         info.outter < 0) {

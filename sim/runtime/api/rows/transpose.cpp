@@ -85,6 +85,7 @@ void transpose_axes(Operand dst, Operand src, Operand /*tmp*/, AscendC::Transpos
 void trans_data(Operand dst, Operand src, Operand tmp, AscendC::TransDataConfig config, const Volume& volume) {
     using AscendC::DataFormat;
     const HighLevelCall call;
+    check_overlap("TransData", src.type, covered_by(dst, 1), {covered_by(src, 1)}, covered_by(tmp));
     const bool to_fractals = config.srcFormat == DataFormat::NCDHW;
     const DataFormat other = to_fractals ? config.dstFormat : config.srcFormat;
     const bool is_z = other == DataFormat::FRACTAL_Z_3D;

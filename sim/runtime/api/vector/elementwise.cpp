@@ -79,6 +79,13 @@ void check_round_mode(DataType to, DataType from, RoundMode mode) {
             modes.rint_to_trunc ? "Use CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND or CAST_TRUNC" : "Use CAST_NONE"});
 }
 
+Strided with_copy_stride(Strided operand) {
+    if (operand.strides.repeat != Strides::packed) {
+        operand.strides.repeat = checked(Rule::CopyRepeatStride, operand.strides.repeat);
+    }
+    return operand;
+}
+
 } // namespace
 
 void vector_call(Arithmetic arithmetic, const LaneRequest& request, const Strided& d, const Strided& a,
@@ -92,6 +99,13 @@ void vector_call(Arithmetic arithmetic, const LaneRequest& request, const Stride
     Lanes lanes = lanes_for(request, std::max(bits_of(arithmetic.type), bits_of(arithmetic.source_type)));
     if (op == VectorOp::Copy && lanes.kind == Lanes::Kind::Counted) {
         lanes = Lanes::rows(lanes.low, request.repeats);
+    }
+    if (op == VectorOp::Copy && request.repeats > 1) {
+        elementwise(arithmetic, lanes, with_copy_stride(d), with_copy_stride(a));
+        return;
+    }
+    if (op == VectorOp::ShiftLeft || op == VectorOp::ShiftRight || op == VectorOp::ShiftRightRound) {
+        checked(bits_of(arithmetic.type) == 16 ? Rule::ShiftOf16Bits : Rule::ShiftOf32Bits, scalar);
     }
     if (scales_to_half(arithmetic.type, arithmetic.source_type)) {
         scalar = deq_scale_or(state, float_to_half_bits(1));
@@ -112,7 +126,10 @@ void cast_call(DataType to, DataType from, RoundMode mode, const LaneRequest& re
 
 uint64_t cast_scalar(DataType to, DataType from, RoundMode mode, uint64_t bits) {
     const LibraryCall call;
-    return convert_scalar(to, from, bits, rounding_of(mode));
+    const bool to_integer = to == DataType::I32 && mode >= RoundMode::CAST_RINT && mode <= RoundMode::CAST_ROUND;
+    const bool exists = from == DataType::F32 && (to_integer || (to == DataType::F16 && mode == RoundMode::CAST_ODD));
+    check_rule(Rule::ScalarCastMode, exists);
+    return exists ? convert_scalar(to, from, bits, rounding_of(mode)) : 0;
 }
 
 void set_deq_scale(uint64_t bits) {

@@ -26,11 +26,7 @@ BlockList block_list(const uint64_t* addresses, uint8_t repeats, uint16_t repeat
 
 void brcb_call(DataType type, uint8_t repeats, const Strided& d, Address a) {
     const LibraryCall call;
-    if (d.strides.block == 0) {
-        report({Fault::Unsupported, Severity::Warning,
-                "Brcb with a dstBlkStride of 0 is undefined on the chip; here it counts as 1",
-                "Give the destination a block stride of 1 or more"});
-    }
+    checked(Rule::DestinationBlockStride, d.strides.block);
     if (!a.is_raw) {
         set_mask_words(~uint64_t{0}, ~uint64_t{0});
     }
@@ -60,10 +56,15 @@ void transpose_call(DataType type, Address d, Address a, Address scratch, const 
         unsupported("Transpose with this transposeType",
                     "Use TRANSPOSE_ND2ND_B16, TRANSPOSE_NCHW2NHWC or TRANSPOSE_NHWC2NCHW");
     }
-    if (uint64_t{plane} * bits_of(type) / 8 % block_bytes != 0) {
-        report({Fault::Misaligned, Severity::Error,
-                "Transpose needs hSize * wSize elements to fill whole blocks of 32 B",
-                "Pad each plane to a multiple of 32 B"});
+    const uint64_t plane_bytes = uint64_t{plane} * bits_of(type) / 8;
+    checked(Rule::TransposeChannels, channels);
+    checked(Rule::TransposePlane, plane);
+    checked(Rule::TransposePlaneBytes, plane_bytes);
+    const uint64_t bytes = plane_bytes * channels * params.nSize;
+    // One tile is read whole before any of it is written.
+    if (plane_bytes > block_bytes) {
+        check_overlap("Transpose between NCHW and NHWC", type, {d.value, bytes}, {{a.value, bytes}},
+                      {scratch.value, tile_bytes});
     }
 }
 
@@ -92,6 +93,9 @@ void transpose_lists_in_ub(DataType type, Address d, Address a, const AscendC::T
 
 void interpolate(DataType type, Mask mask, const Interpolation& call) {
     const LibraryCall library_call;
+    if (call.sums > 1) {
+        checked(Rule::InterpolationStride, call.sum_stride_elements);
+    }
     const uint32_t repeats = uint32_t{call.terms} * call.sums;
     const Address products = call.scratch;
     const Address weights = products + int64_t{repeats} * repeat_bytes;

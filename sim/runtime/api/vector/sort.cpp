@@ -4,13 +4,12 @@
 #include "ascendc/vector_sort.h"
 #include "davsim/intrinsics/select.h"
 #include "davsim/intrinsics/sync.h"
+#include "davsim/rules.h"
 
 namespace davsim::ascendc {
 namespace {
 
 using AscendC::MRG_SORT_ELEMENT_LEN;
-
-constexpr unsigned list_length_bits = 12;
 
 bool can_repeat(const MergeLists& lists) {
     for (unsigned i = 1; i < MRG_SORT_ELEMENT_LEN; ++i) {
@@ -41,19 +40,12 @@ void merge_call(DataType type, Address records, const Address (&lists)[MRG_SORT_
     MergeLists merge{.stop_at_empty = info.ifExhaustedSuspension};
     for (unsigned i = 0; i < MRG_SORT_ELEMENT_LEN; ++i) {
         merge.starts[i] = lists[i];
-        merge.lengths[i] = (info.validBit >> i & 1) != 0 ? info.elementLengths[i] : 0;
-        check_field(merge.lengths[i], list_length_bits, "elementLengths");
+        merge.lengths[i] = (info.validBit >> i & 1) != 0 ? checked(Rule::MergeLength, info.elementLengths[i]) : 0;
     }
-    uint32_t repeats = info.repeatTimes;
-    if (repeats > 1 && !can_repeat(merge)) {
-        report(
-            {Fault::Unsupported, Severity::Warning,
-             "MrgSort repeats only over four neighbouring lists of one length that are merged to their ends, so this "
-             "one runs once",
-             "Call MrgSort once for each merge"});
-        repeats = 1;
-    }
-    merge_sorted(type, repeats, records, merge);
+    check_rule(Rule::MergeValidBits, info.validBit == 0b11 || info.validBit == 0b111 || info.validBit == 0b1111);
+    const bool runs_all_repeats = info.repeatTimes <= 1 || can_repeat(merge);
+    check_rule(Rule::MergeRepeats, runs_all_repeats);
+    merge_sorted(type, runs_all_repeats ? info.repeatTimes : 1, records, merge);
 }
 
 void sort_fully(DataType type, uint32_t groups, Address records, Address scores, Address indices, Address scratch) {

@@ -50,6 +50,9 @@ bool& saturation_flag(SaturationMode mode) {
 
 Lanes lanes_for(const LaneRequest& request, unsigned widest_bits) {
     auto& state = core_state<VectorState>();
+    if (request.sets_mask && !request.is_count && state.mode == MaskMode::NORMAL) {
+        checked(widest_bits <= 16 ? Rule::MaskOf16Bits : Rule::MaskOf32Bits, request.mask.count);
+    }
     if (request.sets_mask && request.is_count) {
         reset_mask(state);
         return request.mask.count;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "ascendc/vector_mask.h"
+#include "davsim/rules.h"
 
 namespace davsim::ascendc {
 

@@ -8,6 +8,7 @@
 #include "common/base/names.h"
 #include "common/base/units.h"
 #include "davsim/intrinsics/library.h"
+#include "davsim/rules.h"
 #include "runtime/execute/copy/atomic.h"
 #include "runtime/execute/operation.h"
 
@@ -71,9 +72,7 @@ struct BurstCopy {
         if (off_block(to, bursts.destination_stride_bytes) || off_block(from, bursts.source_stride_bytes)) {
             stop({.kind = Fault::Misaligned, .message = "a copy's stride in local memory is not a multiple of 32 B"});
         }
-        if (left_bytes > block_bytes || right_bytes > block_bytes) {
-            unsupported("padding of more than 32 B on one side of a burst");
-        }
+        checked(Rule::PadMargin, std::max(left_bytes, right_bytes));
         if (element_bytes == 0 || element_bytes > sizeof(pad_bits)) {
             unsupported("padding with elements that are not 1 to 8 B long");
         }
@@ -129,6 +128,16 @@ struct BurstCopy {
         return shape;
     }
 
+    std::vector<isa::Region> garbage() const {
+        if (pad_bits != unset_padding) {
+            return {};
+        }
+        const uint64_t data_end = uint64_t{left_bytes} + bursts.bytes;
+        isa::Region right = region(0, isa::Access::Write, written_bytes() - data_end, bursts.destination_stride_bytes);
+        right.offset_bytes = static_cast<int64_t>(data_end);
+        return {region(0, isa::Access::Write, left_bytes, bursts.destination_stride_bytes), right};
+    }
+
     void pad_around(std::byte* burst, const std::byte* data) const {
         std::array<std::byte, sizeof(pad_bits)> element{};
         if (left_bytes == 0 && right_bytes == 0) {
@@ -147,10 +156,15 @@ struct BurstCopy {
 
     void apply(const Operands& at) const {
         const bool has_padding = written_bytes() != bursts.bytes;
+        // Within UB the Vector unit copies, a repeat at a time, which matters if the two sides overlap.
+        const uint32_t step_bytes = from == to ? repeat_bytes : bursts.bytes;
         for (uint64_t i = 0; i < bursts.count; ++i) {
             std::byte* destination = at[0] + i * bursts.destination_stride_bytes;
             const std::byte* source = at[1] + i * bursts.source_stride_bytes;
-            write_combined(destination + left_bytes, source, bursts.bytes, atomic);
+            for (uint32_t done = 0; done < bursts.bytes; done += step_bytes) {
+                write_combined(destination + left_bytes + done, source + done,
+                               std::min(step_bytes, bursts.bytes - done), atomic);
+            }
             if (has_padding) {
                 pad_around(destination, source);
             }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "davsim/intrinsics/library.h"
+#include "davsim/rules.h"
 #include "runtime/execute/vector/table.h"
 #include "runtime/execute/vector/walk.h"
 
@@ -45,10 +46,8 @@ public:
         if (info_.op == VectorOp::CastDeqVector) {
             shape.regions.push_back({Memory::Ub, isa::Access::Read, 2, 0, dequantizer_table_bytes});
         }
-        if (instruction_.strides[0].block == 0 && std::popcount(shape.vector.operands[0].block_mask) > 1) {
-            report({Fault::Unsupported, Severity::Warning,
-                    "A destination block stride of 0 is undefined on the chip; here the last block wins",
-                    "Give the destination a block stride of 1 or more"});
+        if (std::popcount(shape.vector.operands[0].block_mask) > 1) {
+            checked(Rule::DestinationBlockStride, instruction_.strides[0].block);
         }
         return shape;
     }

@@ -5,6 +5,7 @@
 
 #include "common/base/names.h"
 #include "davsim/intrinsics/library.h"
+#include "davsim/rules.h"
 #include "runtime/execute/operation.h"
 #include "runtime/execute/vector/formats.h"
 #include "runtime/execute/vector/registers.h"
@@ -214,10 +215,8 @@ void issue_compare(Form form, Comparison comparison, DataType type, const Lanes&
 void issue_select(Form form, DataType type, const Lanes& lanes, const Strided& d, Address bits, const Strided& a,
                   const Strided& b, uint64_t scalar = 0) {
     require_all_in_ub("Select", d.address, bits, a.address, b.address);
-    if (form != Form::Register && bits.value % block_bytes != 0) {
-        report({Fault::Misaligned, Severity::Error,
-                "Select reads its bits at an address that is not on a 32 B boundary, which the chip faults on",
-                "start the bits on a multiple of 32 B: pad each row of them to that size"});
+    if (form != Form::Register) {
+        checked(Rule::SelectBitsAddress, bits.value);
     }
     const auto bits_offset_bytes = static_cast<int32_t>(bits.value - d.address.value);
     issue(SelectLanes{lanes, {d.strides, a.strides, b.strides}, bits_offset_bytes, type, form}, d.address, a.address,

@@ -5,6 +5,7 @@
 
 #include "davsim/intrinsics/library.h"
 #include "davsim/intrinsics/rearrange.h"
+#include "davsim/rules.h"
 #include "runtime/execute/operation.h"
 #include "runtime/execute/vector/registers.h"
 
@@ -110,11 +111,7 @@ struct MergeRecords {
                                uint64_t{lengths[list]} * sort_record_bytes};
             region.dimensions[0] = {repeats, static_cast<int64_t>(total() * sort_record_bytes)};
             shape.regions.push_back(isa::simplified(region));
-            if (offsets_bytes[list] % sort_record_bytes != 0) {
-                report({Fault::Misaligned, Severity::Error,
-                        "MrgSort has a list that is not on an 8 B boundary, which the chip faults on",
-                        "start each list on a record: GetSortOffset gives its place"});
-            }
+            checked(Rule::MergeListAddress, offsets_bytes[list]);
         }
         return shape;
     }

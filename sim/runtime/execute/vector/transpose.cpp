@@ -3,6 +3,7 @@
 
 #include "davsim/intrinsics/library.h"
 #include "davsim/intrinsics/rearrange.h"
+#include "davsim/rules.h"
 #include "runtime/execute/operation.h"
 #include "runtime/execute/vector/registers.h"
 
@@ -55,11 +56,8 @@ struct TransposeBlocks {
                 region.dimensions[1] = {repeats, sides[operand].step_bytes};
                 shape.regions.push_back(isa::simplified(region));
             }
-            if (std::ranges::any_of(offsets,
-                                    [&](int64_t offset) { return (offset - offsets[0]) % block_bytes != 0; })) {
-                report({Fault::Misaligned, Severity::Error,
-                        "TransDataTo5HD has an address that is not on a 32 B boundary, which the chip faults on",
-                        "start every entry of both lists on a multiple of 32 B"});
+            for (const int64_t offset : offsets) {
+                checked(Rule::BlockListAddress, offset - offsets[0]);
             }
         }
         return shape;
@@ -107,6 +105,8 @@ struct TransposeMatrices {
                          {Memory::Ub, isa::Access::Write, 2, 0, bytes > 0 ? scratch_bytes : 0}};
         return shape;
     }
+
+    std::vector<isa::Region> garbage() const { return {{Memory::Ub, isa::Access::Write, 2, 0, scratch_bytes}}; }
 
     void apply(const Operands& at) const {
         const std::vector<std::byte> source(at[1], at[1] + matrices * matrix_bytes());

@@ -194,7 +194,7 @@ DAVSIM_INLINE void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>&
 
 template <typename T>
 DAVSIM_INLINE void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params) {
-    davsim::ascendc::data_copy_pad(dst.davsim_address(), src.davsim_address(), params, {});
+    davsim::ascendc::data_copy_pad(dst.davsim_address(), src.davsim_address(), params, {.element_bytes = sizeof(T)});
 }
 
 template <typename T>

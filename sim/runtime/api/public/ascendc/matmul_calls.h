@@ -11,11 +11,12 @@ struct OperandType {
     CubeFormat format;
     LayoutMode layout;
     bool shared; ///< Both Vector cores pass the same matrix
+    bool may_transpose;
 };
 
 template <class Type>
-inline constexpr OperandType operand_type{type_of<typename Type::T>, Type::pos, Type::format, Type::layout,
-                                          Type::ibShare};
+inline constexpr OperandType operand_type{
+    type_of<typename Type::T>, Type::pos, Type::format, Type::layout, Type::ibShare, Type::isTrans};
 
 using CopyOut = void (*)(const __gm__ void*, const AscendC::LocalTensor<int8_t>&, const void*, uint64_t, uint64_t);
 using CopyIn = void (*)(const AscendC::LocalTensor<int8_t>&, const __gm__ void*, int, int, int, int, uint64_t,

@@ -76,7 +76,7 @@ DAVSIM_INLINE void wait_flag(pipe_t from, pipe_t to, int id) {
 DAVSIM_INLINE void pipe_barrier(pipe_t pipe) {
     if (pipe == PIPE_ALL) {
         davsim::barrier_all();
-    } else if (pipe != PIPE_S) { // The scalar unit is in order already
+    } else {
         davsim::barrier(davsim::ascendc::pipe_of(pipe));
     }
 }

@@ -1,0 +1,56 @@
+// How a library holds its caller to the rules of the vendor's manual. Their table is in execute/rules/table.cpp.
+#pragma once
+
+#include <initializer_list>
+
+#include "davsim/intrinsics/core.h"
+
+namespace davsim {
+
+// clang-format off
+enum class Rule : uint8_t {
+    BurstCount, PaddedLength, PaddedWholeElements, PadMargin, WidePadValue, SliceOfWholeBursts,
+    ToNzMatrices, ToNzRowStride, ToNzStripStride, ToNzMatrixStride,
+    ToNdMatrices, ToNdColumns, ToNdStripStride, ToNdMatrixStride, DistinctDestinations,
+    MaskOf16Bits, MaskOf32Bits, DestinationBlockStride, CopyRepeatStride, ShiftOf16Bits, ShiftOf32Bits, ScalarCastMode,
+    SelectBitsAddress, BlockListAddress, TransposeChannels, TransposePlane, TransposePlaneBytes, InterpolationStride,
+    MergeLength, MergeListAddress, MergeValidBits, MergeRepeats,
+    MmadSide, FixpipeColumns, FixpipeNzColumns, FixpipeSplitColumns, SplitWithoutUnitFlag,
+    ImageSide, WindowStride, WindowStartBytes, ImageBoundary, MatmulTranspose,
+    BarrierPipe, SignalPipe, SignalApartFromSyncAll,
+};
+// clang-format on
+
+/// Reports a value that is outside the rule's bounds. Gives it back as the chip takes it, wrapped if need be.
+DAVSIM_EXPORT_AS(Query) uint64_t checked(Rule rule, uint64_t value);
+
+/// For a rule that has no bounds, and either holds or does not.
+DAVSIM_INLINE void check_rule(Rule rule, bool holds) {
+    if (!holds) {
+        checked(rule, 0);
+    }
+}
+
+/// As `Padding::bits`: nothing has set a value, so the padding is undefined.
+constexpr uint64_t unset_padding = 0xCDCDCDCDCDCDCDCD;
+
+/// The bytes of UB that an operand of a high-level function covers. One that is absent has none.
+struct OperandBytes {
+    uint64_t offset = 0;
+    uint64_t count = 0;
+};
+
+/// At the entry of a high-level function that computes in `type`: reports operands that may not share their bytes.
+DAVSIM_EXPORT void check_overlap(const char* function, DataType type, OperandBytes destination,
+                                 std::initializer_list<OperandBytes> sources, OperandBytes temporary = {});
+
+/// While one lives, instructions are a library's own steps, and how their operands overlap is not the caller's doing.
+class OwnSteps {
+public:
+    DAVSIM_EXPORT OwnSteps();
+    DAVSIM_EXPORT ~OwnSteps();
+    OwnSteps(const OwnSteps&) = delete;
+    OwnSteps& operator=(const OwnSteps&) = delete;
+};
+
+} // namespace davsim

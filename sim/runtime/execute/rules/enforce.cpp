@@ -1,0 +1,118 @@
+// The calls of davsim/rules.h.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "runtime/execute/core.h"
+#include "runtime/execute/device.h"
+#include "runtime/execute/rules/table.h"
+
+namespace davsim::execute {
+namespace {
+
+std::string breach_message(const RuleRow& row, uint64_t value) {
+    if (!row.bounds) {
+        return std::string(row.subject);
+    }
+    const auto [least, most, multiple] = *row.bounds;
+    const std::string given = fmt::format("{} is {}", row.subject, static_cast<int64_t>(value));
+    if (row.breach == Breach::Wraps) {
+        return fmt::format("{}, but its field holds 0 to {}, so the chip takes it as {}", given, most, value & most);
+    }
+    return value % multiple != 0 ? fmt::format("{}, but must be a multiple of {}", given, multiple)
+                                 : fmt::format("{}, but must be {} to {}", given, least, most);
+}
+
+[[gnu::cold]] void report_breach(const RuleRow& row, uint64_t value) {
+    if (row.core && running.core && running.core->info.core != *row.core) {
+        return;
+    }
+    Problem problem{row.kind,
+                    row.breach == Breach::Tolerated ? Severity::Warning : Severity::Error,
+                    breach_message(row, value),
+                    fmt::format("{} (the vendor's page: {})", row.fix, row.page),
+                    {{running.site}}};
+    if (row.breach == Breach::Stops) {
+        device().stop(std::move(problem));
+    }
+    device().report(std::move(problem));
+}
+
+bool share_bytes(OperandBytes a, OperandBytes b) {
+    return std::max(a.offset, b.offset) < std::min(a.offset + a.count, b.offset + b.count);
+}
+
+bool has_negative_float(OperandBytes operand) {
+    std::vector<float> values(std::min(operand.count, device().bytes_of(Memory::Ub)) / sizeof(float));
+    return peek(ub(operand.offset), values.data(), values.size() * sizeof(float)) &&
+           std::ranges::any_of(values, [](float value) { return value < 0; });
+}
+
+bool gives_wrong_values(InPlace rule, DataType type, OperandBytes source) {
+    switch (rule) {
+    case InPlace::Wrong: return true;
+    case InPlace::WrongInFloat: return type == DataType::F32;
+    case InPlace::WrongForNegativeFloats: return type == DataType::F32 && has_negative_float(source);
+    default: return false;
+    }
+}
+
+} // namespace
+} // namespace davsim::execute
+
+namespace davsim {
+
+using execute::running;
+
+uint64_t checked(Rule rule, uint64_t value) {
+    const execute::RuleRow& row = execute::rule_rows()[index_of(rule)];
+    const auto& bounds = row.bounds;
+    if (bounds && value >= bounds->least && value <= bounds->most &&
+        (bounds->multiple == 1 || value % bounds->multiple == 0)) {
+        return value;
+    }
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
+    execute::report_breach(row, value);
+    return row.breach == execute::Breach::Wraps ? value & bounds->most : value;
+}
+
+void check_overlap(const char* function, DataType type, OperandBytes destination,
+                   std::initializer_list<OperandBytes> sources, OperandBytes temporary) {
+    using execute::InPlace;
+    if (!execute::device().options().check || this_core().core != CoreKind::Vector) {
+        return;
+    }
+    const auto complain = [&](Severity severity, std::string_view what, std::string fix) {
+        execute::device().report(
+            {Fault::Overlap, severity, fmt::format("{} {}", function, what), std::move(fix), {{running.site}}});
+    };
+    // A temporary tensor is often the rest of a large buffer, of which a function takes about its destination's size.
+    temporary.count = std::min(temporary.count, destination.count);
+    bool temporary_is_shared = execute::share_bytes(temporary, destination);
+    for (const OperandBytes source : sources) {
+        temporary_is_shared |= execute::share_bytes(temporary, source);
+        if (!execute::share_bytes(source, destination)) {
+            continue;
+        }
+        const InPlace rule = execute::in_place_rule(execute::function_overlap_rows(), function, InPlace::Forbidden);
+        if (execute::gives_wrong_values(rule, type, source)) {
+            complain(Severity::Error,
+                     "has a destination that overlaps its source, and on the chip it reads the source again after it "
+                     "has overwritten it",
+                     "give the result a tensor of its own");
+        } else if (rule != InPlace::Allowed || source.offset != destination.offset) {
+            complain(Severity::Warning, "has a destination that overlaps its source, which the vendor's manual forbids",
+                     "give the result a tensor of its own");
+        }
+    }
+    if (temporary_is_shared) {
+        complain(Severity::Warning,
+                 "has a temporary tensor that overlaps an operand, which the vendor's manual forbids",
+                 "give it temporary space of its own");
+    }
+}
+
+OwnSteps::OwnSteps() { ++running.own_steps_depth; }
+OwnSteps::~OwnSteps() { --running.own_steps_depth; }
+
+} // namespace davsim

@@ -1,0 +1,166 @@
+// A range has no row if the parameter's own type holds it (see `narrow`), or if no memory is large enough to break it.
+#include "runtime/execute/rules/table.h"
+
+#include <algorithm>
+
+#include "common/base/names.h"
+
+namespace davsim::execute {
+namespace rule_table {
+namespace {
+
+using enum Breach;
+using enum Fault;
+using enum Rule;
+
+constexpr std::optional<Bounds> condition;
+constexpr Bounds field_of(unsigned bits) { return {.most = (uint64_t{1} << bits) - 1}; }
+constexpr Bounds multiple_of(uint64_t step) { return {.multiple = step}; }
+
+constexpr std::optional<CoreKind> any_core;
+constexpr CoreKind vector_core = CoreKind::Vector;
+constexpr CoreKind cube_core = CoreKind::Cube;
+
+constexpr std::string_view split = "split the work into several calls";
+constexpr std::string_view pad_page = "DataCopyPad（GMToUB非对齐数据搬运）";
+constexpr std::string_view to_nz_page = "DataCopy（GMToL1随路转换-ND2NZ搬运）";
+constexpr std::string_view to_nd_page = "DataCopy（UBToGM随路转换NZ2ND搬运）";
+constexpr std::string_view fixpipe_page = "Fixpipe（L0C到GM数据搬运）";
+constexpr std::string_view one_repeat = "a mask covers one repeat: give more repeats, or use the form with a count";
+
+// clang-format off
+constexpr RuleRow rules[] = {
+    {BurstCount, "blockCount", field_of(12), Wraps, Truncated, any_core, split, "DataCopy（GM与UB高维切分数据搬运）"},
+    {PaddedLength, "blockLen", field_of(21), Wraps, Truncated, any_core, split, pad_page},
+    {PaddedWholeElements, "DataCopyPad's blockLen is not a whole number of elements", condition, Tolerated, Misaligned,
+     vector_core, "blockLen counts bytes: multiply by the element's size", pad_page},
+    {PadMargin, "DataCopyPad's padding on one side, in bytes,", Bounds{0, 32}, Stops, Truncated, any_core,
+     "the paddings count elements, not bytes", pad_page},
+    {WidePadValue, "DataCopyPad cannot pad with a 64-bit value whose halves differ", condition, Wrong, Unsupported,
+     vector_core, "pad with 0, and write the value afterwards", pad_page},
+    {SliceOfWholeBursts, "a SliceInfo's bursts do not end at its endIndex, so the rest is not copied", condition,
+     Tolerated, Truncated, vector_core, "endIndex is the last element of the last burst", "DataCopy（GM与UB切片数据搬运）"},
+    {ToNzMatrices, "ndNum", field_of(12), Wraps, Truncated, any_core, split, to_nz_page},
+    {ToNzRowStride, "srcDValue", Bounds{1, 65535}, Tolerated, Unsupported, any_core,
+     "give the length of a row of the source", to_nz_page},
+    {ToNzStripStride, "dstNzC0Stride", Bounds{1, 16384}, Tolerated, Unsupported, any_core,
+     "give the rows of the destination, rounded up to 16", to_nz_page},
+    {ToNzMatrixStride, "dstNzMatrixStride into L1", Bounds{0, 16384}, Tolerated, Unsupported, cube_core,
+     "copy the matrices one by one", to_nz_page},
+    {ToNdMatrices, "ndNum", Bounds{0, 4095}, Tolerated, Unsupported, vector_core, split, to_nd_page},
+    {ToNdColumns, "dValue", Bounds{0, 8192, 16}, Wrong, Misaligned, vector_core,
+     "copy whole strips of 16 columns, and the rest with DataCopyPad", to_nd_page},
+    {ToNdStripStride, "srcNStride", Bounds{0, 4096}, Tolerated, Unsupported, vector_core, split, to_nd_page},
+    {ToNdMatrixStride, "srcNdMatrixStride", Bounds{1, 512}, Tolerated, Unsupported, vector_core,
+     "it counts fractals of 16 x 16 elements", to_nd_page},
+    {DistinctDestinations, "this transfer writes some bytes more than once, in an order that the chip leaves open",
+     condition, Tolerated, Overlap, any_core, "make each stride of the destination as long as what it steps over",
+     fixpipe_page},
+
+    {MaskOf16Bits, "the mask for 16-bit elements", Bounds{0, 128}, Tolerated, Truncated, vector_core, one_repeat, "掩码"},
+    {MaskOf32Bits, "the mask for 32-bit elements", Bounds{0, 64}, Tolerated, Truncated, vector_core, one_repeat, "掩码"},
+    {DestinationBlockStride, "dstBlkStride", Bounds{1, 65535}, Tolerated, Unsupported, vector_core,
+     "give the destination a block stride of 1 or more", "Brcb"},
+    {CopyRepeatStride, "Copy's repeat stride", field_of(12), Wraps, Truncated, vector_core, split,
+     "Copy（UBToUB掩码式高维数据搬运）"},
+    {ShiftOf16Bits, "the shift of 16-bit elements", Bounds{0, 16}, Wrong, Unsupported, vector_core,
+     "shift by no more than the element's width, and never by a negative number", "ShiftLeft"},
+    {ShiftOf32Bits, "the shift of 32-bit elements", Bounds{0, 32}, Wrong, Unsupported, vector_core,
+     "shift by no more than the element's width, and never by a negative number", "ShiftLeft"},
+    {ScalarCastMode, "ScalarCast lacks these types with this round mode, and gives 0 on the chip", condition, Wrong,
+     Unsupported, any_core,
+     "it takes float to half with CAST_ODD, and to int32_t with CAST_RINT, CAST_FLOOR, CAST_CEIL or CAST_ROUND",
+     "Cast（float转half-int32_t）"},
+    {SelectBitsAddress, "the address of Select's bits", multiple_of(32), Wrong, Misaligned, any_core,
+     "start the bits on a multiple of 32 B: pad each row of them to that size", "Select"},
+    {BlockListAddress, "the distance in bytes between two addresses of TransDataTo5HD", multiple_of(32), Wrong,
+     Misaligned, any_core, "start every entry of both lists on a multiple of 32 B", "TransDataTo5HD"},
+    {TransposeChannels, "Transpose's cSize", Bounds{0, 4095}, Wrong, Truncated, vector_core, split, "Transpose"},
+    {TransposePlane, "Transpose's hSize * wSize", Bounds{0, 4095}, Tolerated, Unsupported, vector_core, split,
+     "Transpose"},
+    {TransposePlaneBytes, "the size in bytes of Transpose's hSize * wSize", multiple_of(32), Wrong, Misaligned,
+     any_core, "pad each plane to a multiple of 32 B", "Transpose"},
+    {InterpolationStride, "vROffset", Bounds{128, 65520, 16}, Wrong, Misaligned, vector_core,
+     "put each vertical repeat's results in whole blocks of their own", "BilinearInterpolation(ISASI)"},
+    {MergeLength, "elementLengths", field_of(12), Wraps, Truncated, any_core, split, "MrgSort"},
+    {MergeListAddress, "the distance in bytes between two lists of MrgSort", multiple_of(8), Wrong, Misaligned,
+     any_core, "start each list on a record: GetSortOffset gives its place", "MrgSort"},
+    {MergeValidBits, "MrgSort's validBit is not 3, 7 or 15", condition, Tolerated, Unsupported, vector_core,
+     "merge the first two, three or four lists, and copy a single one", "MrgSort"},
+    {MergeRepeats, "MrgSort repeats only over four neighbouring lists of one length that are merged to their ends, so "
+     "this one runs once", condition, Tolerated, Unsupported, any_core, "call MrgSort once for each merge", "MrgSort"},
+
+    {MmadSide, "Mmad's m, n or k", field_of(12), Wraps, Truncated, any_core, split, "Mmad"},
+    {FixpipeColumns, "nSize", field_of(12), Wraps, Truncated, any_core, split, fixpipe_page},
+    {FixpipeNzColumns, "nSize of a result in NZ", multiple_of(16), Tolerated, Misaligned, cube_core,
+     "round it up", fixpipe_page},
+    {FixpipeSplitColumns, "nSize with a channel split", multiple_of(8), Tolerated, Misaligned, cube_core,
+     "round it up", fixpipe_page},
+    {SplitWithoutUnitFlag, "a channel split cannot have a unit flag", condition, Tolerated, Unsupported, cube_core,
+     "order Mmad and Fixpipe with an M_FIX flag", "F32-Channel-Split"},
+    {ImageSide, "l1H or l1W", Bounds{0, 32767}, Wrong, Truncated, cube_core, split, "LoadData_3D"},
+    {WindowStride, "strideW or strideH", field_of(6), Wraps, Truncated, cube_core, split, "LoadData_3D"},
+    {WindowStartBytes, "kStartPt, in bytes,", multiple_of(32), Wrong, Misaligned, cube_core,
+     "start at a fractal's first column", "LoadData_3D"},
+    {ImageBoundary, "SetLoadDataBoundary's value", Bounds{1024, UINT32_MAX}, Wrong, Unsupported, cube_core,
+     "give 0 for no boundary", "SetLoadDataBoundary"},
+    {MatmulTranspose, "this Matmul operand is given as transposed, but its MatmulType has no ISTRANS, and the "
+     "manual promises no right result", condition, Tolerated, Unsupported, any_core, "give true as the fourth argument of its MatmulType",
+     "SetTensorA"},
+
+    {BarrierPipe, "there is no PipeBarrier on PIPE_S", condition, Tolerated, Unsupported, any_core,
+     "leave it out: the scalar unit runs in order", "PipeBarrier(ISASI)"},
+    {SignalPipe, "a cross-core flag cannot be set from PIPE_S or PIPE_ALL", condition, Tolerated, Unsupported, any_core,
+     "name the pipe that wrote the data, such as PIPE_MTE3 or PIPE_FIX", "CrossCoreSetFlag(ISASI)"},
+    {SignalApartFromSyncAll, "this core sets one cross-core flag both itself and in SyncAll, so either could end the "
+     "other's wait", condition, Tolerated, FlagMisuse, any_core, "leave the flags 11 to 14 to SyncAll", "SyncAll"},
+};
+// clang-format on
+static_assert(std::size(rules) == index_of(SignalApartFromSyncAll) + 1);
+static_assert(std::ranges::is_sorted(rules, {}, &RuleRow::rule));
+
+constexpr OverlapRow instructions[] = {
+    {"Add", InPlace::Accumulates},     {"Sub", InPlace::Accumulates},  {"Mul", InPlace::Accumulates},
+    {"Max", InPlace::Accumulates},     {"Min", InPlace::Accumulates},  {"AddRelu", InPlace::Accumulates},
+    {"SubRelu", InPlace::Accumulates}, {"Brcb", InPlace::Forbidden},   {"Gather", InPlace::Forbidden},
+    {"Gatherb", InPlace::Forbidden},   {"Sort32", InPlace::Forbidden}, {"MrgSort", InPlace::Forbidden},
+};
+
+/// Those that are wrong build a part of the result in the destination, and then read the source again.
+constexpr OverlapRow functions[] = {
+    {"Silu", InPlace::Wrong},
+    {"Swish", InPlace::Wrong},
+    {"Sign", InPlace::Wrong},
+    {"Transpose between NCHW and NHWC", InPlace::Wrong},
+    {"SwiGLU", InPlace::WrongInFloat},
+    {"Frac", InPlace::WrongInFloat},
+    {"Power", InPlace::WrongForNegativeFloats},
+    {"Round", InPlace::Allowed},
+    {"Trunc", InPlace::Allowed},
+    {"Gelu", InPlace::Allowed},
+    {"FasterGelu", InPlace::Allowed},
+    {"FasterGeluV2", InPlace::Allowed},
+    {"SoftMax", InPlace::Allowed},
+    {"SimpleSoftMax", InPlace::Allowed},
+    {"SoftmaxFlash", InPlace::Allowed},
+    {"SoftmaxFlashV2", InPlace::Allowed},
+    {"SoftmaxFlashV3", InPlace::Allowed},
+    {"SoftmaxGrad", InPlace::Allowed},
+    {"SoftmaxGradFront", InPlace::Allowed},
+    {"LayerNorm", InPlace::Allowed},
+    {"RmsNorm", InPlace::Allowed},
+};
+
+} // namespace
+} // namespace rule_table
+
+std::span<const RuleRow> rule_rows() { return rule_table::rules; }
+std::span<const OverlapRow> instruction_overlap_rows() { return rule_table::instructions; }
+std::span<const OverlapRow> function_overlap_rows() { return rule_table::functions; }
+
+InPlace in_place_rule(std::span<const OverlapRow> rows, std::string_view call, InPlace without_row) {
+    const auto row = std::ranges::find(rows, call, &OverlapRow::call);
+    return row == rows.end() ? without_row : row->in_place;
+}
+
+} // namespace davsim::execute

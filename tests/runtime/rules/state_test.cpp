@@ -1,0 +1,139 @@
+// What the chip counts, keeps for the next kernel, or leaves undefined.
+#include "common/config/load.h"
+#include "model/analysis/simulation.h"
+#include "model/check/races.h"
+#include "runtime/rules/support.h"
+
+using namespace AscendC;
+using davsim::KernelKind;
+using davsim::test::clean;
+using davsim::test::findings_of;
+using davsim::test::local;
+using davsim::test::TestDevice;
+
+namespace {
+
+struct CounterVerdict {
+    bool could_overflow;
+    bool overflows;
+
+    bool operator==(const CounterVerdict&) const = default;
+};
+constexpr CounterVerdict safe{false, false};
+
+CounterVerdict counter_verdict(const std::function<void()>& on_vector, const std::function<void()>& on_cube) {
+    TestDevice device;
+    const davsim::isa::Launch& launch =
+        device.run([&] { g_coreType == AIC ? on_cube() : on_vector(); }, 2, KernelKind::Mixed1To2);
+    REQUIRE(device.summary() == clean);
+    davsim::analysis::Simulation simulation(davsim::config::load_hardware());
+    simulation.launch(launch);
+    return {!davsim::check::find_races(launch).empty(), simulation.take_flag_overflow().has_value()};
+}
+
+void set_times(int count, int flag = 0) {
+    for (int i = 0; i < count; ++i) {
+        CrossCoreSetFlag<2, PIPE_MTE3>(flag);
+    }
+}
+
+void wait_times(int count, int flag = 0) {
+    for (int i = 0; i < count; ++i) {
+        CrossCoreWaitFlag(flag);
+    }
+}
+
+void take_long() {
+    Duplicate(local<float>(0, 32768), 0.0F, 32768);
+    PipeBarrier<PIPE_ALL>();
+}
+
+} // namespace
+
+TEST_CASE("a cross-core flag holds 15 sets, and no more") {
+    const int sets = GENERATE(15, 16);
+    CHECK(counter_verdict([&] { set_times(sets), take_long(), set_times(1, 1); },
+                          [&] { wait_times(1, 1), wait_times(sets); }) == CounterVerdict{sets > 15, sets > 15});
+
+    TestDevice device;
+    device.run([&] { set_times(g_coreType == AIC ? sets : 0); }, 1, KernelKind::Mixed1To2);
+    CHECK(device.summary() == (sets > 15 ? "error:flag-misuse" : "warning:flag-misuse"));
+}
+
+TEST_CASE("sets that nothing holds back overflow only if their waits are slower") {
+    const auto slowly = [](void (*step)(int, int)) {
+        for (int i = 0; i < 32; ++i) {
+            take_long();
+            step(1, 0);
+        }
+    };
+    CHECK(counter_verdict([&] { slowly(set_times); }, [] { wait_times(32); }) == CounterVerdict{true, false});
+    CHECK(counter_verdict([&] { slowly(wait_times); }, [] { set_times(32); }) == CounterVerdict{true, true});
+}
+
+TEST_CASE("a flag in return after every 15 sets keeps the counter safe") {
+    const int batch = GENERATE(15, 16);
+    const auto sender = [&] {
+        for (int round = 0; round < 3; ++round) {
+            set_times(batch), wait_times(1, 1);
+        }
+    };
+    const auto receiver = [&] {
+        for (int round = 0; round < 3; ++round) {
+            take_long(), wait_times(batch), set_times(1, 1);
+        }
+    };
+    CHECK((counter_verdict(receiver, sender) == safe) == (batch == 15));
+
+    const auto meet_often = [] {
+        for (int round = 0; round < 40; ++round) {
+            SyncAll<false>();
+        }
+    };
+    CHECK(counter_verdict(meet_often, meet_often) == safe);
+}
+
+TEST_CASE("a flag that is set twice hangs a barrier on all pipes until it has been waited for") {
+    const int waits_before = GENERATE(0, 1);
+    CHECK(findings_of([&] {
+              SetFlag<HardEvent::MTE2_V>(0);
+              SetFlag<HardEvent::MTE2_V>(0);
+              for (int wait = 0; wait < 2; ++wait) {
+                  wait == waits_before ? PipeBarrier<PIPE_ALL>() : void();
+                  WaitFlag<HardEvent::MTE2_V>(0);
+              }
+          }) == (waits_before == 0 ? "warning:flag-misuse error:deadlock" : "warning:flag-misuse"));
+}
+
+TEST_CASE("the end of a TPipe leaves the atomic mode on, and its Reset does not") {
+    const bool resets = GENERATE(false, true);
+    CHECK(findings_of([&] {
+              TPipe pipe;
+              SetAtomicAdd<float>();
+              resets ? pipe.Reset() : void();
+          }) == (resets ? clean : "warning:flag-misuse"));
+}
+
+TEST_CASE("padding is undefined until something gives it a value") {
+    enum Value { None, InCall, InRegister };
+    const Value value = GENERATE(None, InCall, InRegister);
+    TestDevice device(davsim::test::a2_machine(), {.check = true});
+    const GlobalTensor<float> gm = davsim::test::global(device.upload(std::vector<float>(8, 1)));
+    device.run([&] {
+        const LocalTensor<float> row = local<float>(0, 8);
+        value == InRegister ? SetPadValue(0.0F) : void();
+        DataCopyPad(row, gm, DataCopyExtParams(1, 20, 0, 0, 0), {value == InCall, 0, 3, 0});
+        CHECK(row.GetValue(4) == 1);
+        row.GetValue(5);
+    });
+    CHECK(device.summary() == (value == None ? "error:uninitialized" : clean));
+}
+
+TEST_CASE("Transpose leaves garbage in its temporary tensor") {
+    CHECK(findings_of([] {
+              const LocalTensor<uint8_t> temporary = local<uint8_t>(4096, 4096);
+              Transpose(local<float>(1024, 128), local<float>(0, 128), temporary,
+                        {1, 2, 8, 8, TransposeType::TRANSPOSE_NCHW2NHWC});
+              temporary.GetValue(0);
+          }) == "error:uninitialized");
+}

@@ -1,0 +1,243 @@
+// Takes each row of the table of rules to both sides of its bounds, through the call that a kernel would make.
+#include "runtime/execute/rules/table.h"
+
+#include <map>
+
+#include "common/base/names.h"
+#include "lib/matmul_intf.h"
+#include "runtime/rules/support.h"
+
+using namespace AscendC;
+using davsim::Rule;
+using davsim::execute::Breach;
+using davsim::execute::RuleRow;
+using davsim::test::local;
+using davsim::test::TestDevice;
+
+namespace {
+
+/// A rule without bounds gets 1 to keep it and 0 to break it.
+struct Call {
+    std::function<void(uint32_t value)> make;
+    davsim::KernelKind kernel = davsim::KernelKind::VectorOnly;
+    uint32_t largest = UINT16_MAX; ///< That the parameter's type holds
+};
+constexpr auto on_cube = davsim::KernelKind::CubeOnly;
+
+std::byte* global_memory = nullptr;
+
+template <typename T = half>
+GlobalTensor<T> gm() {
+    GlobalTensor<T> tensor;
+    tensor.SetGlobalBuffer(reinterpret_cast<T*>(global_memory));
+    return tensor;
+}
+template <typename T = half>
+LocalTensor<T> at(uint32_t offset_bytes = 0, TPosition position = TPosition::VECCALC) {
+    return {position, offset_bytes, 0};
+}
+constexpr uint32_t apart = 1 << 16;
+
+void to_nz(const Nd2NzParams& params) { DataCopy(at(0, TPosition::A1), gm(), params); }
+void to_nd(const Nz2NdParamsFull& params) { DataCopy(gm(), at(), params); }
+
+void transpose(uint32_t channels, uint32_t plane) {
+    const TransposeParamsExt params(0, channels, 1, plane, TransposeType::TRANSPOSE_NCHW2NHWC);
+    Transpose(at(), at(apart), at<uint8_t>(2 * apart), params);
+}
+
+void merge(uint32_t second_offset_bytes, uint16_t length, uint16_t valid_bits, uint16_t repeats) {
+    const uint16_t lengths[] = {length, 4, 4, 4};
+    const MrgSortSrcList<float> lists(at<float>(), at<float>(second_offset_bytes), at<float>(64), at<float>(96));
+    MrgSort(at<float>(apart), lists, MrgSort4Info(lengths, false, valid_bits, repeats));
+}
+
+void drain_to_nz(uint16_t columns, bool splits, uint8_t unit_flag = 0) {
+    FixpipeParamsV220 params(columns, 0, 16, 32, false);
+    params.isChannelSplit = splits;
+    params.unitFlag = unit_flag;
+    Fixpipe<float, float, CFG_NZ>(gm<float>(), at<float>(0, TPosition::CO1), params);
+}
+
+void load_windows(uint8_t stride, uint16_t first_column) {
+    LoadData3DParamsV2<int8_t> params;
+    params.l1H = params.l1W = params.mExtension = 1;
+    params.channelSize = 128;
+    params.kExtension = 32;
+    params.strideW = stride;
+    params.kStartPt = first_column;
+    LoadData(at<int8_t>(0, TPosition::A2), at<int8_t>(0, TPosition::A1), params);
+}
+
+template <bool MayTranspose>
+void multiply_by_transposed() {
+    using Plain = MatmulType<TPosition::GM, CubeFormat::ND, half>;
+    TCubeTiling tiling;
+    tiling.M = tiling.N = tiling.Ka = tiling.Kb = tiling.singleCoreM = tiling.singleCoreN = tiling.singleCoreK = 16;
+    tiling.baseM = tiling.baseN = tiling.baseK = 16;
+    tiling.stepM = tiling.stepN = tiling.stepKa = tiling.stepKb = tiling.depthA1 = tiling.depthB1 = 1;
+    TPipe pipe;
+    MatmulImpl<Plain, MatmulType<TPosition::GM, CubeFormat::ND, half, MayTranspose>, Plain, Plain> product;
+    product.Init(&tiling, &pipe);
+    product.SetTensorA(gm());
+    product.SetTensorB(gm(), true);
+    product.IterateAll(gm()[1024]);
+}
+
+const std::map<Rule, Call> calls = {
+    {Rule::BurstCount, {[](uint32_t n) { DataCopy(at(), gm(), DataCopyParams(n, 1, 0, 0)); }}},
+    {Rule::PaddedLength,
+     {.make = [](uint32_t n) { DataCopyPad(gm<int8_t>(), at<int8_t>(), DataCopyExtParams(0, n, 0, 0, 0)); },
+      .largest = UINT32_MAX}},
+    {Rule::PaddedWholeElements,
+     {[](bool keeps) { DataCopyPad(gm(), at(), DataCopyExtParams(1, 5 + keeps, 0, 0, 0)); }}},
+    {Rule::PadMargin,
+     {[](uint32_t n) { DataCopyPad(at<int8_t>(), gm<int8_t>(), DataCopyExtParams(1, 4, 0, 0, 0), {true, 0, n, 0}); }}},
+    {Rule::WidePadValue, {[](bool keeps) {
+         DataCopyPad(at<int64_t>(), gm<int64_t>(), DataCopyExtParams(1, 8, 0, 0, 0), {true, 0, 3, keeps ? -1 : 1});
+     }}},
+    {Rule::SliceOfWholeBursts, {[](bool keeps) {
+         const SliceInfo slice[] = {{0, keeps ? 15U : 16U, 0, 1, 32}};
+         DataCopy(at(), gm(), slice, slice, 1);
+     }}},
+    {Rule::ToNzMatrices, {[](uint32_t n) { to_nz({n, 1, 16, 16, 16, 1, 1, 16}); }, on_cube}},
+    {Rule::ToNzRowStride, {[](uint32_t n) { to_nz({1, 2, 16, 0, n, 16, 1, 0}); }, on_cube}},
+    {Rule::ToNzStripStride, {[](uint32_t n) { to_nz({1, 0, 32, 0, 32, n, 1, 0}); }, on_cube}},
+    {Rule::ToNzMatrixStride, {[](uint32_t n) { to_nz({2, 0, 16, 16, 16, 1, 1, n}); }, on_cube}},
+    {Rule::ToNdMatrices, {[](uint32_t n) { to_nd({n, 0, 16, 1, 1, 16, 16}); }}},
+    {Rule::ToNdColumns, {[](uint32_t n) { to_nd({1, 1, n, 1, 1, n, 1}); }}},
+    {Rule::ToNdStripStride, {[](uint32_t n) { to_nd({1, 1, 32, 1, n, 32, 1}); }}},
+    {Rule::ToNdMatrixStride, {[](uint32_t n) { to_nd({2, 0, 16, n, 1, 16, 16}); }}},
+    {Rule::DistinctDestinations, {[](bool keeps) { to_nz({1, 16, 32, 0, 32, 15 + keeps, 1, 0}); }, on_cube}},
+
+    {Rule::MaskOf16Bits, {[](uint64_t n) { Abs(at(), at(), n, 1, {}); }}},
+    {Rule::MaskOf32Bits, {[](uint64_t n) { Abs(at<float>(), at<float>(), n, 1, {}); }}},
+    {Rule::DestinationBlockStride, {[](uint32_t n) { Brcb(at(), at(apart), 0, {n, 8}); }}},
+    {Rule::CopyRepeatStride, {[](uint32_t n) { Copy(at(), at(5 * apart / 2), 16, 2, {1, 1, n, 1}); }}},
+    {Rule::ShiftOf16Bits, {[](int16_t n) { ShiftLeft(at<int16_t>(), at<int16_t>(), n, 16); }}},
+    {Rule::ShiftOf32Bits, {[](uint32_t n) { ShiftRight(at<uint32_t>(), at<uint32_t>(), n, 16); }}},
+    {Rule::ScalarCastMode, {[](bool keeps) {
+         CHECK((keeps ? ScalarCast<float, int32_t, RoundMode::CAST_ROUND>(2.7F)
+                      : ScalarCast<float, int32_t, RoundMode::CAST_TRUNC>(2.7F)) == (keeps ? 3 : 0));
+     }}},
+    {Rule::SelectBitsAddress,
+     {[](uint32_t n) { Select(at(apart), at<uint8_t>(n), at(apart), half(1), SELMODE::VSEL_TENSOR_SCALAR_MODE, 16); }}},
+    {Rule::BlockListAddress, {[](uint32_t n) {
+         uint64_t to[16], from[16];
+         for (uint64_t i = 0; i < 16; ++i) {
+             to[i] = apart + 32 * i;
+             from[i] = i == 15 ? n : 0;
+         }
+         TransDataTo5HD<half>(to, from, {false, false, 1, 0, 0});
+     }}},
+    {Rule::TransposeChannels, {[](uint32_t n) { transpose(n, 16); }}},
+    {Rule::TransposePlane, {[](uint32_t n) { transpose(1, n <= 4095 ? n / 16 * 16 : n); }}},
+    {Rule::TransposePlaneBytes, {[](uint32_t n) { transpose(1, (n + 1) / 2); }}},
+    {Rule::InterpolationStride, {[](uint32_t n) {
+         Duplicate(at<uint32_t>(512), 0U, 16);
+         BilinearInterpolation(at(8192), at(), at<uint32_t>(512), at(1024), 128, 1, false, 1, n, 2, at<uint8_t>(2048));
+     }}},
+    {Rule::MergeLength, {[](uint32_t n) { merge(32, n, 3, 1); }}},
+    {Rule::MergeListAddress, {[](uint32_t n) { merge(n, 4, 3, 1); }}},
+    {Rule::MergeValidBits, {[](bool keeps) { merge(32, 4, keeps ? 7 : 5, 1); }}},
+    {Rule::MergeRepeats, {[](bool keeps) { merge(32, keeps ? 4 : 3, 15, 2); }}},
+
+    {Rule::MmadSide,
+     {[](uint32_t n) {
+          Mmad(at<float>(0, TPosition::CO1), at(0, TPosition::A2), at(0, TPosition::B2), {0, 16, n, 0, false, true});
+      },
+      on_cube}},
+    {Rule::FixpipeColumns,
+     {[](uint32_t n) { Fixpipe(gm<float>(), at<float>(0, TPosition::CO1), FixpipeParamsV220(n, 0, 16, n, false)); },
+      on_cube}},
+    {Rule::FixpipeNzColumns, {[](uint32_t n) { drain_to_nz(n, false); }, on_cube}},
+    {Rule::FixpipeSplitColumns, {[](uint32_t n) { drain_to_nz(n, true); }, on_cube}},
+    {Rule::SplitWithoutUnitFlag, {[](bool keeps) { drain_to_nz(8, true, keeps ? 0 : 3); }, on_cube}},
+    {Rule::ImageSide,
+     {[](uint32_t n) {
+          const uint8_t pads[4] = {};
+          SetFmatrix(1, n, pads, FmatrixMode::FMATRIX_LEFT);
+      },
+      on_cube}},
+    // A stride of 0, which 64 wraps to, is refused as well.
+    {Rule::WindowStride, {[](uint32_t n) { load_windows(n % 64 == 0 ? n + 1 : n, 0); }, on_cube}},
+    {Rule::WindowStartBytes, {[](uint32_t n) { load_windows(1, n); }, on_cube}},
+    {Rule::ImageBoundary, {[](uint32_t n) { SetLoadDataBoundary(n); }, on_cube, UINT32_MAX}},
+    {Rule::MatmulTranspose,
+     {[](bool keeps) { keeps ? multiply_by_transposed<true>() : multiply_by_transposed<false>(); }, on_cube}},
+
+    {Rule::BarrierPipe, {[](bool keeps) { keeps ? PipeBarrier<PIPE_V>() : PipeBarrier<PIPE_S>(); }}},
+    {Rule::SignalPipe, {[](bool keeps) {
+         keeps ? CrossCoreSetFlag<0, PIPE_MTE3>(0) : CrossCoreSetFlag<0, PIPE_ALL>(0);
+         CrossCoreWaitFlag(0);
+     }}},
+    {Rule::SignalApartFromSyncAll, {[](bool keeps) {
+         SyncAll();
+         CrossCoreSetFlag<0, PIPE_MTE3>(keeps ? 10 : 14);
+         CrossCoreWaitFlag(keeps ? 10 : 14);
+     }}},
+};
+
+struct Trial {
+    uint64_t value;
+    bool keeps_rule;
+};
+
+std::vector<Trial> trials_of(const RuleRow& row) {
+    if (!row.bounds) {
+        return {{1, true}, {0, false}};
+    }
+    const auto [least, most, multiple] = *row.bounds;
+    std::vector<Trial> trials{{least, true}, {least - multiple, false}, {most, true}, {most + multiple, false}};
+    if (most == UINT64_MAX) {
+        trials.resize(1);
+    }
+    if (multiple > 1) {
+        trials.insert(trials.end(), {{least + multiple, true}, {least + multiple + 1, false}});
+    }
+    return trials;
+}
+
+} // namespace
+
+TEST_CASE("each rule is silent up to its bounds, and gives its own finding beyond them") {
+    for (const RuleRow& row : davsim::execute::rule_rows()) {
+        const Call& call = calls.at(row.rule);
+        int breaches = 0;
+        for (const Trial trial : trials_of(row)) {
+            if (trial.value > call.largest) {
+                continue;
+            }
+            TestDevice device;
+            global_memory = device.upload(std::vector<std::byte>(1 << 18)).data();
+            device.run(
+                [&] {
+                    if (call.kernel != on_cube) {
+                        Duplicate(at<float>(), 0.0F, 3 * apart / 4);
+                    }
+                    call.make(trial.value);
+                },
+                1, call.kernel);
+            CAPTURE(row.subject, trial.value, device.summary(),
+                    device.findings.empty() ? "" : device.findings[0].message);
+            CHECK(device.findings.size() == (trial.keeps_rule ? 0 : 1));
+            if (!trial.keeps_rule && !device.findings.empty()) {
+                ++breaches;
+                const davsim::results::Finding& finding = device.findings[0];
+                CHECK(finding.message.starts_with(row.subject));
+                CHECK(finding.kind == row.kind);
+                CHECK((finding.severity == davsim::Severity::Warning) == (row.breach == Breach::Tolerated));
+                CHECK(finding.fix.find(row.page) != std::string::npos);
+            }
+        }
+        CAPTURE(row.subject);
+        CHECK(breaches > 0);
+    }
+}
+
+TEST_CASE("the kind of core that passes a call by is not held to its rules") {
+    TestDevice device;
+    device.run([] { ShiftLeft(at<int16_t>(), at<int16_t>(), static_cast<int16_t>(g_coreType == AIC ? 99 : 1), 16); }, 1,
+               davsim::KernelKind::Mixed1To2);
+    CHECK(device.summary().empty());
+}
