@@ -94,6 +94,24 @@ void Collector::add(results::Finding finding) {
     results::merge(run_.findings, std::move(finding));
 }
 
+void Collector::add_suspect(results::Finding finding) { results::merge(suspects_, std::move(finding)); }
+
+void Collector::name_suspects() {
+    const auto is_mismatch = [](const results::Finding& finding) { return finding.kind == Fault::Mismatch; };
+    const bool failed = run_.program_status.value_or(0) != 0 || std::ranges::any_of(run_.findings, is_mismatch);
+    if (!failed || options_.timing_only) {
+        return;
+    }
+    const bool has_likelier_cause = std::ranges::any_of(run_.findings, [&](const results::Finding& finding) {
+        return finding.severity == Severity::Error && !is_mismatch(finding);
+    });
+    for (results::Finding& suspect : std::exchange(suspects_, {})) {
+        suspect.severity = has_likelier_cause ? Severity::Warning : Severity::Error;
+        suspect.count = 1;
+        add(std::move(suspect));
+    }
+}
+
 void Collector::add(const isa::Launch& launch) {
     kernel_ = launch.kernel;
     has_grown_ = true;
@@ -180,6 +198,7 @@ results::Run Collector::finish(const isa::Ending& ending) {
     if (ending.exited) {
         run_.program_status = ending.status;
     }
+    name_suspects();
     run_.values_skipped = options_.timing_only && !run_.launches.empty();
     simulation_.finish(run_, ending.host_sites);
     if (trace_) {

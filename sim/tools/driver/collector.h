@@ -21,6 +21,8 @@ public:
 
     void add(const isa::HostEvent& event);
     void add(results::Finding finding);
+    /// A possible cause of wrong results, which becomes a finding only if a comparison or the program fails.
+    void add_suspect(results::Finding finding);
     /// Checks and times a launch that completed and has its sites.
     void add(const isa::Launch& launch);
     /// Adds the finding for an OutOfTime.
@@ -39,11 +41,13 @@ public:
 
 private:
     void time(const isa::Launch& launch);
+    void name_suspects();
 
     const RunOptions& options_;
     std::function<void()> keep_time_limit_;
     analysis::Simulation simulation_;
     results::Run run_;
+    std::vector<results::Finding> suspects_;
     std::optional<isa::TraceWriter> trace_;
     std::string kernel_; ///< The one being timed
     uint64_t resident_bytes_at_start_;

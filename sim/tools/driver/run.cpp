@@ -65,7 +65,11 @@ public:
             locations[i].source = std::move(sources[i]);
         }
         std::erase_if(locations, [](const auto& one) { return one.source.file.empty() && one.note.empty(); });
-        collector_.add(std::move(message.finding));
+        if (message.finding.kind == Fault::Precision) {
+            collector_.add_suspect(std::move(message.finding));
+        } else {
+            collector_.add(std::move(message.finding));
+        }
     }
 
     void operator()(protocol::LaunchMessage& message) {

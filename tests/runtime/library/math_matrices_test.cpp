@@ -86,8 +86,8 @@ TEST_CASE("AscendDequant scales the start of each row, and pads rows to blocks",
           }));
     // One row is folded into rows as long as the scale.
     CHECK(tabulated(3, 24, product) == result_of([&] {
-              AscendDequant(blank<float>(0, 72), filled<int32_t>(0, x), filled<float>(2, scales), temporary(0));
-              return contents(blank<float>(0, 72));
+              AscendDequant(blank<float>(1, 72), filled<int32_t>(0, x), filled<float>(2, scales), temporary(tmp_bytes));
+              return contents(blank<float>(1, 72));
           }));
     CHECK(tabulated(1, 72, [&](size_t, size_t i) { return stored<bfloat16_t>(x[i] * 0.75); }) == result_of([&] {
               AscendDequant(blank<bfloat16_t>(1, 72), filled<int32_t>(0, x), bfloat16_t(0.75F), temporary(tmp_bytes),

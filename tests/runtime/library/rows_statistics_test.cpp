@@ -148,9 +148,13 @@ TEMPLATE_TEST_CASE("LayerNorm and its relatives follow their formulas", "[rows]"
     const Doubles x = draw(c.random, size_t{m} * k), other = draw(c.random, size_t{m} * k, -1, 1);
     const Doubles gamma = draw(c.random, k, -1, 1), beta = draw(c.random, k);
     const TensorShape shape({1, m, k}), original({1, m, n}), both({1, m, k, n});
-    uint32_t most = 0, least = 0;
+    uint32_t most = 0, least = 0, deep_least = 0;
     GetLayerNormMaxMinTmpSize(both, sizeof(T), false, most, least);
-    const uint32_t bytes = c.between(least, std::min(most, 4 * least));
+    GetDeepNormMaxMinTmpSize(shape, sizeof(T), false, false, most, deep_least);
+    least = std::max(least, deep_least);
+    const uint32_t bytes = c.between(least, 4 * least);
+    LayerNormSeparateTiling separate_tiling;
+    GetLayerNormNDTilingInfo(original, bytes, sizeof(T), false, true, separate_tiling);
     LayerNormTiling tiling;
     RmsNormTiling rms_tiling;
     DeepNormTiling deep_tiling;
@@ -176,7 +180,7 @@ TEMPLATE_TEST_CASE("LayerNorm and its relatives follow their formulas", "[rows]"
         deep = b.read(dst);
         LayerNorm(dst, mean, variance, src, g, shift, tmp, T(epsilon), tiling);
         y = b.read(dst), means = b.read(mean), variances = b.read(variance);
-        LayerNorm<T, T>(dst, wide_mean, rstd, src, g, shift, epsilon, tmp, {m, n, k}, {});
+        LayerNorm<T, T>(dst, wide_mean, rstd, src, g, shift, epsilon, tmp, {m, n, k}, separate_tiling);
         separate = b.read(dst), rstds = b.read(rstd);
         Normalize<T, T>(dst, rstd, wide_mean, b.tensor<float>(variances), src, g, shift, tmp, epsilon, {m, n, k});
         normalized = b.read(dst);
@@ -301,7 +305,7 @@ TEST_CASE("Functions on rows name what is wrong with their arguments", "[rows]")
         CHECK_THAT(complaint({2, 20, 2, 20}, 1024), ContainsSubstring("SoftMax was given rows of 20"));
     }
     SECTION("no shape") { CHECK_THAT(complaint({}, 1024), ContainsSubstring("no shape")); }
-    SECTION("too little space") { CHECK_THAT(complaint({2, 256, 2, 256}, 32), ContainsSubstring("temporary space")); }
+    SECTION("too little space") { CHECK_THAT(complaint({2, 256, 2, 256}, 256), ContainsSubstring("temporary space")); }
 }
 
 } // namespace davsim::test::rows

@@ -84,3 +84,29 @@ TEST_CASE("--no-check leaves a race unseen, and --no-auto-sync finds what the ve
     CHECK(bare.status == 1);
     CHECK_THAT(bare.errors, ContainsSubstring("[race]") && ContainsSubstring("PipeBarrier<PIPE_V>"));
 }
+
+TEST_CASE("an estimate is named when a launch file's expectation fails, and not when it holds") {
+    const test::Shell shell;
+    shell.write("k.asc", R"(#include "kernel_operator.h"
+__global__ __vector__ void k(__gm__ float* y) {
+    AscendC::GlobalTensor<float> out;
+    out.SetGlobalBuffer(y, 8);
+    const AscendC::LocalTensor<float> x(AscendC::TPosition::VECCALC, 0, 8);
+    AscendC::Duplicate(x, 1.0f, 8);
+    AscendC::Rsqrt(x, x, 8);
+    AscendC::PipeBarrier<PIPE_ALL>();
+    AscendC::DataCopy(out, x, 8);
+}
+)");
+    const auto findings_with = [&](const std::string& rtol) {
+        shell.write("k.yaml",
+                    "kernel: k.asc\nblocks: 1\nargs: [{name: y, dtype: float32, shape: [8], expect: 1, rtol: " + rtol +
+                        "}]\n");
+        return shell.run({"k.yaml"}).json().at("findings");
+    };
+    CHECK(findings_with("0.01").empty());
+    const nlohmann::json findings = findings_with("0.0001");
+    REQUIRE(findings.size() == 2);
+    CHECK(findings[1].at("kind") == "precision");
+    CHECK(findings[1].at("locations").at(0).at("line") == 7);
+}

@@ -1,3 +1,5 @@
+// Sin, Cos, Tanh, Erf and Power go by the methods of the vendor's library, pass for pass.
+//
 // The coefficients are minimax fits of the relative error, highest power first. The Vector unit rounds each product,
 // so where one must be exact its factors are cut to 12 bits.
 #include "runtime/api/math/approximations.h"
@@ -19,7 +21,7 @@ constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 Value polynomial(Value x, Coefficients coefficients) {
     const double* next = coefficients.begin();
-    Value sum = x * next[0] + next[1];
+    Value sum = (next[0] == 1 ? x : x * next[0]) + next[1];
     for (next += 2; next != coefficients.end(); ++next) {
         sum = sum * x + *next;
     }
@@ -37,19 +39,23 @@ Value with_sign_of(Value magnitude, Value x) { return magnitude | (x >> 31 << 31
 Value leading_12_bits(Value x) { return x >> 12 << 12; }
 Value nearest(Value x) { return whole(x, Rounding::NearestEven); }
 
-/// As `nearest` for small numbers, but never -0, so that the reduced argument keeps the sign of a zero.
-Value nearest_count(Value x) { return x + 0x1.8p23 - 0x1.8p23; }
+/// Each but the last has 8 bits, so that its product with a count of 16 is exact.
+constexpr double pi_in_4_parts[] = {0x1.92p1, 0x1.fap-11, 0x1.54p-19, 0x1.10b4611a62633p-29};
+constexpr double pi_in_5_parts[] = {0x1.92p1, 0x1.fap-11, 0x1.54p-19, 0x1.1p-29, 0x1.68c234c4c6629p-38};
 
-/// x - turns * pi * scale. Pi is in pieces of 8 bits, so that `turns` may have 16.
-Value reduced(Value x, Value turns, double scale) {
-    for (const double piece : {0x1.92p1, 0x1.fap-11, 0x1.54p-19, 0x1.1p-29, 0x1.68p-38, 0x1.84698ap-47}) {
-        x = axpy(x, turns, -piece * scale);
+/// x - turns * the sum of the parts.
+Value reduced(Value x, Value turns, std::span<const double> parts) {
+    for (const double part : parts) {
+        x = x - turns * part;
     }
     return x;
 }
 
 /// 1 for an even k, and -1 for an odd one.
-Value parity(Value k) { return axpy(whole(k * 0.5, Rounding::Floor) * 4, k, -2) + 1; }
+Value parity(Value k) {
+    const Value twice_even = whole(k * 0.5, Rounding::Floor) * 4;
+    return twice_even + k * -2 + 1;
+}
 
 /// Within pi/2 of 0.
 Value near_sin(Value x) { return odd_polynomial(x, {2.60402365e-06, -0.000198088474, 0.00833305655, -0.166666592, 1}); }
@@ -93,37 +99,27 @@ Value positive_digamma(Value a) {
     return where(a < stirling_from, small, series + ln(a));
 }
 
-/// exp(y * ln(a)), with the product kept in two parts. `logarithm` is ln(a) in one.
-Value precise_power(Value a, Value logarithm, Value y) {
-    constexpr double ln2_high = 0x1.62e4p-1;
-    const Value twos = nearest(min(max(logarithm * (1 / ln2), -126), 126));
-    const Value high = leading_12_bits(logarithm);
-    // The product takes the exponent field's bits as a float.
-    const Value ln_rest = ln(a * ((127 - twos).to(DataType::I32) << 23));
-    const Value low = axpy(twos * ln2_high - high + ln_rest, twos, ln2 - ln2_high);
-    const Value y_high = leading_12_bits(y);
-    const Value small_part = low * y + (y - y_high) * high;
-    return exp(y_high * high) * exp(small_part);
-}
-
 } // namespace
 
 Value sin(Value x) {
-    const Value k = nearest_count(x * (1 / pi));
-    const Value r = reduced(x, k, 1);
-    return min(max(near_sin(r * parity(k)), -1), 1);
+    const Value k = nearest(x * (1 / pi));
+    const Value r = reduced(x, k, pi_in_4_parts);
+    return near_sin(r * parity(k));
 }
 
+/// sin(x + pi / 2). The shift comes in two parts, each where the sum is exact.
 Value cos(Value x) {
-    const Value k = whole(x * (1 / pi), Rounding::Floor) + 1;
-    const Value r = reduced(x, k - 0.5, 1);
+    const std::span<const double> parts = pi_in_5_parts;
+    const Value k = nearest(x * (1 / pi) + 0.5);
+    const Value coarse = reduced(x, k, parts.first(1)) + parts[0] / 2;
+    const Value r = reduced(coarse, k, parts.subspan(1)) + (pi - parts[0]) / 2;
     return min(max(near_sin(r * parity(k)), -1), 1);
 }
 
 Value tan(Value x) {
-    const Value k = nearest_count(x * (2 / pi));
-    const Value t = odd_polynomial(
-        reduced(x, k, 0.5), {0.00963754662, 0.00269633067, 0.0246924612, 0.0533383522, 0.13339672, 0.333331235, 1});
+    const Value k = nearest(x * (2 / pi));
+    const Value t = odd_polynomial(reduced(x, k * 0.5, pi_in_5_parts), {0.00963754662, 0.00269633067, 0.0246924612,
+                                                                        0.0533383522, 0.13339672, 0.333331235, 1});
     const Condition even = parity(k) > 0;
     return where(even, t, -1 / t);
 }
@@ -163,13 +159,10 @@ Value cosh(Value x) {
     return half_exp + 0.25 / half_exp;
 }
 
-/// (e - 1) / (e + 1) is the tanh of ln(e) / 2, whatever the rounding of e. Near 0 the ratio to x puts that right.
 Value tanh(Value x) {
-    const Value twice = min(max(x, -10), 10) * 2;
-    const Value e = exp(twice);
-    const Value ratio = twice / ln(e);
-    const Value corrected = (e - 1) / (e + 1) * ratio;
-    return where(unequal(e, 1), corrected, x);
+    const Value e = exp(max(min(x, 8.8), -8.8) * 2);
+    const Value above = e - 1;
+    return above / (e + 1);
 }
 
 Value asinh(Value x) {
@@ -193,10 +186,10 @@ Value atanh(Value x) {
 
 Value erf(Value x) {
     const Value bounded = min(max(x, -3.92), 3.92); // From here on the result rounds to 1
-    const Value fit =
-        rational(square(bounded), {2.0500853e-06, 0.000284883807, 0.00376565143, 0.0527488298, 0.190407229, 1.12837915},
-                 {3.80917514e-05, 0.00116254446, 0.0149692851, 0.114109432, 0.502076754, 1});
-    return min(max(fit * bounded, -1), 1);
+    const Value x2 = square(bounded);
+    const Value above =
+        polynomial(x2, {0.053819665, 7.47888444, 98.857398, 1384.78353, 4998.64727, 29622.6639}) * bounded;
+    return above / polynomial(x2, {1, 30.5195854, 392.979702, 2995.64677, 13180.7212, 26252.4028});
 }
 
 Value erfc(Value x) {
@@ -240,38 +233,22 @@ Value exp_by_series(Value x, int degree) {
 }
 
 Value power(Value base, Value exponent) {
-    const Value a = abs(base);
-    const Value logarithm = ln(a);
-    const Value precise = precise_power(a, logarithm, exponent);
-    // The plain product serves where the result is 0, 1, infinite or NaN.
-    const Value unless_base_1 = where(unequal(logarithm, 0), logarithm * exponent, 0);
-    const Value product = where(unequal(exponent, 0), unless_base_1, 0);
-    const Value size = abs(product);
-    const Condition ordinary = (104 - size) * size > 0;
-    const Value magnitude = where(ordinary, precise, exp(product));
+    // 0 times infinity is 0 here, so that a base of 1 or an exponent of 0 gives 1.
+    const Value logarithm = ln(abs(base));
+    const Condition base_counts = unequal(logarithm, 0);
+    const Value product = where(base_counts, logarithm * exponent, 0);
+    const Value magnitude = exp(where(unequal(exponent, 0), product, 0));
 
-    const Value halved = exponent * 0.5;
-    const Condition odd = equal(abs(halved - nearest(halved)), 0.5);
-    const Value result = where(odd, with_sign_of(magnitude, base), magnitude);
-    // A finite negative base has no fractional power. The Axpy turns an infinite one into NaN, which is not below 0.
+    const Condition has_sign_bit = unequal(base >> 31 << 30, 0);
+    const Value if_odd = where(has_sign_bit, -magnitude, magnitude);
+    const Condition odd = equal(exponent - whole(exponent * 0.5, Rounding::Floor) * 2, 1);
+    const Value result = where(odd, if_odd, magnitude);
+
+    // A finite negative base has no fractional power. The product turns an infinite one into NaN, which is not below 0.
     const Value bounded = min(abs(exponent), 0x1p24);
     const Condition fractional = unequal(bounded - nearest(bounded), 0);
-    const Value rooted = where(fractional, axpy(base, base, 0), 0);
-    const Condition complex = rooted < 0;
+    const Condition complex = where(fractional, base * 0 + base, 0) < 0;
     return where(complex, base.formula->constant(DataType::F32, not_a_number), result);
-}
-
-Value integer_power(Value base, Value exponent) {
-    const Condition is_unit = equal(square(min(max(base, -2), 2)), 1);
-    const Value inverse = where(is_unit, base, 0);
-    Value factor = where(equal(exponent >> 31, 0), base, inverse);
-    Value result = where(equal(exponent << 31, 0), base.formula->constant(DataType::I32, 1), factor);
-    for (int bit = 1; bit < 32; ++bit) {
-        factor = square(factor);
-        const Condition skipped = equal(exponent >> bit << 31, 0);
-        result = where(skipped, result, result * factor);
-    }
-    return result;
 }
 
 Value fmod(Value dividend, Value divisor, int rounds) {

@@ -27,8 +27,6 @@ Value digamma(Value x);
 /// exp of the whole part, times the series of the fraction up to the power `degree`.
 Value exp_by_series(Value x, int degree);
 Value power(Value base, Value exponent);
-/// For int32_t. It wraps, and a negative exponent gives 0 unless the base is 1 or -1.
-Value integer_power(Value base, Value exponent);
 /// Exact for quotients of up to 11 bits for each round.
 Value fmod(Value dividend, Value divisor, int rounds);
 

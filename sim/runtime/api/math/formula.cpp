@@ -77,23 +77,23 @@ Value Formula::append(const Step& step) {
     return {this, index};
 }
 
-void Formula::output(const Rows& rows, Value result) {
+void Formula::output(const Rows& rows, Value result, bool works_in_destination) {
     result = result.to(rows.type);
     const Step& last = steps_[result.index];
     if (&last != &steps_.back() || last.kind == Kind::Input || last.op == VectorOp::Axpy) {
         result.apply(VectorOp::Copy);
     }
     tensors_.push_back(rows);
-    assign_places();
+    assign_places(works_in_destination);
 }
 
 /// A place is free again after the last reader of its value. The destination serves as one, to save scratch.
-void Formula::assign_places() {
+void Formula::assign_places(bool works_in_destination) {
     const Rows& out = tensors_.back();
     std::vector<int> busy_until(tensors_.size(), none);
     bool destination_is_spare = true;
     for (const Step& step : steps_) {
-        if (step.kind == Kind::Input && tensors_[step.place].start.value == out.start.value) {
+        if (!works_in_destination && step.kind == Kind::Input && tensors_[step.place].start.value == out.start.value) {
             busy_until.back() = std::max(busy_until.back(), step.last_reader);
             destination_is_spare &= bits_of(step.type) == bits_of(out.type);
         }
@@ -134,22 +134,25 @@ void Formula::assign_places() {
     registers_ = busy_until.size() - tensors_.size();
 }
 
-void Formula::run(Scratch scratch, uint64_t width, uint64_t rows) const {
+void Formula::run(Scratch scratch, uint64_t width, uint64_t rows, const Chunking& chunking) const {
     if (width == 0 || rows == 0) {
         return;
     }
     if (std::ranges::all_of(tensors_, [&](const Rows& t) { return t.pitch_elements == width && !t.one_block; })) {
         width *= std::exchange(rows, 1);
     }
-    uint64_t granule = block_bytes / register_bytes_;
+    const bool has_bits = std::ranges::any_of(steps_, [](const Step& step) { return step.kind == Kind::Compare; });
+    // A register of bits also holds a block for the Select.
+    uint64_t granule = std::max(chunking.granule, (has_bits ? 2 : 1) * uint64_t{block_bytes} / register_bytes_);
     uint64_t longest_pitch_bytes = 0;
     for (const Rows& tensor : tensors_) {
         granule = std::max(granule, elements_per_block(tensor.type));
         longest_pitch_bytes = std::max(longest_pitch_bytes, tensor.pitch_elements * bits_of(tensor.type) / 8);
     }
-    const uint64_t chunk_width = scratch.fit(width, scratch_bytes_per_element(), granule);
-    const bool has_bits = std::ranges::any_of(steps_, [](const Step& step) { return step.kind == Kind::Compare; });
-    const bool by_row = chunk_width < width || has_bits || longest_pitch_bytes / block_bytes >= Strides::packed;
+    const uint64_t chunk_width =
+        scratch.fit(width, std::max(chunking.bytes_each, scratch_bytes_per_element()), granule);
+    const bool by_row =
+        chunking.by_row || chunk_width < width || has_bits || longest_pitch_bytes / block_bytes >= Strides::packed;
     const uint64_t chunk_rows = by_row ? 1 : scratch.fit(rows, chunk_width * scratch_bytes_per_element());
 
     std::vector<Strided> places(tensors_.size());
@@ -174,6 +177,9 @@ void Formula::run(Scratch scratch, uint64_t width, uint64_t rows) const {
                     strides(down.count, t.one_block ? 0 : 1, pitch * bits_of(t.type) / 8)};
             }
             for (const Step& step : steps_) {
+                if (step.kind == Kind::Select && down.first == 0) {
+                    load_select_operand(step, places, register_pitch_bytes);
+                }
                 if (step.kind != Kind::Input) {
                     issue(step, across.count, down.count, places);
                     vector_barrier();
@@ -181,6 +187,18 @@ void Formula::run(Scratch scratch, uint64_t width, uint64_t rows) const {
             }
         }
     }
+}
+
+/// On the chip a Select takes its scalar, or the address of its bits, from the compare register.
+void Formula::load_select_operand(const Step& step, std::span<const Strided> places, uint64_t register_bytes) const {
+    const Address bits = places[steps_[step.third].place].address;
+    const Address block = bits + static_cast<int64_t>(register_bytes - block_bytes);
+    const uint64_t word = step.b == none ? scalar_bits(step.type, step.scalar) : bits.value;
+    elementwise({VectorOp::Duplicate, DataType::U32}, Lanes::leading(block_bytes / sizeof(uint32_t), 1), block, {}, {},
+                word);
+    vector_barrier();
+    load_compare_register(block);
+    vector_barrier();
 }
 
 void Formula::issue(const Step& step, uint64_t width, uint64_t rows, std::span<const Strided> places) const {

@@ -22,6 +22,16 @@ struct Rows {
     bool one_block = false;      ///< The row's first block stands for all of it
 };
 
+/// The vendor's element-wise functions work on multiples of so many elements.
+constexpr uint64_t chunk_granule = 32;
+
+/// How a formula cuts its input, where that asks for more than the formula itself would.
+struct Chunking {
+    uint64_t bytes_each = 0; ///< Of scratch, for each element
+    uint64_t granule = 1;    ///< In elements
+    bool by_row = false;
+};
+
 class Formula;
 
 /// An input, or what one instruction gives.
@@ -66,16 +76,18 @@ public:
     Value append(const Step& step);
     DataType type_of_value(int index) const { return steps_[index].type; }
 
-    /// Ends the formula, and gives each value a place. The destination may be one of the inputs.
-    void output(const Rows& rows, Value result);
+    /// Ends the formula, and gives each value a place. The destination may be one of the inputs, unless it is to
+    /// be worked in from the start.
+    void output(const Rows& rows, Value result, bool works_in_destination = false);
 
     uint64_t scratch_bytes_per_element() const { return registers_ * register_bytes_; }
     /// Works through the tensors in chunks that fit the scratch.
-    void run(Scratch scratch, uint64_t width, uint64_t rows = 1) const;
+    void run(Scratch scratch, uint64_t width, uint64_t rows = 1, const Chunking& chunking = {}) const;
 
 private:
     int destination() const { return static_cast<int>(tensors_.size()) - 1; }
-    void assign_places();
+    void assign_places(bool works_in_destination);
+    void load_select_operand(const Step& step, std::span<const Strided> places, uint64_t register_bytes) const;
     void issue(const Step& step, uint64_t width, uint64_t rows, std::span<const Strided> places) const;
 
     std::vector<Step> steps_;

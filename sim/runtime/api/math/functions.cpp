@@ -1,9 +1,10 @@
 // The table of high-level element-wise functions.
 #include <numbers>
+#include <optional>
 
 #include "common/base/names.h"
 #include "runtime/api/math/approximations.h"
-#include "runtime/api/math/operands.h"
+#include "runtime/api/math/integer_power.h"
 
 namespace davsim::ascendc {
 namespace math_table {
@@ -16,20 +17,25 @@ struct Arguments {
     Value y; ///< The second source, if there is one
     double parameter;
     DataType type; ///< Of the destination
+    bool uses_reciprocal;
 };
 using In = const Arguments&;
 
-enum class Domain : uint8_t {
-    ThroughFloat,
-    /// Half stays half: the result is exact, or the vendor's function has no temporary space to widen into.
-    OwnFloatType,
+enum class Half : uint8_t { ThroughFloat, StaysHalf };
+
+/// The temporary space that the vendor's library takes, in bytes for each element.
+struct Space {
+    uint8_t for_float;
+    uint8_t for_half;
 };
 
 struct MathFunctionInfo {
     MathFunction function;
     const char* name;
     Value (*formula)(In);
-    Domain domain = Domain::ThroughFloat;
+    std::optional<Space> space = {}; ///< Where it is not known, the formula's own need holds
+    Half half = Half::ThroughFloat;
+    uint64_t granule = chunk_granule;
 };
 
 template <Value (*Function)(Value)>
@@ -41,72 +47,90 @@ Value rounded(In in) {
     return whole(in.x, Mode);
 }
 
-Value swish(Value x, double beta) { return x / (exp(x * -beta) + 1); }
-
-/// The tanh form, as x * sigmoid(sqrt(8 / pi) * (x + 0.044715 x^3)).
-Value gelu(Value x) {
-    constexpr double scale = -1.5957691216057308;
-    return x / (exp((square(x) * (scale * 0.044715) + scale) * x) + 1);
+Value quotient(In in, Value above, Value below) {
+    return in.uses_reciprocal ? above * below.apply(VectorOp::Reciprocal) : above / below;
 }
 
-/// A parabola stands in for erf. The small offset gives 0 a sign.
-Value parabolic_gelu(Value x) {
-    const Value bend = square(min(abs(x) * 0.7071, 1.769) - 1.769) * -0.1444 + 0.5;
-    const Value moved = x + 1e-12;
-    return (where(moved < 0, -bend, bend) + 0.5) * x;
+Value swish(In in, Value x, double beta) { return quotient(in, x, exp(x * -beta) + 1); }
+
+constexpr double gelu_scale = 1.5957691216057308; // sqrt(8 / pi)
+constexpr double gelu_cubic = 0.044715;
+
+/// The tanh form, as x * sigmoid(y). Neither exponential can overflow.
+Value gelu(In in) {
+    const Value y = (square(in.x) * in.x * gelu_cubic + in.x) * gelu_scale;
+    const Value above = exp(min(y, 0)) * in.x;
+    return quotient(in, above, exp(-abs(y)) + 1);
+}
+
+Value gated_gelu(In in) {
+    const Value minus_y = (square(in.y) + 1 / gelu_cubic) * in.y * (-gelu_scale * gelu_cubic);
+    return in.y / (exp(minus_y) + 1) * in.x;
+}
+
+/// A parabola stands in for erf. The small offset gives 0 a sign, but not in half, where it rounds to nothing.
+Value parabolic_gelu(In in) {
+    const Value moved = in.x + 1e-12;
+    const Value sign = quotient(in, moved, abs(moved));
+    const Value bend = square(min(abs(in.x * 0.7071), 1.769) - 1.769) * -0.1444 + 0.5;
+    return (bend * sign + 0.5) * in.x;
 }
 
 Value sign(Value x) {
-    const Value unless_positive = where(x < 0, x.formula->constant(x.type(), -1), 0);
-    return where(x > 0, x.formula->constant(x.type(), 1), unless_positive);
+    const auto only_where = [&](Condition condition, double value) {
+        return where(condition, x.formula->constant(x.type(), value), 0);
+    };
+    const Value negative = only_where(x < 0, -1);
+    return negative + only_where(x > 0, 1);
 }
 
 namespace fit = approximations;
+using enum Half;
 #define DAVSIM_ROW(Name) MathFunction::Name, #Name
 
 constexpr MathFunctionInfo math_functions[] = {
-    {DAVSIM_ROW(Sin), unary<fit::sin>},
-    {DAVSIM_ROW(Cos), unary<fit::cos>},
+    {DAVSIM_ROW(Sin), unary<fit::sin>, Space{12, 16}},
+    {DAVSIM_ROW(Cos), unary<fit::cos>, Space{12, 16}},
     {DAVSIM_ROW(Tan), unary<fit::tan>},
     {DAVSIM_ROW(Asin), unary<fit::asin>},
     {DAVSIM_ROW(Acos), unary<fit::acos>},
     {DAVSIM_ROW(Atan), unary<fit::atan>},
     {DAVSIM_ROW(Sinh), unary<fit::sinh>},
     {DAVSIM_ROW(Cosh), unary<fit::cosh>},
-    {DAVSIM_ROW(Tanh), unary<fit::tanh>},
+    {DAVSIM_ROW(Tanh), unary<fit::tanh>, Space{4, 8}},
     {DAVSIM_ROW(Asinh), unary<fit::asinh>},
     {DAVSIM_ROW(Acosh), unary<fit::acosh>},
     {DAVSIM_ROW(Atanh), unary<fit::atanh>},
-    {DAVSIM_ROW(Erf), unary<fit::erf>},
+    {DAVSIM_ROW(Erf), unary<fit::erf>, Space{12, 16}},
     {DAVSIM_ROW(Erfc), unary<fit::erfc>},
     {DAVSIM_ROW(Lgamma), unary<fit::lgamma>},
     {DAVSIM_ROW(Digamma), unary<fit::digamma>},
     {DAVSIM_ROW(Exp),
      [](In in) { return in.parameter == 0 ? exp(in.x) : fit::exp_by_series(in.x, static_cast<int>(in.parameter)); }},
-    {DAVSIM_ROW(Log), unary<ln>, Domain::OwnFloatType},
-    {DAVSIM_ROW(Log2), [](In in) { return ln(in.x) * std::numbers::log2e; }},
-    {DAVSIM_ROW(Log10), [](In in) { return ln(in.x) * std::numbers::log10e; }, Domain::OwnFloatType},
-    {DAVSIM_ROW(Floor), rounded<Rounding::Floor>},
-    {DAVSIM_ROW(Ceil), rounded<Rounding::Ceil>},
-    {DAVSIM_ROW(Round), rounded<Rounding::NearestEven>},
-    {DAVSIM_ROW(Trunc), rounded<Rounding::Trunc>},
-    {DAVSIM_ROW(Frac), [](In in) { return in.x - whole(in.x, Rounding::Trunc); }},
-    {DAVSIM_ROW(Sign), unary<sign>, Domain::OwnFloatType},
-    {DAVSIM_ROW(ClampMax), [](In in) { return min(in.x, in.parameter); }, Domain::OwnFloatType},
-    {DAVSIM_ROW(ClampMin), [](In in) { return max(in.x, in.parameter); }, Domain::OwnFloatType},
-    {DAVSIM_ROW(Power), [](In in) { return in.type == I32 ? fit::integer_power(in.x, in.y) : fit::power(in.x, in.y); }},
+    {DAVSIM_ROW(Log), unary<ln>, Space{0, 0}, StaysHalf},
+    {DAVSIM_ROW(Log2), [](In in) { return ln(in.x) * std::numbers::log2e; }, Space{0, 4}},
+    {DAVSIM_ROW(Log10), [](In in) { return ln(in.x) * std::numbers::log10e; }, Space{0, 0}, StaysHalf},
+    {DAVSIM_ROW(Floor), rounded<Rounding::Floor>, Space{0, 4}},
+    {DAVSIM_ROW(Ceil), rounded<Rounding::Ceil>, Space{0, 4}},
+    {DAVSIM_ROW(Round), rounded<Rounding::NearestEven>, Space{0, 4}},
+    {DAVSIM_ROW(Trunc), rounded<Rounding::Trunc>, Space{0, 4}},
+    {DAVSIM_ROW(Frac), [](In in) { return in.x - whole(in.x, Rounding::Trunc); }, Space{0, 8}},
+    {DAVSIM_ROW(Sign), unary<sign>, Space{12, 6}, StaysHalf},
+    {DAVSIM_ROW(ClampMax), [](In in) { return min(in.x, in.parameter); }, Space{0, 0}, StaysHalf},
+    {DAVSIM_ROW(ClampMin), [](In in) { return max(in.x, in.parameter); }, Space{0, 0}, StaysHalf},
+    {DAVSIM_ROW(Power), [](In in) { return fit::power(in.x, in.y); }, Space{16, 28}},
     // Four rounds cover every quotient of two halves.
     {DAVSIM_ROW(Fmod), [](In in) { return fit::fmod(in.x, in.y, in.type == F16 ? 4 : 3); }},
     {DAVSIM_ROW(Xor), [](In in) { return (in.x | in.y) & ~(in.x & in.y); }},
     {DAVSIM_ROW(Axpy), [](In in) { return in.x * in.parameter + in.y; }},
-    {DAVSIM_ROW(Sigmoid), [](In in) { return 1 / (exp(-in.x) + 1); }},
-    {DAVSIM_ROW(Silu), [](In in) { return swish(in.x, 1); }, Domain::OwnFloatType},
-    {DAVSIM_ROW(Swish), [](In in) { return swish(in.x, in.parameter); }, Domain::OwnFloatType},
-    {DAVSIM_ROW(Gelu), unary<gelu>},
-    {DAVSIM_ROW(FasterGelu), [](In in) { return swish(in.x, 1.702); }},
-    {DAVSIM_ROW(FasterGeluV2), unary<parabolic_gelu>},
-    {DAVSIM_ROW(GeGLU), [](In in) { return gelu(in.y) * in.x; }},
-    {DAVSIM_ROW(SwiGLU), [](In in) { return swish(in.y, in.parameter) * in.x; }},
+    {DAVSIM_ROW(Sigmoid), [](In in) { return 1 / (exp(-in.x) + 1); }, Space{4, 2}, StaysHalf, 1},
+    {DAVSIM_ROW(Silu), [](In in) { return swish(in, in.x, 1); }, Space{0, 0}, StaysHalf},
+    {DAVSIM_ROW(Swish), [](In in) { return swish(in, in.x, in.parameter); }, Space{0, 0}, StaysHalf},
+    {DAVSIM_ROW(Gelu), gelu, Space{8, 4}, StaysHalf},
+    {DAVSIM_ROW(FasterGelu), [](In in) { return swish(in, in.x, 1.702); }, Space{4, 2}, StaysHalf},
+    {DAVSIM_ROW(FasterGeluV2), parabolic_gelu, Space{12, 6}, StaysHalf},
+    {DAVSIM_ROW(GeGLU), gated_gelu},
+    {DAVSIM_ROW(SwiGLU), [](In in) { return swish(in, in.y, in.parameter) * in.x; }, Space{0, 12}, ThroughFloat, 1},
     {DAVSIM_ROW(ReGlu), [](In in) { return max(in.y, 0) * in.x; }},
 };
 #undef DAVSIM_ROW
@@ -122,17 +146,31 @@ void require_computable(const MathFunctionInfo& info, DataType type) {
     }
 }
 
+std::optional<uint32_t> library_bytes_each(const MathFunctionInfo& info, const MathOperands& operands) {
+    if (!info.space) {
+        return {};
+    }
+    if (operands.dst.type != F32) {
+        return operands.options.high_precision ? info.space->for_float + sizeof(float) : info.space->for_half;
+    }
+    if (operands.options.reuses_source && (info.function == MathFunction::Sin || info.function == MathFunction::Cos)) {
+        return info.space->for_float - sizeof(float);
+    }
+    const bool fills_scalar =
+        operands.first.kind == MathOperand::Kind::Scalar || operands.second.kind == MathOperand::Kind::Scalar;
+    return info.space->for_float + (fills_scalar ? sizeof(float) : 0);
+}
+
 void write_formula(Formula& formula, const MathFunctionInfo& info, const MathOperands& operands) {
     const DataType type = operands.dst.type;
-    const bool widens = (type == F16 || type == Bf16) && info.domain != Domain::OwnFloatType;
+    const bool widens = (type == F16 || type == Bf16) && (info.half == ThroughFloat || operands.options.high_precision);
     const DataType working = widens ? F32 : type;
-    const auto read = [&](const MathOperand& source) {
-        return source.tensor() ? formula.input({source.view.address(), source.type}).to(working)
-                               : formula.constant(working, value_of(source));
-    };
-    const Value x = read(operands.first);
-    const Value y = operands.second.kind == MathOperand::Kind::Absent ? x : read(operands.second);
-    formula.output({operands.dst.view.address(), type}, info.formula({x, y, value_of(operands.parameter), type}));
+    const Value x = read_source(formula, operands.first, working);
+    const Value y =
+        operands.second.kind == MathOperand::Kind::Absent ? x : read_source(formula, operands.second, working);
+    const Value result = info.formula({x, y, value_of(operands.parameter), type, operands.options.high_performance});
+    // With no space, a source that is also the destination is lost, as on the chip.
+    formula.output({operands.dst.view.address(), type}, result, library_bytes_each(info, operands) == 0);
 }
 
 bool has_two_sources(MathFunction function) {
@@ -147,23 +185,36 @@ void math_call(MathFunction function, const MathOperands& operands, const MathOp
     const HighLevelCall call;
     const auto& info = math_table::math_functions[index_of(function)];
     math_table::require_computable(info, operands.dst.type);
+    Scratch scratch(info.name, tmp.tensor());
+    if (function == MathFunction::Power) {
+        scratch.take(power_extra_bytes);
+        if (operands.dst.type == DataType::I32) {
+            return integer_power(operands, scratch, count);
+        }
+    }
     Formula formula;
     math_table::write_formula(formula, info, operands);
-    formula.run(Scratch(info.name, tmp.tensor()), count);
+    formula.run(scratch, count, 1, {math_table::library_bytes_each(info, operands).value_or(0), info.granule});
 }
 
-uint32_t math_scratch_bytes(MathFunction function, DataType type) {
-    // The worst is where the destination is also a source, or a scalar has to fill a register.
+uint32_t math_scratch_bytes(MathFunction function, DataType type, bool reuses_source, bool has_scalar) {
+    if (function == MathFunction::Power && type == DataType::I32) {
+        return integer_power_bytes;
+    }
+    // A formula needs most where the destination is also a source.
     MathOperand tensor;
     tensor.kind = MathOperand::Kind::Tensor;
     tensor.type = type;
     MathOperand second = math_table::has_two_sources(function) ? tensor : MathOperand();
-    if (function == MathFunction::Power) {
+    if (has_scalar) {
         second.kind = MathOperand::Kind::Scalar;
     }
+    const MathOperands operands{tensor, tensor, second, 2.0F, {reuses_source}};
+    const auto& info = math_table::math_functions[index_of(function)];
     Formula formula;
-    math_table::write_formula(formula, math_table::math_functions[index_of(function)], {tensor, tensor, second, 2.0F});
-    return formula.scratch_bytes_per_element();
+    math_table::write_formula(formula, info, operands);
+    return std::max<uint64_t>(math_table::library_bytes_each(info, operands).value_or(0),
+                              formula.scratch_bytes_per_element());
 }
 
 } // namespace davsim::ascendc

@@ -31,6 +31,12 @@ void require_whole_blocks(const char* function, const char* parameter, uint64_t 
 
 double value_of(const MathOperand& scalar) { return scalar_value(scalar.type, scalar.bits); }
 
+Value read_source(Formula& formula, const MathOperand& source, DataType working, uint64_t first) {
+    return source.tensor()
+               ? formula.input({element_at(source.view.address(), source.type, first), source.type}).to(working)
+               : formula.constant(working, value_of(source));
+}
+
 void not_on_a2(const char* what) {
     const LibraryCall call;
     unsupported(what, "Atlas A2 does not have it; the vendor offers it on later chips only");

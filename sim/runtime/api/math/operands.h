@@ -4,6 +4,7 @@
 #include <initializer_list>
 
 #include "ascendc/math.h"
+#include "runtime/api/math/formula.h"
 
 namespace davsim::ascendc {
 
@@ -13,5 +14,7 @@ void require_type(const char* function, DataType type, std::initializer_list<Dat
 void require_whole_blocks(const char* function, const char* parameter, uint64_t elements, DataType type);
 
 double value_of(const MathOperand& scalar);
+/// A tensor from element `first` on, or a scalar in every lane, as a value of type `working`.
+Value read_source(Formula& formula, const MathOperand& source, DataType working, uint64_t first = 0);
 
 } // namespace davsim::ascendc

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "davsim/intrinsics/rearrange.h"
-#include "runtime/api/math/formula.h"
+#include "runtime/api/math/matrices.h"
 #include "runtime/api/math/operands.h"
 
 namespace davsim::ascendc {
@@ -73,6 +73,17 @@ void antiquantize_pieces(const Quantization& q, Scratch scratch, uint64_t pieces
     }
 }
 
+/// The scales of some columns as floats. A uint64_t scale has a float in its low word.
+void load_scales(Address floats, const MathOperand& scale, Chunk columns) {
+    const Address first = rows_of(scale, 0, columns.first).start;
+    if (scale.type == U64) {
+        gather_mask(F32, Keep::Even, 2 * columns.count, 1, floats, first);
+        vector_barrier();
+    } else {
+        Steps(F32, columns.count).cast_from(scale.type, floats, first);
+    }
+}
+
 } // namespace
 } // namespace quantization
 
@@ -95,7 +106,7 @@ void quant_call(const Quantization& q, const AscendC::AscendQuantConfig& config,
     Formula formula;
     const Value scaled = times(formula.input(rows_of(q.src, width)).to(F16), q.scale, rows_of(q.scale, 0));
     formula.output(rows_of(q.dst, width), plus(scaled, q.offset, rows_of(q.offset, 0)));
-    formula.run(Scratch("AscendQuant", q.tmp.tensor()), width, count / width);
+    formula.run(Scratch("AscendQuant", q.tmp.tensor()), width, count / width, {2, chunk_granule, per_channel});
 }
 
 void dequant_call(const Quantization& q, AscendC::DequantParams params, AscendC::DeQuantMode mode) {
@@ -110,23 +121,31 @@ void dequant_call(const Quantization& q, AscendC::DequantParams params, AscendC:
     const uint64_t dst_pitch = (params.n + per_block - 1) / per_block * per_block;
 
     Scratch scratch("AscendDequant", q.tmp.tensor());
-    // A uint64_t scale has a float in its low word. Those are picked out first, into up to half of the scratch.
-    const bool packed = q.scale.type == U64 && q.scale.tensor();
-    const uint64_t size = packed ? scratch.fit(params.calCount, 2 * sizeof(float), per_block) : params.calCount;
-    const Address picked = scratch.take(packed ? size * sizeof(float) : 0);
-    if (q.scale.type == U64 && !packed) {
-        require_type("AscendDequant", U64, {Bf16, F32});
+    const bool per_channel = q.scale.tensor() != nullptr;
+    if (!per_channel) {
+        require_type("AscendDequant", q.scale.type, {Bf16, F32});
     }
-    for (const Chunk chunk : Chunks(params.calCount, size)) {
-        if (packed) {
-            gather_mask(F32, Keep::Even, 2 * chunk.count, 1, picked, rows_of(q.scale, 0, chunk.first).start);
-            vector_barrier();
+    const uint64_t width = scratch.fit(params.calCount, (per_channel ? 2 : 1) * sizeof(float), per_block);
+    const Address scales = scratch.take(per_channel ? width * sizeof(float) : 0);
+    const uint64_t height = scratch.fit(params.m, width * sizeof(float));
+    const Strided work = matrix(scratch.take(height * width * sizeof(float)), F32, width);
+    for (const Chunk across : Chunks(params.calCount, width)) {
+        if (per_channel) {
+            load_scales(scales, q.scale, across);
         }
-        Formula formula;
-        const Value x = formula.input(rows_of(q.src, params.n, chunk.first)).to(F32);
-        formula.output(rows_of(q.dst, dst_pitch, chunk.first),
-                       times(x, q.scale, packed ? Rows{picked, F32} : rows_of(q.scale, 0)));
-        formula.run(scratch, chunk.count, params.m);
+        for (const Chunk down : Chunks(params.m, height)) {
+            const auto part_of = [&](const MathOperand& tensor, uint64_t pitch) {
+                return matrix(rows_of(tensor, 0, down.first * pitch + across.first).start, tensor.type, pitch);
+            };
+            const Steps v(F32, Lanes::rows(across.count, down.count));
+            v.cast_from(I32, work, part_of(q.src, params.n));
+            if (per_channel) {
+                combine(VectorOp::Mul, F32, work, work, one_row(scales), down.count, across.count, Walking::ByStrip);
+            } else {
+                v.muls(work, work, value_of(q.scale));
+            }
+            v.cast_to(q.dst.type, part_of(q.dst, dst_pitch), work);
+        }
     }
 }
 

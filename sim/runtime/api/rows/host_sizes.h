@@ -48,18 +48,23 @@ inline uint32_t rows_fitting(const ge::Shape& shape, const Needs& needs, uint32_
     return std::min<uint64_t>(rows_in(shape), for_rows / needs.row_bytes(pitch_in(shape, element_bytes)));
 }
 
-inline Sizes softmax_sizes(const ge::Shape& shape, uint32_t least_rows = 1, uint32_t extra_bytes = 0) {
-    return {rows_in(shape), softmax_row_bytes(columns_in(shape)), extra_bytes, least_rows};
+inline Sizes softmax_sizes(const ge::Shape& shape, uint32_t element_bytes, bool is_update, uint32_t least_rows = 1,
+                           uint32_t extra_bytes = 0) {
+    return {rows_in(shape), softmax_row_bytes(columns_in(shape), element_bytes, is_update), extra_bytes, least_rows};
 }
 
-inline Sizes reduce_sizes(const ge::Shape& shape, ge::DataType type, AscendC::ReducePattern pattern) {
+/// Only bytes can be reduced in less than the most.
+inline Sizes reduce_sizes(const ge::Shape& shape, ge::DataType type, AscendC::ReducePattern pattern, bool reuses_source,
+                          bool is_sum = false) {
     const uint32_t element_bytes = std::max(ge::GetSizeByDataType(type), 1);
-    const uint64_t columns = columns_in(shape);
+    const uint64_t rows = rows_in(shape), columns = columns_in(shape);
     if (element_bytes == 1) {
-        return {rows_in(shape), 2 * block_aligned(columns) + tree_row_bytes(columns, 2),
-                block_aligned(2 * std::max<uint64_t>(rows_in(shape), columns))};
+        return {rows, 2 * block_aligned(columns), block_aligned(2 * std::max(rows, columns))};
     }
-    return {rows_in(shape), pattern == AscendC::ReducePattern::AR ? tree_row_bytes(columns, element_bytes) : 0};
+    const uint64_t elements = pattern == AscendC::ReducePattern::AR
+                                  ? rows * folded_columns(columns, element_bytes, is_sum)
+                                  : lower_half(rows) * pitch_in(shape, element_bytes);
+    return {1, reuses_source ? 0 : elements * element_bytes};
 }
 
 /// LayerNorm's hosts may add a fourth extent, the true length of the padded third.
@@ -77,13 +82,44 @@ Tiling tiling_of_shape(const ge::Shape& shape, const ge::Shape& original, uint32
     return tiling;
 }
 
-inline LayerNormTiling layer_norm_tiling(const ge::Shape& shape, const ge::Shape& original, uint32_t space_bytes,
-                                         uint32_t element_bytes) {
+/// With no rows at once, which is what too little space gives, it has no rounds and no tail.
+inline LayerNormTiling layer_norm_tiling(const ge::Shape& shape, const ge::Shape& original, uint32_t element_bytes,
+                                         uint32_t rows_at_once) {
     auto tiling = tiling_of_shape<LayerNormTiling>(shape, original, element_bytes);
     tiling.meanVarSize = tiling.bLength * tiling.sLength;
     tiling.inputXSize = tiling.meanVarSize * tiling.hLength;
-    tiling.bsCurLength = rows_fitting(shape, norm_needs(element_bytes == 4), element_bytes, space_bytes);
+    tiling.lastDimValueBack = 1 / static_cast<float>(tiling.originalHLength);
+    if (rows_at_once != 0) {
+        tiling.bsCurLength = tiling.meanVarRoundSize = rows_at_once;
+        tiling.bshCurLength = tiling.inputRoundSize = rows_at_once * tiling.hLength;
+        tiling.loopRound = tiling.meanVarSize / rows_at_once;
+        tiling.meanVarTailSize = tiling.meanVarSize % rows_at_once;
+        tiling.meanVarTailPos = tiling.meanVarSize - tiling.meanVarTailSize;
+        tiling.inputTailSize = tiling.meanVarTailSize * tiling.hLength;
+        tiling.inputTailPos = tiling.inputXSize - tiling.inputTailSize;
+    }
     return tiling;
+}
+
+inline RmsNormTiling rms_norm_tiling(const ge::Shape& shape, const ge::Shape& original, uint32_t element_bytes,
+                                     uint32_t space_bytes) {
+    uint32_t rows = std::min<uint32_t>(rows_in(shape), most_repeats);
+    while (rows > 0 && rms_norm_bytes(rows, pitch_in(shape, element_bytes), element_bytes) > space_bytes) {
+        --rows;
+    }
+    const LayerNormTiling like = layer_norm_tiling(shape, original, element_bytes, rows);
+    return {like.bLength,
+            like.sLength,
+            like.hLength,
+            like.originalHLength,
+            like.lastDimValueBack,
+            like.bshCurLength,
+            rows,
+            static_cast<uint32_t>(rounded_up(rows, block_floats)),
+            like.loopRound,
+            like.inputTailPos,
+            like.inputTailSize,
+            like.meanVarTailSize};
 }
 
 inline GroupNormTiling group_norm_tiling(const ge::Shape& shape, uint32_t element_bytes, uint32_t groups) {

@@ -12,40 +12,41 @@ using namespace davsim;
 using namespace davsim::ascendc;
 using namespace davsim::ascendc::rowwise;
 
-uint32_t GetSoftMaxMaxTmpSize(const TensorShape& shape, uint32_t /*typeSize*/, bool /*isReuseSource*/) {
-    return softmax_sizes(shape).max;
+uint32_t GetSoftMaxMaxTmpSize(const TensorShape& shape, uint32_t typeSize, bool /*isReuseSource*/) {
+    return softmax_sizes(shape, typeSize, false).max;
 }
 
-uint32_t GetSoftMaxMinTmpSize(const TensorShape& shape, uint32_t /*typeSize*/, bool /*isReuseSource*/) {
-    return softmax_sizes(shape).min;
+uint32_t GetSoftMaxMinTmpSize(const TensorShape& shape, uint32_t typeSize, bool /*isReuseSource*/) {
+    return softmax_sizes(shape, typeSize, false).min;
 }
 
-uint32_t GetLogSoftMaxMaxTmpSize(const TensorShape& shape, uint32_t /*typeSize*/, bool /*isReuseSource*/) {
-    return softmax_sizes(shape).max;
+uint32_t GetLogSoftMaxMaxTmpSize(const TensorShape& shape, uint32_t typeSize, bool /*isReuseSource*/) {
+    return softmax_sizes(shape, typeSize, false).max;
 }
 
-uint32_t GetLogSoftMaxMinTmpSize(const TensorShape& shape, uint32_t /*typeSize*/, bool /*isReuseSource*/) {
-    return softmax_sizes(shape).min;
+uint32_t GetLogSoftMaxMinTmpSize(const TensorShape& shape, uint32_t typeSize, bool /*isReuseSource*/) {
+    return softmax_sizes(shape, typeSize, false).min;
 }
 
-uint32_t GetSoftMaxFlashMaxTmpSize(const TensorShape& shape, uint32_t /*typeSize*/, bool /*isUpdate*/,
+// One buffer serves the first step of a flash softmax and its updates.
+uint32_t GetSoftMaxFlashMaxTmpSize(const TensorShape& shape, uint32_t typeSize, bool /*isUpdate*/,
                                    bool /*isReuseSource*/) {
-    return softmax_sizes(shape).max;
+    return softmax_sizes(shape, typeSize, true).max;
 }
 
-uint32_t GetSoftMaxFlashMinTmpSize(const TensorShape& shape, uint32_t /*typeSize*/, bool /*isUpdate*/,
+uint32_t GetSoftMaxFlashMinTmpSize(const TensorShape& shape, uint32_t typeSize, bool /*isUpdate*/,
                                    bool /*isReuseSource*/) {
-    return softmax_sizes(shape).min;
+    return softmax_sizes(shape, typeSize, true).min;
 }
 
-uint32_t GetSoftMaxFlashV2MaxTmpSize(const TensorShape& shape, uint32_t /*typeSize*/, uint32_t /*statisticTypeSize*/,
+uint32_t GetSoftMaxFlashV2MaxTmpSize(const TensorShape& shape, uint32_t typeSize, uint32_t /*statisticTypeSize*/,
                                      bool /*isUpdate*/, bool isBasicBlock, bool isFlashOutputBrc) {
-    return softmax_sizes(shape, isBasicBlock ? 8 : 1, isFlashOutputBrc ? packed_half_bytes : 0).max;
+    return softmax_sizes(shape, typeSize, true, isBasicBlock ? 8 : 1, isFlashOutputBrc ? packed_half_bytes : 0).max;
 }
 
-uint32_t GetSoftMaxFlashV2MinTmpSize(const TensorShape& shape, uint32_t /*typeSize*/, uint32_t /*statisticTypeSize*/,
+uint32_t GetSoftMaxFlashV2MinTmpSize(const TensorShape& shape, uint32_t typeSize, uint32_t /*statisticTypeSize*/,
                                      bool /*isUpdate*/, bool isBasicBlock, bool isFlashOutputBrc) {
-    return softmax_sizes(shape, isBasicBlock ? 8 : 1, isFlashOutputBrc ? packed_half_bytes : 0).min;
+    return softmax_sizes(shape, typeSize, true, isBasicBlock ? 8 : 1, isFlashOutputBrc ? packed_half_bytes : 0).min;
 }
 
 uint32_t GetSoftMaxGradMaxTmpSize(const TensorShape& shape, uint32_t /*typeSize*/, bool /*isFront*/,
@@ -65,13 +66,13 @@ void GetSoftMaxFlashV3MaxMinTmpSize(const TensorShape& shape, uint32_t /*typeSiz
 
 void SoftMaxTilingFunc(const TensorShape& shape, uint32_t typeSize, uint32_t spaceBytes,
                        DAVSIM_TILING_OF(SoftMaxTiling) tiling) {
-    tiling.set(softmax_tiling(rows_in(shape), columns_in(shape), typeSize, spaceBytes));
+    tiling.set(softmax_tiling(rows_in(shape), columns_in(shape), typeSize, typeSize, spaceBytes, false));
 }
 
 void LogSoftMaxTilingFunc(const TensorShape& shape, uint32_t typeSize, uint32_t spaceBytes,
                           DAVSIM_TILING_OF(LogSoftMaxTiling) tiling) {
-    tiling.set(
-        std::bit_cast<LogSoftMaxTiling>(softmax_tiling(rows_in(shape), columns_in(shape), typeSize, spaceBytes)));
+    tiling.set(std::bit_cast<LogSoftMaxTiling>(
+        softmax_tiling(rows_in(shape), columns_in(shape), typeSize, typeSize, spaceBytes, false)));
 }
 
 void SoftMaxFlashTilingFunc(const TensorShape& shape, uint32_t typeSize, uint32_t spaceBytes,
@@ -84,10 +85,10 @@ void SoftMaxGradTilingFunc(const TensorShape& shape, uint32_t typeSize, uint32_t
     SoftMaxTilingFunc(shape, typeSize, spaceBytes, tiling);
 }
 
-void SoftMaxFlashV2TilingFunc(const TensorShape& shape, uint32_t /*typeSize*/, uint32_t statisticTypeSize,
-                              uint32_t spaceBytes, DAVSIM_TILING_OF(SoftMaxTiling) tiling, bool /*isUpdate*/,
+void SoftMaxFlashV2TilingFunc(const TensorShape& shape, uint32_t typeSize, uint32_t statisticTypeSize,
+                              uint32_t spaceBytes, DAVSIM_TILING_OF(SoftMaxTiling) tiling, bool isUpdate,
                               bool /*isBasicBlock*/, bool /*isFlashOutputBrc*/) {
-    SoftMaxTilingFunc(shape, statisticTypeSize, spaceBytes, tiling);
+    tiling.set(softmax_tiling(rows_in(shape), columns_in(shape), typeSize, statisticTypeSize, spaceBytes, isUpdate));
 }
 
 void SoftMaxFlashV3TilingFunc(const TensorShape& shape, uint32_t /*typeSize*/, uint32_t statisticTypeSize,
@@ -102,10 +103,10 @@ bool IsBasicBlockInSoftMax(DAVSIM_TILING_OF(SoftMaxTiling) tiling, uint32_t type
            plain.srcK * typeSize >= repeat_bytes && plain.srcK < 2048;
 }
 
-void GetLayerNormMaxMinTmpSize(const TensorShape& shape, uint32_t typeSize, bool /*isReuseSource*/, uint32_t& maxValue,
+void GetLayerNormMaxMinTmpSize(const TensorShape& shape, uint32_t typeSize, bool isReuseSource, uint32_t& maxValue,
                                uint32_t& minValue) {
     const TensorShape stored = stored_shape(shape);
-    tile_sizes(stored, norm_needs(typeSize == 4), typeSize).give(maxValue, minValue);
+    tile_sizes(stored, layer_norm_needs(rows_in(stored), typeSize, isReuseSource), typeSize).give(maxValue, minValue);
 }
 
 void GetLayerNormMaxMinTmpSize(const TensorShape& shape, uint32_t typeSize, bool /*isReuseSource*/,
@@ -121,13 +122,15 @@ void GetNormalizeMaxMinTmpSize(const TensorShape& shape, uint32_t /*weightTypeSi
 
 bool GetRmsNormMaxMinTmpSize(const TensorShape& shape, uint32_t typeSize, uint32_t& maxValue, uint32_t& minValue,
                              bool isBasicBlock) {
-    tile_sizes(shape, norm_needs(typeSize == 4), typeSize).give(maxValue, minValue);
+    maxValue = Sizes(1, rms_norm_bytes(std::max(rows_in(shape), 1U), pitch_in(shape, typeSize), typeSize)).max;
+    minValue = Sizes(1, rms_norm_bytes(1, pitch_in(shape, typeSize), typeSize)).min;
     return !isBasicBlock || is_basic_block(shape);
 }
 
 bool GetDeepNormMaxMinTmpSize(const TensorShape& shape, uint32_t typeSize, bool /*isReuseSource*/, bool isBasicBlock,
                               uint32_t& maxValue, uint32_t& minValue) {
-    return GetRmsNormMaxMinTmpSize(shape, typeSize, maxValue, minValue, isBasicBlock);
+    tile_sizes(shape, norm_needs(typeSize == 4), typeSize).give(maxValue, minValue);
+    return !isBasicBlock || is_basic_block(shape);
 }
 
 void GetLayerNormGradMaxMinTmpSize(const TensorShape& shape, uint32_t typeSize, bool /*isReuseSource*/,
@@ -165,10 +168,11 @@ void GetWelfordFinalizeMaxMinTmpSize(const TensorShape& shape, uint32_t /*typeSi
     Sizes(1, 2 * block_aligned(columns_in(shape) * sizeof(float)) + repeat_bytes).give(maxValue, minValue);
 }
 
-void GetLayerNormNDTilingInfo(const TensorShape& shape, uint32_t spaceBytes, uint32_t typeSize, bool /*isReuseSource*/,
+void GetLayerNormNDTilingInfo(const TensorShape& shape, uint32_t spaceBytes, uint32_t typeSize, bool isReuseSource,
                               DAVSIM_TILING_OF(LayerNormTiling) tiling) {
     const TensorShape stored = stored_shape(shape);
-    tiling.set(layer_norm_tiling(stored, shape, spaceBytes, typeSize));
+    const Needs needs = layer_norm_needs(rows_in(stored), typeSize, isReuseSource);
+    tiling.set(layer_norm_tiling(stored, shape, typeSize, rows_fitting(stored, needs, typeSize, spaceBytes)));
 }
 
 void GetLayerNormNDTillingInfo(const TensorShape& shape, uint32_t spaceBytes, uint32_t typeSize, bool isReuseSource,
@@ -186,15 +190,15 @@ void GetLayerNormNDTilingInfo(const TensorShape& shape, uint32_t spaceBytes, uin
 bool GetDeepNormTilingInfo(const TensorShape& shape, const TensorShape& originalShape, uint32_t spaceBytes,
                            uint32_t typeSize, bool /*isReuseSource*/, bool isBasicBlock,
                            DAVSIM_TILING_OF(DeepNormTiling) tiling) {
-    const LayerNormTiling plain = layer_norm_tiling(shape, originalShape, spaceBytes, typeSize);
+    const LayerNormTiling plain = layer_norm_tiling(
+        shape, originalShape, typeSize, rows_fitting(shape, norm_needs(typeSize == 4), typeSize, spaceBytes));
     tiling.set(std::bit_cast<DeepNormTiling>(plain));
     return plain.bsCurLength != 0 && (!isBasicBlock || is_basic_block(shape));
 }
 
 bool GetRmsNormTilingInfo(const TensorShape& shape, const TensorShape& originalShape, uint32_t spaceBytes,
                           uint32_t typeSize, DAVSIM_TILING_OF(RmsNormTiling) tiling, bool isBasicBlock) {
-    auto plain = tiling_of_shape<RmsNormTiling>(shape, originalShape, typeSize);
-    plain.mainBsLength = rows_fitting(shape, norm_needs(typeSize == 4), typeSize, spaceBytes);
+    const RmsNormTiling plain = rms_norm_tiling(shape, originalShape, typeSize, spaceBytes);
     tiling.set(plain);
     return plain.mainBsLength != 0 && (!isBasicBlock || is_basic_block(shape));
 }
@@ -235,13 +239,12 @@ void GetGroupNormNDTilingInfo(const TensorShape& shape, uint32_t /*spaceBytes*/,
 
 void GetSumMaxMinTmpSize(uint32_t n, uint32_t typeSize, bool /*isReuseSource*/, uint32_t& maxValue,
                          uint32_t& minValue) {
-    Sizes(1, tree_row_bytes(n, typeSize)).give(maxValue, minValue);
+    Sizes(1, tree_bytes(n, typeSize)).give(maxValue, minValue);
 }
 
 void GetMeanMaxMinTmpSize(uint32_t n, uint32_t typeSize, uint32_t accumulatorTypeSize, bool /*isReuseSource*/,
                           uint32_t& maxValue, uint32_t& minValue) {
-    Sizes(1,
-          accumulatorTypeSize > typeSize ? wide_mean_needs.row_bytes(rounded_up(n, 16)) : tree_row_bytes(n, typeSize))
+    Sizes(1, accumulatorTypeSize > typeSize ? wide_mean_needs.row_bytes(rounded_up(n, 16)) : tree_bytes(n, typeSize))
         .give(maxValue, minValue);
 }
 
@@ -251,40 +254,40 @@ void GetMeanTmpBufferFactorSize(uint32_t typeSize, uint32_t& maxLiveNodeCount, u
 }
 
 void GetReduceSumMaxMinTmpSize(const TensorShape& shape, TensorDataType type, ReducePattern pattern,
-                               bool /*isSrcInnerPad*/, bool /*isReuseSource*/, uint32_t& maxValue, uint32_t& minValue) {
-    reduce_sizes(shape, type, pattern).give(maxValue, minValue);
+                               bool /*isSrcInnerPad*/, bool isReuseSource, uint32_t& maxValue, uint32_t& minValue) {
+    reduce_sizes(shape, type, pattern, isReuseSource, true).give(maxValue, minValue);
 }
 
 void GetReduceMeanMaxMinTmpSize(const TensorShape& shape, TensorDataType type, ReducePattern pattern,
-                                bool /*isSrcInnerPad*/, bool /*isReuseSource*/, uint32_t& maxValue,
-                                uint32_t& minValue) {
-    reduce_sizes(shape, type, pattern).give(maxValue, minValue);
+                                bool /*isSrcInnerPad*/, bool isReuseSource, uint32_t& maxValue, uint32_t& minValue) {
+    reduce_sizes(shape, type, pattern, isReuseSource, true).give(maxValue, minValue);
 }
 
 void GetReduceMaxMaxMinTmpSize(const TensorShape& shape, TensorDataType type, ReducePattern pattern,
-                               bool /*isSrcInnerPad*/, bool /*isReuseSource*/, uint32_t& maxValue, uint32_t& minValue) {
-    reduce_sizes(shape, type, pattern).give(maxValue, minValue);
+                               bool /*isSrcInnerPad*/, bool isReuseSource, uint32_t& maxValue, uint32_t& minValue) {
+    reduce_sizes(shape, type, pattern, isReuseSource).give(maxValue, minValue);
 }
 
 void GetReduceMinMaxMinTmpSize(const TensorShape& shape, TensorDataType type, ReducePattern pattern,
-                               bool /*isSrcInnerPad*/, bool /*isReuseSource*/, uint32_t& maxValue, uint32_t& minValue) {
-    reduce_sizes(shape, type, pattern).give(maxValue, minValue);
+                               bool /*isSrcInnerPad*/, bool isReuseSource, uint32_t& maxValue, uint32_t& minValue) {
+    reduce_sizes(shape, type, pattern, isReuseSource).give(maxValue, minValue);
 }
 
-void GetReduceProdMaxMinTmpSize(const TensorShape& shape, TensorDataType /*type*/, ReducePattern pattern,
-                                bool /*isSrcInnerPad*/, bool /*isReuseSource*/, uint32_t& maxValue,
-                                uint32_t& minValue) {
-    Sizes(rows_in(shape), pattern == ReducePattern::AR ? product_row_bytes : 0).give(maxValue, minValue);
+void GetReduceProdMaxMinTmpSize(const TensorShape& shape, TensorDataType type, ReducePattern pattern,
+                                bool /*isSrcInnerPad*/, bool isReuseSource, uint32_t& maxValue, uint32_t& minValue) {
+    (pattern == ReducePattern::AR ? Sizes(rows_in(shape), product_row_bytes)
+                                  : reduce_sizes(shape, type, pattern, isReuseSource))
+        .give(maxValue, minValue);
 }
 
 void GetReduceAnyMaxMinTmpSize(const TensorShape& shape, TensorDataType type, ReducePattern pattern,
-                               bool /*isSrcInnerPad*/, bool /*isReuseSource*/, uint32_t& maxValue, uint32_t& minValue) {
-    reduce_sizes(shape, type, pattern).give(maxValue, minValue);
+                               bool /*isSrcInnerPad*/, bool isReuseSource, uint32_t& maxValue, uint32_t& minValue) {
+    reduce_sizes(shape, type, pattern, isReuseSource).give(maxValue, minValue);
 }
 
 void GetReduceAllMaxMinTmpSize(const TensorShape& shape, TensorDataType type, ReducePattern pattern,
-                               bool /*isSrcInnerPad*/, bool /*isReuseSource*/, uint32_t& maxValue, uint32_t& minValue) {
-    reduce_sizes(shape, type, pattern).give(maxValue, minValue);
+                               bool /*isSrcInnerPad*/, bool isReuseSource, uint32_t& maxValue, uint32_t& minValue) {
+    reduce_sizes(shape, type, pattern, isReuseSource).give(maxValue, minValue);
 }
 
 void GetReduceXorSumMaxMinTmpSize(const TensorShape& shape, uint32_t /*typeSize*/, bool /*isReuseSource*/,

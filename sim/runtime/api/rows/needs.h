@@ -1,6 +1,8 @@
 // The temporary space that each function needs, for the function itself and for the host's size queries.
 #pragma once
 
+#include <bit>
+
 #include "davsim/intrinsics/rearrange.h"
 #include "runtime/api/rows/tile.h"
 
@@ -8,7 +10,10 @@ namespace davsim::ascendc::rowwise {
 
 // Rows of floats are worked on in the destination. Others need a plane for that.
 constexpr Needs softmax_needs(bool in_destination, bool is_update) {
-    return {in_destination ? 0U : 1U, is_update ? 3U : 2U};
+    return {in_destination ? 0U : 1U, is_update ? 3U : in_destination ? 1U : 2U};
+}
+constexpr Needs simple_softmax_needs(bool in_destination, bool has_float_statistics) {
+    return {in_destination ? 0U : 1U, has_float_statistics ? 0U : 1U, 0, false};
 }
 constexpr Needs softmax_v3_needs = {1, 7};
 constexpr Needs softmax_grad_needs(bool in_destination) { return {in_destination ? 1U : 3U, 1}; }
@@ -22,10 +27,33 @@ constexpr Needs batch_norm_needs(uint32_t pitch) {
     return {1, 1, norm_grad_beta_needs(pitch).extra_bytes + packed_half_bytes};
 }
 
-/// For each row of a sum, maximum or minimum: the results of its repeats, and theirs in turn.
-constexpr uint64_t tree_row_bytes(uint64_t columns, uint32_t element_bytes) {
+/// LayerNorm with a variance takes matrices of floats. For half, all means and variances are floats first.
+constexpr Needs layer_norm_needs(uint64_t rows, uint32_t element_bytes, bool reuses_source) {
+    const auto statistics_bytes = static_cast<uint32_t>(2 * block_aligned(rows * sizeof(float)));
+    return element_bytes == 4 ? Needs{reuses_source ? 2U : 3U, 0, 0, false} : Needs{3, 0, statistics_bytes, false};
+}
+
+/// RmsNorm: the squares, a half source as floats, and the sums.
+constexpr uint64_t rms_norm_bytes(uint64_t rows, uint64_t pitch, uint32_t element_bytes) {
+    return (element_bytes == 4 ? 1 : 2) * rows * pitch * sizeof(float) + block_aligned(rows * sizeof(float));
+}
+
+/// Sum and Mean: a result for each repeat of one row.
+constexpr uint64_t tree_bytes(uint64_t columns, uint32_t element_bytes) {
     const uint64_t repeats = groups_of(columns * element_bytes, repeat_bytes);
-    return repeats <= 1 ? 0 : block_aligned(repeats * element_bytes) + tree_row_bytes(repeats, element_bytes);
+    return repeats <= 1 ? 0 : block_aligned(repeats * element_bytes);
+}
+
+/// The largest power of two below `count`, or 0.
+constexpr uint64_t lower_half(uint64_t count) { return count == 0 ? 0 : std::bit_floor(count - 1); }
+
+/// The columns that a reduction with the pattern AR folds each row into. 0 if one instruction reduces it.
+constexpr uint64_t folded_columns(uint64_t columns, uint32_t element_bytes, bool is_sum) {
+    const uint64_t lanes = repeat_bytes / element_bytes;
+    if (is_sum) {
+        return columns <= lanes ? 0 : lower_half(columns);
+    }
+    return columns < lanes ? 0 : lanes;
 }
 
 /// For each row of a product: a repeat, and its even and odd lanes.

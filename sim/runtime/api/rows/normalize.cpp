@@ -2,14 +2,14 @@
 #include "ascendc/rows/normalize.h"
 
 #include "common/base/names.h"
-#include "runtime/api/rows/needs.h"
+#include "runtime/api/rows/row_by_row.h"
 
 namespace davsim::ascendc::rowwise {
 namespace {
 
 using enum DataType;
 
-constexpr const char* norm_names[] = {"LayerNorm", "RmsNorm", "DeepNorm", "Normalize"};
+constexpr const char* norm_names[] = {"LayerNorm", "LayerNorm", "RmsNorm", "DeepNorm", "Normalize"};
 
 void normalize_tile(const Tile& tile, NormKind kind, const NormOperands& o, double share, float epsilon) {
     const Address statistic = tile.statistic(0);
@@ -27,16 +27,13 @@ void normalize_tile(const Tile& tile, NormKind kind, const NormOperands& o, doub
         x = y;
         tile.load_statistic(statistic, o.variance, Spacing::Packed);
     } else {
-        if (kind != NormKind::RmsNorm) {
-            tile.reduce(Reduction::Sum, statistic, x);
-            s.muls(statistic, statistic, share);
-            tile.store_statistic(o.mean, statistic, Spacing::Packed);
-            e.sub(y, x, along_rows(statistic));
-            x = y;
-        }
-        e.mul(spare, x, x);
+        e.muls(spare, x, share);
         tile.reduce(Reduction::Sum, statistic, spare);
-        s.muls(statistic, statistic, share);
+        tile.store_statistic(o.mean, statistic, Spacing::Packed);
+        e.sub(y, x, along_rows(statistic));
+        x = y;
+        e.mul(spare, x, x).muls(spare, spare, share);
+        tile.reduce(Reduction::Sum, statistic, spare);
         tile.store_statistic(o.variance, statistic, Spacing::Packed);
     }
 
@@ -54,20 +51,46 @@ void normalize_tile(const Tile& tile, NormKind kind, const NormOperands& o, doub
     tile.store(o.dst, y);
 }
 
+/// The plan, cut to the rows that its rounds cover.
+NormPlan checked_plan(const char* function, const Operand& src, NormPlan plan) {
+    plan.extent = checked_extent(function, src, plan.extent);
+    if (plan.covered_rows < plan.extent.rows) {
+        const std::string message = std::string(function) + "'s tiling has rounds for " +
+                                    std::to_string(plan.covered_rows) + " of its " + std::to_string(plan.extent.rows) +
+                                    " rows, and the others are not written";
+        report({Fault::Unsupported, Severity::Error, message.c_str(),
+                "Make the tiling with the function's host call, and give that at least the least temporary size"});
+        plan.extent.rows = plan.covered_rows;
+    }
+    if (plan.extent.rows_at_once == 0 || plan.extent.rows_at_once > plan.extent.rows) {
+        plan.extent.rows_at_once = plan.extent.rows;
+    }
+    return plan;
+}
+
 } // namespace
 
-void normalize(NormKind kind, const NormOperands& operands, Operand tmp, const Extent& extent, float epsilon) {
+void normalize(NormKind kind, const NormOperands& operands, Operand tmp, const NormPlan& plan, float epsilon) {
     const HighLevelCall call;
     const char* name = norm_names[index_of(kind)];
     require_float(name, operands.src);
-    const Extent checked = checked_extent(name, operands.src, extent);
-    for (Tile tile(scratch_in(name, tmp), checked, norm_needs(operands.src.type == F32)); tile.next();) {
-        normalize_tile(tile, kind, operands, 1.0 / checked.columns, epsilon);
+    if (kind != NormKind::Normalize && !check_tiling(name, plan.extent.pitch != 0)) {
+        return;
+    }
+    const NormPlan checked = checked_plan(name, operands.src, plan);
+    if (kind == NormKind::LayerNorm || kind == NormKind::RmsNorm) {
+        return (kind == NormKind::LayerNorm ? layer_norm : rms_norm)(operands, scratch_in(name, tmp), checked, epsilon);
+    }
+    for (Tile tile(scratch_in(name, tmp), checked.extent, norm_needs(operands.src.type == F32)); tile.next();) {
+        normalize_tile(tile, kind, operands, checked.share, epsilon);
     }
 }
 
 void batch_norm(const NormOperands& operands, Operand tmp, const BatchNormTiling& tiling, float epsilon) {
     const HighLevelCall call;
+    if (!check_tiling("BatchNorm", tiling.meanVarSize != 0)) {
+        return;
+    }
     const Extent extent = checked_extent("BatchNorm", operands.src, {tiling.originalBLength, 0, tiling.meanVarSize});
     Scratch scratch = scratch_in("BatchNorm", tmp);
     const Address mean = scratch.take(extent.pitch * sizeof(float));
@@ -105,8 +128,8 @@ void batch_norm(const NormOperands& operands, Operand tmp, const BatchNormTiling
 void group_norm(const NormOperands& operands, Operand tmp, const GroupNormTiling& tiling, float epsilon) {
     const HighLevelCall call;
     const DataType type = operands.src.type;
-    if (tiling.g == 0 || tiling.d == 0 || tiling.hw == 0) {
-        refuse("GroupNorm", "was given an empty tiling", "Fill it with GetGroupNormNDTilingInfo");
+    if (!check_tiling("GroupNorm", tiling.g != 0 && tiling.d != 0 && tiling.hw != 0)) {
+        return;
     }
     // A group is one row of the tile, in which each channel is padded to whole blocks.
     const uint64_t channels = tiling.d;
@@ -150,6 +173,9 @@ void group_norm(const NormOperands& operands, Operand tmp, const GroupNormTiling
 
 void layer_norm_grad(const NormGradOperands& operands, Operand tmp, const Extent& extent, float epsilon) {
     const HighLevelCall call;
+    if (!check_tiling("LayerNormGrad", extent.pitch != 0)) {
+        return;
+    }
     const Extent checked = checked_extent("LayerNormGrad", operands.src, extent);
     const double share = 1.0 / checked.columns;
     for (Tile tile(scratch_in("LayerNormGrad", tmp), checked, norm_grad_needs); tile.next();) {
@@ -178,6 +204,9 @@ void layer_norm_grad(const NormGradOperands& operands, Operand tmp, const Extent
 void layer_norm_grad_beta(Operand dgamma, Operand dbeta, Operand normalized, Operand dy, Operand tmp,
                           const Extent& extent) {
     const HighLevelCall call;
+    if (!check_tiling("LayerNormGradBeta", extent.pitch != 0)) {
+        return;
+    }
     const Extent checked = checked_extent("LayerNormGradBeta", dy, extent);
     Scratch scratch = scratch_in("LayerNormGradBeta", tmp);
     const Address gamma_sum = scratch.take(checked.pitch * sizeof(float));

@@ -1,8 +1,11 @@
+// Reductions along an axis. Element-wise instructions are faster than reductions, so the pattern AR first folds each
+// row down to one repeat, and RA folds the upper half of the rows onto the lower until one is left.
 #include "ascendc/rows/reduce.h"
 
 #include "common/base/names.h"
 #include "davsim/intrinsics/select.h"
 #include "runtime/api/rows/needs.h"
+#include "runtime/api/vector/state.h"
 
 namespace davsim::ascendc::rowwise {
 namespace {
@@ -22,34 +25,52 @@ constexpr FoldInfo folds[] = {
     {"ReduceAll", VectorOp::Min, Reduction::Min},
 };
 
-/// A binary tree over each row: first within its repeats, and then over their results.
-void reduce_by_tree(Reduction op, DataType type, Address dst, const Strided& src, uint64_t rows, uint64_t columns,
-                    Scratch scratch) {
-    const uint64_t lanes = repeat_bytes / element_size(type);
-    if (columns <= lanes) {
-        reduce_repeats(op, type, Lanes::leading(columns, rows), dst, src);
-        return;
+/// Where to fold rows: in the source if it may be reused, and otherwise in scratch, which must hold them all.
+Strided room_for(const Strided& src, DataType type, uint64_t rows, uint64_t columns, Scratch scratch,
+                 bool reuses_source) {
+    return reuses_source ? src : matrix(scratch.take(rows * columns * element_size(type)), type, columns);
+}
+
+void reduce_along_rows(const FoldInfo& fold, DataType type, Address dst, const Strided& src, const Extent& extent,
+                       const Scratch& scratch, bool reuses_source) {
+    const bool is_sum = fold.pairwise == VectorOp::Add;
+    uint64_t width = folded_columns(extent.columns, element_size(type), is_sum);
+    if (width == 0) {
+        return reduce_repeats(fold.within_repeat, type, Lanes::leading(extent.columns, extent.rows), dst, src);
     }
-    const uint64_t repeats = groups_of(columns, lanes);
-    const uint64_t pitch = rounded_up(repeats, elements_per_block(type));
-    const uint64_t rows_at_once = scratch.fit(rows, tree_row_bytes(columns, element_size(type)));
-    const Strided partial = matrix(scratch.take(rows_at_once * pitch * element_size(type)), type, pitch);
-    const Reducer reducer = {op, ReduceSpan::Repeat, type};
-    for (const Chunk chunk : Chunks(rows, rows_at_once)) {
-        if (chunk.count < repeats) {
-            for (uint64_t row = 0; row < chunk.count; ++row) {
-                reduce(reducer, columns, part(partial, type, row).address, part(src, type, chunk.first + row).address);
-            }
-        } else {
-            for (const Chunk strip : Chunks(columns, lanes)) {
-                reduce(reducer, Lanes::leading(strip.count, chunk.count),
-                       element_at(partial.address, type, strip.first / lanes),
-                       part(src, type, chunk.first, strip.first), pitch);
-            }
-        }
+    Strided work = room_for(src, type, extent.rows, width, scratch, reuses_source);
+    Steps(type, Lanes::rows(width, extent.rows)).cast_from(type, work, src);
+    const Walking walking = is_sum                              ? Walking::Shorter
+                            : src.strides.repeat > most_repeats ? Walking::ByRow
+                                                                : Walking::ByStrip;
+    for (const Chunk rest : Chunks(extent.columns - width, width)) {
+        combine(fold.pairwise, type, work, work, part(src, type, 0, width + rest.first), extent.rows, rest.count,
+                walking);
+    }
+    for (; width > lanes_of(type); width /= 2) {
+        reduce({Reduction::Sum, ReduceSpan::Pair, type}, Lanes::rows(width, extent.rows), work.address, work);
         vector_barrier();
-        reduce_by_tree(op, type, element_at(dst, type, chunk.first), partial, chunk.count, repeats, scratch);
+        work = matrix(work.address, type, width / 2);
     }
+    if (type == F32) {
+        reduce_by_blocks(fold.within_repeat, dst, work, extent.rows, work.address);
+    } else {
+        reduce_repeats(fold.within_repeat, type, Lanes::leading(width, extent.rows), dst, work);
+    }
+}
+
+void reduce_down_columns(VectorOp op, DataType type, Address dst, Strided rows, const Extent& extent,
+                         const Scratch& scratch, bool reuses_source) {
+    const Strided work = room_for(rows, type, lower_half(extent.rows), extent.pitch, scratch, reuses_source);
+    for (uint64_t left = extent.rows; left > 1; left = lower_half(left), rows = work) {
+        const uint64_t kept = lower_half(left), paired = left - kept;
+        Steps(type, paired * extent.pitch).run(op, work.address, rows.address, part(rows, type, kept).address);
+        if (paired < kept) {
+            Steps(type, (kept - paired) * extent.pitch)
+                .cast_from(type, part(work, type, paired).address, part(rows, type, paired).address);
+        }
+    }
+    Steps(type, extent.columns).cast_from(type, dst, rows.address);
 }
 
 /// Multiplies each row down to a repeat, and then even lanes by odd ones until one is left.
@@ -82,8 +103,7 @@ void reduce_bytes(const FoldInfo& fold, bool along_rows, const Operand& dst, con
                   Scratch scratch) {
     const uint64_t results = along_rows ? extent.rows : extent.columns;
     const Address total = scratch.take(results * 2);
-    const uint64_t rows_at_once =
-        scratch.fit(extent.rows, extent.pitch * uint64_t{2} + tree_row_bytes(extent.columns, 2));
+    const uint64_t rows_at_once = scratch.fit(extent.rows, extent.pitch * uint64_t{2});
     const Strided halves = matrix(scratch.take(rows_at_once * extent.pitch * 2), F16, extent.pitch);
     if (!along_rows) {
         Steps(F16, results).cast_from(src.type, total, src.address());
@@ -92,8 +112,8 @@ void reduce_bytes(const FoldInfo& fold, bool along_rows, const Operand& dst, con
         Steps(F16, chunk.count * extent.pitch)
             .cast_from(src.type, halves.address, element_at(src.address(), src.type, chunk.first * extent.pitch));
         if (along_rows) {
-            reduce_by_tree(fold.within_repeat, F16, element_at(total, F16, chunk.first), halves, chunk.count,
-                           extent.columns, scratch);
+            reduce_along_rows(fold, F16, element_at(total, F16, chunk.first), halves,
+                              {static_cast<uint32_t>(chunk.count), extent.columns, extent.pitch}, scratch, true);
         } else {
             accumulate_rows(fold.pairwise, F16, total, halves, chunk.count, extent.columns);
         }
@@ -101,22 +121,40 @@ void reduce_bytes(const FoldInfo& fold, bool along_rows, const Operand& dst, con
     Steps(F16, results).cast_to(dst.type, dst.address(), total);
 }
 
-void sum_rows(const char* name, const Operand& dst, const Operand& src, const Operand& tmp, const Extent& extent) {
-    reduce_by_tree(Reduction::Sum, src.type, dst.address(), matrix(src.address(), src.type, extent.pitch), extent.rows,
-                   extent.columns, scratch_in(name, tmp));
+/// Gives the number of elements in the last level of a row's tree.
+uint64_t sum_rows(const char* name, const Operand& dst, const Operand& src, const Operand& tmp, const Extent& extent) {
+    const Address work = scratch_in(name, tmp).take(tree_bytes(extent.columns, element_size(src.type)));
+    uint64_t last_count = 0;
+    for (uint64_t row = 0; row < extent.rows; ++row) {
+        last_count = reduce_row(Reduction::Sum, src.type, element_at(dst.address(), dst.type, row),
+                                element_at(src.address(), src.type, row * extent.pitch), extent.columns, work);
+    }
+    vector_barrier();
+    return last_count;
+}
+
+/// After rows of several repeats the library returns to normal mode, where its last count is read as a mask.
+void leave_count_as_mask(const Operand& src, const Extent& extent, uint64_t count) {
+    if (extent.columns > lanes_of(src.type)) {
+        auto& state = core_state<VectorState>();
+        state.mask_low = count;
+        state.mask_high = 0;
+    }
 }
 
 } // namespace
 
 void sum(Operand dst, Operand src, Operand tmp, const Extent& extent) {
     const HighLevelCall call;
-    sum_rows("Sum", dst, src, tmp, checked_extent("Sum", src, extent));
+    const Extent checked = checked_extent("Sum", src, extent);
+    leave_count_as_mask(src, checked, sum_rows("Sum", dst, src, tmp, checked));
 }
 
 void mean(Operand dst, Operand src, Operand tmp, const Extent& extent, DataType accumulator) {
     const HighLevelCall call;
     const Extent checked = checked_extent("Mean", src, extent);
     const double share = 1.0 / checked.columns;
+    leave_count_as_mask(src, checked, checked.rows);
     if (accumulator != F32 || src.type == F32) {
         sum_rows("Mean", dst, src, tmp, checked);
         Steps(dst.type, checked.rows).muls(dst.address(), dst.address(), share);
@@ -131,7 +169,7 @@ void mean(Operand dst, Operand src, Operand tmp, const Extent& extent, DataType 
 }
 
 void reduce_axis(Fold fold, AscendC::ReducePattern pattern, Operand dst, Operand src, Operand tmp,
-                 const uint32_t* shape, bool is_padded) {
+                 const uint32_t* shape, bool is_padded, bool reuses_source) {
     const HighLevelCall call;
     const FoldInfo& info = folds[index_of(fold)];
     const bool is_logical = fold == Fold::ReduceAny || fold == Fold::ReduceAll;
@@ -155,14 +193,12 @@ void reduce_axis(Fold fold, AscendC::ReducePattern pattern, Operand dst, Operand
     if (src.type == U8) {
         reduce_bytes(info, along_rows, dst, src, extent, scratch_in(info.name, tmp));
     } else if (!along_rows) {
-        Steps(src.type, extent.columns).cast_from(src.type, dst.address(), src.address());
-        accumulate_rows(info.pairwise, src.type, dst.address(), part(rows, src.type, 1), extent.rows - 1,
-                        extent.columns);
+        reduce_down_columns(info.pairwise, src.type, dst.address(), rows, extent, scratch_in(info.name, tmp),
+                            reuses_source);
     } else if (fold == Fold::ReduceProd) {
         multiply_rows(dst.address(), rows, extent.rows, extent.columns, scratch_in(info.name, tmp));
     } else {
-        reduce_by_tree(info.within_repeat, src.type, dst.address(), rows, extent.rows, extent.columns,
-                       scratch_in(info.name, tmp));
+        reduce_along_rows(info, src.type, dst.address(), rows, extent, scratch_in(info.name, tmp), reuses_source);
     }
     if (fold == Fold::ReduceMean) {
         Steps(F32, shape[along_rows ? 0 : 1]).muls(dst.address(), dst.address(), 1.0 / shape[along_rows ? 1 : 0]);

@@ -15,6 +15,19 @@ void repeat_row(const Operand& dst, const Operand& src, uint64_t rows, uint64_t 
     Steps(U16, Lanes::rows(pairs, rows)).copy(matrix(dst.address(), U16, pairs), one_row(src.address()));
 }
 
+/// An Or with zeros copies one block of the row in each repeat, to 8 rows at once.
+void repeat_row_by_blocks(const Operand& dst, const Operand& src, uint64_t rows, uint16_t row_blocks, Scratch scratch) {
+    constexpr uint64_t block_lanes = elements_per_block(U16);
+    const Address zeros = scratch.take(block_bytes);
+    Steps(U16, Lanes::leading(block_lanes, 1)).fill(zeros, 0);
+    for (const Chunk band : Chunks(rows, blocks_per_repeat)) {
+        elementwise({VectorOp::Or, U16}, Lanes::leading(band.count * block_lanes, row_blocks),
+                    {element_at(dst.address(), U16, band.first * row_blocks * block_lanes), {row_blocks, 1}},
+                    {src.address(), {0, 1}}, {zeros, {0, 0}});
+    }
+    vector_barrier();
+}
+
 void repeat_elements(const Operand& dst, const Operand& src, uint64_t rows, uint64_t columns, Scratch scratch) {
     const bool as_halves = element_size(src.type) == 1;
     const DataType type = as_halves ? F16 : src.type;
@@ -96,13 +109,21 @@ void broadcast(Operand dst, Operand src, Operand tmp, int dimensions, int axis, 
     }
     if (src_rows == rows && src_columns == columns) {
         repeat_row(dst, src, 1, rows * columns);
+    } else if (src_rows == 1 && src_columns == 1 && element_size(src.type) > 1) {
+        wait_for_vector();
+        with_fetched_scalar({VectorOp::Duplicate, src.type}, rows * columns, dst.address(), {}, src.address());
+        vector_barrier();
     } else if (src_rows == 1 && src_columns == 1) {
         repeat_elements(dst, src, 1, rows * columns, scratch_in("Broadcast", tmp));
     } else if (axis == 1 && src_rows == rows && src_columns == 1) {
         repeat_elements(dst, src, rows, columns, scratch_in("Broadcast", tmp));
     } else if (axis == 0 && src_rows == 1 && src_columns == columns) {
         checked_extent("Broadcast", src, {dst_shape[0], dst_shape[1], dst_shape[1]});
-        repeat_row(dst, src, rows, columns);
+        if (const uint64_t row_blocks = columns / elements_per_block(src.type); row_blocks < most_repeats) {
+            repeat_row_by_blocks(dst, src, rows, row_blocks, scratch_in("Broadcast", tmp));
+        } else {
+            repeat_row(dst, src, rows, columns);
+        }
     } else {
         refuse("Broadcast", "needs a source whose extent is 1 along the axis and the destination's along the other");
     }
@@ -110,6 +131,9 @@ void broadcast(Operand dst, Operand src, Operand tmp, int dimensions, int axis, 
 
 void pad(Operand dst, Operand src, Operand tmp, const AscendC::PadParams& params, const PadTiling& tiling) {
     const HighLevelCall call;
+    if (!check_tiling("Pad", tiling.srcWidth != 0)) {
+        return;
+    }
     const uint32_t width = tiling.srcWidth;
     const auto pitch = static_cast<uint32_t>(rounded_up(width, elements_per_block(src.type)));
     const Extent extent = checked_extent("Pad", src, {tiling.srcHeight, width, pitch});
@@ -131,6 +155,9 @@ void pad(Operand dst, Operand src, Operand tmp, const AscendC::PadParams& params
 
 void unpad(Operand dst, Operand src, Operand /*tmp*/, const AscendC::UnPadParams& params, const UnPadTiling& tiling) {
     const HighLevelCall call;
+    if (!check_tiling("UnPad", tiling.srcWidth != 0)) {
+        return;
+    }
     const Extent extent = checked_extent("UnPad", src, {tiling.srcHeight, 0, tiling.srcWidth});
     if (params.rightPad >= extent.pitch) {
         refuse("UnPad", "would leave nothing of the rows");

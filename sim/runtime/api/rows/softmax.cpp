@@ -90,44 +90,51 @@ void softmax_v3(const Tile& tile, const SoftmaxOperands& o, const AscendC::SoftM
     tile.store_statistic(o.sum, sum, Spacing::Blocks);
 }
 
+void simple_softmax_tile(const Tile& tile, const SoftmaxOperands& o) {
+    const Strided x = tile.load(o.src, 0), y = tile.place(o.dst, 0);
+    tile.apply(VectorOp::Sub, y, x, tile.read_statistic(o.in_max, 0, Spacing::Blocks));
+    tile.map(VectorOp::Exp, y, y);
+    tile.apply(VectorOp::Div, y, y, tile.read_statistic(o.in_sum, 0, Spacing::Blocks));
+    tile.store(o.dst, y);
+}
+
 void softmax_tile(const Tile& tile, SoftmaxKind kind, const SoftmaxOperands& o, Spacing spacing, bool is_update) {
-    const Address max = tile.statistic(0), sum = tile.statistic(1), carried = tile.statistic(2);
+    // An update keeps to the tile's own statistics, since its results may replace its inputs.
+    const Address max = is_update ? tile.statistic(0) : tile.place_statistic(o.max, 0, spacing);
+    const Address sum = is_update ? tile.statistic(0) : tile.place_statistic(o.sum, 0, spacing);
+    const Address carried = tile.statistic(1);
     const Steps s = tile.statistics();
-    const Strided x = tile.load(o.src, 0);
-    const Strided y = tile.place(o.dst, 0);
-    if (kind == SoftmaxKind::Simple) {
-        tile.load_statistic(max, o.in_max, spacing);
-        tile.load_statistic(sum, o.in_sum, spacing);
-        tile.elements().sub(y, x, along_rows(max)).exp(y, y).div(y, y, along_rows(sum));
-        tile.store(o.dst, y);
-        return;
-    }
+    const Strided x = tile.load(o.src, 0), y = tile.place(o.dst, 0);
 
     tile.reduce(Reduction::Max, max, x);
     if (is_update) {
         tile.store_statistic(o.own_max, max, spacing);
-        tile.load_statistic(carried, o.in_max, spacing);
-        s.max(max, max, carried).sub(carried, carried, max).exp(carried, carried);
+        const Address earlier = tile.read_statistic(o.in_max, 1, spacing);
+        s.max(max, max, earlier).sub(carried, earlier, max).exp(carried, carried);
     }
     tile.store_statistic(o.max, max, spacing);
-    tile.elements().sub(y, x, along_rows(max)).exp(y, y);
+    tile.apply(VectorOp::Sub, y, x, max);
+    tile.map(VectorOp::Exp, y, y);
     tile.reduce(Reduction::Sum, sum, y);
     if (is_update) {
-        const Address earlier = max;
-        tile.load_statistic(earlier, o.in_sum, spacing);
-        s.mul(earlier, earlier, carried).add(sum, sum, earlier);
+        const Address earlier = tile.folded().address;
+        if (kind != SoftmaxKind::Flash) {
+            tile.store_statistic(o.exp_max, carried, spacing);
+        }
+        s.mul(earlier, carried, tile.read_statistic(o.in_sum, 2, spacing)).add(sum, sum, earlier);
         if (kind == SoftmaxKind::Flash) {
             s.div(carried, earlier, sum);
+            tile.store_statistic(o.exp_max, carried, spacing);
         }
-        tile.store_statistic(o.exp_max, carried, spacing);
     }
     tile.store_statistic(o.sum, sum, spacing);
     if (kind != SoftmaxKind::FlashV2) {
-        tile.elements().div(y, y, along_rows(sum));
+        tile.apply(VectorOp::Div, y, y, sum);
     }
     if (kind == SoftmaxKind::Log) {
         // The vendor's LogSoftMax is to base 10.
-        tile.elements().ln(y, y).muls(y, y, std::numbers::log10e);
+        tile.map(VectorOp::Ln, y, y);
+        tile.map(VectorOp::Muls, y, y, std::numbers::log10e);
     }
     tile.store(o.dst, y);
 }
@@ -148,7 +155,14 @@ void softmax(SoftmaxKind kind, const SoftmaxOperands& operands, Operand tmp, con
         }
         return;
     }
-    Needs needs = softmax_needs(operands.dst.type == F32 && !shape.is_nz, is_update);
+    if (kind == SoftmaxKind::Simple) {
+        const Needs needs = simple_softmax_needs(operands.dst.type == F32, operands.in_max.type == F32);
+        for (Tile tile(scratch_in(name, tmp), extent, needs, shape.is_nz); tile.next();) {
+            simple_softmax_tile(tile, operands);
+        }
+        return;
+    }
+    Needs needs = softmax_needs(operands.dst.type == F32, is_update);
     needs.extra_bytes = shape.packed_statistics && is_update && operands.in_max.type == F16 ? packed_half_bytes : 0;
     for (Tile tile(scratch_in(name, tmp), extent, needs, shape.is_nz); tile.next();) {
         softmax_tile(tile, kind, operands, shape.packed_statistics ? Spacing::Packed : Spacing::Blocks, is_update);

@@ -2,7 +2,9 @@
 
 #include "ascendc/pipe.h"
 #include "davsim/intrinsics/rearrange.h"
+#include "davsim/intrinsics/scalar_in_ub.h"
 #include "davsim/intrinsics/sync.h"
+#include "runtime/api/vector/state.h"
 
 namespace davsim::ascendc::rowwise {
 
@@ -23,8 +25,7 @@ Extent checked_extent(const char* function, const Operand& src, Extent extent) {
     if (extent.pitch == 0) {
         const AscendC::ShapeInfo shape = kept_shape(src.view.shape);
         if (shape.shapeDim == 0) {
-            refuse(function, "was given no shape",
-                   "Fill its shape argument or tiling, or call SetShapeInfo on the source");
+            refuse(function, "was given no shape", "Fill its shape argument, or call SetShapeInfo on the source");
         }
         extent.pitch = shape.shape[shape.shapeDim - 1];
         extent.columns = shape.originalShapeDim == 0 ? 0 : shape.originalShape[shape.originalShapeDim - 1];
@@ -47,12 +48,27 @@ Extent checked_extent(const char* function, const Operand& src, Extent extent) {
     return extent;
 }
 
+bool check_tiling(const char* function, bool is_filled) {
+    if (!is_filled) {
+        const std::string message = std::string(function) + " was given an empty tiling, so it writes nothing";
+        report({Fault::Unsupported, Severity::Error, message.c_str(),
+                "Fill the tiling with the function's host call, and pass it to the kernel"});
+    }
+    return is_filled;
+}
+
 Scratch scratch_in(const char* function, const Operand& tmp) { return {function, tmp ? &tmp.view : nullptr}; }
 
 void wait_for_vector() {
     const int event = fetch_event_id(AscendC::HardEvent::V_S);
     set_flag(Pipe::Vector, Pipe::Scalar, event);
     wait_flag(Pipe::Vector, Pipe::Scalar, event);
+}
+
+void with_fetched_scalar(const Arithmetic& arithmetic, uint64_t count, Address d, Address a, Address element) {
+    constexpr uint32_t calls_as_long_as_a_load = 3;
+    charge(LibraryCost::Call, calls_as_long_as_a_load);
+    elementwise_with_scalar_at(arithmetic, count, d, a, element);
 }
 
 void spread(DataType type, Address blocks, Address elements, uint64_t count) {
@@ -64,6 +80,27 @@ void reduce_repeats(Reduction op, DataType type, const Lanes& lanes, Address dst
                     uint16_t dst_stride) {
     reduce({op, ReduceSpan::Repeat, type}, lanes, dst, src, dst_stride);
     vector_barrier();
+}
+
+void reduce_by_blocks(Reduction op, Address dst, const Strided& src, uint64_t repeats, Address work) {
+    reduce({op, ReduceSpan::Block, F32}, Lanes::leading(repeat_floats, repeats), work, src);
+    vector_barrier();
+    reduce({op, ReduceSpan::Block, F32}, repeats * block_floats, dst, work);
+    vector_barrier();
+}
+
+uint64_t reduce_row(Reduction op, DataType type, Address dst, Address row, uint64_t columns, Address work) {
+    const Reducer reducer{op, ReduceSpan::Repeat, type, ReduceOutput::Value, core_state<VectorState>().saturate_floats};
+    const bool has_levels = columns > lanes_of(type);
+    for (; columns > lanes_of(type); columns = groups_of(columns, lanes_of(type)), row = work) {
+        reduce(reducer, columns, work, row);
+        vector_barrier();
+    }
+    reduce(reducer, columns, dst, row);
+    if (has_levels) {
+        vector_barrier();
+    }
+    return columns;
 }
 
 void accumulate_rows(VectorOp op, DataType type, Address total, const Strided& src, uint64_t rows, uint64_t columns) {
@@ -78,7 +115,7 @@ void accumulate_rows(VectorOp op, DataType type, Address total, const Strided& s
 }
 
 Tile::Tile(const Scratch& scratch, const Extent& extent, const Needs& needs, bool is_nz)
-    : extent_(extent), is_nz_(is_nz) {
+    : extent_(extent), is_converted_(is_nz && needs.planes != 0), is_in_fractals_(is_nz && needs.planes == 0) {
     Scratch fitting = scratch;
     fitting.take(needs.extra_bytes);
     const uint64_t wanted = extent.rows_at_once == 0 ? extent.rows : std::min(extent.rows, extent.rows_at_once);
@@ -89,7 +126,7 @@ Tile::Tile(const Scratch& scratch, const Extent& extent, const Needs& needs, boo
     Scratch space = scratch;
     planes_ = space.take(capacity_rows_ * needs.planes * extent.pitch * sizeof(float));
     statistics_ = space.take(capacity_rows_ * needs.statistics * block_bytes);
-    folded_ = space.take(capacity_rows_ * repeat_bytes + needs.extra_bytes);
+    folded_ = space.take((needs.reduces ? capacity_rows_ * repeat_bytes : 0) + needs.extra_bytes);
 }
 
 bool Tile::next() {
@@ -115,13 +152,53 @@ Strided Tile::fractal_column(const Operand& operand, uint64_t column) const {
     return part(matrix(start, operand.type, fractal_side), operand.type, first_);
 }
 
+Strided Tile::strip_of(const Strided& values, uint64_t column) const {
+    return part(values, F32, 0, is_in_fractals_ ? column * extent_.rows : column);
+}
+
+void Tile::map(VectorOp op, const Strided& d, const Strided& a, double scalar) const {
+    for (const Chunk strip : Chunks(extent_.pitch, is_in_fractals_ ? fractal_side : extent_.pitch)) {
+        Steps(F32, Lanes::rows(strip.count, rows_))
+            .run(op, strip_of(d, strip.first), strip_of(a, strip.first), {}, scalar);
+    }
+}
+
+void Tile::apply(VectorOp op, const Strided& d, const Strided& a, Address statistic) const {
+    constexpr uint32_t by_row_from_columns = 192;
+    if (is_in_fractals_) {
+        for (const Chunk strip : Chunks(extent_.pitch, fractal_side)) {
+            elementwise({op, F32}, Lanes::rows(strip.count, rows_), strip_of(d, strip.first), strip_of(a, strip.first),
+                        along_rows(statistic));
+        }
+    } else if (extent_.pitch >= by_row_from_columns) {
+        for (uint64_t row = 0; row < rows_; ++row) {
+            elementwise({op, F32}, extent_.pitch, part(d, F32, row).address, part(a, F32, row).address,
+                        {element_at(statistic, F32, row * block_floats), {0, 0}});
+        }
+    } else {
+        for (uint64_t column = 0; column < extent_.pitch; column += block_floats) {
+            const auto blocks_below = [&](const Strided& rows) {
+                return Strided{strip_of(rows, column).address, {rows.strides.repeat}};
+            };
+            elementwise({op, F32}, uint64_t{rows_} * block_floats, blocks_below(d), blocks_below(a), statistic);
+        }
+    }
+    vector_barrier();
+}
+
 Strided Tile::place(const Operand& operand, unsigned plane_index) const {
-    return operand.type == F32 && !is_nz_ ? rows_of(operand) : plane(plane_index);
+    if (is_in_fractals_) {
+        return fractal_column(operand, 0);
+    }
+    return operand.type == F32 && !is_converted_ ? rows_of(operand) : plane(plane_index);
 }
 
 Strided Tile::load(const Operand& src, unsigned plane_index) const {
     const Strided values = place(src, plane_index);
-    if (!is_nz_) {
+    if (is_in_fractals_) {
+        return values;
+    }
+    if (!is_converted_) {
         elements().cast_from(src.type, values, rows_of(src));
         return values;
     }
@@ -139,7 +216,10 @@ Strided Tile::load_weights(const Operand& src, unsigned plane_index) const {
 }
 
 void Tile::store(const Operand& dst, const Strided& values) const {
-    if (!is_nz_) {
+    if (is_in_fractals_) {
+        return;
+    }
+    if (!is_converted_) {
         elements().cast_to(dst.type, rows_of(dst), values);
         return;
     }
@@ -147,6 +227,17 @@ void Tile::store(const Operand& dst, const Strided& values) const {
         Steps(F32, Lanes::rows(strip.count, rows_))
             .cast_to(dst.type, fractal_column(dst, strip.first), part(values, F32, 0, strip.first));
     }
+}
+
+Address Tile::place_statistic(const Operand& operand, unsigned index, Spacing spacing) const {
+    return operand.type == F32 && spacing == Spacing::Blocks ? element_at(operand.address(), F32, first_ * block_floats)
+                                                             : statistic(index);
+}
+
+Address Tile::read_statistic(const Operand& src, unsigned index, Spacing spacing) const {
+    const Address values = place_statistic(src, index, spacing);
+    load_statistic(values, src, spacing);
+    return values;
 }
 
 void Tile::load_statistic(Address statistic, const Operand& src, Spacing spacing) const {
@@ -159,7 +250,7 @@ void Tile::load_statistic(Address statistic, const Operand& src, Spacing spacing
         blocks = element_at(folded_, src.type, skipped * per_block);
     }
     if (src.type == F32) {
-        statistics().copy(statistic, blocks);
+        statistics().cast_from(F32, statistic, blocks);
     } else {
         Steps(F32, Lanes::rows(block_floats, rows_)).cast_from(src.type, {statistic, {1, 1}}, {blocks, {1, 1}});
     }
@@ -188,42 +279,51 @@ void Tile::store_statistic(const Operand& dst, Address statistic, Spacing spacin
 
 /// Element-wise instructions are faster than reductions, so they bring each row down to one repeat first.
 void Tile::fold(VectorOp op, const Strided& values) const {
-    const uint64_t whole_repeats = extent_.columns / repeat_floats;
-    const Steps strips(F32, Lanes::leading(repeat_floats, rows_));
-    if (whole_repeats == 1) {
-        strips.copy(folded(), values);
+    const uint64_t width = is_in_fractals_ ? fractal_side : repeat_floats;
+    uint64_t done = std::min<uint64_t>(extent_.columns, width);
+    const Steps first(F32, Lanes::leading(done, rows_));
+    if (extent_.columns < 2 * width) {
+        first.copy(folded(), values);
     } else {
-        strips.run(op, folded(), values, part(values, F32, 0, repeat_floats));
+        first.run(op, folded(), values, strip_of(values, width));
+        done += width;
     }
-    if (whole_repeats > rows_ + uint64_t{2}) {
+    // Rows that are further apart than a repeat stride reaches are folded one by one.
+    if (const uint64_t repeats = (extent_.columns - done) / width; values.strides.repeat > most_repeats) {
         for (uint64_t row = 0; row < rows_; ++row) {
-            const Address rest = part(values, F32, row, uint64_t{2} * repeat_floats).address;
-            accumulate_rows(op, F32, part(folded(), F32, row).address, matrix(rest, F32, repeat_floats),
-                            whole_repeats - 2, repeat_floats);
+            accumulate_rows(op, F32, part(folded(), F32, row).address,
+                            matrix(part(values, F32, row, done).address, F32, width), repeats, width);
         }
-    } else {
-        for (uint64_t repeat = 2; repeat < whole_repeats; ++repeat) {
-            strips.run(op, folded(), part(values, F32, 0, repeat * repeat_floats), folded());
-        }
+        done += repeats * width;
     }
-    if (const uint64_t tail = extent_.columns % repeat_floats) {
-        Steps(F32, Lanes::leading(tail, rows_))
-            .run(op, folded(), part(values, F32, 0, extent_.columns - tail), folded());
+    for (const Chunk strip : Chunks(extent_.columns - done, width)) {
+        Steps(F32, Lanes::leading(strip.count, rows_))
+            .run(op, folded(), strip_of(values, done + strip.first), folded());
     }
 }
 
 void Tile::reduce(Reduction op, Address statistic, const Strided& values) const {
-    const uint64_t lane_mask = Lanes::leading(extent_.columns, 1).low;
-    if (extent_.columns <= repeat_floats) {
-        reduce_lanes(op, statistic, values, lane_mask);
-        return;
+    const VectorOp pairwise = op == Reduction::Sum ? VectorOp::Add : VectorOp::Max;
+    if (is_in_fractals_) {
+        fold(pairwise, values);
+        return reduce_lanes(op, statistic, folded(), Lanes::leading(std::min(extent_.columns, fractal_side), 1).low);
     }
-    fold(op == Reduction::Sum ? VectorOp::Add : VectorOp::Max, values);
-    reduce_lanes(op, statistic, folded(), lane_mask);
+    if (extent_.columns < repeat_floats) {
+        return reduce_lanes(op, statistic, values, Lanes::leading(extent_.columns, 1).low);
+    }
+    if (extent_.columns > repeat_floats) {
+        fold(pairwise, values);
+    }
+    reduce_by_blocks(op, statistic, extent_.columns > repeat_floats ? folded() : values, rows_, statistic);
+    spread_results(statistic);
 }
 
 void Tile::reduce_lanes(Reduction op, Address statistic, const Strided& values, uint64_t lane_mask) const {
     reduce_repeats(op, F32, Lanes::masked(lane_mask, 0, rows_), statistic, values);
+    spread_results(statistic);
+}
+
+void Tile::spread_results(Address statistic) const {
     spread(F32, folded_, statistic, rows_);
     statistics().copy(statistic, folded_);
 }

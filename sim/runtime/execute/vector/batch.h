@@ -52,11 +52,12 @@ void map_lanes(size_t lanes, Function function, void* to, const Pointers*... fro
     }
 }
 
-/// Any operation, on types that the table allows for it.
-void compute(const Arithmetic& arithmetic, const Batch& batch);
+/// Any operation, on types that the table allows for it. `is_estimate` is for Reciprocal and Rsqrt.
+void compute(const Arithmetic& arithmetic, const Batch& batch, bool is_estimate = false);
 
 void compute_cast(const Arithmetic& arithmetic, const Batch& batch);
 void compute_dequantize(const Arithmetic& arithmetic, const Batch& batch);
+void compute_estimate(const Arithmetic& arithmetic, const Batch& batch);
 void compute_integers(const Arithmetic& arithmetic, const Batch& batch);
 
 } // namespace davsim::execute

@@ -99,8 +99,8 @@ void compute_unsaturated(const Arithmetic& arithmetic, const Batch& batch) {
 
 } // namespace
 
-void compute(const Arithmetic& arithmetic, const Batch& batch) {
-    compute_unsaturated(arithmetic, batch);
+void compute(const Arithmetic& arithmetic, const Batch& batch, bool is_estimate) {
+    (is_estimate ? compute_estimate : compute_unsaturated)(arithmetic, batch);
     const bool moves_bits = arithmetic.op == VectorOp::Duplicate || arithmetic.op == VectorOp::Copy;
     if (arithmetic.saturate_floats && !moves_bits) {
         if (arithmetic.type == DataType::F16) {

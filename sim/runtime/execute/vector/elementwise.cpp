@@ -5,6 +5,8 @@
 #include <string>
 
 #include "davsim/intrinsics/library.h"
+#include "davsim/intrinsics/scalar_in_ub.h"
+#include "runtime/execute/device.h"
 #include "runtime/execute/vector/table.h"
 #include "runtime/execute/vector/walk.h"
 
@@ -18,6 +20,22 @@ DataType wider_type(const Arithmetic& arithmetic) {
 }
 
 bool fills_half_blocks(VectorOp op) { return op == VectorOp::CastDeq || op == VectorOp::CastDeqVector; }
+
+/// The Ascend 950 computes these two in full.
+bool is_estimated(VectorOp op) {
+    return (op == VectorOp::Reciprocal || op == VectorOp::Rsqrt) && !device().machine().has_simt;
+}
+
+/// davsim shows this finding only if the run's results are then found wrong.
+void note_estimate(const VectorOpInfo& info) {
+    const std::string message = std::string(info.name) +
+                                " is an estimate on this chip, with a relative error of up to 3.3e-3, which may be why "
+                                "the run failed";
+    report({Fault::Precision, Severity::Warning, message.c_str(),
+            info.op == VectorOp::Rsqrt
+                ? "divide by the result of Sqrt, refine the estimate by Newton's method, or widen the tolerance"
+                : "use Div, refine the estimate by Newton's method, or widen the tolerance"});
+}
 
 /// An instruction with the walks of its operands.
 class ElementwiseWalk {
@@ -45,6 +63,12 @@ public:
         if (info_.op == VectorOp::CastDeqVector) {
             shape.regions.push_back({Memory::Ub, isa::Access::Read, 2, 0, dequantizer_table_bytes});
         }
+        if (instruction_.scalar_is_in_ub) {
+            shape.regions.push_back({Memory::Ub, isa::Access::Read, 2, 0, source_bits_ / 8});
+        }
+        if (instruction_.is_estimate) {
+            note_estimate(info_);
+        }
         if (instruction_.strides[0].block == 0 && std::popcount(shape.vector.operands[0].block_mask) > 1) {
             report({Fault::Unsupported, Severity::Warning,
                     "A destination block stride of 0 is undefined on the chip; here the last block wins",
@@ -62,6 +86,8 @@ public:
     }
 
 private:
+    void compute_batch(const Batch& batch) const { compute(instruction_.arithmetic, batch, instruction_.is_estimate); }
+
     Layout destination_layout() const {
         Layout layout{destination_bits_, instruction_.strides[0]};
         if (fills_half_blocks(info_.op)) {
@@ -118,7 +144,7 @@ private:
         };
         const size_t bulk = elements - elements % granule_lanes;
         for (size_t lane = 0; lane < bulk; lane += max_batch_lanes) {
-            compute(instruction_.arithmetic, batch_of(advanced(lane), lane, std::min(max_batch_lanes, bulk - lane)));
+            compute_batch(batch_of(advanced(lane), lane, std::min(max_batch_lanes, bulk - lane)));
         }
         if (bulk < elements) {
             const Operands rest = advanced(bulk);
@@ -127,7 +153,7 @@ private:
                 const unsigned bits = operand == 0 ? destination_bits_ : source_bits_;
                 std::memcpy(buffers[operand].data(), rest[operand], (elements - bulk) * bits / 8);
             }
-            compute(instruction_.arithmetic, batch_of(staged_in(buffers, at), bulk, granule_lanes));
+            compute_batch(batch_of(staged_in(buffers, at), bulk, granule_lanes));
             std::memcpy(rest[0], buffers[0].data(), (elements - bulk) * destination_bits_ / 8);
         }
     }
@@ -140,7 +166,7 @@ private:
                 operands_[operand].gather(repeat, at[operand], buffers[operand]);
             }
             const size_t lanes = (walk_.mask_of(repeat).end() + granule_lanes - 1) / granule_lanes * granule_lanes;
-            compute(instruction_.arithmetic, batch_of(staged, size_t{repeat} * walk_.lanes_per_repeat(), lanes));
+            compute_batch(batch_of(staged, size_t{repeat} * walk_.lanes_per_repeat(), lanes));
             operands_[0].scatter(repeat, buffers[0], at[0]);
         }
     }
@@ -161,7 +187,12 @@ isa::Shape Elementwise::describe() const {
     return ElementwiseWalk(*this).describe();
 }
 
-void Elementwise::apply(const Operands& at, uint64_t scalar) const { ElementwiseWalk(*this, scalar).apply(at); }
+void Elementwise::apply(const Operands& at, uint64_t scalar) const {
+    if (scalar_is_in_ub) {
+        std::memcpy(&scalar, at[2], bits_of(arithmetic.source_type) / 8);
+    }
+    ElementwiseWalk(*this, scalar).apply(at);
+}
 
 } // namespace davsim::execute
 
@@ -173,8 +204,22 @@ void elementwise(const Arithmetic& arithmetic, const Lanes& lanes, const Strided
     for (const Strided* operand : {&d, &a, &b}) {
         execute::require_in_ub(operand->address, execute::info_of(arithmetic.op).name);
     }
-    execute::issue(execute::Elementwise{lanes, {d.strides, a.strides, b.strides}, arithmetic}, d.address, a.address,
-                   b.address, scalar);
+    execute::issue(
+        execute::Elementwise{
+            lanes, {d.strides, a.strides, b.strides}, arithmetic, execute::is_estimated(arithmetic.op)},
+        d.address, a.address, b.address, scalar);
+}
+
+void elementwise_with_scalar_at(const Arithmetic& arithmetic, const Lanes& lanes, const Strided& d, const Strided& a,
+                                Address scalar) {
+    const LibraryCall call;
+    for (const Address& operand : {d.address, a.address, scalar}) {
+        execute::require_in_ub(operand, execute::info_of(arithmetic.op).name);
+    }
+    execute::issue(
+        execute::Elementwise{
+            .lanes = lanes, .strides = {d.strides, a.strides}, .arithmetic = arithmetic, .scalar_is_in_ub = true},
+        d.address, a.address, scalar);
 }
 
 uint64_t convert_scalar(DataType to, DataType from, uint64_t bits, Rounding rounding) {

@@ -10,8 +10,11 @@ struct Elementwise {
     Lanes lanes;
     std::array<Strides, 3> strides; ///< Of the destination and the sources
     Arithmetic arithmetic;
-    std::array<uint8_t, 5> unused{};
+    bool is_estimate = false;     ///< A Reciprocal or Rsqrt on a chip that only estimates them
+    bool scalar_is_in_ub = false; ///< As the third operand
+    std::array<uint8_t, 3> unused{};
 
+    Alignment alignment() const { return {0, 0, scalar_is_in_ub ? bits_of(arithmetic.source_type) / 8 : 0}; }
     isa::Shape describe() const;
     void apply(const Operands& at, uint64_t scalar = 0) const;
 };

@@ -26,11 +26,19 @@ struct MathOperand {
     DAVSIM_INLINE constexpr const LocalView* tensor() const { return kind == Kind::Tensor ? &view : nullptr; }
 };
 
+/// The template arguments that change a function's method or its space.
+struct MathOptions {
+    bool reuses_source = false;
+    bool high_precision = false;
+    bool high_performance = false;
+};
+
 struct MathOperands {
     MathOperand dst;
     MathOperand first;
     MathOperand second = {};
     MathOperand parameter = {}; ///< A scalar
+    MathOptions options = {};
 };
 
 DAVSIM_EXPORT_AS(Vector)
@@ -77,14 +85,15 @@ void cumsum_call(const MathOperand& dst, const MathOperand& last_row, const Math
 #define DAVSIM_UNARY(Name) DAVSIM_ALL_FORMS(Name, DAVSIM_REUSE, , (DAVSIM_IN(src)), (dst, src), src)
 #define DAVSIM_CONFIGURED(Name, default_config)                                                                        \
     DAVSIM_ALL_FORMS(Name, DAVSIM_CONFIG(Name, default_config), DAVSIM_FIRST_ALGORITHM(Name), (DAVSIM_IN(src)),        \
-                     (dst, src), src)
+                     (dst, src, {}, {}, {isReuseSource}), src)
 #define DAVSIM_BINARY(Name)                                                                                            \
     DAVSIM_ALL_FORMS(Name, DAVSIM_REUSE, , (DAVSIM_IN(src0), DAVSIM_IN(src1)), (dst, src0, src1), src0)
 #define DAVSIM_CONFIGURED_BINARY(Name, default_config, Left, Right, measured)                                          \
     DAVSIM_ALL_FORMS(Name, DAVSIM_CONFIG(Name, default_config), DAVSIM_FIRST_ALGORITHM(Name),                          \
                      (Left(src0), Right(src1)), (dst, src0, src1), measured)
 #define DAVSIM_GELU(Name)                                                                                              \
-    DAVSIM_COUNTED(Name, (bool highPrecision = false, bool highPerformance = false), , (DAVSIM_IN(src)), (dst, src))
+    DAVSIM_COUNTED(Name, (bool highPrecision = false, bool highPerformance = false), , (DAVSIM_IN(src)),               \
+                   (dst, src, {}, {}, {false, highPrecision, highPerformance}))
 #define DAVSIM_CLAMP(Name)                                                                                             \
     DAVSIM_OVERLOAD(Name, DAVSIM_REUSE, , (DAVSIM_IN(src), DAVSIM_TMP, DAVSIM_SCALAR(scalar), uint32_t calCount),      \
                     (dst, src, {}, scalar), sharedTmpBuffer, calCount)                                                 \

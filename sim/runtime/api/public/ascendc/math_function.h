@@ -13,8 +13,10 @@ enum class MathFunction : uint8_t {
 };
 // clang-format on
 
-/// The scratch that a function needs for each element that it works on at a time, at worst.
-DAVSIM_EXPORT uint32_t math_scratch_bytes(MathFunction function, DataType type);
+/// The scratch that a function needs for each element that it works on at a time.
+DAVSIM_EXPORT uint32_t math_scratch_bytes(MathFunction function, DataType type, bool reuses_source, bool has_scalar);
+/// What Power needs besides.
+constexpr uint32_t power_extra_bytes = repeat_bytes;
 
 /// CumSum along rows transposes 16 rows at a time: this much for `columns` of them.
 constexpr uint64_t cumsum_scratch_bytes(uint64_t columns, uint64_t element_bytes) {

@@ -15,6 +15,7 @@ namespace davsim::ascendc {
 struct ScratchNeed {
     uint32_t bytes_each;
     uint32_t extra_bytes = 0;
+    uint32_t pass_elements = repeat_bytes / sizeof(float);
 
     uint32_t most(const ge::Shape& shape) const {
         const int64_t passes =
@@ -33,20 +34,25 @@ struct ScratchNeed {
         multiple = type_bytes == 0 ? 0 : (bytes_each + type_bytes - 1) / type_bytes;
         extra = extra_bytes;
     }
-
-    static constexpr int64_t pass_elements = repeat_bytes / sizeof(float);
 };
 
-inline ScratchNeed need_of(MathFunction function, uint32_t type_bytes, bool is_integer = false) {
+inline ScratchNeed need_of(MathFunction function, uint32_t type_bytes, bool reuses_source = false,
+                           bool is_integer = false, bool has_scalar = false) {
     const DataType narrow = is_integer ? DataType::I16 : DataType::F16;
     const DataType wide = is_integer ? DataType::I32 : DataType::F32;
-    return {math_scratch_bytes(function, type_bytes == 2 ? narrow : wide)};
+    const DataType type = type_bytes == 2 ? narrow : wide;
+    return {math_scratch_bytes(function, type, reuses_source, has_scalar),
+            function == MathFunction::Power ? power_extra_bytes : 0, repeat_bytes * 8 / bits_of(type)};
 }
 
-/// The data and a converted scale, in half.
-constexpr ScratchNeed quant_need{4};
-/// The data and a converted scale, in float.
-constexpr ScratchNeed dequant_need{8};
+/// The data, in half.
+constexpr ScratchNeed quant_need{2};
+/// The data and a row of scales, in float. The least is for one row.
+inline ScratchNeed dequant_need(const ge::Shape& shape) {
+    const int64_t last = shape.GetDimNum() == 0 ? 1 : shape.GetDim(shape.GetDimNum() - 1);
+    const auto columns = static_cast<uint32_t>(last <= 16 ? 16 : (last + 15) / 16 * 16);
+    return {4, 4 * columns, columns};
+}
 /// A converted mask and its bits.
 constexpr ScratchNeed filter_need{8};
 
@@ -60,16 +66,19 @@ constexpr ScratchNeed antiquant_need(bool transposed, ge::DataType output) {
 #define DAVSIM_RANGE uint32_t &maxValue, uint32_t &minValue
 #define DAVSIM_FACTOR uint32_t &maxLiveNodeCount, uint32_t &extraBuf
 #define DAVSIM_NEED(Function) davsim::ascendc::need_of(davsim::ascendc::MathFunction::Function, typeSize)
+#define DAVSIM_NEED_WITH_REUSE(Function)                                                                               \
+    davsim::ascendc::need_of(davsim::ascendc::MathFunction::Function, typeSize, isReuseSource)
 
 #define DAVSIM_SIZES_OF(Name, need, ...)                                                                               \
     inline void Get##Name##MaxMinTmpSize(__VA_ARGS__ const ge::Shape& srcShape, uint32_t typeSize,                     \
-                                         bool /*isReuseSource*/, DAVSIM_RANGE) {                                       \
+                                         [[maybe_unused]] bool isReuseSource, DAVSIM_RANGE) {                          \
         need.range(srcShape, maxValue, minValue);                                                                      \
     }                                                                                                                  \
     inline void Get##Name##TmpBufferFactorSize(__VA_ARGS__ uint32_t typeSize, DAVSIM_FACTOR) {                         \
+        [[maybe_unused]] constexpr bool isReuseSource = false;                                                         \
         need.factor(typeSize, maxLiveNodeCount, extraBuf);                                                             \
     }
-#define DAVSIM_SIZES(Name) DAVSIM_SIZES_OF(Name, DAVSIM_NEED(Name), )
+#define DAVSIM_SIZES(Name) DAVSIM_SIZES_OF(Name, DAVSIM_NEED_WITH_REUSE(Name), )
 // A host may ask about a function of later chips: it is the kernel's call that is refused.
 #define DAVSIM_LATER(Name)                                                                                             \
     DAVSIM_SIZES_OF(Name, davsim::ascendc::ScratchNeed{typeSize}, const platform_ascendc::PlatformAscendC&, )
@@ -82,10 +91,10 @@ DAVSIM_SIZES(Sinh) DAVSIM_SIZES(Cosh) DAVSIM_SIZES(Tanh) DAVSIM_SIZES(Asinh) DAV
 DAVSIM_SIZES(Erf) DAVSIM_SIZES(Erfc) DAVSIM_SIZES(Lgamma) DAVSIM_SIZES(Digamma) DAVSIM_SIZES(Log) DAVSIM_SIZES(Log2)
 DAVSIM_SIZES(Log10) DAVSIM_SIZES(Floor) DAVSIM_SIZES(Ceil) DAVSIM_SIZES(Trunc) DAVSIM_SIZES(Frac) DAVSIM_SIZES(Sign)
 DAVSIM_SIZES(Fmod) DAVSIM_SIZES(Axpy) DAVSIM_SIZES(Sigmoid) DAVSIM_SIZES(GeGLU) DAVSIM_SIZES(ReGlu)
-DAVSIM_SIZES_OF(Sin, DAVSIM_NEED(Sin), const SinConfig&, )
-DAVSIM_SIZES_OF(Cos, DAVSIM_NEED(Cos), const CosConfig&, )
+DAVSIM_SIZES_OF(Sin, DAVSIM_NEED_WITH_REUSE(Sin), const SinConfig&, )
+DAVSIM_SIZES_OF(Cos, DAVSIM_NEED_WITH_REUSE(Cos), const CosConfig&, )
 DAVSIM_SIZES_OF(Round, DAVSIM_NEED(Round), const platform_ascendc::PlatformAscendC&, )
-DAVSIM_SIZES_OF(Xor, davsim::ascendc::need_of(davsim::ascendc::MathFunction::Xor, typeSize, true), )
+DAVSIM_SIZES_OF(Xor, davsim::ascendc::need_of(davsim::ascendc::MathFunction::Xor, typeSize, false, true), )
 // Clamping needs none, but hosts make a buffer of this size without checking for 0.
 DAVSIM_SIZES_OF(Clamp, (static_cast<void>(typeSize), davsim::ascendc::ScratchNeed{0, davsim::block_bytes}), )
 DAVSIM_SIZES_OF(Hypot, davsim::ascendc::ScratchNeed{typeSize}, )
@@ -105,12 +114,14 @@ inline void GetExpTmpBufferFactorSize(uint32_t typeSize, DAVSIM_FACTOR) {
 
 inline void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& exponent, bool typeIsInt, uint32_t typeSize,
                                   bool /*isReuseSource*/, DAVSIM_RANGE) {
-    davsim::ascendc::need_of(davsim::ascendc::MathFunction::Power, typeSize, typeIsInt)
+    davsim::ascendc::need_of(davsim::ascendc::MathFunction::Power, typeSize, false, typeIsInt,
+                             base.GetShapeSize() == 1 || exponent.GetShapeSize() == 1)
         .range(base.GetShapeSize() > exponent.GetShapeSize() ? base : exponent, maxValue, minValue);
 }
-inline void GetPowerTmpBufferFactorSize(bool /*baseIsTensor*/, bool /*expIsTensor*/, bool typeIsInt, uint32_t typeSize,
+inline void GetPowerTmpBufferFactorSize(bool baseIsTensor, bool expIsTensor, bool typeIsInt, uint32_t typeSize,
                                         DAVSIM_FACTOR) {
-    davsim::ascendc::need_of(davsim::ascendc::MathFunction::Power, typeSize, typeIsInt)
+    davsim::ascendc::need_of(davsim::ascendc::MathFunction::Power, typeSize, false, typeIsInt,
+                             !baseIsTensor || !expIsTensor)
         .factor(typeSize, maxLiveNodeCount, extraBuf);
 }
 
@@ -153,10 +164,10 @@ inline void GetArithProgressionMaxMinTmpSize(DAVSIM_RANGE) { maxValue = minValue
         davsim::ascendc::quant_need.factor(2, maxLiveNodeCount, extraBuf);                                             \
     }                                                                                                                  \
     inline void Get##Dequant##MaxMinTmpSize(const ge::Shape& srcShape, uint32_t, DAVSIM_RANGE) {                       \
-        davsim::ascendc::dequant_need.range(srcShape, maxValue, minValue);                                             \
+        davsim::ascendc::dequant_need(srcShape).range(srcShape, maxValue, minValue);                                   \
     }                                                                                                                  \
-    inline void Get##Dequant##TmpBufferFactorSize(const ge::Shape&, DAVSIM_FACTOR) {                                   \
-        davsim::ascendc::dequant_need.factor(4, maxLiveNodeCount, extraBuf);                                           \
+    inline void Get##Dequant##TmpBufferFactorSize(const ge::Shape& srcShape, DAVSIM_FACTOR) {                          \
+        davsim::ascendc::dequant_need(srcShape).factor(4, maxLiveNodeCount, extraBuf);                                 \
     }                                                                                                                  \
     inline void Get##AntiQuant##MaxMinTmpSize(const ge::Shape& srcShape, const ge::Shape&, bool isTranspose,           \
                                               ge::DataType, ge::DataType output, DAVSIM_RANGE) {                       \
@@ -200,6 +211,7 @@ DAVSIM_SELECT_SIZES(SelectWithBytesMask)
 #undef DAVSIM_RANGE
 #undef DAVSIM_FACTOR
 #undef DAVSIM_NEED
+#undef DAVSIM_NEED_WITH_REUSE
 #undef DAVSIM_SIZES_OF
 #undef DAVSIM_SIZES
 #undef DAVSIM_LATER

@@ -64,7 +64,7 @@ struct WelfordFinalizePara {
 
 namespace davsim::ascendc::rowwise {
 
-enum class NormKind : uint8_t { LayerNorm, RmsNorm, DeepNorm, Normalize };
+enum class NormKind : uint8_t { LayerNorm, LayerNormRstd, RmsNorm, DeepNorm, Normalize };
 
 /// Normalize reads the mean and the variance; the others write them.
 struct NormOperands {
@@ -80,9 +80,16 @@ struct Moments {
     Operand mean, variance;
 };
 
-/// An extent with no rows is taken from the source's ShapeInfo.
+/// What a tiling says. The functions trust it.
+struct NormPlan {
+    Extent extent;
+    uint32_t covered_rows = 0; ///< By its rounds and its tail
+    float share = 0;           ///< Of a column in a mean
+    bool reuses_source = false;
+};
+
 DAVSIM_EXPORT_AS(Vector)
-void normalize(NormKind kind, const NormOperands& operands, Operand tmp, const Extent& extent, float epsilon);
+void normalize(NormKind kind, const NormOperands& operands, Operand tmp, const NormPlan& plan, float epsilon);
 DAVSIM_EXPORT_AS(Vector)
 void batch_norm(const NormOperands& operands, Operand tmp, const BatchNormTiling& tiling, float epsilon);
 DAVSIM_EXPORT_AS(Vector)
@@ -103,6 +110,22 @@ template <typename Tiling>
 DAVSIM_INLINE Extent extent_of(const Tiling& tiling, uint32_t rows_at_once) {
     return {tiling.bLength * tiling.sLength, tiling.originalHLength, tiling.hLength, rows_at_once};
 }
+template <typename Tiling>
+DAVSIM_INLINE NormPlan plan_of(const Tiling& tiling, bool reuses_source) {
+    const uint32_t elements = tiling.loopRound * tiling.inputRoundSize + tiling.inputTailSize;
+    return {extent_of(tiling, tiling.bsCurLength), tiling.hLength == 0 ? 0 : elements / tiling.hLength,
+            tiling.lastDimValueBack, reuses_source};
+}
+DAVSIM_INLINE NormPlan plan_of(const RmsNormTiling& tiling) {
+    return {extent_of(tiling, tiling.mainBsLength), tiling.loopRound * tiling.mainBsLength + tiling.tailBsLength,
+            tiling.reciprocalOfHLength};
+}
+template <typename Para>
+DAVSIM_INLINE NormPlan plan_of_shape(const Para& para, uint32_t rows_at_once = 0) {
+    return {{para.aLength, para.rLength, para.rLengthWithPadding, rows_at_once},
+            para.aLength,
+            1 / static_cast<float>(para.rLength)};
+}
 
 } // namespace davsim::ascendc::rowwise
 
@@ -117,8 +140,8 @@ namespace AscendC {
         __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon, const LayerNormTiling& tiling) {                        \
         DAVSIM_REQUIRE(LayerNorm, T);                                                                                  \
         using namespace davsim::ascendc::rowwise;                                                                      \
-        normalize(NormKind::LayerNorm, {dst, src, gamma, beta, mean, variance}, TMP,                                   \
-                  extent_of(tiling, tiling.bsCurLength), static_cast<float>(epsilon));                                 \
+        normalize(NormKind::LayerNorm, {dst, src, gamma, beta, mean, variance}, TMP, plan_of(tiling, isReuseSource),   \
+                  static_cast<float>(epsilon));                                                                        \
     }                                                                                                                  \
     template <typename U, typename T, bool isReuseSource = false, const LayerNormConfig& config = LNCFG_NORM>          \
     DAVSIM_INLINE void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<float>& mean,                            \
@@ -128,7 +151,7 @@ namespace AscendC {
         DAVSIM_REQUIRE(LayerNorm, T);                                                                                  \
         using namespace davsim::ascendc::rowwise;                                                                      \
         static_assert(config.isOutputRstd && !config.isOnlyOutput, "On Atlas A2, LayerNorm writes the mean and rstd"); \
-        normalize(NormKind::LayerNorm,                                                                                 \
+        normalize(NormKind::LayerNormRstd,                                                                             \
                   {dst,                                                                                                \
                    src,                                                                                                \
                    Operand(gamma).only_if(!config.isNoGamma),                                                          \
@@ -136,7 +159,7 @@ namespace AscendC {
                    mean,                                                                                               \
                    {},                                                                                                 \
                    rstd},                                                                                              \
-                  TMP, {para.aLength, para.rLength, para.rLengthWithPadding, tiling.aCurLength}, epsilon);             \
+                  TMP, tiling.rLength == 0 ? NormPlan() : plan_of_shape(para, tiling.aCurLength), epsilon);            \
     }                                                                                                                  \
     template <typename U, typename T, bool isReuseSource = false, const NormalizeConfig& config = NLCFG_NORM>          \
     DAVSIM_INLINE void Normalize(const LocalTensor<T>& dst, const LocalTensor<float>& rstd,                            \
@@ -149,15 +172,14 @@ namespace AscendC {
         normalize(NormKind::Normalize,                                                                                 \
                   {dst, src, Operand(gamma).only_if(!config.isNoGamma), Operand(beta).only_if(!config.isNoBeta), mean, \
                    variance, Operand(rstd).only_if(!config.isOnlyOutput)},                                             \
-                  TMP, {para.aLength, para.rLength, para.rLengthWithPadding}, epsilon);                                \
+                  TMP, plan_of_shape(para), epsilon);                                                                  \
     }                                                                                                                  \
     template <typename T, bool isBasicBlock = false>                                                                   \
     DAVSIM_INLINE void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma,      \
                                __VA_ARGS__ typename LocalTensor<T>::PrimType epsilon, const RmsNormTiling& tiling) {   \
         DAVSIM_REQUIRE(RmsNorm, T);                                                                                    \
         using namespace davsim::ascendc::rowwise;                                                                      \
-        normalize(NormKind::RmsNorm, {dst, src, gamma}, TMP, extent_of(tiling, tiling.mainBsLength),                   \
-                  static_cast<float>(epsilon));                                                                        \
+        normalize(NormKind::RmsNorm, {dst, src, gamma}, TMP, plan_of(tiling), static_cast<float>(epsilon));            \
     }                                                                                                                  \
     template <typename T, bool isReuseSrc = false, bool isBasicBlock = false>                                          \
     DAVSIM_INLINE void DeepNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance, \
@@ -167,7 +189,7 @@ namespace AscendC {
         DAVSIM_REQUIRE(DeepNorm, T);                                                                                   \
         using namespace davsim::ascendc::rowwise;                                                                      \
         normalize(NormKind::DeepNorm, {dst, src, gamma, beta, mean, variance, {}, gx, static_cast<float>(alpha)}, TMP, \
-                  extent_of(tiling, tiling.bsCurLength), static_cast<float>(epsilon));                                 \
+                  plan_of(tiling, isReuseSrc), static_cast<float>(epsilon));                                           \
     }                                                                                                                  \
     template <typename T, bool isReuseSource = false, bool isBasicBlock = false>                                       \
     DAVSIM_INLINE void BatchNorm(                                                                                      \

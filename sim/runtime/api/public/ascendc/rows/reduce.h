@@ -44,7 +44,7 @@ DAVSIM_EXPORT_AS(Vector) void sum(Operand dst, Operand src, Operand tmp, const E
 DAVSIM_EXPORT_AS(Vector) void mean(Operand dst, Operand src, Operand tmp, const Extent& extent, DataType accumulator);
 DAVSIM_EXPORT_AS(Vector)
 void reduce_axis(Fold fold, AscendC::ReducePattern pattern, Operand dst, Operand src, Operand tmp,
-                 const uint32_t* shape, bool is_padded);
+                 const uint32_t* shape, bool is_padded, bool reuses_source);
 DAVSIM_EXPORT_AS(Vector) void reduce_xor_sum(Operand dst, Operand a, Operand b, Operand tmp, uint32_t count);
 
 struct TopKOperands {
@@ -65,7 +65,7 @@ namespace AscendC {
                             __VA_ARGS__ const uint32_t srcShape[], bool srcInnerPad) {                                 \
         DAVSIM_REQUIRE(Axis##Name, T);                                                                                 \
         using namespace davsim::ascendc::rowwise;                                                                      \
-        reduce_axis(Fold::Name, pattern::value, dst, src, TMP, srcShape, srcInnerPad);                                 \
+        reduce_axis(Fold::Name, pattern::value, dst, src, TMP, srcShape, srcInnerPad, isReuseSource);                  \
     }
 
 #define DAVSIM_ROW_REDUCTIONS(TMP, ...)                                                                                \

@@ -72,14 +72,15 @@ DAVSIM_EXPORT_AS(Vector)
 bool adjust_softmax(Operand result, Operand max, uint32_t from_bits, uint64_t to_bits,
                     const AscendC::SoftMaxShapeInfo& info, bool is_nz, bool packed_max);
 
-/// A row of floats, a repeat to fold it into, and `statistics` blocks.
-DAVSIM_INLINE constexpr uint32_t softmax_row_bytes(uint32_t columns, uint32_t statistics = 4) {
-    return (columns + 7) / 8 * 32 + 256 + statistics * 32;
+/// A repeat to fold the row into, blocks for its statistics, and for half the row as floats.
+DAVSIM_INLINE constexpr uint32_t softmax_row_bytes(uint32_t columns, uint32_t element_bytes, bool is_update) {
+    const bool is_half = element_bytes == 2;
+    return 256 + (is_update ? 3 : is_half ? 2 : 1) * 32 + (is_half ? (columns + 15) / 16 * 64 : 0);
 }
 
-DAVSIM_INLINE constexpr SoftMaxTiling softmax_tiling(uint32_t rows, uint32_t columns, uint32_t statistic_bytes,
-                                                     uint32_t space_bytes) {
-    const uint32_t fitting = space_bytes / softmax_row_bytes(columns);
+DAVSIM_INLINE constexpr SoftMaxTiling softmax_tiling(uint32_t rows, uint32_t columns, uint32_t element_bytes,
+                                                     uint32_t statistic_bytes, uint32_t space_bytes, bool is_update) {
+    const uint32_t fitting = space_bytes / softmax_row_bytes(columns, element_bytes, is_update);
     const uint32_t most = fitting >= rows ? rows : fitting >= 8 ? fitting / 8 * 8 : fitting;
     const uint32_t split = most == 0 ? 1 : most;
     const uint32_t per_block = statistic_bytes == 2 ? 16 : 8;
@@ -210,18 +211,22 @@ DAVSIM_INLINE bool AdjustSoftMaxRes(const LocalTensor<T1>& result, const LocalTe
                                                     stepSizeMode != 0);
 }
 
-DAVSIM_INLINE constexpr SoftMaxTiling
-SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t /*dataTypeSize1*/, uint32_t dataTypeSize2,
-                         uint32_t localWorkSpaceSize, bool /*isUpdate*/ = false, bool /*isBasicBlock*/ = false,
-                         bool /*isDataFormatNZ*/ = false, bool /*isFlashOutputBrc*/ = false) {
-    return davsim::ascendc::rowwise::softmax_tiling(shape.srcM, shape.srcK, dataTypeSize2, localWorkSpaceSize);
+DAVSIM_INLINE constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t dataTypeSize1,
+                                                               uint32_t dataTypeSize2, uint32_t localWorkSpaceSize,
+                                                               bool isUpdate = false, bool /*isBasicBlock*/ = false,
+                                                               bool /*isDataFormatNZ*/ = false,
+                                                               bool /*isFlashOutputBrc*/ = false) {
+    return davsim::ascendc::rowwise::softmax_tiling(shape.srcM, shape.srcK, dataTypeSize1, dataTypeSize2,
+                                                    localWorkSpaceSize, isUpdate);
 }
 
-DAVSIM_INLINE constexpr SoftMaxTiling
-SoftMaxFlashV2TilingFuncImpl(uint32_t srcM, uint32_t srcK, uint32_t /*dataTypeSize1*/, uint32_t dataTypeSize2,
-                             uint32_t localWorkSpaceSize, bool /*isUpdate*/ = false, bool /*isBasicBlock*/ = false,
-                             bool /*isDataFormatNZ*/ = false, bool /*isFlashOutputBrc*/ = false) {
-    return davsim::ascendc::rowwise::softmax_tiling(srcM, srcK, dataTypeSize2, localWorkSpaceSize);
+DAVSIM_INLINE constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t srcM, uint32_t srcK, uint32_t dataTypeSize1,
+                                                                   uint32_t dataTypeSize2, uint32_t localWorkSpaceSize,
+                                                                   bool isUpdate = false, bool /*isBasicBlock*/ = false,
+                                                                   bool /*isDataFormatNZ*/ = false,
+                                                                   bool /*isFlashOutputBrc*/ = false) {
+    return davsim::ascendc::rowwise::softmax_tiling(srcM, srcK, dataTypeSize1, dataTypeSize2, localWorkSpaceSize,
+                                                    isUpdate);
 }
 
 // clang-format off

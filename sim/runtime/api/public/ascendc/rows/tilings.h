@@ -1,5 +1,5 @@
 // The tilings of the functions on rows. Hosts copy them to the device as raw bytes, so the order of the fields is
-// fixed. The functions read only the shape and the rows to take at once; other fields stay 0.
+// fixed. Fields that lay out the vendor's temporary space are not read, and stay 0.
 #pragma once
 
 #include <cstdint>

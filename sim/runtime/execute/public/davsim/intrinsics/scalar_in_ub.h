@@ -1,0 +1,14 @@
+// For a library that fetches an instruction's scalar from UB and never looks at it. Unlike after a `load`, a scalar
+// that is undefined, or was skipped, only makes the results so.
+#pragma once
+
+#include "davsim/intrinsics/vector.h"
+
+namespace davsim {
+
+/// As `elementwise`, for an operation with at most one source. The time of the fetch is the caller's to add.
+DAVSIM_EXPORT_AS(Vector)
+void elementwise_with_scalar_at(const Arithmetic& arithmetic, const Lanes& lanes, const Strided& d, const Strided& a,
+                                Address scalar);
+
+} // namespace davsim
