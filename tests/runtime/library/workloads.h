@@ -25,18 +25,18 @@ struct Problem {
 };
 
 template <typename T>
-DAVSIM_INLINE AscendC::LocalTensor<T> at_kib(uint32_t first, uint32_t size) {
+__aicore__ DAVSIM_INLINE AscendC::LocalTensor<T> at_kib(uint32_t first, uint32_t size) {
     return {AscendC::TPosition::VECCALC, first * 1024, static_cast<uint32_t>(size * 1024 / sizeof(T))};
 }
 
 template <typename T>
-DAVSIM_INLINE void fill_operands() {
+__aicore__ DAVSIM_INLINE void fill_operands() {
     AscendC::Duplicate(at_kib<T>(0, operand_bytes / 1024), T(0.5F), operand_bytes / sizeof(T));
     AscendC::PipeBarrier<PIPE_ALL>();
 }
 
 template <typename T>
-DAVSIM_INLINE void run(Call call, const Problem& p) {
+__aicore__ DAVSIM_INLINE void run(Call call, const Problem& p) {
     using namespace AscendC;
     using Pattern::Reduce::AR, Pattern::Reduce::RA;
     const auto x = at_kib<T>(0, 32), second = at_kib<T>(16, 16), y = at_kib<T>(32, 32);

@@ -233,6 +233,7 @@ Value exp_by_series(Value x, int degree) {
 }
 
 Value power(Value base, Value exponent) {
+    const auto integer_near = [](Value x) { return x.to(DataType::I32).to(DataType::F32); };
     // 0 times infinity is 0 here, so that a base of 1 or an exponent of 0 gives 1.
     const Value logarithm = ln(abs(base));
     const Condition base_counts = unequal(logarithm, 0);
@@ -241,12 +242,12 @@ Value power(Value base, Value exponent) {
 
     const Condition has_sign_bit = unequal(base >> 31 << 30, 0);
     const Value if_odd = where(has_sign_bit, -magnitude, magnitude);
-    const Condition odd = equal(exponent - whole(exponent * 0.5, Rounding::Floor) * 2, 1);
+    const Condition odd = equal(abs(exponent - integer_near(exponent * 0.5) * 2), 1);
     const Value result = where(odd, if_odd, magnitude);
 
     // A finite negative base has no fractional power. The product turns an infinite one into NaN, which is not below 0.
     const Value bounded = min(abs(exponent), 0x1p24);
-    const Condition fractional = unequal(bounded - nearest(bounded), 0);
+    const Condition fractional = unequal(bounded - integer_near(bounded), 0);
     const Condition complex = where(fractional, base * 0 + base, 0) < 0;
     return where(complex, base.formula->constant(DataType::F32, not_a_number), result);
 }

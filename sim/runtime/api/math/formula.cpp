@@ -77,23 +77,26 @@ Value Formula::append(const Step& step) {
     return {this, index};
 }
 
-void Formula::output(const Rows& rows, Value result, bool works_in_destination) {
+void Formula::output(const Rows& rows, Value result, uint64_t most_bytes_each) {
     result = result.to(rows.type);
     const Step& last = steps_[result.index];
     if (&last != &steps_.back() || last.kind == Kind::Input || last.op == VectorOp::Axpy) {
         result.apply(VectorOp::Copy);
     }
     tensors_.push_back(rows);
-    assign_places(works_in_destination);
+    assign_places(true);
+    if (scratch_bytes_per_element() > most_bytes_each) {
+        assign_places(false);
+    }
 }
 
 /// A place is free again after the last reader of its value. The destination serves as one, to save scratch.
-void Formula::assign_places(bool works_in_destination) {
+void Formula::assign_places(bool keeps_inputs) {
     const Rows& out = tensors_.back();
     std::vector<int> busy_until(tensors_.size(), none);
     bool destination_is_spare = true;
     for (const Step& step : steps_) {
-        if (!works_in_destination && step.kind == Kind::Input && tensors_[step.place].start.value == out.start.value) {
+        if (keeps_inputs && step.kind == Kind::Input && tensors_[step.place].start.value == out.start.value) {
             busy_until.back() = std::max(busy_until.back(), step.last_reader);
             destination_is_spare &= bits_of(step.type) == bits_of(out.type);
         }
@@ -189,14 +192,18 @@ void Formula::run(Scratch scratch, uint64_t width, uint64_t rows, const Chunking
     }
 }
 
-/// On the chip a Select takes its scalar, or the address of its bits, from the compare register.
+/// On the chip a Select takes its scalar, or the address of its bits, from the compare register. That is
+/// loaded from a constant if there is one, or else from the last block of the bits' register.
 void Formula::load_select_operand(const Step& step, std::span<const Strided> places, uint64_t register_bytes) const {
-    const Address bits = places[steps_[step.third].place].address;
-    const Address block = bits + static_cast<int64_t>(register_bytes - block_bytes);
-    const uint64_t word = step.b == none ? scalar_bits(step.type, step.scalar) : bits.value;
-    elementwise({VectorOp::Duplicate, DataType::U32}, Lanes::leading(block_bytes / sizeof(uint32_t), 1), block, {}, {},
-                word);
-    vector_barrier();
+    const bool is_filled = step.b != none && steps_[step.b].op == VectorOp::Duplicate;
+    Address block = places[steps_[is_filled ? step.b : step.third].place].address;
+    if (!is_filled) {
+        const uint64_t word = step.b == none ? scalar_bits(step.type, step.scalar) : block.value;
+        block = block + static_cast<int64_t>(register_bytes - block_bytes);
+        elementwise({VectorOp::Duplicate, DataType::U32}, Lanes::leading(block_bytes / sizeof(uint32_t), 1), block, {},
+                    {}, word);
+        vector_barrier();
+    }
     load_compare_register(block);
     vector_barrier();
 }

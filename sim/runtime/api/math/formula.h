@@ -76,9 +76,9 @@ public:
     Value append(const Step& step);
     DataType type_of_value(int index) const { return steps_[index].type; }
 
-    /// Ends the formula, and gives each value a place. The destination may be one of the inputs, unless it is to
-    /// be worked in from the start.
-    void output(const Rows& rows, Value result, bool works_in_destination = false);
+    /// Ends the formula, and gives each value a place. The destination may be one of the inputs, unless keeping that
+    /// input would take more scratch than `most_bytes_each`: it is then lost, as on the chip.
+    void output(const Rows& rows, Value result, uint64_t most_bytes_each = UINT64_MAX);
 
     uint64_t scratch_bytes_per_element() const { return registers_ * register_bytes_; }
     /// Works through the tensors in chunks that fit the scratch.
@@ -86,7 +86,7 @@ public:
 
 private:
     int destination() const { return static_cast<int>(tensors_.size()) - 1; }
-    void assign_places(bool works_in_destination);
+    void assign_places(bool keeps_inputs);
     void load_select_operand(const Step& step, std::span<const Strided> places, uint64_t register_bytes) const;
     void issue(const Step& step, uint64_t width, uint64_t rows, std::span<const Strided> places) const;
 

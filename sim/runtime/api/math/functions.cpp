@@ -77,8 +77,9 @@ Value parabolic_gelu(In in) {
 }
 
 Value sign(Value x) {
+    const Value zeros = x.formula->constant(x.type(), 0);
     const auto only_where = [&](Condition condition, double value) {
-        return where(condition, x.formula->constant(x.type(), value), 0);
+        return where(condition, x.formula->constant(x.type(), value), zeros);
     };
     const Value negative = only_where(x < 0, -1);
     return negative + only_where(x > 0, 1);
@@ -169,8 +170,8 @@ void write_formula(Formula& formula, const MathFunctionInfo& info, const MathOpe
     const Value y =
         operands.second.kind == MathOperand::Kind::Absent ? x : read_source(formula, operands.second, working);
     const Value result = info.formula({x, y, value_of(operands.parameter), type, operands.options.high_performance});
-    // With no space, a source that is also the destination is lost, as on the chip.
-    formula.output({operands.dst.view.address(), type}, result, library_bytes_each(info, operands) == 0);
+    formula.output({operands.dst.view.address(), type}, result,
+                   library_bytes_each(info, operands).value_or(UINT32_MAX));
 }
 
 bool has_two_sources(MathFunction function) {
@@ -182,7 +183,8 @@ bool has_two_sources(MathFunction function) {
 } // namespace math_table
 
 void math_call(MathFunction function, const MathOperands& operands, const MathOperand& tmp, uint32_t count) {
-    const HighLevelCall call;
+    const bool is_clamp = function == MathFunction::ClampMax || function == MathFunction::ClampMin;
+    const HighLevelCall call(is_clamp ? SetupCost::None : SetupCost::Mask);
     const auto& info = math_table::math_functions[index_of(function)];
     math_table::require_computable(info, operands.dst.type);
     Scratch scratch(info.name, tmp.tensor());

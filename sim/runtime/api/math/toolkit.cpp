@@ -19,7 +19,8 @@ void issue_step(Arithmetic arithmetic, const Lanes& lanes, const Strided& d, con
 
 } // namespace
 
-HighLevelCall::HighLevelCall(const void* caller) : call_(LibraryCost::Call, caller) {
+HighLevelCall::HighLevelCall(SetupCost setup, const void* caller) : call_(LibraryCost::Call, caller) {
+    charge(LibraryCost::Call, static_cast<uint32_t>(setup));
     reset_vector_state();
     vector_barrier();
 }
@@ -40,6 +41,7 @@ uint64_t Scratch::fit(uint64_t wanted, uint64_t bytes_each, uint64_t granule) co
         return granules * granule;
     }
     require(bytes_each * granule);
+    charge(LibraryCost::Call, static_cast<uint32_t>(SetupCost::Chunks));
     return std::min(granules, bytes_left() / (bytes_each * granule)) * granule;
 }
 

@@ -19,11 +19,21 @@
 
 namespace davsim::ascendc {
 
+/// The library's scalar work before a function's first instruction, as so many LibraryCost::Call. Fitted to the
+/// library's own sequences on this model.
+enum class SetupCost : uint8_t {
+    None = 0,
+    Mask = 3,       ///< Counter mode on and off
+    Chunks = 8,     ///< Besides, to divide the temporary space
+    Pattern = 16,   ///< To choose a method of reduction from the shape
+    Broadcast = 22, ///< Likewise
+};
+
 /// Opens an exported high-level function, in place of a LibraryCall. It waits for earlier Vector work, which may be
 /// using the same scratch, and puts the core in normal mode with a full mask, as the vendor's functions leave it.
 class HighLevelCall {
 public:
-    explicit HighLevelCall(const void* caller = __builtin_return_address(0));
+    explicit HighLevelCall(SetupCost setup = SetupCost::Mask, const void* caller = __builtin_return_address(0));
 
 private:
     LibraryCall call_;
@@ -47,7 +57,7 @@ public:
     uint64_t bytes_left() const { return view_.bytes - taken_bytes_; }
 
     /// How many of `wanted` elements or rows to work on at a time, if each needs `bytes_each`: a multiple of
-    /// `granule`, so possibly a little more than wanted. It takes nothing, and stops if not one granule fits.
+    /// `granule`, so possibly a little more than wanted. It takes no space, and stops if not one granule fits.
     uint64_t fit(uint64_t wanted, uint64_t bytes_each, uint64_t granule = 1) const;
     /// Stops unless so much is left.
     void require(uint64_t bytes) const;

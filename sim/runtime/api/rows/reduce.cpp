@@ -170,7 +170,7 @@ void mean(Operand dst, Operand src, Operand tmp, const Extent& extent, DataType 
 
 void reduce_axis(Fold fold, AscendC::ReducePattern pattern, Operand dst, Operand src, Operand tmp,
                  const uint32_t* shape, bool is_padded, bool reuses_source) {
-    const HighLevelCall call;
+    const HighLevelCall call(SetupCost::Pattern);
     const FoldInfo& info = folds[index_of(fold)];
     const bool is_logical = fold == Fold::ReduceAny || fold == Fold::ReduceAll;
     const bool takes_half = fold == Fold::ReduceMax || fold == Fold::ReduceMin;

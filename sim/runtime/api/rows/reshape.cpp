@@ -98,7 +98,7 @@ void fill_columns(const Operand& dst, const Extent& extent, uint64_t first, uint
 
 void broadcast(Operand dst, Operand src, Operand tmp, int dimensions, int axis, const uint32_t* dst_shape,
                const uint32_t* src_shape) {
-    const HighLevelCall call;
+    const HighLevelCall call(SetupCost::Broadcast);
     if (dimensions < 1 || dimensions > 2 || axis < 0 || axis > 1 || bits_of(src.type) < 8 || bits_of(src.type) > 32) {
         refuse("Broadcast", "takes 1 or 2 dimensions and elements of 8 to 32 bits on Atlas A2");
     }
