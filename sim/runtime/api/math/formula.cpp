@@ -156,7 +156,7 @@ void Formula::run(Scratch scratch, uint64_t width, uint64_t rows, const Chunking
         scratch.fit(width, std::max(chunking.bytes_each, scratch_bytes_per_element()), granule);
     const bool by_row =
         chunking.by_row || chunk_width < width || has_bits || longest_pitch_bytes / block_bytes >= Strides::packed;
-    const uint64_t chunk_rows = by_row ? 1 : scratch.fit(rows, chunk_width * scratch_bytes_per_element());
+    const uint64_t chunk_rows = by_row || rows == 1 ? 1 : scratch.fit(rows, chunk_width * scratch_bytes_per_element());
 
     std::vector<Strided> places(tensors_.size());
     const uint64_t register_pitch_bytes = chunk_width * register_bytes_;
