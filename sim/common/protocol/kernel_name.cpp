@@ -4,7 +4,8 @@
 #include <cstdlib>
 #include <memory>
 
-#include <cxxabi.h>
+#define HAVE_DECL_BASENAME 1 // Or libiberty declares its own
+#include <libiberty/demangle.h>
 
 #include "common/base/text.h"
 
@@ -48,9 +49,9 @@ std::string readable_name(const std::string& symbol) {
     for (const auto& [code, borrowed] : borrowed_codes) {
         mangled = replaced(mangled, code, borrowed);
     }
+    // The C++ library has the same demangler, but gives up on over 1,024 characters, which nested templates exceed.
     const std::unique_ptr<char, decltype(&std::free)> demangled(
-        symbol.starts_with("_Z") ? abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr) : nullptr,
-        std::free);
+        cplus_demangle_v3(mangled.c_str(), DMGL_PARAMS | DMGL_NO_RECURSE_LIMIT), std::free);
     if (!demangled) {
         return symbol;
     }

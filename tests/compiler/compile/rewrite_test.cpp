@@ -159,6 +159,8 @@ TEST_CASE("kernels are named as their source spells them") {
     CHECK(readable_name("_Z1kIDF16bEvPU9CLgenericT_") == "k<bfloat16_t>");
     CHECK(readable_name("_ZZ1kIN6davsim7numbers7Float16ILNS0_8DataTypeE11EEEEvPT_E12davsim_local") == "k<bfloat16_t>");
     CHECK(readable_name("_ZZ3addE12davsim_local") == "add");
+    const std::string type(2000, 'T');
+    CHECK(readable_name("_Z1kI2000" + type + "Evv") == "k<" + type + ">");
 }
 
 TEST_CASE("an error inside a library's header moves to the user's line") {
