@@ -32,7 +32,7 @@ struct SoftmaxConfig {
     uint32_t oriSrcK = 0;
     SoftmaxMode mode = SoftmaxMode::SOFTMAX_NORMAL;
 };
-inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG = {};
+inline constexpr SoftmaxConfig DAVSIM_GIVES_WAY SOFTMAX_DEFAULT_CFG = {};
 
 } // namespace AscendC
 
