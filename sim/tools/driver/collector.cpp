@@ -28,6 +28,16 @@ uint64_t resident_bytes() {
     return resident_pages * getpagesize();
 }
 
+/// Starting a thread costs more than checking a small launch.
+bool is_worth_a_thread(const isa::Launch& launch) {
+    constexpr size_t least_instructions = 500;
+    size_t instructions = 0;
+    for (const isa::Stream& stream : launch.streams) {
+        instructions += stream.instructions.size();
+    }
+    return instructions >= least_instructions || !launch.simt.blocks.empty();
+}
+
 isa::RunSettings run_settings_of(const config::Hardware& hardware, const RunOptions& options, bool names_soc,
                                  const std::string& compiler) {
     isa::RunSettings settings{
@@ -118,11 +128,12 @@ void Collector::add(const isa::Launch& launch) {
     has_grown_ = true;
     // Checking and timing only read the trace, so they run side by side. If one is stopped, the other still counts.
     std::vector<results::Finding> races;
-    auto checked = std::async(options_.check ? std::launch::async : std::launch::deferred, [&] {
-        if (options_.check) {
-            guarded([&] { races = check::find_races(launch, options_.auto_sync, keep_time_limit_); });
-        }
-    });
+    auto checked =
+        std::async(options_.check && is_worth_a_thread(launch) ? std::launch::async : std::launch::deferred, [&] {
+            if (options_.check) {
+                guarded([&] { races = check::find_races(launch, options_.auto_sync, keep_time_limit_); });
+            }
+        });
     auto timed = std::async(std::launch::deferred, [&] { guarded([&] { time(launch); }); });
     timed.wait();
     checked.wait();
