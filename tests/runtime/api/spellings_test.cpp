@@ -46,7 +46,8 @@ std::vector<T> result_of(const std::function<void()>& compute) {
         asc_sync();
         asc_copy_ub2gm_align(destination.data(), at<T>(0), operand_bytes);
     });
-    CHECK(device.summary().empty());
+    // Reciprocal and Rsqrt are estimates, and say so.
+    CHECK((device.summary().empty() || device.summary() == "warning:precision"));
     return contents(destination);
 }
 
