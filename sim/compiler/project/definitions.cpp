@@ -23,9 +23,13 @@ bool DefinedName::may_be_in(std::string_view text) const {
     return !parts_.empty() && text.find(parts_.back()) != std::string_view::npos;
 }
 
-bool DefinedName::is_defined_in(const SourceText& file) const {
+bool DefinedName::is_named_in(const SourceText& file) const {
     const auto is_there = [&](const std::string& part) { return file.words().contains(part); };
-    if (parts_.empty() || !std::ranges::all_of(parts_, is_there)) {
+    return !parts_.empty() && std::ranges::all_of(parts_, is_there);
+}
+
+bool DefinedName::is_defined_in(const SourceText& file) const {
+    if (!is_named_in(file)) {
         return false;
     }
     const compile::TranslationUnit& code = file.code();

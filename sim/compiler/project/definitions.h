@@ -17,6 +17,8 @@ public:
 
     /// A quick test on a file's bytes.
     bool may_be_in(std::string_view text) const;
+    /// Whether the file has every part of the name.
+    bool is_named_in(const SourceText& file) const;
     bool is_defined_in(const SourceText& file) const;
 
 private:

@@ -204,6 +204,19 @@ private:
                 return &files_.read(file.path);
             }
         }
+        // A source may know the class only by an alias that its header gives it.
+        for (const SourceText* header : all_) {
+            if (is_source_file(header->path()) || !name.is_named_in(*header)) {
+                continue;
+            }
+            for (const OwnedFile& file : files_.repository()) {
+                if (file.owner != Owner::OtherOperator && is_source_file(file.path) &&
+                    file.path.stem() == header->path().stem() && !compiled_.contains(&files_.read(file.path)) &&
+                    !files_.read(file.path).words().contains("__global__")) {
+                    return &files_.read(file.path);
+                }
+            }
+        }
         return nullptr;
     }
 

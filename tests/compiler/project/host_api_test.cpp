@@ -155,6 +155,13 @@ TEST_CASE("the source that defines a class's operator is linked") {
     probe.write("common/b.cpp",
                 "struct Ratio { operator float() const; };\nRatio::operator float() const { return 6; }");
     CHECK(probe.tiling(0).at("fields").at("(words)") == json{6});
+
+    probe.write("common/b.cpp", "");
+    probe.write("common/inc/ratio.h", "typedef struct Ratio { operator float() const; } ratio_t;");
+    probe.write("common/src/ratio.cpp", "#include \"ratio.h\"\nratio_t::operator float() const { return 7; }");
+    const std::string host = "ops/probe/op_host/probe.cpp";
+    probe.write(host, replaced(read_file(host), "struct Ratio { operator float() const; };", "#include \"ratio.h\""));
+    CHECK(probe.tiling(0).at("fields").at("(words)") == json{7});
 }
 
 TEST_CASE("host code has the toolkit's checks and queries, beside its own of the same names") {
