@@ -112,7 +112,7 @@ void* allocate(uint64_t bytes, Placement placement) {
     if (!allocation) {
         return nullptr;
     }
-    device().host_check().guard().add(*allocation);
+    device().host_check().after_allocation(*allocation);
     device().record({.opcode = HostOpcode::Allocate,
                      .pinned = placement == Placement::PinnedHost,
                      .address = allocation->address,

@@ -56,6 +56,16 @@ TEST_CASE("a missing wait or a foreign pointer on the host is one error with bot
     }
 }
 
+TEST_CASE("to free what a kernel only reads is a warning, until the memory can be given out again") {
+    const test::Shell shell;
+    const test::Reply waited = shell.run({streams_source(), "--", "launch", "free-input", "fixed"});
+    CHECK(waited.status == 0);
+    CHECK(waited.json().at("findings").at(0).at("kind") == "race");
+    const test::Reply reused = shell.run({streams_source(), "--", "launch", "free-input"});
+    CHECK(reused.status == 1);
+    CHECK_THAT(reused.errors, ContainsSubstring("can be given out again"));
+}
+
 TEST_CASE("a trace keeps the host's races, and --no-check looks for none") {
     const test::Shell shell;
     const test::Reply live = shell.run({streams_source(), "--record", "host.dvt", "--", "upload", "refill"});

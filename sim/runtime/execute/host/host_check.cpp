@@ -38,13 +38,19 @@ bool HostCheck::report_races(const Actor& actor, const std::vector<UsedBytes>& u
             if (!allocation || !reported.insert(earlier->site).second) {
                 continue;
             }
+            // The vendor's own samples free what a kernel still reads. The bytes stay until they are given out again.
+            const bool is_harmless_so_far =
+                actor.frees && earlier_use == ByteUse::Read && allocation->placement == Placement::Device;
+            if (is_harmless_so_far) {
+                early_frees_.push_back({actor.site, *earlier});
+            }
             const std::string other = fmt::format("{} on {}", earlier->name, name_of_stream(earlier->stream));
             device().report(
                 {Fault::Race,
-                 Severity::Error,
+                 is_harmless_so_far ? Severity::Warning : Severity::Error,
                  fmt::format("{}{} {} byte {} of a {} {}allocation, which {} {}, and no wait orders the two",
                              actor.name, actor.stream ? " on " + name_of_stream(*actor.stream) : "",
-                             actor.verb ? actor.verb : verb_for(bytes.use), address - range_of(*allocation).begin,
+                             actor.frees ? "frees" : verb_for(bytes.use), address - range_of(*allocation).begin,
                              format_bytes(allocation->bytes),
                              allocation->placement == Placement::PinnedHost ? "pinned " : "", other,
                              verb_for(earlier_use)),
@@ -108,9 +114,27 @@ void HostCheck::note(const isa::HostEvent& event) {
     drop_ended_claims();
 }
 
+void HostCheck::after_allocation(const Allocation& allocation) {
+    guard_.add(allocation);
+    if (allocation.placement != Placement::Device) {
+        return;
+    }
+    for (const auto& [site, reader] : std::exchange(early_frees_, {})) {
+        if (!order_.has_ended(reader.stream, reader.number)) {
+            const std::string other = fmt::format("{} on {}", reader.name, name_of_stream(reader.stream));
+            device().report(
+                {Fault::Race,
+                 Severity::Error,
+                 fmt::format("the memory that is freed here can be given out again while {} reads it", other),
+                 fix_for_race(reader.stream, std::nullopt),
+                 {{site}, {reader.site, other + " is queued here"}, {allocation.site, "this can get it"}}});
+        }
+    }
+}
+
 void HostCheck::before_free(const Allocation& allocation) {
     close_pages();
-    report_races({"the host", running.site, std::nullopt, "frees"}, {{ByteUse::Write, range_of(allocation)}});
+    report_races({"the host", running.site, std::nullopt, true}, {{ByteUse::Write, range_of(allocation)}});
     if (guard_.remove(allocation)) {
         const isa::ByteRange territory = territory_of(allocation);
         freed_[territory.begin] = {territory.end, running.site};

@@ -24,6 +24,7 @@ public:
     /// A wait or an event. Other events change nothing.
     void note(const isa::HostEvent& event);
     bool has_waited_for(uint32_t event) const { return order_.has_ended(event); }
+    void after_allocation(const Allocation& allocation);
     void before_free(const Allocation& allocation);
 
     /// A copy or a fill, which `move` carries out. With no stream, it has ended when the call returns.
@@ -55,7 +56,7 @@ private:
         std::string name;
         Site site = nullptr;
         std::optional<uint32_t> stream;
-        const char* verb = nullptr; ///< Null if it follows from the use
+        bool frees = false;
     };
     struct PendingClaim {
         uint64_t work = 0;
@@ -65,6 +66,10 @@ private:
     struct ExposedPage {
         std::vector<std::byte> contents;
         Site site = nullptr;
+    };
+    struct EarlyFree {
+        Site site = nullptr;
+        QueuedWork reader;
     };
     struct Freed {
         int64_t end = 0;
@@ -89,6 +94,7 @@ private:
     std::map<uint32_t, std::deque<PendingClaim>> claims_; ///< By stream
     std::map<int64_t, ExposedPage> exposed_;
     std::map<int64_t, Freed> freed_;
+    std::vector<EarlyFree> early_frees_; ///< Since the last allocation on the device
     std::map<uint32_t, Site> destroyed_streams_;
 };
 
