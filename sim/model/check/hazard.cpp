@@ -10,6 +10,9 @@
 namespace davsim::check {
 namespace {
 
+/// The Vector unit starts repeats in order, and has about this many under way.
+constexpr uint64_t vector_depth_repeats = 16;
+
 const isa::Shape& shape_of(const isa::Launch& launch, const Party& party) {
     return launch.shapes[launch.streams[party.stream].instructions[party.index].shape];
 }
@@ -130,6 +133,10 @@ private:
         case HazardKind::AtomicTail:
             return harmless("the atomic copy's padding leaves those few bytes as they are",
                             "write exactly the bytes that you mean with DataCopyPad");
+        case HazardKind::FarApart:
+            return harmless("the second does not read a result within " + std::to_string(vector_depth_repeats) +
+                                " repeats of its making",
+                            "put pipe_barrier(PIPE_V) between the two, as the manual asks");
         case HazardKind::Unflushed: return unflushed();
         case HazardKind::StaleRead: return stale_read();
         default: return shared_line();
@@ -191,7 +198,37 @@ bool HazardLog::has_same_values(const Hazard& hazard) const {
            (repeats(hazard.later, hazard) || repeats(hazard.earlier, hazard, &hazard.later));
 }
 
+// Tuned kernels on raw intrinsics leave out barriers between long instructions, and are right on the chip.
+bool HazardLog::is_far_apart(const Hazard& hazard) const {
+    const isa::Shape& first = shape_of(launch_, hazard.earlier);
+    const isa::Shape& second = shape_of(launch_, hazard.later);
+    const auto is_raw = [&](const isa::Shape& shape) {
+        return std::ranges::binary_search(launch_.raw_sites, shape.site);
+    };
+    if (first.opcode != isa::Opcode::Vector || second.opcode != isa::Opcode::Vector ||
+        !(is_raw(first) || is_raw(second))) {
+        return false;
+    }
+    const std::vector<isa::Instruction>& instructions = launch_.streams[hazard.later.stream].instructions;
+    const bool reads_result =
+        hazard.earlier.writes && std::ranges::any_of(second.regions, [&](const isa::Region& region) {
+            return region.reads() &&
+                   isa::span_of(region, instructions[hazard.later.index].addresses[region.operand])
+                       .overlaps({static_cast<int64_t>(hazard.address), static_cast<int64_t>(hazard.end)});
+        });
+    uint64_t repeats = 0;
+    for (uint32_t i = hazard.earlier.index; reads_result && i < hazard.later.index && repeats < vector_depth_repeats;
+         ++i) {
+        const isa::Shape& between = launch_.shapes[instructions[i].shape];
+        repeats += between.opcode == isa::Opcode::Vector ? std::max(between.vector.repeats, 1U) : 0;
+    }
+    return !reads_result || repeats >= vector_depth_repeats;
+}
+
 bool HazardLog::add(Hazard hazard) {
+    if (hazard.kind == HazardKind::Unordered && is_far_apart(hazard)) {
+        hazard.kind = HazardKind::FarApart;
+    }
     if (hazard.kind == HazardKind::StaleRead && has_same_values(hazard)) {
         return false;
     }

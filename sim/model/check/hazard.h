@@ -15,6 +15,7 @@ enum class HazardKind : uint8_t {
     Unordered,  ///< The same bytes, and nothing orders the two
     SameValues, ///< Unordered, but the write only repeats what is there
     AtomicTail, ///< Unordered, but only in the rest of a block that an atomic copy takes along
+    FarApart,   ///< Raw Vector instructions with no barrier, but the pipe has done those bytes when the second starts
     Unflushed,  ///< In order, but the first is a scalar store that is still in its core's data cache
     SharedLine, ///< Other bytes of a line that a data cache writes back whole
     StaleRead,  ///< In order, but the reader has had the line in its data cache since before the write
@@ -55,6 +56,7 @@ private:
     /// Whether `write` left these bytes as it found them. With `of`: as that write, or one after it, made them.
     bool repeats(const Party& write, const Hazard& where, const Party* of = nullptr) const;
     bool has_same_values(const Hazard& hazard) const;
+    bool is_far_apart(const Hazard& hazard) const;
     bool is_echo(const Hazard& hazard) const;
 
     const isa::Launch& launch_;

@@ -191,6 +191,23 @@ TEST_CASE("an atomic copy over a neighbour's plain write is a warning only withi
     CHECK(races_of(trace).at(0).severity == Severity::Error);
 }
 
+TEST_CASE("raw Vector instructions with no barrier are an error only where a result is read at once") {
+    const auto [repeats, access, severity] = GENERATE(table<uint32_t, isa::Access, Severity>({
+        {15, isa::Access::Read, Severity::Error},
+        {16, isa::Access::Read, Severity::Warning},
+        {1, isa::Access::Write, Severity::Warning},
+    }));
+    isa::Shape shape = plain(isa::Opcode::Vector, Pipe::Vector);
+    shape.vector.repeats = repeats;
+    TraceBuilder trace;
+    for (const isa::Access one : {isa::Access::Write, access}) {
+        shape.regions = {{.access = one, .run_bytes = 64}};
+        trace.add(shape);
+    }
+    trace.launch.raw_sites = {0};
+    CHECK(races_of(trace).at(0).severity == severity);
+}
+
 TEST_CASE("Vector instructions are ordered for the kernel only if both work on tensors") {
     const auto [first_site, second_site] = GENERATE(table<uint32_t, uint32_t>({{0, 0}, {0, 1}, {1, 0}, {1, 1}}));
     isa::Shape fill = plain(isa::Opcode::Vector, Pipe::Vector);
