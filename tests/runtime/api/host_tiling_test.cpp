@@ -147,11 +147,14 @@ TEST_CASE("forced values hold, and splits are even where that costs little") {
 TEST_CASE("GetTiling gives -1 when nothing is legal") {
     const davsim::test::TestDevice device;
     TCubeTiling tiling;
-    for (const auto& [m, n] : {std::pair(256, 256), {24, 16}, {1024, 16}}) {
+    for (const auto& [m, n] : {std::pair(256, 256), {16, 24}, {1024, 16}}) {
         auto search = half_product(512, 512, 512, 1);
         search.SetFixSplit(m, n);
         CHECK(search.GetTiling(tiling) == -1);
     }
+    auto ragged = half_product(512, 512, 512, 1);
+    CHECK(ragged.SetFixSplit(24, 16) == -1);
+    CHECK(ragged.GetTiling(tiling) == 0);
     CHECK(half_product(0, 16, 16, 1).GetTiling(tiling) == -1);
     auto narrow = half_product(512, 512, 512, 2);
     narrow.SetSingleRange(64, 64);

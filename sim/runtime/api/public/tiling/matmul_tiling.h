@@ -199,6 +199,10 @@ public:
     }
 
     int32_t SetFixSplit(int32_t baseM = -1, int32_t baseN = -1, int32_t baseK = -1) {
+        // Shipped operators pass any number of rows, ignore the result, and leave the choice to GetTiling.
+        if (baseM > 0 && baseM % 16 != 0) {
+            return -1;
+        }
         return set(request_.base, {baseM, baseN, baseK});
     }
     int32_t SetSplitRange(int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1, int32_t minN = -1,
