@@ -16,8 +16,6 @@ DAVSIM_EXPORT int64_t system_cycle();
 /// Normal mask mode, a full mask, and atomics off.
 DAVSIM_EXPORT void init_soc_state();
 
-DAVSIM_EXPORT_AS(Query) uint8_t* system_workspace();
-
 struct BlockIndex {
     DAVSIM_INLINE operator int64_t() const { return read_block_index(); }
 };
@@ -37,7 +35,10 @@ __attribute__((enable_if(true, "")))
 #else
 template <typename = void>
 #endif
-DAVSIM_INLINE int64_t get_block_idx() { return davsim::ascendc::read_block_index(); }
+DAVSIM_INLINE int64_t
+get_block_idx() {
+    return davsim::ascendc::read_block_index();
+}
 DAVSIM_INLINE int64_t get_block_num() { return davsim::this_core().blocks; }
 DAVSIM_INLINE int64_t get_subblockid() { return davsim::this_core().sub_block; }
 DAVSIM_INLINE int64_t get_subblockdim() { return davsim::ascendc::task_ratio(); }

@@ -65,6 +65,7 @@ constexpr int32_t AIV = 2;
 namespace davsim::ascendc {
 /// In a kernel it holds for that core.
 DAVSIM_EXPORT void set_system_workspace(uint8_t* workspace);
+DAVSIM_EXPORT_AS(Query) uint8_t* system_workspace();
 constexpr uint64_t system_workspace_bytes = 16 * 1024 * 1024;
 } // namespace davsim::ascendc
 
@@ -74,6 +75,9 @@ namespace davsim::language {
 template <typename Pointer>
 DAVSIM_INLINE void split_workspace(Pointer& workspace) {
     static_assert(std::is_pointer_v<Pointer>, "the workspace must be a pointer: check HAVE_WORKSPACE and HAVE_TILING");
+    if ((uint64_t)workspace == (uint64_t)ascendc::system_workspace() + ascendc::system_workspace_bytes) {
+        return; // Another kernel has called this one, and has split it
+    }
     ascendc::set_system_workspace((uint8_t*)workspace);
     workspace = workspace == nullptr ? nullptr : (Pointer)((GM_ADDR)workspace + ascendc::system_workspace_bytes);
 }
