@@ -11,6 +11,15 @@
 #include "tiling/row_tiling.h"
 
 #ifdef DAVSIM_OPERATOR_HOST
+// Tiling code counts on getting these from here.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+#include <sstream>
+#include <unordered_map>
+#include <unordered_set>
+
 /// Of a kernel's constants, the vendor's host code has these, with types of their own.
 namespace AscendC {
 inline namespace davsim_host {
