@@ -216,7 +216,7 @@ private:
             }
             if (is_one_of(unit_[i - 1], {"class", "struct"})
                     ? is_one_of(unit_[i + 1], {"{", ":", "final"})
-                    : is_word(unit_[i - 1]) && unit_[i + 1] == "=" && unit_[i + 2] != "=") {
+                    : is_word(unit_[i - 1]) && unit_[i - 1] != "using" && unit_[i + 1] == "=" && unit_[i + 2] != "=") {
                 taken.insert(unit_[i]);
             } else if (unit_[i - 1] == "::" && unit_[i - 2] == "AscendC") {
                 asked_for.insert(unit_[i]);

@@ -74,7 +74,7 @@ void add_structs_of_size(Dwarf_Die scope, size_t bytes, std::map<std::string, Dw
 template <typename Number>
 Number number_in(std::string_view bytes) {
     Number number{};
-    std::memcpy(&number, bytes.data(), std::min(bytes.size(), sizeof(number)));
+    bytes.copy(reinterpret_cast<char*>(&number), sizeof(number));
     return number;
 }
 

@@ -278,9 +278,10 @@ Json host_json(const results::HostFigures& host) {
 Json tiling_json(const results::Tiling& tiling) {
     Json fields = Json::object();
     for (const results::TilingField& field : tiling.fields) {
-        const Json values = array_of(field.values, +[](const results::TilingField::Value& value) {
-            return std::visit([](auto number) { return Json(number); }, value);
-        });
+        const Json values = array_of(
+            field.values, +[](const results::TilingField::Value& value) {
+                return std::visit([](auto number) { return Json(number); }, value);
+            });
         fields[field.name] = field.is_array ? values : values.front();
     }
     return {{"key", tiling.key},
