@@ -55,9 +55,12 @@ template <typename T>
 void check_alike(const char* name, std::initializer_list<std::function<void()>> spellings) {
     CAPTURE(name);
     const std::vector<T> first = result_of<T>(*spellings.begin());
-    CHECK(std::memcmp(first.data(), result_of<T>([] {}).data(), operand_bytes) != 0);
+    const auto has_same_bits = [&](const std::vector<T>& other) {
+        return std::ranges::equal(std::as_bytes(std::span(first)), std::as_bytes(std::span(other)));
+    };
+    CHECK(!has_same_bits(result_of<T>([] {})));
     for (const auto& spelling : std::span(spellings).subspan(1)) {
-        CHECK(std::memcmp(first.data(), result_of<T>(spelling).data(), operand_bytes) == 0);
+        CHECK(has_same_bits(result_of<T>(spelling)));
     }
 }
 

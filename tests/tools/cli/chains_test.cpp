@@ -26,7 +26,7 @@ std::string chain_of(const nlohmann::json& place) {
 std::map<std::string, int> instructions_by_chain(const nlohmann::json& launch) {
     std::map<std::string, int> counts;
     for (const nlohmann::json& line : launch.at("critical_path").at("lines")) {
-        if (line.at("file") != "") {
+        if (!line.at("file").get<std::string>().empty()) {
             counts[chain_of(line)] += line.at("instructions").get<int>();
         }
     }

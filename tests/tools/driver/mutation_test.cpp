@@ -27,10 +27,9 @@ const std::map<std::string, std::set<std::string>> redundant_flags = {
     {"gemm", {"FIX_M", "MTE1_M", "MTE1_MTE2", "M_MTE1"}},
     // MTE1_M: the wait for the first windows covers the filters, which were loaded before them. The others: last.
     {"conv2d", {"FIX_M", "MTE1_M", "MTE1_MTE2", "M_MTE1"}},
-    // Matmul guards its workspace against the next request, and none overwrites it in this run. M_MTE1: the TPipe's
-    // own.
-    // The others: last.
-    {"matmul_bias_relu", {"MTE1_MTE2", "MTE2_MTE3", "MTE3_V", "M_MTE1", "cross-core"}},
+    // Matmul guards its workspace against the next request, and none overwrites it in this run.
+    // M_MTE1: the TPipe's own. MTE3_V: last.
+    {"matmul_bias_relu", {"MTE2_MTE3", "MTE3_V", "M_MTE1", "cross-core"}},
     {"flash_attention", {}},
     {"intrinsics", {}},
 };
