@@ -216,8 +216,12 @@ private:
             }
             if (is_one_of(unit_[i - 1], {"class", "struct"})
                     ? is_one_of(unit_[i + 1], {"{", ":", "final"})
-                    : is_word(unit_[i - 1]) && unit_[i - 1] != "using" && unit_[i + 1] == "=" && unit_[i + 2] != "=") {
-                taken.insert(unit_[i]);
+                    : is_word(unit_[i - 1]) && unit_[i + 1] == "=" && unit_[i + 2] != "=") {
+                // A name that a function declares for itself clashes with nothing.
+                const auto holds = [&](const Function& function) { return function.body < i && i < function.last; };
+                if (std::ranges::none_of(functions_, holds)) {
+                    taken.insert(unit_[i]);
+                }
             } else if (unit_[i - 1] == "::" && unit_[i - 2] == "AscendC") {
                 asked_for.insert(unit_[i]);
             }

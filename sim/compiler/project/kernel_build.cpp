@@ -37,6 +37,7 @@ std::vector<std::string> first_template_arguments(const compile::TranslationUnit
         }
         const std::vector<std::string>& given = use->arguments;
         if (code[i].ends_with("_DECL")) {
+            std::erase(names, given[0]); // A header with no guard may come twice
             names.push_back(given[0]);
         } else if (code[i] == "ASCENDC_TPL_UINT_SEL") {
             values.try_emplace(given[0], given[std::min<size_t>(given[1] == plain_list ? 2 : 3, given.size() - 1)]);

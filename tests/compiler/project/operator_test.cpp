@@ -119,6 +119,8 @@ ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_MIX
     ASCENDC_TPL_BOOL_SEL(B, 1), ), );)"},
     {"pair/op_kernel/pick_v2.cpp", R"(#include "ascendc/tiling.h"
 #include "pick_keys.h"
+ASCENDC_TPL_ARGS_DECL(PickV2, ASCENDC_TPL_DATATYPE_DECL(T, C_DT_FLOAT), ASCENDC_TPL_UINT_DECL(N, 4, 1, 32),
+    ASCENDC_TPL_BOOL_DECL(B, 0, 1)); // Again, as from a header with no guard
 template <typename T, int N, bool B>
 __global__ __aicore__ void pick_v2(GM_ADDR x, GM_ADDR x_ref, GM_ADDR workspace, GM_ADDR tiling) {
     REGISTER_TILING_DEFAULT(PickData);
