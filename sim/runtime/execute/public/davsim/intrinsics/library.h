@@ -62,7 +62,7 @@ DAVSIM_INLINE constexpr Field narrow(int64_t value, const char* field) {
 }
 
 /// Records a piece of local memory for the buffer map and for findings. `queue` counts a core's queues from 1.
-/// One that does not fit its memory stops the program with a `capacity` finding.
+/// One that does not fit its memory gives a `capacity` finding, which is an error once the part beyond is touched.
 DAVSIM_EXPORT void declare_buffer(Address start, uint64_t bytes, uint16_t queue = 0);
 /// Forgets the running core's buffers.
 DAVSIM_EXPORT void forget_buffers();
