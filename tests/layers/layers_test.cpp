@@ -42,10 +42,11 @@ const std::map<std::string, Names> may_use{
     {"tools/report", {"results"}},
     {"tools/driver",
      {"isa", "config", "results", "protocol", "compile", "project", "launch_file", "check", "timing", "analysis"}},
-    {"tools/validate", {"config", "report"}},
+    {"tools/validate", {"config", "launch_file", "driver", "report"}},
+    {"tools/calibrate", {"config", "driver", "report", "validate"}},
     {"tools/lesson", {"config", "report"}},
     {"tools/sweep", {"config", "results", "project", "driver", "report"}},
-    {"tools/cli", {"sweep", "config", "results", "driver", "report", "validate", "lesson"}},
+    {"tools/cli", {"sweep", "config", "results", "driver", "report", "validate", "calibrate", "lesson"}},
 };
 
 fs::path sim_dir() { return davsim::test::source_dir() / "sim"; }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "davsim/machine.h"
 
@@ -17,11 +18,24 @@ enum class Architecture : uint8_t { A2, Ascend950 };
 
 enum class Replacement : uint8_t { Lru, Fifo, Random };
 
+/// Launches whose times davsim gets about equally wrong.
+enum class LaunchKind : uint8_t { Short, Scalar, Vector, Cube, Memory, Simt };
+constexpr std::array launch_kind_names{"short", "scalar", "vector", "cube", "memory", "simt"};
+
+/// The chip's time over davsim's should lie within these. Both are 0 without measurements.
+struct TimeRatios {
+    double low = 0;
+    double high = 0;
+};
+using TimeRanges = std::array<TimeRatios, launch_kind_names.size()>; ///< By `LaunchKind`
+
 struct Hardware {
     std::string name; ///< "ascend910b1"
     std::string soc;  ///< What the vendor's software calls it: "Ascend910B1"
     std::string description;
     bool calibrated = false; ///< These very values were compared with a real chip
+    TimeRanges time_ranges{};
+    std::vector<std::string> assumed_keys; ///< Those whose source is `assumed`
     double clock_hz = 0;
     Architecture architecture = Architecture::A2;
 

@@ -1,6 +1,7 @@
 #include "common/config/hardware_file.h"
 
 #include <map>
+#include <sstream>
 
 #include <fmt/core.h>
 
@@ -17,7 +18,13 @@ constexpr size_t largest_file_bytes = 256 * KiB;
 /// Descends only into known sections and takes each name once, so aliases cannot multiply the work.
 class Flattener {
 public:
-    Flattener(std::string file, const KeyTable& keys) : file_(std::move(file)), keys_(keys) {}
+    Flattener(std::string file, const std::string& text, const KeyTable& keys) : file_(std::move(file)), keys_(keys) {
+        std::istringstream lines(text);
+        for (std::string line; std::getline(lines, line);) {
+            const size_t mark = std::min(line.find(" #"), line.find("\t#"));
+            comments_.emplace_back(mark == std::string::npos ? "" : trim(std::string_view(line).substr(mark + 2)));
+        }
+    }
 
     HardwareFile flatten(const YAML::Node& root) {
         if (root.IsNull()) {
@@ -59,7 +66,9 @@ private:
             throw InputError(fmt::format("{}: {}: {}", place, name,
                                          value.IsNull() ? "the value is missing" : "expected a single value"));
         }
-        const Assignment assignment{name, std::string(trim(value.Scalar())), place};
+        const size_t line = lines_.at(name) - 1;
+        const Assignment assignment{name, std::string(trim(value.Scalar())), place,
+                                    line < comments_.size() ? comments_[line] : ""};
         if (name == "extends") {
             result_.extends = assignment;
         } else {
@@ -70,13 +79,16 @@ private:
     std::string file_;
     const KeyTable& keys_;
     std::map<std::string, int> lines_;
+    std::vector<std::string> comments_; ///< By line
     HardwareFile result_;
 };
 
 } // namespace
 
 HardwareFile read_hardware_file(const std::filesystem::path& path, const KeyTable& keys) {
-    return Flattener(path.string(), keys).flatten(load_yaml(path, "a hardware file", largest_file_bytes));
+    constexpr std::string_view kind = "a hardware file";
+    const std::string text = read_yaml_text(path, kind, largest_file_bytes);
+    return Flattener(path.string(), text, keys).flatten(parse_yaml(text, path, kind));
 }
 
 Assignment parse_override(const std::string& text, const KeyTable& keys) {

@@ -13,7 +13,8 @@ namespace davsim::config {
 struct Assignment {
     std::string key;
     std::string text;
-    std::string place; ///< "chip.yaml:12" or "--set l2.size=1MiB"
+    std::string place;    ///< "chip.yaml:12" or "--set l2.size=1MiB"
+    std::string source{}; ///< The comment on its line: "assumed: four stacks of eight"
 };
 
 struct HardwareFile {

@@ -12,6 +12,9 @@
 namespace davsim::config {
 namespace {
 
+template <typename Bound>
+constexpr bool is_number = std::is_arithmetic_v<std::remove_pointer_t<Bound>> && !std::is_same_v<Bound, bool*>;
+
 double checked_number(const Key& key, std::string_view text, bool whole) {
     const double value = parse_quantity(text, key.unit);
     const Limits& limits = key.limits;
@@ -75,6 +78,27 @@ struct Describer {
 void Key::assign(std::string_view text) const { std::visit(Assigner{*this, text}, member); }
 
 Setting Key::setting() const { return std::visit(Describer{*this}, member); }
+
+std::optional<double> Key::number() const {
+    return std::visit(
+        []<typename Bound>(const Bound& bound) -> std::optional<double> {
+            if constexpr (is_number<Bound>) {
+                return static_cast<double>(*bound);
+            }
+            return std::nullopt;
+        },
+        member);
+}
+
+void Key::set_number(double value) const {
+    std::visit(
+        [&]<typename Bound>(const Bound& bound) {
+            if constexpr (is_number<Bound>) {
+                *bound = std::is_same_v<Bound, double*> ? value : std::round(value);
+            }
+        },
+        member);
+}
 
 void KeyTable::add(std::string_view name, Member member, Unit unit, Limits limits, std::string_view description) {
     rows.push_back({std::string(name), std::move(member), unit, limits, std::string(description)});

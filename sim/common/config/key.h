@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -46,6 +47,13 @@ struct Key {
     /// Throws an InputError that gives the cause, but not the place.
     void assign(std::string_view text) const;
     Setting setting() const;
+
+    /// In the unit's base. Empty unless it is a number.
+    std::optional<double> number() const;
+    /// Of a number. Nothing is checked, and a whole number is rounded.
+    void set_number(double value) const;
+    /// Whether the same number, larger, makes kernels slower: true of a latency, and not of a rate.
+    bool is_cost() const { return unit == Unit::Time || unit == Unit::Cycles || unit == Unit::Bytes; }
 };
 
 struct KeyTable {
@@ -63,6 +71,12 @@ struct KeyTable {
 
 /// Every key, bound to `hardware`.
 KeyTable keys_of(Hardware& hardware);
+
+/// The keys below this name give `Hardware::time_ranges`.
+constexpr std::string_view time_range_section = "time_range.";
+
+/// Whether the ranges of a measured chip still hold once its key has gone from `measured` to `now`.
+bool ranges_survive(const Key& measured, const Key& now);
 
 /// Values that are each within their limits, but that no chip can have together.
 struct Conflict {

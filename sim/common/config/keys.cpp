@@ -1,4 +1,6 @@
 // Every key of a hardware file, one row each. A new key also needs a value in hwconfigs/base/a2.yaml.
+#include <algorithm>
+
 #include "common/base/names.h"
 #include "common/base/units.h"
 #include "common/config/key.h"
@@ -163,7 +165,32 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("host.allocate", &chip.host.allocate_seconds, Time, {0, 1}, "Each allocation, and each free");
     keys.add("host.pinning", &chip.host.pin_bytes_per_second, Bandwidth, bandwidth, "Locking the pages of a pinned allocation");
     // clang-format on
+
+    // Last, so that in a list of all settings the ranges follow the values that they are for.
+    for (size_t kind = 0; kind < launch_kind_names.size(); ++kind) {
+        const std::string name = std::string(time_range_section) + launch_kind_names[kind];
+        keys.add(name + ".low", &chip.time_ranges[kind].low, None, {0, 1},
+                 "The least that the chip's time should be, over davsim's; 0 without measurements");
+        keys.add(name + ".high", &chip.time_ranges[kind].high, None, {0, 1e6}, "The most");
+    }
     return keys;
+}
+
+bool ranges_survive(const Key& measured, const Key& now) {
+    const std::string& key = now.name;
+    const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
+        return std::ranges::any_of(
+            names, [&](std::string_view name) { return name.ends_with('.') ? key.starts_with(name) : key == name; });
+    };
+    // These do not bear on a kernel's time.
+    if (is_one_of({"name", "description", "soc", "calibrated", "dram.size", "host.", time_range_section})) {
+        return true;
+    }
+    // Parts of one design differ in these.
+    if (is_one_of({"clock", "cores.count"})) {
+        return *now.number() <= 2 * *measured.number() && *measured.number() <= 2 * *now.number();
+    }
+    return now.number() ? now.number() == measured.number() : now.setting().value == measured.setting().value;
 }
 
 std::vector<Conflict> conflicts_in(const Hardware& chip) {
@@ -177,6 +204,12 @@ std::vector<Conflict> conflicts_in(const Hardware& chip) {
     }
     if (chip.cores.layout == CoreLayout::Unified && chip.cores.vectors_per_cube != 1) {
         conflicts.push_back({{"cores.layout", "cores.vectors_per_cube"}, "a unified core has one Vector unit"});
+    }
+    for (size_t kind = 0; kind < launch_kind_names.size(); ++kind) {
+        if (const auto [low, high] = chip.time_ranges[kind]; (low != 0 || high != 0) && high < 1) {
+            const std::string name = std::string(time_range_section) + launch_kind_names[kind];
+            conflicts.push_back({{name + ".low", name + ".high"}, "a range must hold 1, which is davsim's own time"});
+        }
     }
     return conflicts;
 }

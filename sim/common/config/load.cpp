@@ -42,19 +42,36 @@ public:
         const fs::path default_file = chips_dir() / (std::string(default_chip) + ".yaml");
         apply_file(default_file, {});
         require_every_key();
+        measured_ = hardware_;
         if (name_or_file != default_chip) {
             apply_file(locate(name_or_file, "", ""), {});
         }
         for (const std::string& text : overrides) {
-            apply(parse_override(text, keys_));
+            const Assignment assignment = parse_override(text, keys_);
+            apply(assignment);
+            if (gives_range(assignment)) {
+                measured_ = hardware_;
+            }
         }
         for (const Conflict& conflict : conflicts_in(hardware_)) {
             refuse(conflict);
         }
+        if (!std::ranges::equal(keys_of(measured_).rows, keys_.rows, ranges_survive)) {
+            hardware_.time_ranges = {};
+        }
+        for (const auto& [key, source] : sources_) {
+            if (source.starts_with("assumed")) {
+                hardware_.assumed_keys.push_back(key);
+            }
+        }
         return hardware_;
     }
 
+    const std::map<std::string, std::string>& sources() const { return sources_; }
+
 private:
+    static bool gives_range(const Assignment& assignment) { return assignment.key.starts_with(time_range_section); }
+
     /// `chain` holds the files that led to this one.
     void apply_file(const fs::path& path, std::vector<fs::path> chain) {
         const HardwareFile file = read(path);
@@ -68,8 +85,16 @@ private:
         if (path.parent_path() == chips_dir()) {
             apply({"calibrated", "false", path.string()});
         }
+        // A file's ranges are for its own values, and replace all of its base's.
+        const bool gives_ranges = std::ranges::any_of(file.assignments, gives_range);
+        if (gives_ranges) {
+            hardware_.time_ranges = {};
+        }
         for (const Assignment& assignment : file.assignments) {
             apply(assignment);
+        }
+        if (gives_ranges) {
+            measured_ = hardware_;
         }
     }
 
@@ -107,13 +132,20 @@ private:
     }
 
     void apply(const Assignment& assignment) {
+        const Key& key = *keys_.find(assignment.key);
+        const std::optional<double> before = key.number();
         assign(assignment, keys_);
+        // A value that is only repeated keeps its source.
+        if (!assignment.source.empty() || !before || before != key.number()) {
+            sources_[assignment.key] = assignment.source;
+        }
         applied_.push_back(assignment);
     }
 
     void require_every_key() const {
         for (const Key& key : keys_.rows) {
-            if (std::ranges::find(applied_, key.name, &Assignment::key) == applied_.end()) {
+            if (!key.name.starts_with(time_range_section) &&
+                std::ranges::find(applied_, key.name, &Assignment::key) == applied_.end()) {
                 throw std::logic_error(fmt::format("{} has no value for {}", default_chip, key.name));
             }
         }
@@ -135,11 +167,14 @@ private:
     Hardware hardware_;
     KeyTable keys_ = keys_of(hardware_);
     std::vector<Assignment> applied_;
+    std::map<std::string, std::string> sources_;
+    Hardware measured_; ///< As it stood when its ranges were given
 };
 
 bool equals_calibrated_chip(const Hardware& hardware) {
     const auto values_of = [](Hardware chip) {
         chip.name = chip.description = "";
+        chip.time_ranges = {};
         return settings_of(std::move(chip));
     };
     // A sweep asks for each of its points.
@@ -163,6 +198,12 @@ Hardware load_hardware(const std::string& name_or_file, const std::vector<std::s
     const bool is_as_shipped = overrides.empty() && name_or_file == default_chip;
     hardware.calibrated = hardware.calibrated && (is_as_shipped || equals_calibrated_chip(hardware));
     return hardware;
+}
+
+std::map<std::string, std::string> load_sources(const std::string& name_or_file) {
+    Loader loader;
+    loader.load(name_or_file, {});
+    return loader.sources();
 }
 
 std::vector<std::string> chip_names() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <variant>
 #include <vector>
@@ -15,6 +16,9 @@ constexpr const char* default_chip = "ascend910b1";
 /// Applies the file's bases, the file, and then the overrides, each "KEY=VALUE". Keys that none of them gives are
 /// the default chip's, so a file stays valid when davsim gains keys. Throws an InputError with file, line and key.
 Hardware load_hardware(const std::string& name_or_file = default_chip, const std::vector<std::string>& overrides = {});
+
+/// By key, the comment that names the source of its value: "assumed: four stacks of eight". It may be empty.
+std::map<std::string, std::string> load_sources(const std::string& name_or_file);
 
 /// The chips that come with davsim, sorted.
 std::vector<std::string> chip_names();

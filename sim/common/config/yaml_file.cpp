@@ -17,22 +17,6 @@
 namespace davsim::config {
 namespace {
 
-std::string read_limited(const std::filesystem::path& path, std::string_view kind, size_t most_bytes) {
-    note_input(path);
-    std::ifstream stream(path, std::ios::binary);
-    std::string text(most_bytes + 1, '\0');
-    stream.read(text.data(), static_cast<std::streamsize>(text.size()));
-    if (!stream.is_open() || stream.bad()) {
-        throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
-    }
-    text.resize(stream.gcount());
-    if (text.size() > most_bytes) {
-        throw InputError(fmt::format("{}: {} is limited to {}", path.string(), kind, format_bytes(most_bytes)));
-    }
-    // YAML ends a line at a lone CR too, and the parser does not.
-    return text.find('\n') == std::string::npos ? replaced(std::move(text), "\r", "\n") : text;
-}
-
 /// Notes where the last mapping that it saw began.
 struct MappingSpotter : YAML::EventHandler {
     std::optional<YAML::Mark> found;
@@ -76,7 +60,26 @@ std::string cause_of(const YAML::Exception& error, const std::string& text) {
 } // namespace
 
 YAML::Node load_yaml(const std::filesystem::path& path, std::string_view kind, size_t most_bytes) {
-    const std::string text = read_limited(path, kind, most_bytes);
+    return parse_yaml(read_yaml_text(path, kind, most_bytes), path, kind);
+}
+
+std::string read_yaml_text(const std::filesystem::path& path, std::string_view kind, size_t most_bytes) {
+    note_input(path);
+    std::ifstream stream(path, std::ios::binary);
+    std::string text(most_bytes + 1, '\0');
+    stream.read(text.data(), static_cast<std::streamsize>(text.size()));
+    if (!stream.is_open() || stream.bad()) {
+        throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+    }
+    text.resize(stream.gcount());
+    if (text.size() > most_bytes) {
+        throw InputError(fmt::format("{}: {} is limited to {}", path.string(), kind, format_bytes(most_bytes)));
+    }
+    // YAML ends a line at a lone CR too, and the parser does not.
+    return text.find('\n') == std::string::npos ? replaced(std::move(text), "\r", "\n") : text;
+}
+
+YAML::Node parse_yaml(const std::string& text, const std::filesystem::path& path, std::string_view kind) {
     try {
         refuse_second_document(text, kind);
         return YAML::Load(text);

@@ -105,6 +105,24 @@ struct Timeline {
 };
 constexpr unsigned timeline_slices = 64;
 
+/// Where the time on a real chip should lie.
+struct TimeRange {
+    double low_us = 0;
+    double high_us = 0;
+};
+
+/// A hardware key whose value is a guess.
+struct Assumption {
+    std::string key;
+    double share = 0; ///< Roughly, of the launch's time, that the key prices
+};
+
+struct Confidence {
+    std::string kind; ///< "short", "scalar", "vector", "cube", "memory" or "simt"
+    std::optional<TimeRange> time_range;
+    std::vector<Assumption> assumptions; ///< The largest share first. Only after an observed pass.
+};
+
 struct LaunchFigures {
     std::string kernel;
     uint32_t blocks = 0;
@@ -131,6 +149,7 @@ struct LaunchFigures {
     std::optional<SimtFigures> simt;
     std::vector<Timeline> timelines; ///< The busiest core; of a mixed kernel its Cube core and a Vector core
 
+    Confidence confidence;
     Explanation explanation;
     std::shared_ptr<const Schedule> schedule; ///< Only in a run that keeps schedules
     std::shared_ptr<const Counters> counters; ///< Only in a run that keeps counters

@@ -6,6 +6,7 @@
 #include "common/base/units.h"
 #include "model/analysis/bound.h"
 #include "model/analysis/buffers.h"
+#include "model/analysis/confidence.h"
 #include "model/analysis/simt/warps.h"
 #include "model/analysis/timeline.h"
 #include "model/analysis/work.h"
@@ -167,6 +168,7 @@ results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::L
     Bound bound = bound_of(hardware, work, timing, figures);
     figures.bound = std::move(bound.kind);
     figures.bound_reason = std::move(bound.reason);
+    figures.confidence = confidence_of(hardware, figures);
     return figures;
 }
 

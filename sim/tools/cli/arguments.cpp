@@ -18,6 +18,7 @@ namespace {
 constexpr double default_timeout_seconds = 600;
 constexpr double most_timeout_seconds = 1e7;
 constexpr unsigned most_validate_jobs = 256;
+constexpr unsigned most_rounds = 100;
 constexpr unsigned most_sweep_jobs = 1000;
 constexpr uint64_t least_memory_limit_bytes = 64 * MiB;
 constexpr uint64_t most_memory_limit_bytes = 256 * GiB;
@@ -153,15 +154,44 @@ CLI::App& add_hardware_command(CLI::App& parent, HardwareCommand& command) {
     return app;
 }
 
-CLI::App& add_validate_command(CLI::App& parent, ValidateCommand& command) {
-    CLI::App& app = *parent.add_subcommand("validate", "Predict kernels that were measured on chips, and compare");
+void add_case_options(CLI::App& app, ValidateCommand& command) {
     app.add_option("--only", command.only, "Only the cases whose id matches")->type_name("REGEX");
     add_list(app, "--set", command.overrides, "KEY=VALUE", "Change one hardware key, on every chip");
     app.add_option("--jobs", command.jobs, "Run this many at once (one on each processor)")
         ->check(CLI::Range(1U, most_validate_jobs).description(""))
         ->type_name("N");
     app.add_option("--json", command.json_file, "Write the comparison as JSON")->type_name("FILE");
+}
+
+CLI::App& add_validate_command(CLI::App& parent, ValidateCommand& command) {
+    CLI::App& app = *parent.add_subcommand("validate", "Predict kernels that were measured on chips, and compare");
+    app.add_option("CASES", command.cases_file, "Programs with measured times (those that come with davsim)")
+        ->type_name("");
+    app.add_option("--hw", command.chip, "This chip in place of each case's own")->type_name("NAME|FILE");
+    add_case_options(app, command);
     add_examples(app, {"validate", "validate --only 'copy_gm2ub.s[34]' --set dram.latency=150ns"});
+    return app;
+}
+
+CLI::App& add_calibrate_command(CLI::App& parent, CalibrateCommand& command) {
+    CLI::App& app = *parent.add_subcommand("calibrate", "Fit hardware keys to times that were measured on a chip");
+    app.add_option("CASES", command.cases_file, "A YAML file of programs with measured times")
+        ->required()
+        ->type_name("");
+    app.add_option("-o,--output", command.output_file, "Write this hardware file")
+        ->required()
+        ->check([](const std::string& name) { return name.empty() ? "it takes a file's name" : ""; })
+        ->type_name("FILE");
+    app.add_option("--base", command.chip, "The chip to start from and extend (that of most cases)")
+        ->type_name("NAME|FILE");
+    app.add_option("--keys", command.keys, "Fit the keys that match (the continuous ones that are fitted or assumed)")
+        ->type_name("REGEX");
+    app.add_option("--rounds", command.rounds, "Try at most this many sets of values (8)")
+        ->check(CLI::Range(1U, most_rounds).description(""))
+        ->type_name("N");
+    add_case_options(app, command);
+    add_examples(app, {"calibrate " + (data_dir() / "kernels/silicon/cases.yaml").string() +
+                       " -o mine.yaml --only elemwise --keys '^vector'"});
     return app;
 }
 
@@ -232,6 +262,7 @@ int dispatch(int argc, char** argv) {
     LessonCommand lesson;
     HardwareCommand hardware;
     ValidateCommand validate;
+    CalibrateCommand calibrate;
     const std::pair<const CLI::App&, std::function<int()>> commands[] = {
         {add_run_command(app, run), [&] { return run_command(run); }},
         {add_build_command(app, build), [&] { return build_command(build); }},
@@ -241,6 +272,7 @@ int dispatch(int argc, char** argv) {
         {add_lesson_command(app, lesson), [&] { return lesson_command(lesson); }},
         {add_hardware_command(app, hardware), [&] { return hardware_command(hardware); }},
         {add_validate_command(app, validate), [&] { return validate_command(validate); }},
+        {add_calibrate_command(app, calibrate), [&] { return calibrate_command(calibrate); }},
     };
 
     // What follows `--` is the program's, whatever it looks like.

@@ -28,10 +28,18 @@ struct HardwareCommand {
 };
 
 struct ValidateCommand {
-    std::string only; ///< A regular expression for the cases' ids
+    std::string cases_file; ///< Empty for the one that comes with davsim
+    std::string chip;       ///< In place of each case's own; to `calibrate`, the base
+    std::string only;       ///< A regular expression for the cases' ids
     std::vector<std::string> overrides;
     unsigned jobs = 0; ///< 0 for one on each processor
     std::string json_file;
+};
+
+struct CalibrateCommand : ValidateCommand {
+    std::string output_file;
+    std::string keys; ///< A regular expression
+    unsigned rounds = 8;
 };
 
 struct LessonCommand {
@@ -52,6 +60,7 @@ int sweep_command(sweep::SweepOptions options);
 int lesson_command(const LessonCommand& command);
 int hardware_command(const HardwareCommand& command);
 int validate_command(const ValidateCommand& command);
+int calibrate_command(const CalibrateCommand& command);
 int compare_command(const std::vector<std::string>& files);
 
 /// Reads the command line and runs the command that it names.

@@ -30,6 +30,26 @@ results::Finding finding_of(isa::Remark remark) {
 
 bool is_trace_file(const std::string& input) { return lower_case(input).ends_with(".dvt"); }
 
+std::string read_trace_file(const std::string& file) {
+    std::error_code error;
+    if (const uint64_t bytes = std::filesystem::file_size(file, error); error || bytes > largest_trace_bytes) {
+        throw InputError(
+            fmt::format("cannot read {}: {}", file,
+                        error ? error.message() : "a trace is limited to " + format_bytes(largest_trace_bytes)));
+    }
+    return read_file(file);
+}
+
+config::Hardware recorded_hardware(const isa::RunSettings& settings, const std::vector<std::string>& changes) {
+    // Only davsim's own chips count, so that a trace cannot make it read a file.
+    if (std::ranges::count(config::chip_names(), settings.chip) == 0) {
+        throw InputError("there is no chip called " + settings.chip);
+    }
+    std::vector<std::string> overrides = settings.overrides;
+    overrides.insert(overrides.end(), changes.begin(), changes.end());
+    return config::load_hardware(settings.chip, overrides);
+}
+
 Recording::Recording(std::string name, std::string contents, MemoryLimit memory_limit)
     : name_(std::move(name)), contents_(std::move(contents)), memory_limit_(memory_limit) {
     try {
@@ -57,13 +77,7 @@ config::Hardware Recording::hardware_for(const RunOptions& options) const {
     if (options.names_hardware || options.hardware != config::default_chip) {
         return config::load_hardware(options.hardware, options.overrides);
     }
-    // Only davsim's own chips count, so that a trace cannot make it read a file.
-    if (std::ranges::count(config::chip_names(), settings_.chip) == 0) {
-        throw InputError("there is no chip called " + settings_.chip);
-    }
-    std::vector<std::string> overrides = settings_.overrides;
-    overrides.insert(overrides.end(), options.overrides.begin(), options.overrides.end());
-    return config::load_hardware(settings_.chip, overrides);
+    return recorded_hardware(settings_, options.overrides);
 }
 
 void Recording::refuse_changes(const config::Hardware& hardware, const RunOptions& options) const {
@@ -133,13 +147,7 @@ Recording open_recording(const RunOptions& options) {
                 fmt::format("{} is the trace of a program that has already run, so it cannot take {}", file, what));
         }
     }
-    std::error_code error;
-    if (const uint64_t bytes = std::filesystem::file_size(file, error); error || bytes > largest_trace_bytes) {
-        throw InputError(
-            fmt::format("cannot read {}: {}", file,
-                        error ? error.message() : "a trace is limited to " + format_bytes(largest_trace_bytes)));
-    }
-    return {file, read_file(file), options.memory_limit};
+    return {file, read_trace_file(file), options.memory_limit};
 }
 
 } // namespace davsim::driver

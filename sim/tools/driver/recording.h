@@ -10,6 +10,11 @@
 namespace davsim::driver {
 
 bool is_trace_file(const std::string& input);
+/// Throws InputError if it cannot be read, or is too large.
+std::string read_trace_file(const std::string& file);
+
+/// The chip that a trace came from, with these overrides.
+config::Hardware recorded_hardware(const isa::RunSettings& settings, const std::vector<std::string>& changes = {});
 
 /// Holds the compressed file, and decodes a launch at a time.
 class Recording {

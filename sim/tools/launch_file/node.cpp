@@ -21,14 +21,15 @@ constexpr size_t most_names_listed = 24;
 
 class TreeCopier {
 public:
+    explicit TreeCopier(std::string_view kind) : kind_(kind) {}
+
     Node copy(const YAML::Node& from, const std::string& key, const SourceLocation& place, unsigned level) {
         Node node{.key = key, .scalar = from.IsScalar() ? from.Scalar() : "", .place = place};
         text_bytes_ += key.size() + node.scalar.size();
         if (++nodes_ > most_nodes || text_bytes_ > most_text_bytes || level > most_levels) {
-            node.refuse(
-                fmt::format("a launch file is limited to {} values, {} of text and {} levels, aliases included. "
-                            "Put many values in a .npy file",
-                            format_count(most_nodes), format_bytes(most_text_bytes), most_levels));
+            node.refuse(fmt::format("{} is limited to {} values, {} of text and {} levels, aliases included. "
+                                    "Put many values in a .npy file",
+                                    kind_, format_count(most_nodes), format_bytes(most_text_bytes), most_levels));
         }
         const auto place_of = [&](const YAML::Node& one) { return SourceLocation{place.file, one.Mark().line + 1U}; };
         if (from.IsScalar()) {
@@ -54,6 +55,7 @@ public:
     }
 
 private:
+    std::string_view kind_;
     size_t nodes_ = 0;
     size_t text_bytes_ = 0;
 };
@@ -126,9 +128,9 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& kn
     return fmt::format("; did you mean '{}'?{}", nearest(name, known), lists ? " It has " + join(known, ", ") : "");
 }
 
-Node read_tree(const std::filesystem::path& path) {
-    const YAML::Node root = config::load_yaml(path, "a launch file", largest_launch_file_bytes);
-    return TreeCopier().copy(root, "", {path.string(), root.IsNull() ? 1 : root.Mark().line + 1U}, 0);
+Node read_tree(const std::filesystem::path& path, std::string_view kind) {
+    const YAML::Node root = config::load_yaml(path, kind, largest_launch_file_bytes);
+    return TreeCopier(kind).copy(root, "", {path.string(), root.IsNull() ? 1 : root.Mark().line + 1U}, 0);
 }
 
 } // namespace davsim::launch_file

@@ -59,6 +59,6 @@ struct Node {
 /// "; did you mean 'x'? It has x, y, z", to follow a complaint about a name.
 std::string suggestion(std::string_view name, const std::vector<std::string>& known);
 
-Node read_tree(const std::filesystem::path& path);
+Node read_tree(const std::filesystem::path& path, std::string_view kind = "a launch file");
 
 } // namespace davsim::launch_file

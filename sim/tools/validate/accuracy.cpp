@@ -10,28 +10,6 @@ constexpr double significant_share = 0.01;
 constexpr double clear_difference = 1.05;      // Near-identical kernels differ by half of this on the chip
 constexpr double clear_simt_difference = 1.25; // These are single runs of a few microseconds
 
-std::vector<PipePair> pipe_pairs(const Figures& predicted, const Figures& measured) {
-    std::vector<PipePair> pairs;
-    pairs.reserve(predicted.pipes.size());
-    for (const PipeTime& time : predicted.pipes) {
-        PipePair pair{.core = time.core, .pipe = time.pipe, .us = {.predicted = time.us}};
-        for (const PipeTime& other : measured.pipes) {
-            if (other.core == time.core && other.pipe == time.pipe) {
-                pair.us.measured = other.us;
-                pair.significant = other.us >= significant_share * measured.time_us.value_or(0);
-            }
-        }
-        pairs.push_back(std::move(pair));
-    }
-    const auto busy_us = [](const PipePair& pair) {
-        return pair.pipe == whole_core ? 0 : pair.us.measured.value_or(0);
-    };
-    if (const auto most = std::ranges::max_element(pairs, {}, busy_us); most != pairs.end()) {
-        most->busiest = busy_us(*most) > 0;
-    }
-    return pairs;
-}
-
 std::vector<Summary> summaries_of(const std::vector<Comparison>& cases) {
     std::vector<Summary> summaries{{"time"},      {"blind_time"},     {"busiest_pipe"}, {"l2_read_hit_rate"},
                                    {"simt_time"}, {"simt_blind_time"}};
@@ -72,7 +50,7 @@ bool is_inverted(const Pair& fast, const Pair& slow, bool is_simt) {
 } // namespace
 
 std::optional<double> Pair::error() const {
-    return predicted && measured ? std::optional(*predicted / *measured - 1) : std::nullopt;
+    return predicted && measured > 0 ? std::optional(*predicted / *measured - 1) : std::nullopt;
 }
 
 std::optional<double> Pair::difference() const {
@@ -80,6 +58,28 @@ std::optional<double> Pair::difference() const {
 }
 
 bool Comparison::over_limit() const { return std::abs(time_us.error().value_or(0)) > prediction.of.limit; }
+
+std::vector<PipePair> pipe_pairs(const Figures& predicted, const Figures& measured) {
+    std::vector<PipePair> pairs;
+    pairs.reserve(predicted.pipes.size());
+    for (const PipeTime& time : predicted.pipes) {
+        PipePair pair{.core = time.core, .pipe = time.pipe, .us = {.predicted = time.us}};
+        for (const PipeTime& other : measured.pipes) {
+            if (other.core == time.core && other.pipe == time.pipe) {
+                pair.us.measured = other.is_sum ? other.us / time.cores : other.us;
+                pair.significant = other.us > 0 && pair.us.measured >= significant_share * measured.time_us.value_or(0);
+            }
+        }
+        pairs.push_back(std::move(pair));
+    }
+    const auto busy_us = [](const PipePair& pair) {
+        return pair.pipe == whole_core ? 0 : pair.us.measured.value_or(0);
+    };
+    if (const auto most = std::ranges::max_element(pairs, {}, busy_us); most != pairs.end()) {
+        most->busiest = busy_us(*most) > 0;
+    }
+    return pairs;
+}
 
 Accuracy accuracy_of(const std::vector<Prediction>& predictions) {
     Accuracy accuracy;

@@ -29,6 +29,9 @@ struct PipePair {
     bool significant = false;
 };
 
+/// One for each predicted time.
+std::vector<PipePair> pipe_pairs(const Figures& predicted, const Figures& measured);
+
 struct Comparison {
     Prediction prediction;
     Pair time_us;

@@ -13,8 +13,8 @@ using report::Style;
 
 std::string table_row(std::string_view id, std::string_view what, std::string_view predicted, std::string_view measured,
                       std::string_view error, std::string_view note = "") {
-    return fmt::format("{:<28}{:<18}{:>10}{:>11}{:>11}{}{}\n", id, what, predicted, measured, error,
-                       note.empty() ? "" : "  ", note);
+    return fmt::format("{:<27} {:<18}{:>10}{:>11}{:>11}{}{}\n", report::printable(id), report::printable(what),
+                       predicted, measured, error, note.empty() ? "" : "  ", note);
 }
 
 std::string table_heading(std::string_view title, std::string_view what, Style style) {
@@ -39,8 +39,9 @@ std::string time_table(const Accuracy& accuracy, Style style) {
         const std::string note = !one.prediction.failure.empty() ? "failed"
                                  : one.over_limit()              ? "over its limit of " + format_percent(known.limit)
                                                                  : "";
-        text += time_row(known.id, known.chip + (known.blind ? " blind" : " fit"), one.time_us,
-                         note.empty() ? "" : style(Ink::Red, note));
+        text +=
+            time_row(known.id, std::filesystem::path(known.chip).stem().string() + (known.blind ? " blind" : " fit"),
+                     one.time_us, note.empty() ? "" : style(Ink::Red, note));
     }
     return text;
 }

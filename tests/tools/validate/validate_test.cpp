@@ -67,7 +67,7 @@ TEST_CASE("every case has its twin and its credit, and only the fitted ones have
     for (const Case& one : load_cases(installed_cases())) {
         CAPTURE(one.id);
         CHECK(ids.insert(one.id).second);
-        CHECK(exists(one.twin));
+        CHECK(exists(one.inputs.at(0)));
         CHECK(!one.credit.empty());
         CHECK(one.blind != one.measured.time_us.has_value());
     }
