@@ -27,3 +27,6 @@ dram:
   size: 128 GiB # platform
   bandwidth: 1.6 TB/s # manual
   latency: 165 ns # fitted
+
+time_range:
+  simt: {low: 0.9, high: 1.1}

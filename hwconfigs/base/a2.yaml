@@ -141,3 +141,6 @@ host:
   call: 3 us # assumed
   allocate: 30 us # assumed
   pinning: 8 GB/s # assumed: 0.5 us for a page of 4 KiB
+
+time_range:
+  memory: {low: 0.9, high: 1.1}

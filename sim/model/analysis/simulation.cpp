@@ -8,6 +8,7 @@
 
 #include "common/base/units.h"
 #include "model/analysis/advice/adviser.h"
+#include "model/analysis/assumptions.h"
 #include "model/analysis/counters.h"
 #include "model/analysis/critical_path.h"
 #include "model/analysis/explanation.h"
@@ -74,6 +75,7 @@ results::LaunchFigures Simulation::launch(const isa::Launch& launch) {
     figures.explanation = explanation_of(timed);
     if (timing.observation) {
         figures.explanation.critical_path = critical_path_of(timed);
+        figures.confidence.assumptions = assumptions_of(timed);
     }
     if (timing.observation && options.schedules) {
         figures.schedule = std::make_shared<results::Schedule>(schedule_of(timed));

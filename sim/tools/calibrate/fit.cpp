@@ -49,6 +49,18 @@ void correct_slopes(ErrorRow& row, double new_error, const Point& from, const Po
     }
 }
 
+/// Of the keys that are free, those that these rows do not determine go back to their starting values.
+std::vector<Bounds> holding_undetermined(std::vector<Bounds> bounds, std::vector<ErrorRow> rows) {
+    for (ErrorRow& row : rows) {
+        std::ranges::transform(row.slopes, bounds, row.slopes.begin(),
+                               [](double slope, const Bounds& free) { return free.low < free.high ? slope : 0; });
+    }
+    std::ranges::transform(
+        bounds, determinations(rows, bounds.size()), bounds.begin(),
+        [](const Bounds& free, const Determination& key) { return key.is_determined ? free : Bounds{}; });
+    return bounds;
+}
+
 } // namespace
 
 bool Subject::depends_on(size_t key) const {
@@ -158,7 +170,8 @@ void Fit::measure_slopes(std::string_view activity) {
 }
 
 bool Fit::try_point(std::string_view activity, const Point& trial) {
-    const double loss = loss_of(rows_without(), point_);
+    const double prior_weight = prior_weight_for(rows_without());
+    const double loss = loss_of(rows_without(), point_, prior_weight);
     const std::vector<validate::Timed> times =
         times_at(activity, [&](const Subject&) -> const Point& { return trial; });
     std::vector<Subject> tried = subjects_;
@@ -172,7 +185,7 @@ bool Fit::try_point(std::string_view activity, const Point& trial) {
         }
     }
     subjects_.swap(tried);
-    if (loss_of(rows_without(), trial) >= loss) {
+    if (loss_of(rows_without(), trial, prior_weight) >= loss) {
         subjects_.swap(tried);
         return false;
     }
@@ -191,10 +204,12 @@ unsigned Fit::improve(unsigned most_rounds) {
         }
         const std::vector<ErrorRow> rows = rows_without();
         const Point trial = snapped(best_point(rows, point_, trusted, damping));
-        if (loss_of(moved(rows, point_, trial), trial) >= (1 - least_gain) * loss_of(rows, point_)) {
+        const double prior_weight = prior_weight_for(rows);
+        const double loss = loss_of(rows, point_, prior_weight);
+        if (loss_of(moved(rows, point_, trial), trial, prior_weight) >= (1 - least_gain) * loss) {
             break;
         }
-        const std::string activity = fmt::format("round {}, from a loss of {:.4g}", ++rounds, loss_of(rows, point_));
+        const std::string activity = fmt::format("round {}, from a loss of {:.4g}", ++rounds, loss);
         if (try_point(activity, trial)) {
             damping /= 2;
             measure_slopes(activity + ", slopes");
@@ -209,7 +224,8 @@ std::vector<validate::Timed> Fit::left_out() const {
     std::map<std::string, Point> points;
     for (const Subject& subject : subjects_) {
         if (const validate::Case& one = subject.specimen.of(); !one.blind && !points.contains(one.family)) {
-            points[one.family] = snapped(best_point(rows_without(&one.family), point_, bounds_, 0));
+            const std::vector<ErrorRow> rows = rows_without(&one.family);
+            points[one.family] = snapped(best_point(rows, point_, holding_undetermined(bounds_, rows), 0));
         }
     }
     return times_at("leaving each family out", [&](const Subject& subject) -> const Point& {

@@ -17,8 +17,11 @@ namespace {
 
 /// Where the loss turns from square to linear.
 constexpr double usual_error = 0.05;
-/// Doubling a key costs as much as one task that is 2 % off.
-constexpr double prior_weight = 0.03;
+/// The prior's standard deviation of a position: starting values are taken to be right within a factor of 1.6.
+constexpr double prior_spread = 0.5;
+/// Errors of the model count as noise, between these sizes.
+constexpr double least_noise = 0.005;
+constexpr double most_noise = 0.05;
 /// A key whose own effect is below this, as the root of the summed squares of its slopes, is lost in measuring.
 constexpr double least_effect = 0.04;
 /// Slopes are no more exact than this share of their size.
@@ -46,6 +49,7 @@ double error_at(const ErrorRow& row, const Point& from, const Point& to) {
 struct LinearProblem {
     const std::vector<ErrorRow>& rows;
     const Point& from;
+    double prior_weight = 0;
     double damping = 0;
     Point point;
     std::vector<size_t> free_keys;
@@ -107,7 +111,16 @@ struct LinearProblem {
 
 } // namespace
 
-double loss_of(const std::vector<ErrorRow>& rows, const Point& point) {
+double prior_weight_for(const std::vector<ErrorRow>& rows) {
+    double weights = 0;
+    for (const ErrorRow& row : rows) {
+        weights += row.weight;
+    }
+    const double noise = weights > 0 ? std::sqrt(loss_of(rows, {}, 0) / weights) : most_noise;
+    return std::clamp(noise, least_noise, most_noise) / prior_spread;
+}
+
+double loss_of(const std::vector<ErrorRow>& rows, const Point& point, double prior_weight) {
     double loss = prior_weight * prior_weight * std::inner_product(point.begin(), point.end(), point.begin(), 0.0);
     for (const ErrorRow& row : rows) {
         loss += std::pow(softened(row, row.error).value, 2);
@@ -123,7 +136,7 @@ std::vector<ErrorRow> moved(std::vector<ErrorRow> rows, const Point& from, const
 }
 
 Point best_point(const std::vector<ErrorRow>& rows, const Point& from, std::vector<Bounds> bounds, double damping) {
-    LinearProblem problem{rows, from, damping, from};
+    LinearProblem problem{rows, from, prior_weight_for(rows), damping, from};
     for (bool is_inside = false; !is_inside;) {
         problem.free_keys.clear();
         for (size_t key = 0; key < from.size(); ++key) {

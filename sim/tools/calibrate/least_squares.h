@@ -23,8 +23,11 @@ struct Bounds {
     double high = 0;
 };
 
+/// How hard to pull keys back to their starting values: the harder, the less the model explains these errors.
+double prior_weight_for(const std::vector<ErrorRow>& rows);
+
 /// Of the rows' errors as they stand, with the prior's pull on `point`.
-double loss_of(const std::vector<ErrorRow>& rows, const Point& point);
+double loss_of(const std::vector<ErrorRow>& rows, const Point& point, double prior_weight);
 
 /// The rows as their slopes predict them at `to`.
 std::vector<ErrorRow> moved(std::vector<ErrorRow> rows, const Point& from, const Point& to);

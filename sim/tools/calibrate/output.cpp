@@ -99,11 +99,11 @@ std::string family_table(const Calibration& calibration, report::Style style) {
 }
 
 std::string range_table(const Calibration& calibration, report::Style style) {
-    std::vector<Cells> rows{{"Kind", "Chip's time over davsim's", ""}};
+    std::vector<Cells> rows{{"Kind", "Left out", "Chip's time over davsim's"}};
     for (const KindRange& range : calibration.ranges) {
-        rows.push_back({range.kind, fmt::format("{:.2f} to {:.2f}", range.low, range.high), range_source(range)});
+        rows.push_back({range.kind, range_source(range), fmt::format("{:.2f} to {:.2f}", range.low, range.high)});
     }
-    return rows.size() > 1 ? titled_table(rows, 3, style) : "\nThere are too few task durations to give ranges.\n";
+    return rows.size() > 1 ? titled_table(rows, 2, style) : "\nThere are too few task durations to give ranges.\n";
 }
 
 Json family_json(const FamilyOutcome& family) {

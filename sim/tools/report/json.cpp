@@ -207,6 +207,10 @@ Json grade_json(const results::Grade& grade) {
     return {{"figure", grade.figure}, {"value", grade.value}, {"grade", grade.grade}};
 }
 
+Json assumption_json(const results::Assumption& assumption) {
+    return {{"key", assumption.key}, {"share", assumption.share}};
+}
+
 Json launch_json(const results::LaunchFigures& launch) {
     Json paths = Json::object();
     for (const results::PathFigures& path : launch.paths) {
@@ -221,6 +225,7 @@ Json launch_json(const results::LaunchFigures& launch) {
                                                         {"pieces", array_of(buffer.pieces, piece_json)}};
     }
     const results::Explanation& explanation = launch.explanation;
+    const std::optional<results::TimeRange>& range = launch.confidence.time_range;
     return {{"kernel", launch.kernel},
             {"blocks", launch.blocks},
             {"cores_used", launch.cores_used},
@@ -230,6 +235,9 @@ Json launch_json(const results::LaunchFigures& launch) {
             {"bound", launch.bound},
             {"bound_reason", launch.bound_reason},
             {"time_us", launch.time_us},
+            {"time_range_us", range ? Json{range->low_us, range->high_us} : Json()},
+            {"kind", launch.confidence.kind},
+            {"assumed_keys", array_of(launch.confidence.assumptions, assumption_json)},
             {"cycles", launch.cycles},
             {"overhead_us", launch.overhead_us},
             {"start_us", launch.start_us},

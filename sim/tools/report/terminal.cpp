@@ -19,6 +19,7 @@ constexpr size_t screen_columns = 100;
 constexpr int bar_columns = 20;
 constexpr size_t most_table_rows = 24;
 constexpr size_t critical_rows = 3;
+constexpr size_t most_assumptions = 3;
 constexpr size_t most_advice = 3;
 constexpr size_t most_advice_lines = 3;
 
@@ -264,19 +265,26 @@ std::string end_to_end_row(const results::Run& run, Style style) {
            (run.compiler.empty() ? "" : heading("Compiler", printable(run.compiler), style));
 }
 
-std::string chip_label(const results::Run& run) {
-    const auto calibrated = std::ranges::find(run.hardware, "calibrated", &results::Setting::key);
-    if (calibrated == run.hardware.end()) {
-        return run.chip;
+std::string chip_label(const results::Run& run, const LaunchFigures& launch) {
+    const std::optional<results::TimeRange>& range = launch.confidence.time_range;
+    return run.chip + (range
+                           ? fmt::format(" (likely {} to {})", format_time(range->low_us), format_time(range->high_us))
+                           : " (not calibrated)");
+}
+
+std::string assumptions_row(const std::vector<results::Assumption>& assumptions, Style style) {
+    std::vector<std::string> keys;
+    for (const auto& [key, share] : assumptions | std::views::take(most_assumptions)) {
+        keys.push_back(fmt::format("{} ({})", key, format_percent(share)));
     }
-    return run.chip + (std::get<bool>(calibrated->value) ? " (times are estimates)" : " (not calibrated)");
+    return keys.empty() ? "" : heading("Assumed", "the time leans on " + join(keys, ", "), style);
 }
 
 std::string launch_screen(const LaunchFigures& launch, std::string_view chip, Style style) {
     std::string text =
         fmt::format("\n{} on {}: {}, {}\n\n", style(Ink::Bold, abridged(printable(launch.kernel), 100)),
                     printable(chip), counted(launch.blocks, "block"), counted(launch.instructions, "instruction"));
-    text += summary_section(launch, style);
+    text += summary_section(launch, style) + assumptions_row(launch.confidence.assumptions, style);
     text += launch.cube_cores ? cores_section(CoreKind::Cube, *launch.cube_cores, style) : "";
     text += launch.vector_cores ? cores_section(CoreKind::Vector, *launch.vector_cores, style) : "";
     text += launch.simt
@@ -317,7 +325,7 @@ std::string terminal_text(const results::Run& run, Style style) {
         text = launch_table(run.launches, style) +
                fmt::format("\nThe longest is launch {}:", longest - run.launches.begin() + 1);
     }
-    text += launch_screen(*longest, chip_label(run), style);
+    text += launch_screen(*longest, chip_label(run, *longest), style);
     if (run.values_skipped) {
         text += heading("Values", "skipped: the program's results and output files mean nothing", style);
     }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <set>
 #include <sstream>
@@ -81,6 +82,39 @@ TEST_CASE("a chip is calibrated until a value changes") {
     CHECK(!with_setting("calibrated=false").calibrated);
     CHECK(load_text("extends: ascend910b3\n").calibrated);
     CHECK(!load_text("extends: ascend910b3\ncalibrated: true\nl2.ways: 2\n").calibrated);
+}
+
+TEST_CASE("ranges hold for another clock or number of cores, and not for another design") {
+    const auto has_range = [](const Hardware& chip, LaunchKind kind = LaunchKind::Memory) {
+        return chip.time_ranges[index_of(kind)].high != 0;
+    };
+    CHECK(has_range(load_hardware()));
+    CHECK(has_range(load_hardware("910b3", {"clock=1650MHz", "host.latency=1us", "name=mine"})));
+    CHECK(!has_range(with_setting("clock=5GHz")));
+    CHECK(!has_range(with_setting("cores.count=128")));
+    CHECK(!has_range(with_setting("l2.ways=2")));
+    CHECK(!has_range(load_hardware("classroom")));
+    CHECK(has_range(load_hardware("950pr"), LaunchKind::Simt));
+    CHECK(!has_range(load_hardware("950pr")));
+
+    const test::Scratch scratch;
+    const std::string own = scratch.write("own.yaml", "time_range.cube: {low: 0.9, high: 1.1}\nl2.ways: 2\n");
+    CHECK(has_range(load_hardware(own), LaunchKind::Cube));
+    CHECK(!has_range(load_hardware(own)));
+    CHECK(!has_range(load_hardware(own, {"l2.ways=4"}), LaunchKind::Cube));
+    CHECK_THAT(refusal_of(own, {"time_range.cube.high=0.95"}), ContainsSubstring("a range must hold 1"));
+}
+
+TEST_CASE("a key is assumed if its comment says so, until it is given another value") {
+    const test::Scratch scratch;
+    const std::string file = scratch.write("chip.yaml", "l2:\r\n  latency: 1 ns  # assumed: a guess\r\n");
+    const auto is_assumed = [&](const std::vector<std::string>& overrides) {
+        return std::ranges::count(load_hardware(file, overrides).assumed_keys, "l2.latency") == 1;
+    };
+    CHECK(load_sources(file).at("l2.latency") == "assumed: a guess");
+    CHECK(is_assumed({}));
+    CHECK(is_assumed({"l2.latency=1ns"}));
+    CHECK(!is_assumed({"l2.latency=2ns"}));
 }
 
 TEST_CASE("units scale as they are defined") {

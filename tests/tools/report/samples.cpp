@@ -89,6 +89,7 @@ LaunchFigures vector_launch() {
                        6,
                        {row_of(Pipe::Scalar, "10000000"), row_of(Pipe::Vector, "000000FF"),
                         row_of(Pipe::Mte2, "FFFFFF00"), row_of(Pipe::Mte3, "5FFF5000")}}},
+        .confidence = {"memory", TimeRange{8, 12.5}, {{"l2.bandwidth", 0.75}}},
         .explanation = some_explanation(),
     };
 }

@@ -65,6 +65,8 @@ interface Launch {
     bound: string;
     bound_reason: string;
     time_us: number;
+    time_range_us: [number, number] | null;
+    assumed_keys: { key: string; share: number }[];
     cycles: number;
     overhead_us: number;
     start_us: number;
@@ -122,7 +124,7 @@ interface SourceFile { file: string; text?: string; missing?: string }
 interface RunData {
     /** With only the launches that the page shows */
     report: {
-        hardware: { name: string; calibrated?: boolean };
+        hardware: { name: string };
         compiler: string | null;
         program_status: number | null;
         values_skipped: boolean;

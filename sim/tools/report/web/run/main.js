@@ -10,10 +10,17 @@ function noticesOf({failed, report: {program_status: status, values_skipped: ski
         skipped && element("p", {class: "notice fair"}, "Values were skipped: the program's results mean nothing.")];
 }
 
+/** @param {Launch} launch */
+function assumptionsOf({assumed_keys: keys}) {
+    return keys.length > 0 && element("p", {class: "notice fair"}, "The time leans on values that are only assumed: " +
+        `${keys.map(({key, share}) => `${key} (${format.percent(share)})`).join(", ")}.`);
+}
+
 /** @type {(data: RunData, index: number, showLaunch: (index: number) => void) => HTMLElement} */
 function headerOf({report: {hardware, launches, compiler}, launch_numbers: numbers, invocation}, index, showLaunch) {
     const launch = launches[index];
-    const chip = hardware.name + (hardware.calibrated === false ? " (not calibrated)" : "");
+    const range = launch?.time_range_us?.map((us) => format.time(us)).join(" to ");
+    const chip = hardware.name + (range ? ` (likely ${range})` : launch ? " (not calibrated)" : "");
     return element("header", {},
         element("h1", {title: launch?.kernel}, launch ? kernelName(launch.kernel) : "No launch was timed"),
         element("span", {class: "facts"}, `on ${chip}`,
@@ -57,7 +64,8 @@ function drawRun(main, index) {
     main.replaceChildren();
     filled(main, {}, [
         headerOf(data, index, showLaunch), noticesOf(data), data.failed && findings,
-        launch && verdictOf(launch), launch?.advice.length ? sideBySide(...causes) : causes,
+        launch && [verdictOf(launch), assumptionsOf(launch)].flat(),
+        launch?.advice.length ? sideBySide(...causes) : causes,
         !data.failed && findings, schedule && timelineCard(schedule, source), source.node,
         launch?.simt && threadsCard(launch.simt, source),
         launch && [hierarchyCard(launch), sideBySide(stacked(rooflineCard(launch), buffersCard(launch, source)),
