@@ -10,6 +10,7 @@
 #include <map>
 #include <numeric>
 
+#include "common/base/names.h"
 #include "common/config/key.h"
 #include "model/analysis/simt/warps.h"
 #include "model/timing/costs.h"
