@@ -29,4 +29,4 @@ dram:
   latency: 165 ns # fitted
 
 time_range:
-  simt: {low: 0.9, high: 1.1}
+  simt: {low: 0.79, high: 1.26} # fitted: 17 of 19 left-out cases inside

@@ -142,5 +142,10 @@ host:
   allocate: 30 us # assumed
   pinning: 8 GB/s # assumed: 0.5 us for a page of 4 KiB
 
+# From `davsim calibrate`. They hold for a chip that differs only in its clock and number of cores.
 time_range:
-  memory: {low: 0.9, high: 1.1}
+  short: {low: 0.94, high: 1.07} # fitted: 1 of 1 left-out case inside; pooled
+  scalar: {low: 0.56, high: 1.77} # fitted: 1 of 1 left-out case inside; pooled
+  vector: {low: 0.94, high: 1.07} # fitted: 4 of 4 left-out cases inside; pooled
+  cube: {low: 0.94, high: 1.07} # fitted: 2 of 2 left-out cases inside; pooled
+  memory: {low: 0.94, high: 1.07} # fitted: 8 of 8 left-out cases inside; pooled

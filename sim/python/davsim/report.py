@@ -87,6 +87,8 @@ class Launch:
     paths: dict[str, Traffic] = field(repr=False)
     advice: list[Advice] = field(repr=False)
     json: dict[str, Any] = field(repr=False)
+    time_range_us: list[float] | None = None
+    """Low and high: where the chip's time should lie."""
 
 
 @dataclass(frozen=True)

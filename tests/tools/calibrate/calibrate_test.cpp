@@ -135,10 +135,10 @@ TEST_CASE("a family that is left out cannot help itself, nor can a blind case") 
 
 TEST_CASE("a trace and its source give the same figures, for any launch and any start of L2") {
     const test::Shell shell;
-    record(shell, "probe.dvt", {"2", "20", "512", "10"});
+    record(shell, "probe.dvt", {"1", "20", "512", "10"});
     std::string cases = "chip: ascend910b1\nlaunch: 2\nset: {l2.latency: 300 ns}\ncases:\n";
     for (const char* l2 : {"warm", "inherited", "empty"}) {
-        cases += fmt::format("- {{id: {0}, l2: {0}, program: {1}, arguments: [2, 20, 512, 10]}}\n"
+        cases += fmt::format("- {{id: {0}, l2: {0}, program: {1}, arguments: [1, 20, 512, 10]}}\n"
                              "- {{id: {0}.dvt, l2: {0}, program: probe.dvt}}\n",
                              l2, probe());
     }
