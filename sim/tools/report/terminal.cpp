@@ -281,9 +281,10 @@ std::string assumptions_row(const std::vector<results::Assumption>& assumptions,
 }
 
 std::string launch_screen(const LaunchFigures& launch, std::string_view chip, Style style) {
-    std::string text =
-        fmt::format("\n{} on {}: {}, {}\n\n", style(Ink::Bold, abridged(printable(launch.kernel), 100)),
-                    printable(chip), counted(launch.blocks, "block"), counted(launch.instructions, "instruction"));
+    const std::string title =
+        fmt::format("{} on {}: {}, {}", style(Ink::Bold, abridged(printable(launch.kernel), 100)), printable(chip),
+                    counted(launch.blocks, "block"), counted(launch.instructions, "instruction"));
+    std::string text = "\n" + wrapped(title, 0, screen_columns) + "\n\n";
     text += summary_section(launch, style) + assumptions_row(launch.confidence.assumptions, style);
     text += launch.cube_cores ? cores_section(CoreKind::Cube, *launch.cube_cores, style) : "";
     text += launch.vector_cores ? cores_section(CoreKind::Vector, *launch.vector_cores, style) : "";

@@ -1,3 +1,4 @@
+#include "common/base/names.h"
 #include "common/config/load.h"
 #include "model/analysis/assumptions.h"
 #include "model/analysis/figures.h"
