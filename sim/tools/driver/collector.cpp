@@ -12,7 +12,7 @@
 #include "common/base/error.h"
 #include "common/base/fatal_signals.h"
 #include "common/base/files.h"
-#include "common/config/load.h"
+#include "common/config/key.h"
 #include "model/check/flag_counters.h"
 #include "model/check/races.h"
 
@@ -50,8 +50,11 @@ isa::RunSettings run_settings_of(const config::Hardware& hardware, const RunOpti
         .compiler = compiler};
     const std::vector<config::Setting> usual = config::settings_of(config::load_hardware(settings.chip));
     const std::vector<config::Setting> used = config::settings_of(hardware);
+    // Ranges that the other changes took away come back if a re-timing undoes those.
+    const bool has_ranges = std::ranges::any_of(hardware.time_ranges, [](auto range) { return range.high != 0; });
     for (size_t i = 0; i < used.size(); ++i) {
-        if (used[i].value != usual[i].value && used[i].key != "calibrated") {
+        if (used[i].value != usual[i].value && used[i].key != "calibrated" &&
+            (has_ranges || !used[i].key.starts_with(config::time_range_section))) {
             settings.overrides.push_back(used[i].key + "=" + used[i].text);
         }
     }

@@ -7,7 +7,7 @@
 
 #include "common/base/names.h"
 #include "common/base/units.h"
-#include "common/config/load.h"
+#include "common/config/key.h"
 
 namespace davsim::driver {
 namespace {
@@ -61,7 +61,8 @@ std::string first_difference(const Hardware& recorded, const Hardware& other) {
     const std::vector<config::Setting> now = config::settings_of(other);
     for (size_t i = 0; i < now.size(); ++i) {
         const std::string& key = now[i].key;
-        if (now[i].value != before[i].value && key != "name" && key != "description" && key != "calibrated") {
+        if (now[i].value != before[i].value && key != "name" && key != "description" && key != "calibrated" &&
+            !key.starts_with(config::time_range_section)) {
             return fmt::format("{} was {} and is now {}", key, before[i].text, now[i].text);
         }
     }

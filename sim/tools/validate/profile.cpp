@@ -18,6 +18,7 @@ namespace davsim::validate {
 namespace {
 
 constexpr uint64_t largest_table_bytes = 256 * MiB;
+constexpr std::string_view block_column = "block_id";
 constexpr std::string_view task_column = "Task Duration(us)";
 
 struct TimeColumn {
@@ -54,6 +55,11 @@ public:
             if (header_.empty()) {
                 header_ = std::move(row.cells);
                 std::ranges::transform(header_, header_.begin(), plain_name);
+                if (!has(block_column) && !has(task_column)) {
+                    throw InputError(
+                        fmt::format("{}:{}: expected the profiler's header, with '{}' or '{}' between commas", name_,
+                                    number, task_column, block_column));
+                }
             } else if (row.cells.size() > header_.size()) {
                 throw InputError(fmt::format(
                     "{}:{}: the row has {} cells, and the header {}; cells are parted by commas, and numbers have none",
@@ -93,11 +99,13 @@ public:
         std::vector<double> values;
         const size_t column = index_of_column(name);
         for (const Row& row : rows_) {
-            const std::string cell = column < header_.size() ? row.cells[column] : "";
+            const std::string cell = column < header_.size() ? row.cells[column] : "NA";
             try {
-                const double value = cell.empty() || cell == "NA" || cell == "N/A"
-                                         ? 0
-                                         : config::parse_quantity(cell, config::Unit::None);
+                if (cell.empty()) {
+                    throw InputError("the cell is empty; the profiler writes NA where it has no figure");
+                }
+                const double value =
+                    cell == "NA" || cell == "N/A" ? 0 : config::parse_quantity(cell, config::Unit::None);
                 if (value < 0) {
                     throw InputError(cell + " is negative");
                 }
@@ -124,7 +132,9 @@ private:
         std::vector<std::string> cells;
     };
 
-    static std::string plain_name(std::string_view column) { return replaced(lower_case(column), " ", ""); }
+    static std::string plain_name(std::string_view column) {
+        return replaced(replaced(lower_case(column), " ", ""), "_", "");
+    }
 
     /// Without the empty ones at the end: `msprof op` ends each line in a comma.
     static std::vector<std::string> cells_of(const std::string& line) {
@@ -152,12 +162,8 @@ private:
 /// A table of `msprof op` has a row for each block's unit, and any other a row for each call.
 void add_table(Profile& profile, const std::filesystem::path& path, const std::string& op) {
     CsvTable table(path);
-    const bool is_by_block = table.has("block_id");
-    if (!is_by_block && !table.has(task_column)) {
-        throw InputError(fmt::format(
-            "{}: its first line has no column '{}' or 'block_id' between commas, as the profiler writes them",
-            path.string(), task_column));
-    }
+    const bool is_by_block = table.has(block_column);
+    table.numbers(block_column); // Refuses a row of totals
     table.keep_operator(op);
     if (!is_by_block) {
         profile.figures.time_us = table.median(task_column);

@@ -172,6 +172,8 @@ TEST_CASE("bad cases and options are refused before anything runs") {
     const test::Shell shell;
     shell.write("k.asc", "does not compile");
     shell.write("semicolons.csv", "Op Name;Task Duration(us)\nk;1\n");
+    shell.write("total.csv", "block_id,aiv_time(us),\n0,2,\nTotal,2,\n");
+    shell.write("cut.csv", "block_id,aiv_time(us),\n0,2,\n1,");
     shell.write("words.csv", "Op Name,Task Duration(us)\nk,fast\n");
     const auto [row, options, cause] = GENERATE(table<std::string, Words, std::string>({
         {"{id: a, time: 1}", {}, "cases.yaml:4: a case has no key 'time'"},
@@ -184,7 +186,9 @@ TEST_CASE("bad cases and options are refused before anything runs") {
         {"{id: a}\n- {id: a}", {}, "two cases have the id 'a'"},
         {"{id: a}", {}, "no case is left to fit to"},
         {"{id: a, time_us: 1, set: l2.sise=1}", {}, "did you mean 'l2.size'"},
-        {"{id: a, msprof: semicolons.csv}", {}, "has no column 'Task Duration(us)'"},
+        {"{id: a, msprof: semicolons.csv}", {}, "semicolons.csv:1: expected the profiler's header"},
+        {"{id: a, msprof: total.csv}", {}, "total.csv:3: block_id: 'Total' is not a number"},
+        {"{id: a, msprof: cut.csv}", {}, "cut.csv:3: aiv_time(us): the cell is empty"},
         {"{id: a, msprof: words.csv}", {}, "words.csv:2: Task Duration(us): 'fast' is not a number"},
         {"{id: a, time_us: 1}", {"--keys", "ub.size"}, "no key that matches can be fitted"},
         {"{id: a, time_us: 1}", {"--keys", "("}, "--keys ("},
@@ -203,4 +207,19 @@ TEST_CASE("the output is never the cases file or the base") {
     CHECK_THAT(shell.davsim({"calibrate", "cases.yaml", "-o", "cases.yaml"}).errors, ContainsSubstring("cases.yaml"));
     CHECK(read_file("mine.yaml") == "extends: ascend910b1\n");
     CHECK(read_file("cases.yaml").starts_with("cases:"));
+}
+
+TEST_CASE("a trace's range and assumed keys are those of the chip that it is timed on") {
+    const test::Shell shell;
+    shell.write("guess.yaml", "vector.startup.basic: 30 cycles # assumed\n");
+    const test::Reply guessed = shell.run({probe(), "--hw", "guess.yaml", "--", "1", "0", "32", "2000"});
+    CHECK(guessed.json()["launches"][0]["time_range_us"].is_null());
+    CHECK(guessed.json()["launches"][0]["assumed_keys"][0]["key"] == "vector.startup.basic");
+    CHECK_THAT(guessed.output,
+               ContainsSubstring("(not calibrated)") && ContainsSubstring("leans on vector.startup.basic"));
+
+    const std::string add = test::source_dir() / "traces/add.dvt";
+    REQUIRE(shell.run({add, "--set", "cores.count=128", "--record", "large.dvt"}).status == 0);
+    CHECK(shell.run({"large.dvt"}).json()["launches"][0]["time_range_us"].is_null());
+    CHECK(shell.run({"large.dvt", "--set", "cores.count=24"}).json()["launches"][0]["time_range_us"].size() == 2);
 }
