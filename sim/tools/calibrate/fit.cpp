@@ -23,7 +23,7 @@ namespace {
 /// Steps are large, since the model counts whole cycles and cores fall in and out of step.
 constexpr double first_step = 0.22;
 constexpr double later_step = 0.12;
-/// About a quarter of a second.
+/// About a tenth of a second.
 constexpr double most_quick_effort = 2e6;
 /// In an error, by a step of a key that the case is taken to depend on.
 constexpr double least_quick_change = 0.001;
