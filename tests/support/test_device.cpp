@@ -35,7 +35,11 @@ TestDevice::TestDevice(const protocol::Machine& machine, const protocol::Executi
 TestDevice::~TestDevice() = default;
 
 const isa::Launch& TestDevice::run(const std::function<void()>& kernel, uint32_t blocks, KernelKind kind) {
-    device_->launch({.kernel = "kernel", .kind = kind, .blocks = blocks, .body = [&](CoreKind) { kernel(); }});
+    device_->launch({.kernel = "kernel",
+                     .kind = kind,
+                     .blocks = blocks,
+                     .body = [&](CoreKind) { kernel(); },
+                     .passes_flags = passes_flags});
     device_->host_check().note({.opcode = isa::HostOpcode::Synchronize});
     return last_launch_;
 }

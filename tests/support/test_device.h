@@ -40,6 +40,7 @@ public:
     /// The kinds of the findings so far, in order, as "error:deadlock warning:leak". Empty if there are none.
     std::string summary() const;
 
+    bool passes_flags = true; ///< False for kernels that are declared `__vector__` or `__cube__`
     std::vector<results::Finding> findings;
     std::vector<isa::HostEvent> host_events;
 

@@ -41,7 +41,9 @@ auto members(Is<Machine> auto& v) {
     return std::tie(v.soc, v.cube_cores, v.vector_cores, v.memory_bytes, v.l2_bytes, v.l2_bytes_per_core_cycle,
                     v.dram_bytes_per_core_cycle, v.queue_depth, v.has_simt);
 }
-auto members(Is<KernelEntry> auto& v) { return std::tie(v.name, v.place, v.kind, v.row, v.needs_threads); }
+auto members(Is<KernelEntry> auto& v) {
+    return std::tie(v.name, v.place, v.kind, v.row, v.needs_threads, v.passes_flags);
+}
 auto members(Is<Setup> auto& v) { return std::tie(v.machine, v.options, v.modules[0], v.modules[1], v.kernels); }
 auto members(Is<CodeAddress> auto& v) { return std::tie(v.file, v.offset); }
 auto members(Is<FindingMessage> auto& v) { return std::tie(v.finding, v.code); }

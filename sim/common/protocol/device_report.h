@@ -16,7 +16,7 @@ struct KernelUse {
     uint32_t roles = 0; ///< A bit for the `Role` of each library function that it reaches
     bool reads_thread_index = false;
     Authority authority = Authority::None; ///< The highest that names a kind
-    std::vector<KernelKind> kinds;         ///< Those that it names
+    std::vector<uint8_t> task_types;       ///< Those that it names, as values of the vendor's KernelMetaType
 
     bool reaches(Role role) const { return (roles >> static_cast<unsigned>(role) & 1) != 0; }
 };

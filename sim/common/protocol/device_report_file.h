@@ -24,7 +24,7 @@ void transfer_report(Stream& stream, T& value) {
     if constexpr (std::is_same_v<T, DeviceReport>) {
         each(value.compiler, value.kernels, value.refusals);
     } else if constexpr (std::is_same_v<T, KernelUse>) {
-        each(value.symbol, value.place, value.roles, value.reads_thread_index, value.authority, value.kinds);
+        each(value.symbol, value.place, value.roles, value.reads_thread_index, value.authority, value.task_types);
     } else if constexpr (std::is_same_v<T, Refusal>) {
         each(value.message, value.lines, value.condition, value.name);
     } else if constexpr (std::is_same_v<T, SourceLocation>) {

@@ -50,6 +50,7 @@ struct KernelEntry {
     KernelKind kind = KernelKind::VectorOnly;
     std::array<uint32_t, 2> row{}; ///< In the table of the module for each CoreKind
     bool needs_threads = false;    ///< Its own code is SIMT code
+    bool passes_flags = true; ///< Between cores. Not if it is declared for one kind of core alone, as by `__vector__`
 };
 
 /// davsim's message to the program before its `main`.

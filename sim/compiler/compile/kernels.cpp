@@ -19,31 +19,49 @@ using protocol::KernelUse;
 /// By CoreKind; null where that build lacks the kernel.
 using Uses = std::array<const KernelUse*, 2>;
 
-KernelKind kind_from(const Uses& builds, const std::string& name) {
+struct Cores {
+    KernelKind kind;
+    bool passes_flags = true;
+};
+
+/// By the vendor's KernelMetaType.
+constexpr std::array<Cores, 7> cores_by_task_type{{{KernelKind::VectorOnly, false},
+                                                   {KernelKind::CubeOnly, false},
+                                                   {KernelKind::VectorOnly},
+                                                   {KernelKind::CubeOnly},
+                                                   {KernelKind::Mixed1To1},
+                                                   {KernelKind::Mixed1To2},
+                                                   {KernelKind::VectorOnly}}};
+
+Cores cores_from(const Uses& builds, const std::string& name) {
     KernelUse all;
     for (const KernelUse* use : builds) {
         if (use != nullptr) {
             all.roles |= use->roles;
-            all.kinds.resize(use->authority > all.authority ? 0 : all.kinds.size());
+            all.task_types.resize(use->authority > all.authority ? 0 : all.task_types.size());
             all.authority = std::max(all.authority, use->authority);
-            std::ranges::copy_if(use->kinds, std::back_inserter(all.kinds),
+            std::ranges::copy_if(use->task_types, std::back_inserter(all.task_types),
                                  [&](auto) { return use->authority == all.authority; });
         }
     }
-    if (!all.kinds.empty()) {
-        if (std::ranges::min(all.kinds) != std::ranges::max(all.kinds)) {
-            throw InputError(fmt::format("the kernel {} reaches KERNEL_TASK_TYPE statements that disagree", name));
+    if (!all.task_types.empty()) {
+        Cores cores = cores_by_task_type.at(all.task_types.front());
+        for (const uint8_t type : all.task_types) {
+            if (cores_by_task_type.at(type).kind != cores.kind) {
+                throw InputError(fmt::format("the kernel {} reaches KERNEL_TASK_TYPE statements that disagree", name));
+            }
+            cores.passes_flags |= cores_by_task_type.at(type).passes_flags;
         }
-        return all.kinds.front();
+        return cores;
     }
     // If the Vector cores' build copies, yet has no use for the Cube, the copies are its own.
     const KernelUse* vector = builds[index_of(CoreKind::Vector)];
     const bool uses_vector =
         all.reaches(Role::Vector) || (vector != nullptr && vector->reaches(Role::Copy) && !vector->reaches(Role::Cube));
     if (all.reaches(Role::MatmulClient) || (all.reaches(Role::Cube) && uses_vector)) {
-        return KernelKind::Mixed1To2;
+        return {KernelKind::Mixed1To2};
     }
-    return all.reaches(Role::Cube) ? KernelKind::CubeOnly : KernelKind::VectorOnly;
+    return {all.reaches(Role::Cube) ? KernelKind::CubeOnly : KernelKind::VectorOnly};
 }
 
 bool spells_standard_name(const TranslationUnit& unit, const SourceLocation& line, std::string_view name) {
@@ -69,7 +87,9 @@ std::vector<protocol::KernelEntry> kernels_of(std::span<const protocol::DeviceRe
     for (const auto& [symbol, builds] : kernels) {
         const KernelUse& any = builds[0] != nullptr ? *builds[0] : *builds[1];
         protocol::KernelEntry entry{.name = protocol::readable_name(symbol), .place = any.place};
-        entry.kind = kind_from(builds, entry.name);
+        const Cores cores = cores_from(builds, entry.name);
+        entry.kind = cores.kind;
+        entry.passes_flags = cores.passes_flags;
         entry.needs_threads = (any.reads_thread_index || any.reaches(Role::Warp)) && !any.reaches(Role::StartsThreads);
         for (const CoreKind core : {CoreKind::Vector, CoreKind::Cube}) {
             if (const KernelUse* use = builds[index_of(core)]) {

@@ -1,8 +1,8 @@
 #include "compiler/compile/library_headers.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <sstream>
+
+#include "common/base/environment.h"
 
 namespace davsim::compile {
 namespace {
@@ -61,9 +61,7 @@ bool is_own(const std::string& dir, const std::string& source) {
 std::vector<std::string> include_dirs_of(const BuildOptions& options) {
     std::vector<std::string> dirs = options.include_dirs;
     for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
-        const char* value = std::getenv(variable);
-        std::istringstream list(value != nullptr ? value : "");
-        for (std::string dir; std::getline(list, dir, ':');) {
+        for (const std::string& dir : listed_in(variable)) {
             dirs.push_back(dir.empty() ? "." : dir);
         }
     }
@@ -72,6 +70,7 @@ std::vector<std::string> include_dirs_of(const BuildOptions& options) {
 
 std::vector<std::string> library_header_dirs(const BuildOptions& options) {
     std::vector<std::string> dirs = include_dirs_of(options);
+    std::ranges::remove_copy(listed_in("DAVSIM_LIBRARIES"), std::back_inserter(dirs), std::string());
     std::ranges::transform(dirs, dirs.begin(), real_dir);
     std::erase_if(dirs, [&](const std::string& dir) {
         return dir.empty() ||

@@ -11,7 +11,8 @@ namespace davsim::compile {
 /// Those of `-I`, then those of the environment.
 std::vector<std::string> include_dirs_of(const BuildOptions& options);
 
-/// The real paths of the include directories that are not the sources' own. Each ends in a slash.
+/// The real paths of the include directories, and of DAVSIM_LIBRARIES, that are not the sources' own. Each ends in a
+/// slash.
 std::vector<std::string> library_header_dirs(const BuildOptions& options);
 
 /// Those of the files that lie in one of these directories.

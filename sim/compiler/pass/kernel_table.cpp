@@ -11,13 +11,13 @@ namespace {
 /// As davsim/simt.h declares it.
 constexpr const char* thread_index_symbol = "davsim_thread_index";
 
-void note_kind(protocol::KernelUse& use, uint64_t authority, uint64_t kind) {
+void note_kind(protocol::KernelUse& use, uint64_t authority, uint64_t task_type) {
     if (static_cast<Authority>(authority) > use.authority) {
         use.authority = static_cast<Authority>(authority);
-        use.kinds.clear();
+        use.task_types.clear();
     }
     if (static_cast<Authority>(authority) == use.authority && use.authority != Authority::None) {
-        use.kinds.push_back(static_cast<KernelKind>(kind));
+        use.task_types.push_back(static_cast<uint8_t>(task_type));
     }
 }
 

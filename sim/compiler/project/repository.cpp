@@ -1,12 +1,11 @@
 #include "compiler/project/repository.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
-#include <sstream>
 
 #include <fmt/core.h>
 
+#include "common/base/environment.h"
 #include "common/base/error.h"
 #include "common/base/file_ledger.h"
 #include "compiler/compile/syntax.h"
@@ -88,10 +87,8 @@ fs::path repository_root(const fs::path& operator_dir) {
 }
 
 std::vector<fs::path> library_roots() {
-    const char* value = std::getenv("DAVSIM_LIBRARIES");
-    std::istringstream list(value != nullptr ? value : "");
     std::vector<fs::path> roots;
-    for (std::string dir; std::getline(list, dir, ':');) {
+    for (const std::string& dir : listed_in("DAVSIM_LIBRARIES")) {
         if (std::error_code error; fs::is_directory(dir, error)) {
             roots.push_back(fs::canonical(dir));
         } else if (!dir.empty()) {

@@ -9,8 +9,6 @@
 
 namespace davsim::check {
 
-constexpr uint64_t cache_line_bytes = 64;
-
 class CachedLines {
 public:
     struct Line {
@@ -19,12 +17,14 @@ public:
         uint64_t fills_at_last_use = 0;
     };
 
+    CachedLines(uint64_t bytes, uint64_t line_bytes) : line_bytes_(line_bytes), capacity_lines_(bytes / line_bytes) {}
+
     /// The line that holds `address`, if it was there already.
     const Line* use(uint64_t address, uint32_t index, const Clock& clock) {
-        if (lines_.size() > 8 * capacity_lines) {
+        if (lines_.size() > 8 * capacity_lines_) {
             std::erase_if(lines_, [&](const auto& entry) { return is_evicted(entry.second); });
         }
-        const auto [entry, is_new] = lines_.try_emplace(address / cache_line_bytes);
+        const auto [entry, is_new] = lines_.try_emplace(address / line_bytes_);
         Line& line = entry->second;
         if (is_new || is_evicted(line)) {
             line = {clock, index, ++fills_};
@@ -34,15 +34,15 @@ public:
         return &line;
     }
 
-    void drop(uint64_t address) { lines_.erase(address / cache_line_bytes); }
+    void drop(uint64_t address) { lines_.erase(address / line_bytes_); }
     void drop_all() { lines_.clear(); }
 
 private:
-    /// 32 KiB. Which line the chip evicts is not published, so this takes one as gone once as many others have come.
-    static constexpr uint64_t capacity_lines = 512;
+    /// Which line the chip evicts is not published, so this takes one as gone once as many others have come.
+    bool is_evicted(const Line& line) const { return fills_ - line.fills_at_last_use >= capacity_lines_; }
 
-    bool is_evicted(const Line& line) const { return fills_ - line.fills_at_last_use >= capacity_lines; }
-
+    uint64_t line_bytes_;
+    uint64_t capacity_lines_;
     std::unordered_map<uint64_t, Line> lines_;
     uint64_t fills_ = 0;
 };

@@ -6,6 +6,7 @@
 
 #include "common/base/names.h"
 #include "common/base/units.h"
+#include "common/isa/raw_sites.h"
 
 namespace davsim::check {
 namespace {
@@ -23,7 +24,8 @@ std::string_view verb_of(const Party& party) { return party.writes ? "writes" : 
 
 class Wording {
 public:
-    Wording(const isa::Launch& launch, Hazard hazard) : launch_(launch), hazard_(hazard) {
+    Wording(const isa::Launch& launch, Hazard hazard, uint64_t cache_line_bytes)
+        : launch_(launch), hazard_(hazard), cache_line_bytes_(cache_line_bytes) {
         // Within a core, the user thinks in the order of the source.
         if (one_core() && hazard_.earlier.index > hazard_.later.index) {
             std::swap(hazard_.earlier, hazard_.later);
@@ -160,19 +162,22 @@ private:
 
     results::Finding shared_line() const {
         return {Fault::FalseSharing, Severity::Error,
-                fmt::format("{} writes {}, in a 64 B line that {} writes too, and the data cache writes lines back "
+                fmt::format("{} writes {}, in a {} B line that {} writes too, and the data cache writes lines back "
                             "whole, so one of the writes can be lost",
-                            actor(hazard_.later), place(), actor(hazard_.earlier)),
-                "give each scalar result a 64 B line of its own, or write them all with DataCopyPad"};
+                            actor(hazard_.later), place(), cache_line_bytes_, actor(hazard_.earlier)),
+                fmt::format("give each scalar result a {} B line of its own, or write them all with DataCopyPad",
+                            cache_line_bytes_)};
     }
 
     const isa::Launch& launch_;
     Hazard hazard_;
+    uint64_t cache_line_bytes_;
 };
 
 } // namespace
 
-HazardLog::HazardLog(const isa::Launch& launch) : launch_(launch), repeats_(launch.repeated_writes) {
+HazardLog::HazardLog(const isa::Launch& launch, uint64_t cache_line_bytes)
+    : launch_(launch), cache_line_bytes_(cache_line_bytes), repeats_(launch.repeated_writes) {
     std::ranges::sort(repeats_, {},
                       [](const isa::RepeatedWrite& one) { return std::tuple(one.stream, one.index, one.bytes.begin); });
 }
@@ -202,11 +207,8 @@ bool HazardLog::has_same_values(const Hazard& hazard) const {
 bool HazardLog::is_far_apart(const Hazard& hazard) const {
     const isa::Shape& first = shape_of(launch_, hazard.earlier);
     const isa::Shape& second = shape_of(launch_, hazard.later);
-    const auto is_raw = [&](const isa::Shape& shape) {
-        return std::ranges::binary_search(launch_.raw_sites, shape.site);
-    };
     if (first.opcode != isa::Opcode::Vector || second.opcode != isa::Opcode::Vector ||
-        !(is_raw(first) || is_raw(second))) {
+        !(isa::is_raw(launch_, first) || isa::is_raw(launch_, second))) {
         return false;
     }
     const std::vector<isa::Instruction>& instructions = launch_.streams[hazard.later.stream].instructions;
@@ -276,7 +278,7 @@ std::vector<results::Finding> HazardLog::findings() const {
         if (is_echo(tally.first)) {
             continue;
         }
-        results::Finding finding = Wording(launch_, tally.first).finding();
+        results::Finding finding = Wording(launch_, tally.first, cache_line_bytes_).finding();
         finding.count = tally.count;
         results::merge(findings, std::move(finding));
     }

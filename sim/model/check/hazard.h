@@ -40,7 +40,7 @@ struct Hazard {
 /// Counts hazards by their pair of lines, and words the first of each pair.
 class HazardLog {
 public:
-    explicit HazardLog(const isa::Launch& launch);
+    HazardLog(const isa::Launch& launch, uint64_t cache_line_bytes);
 
     /// False if the hazard does no harm.
     bool add(Hazard hazard);
@@ -60,6 +60,7 @@ private:
     bool is_echo(const Hazard& hazard) const;
 
     const isa::Launch& launch_;
+    uint64_t cache_line_bytes_;
     std::vector<isa::RepeatedWrite> repeats_; ///< By their writes, and then by address
     std::map<std::tuple<HazardKind, uint32_t, uint32_t>, size_t> by_sites_;
     std::vector<Tally> tallies_;

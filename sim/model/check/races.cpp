@@ -25,7 +25,8 @@ bool is_cached_store(const isa::Shape& shape) {
            shape.regions[0].writes() && !shape.scalar.bypass_cache && !shape.scalar.atomic;
 }
 
-bool is_flushed_soon(const isa::Launch& launch, const std::vector<isa::Instruction>& instructions, size_t store) {
+bool is_flushed_soon(const isa::Launch& launch, const std::vector<isa::Instruction>& instructions, size_t store,
+                     uint64_t cache_line_bytes) {
     const isa::Instruction& stored = instructions[store];
     const isa::ByteRange bytes = isa::span_of(isa::region_of(launch.shapes[stored.shape], stored), stored.addresses[0]);
     for (size_t i = store + 1; i < std::min(instructions.size(), store + most_instructions_to_flush); ++i) {
@@ -44,8 +45,9 @@ bool is_flushed_soon(const isa::Launch& launch, const std::vector<isa::Instructi
 
 class RaceFinder : public ReplayObserver {
 public:
-    RaceFinder(const isa::Launch& launch, const std::function<void()>& heartbeat)
-        : launch_(launch), heartbeat_(heartbeat), log_(launch), is_poll_(launch.sites.size()) {
+    RaceFinder(const isa::Launch& launch, const std::function<void()>& heartbeat, DataCache cache)
+        : launch_(launch), heartbeat_(heartbeat), cache_(cache), log_(launch, cache.line_bytes),
+          is_poll_(launch.sites.size()) {
         for (const isa::Shape& shape : launch.shapes) {
             std::vector<isa::Region>& regions = regions_.emplace_back();
             std::ranges::transform(shape.regions, std::back_inserter(regions), compacted);
@@ -106,6 +108,8 @@ public:
 
 private:
     struct CoreShadow {
+        explicit CoreShadow(DataCache cache) : lines(cache.bytes, cache.line_bytes) {}
+
         std::vector<Shadow> local; ///< By Memory
         std::set<uint64_t> dirty_pages;
         CachedLines lines;
@@ -116,7 +120,7 @@ private:
 
     /// Only what something writes can race, and most of global memory is only read.
     void survey() {
-        global_.resize(launch_.allocations.size(), Shadow(Memory::Global, log_));
+        global_.resize(launch_.allocations.size(), Shadow(Memory::Global, cache_.line_bytes, log_));
         for (const isa::Stream& stream : launch_.streams) {
             for (const isa::Instruction& instruction : stream.instructions) {
                 const isa::Shape& shape = launch_.shapes[instruction.shape];
@@ -136,7 +140,7 @@ private:
     void note_seen_store(uint32_t stream, uint32_t index, bool by_loop) {
         const std::vector<isa::Instruction>& instructions = launch_.streams[stream].instructions;
         if (is_cached_store(launch_.shapes[instructions[index].shape]) &&
-            (by_loop || is_flushed_soon(launch_, instructions, index))) {
+            (by_loop || is_flushed_soon(launch_, instructions, index, cache_.line_bytes))) {
             seen_stores_.emplace(stream, index);
         }
     }
@@ -163,7 +167,7 @@ private:
         if (last_core_ && last_stream_ == stream) {
             return *last_core_;
         }
-        const auto [entry, is_new] = cores_.try_emplace(stream);
+        const auto [entry, is_new] = cores_.try_emplace(stream, cache_);
         CoreShadow& core = entry->second;
         if (is_new && !spare_.empty()) {
             core.local = std::move(spare_.back().local);
@@ -171,7 +175,7 @@ private:
             std::ranges::for_each(core.local, &Shadow::clear);
         }
         for (size_t memory = core.local.size(); memory < memory_count; ++memory) {
-            core.local.emplace_back(static_cast<Memory>(memory), log_)
+            core.local.emplace_back(static_cast<Memory>(memory), cache_.line_bytes, log_)
                 .cover(0, ceil_div(launch_.high_water_bytes[memory], page_bytes));
         }
         last_stream_ = stream;
@@ -243,7 +247,7 @@ private:
         isa::for_each_run(region, step.instruction.addresses[0], [&](uint64_t at, uint64_t bytes) {
             Shadow* shadow = region.writes() ? nullptr : global_shadow_at(at);
             for (const uint64_t end = at + bytes; at < end;) {
-                const uint64_t part = std::min(end - at, cache_line_bytes - at % cache_line_bytes);
+                const uint64_t part = std::min(end - at, cache_.line_bytes - at % cache_.line_bytes);
                 const CachedLines::Line* line = core.lines.use(at, step.index, step.clock);
                 // If nothing more has ended since the fill, no write can have come between.
                 if (line && shadow &&
@@ -279,7 +283,8 @@ private:
         const uint64_t address = step.instruction.addresses[0];
         if (!step.shape.scalar.whole_cache) {
             core.lines.drop(address);
-            write_back(address / page_bytes, whole_lines(bit_run(address % page_bytes / block_bytes, 1)));
+            write_back(address / page_bytes,
+                       whole_lines(bit_run(address % page_bytes / block_bytes, 1), cache_.line_bytes));
             return;
         }
         for (const uint64_t page : core.dirty_pages) {
@@ -291,6 +296,7 @@ private:
 
     const isa::Launch& launch_;
     const std::function<void()>& heartbeat_;
+    DataCache cache_;
     uint64_t steps_ = 0;
     HazardLog log_;
     FlagCounters counters_{launch_};
@@ -307,8 +313,8 @@ private:
 } // namespace
 
 std::vector<results::Finding> find_races(const isa::Launch& launch, bool auto_sync,
-                                         const std::function<void()>& heartbeat) {
-    RaceFinder finder(launch, heartbeat);
+                                         const std::function<void()>& heartbeat, DataCache cache) {
+    RaceFinder finder(launch, heartbeat, cache);
     replay(launch, auto_sync, finder);
     std::vector<results::Finding> findings = finder.findings();
     std::ranges::move(find_missing_barriers(launch, heartbeat), std::back_inserter(findings));

@@ -7,6 +7,7 @@
 
 #include "common/base/names.h"
 #include "common/base/units.h"
+#include "common/isa/raw_sites.h"
 
 namespace davsim::check {
 namespace {
@@ -188,9 +189,7 @@ private:
         return true;
     }
 
-    bool is_ordered(const isa::Shape& vector) const {
-        return auto_sync_ && !std::ranges::binary_search(launch_.raw_sites, vector.site);
-    }
+    bool is_ordered(const isa::Shape& vector) const { return auto_sync_ && !isa::is_raw(launch_, vector); }
 
     static bool take_flag(std::vector<Clock>& sets, Clock& clock) {
         if (sets.empty()) {

@@ -7,16 +7,19 @@
 namespace davsim::check {
 namespace {
 
-/// Thousands of blocks may read one page. Forgetting the oldest can miss a race but never makes one up.
-constexpr size_t most_touches_in_page = 512;
+constexpr size_t touches_between_shelvings = 256;
 
 constexpr uint8_t scalar_unit_lane = index_of(Pipe::Scalar);
 
 bool is_scalar(const Toucher& toucher) { return toucher.lane == scalar_unit_lane || toucher.lane == raw_store_lane; }
 
+bool commute(Use earlier, Use later) {
+    return (earlier == later && (later == Use::Read || later == Use::Atomic)) ||
+           (earlier == Use::Repeated && later == Use::Read);
+}
+
 bool can_conflict(const Toucher& a, const Toucher& b) {
-    if ((a.use == b.use && (a.use == Use::Read || a.use == Use::Atomic)) ||
-        (a.use == Use::Repeated && b.use == Use::Read)) {
+    if (commute(a.use, b.use)) {
         return false;
     }
     if (a.stream != b.stream) {
@@ -37,9 +40,8 @@ bool replaces(const Toucher& later, const Toucher& earlier) {
            (later.use == earlier.use && later.stream == earlier.stream && later.lane == earlier.lane);
 }
 
-bool writes_same_line(const Toucher& a, const Patch& a_patch, const Toucher& b, const Patch& b_patch) {
-    return (a.use == Use::CachedStore || b.use == Use::CachedStore) && a.use != Use::Read && b.use != Use::Read &&
-           (whole_lines(a_patch.blocks) & b_patch.blocks) != 0;
+bool may_lose_line(Use a, Use b) {
+    return (a == Use::CachedStore || b == Use::CachedStore) && a != Use::Read && b != Use::Read;
 }
 
 } // namespace
@@ -53,54 +55,117 @@ void Shadow::clear() {
     for (std::vector<Touch>& page : pages_) {
         page.clear();
     }
+    shelves_.clear();
+}
+
+inline Shadow::Outcome Shadow::compare(uint64_t page, Touch& earlier, const Touch& later, const Clock& clock,
+                                       bool keep) {
+    const auto is_unordered = [&] {
+        return can_conflict(earlier.by, later.by) && ended_for(earlier.by, later.by, clock) <= earlier.by.ends_with;
+    };
+    Outcome outcome = Outcome::Apart;
+    if (earlier.patch.overlaps(later.patch)) {
+        if (is_unordered()) {
+            const bool is_in_order = ended_for(earlier.by, later.by, clock) > earlier.by.index;
+            const Patch both{earlier.patch.blocks & later.patch.blocks, earlier.patch.bytes & later.patch.bytes};
+            outcome =
+                report(is_in_order ? HazardKind::Unflushed : HazardKind::Unordered, page, both, earlier.by, later.by)
+                    ? Outcome::Harmful
+                    : Outcome::Harmless;
+        }
+        if (keep && (earlier.patch.bytes & ~later.patch.bytes) == 0 && replaces(later.by, earlier.by)) {
+            earlier.patch.blocks &= ~later.patch.blocks;
+        }
+    } else if (may_lose_line(earlier.by.use, later.by.use)) {
+        const uint64_t blocks = whole_lines(earlier.patch.blocks, cache_line_bytes_) & later.patch.blocks;
+        if (blocks != 0 && is_unordered()) {
+            report(HazardKind::SharedLine, page, {blocks, later.patch.bytes}, earlier.by, later.by);
+            outcome = Outcome::Harmful;
+        }
+    }
+    return outcome;
 }
 
 void Shadow::touch(uint64_t page, const Patch& patch, const Toucher& toucher, const Clock& clock, bool keep) {
+    const Touch later{patch, toucher};
+    if (!shelves_.empty()) {
+        compare_with_shelves(page, later, clock, keep);
+    }
     std::vector<Touch>& touches = pages_[page - first_page_];
     std::vector<Touch> repeated;
     size_t kept = 0;
     for (Touch& earlier : touches) {
+        const uint64_t blocks_before = earlier.patch.blocks;
         if (earlier.by == toucher && earlier.patch.bytes == patch.bytes) {
             earlier.patch.blocks |= patch.blocks;
             keep = false;
-        } else if (earlier.patch.overlaps(patch)) {
-            bool is_repeated = false;
-            if (can_conflict(earlier.by, toucher)) {
-                if (const uint32_t ended = ended_for(earlier.by, toucher, clock); ended <= earlier.by.ends_with) {
-                    is_repeated = !report(
-                        ended > earlier.by.index ? HazardKind::Unflushed : HazardKind::Unordered, page,
-                        {earlier.patch.blocks & patch.blocks, earlier.patch.bytes & patch.bytes}, earlier.by, toucher);
-                }
-            }
-            if (keep && (earlier.patch.bytes & ~patch.bytes) == 0 && replaces(toucher, earlier.by)) {
-                if (is_repeated && earlier.by.use != Use::Read) {
-                    repeated.push_back({{earlier.patch.blocks & patch.blocks, earlier.patch.bytes}, earlier.by});
-                    repeated.back().by.use = Use::Repeated;
-                }
-                earlier.patch.blocks &= ~patch.blocks;
-            }
-        } else if (writes_same_line(earlier.by, earlier.patch, toucher, patch) && can_conflict(earlier.by, toucher) &&
-                   ended_for(earlier.by, toucher, clock) <= earlier.by.ends_with) {
-            report(HazardKind::SharedLine, page, {whole_lines(earlier.patch.blocks) & patch.blocks, patch.bytes},
-                   earlier.by, toucher);
+        } else if (compare(page, earlier, later, clock, keep) == Outcome::Harmless && earlier.by.use != Use::Read &&
+                   earlier.patch.blocks != blocks_before) {
+            repeated.push_back({{blocks_before & patch.blocks, earlier.patch.bytes}, earlier.by});
+            repeated.back().by.use = Use::Repeated;
         }
         if (earlier.patch.blocks != 0) {
             touches[kept++] = earlier;
         }
     }
+    const size_t count_before = touches.size();
     touches.resize(kept);
     touches.insert(touches.end(), repeated.begin(), repeated.end());
     if (keep) {
-        if (touches.size() >= most_touches_in_page) {
-            touches.erase(touches.begin(), touches.begin() + most_touches_in_page / 2);
+        touches.push_back(later);
+    }
+    if (touches.size() / touches_between_shelvings > count_before / touches_between_shelvings) {
+        shelve(page);
+    }
+}
+
+Shadow::Shelf* Shadow::shelf_of(uint64_t page, Use use) {
+    const auto shelves = shelves_.find(page);
+    if (shelves == shelves_.end()) {
+        return nullptr;
+    }
+    const auto shelf = std::ranges::find(shelves->second, use, &Shelf::use);
+    return shelf == shelves->second.end() ? nullptr : &*shelf;
+}
+
+// Plain writes stay, since each replaces the last to its bytes, and a page has only so many.
+void Shadow::shelve(uint64_t page) {
+    std::erase_if(pages_[page - first_page_], [&](const Touch& touch) {
+        if (touch.by.use == Use::Write || touch.by.use == Use::CachedStore) {
+            return false;
         }
-        touches.push_back({patch, toucher});
+        Shelf* known = shelf_of(page, touch.by.use);
+        Shelf& shelf = known ? *known : shelves_[page].emplace_back(Shelf{.use = touch.by.use});
+        shelf.hull = {shelf.hull.blocks | touch.patch.blocks, shelf.hull.bytes | touch.patch.bytes};
+        shelf.touches.push_back(touch);
+        return true;
+    });
+}
+
+// An access leaves its shelf with its first hazard, or thousands that race would cost their square.
+void Shadow::compare_with_shelves(uint64_t page, const Touch& later, const Clock& clock, bool keep) {
+    const auto shelves = shelves_.find(page);
+    if (shelves == shelves_.end()) {
+        return;
+    }
+    for (Shelf& shelf : shelves->second) {
+        const bool shares_line = may_lose_line(shelf.use, later.by.use) &&
+                                 (whole_lines(shelf.hull.blocks, cache_line_bytes_) & later.patch.blocks) != 0;
+        if (commute(shelf.use, later.by.use) || !(shares_line || shelf.hull.overlaps(later.patch))) {
+            continue;
+        }
+        for (Touch& earlier : shelf.touches) {
+            if (compare(page, earlier, later, clock, keep) != Outcome::Apart) {
+                earlier.patch.blocks = 0;
+            }
+        }
+        std::erase_if(shelf.touches, [](const Touch& touch) { return touch.patch.blocks == 0; });
     }
 }
 
 void Shadow::read_cached(uint64_t page, const Patch& patch, const Toucher& reader, const Clock& clock,
                          const CachedLines::Line& line) {
-    for (const Touch& write : pages_[page - first_page_]) {
+    const auto look_at = [&](const Touch& write) {
         const bool is_own_store = write.by.stream == reader.stream && write.by.use == Use::CachedStore;
         // A write that may not have ended even now is a race.
         if (write.by.use != Use::Read && write.by.use != Use::Repeated && !is_own_store &&
@@ -109,20 +174,29 @@ void Shadow::read_cached(uint64_t page, const Patch& patch, const Toucher& reade
             report(HazardKind::StaleRead, page, {write.patch.blocks & patch.blocks, write.patch.bytes & patch.bytes},
                    write.by, reader, line.filled_by);
         }
+    };
+    std::ranges::for_each(pages_[page - first_page_], look_at);
+    if (const Shelf* atomics = shelf_of(page, Use::Atomic); atomics && atomics->hull.overlaps(patch)) {
+        std::ranges::for_each(atomics->touches, look_at);
     }
 }
 
 void Shadow::write_back(uint64_t page, uint64_t blocks, uint32_t stream, uint32_t flush) {
-    std::vector<Touch>& touches = pages_[page - first_page_];
-    for (size_t i = 0, count = touches.size(); i < count; ++i) {
-        Touch flushed = touches[i];
-        flushed.patch.blocks &= blocks;
-        if (flushed.by.stream == stream && flushed.by.ends_with == Toucher::not_written_back &&
-            flushed.patch.blocks != 0) {
-            touches[i].patch.blocks &= ~blocks;
-            flushed.by.ends_with = flush;
-            touches.push_back(flushed);
+    const auto write_back_in = [&](std::vector<Touch>& touches) {
+        for (size_t i = 0, count = touches.size(); i < count; ++i) {
+            Touch flushed = touches[i];
+            flushed.patch.blocks &= blocks;
+            if (flushed.by.stream == stream && flushed.by.ends_with == Toucher::not_written_back &&
+                flushed.patch.blocks != 0) {
+                touches[i].patch.blocks &= ~blocks;
+                flushed.by.ends_with = flush;
+                touches.push_back(flushed);
+            }
         }
+    };
+    write_back_in(pages_[page - first_page_]);
+    if (Shelf* repeated = shelf_of(page, Use::Repeated)) {
+        write_back_in(repeated->touches);
     }
 }
 

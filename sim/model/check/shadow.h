@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <unordered_map>
 #include <vector>
 
 #include "model/check/cached_lines.h"
@@ -35,7 +36,8 @@ struct Toucher {
 
 class Shadow {
 public:
-    Shadow(Memory memory, HazardLog& log) : memory_(memory), log_(&log) {}
+    Shadow(Memory memory, uint64_t cache_line_bytes, HazardLog& log)
+        : memory_(memory), cache_line_bytes_(cache_line_bytes), log_(&log) {}
 
     /// Compares an access with those before it, and remembers it if `keep`.
     void touch(uint64_t page, const Patch& patch, const Toucher& toucher, const Clock& clock, bool keep);
@@ -56,21 +58,43 @@ private:
         Toucher by;
     };
 
+    /// Thousands of blocks may read one page, or add to it. Such accesses are put aside by their use, so that only an
+    /// access that could conflict with them has to look at them.
+    struct Shelf {
+        Use use = Use::Read;
+        Patch hull;
+        std::vector<Touch> touches;
+    };
+
+    enum class Outcome : uint8_t { Apart, Harmless, Harmful };
+
+    /// Reports a hazard, and takes from `earlier` what the later access replaces, if that is kept.
+    Outcome compare(uint64_t page, Touch& earlier, const Touch& later, const Clock& clock, bool keep);
+    void compare_with_shelves(uint64_t page, const Touch& later, const Clock& clock, bool keep);
+    void shelve(uint64_t page);
+    Shelf* shelf_of(uint64_t page, Use use);
+
     /// False if it does no harm.
     bool report(HazardKind kind, uint64_t page, const Patch& where, const Toucher& earlier, const Toucher& later,
                 uint32_t filled_by = 0);
 
     Memory memory_;
+    uint64_t cache_line_bytes_;
     HazardLog* log_;
     uint64_t first_page_ = 0;
     std::vector<std::vector<Touch>> pages_;
+    std::unordered_map<uint64_t, std::vector<Shelf>> shelves_; ///< By page
 };
 
-/// Both blocks of each 64 B data cache line that holds one of these.
-constexpr uint64_t whole_lines(uint64_t blocks) {
-    constexpr uint64_t even = 0x5555'5555'5555'5555;
-    const uint64_t lines = (blocks | blocks >> 1) & even;
-    return lines | lines << 1;
+/// All blocks of each data cache line that holds one of these.
+constexpr uint64_t whole_lines(uint64_t blocks, uint64_t line_bytes) {
+    constexpr uint64_t lower_halves[] = {0x5555'5555'5555'5555, 0x3333'3333'3333'3333};
+    for (unsigned level = 0; level < std::size(lower_halves) && uint64_t{block_bytes} << level < line_bytes; ++level) {
+        const unsigned half_blocks = 1U << level;
+        const uint64_t lower = (blocks | blocks >> half_blocks) & lower_halves[level];
+        blocks = lower | lower << half_blocks;
+    }
+    return blocks;
 }
 
 } // namespace davsim::check

@@ -177,6 +177,7 @@ void notify_next_block(Address workspace) {
 void arrive_in_group(Address workspace, uint32_t arrivers) {
     const LibraryCall call(LibraryCost::Call);
     if (on_vector_core()) {
+        check_rule(Rule::MatmulApartFromGroups, !mm::is_client());
         signal_when_drained({workspace.value, arrivers});
     }
 }

@@ -3,6 +3,7 @@
 
 #include "ascendc/system.h"
 #include "common/base/units.h"
+#include "davsim/rules.h"
 #include "runtime/api/queue_state.h"
 
 namespace davsim::ascendc {
@@ -67,6 +68,9 @@ LocalView take_buffer(Arena& arena, AscendC::TPosition position, uint32_t bytes,
         report({.kind = Fault::Capacity,
                 .message = "this is buffer 65, and a TPipe keeps track of 64",
                 .fix = "merge TBufs and divide them with GetWithOffset"});
+    }
+    if (arena.is_pool && arena.buffers == arena.pool_buffers + 1U) {
+        report_breach(Rule::PoolBuffers, {std::to_string(arena.buffers), std::to_string(arena.pool_buffers)});
     }
     const LocalView view = take_memory(arena, position, bytes);
     if (view.bytes != 0) {
@@ -280,6 +284,9 @@ LocalView spare_view(AscendC::TPosition position) {
     uint64_t end = std::max(memory_bytes(memory), start);
     if (memory == Memory::Ub && start + reserved_ub_bytes < end) {
         end -= reserved_ub_bytes;
+    }
+    if (memory == Memory::Ub) {
+        note_stack_taken({start, end - start});
     }
     return view_at(position, start, end - start);
 }

@@ -108,14 +108,14 @@ PipePair pipes_of(Route route) {
         {Memory::Ub, Memory::Global, {Pipe::Vector, Pipe::Mte3}},
         {Memory::Ub, Memory::Ub, {Pipe::Mte2, Pipe::Mte3}}, // VECCALC too, which so orders no Vector call
         {Memory::Global, Memory::L1, {Pipe::Mte2, Pipe::Mte1}},
-        {Memory::Ub, Memory::L1, {Pipe::Mte2, Pipe::Mte1}},
+        {Memory::Ub, Memory::L1, {Pipe::Mte3, Pipe::Mte1}},
         {Memory::Global, Memory::L0A, {Pipe::Mte2, Pipe::Cube}},
         {Memory::Global, Memory::L0B, {Pipe::Mte2, Pipe::Cube}},
         {Memory::L1, Memory::Global, {Pipe::Mte2, Pipe::Mte3}},
         {Memory::L1, Memory::L0A, {Pipe::Mte1, Pipe::Cube}},
         {Memory::L1, Memory::L0B, {Pipe::Mte1, Pipe::Cube}},
         {Memory::L1, Memory::Bias, {Pipe::Mte1, Pipe::Cube}},
-        {Memory::L1, Memory::FixBuffer, {Pipe::Fixpipe, Pipe::Fixpipe}},
+        {Memory::L1, Memory::FixBuffer, {Pipe::Mte1, Pipe::Fixpipe}},
         {Memory::L0C, Memory::Global, {Pipe::Cube, Pipe::Fixpipe}},
         {Memory::L0C, Memory::L1, {Pipe::Cube, Pipe::Fixpipe}},
     };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/isa/raw_sites.h"
 #include "runtime/execute/core.h"
 #include "runtime/execute/launch.h"
 
@@ -19,8 +20,7 @@ void AutoSync::catch_up() {
         const isa::Instruction instruction = instructions[seen_];
         const InternedShape& interned = core_.launch.shapes[instruction.shape];
         const Pipe pipe = interned.shape.pipe;
-        const bool is_ordered =
-            pipe != Pipe::Scalar && !std::ranges::binary_search(core_.launch.trace.raw_sites, interned.shape.site);
+        const bool is_ordered = pipe != Pipe::Scalar && !isa::is_raw(core_.launch.trace, interned.shape);
         for (size_t operand = 0; is_ordered && operand < interned.operands.size(); ++operand) {
             const OperandUse& use = interned.operands[operand];
             if (!use.used || (use.memory == Memory::Global && !use.writes)) {

@@ -11,7 +11,7 @@
 namespace davsim::execute {
 namespace {
 
-/// A kernel that makes static tensors in a loop has more; the map of the first ones is enough.
+/// A kernel that makes static tensors in a loop has more; the first ones are enough to draw and to name.
 constexpr size_t most_buffers = 256;
 
 } // namespace
@@ -29,6 +29,7 @@ void BufferMap::declare(const DeclaredBuffer& buffer) {
         return;
     }
     core_.launch.note_use(buffer.memory, end_bytes);
+    add_if_outermost(buffer);
     if (buffers_.size() < most_buffers) {
         buffers_.push_back(buffer);
         DeclaredBuffer inside = buffer;
@@ -37,6 +38,19 @@ void BufferMap::declare(const DeclaredBuffer& buffer) {
             traced_.insert(*index);
         }
     }
+}
+
+void BufferMap::add_if_outermost(const DeclaredBuffer& buffer) {
+    const DeclaredBuffer* before = last_before({buffer.offset_bytes, buffer.memory});
+    if (before && before->range().end >= buffer.range().end) {
+        return;
+    }
+    Outermost& buffers = outermost_[index_of(buffer.memory)];
+    auto next = buffers.lower_bound(buffer.offset_bytes);
+    while (next != buffers.end() && next->second.range().end <= buffer.range().end) {
+        next = buffers.erase(next);
+    }
+    buffers.emplace(buffer.offset_bytes, buffer);
 }
 
 void BufferMap::add_excess(const DeclaredBuffer& buffer) {
@@ -86,33 +100,16 @@ const DeclaredBuffer* BufferMap::holding(const Address& address) const {
 }
 
 const DeclaredBuffer* BufferMap::last_before(const Address& address) const {
-    const DeclaredBuffer* last = nullptr;
-    for (const DeclaredBuffer& buffer : buffers_) {
-        if (buffer.memory == address.memory && buffer.offset_bytes <= address.value &&
-            (!last || buffer.range().end > last->range().end)) {
-            last = &buffer;
-        }
-    }
-    return buffers_.size() < most_buffers ? last : nullptr;
+    const Outermost& buffers = outermost(address.memory);
+    const auto next = buffers.upper_bound(address.value);
+    return next == buffers.begin() ? nullptr : &std::prev(next)->second;
 }
 
 const DeclaredBuffer* BufferMap::overrun_by(Memory memory, isa::ByteRange span) const {
-    if (buffers_.size() == most_buffers) {
-        return nullptr;
-    }
-    const DeclaredBuffer* furthest = nullptr;
-    for (const DeclaredBuffer& buffer : buffers_) {
-        const isa::ByteRange range = buffer.range();
-        if (buffer.memory != memory || span.begin < range.begin || span.begin >= range.end) {
-            continue;
-        }
-        // Nothing else can start in a buffer's last block.
-        if (span.end <= round_up<int64_t>(range.end, block_bytes)) {
-            return nullptr;
-        }
-        furthest = furthest && furthest->range().end >= range.end ? furthest : &buffer;
-    }
-    return furthest;
+    const DeclaredBuffer* buffer = last_before({static_cast<uint64_t>(span.begin), memory});
+    const int64_t end = buffer ? buffer->range().end : 0;
+    // Nothing else can start in a buffer's last block.
+    return span.begin >= 0 && span.begin < end && span.end > round_up<int64_t>(end, block_bytes) ? buffer : nullptr;
 }
 
 Problem BufferMap::capacity_problem(const DeclaredBuffer& buffer) const {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <vector>
@@ -36,12 +37,17 @@ public:
     void declare(const DeclaredBuffer& buffer);
     /// Null if no buffer has this byte.
     const DeclaredBuffer* holding(const Address& address) const;
-    /// Of those that start at or before this byte, the one that ends last. Null if there is none, or the map is full.
+    /// Of those that start at or before this byte, the one that ends last. Null if there is none.
     const DeclaredBuffer* last_before(const Address& address) const;
     /// The buffer in which `span` starts, if it ends past that and past every other in which it starts.
     const DeclaredBuffer* overrun_by(Memory memory, isa::ByteRange span) const;
-    const std::vector<DeclaredBuffer>& all() const { return buffers_; }
-    void clear() { buffers_.clear(); }
+    /// By offset, the buffers that lie in no other. So their ends rise too.
+    using Outermost = std::map<uint64_t, DeclaredBuffer>;
+    const Outermost& outermost(Memory memory) const { return outermost_[index_of(memory)]; }
+    void clear() {
+        buffers_.clear();
+        outermost_ = {};
+    }
     /// All that the block has declared, cleared or not, as indices into the trace's buffers.
     const std::set<uint32_t>& traced() const { return traced_; }
 
@@ -59,11 +65,13 @@ private:
         Problem problem;
     };
 
+    void add_if_outermost(const DeclaredBuffer& buffer);
     void add_excess(const DeclaredBuffer& buffer);
     Problem capacity_problem(const DeclaredBuffer& buffer) const;
 
     Core& core_;
     std::vector<DeclaredBuffer> buffers_;
+    std::array<Outermost, memory_count> outermost_;
     std::set<uint32_t> traced_;
     std::vector<Excess> excesses_;
     std::array<bool, memory_count> is_accessed_{};

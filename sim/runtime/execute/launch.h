@@ -45,6 +45,7 @@ struct LaunchRequest {
     std::array<ModuleGlobals*, 2> globals{}; ///< By CoreKind; may be null
     const simt::Request* simt = nullptr;     ///< Null on a chip without SIMT
     std::vector<TensorName> tensor_names;
+    bool passes_flags = true; ///< As in protocol::KernelEntry
 };
 
 class Launch {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/isa/raw_sites.h"
 #include "runtime/execute/bounds.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
@@ -62,11 +63,7 @@ void issue(const OperationType& type, const void* operation, const std::array<Ad
         }
     }
     if (std::ranges::any_of(addresses, &Address::is_raw)) {
-        std::vector<uint32_t>& sites = core.launch.trace.raw_sites;
-        if (const auto at = std::ranges::lower_bound(sites, interned.shape.site);
-            at == sites.end() || *at != interned.shape.site) {
-            sites.insert(at, interned.shape.site);
-        }
+        isa::mark_raw(core.launch.trace, interned.shape);
     }
     note_if_poll(core, interned, issued, recorded);
     if (interned.operands[0].used && interned.operands[0].memory == Memory::Global) {

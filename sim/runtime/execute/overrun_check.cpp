@@ -1,5 +1,7 @@
 #include "runtime/execute/overrun_check.h"
 
+#include <ranges>
+
 #include <fmt/core.h>
 
 #include "runtime/execute/core.h"
@@ -50,10 +52,9 @@ void OverrunCheck::note_overrun(const InternedShape& instruction, const PlacedRe
                     "check the count and the strides, or make the buffer larger: InitBuffer counts bytes",
                     {{instruction.site}, {buffer.site, "the buffer was set aside here"}}};
     bool is_pending = false;
-    for (const DeclaredBuffer& victim : core_.buffers.all()) {
+    for (const DeclaredBuffer& victim : core_.buffers.outermost(buffer.memory) | std::views::values) {
         // A buffer that shares bytes with this one aliases it on purpose.
-        if (!placed.region->writes() || victim.memory != buffer.memory || victim.range().begin < end ||
-            !victim.range().overlaps(placed.span())) {
+        if (!placed.region->writes() || victim.range().begin < end || !victim.range().overlaps(placed.span())) {
             continue;
         }
         placed.for_each_range([&](isa::ByteRange range) {

@@ -1,6 +1,8 @@
 // The intrinsics of davsim/intrinsics/sync.h and meeting.h.
 #include "davsim/intrinsics/sync.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "davsim/rules.h"
@@ -53,6 +55,56 @@ void record_wait(Core& core, uint32_t rendezvous, std::optional<uint32_t> flag =
     core.polling.note_progress();
 }
 
+/// A core has one counter for each cross-core flag, whatever the mode in which signals reach it.
+class FlagModes {
+public:
+    void set(Core& core, SignalScope scope, int id, uint32_t rendezvous) {
+        Flag& flag = flags_[id];
+        if (!flag.awaited.empty() && flag.scope != scope) {
+            report_two_modes(id, flag.scope, scope);
+        } else if (flag.sent && scope != SignalScope::OtherKind && is_pending_in_block(core, id, *flag.sent)) {
+            report_breach(Rule::SignalModeReceived, {std::to_string(id), std::to_string(index_of(scope))});
+        }
+        if (scope == SignalScope::OtherKind) {
+            flag.sent = rendezvous;
+        } else {
+            flag.scope = scope;
+            flag.awaited.push_back(rendezvous);
+        }
+    }
+
+    void receive(int id, uint32_t rendezvous) {
+        Flag& flag = flags_[id];
+        if (std::erase(flag.awaited, rendezvous) == 0 && !flag.awaited.empty()) {
+            report_two_modes(id, flag.scope, SignalScope::OtherKind);
+        }
+    }
+
+private:
+    struct Flag {
+        SignalScope scope = SignalScope::SameKind;
+        std::vector<uint32_t> awaited; ///< The core's sets in `scope`, which come back to it
+        std::optional<uint32_t> sent;  ///< Its last set for the other kind of core
+    };
+
+    static void report_two_modes(int id, SignalScope one, SignalScope other) {
+        report_breach(Rule::SignalModeInTurn,
+                      {std::to_string(id), std::to_string(index_of(one)), std::to_string(index_of(other))});
+    }
+
+    static bool is_pending_in_block(Core& core, int id, uint32_t rendezvous) {
+        execute::Signals& signals = core.launch.signals;
+        const uint32_t streams = isa::streams_per_block(core.info.kernel);
+        bool is_pending = !signals.is_complete(rendezvous);
+        for (uint32_t place = 0; place < streams; ++place) {
+            is_pending |= std::ranges::count(signals.inbox(core.info.block * streams + place, id), rendezvous) != 0;
+        }
+        return is_pending;
+    }
+
+    std::array<Flag, signal_id_count> flags_;
+};
+
 } // namespace
 
 void set_flag(Pipe from, Pipe to, int id, FlagOwner owner) {
@@ -85,7 +137,10 @@ void signal_cores(SignalScope scope, Pipe pipe, int id) {
     const InlineLibraryCall entry(__builtin_return_address(0));
     Core& core = running_core();
     require_id(id, signal_id_count, "cross-core flag");
-    submit_arrival(core, pipe, core.launch.signals.next_rendezvous(core.stream, scope, id));
+    check_rule(Rule::SignalKernelType, core.launch.request().passes_flags);
+    const uint32_t rendezvous = core.launch.signals.next_rendezvous(core.stream, scope, id);
+    core_state<FlagModes>().set(core, scope, id, rendezvous);
+    submit_arrival(core, pipe, rendezvous);
 }
 
 void wait_for_signal(int id) {
@@ -100,6 +155,7 @@ void wait_for_signal(int id) {
         };
         core.wait({[&] { return !inbox.empty(); }, describe, running.site});
     }
+    core_state<FlagModes>().receive(id, inbox.front());
     record_wait(core, inbox.front(), id);
     inbox.pop_front();
 }

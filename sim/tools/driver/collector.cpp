@@ -14,7 +14,6 @@
 #include "common/base/files.h"
 #include "common/config/key.h"
 #include "model/check/flag_counters.h"
-#include "model/check/races.h"
 
 namespace davsim::driver {
 namespace {
@@ -78,6 +77,7 @@ Collector::Collector(const config::Hardware& hardware, const RunOptions& options
                                      options_.announce(fmt::format("timing {}: {:.0f} %", kernel_, 100 * done));
                                  }}),
       resident_bytes_at_start_(resident_bytes()) {
+    data_cache_ = {hardware.scalar.cache_bytes, hardware.scalar.cache_line_bytes};
     run_.chip = hardware.name;
     run_.compiler = compiler;
     run_.advice_sought = options.advice;
@@ -134,7 +134,7 @@ void Collector::add(const isa::Launch& launch) {
     auto checked =
         std::async(options_.check && is_worth_a_thread(launch) ? std::launch::async : std::launch::deferred, [&] {
             if (options_.check) {
-                guarded([&] { races = check::find_races(launch, options_.auto_sync, keep_time_limit_); });
+                guarded([&] { races = check::find_races(launch, options_.auto_sync, keep_time_limit_, data_cache_); });
             }
         });
     auto timed = std::async(std::launch::deferred, [&] { guarded([&] { time(launch); }); });

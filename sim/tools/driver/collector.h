@@ -6,6 +6,7 @@
 
 #include "common/isa/trace_file.h"
 #include "model/analysis/simulation.h"
+#include "model/check/races.h"
 #include "tools/driver/run.h"
 
 namespace davsim::driver {
@@ -53,6 +54,7 @@ private:
     uint64_t resident_bytes_at_start_;
     uint64_t host_events_ = 0;
     bool has_grown_ = false; ///< By enough for `has_room` to look again
+    check::DataCache data_cache_;
 };
 
 } // namespace davsim::driver

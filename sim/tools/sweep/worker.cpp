@@ -24,6 +24,11 @@ namespace fs = std::filesystem;
 constexpr size_t most_open_traces = 64;
 constexpr size_t longest_diagnosis = 64 * KiB;
 
+/// All that the race check reads of the hardware.
+std::string data_cache_of(const config::Hardware& hardware) {
+    return fmt::format("{}-{}", hardware.scalar.cache_bytes, hardware.scalar.cache_line_bytes);
+}
+
 fs::path with_suffix(fs::path stem, const char* suffix) { return stem += suffix; }
 
 /// The timing model's own finding has no line, and another chip may not have it.
@@ -98,12 +103,13 @@ PointResult Worker::from_input_trace(const driver::RunOptions& options) {
         journal_.add_file(fs::absolute(file), start);
     }
     Trace& trace = traces_.at(file);
-    // Races do not depend on the hardware, so a trace that has none is checked once.
+    // A trace that has no races is checked once for each data cache.
+    const config::Hardware hardware = trace.recording.hardware_for(options);
     driver::RunOptions once = options;
-    once.check = options.check && !trace.failure;
-    PointResult result = result_of(trace.recording.replay(trace.recording.hardware_for(options), once), plan_.kernel);
+    once.check = options.check && !trace.clean_caches.contains(data_cache_of(hardware));
+    PointResult result = result_of(trace.recording.replay(hardware, once), plan_.kernel);
     if (result.failure.empty()) {
-        trace.failure = "";
+        trace.clean_caches.insert(data_cache_of(hardware));
     }
     return result;
 }
@@ -112,7 +118,7 @@ PointResult Worker::from_input_trace(const driver::RunOptions& options) {
 /// Whoever finds a place empty executes the program, and holds the place's lock so that the others wait for it.
 PointResult Worker::from_source(const driver::RunOptions& options) {
     const config::Hardware hardware = config::load_hardware(options.hardware, options.overrides);
-    const fs::path directory = store_.traces() / digest_of_program(options);
+    const fs::path directory = store_.traces() / digest_of({digest_of_program(options), data_cache_of(hardware)});
     Descriptor lock;
     for (fs::path locked;;) {
         // A trace that failed suits little other hardware, so it makes a poor root.

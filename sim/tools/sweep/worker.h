@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "tools/driver/recording.h"
 #include "tools/sweep/captured_output.h"
@@ -25,6 +26,7 @@ private:
         driver::Recording recording;
         /// What is wrong with the program on any hardware that the trace allows. Unknown until it has been checked.
         std::optional<std::string> failure;
+        std::set<std::string> clean_caches{}; ///< Of an input trace: the data caches with which it has no races
     };
 
     PointResult result_for(uint32_t point);

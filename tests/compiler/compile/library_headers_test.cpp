@@ -1,5 +1,7 @@
 #include "compiler/compile/library_headers.h"
 
+#include <cstdlib>
+
 #include "support/catch.h"
 #include "support/scratch.h"
 
@@ -25,4 +27,16 @@ TEST_CASE("an include directory is a library's unless it is in the sources' own 
     CHECK(!is_library("app/src/kernels/k.cpp", "app/include"));
     CHECK(!is_library("app/checkout/k.cpp", "app/checkout/include"));
     CHECK(is_library("lib/examples/first/k.cpp", "lib/include"));
+}
+
+TEST_CASE("the folders of DAVSIM_LIBRARIES are libraries, unless they hold the sources") {
+    const test::Scratch scratch;
+    const std::string own = scratch.dir() / "app/own.h";
+    const std::string theirs = scratch.dir() / "base/include/rule.h";
+    const compile::BuildOptions options{.sources = {scratch.dir() / "app/k.cpp"}};
+    CHECK(compile::library_headers_among({own, theirs}, options).empty());
+    ::setenv("DAVSIM_LIBRARIES", ((scratch.dir() / "base::").string() + (scratch.dir() / "app").string()).c_str(), 1);
+    const std::vector<std::string> headers = compile::library_headers_among({own, theirs}, options);
+    ::unsetenv("DAVSIM_LIBRARIES");
+    CHECK(headers == std::vector{theirs});
 }

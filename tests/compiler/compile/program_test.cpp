@@ -42,6 +42,7 @@ TEST_CASE("each way of declaring a kernel's kind is found") {
     std::map<std::string, KernelKind> kinds;
     for (const protocol::KernelEntry& kernel : program.kernels) {
         kinds[kernel.name] = kernel.kind;
+        CHECK(kernel.passes_flags == (kernel.name != "earlier" && kernel.name != "in_member"));
     }
     using enum KernelKind;
     CHECK(kinds == std::map<std::string, KernelKind>{{"plain", VectorOnly},

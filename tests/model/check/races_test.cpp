@@ -11,11 +11,11 @@ namespace {
 
 constexpr uint64_t tensor_address = 1 << 20;
 
-std::vector<results::Finding> races_of(TraceBuilder& trace) {
+std::vector<results::Finding> races_of(TraceBuilder& trace, check::DataCache cache = {}) {
     trace.launch.sites.resize(2);
     trace.launch.allocations = {{tensor_address, 1 << 20}};
     trace.launch.high_water_bytes.fill(1 << 17);
-    return check::find_races(trace.launch);
+    return check::find_races(trace.launch, true, [] {}, cache);
 }
 
 std::string kinds_of(TraceBuilder& trace) {
@@ -95,6 +95,32 @@ TEST_CASE("scalar stores from two cores share a line up to its last word") {
     store_word(trace.on(0), 0);
     store_word(trace.on(1), offset);
     CHECK(kinds_of(trace) == (offset == 60 ? "false-sharing" : ""));
+}
+
+TEST_CASE("the line that stores share is the hardware's") {
+    const uint64_t line_bytes = GENERATE(32, 64, 128);
+    const bool shares = GENERATE(true, false);
+    TraceBuilder trace(2);
+    store_word(trace.on(0), 0);
+    store_word(trace.on(1), shares ? line_bytes - 4 : line_bytes);
+    const auto findings = races_of(trace, {.line_bytes = line_bytes});
+    REQUIRE(findings.size() == (shares ? 1 : 0));
+    CHECK((!shares || findings[0].message.find(std::to_string(line_bytes) + " B line") != std::string::npos));
+}
+
+TEST_CASE("the first of thousands of accesses to a page is not forgotten") {
+    const bool is_atomic = GENERATE(true, false);
+    const uint64_t written = GENERATE(0, 32);
+    isa::Shape add = store({32});
+    add.transfer.atomic = Atomic::Add;
+    TraceBuilder trace(3000);
+    const uint32_t access = trace.intern(is_atomic ? add : load({32}));
+    for (uint32_t block = 0; block < 2999; ++block) {
+        const uint64_t address = tensor_address + (block == 0 ? 0 : 64);
+        trace.on(block).add(access, is_atomic ? isa::Addresses{address, 0} : isa::Addresses{0, address});
+    }
+    trace.on(2999).add(store({32}), {tensor_address + written, 0});
+    CHECK(kinds_of(trace) == (written == 0 ? "race" : ""));
 }
 
 TEST_CASE("a scalar store is safe from others only once its own line is flushed") {

@@ -67,6 +67,8 @@ TEST_CASE("A queue rotates its buffers and lowers to the flags of its position")
     check_flags<TQue<TPosition::VECCALC, 1>>(VectorOnly, Pipe::Mte2, Pipe::Mte3);
     check_flags<TQueBind<TPosition::VECIN, TPosition::VECCALC, 1>>(VectorOnly, Pipe::Mte2, Pipe::Mte3);
     check_flags<TQue<TPosition::B1, 1>>(CubeOnly, Pipe::Mte2, Pipe::Mte1);
+    check_flags<TQue<TPosition::C2PIPE2GM, 1>>(CubeOnly, Pipe::Mte1, Pipe::Fixpipe);
+    check_flags<TQueBind<TPosition::VECOUT, TPosition::A1, 1>>(CubeOnly, Pipe::Mte3, Pipe::Mte1);
     check_flags<TQue<TPosition::A2, 1>>(CubeOnly, Pipe::Mte1, Pipe::Cube);
     check_flags<TQue<TPosition::CO1, 1>>(CubeOnly, Pipe::Cube, Pipe::Fixpipe);
 }

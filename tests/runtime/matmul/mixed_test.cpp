@@ -60,8 +60,10 @@ std::vector<int> served_order(const isa::Launch& launch) {
 }
 
 TEST_CASE("A Matmul object takes two cross-core flags, and may mistake the kernel's own signal for its answer") {
-    const auto [id, waits_first, summary] = GENERATE(table<int, bool, std::string>(
-        {{2, false, ""}, {1, true, "warning:flag-misuse"}, {1, false, "error:flag-misuse"}}));
+    const auto [id, waits_first, summary] = GENERATE(table<int, bool, std::string>({{2, false, ""},
+                                                                                    {15, true, "warning:flag-misuse"},
+                                                                                    {1, true, "warning:flag-misuse"},
+                                                                                    {1, false, "error:flag-misuse"}}));
     SharedProduct product;
     product.run<InGm<half>, InGm<float>>([&, id = id, waits_first = waits_first](auto& mm, auto&, auto a, auto c) {
         mm.SetTensorA(a);
@@ -77,11 +79,13 @@ TEST_CASE("A Matmul object takes two cross-core flags, and may mistake the kerne
 TEST_CASE("The Cube core serves its Vector cores in turn") {
     SharedProduct product;
     const bool sync = GENERATE(true, false);
+    const GlobalTensor<float> workspace = zeros<float>(product.device, 2 * SharedProduct::share);
     const isa::Launch& launch = product.run<InGm<half>, At<TPosition::VECIN, float>>(
         [&](auto& mm, AscendC::TPipe& pipe, GlobalTensor<half> a, GlobalTensor<float> c) {
             AscendC::TQue<TPosition::VECOUT, 1> queue;
             pipe.InitBuffer(queue, 1, 16 * 32 * sizeof(float));
             mm.SetTensorA(a);
+            mm.SetWorkspace(workspace[AscendC::GetBlockIdx() * SharedProduct::share]);
             for (uint64_t tile = 0; sync ? mm.Iterate() : mm.template Iterate<false>(); ++tile) {
                 LocalTensor<float> local = queue.AllocTensor<float>();
                 sync ? mm.GetTensorC(local, 0, true) : mm.template GetTensorC<false>(local, 0, true);
@@ -93,6 +97,27 @@ TEST_CASE("The Cube core serves its Vector cores in turn") {
         });
     product.check();
     CHECK(served_order(launch) == std::vector{0, 1, 0, 1});
+}
+
+TEST_CASE("A synchronous IterateAll takes the answer that an earlier call has left unclaimed") {
+    SharedProduct product;
+    const bool claims = GENERATE(true, false);
+    const GlobalTensor<float> first = zeros<float>(product.device, 2 * SharedProduct::share);
+    const isa::Launch& launch = product.run<InGm<half>, InGm<float>>([&](auto& mm, auto&, auto a, auto c) {
+        mm.SetTensorA(a);
+        mm.template IterateAll<false>(first[AscendC::GetBlockIdx() * SharedProduct::share], 0, false, true);
+        claims ? mm.WaitIterateAll() : void();
+        mm.IterateAll(c);
+    });
+    std::vector<uint64_t> awaited;
+    for (const isa::Instruction& instruction : launch.streams[1].instructions) {
+        if (launch.shapes[instruction.shape].opcode == isa::Opcode::Await) {
+            awaited.push_back(instruction.addresses[0]);
+        }
+    }
+    // A request and its answer are numbered together, so the first answer comes right after the first request.
+    REQUIRE(awaited.size() == (claims ? 2 : 1));
+    CHECK(awaited.front() == 1);
 }
 
 TEST_CASE("IterateAll works for both Vector cores, waited for at once or later") {

@@ -163,3 +163,57 @@ TEST_CASE("high-level functions are held to their rows") {
               Transpose(from(0), from(0), from<uint8_t>(elsewhere), {1, 2, 8, 8, TransposeType::TRANSPOSE_NCHW2NHWC});
           }) == error);
 }
+
+TEST_CASE("functions on rows compare whole operands, and not only where they start") {
+    const std::map<std::string_view, std::function<void(uint32_t to)>> calls_on_128_floats{
+        {"Sum", [](uint32_t to) { Sum(from(to), from(0), SumParams{2, 64, 64}); }},
+        {"Mean", [](uint32_t to) { Mean(from(to), from(0), MeanParams{2, 64, 64}); }},
+        {"ReduceMax",
+         [](uint32_t to) {
+             const uint32_t shape[] = {2, 64};
+             ReduceMax<float, Pattern::Reduce::AR>(from(to), from(0), shape, true);
+         }},
+        {"Broadcast",
+         [](uint32_t to) {
+             const uint32_t wide[] = {2, 128}, narrow[] = {1, 128};
+             Broadcast<float, 2, 0>(from(to), from(0), wide, narrow);
+         }},
+        {"ReduceXorSum",
+         [](uint32_t to) { ReduceXorSum(from<int16_t>(to), from<int16_t>(1024), from<int16_t>(0), 256); }},
+        {"WelfordUpdate",
+         [](uint32_t to) {
+             WelfordUpdate(from(2048), from(to), from(512), from(1024), from(0), WelfordUpdateParam{1, 128, 128, 1});
+         }},
+        {"WelfordFinalize",
+         [](uint32_t to) { WelfordFinalize(from(2048), from(to), from(0), from(1024), WelfordFinalizePara{1, 128}); }}};
+    for (const auto& [name, call] : calls_on_128_floats) {
+        CAPTURE(name);
+        CHECK(findings_of([&] { call(120); }) == warning);
+        CHECK(findings_of([&] { call(128); }) == clean);
+    }
+}
+
+TEST_CASE("RmsNorm may write over its source, but not over gamma") {
+    const auto with_gamma_at = [](uint32_t gamma) {
+        return findings_of([=] {
+            RmsNormTiling tiling;
+            tiling.bLength = tiling.sLength = tiling.loopRound = tiling.mainBsLength = 1;
+            tiling.hLength = tiling.originalHLength = tiling.mainBshLength = 64;
+            RmsNorm(from(0), from(0), from(gamma), 1e-6F, tiling);
+        });
+    };
+    CHECK(with_gamma_at(56) == error);
+    CHECK(with_gamma_at(64) == clean);
+}
+
+TEST_CASE("a function without a temporary tensor loses what PopStackBuffer's tensor still holds") {
+    const bool is_read_first = GENERATE(true, false);
+    CHECK(findings_of([&] {
+              LocalTensor<float> kept;
+              PopStackBuffer<float, TPosition::VECCALC>(kept);
+              Adds(kept, from(0), 1.0F, 64);
+              Tanh(from(64), from(0), local<uint8_t>(8192, 1024), 64);
+              is_read_first ? Add(from(0), from(0), kept, 64) : void();
+              Tanh(from(64), from(0), 64);
+          }) == (is_read_first ? clean : error));
+}

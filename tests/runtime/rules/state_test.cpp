@@ -137,3 +137,28 @@ TEST_CASE("Transpose leaves garbage in its temporary tensor") {
               temporary.GetValue(0);
           }) == "error:uninitialized");
 }
+
+TEST_CASE("a barrier among Vector cores may not share its flag with a signal from the Cube core") {
+    const int from_cube = GENERATE(3, 4);
+    TestDevice device;
+    device.run(
+        [&] {
+            if (g_coreType == AIC) {
+                return CrossCoreSetFlag<2, PIPE_FIX>(from_cube);
+            }
+            CrossCoreSetFlag<0, PIPE_MTE3>(3);
+            CrossCoreWaitFlag(3);
+            CrossCoreWaitFlag(from_cube);
+        },
+        2, KernelKind::Mixed1To2);
+    CHECK(device.summary() == (from_cube == 3 ? "error:flag-misuse" : clean));
+}
+
+TEST_CASE("an overrun is found in the last of a thousand buffers") {
+    const int32_t count = GENERATE(8, 9);
+    CHECK(findings_of([&] {
+              for (uint32_t tile = 0; tile < 1000; ++tile) {
+                  Duplicate(local<float>(65536 + 64 * tile, 8), 0.0F, tile == 999 ? count : 8);
+              }
+          }) == (count == 8 ? clean : "warning:out-of-bounds"));
+}

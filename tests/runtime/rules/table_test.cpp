@@ -21,10 +21,14 @@ struct Call {
     std::function<void(uint32_t value)> make;
     davsim::KernelKind kernel = davsim::KernelKind::VectorOnly;
     uint32_t largest = UINT16_MAX; ///< That the parameter's type holds
+    bool needs_checks = false;
 };
 constexpr auto on_cube = davsim::KernelKind::CubeOnly;
+constexpr auto on_both = davsim::KernelKind::Mixed1To1;
 
 std::byte* global_memory = nullptr;
+
+Call with_checks(std::function<void(uint32_t)> make) { return {.make = std::move(make), .needs_checks = true}; }
 
 template <typename T = half>
 GlobalTensor<T> gm() {
@@ -69,13 +73,39 @@ void load_windows(uint8_t stride, uint16_t first_column) {
     LoadData(at<int8_t>(0, TPosition::A2), at<int8_t>(0, TPosition::A1), params);
 }
 
-template <bool MayTranspose>
-void multiply_by_transposed() {
-    using Plain = MatmulType<TPosition::GM, CubeFormat::ND, half>;
+using Plain = MatmulType<TPosition::GM, CubeFormat::ND, half>;
+
+TCubeTiling one_fractal() {
     TCubeTiling tiling;
     tiling.M = tiling.N = tiling.Ka = tiling.Kb = tiling.singleCoreM = tiling.singleCoreN = tiling.singleCoreK = 16;
     tiling.baseM = tiling.baseN = tiling.baseK = 16;
     tiling.stepM = tiling.stepN = tiling.stepKa = tiling.stepKb = tiling.depthA1 = tiling.depthB1 = 1;
+    return tiling;
+}
+
+/// Registers an object, and gives it its operands.
+template <TPosition C = TPosition::GM>
+void with_matmul(const auto& use) {
+    const TCubeTiling tiling = one_fractal();
+    TPipe pipe;
+    Matmul<Plain, Plain, MatmulType<C, CubeFormat::ND, half>> product;
+    REGIST_MATMUL_OBJ(&pipe, nullptr, product, &tiling);
+    product.SetTensorA(gm());
+    product.SetTensorB(gm());
+    use(product, gm()[1024]);
+}
+
+void select_with_bits_at(uint32_t offset_bytes) {
+    Select(at(), at<uint8_t>(offset_bytes), at(apart), half(1), SELMODE::VSEL_TENSOR_SCALAR_MODE, 256);
+}
+
+void finalize_moments(const WelfordFinalizePara& params) {
+    WelfordFinalize(at<float>(), at<float>(32), at<float>(1024), at<float>(2048), params);
+}
+
+template <bool MayTranspose>
+void multiply_by_transposed() {
+    const TCubeTiling tiling = one_fractal();
     TPipe pipe;
     MatmulImpl<Plain, MatmulType<TPosition::GM, CubeFormat::ND, half, MayTranspose>, Plain, Plain> product;
     product.Init(&tiling, &pipe);
@@ -120,6 +150,12 @@ const std::map<Rule, Call> calls = {
          CHECK((keeps ? ScalarCast<float, int32_t, RoundMode::CAST_ROUND>(2.7F)
                       : ScalarCast<float, int32_t, RoundMode::CAST_TRUNC>(2.7F)) == (keeps ? 3 : 0));
      }}},
+    {Rule::CastThatRounds,
+     {[](bool keeps) { Cast(at<int32_t>(), at<float>(), keeps ? RoundMode::CAST_RINT : RoundMode::CAST_NONE, 8); }}},
+    {Rule::CastThatIsExact,
+     {[](bool keeps) { Cast(at<float>(), at(apart), keeps ? RoundMode::CAST_NONE : RoundMode::CAST_RINT, 8); }}},
+    {Rule::SelectBitsApart, with_checks([](bool keeps) { select_with_bits_at(keeps ? 512 : 256); })},
+    {Rule::SelectBitsKept, with_checks([](bool keeps) { select_with_bits_at(keeps ? 512 : 224); })},
     {Rule::SelectBitsAddress,
      {[](uint32_t n) { Select(at(apart), at<uint8_t>(n), at(apart), half(1), SELMODE::VSEL_TENSOR_SCALAR_MODE, 16); }}},
     {Rule::BlockListAddress, {[](uint32_t n) {
@@ -142,6 +178,42 @@ const std::map<Rule, Call> calls = {
     {Rule::MergeValidBits, {[](bool keeps) { merge(32, 4, keeps ? 7 : 5, 1); }}},
     {Rule::MergeRepeats, {[](bool keeps) { merge(32, keeps ? 4 : 3, 15, 2); }}},
 
+    {Rule::GivenSpace,
+     {[](bool keeps) { Tanh(at<float>(), at<float>(1024), local<uint8_t>(2048, keeps ? 128 : 96), 64); }}},
+    {Rule::SpareSpace, {[](bool keeps) {
+         local<uint8_t>(0, 3 * apart - (keeps ? 128 : 96));
+         Tanh(at<float>(), at<float>(1024), 64);
+     }}},
+    {Rule::StackIsFree, with_checks([](bool keeps) {
+         LocalTensor<float> outer, inner;
+         PopStackBuffer<float, TPosition::VECCALC>(outer);
+         Duplicate(outer, 1.0F, 64);
+         PopStackBuffer<float, TPosition::VECCALC>(inner);
+         Duplicate(inner[keeps ? 64 : 56], 2.0F, 64);
+     })},
+    {Rule::PoolBuffers, {[](bool keeps) {
+         TPipe pipe;
+         TBufPool<TPosition::VECCALC> pool;
+         TQue<TPosition::VECIN, 1> queue;
+         pipe.InitBufPool(pool, 1024);
+         pool.InitBuffer(queue, keeps ? 4 : 5, 32);
+     }}},
+    {Rule::WelfordLength, {[](uint32_t n) {
+         local<uint8_t>(0, 4096);
+         finalize_moments({1, (n + 3) / 4});
+     }}},
+    {Rule::WelfordParts, {[](bool keeps) {
+         local<uint8_t>(0, 4096);
+         finalize_moments({1, 16, 2, 8, 1, keeps ? 8U : 7U});
+     }}},
+    {Rule::SoftmaxV3Rows, {[](uint32_t n) {
+         const auto part = [](uint32_t index) { return local<float>(apart + 1024 * index, 256); };
+         const LocalTensor<half> x = local<half>(0, 512 * 16);
+         const uint32_t rows = n == 0 ? 16 : n;
+         SoftmaxFlashV3<half, float>(x, part(0), part(1), part(2), x, part(3).ReinterpretCast<half>(), part(0), part(1),
+                                     part(2), SoftMaxTiling{}, {rows, 512, rows, 512, 1, 8, 0.9375F});
+     }}},
+
     {Rule::MmadSide,
      {[](uint32_t n) {
           Mmad(at<float>(0, TPosition::CO1), at(0, TPosition::A2), at(0, TPosition::B2), {0, 16, n, 0, false, true});
@@ -153,6 +225,14 @@ const std::map<Rule, Call> calls = {
     {Rule::FixpipeNzColumns, {[](uint32_t n) { drain_to_nz(n, false); }, on_cube}},
     {Rule::FixpipeSplitColumns, {[](uint32_t n) { drain_to_nz(n, true); }, on_cube}},
     {Rule::SplitWithoutUnitFlag, {[](bool keeps) { drain_to_nz(8, true, keeps ? 0 : 3); }, on_cube}},
+    {Rule::FixpipeScale,
+     {[](bool keeps) {
+          FixpipeParamsV220 params(16, 0, 16, 16, false);
+          params.quantPre = QuantMode_t::DEQF16;
+          params.deqScalar = keeps ? 0x00800000 : 0x007fffff;
+          Fixpipe(gm(), at<int32_t>(0, TPosition::CO1), params);
+      },
+      on_cube}},
     {Rule::ImageSide,
      {[](uint32_t n) {
           const uint8_t pads[4] = {};
@@ -165,12 +245,94 @@ const std::map<Rule, Call> calls = {
     {Rule::ImageBoundary, {[](uint32_t n) { SetLoadDataBoundary(n); }, on_cube, UINT32_MAX}},
     {Rule::MatmulTranspose,
      {[](bool keeps) { keeps ? multiply_by_transposed<true>() : multiply_by_transposed<false>(); }, on_cube}},
+    {Rule::MatmulShapeFirst,
+     {[](bool keeps) {
+          with_matmul([&](auto& product, auto c) {
+              keeps ? product.IterateAll(c) : void();
+              product.SetOrgShape(16, 16, 16);
+          });
+      },
+      on_cube}},
+    {Rule::MatmulEnded,
+     {[](bool keeps) {
+          with_matmul([&](auto& product, auto c) {
+              const TCubeTiling tiling = one_fractal();
+              MatmulImpl<Plain, Plain, Plain> other;
+              other.Init(&tiling);
+              other.SetTensorA(gm());
+              other.SetTensorB(gm());
+              product.IterateAll(c);
+              keeps ? product.End() : void();
+              other.IterateAll(c[1024]);
+          });
+      },
+      on_cube}},
+    {Rule::MatmulResult,
+     {[](bool keeps) {
+          with_matmul([&](auto& product, auto c) {
+              product.Iterate();
+              product.GetTensorC(c);
+              keeps ? void() : product.GetTensorC(c);
+          });
+      },
+      on_cube}},
+    {Rule::MatmulWorkspace,
+     {[](bool keeps) {
+          with_matmul<TPosition::VECIN>([&](auto& product, auto c) {
+              keeps ? product.SetWorkspace(c) : void();
+              product.template Iterate<false>();
+              product.template GetTensorC<false>(at());
+          });
+      },
+      on_both}},
+    {Rule::MatmulPromise,
+     {[](bool keeps) {
+          with_matmul([&](auto& product, auto c) {
+              product.template IterateAll<false>(c, 0, false, keeps);
+              product.WaitIterateAll();
+          });
+      },
+      on_both}},
+    {Rule::MatmulStartFlag,
+     {[](bool keeps) {
+          const uint16_t id = keeps ? 10 : 15;
+          g_coreType == AIC ? CrossCoreSetFlag<2, PIPE_FIX>(id) : CrossCoreWaitFlag(id);
+          with_matmul([](auto&, auto) {});
+      },
+      on_both}},
+    {Rule::MatmulApartFromGroups,
+     {[](bool keeps) {
+          GroupBarrier<PipeMode::MTE3_MODE> barrier(reinterpret_cast<uint8_t*>(global_memory), 1, 1);
+          keeps ? barrier.Arrive(0) : with_matmul([&](auto&, auto) { barrier.Arrive(0); });
+      },
+      on_both}},
 
     {Rule::BarrierPipe, {[](bool keeps) { keeps ? PipeBarrier<PIPE_V>() : PipeBarrier<PIPE_S>(); }}},
     {Rule::SignalPipe, {[](bool keeps) {
          keeps ? CrossCoreSetFlag<0, PIPE_MTE3>(0) : CrossCoreSetFlag<0, PIPE_ALL>(0);
          CrossCoreWaitFlag(0);
      }}},
+    {Rule::SignalKernelType, {[](bool /*keeps*/) { SyncAll(); }}},
+    {Rule::SignalModeInTurn, {[](bool keeps) {
+         CrossCoreSetFlag<0, PIPE_MTE3>(0);
+         keeps ? CrossCoreWaitFlag(0) : void();
+         CrossCoreSetFlag<1, PIPE_MTE3>(0);
+         CrossCoreWaitFlag(0);
+         keeps ? void() : CrossCoreWaitFlag(0);
+     }}},
+    {Rule::SignalModeReceived,
+     {[](bool keeps) {
+          if (g_coreType == AIC) {
+              CrossCoreWaitFlag(0);
+              keeps ? CrossCoreSetFlag<2, PIPE_FIX>(1) : void();
+              return;
+          }
+          CrossCoreSetFlag<2, PIPE_MTE3>(0);
+          keeps ? CrossCoreWaitFlag(1) : void();
+          CrossCoreSetFlag<0, PIPE_MTE3>(0);
+          CrossCoreWaitFlag(0);
+      },
+      on_both}},
     {Rule::SignalApartFromSyncAll, {[](bool keeps) {
          SyncAll();
          CrossCoreSetFlag<0, PIPE_MTE3>(keeps ? 10 : 14);
@@ -198,6 +360,13 @@ std::vector<Trial> trials_of(const RuleRow& row) {
     return trials;
 }
 
+bool fills_blanks(std::string_view message, std::string_view subject) {
+    const size_t blank = subject.find("{}");
+    const size_t found = message.find(subject.substr(0, blank));
+    return found != std::string_view::npos &&
+           (blank == std::string_view::npos || fills_blanks(message.substr(found + blank), subject.substr(blank + 2)));
+}
+
 } // namespace
 
 TEST_CASE("each rule is silent up to its bounds, and gives its own finding beyond them") {
@@ -208,11 +377,12 @@ TEST_CASE("each rule is silent up to its bounds, and gives its own finding beyon
             if (trial.value > call.largest) {
                 continue;
             }
-            TestDevice device;
+            TestDevice device(davsim::test::a2_machine(), {.check = call.needs_checks});
+            device.passes_flags = row.rule != Rule::SignalKernelType || trial.keeps_rule;
             global_memory = device.upload(std::vector<std::byte>(1 << 18)).data();
             device.run(
                 [&] {
-                    if (call.kernel != on_cube) {
+                    if (g_coreType == AIV) {
                         Duplicate(at<float>(), 0.0F, 3 * apart / 4);
                     }
                     call.make(trial.value);
@@ -224,7 +394,7 @@ TEST_CASE("each rule is silent up to its bounds, and gives its own finding beyon
             if (!trial.keeps_rule && !device.findings.empty()) {
                 ++breaches;
                 const davsim::results::Finding& finding = device.findings[0];
-                CHECK(finding.message.starts_with(row.subject));
+                CHECK(fills_blanks(finding.message, row.subject));
                 CHECK(finding.kind == row.kind);
                 CHECK((finding.severity == davsim::Severity::Warning) == (row.breach == Breach::Tolerated));
                 CHECK(finding.fix.find(row.page) != std::string::npos);

@@ -1,6 +1,7 @@
 #include "ascendc/fixpipe.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "ascendc/data_copy.h"
@@ -68,6 +69,12 @@ Scaling scaling_of(QuantMode_t number, const cube::DrainEnds& ends) {
                     "DEQF16 or REQ8, and between like types NoQuant");
     }
     return mode.scaling;
+}
+
+void check_scale(const cube::Drain& drain) {
+    const float scale = bits_to_float(static_cast<uint32_t>(drain.scale));
+    // For int16_t the field is a shift.
+    check_rule(Rule::FixpipeScale, drain.to == DataType::I16 || scale == 0 || std::isnormal(scale));
 }
 
 cube::Drain drain_of(const cube::DrainEnds& ends, const AscendC::FixpipeParamsV220& params, bool to_rows) {
@@ -163,6 +170,7 @@ void ascendc_fixpipe(const DrainEnds& ends, const Address* scales, const AscendC
     }
     if (drain.scaling == Scaling::Uniform) {
         registers.uniform_scale = params.deqScalar;
+        ascendc::check_scale(drain);
     }
     if (drain.scaling != Scaling::PerColumn) {
         fixpipe(ends.to, ends.from, drain);
@@ -196,6 +204,7 @@ void ascendc_copy_out(const DrainEnds& ends, const AscendC::DataCopyCO12DstParam
     if (drain.scaling == Scaling::Uniform) {
         drain.scale = required(registers.uniform_scale, "DataCopy's quantPre needs a scale, but nothing has set one",
                                "call SetFixpipePreQuantFlag first");
+        ascendc::check_scale(drain);
     } else if (drain.scaling == Scaling::PerColumn) {
         scales = required(registers.column_scales, "DataCopy's quantPre needs scales, but nothing has set them",
                           "call SetFixPipeConfig first");

@@ -112,7 +112,9 @@ void quant_call(const Quantization& q, const AscendC::AscendQuantConfig& config,
 void dequant_call(const Quantization& q, AscendC::DequantParams params, AscendC::DeQuantMode mode) {
     using namespace quantization;
     const HighLevelCall call;
-    check_overlap("AscendDequant", q.src.type, covered_by(q.dst, 1), {covered_by(q.src, 1)}, covered_by(q.tmp));
+    const uint64_t elements = uint64_t{params.m} * params.n;
+    check_overlap("AscendDequant", q.src.type, covered_by(q.dst, elements), {covered_by(q.src, elements)},
+                  covered_by(q.tmp, 1));
     require_whole_blocks("AscendDequant", "n", params.n, I32);
     const uint64_t per_block = elements_per_block(q.dst.type);
     if (mode == AscendC::DeQuantMode::DEQUANT_WITH_SINGLE_ROW && params.m == 1 && params.calCount != 0 &&
@@ -154,9 +156,9 @@ void antiquant_call(const Quantization& q, bool transposed, uint32_t k, const As
     using namespace quantization;
     const HighLevelCall call;
     constexpr const char* name = "AscendAntiQuant";
-    check_overlap(name, q.src.type, covered_by(q.dst, 1), {covered_by(q.src, 1)}, covered_by(q.tmp));
     const Scratch scratch(name, q.tmp.tensor());
     const uint64_t count = size_of(q.src);
+    check_overlap(name, q.src.type, covered_by(q.dst, count), {covered_by(q.src, count)}, covered_by(q.tmp, 1));
     if (!q.scale.tensor()) {
         return antiquantize(q, scratch, 0, count, 1, {}, {});
     }

@@ -46,16 +46,10 @@ uint64_t Scratch::fit(uint64_t wanted, uint64_t bytes_each, uint64_t granule) co
 }
 
 void Scratch::require(uint64_t bytes) const {
-    if (bytes <= bytes_left()) {
-        return;
+    if (bytes > bytes_left()) {
+        report_breach(is_given_ ? Rule::GivenSpace : Rule::SpareSpace,
+                      {function_, std::to_string(taken_bytes_ + bytes), std::to_string(view_.bytes)});
     }
-    const std::string has = std::to_string(view_.bytes);
-    const std::string message = std::string(function_) + " needs at least " + std::to_string(taken_bytes_ + bytes) +
-                                " bytes of temporary space, and " +
-                                (is_given_ ? "its temporary tensor has " + has : has + " bytes of UB are unallocated");
-    stop({Fault::Capacity, Severity::Error, message.c_str(),
-          is_given_ ? "Pass a larger temporary tensor; the function's host call for temporary sizes gives the range"
-                    : "Make the kernel's buffers smaller, or pass a temporary tensor"});
 }
 
 uint64_t scalar_bits(DataType type, double value) {

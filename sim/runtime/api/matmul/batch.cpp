@@ -146,6 +146,7 @@ void matmul_iterate_batch(mm::Settings& settings, const mm::Delivery& delivery, 
     if (object.is_idle()) {
         return;
     }
+    object.begin(settings, delivery.sync);
     settings.restart = true;
     const mm::Problem problem = object.problem(settings, true);
     const bool to_ub = delivery.to.memory == Memory::Ub;

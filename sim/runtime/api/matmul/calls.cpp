@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "davsim/intrinsics.h"
+#include "davsim/rules.h"
 #include "runtime/api/matmul/object.h"
 
 namespace davsim::mm {
@@ -27,6 +28,7 @@ void stage_tiles(Object& object, const Settings& settings) {
     for (const Tile& tile : object.tiles) {
         offsets.push_back(offsets.back() + footprint_of(problem, tile, packed).end_bytes());
     }
+    check_rule(Rule::MatmulWorkspace, settings.workspace.is_set);
     const Address start =
         settings.workspace.is_set ? settings.workspace.at : object.async_results.with_room(offsets.back());
     const auto run = [problem, tiles = object.tiles, offsets, start](Engine& engine, size_t i) {
@@ -113,6 +115,14 @@ void matmul_init(mm::Settings& settings) {
     settings.restart = true;
 }
 
+void matmul_check_org_shape(const mm::Settings& settings) {
+    const LibraryCall call;
+    const auto awaits_product = [&](mm::Input input) {
+        return settings.inputs[input].is_set && !settings.inputs[input].is_used;
+    };
+    check_rule(Rule::MatmulShapeFirst, !awaits_product(mm::MatrixA) && !awaits_product(mm::MatrixB));
+}
+
 void matmul_set_local(mm::Settings& settings, mm::Input input, ascendc::LocalView tensor, bool transposed) {
     const LibraryCall call;
     Object& object = Object::of(settings);
@@ -137,6 +147,7 @@ bool matmul_iterate(mm::Settings& settings, bool sync, bool partial_sum, const A
     }
     const bool starts = settings.restart;
     if (starts) {
+        object.begin(settings, sync);
         mm::start_iterating(object, settings);
     }
     object.is_async = !sync && object.is_client();
@@ -175,10 +186,7 @@ void matmul_get_tile(mm::Settings& settings, const mm::Delivery& delivery, const
     if (object.is_async && !object.holds_tile && object.next_tile < object.tiles.size()) {
         mm::multiply_next(object, settings, false, {});
     }
-    if (object.next_tile == 0) {
-        mm::stop_with(Fault::Uninitialized, "GetTensorC finds no result in L0C",
-                      "Call it after an Iterate that gave true");
-    }
+    check_rule(Rule::MatmulResult, object.holds_tile);
     mm::deliver_tile(object, settings, delivery);
     if (also_to != nullptr) {
         mm::deliver_tile(object, settings, {.to = *also_to, .sequential = delivery.sequential});
@@ -218,8 +226,9 @@ void matmul_iterate_all(mm::Settings& settings, const mm::Delivery& delivery, bo
     if (flag) {
         wait_for_signal(*flag);
     }
+    object.begin(settings, delivery.sync);
     settings.restart = true;
-    object.holds_tile = false;
+    object.holds_tile = object.is_async = false;
     if (fake) {
         // It keeps this core's calls in step with the other's.
         const bool is_joint = settings.spec->a.shared && settings.spec->b.shared;
@@ -236,7 +245,14 @@ void matmul_iterate_all(mm::Settings& settings, const mm::Delivery& delivery, bo
         mm::copy_to_ub(delivery.to, output.at, all);
         return;
     }
-    object.finish(object.submit(mm::job_for_all(problem, output)), delivery);
+    const std::vector<Notice> answers = object.submit(mm::job_for_all(problem, output));
+    if (delivery.sync && object.has_promise()) {
+        // All answers count on one flag, so this call takes that of the earlier one, and leaves its own.
+        object.finish(answers, {.sync = false, .waited_for_later = true});
+        object.wait();
+    } else {
+        object.finish(answers, delivery);
+    }
     if (flag && (delivery.sync || delivery.waited_for_later)) {
         signal_cores(SignalScope::OtherKind, Pipe::Fixpipe, *flag + 1);
     }
@@ -255,6 +271,7 @@ void matmul_end(mm::Settings& settings) {
     const LibraryCall call(LibraryCost::QueueCall);
     Object& object = Object::of(settings);
     settings.restart = true;
+    object.end();
     if (object.is_idle()) {
         return;
     }

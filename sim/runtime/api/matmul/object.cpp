@@ -2,12 +2,14 @@
 
 #include "common/base/units.h"
 #include "davsim/intrinsics.h"
+#include "davsim/rules.h"
 
 namespace davsim::mm {
 namespace {
 
 struct Objects {
     std::deque<Object> all;
+    const Object* unended = nullptr;
 };
 
 } // namespace
@@ -54,6 +56,18 @@ Problem Object::problem(const Settings& settings, bool new_pass) {
     return problem_of(settings, pass_, slot_ ? callbacks_of_server(*slot_) : &settings.spec->callbacks);
 }
 
+void Object::begin(Settings& settings, bool sync) {
+    settings.inputs[MatrixA].is_used = settings.inputs[MatrixB].is_used = true;
+    const Object*& unended = core_state<Objects>().unended;
+    check_rule(Rule::MatmulEnded, unended == nullptr || unended == this);
+    unended = sync && settings.spec->fixed.cfg.enableEnd ? this : nullptr;
+}
+
+void Object::end() {
+    const Object*& unended = core_state<Objects>().unended;
+    unended = unended == this ? nullptr : unended;
+}
+
 std::vector<Notice> Object::submit(Job job) {
     if (!is_client()) {
         for (size_t round = 0; round < job.rounds; ++round) {
@@ -89,6 +103,7 @@ void Object::await(Notice answer) const {
 
 void Object::wait() {
     if (promised_.empty()) {
+        check_rule(Rule::MatmulPromise, !is_client() || is_async || !staged.empty());
         wait_for_reads();
         return;
     }

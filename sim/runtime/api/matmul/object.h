@@ -40,6 +40,9 @@ public:
 
     /// The product as it is set now. A new pass reads its operands afresh.
     Problem problem(const Settings& settings, bool new_pass);
+    /// A product begins, or End comes. Asynchronous products need no End.
+    void begin(Settings& settings, bool sync);
+    void end();
     Pass pass() const { return pass_; }
 
     /// Runs the job here, or posts it.
@@ -47,6 +50,7 @@ public:
     /// Waits as the call asks, or leaves that to `wait`.
     void finish(const std::vector<Notice>& answers, const Delivery& delivery);
     void wait();
+    bool has_promise() const { return !promised_.empty(); }
     void await(Notice answer) const;
     /// Until the Cube core has read what the calls so far were given.
     void wait_for_reads();

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "davsim/rules.h"
 #include "runtime/api/queue_state.h"
 
 namespace davsim::mm {
@@ -25,7 +26,10 @@ struct Mailbox {
     std::array<Callbacks, most_objects> callbacks{};
 };
 
+constexpr int start_flag = 15;
+
 struct Client {
+    bool has_used_start_flag = false;
     bool has_joined = false;
     unsigned objects = 0;
     std::array<Site, 16> own_set_at{}; ///< By cross-core flag, until the kernel waits for it
@@ -136,12 +140,16 @@ const Callbacks* callbacks_of_server(unsigned object) { return &block_state<Mail
 
 void note_own_flag(int id, bool is_wait) {
     auto& client = core_state<Client>();
-    if (!client.has_joined || id < 0 || id >= static_cast<int>(2 * client.objects)) {
+    if (id < 0 || id >= static_cast<int>(client.own_set_at.size())) {
         return;
     }
     client.own_set_at.at(id) = is_wait ? nullptr : current_site();
+    client.has_used_start_flag |= id == start_flag;
+    if (!client.has_joined || (id >= static_cast<int>(2 * client.objects) && id != start_flag)) {
+        return;
+    }
     const std::string message =
-        fmt::format("cross-core flag {} is one of those on which the Cube core answers Matmul calls", id);
+        fmt::format("cross-core flag {} is one of those on which the Cube core signals to Matmul", id);
     const std::string fix = fmt::format("use an id from {} to 10", 2 * client.objects);
     report({.kind = Fault::FlagMisuse, .severity = Severity::Warning, .message = message.c_str(), .fix = fix.c_str()});
 }
@@ -159,7 +167,12 @@ void check_answer_flag(unsigned object) {
     }
 }
 
-void join_service(unsigned objects) { core_state<Client>() = {.has_joined = true, .objects = objects}; }
+void join_service(unsigned objects) {
+    auto& client = core_state<Client>();
+    check_rule(Rule::MatmulStartFlag, client.objects != 0 || !client.has_used_start_flag);
+    client.has_joined = true;
+    client.objects = objects;
+}
 
 void leave_service() {
     if (std::exchange(core_state<Client>().has_joined, false)) {

@@ -28,7 +28,7 @@ bool is_client();
 /// Those of the Cube core's own build of the kernel, once that core is serving.
 const Callbacks* callbacks_of_server(unsigned object);
 
-/// On the chip the Cube core answers on cross-core flag 2 x object + Vector core.
+/// On the chip the Cube core signals its start on cross-core flag 15, and answers on flag 2 x object + Vector core.
 /// These report a kernel's own use of such a flag.
 void note_own_flag(int id, bool is_wait);
 void check_answer_flag(unsigned object);

@@ -81,6 +81,10 @@ void normalize(NormKind kind, const NormOperands& operands, Operand tmp, const N
     const auto elements = checked.extent.rows * checked.extent.pitch;
     check_overlap(name, operands.src.type, covered_by(operands.dst, elements), {covered_by(operands.src, elements)},
                   covered_by(tmp));
+    const uint32_t columns = checked.extent.columns;
+    check_overlap(kind == NormKind::RmsNorm ? "RmsNorm, over gamma," : "A normalisation, over gamma or beta,",
+                  operands.src.type, covered_by(operands.dst, elements),
+                  {covered_by(operands.gamma, columns), covered_by(operands.beta, columns)});
     if (kind == NormKind::LayerNorm || kind == NormKind::RmsNorm) {
         return (kind == NormKind::LayerNorm ? layer_norm : rms_norm)(operands, scratch_in(name, tmp), checked, epsilon);
     }

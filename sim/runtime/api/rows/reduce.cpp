@@ -133,6 +133,12 @@ uint64_t sum_rows(const char* name, const Operand& dst, const Operand& src, cons
     return last_count;
 }
 
+void check_reduction_overlap(const char* function, const Operand& dst, uint64_t results, const Operand& src,
+                             const Extent& extent, const Operand& tmp) {
+    check_overlap(function, src.type, covered_by(dst, results), {covered_by(src, uint64_t{extent.rows} * extent.pitch)},
+                  covered_by(tmp, 1));
+}
+
 /// After rows of several repeats the library returns to normal mode, where its last count is read as a mask.
 void leave_count_as_mask(const Operand& src, const Extent& extent, uint64_t count) {
     if (extent.columns > lanes_of(src.type)) {
@@ -146,15 +152,15 @@ void leave_count_as_mask(const Operand& src, const Extent& extent, uint64_t coun
 
 void sum(Operand dst, Operand src, Operand tmp, const Extent& extent) {
     const HighLevelCall call;
-    check_overlap("Sum", src.type, covered_by(dst, 1), {covered_by(src, 1)}, covered_by(tmp));
     const Extent checked = checked_extent("Sum", src, extent);
+    check_reduction_overlap("Sum", dst, checked.rows, src, checked, tmp);
     leave_count_as_mask(src, checked, sum_rows("Sum", dst, src, tmp, checked));
 }
 
 void mean(Operand dst, Operand src, Operand tmp, const Extent& extent, DataType accumulator) {
     const HighLevelCall call;
-    check_overlap("Mean", src.type, covered_by(dst, 1), {covered_by(src, 1)}, covered_by(tmp));
     const Extent checked = checked_extent("Mean", src, extent);
+    check_reduction_overlap("Mean", dst, checked.rows, src, checked, tmp);
     const double share = 1.0 / checked.columns;
     leave_count_as_mask(src, checked, checked.rows);
     if (accumulator != F32 || src.type == F32) {
@@ -174,7 +180,6 @@ void reduce_axis(Fold fold, AscendC::ReducePattern pattern, Operand dst, Operand
                  const uint32_t* shape, bool is_padded, bool reuses_source) {
     const HighLevelCall call(SetupCost::Pattern);
     const FoldInfo& info = folds[index_of(fold)];
-    check_overlap(info.name, src.type, covered_by(dst, 1), {covered_by(src, 1)}, covered_by(tmp));
     const bool is_logical = fold == Fold::ReduceAny || fold == Fold::ReduceAll;
     const bool takes_half = fold == Fold::ReduceMax || fold == Fold::ReduceMin;
     if (src.type != F32 && !(is_logical && src.type == U8) && !(takes_half && src.type == F16)) {
@@ -192,6 +197,7 @@ void reduce_axis(Fold fold, AscendC::ReducePattern pattern, Operand dst, Operand
     const auto pitch = static_cast<uint32_t>(is_padded ? rounded_up(shape[1], elements_per_block(src.type)) : shape[1]);
     const Extent extent = checked_extent(info.name, src, {shape[0], shape[1], pitch});
     const bool along_rows = pattern == AscendC::ReducePattern::AR;
+    check_reduction_overlap(info.name, dst, shape[along_rows ? 0 : 1], src, extent, reuses_source ? Operand() : tmp);
     const Strided rows = matrix(src.address(), src.type, pitch);
     if (src.type == U8) {
         reduce_bytes(info, along_rows, dst, src, extent, scratch_in(info.name, tmp));
@@ -210,6 +216,8 @@ void reduce_axis(Fold fold, AscendC::ReducePattern pattern, Operand dst, Operand
 
 void reduce_xor_sum(Operand dst, Operand a, Operand b, Operand tmp, uint32_t count) {
     const HighLevelCall call;
+    check_overlap("ReduceXorSum", I16, covered_by(dst, 1), {covered_by(a, count), covered_by(b, count)},
+                  covered_by(tmp));
     Scratch scratch = scratch_in("ReduceXorSum", tmp);
     const Address either = scratch.take(count * sizeof(int16_t));
     const Address wide = scratch.take(count * sizeof(float));

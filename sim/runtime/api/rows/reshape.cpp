@@ -99,7 +99,6 @@ void fill_columns(const Operand& dst, const Extent& extent, uint64_t first, uint
 void broadcast(Operand dst, Operand src, Operand tmp, int dimensions, int axis, const uint32_t* dst_shape,
                const uint32_t* src_shape) {
     const HighLevelCall call(SetupCost::Broadcast);
-    check_overlap("Broadcast", src.type, covered_by(dst, 1), {covered_by(src, 1)}, covered_by(tmp));
     if (dimensions < 1 || dimensions > 2 || axis < 0 || axis > 1 || bits_of(src.type) < 8 || bits_of(src.type) > 32) {
         refuse("Broadcast", "takes 1 or 2 dimensions and elements of 8 to 32 bits on Atlas A2");
     }
@@ -108,6 +107,8 @@ void broadcast(Operand dst, Operand src, Operand tmp, int dimensions, int axis, 
     if (rows == 0 || columns == 0) {
         return;
     }
+    check_overlap("Broadcast", src.type, covered_by(dst, rows * columns), {covered_by(src, src_rows * src_columns)},
+                  covered_by(tmp, 1));
     if (src_rows == rows && src_columns == columns) {
         repeat_row(dst, src, 1, rows * columns);
     } else if (src_rows == 1 && src_columns == 1 && element_size(src.type) > 1) {

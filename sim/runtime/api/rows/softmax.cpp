@@ -152,6 +152,7 @@ void softmax(SoftmaxKind kind, const SoftmaxOperands& operands, Operand tmp, con
         if (params->srcK < 512 || params->srcK % 64 != 0 || params->splitMeanCnt != 8) {
             refuse(name, "takes a splitMeanCnt of 8, and rows of 512 elements or more in multiples of 64");
         }
+        checked(Rule::SoftmaxV3Rows, extent.rows);
         for (Tile tile(scratch_in(name, tmp), extent, softmax_v3_needs); tile.next();) {
             softmax_v3(tile, operands, *params, is_update);
         }
@@ -175,7 +176,9 @@ void softmax_grad(Operand dst, Operand grad, Operand src, Operand tmp, const Sof
     const HighLevelCall call;
     const char* name = is_front ? "SoftmaxGradFront" : "SoftmaxGrad";
     const Extent extent = softmax_extent(name, src, shape);
-    check_overlap(name, src.type, covered_by(dst, 1), {covered_by(src, 1)}, covered_by(tmp));
+    const uint64_t elements = uint64_t{extent.rows} * extent.pitch;
+    check_overlap(name, src.type, covered_by(dst, is_front ? extent.rows * elements_per_block(dst.type) : elements),
+                  {covered_by(src, elements), covered_by(grad, elements)}, covered_by(tmp));
     for (Tile tile(scratch_in(name, tmp), extent, softmax_grad_needs(src.type == F32 && !shape.is_nz), shape.is_nz);
          tile.next();) {
         const Strided work = tile.plane(0), dy = tile.load(grad, 1), y = tile.load(src, 2);

@@ -41,8 +41,6 @@ Address merge_runs(DataType type, Address from, Address to, uint64_t count) {
 void top_k(const TopKOperands& operands, Operand tmp, int32_t k, const AscendC::TopKInfo& info, AscendC::TopKMode mode,
            bool is_largest) {
     const HighLevelCall call;
-    check_overlap("TopK", operands.src.type, covered_by(operands.values, 1), {covered_by(operands.src, 1)},
-                  covered_by(tmp));
     const bool is_small = mode == AscendC::TopKMode::TOPK_NSMALL;
     if (info.inner % 32 != 0 || info.inner > (is_small ? 32 : 4096) || k < 1 || k > info.n || info.n > info.inner ||
         info.outter < 0) {
@@ -59,6 +57,11 @@ void top_k(const TopKOperands& operands, Operand tmp, int32_t k, const AscendC::
     const uint64_t count = rows_at_once * inner;
     const uint64_t value_pitch = rounded_up(kept, elements_per_block(type));
     const uint64_t index_pitch = rounded_up(kept, elements_per_block(I32));
+    for (const Operand& result : {operands.values, operands.indices}) {
+        const uint64_t pitch = is_small ? kept : rounded_up(kept, elements_per_block(result.type));
+        check_overlap("TopK", type, covered_by(result, info.outter * pitch),
+                      {covered_by(operands.src, info.outter * inner)}, covered_by(tmp, 1));
+    }
 
     Scratch scratch = scratch_in("TopK", tmp);
     const Address records = scratch.take(count * sort_record_bytes);

@@ -85,7 +85,6 @@ void transpose_axes(Operand dst, Operand src, Operand /*tmp*/, AscendC::Transpos
 void trans_data(Operand dst, Operand src, Operand tmp, AscendC::TransDataConfig config, const Volume& volume) {
     using AscendC::DataFormat;
     const HighLevelCall call;
-    check_overlap("TransData", src.type, covered_by(dst, 1), {covered_by(src, 1)}, covered_by(tmp));
     const bool to_fractals = config.srcFormat == DataFormat::NCDHW;
     const DataFormat other = to_fractals ? config.dstFormat : config.srcFormat;
     const bool is_z = other == DataFormat::FRACTAL_Z_3D;
@@ -96,6 +95,10 @@ void trans_data(Operand dst, Operand src, Operand tmp, AscendC::TransDataConfig 
     const Address plain = (to_fractals ? src : dst).address(), fractals = (to_fractals ? dst : src).address();
     const uint64_t pixels = uint64_t{volume.h} * volume.w, pitch = rounded_up(pixels, fractal_side);
     const uint64_t c1 = groups_of(volume.c, fractal_side), n16 = rounded_up(volume.n, fractal_side);
+    const uint64_t plain_elements = uint64_t{volume.n} * volume.c * volume.d * pitch;
+    const uint64_t fractal_elements = (is_z ? n16 : volume.n) * volume.d * c1 * pixels * fractal_side;
+    check_overlap("TransData", src.type, covered_by(dst, to_fractals ? fractal_elements : plain_elements),
+                  {covered_by(src, to_fractals ? plain_elements : fractal_elements)}, covered_by(tmp, 1));
     Scratch scratch = scratch_in("TransData", tmp);
     // Channels past the last are read from a row of zeros, and written to it.
     const Address filler = scratch.take(pitch * 2);

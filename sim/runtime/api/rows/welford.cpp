@@ -13,6 +13,14 @@ void welford_update(const Moments& out, const Moments& in, Operand src, Operand 
     if (params.rnLength != 1 || params.abComputeLength > params.abLength) {
         refuse("WelfordUpdate", "needs an rnLength of 1, and an abComputeLength within abLength");
     }
+    checked(Rule::WelfordLength, uint64_t{params.abLength} * bits_of(src.type) / 8);
+    const uint32_t count = params.abComputeLength;
+    for (const auto& [result, old] : {std::pair(out.mean, in.mean), std::pair(out.variance, in.variance)}) {
+        // Each moment is commonly updated in place, lane by lane.
+        const bool is_in_place = result.view.offset_bytes == old.view.offset_bytes;
+        check_overlap("WelfordUpdate", F32, covered_by(result, count),
+                      {covered_by(src, count), covered_by(old, is_in_place ? 0 : count)}, covered_by(tmp));
+    }
     if (copies_rest && params.abComputeLength < params.abLength) {
         Steps(F32, params.abLength)
             .cast_from(F32, out.mean.address(), in.mean.address())
@@ -40,6 +48,15 @@ void welford_update(const Moments& out, const Moments& in, Operand src, Operand 
 void welford_finalize(const Moments& out, const Moments& in, Operand counts, Operand tmp,
                       const AscendC::WelfordFinalizePara& params) {
     const HighLevelCall call;
+    const uint32_t count = params.abLength;
+    checked(Rule::WelfordLength, count * sizeof(float));
+    check_rule(Rule::WelfordParts,
+               counts || params.tailCountLength == 0 || params.headCountLength + params.tailCountLength == count);
+    for (const Operand& result : {out.mean, out.variance}) {
+        check_overlap("WelfordFinalize", F32, covered_by(result, 1),
+                      {covered_by(in.mean, count), covered_by(in.variance, count), covered_by(counts, count)},
+                      covered_by(tmp));
+    }
     Scratch scratch = scratch_in("WelfordFinalize", tmp);
     const Address weights = scratch.take(params.abLength * sizeof(float));
     const Address work = scratch.take(std::max<uint64_t>(params.abLength * sizeof(float), block_bytes));

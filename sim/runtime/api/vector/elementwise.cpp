@@ -1,6 +1,5 @@
 // Ascend C's element-wise calls and casts, as intrinsics.
 #include <algorithm>
-#include <string>
 
 #include "ascendc/vector_cast.h"
 #include "common/base/names.h"
@@ -72,11 +71,8 @@ void check_round_mode(DataType to, DataType from, RoundMode mode) {
         return;
     }
     constexpr std::string_view names[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};
-    const std::string message = "The chip has no Cast from " + std::string(name_of(from)) + " to " +
-                                std::string(name_of(to)) + " with CAST_" +
-                                std::string(names[std::min(index_of(mode), std::size(names) - 1)]);
-    report({Fault::Unsupported, Severity::Error, message.c_str(),
-            modes.rint_to_trunc ? "Use CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND or CAST_TRUNC" : "Use CAST_NONE"});
+    report_breach(modes.rint_to_trunc ? Rule::CastThatRounds : Rule::CastThatIsExact,
+                  {name_of(from), name_of(to), names[std::min(index_of(mode), std::size(names) - 1)]});
 }
 
 Strided with_copy_stride(Strided operand) {
@@ -119,9 +115,7 @@ void cast_call(DataType to, DataType from, RoundMode mode, const LaneRequest& re
                const Strided& a) {
     const LibraryCall call;
     vector_call({VectorOp::Cast, to, from, rounding_of(mode)}, request, d, a);
-    if (this_core().core == CoreKind::Vector) {
-        check_round_mode(to, from, mode);
-    }
+    check_round_mode(to, from, mode);
 }
 
 uint64_t cast_scalar(DataType to, DataType from, RoundMode mode, uint64_t bits) {

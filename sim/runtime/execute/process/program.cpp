@@ -244,6 +244,7 @@ void launch_from_stub(const char* local_type, const char* place, const void* con
     }
 
     LaunchRequest request{kernel.name, kernel.kind, static_cast<uint32_t>(configured->blocks), configured->stream};
+    request.passes_flags = kernel.passes_flags;
     request.tensor_names = std::exchange(tensor_names, {});
     std::array<protocol::CompiledKernel, 2> entries{};
     for (const CoreKind core : {CoreKind::Vector, CoreKind::Cube}) {

@@ -1,6 +1,7 @@
 // The calls of davsim/rules.h.
 #include <algorithm>
 
+#include <fmt/args.h>
 #include <fmt/core.h>
 
 #include "runtime/execute/core.h"
@@ -23,13 +24,13 @@ std::string breach_message(const RuleRow& row, uint64_t value) {
                                  : fmt::format("{}, but must be {} to {}", given, least, most);
 }
 
-[[gnu::cold]] void report_breach(const RuleRow& row, uint64_t value) {
+[[gnu::cold]] void report_row(const RuleRow& row, std::string message) {
     if (row.core && running.core && running.core->info.core != *row.core) {
         return;
     }
     Problem problem{row.kind,
                     row.breach == Breach::Tolerated ? Severity::Warning : Severity::Error,
-                    breach_message(row, value),
+                    std::move(message),
                     fmt::format("{} (the vendor's page: {})", row.fix, row.page),
                     {{running.site}}};
     if (row.breach == Breach::Stops) {
@@ -72,8 +73,18 @@ uint64_t checked(Rule rule, uint64_t value) {
         return value;
     }
     const execute::InlineLibraryCall entry(__builtin_return_address(0));
-    execute::report_breach(row, value);
+    execute::report_row(row, execute::breach_message(row, value));
     return row.breach == execute::Breach::Wraps ? value & bounds->most : value;
+}
+
+void report_breach(Rule rule, std::initializer_list<std::string_view> particulars) {
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
+    const execute::RuleRow& row = execute::rule_rows()[index_of(rule)];
+    fmt::dynamic_format_arg_store<fmt::format_context> blanks;
+    for (const std::string_view particular : particulars) {
+        blanks.push_back(particular);
+    }
+    execute::report_row(row, fmt::vformat(row.subject, blanks));
 }
 
 void check_overlap(const char* function, DataType type, OperandBytes destination,

@@ -189,6 +189,29 @@ void OverlapCheck::before(const Issued& instruction) {
     }
 }
 
+void check_select_bits(const isa::Shape& select, isa::ByteRange bits, int64_t step_bytes) {
+    bool overlaps = false;
+    for (const isa::Region& region : select.regions) {
+        if (region.writes() && bits.overlaps(isa::span_of(region, 0))) {
+            isa::for_each_run(region, 0, [&](uint64_t begin, uint64_t bytes) {
+                overlaps |= bits.overlaps({static_cast<int64_t>(begin), static_cast<int64_t>(begin + bytes)});
+            });
+        }
+    }
+    if (!overlaps || !device().options().check || running.own_steps_depth != 0) {
+        return;
+    }
+    const isa::VectorOperand& walk = select.vector.operands[0];
+    bool loses_bits = false;
+    for (int64_t repeat = 0; (bits.begin += step_bytes) < bits.end; ++repeat) {
+        for (int64_t place = 0; place < blocks_per_repeat; ++place) {
+            const int64_t begin = (repeat * walk.repeat_stride + place * walk.block_stride) * block_bytes;
+            loses_bits |= (walk.block_mask >> place & 1) != 0 && bits.overlaps({begin, begin + block_bytes});
+        }
+    }
+    check_rule(loses_bits ? Rule::SelectBitsKept : Rule::SelectBitsApart, false);
+}
+
 void check_distinct_destinations(const InternedShape& interned) {
     using enum isa::Reformat;
     // Far more than any local memory holds: the bounds check refuses it.

@@ -34,4 +34,7 @@ private:
 /// Reports a transfer that changes a layout, and writes some bytes of its destination twice.
 void check_distinct_destinations(const InternedShape& interned);
 
+/// Reports a Select whose destination overlaps its bits, which lie at `bits` from it and advance by `step_bytes`.
+void check_select_bits(const isa::Shape& select, isa::ByteRange bits, int64_t step_bytes);
+
 } // namespace davsim::execute

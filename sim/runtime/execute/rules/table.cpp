@@ -26,6 +26,8 @@ constexpr std::string_view pad_page = "DataCopyPad（GMToUB非对齐数据搬运
 constexpr std::string_view to_nz_page = "DataCopy（GMToL1随路转换-ND2NZ搬运）";
 constexpr std::string_view to_nd_page = "DataCopy（UBToGM随路转换NZ2ND搬运）";
 constexpr std::string_view fixpipe_page = "Fixpipe（L0C到GM数据搬运）";
+constexpr std::string_view flag_page = "CrossCoreSetFlag(ISASI)";
+constexpr std::string_view space_page = "如何使用Kernel侧临时空间";
 constexpr std::string_view one_repeat = "a mask covers one repeat: give more repeats, or use the form with a count";
 
 // clang-format off
@@ -71,8 +73,16 @@ constexpr RuleRow rules[] = {
      Unsupported, any_core,
      "it takes float to half with CAST_ODD, and to int32_t with CAST_RINT, CAST_FLOOR, CAST_CEIL or CAST_ROUND",
      "Cast（float转half-int32_t）"},
+    {CastThatRounds, "The chip has no Cast from {} to {} with CAST_{}", condition, Wrong, Unsupported, vector_core,
+     "use CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND or CAST_TRUNC", "Cast"},
+    {CastThatIsExact, "The chip has no Cast from {} to {} with CAST_{}", condition, Wrong, Unsupported, vector_core,
+     "use CAST_NONE", "Cast"},
     {SelectBitsAddress, "the address of Select's bits", multiple_of(32), Wrong, Misaligned, any_core,
      "start the bits on a multiple of 32 B: pad each row of them to that size", "Select"},
+    {SelectBitsApart, "Select has a destination that overlaps its bits, which the vendor's manual forbids", condition,
+     Tolerated, Overlap, any_core, "give the bits a tensor of their own", "Select"},
+    {SelectBitsKept, "Select overwrites bits that a later repeat still needs", condition, Wrong, Overlap, any_core,
+     "give the bits a tensor of their own", "Select"},
     {BlockListAddress, "the distance in bytes between two addresses of TransDataTo5HD", multiple_of(32), Wrong,
      Misaligned, any_core, "start every entry of both lists on a multiple of 32 B", "TransDataTo5HD"},
     {TransposeChannels, "Transpose's cSize", Bounds{0, 4095}, Wrong, Truncated, vector_core, split, "Transpose"},
@@ -90,6 +100,24 @@ constexpr RuleRow rules[] = {
     {MergeRepeats, "MrgSort repeats only over four neighbouring lists of one length that are merged to their ends, so "
      "this one runs once", condition, Tolerated, Unsupported, any_core, "call MrgSort once for each merge", "MrgSort"},
 
+    {GivenSpace, "{} needs at least {} bytes of temporary space, and its temporary tensor has {}", condition, Stops,
+     Capacity, any_core, "pass a larger temporary tensor; the function's host call for temporary sizes gives the range",
+     space_page},
+    {SpareSpace, "{} needs at least {} bytes of temporary space, and {} bytes of UB are unallocated", condition, Stops,
+     Capacity, any_core, "make the kernel's buffers smaller, or pass a temporary tensor", space_page},
+    {StackIsFree, "this call takes the UB that an earlier PopStackBuffer gave, and data there is overwritten before it "
+     "is read", condition, Wrong, Overlap, any_core,
+     "keep that data in a TBuf: every PopStackBuffer, and every function without a temporary tensor, gets the same "
+     "bytes", "PopStackBuffer"},
+    {PoolBuffers, "this is buffer {} of a TBufPool that keeps track of {}", condition, Tolerated, Capacity, any_core,
+     "raise bufIDSize, the pool's second template argument", "TBufPool构造函数"},
+    {WelfordLength, "the size in bytes of abLength", multiple_of(32), Tolerated, Misaligned, any_core,
+     "round abLength up", "WelfordUpdate"},
+    {WelfordParts, "headCountLength and tailCountLength do not add up to abLength", condition, Tolerated, Unsupported,
+     any_core, "count each lane in one of the two", "WelfordFinalize"},
+    {SoftmaxV3Rows, "the number of SoftmaxFlashV3's rows", multiple_of(8), Tolerated, Misaligned, any_core,
+     "pad the matrix with rows", "SoftmaxFlashV3"},
+
     {MmadSide, "Mmad's m, n or k", field_of(12), Wraps, Truncated, any_core, split, "Mmad"},
     {FixpipeColumns, "nSize", field_of(12), Wraps, Truncated, any_core, split, fixpipe_page},
     {FixpipeNzColumns, "nSize of a result in NZ", multiple_of(16), Tolerated, Misaligned, cube_core,
@@ -98,20 +126,48 @@ constexpr RuleRow rules[] = {
      "round it up", fixpipe_page},
     {SplitWithoutUnitFlag, "a channel split cannot have a unit flag", condition, Tolerated, Unsupported, cube_core,
      "order Mmad and Fixpipe with an M_FIX flag", "F32-Channel-Split"},
+    {FixpipeScale, "the FixPipe's scale is infinite, NaN or subnormal", condition, Wrong, Unsupported, cube_core,
+     "give the bits of a float, and not its value as an integer", fixpipe_page},
     {ImageSide, "l1H or l1W", Bounds{0, 32767}, Wrong, Truncated, cube_core, split, "LoadData_3D"},
     {WindowStride, "strideW or strideH", field_of(6), Wraps, Truncated, cube_core, split, "LoadData_3D"},
     {WindowStartBytes, "kStartPt, in bytes,", multiple_of(32), Wrong, Misaligned, cube_core,
      "start at a fractal's first column", "LoadData_3D"},
     {ImageBoundary, "SetLoadDataBoundary's value", Bounds{1024, UINT32_MAX}, Wrong, Unsupported, cube_core,
      "give 0 for no boundary", "SetLoadDataBoundary"},
+
     {MatmulTranspose, "this Matmul operand is given as transposed, but its MatmulType has no ISTRANS, and the "
-     "manual promises no right result", condition, Tolerated, Unsupported, any_core, "give true as the fourth argument of its MatmulType",
-     "SetTensorA"},
+     "manual promises no right result", condition, Tolerated, Unsupported, any_core,
+     "give true as the fourth argument of its MatmulType", "SetTensorA"},
+    {MatmulShapeFirst, "SetOrgShape comes after the operands of its product, and the manual wants it before", condition,
+     Tolerated, Unsupported, any_core, "call it before SetTensorA and SetTensorB", "SetOrgShape"},
+    {MatmulEnded, "this Matmul object starts a product while another still holds the Cube's buffers", condition,
+     Tolerated, Unsupported, any_core, "call End on the other object first", "End"},
+    {MatmulResult, "GetTensorC finds no result in L0C", condition, Stops, Uninitialized, any_core,
+     "call it once after each Iterate that gave true", "GetTensorC"},
+    {MatmulWorkspace, "Iterate<false> has no workspace for the results that are on their way to UB", condition, Wrong,
+     Uninitialized, any_core, "call SetWorkspace first, with room for singleCoreM x singleCoreN elements",
+     "SetWorkspace"},
+    {MatmulPromise, "this waits for a signal that no Matmul call has asked the Cube core for, so the chip hangs",
+     condition, Stops, Deadlock, any_core, "wait once for each IterateAll<false> whose waitIterateAll is true",
+     "WaitIterateAll"},
+    {MatmulStartFlag, "REGIST_MATMUL_OBJ waits on cross-core flag 15 for the Cube core to start, and this kernel uses "
+     "that flag before it", condition, Wrong, FlagMisuse, any_core, "give the kernel's own flag an id from 8 to 10",
+     "REGIST_MATMUL_OBJ"},
+    {MatmulApartFromGroups, "a GroupBarrier cannot be used with REGIST_MATMUL_OBJ", condition, Tolerated, Unsupported,
+     any_core, "order the cores with SyncAll or cross-core flags", "GroupBarrier构造函数"},
 
     {BarrierPipe, "there is no PipeBarrier on PIPE_S", condition, Tolerated, Unsupported, any_core,
      "leave it out: the scalar unit runs in order", "PipeBarrier(ISASI)"},
     {SignalPipe, "a cross-core flag cannot be set from PIPE_S or PIPE_ALL", condition, Tolerated, Unsupported, any_core,
-     "name the pipe that wrote the data, such as PIPE_MTE3 or PIPE_FIX", "CrossCoreSetFlag(ISASI)"},
+     "name the pipe that wrote the data, such as PIPE_MTE3 or PIPE_FIX", flag_page},
+    {SignalKernelType, "this kernel is declared for one kind of core alone, and the manual says that the chip then "
+     "passes no cross-core flags", condition, Tolerated, FlagMisuse, any_core,
+     "declare it __mix__(0, 1) or __mix__(1, 0), or give it KERNEL_TYPE_MIX_AIV_1_0 or KERNEL_TYPE_MIX_AIC_1_0",
+     flag_page},
+    {SignalModeInTurn, "cross-core flag {} is in use in modes {} and {} at once, so a wait for one can take the signal "
+     "of the other", condition, Wrong, FlagMisuse, any_core, "give each mode an id of its own", flag_page},
+    {SignalModeReceived, "cross-core flag {} changes to mode {} while its set in mode 2 may not have been waited for",
+     condition, Tolerated, FlagMisuse, any_core, "give each mode an id of its own", flag_page},
     {SignalApartFromSyncAll, "this core sets one cross-core flag both itself and in SyncAll, so either could end the "
      "other's wait", condition, Tolerated, FlagMisuse, any_core, "leave the flags 11 to 14 to SyncAll", "SyncAll"},
 };
@@ -135,6 +191,7 @@ constexpr OverlapRow functions[] = {
     {"SwiGLU", InPlace::WrongInFloat},
     {"Frac", InPlace::WrongInFloat},
     {"Power", InPlace::WrongForNegativeFloats},
+    {"RmsNorm, over gamma,", InPlace::WrongInFloat},
     {"Round", InPlace::Allowed},
     {"Trunc", InPlace::Allowed},
     {"Gelu", InPlace::Allowed},

@@ -25,7 +25,7 @@ enum class Breach : uint8_t {
 
 struct RuleRow {
     Rule rule;
-    std::string_view subject; ///< What has the bounds. Without bounds, the whole message.
+    std::string_view subject; ///< What has the bounds. Without bounds, the whole message, perhaps with blanks.
     std::optional<Bounds> bounds;
     Breach breach;
     Fault kind;

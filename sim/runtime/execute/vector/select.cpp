@@ -7,6 +7,7 @@
 #include "davsim/intrinsics/library.h"
 #include "davsim/rules.h"
 #include "runtime/execute/operation.h"
+#include "runtime/execute/rules/overlap_check.h"
 #include "runtime/execute/vector/formats.h"
 #include "runtime/execute/vector/registers.h"
 
@@ -150,6 +151,9 @@ struct SelectLanes {
             bits.dimensions[0] = {like_repeats, step_bytes};
             shape.regions.push_back(isa::simplified(bits));
         });
+        if (!shape.regions.empty()) {
+            check_select_bits(shape, {bits_offset_bytes, isa::span_of(shape.regions.back(), 0).end}, step_bytes);
+        }
         return shape;
     }
 

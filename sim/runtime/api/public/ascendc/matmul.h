@@ -60,6 +60,7 @@ public:
 
     DAVSIM_INLINE void SetOrgShape(int m, int n, int k) { SetOrgShape(m, n, k, k); }
     DAVSIM_INLINE void SetOrgShape(int m, int n, int ka, int kb, int kc = 0) {
+        davsim::cube::matmul_check_org_shape(davsim_settings);
         davsim_settings.tiling.M = m;
         davsim_settings.tiling.N = n;
         davsim_settings.tiling.Ka = ka;

@@ -55,6 +55,7 @@ struct Source {
     bool is_set = false;
     bool transposed = false;
     bool from_ub = false;
+    bool is_used = false; ///< By a product, since it was set
 };
 
 /// A Matmul object: what its setters were given. The core keeps the rest.
@@ -102,6 +103,7 @@ namespace davsim::cube {
 
 /// Takes over from `settings.tiling` what the template arguments leave open.
 DAVSIM_EXPORT_AS(Cube) void matmul_init(mm::Settings& settings);
+DAVSIM_EXPORT_AS(Query) void matmul_check_org_shape(const mm::Settings& settings);
 DAVSIM_EXPORT_AS(Cube)
 void matmul_set_local(mm::Settings& settings, mm::Input input, ascendc::LocalView tensor, bool transposed);
 /// `into` is the kernel's own part of L0C, or null.
@@ -114,7 +116,7 @@ void matmul_iterate_batch(mm::Settings& settings, const mm::Delivery& delivery, 
 /// Where the next result of Iterate<false> or IterateNBatch is in the workspace. It is copied to `to`, unless that is
 /// null.
 DAVSIM_EXPORT_AS(Cube) Address matmul_take_staged(mm::Settings& settings, const Address* to);
-/// For the oldest call that said it would be waited for, or else for all results so far.
+/// For the oldest call that said it would be waited for. After Iterate<false> or a batch, for all results so far.
 DAVSIM_EXPORT_AS(Cube) void matmul_wait(mm::Settings& settings);
 DAVSIM_EXPORT_AS(Cube) void matmul_end(mm::Settings& settings);
 

@@ -17,6 +17,7 @@ struct Arena {
     uint32_t used_bytes[memory_count] = {};
     uint32_t buffers = 0;
     bool is_pool = false;
+    uint8_t pool_buffers = 0; ///< The most that a pool keeps track of
     LocalView pool;
 };
 
@@ -142,7 +143,10 @@ protected:
 template <TPosition position, uint32_t bufIDSize>
 class TBufPool : public DavsimAllocator {
 public:
-    DAVSIM_INLINE TBufPool() { arena_.is_pool = true; }
+    DAVSIM_INLINE TBufPool() {
+        arena_.is_pool = true;
+        arena_.pool_buffers = bufIDSize;
+    }
 };
 
 class TPipe : public DavsimAllocator {

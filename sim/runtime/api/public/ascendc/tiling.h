@@ -22,8 +22,7 @@ DAVSIM_EXPORT void expect_tiling_key(uint64_t key, uint64_t compiled_for);
 /// that goes with a template's arguments.
 #ifdef DAVSIM_KERNEL_TYPE
 #define REGISTER_TILING_DEFAULT(...)                                                                                   \
-    ::davsim::language::declare<::davsim::Authority::KeyedTaskType,                                                    \
-                                ::davsim::language::kind_of(DAVSIM_KERNEL_TYPE)>();                                    \
+    ::davsim::language::declare<::davsim::Authority::KeyedTaskType, DAVSIM_KERNEL_TYPE>();                             \
     using DavsimTilingData [[maybe_unused]] = __VA_ARGS__
 #else
 #define REGISTER_TILING_DEFAULT(...) using DavsimTilingData [[maybe_unused]] = __VA_ARGS__

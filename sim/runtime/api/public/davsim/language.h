@@ -82,28 +82,18 @@ DAVSIM_INLINE void split_workspace(Pointer& workspace) {
     workspace = workspace == nullptr ? nullptr : (Pointer)((GM_ADDR)workspace + ascendc::system_workspace_bytes);
 }
 
-DAVSIM_INLINE constexpr KernelKind kind_of(KernelMetaType type) {
-    constexpr KernelKind kinds[] = {KernelKind::VectorOnly, KernelKind::CubeOnly,  KernelKind::VectorOnly,
-                                    KernelKind::CubeOnly,   KernelKind::Mixed1To1, KernelKind::Mixed1To2,
-                                    KernelKind::VectorOnly};
-    return kinds[type];
-}
-
 template <int Cubes, int Vectors>
-DAVSIM_INLINE constexpr KernelKind mixed() {
+DAVSIM_INLINE constexpr KernelMetaType mixed() {
     static_assert((Cubes == 0 && Vectors == 1) || (Cubes == 1 && Vectors >= 0 && Vectors <= 2),
                   "__mix__ takes (1, 0), (0, 1), (1, 1) or (1, 2)");
-    return Cubes == 0     ? KernelKind::VectorOnly
-           : Vectors == 0 ? KernelKind::CubeOnly
-           : Vectors == 1 ? KernelKind::Mixed1To1
-                          : KernelKind::Mixed1To2;
+    return Cubes == 0 ? KERNEL_TYPE_MIX_AIV_1_0 : static_cast<KernelMetaType>(KERNEL_TYPE_MIX_AIC_1_0 + Vectors);
 }
 
 #ifdef DAVSIM_FOR_DEVICE
 // The pass removes the calls of these three.
 DAVSIM_EXPORT_AS(DeclaresKernel) void declare_kernel(const char* place, void (*invoke)(void*, const void*));
 DAVSIM_EXPORT_AS(DeclaresHost) void declare_host_function();
-DAVSIM_EXPORT_AS(DeclaresKind) void declare_kind(Authority authority, KernelKind kind);
+DAVSIM_EXPORT_AS(DeclaresKind) void declare_kind(Authority authority, KernelMetaType type);
 
 template <typename... Parameters, std::size_t... Positions>
 DAVSIM_INLINE void call_with(void* kernel, [[maybe_unused]] void* const* arguments, std::index_sequence<Positions...>) {
@@ -119,12 +109,12 @@ void invoke(void* kernel, const void* arguments) {
     call_with<Parameters...>(kernel, static_cast<void* const*>(arguments), std::index_sequence_for<Parameters...>());
 }
 #else
-inline void declare_kind(Authority /*authority*/, KernelKind /*kind*/) {}
+inline void declare_kind(Authority /*authority*/, KernelMetaType /*type*/) {}
 #endif
 
-template <Authority From, KernelKind Kind>
+template <Authority From, KernelMetaType Type>
 DAVSIM_INLINE void declare() {
-    declare_kind(From, Kind);
+    declare_kind(From, Type);
 }
 
 /// A device lambda in the host's code. Each compiler numbers lambdas in its own way, so a kernel that takes one is
@@ -182,12 +172,10 @@ DAVSIM_INLINE void launch(const char* place, const Parameters&... arguments) {
 #define DAVSIM_TILING_KEY 0
 #endif
 
-#define KERNEL_TASK_TYPE_DEFAULT(type)                                                                                 \
-    ::davsim::language::declare<::davsim::Authority::DefaultTaskType, ::davsim::language::kind_of(type)>()
+#define KERNEL_TASK_TYPE_DEFAULT(type) ::davsim::language::declare<::davsim::Authority::DefaultTaskType, type>()
 #define KERNEL_TASK_TYPE(key, type)                                                                                    \
-    ::davsim::language::declare<(key) == DAVSIM_TILING_KEY ? ::davsim::Authority::KeyedTaskType                        \
-                                                           : ::davsim::Authority::None,                                \
-                                ::davsim::language::kind_of(type)>()
+    ::davsim::language::declare<                                                                                       \
+        (key) == DAVSIM_TILING_KEY ? ::davsim::Authority::KeyedTaskType : ::davsim::Authority::None, type>()
 
 // A source that uses g_coreType or ASCEND_IS_* is compiled twice, so davsim's own headers ask this_core() instead.
 #ifdef DAVSIM_COMPILING
@@ -210,8 +198,8 @@ DAVSIM_INLINE void launch(const char* place, const Parameters&... arguments) {
 #define DAVSIM_CONDITION
 #endif
 
-#define __vector__ DAVSIM_ROLE(KindOfCores, ::davsim::KernelKind::VectorOnly)
-#define __cube__ DAVSIM_ROLE(KindOfCores, ::davsim::KernelKind::CubeOnly)
+#define __vector__ DAVSIM_ROLE(KindOfCores, ::KERNEL_TYPE_AIV_ONLY)
+#define __cube__ DAVSIM_ROLE(KindOfCores, ::KERNEL_TYPE_AIC_ONLY)
 #define __mix__(cubes, vectors) DAVSIM_ROLE(KindOfCores, (::davsim::language::mixed<cubes, vectors>()))
 
 #define ASCEND_IS_AIC DAVSIM_CONDITION(g_coreType == ::AscendC::AIC)

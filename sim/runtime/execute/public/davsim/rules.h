@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <string_view>
 
 #include "davsim/intrinsics/core.h"
 
@@ -13,11 +14,15 @@ enum class Rule : uint8_t {
     ToNzMatrices, ToNzRowStride, ToNzStripStride, ToNzMatrixStride,
     ToNdMatrices, ToNdColumns, ToNdStripStride, ToNdMatrixStride, DistinctDestinations,
     MaskOf16Bits, MaskOf32Bits, DestinationBlockStride, CopyRepeatStride, ShiftOf16Bits, ShiftOf32Bits, ScalarCastMode,
-    SelectBitsAddress, BlockListAddress, TransposeChannels, TransposePlane, TransposePlaneBytes, InterpolationStride,
+    CastThatRounds, CastThatIsExact, SelectBitsAddress, SelectBitsApart, SelectBitsKept,
+    BlockListAddress, TransposeChannels, TransposePlane, TransposePlaneBytes, InterpolationStride,
     MergeLength, MergeListAddress, MergeValidBits, MergeRepeats,
-    MmadSide, FixpipeColumns, FixpipeNzColumns, FixpipeSplitColumns, SplitWithoutUnitFlag,
-    ImageSide, WindowStride, WindowStartBytes, ImageBoundary, MatmulTranspose,
-    BarrierPipe, SignalPipe, SignalApartFromSyncAll,
+    GivenSpace, SpareSpace, StackIsFree, PoolBuffers, WelfordLength, WelfordParts, SoftmaxV3Rows,
+    MmadSide, FixpipeColumns, FixpipeNzColumns, FixpipeSplitColumns, SplitWithoutUnitFlag, FixpipeScale,
+    ImageSide, WindowStride, WindowStartBytes, ImageBoundary,
+    MatmulTranspose, MatmulShapeFirst, MatmulEnded, MatmulResult, MatmulWorkspace, MatmulPromise, MatmulStartFlag,
+    MatmulApartFromGroups,
+    BarrierPipe, SignalPipe, SignalKernelType, SignalModeInTurn, SignalModeReceived, SignalApartFromSyncAll,
 };
 // clang-format on
 
@@ -31,6 +36,9 @@ DAVSIM_INLINE void check_rule(Rule rule, bool holds) {
     }
 }
 
+/// Reports the breach of a rule whose message has a `{}` for each of the particulars.
+DAVSIM_EXPORT void report_breach(Rule rule, std::initializer_list<std::string_view> particulars);
+
 /// As `Padding::bits`: nothing has set a value, so the padding is undefined.
 constexpr uint64_t unset_padding = 0xCDCDCDCDCDCDCDCD;
 
@@ -43,6 +51,9 @@ struct OperandBytes {
 /// At the entry of a high-level function that computes in `type`: reports operands that may not share their bytes.
 DAVSIM_EXPORT void check_overlap(const char* function, DataType type, OperandBytes destination,
                                  std::initializer_list<OperandBytes> sources, OperandBytes temporary = {});
+
+/// The stack is handed out: the UB above all buffers, which the kernel gets from PopStackBuffer.
+DAVSIM_EXPORT void note_stack_taken(OperandBytes stack);
 
 /// While one lives, instructions are a library's own steps, and how their operands overlap is not the caller's doing.
 class OwnSteps {
