@@ -158,8 +158,8 @@ const Worker::Trace* Worker::stored_trace(const fs::path& file) {
 
 std::optional<PointResult> Worker::retime(const Trace& trace, const config::Hardware& hardware,
                                           driver::RunOptions options) const {
-    if (const std::string failure = trace.failure.value_or(""); !failure.empty()) {
-        return PointResult{.failure = failure};
+    if (!trace.failure.empty()) {
+        return PointResult{.failure = trace.failure};
     }
     options.check = false;
     const results::Run run = trace.recording.replay(hardware, options);

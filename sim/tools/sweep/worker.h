@@ -24,8 +24,8 @@ public:
 private:
     struct Trace {
         driver::Recording recording;
-        /// What is wrong with the program on any hardware that the trace allows. Unknown until it has been checked.
-        std::optional<std::string> failure;
+        /// What is wrong with the program on any hardware that the trace allows.
+        std::string failure{};
         std::set<std::string> clean_caches{}; ///< Of an input trace: the data caches with which it has no races
     };
 

@@ -209,11 +209,12 @@ TEST_CASE("RmsNorm may write over its source, but not over gamma") {
 TEST_CASE("a function without a temporary tensor loses what PopStackBuffer's tensor still holds") {
     const bool is_read_first = GENERATE(true, false);
     CHECK(findings_of([&] {
+              const LocalTensor<float> x = from(0), y = from(64);
               LocalTensor<float> kept;
               PopStackBuffer<float, TPosition::VECCALC>(kept);
-              Adds(kept, from(0), 1.0F, 64);
-              Tanh(from(64), from(0), local<uint8_t>(8192, 1024), 64);
-              is_read_first ? Add(from(0), from(0), kept, 64) : void();
-              Tanh(from(64), from(0), 64);
+              Adds(kept, x, 1.0F, 64);
+              Tanh(y, x, local<uint8_t>(8192, 1024), 64);
+              is_read_first ? Add(x, x, kept, 64) : void();
+              Tanh(y, x, 64);
           }) == (is_read_first ? clean : error));
 }

@@ -162,3 +162,12 @@ TEST_CASE("an overrun is found in the last of a thousand buffers") {
               }
           }) == (count == 8 ? clean : "warning:out-of-bounds"));
 }
+
+TEST_CASE("a high-level function leaves garbage in as much of its temporary tensor as it uses") {
+    const uint32_t read = GENERATE(255, 256);
+    CHECK(findings_of([&] {
+              const LocalTensor<uint8_t> temporary = local<uint8_t>(4096, 4096);
+              Tanh(local<float>(1024, 64), local<float>(0, 64), temporary, 64);
+              temporary.GetValue(read);
+          }) == (read < 256 ? "error:uninitialized" : clean));
+}

@@ -31,6 +31,7 @@ Scratch::Scratch(const char* function, const LocalView* tmp)
 Address Scratch::take(uint64_t bytes) {
     require(bytes);
     const Address start = view_.address() + static_cast<int64_t>(taken_bytes_);
+    note_temporary_use({start.value, bytes});
     taken_bytes_ += std::min(block_aligned(bytes), bytes_left());
     return start;
 }

@@ -43,6 +43,27 @@ bool share_bytes(OperandBytes a, OperandBytes b) {
     return std::max(a.offset, b.offset) < std::min(a.offset + a.count, b.offset + b.count);
 }
 
+/// Of the high-level function that is running.
+struct FunctionBytes {
+    const char* name = nullptr; ///< Null unless it has named its operands
+    std::vector<OperandBytes> operands;
+    std::vector<OperandBytes> temporaries;
+};
+
+void leave_garbage(Core& core, const FunctionBytes& function) {
+    const UndefinedSource* origin = nullptr;
+    for (const OperandBytes used : function.temporaries) {
+        if (std::ranges::any_of(function.operands, [&](OperandBytes operand) { return share_bytes(operand, used); })) {
+            continue;
+        }
+        if (!origin) {
+            origin = device().keep({running.site, fmt::format("{} uses them as temporary space here", function.name)});
+        }
+        core.resources.defined[index_of(Memory::Ub)].undefine(
+            {static_cast<int64_t>(used.offset), static_cast<int64_t>(used.offset + used.count)}, origin);
+    }
+}
+
 bool has_negative_float(OperandBytes operand) {
     std::vector<float> values(std::min(operand.count, device().bytes_of(Memory::Ub)) / sizeof(float));
     return peek(ub(operand.offset), values.data(), values.size() * sizeof(float)) &&
@@ -93,6 +114,11 @@ void check_overlap(const char* function, DataType type, OperandBytes destination
     if (!execute::device().options().check || this_core().core != CoreKind::Vector) {
         return;
     }
+    auto& running_function = core_state<execute::FunctionBytes>();
+    running_function.name = running_function.name ? running_function.name : function;
+    running_function.operands.push_back(destination);
+    running_function.operands.insert(running_function.operands.end(), sources);
+
     const auto complain = [&](Severity severity, std::string_view what, std::string fix) {
         execute::device().report(
             {Fault::Overlap, severity, fmt::format("{} {}", function, what), std::move(fix), {{running.site}}});
@@ -123,7 +149,24 @@ void check_overlap(const char* function, DataType type, OperandBytes destination
     }
 }
 
-OwnSteps::OwnSteps() { ++running.own_steps_depth; }
-OwnSteps::~OwnSteps() { --running.own_steps_depth; }
+void note_temporary_use(OperandBytes bytes) {
+    if (execute::device().options().check) {
+        core_state<execute::FunctionBytes>().temporaries.push_back(bytes);
+    }
+}
+
+OwnSteps::OwnSteps() {
+    if (running.own_steps_depth++ == 0 && execute::device().options().check) {
+        core_state<execute::FunctionBytes>() = {};
+    }
+}
+
+OwnSteps::~OwnSteps() {
+    if (--running.own_steps_depth == 0 && running.core && execute::device().options().check) {
+        if (const auto& function = core_state<execute::FunctionBytes>(); function.name) {
+            execute::leave_garbage(*running.core, function);
+        }
+    }
+}
 
 } // namespace davsim

@@ -52,6 +52,9 @@ struct OperandBytes {
 DAVSIM_EXPORT void check_overlap(const char* function, DataType type, OperandBytes destination,
                                  std::initializer_list<OperandBytes> sources, OperandBytes temporary = {});
 
+/// The running function works in these bytes. They are undefined after it, unless they hold one of its operands.
+DAVSIM_EXPORT void note_temporary_use(OperandBytes bytes);
+
 /// The stack is handed out: the UB above all buffers, which the kernel gets from PopStackBuffer.
 DAVSIM_EXPORT void note_stack_taken(OperandBytes stack);
 
