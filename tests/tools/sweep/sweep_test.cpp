@@ -117,6 +117,12 @@ TEST_CASE("a program is executed once for each thing that it can tell apart") {
     CHECK(has(reply.output, "6 points from " + std::to_string(executions) + " execution"));
 }
 
+TEST_CASE("a program is checked again for each line of the data cache") {
+    const Shell shell;
+    CHECK(has(sweep(shell, {"--vary", "scalar.cache.line=64B,128B", "--vary", "clock=1GHz,2GHz"}).output,
+              "4 points from 2 executions"));
+}
+
 TEST_CASE("a point that fails is a row with its cause, and never the best") {
     const Shell shell;
     const Reply reply = sweep(shell, {"--vary", "ub.size=64KiB, 192 KiB", "--vary", "l2.size=16KiB", "--vary",

@@ -172,10 +172,10 @@ DAVSIM_INLINE void launch(const char* place, const Parameters&... arguments) {
 #define DAVSIM_TILING_KEY 0
 #endif
 
-#define KERNEL_TASK_TYPE_DEFAULT(type) ::davsim::language::declare<::davsim::Authority::DefaultTaskType, type>()
+#define KERNEL_TASK_TYPE_DEFAULT(type) ::davsim::language::declare<::davsim::Authority::DefaultTaskType, (type)>()
 #define KERNEL_TASK_TYPE(key, type)                                                                                    \
     ::davsim::language::declare<                                                                                       \
-        (key) == DAVSIM_TILING_KEY ? ::davsim::Authority::KeyedTaskType : ::davsim::Authority::None, type>()
+        (key) == DAVSIM_TILING_KEY ? ::davsim::Authority::KeyedTaskType : ::davsim::Authority::None, (type)>()
 
 // A source that uses g_coreType or ASCEND_IS_* is compiled twice, so davsim's own headers ask this_core() instead.
 #ifdef DAVSIM_COMPILING
