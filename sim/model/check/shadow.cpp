@@ -58,8 +58,8 @@ void Shadow::clear() {
     shelves_.clear();
 }
 
-inline Shadow::Outcome Shadow::compare(uint64_t page, Touch& earlier, const Touch& later, const Clock& clock,
-                                       bool keep) {
+[[gnu::always_inline]] inline Shadow::Outcome Shadow::compare(uint64_t page, Touch& earlier, const Touch& later,
+                                                              const Clock& clock, bool keep) {
     const auto is_unordered = [&] {
         return can_conflict(earlier.by, later.by) && ended_for(earlier.by, later.by, clock) <= earlier.by.ends_with;
     };
