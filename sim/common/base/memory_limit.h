@@ -12,6 +12,8 @@ struct MemoryLimit {
     uint64_t trace_bytes() const { return bytes / 3; }
     /// The largest trace that a trial of advice may copy.
     uint64_t trial_bytes() const { return bytes / 8; }
+    /// Of the launches that a later one may still overlap.
+    uint64_t pending_traces_bytes() const { return bytes / 16; }
     /// The figures of all launches and host calls so far.
     uint64_t results_bytes() const { return bytes / 4; }
     /// Of each of the program's two streams of output.

@@ -134,6 +134,10 @@ struct LaunchFigures {
     uint64_t cycles = 0; ///< Without it
     double overhead_us = 0;
     double start_us = 0; ///< On the host's timeline
+    uint32_t stream = 0;
+    std::vector<uint32_t> beside; ///< The launches that had cores while it had, as indices into `Run::launches`
+    /// Only if there are any: its time with the chip to itself, which is what its advice is about.
+    std::optional<double> alone_us;
 
     std::string bound;        ///< "host link", "memory", "compute", "scalar" or "latency"
     std::string bound_reason; ///< One sentence that a student can follow

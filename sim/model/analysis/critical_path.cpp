@@ -24,6 +24,7 @@ std::string work_name(const timing::Cost& cost) {
 std::string cause_name(Cause cause, const timing::Cost& cost) {
     switch (cause) {
     case Cause::BlockStart: return "block start";
+    case Cause::OtherLaunch: return "cores in other use";
     case Cause::Issue: return "instruction issue";
     case Cause::ScalarCode: return "scalar code";
     case Cause::ScalarAccess: return cost.uses_global_memory ? "scalar access to GM" : "scalar access";

@@ -141,6 +141,7 @@ results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::L
                                    .overhead_us = timing::microseconds_of(timing.overhead, hardware.clock_hz)};
     const double seconds = static_cast<double>(figures.cycles) / hardware.clock_hz;
     figures.time_us = seconds * 1e6 + figures.overhead_us;
+    figures.stream = launch.host_stream;
     figures.flops_per_second = seconds > 0 ? static_cast<double>(work.flops) / seconds : 0;
     figures.vector_cores = core_figures(hardware, timing, CoreKind::Vector);
     figures.cube_cores = core_figures(hardware, timing, CoreKind::Cube);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/results/coverage.h"
+
 namespace davsim::analysis {
 namespace {
 
@@ -18,13 +20,13 @@ const char* name_of_host_step(const isa::HostEvent& event) {
 
 } // namespace
 
-std::optional<results::HostLane> HostStep::lane() const {
+std::optional<results::HostLane> lane_of(const HostStep& step) {
     using enum isa::HostOpcode;
     using enum results::HostLane;
-    if (launch_seconds) {
+    if (step.launch_seconds) {
         return Device;
     }
-    switch (event.opcode) {
+    switch (step.event.opcode) {
     case Allocate:
     case Free: return Allocation;
     case CopyToDevice: return ToDevice;
@@ -35,27 +37,14 @@ std::optional<results::HostLane> HostStep::lane() const {
     }
 }
 
-const HostStep& HostAccount::add(HostStep step) {
-    step.time =
-        step.launch_seconds ? timeline_.launch(step.event.stream, *step.launch_seconds) : timeline_.run(step.event);
-    return steps_.emplace_back(step);
-}
-
 double HostAccount::busy_us(std::initializer_list<results::HostLane> lanes) const {
-    std::vector<timing::Interval> intervals;
-    for (const HostStep& step : steps_) {
-        if (std::ranges::find(lanes, step.lane()) != lanes.end()) {
-            intervals.push_back(step.time);
+    results::Coverage busy;
+    for (const HostStep& step : timeline_.steps()) {
+        if (std::ranges::find(lanes, lane_of(step)) != lanes.end()) {
+            busy.add(step.time.begin * 1e6, step.time.end * 1e6);
         }
     }
-    std::ranges::sort(intervals, {}, &timing::Interval::begin);
-    double seconds = 0;
-    double covered_until = 0;
-    for (const auto& [begin, end] : intervals) {
-        seconds += std::max(0.0, end - std::max(begin, covered_until));
-        covered_until = std::max(covered_until, end);
-    }
-    return seconds * 1e6;
+    return busy.time_us();
 }
 
 results::HostFigures HostAccount::figures() const {
@@ -75,9 +64,9 @@ results::HostFigures HostAccount::figures() const {
             figures.parts.push_back({name, time_us, time_us / (timeline_.end() * 1e6)});
         }
     }
-    for (const HostStep& step : steps_) {
-        figures.to_device_bytes += step.lane() == ToDevice ? step.event.bytes : 0;
-        figures.to_host_bytes += step.lane() == ToHost ? step.event.bytes : 0;
+    for (const HostStep& step : timeline_.steps()) {
+        figures.to_device_bytes += lane_of(step) == ToDevice ? step.event.bytes : 0;
+        figures.to_host_bytes += lane_of(step) == ToHost ? step.event.bytes : 0;
     }
     return figures;
 }
@@ -86,8 +75,8 @@ std::vector<results::HostSpan> HostAccount::spans(std::span<const results::Launc
                                                   std::span<const SourceLocation> sites) const {
     std::vector<results::HostSpan> spans;
     auto launch = launches.begin();
-    for (const HostStep& step : steps_) {
-        if (const std::optional<results::HostLane> lane = step.lane()) {
+    for (const HostStep& step : timeline_.steps()) {
+        if (const std::optional<results::HostLane> lane = lane_of(step)) {
             const bool has_site = !step.launch_seconds && step.event.site < sites.size();
             spans.push_back({.lane = *lane,
                              .name = step.launch_seconds ? (launch++)->kernel : name_of_host_step(step.event),

@@ -10,25 +10,14 @@
 
 namespace davsim::analysis {
 
-/// A call of the host's.
-struct HostStep {
-    isa::HostEvent event;                 ///< Of a launch, only the stream
-    std::optional<double> launch_seconds; ///< Empty unless it is a launch
-    timing::Interval time;
+using timing::HostStep;
 
-    std::optional<results::HostLane> lane() const;
-    double seconds() const { return time.end - time.begin; }
-};
+std::optional<results::HostLane> lane_of(const HostStep& step);
 
 class HostAccount {
 public:
-    explicit HostAccount(const config::Hardware& hardware) : timeline_(hardware) {}
-
-    /// Returns the step with its time.
-    const HostStep& add(HostStep step);
-
-    const std::vector<HostStep>& steps() const { return steps_; }
-    const timing::HostTimeline& timeline() const { return timeline_; }
+    /// All its steps are settled.
+    explicit HostAccount(const timing::HostTimeline& timeline) : timeline_(timeline) {}
 
     results::HostFigures figures() const;
     /// `launches` are those of the steps.
@@ -39,8 +28,7 @@ private:
     /// The time in which at least one of the lanes is in use.
     double busy_us(std::initializer_list<results::HostLane> lanes) const;
 
-    timing::HostTimeline timeline_;
-    std::vector<HostStep> steps_;
+    const timing::HostTimeline& timeline_;
 };
 
 } // namespace davsim::analysis

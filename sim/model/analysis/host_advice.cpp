@@ -18,7 +18,9 @@ using results::HostLane;
 constexpr double least_host_speedup = 1.03;
 constexpr size_t most_host_locations = 4;
 
-bool crosses_link(const HostStep& step) { return step.lane() == HostLane::ToDevice || step.lane() == HostLane::ToHost; }
+bool crosses_link(const HostStep& step) {
+    return lane_of(step) == HostLane::ToDevice || lane_of(step) == HostLane::ToHost;
+}
 
 /// The steps that a change concerns.
 struct Blame {
@@ -33,11 +35,30 @@ struct Blame {
     std::map<uint32_t, double> seconds_by_site;
 };
 
+/// The traces are gone, so in a trial launches take turns, each for the time that it added to those before it.
+std::vector<HostStep> in_turns(std::vector<HostStep> steps) {
+    std::vector<HostStep*> launches;
+    for (HostStep& step : steps) {
+        if (step.launch_seconds) {
+            launches.push_back(&step);
+        }
+    }
+    std::ranges::stable_sort(launches, {}, [](const HostStep* launch) { return launch->time.begin; });
+    double covered_until = 0;
+    for (HostStep* launch : launches) {
+        launch->time.begin = std::clamp(covered_until, launch->time.begin, launch->time.end);
+        launch->launch_seconds = launch->seconds();
+        covered_until = std::max(covered_until, launch->time.end);
+    }
+    return steps;
+}
+
 class HostAdviser {
 public:
-    HostAdviser(const config::Hardware& hardware, const HostAccount& account, std::span<const SourceLocation> sites)
-        : hardware_(hardware), account_(account), sites_(sites), total_seconds_(account.timeline().end()),
-          figures_(account.figures()) {}
+    HostAdviser(const config::Hardware& hardware, const timing::HostTimeline& timeline,
+                std::span<const SourceLocation> sites)
+        : hardware_(hardware), steps_(in_turns(timeline.steps())), sites_(sites), total_seconds_(seconds_of(steps_)),
+          figures_(HostAccount(timeline).figures()) {}
 
     /// An allocation of a size that the same line has freed before takes that one's place.
     results::Advice reuse_allocations() const {
@@ -45,27 +66,27 @@ public:
         std::map<uint64_t, Kind> live;
         std::multimap<Kind, const HostStep*> frees;
         std::set<const HostStep*> saved;
-        for (const HostStep& step : account_.steps()) {
+        for (const HostStep& step : steps_) {
             const isa::HostEvent& event = step.event;
-            if (step.lane() == HostLane::Allocation && event.opcode == isa::HostOpcode::Free) {
+            if (lane_of(step) == HostLane::Allocation && event.opcode == isa::HostOpcode::Free) {
                 frees.emplace(live[event.address], &step);
-            } else if (step.lane() == HostLane::Allocation) {
+            } else if (lane_of(step) == HostLane::Allocation) {
                 const Kind& kind = live[event.address] = {event.site, event.pinned, event.bytes};
                 if (const auto freed = frees.extract(kind)) {
                     saved.insert({freed.mapped(), &step});
                 }
             }
         }
-        HostAccount changed(hardware_);
+        std::vector<HostStep> changed;
         Blame blame;
-        for (const HostStep& step : account_.steps()) {
+        for (const HostStep& step : steps_) {
             if (saved.contains(&step)) {
                 blame.add(step);
             } else {
-                changed.add(step);
+                changed.push_back(step);
             }
         }
-        return advice(blame, changed.timeline().end(),
+        return advice(blame, seconds_of(changed),
                       fmt::format("{} allocations and frees repeat earlier ones, and take {}", blame.steps,
                                   format_time(blame.seconds * 1e6)),
                       "allocate each buffer once, and keep it between calls");
@@ -73,20 +94,21 @@ public:
 
     /// Pinning costs more than one copy saves, so each line's buffer is charged for it.
     results::Advice pin_buffers() const {
-        HostAccount changed(hardware_);
+        std::vector<HostStep> changed;
         std::set<std::pair<uint32_t, uint64_t>> pinned;
         Blame blame;
-        for (HostStep step : account_.steps()) {
+        for (HostStep step : steps_) {
             if (crosses_link(step) && !step.event.pinned) {
                 blame.add(step);
                 step.event.pinned = true;
                 if (pinned.emplace(step.event.site, step.event.bytes).second) {
-                    changed.add({{.opcode = isa::HostOpcode::Allocate, .pinned = true, .bytes = step.event.bytes}});
+                    changed.push_back(
+                        {{.opcode = isa::HostOpcode::Allocate, .pinned = true, .bytes = step.event.bytes}});
                 }
             }
-            changed.add(step);
+            changed.push_back(step);
         }
-        return advice(blame, changed.timeline().end(),
+        return advice(blame, seconds_of(changed),
                       fmt::format("{} copies take pageable memory through a staging buffer, in {}", blame.steps,
                                   format_time(blame.seconds * 1e6)),
                       "keep the host's data in buffers from aclrtMallocHost");
@@ -99,8 +121,8 @@ public:
         uint64_t launches = 0;
         uint64_t copies_between_launches = 0;
         uint64_t copies_since_launch = 0;
-        for (const HostStep& step : account_.steps()) {
-            lanes[step.lane()] += step.seconds();
+        for (const HostStep& step : steps_) {
+            lanes[lane_of(step)] += step.seconds();
             if (crosses_link(step)) {
                 blame.add(step);
                 copies_since_launch += launches != 0 ? 1 : 0;
@@ -121,16 +143,15 @@ public:
 
     results::Advice move_less() const {
         Blame blame;
-        HostAccount changed(hardware_);
-        for (const HostStep& step : account_.steps()) {
+        std::vector<HostStep> changed;
+        for (const HostStep& step : steps_) {
             if (crosses_link(step)) {
                 blame.add(step);
             } else {
-                changed.add(step);
+                changed.push_back(step);
             }
         }
-        return bound(advice(blame,
-                            figures_.transfers_us > figures_.kernels_us ? changed.timeline().end() : total_seconds_,
+        return bound(advice(blame, figures_.transfers_us > figures_.kernels_us ? seconds_of(changed) : total_seconds_,
                             fmt::format("{} cross the host link in {}, and the kernels take {}",
                                         format_bytes(figures_.to_device_bytes + figures_.to_host_bytes),
                                         format_time(blame.seconds * 1e6), format_time(figures_.kernels_us)),
@@ -138,6 +159,16 @@ public:
     }
 
 private:
+    double seconds_of(const std::vector<HostStep>& steps) const {
+        timing::LaunchQueue chip;
+        timing::HostTimeline timeline(hardware_, chip);
+        for (const HostStep& step : steps) {
+            timeline.add(step);
+        }
+        timeline.finish();
+        return timeline.end();
+    }
+
     static results::Advice bound(results::Advice advice) {
         advice.is_upper_bound = true;
         return advice;
@@ -157,7 +188,7 @@ private:
     }
 
     const config::Hardware& hardware_;
-    const HostAccount& account_;
+    std::vector<HostStep> steps_;
     std::span<const SourceLocation> sites_;
     double total_seconds_;
     results::HostFigures figures_;
@@ -165,9 +196,9 @@ private:
 
 } // namespace
 
-std::vector<results::Advice> host_advice(const config::Hardware& hardware, const HostAccount& account,
+std::vector<results::Advice> host_advice(const config::Hardware& hardware, const timing::HostTimeline& timeline,
                                          std::span<const SourceLocation> sites) {
-    const HostAdviser adviser(hardware, account, sites);
+    const HostAdviser adviser(hardware, timeline, sites);
     const auto is_small = [](const results::Advice& advice) { return !(advice.speedup >= least_host_speedup); };
     std::vector<results::Advice> advice{adviser.reuse_allocations(), adviser.pin_buffers()};
     std::erase_if(advice, is_small);

@@ -6,7 +6,7 @@
 namespace davsim::analysis {
 
 /// The changes that could be timed come first, the largest gain first; a bound is given only where there are none.
-std::vector<results::Advice> host_advice(const config::Hardware& hardware, const HostAccount& account,
+std::vector<results::Advice> host_advice(const config::Hardware& hardware, const timing::HostTimeline& timeline,
                                          std::span<const SourceLocation> sites);
 
 } // namespace davsim::analysis

@@ -1,6 +1,8 @@
 #include "model/analysis/simulation.h"
 
 #include <algorithm>
+#include <iterator>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -16,60 +18,83 @@
 #include "model/analysis/host_account.h"
 #include "model/analysis/host_advice.h"
 #include "model/analysis/schedule.h"
-#include "model/timing/chip.h"
+#include "model/analysis/side_by_side.h"
 
 namespace davsim::analysis {
 
 struct Simulation::State {
+    State(const config::Hardware& hardware, SimulationOptions given) : chip(hardware), options(std::move(given)) {}
+
+    /// A warm-up leaves nothing behind but the lines in L2.
+    unsigned warmup() const { return options.cold ? 0 : options.warmup; }
+    /// `progress` counts passes.
+    void prepare(timing::Chip& target, const isa::Launch& launch, bool is_alone,
+                 const timing::Progress& progress) const;
+    timing::Pass pass(const ScheduleBudget& budget) const;
+    results::LaunchFigures figures_and_explanation(const isa::Launch& launch, const Work& work,
+                                                   const timing::LaunchTiming& timing, ScheduleBudget& budget) const;
+    void report(double done) const {
+        if (options.progress) {
+            options.progress(done);
+        }
+    }
+    void place_on_timeline(results::Run& run);
+
+    struct Retimed {
+        results::LaunchFigures figures;
+        std::vector<size_t> beside;
+    };
+
     timing::Chip chip;
     SimulationOptions options;
-    HostAccount host;
-    ScheduleBudget schedule_budget{};
+    ScheduleBudget alone_budget;
+    ScheduleBudget retimed_budget;
+    std::map<size_t, Retimed> retimed; ///< By step
+    SideBySide streams{chip,
+                       options.memory_limit.pending_traces_bytes(),
+                       {.prepare =
+                            [this](timing::Chip& target, const isa::Launch& launch, bool is_alone) {
+                                prepare(target, launch, is_alone,
+                                        [this](double passes) { report(passes / (warmup() + 1)); });
+                            },
+                        .pass = [this] { return pass(retimed_budget); },
+                        .retimed =
+                            [this](const isa::Launch& launch, const timing::Dispatcher::Ended& ended) {
+                                const Work work = work_of(chip.hardware(), launch);
+                                retimed[ended.id] = {
+                                    figures_and_explanation(launch, work, ended.timing, retimed_budget), ended.beside};
+                            },
+                        .progress = options.progress}};
     Adviser adviser{options.memory_limit};
-    std::optional<results::LaunchFigures> unadvised{};
-    std::optional<isa::InstructionId> flag_overflow{};
+    std::optional<results::LaunchFigures> unadvised;
+    std::optional<isa::InstructionId> flag_overflow;
 };
 
-Simulation::Simulation(const config::Hardware& hardware, SimulationOptions options)
-    : state_(std::make_unique<State>(State{timing::Chip(hardware), std::move(options), HostAccount(hardware)})) {}
-
-Simulation::~Simulation() = default;
-
-void Simulation::host_event(const isa::HostEvent& event) {
-    state_->chip.observe(event);
-    state_->host.add({event});
+void Simulation::State::prepare(timing::Chip& target, const isa::Launch& launch, bool is_alone,
+                                const timing::Progress& progress) const {
+    if (options.cold && is_alone) {
+        target.l2().clear();
+    } else if (options.cold) {
+        for (const isa::Allocation& allocation : launch.allocations) {
+            target.l2().invalidate(allocation.address, allocation.bytes);
+        }
+    }
+    progress(0);
+    for (unsigned passes = 0; passes < warmup(); progress(++passes)) {
+        target.run(launch, [&](double done) { progress(passes + done); });
+    }
 }
 
-results::LaunchFigures Simulation::launch(const isa::Launch& launch) {
-    const SimulationOptions& options = state_->options;
-    // A warm-up leaves nothing behind but the lines in L2.
-    const unsigned warmup = options.cold ? 0 : options.warmup;
-    if (options.cold) {
-        state_->chip.empty_l2();
-    }
-    // For progress, all trials of advice count as one pass.
-    const bool tries_changes = options.advice && state_->adviser.wants_trials(launch);
-    const double passes = static_cast<double>(warmup) + (tries_changes ? 2 : 1);
-    uint64_t passes_done = 0;
-    const timing::Progress progress = [&](double done) {
-        if (options.progress) {
-            options.progress((static_cast<double>(passes_done) + done) / passes);
-        }
-    };
-    for (progress(0); passes_done < warmup; ++passes_done, progress(0)) {
-        state_->chip.run(launch, progress);
-    }
-    const std::optional<timing::Chip> before = tries_changes ? std::optional(state_->chip) : std::nullopt;
-    const timing::LaunchTiming timing =
-        state_->chip.run(launch, progress,
-                         {.observed = options.advice || options.schedules,
-                          .schedule = options.schedules ? state_->schedule_budget.limits() : timing::ScheduleLimits{},
-                          .counts_blocks = options.counters});
-    ++passes_done;
-    state_->flag_overflow = timing.flag_overflow;
+timing::Pass Simulation::State::pass(const ScheduleBudget& budget) const {
+    return {.observed = options.advice || options.schedules,
+            .schedule = options.schedules ? budget.limits() : timing::ScheduleLimits{},
+            .counts_blocks = options.counters};
+}
 
-    const config::Hardware& hardware = state_->chip.hardware();
-    const Work work = work_of(hardware, launch);
+results::LaunchFigures Simulation::State::figures_and_explanation(const isa::Launch& launch, const Work& work,
+                                                                  const timing::LaunchTiming& timing,
+                                                                  ScheduleBudget& budget) const {
+    const config::Hardware& hardware = chip.hardware();
     results::LaunchFigures figures = figures_of(hardware, launch, work, timing);
     const TimedLaunch timed{hardware, launch, work, timing, figures};
     figures.explanation = explanation_of(timed);
@@ -79,31 +104,104 @@ results::LaunchFigures Simulation::launch(const isa::Launch& launch) {
     }
     if (timing.observation && options.schedules) {
         figures.schedule = std::make_shared<results::Schedule>(schedule_of(timed));
-        state_->schedule_budget.spend(*figures.schedule);
+        budget.spend(*figures.schedule);
     }
     if (options.counters) {
         figures.counters = std::make_shared<results::Counters>(counters_of(timed));
     }
-    figures.start_us = state_->host.add({{.stream = launch.host_stream}, figures.time_us / 1e6}).time.begin * 1e6;
-    if (timing.observation && options.advice && figures.explanation.at_limit.empty()) {
-        state_->unadvised = figures;
-        figures.explanation.advice = state_->adviser.advise(timed, before ? &*before : nullptr, progress);
-        state_->unadvised.reset();
-    }
     return figures;
 }
+
+void Simulation::State::place_on_timeline(results::Run& run) {
+    const std::vector<HostStep>& steps = streams.timeline().steps();
+    std::vector<size_t> launch_steps;
+    for (size_t step = 0; step < steps.size(); ++step) {
+        if (steps[step].launch_seconds) {
+            launch_steps.push_back(step);
+        }
+    }
+    const auto index_of_step = [&](size_t step) -> uint32_t {
+        return std::ranges::lower_bound(launch_steps, step) - launch_steps.begin();
+    };
+    for (size_t index = 0; index < std::min(launch_steps.size(), run.launches.size()); ++index) {
+        results::LaunchFigures& figures = run.launches[index];
+        if (auto again = retimed.extract(launch_steps[index])) {
+            results::LaunchFigures alone = std::exchange(figures, std::move(again.mapped().figures));
+            figures.explanation.advice = std::move(alone.explanation.advice);
+            figures.explanation.at_limit = std::move(alone.explanation.at_limit);
+            std::ranges::transform(again.mapped().beside, std::back_inserter(figures.beside), index_of_step);
+            std::ranges::sort(figures.beside);
+            figures.alone_us = figures.beside.empty() ? std::nullopt : std::optional(alone.time_us);
+        }
+        figures.start_us = steps[launch_steps[index]].time.begin * 1e6;
+    }
+    if (const std::optional<size_t> late = streams.first_held_back()) {
+        results::merge(
+            run.findings,
+            {.kind = Fault::Unsupported,
+             .severity = Severity::Warning,
+             .message = fmt::format("launch {} starts later than it could: it would overlap launches that were queued "
+                                    "before the last {} or the last {} of traces, and davsim keeps no more",
+                                    index_of_step(*late) + 1, format_count(SideBySide::most_launches_held),
+                                    format_bytes(options.memory_limit.pending_traces_bytes())),
+             .fix = "queue on the streams in turn; for large launches, raise --memory-limit"});
+    }
+}
+
+Simulation::Simulation(const config::Hardware& hardware, SimulationOptions options)
+    : state_(std::make_unique<State>(hardware, std::move(options))) {}
+
+Simulation::~Simulation() = default;
+
+void Simulation::host_event(const isa::HostEvent& event) {
+    state_->chip.observe(event);
+    state_->streams.timeline().add({event});
+}
+
+results::LaunchFigures Simulation::launch(const std::shared_ptr<const isa::Launch>& trace) {
+    State& state = *state_;
+    const isa::Launch& launch = *trace;
+    // For progress, all trials of advice count as one pass.
+    const bool tries_changes = state.options.advice && state.adviser.wants_trials(launch);
+    const double passes = state.warmup() + (tries_changes ? 2 : 1);
+    const auto progress_after = [&](double passes_done) -> timing::Progress {
+        return [&state, passes, passes_done](double done) { state.report((passes_done + done) / passes); };
+    };
+    state.streams.expect_launch();
+    state.prepare(state.chip, launch, true, progress_after(0));
+    const std::optional<timing::Chip> before = tries_changes ? std::optional(state.chip) : std::nullopt;
+    const timing::LaunchTiming timing =
+        state.chip.run(launch, progress_after(state.warmup()), state.pass(state.alone_budget));
+    state.flag_overflow = timing.flag_overflow;
+
+    const Work work = work_of(state.chip.hardware(), launch);
+    results::LaunchFigures& figures =
+        state.unadvised.emplace(state.figures_and_explanation(launch, work, timing, state.alone_budget));
+    state.streams.add(trace, figures.time_us / 1e6);
+    if (timing.observation && state.options.advice && figures.explanation.at_limit.empty()) {
+        figures.explanation.advice =
+            state.adviser.advise({state.chip.hardware(), launch, work, timing, figures}, before ? &*before : nullptr,
+                                 progress_after(state.warmup() + 1.0));
+    }
+    return take_unadvised().value();
+}
+
+uint64_t Simulation::held_bytes() const { return state_->streams.held_bytes(); }
 
 std::optional<results::LaunchFigures> Simulation::take_unadvised() { return std::exchange(state_->unadvised, {}); }
 
 std::optional<isa::InstructionId> Simulation::take_flag_overflow() { return std::exchange(state_->flag_overflow, {}); }
 
 double Simulation::elapsed_seconds(const isa::HostEvent& read) const {
-    return state_->host.timeline().elapsed_seconds(read);
+    return state_->streams.timeline().elapsed_seconds(read);
 }
 
-void Simulation::finish(results::Run& run, std::span<const SourceLocation> host_sites) const {
-    const HostAccount& host = state_->host;
-    run.total_us = host.timeline().end() * 1e6;
+void Simulation::finish(results::Run& run, std::span<const SourceLocation> host_sites) {
+    timing::HostTimeline& timeline = state_->streams.timeline();
+    timeline.finish();
+    state_->place_on_timeline(run);
+    const HostAccount host(timeline);
+    run.total_us = timeline.end() * 1e6;
     run.host = host.figures();
     if (state_->options.schedules) {
         run.host.spans = host.spans(run.launches, host_sites);
@@ -120,7 +218,7 @@ void Simulation::finish(results::Run& run, std::span<const SourceLocation> host_
             fmt::format("The largest share, {}, goes to {}.", format_percent(largest->share), largest->cause);
     }
     if (state_->options.advice) {
-        run.advice = host_advice(state_->chip.hardware(), host, host_sites);
+        run.advice = host_advice(state_->chip.hardware(), timeline, host_sites);
     }
 }
 

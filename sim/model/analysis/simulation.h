@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "common/base/memory_limit.h"
 #include "common/config/hardware.h"
@@ -21,7 +22,7 @@ struct SimulationOptions {
     bool counters = false;  ///< Keep what each block did on each core
     MemoryLimit memory_limit;
     /// Called often during a long launch with the fraction of it that is done. To stop, throw: the exception leaves
-    /// `Simulation::launch` unchanged.
+    /// `launch`, `host_event` or `finish` unchanged, and `finish` can still be called.
     std::function<void(double)> progress = nullptr;
 };
 
@@ -37,10 +38,15 @@ public:
     /// A copy takes time on the host link, and drops the lines of L2 that it overwrites.
     void host_event(const isa::HostEvent& event);
 
-    /// Throws InputError if the launch did not complete, if its blocks cannot be placed on this chip, or if it hangs.
-    results::LaunchFigures launch(const isa::Launch& launch);
+    /// Times it alone on the chip; `finish` corrects that if it turns out to overlap others. Throws InputError if it
+    /// did not complete, if its blocks cannot be placed on this chip, or if it hangs.
+    results::LaunchFigures launch(const std::shared_ptr<const isa::Launch>& trace);
+    results::LaunchFigures launch(isa::Launch trace) { return launch(std::make_shared<isa::Launch>(std::move(trace))); }
 
-    /// The figures of a launch that was timed, if `launch` was then stopped in the search for advice.
+    /// Of the traces that are kept because a later launch may overlap them.
+    uint64_t held_bytes() const;
+
+    /// The figures of a launch that was timed, if `launch` was then stopped before it had the advice.
     std::optional<results::LaunchFigures> take_unadvised();
 
     /// In the launch that was timed last, a wait for a cross-core flag whose counter overflowed.
@@ -49,9 +55,10 @@ public:
     /// The answer to a ReadElapsed, once `host_event` has had it.
     double elapsed_seconds(const isa::HostEvent& read) const;
 
-    /// Adds to a run that has its launches what concerns the whole program: its time, its bound and its advice.
+    /// Adds to a run that has its launches what concerns the whole program: when they start, their figures beside
+    /// one another, its time, its bound and its advice.
     /// `host_sites` are the lines that host events number, or empty.
-    void finish(results::Run& run, std::span<const SourceLocation> host_sites = {}) const;
+    void finish(results::Run& run, std::span<const SourceLocation> host_sites = {});
 
 private:
     struct State;

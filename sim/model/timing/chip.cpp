@@ -11,11 +11,10 @@ Chip::Chip(config::Hardware hardware)
       l2_(hardware_.l2.size_bytes, hardware_.l2.line_bytes, hardware_.l2.ways, hardware_.l2.replacement) {}
 
 LaunchTiming Chip::run(const isa::Launch& launch, const Progress& progress, const Pass& pass) {
-    LaunchTiming timing = dispatch(hardware_, l2_, launch, progress, pass);
-    const double cores = static_cast<double>(timing.cores.size());
-    timing.overhead = ticks_of_seconds(hardware_.launch.overhead_seconds + cores * hardware_.launch.per_core_seconds,
-                                       hardware_.clock_hz);
-    return timing;
+    const Seating seating(hardware_, launch);
+    Dispatcher dispatcher(*this, seating.resident_blocks() * seating.width(), progress);
+    dispatcher.add(0, launch, pass, 0);
+    return dispatcher.run_until(never).value().timing;
 }
 
 void Chip::observe(const isa::HostEvent& event) {

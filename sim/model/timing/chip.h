@@ -1,4 +1,4 @@
-// The timing model's way in: a chip that runs launches one after another.
+// The timing model's way in: a chip, with all that outlives a launch. `Dispatcher` runs several launches on it at once.
 #pragma once
 
 #include <functional>
@@ -29,13 +29,13 @@ public:
 
     const config::Hardware& hardware() const { return hardware_; }
 
-    /// Throws InputError if the launch did not complete, if its blocks cannot be placed, or if it hangs.
+    /// Runs a launch alone. Throws InputError if it did not complete, if its blocks cannot be placed, or if it hangs.
     LaunchTiming run(const isa::Launch& launch, const Progress& progress = nullptr, const Pass& pass = {});
 
     /// What the host overwrites leaves L2, and nothing enters.
     void observe(const isa::HostEvent& event);
 
-    void empty_l2() { l2_.clear(); }
+    Cache& l2() { return l2_; }
 
 private:
     config::Hardware hardware_;

@@ -45,7 +45,7 @@ struct UnifiedUnits {
 
 class Core {
 public:
-    /// `id` is unique on the chip, `index` among the cores of a kind. `unified` is null if it shares no units.
+    /// `id` is unique in the launch, `index` among the cores of a kind. `unified` is null if it shares no units.
     Core(Shared& shared, uint32_t id, CoreKind kind, uint32_t index, UnifiedUnits* unified);
 
     void start_block(uint32_t stream, Tick time);

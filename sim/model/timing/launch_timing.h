@@ -63,8 +63,8 @@ struct MemoryTraffic {
     uint64_t dram_write_bytes = 0;
     uint64_t host_read_bytes = 0; ///< Of pinned host memory, over the link
     uint64_t host_write_bytes = 0;
-    Tick l2_busy = 0;
-    Tick dram_busy = 0; ///< The mean over its channels
+    Tick l2_busy = 0;   ///< Also with the requests of launches that ran beside it
+    Tick dram_busy = 0; ///< Likewise. The mean over its channels.
 };
 
 /// Bytes of L2: of reads, then of writes.

@@ -7,24 +7,46 @@
 
 namespace davsim::timing {
 
-MemorySystem::MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t cores,
+MemorySystem::Queues::Queues(const config::Hardware& hardware, uint32_t cores)
+    : l2{Rate(hardware.l2.bytes_per_second / hardware.clock_hz)},
+      channels(hardware.dram.channels, {Rate(hardware.dram.bytes_per_second * hardware.dram.efficiency /
+                                             hardware.dram.channels / hardware.clock_hz)}),
+      recent(std::bit_ceil(std::max(cores, 4U) * 256)) {
+    host_link.fill({Rate(hardware.host.bytes_per_second / hardware.clock_hz)});
+}
+
+Tick MemorySystem::Queues::dram_busy() const {
+    Tick busy = 0;
+    for (const Server& channel : channels) {
+        busy += channel.busy;
+    }
+    return busy / channels.size();
+}
+
+MemorySystem::MemorySystem(const config::Hardware& hardware, Cache& l2, Queues& queues, Tick origin, uint32_t cores,
                            std::span<const isa::Allocation> allocations)
-    : tags_(l2), l2_{Rate(hardware.l2.bytes_per_second / hardware.clock_hz)},
-      channels_(hardware.dram.channels, {Rate(hardware.dram.bytes_per_second * hardware.dram.efficiency /
-                                              hardware.dram.channels / hardware.clock_hz)}),
+    : tags_(l2), queues_(queues), origin_(origin), first_core_(queues.cores_numbered), l2_busy_before_(queues.l2.busy),
+      dram_busy_before_(queues.dram_busy()),
       l2_latency_(ticks_of_seconds(hardware.l2.latency_seconds, hardware.clock_hz)),
       dram_latency_(ticks_of_seconds(hardware.dram.latency_seconds, hardware.clock_hz)),
       l2_same_address_(ticks_of_seconds(hardware.l2.same_address_seconds, hardware.clock_hz)),
       dram_same_address_(ticks_of_seconds(hardware.dram.same_address_seconds, hardware.clock_hz)),
-      bypass_request_bytes_(hardware.dram.bypass_request_bytes), recent_(std::bit_ceil(std::max(cores, 4U) * 256)),
-      recent_shift_(64 - std::countr_zero(recent_.size())),
+      bypass_request_bytes_(hardware.dram.bypass_request_bytes),
+      recent_shift_(64 - std::countr_zero(queues.recent.size())),
       host_latency_(ticks_of_seconds(hardware.host.latency_seconds, hardware.clock_hz)), allocations_(allocations),
       traffic_(allocations.size() + 1), outcomes_(cores) {
-    host_link_.fill({Rate(hardware.host.bytes_per_second / hardware.clock_hz)});
+    queues.cores_numbered += cores;
     for (const isa::Allocation& allocation : allocations) {
         if (allocation.on_host) {
             host_ranges_.emplace(allocation.address + allocation.bytes, allocation.address);
         }
+    }
+}
+
+void MemorySystem::record_into(BandwidthProfiles* profiles) {
+    profiles_ = profiles;
+    if (profiles) {
+        *profiles = {TimeProfile(origin_), TimeProfile(origin_)};
     }
 }
 
@@ -38,12 +60,12 @@ TickRange MemorySystem::Server::serve(uint32_t bytes, Tick now) {
 /// Consecutive blocks go round the channels. Each round starts at a scrambled one, so that no stride favours a few.
 MemorySystem::Server& MemorySystem::channel_of(uint64_t address) {
     const uint64_t block = address / request_block_bytes;
-    const uint64_t first = scrambled(block / channels_.size());
-    return channels_[(first + block) % channels_.size()];
+    const uint64_t first = scrambled(block / queues_.channels.size());
+    return queues_.channels[(first + block) % queues_.channels.size()];
 }
 
 MemorySystem::RecentBlock& MemorySystem::recent(uint64_t block_number) {
-    return recent_[spread(block_number) >> recent_shift_];
+    return queues_.recent[spread(block_number) >> recent_shift_];
 }
 
 void MemorySystem::expect(uint64_t address) {
@@ -53,16 +75,17 @@ void MemorySystem::expect(uint64_t address) {
 
 MemorySystem::RecentBlock& MemorySystem::enter_block(const Request& request, Tick sent) {
     const uint64_t number = request.address / request_block_bytes;
+    const uint32_t core = first_core_ + request.core;
     RecentBlock& block = recent(number);
     if (block.number != number) {
-        block = {.number = number, .core = request.core, .started = sent};
+        block = {.number = number, .core = core, .started = sent};
         return block;
     }
     // One core's plain requests follow each other without a gap.
-    const bool contends = block.core != request.core || request.atomic;
+    const bool contends = block.core != core || request.atomic;
     const Tick gap = request.bypass_l2 ? dram_same_address_ : l2_same_address_;
     block.started = std::max(sent, block.started + (contends ? gap : 0));
-    block.core = request.core;
+    block.core = core;
     return block;
 }
 
@@ -92,11 +115,11 @@ MemorySystem::Reply MemorySystem::serve_from_host(const Request& request, Tick n
     MemoryTraffic& traffic = traffic_[request.allocation];
     const uint32_t bytes = sector_span_bytes(request);
     (request.write ? traffic.host_write_bytes : traffic.host_read_bytes) += bytes;
-    const TickRange served = host_link_[request.write ? 1 : 0].serve(bytes, now);
+    const TickRange served = queues_.host_link[request.write ? 1 : 0].serve(bytes, now);
     return {served.begin, std::max(served.end, sent) + host_latency_, true};
 }
 
-MemorySystem::Reply MemorySystem::serve(const Request& request, Tick now, Tick sent) {
+MemorySystem::Reply MemorySystem::serve_on_chip(const Request& request, Tick now, Tick sent) {
     MemoryTraffic& traffic = traffic_[request.allocation];
     (request.write ? traffic.write_bytes : traffic.read_bytes) += request.bytes;
     if (!host_ranges_.empty() && is_on_host(request.address)) {
@@ -116,7 +139,7 @@ MemorySystem::Reply MemorySystem::serve(const Request& request, Tick now, Tick s
     const uint32_t fetched_bytes = request.atomic ? outcome.miss_bytes : outcome.fetched_bytes;
     traffic.dram_read_bytes += fetched_bytes;
     traffic.dram_write_bytes += outcome.written_back_bytes;
-    TickRange served = l2_.serve(bus_bytes(request), now);
+    TickRange served = queues_.l2.serve(bus_bytes(request), now);
     if (profiles_) {
         profiles_->l2.add(served, outcome.hit_bytes + outcome.miss_bytes);
     }
@@ -145,11 +168,8 @@ MemoryTraffic MemorySystem::traffic() const {
             traffic.*bytes += part.*bytes;
         }
     }
-    traffic.l2_busy = l2_.busy;
-    for (const Server& channel : channels_) {
-        traffic.dram_busy += channel.busy;
-    }
-    traffic.dram_busy /= channels_.size();
+    traffic.l2_busy = queues_.l2.busy - l2_busy_before_;
+    traffic.dram_busy = queues_.dram_busy() - dram_busy_before_;
     return traffic;
 }
 

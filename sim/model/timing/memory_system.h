@@ -1,4 +1,5 @@
-// L2, DRAM and the link to the host's memory, as the cores of one launch share them.
+// L2, DRAM and the link to the host's memory, as the cores of one launch see them. The queues belong to the
+// chip and keep its time; the counts of traffic belong to the launch.
 #pragma once
 
 #include <array>
@@ -55,24 +56,6 @@ public:
         bool used_dram = false;
     };
 
-    MemorySystem(const config::Hardware& hardware, Cache& l2, uint32_t cores,
-                 std::span<const isa::Allocation> allocations = {});
-
-    /// Queues are first come, first served, so calls must come in the order of `now`. A pipe may book its next few
-    /// requests together: `sent` is when this one leaves it.
-    Reply serve(const Request& request, Tick now, Tick sent);
-    /// A hint that a request for this address comes soon. It changes no time.
-    void expect(uint64_t address);
-
-    const AllocationMap& allocations() const { return allocations_; }
-    /// Null for none.
-    void record_into(BandwidthProfiles* profiles) { profiles_ = profiles; }
-
-    MemoryTraffic traffic() const;
-    const CacheOutcomes& outcomes_of(uint32_t core) const { return outcomes_[core]; }
-    std::vector<MemoryTraffic> traffic_by_allocation() const { return {traffic_.begin(), traffic_.end() - 1}; }
-
-private:
     struct Server {
         Rate rate;
         Tick free_at = 0;
@@ -88,6 +71,45 @@ private:
         Tick filled = 0; ///< When its last miss arrives: a hit before then waits for it
     };
 
+    /// What launches that run side by side contend for.
+    struct Queues {
+        Queues(const config::Hardware& hardware, uint32_t cores);
+
+        /// The mean over its channels.
+        Tick dram_busy() const;
+
+        Server l2;
+        std::vector<Server> channels;    ///< Of DRAM
+        std::array<Server, 2> host_link; ///< Reads, then writes
+        /// Hashed, with room for several times the requests that are usually in flight. A collision forgets a block.
+        std::vector<RecentBlock> recent;
+        uint32_t cores_numbered = 0;
+    };
+
+    /// The launch's times count from the chip's time `origin`.
+    MemorySystem(const config::Hardware& hardware, Cache& l2, Queues& queues, Tick origin, uint32_t cores,
+                 std::span<const isa::Allocation> allocations);
+
+    /// Queues are first come, first served, so calls must come in the order of `now`. A pipe may book its next few
+    /// requests together: `sent` is when this one leaves it.
+    Reply serve(const Request& request, Tick now, Tick sent) {
+        const Reply reply = serve_on_chip(request, origin_ + now, origin_ + sent);
+        return {reply.admitted - origin_, reply.done - origin_, reply.used_dram};
+    }
+    /// A hint that a request for this address comes soon. It changes no time.
+    void expect(uint64_t address);
+
+    const AllocationMap& allocations() const { return allocations_; }
+    /// Null for none.
+    void record_into(BandwidthProfiles* profiles);
+
+    MemoryTraffic traffic() const;
+    const CacheOutcomes& outcomes_of(uint32_t core) const { return outcomes_[core]; }
+    std::vector<MemoryTraffic> traffic_by_allocation() const { return {traffic_.begin(), traffic_.end() - 1}; }
+
+private:
+    // These take and give the chip's time.
+    Reply serve_on_chip(const Request& request, Tick now, Tick sent);
     RecentBlock& recent(uint64_t block_number);
     /// Takes the request's place in the line for its block.
     RecentBlock& enter_block(const Request& request, Tick sent);
@@ -97,18 +119,18 @@ private:
     Reply serve_from_host(const Request& request, Tick now, Tick sent);
 
     Cache& tags_;
-    Server l2_;
-    std::vector<Server> channels_; ///< Of DRAM
+    Queues& queues_;
+    Tick origin_;
+    uint32_t first_core_; ///< Tells its cores from those of other launches
+    Tick l2_busy_before_;
+    Tick dram_busy_before_;
     Tick l2_latency_;
     Tick dram_latency_;
     Tick l2_same_address_;
     Tick dram_same_address_;
     uint32_t bypass_request_bytes_;
-    /// Hashed, with room for several times the requests that are usually in flight. A collision forgets a block.
-    std::vector<RecentBlock> recent_;
     unsigned recent_shift_;
     Tick host_latency_;
-    std::array<Server, 2> host_link_;          ///< Reads, then writes
     std::map<uint64_t, uint64_t> host_ranges_; ///< Each one's start, by its end
     AllocationMap allocations_;
     std::vector<MemoryTraffic> traffic_;  ///< By allocation, and then for what lies in none

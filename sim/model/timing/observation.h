@@ -13,6 +13,7 @@ namespace davsim::timing {
 /// What the critical path spends its time on. Where it passes from one pipe to another the step may take no time.
 enum class Cause : uint8_t {
     BlockStart,
+    OtherLaunch,  ///< It has the cores that the block will get
     Issue,        ///< The scalar unit prepares an instruction for a pipe
     ScalarCode,   ///< It runs the kernel's own loops
     ScalarAccess, ///< It loads or stores
@@ -28,7 +29,7 @@ enum class Cause : uint8_t {
     Dependency,
     Barrier,
 };
-constexpr unsigned cause_count = 14;
+constexpr unsigned cause_count = 15;
 
 /// For time that belongs to no instruction.
 constexpr uint32_t no_shape = UINT32_MAX;

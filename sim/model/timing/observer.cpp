@@ -73,10 +73,13 @@ Observer::Moment Observer::extend(const Moment& from, Tick until, uint32_t track
             is_work ? shape : no_shape};
 }
 
-void Observer::block_placed(uint32_t first_core) {
+void Observer::block_placed(uint32_t first_core, Tick time) {
     const std::span seat = std::span(cores_).subspan(first_core, isa::streams_per_block(launch_.kind));
     const auto end_of = [](const CoreMoments& core) { return core.pipes[index_of(Pipe::Scalar)].free; };
     Moment start = end_of(*std::ranges::max_element(seat, {}, [&](const auto& core) { return end_of(core).time; }));
+    if (time > start.time) {
+        start = extend(start, time, track_of(first_core, Pipe::Scalar), no_shape, Cause::OtherLaunch);
+    }
     for (uint32_t place = 0; place < seat.size(); ++place) {
         CoreMoments& core = seat[place];
         for (unsigned pipe = 0; pipe < pipe_count; ++pipe) {

@@ -14,16 +14,18 @@ extern "C" __attribute__((visibility("default"))) int sc_main(int /*argc*/, char
 namespace davsim::timing {
 namespace {
 
-/// SystemC can elaborate only once on a context, so each launch gets a new one.
+/// SystemC can elaborate only once on a context, so each scheduler gets a new one.
 class FreshContext {
 public:
-    FreshContext() { sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = context_.get(); }
+    FreshContext() { make_current(); }
     FreshContext(const FreshContext&) = delete;
     FreshContext& operator=(const FreshContext&) = delete;
     ~FreshContext() {
         context_.reset();
         sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = nullptr;
     }
+
+    void make_current() const { sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = context_.get(); }
 
 private:
     std::unique_ptr<sc_core::sc_simcontext> context_ = std::make_unique<sc_core::sc_simcontext>();
@@ -78,7 +80,7 @@ Scheduler::Scheduler(uint32_t cores, Action action) : kernel_(std::make_unique<K
     }
 }
 
-Scheduler::~Scheduler() = default;
+Scheduler::~Scheduler() { kernel_->context.make_current(); }
 
 void Scheduler::wake(uint32_t core, uint64_t cycle) {
     const uint64_t instants_per_cycle = uint64_t{1} << kernel_->core_bits;
@@ -86,14 +88,21 @@ void Scheduler::wake(uint32_t core, uint64_t cycle) {
     if (instant <= kernel_->now) {
         instant += instants_per_cycle;
     }
+    kernel_->context.make_current();
     kernel_->modules[core]->alarm.notify(sc_core::sc_time::from_value(instant - kernel_->now));
 }
 
 void Scheduler::run() {
+    kernel_->context.make_current();
     sc_core::sc_start();
     if (kernel_->failure) {
         std::rethrow_exception(kernel_->failure);
     }
+}
+
+void Scheduler::pause() {
+    kernel_->context.make_current();
+    sc_core::sc_pause();
 }
 
 } // namespace davsim::timing

@@ -19,8 +19,10 @@ public:
     /// At the core's first instant from `cycle` on that has not passed. A core has one alarm, and the earlier wins.
     void wake(uint32_t core, uint64_t cycle);
 
-    /// Until no alarm is left. An exception from the action ends the run and is thrown from here.
+    /// Until no alarm is left, or the action pauses. An exception from the action ends the run and is thrown from here.
     void run();
+    /// The next `run` goes on from here. Other schedulers may run meanwhile.
+    void pause();
 
 private:
     struct Kernel;

@@ -13,6 +13,7 @@ void TimeProfile::add(TickRange span, double amount) {
     if (span.end <= span.begin) {
         return;
     }
+    span = {span.begin - origin_, span.end - origin_};
     while ((span.end - 1) >> width_bits_ >= most_profile_bins) {
         bins_.resize(bins_.size() + bins_.size() % 2);
         for (size_t bin = 0; bin < bins_.size() / 2; ++bin) {

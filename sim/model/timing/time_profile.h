@@ -11,12 +11,17 @@ namespace davsim::timing {
 
 class TimeProfile {
 public:
+    /// The launch begins at `origin`.
+    explicit TimeProfile(Tick origin) : origin_(origin) {}
+    TimeProfile() = default;
+
     /// `amount` is spread evenly over `span`.
     void add(TickRange span, double amount);
     /// The amount in each of `count` equal slices of `duration`.
     std::vector<float> slices(Tick duration, uint32_t count) const;
 
 private:
+    Tick origin_ = 0;
     /// Bins double in width whenever time outgrows them.
     std::vector<double> bins_;
     unsigned width_bits_ = std::countr_zero(ticks_per_cycle);

@@ -74,6 +74,7 @@ Collector::Collector(const config::Hardware& hardware, const RunOptions& options
                              .progress =
                                  [this](double done) {
                                      keep_time_limit_();
+                                     shows_progress_ = true;
                                      options_.announce(fmt::format("timing {}: {:.0f} %", kernel_, 100 * done));
                                  }}),
       resident_bytes_at_start_(resident_bytes()) {
@@ -94,6 +95,7 @@ void Collector::add(const isa::HostEvent& event) {
         trace_->write(event);
     }
     simulation_.host_event(event);
+    end_progress();
     has_grown_ = ++host_events_ % host_events_between_looks == 0;
 }
 
@@ -126,7 +128,9 @@ void Collector::name_suspects() {
     }
 }
 
-void Collector::add(const isa::Launch& launch) {
+void Collector::add(isa::Launch trace) {
+    const auto shared = std::make_shared<const isa::Launch>(std::move(trace));
+    const isa::Launch& launch = *shared;
     kernel_ = launch.kernel;
     has_grown_ = true;
     // Checking and timing only read the trace, so they run side by side. If one is stopped, the other still counts.
@@ -137,7 +141,7 @@ void Collector::add(const isa::Launch& launch) {
                 guarded([&] { races = check::find_races(launch, options_.auto_sync, keep_time_limit_, data_cache_); });
             }
         });
-    auto timed = std::async(std::launch::deferred, [&] { guarded([&] { time(launch); }); });
+    auto timed = std::async(std::launch::deferred, [&] { guarded([&] { time(shared); }); });
     timed.wait();
     checked.wait();
     if (std::optional<results::LaunchFigures> figures = simulation_.take_unadvised()) {
@@ -158,10 +162,16 @@ void Collector::add(const isa::Launch& launch) {
     }
     timed.get();
     checked.get();
-    options_.announce("");
+    end_progress();
 }
 
-void Collector::time(const isa::Launch& launch) {
+void Collector::end_progress() {
+    if (std::exchange(shows_progress_, false)) {
+        options_.announce("");
+    }
+}
+
+void Collector::time(const std::shared_ptr<const isa::Launch>& launch) {
     try {
         run_.launches.push_back(simulation_.launch(launch));
     } catch (const InputError& hang) {
@@ -171,7 +181,9 @@ void Collector::time(const isa::Launch& launch) {
 
 bool Collector::has_room() {
     const MemoryLimit limit = options_.memory_limit;
-    const auto fits = [&] { return resident_bytes() <= resident_bytes_at_start_ + limit.results_bytes(); };
+    const auto fits = [&] {
+        return resident_bytes() <= resident_bytes_at_start_ + limit.results_bytes() + simulation_.held_bytes();
+    };
     if (!std::exchange(has_grown_, false) || fits()) {
         return true;
     }
@@ -221,7 +233,13 @@ results::Run Collector::finish(const isa::Ending& ending) {
     }
     name_suspects();
     run_.values_skipped = options_.timing_only && !run_.launches.empty();
-    simulation_.finish(run_, ending.host_sites);
+    try {
+        simulation_.finish(run_, ending.host_sites);
+    } catch (const OutOfTime&) {
+        note_out_of_time();
+        simulation_.finish(run_, ending.host_sites);
+    }
+    end_progress();
     if (trace_) {
         write_file(options_.record_file, trace_->finish(ending));
     }

@@ -25,11 +25,11 @@ public:
     /// A possible cause of wrong results, which becomes a finding only if a comparison or the program fails.
     void add_suspect(results::Finding finding);
     /// Checks and times a launch that completed and has its sites.
-    void add(const isa::Launch& launch);
+    void add(isa::Launch trace);
     /// Adds the finding for an OutOfTime.
     void note_out_of_time();
 
-    /// False, with a finding, once the results so far have outgrown the memory limit. Call it while no trace is held.
+    /// False, with a finding, once the results so far have outgrown the memory limit. Call it between launches.
     bool has_room();
 
     double elapsed_seconds(const isa::HostEvent& read) const { return simulation_.elapsed_seconds(read); }
@@ -41,7 +41,8 @@ public:
     results::Run finish(const isa::Ending& ending);
 
 private:
-    void time(const isa::Launch& launch);
+    void time(const std::shared_ptr<const isa::Launch>& launch);
+    void end_progress();
     void name_suspects();
 
     const RunOptions& options_;
@@ -53,6 +54,7 @@ private:
     std::string kernel_; ///< The one being timed
     uint64_t resident_bytes_at_start_;
     uint64_t host_events_ = 0;
+    bool shows_progress_ = false;
     bool has_grown_ = false; ///< By enough for `has_room` to look again
     check::DataCache data_cache_;
 };

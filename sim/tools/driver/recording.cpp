@@ -115,8 +115,8 @@ results::Run Recording::replay(const config::Hardware& hardware, RunOptions opti
                 keep_time_limit();
                 if (const auto* event = std::get_if<isa::HostEvent>(&record)) {
                     collector.add(*event);
-                } else if (const auto* launch = std::get_if<isa::Launch>(&record)) {
-                    collector.add(*launch);
+                } else if (auto* launch = std::get_if<isa::Launch>(&record)) {
+                    collector.add(std::move(*launch));
                 } else if (auto* remark = std::get_if<isa::Remark>(&record)) {
                     collector.add(finding_of(std::move(*remark)));
                 } else if (const auto* ending = std::get_if<isa::Ending>(&record)) {

@@ -77,7 +77,7 @@ public:
         spdlog::debug("launch of {}: {} blocks{}", launch.kernel, launch.blocks, launch.completed ? "" : ", stopped");
         if (launch.completed) {
             placer_.place(message);
-            collector_.add(launch);
+            collector_.add(std::move(launch));
         }
     }
 

@@ -9,6 +9,7 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/base/units.h"
+#include "common/results/coverage.h"
 
 namespace davsim::report {
 namespace {
@@ -73,8 +74,6 @@ double compute_use_of(const json& launch) {
 void add_launch(const json& launch, Version& version) {
     const double time_us = launch.at("time_us");
     ++version.launches;
-    version.time_us += time_us;
-    version.running_us += time_us - launch.value("overhead_us", 0.0);
     version.flops += launch.at("flops").get<double>();
     for (const auto& [name, path] : launch.at("paths").items()) {
         version.global_bytes += name.starts_with("gm_") || name.ends_with("_gm") ? path.at("bytes").get<double>() : 0;
@@ -99,9 +98,24 @@ Version version_of(const NamedReport& named) try {
                     .chip = report.at("hardware").value("name", ""),
                     .failure = failure_of(report),
                     .total_us = report.at("total_us")};
+    // Launches that ran side by side count once for the time that they share.
+    results::Coverage whole;
+    results::Coverage running;
     for (const json& launch : report.at("launches")) {
         add_launch(launch, version);
+        const double time_us = launch.at("time_us");
+        const double overhead_us = launch.value("overhead_us", 0.0);
+        if (launch.value("beside", json::array()).empty()) {
+            version.time_us += time_us;
+            version.running_us += time_us - overhead_us;
+        } else {
+            const double start_us = launch.at("start_us");
+            whole.add(start_us, start_us + time_us);
+            running.add(start_us + overhead_us, start_us + time_us);
+        }
     }
+    version.time_us += whole.time_us();
+    version.running_us += running.time_us();
     return version;
 } catch (const json::exception& error) {
     const std::string_view what = error.what();

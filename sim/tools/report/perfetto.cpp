@@ -40,6 +40,7 @@ constexpr uint32_t first_core_process = 10;
 /// Viewers want no two threads to have one number, even in different processes.
 constexpr uint32_t threads_per_process = 10;
 constexpr uint32_t first_host_thread = 1'000'000;
+constexpr uint32_t first_critical_thread = 2'000'000;
 
 class TraceWriter {
 public:
@@ -61,8 +62,12 @@ public:
         origin_us_ = launch.start_us + launch.overhead_us;
         add_work();
         add_flows();
-        add_critical_path();
-        add_counters();
+        // Launches that overlap cannot share a row, and those of one stream never do.
+        const TraceRow path_row{critical_process, launch.beside.empty() ? critical_process * threads_per_process
+                                                                        : first_critical_thread + launch.stream};
+        const std::string suffix = launch.beside.empty() ? "" : fmt::format(", stream {}", launch.stream);
+        add_critical_path(path_row, suffix);
+        add_counters(suffix);
         if (schedule_->left_out != 0) {
             add_event(fmt::format(
                 R"("ph":"i","s":"g","name":"{} instructions of this launch are left out","ts":{},"pid":{},"tid":{})",
@@ -159,18 +164,17 @@ private:
         }
     }
 
-    void add_critical_path() {
-        const TraceRow row{critical_process, critical_process * threads_per_process};
+    void add_critical_path(TraceRow row, const std::string& suffix) {
         for (const auto& [index, begin_us, end_us] : schedule_->critical_path) {
             const results::Track& track = schedule_->tracks[index];
             name_process(row.process, "Critical path");
-            name_row(row, "Pipe");
+            name_row(row, "Pipe" + suffix);
             add_slice(row, "path", fmt::format(R"("{}")", label_of(track.pipe)), at(begin_us), at(end_us),
                       fmt::format(R"("core":"{}")", core_label(track.core_kind, track.core)));
         }
     }
 
-    void add_counters() {
+    void add_counters(const std::string& suffix) {
         for (const results::BandwidthSeries& series : schedule_->bandwidth) {
             name_process(memory_process, "Bandwidth");
             const std::vector<float>& rates = series.bytes_per_second;
@@ -179,7 +183,7 @@ private:
                 const float rate = slice < rates.size() ? rates[slice] : 0;
                 if (slice == 0 || rate != rates[slice - 1]) {
                     add_event(fmt::format(R"("ph":"C","name":{},"pid":{},"ts":{},"args":{{"GB/s":{:.1f}}})",
-                                          json_string(series.name), memory_process,
+                                          json_string(series.name + suffix), memory_process,
                                           timestamp(at(static_cast<double>(slice) * slice_us)), rate / 1e9));
                 }
             }

@@ -55,6 +55,24 @@ std::string grades_row(const std::vector<results::Grade>& grades, Style style) {
     return parts.empty() ? "" : heading(parts.size() == 1 ? "Grade" : "Grades", join(parts, ", "), style);
 }
 
+std::string beside_row(const LaunchFigures& launch, Style style) {
+    constexpr size_t most_named = 6;
+    if (!launch.alone_us) {
+        return "";
+    }
+    std::vector<std::string> numbers;
+    for (size_t i = 0; i < std::min(launch.beside.size(), most_named); ++i) {
+        numbers.push_back(std::to_string(launch.beside[i] + 1));
+    }
+    const size_t others = launch.beside.size() - numbers.size();
+    return heading("Beside",
+                   fmt::format("{} {}{}. Alone it takes {}, and its advice is for that case.",
+                               launch.beside.size() == 1 ? "launch" : "launches", join(numbers, ", "),
+                               others == 0 ? "" : fmt::format(" and {} more", format_count(others)),
+                               format_time(*launch.alone_us)),
+                   style);
+}
+
 std::string summary_section(const LaunchFigures& launch, Style style) {
     std::string time = fmt::format("{}: {} cycles and {} to launch", style(Ink::Bold, format_time(launch.time_us)),
                                    format_count(launch.cycles), format_time(launch.overhead_us));
@@ -65,7 +83,8 @@ std::string summary_section(const LaunchFigures& launch, Style style) {
                                     ? fmt::format("{} (0: the pipes take turns; 100: all hide behind the busiest)",
                                                   format_percent(*launch.overlap))
                                     : "none to gain: at most one pipe works";
-    return heading("Time", time, style) + heading("Bound by", launch.bound + ": " + launch.bound_reason, style) +
+    return heading("Time", time, style) + beside_row(launch, style) +
+           heading("Bound by", launch.bound + ": " + launch.bound_reason, style) +
            grades_row(launch.explanation.grades, style) + heading("Overlap", overlap, style);
 }
 

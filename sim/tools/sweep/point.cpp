@@ -20,7 +20,7 @@ struct nlohmann::adl_serializer<std::optional<double>> {
 
 namespace davsim::sweep {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchRow, number, kernel, time_us, l2_hit_rate, dram_utilization, overlap)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchRow, number, kernel, time_us, l2_hit_rate, dram_utilization, overlap, start_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signs, blocks, uses_cube, uses_vector, queues_blocks, read_hit_rate, l2_utilization,
                                    dram_utilization, dram_read_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PointResult, point, failure, total_us, launches, signs, executed, defines_used)
@@ -78,7 +78,8 @@ PointResult result_of(const results::Run& run, const std::string& kernel) {
             continue;
         }
         result.launches.push_back({number, launch.kernel, launch.time_us, launch.l2.hit_rate,
-                                   launch.dram.traffic.utilization, launch.overlap});
+                                   launch.dram.traffic.utilization, launch.overlap,
+                                   launch.beside.empty() ? std::nullopt : std::optional(launch.start_us)});
         result.signs.include(signs_of(launch));
     }
     if (run.launches.empty()) {

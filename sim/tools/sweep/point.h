@@ -17,6 +17,7 @@ struct LaunchRow {
     std::optional<double> l2_hit_rate;
     double dram_utilization = 0;
     std::optional<double> overlap;
+    std::optional<double> start_us; ///< Only if it ran beside others
 };
 
 /// The most that any launch did. It tells why a key changed nothing.

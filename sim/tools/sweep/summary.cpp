@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "common/results/coverage.h"
+
 namespace davsim::sweep {
 namespace {
 
@@ -25,9 +27,15 @@ PointFigures figures_of(const PointResult& result) {
                          .l2_hit_rate = mean_by_time(result.launches, &LaunchRow::l2_hit_rate),
                          .overlap = mean_by_time(result.launches, &LaunchRow::overlap),
                          .dram_utilization = mean_by_time(result.launches, &LaunchRow::dram_utilization).value_or(0)};
+    results::Coverage side_by_side;
     for (const LaunchRow& launch : result.launches) {
-        figures.time_us += launch.time_us;
+        if (launch.start_us) {
+            side_by_side.add(*launch.start_us, *launch.start_us + launch.time_us);
+        } else {
+            figures.time_us += launch.time_us;
+        }
     }
+    figures.time_us += side_by_side.time_us();
     return figures;
 }
 

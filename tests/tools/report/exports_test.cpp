@@ -59,5 +59,11 @@ TEST_CASE("a trace has slices that do not overlap, flows between them, and count
     check_golden("tools/report/golden/trace.json", report::perfetto_text(run));
 }
 
+TEST_CASE("in the trace, launches that overlap have their own rows of critical path and bandwidth") {
+    CHECK_THAT(report::perfetto_text(side_by_side()), ContainsSubstring("Pipe, stream 1") &&
+                                                          ContainsSubstring("Pipe, stream 2") &&
+                                                          ContainsSubstring("DRAM, stream 2"));
+}
+
 } // namespace
 } // namespace davsim::test

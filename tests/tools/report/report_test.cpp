@@ -44,6 +44,13 @@ TEST_CASE("one launch gives one screen") {
     test::check_golden("tools/report/golden/idle.txt", terminal_text(run_of({idle_launch()}), plain_style));
 }
 
+TEST_CASE("launches that overlap name each other, and a comparison counts their common time once") {
+    CHECK_THAT(terminal_text(side_by_side(), plain_style), ContainsSubstring("launch 2. Alone it takes 4"));
+    const std::string json = json_text(side_by_side());
+    CHECK_THAT(comparison_text(std::vector<NamedReport>{{"a", json}, {"b", json}}, plain_style),
+               ContainsSubstring(" 7.00 us"));
+}
+
 TEST_CASE("several launches give a table, and a screen for the longest") {
     const std::string text = terminal_text(run_of({vector_launch(), mixed_launch(), idle_launch()}), plain_style);
     test::check_golden("tools/report/golden/launches.txt", text);

@@ -191,6 +191,19 @@ LaunchFigures scheduled_launch(uint32_t cores, uint32_t rounds) {
     return launch;
 }
 
+Run side_by_side() {
+    Run run = run_of({scheduled_launch(1, 2), scheduled_launch(1, 2)});
+    for (const uint32_t index : {0, 1}) {
+        LaunchFigures& launch = run.launches[index];
+        launch.stream = index + 1;
+        launch.beside = {1 - index};
+        launch.start_us = 100 + 2 * index;
+        launch.time_us = 5;
+        launch.alone_us = 4;
+    }
+    return run;
+}
+
 std::vector<Finding> some_findings() {
     return {
         {Fault::Leak, Severity::Warning, "a tensor is never freed", "", {{{"gone.asc", 7}, ""}}},

@@ -19,5 +19,7 @@ results::LaunchFigures scheduled_launch(uint32_t cores, uint32_t rounds);
 
 std::vector<results::Finding> some_findings();
 results::Run run_of(std::vector<results::LaunchFigures> launches);
+/// Two launches of 5 us, the second 2 us after the first.
+results::Run side_by_side();
 
 } // namespace davsim::test

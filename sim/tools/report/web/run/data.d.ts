@@ -70,6 +70,9 @@ interface Launch {
     cycles: number;
     overhead_us: number;
     start_us: number;
+    stream: number;
+    beside: number[];
+    alone_us: number | null;
     cores: Record<string, Cores | null>;
     pipes: Record<string, Record<string, { busy_us: number; utilization: number }> | null>;
     overlap: number | null;

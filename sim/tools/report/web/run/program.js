@@ -39,8 +39,8 @@ function programCard(data, source, showLaunch) {
     }
     const timeline = new Timeline(hostSchedule(data), source, (operation) => {
         const span = /** @type {HostSpan} */ (operation);
-        const index = launches.findIndex(({kernel, start_us: start}) =>
-            kernel === span.name && Math.abs(start - span.begin) < 1e-3);
+        const index = launches.findIndex(({kernel, stream, start_us: start}) =>
+            kernel === span.name && stream === span.stream && Math.abs(start - span.begin) < 1e-3);
         return index >= 0 ? showLaunch(index) : source.reveal(span);
     });
     /** @type {Record<string, string>} */
@@ -72,6 +72,7 @@ function launchesCard({report: {launches}, launch_numbers: numbers, launch_count
         {title: "Bound by", value: (launch) => launch.bound},
         {title: "Blocks", value: (launch) => launch.blocks, format: format.count},
         {title: "Time", value: (launch) => launch.time_us, format: format.time},
+        ...(launches.some(({beside}) => beside.length > 0) ? [{title: "Beside", value: besideText}] : []),
         {title: "Overlap", value: (launch) => launch.overlap, format: format.percent},
         {title: "L2 hits", value: (launch) => launch.l2.hit_rate, format: format.percent},
         {title: "DRAM use", value: (launch) => launch.dram.utilization, format: format.percent},

@@ -14,6 +14,16 @@ function throughputTile({flops_per_second: flops, l2, dram, host_link: link}) {
         : {label, value: formatRate(rate || null), note: rate > 0 ? where : ""};
 }
 
+/**
+ * The numbers of the launches that it overlapped.
+ * @param {Launch} launch
+ */
+function besideText({beside}) {
+    const named = beside.slice(0, 6).map((index) => index + 1);
+    const others = beside.length - named.length;
+    return named.join(", ") + (others > 0 ? ` and ${format.count(others)} more` : "");
+}
+
 /** @param {Launch} launch */
 function verdictOf(launch) {
     /** @type {Record<string, string>} */
@@ -26,6 +36,9 @@ function verdictOf(launch) {
     return [
         element("p", {class: "verdict"}, element("strong", {},
             `Bound by ${launch.bound === "host link" ? "the " : ""}${launch.bound}. `), launch.bound_reason),
+        launch.alone_us !== null && element("p", {class: "note"}, `It ran beside launch${launch.beside.length > 1
+            ? "es" : ""} ${besideText(launch)}. Alone it takes ${format.time(launch.alone_us)}, and its advice is ` +
+            "for that case."),
         tiles([
             {label: "Time", value: format.time(launch.time_us),
                 note: `${format.time(launch.overhead_us)} of it to launch`},
