@@ -1,6 +1,7 @@
 #include "model/analysis/side_by_side.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "common/base/units.h"
@@ -47,6 +48,12 @@ void SideBySide::expect_launch() {
     if (shared_chip_ && pending_ == 0 && !is_broken_) {
         chip_ = std::move(*shared_chip_);
         shared_chip_.reset();
+        // The launches to come are timed as they are called, and so after the copies that are still queued.
+        for (const timing::HostStep& step : std::span(timeline_.steps()).subspan(shared_since_step_)) {
+            if (step.time.begin >= reached_) {
+                chip_.observe(step.event);
+            }
+        }
     }
     if (!shared_chip_ && (held_.empty() || wants_copy())) {
         next_copy_ = std::make_unique<timing::Chip>(chip_);
@@ -131,7 +138,8 @@ std::optional<timing::LaunchQueue::Ended> SideBySide::run_together(double limit)
 void SideBySide::roll_back() {
     shared_chip_ = std::move(held_.begin()->second.before);
     const std::vector<timing::HostStep>& steps = timeline_.steps();
-    for (size_t step = held_.begin()->first; step < steps.size(); ++step) {
+    shared_since_step_ = held_.begin()->first;
+    for (size_t step = shared_since_step_; step < steps.size(); ++step) {
         const auto held = held_.find(step);
         if (held != held_.end() && held->second.has_ended) {
             hooks_.prepare(*shared_chip_, *held->second.launch, true);

@@ -74,6 +74,7 @@ private:
     std::optional<size_t> first_held_back_;
 
     std::unique_ptr<timing::Chip> shared_chip_;
+    size_t shared_since_step_ = 0;
     std::optional<timing::Dispatcher> dispatcher_; ///< While the chip is not idle
     double dispatcher_origin_ = 0;
     size_t dispatched_ = 0; ///< The first so many of `ready_`

@@ -1,5 +1,6 @@
 // Launches on different streams, against what theory gives for the cores and the memory that they share.
 #include <algorithm>
+#include <map>
 #include <random>
 
 #include "common/base/units.h"
@@ -116,7 +117,7 @@ TEST_CASE("Kernels overlap as far as the kinds of their cores allow") {
     CHECK(total_us(Mixed1To1, VectorOnly) == near(100));
     CHECK(total_us(Mixed1To2, VectorOnly) == near(200));
     CHECK(total_us(CubeOnly, Mixed1To2) == near(200));
-    CHECK(total_us(CubeOnly, VectorOnly, {"cores.layout=unified"}) == near(200));
+    CHECK(total_us(CubeOnly, VectorOnly, {"cores.layout=unified", "cores.vectors_per_cube=1"}) == near(200));
 }
 
 TEST_CASE("The blocks of a later launch take cores as they come free") {
@@ -264,10 +265,11 @@ TEST_CASE("If timing them together is stopped, the run can still be finished") {
                             throw std::runtime_error("stopped");
                         }
                     }});
-    program.launch(1, computing(1, 100)).launch(2, computing(1, 100)).launch(2, computing(1, 100));
+    program.launch(1, computing(1, 100)).launch(2, computing(1, 10)).launch(2, computing(1, 100));
     stops = true;
     REQUIRE_THROWS_WITH(program.finish(), "stopped");
-    CHECK(program.finish().total_us == near(300));
+    // The two that had not ended at 10 us take turns.
+    CHECK(program.finish().total_us == near(210));
 }
 
 TEST_CASE("In random programs, streams keep their order and no core has two launches at once") {
@@ -297,6 +299,9 @@ TEST_CASE("In random programs, streams keep their order and no core has two laun
         const results::LaunchFigures& launch = run.launches[index];
         for (const size_t before : earlier[index]) {
             CHECK(run.launches[before].start_us + run.launches[before].time_us <= launch.start_us + 1e-6);
+        }
+        if (launch.blocks == 0) {
+            continue;
         }
         const double origin_us = launch.start_us + launch.overhead_us;
         for (const results::Track& track : launch.schedule->tracks) {
