@@ -172,6 +172,15 @@ TEST_CASE("A launch that begins late has its bandwidth on its own clock") {
     CHECK(dram.at(dram.size() / 2) == Approx(16e9).epsilon(0.05));
 }
 
+TEST_CASE("A launch beside one that needs nothing of its own takes the cycles that it takes alone") {
+    const isa::Launch add = tiled_add(11, 6, 4 * KiB, 2);
+    Streams program({"launch.block_start=300ns", "dram.channels=4"});
+    program.launch(1, computing(4, 500, KernelKind::CubeOnly)).launch(2, computing(1, 7)).launch(2, add);
+    const results::LaunchFigures beside = program.finish().launches[2];
+    CHECK(beside.beside == Indices{0});
+    CHECK(beside.time_us == beside.alone_us.value());
+}
+
 TEST_CASE("Two kernels that read one tensor fetch it once") {
     const results::Run run = Streams().launch(1, reading(0)).launch(2, reading(0)).finish();
     CHECK(run.launches[0].dram.read_bytes + run.launches[1].dram.read_bytes == tensor_bytes);

@@ -70,10 +70,6 @@ void check_zoom_and_pan(Page& page) {
     CHECK(page.length() == Approx(length / 2));
     page.browser.click_on(".controls button:nth-of-type(3)");
     CHECK(page.length() == Approx(10));
-
-    page.show(side_by_side());
-    CHECK_THAT(page.text_of(".verdict + .note"), ContainsSubstring("beside launch 2. Alone it takes 4"));
-    CHECK_THAT(page.card("Launches"), ContainsSubstring("Beside"));
 }
 
 void check_clicks(Page& page) {

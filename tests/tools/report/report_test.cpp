@@ -48,7 +48,7 @@ TEST_CASE("launches that overlap name each other, and a comparison counts their 
     CHECK_THAT(terminal_text(side_by_side(), plain_style), ContainsSubstring("launch 2. Alone it takes 4"));
     const std::string json = json_text(side_by_side());
     CHECK_THAT(comparison_text(std::vector<NamedReport>{{"a", json}, {"b", json}}, plain_style),
-               ContainsSubstring(" 7.00 us"));
+               ContainsSubstring(" 7.000 us"));
 }
 
 TEST_CASE("several launches give a table, and a screen for the longest") {

@@ -192,7 +192,7 @@ LaunchFigures scheduled_launch(uint32_t cores, uint32_t rounds) {
 }
 
 Run side_by_side() {
-    Run run = run_of({scheduled_launch(1, 2), scheduled_launch(1, 2)});
+    Run run = run_of({scheduled_launch(2, 2), scheduled_launch(2, 2)});
     for (const uint32_t index : {0, 1}) {
         LaunchFigures& launch = run.launches[index];
         launch.stream = index + 1;
