@@ -131,7 +131,10 @@ void Simulation::State::place_on_timeline(results::Run& run) {
             figures.explanation.at_limit = std::move(alone.explanation.at_limit);
             std::ranges::transform(again.mapped().beside, std::back_inserter(figures.beside), index_of_step);
             std::ranges::sort(figures.beside);
-            figures.alone_us = figures.beside.empty() ? std::nullopt : std::optional(alone.time_us);
+            if (!figures.beside.empty()) {
+                figures.alone_us = alone.time_us;
+                figures.confidence.time_range.reset(); // Ranges come from kernels that were measured alone
+            }
         }
         figures.start_us = steps[launch_steps[index]].time.begin * 1e6;
     }

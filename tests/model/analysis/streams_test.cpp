@@ -91,6 +91,20 @@ TEST_CASE("Two kernels that compute on half of the chip take the time of one") {
     CHECK(run.launches[1].vector_cores->each.front().index == 4);
 }
 
+TEST_CASE("A launch that overlaps another claims no range from measurements") {
+    const auto has_range = [](uint32_t second_stream) {
+        analysis::Simulation simulation(config::load_hardware());
+        isa::Launch trace = computing(1, 100);
+        results::Run run{.launches = {simulation.launch(trace)}};
+        trace.host_stream = second_stream;
+        run.launches.push_back(simulation.launch(trace));
+        simulation.finish(run);
+        return run.launches[0].confidence.time_range.has_value();
+    };
+    CHECK(has_range(0));
+    CHECK(!has_range(1));
+}
+
 TEST_CASE("One stream, or an event between two, puts kernels in a row") {
     Streams ordered;
     ordered.launch(1, computing(4, 100)).record(1, 1).wait(2, 1).launch(2, computing(4, 100));
