@@ -24,6 +24,7 @@ l1:
   size: 512 KiB # platform
   banks: 2 # manual
   width: 256 B/cycle # manual
+  read_share: 0.4 # fitted
 l0a:
   size: 64 KiB # platform
 l0b:
@@ -36,9 +37,10 @@ fixpipe_buffer:
   size: 2 KiB # manual
 
 launch:
-  overhead: 470 ns # fitted
-  per_core: 70 ns # fitted
-  block_start: 750 ns # fitted
+  overhead: 530 ns # fitted
+  per_core: 18 ns # fitted
+  dispatch_blocks: 48 # assumed: the most that was measured
+  block_start: 200 ns # fitted
 
 sync:
   queue_depth: 32 # manual, for MTE1 and the Cube; assumed for the other pipes
@@ -48,24 +50,35 @@ sync:
 scalar:
   issue: 1 cycles # assumed
   width: 2 # assumed
-  basic_block: 6 cycles # fitted
+  basic_block: 3 cycles # fitted
   latency:
     simple: 1 cycles # assumed
     multiply: 3 cycles # assumed
     divide: 20 cycles # assumed
     float: 3 cycles # fitted
-    load: 2 cycles # assumed
-  access: 9 cycles # fitted
+    load: 3 cycles # assumed
+    ub_load: 20 cycles # fitted
+  access: 2 cycles # fitted
   library:
-    call: 3 cycles # fitted
-    queue_call: 16 cycles # fitted
+    call: 2 cycles # fitted
+    count_call: 7 cycles # fitted
+    pipe: 350 cycles # fitted
+    queue_call: 19 cycles # fitted
     matmul_step: 420 cycles # fitted
     matmul_step_mdl: 335 cycles # fitted
-    matmul_step_static: 40 cycles # assumed
+    matmul_step_static: 40 cycles # fitted
+    matmul_message: 230 cycles # assumed: a round trip to L2, and the flush
   cache:
     size: 32 KiB # manual
     line: 64 B # manual
     ways: 4 # assumed
+
+instruction_cache:
+  size: 32 KiB # manual
+  operation: 8 B # assumed: instructions of 4 B, of which half run
+  miss: 250 ns # assumed: two round trips to L2
+  cold_miss: 1000 ns # fitted
+  cold_gap: 50 ns # fitted
 
 vector:
   throughput: 256 B/cycle # manual
@@ -111,6 +124,8 @@ transfer:
   vector_core_requests: 48 # fitted
   cube_core_requests: 64 # fitted
   turn: 4 KiB # fitted
+  atomic_slowdown: 1.45 # assumed: chips show 1.3 to 1.6
+  ub_port_sharing: 0.9 # fitted
   local_issue: 1.2 cycles # fitted
   local_latency: 20 cycles # fitted
   window_setup: 25 cycles # fitted
@@ -123,13 +138,17 @@ l2:
   replacement: lru # assumed
   bandwidth: 5.2 TB/s # manual: its data_copy sample
   latency: 110 ns # fitted
-  same_address: 2 ns # assumed
+  request: 450 B # fitted
+  same_address: 33 ns # fitted
+  same_address_write: 47 ns # fitted
 
 dram:
   size: 64 GiB # platform
   bandwidth: 1.6 TB/s # manual
   channels: 32 # assumed: four HBM stacks of eight
   latency: 112 ns # fitted
+  row_miss: 55 ns # fitted
+  turnaround: 0.9 # fitted
   efficiency: 0.95 # fitted
   same_address: 400 ns # fitted
   bypass_request: 208 B # fitted

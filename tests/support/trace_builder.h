@@ -116,8 +116,7 @@ public:
     /// The path of one round of an empty loop.
     static constexpr uint16_t one_round = 1;
 
-    isa::Launch launch{
-        .code = {.functions = {{1}}, .segments = {{{{isa::ScalarClass::Loop}}}}, .paths = {{}, {{0, 1}}}}};
+    isa::Launch launch{.code = {.segments = {{{{isa::ScalarClass::Loop}}}}, .paths = {{}, {{0, 1}}}}};
 
 private:
     TraceBuilder& flag(isa::Opcode opcode, isa::FlagShape flag) {

@@ -53,6 +53,7 @@ struct Hardware {
     struct Launch {
         double overhead_seconds = 0;
         double per_core_seconds = 0;
+        uint32_t dispatch_blocks = 0;
         double block_start_seconds = 0;
     } launch;
 
@@ -73,13 +74,23 @@ struct Hardware {
             double divide = 0;
             double floating = 0;
             double load = 0;
+            double ub_load = 0;
         } latency;
         double access_cycles = 0;
         std::array<double, library_cost_count> library_cycles{}; ///< By `LibraryCost`
+        double count_call_cycles = 0;
         uint64_t cache_bytes = 0;
         uint64_t cache_line_bytes = 0;
         uint32_t cache_ways = 0;
     } scalar;
+
+    struct InstructionCache {
+        uint64_t size_bytes = 0;
+        double operation_bytes = 0;
+        double miss_seconds = 0;
+        double cold_miss_seconds = 0;
+        double cold_gap_seconds = 0;
+    } instruction_cache;
 
     struct Vector {
         double bytes_per_cycle = 0;
@@ -140,6 +151,7 @@ struct Hardware {
     struct L1Banks {
         uint32_t per_group = 0;
         double bytes_per_cycle = 0; ///< Of one bank of every group
+        double read_share = 0;
     } l1_banks;
 
     struct Cube {
@@ -169,6 +181,8 @@ struct Hardware {
         uint32_t vector_core_requests = 0;
         uint32_t cube_core_requests = 0;
         uint64_t turn_bytes = 0;
+        double atomic_slowdown = 0;
+        double ub_port_sharing = 0;
         double local_issue_cycles = 0;
         double local_latency_cycles = 0;
         double window_setup_cycles = 0;
@@ -182,12 +196,16 @@ struct Hardware {
         Replacement replacement = Replacement::Lru;
         double bytes_per_second = 0;
         double latency_seconds = 0;
+        double request_bytes = 0;
         double same_address_seconds = 0;
+        double same_address_write_seconds = 0;
     } l2;
 
     struct Dram {
         double bytes_per_second = 0;
         double latency_seconds = 0;
+        double row_miss_seconds = 0;
+        double turnaround = 0;
         uint32_t channels = 0;
         double efficiency = 0;
         double same_address_seconds = 0;

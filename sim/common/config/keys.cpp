@@ -40,8 +40,9 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("fixpipe_buffer.size", size_of(Memory::FixBuffer), Bytes, buffer, "Buffer for FixPipe's scales");
 
     keys.add("launch.overhead", &chip.launch.overhead_seconds, Time, latency, "Dispatching and ending a launch");
-    keys.add("launch.per_core", &chip.launch.per_core_seconds, Time, latency, "What each core used adds to that");
-    keys.add("launch.block_start", &chip.launch.block_start_seconds, Time, latency, "Fetching a block's code and arguments");
+    keys.add("launch.per_core", &chip.launch.per_core_seconds, Time, latency, "From the start of one block to that of the next, on another core");
+    keys.add("launch.dispatch_blocks", &chip.launch.dispatch_blocks, None, {1, 4096}, "Cores that one dispatcher starts in turn; a larger chip has several");
+    keys.add("launch.block_start", &chip.launch.block_start_seconds, Time, latency, "Setting a core up for a block, and reading its arguments");
 
     keys.add("sync.queue_depth", &chip.sync.queue_depth, None, {1, 4096}, "Instructions that can wait for one pipe");
     keys.add("sync.flag", &chip.sync.flag_cycles, Cycles, cycles, "From setting a flag to its reaching the other pipe");
@@ -49,22 +50,33 @@ KeyTable keys_of(Hardware& chip) {
 
     auto& scalar = chip.scalar;
     keys.add("scalar.issue", &scalar.issue_cycles, Cycles, cycles, "Issuing an instruction, flag or barrier");
-    keys.add("scalar.basic_block", &scalar.basic_block_cycles, Cycles, cycles, "The least that the C++ at the end of a loop's round takes, with the jump back");
+    keys.add("scalar.basic_block", &scalar.basic_block_cycles, Cycles, cycles, "A jump, as at the end of a loop's round");
     keys.add("scalar.width", &scalar.width, None, {1, 64}, "Operations that start in one cycle");
-    keys.add("scalar.latency.simple", &scalar.latency.simple, Cycles, cycles, "Integer addition, logic, a comparison or a branch");
+    keys.add("scalar.latency.simple", &scalar.latency.simple, Cycles, cycles, "Integer addition, logic or a comparison");
     keys.add("scalar.latency.multiply", &scalar.latency.multiply, Cycles, cycles, "Integer multiplication, and division by a constant");
     keys.add("scalar.latency.divide", &scalar.latency.divide, Cycles, cycles, "Any other division, or a root");
     keys.add("scalar.latency.float", &scalar.latency.floating, Cycles, cycles, "Other arithmetic on floats, or a conversion");
-    keys.add("scalar.latency.load", &scalar.latency.load, Cycles, cycles, "Reading a variable, or an element");
-    keys.add("scalar.access", &scalar.access_cycles, Cycles, cycles, "What a load or store adds in UB or the data cache");
+    keys.add("scalar.latency.load", &scalar.latency.load, Cycles, cycles, "Reading a variable, or an element in the data cache");
+    keys.add("scalar.latency.ub_load", &scalar.latency.ub_load, Cycles, cycles, "Reading an element in UB");
+    keys.add("scalar.access", &scalar.access_cycles, Cycles, cycles, "From one load or store of an element to the next");
     keys.add("scalar.library.call", cost_of(LibraryCost::Call), Cycles, cycles, "The vendor's library sets up one instruction");
+    keys.add("scalar.library.count_call", &scalar.count_call_cycles, Cycles, cycles, "What a Vector call with a count adds to that");
+    keys.add("scalar.library.pipe", cost_of(LibraryCost::Pipe), Cycles, cycles, "Constructing a TPipe");
     keys.add("scalar.library.queue_call", cost_of(LibraryCost::QueueCall), Cycles, cycles, "AllocTensor, EnQue, DeQue, FreeTensor or InitBuffer");
     keys.add("scalar.library.matmul_step", cost_of(LibraryCost::MatmulStep), Cycles, cycles, "The Matmul class's own work for each Mmad");
     keys.add("scalar.library.matmul_step_mdl", cost_of(LibraryCost::MatmulStepMdl), Cycles, cycles, "The same with multi-block loads");
     keys.add("scalar.library.matmul_step_static", cost_of(LibraryCost::MatmulStepStatic), Cycles, cycles, "The same with a tiling known at compile time");
+    keys.add("scalar.library.matmul_message", cost_of(LibraryCost::MatmulMessage), Cycles, cycles, "Each 64 B that a core reads or flushes to pass a Matmul call to the Cube core");
     keys.add("scalar.cache.size", &scalar.cache_bytes, Bytes, buffer, "Data cache of each scalar unit");
     keys.add("scalar.cache.line", &scalar.cache_line_bytes, Bytes, {.low = 32, .high = 128, .power_of_two = true}, "Its line");
     keys.add("scalar.cache.ways", &scalar.cache_ways, None, {1, 8}, "Lines in each of its sets");
+
+    auto& code = chip.instruction_cache;
+    keys.add("instruction_cache.size", &code.size_bytes, Bytes, {2 * KiB, 124 * KiB, 2 * KiB}, "Of each core, filled 2 KiB at a time");
+    keys.add("instruction_cache.operation", &code.operation_bytes, Bytes, {1, 256}, "Code for each operation that runs, with what lies unused between");
+    keys.add("instruction_cache.miss", &code.miss_seconds, Time, latency, "A fill from L2");
+    keys.add("instruction_cache.cold_miss", &code.cold_miss_seconds, Time, latency, "A fill in a kernel's first launch");
+    keys.add("instruction_cache.cold_gap", &code.cold_gap_seconds, Time, latency, "Gap between two such fills, of any cores of one dispatcher");
 
     auto& vector = chip.vector;
     keys.add("vector.throughput", &vector.bytes_per_cycle, BytesPerCycle, width, "Of simple operations; a repeat is 256 B");
@@ -113,6 +125,7 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("ub.write_delay", &chip.ub_banks.write_delay_cycles, Cycles, {1, 63}, "From a repeat's last read to its write");
     keys.add("l1.banks", &chip.l1_banks.per_group, None, {1, 32}, "Equal ranges of L1, each read or written in a cycle but not both");
     keys.add("l1.width", &chip.l1_banks.bytes_per_cycle, BytesPerCycle, width, "Of each of those ranges");
+    keys.add("l1.read_share", &chip.l1_banks.read_share, None, {0, 1}, "Of the time lost where a read and a write meet there, the read's share");
 
     keys.add("cube.throughput", &chip.cube.macs_per_cycle, None, {1, 1 << 20}, "fp16 multiply-adds in a cycle");
     keys.add("cube.issue", &chip.cube.issue_cycles, Cycles, cycles, "Gap between two Mmads");
@@ -137,6 +150,8 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("transfer.vector_core_requests", &transfer.vector_core_requests, None, {1, 4096}, "Requests that a Vector core's pipe keeps in flight");
     keys.add("transfer.cube_core_requests", &transfer.cube_core_requests, None, {1, 4096}, "Requests that a Cube core's pipe keeps in flight");
     keys.add("transfer.turn", &transfer.turn_bytes, Bytes, {128, MiB}, "What a pipe may queue at L2 and DRAM before others get a turn");
+    keys.add("transfer.atomic_slowdown", &transfer.atomic_slowdown, None, {1, 100}, "An atomic store's time over a plain one's");
+    keys.add("transfer.ub_port_sharing", &transfer.ub_port_sharing, None, {0, 1}, "Share of its time for which a load into UB keeps stores out, and the reverse");
     keys.add("transfer.local_issue", &transfer.local_issue_cycles, Cycles, cycles, "Gap between two transfers within a core");
     keys.add("transfer.local_latency", &transfer.local_latency_cycles, Cycles, cycles, "From their last read to their end");
     keys.add("transfer.window_setup", &transfer.window_setup_cycles, Cycles, cycles, "Fixed cost of a convolution load");
@@ -148,12 +163,16 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("l2.replacement", Choice(&chip.l2.replacement, {"lru", "fifo", "random"}), "Which line of a full set leaves");
     keys.add("l2.bandwidth", &chip.l2.bytes_per_second, Bandwidth, bandwidth, "Reads and writes of all cores together");
     keys.add("l2.latency", &chip.l2.latency_seconds, Time, latency, "Round trip of a request that hits");
-    keys.add("l2.same_address", &chip.l2.same_address_seconds, Time, latency, "Gap between two cores' requests to the same 512 B");
+    keys.add("l2.request", &chip.l2.request_bytes, Bytes, {0, 4 * KiB}, "The least bandwidth that a copy engine's request uses");
+    keys.add("l2.same_address", &chip.l2.same_address_seconds, Time, latency, "Gap between two cores' reads of the same 512 B");
+    keys.add("l2.same_address_write", &chip.l2.same_address_write_seconds, Time, latency, "The same for writes");
 
     keys.add("dram.size", size_of(Memory::Global), Bytes, {MiB, 1024 * GiB}, "Global memory");
     keys.add("dram.bandwidth", &chip.dram.bytes_per_second, Bandwidth, bandwidth, "Reads and writes together");
     keys.add("dram.channels", &chip.dram.channels, None, {1, 1024}, "Queues that share the bandwidth equally");
     keys.add("dram.latency", &chip.dram.latency_seconds, Time, latency, "What a miss in L2 adds to an access");
+    keys.add("dram.row_miss", &chip.dram.row_miss_seconds, Time, latency, "What it adds beyond that to the start of a burst");
+    keys.add("dram.turnaround", &chip.dram.turnaround, None, {0, 100}, "What a write after a read costs a channel, as a share of the write's own time");
     keys.add("dram.efficiency", &chip.dram.efficiency, None, {0.01, 1}, "Share of its bandwidth that a busy channel reaches");
     keys.add("dram.same_address", &chip.dram.same_address_seconds, Time, latency, "As l2.same_address, for requests that bypass L2");
     keys.add("dram.bypass_request", &chip.dram.bypass_request_bytes, Bytes, {0, 4 * KiB}, "The least bandwidth that such a request uses");

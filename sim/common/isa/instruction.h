@@ -35,7 +35,7 @@ enum class Opcode : uint8_t {
     Barrier,
     /// `pipe` arrives at rendezvous `addresses[0]` once its earlier work has ended. Cross-core flags lower to this.
     Arrive,
-    /// `pipe` stalls until rendezvous `addresses[0]` has all its arrivals.
+    /// `pipe` stalls until rendezvous `addresses[0]` has all its arrivals. With a `cost` it polls for them.
     Await,
     /// The scalar unit stalls until instruction `addresses[1]` of stream `addresses[0]` has ended: an order that
     /// the vendor's compiler adds (same stream), or the write that a poll saw (another stream).
@@ -139,6 +139,9 @@ struct ScalarShape {
     bool bypass_cache = false;
     bool atomic = false;
     bool whole_cache = false;
+    /// It is an operation of the kernel's `code`, which says who needs its value. Otherwise the scalar unit waits for
+    /// it.
+    bool in_code = false;
 };
 
 /// The part of a shape that has a fixed size. Only the member that belongs to the opcode has a meaning.

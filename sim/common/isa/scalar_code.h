@@ -13,33 +13,25 @@ enum class ScalarClass : uint8_t {
     Multiply, ///< Of integers, and division by a constant
     Divide,   ///< Of any type, and roots
     Float,    ///< Other arithmetic on floats, and conversions
-    Load,     ///< Of an element, or through a pointer. A ScalarAccess instruction has the memory's part of its time
-    Store,    ///< Likewise
+    Load,     ///< From global memory. A ScalarAccess instruction has the address
+    Store,    ///< To global memory or UB, likewise
     OwnLoad,  ///< From the stack, or a global variable
     OwnStore, ///< Likewise
     Branch,   ///< A jump forward, or a call of the user's own function
     Loop,     ///< The jump that starts a loop's next round
+    UbLoad,
 };
-constexpr unsigned scalar_class_count = 10;
+constexpr unsigned scalar_class_count = 11;
 
 struct ScalarOperation {
     ScalarClass kind = ScalarClass::Simple;
     /// The operations of its segment whose results it reads, counted from 1; 0 for none.
     std::array<uint16_t, 3> needs{};
-    /// In a loop that is one segment: likewise, of the round before.
-    std::array<uint16_t, 3> carried{};
 };
 
 /// A basic block, or its part between two calls that may issue an instruction.
 struct CodeSegment {
     std::vector<ScalarOperation> operations;
-    uint32_t function = 0;
-};
-
-/// After inlining.
-struct FunctionSize {
-    uint32_t operations = 0;
-    uint32_t library_calls = 0;
 };
 
 struct SegmentRuns {
@@ -51,7 +43,6 @@ struct SegmentRuns {
 using CodePath = std::vector<SegmentRuns>;
 
 struct ScalarCode {
-    std::vector<FunctionSize> functions;
     std::vector<CodeSegment> segments;
     std::vector<CodePath> paths{1}; ///< The first is empty
 

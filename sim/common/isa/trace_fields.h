@@ -38,14 +38,13 @@ auto stored_fields(Stored<VectorShape> auto& v) { return std::tie(v.cost, v.type
 auto stored_fields(Stored<VectorOperand> auto& v) { return std::tie(v.block_mask, v.block_stride, v.repeat_stride); }
 auto stored_fields(Stored<MmadShape> auto& v) { return std::tie(v.type, v.hf32, v.sparse, v.unit_flag, v.m, v.n, v.k); }
 auto stored_fields(Stored<FlagShape> auto& v) { return std::tie(v.from, v.to, v.id, v.releases_buffer, v.queue); }
-auto stored_fields(Stored<ScalarShape> auto& v) { return std::tie(v.ordered, v.bypass_cache, v.atomic, v.whole_cache); }
+auto stored_fields(Stored<ScalarShape> auto& v) { return std::tie(v.ordered, v.bypass_cache, v.atomic, v.whole_cache, v.in_code); }
 auto stored_fields(Stored<Region> auto& v) { return std::tie(v.memory, v.access, v.operand, v.offset_bytes, v.run_bytes, v.dimensions); }
 auto stored_fields(Stored<Dimension> auto& v) { return std::tie(v.count, v.stride_bytes); }
 
-auto stored_fields(Stored<ScalarCode> auto& v) { return std::tie(v.functions, v.segments, v.paths); }
-auto stored_fields(Stored<FunctionSize> auto& v) { return std::tie(v.operations, v.library_calls); }
-auto stored_fields(Stored<CodeSegment> auto& v) { return std::tie(v.operations, v.function); }
-auto stored_fields(Stored<ScalarOperation> auto& v) { return std::tie(v.kind, v.needs, v.carried); }
+auto stored_fields(Stored<ScalarCode> auto& v) { return std::tie(v.segments, v.paths); }
+auto stored_fields(Stored<CodeSegment> auto& v) { return std::tie(v.operations); }
+auto stored_fields(Stored<ScalarOperation> auto& v) { return std::tie(v.kind, v.needs); }
 auto stored_fields(Stored<SegmentRuns> auto& v) { return std::tie(v.segment, v.count); }
 
 auto stored_fields(Stored<SimtTrace> auto& v) { return std::tie(v.shared_bytes, v.shapes, v.offsets, v.blocks); }

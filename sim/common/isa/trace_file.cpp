@@ -133,7 +133,7 @@ void put_record(Encoder& encoder, const T& record) {
 /// Format 1 counts basic blocks where format 2 names a path. An empty round of a loop costs what a block did.
 void migrate_basic_blocks(Launch& launch) {
     constexpr uint16_t one_block = 1;
-    launch.code = {.functions = {{1}}, .segments = {{{{ScalarClass::Loop}}}}, .paths = {{}, {{0, 1}}}};
+    launch.code = {.segments = {{{{ScalarClass::Loop}}}}, .paths = {{}, {{0, 1}}}};
     std::map<uint16_t, uint16_t> paths{{0, 0}, {1, one_block}};
     for (Stream& stream : launch.streams) {
         for (Instruction& instruction : stream.instructions) {

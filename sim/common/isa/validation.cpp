@@ -104,12 +104,10 @@ void validate_scalar_access(const Shape& shape, const Instruction& instruction) 
 /// Gives the operations on each path.
 std::vector<double> validate_code(const ScalarCode& code) {
     for (const CodeSegment& segment : code.segments) {
-        expect(segment.function < code.functions.size() && !segment.operations.empty(), "scalar code is out of range");
+        expect(!segment.operations.empty(), "scalar code is out of range");
         for (size_t position = 1; position <= segment.operations.size(); ++position) {
             const ScalarOperation& operation = segment.operations[position - 1];
-            expect(std::ranges::max(operation.needs) < position &&
-                       std::ranges::max(operation.carried) <= segment.operations.size(),
-                   "a scalar operation needs one that is not there");
+            expect(std::ranges::max(operation.needs) < position, "a scalar operation needs one that is not there");
         }
     }
     std::vector<double> operations;

@@ -30,8 +30,8 @@ auto members(Is<isa::Buffer> auto& v) {
 auto members(Is<isa::Allocation> auto& v) { return std::tie(v.address, v.bytes, v.on_host, v.name); }
 auto members(Is<isa::ThreadBlock> auto& v) { return std::tie(v.threads, v.warp_ends, v.instructions); }
 auto members(Is<isa::SimtTrace> auto& v) { return std::tie(v.shared_bytes, v.shapes, v.offsets, v.blocks); }
-auto members(Is<isa::CodeSegment> auto& v) { return std::tie(v.operations, v.function); }
-auto members(Is<isa::ScalarCode> auto& v) { return std::tie(v.functions, v.segments, v.paths); }
+auto members(Is<isa::CodeSegment> auto& v) { return std::tie(v.operations); }
+auto members(Is<isa::ScalarCode> auto& v) { return std::tie(v.segments, v.paths); }
 auto members(Is<isa::Launch> auto& v) {
     return std::tie(v.kernel, v.kind, v.blocks, v.host_stream, v.completed, v.needs_all_resident, v.streams, v.shapes,
                     v.sites, v.rendezvous_arrivals, v.polling_sites, v.repeated_writes, v.buffers, v.allocations,

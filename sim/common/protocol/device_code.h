@@ -10,9 +10,7 @@ namespace davsim::protocol {
 
 /// For `davsim_ran`. Its operations follow it in memory.
 struct CompiledSegment {
-    uint32_t number = 0;   ///< Within its program
-    uint32_t function = 0; ///< The number of its function's first segment
-    isa::FunctionSize function_size;
+    uint32_t number = 0; ///< Within its program
     uint32_t operation_count = 0;
 
     std::span<const isa::ScalarOperation> operations() const {

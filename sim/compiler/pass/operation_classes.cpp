@@ -64,7 +64,10 @@ std::optional<ScalarClass> class_of(const llvm::Instruction& instruction) {
     case Instruction::FPToUI:
     case Instruction::SIToFP:
     case Instruction::UIToFP: return ScalarClass::Float;
-    case Instruction::Load: return is_own_memory(instruction.getOperand(0)) ? ScalarClass::OwnLoad : ScalarClass::Load;
+    case Instruction::Load:
+        return is_own_memory(instruction.getOperand(0))                                ? ScalarClass::OwnLoad
+               : llvm::cast<llvm::LoadInst>(instruction).getPointerAddressSpace() == 0 ? ScalarClass::Load
+                                                                                       : ScalarClass::UbLoad;
     case Instruction::Store:
         return is_own_memory(instruction.getOperand(1)) ? ScalarClass::OwnStore : ScalarClass::Store;
     case Instruction::Call:

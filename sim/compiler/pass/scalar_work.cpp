@@ -4,8 +4,10 @@
 // the right instructions. Only the user's operations count: a library call charges its own stated cost. A value that
 // passes through the library's code still ties its reader to its maker.
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/KnownBits.h>
 
 #include "common/protocol/device_code.h"
 #include "compiler/pass/steps.h"
@@ -22,8 +24,10 @@ constexpr size_t most_segment_operations = 1 << 14;
 constexpr uint64_t word_bytes = 8;
 constexpr uint64_t most_block_words = 1 << 12;
 
+using Needs = decltype(ScalarOperation::needs);
+
 /// Keeps the latest three.
-void merge(std::array<uint16_t, 3>& positions, const std::array<uint16_t, 3>& more) {
+void merge(Needs& positions, const Needs& more) {
     for (const uint16_t position : more) {
         if (uint16_t& least = *llvm::min_element(positions);
             position > least && !llvm::is_contained(positions, position)) {
@@ -38,6 +42,13 @@ bool may_issue(const llvm::Instruction& instruction) {
     return role && role != Role::Query && role != Role::Load && role != Role::Store;
 }
 
+/// A call of `load` passes its Address as two words, and the second begins with the memory. Only a LocalTensor's can
+/// be unknown.
+ScalarClass class_of_element_load(const llvm::Instruction& call) {
+    const llvm::KnownBits memory = llvm::computeKnownBits(call.getOperand(1), call.getDataLayout()).trunc(8);
+    return memory.isZero() ? ScalarClass::Load : ScalarClass::UbLoad;
+}
+
 struct Segment {
     llvm::Instruction* end = nullptr; ///< It is counted just before this
     llvm::DebugLoc line;
@@ -50,28 +61,12 @@ public:
         : block_(block), jumps_back_(jumps_back), lines_(lines) {}
 
     std::vector<Segment> cut() {
-        walk();
-        if (!was_cut_ && llvm::is_contained(llvm::successors(&block_), &block_)) {
-            // A second round, in which each phi has what the first one left.
-            llvm::DenseMap<const llvm::Value*, ScalarOperation> carried;
-            for (const llvm::PHINode& phi : block_.phis()) {
-                carried[&phi].carried = sources_.lookup(phi.getIncomingValueForBlock(&block_)).needs;
-            }
-            sources_ = std::move(carried);
-            segments_.clear();
-            walk();
-        }
-        return std::move(segments_);
-    }
-
-private:
-    void walk() {
         for (llvm::Instruction& instruction : llvm::make_range(block_.getFirstNonPHIIt(), block_.end())) {
             const std::optional<Role> role = role_of_call(instruction);
             if (instruction.isTerminator()) {
                 add_jump(instruction);
             } else if (role == Role::Load || role == Role::Store) {
-                add(instruction, role == Role::Load ? ScalarClass::Load : ScalarClass::Store);
+                add(instruction, role == Role::Load ? class_of_element_load(instruction) : ScalarClass::Store);
             } else if (const auto kind = lines_.is_library(instruction) ? std::nullopt : class_of(instruction)) {
                 for (uint64_t word = 0; word < words_of(instruction); ++word) {
                     add(instruction, *kind);
@@ -79,12 +74,32 @@ private:
             } else {
                 sources_[&instruction] = operands_of(instruction);
             }
+            load_after_choosing(instruction);
             if (may_issue(instruction) || calls_own_function(instruction) ||
                 operations_.size() >= most_segment_operations) {
                 end_segment(instruction, instruction.getDebugLoc());
                 sources_.clear();
-                was_cut_ = true;
             }
+        }
+        return std::move(segments_);
+    }
+
+private:
+    /// LLVM's instruction selection turns a choice between two loaded values into one load from the chosen address.
+    void load_after_choosing(const llvm::Instruction& instruction) {
+        const auto* choice = llvm::dyn_cast<llvm::SelectInst>(&instruction);
+        const auto load_of = [&](const llvm::Value* value) {
+            const Needs needs = sources_.lookup(value);
+            const bool is_sole = value->hasOneUse() && needs[0] != 0 && needs[1] == 0;
+            return is_sole && operations_[needs[0] - 1].kind == ScalarClass::UbLoad ? &operations_[needs[0] - 1]
+                                                                                    : nullptr;
+        };
+        ScalarOperation* first = choice != nullptr ? load_of(choice->getTrueValue()) : nullptr;
+        ScalarOperation* second = first != nullptr ? load_of(choice->getFalseValue()) : nullptr;
+        if (second != nullptr && second != first) {
+            first->kind = second->kind = ScalarClass::Simple;
+            operations_.push_back({ScalarClass::UbLoad, sources_[choice]});
+            sources_[choice] = {static_cast<uint16_t>(operations_.size())};
         }
     }
 
@@ -110,20 +125,17 @@ private:
         end_segment(jump, line);
     }
 
-    ScalarOperation operands_of(const llvm::Instruction& instruction) const {
-        ScalarOperation all;
+    Needs operands_of(const llvm::Instruction& instruction) const {
+        Needs all{};
         for (const llvm::Value* operand : instruction.operands()) {
-            const ScalarOperation source = sources_.lookup(operand);
-            merge(all.needs, source.needs);
-            merge(all.carried, source.carried);
+            merge(all, sources_.lookup(operand));
         }
         return all;
     }
 
     void add(const llvm::Instruction& instruction, ScalarClass kind) {
-        operations_.push_back(operands_of(instruction));
-        operations_.back().kind = kind;
-        sources_[&instruction] = {.needs = {static_cast<uint16_t>(operations_.size())}};
+        operations_.push_back({kind, operands_of(instruction)});
+        sources_[&instruction] = {static_cast<uint16_t>(operations_.size())};
     }
 
     void end_segment(llvm::Instruction& end, const llvm::DebugLoc& line) {
@@ -135,11 +147,10 @@ private:
     llvm::BasicBlock& block_;
     bool jumps_back_;
     const SourceLines& lines_;
-    bool was_cut_ = false;
     std::vector<Segment> segments_;
     std::vector<ScalarOperation> operations_;
     /// For each value, the operations that it comes from.
-    llvm::DenseMap<const llvm::Value*, ScalarOperation> sources_;
+    llvm::DenseMap<const llvm::Value*, Needs> sources_;
 };
 
 template <typename T>
@@ -154,19 +165,15 @@ void count_scalar_work(llvm::Function& function, const Target& target, uint32_t&
     llvm::FindFunctionBackedges(function, back_edges);
     const auto latches = llvm::make_first_range(back_edges);
     std::vector<Segment> segments;
-    isa::FunctionSize size;
     for (llvm::BasicBlock& block : function) {
         for (Segment& segment : BlockCutter(block, llvm::is_contained(latches, &block), target.lines).cut()) {
-            size.operations += segment.operations.size();
             segments.push_back(std::move(segment));
         }
-        size.library_calls += llvm::count_if(block, may_issue);
     }
-    const uint32_t first = next_segment;
     for (const Segment& segment : segments) {
         std::string bytes;
-        append_bytes(bytes, protocol::CompiledSegment{next_segment++, first, size,
-                                                      static_cast<uint32_t>(segment.operations.size())});
+        append_bytes(bytes,
+                     protocol::CompiledSegment{next_segment++, static_cast<uint32_t>(segment.operations.size())});
         for (const ScalarOperation& operation : segment.operations) {
             append_bytes(bytes, operation);
         }

@@ -30,6 +30,7 @@ std::string cause_name(Cause cause, const timing::Cost& cost) {
     case Cause::ScalarAccess: return cost.uses_global_memory ? "scalar access to GM" : "scalar access";
     case Cause::LibraryCode: return "library code";
     case Cause::SharedScalar: return "shared scalar unit";
+    case Cause::Fetch: return "instruction fetch";
     case Cause::MaskSetup: return "Vector start-up";
     case Cause::Work: return work_name(cost);
     case Cause::BankConflict: return "bank conflicts";

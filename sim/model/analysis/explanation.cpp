@@ -26,7 +26,9 @@ constexpr std::array<const char*, timing::stall_count> stall_names{"block start"
                                                                    "scalar wait",
                                                                    "unit flag",
                                                                    "Vector start-up",
-                                                                   "shared scalar unit"};
+                                                                   "shared scalar unit",
+                                                                   "instruction fetch",
+                                                                   "UB in use"};
 
 double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
 

@@ -28,7 +28,7 @@ results::Traffic traffic_of(uint64_t bytes, double seconds, double peak_bytes_pe
 }
 
 std::optional<results::CoreFigures> core_figures(const config::Hardware& hardware, const timing::LaunchTiming& timing,
-                                                 CoreKind kind) {
+                                                 CoreKind kind, Tick (*busy_of)(const timing::PipeTiming&)) {
     uint32_t used = 0;
     Tick shortest = timing::never;
     Tick longest = 0;
@@ -43,7 +43,7 @@ std::optional<results::CoreFigures> core_figures(const config::Hardware& hardwar
         longest = std::max(longest, core.running);
         running += core.running;
         for (size_t pipe = 0; pipe < pipe_count; ++pipe) {
-            busy[pipe] += core.pipes[pipe].busy;
+            busy[pipe] += busy_of(core.pipes[pipe]);
         }
     }
     if (used == 0) {
@@ -60,7 +60,7 @@ std::optional<results::CoreFigures> core_figures(const config::Hardware& hardwar
     for (const timing::CoreTiming& core : timing.cores) {
         if (core.kind == kind) {
             results::CoreTime& time = figures.each.emplace_back(results::CoreTime{core.index, us(core.running)});
-            std::ranges::transform(core.pipes, time.busy_us.begin(), us, &timing::PipeTiming::busy);
+            std::ranges::transform(core.pipes, time.busy_us.begin(), us, busy_of);
         }
     }
     for (const Pipe pipe : pipes_of(kind)) {
@@ -143,8 +143,11 @@ results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::L
     figures.time_us = seconds * 1e6 + figures.overhead_us;
     figures.stream = launch.host_stream;
     figures.flops_per_second = seconds > 0 ? static_cast<double>(work.flops) / seconds : 0;
-    figures.vector_cores = core_figures(hardware, timing, CoreKind::Vector);
-    figures.cube_cores = core_figures(hardware, timing, CoreKind::Cube);
+    const auto count_pipes = [&](Tick (*busy_of)(const timing::PipeTiming&)) {
+        figures.vector_cores = core_figures(hardware, timing, CoreKind::Vector, busy_of);
+        figures.cube_cores = core_figures(hardware, timing, CoreKind::Cube, busy_of);
+    };
+    count_pipes([](const timing::PipeTiming& pipe) { return pipe.busy; });
     figures.overlap = overlap_of(timing);
     figures.l2 = l2_figures(hardware, memory, seconds);
     figures.dram = {
@@ -170,6 +173,8 @@ results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::L
     figures.bound = std::move(bound.kind);
     figures.bound_reason = std::move(bound.reason);
     figures.confidence = confidence_of(hardware, figures);
+    // Only work makes a unit the bound, but reports give what the chip's profiler would.
+    count_pipes([](const timing::PipeTiming& pipe) { return pipe.busy + pipe.counted_waits; });
     return figures;
 }
 

@@ -73,7 +73,7 @@ struct Simulation::State {
 void Simulation::State::prepare(timing::Chip& target, const isa::Launch& launch, bool is_alone,
                                 const timing::Progress& progress) const {
     if (options.cold && is_alone) {
-        target.l2().clear();
+        target.empty_caches();
     } else if (options.cold) {
         for (const isa::Allocation& allocation : launch.allocations) {
             target.l2().invalidate(allocation.address, allocation.bytes);

@@ -41,7 +41,7 @@ CoreTotals Activity::totals(uint32_t core, const CacheOutcomes& l2) const {
                       .queue_full = queue_full_,
                       .l2 = l2};
     for (size_t pipe = 0; pipe < pipe_count; ++pipe) {
-        totals.busy[pipe] = timing_.pipes[pipe].busy;
+        totals.busy[pipe] = timing_.pipes[pipe].busy + timing_.pipes[pipe].counted_waits;
         for (const Stall reason : {Flag, Barrier, OtherCore, Dependency, UnitFlag}) {
             totals.waiting[pipe] += timing_.pipes[pipe].stalls[index_of(reason)];
         }

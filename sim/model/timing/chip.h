@@ -6,6 +6,7 @@
 #include "common/config/hardware.h"
 #include "common/isa/trace.h"
 #include "model/timing/cache.h"
+#include "model/timing/instruction_cache.h"
 #include "model/timing/launch_timing.h"
 #include "model/timing/what_if.h"
 
@@ -22,7 +23,7 @@ struct Pass {
     bool counts_blocks = false; ///< It fills `LaunchTiming::after_streams`
 };
 
-/// A copy has the same contents in its L2.
+/// A copy has the same contents in its caches.
 class Chip {
 public:
     explicit Chip(config::Hardware hardware);
@@ -35,11 +36,18 @@ public:
     /// What the host overwrites leaves L2, and nothing enters.
     void observe(const isa::HostEvent& event);
 
+    void empty_caches() {
+        l2_.clear();
+        code_.clear();
+    }
+
     Cache& l2() { return l2_; }
+    CodeHistory& code() { return code_; }
 
 private:
     config::Hardware hardware_;
     Cache l2_;
+    CodeHistory code_;
 };
 
 } // namespace davsim::timing

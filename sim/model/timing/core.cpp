@@ -16,7 +16,11 @@ constexpr size_t longest_stream_sampled_whole = 512;
 
 Core::Core(Shared& shared, uint32_t id, CoreKind kind, uint32_t index, UnifiedUnits* unified)
     : shared_(shared), id_(id), kind_(kind), unified_(unified), observer_(shared.observer),
-      flags_(shared.costs.flag_count), scalar_cache_(shared.hardware, id, shared.memory), activity_(kind, index) {
+      flags_(shared.costs.flag_count), scalar_cache_(shared.hardware, id, shared.memory),
+      instruction_cache_(
+          shared.hardware, shared.code[index_of(kind)], shared.code_place,
+          shared.fill_queues[id / isa::streams_per_block(shared.launch.kind) / shared.hardware.launch.dispatch_blocks]),
+      activity_(kind, index) {
     for (PipeState& state : pipes_) {
         state.unused_slots = shared.hardware.sync.queue_depth;
     }
@@ -95,6 +99,9 @@ void Core::run_scalar() {
     for (; next_ != end_; ++next_, ++shared_.instructions_issued) {
         const Cost& cost = costs.by_shape.at(next_->shape);
         if (!preamble_spent_) {
+            if ((!instruction_cache_.holds(*next_) && !fetch_code()) || (cost.reads_ub && !wait_for_ub())) {
+                return;
+            }
             begin_instruction(cost);
         }
         Issued issued{.instruction = next_};
@@ -119,6 +126,37 @@ void Core::run_scalar() {
     }
 }
 
+bool Core::fetch_code() {
+    PipeState& scalar = state_of(Pipe::Scalar);
+    if (lines_to_fetch_ == 0) {
+        lines_to_fetch_ = instruction_cache_.misses(*next_);
+    }
+    for (; lines_to_fetch_ != 0; lines_to_fetch_ &= lines_to_fetch_ - 1) {
+        if (scalar.free_at >= horizon_) {
+            scalar.needs_memory_at = scalar.free_at;
+            return false;
+        }
+        wait_until(Pipe::Scalar, instruction_cache_.fill(lines_to_fetch_, scalar.free_at), Stall::Fetch);
+    }
+    return true;
+}
+
+/// The Vector unit comes first at UB, so a scalar load gets through only once that has a break.
+bool Core::wait_for_ub() {
+    PipeState& scalar = state_of(Pipe::Scalar);
+    const PipeState& vector = state_of(Pipe::Vector);
+    if (!vector.queue.empty() && (awake_ & 1U << index_of(Pipe::Vector)) != 0) {
+        wake(Pipe::Scalar);
+        return false;
+    }
+    // Whether the Vector unit's flag will be up by then is not known yet.
+    if (!vector.queue.empty() && scalar.free_at >= horizon_) {
+        scalar.needs_memory_at = scalar.free_at;
+        return false;
+    }
+    return vector_run_start_ > scalar.free_at || wait_until(Pipe::Scalar, vector.drained_at, Stall::UbInUse);
+}
+
 void Core::begin_instruction(const Cost& cost) {
     if (next_ == sample_from_) {
         const Tick drained = std::ranges::max_element(pipes_, {}, &PipeState::drained_at)->drained_at;
@@ -126,7 +164,7 @@ void Core::begin_instruction(const Cost& cost) {
     }
     using enum isa::Opcode;
     const bool is_issued = cost.opcode != ScalarWork && cost.opcode != ScalarAccess && cost.opcode != Depend;
-    spend(shared_.costs.of(next_->preamble) + (is_issued ? shared_.costs.issue : 0),
+    spend(shared_.costs.of(next_->preamble) + cost.issue,
           is_issued && !shared_.costs.paths[next_->preamble.path].is_long ? Cause::Issue : Cause::ScalarCode);
     preamble_spent_ = true;
 }

@@ -12,6 +12,7 @@
 
 #include "model/timing/activity.h"
 #include "model/timing/fifo.h"
+#include "model/timing/instruction_cache.h"
 #include "model/timing/milestones.h"
 #include "model/timing/observer.h"
 #include "model/timing/scalar_cache.h"
@@ -30,6 +31,10 @@ struct Shared {
     ConflictMemo conflicts;
     MemorySystem memory;
     Milestones milestones;
+    CodePlace code_place;
+    std::array<CodeLayout, 2> code{CodeLayout(hardware, launch, costs),
+                                   CodeLayout(hardware, launch, costs)}; ///< By `CoreKind`
+    std::map<uint32_t, Tick> fill_queues{};                              ///< By dispatcher
     uint64_t instructions_issued = 0;
     Observer* observer = nullptr;
     std::vector<CoreTotals> after_streams{}; ///< Empty unless the pass counts blocks
@@ -86,6 +91,8 @@ private:
     bool enqueue(const Cost& cost, Issued issued);
     bool drain_pipes();
     void spend(Tick ticks, Cause cause);
+    bool fetch_code();
+    bool wait_for_ub();
     void begin_instruction(const Cost& cost);
     void find_watched();
     void settle_activity();
@@ -94,11 +101,13 @@ private:
     void run_pipe(Pipe pipe);
     bool run_work(Pipe pipe, const Cost& cost, const Issued& issued);
     bool start_work(Pipe pipe, const Cost& cost, const Issued& issued);
+    void share_l1(const Cost& cost, uint64_t address, Tick start);
     bool run_threads(const Cost& cost, const Issued& issued);
     bool send_requests(PipeState& state) const;
     bool run_sync(Pipe pipe, const Cost& cost, const Issued& issued);
     void count_signal(const isa::Instruction& wait);
     bool wait_until(Pipe pipe, Tick time, Stall reason, Pipe flag_setter = Pipe::Scalar);
+    bool counts_as_busy(Pipe pipe, Stall reason) const;
     void free_slot(Pipe pipe);
     void retire(Pipe pipe, const Issued& issued, Tick end);
     Observer::Subject subject_of(Pipe pipe) const;
@@ -115,6 +124,8 @@ private:
     std::array<PipeState, pipe_count> pipes_;
     std::vector<Fifo<Tick>> flags_;
     ScalarCache scalar_cache_;
+    InstructionCache instruction_cache_;
+    UbPort ub_port_{};
     UnitFlags unit_flags_;
     std::optional<WarpEngine> warps_;
     Activity activity_;
@@ -122,6 +133,8 @@ private:
     unsigned awake_ = 0; ///< A bit for each pipe that may be able to go on
     Tick horizon_ = 0;
     Pipe scalar_waits_for_ = Pipe::Scalar; ///< For room in its queue, or for it to empty
+
+    Tick vector_run_start_ = 0; ///< The Vector unit has worked without a break since then
 
     bool running_ = false;
     uint32_t stream_ = 0;
@@ -132,6 +145,7 @@ private:
     const isa::Instruction* sample_from_ = nullptr;
     const isa::Instruction* next_watched_ = nullptr;
     uint32_t watched_passed_ = 0;
+    CodeLines lines_to_fetch_ = 0;
     bool preamble_spent_ = false;
     bool has_run_ = false;
 };

@@ -45,17 +45,17 @@ bool Core::run_work(Pipe pipe, const Cost& cost, const Issued& issued) {
     if (state.sending) {
         state.sending = false;
         state.free_at = state.engine->free_at();
-        end = state.engine->done_at();
+        end = state.engine->done_at() + cost.latency;
     } else {
         if (cost.meets_bank_conflicts) {
             conflicts = shared_.conflicts.cycles(cost.shape->vector, *issued.instruction) * shared_.costs.bank_conflict;
             activity_.bank_conflicts(conflicts);
         }
         state.free_at += cost.occupancy + conflicts;
-        end = state.free_at + cost.latency;
-        if (std::optional<TransferEngine>& loads = state_of(Pipe::Mte2).engine; loads && cost.l1_read != 0) {
-            loads->yield_to({start, state.free_at}, issued.instruction->addresses[1], cost.l1_read);
+        if (cost.l1_read_loss + cost.l1_write_loss != 0) {
+            share_l1(cost, issued.instruction->addresses[1], start);
         }
+        end = state.free_at + cost.latency;
     }
     if (issued.ticket.own != UnitFlags::none) {
         unit_flags_.record(issued.ticket, {start + cost.latency, state.free_at + cost.latency});
@@ -71,6 +71,18 @@ bool Core::run_work(Pipe pipe, const Cost& cost, const Issued& issued) {
     return true;
 }
 
+/// MTE1 reads L1 at `address`, where MTE2 may be writing.
+void Core::share_l1(const Cost& cost, uint64_t address, Tick start) {
+    PipeState& reader = state_of(Pipe::Mte1);
+    PipeState& writer = state_of(Pipe::Mte2);
+    if (writer.sending && writer.free_at <= start && writer.engine->writes_l1_bank_of(address)) {
+        reader.free_at += cost.l1_read_loss;
+    }
+    if (writer.engine) {
+        writer.engine->yield_to({start, reader.free_at}, address, cost.l1_write_loss);
+    }
+}
+
 bool Core::start_work(Pipe pipe, const Cost& cost, const Issued& issued) {
     PipeState& state = state_of(pipe);
     if (cost.unit_flag != isa::UnitFlag::Off &&
@@ -80,12 +92,16 @@ bool Core::start_work(Pipe pipe, const Cost& cost, const Issued& issued) {
     if (cost.runs_alone) {
         wait_until(pipe, state.drained_at, Stall::Barrier);
     }
+    if (pipe == Pipe::Vector && state.free_at > state.drained_at) {
+        vector_run_start_ = state.free_at;
+    }
     free_slot(pipe);
     wait_until(pipe, state.free_at + cost.setup, Stall::MaskSetup);
     if (cost.uses_global_memory) {
         if (!state.engine) {
             state.engine.emplace(shared_.hardware, kind_, id_, shared_.memory,
-                                 unified_ && pipe == Pipe::Mte2 ? &unified_->load_port : nullptr);
+                                 unified_ && pipe == Pipe::Mte2 ? &unified_->load_port : nullptr,
+                                 kind_ == CoreKind::Vector ? &ub_port_ : nullptr);
         }
         state.engine->start(cost, *issued.instruction, state.free_at);
         state.sending = true;
@@ -198,13 +214,24 @@ bool Core::wait_until(Pipe pipe, Tick time, Stall reason, Pipe flag_setter) {
         return false;
     }
     if (Tick& free_at = state_of(pipe).free_at; time > free_at) {
-        activity_.stall(pipe, reason, {free_at, time}, flag_setter);
+        activity_.stall(pipe, reason, {free_at, time}, flag_setter, counts_as_busy(pipe, reason));
         free_at = time;
         if (observer_) {
             observer_->waited(subject_of(pipe), reason, time);
         }
     }
     return true;
+}
+
+/// The chip counts a unit as busy while an instruction is in it, even one that is only waiting.
+bool Core::counts_as_busy(Pipe pipe, Stall reason) const {
+    switch (reason) {
+    case Stall::BlockStart:
+    case Stall::UbInUse: return true;
+    case Stall::UnitFlag: return pipe == Pipe::Fixpipe;
+    case Stall::OtherCore: return pipe == Pipe::Scalar && shared_.launch.shapes[next_->shape].cost != LibraryCost::None;
+    default: return false;
+    }
 }
 
 void Core::free_slot(Pipe pipe) {

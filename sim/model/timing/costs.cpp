@@ -114,17 +114,32 @@ void price_transfer(const Hardware& hardware, const isa::Shape& shape, Cost& cos
     cost.occupancy = ticks_of_cycles(issue_cycles + static_cast<double>(shape.transfer.bytes) / rate);
     cost.latency = cost.uses_global_memory ? 0 : ticks_of_cycles(transfer.local_latency_cycles);
     cost.port = Rate(rate);
+    if (shape.transfer.atomic != Atomic::None) {
+        cost.port = Rate(rate / transfer.atomic_slowdown);
+        cost.latency =
+            ticks_of_seconds((transfer.atomic_slowdown - 1) * hardware.l2.latency_seconds, hardware.clock_hz);
+    }
     cost.bypass_l2 = shape.transfer.bypass_l2;
     if (shape.transfer.reformat == isa::Reformat::Im2Col) {
         cost.occupancy += ticks_of_cycles(transfer.window_setup_cycles);
     }
     if (shape.pipe == Pipe::Mte1 && shape.transfer.from == Memory::L1 &&
         shape.transfer.reformat != isa::Reformat::Fill) {
-        cost.l1_read = ticks_of_cycles(static_cast<double>(shape.transfer.bytes) / hardware.l1_banks.bytes_per_cycle);
+        const double in_bank_cycles = static_cast<double>(shape.transfer.bytes) / hardware.l1_banks.bytes_per_cycle;
+        cost.l1_read_loss = ticks_of_cycles(in_bank_cycles * hardware.l1_banks.read_share);
+        cost.l1_write_loss = ticks_of_cycles(in_bank_cycles) - cost.l1_read_loss;
     }
     // On the chip, each of a run of these takes as long as one on its own.
     cost.runs_alone = shape.transfer.reformat == isa::Reformat::NzToNd;
     cost.unit_flag = shape.transfer.unit_flag;
+}
+
+void price_scalar_access(const Hardware::Scalar& scalar, const isa::Shape& shape, Cost& cost) {
+    const bool reads = shape.regions.front().reads();
+    const double latency_cycles = cost.uses_global_memory ? scalar.latency.load : scalar.latency.ub_load;
+    cost.occupancy =
+        ticks_of_cycles(std::max(scalar.access_cycles, reads && !shape.scalar.in_code ? latency_cycles : 0));
+    cost.reads_ub = reads && !cost.uses_global_memory;
 }
 
 uint16_t number_of(const isa::FlagShape& flag) {
@@ -184,9 +199,14 @@ Cost cost_of(const Hardware& hardware, const isa::Shape& shape) {
     Cost cost{.shape = &shape, .opcode = shape.opcode, .pipe = shape.pipe};
     cost.uses_global_memory =
         std::ranges::any_of(shape.regions, [](const isa::Region& region) { return region.memory == Memory::Global; });
+    if (shape.opcode != ScalarWork && shape.opcode != ScalarAccess && shape.opcode != Depend) {
+        const bool has_count = shape.opcode == Vector && shape.vector.counted;
+        cost.issue =
+            ticks_of_cycles(hardware.scalar.issue_cycles + (has_count ? hardware.scalar.count_call_cycles : 0));
+    }
     switch (shape.opcode) {
     case ScalarWork: cost.occupancy = library_ticks(hardware, shape.cost); break;
-    case ScalarAccess:
+    case ScalarAccess: price_scalar_access(hardware.scalar, shape, cost); break;
     case CacheFlush: cost.occupancy = ticks_of_cycles(hardware.scalar.access_cycles); break;
     case Transfer: price_transfer(hardware, shape, cost); break;
     case Vector: price_vector(hardware.vector, shape.vector, cost); break;
@@ -204,7 +224,6 @@ Cost cost_of(const Hardware& hardware, const isa::Shape& shape) {
 
 Costs::Costs(const Hardware& hardware, const isa::Launch& launch, const WhatIf& what_if)
     : flag_count(isa::flags_per_core + what_if.extra_flags.size()),
-      issue(ticks_of_cycles(hardware.scalar.issue_cycles)),
       basic_block(ticks_of_cycles(hardware.scalar.basic_block_cycles)),
       call(library_ticks(hardware, LibraryCost::Call)), queue_call(library_ticks(hardware, LibraryCost::QueueCall)),
       bank_conflict(ticks_of_cycles(repeat_bytes / hardware.vector.bytes_per_cycle)),

@@ -18,16 +18,20 @@ struct Cost {
     bool uses_global_memory = false;
     bool bypass_l2 = false;
     bool meets_bank_conflicts = false;
+    bool reads_ub = false; ///< On the scalar unit
     uint32_t burst_alignment = 1;
     uint16_t flag = 0; ///< Numbers the flags of a core
 
+    Tick issue = 0; ///< The scalar unit's time for it
     Tick setup = 0; ///< Before the instruction starts; the pipe does not count as busy
     /// Until the pipe can start the next one. For scalar work and accesses, of each. With global memory, a lower bound.
     Tick occupancy = 0;
     Tick startup = 0; ///< The part of a Vector instruction's or Mmad's occupancy that does not grow with its size
     Tick latency = 0; ///< From then until it has ended
     Rate port;        ///< Of a transfer to or from global memory
-    Tick l1_read = 0; ///< How long a load from L1 keeps writes out of its bank
+    /// What a load from L1 loses if its bank is being written, and what that write loses.
+    Tick l1_read_loss = 0;
+    Tick l1_write_loss = 0;
     bool runs_alone = false; ///< It starts only when the pipe's earlier work has ended
 };
 
@@ -56,7 +60,6 @@ struct Costs {
     std::vector<Path> paths;            ///< Of the launch's scalar code
     size_t flag_count;                  ///< Of a core
     std::vector<uint16_t> raised_flags; ///< When a block starts
-    Tick issue;
     Tick basic_block;
     Tick call;
     Tick queue_call;

@@ -15,7 +15,7 @@ namespace davsim::timing {
 
 /// Why a pipe that was free did not start its next instruction.
 enum class Stall : uint8_t {
-    BlockStart, ///< Scalar unit: the block's code and arguments are on their way
+    BlockStart, ///< Scalar unit: the core is being set up for the block
     QueueFull,  ///< Scalar unit: the pipe that it issues to has no room
     NotIssued,  ///< The scalar unit has not issued it yet
     Flag,
@@ -25,11 +25,14 @@ enum class Stall : uint8_t {
     UnitFlag,
     MaskSetup,
     SharedScalar, ///< Scalar unit of a unified core: it runs the other unit's code
+    Fetch,        ///< Scalar unit: the instruction cache has missed
+    UbInUse,      ///< Scalar unit: it cannot read UB while the Vector unit works there
 };
-constexpr unsigned stall_count = 10;
+constexpr unsigned stall_count = 12;
 
 struct PipeTiming {
-    Tick busy = 0; ///< While at least one of its instructions has started and not ended
+    Tick busy = 0;          ///< While at least one of its instructions has started and not ended
+    Tick counted_waits = 0; ///< The idle time that the chip's counters take for busy
     std::array<Tick, stall_count> stalls{};
     std::array<Tick, stall_count> idle{};          ///< The part of each stall in which it was not also busy
     std::array<Tick, pipe_count> idle_for_flags{}; ///< By the pipe that sets them

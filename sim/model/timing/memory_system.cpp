@@ -29,9 +29,12 @@ MemorySystem::MemorySystem(const config::Hardware& hardware, Cache& l2, Queues& 
       dram_busy_before_(queues.dram_busy()),
       l2_latency_(ticks_of_seconds(hardware.l2.latency_seconds, hardware.clock_hz)),
       dram_latency_(ticks_of_seconds(hardware.dram.latency_seconds, hardware.clock_hz)),
+      row_miss_(ticks_of_seconds(hardware.dram.row_miss_seconds, hardware.clock_hz)),
+      turnaround_(hardware.dram.turnaround),
       l2_same_address_(ticks_of_seconds(hardware.l2.same_address_seconds, hardware.clock_hz)),
+      l2_same_address_write_(ticks_of_seconds(hardware.l2.same_address_write_seconds, hardware.clock_hz)),
       dram_same_address_(ticks_of_seconds(hardware.dram.same_address_seconds, hardware.clock_hz)),
-      bypass_request_bytes_(hardware.dram.bypass_request_bytes),
+      l2_request_bytes_(hardware.l2.request_bytes), bypass_request_bytes_(hardware.dram.bypass_request_bytes),
       recent_shift_(64 - std::countr_zero(queues.recent.size())),
       host_latency_(ticks_of_seconds(hardware.host.latency_seconds, hardware.clock_hz)), allocations_(allocations),
       traffic_(allocations.size() + 1), outcomes_(cores) {
@@ -64,6 +67,14 @@ MemorySystem::Server& MemorySystem::channel_of(uint64_t address) {
     return queues_.channels[(first + block) % queues_.channels.size()];
 }
 
+TickRange MemorySystem::use_channel(uint64_t address, uint32_t read_bytes, uint32_t written_bytes, Tick now) {
+    Server& channel = channel_of(address);
+    const bool turns = written_bytes != 0 && channel.was_reading;
+    channel.was_reading = read_bytes != 0;
+    return channel.serve(read_bytes + written_bytes + static_cast<uint32_t>(turns ? turnaround_ * written_bytes : 0),
+                         now);
+}
+
 MemorySystem::RecentBlock& MemorySystem::recent(uint64_t block_number) {
     return queues_.recent[spread(block_number) >> recent_shift_];
 }
@@ -83,7 +94,7 @@ MemorySystem::RecentBlock& MemorySystem::enter_block(const Request& request, Tic
     }
     // One core's plain requests follow each other without a gap.
     const bool contends = block.core != core || request.atomic;
-    const Tick gap = request.bypass_l2 ? dram_same_address_ : l2_same_address_;
+    const Tick gap = request.bypass_l2 ? dram_same_address_ : request.write ? l2_same_address_write_ : l2_same_address_;
     block.started = std::max(sent, block.started + (contends ? gap : 0));
     block.core = core;
     return block;
@@ -97,12 +108,13 @@ MemorySystem::Reply MemorySystem::serve_uncached(const Request& request, Tick no
     }
     traffic.dram_write_bytes += request.write ? bytes : 0;
     traffic.dram_read_bytes += !request.write || request.atomic ? bytes : 0;
+    const uint32_t taken = std::max(bytes, bypass_request_bytes_);
     const TickRange served =
-        channel_of(request.address).serve(std::max(bytes, bypass_request_bytes_) * (request.atomic ? 2 : 1), now);
+        use_channel(request.address, !request.write || request.atomic ? taken : 0, request.write ? taken : 0, now);
     if (profiles_) {
         profiles_->dram.add(served, request.atomic ? 2 * bytes : bytes);
     }
-    return {served.begin, std::max(served.end, start) + l2_latency_ + dram_latency_, true};
+    return {served.begin, std::max(served.end, start) + l2_latency_ + miss_latency(request), true};
 }
 
 bool MemorySystem::is_on_host(uint64_t address) const {
@@ -139,13 +151,13 @@ MemorySystem::Reply MemorySystem::serve_on_chip(const Request& request, Tick now
     const uint32_t fetched_bytes = request.atomic ? outcome.miss_bytes : outcome.fetched_bytes;
     traffic.dram_read_bytes += fetched_bytes;
     traffic.dram_write_bytes += outcome.written_back_bytes;
-    TickRange served = queues_.l2.serve(bus_bytes(request), now);
+    TickRange served = queues_.l2.serve(std::max(bus_bytes(request), request.is_copy ? l2_request_bytes_ : 0), now);
     if (profiles_) {
         profiles_->l2.add(served, outcome.hit_bytes + outcome.miss_bytes);
     }
     const uint32_t dram_bytes = fetched_bytes + outcome.written_back_bytes;
     if (dram_bytes != 0) {
-        const TickRange dram = channel_of(request.address).serve(dram_bytes, now);
+        const TickRange dram = use_channel(request.address, fetched_bytes, outcome.written_back_bytes, now);
         if (profiles_) {
             profiles_->dram.add(dram, dram_bytes);
         }
@@ -153,7 +165,7 @@ MemorySystem::Reply MemorySystem::serve_on_chip(const Request& request, Tick now
     }
     const Tick start = std::max(served.end, block.started);
     if (fetched_bytes != 0) {
-        block.filled = start + dram_latency_;
+        block.filled = start + miss_latency(request);
     }
     return {served.begin, std::max(start, block.filled) + l2_latency_, dram_bytes != 0};
 }

@@ -28,7 +28,9 @@ struct Request {
     bool atomic = false;
     bool bypass_l2 = false;
     uint32_t allocation = 0; ///< Whose traffic it counts as
-    bool whole_line = true;  ///< A copy engine's miss brings in the rest of its line, and a warp's does not
+    bool whole_line = true;  ///< A warp's miss does not bring in the rest of its line
+    bool is_copy = false;    ///< Of a copy engine
+    bool opens_row = false;  ///< It does not carry on from the request before it
 };
 
 /// Bytes over time.
@@ -60,6 +62,7 @@ public:
         Rate rate;
         Tick free_at = 0;
         Tick busy = 0;
+        bool was_reading = false; ///< Of a channel
 
         TickRange serve(uint32_t bytes, Tick now);
     };
@@ -113,7 +116,9 @@ private:
     RecentBlock& recent(uint64_t block_number);
     /// Takes the request's place in the line for its block.
     RecentBlock& enter_block(const Request& request, Tick sent);
+    TickRange use_channel(uint64_t address, uint32_t read_bytes, uint32_t written_bytes, Tick now);
     Server& channel_of(uint64_t address);
+    Tick miss_latency(const Request& request) const { return dram_latency_ + (request.opens_row ? row_miss_ : 0); }
     Reply serve_uncached(const Request& request, Tick now, Tick start);
     bool is_on_host(uint64_t address) const;
     Reply serve_from_host(const Request& request, Tick now, Tick sent);
@@ -126,8 +131,12 @@ private:
     Tick dram_busy_before_;
     Tick l2_latency_;
     Tick dram_latency_;
+    Tick row_miss_;
+    double turnaround_;
     Tick l2_same_address_;
+    Tick l2_same_address_write_;
     Tick dram_same_address_;
+    uint32_t l2_request_bytes_;
     uint32_t bypass_request_bytes_;
     unsigned recent_shift_;
     Tick host_latency_;

@@ -19,6 +19,7 @@ enum class Cause : uint8_t {
     ScalarAccess, ///< It loads or stores
     LibraryCode,  ///< It runs long steps of the vendor's library
     SharedScalar,
+    Fetch,
     MaskSetup,
     Work, ///< An instruction holds its pipe
     BankConflict,
@@ -29,7 +30,7 @@ enum class Cause : uint8_t {
     Dependency,
     Barrier,
 };
-constexpr unsigned cause_count = 15;
+constexpr unsigned cause_count = 16;
 
 /// For time that belongs to no instruction.
 constexpr uint32_t no_shape = UINT32_MAX;

@@ -73,12 +73,14 @@ Observer::Moment Observer::extend(const Moment& from, Tick until, uint32_t track
             is_work ? shape : no_shape};
 }
 
-void Observer::block_placed(uint32_t first_core, Tick time) {
+void Observer::block_placed(uint32_t first_core, Tick free_at, Tick dispatched_at) {
     const std::span seat = std::span(cores_).subspan(first_core, isa::streams_per_block(launch_.kind));
     const auto end_of = [](const CoreMoments& core) { return core.pipes[index_of(Pipe::Scalar)].free; };
     Moment start = end_of(*std::ranges::max_element(seat, {}, [&](const auto& core) { return end_of(core).time; }));
-    if (time > start.time) {
-        start = extend(start, time, track_of(first_core, Pipe::Scalar), no_shape, Cause::OtherLaunch);
+    for (const auto& [time, cause] : {std::pair(free_at, Cause::OtherLaunch), {dispatched_at, Cause::BlockStart}}) {
+        if (time > start.time) {
+            start = extend(start, time, track_of(first_core, Pipe::Scalar), no_shape, cause);
+        }
     }
     for (uint32_t place = 0; place < seat.size(); ++place) {
         CoreMoments& core = seat[place];
@@ -141,6 +143,8 @@ void Observer::waited(const Subject& subject, Stall reason, Tick until) {
         break;
     case Stall::MaskSetup: step_from(pipe.free, Cause::MaskSetup); break;
     case Stall::SharedScalar: step_from(pipe.free, Cause::SharedScalar); break;
+    case Stall::Fetch: step_from(pipe.free, Cause::Fetch); break;
+    case Stall::UbInUse: step_from(core.pipes[index_of(Pipe::Vector)].drained, Cause::Dependency); break;
     case Stall::NotIssued: jump_to(pipe.issued.front()); break;
     case Stall::QueueFull: jump_to(core.pipes[index_of(costs_.by_shape[shape].pipe)].freed_slots.front()); break;
     case Stall::Flag: hand_over(core.flags[costs_.by_shape[shape].flag].front(), Cause::Flag); break;

@@ -35,7 +35,7 @@ public:
     BandwidthProfiles* bandwidth() { return limits_.slices != 0 ? &bandwidth_ : nullptr; }
 
     /// On the seat that begins with this core, once the last block there has ended.
-    void block_placed(uint32_t first_core, Tick time);
+    void block_placed(uint32_t first_core, Tick free_at, Tick dispatched_at);
     /// Each of these moves a pipe's clock on to the time given.
     void scalar_worked(uint32_t core, uint32_t shape, Cause cause, Tick until);
     void waited(const Subject& subject, Stall reason, Tick until);

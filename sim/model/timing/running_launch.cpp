@@ -7,14 +7,15 @@ namespace davsim::timing {
 
 RunningLaunch::RunningLaunch(Chip& chip, MemorySystem::Queues& queues, Scheduler& scheduler, const isa::Launch& launch,
                              const Seating& seating, const Pass& pass, uint64_t first_cycle)
-    : scheduler_(scheduler), seating_(seating), origin_(first_cycle * ticks_per_cycle),
+    : code_history_(chip.code()), scheduler_(scheduler), seating_(seating), origin_(first_cycle * ticks_per_cycle),
       shared_{chip.hardware(),
               launch,
               Costs(chip.hardware(), launch, pass.what_if),
               ConflictMemo(chip.hardware().ub_banks),
               MemorySystem(chip.hardware(), chip.l2(), queues, origin_, seating.resident_blocks() * seating.width(),
                            launch.allocations),
-              Milestones(launch)},
+              Milestones(launch),
+              chip.code().place_of(launch.kernel, chip.hardware().instruction_cache.size_bytes)},
       released_(size_t{seating.resident_blocks()} * seating.width()) {
     if (pass.observed) {
         observer_.emplace(launch, shared_.costs, shared_.milestones, released_.size(), pass.schedule);
@@ -82,9 +83,13 @@ std::optional<uint32_t> RunningLaunch::refill_seat(uint32_t first, Tick horizon)
     return std::nullopt;
 }
 
-void RunningLaunch::place_next_block(uint32_t first, Tick time) {
+void RunningLaunch::place_next_block(uint32_t first, Tick free_at) {
+    const config::Hardware& hardware = shared_.hardware;
+    const uint32_t seats_before = first / seating_.width() % hardware.launch.dispatch_blocks;
+    const Tick time =
+        std::max(free_at, seats_before * ticks_of_seconds(hardware.launch.per_core_seconds, hardware.clock_hz));
     if (observer_) {
-        observer_->block_placed(first, time);
+        observer_->block_placed(first, free_at, time);
     }
     for (uint32_t place = 0; place < seating_.width(); ++place) {
         cores_[first + place].start_block(next_block_ * seating_.width() + place, time);
@@ -109,6 +114,7 @@ LaunchTiming RunningLaunch::finish() {
         timing.duration = std::max(timing.duration, core.block_end());
         timing.cores.push_back(core.finish());
     }
+    code_history_.ran(shared_.launch.kernel, std::max(shared_.code[0].bytes(), shared_.code[1].bytes()));
     timing.after_streams = std::move(shared_.after_streams);
     timing.flag_overflow = shared_.flag_overflow;
     timing.simt = std::move(shared_.simt.timing);

@@ -41,10 +41,11 @@ public:
 
 private:
     std::optional<uint32_t> refill_seat(uint32_t first, Tick horizon);
-    void place_next_block(uint32_t first, Tick time);
+    void place_next_block(uint32_t first, Tick free_at);
     void release(uint32_t core);
     void wake(uint32_t core, Tick time) { scheduler_.wake(alarms_[core], (origin_ + time) / ticks_per_cycle); }
 
+    CodeHistory& code_history_;
     Scheduler& scheduler_;
     Seating seating_;
     Tick origin_;

@@ -5,14 +5,19 @@
 namespace davsim::timing {
 namespace {
 
-double latency_cycles(const config::Hardware::Scalar::LatencyCycles& latency, isa::ScalarClass kind) {
+using enum isa::ScalarClass;
+
+double latency_cycles(const config::Hardware::Scalar& scalar, isa::ScalarClass kind) {
     switch (kind) {
-    case isa::ScalarClass::Multiply: return latency.multiply;
-    case isa::ScalarClass::Divide: return latency.divide;
-    case isa::ScalarClass::Float: return latency.floating;
-    case isa::ScalarClass::Load:
-    case isa::ScalarClass::OwnLoad: return latency.load;
-    default: return latency.simple;
+    case Multiply: return scalar.latency.multiply;
+    case Divide: return scalar.latency.divide;
+    case Float: return scalar.latency.floating;
+    case Load:
+    case OwnLoad: return scalar.latency.load;
+    case UbLoad: return scalar.latency.ub_load;
+    case Loop: return scalar.basic_block_cycles;
+    case Branch: return (scalar.latency.simple + scalar.basic_block_cycles) / 2; // Taken half of the time
+    default: return scalar.latency.simple;
     }
 }
 
@@ -20,14 +25,24 @@ double latency_cycles(const config::Hardware::Scalar::LatencyCycles& latency, is
 
 double segment_cycles(const config::Hardware::Scalar& scalar, const isa::CodeSegment& segment) {
     std::vector<double> ends{0}; // By position
+    double last_start = 0;
+    double next_access = 0;
+    double accesses = 0;
     for (const isa::ScalarOperation& operation : segment.operations) {
         const auto [first, second, third] = operation.needs;
-        ends.push_back(std::max({ends[first], ends[second], ends[third]}) +
-                       latency_cycles(scalar.latency, operation.kind));
+        double start = std::max({ends[first], ends[second], ends[third]});
+        if (operation.kind == Load || operation.kind == UbLoad || operation.kind == Store) {
+            start = std::max(start, next_access);
+            next_access = start + scalar.access_cycles;
+            ++accesses;
+        }
+        if (ends.size() == segment.operations.size()) {
+            start = std::max({start, last_start, static_cast<double>(ends.size() - 1) / scalar.width});
+        }
+        last_start = std::max(last_start, start);
+        ends.push_back(start + latency_cycles(scalar, operation.kind));
     }
-    const bool jumps_back = segment.operations.back().kind == isa::ScalarClass::Loop;
-    return std::max({std::ranges::max(ends), static_cast<double>(segment.operations.size()) / scalar.width,
-                     jumps_back ? scalar.basic_block_cycles : 0});
+    return std::max(std::ranges::max(ends), next_access) - accesses * scalar.access_cycles;
 }
 
 } // namespace davsim::timing

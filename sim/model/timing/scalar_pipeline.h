@@ -1,7 +1,9 @@
-// What a piece of the kernel's own C++ costs the scalar unit.
+// What a piece of the kernel's own C++ costs the scalar unit, which is a pipeline that issues in order.
 //
-// The compiler is taken to have scheduled it well. So it lasts as long as its longest chain of operations that need one
-// another, or as starting all of them takes, whichever is more. One segment does not overlap the next.
+// The compiler is taken to have scheduled it well, so each operation starts as soon as those that it needs have ended.
+// Only loads and stores of elements keep their order, since the compiler cannot tell whether they overlap. The
+// segment ends when its last result is there, and when all its operations have been issued and its jump is done.
+// One segment does not overlap the next.
 #pragma once
 
 #include "common/config/hardware.h"
@@ -9,6 +11,7 @@
 
 namespace davsim::timing {
 
+/// Less `scalar.access` for each load and store of an element, which their ScalarAccess instructions take.
 double segment_cycles(const config::Hardware::Scalar& scalar, const isa::CodeSegment& segment);
 
 } // namespace davsim::timing

@@ -21,9 +21,7 @@ Seating::Seating(const config::Hardware& hardware, const isa::Launch& launch)
                                                                                             : width_),
       seats_(hardware.cores.count * (is_vector_only_ ? vectors_per_cube_ : 1)),
       resident_blocks_(std::min(seats_, launch.blocks)),
-      overhead_(ticks_of_seconds(hardware.launch.overhead_seconds +
-                                     resident_blocks_ * width_ * hardware.launch.per_core_seconds,
-                                 hardware.clock_hz)) {
+      overhead_(ticks_of_seconds(hardware.launch.overhead_seconds, hardware.clock_hz)) {
     if (!launch.completed) {
         refuse_launch(launch, "a fault stopped it");
     }

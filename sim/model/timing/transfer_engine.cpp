@@ -16,10 +16,12 @@ constexpr uint64_t bursts_foreseen = 4;
 } // namespace
 
 TransferEngine::TransferEngine(const config::Hardware& hardware, CoreKind kind, uint32_t core, MemorySystem& memory,
-                               Calendar<Tick>* shared_port)
-    : memory_(memory), shared_port_(shared_port), issue_(ticks_of_cycles(hardware.transfer.issue_cycles)),
+                               Calendar<Tick>* shared_port, UbPort* ub_port)
+    : memory_(memory), shared_port_(shared_port), ub_port_(ub_port),
+      ub_port_sharing_(hardware.transfer.ub_port_sharing), issue_(ticks_of_cycles(hardware.transfer.issue_cycles)),
       burst_(ticks_of_cycles(hardware.transfer.burst_cycles)), turn_bytes_(hardware.transfer.turn_bytes),
-      l1_bank_bytes_(hardware.memory_bytes[index_of(Memory::L1)] / hardware.l1_banks.per_group), request_{.core = core},
+      l1_bank_bytes_(hardware.memory_bytes[index_of(Memory::L1)] / hardware.l1_banks.per_group),
+      request_{.core = core, .is_copy = true},
       in_flight_(kind == CoreKind::Cube ? hardware.transfer.cube_core_requests
                                         : hardware.transfer.vector_core_requests) {}
 
@@ -48,6 +50,7 @@ void TransferEngine::find_region() {
 }
 
 void TransferEngine::begin_burst() {
+    const uint64_t last_end = request_.address;
     request_.address = instruction_->addresses[region_->operand] + region_->offset_bytes;
     for (size_t i = 0; i < burst_index_.size(); ++i) {
         request_.address += burst_index_[i] * region_->dimensions[i].stride_bytes;
@@ -57,9 +60,24 @@ void TransferEngine::begin_burst() {
         memory_.expect(request_.address + bursts_foreseen * rows.stride_bytes);
     }
     burst_bytes_left_ = region_->run_bytes;
-    // Bytes that must be shifted within their blocks go through in the smallest requests.
-    cut_bytes_ = request_.address % block_bytes == 0 ? request_block_bytes : sector_bytes;
+    request_.opens_row = request_.address != last_end;
+    cut_bytes_ = cut_of_burst();
     free_at_ += burst_;
+}
+
+/// A load goes in the smallest requests if it must shift bytes within their blocks, or scatter a row that straddles
+/// two lines.
+uint32_t TransferEngine::cut_of_burst() const {
+    const uint64_t offset = request_.address % request_block_bytes;
+    const bool straddles = offset != 0 && offset + burst_bytes_left_ > request_block_bytes;
+    const bool is_awkward =
+        offset % block_bytes != 0 || (straddles && cost_->shape->transfer.reformat == isa::Reformat::NdToNz);
+    return is_awkward && !request_.write ? sector_bytes : request_block_bytes;
+}
+
+void TransferEngine::hold_opposite_port(Tick from, Tick ticks) {
+    Tick& free_at = (*ub_port_)[!request_.write];
+    free_at = std::max(free_at, from) + ticks;
 }
 
 void TransferEngine::next_burst() {
@@ -78,8 +96,7 @@ Tick TransferEngine::lost_to_l1_reads(Tick time) {
     Tick lost = 0;
     while (!l1_reads_.empty() && l1_reads_.front().span.begin <= time) {
         const L1Read read = l1_reads_.pop();
-        const bool collides = time < read.span.end && cost_->shape->transfer.to == Memory::L1 &&
-                              instruction_->addresses[0] / l1_bank_bytes_ == read.bank;
+        const bool collides = time < read.span.end && writes_l1_bank_of(read.address);
         lost += collides ? read.ticks : 0;
     }
     return lost;
@@ -95,12 +112,17 @@ void TransferEngine::send() {
             sent = shared_port_->reserve(sent, on_port);
         }
         free_at_ = sent + on_port + lost_to_l1_reads(sent);
+        if (ub_port_) {
+            (*ub_port_)[request_.write] = free_at_;
+            hold_opposite_port(sent, static_cast<Tick>(ub_port_sharing_ * static_cast<double>(on_port)));
+        }
         const MemorySystem::Reply reply = memory_.serve(request_, now, sent);
         done_at_ = std::max(done_at_, reply.done);
         in_flight_[oldest_] = done_at_;
         oldest_ = oldest_ + 1 == in_flight_.size() ? 0 : oldest_ + 1;
 
         request_.address += request_.bytes;
+        request_.opens_row = false;
         burst_bytes_left_ -= request_.bytes;
         if (burst_bytes_left_ == 0) {
             next_burst();
@@ -116,6 +138,10 @@ void TransferEngine::send() {
         if (bytes_this_turn_ >= turn_bytes_) {
             bytes_this_turn_ = 0;
             next_turn_at_ = turn_served_at_;
+            // Loads that bypass L2 wait for DRAM on the way that the core's stores also take.
+            if (ub_port_ && request_.bypass_l2 && !request_.write) {
+                hold_opposite_port(next_turn_at_, 0);
+            }
             return;
         }
     }

@@ -13,24 +13,31 @@
 
 namespace davsim::timing {
 
+/// When a Vector core's loads, and its stores, can next use UB's one port for copies.
+using UbPort = std::array<Tick, 2>;
+
 class TransferEngine {
 public:
     /// `shared_port` is null unless another engine sends through the same port.
     TransferEngine(const config::Hardware& hardware, CoreKind kind, uint32_t core, MemorySystem& memory,
-                   Calendar<Tick>* shared_port);
+                   Calendar<Tick>* shared_port, UbPort* ub_port);
 
     void start(const Cost& cost, const isa::Instruction& instruction, Tick time);
 
     /// Whether requests of the transfer are still to be sent.
     bool sending() const { return burst_bytes_left_ != 0; }
-    Tick next_request_at() const { return std::max({free_at_, in_flight_[oldest_], next_turn_at_}); }
+    Tick next_request_at() const {
+        return std::max({free_at_, in_flight_[oldest_], next_turn_at_, ub_port_ ? (*ub_port_)[request_.write] : 0});
+    }
     /// Sends the next request, which must be due, and those that closely follow it.
     void send();
 
-    /// A load reads L1 at `address` during `span`. A transfer that is then writing the same bank loses `ticks`.
-    void yield_to(TickRange span, uint64_t address, Tick ticks) {
-        l1_reads_.push({span, address / l1_bank_bytes_, ticks});
+    bool writes_l1_bank_of(uint64_t address) const {
+        return cost_->shape->transfer.to == Memory::L1 &&
+               instruction_->addresses[0] / l1_bank_bytes_ == address / l1_bank_bytes_;
     }
+    /// A load reads L1 at `address` during `span`. A transfer that is then writing the same bank loses `ticks`.
+    void yield_to(TickRange span, uint64_t address, Tick ticks) { l1_reads_.push({span, address, ticks}); }
 
     /// Once all is sent: when the port can take another transfer, and when this one ends.
     Tick free_at() const { return free_at_; }
@@ -39,17 +46,21 @@ public:
 private:
     struct L1Read {
         TickRange span;
-        uint64_t bank = 0;
+        uint64_t address = 0;
         Tick ticks = 0;
     };
 
     Tick lost_to_l1_reads(Tick time);
+    uint32_t cut_of_burst() const;
     void find_region();
     void begin_burst();
     void next_burst();
+    void hold_opposite_port(Tick from, Tick ticks);
 
     MemorySystem& memory_;
     Calendar<Tick>* shared_port_;
+    UbPort* ub_port_;
+    double ub_port_sharing_;
     Tick issue_;
     Tick burst_;
     uint64_t turn_bytes_;

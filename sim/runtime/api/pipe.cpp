@@ -120,7 +120,7 @@ void hold_l0_flags(QueueState& state) {
 } // namespace
 
 void open_pipe(AscendC::TPipe* pipe, Arena& arena) {
-    const LibraryCall call(LibraryCost::QueueCall);
+    const LibraryCall call(LibraryCost::Pipe);
     auto& state = core_state<QueueState>();
     if (state.pipe != nullptr && state.pipe != pipe && state.pipe_has_buffers) {
         report({.kind = Fault::QueueMisuse,

@@ -50,11 +50,7 @@ uint32_t CodeTable::add(std::span<const OpenPath::Runs> path) {
 uint32_t CodeTable::index_of(const protocol::CompiledSegment& segment) {
     const auto [known, is_new] = segments_.try_emplace(&segment, code_.segments.size());
     if (is_new) {
-        const auto [function, is_new_function] = functions_.try_emplace(segment.function, code_.functions.size());
-        if (is_new_function) {
-            code_.functions.push_back(segment.function_size);
-        }
-        code_.segments.push_back({{segment.operations().begin(), segment.operations().end()}, function->second});
+        code_.segments.push_back({{segment.operations().begin(), segment.operations().end()}});
     }
     return known->second;
 }

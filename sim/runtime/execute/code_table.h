@@ -66,7 +66,6 @@ private:
     std::string key_;
     size_t listed_runs_ = 0;
     std::unordered_map<const protocol::CompiledSegment*, uint32_t> segments_;
-    std::unordered_map<uint32_t, uint32_t> functions_;
 };
 
 } // namespace davsim::execute

@@ -61,7 +61,9 @@ void await_notice(Notice notice, const char* what) {
     if (!is_over()) {
         core.wait({is_over, [&] { return fmt::format("waits for {}", what); }, running.site});
     }
-    core.recorder.record({.opcode = isa::Opcode::Await}, {rendezvous});
+    // A Cube core learns of a message by polling, and a Vector core of its answer by a flag.
+    const LibraryCost polling = core.info.core == CoreKind::Cube ? LibraryCost::MatmulMessage : LibraryCost::None;
+    core.recorder.record({.opcode = isa::Opcode::Await, .cost = polling}, {rendezvous});
     core.polling.note_progress();
 }
 

@@ -71,6 +71,7 @@ std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Acces
 
     // The vendor's library has flags of its own around what it reads and writes in UB, however the kernel is built.
     how.ordered &= device().options().auto_sync || (running.call_depth > 1 && !is_global);
+    how.in_code = running.call_depth <= 1;
     if (how.ordered) {
         core.auto_sync.before_access(address.memory, range, writes);
     }

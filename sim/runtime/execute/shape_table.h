@@ -48,6 +48,7 @@ struct Control {
     uint8_t bytes = 0;
     isa::FlagShape flag;
     isa::ScalarShape scalar;
+    uint8_t padding = 0; ///< Operations are compared as bytes
 
     isa::Shape describe() const;
     void apply(const Operands&) const {}

@@ -12,6 +12,10 @@
 namespace davsim::mm {
 namespace {
 
+/// Cache lines of 64 B.
+constexpr uint32_t message_lines = 2;
+constexpr uint32_t tiling_lines = 4;
+
 struct Request {
     Job job; ///< With nothing to run: the core has left
     Site site = nullptr;
@@ -82,7 +86,7 @@ private:
         const LibraryCall call(LibraryCost::None, request.site);
         if (request.round == 0) {
             await_notice(request.posted, "a Matmul call");
-            charge(LibraryCost::QueueCall);
+            charge(LibraryCost::MatmulMessage, message_lines);
         }
         if (is_joint) {
             await_notice(mailbox_.from[1].front().posted, "a Matmul call");
@@ -120,7 +124,7 @@ private:
 } // namespace
 
 std::vector<Notice> post(Job job) {
-    charge(LibraryCost::QueueCall);
+    charge(LibraryCost::MatmulMessage); // To see that the slot is free
     Request request{std::move(job), current_site(), new_notice()};
     request.answers.resize(request.job.run ? request.job.rounds : 0);
     std::ranges::generate(request.answers, new_notice);
@@ -172,6 +176,11 @@ void join_service(unsigned objects) {
     check_rule(Rule::MatmulStartFlag, client.objects != 0 || !client.has_used_start_flag);
     client.has_joined = true;
     client.objects = objects;
+    // Each object's tiling goes to the Cube core through global memory.
+    for (unsigned object = 0; object < objects; ++object) {
+        charge(LibraryCost::MatmulMessage, tiling_lines);
+        post({[](Engine&, size_t) { charge(LibraryCost::MatmulMessage, tiling_lines); }});
+    }
 }
 
 void leave_service() {

@@ -15,6 +15,7 @@
 namespace davsim::tiling {
 namespace {
 
+constexpr int64_t usual_base = 128;
 using matmul_tiling::TPosition;
 
 constexpr int64_t fractal_rows = 16;
@@ -217,6 +218,10 @@ private:
             // The wider block wins a tie, which gives the recommended 128 x 256.
             for (const int64_t n : n_.bases(share.n)) {
                 for (const int64_t m : m_.bases(share.m)) {
+                    // A chip's pipe times show that the vendor's search makes a narrow block deep, and not tall.
+                    if (m > usual_base && n < usual_base && m_.base <= 0) {
+                        continue;
+                    }
                     for (const int64_t k : k_.bases(share.k)) {
                         const Sizes base{m, n, k};
                         if (overflowed(base, copies) == nullptr && (!best || cycles_of(share, base) < best->cycles)) {
@@ -278,7 +283,6 @@ private:
     /// Kernels count on the vendor's search not to split an operand that is in L1, nor one base block's worth of M
     /// where it is free to choose the block and N has as much for every core.
     bool stays_whole(const Axis& axis, const MatmulOperand& operand, int64_t cores) const {
-        constexpr int64_t usual_base = 128;
         const bool is_short_m =
             &axis == &m_ && m_.base <= 0 && m_.extent <= usual_base && n_.extent >= usual_base * cores;
         return axis.single_max <= 0 && (operand.position == TPosition::TSCM || is_short_m);

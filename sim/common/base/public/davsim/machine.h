@@ -33,13 +33,15 @@ enum class Atomic : uint8_t { None, Add, Max, Min };
 /// Scalar work inside the vendor's library. The hardware file gives each kind its cycles.
 enum class LibraryCost : uint8_t {
     None,
-    Call,            ///< Setting up one instruction, or a call of like size
-    QueueCall,       ///< AllocTensor, EnQue, DeQue, FreeTensor, InitBuffer
-    MatmulStep,      ///< One base block of the Matmul class
-    MatmulStepMdl,   ///< The same with multi-block loads
-    MatmulStepStatic ///< The same with a tiling known at compile time
+    Call,             ///< Setting up one instruction, or a call of like size
+    QueueCall,        ///< AllocTensor, EnQue, DeQue, FreeTensor, InitBuffer
+    MatmulStep,       ///< One base block of the Matmul class
+    MatmulStepMdl,    ///< The same with multi-block loads
+    MatmulStepStatic, ///< The same with a tiling known at compile time
+    Pipe,             ///< Constructing a TPipe
+    MatmulMessage     ///< Passing one cache line of a Matmul request through global memory
 };
-constexpr unsigned library_cost_count = 6;
+constexpr unsigned library_cost_count = 8;
 
 /// The Vector unit and the copy engines work in blocks, eight to a repeat.
 constexpr unsigned block_bytes = 32;

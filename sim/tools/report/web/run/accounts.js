@@ -37,7 +37,8 @@ function stallAccount(schedule, track, index) {
         "another core": "another core",
         "barrier or end of block": waiter < 0 ? "the block's work to end" : "earlier work to end, at a barrier",
         "scalar wait": "an earlier result", "Vector start-up": "its mask to be set",
-        "shared scalar unit": "the other unit's code"};
+        "shared scalar unit": "the other unit's code", "instruction fetch": "its code to be fetched",
+        "UB in use": "the Vector unit to leave UB"};
     /** @type {[string, number][]} */
     const roles = [["Held up", waiter], ["Set by", signal], ["Waits on", work]];
     const what = awaited[reason] ?? (flag ? `a flag from ${flag.from.name}` : `a ${reason}`);
