@@ -151,7 +151,7 @@ std::vector<results::Grade> grades_of(const TimedLaunch& timed) {
                                  ? figures.host_link->utilization
                                  : std::max(figures.dram.traffic.utilization, figures.l2.traffic.utilization);
     const bool waits = figures.bound == "latency";
-    if (waits && figures.time_us < 2 * (figures.overhead_us + timed.hardware.launch.block_start_seconds * 1e6)) {
+    if (waits && figures.time_us < 2 * (figures.overhead_us + timed.us(timed.timing.startup))) {
         return {};
     }
     if (figures.bound == "compute" || figures.bound == "scalar" || (waits && compute > bandwidth)) {
@@ -167,7 +167,7 @@ std::vector<results::Grade> grades_of(const TimedLaunch& timed) {
 std::string limit_of(const TimedLaunch& timed) {
     const config::Hardware& hardware = timed.hardware;
     const timing::MemoryTraffic& memory = timed.timing.memory;
-    const double start_us = hardware.launch.block_start_seconds * 1e6;
+    const double start_us = timed.us(timed.timing.startup);
     const double working_us = timed.us(timed.timing.duration) - start_us;
     if (working_us < timed.figures.overhead_us + start_us) {
         return {};

@@ -64,6 +64,7 @@ public:
     /// For a core that cannot go on: who waits for what, and at which line.
     std::string describe_wait() const;
 
+    const InstructionCache& instruction_cache() const { return instruction_cache_; }
     CoreTiming finish() { return activity_.finish(); }
 
 private:

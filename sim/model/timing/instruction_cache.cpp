@@ -97,6 +97,8 @@ Tick InstructionCache::fill(CodeLines lines, Tick time) {
     }
     const Tick start = std::max(time, queue_free_at_);
     queue_free_at_ = start + fill_gap_;
+    ++cold_fills_;
+    cold_ticks_ += start + cold_miss_ - time;
     return start + cold_miss_;
 }
 

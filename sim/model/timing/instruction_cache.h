@@ -73,6 +73,9 @@ public:
     /// Fetches the first of these, and gives the time when that is there. Calls must come in the order of `time`.
     Tick fill(CodeLines lines, Tick time);
 
+    uint32_t cold_fills() const { return cold_fills_; }
+    Tick cold_ticks() const { return cold_ticks_; }
+
 private:
     CodeLayout& layout_;
     Tick& queue_free_at_;
@@ -83,6 +86,8 @@ private:
     CodeLines held_;
     CodeLines in_l2_;
     std::deque<CodeLines> oldest_first_;
+    uint32_t cold_fills_ = 0;
+    Tick cold_ticks_ = 0;
 };
 
 } // namespace davsim::timing

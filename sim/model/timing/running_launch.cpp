@@ -83,11 +83,15 @@ std::optional<uint32_t> RunningLaunch::refill_seat(uint32_t first, Tick horizon)
     return std::nullopt;
 }
 
-void RunningLaunch::place_next_block(uint32_t first, Tick free_at) {
+/// Each dispatcher starts its seats in turn.
+Tick RunningLaunch::dispatched_at(uint32_t core) const {
     const config::Hardware& hardware = shared_.hardware;
-    const uint32_t seats_before = first / seating_.width() % hardware.launch.dispatch_blocks;
-    const Tick time =
-        std::max(free_at, seats_before * ticks_of_seconds(hardware.launch.per_core_seconds, hardware.clock_hz));
+    const uint32_t seats_before = core / seating_.width() % hardware.launch.dispatch_blocks;
+    return seats_before * ticks_of_seconds(hardware.launch.per_core_seconds, hardware.clock_hz);
+}
+
+void RunningLaunch::place_next_block(uint32_t first, Tick free_at) {
+    const Tick time = std::max(free_at, dispatched_at(first));
     if (observer_) {
         observer_->block_placed(first, free_at, time);
     }
@@ -112,8 +116,13 @@ LaunchTiming RunningLaunch::finish() {
             refuse_launch(shared_.launch, "it hangs, because " + core.describe_wait());
         }
         timing.duration = std::max(timing.duration, core.block_end());
+        timing.startup += dispatched_at(timing.cores.size());
+        timing.cold_fetching += core.instruction_cache().cold_ticks();
+        timing.cold_fills += core.instruction_cache().cold_fills();
         timing.cores.push_back(core.finish());
     }
+    timing.cold_fetching /= cores_.size();
+    timing.startup = timing.startup / cores_.size() + shared_.costs.block_start + timing.cold_fetching;
     code_history_.ran(shared_.launch.kernel, std::max(shared_.code[0].bytes(), shared_.code[1].bytes()));
     timing.after_streams = std::move(shared_.after_streams);
     timing.flag_overflow = shared_.flag_overflow;

@@ -41,6 +41,7 @@ public:
 
 private:
     std::optional<uint32_t> refill_seat(uint32_t first, Tick horizon);
+    Tick dispatched_at(uint32_t core) const;
     void place_next_block(uint32_t first, Tick free_at);
     void release(uint32_t core);
     void wake(uint32_t core, Tick time) { scheduler_.wake(alarms_[core], (origin_ + time) / ticks_per_cycle); }

@@ -132,7 +132,7 @@ std::string Evidence::tensors_of(const Shapes& shapes) const {
 
 std::string Evidence::share(double time_us) const { return format_percent(std::min(1.0, time_us / figures.time_us)); }
 
-double Evidence::start_us() const { return figures.overhead_us + us(costs.block_start); }
+double Evidence::start_us() const { return figures.overhead_us + us(timing.startup); }
 
 double Evidence::pipes_floor_us(std::initializer_list<Pipe> pipes) const {
     double longest_us = 0;

@@ -275,7 +275,7 @@ std::optional<Proposal> late_loads(const Evidence& evidence) {
     }
     const double exposed_us = evidence.critical_us(loads) - load_us;
     const double time_us = evidence.figures.time_us;
-    if (evidence.us(unissued - std::min(unissued, evidence.costs.block_start)) < 0.1 * time_us ||
+    if (evidence.us(unissued - std::min(unissued, evidence.timing.startup)) < 0.1 * time_us ||
         exposed_us < 0.1 * time_us) {
         return std::nullopt;
     }
