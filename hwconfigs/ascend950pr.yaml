@@ -18,14 +18,22 @@ launch:
   per_core: 13 ns # fitted
   block_start: 900 ns # fitted
 
+instruction_cache:
+  cold_miss: 0 ns # assumed: `block_start` was fitted to first launches
+  cold_gap: 0 ns # assumed: likewise
+
 l2:
   size: 128 MiB # platform
   line: 512 B # manual
   latency: 165 ns # fitted
+  same_address: 2 ns # assumed
+  same_address_write: 2 ns # assumed
 
 dram:
   size: 128 GiB # platform
   bandwidth: 1.6 TB/s # manual
+  row_miss: 0 ns # assumed: part of `latency`
+  turnaround: 0 # assumed
   latency: 165 ns # fitted
 
 time_range:

@@ -55,7 +55,7 @@ Price scalar_code_price(const isa::Launch& launch) {
         const timing::Costs costs(hardware, launch);
         double ticks = 0;
         for (const auto& [key, counted] : counts) {
-            ticks += counted.second * static_cast<double>(costs.of(counted.first) + costs.issue);
+            ticks += counted.second * static_cast<double>(costs.of(counted.first) + timing::ticks_of_cycles(hardware.scalar.issue_cycles));
         }
         return ticks;
     };
@@ -66,6 +66,11 @@ PricedPart part_of(const TimedLaunch& timed, const timing::PathShare& step, doub
     using config::Hardware;
     switch (step.cause) {
     case BlockStart: return {share, [](const Hardware& chip) { return chip.launch.block_start_seconds; }};
+    case Fetch:
+        return {share, [is_cold = timed.timing.cold_fills != 0](const Hardware& chip) {
+                    const Hardware::InstructionCache& cache = chip.instruction_cache;
+                    return cache.operation_bytes * (is_cold ? cache.cold_miss_seconds : cache.miss_seconds);
+                }};
     case Flag: return {share, [](const Hardware& chip) { return chip.sync.flag_cycles; }};
     case OtherCore: return {share, [](const Hardware& chip) { return chip.sync.cross_core_seconds; }};
     default: break;
