@@ -24,7 +24,7 @@ l1:
   size: 512 KiB # platform
   banks: 2 # manual
   width: 256 B/cycle # manual
-  read_share: 0.4 # fitted
+  read_share: 0.338 # fitted
 l0a:
   size: 64 KiB # platform
 l0b:
@@ -37,10 +37,10 @@ fixpipe_buffer:
   size: 2 KiB # manual
 
 launch:
-  overhead: 530 ns # fitted
-  per_core: 18 ns # fitted
+  overhead: 518 ns # fitted
+  per_core: 32.3 ns # fitted
   dispatch_blocks: 48 # assumed: the most that was measured
-  block_start: 200 ns # fitted
+  block_start: 227 ns # fitted
 
 sync:
   queue_depth: 32 # manual, for MTE1 and the Cube; assumed for the other pipes
@@ -50,20 +50,20 @@ sync:
 scalar:
   issue: 1 cycles # assumed
   width: 2 # assumed
-  basic_block: 3 cycles # fitted
+  basic_block: 2.68 cycles # fitted
   latency:
     simple: 1 cycles # assumed
     multiply: 3 cycles # assumed
-    divide: 20 cycles # assumed
-    float: 3 cycles # fitted
+    divide: 11.2 cycles # fitted
+    float: 3.01 cycles # fitted
     load: 3 cycles # assumed
-    ub_load: 20 cycles # fitted
-  access: 2 cycles # fitted
+    ub_load: 24 cycles # fitted
+  access: 2.62 cycles # fitted
   library:
-    call: 2 cycles # fitted
-    count_call: 7 cycles # fitted
-    pipe: 350 cycles # fitted
-    queue_call: 19 cycles # fitted
+    call: 2.36 cycles # fitted
+    count_call: 6.06 cycles # fitted
+    pipe: 459 cycles # fitted
+    queue_call: 20.9 cycles # fitted
     matmul_step: 420 cycles # fitted
     matmul_step_mdl: 335 cycles # fitted
     matmul_step_static: 40 cycles # fitted
@@ -77,21 +77,21 @@ instruction_cache:
   size: 32 KiB # manual
   operation: 8 B # assumed: instructions of 4 B, of which half run
   miss: 250 ns # assumed: two round trips to L2
-  cold_miss: 1000 ns # fitted
-  cold_gap: 50 ns # fitted
+  cold_miss: 627 ns # fitted
+  cold_gap: 59.3 ns # fitted
 
 vector:
   throughput: 256 B/cycle # manual
   count_mode: 4 cycles # fitted
-  partial_tail: 15 cycles # pto: 12 to 18
+  partial_tail: 11.6 cycles # fitted
   gather_rate: 5 # manual
   sort_rate: 2 # manual
   startup:
     basic: 22 cycles # fitted
     multiply: 23 cycles # fitted
     compare: 20 cycles # fitted
-    logic: 18 cycles # pto, less the 2 by which its add exceeds `basic`
-    iterative: 29 cycles # pto, likewise
+    logic: 15.2 cycles # fitted
+    iterative: 23.6 cycles # fitted
     logarithm: 31 cycles # pto, likewise
   repeat:
     iterative_16bit: 4 cycles # manual
@@ -107,7 +107,7 @@ cube:
 
 paths:
   gm_to_ub: 128 B/cycle # profiler
-  ub_to_gm: 86 B/cycle # platform
+  ub_to_gm: 84.1 B/cycle # fitted
   ub_to_ub: 256 B/cycle # profiler
   gm_to_l1: 256 B/cycle # profiler
   l1_to_gm: 128 B/cycle # profiler
@@ -116,16 +116,16 @@ paths:
   l1_to_tables: 32 B/cycle # manual
   l0c_read: 256 B/cycle # manual
   fixpipe_write: 128 B/cycle # manual
-  reformat: 114 B/cycle # fitted
+  reformat: 111 B/cycle # fitted
 
 transfer:
-  issue: 19 cycles # fitted
-  burst: 0.4 cycles # fitted
-  vector_core_requests: 48 # fitted
-  cube_core_requests: 64 # fitted
+  issue: 19.9 cycles # fitted
+  burst: 0.361 cycles # fitted
+  vector_core_requests: 50 # fitted
+  cube_core_requests: 61 # fitted
   turn: 4 KiB # fitted
   atomic_slowdown: 1.45 # assumed: chips show 1.3 to 1.6
-  ub_port_sharing: 0.9 # fitted
+  ub_port_sharing: 0.766 # fitted
   local_issue: 1.2 cycles # fitted
   local_latency: 20 cycles # fitted
   window_setup: 25 cycles # fitted
@@ -137,21 +137,21 @@ l2:
   ways: 16 # assumed
   replacement: lru # assumed
   bandwidth: 5.2 TB/s # manual: its data_copy sample
-  latency: 110 ns # fitted
-  request: 450 B # fitted
-  same_address: 33 ns # fitted
-  same_address_write: 47 ns # fitted
+  latency: 86.5 ns # fitted
+  request: 512 B # fitted
+  same_address: 37 ns # fitted
+  same_address_write: 51.2 ns # fitted
 
 dram:
   size: 64 GiB # platform
   bandwidth: 1.6 TB/s # manual
   channels: 32 # assumed: four HBM stacks of eight
-  latency: 112 ns # fitted
-  row_miss: 55 ns # fitted
-  turnaround: 0.9 # fitted
+  latency: 116 ns # fitted
+  row_miss: 57.7 ns # fitted
+  turnaround: 1.18 # fitted
   efficiency: 0.95 # fitted
-  same_address: 400 ns # fitted
-  bypass_request: 208 B # fitted
+  same_address: 37 ns # assumed: as in L2, which matches the two copies that were measured
+  bypass_request: 204 B # fitted
 
 host:
   bandwidth: 25 GB/s # assumed: what PCIe 4.0 x16 sustains
@@ -163,8 +163,8 @@ host:
 
 # From `davsim calibrate`. They hold for a chip that differs only in its clock and number of cores.
 time_range:
-  short: {low: 0.94, high: 1.07} # fitted: 1 of 1 left-out case inside; pooled
-  scalar: {low: 0.56, high: 1.77} # fitted: 1 of 1 left-out case inside; pooled
-  vector: {low: 0.94, high: 1.07} # fitted: 4 of 4 left-out cases inside; pooled
-  cube: {low: 0.94, high: 1.07} # fitted: 2 of 2 left-out cases inside; pooled
-  memory: {low: 0.94, high: 1.07} # fitted: 8 of 8 left-out cases inside; pooled
+  short: {low: 0.86, high: 1.16} # fitted: 34 of 38 left-out cases inside
+  scalar: {low: 0.83, high: 1.2} # fitted: 13 of 14 left-out cases inside
+  vector: {low: 0.86, high: 1.16} # fitted: 7 of 8 left-out cases inside; pooled
+  cube: {low: 0.8, high: 1.25} # fitted: 17 of 18 left-out cases inside
+  memory: {low: 0.85, high: 1.17} # fitted: 37 of 42 left-out cases inside

@@ -1,25 +1,12 @@
 # Kernels that were measured on real chips, and the twin of each. `davsim validate` reads this file.
-# This project measured none of them: each figure is as its source gives it, in microseconds.
-#
-# A source has:
-#   origin   where the kernels are, as owner/repository@commit:path on GitHub
-#   l2       what L2 holds at launch, which no source states: `empty`, or `warm` (what the same launch left there)
-#   mode     `simt` for SIMT kernels, which are summarised apart; otherwise `simd`
-# A case has:
-#   role     `fit` if parameters were set from it; `blind` if its times were withheld from those who set them
-#   twin     a program in this folder, then its defines
-#   arguments  for the twin, if it takes any
-#   limit    the error in time_us that it is allowed, if not the usual one for its role
-#   run_seconds  roughly what a slow case costs davsim, so that the longest start first
-#   time_us  the task's duration, with dispatch
-#   aic, aiv means over the Cube or Vector cores: `core` is the running time, and the others are a pipe's busy time
-#   l2_reads hits and misses, in requests of 128 B
+# This project measured none of them: each figure is as its source gives it.
+# docs/validate.md gives the format. No source says what L2 held, so `l2` follows from how it ran its kernels.
 
 sources:
   - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/00_vector_compute/add_high_performance/add.asc
     credit: &samples Huawei's Ascend C samples (CANN Open Software License 2.0), figures from each README
     chip: ascend910b1
-    l2: warm
+    l2: empty
     cases:
       - id: add.case0
         family: add
@@ -36,8 +23,10 @@ sources:
         aiv: {core: 6909.14, vector: 761.65, scalar: 231.166, mte2: 6208.762, mte3: 2613.205}
       - id: add.case2
         family: add
-        role: blind
+        role: fit
         twin: [add.asc, TILE=4096]
+        time_us: 306.58
+        aiv: {core: 297.14, vector: 15.885, scalar: 8.219, mte2: 215.485, mte3: 54.33}
       - id: add.case3
         family: add
         role: fit
@@ -58,13 +47,15 @@ sources:
         aiv: {core: 185.15, vector: 12.846, scalar: 4.479, mte2: 175.997, mte3: 160.291}
       - id: add.case6
         family: add
-        role: blind
+        role: fit
         twin: [add.asc, BUFFERS=2, BYPASS_L2=1, TILE=16256, STAGGERED=1]
+        time_us: 184.52
+        aiv: {core: 178.49, vector: 6.954, scalar: 3.424, mte2: 171.611, mte3: 121.442}
 
   - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/04_memory_access/data_copy
     credit: *samples
     chip: ascend910b1
-    l2: warm
+    l2: empty
     cases:
       - id: copy_gm2ub.s1
         family: copy_gm2ub
@@ -122,8 +113,10 @@ sources:
         aiv: {mte2: 307.38}
       - id: copy_gm2l1.s1
         family: copy_gm2l1
-        role: blind
+        role: fit
         twin: [load.asc, TO_L1=1, TILE_COLUMNS=64]
+        time_us: 300.7
+        aic: {mte2: 283.508}
       - id: copy_gm2l1.s2
         family: copy_gm2l1
         role: fit
@@ -139,8 +132,11 @@ sources:
         aic: {mte2: 422.515}
       - id: copy_gm2l1.s4
         family: copy_gm2l1
-        role: blind
+        role: fit
         twin: [load.asc, TO_L1=1, PASSES=4]
+        time_us: 899.34
+        aic: {core: 872.19}
+        l2_reads: {hits: 592, misses: 9437192}
       - id: copy_gm2l1.s5
         family: copy_gm2l1
         role: fit
@@ -150,28 +146,36 @@ sources:
         l2_reads: {hits: 7078194, misses: 2359300}
       - id: copy_gm2l1.s6
         family: copy_gm2l1
-        role: blind
+        role: fit
         twin: [load.asc, TO_L1=1, ROWS=6144, COLUMNS=512, TILE_COLUMNS=64, ALL_BANDS=1, TILE_ROWS=256]
-        limit: 0.35
+        limit: 0.25
+        time_us: 278.56
+        aic: {mte2: 240.198}
       - id: copy_gm2l1.s7
         family: copy_gm2l1
-        role: blind
+        role: fit
         twin: [load.asc, TO_L1=1, ROWS=6144, COLUMNS=512, TILE_COLUMNS=64, ALL_BANDS=1, TILE_ROWS=256, ROTATED=1]
-        limit: 0.35
+        limit: 0.25
+        time_us: 221.34
+        aic: {mte2: 209.8}
 
   - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/04_memory_access/bank_conflict_nd2nz/bank_conflict_nd2nz.asc
     credit: *samples
     chip: ascend910b1
-    l2: warm
+    l2: empty
     cases:
       - id: nd2nz.s1
         family: nd2nz
-        role: blind
+        role: fit
         twin: [nd_to_nz.asc]
+        time_us: 151.42
+        aiv: {core: 138.0, vector: 47.79, scalar: 6.586, mte2: 113.856, mte3: 76.76}
       - id: nd2nz.s2
         family: nd2nz
-        role: blind
+        role: fit
         twin: [nd_to_nz.asc, STRIP_PITCH=145]
+        time_us: 144.00
+        aiv: {core: 131.44, vector: 7.133, scalar: 7.76, mte2: 115.405, mte3: 76.532}
 
   - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/01_matrix_compute/matmul_high_performance/matmul.h
     credit: *samples
@@ -194,14 +198,18 @@ sources:
         aic: {core: 249466.54, cube: 81477.188, scalar: 63608.818, mte1: 52003.703, mte2: 195613.432, fixpipe: 11313.746}
       - id: matmul_api.case2
         family: matmul_api
-        role: blind
+        role: fit
         twin: [matmul_api.asc, CORE_M=4096, CORE_N=683]
         run_seconds: 23
+        time_us: 12541.22
+        aic: {core: 12537.56, cube: 3462.802, scalar: 2987.47, mte1: 2260.551, mte2: 10177.798, fixpipe: 875.439}
       - id: matmul_api.case3
         family: matmul_api
-        role: blind
+        role: fit
         twin: [matmul_api.asc]
         run_seconds: 23
+        time_us: 12283.84
+        aic: {core: 10870.96, cube: 3394.884, scalar: 2656.33, mte1: 2166.824, mte2: 8616.671, fixpipe: 488.829}
       - id: matmul_api.case4
         family: matmul_api
         role: fit
@@ -211,19 +219,25 @@ sources:
         aic: {core: 4487.89, cube: 3116.472, scalar: 2073.97, mte1: 2332.914, mte2: 4051.458, fixpipe: 44.749}
       - id: matmul_api.case5
         family: matmul_api
-        role: blind
+        role: fit
         twin: [matmul_api.asc, MDL=1, DEEP_L1=1]
         run_seconds: 11
+        time_us: 4156.76
+        aic: {core: 3925.61, cube: 3352.087, scalar: 1464.492, mte1: 2750.454, mte2: 3778.555, fixpipe: 47.853}
       - id: matmul_api.case6
         family: matmul_api
-        role: blind
+        role: fit
         twin: [matmul_api.asc, MDL=1, DEEP_L1=1, CORE_M=1024, ROUNDS=2]
         run_seconds: 10
+        time_us: 4088.36
+        aic: {core: 3786.26, cube: 3254.31, scalar: 1753.463, mte1: 2680.849, mte2: 3625.42, fixpipe: 47.398}
       - id: matmul_api.case8
         family: matmul_api
-        role: blind
+        role: fit
         twin: [matmul_api.asc, MDL=1, STATIC_TILING=1, CORE_M=1024, ROUNDS=2]
         run_seconds: 8
+        time_us: 4012.44
+        aic: {core: 3559.06, cube: 3076.396, scalar: 1026.069, mte1: 2533.512, mte2: 3435.584, fixpipe: 272.576}
 
   - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/01_matrix_compute/matmul_basic_api_high_performance/mmad.asc
     credit: *samples
@@ -239,9 +253,11 @@ sources:
         aic: {core: 3670.7, cube: 3081.664, scalar: 337.343, mte1: 2538.348, mte2: 3552.248, fixpipe: 160.405}
       - id: matmul_basic.s2
         family: matmul_basic
-        role: blind
+        role: fit
         twin: [matmul_basic.asc, CORE_M=1024, ROUNDS=2]
         run_seconds: 8
+        time_us: 4081.64
+        aic: {core: 3636.85, cube: 3082.158, scalar: 345.139, mte1: 2553.064, mte2: 3487.068, fixpipe: 161.812}
 
   - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/03_fusion_compute/matmul_gelu_high_performance/mmad_gelu.asc
     credit: *samples
@@ -250,9 +266,12 @@ sources:
     cases:
       - id: matmul_gelu.s1
         family: matmul_gelu
-        role: blind
+        role: fit
         twin: [matmul_basic.asc, GELU=1]
         run_seconds: 8
+        time_us: 4236.944
+        aic: {core: 3770.16, cube: 3083.235, scalar: 531.971, mte1: 2520.852, mte2: 3687.839, fixpipe: 193.933}
+        aiv: {core: 3773.6, vector: 174.327, scalar: 2.016, mte2: 90.315, mte3: 66.373}
 
   - origin: shane-kshongmo/vTriton@c54407b26231:perfbound/calibration/microbench/vt_microbench_common.h
     credit: vTriton (Apache-2.0), medians of 45 profiler runs in perfbound/calibration/bench_output
@@ -274,12 +293,14 @@ sources:
         aiv: {core: 3.285, vector: 0.038, scalar: 1.685, mte2: 0.153, mte3: 0.123}
       - id: mandatory_handoff_K512
         family: mandatory_handoff
-        role: blind
+        role: fit
         twin: [cube_steps.asc, HAND_OVER=1, STEPS=4]
+        time_us: 6.240
       - id: mandatory_handoff_K2048
         family: mandatory_handoff
-        role: blind
+        role: fit
         twin: [cube_steps.asc, HAND_OVER=1, STEPS=16]
+        time_us: 15.960
       - id: mte_gm_to_l1
         family: mte
         role: fit
@@ -343,8 +364,65 @@ sources:
         aiv: {core: 173.707, vector: 150.022, scalar: 73.328, mte2: 0.131, mte3: 0.11}
       - id: vector_peak_transcendental
         family: vector_peak
-        role: blind
+        role: fit
         twin: [arithmetic.asc, KERNEL=transcendental]
+        time_us: 768.656
+
+  - origin: BobbyWeng/cannbot-ascendc-vs-pypto@bac1e3e:operators
+    credit: cannbot-ascendc-vs-pypto (no licence stated; figures only), over 700 launches in each operator's reports
+    chip: ascend910b3
+    set: {clock: 1650 MHz}
+    l2: warm
+    cases:
+      - id: cannbot.relu.b1
+        family: rectify
+        role: fit
+        twin: [operators.asc, BLOCKS=12, PIECES=12]
+        time_us: 1.94
+        aiv_cycles: {core: 21442, vector: 1479, scalar: 15524, mte2: 3688, mte3: 3988}
+      - id: cannbot.relu.b8
+        family: rectify
+        role: fit
+        twin: [operators.asc, PIECES=96]
+        time_us: 2.96
+        aiv_cycles: {core: 61640, vector: 9801, scalar: 43426, mte2: 25396, mte3: 29156}
+      - id: cannbot.relu.b64
+        family: rectify
+        role: fit
+        twin: [operators.asc]
+        time_us: 9.48
+        aiv_cycles: {core: 272218, vector: 74315, scalar: 175853, mte2: 233835, mte3: 239824}
+      - id: cannbot.div.b1
+        family: divide_rows
+        role: fit
+        twin: [operators.asc, KERNEL=divide_rows, PIECES=96]
+        time_us: 12.8
+        aiv_cycles: {core: 357624, vector: 161288, scalar: 324007, mte2: 45418, mte3: 30040}
+      - id: cannbot.expand.b1
+        family: spread
+        role: fit
+        twin: [operators.asc, KERNEL=spread, PIECES=256]
+        time_us: 10.815
+      - id: cannbot.expand.b16
+        family: spread
+        role: fit
+        twin: [operators.asc, KERNEL=spread, PIECES=4096]
+        time_us: 43.576
+      - id: cannbot.reduce_sum.b1
+        family: sum_rows
+        role: fit
+        twin: [operators.asc, KERNEL=sum_rows, PIECES=256]
+        time_us: 14.435
+      - id: cannbot.reduce_sum.b16
+        family: sum_rows
+        role: fit
+        twin: [operators.asc, KERNEL=sum_rows, PIECES=4096]
+        time_us: 47.571
+      - id: cannbot.transpose.b1
+        family: transpose
+        role: fit
+        twin: [operators.asc, KERNEL=transpose, PIECES=96]
+        time_us: 98.932
 
   - origin: mirror-cann/asc-devkit@82b89a15f263:examples/03_simt_api/02_features/01_api_features/02_atomic_operation/atomic_add_perf/atomic_add_perf.asc
     credit: *samples

@@ -163,7 +163,7 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("l2.replacement", Choice(&chip.l2.replacement, {"lru", "fifo", "random"}), "Which line of a full set leaves");
     keys.add("l2.bandwidth", &chip.l2.bytes_per_second, Bandwidth, bandwidth, "Reads and writes of all cores together");
     keys.add("l2.latency", &chip.l2.latency_seconds, Time, latency, "Round trip of a request that hits");
-    keys.add("l2.request", &chip.l2.request_bytes, Bytes, {0, 4 * KiB}, "The least bandwidth that a copy engine's request uses");
+    keys.add("l2.request", &chip.l2.request_bytes, Bytes, {0, 512}, "The least bandwidth that a copy engine's request uses");
     keys.add("l2.same_address", &chip.l2.same_address_seconds, Time, latency, "Gap between two cores' reads of the same 512 B");
     keys.add("l2.same_address_write", &chip.l2.same_address_write_seconds, Time, latency, "The same for writes");
 

@@ -100,7 +100,7 @@ MemorySystem::RecentBlock& MemorySystem::enter_block(const Request& request, Tic
     return block;
 }
 
-MemorySystem::Reply MemorySystem::serve_uncached(const Request& request, Tick now, Tick start) {
+MemorySystem::Reply MemorySystem::serve_uncached(const Request& request, Tick now, Tick sent, Tick start) {
     MemoryTraffic& traffic = traffic_[request.allocation];
     const uint32_t bytes = sector_span_bytes(request);
     if (request.write) {
@@ -108,7 +108,8 @@ MemorySystem::Reply MemorySystem::serve_uncached(const Request& request, Tick no
     }
     traffic.dram_write_bytes += request.write ? bytes : 0;
     traffic.dram_read_bytes += !request.write || request.atomic ? bytes : 0;
-    const uint32_t taken = std::max(bytes, bypass_request_bytes_);
+    // One that finds its block in use is turned away, and takes the channel again.
+    const uint32_t taken = std::max(bytes, bypass_request_bytes_) * (start > sent ? 2 : 1);
     const TickRange served =
         use_channel(request.address, !request.write || request.atomic ? taken : 0, request.write ? taken : 0, now);
     if (profiles_) {
@@ -139,7 +140,7 @@ MemorySystem::Reply MemorySystem::serve_on_chip(const Request& request, Tick now
     }
     RecentBlock& block = enter_block(request, sent);
     if (request.bypass_l2) {
-        return serve_uncached(request, now, block.started);
+        return serve_uncached(request, now, sent, block.started);
     }
     const Cache::Outcome outcome = tags_.access(request.address, request.bytes, request.write, request.whole_line);
     (request.write ? traffic.write_hit_bytes : traffic.read_hit_bytes) += outcome.hit_bytes;

@@ -119,7 +119,7 @@ private:
     TickRange use_channel(uint64_t address, uint32_t read_bytes, uint32_t written_bytes, Tick now);
     Server& channel_of(uint64_t address);
     Tick miss_latency(const Request& request) const { return dram_latency_ + (request.opens_row ? row_miss_ : 0); }
-    Reply serve_uncached(const Request& request, Tick now, Tick start);
+    Reply serve_uncached(const Request& request, Tick now, Tick sent, Tick start);
     bool is_on_host(uint64_t address) const;
     Reply serve_from_host(const Request& request, Tick now, Tick sent);
 

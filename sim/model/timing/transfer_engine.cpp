@@ -65,14 +65,14 @@ void TransferEngine::begin_burst() {
     free_at_ += burst_;
 }
 
-/// A load goes in the smallest requests if it must shift bytes within their blocks, or scatter a row that straddles
-/// two lines.
+/// A load goes in the smallest requests if it must shift bytes within their blocks. A row that is scattered to NZ is
+/// held to more: if it straddles two lines, it must start in the middle of the first.
 uint32_t TransferEngine::cut_of_burst() const {
-    const uint64_t offset = request_.address % request_block_bytes;
+    const auto offset = static_cast<uint32_t>(request_.address % request_block_bytes);
     const bool straddles = offset != 0 && offset + burst_bytes_left_ > request_block_bytes;
-    const bool is_awkward =
-        offset % block_bytes != 0 || (straddles && cost_->shape->transfer.reformat == isa::Reformat::NdToNz);
-    return is_awkward && !request_.write ? sector_bytes : request_block_bytes;
+    const bool is_strict = straddles && cost_->shape->transfer.reformat == isa::Reformat::NdToNz;
+    const uint32_t alignment = is_strict ? request_block_bytes / 2 : block_bytes;
+    return request_.write || offset % alignment == 0 ? request_block_bytes : sector_bytes;
 }
 
 void TransferEngine::hold_opposite_port(Tick from, Tick ticks) {
