@@ -14,9 +14,9 @@ l0c:
   size: 256 KiB # platform
 
 launch:
-  overhead: 250 ns # fitted
-  per_core: 13 ns # fitted
-  block_start: 900 ns # fitted
+  overhead: 258 ns # fitted
+  per_core: 20.2 ns # fitted
+  block_start: 917 ns # fitted
 
 instruction_cache:
   cold_miss: 0 ns # assumed: `block_start` was fitted to first launches
@@ -25,7 +25,7 @@ instruction_cache:
 l2:
   size: 128 MiB # platform
   line: 512 B # manual
-  latency: 165 ns # fitted
+  latency: 150 ns # fitted
   same_address: 2 ns # assumed
   same_address_write: 2 ns # assumed
 
@@ -34,7 +34,7 @@ dram:
   bandwidth: 1.6 TB/s # manual
   row_miss: 0 ns # assumed: part of `latency`
   turnaround: 0 # assumed
-  latency: 165 ns # fitted
+  latency: 184 ns # fitted
 
 time_range:
-  simt: {low: 0.79, high: 1.26} # fitted: 17 of 19 left-out cases inside
+  simt: {low: 0.8, high: 1.25} # fitted: 26 of 29 left-out cases inside

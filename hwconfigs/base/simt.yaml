@@ -10,7 +10,7 @@ simt:
   exchange: 10 cycles # assumed
   barrier: 20 cycles # fitted
   request: 1.15 cycles # fitted
-  load: 2.35 cycles # fitted
+  load: 2.13 cycles # fitted
   store: 3.3 cycles # fitted
   requests: 176 # fitted
   cache:
@@ -19,7 +19,7 @@ simt:
     latency: 30 cycles # assumed
   shared:
     banks: 16 # fitted: the manual has 32, which gives half the measured cost of a column of 32 floats
-    way: 0.9 cycles # fitted
+    way: 1.14 cycles # fitted
     latency: 8 cycles # fitted
   atomic:
     shared: 1.2 cycles # fitted

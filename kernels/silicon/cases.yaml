@@ -317,6 +317,7 @@ sources:
         family: mte
         role: fit
         twin: [transfers.asc, KERNEL=gm_to_l1, BLOCKS=20]
+        l2: empty # Its input does not fit L2
         run_seconds: 7
         time_us: 4355.868
         aic: {core: 4322.858, scalar: 7.845, mte1: 0.003, mte2: 4321.332, fixpipe: 0.001}

@@ -55,7 +55,8 @@ Price scalar_code_price(const isa::Launch& launch) {
         const timing::Costs costs(hardware, launch);
         double ticks = 0;
         for (const auto& [key, counted] : counts) {
-            ticks += counted.second * static_cast<double>(costs.of(counted.first) + timing::ticks_of_cycles(hardware.scalar.issue_cycles));
+            ticks += counted.second * static_cast<double>(costs.of(counted.first) +
+                                                          timing::ticks_of_cycles(hardware.scalar.issue_cycles));
         }
         return ticks;
     };

@@ -75,10 +75,11 @@ Bound find_bound(const config::Hardware& hardware, const Work& work, const timin
                  const results::LaunchFigures& figures) {
     const double start_us = figures.overhead_us + timing::microseconds_of(timing.startup, hardware.clock_hz);
     if (timing.duration == 0 || start_us > figures.time_us / 2) {
-        return {"latency",
-                fmt::format("the kernel is so short that starting it takes {} of the time{}",
-                            format_percent(start_us < figures.time_us ? start_us / figures.time_us : 1),
-                            2 * timing.cold_fetching > timing.startup + timing.overhead ? ", mostly to fetch its code; --warmup 1 times a later launch" : "")};
+        return {"latency", fmt::format("the kernel is so short that starting it takes {} of the time{}",
+                                       format_percent(start_us < figures.time_us ? start_us / figures.time_us : 1),
+                                       2 * timing.cold_fetching > timing.startup + timing.overhead
+                                           ? ", mostly to fetch its code; --warmup 1 times a later launch"
+                                           : "")};
     }
     if (figures.host_link &&
         figures.host_link->utilization > std::max({figures.dram.traffic.utilization, figures.l2.traffic.utilization,

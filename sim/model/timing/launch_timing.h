@@ -103,11 +103,11 @@ struct SimtTiming {
 
 struct LaunchTiming {
     Tick duration = 0;
-    Tick overhead = 0;             ///< Of dispatch, beyond `duration`
+    Tick overhead = 0; ///< Of dispatch, beyond `duration`
     /// Within `duration`, what the mean core waits to be started, set up and given its code for the first time.
     Tick startup = 0;
-    Tick cold_fetching = 0; ///< The last of those
-    uint32_t cold_fills = 0; ///< Of all cores
+    Tick cold_fetching = 0;        ///< The last of those
+    uint32_t cold_fills = 0;       ///< Of all cores
     std::vector<CoreTiming> cores; ///< Those that ran a block
     MemoryTraffic memory;
     /// By `Launch::allocations`, without busy times. A write-back counts for the request that evicts the line.

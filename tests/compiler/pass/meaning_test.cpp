@@ -1,9 +1,7 @@
 // What device code means and costs follows from its source and the chip alone.
-#include <algorithm>
 #include <cstdlib>
 #include <map>
 
-#include "common/isa/trace_file.h"
 #include "support/catch.h"
 #include "support/command.h"
 
@@ -12,29 +10,6 @@ using namespace davsim;
 namespace {
 
 std::string fixture(const char* name) { return test::source_dir() / "tests/compiler/pass/fixtures" / name; }
-
-std::map<std::string, isa::Launch> launches_in(const std::filesystem::path& trace) {
-    const std::string bytes = read_file(trace);
-    std::map<std::string, isa::Launch> launches;
-    isa::TraceReader reader(bytes);
-    while (const std::optional<isa::Record> record = reader.next()) {
-        if (const auto* launch = std::get_if<isa::Launch>(&*record)) {
-            launches[launch->kernel] = *launch;
-        }
-    }
-    return launches;
-}
-
-/// Whether a load needs, through any chain, what it brought in the round before.
-bool load_needs_itself(const isa::ScalarCode& code) {
-    for (const isa::CodeSegment& segment : code.segments) {
-        const auto load = std::ranges::find(segment.operations, isa::ScalarClass::Load, &isa::ScalarOperation::kind);
-        if (load != segment.operations.end()) {
-            return std::ranges::count(load->carried, load - segment.operations.begin() + 1) != 0;
-        }
-    }
-    throw std::logic_error("the kernel has no load");
-}
 
 } // namespace
 
@@ -84,8 +59,7 @@ TEST_CASE("the host cannot call a function that is only the device's") {
 
 TEST_CASE("scalar time follows the work") {
     const test::Shell shell;
-    const test::Reply reply =
-        shell.run({fixture("work.asc"), "--set", "launch.block_start=0s", "--record", "work.dvt"});
+    const test::Reply reply = shell.run({fixture("work.asc"), "--set", "launch.block_start=0s", "--warmup", "1"});
     REQUIRE(reply.status == 0);
     std::map<std::string, double> cycles;
     const nlohmann::json report = reply.json();
@@ -100,12 +74,11 @@ TEST_CASE("scalar time follows the work") {
     CHECK(cycles["two_chains"] == Approx(cycles["fifty"] / 2).epsilon(0.01));
     CHECK(cycles["with_if"] == Approx(cycles["with_choice"]).epsilon(0.1));
 
-    const std::map<std::string, isa::Launch> launches = launches_in("work.dvt");
-    CHECK(load_needs_itself(launches.at("chases").code));
-    CHECK(!load_needs_itself(launches.at("sums").code));
-    // Four operations to a step, and a few for the loop.
-    CHECK(launches.at("fifty").code.functions.at(0).operations == Approx(205).margin(5));
-    CHECK(launches.at("sums").code.functions.at(0).library_calls >= 1);
+    // Loads that need nothing of each other overlap. A choice between two of them comes first, and leaves one.
+    const double load = latency["ub_load"];
+    CHECK(cycles["sums_four"] - cycles["sums"] < 1000 * load / 2);
+    CHECK(cycles["chases_four"] - cycles["sums"] == Approx(3 * 1000 * load).epsilon(0.05));
+    CHECK(cycles["chooses"] - cycles["sums"] == Approx(1000 * load).epsilon(0.15));
 }
 
 TEST_CASE("no work is lost when a kernel takes more paths than a trace lists") {

@@ -254,15 +254,15 @@ TEST_CASE("On a unified core, Cube and Vector code share the scalar unit and MTE
     CHECK(cycles(arithmetic, unified) == cycles(arithmetic));
 }
 
-TEST_CASE("Launch overhead grows with the cores used") {
-    const auto overhead = [](uint32_t blocks) {
-        return timing::cycles_of(
-            timed(TraceBuilder(blocks).launch, {"launch.overhead=500ns", "launch.per_core=10ns"}).overhead);
+TEST_CASE("A dispatcher starts its cores in turn, and a larger chip has several") {
+    const auto last_start = [](uint32_t blocks) {
+        return cycles(TraceBuilder(blocks), {"cores.count=128", "launch.per_core=10ns", "launch.dispatch_blocks=48"});
     };
-    CHECK(overhead(0) == 500);
-    CHECK(overhead(1) == 510);
-    CHECK(overhead(48) == 980);
-    CHECK(overhead(100) == 980);
+    CHECK(last_start(1) == 0);
+    CHECK(last_start(20) == 190);
+    CHECK(last_start(48) == 470);
+    CHECK(last_start(256) == 470);
+    CHECK(timing::cycles_of(timed(TraceBuilder(48).launch, {"launch.overhead=500ns"}).overhead) == 500);
 }
 
 TEST_CASE("Every moment of the scalar unit is work or a stall with a reason") {
@@ -313,21 +313,4 @@ TEST_CASE("Progress can stop a launch, and the chip still works") {
 }
 
 } // namespace
-TEST_CASE("C++ takes as long as its longest chain, or as starting all its operations") {
-    using enum isa::ScalarClass;
-    const auto cycles_of_code = [](std::vector<isa::ScalarOperation> operations) {
-        TraceBuilder trace;
-        trace.launch.code.segments[0].operations = std::move(operations);
-        return cycles(trace.basic_blocks(1),
-                      {"scalar.width=2", "scalar.basic_block=4", "scalar.latency.simple=1", "scalar.latency.multiply=3",
-                       "scalar.latency.divide=20", "scalar.latency.float=5", "scalar.latency.load=2"});
-    };
-    CHECK(cycles_of_code({{Multiply}, {Multiply}}) == 3);
-    CHECK(cycles_of_code({{Multiply}, {Multiply, {1}}}) == 6);
-    CHECK(cycles_of_code({{Load}, {Divide}, {Float, {2, 1}}, {OwnStore, {3}}}) == 20 + 5 + 1);
-    CHECK(cycles_of_code(std::vector<isa::ScalarOperation>(14, {Multiply})) == 7);
-    CHECK(cycles_of_code({{Simple}, {Branch, {1}}}) == 2);
-    CHECK(cycles_of_code({{Simple}, {Loop, {1}}}) == 4);
-}
-
 } // namespace davsim::test

@@ -60,10 +60,14 @@ std::optional<Proposal> idle_cores(const Evidence& evidence) {
     const double working_us = mean_of(working_us_by_seat(evidence));
     const double fixed_us = std::min(working_us, evidence.round_trips_us());
     const config::Hardware& hardware = evidence.hardware;
-    const double seat_us = (hardware.launch.per_core_seconds + hardware.instruction_cache.cold_gap_seconds * evidence.timing.cold_fills / used) * 1e6;
+    const double seat_us = (hardware.launch.per_core_seconds +
+                            hardware.instruction_cache.cold_gap_seconds * evidence.timing.cold_fills / used) *
+                           1e6;
     const auto time_with = [&](uint32_t seats) {
         const double shared_us = evidence.start_us() + fixed_us + (working_us - fixed_us) * used / seats;
-        return std::max(shared_us, evidence.memory_floor_us() + fixed_us) + (std::min(seats, hardware.launch.dispatch_blocks) - std::min(used, hardware.launch.dispatch_blocks)) * seat_us;
+        return std::max(shared_us, evidence.memory_floor_us() + fixed_us) +
+               (std::min(seats, hardware.launch.dispatch_blocks) - std::min(used, hardware.launch.dispatch_blocks)) *
+                   seat_us;
     };
     uint32_t best = used;
     for (uint32_t seats = used + 1; seats <= available; ++seats) {
