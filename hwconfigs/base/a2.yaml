@@ -75,7 +75,7 @@ scalar:
 
 instruction_cache:
   size: 32 KiB # manual
-  operation: 8 B # assumed: instructions of 4 B, of which half run
+  operation: 8 B # fitted: with `cold_miss` and `cold_gap`, which can stand for it
   miss: 250 ns # assumed: two round trips to L2
   cold_miss: 627 ns # fitted
   cold_gap: 59.3 ns # fitted

@@ -39,10 +39,12 @@ Price scalar_code_price(const isa::Launch& launch) {
         known = known == nullptr || stream.instructions.size() > known->instructions.size() ? &stream : known;
     }
     std::map<std::array<unsigned, 3>, std::pair<isa::Preamble, double>> counts;
+    size_t issued = 0;
     for (const isa::Stream* stream : longest) {
         for (const isa::Instruction& instruction :
              stream != nullptr ? std::span(stream->instructions) : std::span<const isa::Instruction>()) {
             const isa::Preamble& code = instruction.preamble;
+            ++issued;
             ++counts.try_emplace({code.path, code.calls, code.queue_calls}, code, 0).first->second.second;
             // The rounds of a loop that issues nothing
             if (launch.shapes[instruction.shape].opcode == isa::Opcode::ScalarWork && instruction.addresses[2] != 0) {
@@ -51,12 +53,11 @@ Price scalar_code_price(const isa::Launch& launch) {
             }
         }
     }
-    return [&launch, counts = std::move(counts)](const config::Hardware& hardware) {
+    return [&launch, issued, counts = std::move(counts)](const config::Hardware& hardware) {
         const timing::Costs costs(hardware, launch);
-        double ticks = 0;
+        auto ticks = static_cast<double>(issued * timing::ticks_of_cycles(hardware.scalar.issue_cycles));
         for (const auto& [key, counted] : counts) {
-            ticks += counted.second * static_cast<double>(costs.of(counted.first) +
-                                                          timing::ticks_of_cycles(hardware.scalar.issue_cycles));
+            ticks += counted.second * static_cast<double>(costs.of(counted.first));
         }
         return ticks;
     };

@@ -44,7 +44,7 @@ results::PipeStalls stalls_of(const TimedLaunch& timed, CoreKind kind, Pipe pipe
             continue;
         }
         const timing::PipeTiming& own = core.pipes[index_of(pipe)];
-        unexplained += core.running - own.busy;
+        unexplained += core.running - own.busy - own.counted_waits;
         for (size_t reason = 0; reason < timing::stall_count; ++reason) {
             sum.idle[reason] += own.idle[reason];
             unexplained -= own.idle[reason];

@@ -25,8 +25,7 @@ public:
         PipeTiming& timing = timing_.pipes[index_of(pipe)];
         const Tick idle = span.end - std::clamp(busy_until_[index_of(pipe)], span.begin, span.end);
         timing.stalls[index_of(reason)] += span.end - span.begin;
-        timing.idle[index_of(reason)] += idle;
-        timing.counted_waits += counts_as_busy ? idle : 0;
+        (counts_as_busy ? timing.counted_waits : timing.idle[index_of(reason)]) += idle;
         timing.idle_for_flags[index_of(flag_setter)] += reason == Stall::Flag ? idle : 0;
     }
     void bank_conflicts(Tick ticks) { timing_.bank_conflicts += ticks; }

@@ -32,9 +32,9 @@ constexpr unsigned stall_count = 12;
 
 struct PipeTiming {
     Tick busy = 0;          ///< While at least one of its instructions has started and not ended
-    Tick counted_waits = 0; ///< The idle time that the chip's counters take for busy
+    Tick counted_waits = 0; ///< The stalls that the chip's counters take for busy time
     std::array<Tick, stall_count> stalls{};
-    std::array<Tick, stall_count> idle{};          ///< The part of each stall in which it was not also busy
+    std::array<Tick, stall_count> idle{};          ///< The part of each stall that counts as neither of those
     std::array<Tick, pipe_count> idle_for_flags{}; ///< By the pipe that sets them
 };
 

@@ -114,7 +114,7 @@ void TransferEngine::send() {
         free_at_ = sent + on_port + lost_to_l1_reads(sent);
         if (ub_port_) {
             (*ub_port_)[request_.write] = free_at_;
-            hold_opposite_port(sent, static_cast<Tick>(ub_port_sharing_ * static_cast<double>(on_port)));
+            hold_opposite_port(now, static_cast<Tick>(ub_port_sharing_ * static_cast<double>(on_port)));
         }
         const MemorySystem::Reply reply = memory_.serve(request_, now, sent);
         done_at_ = std::max(done_at_, reply.done);

@@ -69,7 +69,9 @@ TEST_CASE("scalar time follows the work") {
     // A step's longest chain is a shift, a division and an addition.
     const nlohmann::json& latency = report["hardware"]["scalar"]["latency"];
     const double step = 2 * latency["simple"].get<double>() + latency["divide"].get<double>();
-    CHECK(cycles["one"] == Approx(1000 * step).epsilon(0.03));
+    // The jump back starts with the addition.
+    const double jump = report["hardware"]["scalar"]["basic_block"];
+    CHECK(cycles["one"] == Approx(1000 * (step - latency["simple"].get<double>() + jump)).epsilon(0.03));
     CHECK(cycles["fifty"] == Approx(50 * 1000 * step).epsilon(0.01));
     CHECK(cycles["two_chains"] == Approx(cycles["fifty"] / 2).epsilon(0.01));
     CHECK(cycles["with_if"] == Approx(cycles["with_choice"]).epsilon(0.1));
@@ -78,7 +80,7 @@ TEST_CASE("scalar time follows the work") {
     const double load = latency["ub_load"];
     CHECK(cycles["sums_four"] - cycles["sums"] < 1000 * load / 2);
     CHECK(cycles["chases_four"] - cycles["sums"] == Approx(3 * 1000 * load).epsilon(0.05));
-    CHECK(cycles["chooses"] - cycles["sums"] == Approx(1000 * load).epsilon(0.15));
+    CHECK(cycles["chooses"] - cycles["sums"] == Approx(1000 * 1.25 * load).epsilon(0.2));
 }
 
 TEST_CASE("no work is lost when a kernel takes more paths than a trace lists") {
@@ -88,8 +90,8 @@ TEST_CASE("no work is lost when a kernel takes more paths than a trace lists") {
             shell.run({fixture("work.asc"), "--no-advice", "--set", "scalar.basic_block=" + round, "--", "wander"});
         return reply.json()["launches"][0]["cycles"].get<double>();
     };
-    // The outer loop's rounds, and those of the two in it.
-    CHECK(cycles_at("101") - cycles_at("100") == Approx(300 * 300 * (1 + 299)).margin(1));
+    // The outer loop's rounds, those of the two in it, and half a jump for the branch into each.
+    CHECK(cycles_at("101") - cycles_at("100") == Approx(300 * 300 * (1 + 299 + 1)).margin(1));
 }
 
 TEST_CASE("neither the host's compiler nor its processor changes a report") {

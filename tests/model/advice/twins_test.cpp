@@ -454,7 +454,7 @@ TEST_CASE("A kernel at a limit is told so, and gets no advice") {
 }
 
 TEST_CASE("A launch keeps its figures when the search for its advice is stopped") {
-    const config::Hardware hardware = config::load_hardware();
+    const config::Hardware hardware = config::load_hardware(config::default_chip, {"l2.latency=500ns"});
     const isa::Launch launch = trace_of({QueuedAdd{.length = 256 * 1024, .tile = 8, .buffers = 1}});
     // The pass that counts is the first half.
     analysis::Simulation simulation(hardware, {.advice = true, .progress = [](double done) {

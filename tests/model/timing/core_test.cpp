@@ -102,7 +102,8 @@ TEST_CASE("Eight layouts of an Add in UB take what they take on the chip") {
         uint16_t block_stride, repeat_stride;
         double ticks;
     };
-    const config::Hardware chip = config::load_hardware(config::default_chip, {"launch.block_start=0ns"});
+    const config::Hardware chip =
+        config::load_hardware(config::default_chip, {"launch.block_start=0ns", "instruction_cache.cold_miss=0ns"});
     for (const Row& row : {Row{0, 0x10100, 0x20000, 1, 8, 2390},
                            {0, 0x4000, 0x10000, 1, 8, 4167},
                            {0, 0x10000, 0x14100, 1, 8, 4167},

@@ -242,7 +242,7 @@ TEST_CASE("Cores take turns within one 512 B block, the lower number first") {
             trace.on(block).add(shape, {block * apart, block * apart});
         }
         std::vector<long> times;
-        for (const auto& core : timed(trace.launch, {"dram.same_address=40ns", "l2.same_address=7ns"}).cores) {
+        for (const auto& core : timed(trace.launch, {"dram.same_address=40ns", "l2.same_address_write=7ns"}).cores) {
             times.push_back(std::lround(timing::cycles_of(core.running)));
         }
         return times;
@@ -262,7 +262,10 @@ TEST_CASE("Small transfers starve no core and are not starved") {
             trace.on(block).add(shapes[block % 2], {0, block * MiB + offset});
         }
     }
-    const timing::LaunchTiming timing = timing::Chip(config::load_hardware()).run(trace.launch);
+    const timing::LaunchTiming timing =
+        timing::Chip(
+            config::load_hardware(config::default_chip, {"launch.per_core=0ns", "instruction_cache.cold_gap=0ns"}))
+            .run(trace.launch);
     // Streams collide on some channels and leave others idle, so DRAM is never quite full.
     CHECK(timing.memory.dram_busy > timing.duration * 0.9);
     for (const timing::CoreTiming& core : timing.cores) {

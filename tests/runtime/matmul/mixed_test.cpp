@@ -115,9 +115,9 @@ TEST_CASE("A synchronous IterateAll takes the answer that an earlier call has le
             awaited.push_back(instruction.addresses[0]);
         }
     }
-    // A request and its answer are numbered together, so the first answer comes right after the first request.
+    // A request and its answer are numbered together, and the first request carries the tiling.
     REQUIRE(awaited.size() == (claims ? 2 : 1));
-    CHECK(awaited.front() == 1);
+    CHECK(awaited.front() == 3);
 }
 
 TEST_CASE("IterateAll works for both Vector cores, waited for at once or later") {

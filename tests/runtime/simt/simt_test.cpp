@@ -193,7 +193,8 @@ TEST_CASE("other warps and independent loads hide latency, and a dependent load 
 
 TEST_CASE("blocks run in waves, one on each core") {
     const auto cycles = [](int blocks) {
-        return timed("two_paths", blocks, 128, 32, {"--set", "cores.count=2"})["cycles"].get<double>();
+        return timed("two_paths", blocks, 128, 32, {"--set", "cores.count=2", "--set", "launch.per_core=0ns"})["cycles"]
+            .get<double>();
     };
     CHECK(cycles(4) == Approx(cycles(1)).epsilon(0.01));
     CHECK(cycles(5) == Approx(2 * cycles(1)).epsilon(0.01));

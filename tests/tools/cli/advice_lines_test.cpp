@@ -39,7 +39,8 @@ TEST_CASE("advice points at the launch, the split, the hint or the buffer, also 
 
 TEST_CASE("advice on blocks points at a launch file's line, or an operator's SetBlockDim") {
     const Shell shell;
-    CHECK_THAT(first_line_advised(shell.run({example("scale.yaml")}), 0, "idle-cores"), ContainsSubstring("blocks:"));
+    CHECK_THAT(first_line_advised(shell.run({example("scale.yaml"), "--warmup", "1"}), 0, "idle-cores"),
+               ContainsSubstring("blocks:"));
 
     std::filesystem::copy(example("clamp"), "clamp", std::filesystem::copy_options::recursive);
     std::filesystem::copy(example("clamp.yaml"), ".");

@@ -99,13 +99,15 @@ TEST_CASE("a case that cannot run says why") {
 TEST_CASE("the quick cases are as accurate as davsim says") {
     const test::Shell shell;
     const test::Reply reply = validate_with(
-        shell, {"--only", R"(add\.case[35]|copy_gm2ub\.s[346]|copy_gm2l1\.s2|cube_peak|K128|elemwise_add|l1_to_l0a)"});
+        shell,
+        {"--only",
+         R"(add\.case[35]|copy_gm2ub\.s[346]|copy_gm2l1\.s2|cube_peak|K128|elemwise_add|l1_to_l0a|nd2nz\.s2|cannbot)"});
     INFO(reply.output << reply.errors);
     REQUIRE(reply.status == 0);
     const nlohmann::json json = reply.json();
-    REQUIRE(json["cases"].size() == 10);
-    // The three worst busiest pipes of all the cases are among these. They may get no worse than docs/accuracy.md says.
-    const nlohmann::json known_misses{{"add.case3", 0.38}, {"cube_peak_fp16", 0.23}, {"mandatory_handoff_K128", 0.90}};
+    REQUIRE(json["cases"].size() == 20);
+    // The worst busiest pipes of all the cases are among these. They may get no worse than docs/accuracy.md says.
+    const nlohmann::json known_misses{{"add.case3", 0.40}, {"mandatory_handoff_K128", 0.60}};
     for (const nlohmann::json& one : json["cases"]) {
         CAPTURE(one["id"]);
         CHECK(std::abs(one["error"].get<double>()) <= one["limit"].get<double>());

@@ -216,9 +216,11 @@ std::optional<Proposal> short_vector_calls(const Evidence& evidence) {
 
 std::optional<Proposal> matmul_steps(const Evidence& evidence) {
     const Shapes steps = evidence.shapes_where([&](uint32_t shape) {
-        return evidence.shape(shape).cost >= LibraryCost::MatmulStep && evidence.use(shape).most_in_stream > 2;
+        const LibraryCost cost = evidence.shape(shape).cost;
+        return cost >= LibraryCost::MatmulStep && cost <= LibraryCost::MatmulStepStatic &&
+               evidence.use(shape).most_in_stream > 2;
     });
-    const double steps_us = evidence.critical_us(steps);
+    const double steps_us = evidence.critical_us(steps, {Cause::LibraryCode, Cause::ScalarCode});
     if (steps_us == 0) {
         return std::nullopt;
     }

@@ -27,7 +27,8 @@ std::vector<double> working_us_by_seat(const Evidence& evidence) {
         const auto& stalls = core.pipes[index_of(Pipe::Scalar)].stalls;
         // Within a mixed block, most such waits are for the block's own cores.
         const timing::Tick waits = width == 1 ? stalls[index_of(timing::Stall::OtherCore)] : 0;
-        const timing::Tick working = core.running - stalls[index_of(timing::Stall::BlockStart)] - waits;
+        const timing::Tick working =
+            core.running - stalls[index_of(timing::Stall::BlockStart)] - stalls[index_of(timing::Stall::Fetch)] - waits;
         seats[id / width] = std::max(seats[id / width], evidence.us(working));
     }
     return seats;
@@ -60,14 +61,14 @@ std::optional<Proposal> idle_cores(const Evidence& evidence) {
     const double working_us = mean_of(working_us_by_seat(evidence));
     const double fixed_us = std::min(working_us, evidence.round_trips_us());
     const config::Hardware& hardware = evidence.hardware;
-    const double seat_us = (hardware.launch.per_core_seconds +
-                            hardware.instruction_cache.cold_gap_seconds * evidence.timing.cold_fills / used) *
-                           1e6;
+    // A core is started while the ones before it queue for their code.
+    const double queueing_seconds = hardware.instruction_cache.cold_gap_seconds * evidence.timing.cold_fills / used;
+    const double seat_us = std::max(hardware.launch.per_core_seconds, queueing_seconds) * 1e6;
+    const auto in_one_queue = [&](uint32_t seats) { return std::min(seats, hardware.launch.dispatch_blocks); };
     const auto time_with = [&](uint32_t seats) {
         const double shared_us = evidence.start_us() + fixed_us + (working_us - fixed_us) * used / seats;
         return std::max(shared_us, evidence.memory_floor_us() + fixed_us) +
-               (std::min(seats, hardware.launch.dispatch_blocks) - std::min(used, hardware.launch.dispatch_blocks)) *
-                   seat_us;
+               (in_one_queue(seats) - in_one_queue(used)) * seat_us;
     };
     uint32_t best = used;
     for (uint32_t seats = used + 1; seats <= available; ++seats) {
