@@ -62,14 +62,16 @@ std::optional<Proposal> idle_cores(const Evidence& evidence) {
     const double fixed_us = std::min(working_us, evidence.round_trips_us());
     const config::Hardware& hardware = evidence.hardware;
     // A core is started while the ones before it queue for their code.
-    const double queueing_seconds = hardware.instruction_cache.cold_gap_seconds * evidence.timing.cold_fills / used;
-    const double seat_us = std::max(hardware.launch.per_core_seconds, queueing_seconds) * 1e6;
-    const auto in_one_queue = [&](uint32_t seats) { return std::min(seats, hardware.launch.dispatch_blocks); };
-    const auto time_with = [&](uint32_t seats) {
-        const double shared_us = evidence.start_us() + fixed_us + (working_us - fixed_us) * used / seats;
-        return std::max(shared_us, evidence.memory_floor_us() + fixed_us) +
-               (in_one_queue(seats) - in_one_queue(used)) * seat_us;
+    const double fills = static_cast<double>(evidence.timing.cold_fills) / used;
+    const auto time_after_fills = [&](uint32_t seats, double waited_fills) {
+        const double seat_seconds =
+            std::max(hardware.launch.per_core_seconds, waited_fills * hardware.instruction_cache.cold_gap_seconds);
+        const double last_start_us =
+            evidence.figures.overhead_us + std::min(seats, hardware.launch.dispatch_blocks) * seat_seconds * 1e6;
+        const double shared_us = std::max(evidence.start_us(), last_start_us) + (working_us - fixed_us) * used / seats;
+        return std::max(shared_us, evidence.memory_floor_us()) + fixed_us;
     };
+    const auto time_with = [&](uint32_t seats) { return time_after_fills(seats, fills); };
     uint32_t best = used;
     for (uint32_t seats = used + 1; seats <= available; ++seats) {
         best = time_with(seats) < time_with(best) ? seats : best;
@@ -87,7 +89,9 @@ std::optional<Proposal> idle_cores(const Evidence& evidence) {
                     .fix = fmt::format("launch {}{} blocks, and give each its share of the work by GetBlockIdx(){}",
                                        best == available ? "" : "about ", best, why_not_all),
                     .locations = evidence.lines_deciding(Decision::Blocks),
-                    .least_us = std::max(time_with(best), evidence.figures.time_us * used / best)};
+                    // At best, all fills but the first hide behind work.
+                    .least_us =
+                        std::max(time_after_fills(best, std::min(1.0, fills)), evidence.figures.time_us * used / best)};
 }
 
 std::optional<Proposal> short_blocks(const Evidence& evidence) {
