@@ -32,8 +32,8 @@ claims:
     holds: time(rows, k=512) / time(blocked, k=512) > 2
   - says: A block as large as L2 is too large
     holds: time(blocked, block=16) / time(blocked) > 1.5
-  - says: The 910B1's L2 holds everything, so blocking gains nothing
-    holds: time(rows) / time(blocked) < 1.05
+  - says: The 910B1's L2 holds everything, and from cold, blocking loses
+    holds: time(rows) < time(blocked)
     chip: ascend910b1
 
 exercise:

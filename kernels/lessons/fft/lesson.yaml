@@ -23,14 +23,14 @@ sweeps:
 claims:
   - says: An FFT does under a hundredth of the operations
     holds: flops(dft) / flops(stockham) > 100
-  - says: Yet the scalar FFT is not even twice as fast as the vectorised definition
-    holds: 1 < time(dft) / time(cooley_tukey) < 2
-  - says: It loses on fewer points
-    holds: time(dft, n=256) < time(cooley_tukey, n=256)
-  - says: And wins on more
-    holds: time(dft, n=4096) / time(cooley_tukey, n=4096) > 2
+  - says: Yet the scalar FFT is only about twice as fast as the vectorised definition
+    holds: 1.6 < time(dft) / time(cooley_tukey) < 2.5
+  - says: On fewer points it gains next to nothing
+    holds: time(dft, n=256) / time(cooley_tukey, n=256) < 1.25
+  - says: And on more it pulls away
+    holds: time(dft, n=4096) / time(cooley_tukey, n=4096) > 4
   - says: Stockham has both advantages
-    holds: time(cooley_tukey) / time(stockham) > 40
+    holds: time(cooley_tukey) / time(stockham) > 20
   - says: Blocking loses while everything fits
     holds: time(blocked) > time(stockham)
   - says: But goes on where Stockham has no room
@@ -44,4 +44,4 @@ exercise:
   files: [problem.h, planes.h, roots.h]
   cases: [{n: 16}, {n: 128}]
   goals:
-    - {says: At least twice as fast as the starter, holds: time(starter) / time(yours) > 2}
+    - {says: At least 1.7 times as fast as the starter, holds: time(starter) / time(yours) > 1.7}

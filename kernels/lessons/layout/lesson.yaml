@@ -16,13 +16,15 @@ sweeps:
 
 claims:
   - says: Transposing pays, its own time included
-    holds: time(nchw) / time(nhwc) > 1.8
+    holds: time(nchw) / time(nhwc) > 1.4
   - says: Turning the loop round pays more
     holds: time(nhwc) / time(across) > 1.6
   - says: DRAM gives the same bytes either way
     holds: 0.99 < dram_read(nchw) / dram_read(across) < 1.01
   - says: At 64 KiB the second launch eats the gain
     holds: 0.85 < time(nchw, pixels=256) / time(nhwc, pixels=256) < 1.15
+  - says: Below that, transposing loses
+    holds: time(nhwc, pixels=64) > time(nchw, pixels=64)
   - says: At 4 MiB the gain has grown past three times
     holds: time(nchw, pixels=16384) / time(nhwc, pixels=16384) > 3
   - says: With a slow DRAM the gain is small

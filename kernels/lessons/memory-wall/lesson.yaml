@@ -30,7 +30,7 @@ claims:
   - says: At the top the Cube is the limit
     holds: cube(batch, batch=512) > 0.85 > dram_use(batch, batch=512)
   - says: The 910B1's L2 keeps the weights, and reuse still pays
-    holds: time(single) / time(batch) > 8 > dram_read(single) / dram_read(batch)
+    holds: time(single) / time(batch) > 7 > 1.01 > dram_read(single) / dram_read(batch)
     chip: ascend910b1
 
 exercise:

@@ -23,8 +23,8 @@ claims:
     holds: 40 < time(scalar) / time(vector) < 120
   - says: The Cube wins while doing over a hundred times the operations
     holds: flops(cube) / flops(vector) > 100
-  - says: Sixteen cores gain about four times
-    holds: 2.5 < time(cube) / time(cores) < 5
+  - says: Sixteen cores gain about three times
+    holds: 2.5 < time(cube) / time(cores) < 4
   - says: So small an image leaves the chip nearly idle
     holds: chip_use(cores) < 0.15
   - says: At 1024 pixels a side one Cube loses to one Vector unit

@@ -37,8 +37,8 @@ claims:
     holds: flops(window, tile=16) < flops(window, tile=64)
   - says: But take longer
     holds: time(window, tile=16) > time(window, tile=32) > time(window, tile=64)
-  - says: On the 910B1 the scalar unit takes a third of the gain
-    holds: 3 > time(dense) / time(window) > 2
+  - says: On the 910B1 the scalar unit takes about half of the gain
+    holds: 2.3 > time(dense) / time(window) > 1.6
     chip: ascend910b1
 
 exercise:

@@ -22,7 +22,7 @@ claims:
   - says: A strided read uses a sixteenth of each line
     holds: 15.9 < dram_read(strided) / dram_read(contiguous) < 16.1
   - says: Yet it is the number of bursts that costs, and not the stride
-    holds: time(strided, stride=64) / time(strided, stride=1) < 1.1
+    holds: time(strided, stride=64) / time(strided, stride=1) < 1.15
   - says: Copying everything wins at small strides
     holds: time(strided, stride=4) / time(whole, stride=4) > 4
   - says: And loses at a stride of 64

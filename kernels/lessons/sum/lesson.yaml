@@ -24,10 +24,10 @@ claims:
     holds: time(cube) > time(vector)
   - says: Because it does over 30 times the operations
     holds: flops(cube) / flops(vector) > 30
-  - says: For 16 values the loop is as fast as the Vector unit
-    holds: time(scalar, length=16) / time(vector, length=16) < 1.05
-  - says: And faster than the Cube
-    holds: time(scalar, length=16) < time(cube, length=16)
+  - says: For 16 values the loop is fastest, and the Cube slowest
+    holds: time(scalar, length=16) < time(vector, length=16) < time(cube, length=16)
+  - says: At 64 the Vector unit draws level
+    holds: 0.85 < time(scalar, length=64) / time(vector, length=64) < 1.15
   - says: By 256 values it is far behind
     holds: time(scalar, length=256) / time(vector, length=256) > 2
   - says: Many short sums are more accurate than one long one
