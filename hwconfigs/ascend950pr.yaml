@@ -10,8 +10,22 @@ cores:
 
 ub:
   size: 248 KiB # platform: 256 KiB, less 8 KiB that the compiler keeps
+  bank_groups: 8 # manual
+  bank_rows: 512 # manual
+  interleaved_banks: 2 # manual
+  group_reads: 2 # manual
 l0c:
   size: 256 KiB # platform
+bias_table:
+  size: 4 KiB # platform
+fixpipe_buffer:
+  size: 4 KiB # platform
+
+cube:
+  float_passes: 8 # manual
+
+paths:
+  l1_to_l0b: 256 B/cycle # manual
 
 launch:
   overhead: 258 ns # fitted

@@ -19,6 +19,8 @@ ub:
   size: 192 KiB # platform
   bank_groups: 16 # manual
   bank_rows: 128 # manual
+  interleaved_banks: 1 # manual
+  group_reads: 1 # manual
   write_delay: 15 cycles # fitted
 l1:
   size: 512 KiB # platform
@@ -102,6 +104,7 @@ vector:
 
 cube:
   throughput: 4096 # manual
+  float_passes: 2 # manual
   issue: 2 cycles # profiler
   latency: 61 cycles # fitted
 
@@ -111,6 +114,9 @@ paths:
   ub_to_ub: 256 B/cycle # profiler
   gm_to_l1: 256 B/cycle # profiler
   l1_to_gm: 128 B/cycle # profiler
+  ub_to_l1: 128 B/cycle # manual, for the Ascend 950: A2 lacks the path
+  l1_to_ub: 128 B/cycle # manual, for the Ascend 950: A2 lacks the path
+  l0c_to_ub: 128 B/cycle # manual, for the Ascend 950: A2 lacks the path
   l1_to_l0a: 256 B/cycle # manual
   l1_to_l0b: 128 B/cycle # manual
   l1_to_tables: 32 B/cycle # manual

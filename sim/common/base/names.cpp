@@ -19,8 +19,10 @@ std::string_view name_of(Pipe pipe) {
 }
 
 std::string_view name_of(DataType type) {
-    constexpr std::array names{"no type",  "int4b_t", "int8_t",   "uint8_t", "int16_t",    "uint16_t", "int32_t",
-                               "uint32_t", "int64_t", "uint64_t", "half",    "bfloat16_t", "float"};
+    constexpr std::array names{"no type",    "int4b_t",      "int8_t",       "uint8_t",      "int16_t",
+                               "uint16_t",   "int32_t",      "uint32_t",     "int64_t",      "uint64_t",
+                               "half",       "bfloat16_t",   "float",        "fp8_e4m3fn_t", "fp8_e5m2_t",
+                               "hifloat8_t", "fp4x2_e2m1_t", "fp4x2_e1m2_t", "fp8_e8m0_t"};
     return names.at(index_of(type));
 }
 

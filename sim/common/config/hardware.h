@@ -13,9 +13,6 @@ namespace davsim::config {
 /// Split: Cube and Vector cores each have their own scalar unit and copy engines. Unified: an AI Core has one of each.
 enum class CoreLayout : uint8_t { Split, Unified };
 
-/// What kernels see as __NPU_ARCH__: 2201 or 3510.
-enum class Architecture : uint8_t { A2, Ascend950 };
-
 enum class Replacement : uint8_t { Lru, Fifo, Random };
 
 /// Launches whose times davsim gets about equally wrong.
@@ -38,8 +35,6 @@ struct Hardware {
     std::vector<std::string> assumed_keys; ///< Those whose source is `assumed`
     double clock_hz = 0;
     Architecture architecture = Architecture::A2;
-
-    bool has_simt() const { return architecture == Architecture::Ascend950; }
 
     struct Cores {
         uint32_t count = 0;            ///< AI Cores, each with one Cube core
@@ -145,6 +140,8 @@ struct Hardware {
     struct UbBanks {
         uint32_t groups = 0;
         uint32_t rows = 0;
+        uint32_t interleaved = 0;
+        uint32_t group_reads = 0;
         uint32_t write_delay_cycles = 0;
     } ub_banks;
 
@@ -156,6 +153,7 @@ struct Hardware {
 
     struct Cube {
         double macs_per_cycle = 0; ///< In fp16
+        double float_passes = 0;
         double issue_cycles = 0;
         double latency_cycles = 0;
     } cube;
@@ -167,6 +165,9 @@ struct Hardware {
         double ub_to_ub = 0;
         double gm_to_l1 = 0;
         double l1_to_gm = 0;
+        double ub_to_l1 = 0;
+        double l1_to_ub = 0;
+        double l0c_to_ub = 0;
         double l1_to_l0a = 0;
         double l1_to_l0b = 0;
         double l1_to_tables = 0;

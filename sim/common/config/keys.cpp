@@ -3,6 +3,7 @@
 
 #include "common/base/names.h"
 #include "common/base/units.h"
+#include "common/config/architecture.h"
 #include "common/config/key.h"
 
 namespace davsim::config {
@@ -18,6 +19,11 @@ KeyTable keys_of(Hardware& chip) {
     constexpr Limits cycles{0, 1e6};
     constexpr Limits width{1, 65536};
 
+    std::vector<std::string_view> architectures;
+    for (const ArchitectureRow& row : architecture_table::rows) {
+        architectures.push_back(row.number);
+    }
+
     KeyTable keys;
     // clang-format off
     keys.add("name", &chip.name, "What reports call the chip; by default the name of its file");
@@ -25,7 +31,7 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("soc", &chip.soc, "What the vendor's software calls the chip");
     keys.add("calibrated", &chip.calibrated, "Whether these values were fitted to some kernels on a real chip; any change turns it off");
     keys.add("clock", &chip.clock_hz, Frequency, {10e6, 20e9}, "Clock of the cores");
-    keys.add("architecture", Choice(&chip.architecture, {"2201", "3510"}), "What kernels are compiled for, and see as __NPU_ARCH__; 3510 has SIMT");
+    keys.add("architecture", Choice(&chip.architecture, architectures), "What kernels are compiled for, and see as __NPU_ARCH__: it decides their paths, types and instructions");
 
     keys.add("cores.count", &chip.cores.count, None, {1, 1024}, "AI Cores, each with one Cube core");
     keys.add("cores.vectors_per_cube", &chip.cores.vectors_per_cube, None, {1, 2}, "Vector cores in each AI Core");
@@ -122,12 +128,15 @@ KeyTable keys_of(Hardware& chip) {
 
     keys.add("ub.bank_groups", &chip.ub_banks.groups, None, {.low = 1, .high = 64, .power_of_two = true}, "Groups that consecutive blocks go to in turn");
     keys.add("ub.bank_rows", &chip.ub_banks.rows, None, {.low = 1, .high = 65536, .power_of_two = true}, "Blocks of 32 B in each bank");
+    keys.add("ub.interleaved_banks", &chip.ub_banks.interleaved, None, {.low = 1, .high = 64, .power_of_two = true}, "Banks that the consecutive blocks of a group go to in turn");
+    keys.add("ub.group_reads", &chip.ub_banks.group_reads, None, {1, 2}, "Banks of a group that can be read in one cycle");
     keys.add("ub.write_delay", &chip.ub_banks.write_delay_cycles, Cycles, {1, 63}, "From a repeat's last read to its write");
     keys.add("l1.banks", &chip.l1_banks.per_group, None, {1, 32}, "Equal ranges of L1, each read or written in a cycle but not both");
     keys.add("l1.width", &chip.l1_banks.bytes_per_cycle, BytesPerCycle, width, "Of each of those ranges");
     keys.add("l1.read_share", &chip.l1_banks.read_share, None, {0, 1}, "Of the time lost where a read and a write meet there, the read's share");
 
     keys.add("cube.throughput", &chip.cube.macs_per_cycle, None, {1, 1 << 20}, "fp16 multiply-adds in a cycle");
+    keys.add("cube.float_passes", &chip.cube.float_passes, None, {1, 64}, "Passes over a fractal of fp32, without HF32");
     keys.add("cube.issue", &chip.cube.issue_cycles, Cycles, cycles, "Gap between two Mmads");
     keys.add("cube.latency", &chip.cube.latency_cycles, Cycles, cycles, "From an Mmad's last step to its result");
 
@@ -137,6 +146,9 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("paths.ub_to_ub", &paths.ub_to_ub, BytesPerCycle, width, "Copies within UB");
     keys.add("paths.gm_to_l1", &paths.gm_to_l1, BytesPerCycle, width, "Loads of one Cube core");
     keys.add("paths.l1_to_gm", &paths.l1_to_gm, BytesPerCycle, width, "Stores from L1");
+    keys.add("paths.ub_to_l1", &paths.ub_to_l1, BytesPerCycle, width, "From a Vector core to its Cube core, where the architecture has that path");
+    keys.add("paths.l1_to_ub", &paths.l1_to_ub, BytesPerCycle, width, "From L1 to a Vector core, likewise");
+    keys.add("paths.l0c_to_ub", &paths.l0c_to_ub, BytesPerCycle, width, "From FixPipe to a Vector core, likewise");
     keys.add("paths.l1_to_l0a", &paths.l1_to_l0a, BytesPerCycle, width, "Loads of the Cube's left operand");
     keys.add("paths.l1_to_l0b", &paths.l1_to_l0b, BytesPerCycle, width, "Loads of the Cube's right operand");
     keys.add("paths.l1_to_tables", &paths.l1_to_tables, BytesPerCycle, width, "Loads of bias and FixPipe's scales");

@@ -65,6 +65,7 @@ struct TransferShape {
     UnitFlag unit_flag = UnitFlag::Off;
     bool bypass_l2 = false;
     uint8_t window_stride = 1; ///< Im2Col: the convolution's stride along a row
+    uint8_t sub_block = 0;     ///< From a Cube core to UB: which Vector core's
     uint32_t bursts = 1;       ///< As programmed. A region in global memory also keeps one run for each burst.
     uint64_t bytes = 0;        ///< Delivered to the destination
 };

@@ -23,7 +23,7 @@ struct Machine {
     uint64_t l2_bytes_per_core_cycle = 0;
     uint64_t dram_bytes_per_core_cycle = 0;
     uint32_t queue_depth = 0; ///< Instructions that can wait for one pipe; 0 for any number
-    bool has_simt = false;
+    Architecture architecture = Architecture::A2;
 };
 
 struct ExecutionOptions {

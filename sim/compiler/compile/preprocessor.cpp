@@ -9,6 +9,7 @@
 #include "common/base/error.h"
 #include "common/base/files.h"
 #include "common/base/units.h"
+#include "common/config/architecture.h"
 #include "compiler/compile/diagnostics.h"
 #include "compiler/compile/generated_headers.h"
 #include "compiler/compile/library_headers.h"
@@ -185,7 +186,7 @@ std::vector<Source> Preprocessor::read_sources(size_t first) {
             continue;
         }
         SharedUnit vector = finish(commands[command + 1], std::move(outcomes[command + 1]));
-        if (!options_.has_simt && lacks_builtins(*vector)) {
+        if (!config::has(options_.architecture, Feature::Simt) && lacks_builtins(*vector)) {
             sources_with_builtins_.insert(i);
             source.host = read_for_host(i, true);
             vector = read(i, {true, CoreKind::Vector});

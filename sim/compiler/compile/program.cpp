@@ -49,7 +49,7 @@ std::string cache_key(const BuildOptions& options, const fs::path& compiler) {
         std::ranges::any_of(options.library_dirs, is_relative)) {
         add(fs::current_path());
     }
-    add(fmt::format("{} {} {} {} {} {}", options.drops_launchers, options.has_simt, options.for_debugger,
+    add(fmt::format("{} {} {} {} {} {}", options.drops_launchers, int(options.architecture), options.for_debugger,
                     options.optimise_host, options.links_as_libraries, device_processor() + processor_features()));
     return key;
 }

@@ -34,9 +34,9 @@ struct BuildOptions {
     std::vector<std::string> include_dirs;
     std::vector<std::string> libraries; ///< As after -l, for the host's code
     std::vector<std::string> library_dirs;
-    std::string compiler;  ///< For the host's code. If empty: DAVSIM_CXX, g++ or the device's
-    std::string soc;       ///< The value of SOC_VERSION
-    bool has_simt = false; ///< The chip is of architecture 3510, and not 2201
+    std::string compiler; ///< For the host's code. If empty: DAVSIM_CXX, g++ or the device's
+    std::string soc;      ///< The value of SOC_VERSION
+    Architecture architecture = Architecture::A2;
     bool for_debugger = false;
     /// Called before compiling, and not for a program that the cache has.
     std::function<void()> on_compile;

@@ -7,6 +7,7 @@
 
 #include "common/base/error.h"
 #include "common/base/paths.h"
+#include "common/config/architecture.h"
 #include "compiler/compile/library_headers.h"
 
 namespace davsim::compile {
@@ -113,7 +114,10 @@ Command Toolchain::preprocess(View view) const {
     if (!options_.links_as_libraries) {
         add(result, {"-D__CCE__"});
     }
-    if (options_.has_simt) {
+    const config::ArchitectureRow& chip = config::row_of(options_.architecture);
+    // The host's compiler must see the same types and calls, and it has no __NPU_ARCH__.
+    add(result, {fmt::format("-DDAVSIM_ARCH={}", chip.number)});
+    if (chip.has(Feature::Simt)) {
         add(result, {"-DDAVSIM_SIMT"});
     } else if (view.for_device || host_has_spaces_) {
         add(result, {"-DDAVSIM_DISTINCT_SPACES"});
@@ -121,11 +125,9 @@ Command Toolchain::preprocess(View view) const {
     if (view.core) {
         const char* kind = view.core == CoreKind::Cube ? "CUBE" : "VEC";
         add(result, {fmt::format("-D__DAV_{}__", kind)});
-        if (options_.has_simt) {
-            add(result, {"-D__NPU_ARCH__=3510", "-D__CCE_AICORE__=310", "-D__DAV_C310__"});
-        } else {
-            add(result, {"-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220", fmt::format("-D__DAV_C220_{}__", kind)});
-        }
+        add(result,
+            {fmt::format("-D__NPU_ARCH__={}", chip.number), fmt::format("-D__CCE_AICORE__={}", chip.core_number),
+             fmt::format("-D{}", chip.core_macros[static_cast<size_t>(*view.core)])});
     }
     for (const std::string& define : options_.defines) {
         add(result, {"-D", define});
@@ -193,7 +195,7 @@ Command Toolchain::compile_device() const {
     // Their conversions to bfloat16 flush small numbers to zero.
     add(result, {"-mno-avx512bf16", "-mno-avxneconvert"});
 #endif
-    if (options_.has_simt) {
+    if (config::has(options_.architecture, Feature::Simt)) {
         // Lanes meet in a shuffle, so it must not be copied into the branches before it.
         add(result, {"-fconvergent-functions"});
     }
@@ -227,10 +229,10 @@ Command Toolchain::compile_module(const std::string& input, const std::string& p
     });
     // The first loads it early enough for its options to be known.
     add(result, {"-fplugin=" + pass_library().string(), "-fpass-plugin=" + pass_library().string()});
-    for (const std::string& option :
-         {"headers=" + header_dir().string(), "report=" + object + ".report",
-          fmt::format("threads={}", options_.has_simt), fmt::format("host-calls={}", is_cpu_build),
-          fmt::format("first-segment={}", core == CoreKind::Cube ? 1 << 30 : 0)}) {
+    for (const std::string& option : {"headers=" + header_dir().string(), "report=" + object + ".report",
+                                      fmt::format("threads={}", config::has(options_.architecture, Feature::Simt)),
+                                      fmt::format("host-calls={}", is_cpu_build),
+                                      fmt::format("first-segment={}", core == CoreKind::Cube ? 1 << 30 : 0)}) {
         add(result, {"-mllvm", "-davsim-" + option});
     }
     for (const std::string& dir : library_header_dirs(options_)) {

@@ -66,7 +66,7 @@ unsigned fractal_depth(const isa::MmadShape& shape) {
 }
 
 double cube_cycles(const Hardware::Cube& cube, const isa::MmadShape& shape, double fractal_products) {
-    const double passes = shape.type == DataType::F32 && !shape.hf32 ? 2 : 1;
+    const double passes = shape.type == DataType::F32 && !shape.hf32 ? cube.float_passes : 1;
     return fractal_products * passes * fractal_side * fractal_side * fractal_side / cube.macs_per_cycle;
 }
 
@@ -167,12 +167,12 @@ void apply(const WhatIf::Change& change, Cost& cost) {
 double path_bytes_per_cycle(const Hardware& hardware, Memory from, Memory to) {
     const Hardware::Paths& paths = hardware.paths;
     if (from == Memory::L0C) {
-        return paths.fixpipe_write;
+        return to == Memory::Ub ? paths.l0c_to_ub : paths.fixpipe_write;
     }
     switch (to) {
     case Memory::Global: return from == Memory::L1 ? paths.l1_to_gm : paths.ub_to_gm;
-    case Memory::Ub: return from == Memory::Ub ? paths.ub_to_ub : paths.gm_to_ub;
-    case Memory::L1: return from == Memory::Ub ? paths.ub_to_gm : paths.gm_to_l1;
+    case Memory::Ub: return from == Memory::Ub ? paths.ub_to_ub : from == Memory::L1 ? paths.l1_to_ub : paths.gm_to_ub;
+    case Memory::L1: return from == Memory::Ub ? paths.ub_to_l1 : paths.gm_to_l1;
     case Memory::L0A: return paths.l1_to_l0a;
     case Memory::L0B: return paths.l1_to_l0b;
     default: return paths.l1_to_tables;

@@ -7,6 +7,7 @@
 #include "common/base/error.h"
 #include "common/base/names.h"
 #include "common/base/units.h"
+#include "common/config/architecture.h"
 
 namespace davsim::timing {
 
@@ -40,7 +41,7 @@ Seating::Seating(const config::Hardware& hardware, const isa::Launch& launch)
                                       format_bytes(hardware.memory_bytes[memory])));
         }
     }
-    if (!launch.simt.blocks.empty() && !hardware.has_simt()) {
+    if (!launch.simt.blocks.empty() && !config::has(hardware.architecture, Feature::Simt)) {
         refuse_launch(launch, fmt::format("it has SIMT code, which {} lacks: use --hw ascend950pr", hardware.name));
     }
     if (!launch.simt.blocks.empty() &&

@@ -30,24 +30,29 @@ struct Blocks {
 class BankMap {
 public:
     explicit BankMap(const config::Hardware::UbBanks& banks)
-        : groups_(banks.groups), layer_bits_(std::countr_zero(banks.groups * banks.rows)) {}
+        : groups_(banks.groups), layer_banks_(banks.groups * banks.interleaved),
+          layer_bits_(std::countr_zero(layer_banks_ * banks.rows)) {}
 
-    /// One cycle: removes from `blocks` one for each group, and its duplicates. Returns the banks used.
-    uint64_t serve(Blocks& blocks, uint64_t busy_banks) const {
-        std::array<uint32_t, mask_bits> served_in_group;
+    /// One cycle: removes from `blocks` up to `per_group` for each group, one for each bank, and their duplicates.
+    /// Returns the banks used.
+    uint64_t serve(Blocks& blocks, uint64_t busy_banks, uint32_t per_group) const {
+        std::array<uint32_t, mask_bits> served_in_bank;
         uint64_t used_groups = 0;
+        uint64_t full_groups = 0;
         uint64_t used_banks = 0;
         uint32_t kept = 0;
         for (uint32_t i = 0; i < blocks.count; ++i) {
             const uint32_t block = blocks.numbers[i];
-            const uint32_t group = block & (groups_ - 1);
-            const uint64_t bank = uint64_t{1} << ((block >> layer_bits_) * groups_ + group) % mask_bits;
-            if ((used_groups >> group & 1) != 0 ? served_in_group[group] != block : (busy_banks & bank) != 0) {
+            const uint64_t group = uint64_t{1} << (block & (groups_ - 1));
+            const uint32_t bank = ((block >> layer_bits_) * layer_banks_ + (block & (layer_banks_ - 1))) % mask_bits;
+            if ((used_banks >> bank & 1) != 0 ? served_in_bank[bank] != block
+                                              : (full_groups & group) != 0 || (busy_banks >> bank & 1) != 0) {
                 blocks.numbers[kept++] = block;
-            } else {
-                used_groups |= uint64_t{1} << group;
-                used_banks |= bank;
-                served_in_group[group] = block;
+            } else if ((used_banks >> bank & 1) == 0) {
+                full_groups |= per_group == 1 ? group : used_groups & group;
+                used_groups |= group;
+                used_banks |= uint64_t{1} << bank;
+                served_in_bank[bank] = block;
             }
         }
         blocks.count = kept;
@@ -56,7 +61,8 @@ public:
 
 private:
     uint32_t groups_;
-    uint32_t layer_bits_; ///< A layer is one bank of every group
+    uint32_t layer_banks_; ///< A layer is the banks that consecutive blocks go round
+    uint32_t layer_bits_;
 };
 
 } // namespace
@@ -74,14 +80,14 @@ uint32_t conflict_cycles(const config::Hardware::UbBanks& banks, const isa::Vect
         reads.add(shape.operands[2], addresses[2], repeat);
         // The repeat also holds on until the write port will be free for it.
         do {
-            map.serve(reads, written_banks[cycle % horizon]);
+            map.serve(reads, written_banks[cycle % horizon], banks.group_reads);
             written_banks[cycle++ % horizon] = 0;
         } while (reads.count != 0 || cycle <= next_write);
 
         Blocks writes;
         writes.add(shape.operands[0], addresses[0], repeat);
         for (next_write = cycle - 1; writes.count != 0; ++next_write) {
-            written_banks[(next_write + banks.write_delay_cycles) % horizon] = map.serve(writes, 0);
+            written_banks[(next_write + banks.write_delay_cycles) % horizon] = map.serve(writes, 0, 1);
         }
     }
     return std::max(cycle, next_write) - shape.repeats;

@@ -9,9 +9,9 @@
 
 namespace davsim::timing {
 
-/// The cycles that a Vector instruction loses, beyond one for each repeat. In a cycle, a bank group reads one block
-/// and writes one block, but not in the same bank, where the write goes first. A repeat's write comes a fixed delay
-/// after its last read.
+/// The cycles that a Vector instruction loses, beyond one for each repeat. In a cycle, a bank group writes one block
+/// and reads one or two, but a bank serves only one, and there the write goes first. A repeat's write comes a fixed
+/// delay after its last read.
 uint32_t conflict_cycles(const config::Hardware::UbBanks& banks, const isa::VectorShape& shape,
                          const isa::Addresses& addresses);
 

@@ -21,6 +21,8 @@ std::string element_text(Address start, DataType type, uint64_t index) {
     }
     switch (type) {
     case DataType::I4: return std::to_string(value_of_bits<int4b_t>(raw >> (index % 2 * 4)));
+    case DataType::F4E2M1:
+    case DataType::F4E1M2: raw >>= index % 2 * 4; break;
     case DataType::U64: return std::to_string(raw);
     case DataType::I64: return std::to_string(static_cast<int64_t>(raw));
     default: break;

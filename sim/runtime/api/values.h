@@ -4,12 +4,13 @@
 #include <cstddef>
 #include <cstring>
 
-#include "davsim/numbers.h"
+#include "davsim/small_floats.h"
 
 namespace davsim {
 
 constexpr bool is_floating(DataType type) {
-    return type == DataType::F16 || type == DataType::Bf16 || type == DataType::F32 || type == DataType::None;
+    return type == DataType::F16 || type == DataType::Bf16 || type == DataType::F32 || type == DataType::None ||
+           is_small_float(type);
 }
 
 /// Calls `visit` with a value of the type. DataType::None stands for double, which only the host has.
@@ -29,6 +30,12 @@ void visit_type(DataType type, Visit&& visit) {
     case DataType::F16: return visit(numbers::Float16<DataType::F16>{});
     case DataType::Bf16: return visit(bfloat16_t{});
     case DataType::F32: return visit(float{});
+    case DataType::F8E4M3: return visit(numbers::SmallFloat<DataType::F8E4M3>{});
+    case DataType::F8E5M2: return visit(numbers::SmallFloat<DataType::F8E5M2>{});
+    case DataType::HiF8: return visit(numbers::SmallFloat<DataType::HiF8>{});
+    case DataType::F4E2M1: return visit(numbers::SmallFloat<DataType::F4E2M1>{});
+    case DataType::F4E1M2: return visit(numbers::SmallFloat<DataType::F4E1M2>{});
+    case DataType::F8E8M0: return visit(numbers::SmallFloat<DataType::F8E8M0>{});
     }
 }
 

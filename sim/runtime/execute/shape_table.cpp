@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/names.h"
+#include "runtime/execute/architecture_check.h"
 #include "runtime/execute/rules/overlap_check.h"
 #include "runtime/execute/running.h"
 
@@ -99,6 +100,7 @@ const InternedShape& ShapeTable::find_or_add(Site site, const OperationType& typ
 
 const InternedShape& ShapeTable::add(Site site, const OperationType& type, const void* operation) {
     isa::Shape shape = type.describe(operation);
+    require_on_chip(shape);
     const auto is_empty = [](const isa::Region& region) { return region.bytes() == 0; };
     std::erase_if(shape.regions, is_empty);
     shape.site = site_index(site);

@@ -130,7 +130,7 @@ compile::BuildOptions bare_kernel_build(const LaunchFile& file, const RunOptions
 
 CompiledInputs compile_kernel(LaunchFile& file, const RunOptions& options, const config::Hardware& hardware) {
     const Node& root = file.root();
-    protocol::Grid grid = launch_file::read_grid(file, hardware.has_simt());
+    protocol::Grid grid = launch_file::read_grid(file, hardware.architecture);
     const bool uses_all_cores = grid.blocks[0] == 0;
     CompiledInputs inputs;
     compile::BuildOptions build = bare_kernel_build(file, options, hardware, inputs.auto_sync);
@@ -219,7 +219,7 @@ compile::BuildOptions build_options(const RunOptions& options, const config::Har
             .library_dirs = options.library_dirs,
             .compiler = options.compiler,
             .soc = hardware.soc,
-            .has_simt = hardware.has_simt(),
+            .architecture = hardware.architecture,
             .for_debugger = options.gdb,
             .on_compile =
                 [&options] {

@@ -30,7 +30,7 @@ protocol::Machine machine_of(const config::Hardware& hardware) {
             .l2_bytes_per_core_cycle = hardware.per_core_cycle(hardware.l2.bytes_per_second),
             .dram_bytes_per_core_cycle = hardware.per_core_cycle(hardware.dram.bytes_per_second),
             .queue_depth = hardware.sync.queue_depth,
-            .has_simt = hardware.has_simt()};
+            .architecture = hardware.architecture};
 }
 
 RunningProgram::RunningProgram(const compile::Program& program, const protocol::Machine& machine,

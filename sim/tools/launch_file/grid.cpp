@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "common/base/units.h"
+#include "common/config/architecture.h"
 
 namespace davsim::launch_file {
 namespace {
@@ -31,12 +32,13 @@ protocol::Grid::Extent read_extent(LaunchFile& file, const Node& node, int64_t m
 
 } // namespace
 
-protocol::Grid read_grid(LaunchFile& file, bool has_simt) {
+protocol::Grid read_grid(LaunchFile& file, Architecture architecture) {
     const Node& root = file.root();
     const Node& blocks = root.need("blocks", "give the number of blocks to launch, or 'all' for one on each core");
     const Node* threads = root.find("threads");
     const Node* shared = root.find("dynamic_shared_bytes");
-    if (const Node* key = threads != nullptr ? threads : shared; key != nullptr && !has_simt) {
+    if (const Node* key = threads != nullptr ? threads : shared;
+        key != nullptr && !config::has(architecture, Feature::Simt)) {
         key->refuse(fmt::format("'{}' is for SIMT, which this chip lacks: use --hw ascend950pr", key->key));
     }
     protocol::Grid grid;

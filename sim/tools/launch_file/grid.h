@@ -7,6 +7,6 @@
 namespace davsim::launch_file {
 
 /// Defines `threads` and `blocks` for the file's arithmetic. `blocks: all` leaves the blocks at 0, and undefined.
-protocol::Grid read_grid(LaunchFile& file, bool has_simt);
+protocol::Grid read_grid(LaunchFile& file, Architecture architecture);
 
 } // namespace davsim::launch_file

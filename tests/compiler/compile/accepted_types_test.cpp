@@ -32,7 +32,9 @@ __global__ __aicore__ void kernel() {
     const davsim::test::Scratch scratch;
     std::string errors;
     try {
-        davsim::compile::build_program({.sources = {scratch.write("k.asc", source + "}}")}, .has_simt = is_950});
+        davsim::compile::build_program(
+            {.sources = {scratch.write("k.asc", source + "}}")},
+             .architecture = is_950 ? davsim::Architecture::Ascend950 : davsim::Architecture::A2});
     } catch (const davsim::InputError& error) {
         errors = error.what();
     }

@@ -208,7 +208,7 @@ TEST_CASE("Reciprocal and Rsqrt give the sample results of the vendor's manual",
 
 TEST_CASE("The Ascend 950 computes a reciprocal in full", "[library]") {
     protocol::Machine machine = a2_machine();
-    machine.has_simt = true;
+    machine.architecture = Architecture::Ascend950;
     TestDevice device(machine);
     float inverse = 0;
     device.run([&] {

@@ -6,6 +6,7 @@
 #include "common/base/names.h"
 #include "common/isa/fold.h"
 #include "davsim/intrinsics/library.h"
+#include "runtime/execute/architecture_check.h"
 
 namespace davsim::execute {
 namespace {
@@ -16,16 +17,6 @@ std::string either_of(std::initializer_list<Memory> memories) {
         text.append(text.empty() ? "" : " or ").append(name_of(memory));
     }
     return text;
-}
-
-Pipe pipe_of(const Route& route) {
-    if (route.from == Memory::Global || route.to == Memory::L1) {
-        return Pipe::Mte2;
-    }
-    if (route.to == Memory::Global) {
-        return Pipe::Mte3;
-    }
-    return route.to == Memory::FixBuffer ? Pipe::Fixpipe : Pipe::Mte1;
 }
 
 /// Global memory keeps one run for each burst, because the memory system is asked for each.
@@ -49,7 +40,7 @@ isa::Shape Route::transfer(std::string_view name, isa::Reformat reformat, uint64
     isa::Shape shape;
     shape.name = name;
     shape.opcode = isa::Opcode::Transfer;
-    shape.pipe = pipe_of(*this);
+    shape.pipe = pipe_between(reformat == isa::Reformat::Fill ? to : from, to, name);
     shape.transfer = {.from = from,
                       .to = to,
                       .reformat = reformat,

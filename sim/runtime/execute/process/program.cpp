@@ -18,6 +18,7 @@
 #include "common/protocol/channel.h"
 #include "common/protocol/device_code.h"
 #include "common/protocol/kernel_name.h"
+#include "davsim/architecture.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/host/host_check.h"
 #include "runtime/execute/launch.h"
@@ -239,7 +240,7 @@ void launch_from_stub(const char* local_type, const char* place, const void* con
     }
 
     execute::simt::Request threads = execute::simt::take_request();
-    if (device().machine().has_simt) {
+    if (chip_has(Feature::Simt)) {
         check_simt_launch(kernel, threads);
     }
 
@@ -258,7 +259,7 @@ void launch_from_stub(const char* local_type, const char* place, const void* con
         const auto [function, invoke] = entries[index_of(core)];
         invoke(function, static_cast<const void*>(arguments));
     };
-    if (device().machine().has_simt) {
+    if (chip_has(Feature::Simt)) {
         threads.grid = threads.block ? threads.grid : execute::simt::Extent{request.blocks};
         threads.site = running.site;
         request.simt = &threads;

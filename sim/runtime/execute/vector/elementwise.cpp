@@ -4,6 +4,7 @@
 #include <bit>
 #include <string>
 
+#include "davsim/architecture.h"
 #include "davsim/intrinsics/library.h"
 #include "davsim/intrinsics/scalar_in_ub.h"
 #include "davsim/rules.h"
@@ -22,9 +23,8 @@ DataType wider_type(const Arithmetic& arithmetic) {
 
 bool fills_half_blocks(VectorOp op) { return op == VectorOp::CastDeq || op == VectorOp::CastDeqVector; }
 
-/// The Ascend 950 computes these two in full.
 bool is_estimated(VectorOp op) {
-    return (op == VectorOp::Reciprocal || op == VectorOp::Rsqrt) && !device().machine().has_simt;
+    return (op == VectorOp::Reciprocal || op == VectorOp::Rsqrt) && !chip_has(Feature::FullReciprocal);
 }
 
 /// davsim shows this finding only if the run's results are then found wrong.

@@ -6,6 +6,9 @@
 
 namespace davsim {
 
+/// Each has a row in config/architecture.h.
+enum class Architecture : uint8_t { A2, Ascend950 };
+
 enum class CoreKind : uint8_t { Vector, Cube };
 
 /// The cores that one block of a launch runs on.
@@ -20,12 +23,21 @@ constexpr unsigned pipe_count = 7;
 /// Flags between two pipes are numbered from 0 to one less than this.
 constexpr unsigned event_id_count = 8;
 
-enum class DataType : uint8_t { None, I4, I8, U8, I16, U16, I32, U32, I64, U64, F16, Bf16, F32 };
+// clang-format off
+enum class DataType : uint8_t {
+    None, I4, I8, U8, I16, U16, I32, U32, I64, U64, F16, Bf16, F32, F8E4M3, F8E5M2, HiF8, F4E2M1, F4E1M2, F8E8M0
+};
+// clang-format on
 
 constexpr unsigned bits_of(DataType type) {
-    constexpr unsigned bits[] = {0, 4, 8, 8, 16, 16, 32, 32, 64, 64, 16, 16, 32};
+    constexpr unsigned bits[] = {0, 4, 8, 8, 16, 16, 32, 32, 64, 64, 16, 16, 32, 8, 8, 8, 4, 4, 8};
     return bits[static_cast<unsigned>(type)];
 }
+
+/// Those of small_floats.h.
+constexpr bool is_small_float(DataType type) { return type >= DataType::F8E4M3 && type <= DataType::F8E8M0; }
+
+enum class Rounding : uint8_t { NearestEven, Floor, Ceil, NearestAway, Trunc, Odd };
 
 /// How a write to global memory combines with what is there.
 enum class Atomic : uint8_t { None, Add, Max, Min };

@@ -92,6 +92,13 @@ using int4b_t = numbers::Int4;
 
 namespace numbers {
 
+template <DataType Format>
+struct SmallFloat;
+template <typename T>
+inline constexpr DataType small_format = DataType::None;
+template <DataType Format>
+inline constexpr DataType small_format<SmallFloat<Format>> = Format;
+
 template <typename T>
 constexpr DataType data_type() {
     if constexpr (std::is_integral_v<T>) {
@@ -105,7 +112,7 @@ constexpr DataType data_type() {
                : std::is_same_v<T, half>       ? DataType::F16
                : std::is_same_v<T, bfloat16_t> ? DataType::Bf16
                : std::is_same_v<T, int4b_t>    ? DataType::I4
-                                               : DataType::None;
+                                               : small_format<T>;
     }
 }
 

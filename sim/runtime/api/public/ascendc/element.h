@@ -8,9 +8,7 @@
 namespace davsim::ascendc {
 
 template <typename T>
-inline constexpr int64_t element_bits = 8 * sizeof(T);
-template <>
-inline constexpr int64_t element_bits<int4b_t> = 4;
+inline constexpr int64_t element_bits = bits_of(type_of<T>) == 4 ? 4 : 8 * sizeof(T);
 
 template <typename T>
 DAVSIM_INLINE constexpr int64_t bytes_in(int64_t elements) {

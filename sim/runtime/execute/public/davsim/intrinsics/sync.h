@@ -26,6 +26,7 @@ enum class SignalScope : uint8_t {
     SameKind,   ///< All cores of the caller's kind, to all of them
     VectorPair, ///< The Vector cores of a block, to both
     OtherKind,  ///< A block's Cube core to its Vector cores, or all of those together to the Cube core
+    OneCore,    ///< A Vector core to its Cube core, or that to one of its Vector cores
 };
 constexpr unsigned signal_id_count = 16;
 

@@ -102,8 +102,6 @@ enum class VectorOp : uint8_t {
     CastDeqVector, ///< The same, with a `dequantizer` for each of a block's 16 lanes in the 128 bytes at b
 };
 
-enum class Rounding : uint8_t { NearestEven, Floor, Ceil, NearestAway, Trunc, Odd };
-
 /// What an element-wise instruction computes.
 struct Arithmetic {
     VectorOp op = VectorOp::Add;

@@ -1,0 +1,19 @@
+// What one architecture has and another lacks. The table in config/architecture.h says which has what.
+#pragma once
+
+#include "davsim/machine.h"
+
+namespace davsim {
+
+enum class Feature : uint8_t {
+    Simt,
+    RegisterVectors,
+    FullReciprocal, ///< Reciprocal and Rsqrt are no estimates
+    SparseMmad,
+    NzInL0A, ///< And not ZZ
+    MxScales,
+    LoadBoundary,   ///< Loads from L1 can wrap around
+    PipeAwaitsFlag, ///< A wait for a cross-core flag stalls one pipe, and a flag can go to one Vector core
+};
+
+} // namespace davsim

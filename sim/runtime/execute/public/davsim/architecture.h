@@ -1,0 +1,15 @@
+// What the chip's architecture has, for a library whose calls differ by it.
+#pragma once
+
+#include "davsim/features.h"
+#include "davsim/intrinsics/core.h"
+
+namespace davsim {
+
+DAVSIM_EXPORT_AS(Query) bool chip_has(Feature feature);
+DAVSIM_EXPORT_AS(Query) bool chip_has_path(Memory from, Memory to);
+
+/// Stops with "<what> on <the architecture> is not supported" unless the chip has the feature.
+DAVSIM_EXPORT_AS(Query) void require_feature(Feature feature, const char* what, const char* fix = "");
+
+} // namespace davsim
