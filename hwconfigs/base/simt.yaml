@@ -1,5 +1,6 @@
 # The SIMT mode of a Vector core. Only a chip of architecture 3510 has it; the others ignore these numbers.
 # Sources are named in a2.yaml.
+extends: registers.yaml
 
 simt:
   schedulers: 4 # manual

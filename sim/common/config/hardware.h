@@ -137,6 +137,41 @@ struct Hardware {
         double atomic_replay_seconds = 0;
     } simt;
 
+    /// Of vector functions.
+    struct Registers {
+        uint32_t vectors = 0;
+        uint32_t masks = 0;
+        uint32_t width = 0;
+        uint32_t ports = 0;
+        uint32_t dispatch = 0;
+        uint32_t queue = 0;
+        uint32_t start_cycles = 0;
+        /// How long an instruction holds its unit, where that is not one cycle.
+        struct BusyCycles {
+            uint32_t two_pass = 0;
+            uint32_t iterative = 0;
+            uint32_t scattered = 0;
+            uint32_t permute = 0;
+            uint32_t squeeze = 0;
+            uint32_t histogram = 0;
+        } busy;
+        /// From its last busy cycle until its result can be used.
+        struct LatencyCycles {
+            uint32_t mask = 0;
+            uint32_t simple = 0;
+            uint32_t iterative = 0;
+            uint32_t reduce = 0;
+            uint32_t load = 0;
+            uint32_t store = 0;
+        } latency;
+        /// The instructions that stand for one call.
+        struct Emulated {
+            uint32_t wide = 0;
+            uint32_t divide = 0;
+            uint32_t precise = 0;
+        } emulated;
+    } registers;
+
     struct UbBanks {
         uint32_t groups = 0;
         uint32_t rows = 0;

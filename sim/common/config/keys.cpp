@@ -126,6 +126,30 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("simt.atomic.add", &simt.atomic_add_seconds, Time, latency, "How long a warp's 32-bit integer addition holds a sector, if its result is unused");
     keys.add("simt.atomic.replay", &simt.atomic_replay_seconds, Time, latency, "A core's time to send that again, for each further lane on one address");
 
+    auto& registers = chip.registers;
+    keys.add("registers.vectors", &registers.vectors, None, {1, 1024}, "Vector registers, beyond which results spill to UB");
+    keys.add("registers.masks", &registers.masks, None, {1, 1024}, "Mask registers, likewise");
+    keys.add("registers.width", &registers.width, None, {1, 16}, "Arithmetic instructions that start in a cycle, and registers that are written");
+    keys.add("registers.ports", &registers.ports, None, {1, 16}, "Loads and stores in a cycle, of which one can be a store");
+    keys.add("registers.dispatch", &registers.dispatch, None, {1, 64}, "Instructions that enter the queue in a cycle");
+    keys.add("registers.queue", &registers.queue, None, {1, 256}, "Instructions that wait there, and start in any order");
+    keys.add("registers.start", &registers.start_cycles, Cycles, {0, 10000}, "Starting a vector function");
+    keys.add("registers.busy.two_pass", &registers.busy.two_pass, Cycles, {1, 64}, "A sum or product of integers, and most conversions");
+    keys.add("registers.busy.iterative", &registers.busy.iterative, Cycles, {1, 64}, "exp, ln, sqrt or divide of 64 lanes");
+    keys.add("registers.busy.scattered", &registers.busy.scattered, Cycles, {1, 64}, "A gather, a scatter, or an access to blocks at a stride");
+    keys.add("registers.busy.permute", &registers.busy.permute, Cycles, {1, 64}, "A gather within a register, or Unsqueeze");
+    keys.add("registers.busy.squeeze", &registers.busy.squeeze, Cycles, {1, 64}, "Squeeze");
+    keys.add("registers.busy.histogram", &registers.busy.histogram, Cycles, {1, 64}, "Histograms");
+    keys.add("registers.latency.mask", &registers.latency.mask, Cycles, {1, 256}, "Of making or combining masks");
+    keys.add("registers.latency.simple", &registers.latency.simple, Cycles, {1, 256}, "Of any arithmetic not below");
+    keys.add("registers.latency.iterative", &registers.latency.iterative, Cycles, {1, 256}, "Of exp, ln, sqrt and divide");
+    keys.add("registers.latency.reduce", &registers.latency.reduce, Cycles, {1, 256}, "Of a reduction");
+    keys.add("registers.latency.load", &registers.latency.load, Cycles, {1, 256}, "Of a load from UB");
+    keys.add("registers.latency.store", &registers.latency.store, Cycles, {1, 256}, "Until a barrier sees that a store has ended");
+    keys.add("registers.emulated.wide", &registers.emulated.wide, None, {1, 64}, "Instructions for an operation on 64-bit integers");
+    keys.add("registers.emulated.divide", &registers.emulated.divide, None, {1, 64}, "For a division of integers");
+    keys.add("registers.emulated.precise", &registers.emulated.precise, None, {1, 64}, "For a function that keeps subnormal numbers or rounds exactly");
+
     keys.add("ub.bank_groups", &chip.ub_banks.groups, None, {.low = 1, .high = 64, .power_of_two = true}, "Groups that consecutive blocks go to in turn");
     keys.add("ub.bank_rows", &chip.ub_banks.rows, None, {.low = 1, .high = 65536, .power_of_two = true}, "Blocks of 32 B in each bank");
     keys.add("ub.interleaved_banks", &chip.ub_banks.interleaved, None, {.low = 1, .high = 64, .power_of_two = true}, "Banks that the consecutive blocks of a group go to in turn");

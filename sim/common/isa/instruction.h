@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/isa/region.h"
+#include "common/isa/vector_function.h"
 #include "davsim/machine.h"
 
 namespace davsim::isa {
@@ -161,6 +162,8 @@ struct ShapeFields {
 struct Shape : ShapeFields {
     std::string name; ///< For people: "Add", "DataCopy"
     std::vector<Region> regions;
+    /// Of a Vector instruction that is a vector function. It runs `vector.repeats` times.
+    VectorFunction function{};
 };
 
 /// The scalar work between the instruction before and this one. More than fits here is a ScalarWork instruction.

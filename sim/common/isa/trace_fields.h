@@ -32,8 +32,8 @@ auto stored_fields(Stored<Allocation> auto& v) { return std::tie(v.address, v.by
 
 auto stored_fields(Stored<Instruction> auto& v) { return std::tie(v.shape, v.preamble, v.addresses); }
 auto stored_fields(Stored<Preamble> auto& v) { return std::tie(v.path, v.calls, v.queue_calls); }
-auto stored_fields(Stored<Shape> auto& v) { return std::tie(v.opcode, v.pipe, v.cost, v.site, v.transfer, v.vector, v.mmad, v.flag, v.scalar, v.name, v.regions); }
 auto stored_fields(Stored<TransferShape> auto& v) { return std::tie(v.from, v.to, v.reformat, v.atomic, v.unit_flag, v.bypass_l2, v.window_stride, v.bursts, v.bytes, v.sub_block); }
+auto stored_fields(Stored<Shape> auto& v) { return std::tie(v.opcode, v.pipe, v.cost, v.site, v.transfer, v.vector, v.mmad, v.flag, v.scalar, v.name, v.regions, v.function); }
 auto stored_fields(Stored<VectorShape> auto& v) { return std::tie(v.cost, v.type, v.counted, v.partial_tail, v.flops_per_element, v.repeats, v.elements, v.operands); }
 auto stored_fields(Stored<VectorOperand> auto& v) { return std::tie(v.block_mask, v.block_stride, v.repeat_stride); }
 auto stored_fields(Stored<MmadShape> auto& v) { return std::tie(v.type, v.hf32, v.sparse, v.unit_flag, v.m, v.n, v.k); }
@@ -51,6 +51,10 @@ auto stored_fields(Stored<SimtTrace> auto& v) { return std::tie(v.shared_bytes, 
 auto stored_fields(Stored<ThreadBlock> auto& v) { return std::tie(v.threads, v.warp_ends, v.instructions); }
 auto stored_fields(Stored<WarpShape> auto& v) { return std::tie(v.opcode, v.memory, v.lane_bytes, v.bypass_cache, v.is_volatile, v.waits, v.posted, v.operations, v.divisions, v.routines, v.site); }
 auto stored_fields(Stored<WarpInstruction> auto& v) { return std::tie(v.lanes, v.offsets, v.address_low, v.address_high, v.shape); }
+
+auto stored_fields(Stored<VectorFunction> auto& v) { return std::tie(v.instructions, v.steps); }
+auto stored_fields(Stored<RegisterInstruction> auto& v) { return std::tie(v.cost, v.emulation, v.vectors, v.masks, v.before, v.after, v.starts_block, v.block_stride, v.site, v.value, v.needs); }
+auto stored_fields(Stored<RegisterStep> auto& v) { return std::tie(v.instruction, v.body_steps, v.rounds); }
 // clang-format on
 
 } // namespace davsim::isa

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/results/explanation.h"
+#include "common/results/registers.h"
 #include "common/results/simt.h"
 #include "common/results/traffic.h"
 #include "davsim/machine.h"
@@ -151,6 +152,7 @@ struct LaunchFigures {
     std::vector<PathFigures> paths;
     std::vector<BufferUse> buffers;
     std::optional<SimtFigures> simt;
+    std::optional<RegisterFigures> registers;
     std::vector<Timeline> timelines; ///< The busiest core; of a mixed kernel its Cube core and a Vector core
 
     Confidence confidence;
