@@ -66,6 +66,10 @@ bool chip_has(Feature feature) { return execute::architecture().has(feature); }
 
 bool chip_has_path(Memory from, Memory to) { return execute::architecture().path(from, to) != nullptr; }
 
+uint32_t chip_architecture_number() { return std::stoul(std::string(execute::architecture().number)); }
+
+const char* chip_compute_unit() { return execute::architecture().compute_unit.begin(); }
+
 void require_feature(Feature feature, const char* what, const char* fix) {
     if (!chip_has(feature)) {
         const execute::InlineLibraryCall entry(__builtin_return_address(0));

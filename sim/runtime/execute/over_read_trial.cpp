@@ -16,7 +16,7 @@ namespace davsim::execute {
 namespace {
 
 /// Beside the zeros that the launch itself reads: -1 or a NaN, and a great positive even number.
-constexpr std::array fillers{std::byte{0xFF}, std::byte{0x7A}};
+constexpr std::array over_read_fillers{std::byte{0xFF}, std::byte{0x7A}};
 /// The only descriptor that a copy keeps, so that it prints nothing and tells davsim nothing.
 constexpr int copy_socket = 3;
 
@@ -66,7 +66,7 @@ void OverReadTrial::before_read(std::span<std::byte> bytes, Problem warning) {
 }
 
 void OverReadTrial::fork_copies() {
-    for (const std::byte filler : fillers) {
+    for (const std::byte filler : over_read_fillers) {
         std::array<int, 2> ends{};
         const pid_t process = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? fork() : -1;
         if (process < 0) {

@@ -114,6 +114,9 @@ void vector_call(Arithmetic arithmetic, const LaneRequest& request, const Stride
 void cast_call(DataType to, DataType from, RoundMode mode, const LaneRequest& request, const Strided& d,
                const Strided& a) {
     const LibraryCall call;
+    if (mode > RoundMode::CAST_ODD) {
+        unsupported("Cast with CAST_HYBRID", "use CAST_ROUND");
+    }
     vector_call({VectorOp::Cast, to, from, rounding_of(mode)}, request, d, a);
     check_round_mode(to, from, mode);
 }

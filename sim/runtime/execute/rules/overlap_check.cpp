@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <bit>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "runtime/execute/device.h"
 #include "runtime/execute/rules/table.h"
+#include "runtime/execute/running.h"
 
 namespace davsim::execute {
 namespace {

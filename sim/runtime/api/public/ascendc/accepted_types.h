@@ -37,7 +37,7 @@ struct Braced {
 #define DAVSIM_TEXT_OF(...) #__VA_ARGS__
 #define DAVSIM_TEXT(...) DAVSIM_TEXT_OF(__VA_ARGS__)
 #define DAVSIM_ITEMS(...) __VA_ARGS__
-#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+#if DAVSIM_ARCH == 3510
 #define DAVSIM_ON_950(...) __VA_OPT__(, ) __VA_ARGS__
 #define DAVSIM_BEFORE_950(...)
 #else

@@ -9,6 +9,10 @@ namespace davsim {
 DAVSIM_EXPORT_AS(Query) bool chip_has(Feature feature);
 DAVSIM_EXPORT_AS(Query) bool chip_has_path(Memory from, Memory to);
 
+/// As __NPU_ARCH__ has it, and as an operator's definition has it: "ascend910b".
+DAVSIM_EXPORT uint32_t chip_architecture_number();
+DAVSIM_EXPORT const char* chip_compute_unit();
+
 /// Stops with "<what> on <the architecture> is not supported" unless the chip has the feature.
 DAVSIM_EXPORT_AS(Query) void require_feature(Feature feature, const char* what, const char* fix = "");
 
