@@ -31,7 +31,7 @@ const std::map<std::string, Names> may_use{
     {"common/protocol", {"isa", "results"}},
     {"compiler/compile", {"config", "protocol"}},
     {"compiler/pass", {"isa", "protocol"}},
-    {"compiler/project", {"compile"}},
+    {"compiler/project", {"config", "compile"}},
     {"runtime/execute", {"isa", "config", "results", "protocol"}},
     {"runtime/api", {"execute/public"}},
     {"runtime/harness", {"isa", "protocol", "execute", "api"}},

@@ -132,7 +132,7 @@ def one_tensor(**changes):
         (one_tensor(dtype=4), "damaged header"),
         (one_tensor(data_offsets=[0]), "damaged header"),
         (one_tensor(data_offsets=[4, 8]), "leave a gap"),
-        (one_tensor(dtype="F8_E4M3", shape=[8]), "the type F8_E4M3, which davsim lacks"),
+        (one_tensor(dtype="F6_E3M2", shape=[8]), "the type F6_E3M2, which davsim lacks"),
         (framed({"x": [1]}), "damaged header"),
         (one_tensor().replace(b"]", b")"), "it is not JSON"),
         (b"\xff" * 8 + b"{}", "header of over 100 MB"),

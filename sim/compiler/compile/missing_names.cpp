@@ -45,7 +45,8 @@ const Family families[] = {
     {{"Hccl", "HCCL", "hccl", "Mc2"}, "HCCL joins several chips, and davsim simulates one"},
     {{"aclshmem", "ACLSHMEM", "shmem_", "shmemx_"}, "SHMEM joins several chips, and davsim simulates one"},
     {{"Simt", "simt_api/cpp"}, "SIMT has its C API here, in simt_api/asc_simt.h, with --hw ascend950pr"},
-    {{"fp8", "float8_", "float4_e", "hif8", "e4m3", "e5m2"}, "it has no floating-point types of 8 or 4 bits"},
+    {{"fp8", "float8_", "float4_e", "hif8", "e4m3", "e5m2"},
+     "its floats of 8 and 4 bits are elements of tensors and vector registers, not of SIMT"},
     {{"_rn_sat", "_rz_sat", "_rd_sat", "_ru_sat", "_rna_sat", "_ro_sat"}, "it has no saturating conversions in SIMT"},
     {{"MicroAPI", "AscendC::Reg ", "RegTensor", "MaskReg", "__simd_", "__VEC_SCOPE__", "__local_mem__", "reg_compute",
       "vector_float", "vector_half", "vector_bool", "vector_int", "vector_uint", "asc_loadalign", "asc_storealign",
@@ -103,7 +104,7 @@ std::optional<std::string> explain_missing_type(const std::string& message) {
     }
     const auto type = static_cast<DataType>(std::strtoul(&message[start + condition.size()], nullptr, 10));
     const std::string text = message.substr(end + 3);
-    return type > DataType::None && type <= DataType::F32 ? replaced(text, "this type", name_of(type)) : text;
+    return type > DataType::None && type <= DataType::F8E8M0 ? replaced(text, "this type", name_of(type)) : text;
 }
 
 } // namespace

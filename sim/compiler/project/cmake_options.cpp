@@ -82,15 +82,15 @@ std::map<std::string, Words> by_keyword(const Words& words) {
     return groups;
 }
 
-bool includes_a2(const Words& chips) {
-    return chips.empty() || std::ranges::any_of(chips, [](const std::string& chip) {
-               return lower_case(chip).starts_with("ascend910b");
-           });
+bool includes_unit(const Words& chips, std::string_view unit) {
+    return chips.empty() ||
+           std::ranges::any_of(chips, [&](const std::string& chip) { return lower_case(chip).starts_with(unit); });
 }
 
 class CMakeReader {
 public:
-    explicit CMakeReader(const std::string& operator_name) : name_(operators::plain_name(operator_name)) {}
+    CMakeReader(const std::string& operator_name, std::string_view compute_unit)
+        : name_(operators::plain_name(operator_name)), compute_unit_(compute_unit) {}
 
     void read_directory(const fs::path& dir, bool is_own) {
         variables_["CMAKE_CURRENT_SOURCE_DIR"] = dir;
@@ -197,7 +197,7 @@ private:
     /// A definition changes what the kernel computes, so it counts only if its command surely runs.
     void note_options(std::map<std::string, Words> groups, bool surely_runs) {
         const std::string name = groups["OP_NAME"].empty() ? "" : groups["OP_NAME"].back();
-        if (!is_own_ || !includes_a2(groups["COMPUTE_UNIT"]) ||
+        if (!is_own_ || !includes_unit(groups["COMPUTE_UNIT"], compute_unit_) ||
             (name != "ALL" && operators::plain_name(name) != name_)) {
             return;
         }
@@ -229,6 +229,7 @@ private:
     static constexpr std::array<std::string_view, 2> scopes{"CACHE", "PARENT_SCOPE"};
 
     std::string name_;
+    std::string_view compute_unit_;
     bool is_own_ = false; ///< The file is the operator's, and not one above it
     std::map<std::string, std::string> variables_;
     std::set<fs::path> seen_;
@@ -251,10 +252,11 @@ std::vector<std::string> submodules_of(const fs::path& root) {
 
 } // namespace
 
-CMakeOptions read_cmake_options(const std::vector<fs::path>& own_dirs, const std::string& operator_name) {
+CMakeOptions read_cmake_options(const std::vector<fs::path>& own_dirs, const std::string& operator_name,
+                                std::string_view compute_unit) {
     const fs::path operator_dir = fs::weakly_canonical(own_dirs.front());
     const fs::path root = repository_root(operator_dir);
-    CMakeReader reader(operator_name);
+    CMakeReader reader(operator_name, compute_unit);
     for (int reading = 0; reading < 2; ++reading) {
         reader.start_again();
         fs::path dir = root;

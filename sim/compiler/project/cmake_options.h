@@ -20,6 +20,7 @@ struct CMakeOptions {
 
 /// Reads the CMakeLists.txt of each directory from the repository's top down to `own_dirs`, of which the first is the
 /// operator's, and the files that those include.
-CMakeOptions read_cmake_options(const std::vector<std::filesystem::path>& own_dirs, const std::string& operator_name);
+CMakeOptions read_cmake_options(const std::vector<std::filesystem::path>& own_dirs, const std::string& operator_name,
+                                std::string_view compute_unit);
 
 } // namespace davsim::project

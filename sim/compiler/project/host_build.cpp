@@ -7,6 +7,7 @@
 
 #include "common/base/error.h"
 #include "common/base/files.h"
+#include "common/config/architecture.h"
 #include "compiler/project/definitions.h"
 #include "compiler/project/operator_project.h"
 #include "compiler/project/project_files.h"
@@ -17,13 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 using operators::plain_name;
 
-/// A2 is called arch22 or arch32.
-bool is_for_other_chips(const fs::path& file) {
-    const std::string name = file.parent_path().filename() / file.stem();
-    return std::ranges::any_of(std::array{"arch20", "arch31", "arch35", "arch38", "regbase", "_apt"},
-                               [&](const char* mark) { return name.find(mark) != std::string::npos; });
-}
-
 bool defines_structs(const SourceText* file) {
     return file->words().contains("BEGIN_TILING_DATA_DEF") || file->words().contains("REGISTER_TILING_DATA_CLASS");
 }
@@ -31,7 +25,8 @@ bool defines_structs(const SourceText* file) {
 class HostSources {
 public:
     HostSources(const Operator& op, const compile::BuildOptions& options)
-        : name_(plain_name(op.name)), files_(op, ProjectFiles::Side::Host, options.include_dirs) {
+        : name_(plain_name(op.name)), own_folder_(config::row_of(op.architecture).source_folder),
+          files_(op, ProjectFiles::Side::Host, options.include_dirs) {
         if (op.host_dir.empty()) {
             return;
         }
@@ -111,6 +106,10 @@ public:
     }
 
 private:
+    bool is_for_other_chips(const fs::path& file) const {
+        return !marked_folder(file).empty() && marked_folder(file) != own_folder_;
+    }
+
     bool registers(const SourceText& file, std::initializer_list<std::string_view> macros) const {
         return std::ranges::any_of(macros, [&](std::string_view macro) {
             return std::ranges::any_of(file.uses(macro), [&](const MacroUse& use) {
@@ -221,6 +220,7 @@ private:
     }
 
     std::string name_;
+    std::string_view own_folder_;
     ProjectFiles files_;
     SourceTexts roots_;
     SourceTexts all_; ///< The roots and what they include

@@ -8,6 +8,7 @@
 #include "common/base/files.h"
 #include "common/base/operator_types.h"
 #include "common/base/text.h"
+#include "common/config/architecture.h"
 #include "compiler/project/repository.h"
 #include "compiler/project/source_text.h"
 #include "davsim/operator_call.h"
@@ -121,12 +122,17 @@ std::string camel_case(std::string_view entry) {
 }
 
 /// One for each entry. Of two files with one entry, the other is for another chip.
-std::vector<Operator> kernels_in(const Layout& layout) {
+std::vector<Operator> kernels_in(const Layout& layout, Architecture architecture) {
+    const auto suits = [&](const fs::path& file, const std::string& entry) {
+        const std::string_view folder = marked_folder(file);
+        return std::tuple(folder == config::row_of(architecture).source_folder, folder.empty(),
+                          plain_name(file.stem().native()) == plain_name(entry));
+    };
     std::vector<Operator> all;
     for (const fs::path& file : code_files_in(layout.kernel_dir)) {
         const std::string entry = is_source_file(file) ? entry_in(SourceText(file)) : "";
         const auto same = std::ranges::find(all, entry, &Operator::entry);
-        if (same != all.end() && plain_name(file.stem().native()) == plain_name(entry)) {
+        if (same != all.end() && suits(file, entry) > suits(same->kernel, entry)) {
             same->kernel = file;
         } else if (same == all.end() && !entry.empty()) {
             all.push_back({.entry = entry, .kernel = file});
@@ -137,16 +143,25 @@ std::vector<Operator> kernels_in(const Layout& layout) {
 
 } // namespace
 
+std::string_view marked_folder(const fs::path& file) {
+    constexpr std::pair<std::string_view, std::string_view> marks[] = {
+        {"arch20", "arch20"}, {"arch22", "arch22"}, {"arch31", "arch31"},  {"arch32", "arch22"},
+        {"arch35", "arch35"}, {"arch38", "arch38"}, {"regbase", "arch35"}, {"_apt", "arch35"}};
+    const std::string name = file.parent_path().filename() / file.stem();
+    const auto* mark = std::ranges::find_if(marks, [&](const auto& one) { return name.find(one.first) != name.npos; });
+    return mark == std::end(marks) ? "" : mark->second;
+}
+
 bool is_operator_path(const fs::path& path) { return (is_dir(path) || is_source_file(path)) && layout_of(path); }
 
-std::vector<Operator> find_operators(const fs::path& path) {
+std::vector<Operator> find_operators(const fs::path& path, Architecture architecture) {
     const std::optional<Layout> layout = layout_of(path);
     if (!layout) {
         std::error_code error;
         throw InputError(fmt::format("{} is not an operator project: {}", path.string(),
                                      fs::exists(path, error) ? "it has no op_kernel/" : "there is no such directory"));
     }
-    std::vector<Operator> all = kernels_in(*layout);
+    std::vector<Operator> all = kernels_in(*layout, architecture);
     const std::vector<std::string> names = names_defined_in(layout->host_dir);
     const bool is_alone = all.size() <= 1 && names.size() == 1;
     if (!is_dir(path)) {
@@ -174,7 +189,9 @@ std::vector<Operator> find_operators(const fs::path& path) {
         op.kernel_dir = layout->kernel_dir;
         op.host_dir = layout->host_dir;
         op.dir = layout->dir;
-        op.cmake = read_cmake_options({op.dir, op.host_dir.empty() ? op.dir : op.host_dir, op.kernel_dir}, op.name);
+        op.cmake = read_cmake_options({op.dir, op.host_dir.empty() ? op.dir : op.host_dir, op.kernel_dir}, op.name,
+                                      config::row_of(architecture).compute_unit);
+        op.architecture = architecture;
     }
     std::ranges::sort(all, {}, &Operator::name);
     return all;
@@ -205,9 +222,9 @@ operators::Definition written_ports(const Operator& op) {
     return definition;
 }
 
-Operator find_operator(const fs::path& path, const std::string& name) {
+Operator find_operator(const fs::path& path, const std::string& name, Architecture architecture) {
     std::vector<std::string> names;
-    const std::vector<Operator> all = find_operators(path);
+    const std::vector<Operator> all = find_operators(path, architecture);
     for (const Operator& op : all) {
         if (name.empty() ? all.size() == 1 : plain_name(name) == plain_name(op.name) || name == op.entry) {
             return op;

@@ -19,16 +19,21 @@ struct Operator {
     std::filesystem::path kernel_dir; ///< op_kernel/
     std::filesystem::path host_dir;   ///< op_host/, or empty if there is none
     CMakeOptions cmake;
+    Architecture architecture = Architecture::A2; ///< That its files were chosen for
 };
+
+/// The folder, such as "arch35", of the architecture that a file's name or its directory's marks it for. Empty if none.
+std::string_view marked_folder(const std::filesystem::path& file);
 
 /// Whether `path` is a project's directory, its op_kernel/ or op_host/, or a file in its op_kernel/.
 bool is_operator_path(const std::filesystem::path& path);
 
 /// The operators at such a path, by name; for a file, its own. Throws InputError if there is none.
-std::vector<Operator> find_operators(const std::filesystem::path& path);
+std::vector<Operator> find_operators(const std::filesystem::path& path, Architecture architecture = Architecture::A2);
 
 /// The one called `name`, or as its entry is. With no name there must be only one. Throws InputError.
-Operator find_operator(const std::filesystem::path& path, const std::string& name = "");
+Operator find_operator(const std::filesystem::path& path, const std::string& name = "",
+                       Architecture architecture = Architecture::A2);
 
 /// The names and types of its inputs and outputs, as far as the text of its OpDef lists them. All count as inputs.
 operators::Definition written_ports(const Operator& op);

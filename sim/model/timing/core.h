@@ -106,7 +106,7 @@ private:
     bool run_threads(const Cost& cost, const Issued& issued);
     bool send_requests(PipeState& state) const;
     bool run_sync(Pipe pipe, const Cost& cost, const Issued& issued);
-    void count_signal(const isa::Instruction& wait);
+    void count_signal(Pipe pipe, const isa::Instruction& wait);
     bool wait_until(Pipe pipe, Tick time, Stall reason, Pipe flag_setter = Pipe::Scalar);
     bool counts_as_busy(Pipe pipe, Stall reason) const;
     void free_slot(Pipe pipe);

@@ -175,7 +175,7 @@ bool Core::run_sync(Pipe pipe, const Cost& cost, const Issued& issued) {
     case Await:
         passed = await(milestones.of_rendezvous(addresses[0]), costs.cross_core_flag, Stall::OtherCore);
         if (passed) {
-            count_signal(*issued.instruction);
+            count_signal(pipe, *issued.instruction);
         }
         break;
     case Depend:
@@ -191,7 +191,7 @@ bool Core::run_sync(Pipe pipe, const Cost& cost, const Issued& issued) {
 }
 
 /// A set overflows its counter if it lands before the wait for the fifteenth set before it has passed.
-void Core::count_signal(const isa::Instruction& wait) {
+void Core::count_signal(Pipe pipe, const isa::Instruction& wait) {
     const std::optional<uint32_t> flag = isa::awaited_flag(wait);
     if (!flag || shared_.flag_overflow) {
         return;
@@ -206,7 +206,7 @@ void Core::count_signal(const isa::Instruction& wait) {
         }
         taken.pop_front();
     }
-    taken.push_back(state_of(Pipe::Scalar).free_at);
+    taken.push_back(state_of(pipe).free_at);
 }
 
 bool Core::wait_until(Pipe pipe, Tick time, Stall reason, Pipe flag_setter) {

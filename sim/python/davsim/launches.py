@@ -121,6 +121,7 @@ class LaunchWriter:
     def __init__(self, directory: Path) -> None:
         self._directory = directory
         self._arrays = 0
+        self._types: dict[str, str | None] = {}
 
     def write(self, launch: Kernel | Operator) -> Path:
         if isinstance(launch, Kernel):
@@ -152,7 +153,8 @@ class LaunchWriter:
         return path
 
     def outputs(self) -> Outputs:
-        arrays = {path.stem: _load(path) for path in sorted((self._directory / "out").glob("*.npy"))}
+        paths = sorted((self._directory / "out").glob("*.npy"))
+        arrays = {path.stem: _load(path, self._types.get(path.stem)) for path in paths}
         outputs: Outputs = {name: array for name, array in arrays.items() if "." not in name}
         for name in (name.removesuffix(".0") for name in arrays if name.endswith(".0")):
             count = sum(other.startswith(f"{name}.") for other in arrays)
@@ -191,8 +193,9 @@ class LaunchWriter:
         elif value.values is not None:
             array = np.asarray(value.values)
             keys["file"] = self._save(name, array)
-            if array.dtype.name in ("bfloat16", "int4"):
+            if array.dtype.name in ("bfloat16", "int4", *_SMALL_FLOATS):
                 keys.setdefault("dtype", array.dtype.name)
+        self._types[name] = keys.get("dtype")
         if isinstance(value, Input):
             return keys if "file" in keys or "values" in keys else {"fill": "random", **keys}
         expect = self._save(name, np.asarray(value.expect)) if hasattr(value.expect, "__array__") else value.expect
@@ -208,8 +211,16 @@ class LaunchWriter:
         return file
 
 
-def _load(path: Path) -> NDArray[Any]:
+_SMALL_FLOATS = ("float8_e4m3fn", "float8_e5m2", "float8_e8m0fnu", "float4_e2m1fn")
+
+
+def _load(path: Path, type_name: str | None) -> NDArray[Any]:
     array: NDArray[Any] = np.load(path)
+    if array.dtype == np.dtype("V1"):
+        try:
+            return array.view(getattr(importlib.import_module("ml_dtypes"), type_name or ""))
+        except (ImportError, AttributeError):
+            return array.view(np.uint8)
     if array.dtype != np.dtype("V2"):
         return array
     try:

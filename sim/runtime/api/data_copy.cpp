@@ -8,10 +8,12 @@
 #include "ascendc/data_copy_layout.h"
 #include "ascendc/pipe.h"
 #include "common/base/units.h"
+#include "davsim/architecture.h"
 #include "davsim/checks.h"
 #include "davsim/intrinsics/vector.h"
 #include "davsim/rules.h"
 #include "runtime/api/matmul/tscm.h"
+#include "runtime/api/strided_copies.h"
 
 namespace davsim::ascendc {
 namespace {
@@ -37,11 +39,20 @@ struct CopyRegisters {
 
 uint32_t burst_count(uint16_t blockCount) { return checked(Rule::BurstCount, blockCount); }
 
+/// On the Ascend 950 a gap may be as low as minus the burst's length, so that bursts overlap.
+uint64_t global_stride(uint32_t bytes, uint64_t gap) {
+    const bool is_negative = bytes + gap > UINT32_MAX && chip_has(Feature::RegisterVectors);
+    return is_negative ? static_cast<uint32_t>(bytes + gap) : bytes + gap;
+}
+
 void copy_blocks(Address destination, Address source, const Bursts& bursts) {
     if (mm::is_tscm_copy(destination) && bursts.count != 0) {
         mm::copy_to_tscm(source, (bursts.count - 1) * bursts.source_stride_bytes + bursts.bytes,
                          [=](Address from) { copy(destination, from, bursts); });
         return;
+    }
+    if (is_in_loop_mode(destination, source)) {
+        return copy_in_loops(destination, source, bursts, {});
     }
     copy(destination, source, bursts, destination.memory == Memory::Global ? atomic_mode() : AtomicMode{});
 }
@@ -157,15 +168,34 @@ void data_copy_pad(Address destination, Address source, const AscendC::DataCopyE
     }
     const auto stride = [&](Address side, uint64_t gap) {
         return side.memory == Memory::Global
-                   ? bytes + gap
+                   ? global_stride(bytes, gap)
                    : round_up(left_bytes + bytes + right_bytes, block_bytes) + gap * block_bytes;
     };
-    copy_padded(
-        destination, source,
-        {burst_count(params.blockCount), bytes, stride(destination, params.dstStride),
-         stride(source, params.srcStride)},
-        {pad.element_bytes, static_cast<uint8_t>(left_bytes), static_cast<uint8_t>(right_bytes), registers.pad_bits},
-        registers.atomic);
+    const Bursts bursts{burst_count(params.blockCount), bytes, stride(destination, params.dstStride),
+                        stride(source, params.srcStride)};
+    const Padding padding{pad.element_bytes, static_cast<uint8_t>(left_bytes), static_cast<uint8_t>(right_bytes),
+                          registers.pad_bits};
+    if (is_in_loop_mode(destination, source)) {
+        return copy_in_loops(destination, source, bursts, padding);
+    }
+    copy_padded(destination, source, bursts, padding, registers.atomic);
+}
+
+void data_copy_compact(Address destination, Address source, const AscendC::DataCopyExtParams& params, PadRequest pad) {
+    const LibraryCall call;
+    auto& registers = core_state<CopyRegisters>();
+    if (pad.has_value) {
+        registers.pad_bits = pad.bits;
+    }
+    const uint32_t bytes = checked(Rule::PaddedLength, params.blockLen);
+    check_rule(Rule::PaddedWholeElements, bytes % pad.element_bytes == 0);
+    const auto stride = [&](Address side, uint32_t gap) {
+        return side.memory == Memory::Global ? global_stride(bytes, gap) : bytes;
+    };
+    copy_in_loops(destination, source,
+                  {burst_count(params.blockCount), bytes, stride(destination, params.dstStride),
+                   stride(source, params.srcStride)},
+                  {.element_bytes = pad.element_bytes, .bits = registers.pad_bits}, true);
 }
 
 void data_copy_slice(Address destination, Address source, Slice to, Slice from, uint32_t dimensions,

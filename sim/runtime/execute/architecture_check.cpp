@@ -70,6 +70,8 @@ uint32_t chip_architecture_number() { return std::stoul(std::string(execute::arc
 
 const char* chip_compute_unit() { return execute::architecture().compute_unit.begin(); }
 
+const char* whose_limit() { return chip_has(Feature::RegisterVectors) ? "In davsim, " : "On Atlas A2, "; }
+
 void require_feature(Feature feature, const char* what, const char* fix) {
     if (!chip_has(feature)) {
         const execute::InlineLibraryCall entry(__builtin_return_address(0));

@@ -24,8 +24,7 @@ PipeMutex& mutex_for(Pipe pipe, unsigned id, bool locks) {
                          id >= mutex_count ? "does not exist"
                          : locks           ? "is locked again before it is unlocked"
                                            : "is unlocked by a pipe that does not hold it"),
-             fmt::format("follow each asc_lock by an asc_unlock of the same pipe and id, from 0 to {}",
-                         mutex_count - 1),
+             fmt::format("follow each lock by an unlock of the same pipe and id, from 0 to {}", mutex_count - 1),
              {{execute::running.site}}});
     }
     mutexes[id].is_locked = locks;
@@ -38,7 +37,7 @@ void lock_mutex(Pipe pipe, unsigned id) {
     const execute::InlineLibraryCall entry(__builtin_return_address(0));
     execute::Core& core = execute::running_core();
     PipeMutex& mutex = mutex_for(pipe, id, true);
-    if (mutex.released_by && mutex.holder != pipe) {
+    if (mutex.released_by && mutex.holder != pipe && execute::core_has(core.info.core, pipe)) {
         core.pipes.require_done(mutex.holder, *mutex.released_by);
         core.recorder.record({.opcode = isa::Opcode::Depend, .pipe = pipe}, {core.stream, *mutex.released_by});
     }

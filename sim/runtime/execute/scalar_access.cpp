@@ -7,6 +7,7 @@
 #include "runtime/execute/copy/atomic.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
+#include "runtime/execute/vector/lane_values.h"
 
 namespace davsim::execute {
 namespace {
@@ -147,6 +148,25 @@ void add_atomically(Address address, DataType type, uint64_t bits) {
     std::byte* data = scalar_access(running_core(), address, bytes, isa::Access::ReadWrite,
                                     {.ordered = true, .bypass_cache = true, .atomic = true});
     execute::write_combined(data, reinterpret_cast<const std::byte*>(&bits), bytes, mode);
+}
+
+uint64_t update_atomically(Address address, DataType type, AtomicUpdate update, uint64_t bits, uint64_t expected) {
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
+    const unsigned bytes = bits_of(type) / 8;
+    std::byte* data = scalar_access(running_core(), address, bytes, isa::Access::ReadWrite,
+                                    {.ordered = true, .bypass_cache = true, .atomic = true});
+    uint64_t old = 0;
+    std::memcpy(&old, data, bytes);
+    if (update <= AtomicUpdate::Min) {
+        constexpr LaneOp operations[] = {LaneOp::Add, LaneOp::Max, LaneOp::Min};
+        execute::LaneWork work{.types = {type, type, type}, .bits = {{{}, {old}, {bits}}}, .lanes = 1};
+        execute::compute_lanes({.op = operations[index_of(update)]}, work);
+        bits = work.bits[0][0];
+    }
+    if (update != AtomicUpdate::SwapIfEqual || old == expected) {
+        std::memcpy(data, &bits, bytes);
+    }
+    return old;
 }
 
 int64_t physical_core() { return running_core().resources.number; }

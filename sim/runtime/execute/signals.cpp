@@ -20,8 +20,28 @@ std::vector<uint32_t> Signals::streams_of(CoreKind core, uint32_t first_block, u
     return streams;
 }
 
+Signals::Channel& Signals::channel_to_one_core(uint32_t stream, int id) {
+    const isa::Stream& sender = trace_.streams[stream];
+    const int ids_each = signal_id_count;
+    const bool from_cube = sender.core == CoreKind::Cube;
+    const int cube_id = from_cube ? id : id + sender.sub_block * ids_each;
+    const auto [entry, is_new] = channels_.try_emplace({SignalScope::OneCore, sender.core, sender.block, cube_id});
+    Channel& channel = entry->second;
+    if (is_new) {
+        channel.id = from_cube ? id % ids_each : cube_id;
+        channel.senders = 1;
+        channel.receivers = streams_of(from_cube ? CoreKind::Vector : CoreKind::Cube, sender.block, 1);
+        std::erase_if(channel.receivers,
+                      [&](uint32_t one) { return from_cube && trace_.streams[one].sub_block != id / ids_each; });
+    }
+    return channel;
+}
+
 Signals::Channel& Signals::channel_of(uint32_t stream, SignalScope scope, int id) {
     const isa::Stream& sender = trace_.streams[stream];
+    if (scope == SignalScope::OneCore) {
+        return channel_to_one_core(stream, id);
+    }
     uint32_t blocks = 1;
     if (scope == SignalScope::SameKind) {
         blocks = trace_.blocks;

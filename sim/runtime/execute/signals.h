@@ -57,6 +57,7 @@ private:
     };
 
     Channel& channel_of(uint32_t stream, SignalScope scope, int id);
+    Channel& channel_to_one_core(uint32_t stream, int id);
     std::vector<uint32_t> streams_of(CoreKind core, uint32_t first_block, uint32_t blocks) const;
 
     isa::Launch& trace_;

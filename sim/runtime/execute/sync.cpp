@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "davsim/architecture.h"
+#include "davsim/intrinsics/mutex.h"
 #include "davsim/rules.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
@@ -26,6 +28,11 @@ void require_id(int id, unsigned count, std::string_view what) {
                                 "use an id again once its wait has been issued",
                                 {{running.site}}});
     }
+}
+
+/// A Cube core that can signal to one Vector core has a set of ids for each.
+unsigned signal_ids_of(const Core& core) {
+    return (core.info.core == CoreKind::Cube && chip_has(Feature::PipeAwaitsFlag) ? 2 : 1) * signal_id_count;
 }
 
 void submit_control(Core& core, const Control& control, const isa::Addresses& addresses = {}) {
@@ -50,8 +57,9 @@ void submit_arrival(Core& core, Pipe pipe, uint32_t rendezvous) {
     core.launch.note_progress();
 }
 
-void record_wait(Core& core, uint32_t rendezvous, std::optional<uint32_t> flag = {}) {
-    core.recorder.record({.opcode = isa::Opcode::Await}, {rendezvous, flag ? *flag + 1 : 0});
+void record_wait(Core& core, uint32_t rendezvous, std::optional<uint32_t> flag = {}, Pipe pipe = Pipe::Scalar) {
+    const Pipe waiter = execute::core_has(core.info.core, pipe) ? pipe : Pipe::Scalar;
+    core.recorder.record({.opcode = isa::Opcode::Await, .pipe = waiter}, {rendezvous, flag ? *flag + 1 : 0});
     core.polling.note_progress();
 }
 
@@ -102,7 +110,7 @@ private:
         return is_pending;
     }
 
-    std::array<Flag, signal_id_count> flags_;
+    std::array<Flag, 2 * signal_id_count> flags_;
 };
 
 } // namespace
@@ -136,17 +144,24 @@ void barrier_all() {
 void signal_cores(SignalScope scope, Pipe pipe, int id) {
     const InlineLibraryCall entry(__builtin_return_address(0));
     Core& core = running_core();
-    require_id(id, signal_id_count, "cross-core flag");
+    require_id(id, scope == SignalScope::OneCore ? signal_ids_of(core) : signal_id_count, "cross-core flag");
     check_rule(Rule::SignalKernelType, core.launch.request().passes_flags);
     const uint32_t rendezvous = core.launch.signals.next_rendezvous(core.stream, scope, id);
-    core_state<FlagModes>().set(core, scope, id, rendezvous);
+    if (scope != SignalScope::OneCore) {
+        core_state<FlagModes>().set(core, scope, id, rendezvous);
+    }
     submit_arrival(core, pipe, rendezvous);
 }
 
 void wait_for_signal(int id) {
     const InlineLibraryCall entry(__builtin_return_address(0));
+    wait_for_signal_on(Pipe::Scalar, id);
+}
+
+void wait_for_signal_on(Pipe pipe, int id) {
+    const InlineLibraryCall entry(__builtin_return_address(0));
     Core& core = running_core();
-    require_id(id, signal_id_count, "cross-core flag");
+    require_id(id, signal_ids_of(core), "cross-core flag");
     execute::Signals& signals = core.launch.signals;
     std::deque<uint32_t>& inbox = signals.inbox(core.stream, id);
     if (inbox.empty()) {
@@ -156,7 +171,7 @@ void wait_for_signal(int id) {
         core.wait({[&] { return !inbox.empty(); }, describe, running.site});
     }
     core_state<FlagModes>().receive(id, inbox.front());
-    record_wait(core, inbox.front(), id);
+    record_wait(core, inbox.front(), id, pipe);
     inbox.pop_front();
 }
 

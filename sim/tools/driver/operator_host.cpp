@@ -149,7 +149,7 @@ operators::Definition declarations_of(const project::Operator& op, const config:
 
 void build_operators(const std::string& path, const config::Hardware& hardware, const RunOptions& options) {
     namespace fs = std::filesystem;
-    for (const project::Operator& op : project::find_operators(path)) {
+    for (const project::Operator& op : project::find_operators(path, hardware.architecture)) {
         std::error_code error;
         const bool is_project = !op.host_dir.empty() && fs::equivalent(path, op.host_dir / "..", error);
         const bool is_host = fs::equivalent(path, op.host_dir, error);

@@ -64,7 +64,8 @@ Array unpacked(Layout layout, std::string bytes) {
     }
     Array array = zero_array(layout);
     for (size_t i = 0; i < array.bytes.size(); ++i) {
-        array.bytes[i] = static_cast<char>(int4b_t(bytes[i / 2] >> i % 2 * 4));
+        const int4b_t nibble(bytes[i / 2] >> i % 2 * 4);
+        array.bytes[i] = static_cast<char>(layout.type->is_floating ? int{nibble.bits} : int{nibble});
     }
     return array;
 }

@@ -56,8 +56,17 @@ std::optional<TensorShape> parse_shape(std::string_view text) {
 
 const ElementType* type_in(const StoredBytes& stored, std::string_view code, const ElementType* wanted) {
     if (wanted != nullptr && ((wanted->name == "bfloat16" && (code == "u2" || code == "i2")) ||
-                              (wanted->is_nibble() && (code == "i1" || code == "V1")))) {
+                              (wanted->name == "int4" && (code == "i1" || code == "V1")) ||
+                              (wanted->is_small_float() && (code == "u1" || code == "V1")))) {
         return wanted;
+    }
+    // ml_dtypes saves float8_e5m2 as the one float of a byte. A safetensors file names its small floats.
+    if (const ElementType* named = find_type(code == "f1" ? "float8_e5m2" : code);
+        named != nullptr && named->is_small_float()) {
+        return named;
+    }
+    if (code == "V1") {
+        stored.refuse("holds elements of one raw byte, as ml_dtypes saves them: say which with 'dtype'");
     }
     if (const ElementType* type = find_npy_type(code)) {
         return type;
@@ -248,7 +257,13 @@ Array DataFile::read() const {
         std::reverse(part, part + type.part_bytes());
     }
     for (size_t i = 0; type.is_nibble() && i < bytes.size(); ++i) {
-        if (is_unsigned_nibble_) {
+        if (type.is_floating) {
+            if ((bytes[i] & 0xf0) != 0) {
+                throw InputError(
+                    fmt::format("{}: {} takes one byte for each element here, and the byte {:#x} holds two",
+                                stored_.name, type.name, static_cast<uint8_t>(bytes[i])));
+            }
+        } else if (is_unsigned_nibble_) {
             bytes[i] = static_cast<char>(int4b_t(bytes[i]));
         } else if (const std::string cause = type.misfit(type.load(&bytes[i])); !cause.empty()) {
             throw InputError(fmt::format("{}: {}", stored_.name, cause));

@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "davsim/numbers.h"
+#include "davsim/small_floats.h"
 
 namespace davsim::launch_file {
 namespace {
@@ -39,6 +39,17 @@ constexpr ElementType floating(std::array<std::string_view, 3> names, std::strin
             highest,  tolerance, load_as<T>, store_as<T>};
 }
 
+/// Only an equal value passes for one of these.
+template <DataType Format>
+constexpr ElementType small_float(std::array<std::string_view, 3> names, Number highest) {
+    ElementType type = floating<numbers::SmallFloat<Format>>(names, "V1", highest, 0);
+    type.lowest = Format == DataType::F8E8M0 ? 1 / highest : -highest;
+    type.store = [](Number value, char* part) {
+        *part = static_cast<char>(small_float_bits(Format, static_cast<double>(value), usual_rounding(Format)));
+    };
+    return type;
+}
+
 constexpr Number highest_float = std::numeric_limits<float>::max();
 
 // The tolerances are those of torch.testing.assert_close. NumPy knows bfloat16 and complex32 only as raw bytes.
@@ -57,6 +68,12 @@ constexpr std::array element_types = {
     integer<uint64_t>("uint64", "uint64_t", "u8"),
     integer<uint8_t>("bool", "bool", "b1", 0, 1),
     integer<int8_t>("int4", "AscendC::int4b_t", "i1", -8, 7),
+    small_float<DataType::F8E4M3>({"float8_e4m3fn", "fp8_e4m3fn_t", "fp8_e4m3fn"}, 448),
+    small_float<DataType::F8E5M2>({"float8_e5m2", "fp8_e5m2_t", "fp8_e5m2"}, 57344),
+    small_float<DataType::F8E8M0>({"float8_e8m0fnu", "fp8_e8m0_t", "fp8_e8m0"}, 0x1p127),
+    small_float<DataType::HiF8>({"hifloat8", "hifloat8_t", "hif8"}, 32768),
+    small_float<DataType::F4E2M1>({"float4_e2m1fn", "fp4x2_e2m1_t", "fp4_e2m1"}, 6),
+    small_float<DataType::F4E1M2>({"float4_e1m2", "fp4x2_e1m2_t", "fp4_e1m2"}, 1.75),
     // Kernels only move the bytes of these.
     floating<numbers::Float16<DataType::F16>>({"complex32", "uint32_t", "complex32"}, "V4", 65504, 1e-3, 2),
     floating<float>({"complex64", "uint64_t", "complex64"}, "c8", highest_float, 1.3e-6, 2),
@@ -76,7 +93,8 @@ std::string ElementType::misfit(Number value) const {
         return fmt::format("{} is not a whole number, as {} needs", number_text(value), name);
     }
     bool fits = value >= lowest && value <= highest;
-    if (is_floating && !fits) {
+    // Four bits have no infinity and no NaN, and a scale has no sign and no zero.
+    if (is_floating && !fits && !is_nibble() && !(lowest > 0 && value < lowest)) {
         std::array<char, sizeof(double)> rounded{};
         store(value, rounded.data());
         fits = !std::isfinite(value) || std::isfinite(load(rounded.data()));
@@ -95,7 +113,7 @@ const ElementType* find_type(std::string_view name) {
 
 const ElementType* find_npy_type(std::string_view code) {
     const auto* found = std::ranges::find(element_types, code, &ElementType::npy_code);
-    return found == element_types.end() ? nullptr : found;
+    return found == element_types.end() || found->is_small_float() ? nullptr : found;
 }
 
 std::vector<std::string> type_names() {

@@ -22,7 +22,7 @@ struct ElementType {
     std::string_view cpp_name; ///< A kernel's: "half"
     std::string_view short_name;
     std::string_view npy_code; ///< Without the byte order: "f2"
-    unsigned bytes = 0;        ///< In davsim's own arrays, where an int4 takes a whole byte
+    unsigned bytes = 0;        ///< In davsim's own arrays, where a 4-bit element takes a whole byte
     unsigned parts = 1;        ///< The numbers in an element: 2 for a complex one
     bool is_floating = false;
     Number lowest = 0;
@@ -33,7 +33,8 @@ struct ElementType {
     void (*store)(Number value, char* part) = nullptr;
 
     unsigned part_bytes() const { return bytes / parts; }
-    bool is_nibble() const { return name == "int4"; }
+    bool is_nibble() const { return name == "int4" || name.starts_with("float4"); }
+    bool is_small_float() const { return is_floating && bytes == 1; }
     /// Why the type cannot hold the value; empty if it can.
     std::string misfit(Number value) const;
 };

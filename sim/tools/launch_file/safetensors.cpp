@@ -39,9 +39,23 @@ bool lists_counts(const nlohmann::json& entry, const char* key) {
 } // namespace
 
 std::string_view SafeTensor::npy_code() const {
-    static const std::map<std::string_view, std::string_view> codes{
-        {"F16", "f2"}, {"BF16", "V2"}, {"F32", "f4"}, {"F64", "f8"}, {"I8", "i1"},  {"I16", "i2"},  {"I32", "i4"},
-        {"I64", "i8"}, {"U8", "u1"},   {"U16", "u2"}, {"U32", "u4"}, {"U64", "u8"}, {"BOOL", "b1"}, {"C64", "c8"}};
+    static const std::map<std::string_view, std::string_view> codes{{"F16", "f2"},
+                                                                    {"BF16", "V2"},
+                                                                    {"F32", "f4"},
+                                                                    {"F64", "f8"},
+                                                                    {"I8", "i1"},
+                                                                    {"I16", "i2"},
+                                                                    {"I32", "i4"},
+                                                                    {"I64", "i8"},
+                                                                    {"U8", "u1"},
+                                                                    {"U16", "u2"},
+                                                                    {"U32", "u4"},
+                                                                    {"U64", "u8"},
+                                                                    {"BOOL", "b1"},
+                                                                    {"C64", "c8"},
+                                                                    {"F8_E4M3", "float8_e4m3fn"},
+                                                                    {"F8_E5M2", "float8_e5m2"},
+                                                                    {"F8_E8M0", "float8_e8m0fnu"}};
     const auto found = codes.find(dtype);
     return found == codes.end() ? "" : found->second;
 }

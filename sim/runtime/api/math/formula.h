@@ -80,6 +80,7 @@ public:
     /// input would take more scratch than `most_bytes_each`: it is then lost, as on the chip.
     void output(const Rows& rows, Value result, uint64_t most_bytes_each = UINT64_MAX);
 
+    uint64_t instructions() const { return steps_.size(); }
     uint64_t scratch_bytes_per_element() const { return registers_ * register_bytes_; }
     /// Works through the tensors in chunks that fit the scratch.
     void run(Scratch scratch, uint64_t width, uint64_t rows = 1, const Chunking& chunking = {}) const;

@@ -2,7 +2,9 @@
 #include <numbers>
 #include <optional>
 
+#include "ascendc/ascend950/math.h"
 #include "common/base/names.h"
+#include "davsim/architecture.h"
 #include "runtime/api/math/approximations.h"
 #include "runtime/api/math/integer_power.h"
 
@@ -141,7 +143,7 @@ static_assert(std::ranges::is_sorted(math_functions, {}, &MathFunctionInfo::func
 /// The other types that compile are the 950's.
 void require_computable(const MathFunctionInfo& info, DataType type) {
     if (info.function == MathFunction::Power) {
-        require_type(info.name, type, {F16, F32, I32});
+        require_type(info.name, type, {F16, Bf16, F32, I32});
     } else if (info.function == MathFunction::Sign) {
         require_type(info.name, type, {F16, F32});
     }
@@ -174,6 +176,28 @@ void write_formula(Formula& formula, const MathFunctionInfo& info, const MathOpe
                    library_bytes_each(info, operands).value_or(UINT32_MAX));
 }
 
+/// The values are the correctly rounded ones, and the time is that of the first algorithm's instructions.
+void run_exactly(const MathFunctionInfo& info, const MathOperands& operands, uint32_t count) {
+    using enum MathFunction;
+    constexpr std::pair<MathFunction, LaneOp> exact[] = {
+        {Sin, LaneOp::Sin},   {Cos, LaneOp::Cos},     {Atan, LaneOp::Atan}, {Erf, LaneOp::Erf},
+        {Tanh, LaneOp::Tanh}, {Power, LaneOp::Power}, {Fmod, LaneOp::Fmod}};
+    if (!chip_has(Feature::RegisterVectors)) {
+        not_on_a2((std::string(info.name) + " with a choice of algorithm").c_str());
+    }
+    require_type(info.name, operands.dst.type, {F16, Bf16, F32});
+    const auto in = [](const MathOperand& operand) {
+        return operand.tensor()                            ? in_lanes(operand.view.address(), operand.type)
+               : operand.kind == MathOperand::Kind::Scalar ? in_all_lanes(operand.bits, operand.type)
+                                                           : LaneOperand{};
+    };
+    Formula formula;
+    write_formula(formula, info, operands);
+    const LaneOp op = std::ranges::find(exact, info.function, &std::pair<MathFunction, LaneOp>::first)->second;
+    function_call({.name = info.name, .op = op, .instructions = formula.instructions()}, count, in(operands.dst),
+                  {in(operands.first), in(operands.second)});
+}
+
 bool has_two_sources(MathFunction function) {
     using enum MathFunction;
     return (function >= Power && function <= Axpy) || function >= GeGLU;
@@ -190,6 +214,9 @@ void math_call(MathFunction function, const MathOperands& operands, const MathOp
         info.name, operands.dst.type, covered_by(operands.dst, count),
         {covered_by(operands.first, count), covered_by(operands.second, function == MathFunction::Axpy ? 0 : count)},
         covered_by(tmp));
+    if (operands.options.is_exact) {
+        return math_table::run_exactly(info, operands, count);
+    }
     math_table::require_computable(info, operands.dst.type);
     Scratch scratch(info.name, tmp.tensor());
     if (function == MathFunction::Power) {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "common/base/names.h"
+#include "davsim/architecture.h"
 #include "runtime/api/math/toolkit.h"
 
 namespace davsim::ascendc {
@@ -11,7 +12,7 @@ void require_type(const char* function, DataType type, std::initializer_list<Dat
     if (std::ranges::find(supported, type) != supported.end()) {
         return;
     }
-    std::string fix = "On Atlas A2, this operand of " + std::string(function) + " is ";
+    std::string fix = whose_limit() + ("this operand of " + std::string(function)) + " is ";
     for (const DataType& other : supported) {
         fix += &other == supported.begin() ? "" : &other + 1 == supported.end() ? " or " : ", ";
         fix += name_of(other);
@@ -39,7 +40,9 @@ Value read_source(Formula& formula, const MathOperand& source, DataType working,
 
 void not_on_a2(const char* what) {
     const LibraryCall call;
-    unsupported(what, "Atlas A2 does not have it; the vendor offers it on later chips only");
+    unsupported(what, chip_has(Feature::RegisterVectors)
+                          ? "davsim has only the default algorithm"
+                          : "Atlas A2 does not have it; the vendor offers it on later chips only");
 }
 
 } // namespace davsim::ascendc

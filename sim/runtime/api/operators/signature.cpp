@@ -7,6 +7,7 @@
 
 #include "common/base/error.h"
 #include "common/base/operator_types.h"
+#include "davsim/architecture.h"
 #include "runtime/api/operators/host_state.h"
 
 namespace davsim::operators {
@@ -138,9 +139,10 @@ std::string type_name(ge::DataType type) {
 Signature signature_of(const std::string& name) {
     const Registered& registered = registered_as(name);
     const ops::OpDef def = registered.define(registered.name.c_str());
-    // Atlas A3 has the same cores as A2.
+    // Atlas A3 has the same cores as A2, and the Ascend 950 had another name once.
     ops::OpAICoreConfig config;
-    for (const char* soc : {"ascend910_93", "ascend910b"}) {
+    const std::string unit = chip_compute_unit();
+    for (const std::string& soc : {std::string(unit == "ascend950" ? "ascend910_95" : "ascend910_93"), unit}) {
         if (const auto own = def.davsim_core.davsim_configs.find(soc); own != def.davsim_core.davsim_configs.end()) {
             config = own->second;
         }

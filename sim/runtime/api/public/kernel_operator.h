@@ -1,4 +1,4 @@
-// Ascend C, as it is on Atlas A2.
+// Ascend C.
 #pragma once
 
 #include "ascendc/cross_core.h"
@@ -42,3 +42,10 @@
 #include "davsim/builtins.h"
 #include "davsim/intrinsics.h"
 #include "davsim/language.h"
+
+#if DAVSIM_ARCH == 3510
+#include "ascendc/ascend950/copy.h"
+#include "ascendc/ascend950/math.h"
+#include "ascendc/ascend950/scalar.h"
+#include "ascendc/ascend950/vector.h"
+#endif

@@ -1,5 +1,6 @@
 // Welford's running mean and sum of squared differences, kept apart for each lane and joined at the end.
 #include "ascendc/rows/normalize.h"
+#include "davsim/architecture.h"
 #include "runtime/api/rows/tile.h"
 
 namespace davsim::ascendc::rowwise {
@@ -46,8 +47,11 @@ void welford_update(const Moments& out, const Moments& in, Operand src, Operand 
 }
 
 void welford_finalize(const Moments& out, const Moments& in, Operand counts, Operand tmp,
-                      const AscendC::WelfordFinalizePara& params) {
+                      const AscendC::WelfordFinalizePara& params, bool corrects) {
     const HighLevelCall call;
+    if (corrects) {
+        require_feature(Feature::RegisterVectors, "WelfordFinalize with isCorrection");
+    }
     const uint32_t count = params.abLength;
     checked(Rule::WelfordLength, count * sizeof(float));
     check_rule(Rule::WelfordParts,
@@ -62,10 +66,10 @@ void welford_finalize(const Moments& out, const Moments& in, Operand counts, Ope
     const Address work = scratch.take(std::max<uint64_t>(params.abLength * sizeof(float), block_bytes));
     const Address mean = scratch.take(repeat_bytes);
     const Steps v(F32, params.abLength);
-    const auto average = [&](const Operand& dst) {
+    const auto average = [&](const Operand& dst, float share) {
         reduce({Reduction::Sum, ReduceSpan::All, F32}, params.abLength, dst.address(), work);
         vector_barrier();
-        Steps(F32, 1).muls(dst.address(), dst.address(), params.rRec);
+        Steps(F32, 1).muls(dst.address(), dst.address(), share);
     };
     if (counts) {
         v.cast_from(I32, weights, counts.address());
@@ -76,13 +80,13 @@ void welford_finalize(const Moments& out, const Moments& in, Operand counts, Ope
         Steps(F32, params.headCountLength).fill(weights, params.headCount);
     }
     v.mul(work, weights, in.mean.address());
-    average(out.mean);
+    average(out.mean, params.rRec);
     spread(F32, mean, out.mean.address(), 1);
     v.sub(work, in.mean.address(), {mean, {0, 0}})
         .mul(work, work, work)
         .mul(work, work, weights)
         .add(work, work, in.variance.address());
-    average(out.variance);
+    average(out.variance, corrects ? params.rRecWithCorrection : params.rRec);
 }
 
 } // namespace davsim::ascendc::rowwise

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "ascendc/system.h"
+#include "davsim/architecture.h"
 #include "davsim/intrinsics/library.h"
 #include "davsim/operator_host.h"
 #include "davsim/runtime.h"
@@ -14,7 +15,14 @@
 
 namespace {
 
-constexpr const char* short_soc_version = "Ascend910B";
+/// "Ascend910B", "Ascend950"
+std::string short_soc_version() {
+    std::string name = davsim::chip_compute_unit();
+    for (char* letter : {&name.front(), &name.back()}) {
+        *letter = static_cast<char>(std::toupper(*letter));
+    }
+    return name;
+}
 
 enum Question : uint8_t { AboutCores = 1, AboutL2 = 2, AboutBandwidth = 4 };
 std::atomic<uint32_t> questions_asked;
@@ -51,6 +59,16 @@ namespace platform_ascendc {
 uint32_t PlatformAscendC::GetCoreNumAic() const { return cores_of(davsim::CoreKind::Cube); }
 
 uint32_t PlatformAscendC::GetCoreNumAiv() const { return cores_of(davsim::CoreKind::Vector); }
+
+uint32_t PlatformAscendC::GetVecRegLen() const {
+    return davsim::chip_has(davsim::Feature::RegisterVectors) ? davsim::repeat_bytes : 0;
+}
+
+NpuArch PlatformAscendC::GetCurNpuArch() const { return static_cast<NpuArch>(davsim::chip_architecture_number()); }
+
+SocVersion PlatformAscendC::GetSocVersion() const {
+    return GetCurNpuArch() == NpuArch::DAV_3510 ? SocVersion::ASCEND950 : SocVersion::ASCEND910B;
+}
 
 uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreNum, uint32_t aivCoreNum) const {
     if (aicCoreNum == 0 || aivCoreNum < aicCoreNum) {
@@ -128,12 +146,12 @@ bool PlatFormInfos::GetPlatformRes(const std::string& section, const std::string
         {"l0_a_size", LocalMemType::L0_A}, {"l0_b_size", LocalMemType::L0_B}, {"l0_c_size", LocalMemType::L0_C},
         {"l1_size", LocalMemType::L1},     {"l2_size", LocalMemType::L2},     {"ub_size", LocalMemType::UB}};
     // Tiling code tells A2 from earlier chips by whether it has these instructions for any type.
-    static const std::map<std::string, std::string> fixed{{"Short_SoC_version", short_soc_version},
-                                                          {"NpuArch", "2201"},
-                                                          {"ubblock_size", std::to_string(davsim::block_bytes)},
-                                                          {"Intrinsic_fix_pipe_l0c2out", "f32,s32,f16"},
-                                                          {"Intrinsic_data_move_l12bt", "f16,f32,s32"},
-                                                          {"Intrinsic_data_move_out2l1_nd2nz", "u8,s8,f16,f32,s32"}};
+    const std::map<std::string, std::string> fixed{{"Short_SoC_version", short_soc_version()},
+                                                   {"NpuArch", std::to_string(davsim::chip_architecture_number())},
+                                                   {"ubblock_size", std::to_string(davsim::block_bytes)},
+                                                   {"Intrinsic_fix_pipe_l0c2out", "f32,s32,f16"},
+                                                   {"Intrinsic_data_move_l12bt", "f16,f32,s32"},
+                                                   {"Intrinsic_data_move_out2l1_nd2nz", "u8,s8,f16,f32,s32"}};
     if (const auto memory = sizes.find(key); memory != sizes.end()) {
         value = std::to_string(davsim_bytes_of(memory->second));
     } else if (section == "SoCInfo" && key.ends_with("_core_cnt")) {
@@ -156,7 +174,7 @@ PlatformInfoManager& PlatformInfoManager::Instance() {
 uint32_t PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatformInfo& platform, OptionalInfo& optional) const {
     using enum LocalMemType;
     const auto bytes = [](LocalMemType type) { return PlatFormInfos::of_chip()->davsim_bytes_of(type); };
-    platform = {.str_info = {short_soc_version},
+    platform = {.str_info = {short_soc_version()},
                 .soc_info = {cores_of(davsim::CoreKind::Cube), cores_of(davsim::CoreKind::Vector), bytes(L2)},
                 .ai_core_spec = {bytes(L0_A), bytes(L0_B), bytes(L0_C), bytes(L1), bytes(UB), davsim::block_bytes}};
     optional = {.soc_version = davsim::chip_soc(), .ai_core_num = platform.soc_info.ai_core_cnt};

@@ -3,6 +3,8 @@
 
 #include "ascendc/vector_cast.h"
 #include "common/base/names.h"
+#include "davsim/architecture.h"
+#include "runtime/api/vector/lane_calls.h"
 #include "runtime/api/vector/state.h"
 
 namespace davsim::ascendc {
@@ -28,17 +30,6 @@ Address deq_table_of(const VectorState& state) {
               "Call SetDeqScale(tensor, VdeqInfo) first, or pass isVecDeq = false"});
     }
     return *state.deq_table;
-}
-
-Rounding rounding_of(RoundMode mode) {
-    switch (mode) {
-    case RoundMode::CAST_FLOOR: return Rounding::Floor;
-    case RoundMode::CAST_CEIL: return Rounding::Ceil;
-    case RoundMode::CAST_ROUND: return Rounding::NearestAway;
-    case RoundMode::CAST_TRUNC: return Rounding::Trunc;
-    case RoundMode::CAST_ODD: return Rounding::Odd;
-    default: return Rounding::NearestEven;
-    }
 }
 
 /// The round modes that the chip has for a pair of types.
@@ -84,6 +75,19 @@ Strided with_copy_stride(Strided operand) {
 
 } // namespace
 
+Rounding rounding_of(RoundMode mode) {
+    switch (mode) {
+    case RoundMode::CAST_FLOOR: return Rounding::Floor;
+    case RoundMode::CAST_CEIL: return Rounding::Ceil;
+    case RoundMode::CAST_ROUND: return Rounding::NearestAway;
+    case RoundMode::CAST_TRUNC: return Rounding::Trunc;
+    case RoundMode::CAST_ODD: return Rounding::Odd;
+    case RoundMode::CAST_NONE:
+    case RoundMode::CAST_RINT: return Rounding::NearestEven;
+    default: unsupported("CAST_HYBRID", "use CAST_ROUND");
+    }
+}
+
 void vector_call(Arithmetic arithmetic, const LaneRequest& request, const Strided& d, const Strided& a,
                  const Strided& b, uint64_t scalar) {
     const LibraryCall call;
@@ -96,11 +100,14 @@ void vector_call(Arithmetic arithmetic, const LaneRequest& request, const Stride
     if (op == VectorOp::Copy && lanes.kind == Lanes::Kind::Counted) {
         lanes = Lanes::rows(lanes.low, request.repeats);
     }
+    const auto run = chip_has(Feature::RegisterVectors) ? elementwise_in_registers
+                                                        : static_cast<decltype(&elementwise_in_registers)>(elementwise);
     if (op == VectorOp::Copy && request.repeats > 1) {
-        elementwise(arithmetic, lanes, with_copy_stride(d), with_copy_stride(a));
+        run(arithmetic, lanes, with_copy_stride(d), with_copy_stride(a), {}, 0);
         return;
     }
-    if (op == VectorOp::ShiftLeft || op == VectorOp::ShiftRight || op == VectorOp::ShiftRightRound) {
+    if ((op == VectorOp::ShiftLeft || op == VectorOp::ShiftRight || op == VectorOp::ShiftRightRound) &&
+        has_elementwise(arithmetic)) {
         checked(bits_of(arithmetic.type) == 16 ? Rule::ShiftOf16Bits : Rule::ShiftOf32Bits, scalar);
     }
     if (scales_to_half(arithmetic.type, arithmetic.source_type)) {
@@ -108,14 +115,17 @@ void vector_call(Arithmetic arithmetic, const LaneRequest& request, const Stride
     } else if (op == VectorOp::CastDeq) {
         scalar = deq_scale_or(state, dequantizer(1, 0, arithmetic.type == DataType::I8));
     }
-    elementwise(arithmetic, lanes, d, a, op == VectorOp::CastDeqVector ? deq_table_of(state) : b, scalar);
+    run(arithmetic, lanes, d, a, op == VectorOp::CastDeqVector ? deq_table_of(state) : b, scalar);
 }
 
 void cast_call(DataType to, DataType from, RoundMode mode, const LaneRequest& request, const Strided& d,
                const Strided& a) {
     const LibraryCall call;
-    if (mode > RoundMode::CAST_ODD) {
-        unsupported("Cast with CAST_HYBRID", "use CAST_ROUND");
+    if (is_small_float(to) && bits_of(to) == 8 &&
+        mode != (to == DataType::HiF8 ? RoundMode::CAST_ROUND : RoundMode::CAST_RINT)) {
+        rounding_of(mode);
+        unsupported("This RoundMode in a Cast to 8-bit floats",
+                    "use CAST_ROUND for hifloat8_t, and otherwise CAST_RINT");
     }
     vector_call({VectorOp::Cast, to, from, rounding_of(mode)}, request, d, a);
     check_round_mode(to, from, mode);

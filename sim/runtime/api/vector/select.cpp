@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <string>
 
+#include "ascendc/ascend950/vector.h"
 #include "ascendc/vector_select.h"
 #include "common/base/names.h"
+#include "davsim/architecture.h"
 #include "davsim/intrinsics/sync.h"
 #include "runtime/api/vector/state.h"
 
@@ -17,10 +19,20 @@ Comparison comparison_of(AscendC::CMPMODE mode) { return static_cast<Comparison>
 
 unsigned lanes_in_repeat(DataType type) { return 8 * repeat_bytes / std::max(16U, bits_of(type)); }
 
+bool is_new_type(DataType type) {
+    return type != DataType::F16 && type != DataType::F32 && chip_has(Feature::RegisterVectors);
+}
+
+LaneOperand second_source(const TensorOrScalar& b, DataType type) {
+    return b.is_scalar ? in_all_lanes(b.scalar, type) : in_lanes(b.tensor, type);
+}
+
 void require_selectable(DataType type) {
     if (type != DataType::F16 && type != DataType::F32) {
-        unsupported(("Select on " + std::string(name_of(type))).c_str(),
-                    "On Atlas A2, Select takes half or float: ReinterpretCast the tensors to one of those");
+        unsupported(
+            ("Select on " + std::string(name_of(type))).c_str(),
+            (whose_limit() + std::string("Select takes half or float: ReinterpretCast the tensors to one of those"))
+                .c_str());
     }
 }
 
@@ -40,6 +52,13 @@ void pack(DataType type, uint8_t pattern, uint32_t row_elements, Address d, Addr
 void compare_call(AscendC::CMPMODE mode, DataType type, const LaneRequest& request, Address bits, const Strided& a,
                   const TensorOrScalar& b) {
     const LibraryCall call;
+    if (is_new_type(type)) {
+        LaneMap map = comparison(mode);
+        map.name = b.is_scalar ? "Compares" : "Compare";
+        const LaneRequest whole_repeats = masked(lanes_in_repeat(type), request.repeats);
+        return lane_call(map, request.is_count ? request : whole_repeats, in_bits(bits),
+                         {in_lanes(a, type), second_source(b, type)});
+    }
     // The chip compares whole repeats whatever the mask, which a call with one sets all the same.
     if (!request.is_count && request.sets_mask) {
         lanes_for(request, bits_of(type));
@@ -69,6 +88,13 @@ void compare_to_register_call(AscendC::CMPMODE mode, DataType type, const LaneRe
 void select_call(SELMODE mode, DataType type, const LaneRequest& request, const Strided& d, Address bits,
                  const Strided& a, const TensorOrScalar& b) {
     const LibraryCall call;
+    const bool has_element =
+        mode == SELMODE::VSEL_TENSOR_SCALAR_MODE && !b.is_scalar && chip_has(Feature::RegisterVectors);
+    if (has_element || (is_new_type(type) && mode != SELMODE::VSEL_CMPMASK_SPR)) {
+        const LaneOperand second = has_element ? in_one_element(b.tensor.address, type) : second_source(b, type);
+        return lane_call({"Select", LaneOp::Choose}, request, in_lanes(d, type),
+                         {in_lanes(a, type), second, in_bits(bits)});
+    }
     require_selectable(type);
     const Lanes lanes = lanes_for(request, bits_of(type));
     if (b.is_scalar) {

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "davsim/intrinsics/vector.h"
+#include "davsim/small_floats.h"
 #include "runtime/execute/vector/simd.h"
 
 namespace davsim::execute {
@@ -50,7 +51,9 @@ void to_floats(DataType type, const void* from, float* to, size_t lanes, Roundin
     case DataType::I64: return integers_to_floats<int64_t>(from, to, lanes, rounding);
     default:
         for (size_t lane = 0; lane < lanes; ++lane) {
-            to[lane] = static_cast<float>(int4b_t(static_cast<const uint8_t*>(from)[lane / 2] >> lane % 2 * 4));
+            const size_t first_bit = lane * bits_of(type);
+            const uint8_t bits = static_cast<const uint8_t*>(from)[first_bit / 8] >> first_bit % 8;
+            to[lane] = type == DataType::I4 ? static_cast<float>(int4b_t(bits)) : small_float_value(type, bits);
         }
     }
 }
@@ -76,7 +79,22 @@ void floats_to_integers(const float* from, void* to, size_t lanes, bool wraps) {
     map_lanes<To, float>(lanes, saturate, to, from);
 }
 
+void to_small_floats(const Arithmetic& cast, const float* from, uint8_t* to, size_t lanes) {
+    const auto narrowed = [&](float value) -> uint8_t {
+        return cast.saturate_floats && std::isnan(value)
+                   ? 0
+                   : small_float_bits(cast.type, value, cast.rounding, cast.saturate_floats);
+    };
+    for (size_t byte = 0; byte < lanes * bits_of(cast.type) / 8; ++byte) {
+        to[byte] = bits_of(cast.type) == 8 ? narrowed(from[byte])
+                                           : narrowed(from[2 * byte]) | narrowed(from[2 * byte + 1]) << 4;
+    }
+}
+
 void from_floats(const Arithmetic& cast, const float* from, void* to, size_t lanes) {
+    if (is_small_float(cast.type)) {
+        return to_small_floats(cast, from, static_cast<uint8_t*>(to), lanes);
+    }
     const Direction direction = direction_of(cast.rounding);
     switch (cast.type) {
     case DataType::F16: return simd_loops().to_half(from, to, lanes, direction);

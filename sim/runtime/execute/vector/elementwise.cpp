@@ -5,6 +5,7 @@
 #include <string>
 
 #include "davsim/architecture.h"
+#include "davsim/intrinsics/lane_map.h"
 #include "davsim/intrinsics/library.h"
 #include "davsim/intrinsics/scalar_in_ub.h"
 #include "davsim/rules.h"
@@ -36,6 +37,17 @@ void note_estimate(const VectorOpInfo& info) {
             info.op == VectorOp::Rsqrt
                 ? "divide by the result of Sqrt, refine the estimate by Newton's method, or widen the tolerance"
                 : "use Div, refine the estimate by Newton's method, or widen the tolerance"});
+}
+
+/// Copies halves or floats, with zeros in place of the subnormal ones.
+const void* without_subnormals(unsigned bits, size_t lanes, void* to, const void* from) {
+    if (bits == 16) {
+        map_lanes<uint16_t, uint16_t>(lanes, [](uint16_t x) { return (x & 0x7c00) != 0 ? x : x & 0x8000; }, to, from);
+    } else {
+        map_lanes<uint32_t, uint32_t>(
+            lanes, [](uint32_t x) { return (x & 0x7f800000) != 0 ? x : x & 0x80000000; }, to, from);
+    }
+    return to;
 }
 
 /// An instruction with the walks of its operands.
@@ -85,7 +97,17 @@ public:
     }
 
 private:
-    void compute_batch(const Batch& batch) const { compute(instruction_.arithmetic, batch, instruction_.is_estimate); }
+    void compute_batch(Batch batch) const {
+        if (!instruction_.flushes_subnormals) {
+            return compute(instruction_.arithmetic, batch, instruction_.is_estimate);
+        }
+        BatchBuffer<uint32_t> a;
+        BatchBuffer<uint32_t> b;
+        batch.a = without_subnormals(source_bits_, batch.lanes, a.data(), batch.a);
+        batch.b = batch.b ? without_subnormals(source_bits_, batch.lanes, b.data(), batch.b) : nullptr;
+        compute(instruction_.arithmetic, batch);
+        without_subnormals(destination_bits_, batch.lanes, batch.d, batch.d);
+    }
 
     Layout destination_layout() const {
         Layout layout{destination_bits_, instruction_.strides[0]};
@@ -207,6 +229,19 @@ void elementwise(const Arithmetic& arithmetic, const Lanes& lanes, const Strided
         execute::Elementwise{
             lanes, {d.strides, a.strides, b.strides}, arithmetic, execute::is_estimated(arithmetic.op)},
         d.address, a.address, b.address, scalar);
+}
+
+void elementwise_flushing(const Arithmetic& arithmetic, const Lanes& lanes, const Strided& d, const Strided& a,
+                          const Strided& b) {
+    const LibraryCall call;
+    for (const Strided* operand : {&d, &a, &b}) {
+        execute::require_in_ub(operand->address, execute::info_of(arithmetic.op).name);
+    }
+    execute::issue(execute::Elementwise{.lanes = lanes,
+                                        .strides = {d.strides, a.strides, b.strides},
+                                        .arithmetic = arithmetic,
+                                        .flushes_subnormals = true},
+                   d.address, a.address, b.address);
 }
 
 void elementwise_with_scalar_at(const Arithmetic& arithmetic, const Lanes& lanes, const Strided& d, const Strided& a,

@@ -12,7 +12,8 @@ struct Elementwise {
     Arithmetic arithmetic;
     bool is_estimate = false;     ///< A Reciprocal or Rsqrt on a chip that only estimates them
     bool scalar_is_in_ub = false; ///< As the third operand
-    std::array<uint8_t, 3> unused{};
+    bool flushes_subnormals = false;
+    std::array<uint8_t, 2> unused{};
 
     Alignment alignment() const { return {0, 0, scalar_is_in_ub ? bits_of(arithmetic.source_type) / 8 : 0}; }
     isa::Shape describe() const;

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "common/base/names.h"
+#include "davsim/architecture.h"
 #include "davsim/checks.h"
 #include "davsim/intrinsics/select.h"
 #include "davsim/intrinsics/sync.h"
@@ -17,7 +18,7 @@ namespace {
 [[noreturn]] void refuse_type(DataType type, std::string_view operation, const std::string& accepted) {
     const std::string name(operation);
     unsupported((name + " on " + std::string(name_of(type))).c_str(),
-                ("On Atlas A2, " + name + " takes " + accepted).c_str());
+                (whose_limit() + name + " takes " + accepted).c_str());
 }
 
 } // namespace

@@ -4,6 +4,8 @@
 #include <string>
 
 #include "common/base/names.h"
+#include "davsim/architecture.h"
+#include "davsim/intrinsics/lane_map.h"
 #include "davsim/intrinsics/library.h"
 
 namespace davsim::execute {
@@ -15,14 +17,14 @@ using Op = VectorOp;
 using Cost = isa::VectorCost;
 
 template <typename... Types>
-constexpr uint16_t set_of(Types... types) {
+constexpr uint32_t set_of(Types... types) {
     return (0 | ... | (1U << index_of(types)));
 }
 
-constexpr uint16_t floats = set_of(F16, F32);
-constexpr uint16_t numbers = floats | set_of(I16, I32);
-constexpr uint16_t integers = set_of(I16, U16, I32, U32);
-constexpr uint16_t patterns = floats | integers | set_of(Bf16);
+constexpr uint32_t floats = set_of(F16, F32);
+constexpr uint32_t numbers = floats | set_of(I16, I32);
+constexpr uint32_t integers = set_of(I16, U16, I32, U32);
+constexpr uint32_t patterns = floats | integers | set_of(Bf16);
 
 constexpr VectorOpInfo operations[] = {
     {Op::Add, "Add", Cost::Add, 1, 2, numbers, FloatOp::Add},
@@ -73,7 +75,7 @@ static_assert(std::ranges::is_sorted(operations, {}, &VectorOpInfo::op));
 struct MixedTypes {
     VectorOp op;
     DataType from;
-    uint16_t to;
+    uint32_t to;
 };
 
 constexpr MixedTypes mixed_types[] = {
@@ -100,23 +102,23 @@ constexpr MixedTypes mixed_types[] = {
     {Op::CastDeqVector, I16, set_of(I8, U8)},
 };
 
-uint16_t destinations_of(VectorOp op, DataType from) {
-    uint16_t types = info_of(op).types & set_of(from);
+uint32_t destinations_of(VectorOp op, DataType from) {
+    uint32_t types = info_of(op).types & set_of(from);
     for (const MixedTypes& row : mixed_types) {
         types |= row.op == op && row.from == from ? row.to : 0;
     }
     return types;
 }
 
-uint16_t sources_of(VectorOp op) {
-    uint16_t types = info_of(op).types;
+uint32_t sources_of(VectorOp op) {
+    uint32_t types = info_of(op).types;
     for (const MixedTypes& row : mixed_types) {
         types |= row.op == op ? set_of(row.from) : 0;
     }
     return types;
 }
 
-std::string names_in(uint16_t types) {
+std::string names_in(uint32_t types) {
     std::string names;
     for (size_t type = 0; type <= index_of(F32); ++type) {
         if (types >> type & 1) {
@@ -134,23 +136,26 @@ const VectorOpInfo& info_of(VectorOp op) { return vector_table::operations[index
 
 void require_supported(const Arithmetic& arithmetic) {
     using namespace vector_table;
-    const uint16_t same_type = info_of(arithmetic.op).types & set_of(arithmetic.source_type);
-    if ((same_type & set_of(arithmetic.type)) != 0) {
+    if (has_elementwise(arithmetic)) {
         return;
     }
-    const uint16_t destinations = destinations_of(arithmetic.op, arithmetic.source_type);
-    if ((destinations & set_of(arithmetic.type)) != 0) {
-        return;
-    }
+    const uint32_t destinations = destinations_of(arithmetic.op, arithmetic.source_type);
     const std::string name(info_of(arithmetic.op).name);
     const std::string from(name_of(arithmetic.source_type));
     const std::string what = arithmetic.type == arithmetic.source_type && destinations == 0
                                  ? name + " on " + from
                                  : name + " from " + from + " to " + std::string(name_of(arithmetic.type));
     const std::string fix = destinations == 0
-                                ? "On Atlas A2, " + name + " takes " + names_in(sources_of(arithmetic.op))
-                                : "On Atlas A2, " + name + " turns " + from + " into " + names_in(destinations);
+                                ? whose_limit() + name + " takes " + names_in(sources_of(arithmetic.op))
+                                : whose_limit() + name + " turns " + from + " into " + names_in(destinations);
     unsupported(what.c_str(), fix.c_str());
 }
 
 } // namespace davsim::execute
+
+bool davsim::has_elementwise(const Arithmetic& arithmetic) {
+    using namespace execute::vector_table;
+    const uint32_t same_type = execute::info_of(arithmetic.op).types & set_of(arithmetic.source_type);
+    return (same_type & set_of(arithmetic.type)) != 0 ||
+           (destinations_of(arithmetic.op, arithmetic.source_type) & set_of(arithmetic.type)) != 0;
+}

@@ -16,7 +16,7 @@ struct VectorOpInfo {
     isa::VectorCost cost;
     uint8_t flops_per_element;
     uint8_t sources;                  ///< Those that walk with the lanes
-    uint16_t types;                   ///< A bit for each DataType that source and destination may share
+    uint32_t types;                   ///< A bit for each DataType that source and destination may share
     std::optional<FloatOp> on_floats; ///< The loop that computes it
 
     bool reads_destination() const {

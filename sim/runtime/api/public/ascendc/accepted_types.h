@@ -3,6 +3,7 @@
 // as Gather and SetAtomicAdd, compile for any type: published kernels hold them in branches that they never take.
 #pragma once
 
+#include "ascendc/later_types.h"
 #include "ascendc/tensor.h"
 
 namespace davsim::ascendc {
@@ -89,6 +90,8 @@ struct Braced {
 #define DAVSIM_16_BITS int16_t, uint16_t, half, bfloat16_t
 #define DAVSIM_32_BITS int32_t, uint32_t, float
 #define DAVSIM_64_BITS int64_t, uint64_t
+#define DAVSIM_8_BIT_FLOATS fp8_e4m3fn_t, fp8_e5m2_t, hifloat8_t
+#define DAVSIM_4_BIT_FLOATS fp4x2_e2m1_t, fp4x2_e1m2_t
 #define DAVSIM_UNSIGNED uint16_t, uint32_t
 #define DAVSIM_NOT_FLOATS DAVSIM_8_BITS, int16_t, int32_t, DAVSIM_UNSIGNED, DAVSIM_64_BITS, bfloat16_t
 #define DAVSIM_TAKES_FLOATS(Call) DAVSIM_TAKES(Call, (DAVSIM_FLOATS))
@@ -137,18 +140,24 @@ DAVSIM_TAKES(AddDeqRelu, (int32_t)) DAVSIM_GIVES(AddDeqRelu, int32_t, (half))
 DAVSIM_TAKES(CastDequant, (int16_t, int32_t))
 DAVSIM_GIVES(CastDequant, int16_t, (DAVSIM_8_BITS)) DAVSIM_GIVES(CastDequant, int32_t, (half))
 
-DAVSIM_TAKES(Cast, (int4b_t, DAVSIM_8_BITS, DAVSIM_NUMBERS, int64_t, bfloat16_t), DAVSIM_UNSIGNED)
+DAVSIM_TAKES(Cast, (int4b_t, DAVSIM_8_BITS, DAVSIM_NUMBERS, int64_t, bfloat16_t), DAVSIM_UNSIGNED,
+             DAVSIM_8_BIT_FLOATS, DAVSIM_4_BIT_FLOATS)
 DAVSIM_GIVES(Cast, int4b_t, (half), int16_t, bfloat16_t)
 DAVSIM_GIVES(Cast, int8_t, (half), int16_t, int32_t)
 DAVSIM_GIVES(Cast, uint8_t, (half), DAVSIM_UNSIGNED)
 DAVSIM_GIVES(Cast, int16_t, (DAVSIM_FLOATS), int4b_t, uint8_t, int32_t, uint32_t)
 DAVSIM_GIVES(Cast, int32_t, (int16_t, int64_t, DAVSIM_FLOATS), uint8_t, uint16_t)
 DAVSIM_GIVES(Cast, int64_t, (int32_t, float))
-DAVSIM_GIVES(Cast, half, (int4b_t, DAVSIM_8_BITS, int16_t, int32_t, float), bfloat16_t)
-DAVSIM_GIVES(Cast, bfloat16_t, (int32_t, float), half)
-DAVSIM_GIVES(Cast, float, (DAVSIM_NUMBERS, int64_t, bfloat16_t))
+DAVSIM_GIVES(Cast, half, (int4b_t, DAVSIM_8_BITS, int16_t, int32_t, float), bfloat16_t, hifloat8_t)
+DAVSIM_GIVES(Cast, bfloat16_t, (int32_t, float), half, DAVSIM_4_BIT_FLOATS)
+DAVSIM_GIVES(Cast, float, (DAVSIM_NUMBERS, int64_t, bfloat16_t), DAVSIM_8_BIT_FLOATS)
+#if DAVSIM_ARCH == 3510
+DAVSIM_GIVES(Cast, uint16_t, (uint8_t, uint32_t)) DAVSIM_GIVES(Cast, uint32_t, (uint8_t, int16_t, uint16_t))
+DAVSIM_GIVES(Cast, fp8_e4m3fn_t, (float)) DAVSIM_GIVES(Cast, fp8_e5m2_t, (float)) DAVSIM_GIVES(Cast, hifloat8_t, (DAVSIM_FLOATS))
+DAVSIM_GIVES(Cast, fp4x2_e2m1_t, (bfloat16_t)) DAVSIM_GIVES(Cast, fp4x2_e1m2_t, (bfloat16_t))
+#endif
 
-DAVSIM_TAKES(Duplicate, (DAVSIM_16_BITS, DAVSIM_32_BITS), DAVSIM_8_BITS, DAVSIM_64_BITS)
+DAVSIM_TAKES(Duplicate, (DAVSIM_16_BITS, DAVSIM_32_BITS), DAVSIM_8_BITS, DAVSIM_64_BITS, DAVSIM_8_BIT_FLOATS, fp8_e8m0_t)
 DAVSIM_TAKES(Copy, (DAVSIM_16_BITS, DAVSIM_32_BITS), DAVSIM_8_BITS, DAVSIM_64_BITS)
 DAVSIM_TAKES(Brcb, (DAVSIM_16_BITS, DAVSIM_32_BITS), DAVSIM_8_BITS, DAVSIM_64_BITS)
 DAVSIM_TAKES(Arange, (DAVSIM_NUMBERS), int64_t)

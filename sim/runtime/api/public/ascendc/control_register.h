@@ -6,10 +6,15 @@
 namespace davsim::ascendc {
 
 constexpr int8_t no_saturation_bit = 48;
+/// On the Ascend 950. While it is clear, each Cast of a vector register says for itself whether it saturates.
+constexpr int8_t global_saturation_bit = 60;
 
 /// The modes that other calls set one at a time, as the register's bits.
 DAVSIM_EXPORT_AS(Query) uint64_t control_register();
 DAVSIM_EXPORT void set_control_register(uint64_t bits);
+/// Only the fields that Ascend C reaches.
+DAVSIM_EXPORT int64_t control_field(int first_bit, int last_bit);
+DAVSIM_EXPORT void set_control_field(int first_bit, int last_bit, int64_t value);
 
 } // namespace davsim::ascendc
 
@@ -17,19 +22,20 @@ namespace AscendC {
 
 template <int8_t startBit, int8_t endBit>
 DAVSIM_INLINE void SetCtrlSpr(int64_t value) {
-    if constexpr (startBit != davsim::ascendc::no_saturation_bit || endBit != startBit) {
-        davsim::unsupported("SetCtrlSpr on any bit but 48", "Atlas A2 offers no other");
-    }
-    SetSaturationFlag<SaturationMode::FLOAT>((value & 1) == 0);
+    davsim::ascendc::set_control_field(startBit, endBit, value);
 }
 
 template <int8_t startBit, int8_t endBit>
 DAVSIM_INLINE int64_t GetCtrlSpr() {
-    if constexpr (startBit != davsim::ascendc::no_saturation_bit || endBit != startBit) {
-        davsim::unsupported("GetCtrlSpr on any bit but 48", "Atlas A2 offers no other");
-    }
-    return GetSaturationFlag<SaturationMode::FLOAT>() ? 0 : 1;
+    return davsim::ascendc::control_field(startBit, endBit);
 }
+
+#if DAVSIM_ARCH == 3510
+template <int8_t startBit, int8_t endBit>
+DAVSIM_INLINE void ResetCtrlSpr() {
+    SetCtrlSpr<startBit, endBit>(startBit == davsim::ascendc::global_saturation_bit ? 1 : 0);
+}
+#endif
 
 } // namespace AscendC
 

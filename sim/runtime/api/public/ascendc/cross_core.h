@@ -14,7 +14,7 @@ DAVSIM_EXPORT_AS(Query) uint64_t sync_address();
 // These keep their flags in the caller's workspace, and poll it through a block of UB. Cube cores pass them by.
 DAVSIM_EXPORT void sync_all_by_polling(Address workspace, Address scratch, int32_t cores);
 DAVSIM_EXPORT void set_block_flag(Address workspace, int32_t block, int32_t event);
-DAVSIM_EXPORT void cross_core_wait(int id);
+DAVSIM_EXPORT void cross_core_wait(int id, pipe_t pipe = PIPE_S);
 DAVSIM_EXPORT void wait_block_flag(Address workspace, Address scratch, int32_t block, int32_t event);
 DAVSIM_EXPORT void start_block_order(Address workspace);
 DAVSIM_EXPORT void wait_for_previous_block(Address workspace, Address scratch);
@@ -42,10 +42,10 @@ DAVSIM_INLINE void CrossCoreSetFlag(uint16_t flagId) {
     davsim::ascendc::cross_core_set(modeId, pipe, flagId);
 }
 
-/// On A2 it stalls the scalar unit, whatever pipe is named.
+/// On A2 it stalls the scalar unit, whatever pipe is named. On the Ascend 950 it stalls that pipe.
 template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
 DAVSIM_INLINE void CrossCoreWaitFlag(uint16_t flagId) {
-    davsim::ascendc::cross_core_wait(flagId);
+    davsim::ascendc::cross_core_wait(flagId, pipe);
 }
 
 template <pipe_t pipe>

@@ -6,9 +6,12 @@
 
 namespace davsim::ascendc {
 
-/// A single burst has no gap, so what is lost from one does not matter.
+/// A single burst has no gap, so what is lost from one does not matter. The Ascend 950 has negative gaps.
 template <typename Field>
 DAVSIM_INLINE constexpr Field narrow_gap(int64_t gap, int64_t bursts, const char* field) {
+#if DAVSIM_ARCH == 3510
+    bursts = gap < 0 && sizeof(Field) == sizeof(uint32_t) ? 1 : bursts;
+#endif
     return bursts > 1 ? narrow<Field>(gap, field) : static_cast<Field>(gap);
 }
 

@@ -31,6 +31,7 @@ struct MathOptions {
     bool reuses_source = false;
     bool high_precision = false;
     bool high_performance = false;
+    bool is_exact = false; ///< The second of two algorithms, which only the Ascend 950 has
 };
 
 struct MathOperands {
@@ -78,19 +79,18 @@ void cumsum_call(const MathOperand& dst, const MathOperand& last_row, const Math
 
 #define DAVSIM_REUSE (bool isReuseSource = false)
 #define DAVSIM_CONFIG(Name, default_config) (bool isReuseSource = false, const Name##Config& config = default_config)
-#define DAVSIM_FIRST_ALGORITHM(Name)                                                                                   \
-    if constexpr (config.algo != Name##Algo{})                                                                         \
-    davsim::ascendc::not_on_a2(#Name " with a choice of algorithm")
+#define DAVSIM_IS_EXACT(Name)                                                                                          \
+    config.algo != Name##Algo {}
 
 #define DAVSIM_UNARY(Name) DAVSIM_ALL_FORMS(Name, DAVSIM_REUSE, , (DAVSIM_IN(src)), (dst, src), src)
 #define DAVSIM_CONFIGURED(Name, default_config)                                                                        \
-    DAVSIM_ALL_FORMS(Name, DAVSIM_CONFIG(Name, default_config), DAVSIM_FIRST_ALGORITHM(Name), (DAVSIM_IN(src)),        \
-                     (dst, src, {}, {}, {isReuseSource}), src)
+    DAVSIM_ALL_FORMS(Name, DAVSIM_CONFIG(Name, default_config), , (DAVSIM_IN(src)),                                    \
+                     (dst, src, {}, {}, {isReuseSource, false, false, DAVSIM_IS_EXACT(Name)}), src)
 #define DAVSIM_BINARY(Name)                                                                                            \
     DAVSIM_ALL_FORMS(Name, DAVSIM_REUSE, , (DAVSIM_IN(src0), DAVSIM_IN(src1)), (dst, src0, src1), src0)
 #define DAVSIM_CONFIGURED_BINARY(Name, default_config, Left, Right, measured)                                          \
-    DAVSIM_ALL_FORMS(Name, DAVSIM_CONFIG(Name, default_config), DAVSIM_FIRST_ALGORITHM(Name),                          \
-                     (Left(src0), Right(src1)), (dst, src0, src1), measured)
+    DAVSIM_ALL_FORMS(Name, DAVSIM_CONFIG(Name, default_config), , (Left(src0), Right(src1)),                           \
+                     (dst, src0, src1, {}, {false, false, false, DAVSIM_IS_EXACT(Name)}), measured)
 #define DAVSIM_GELU(Name)                                                                                              \
     DAVSIM_COUNTED(Name, (bool highPrecision = false, bool highPerformance = false), , (DAVSIM_IN(src)),               \
                    (dst, src, {}, {}, {false, highPrecision, highPerformance}))
@@ -180,7 +180,7 @@ DAVSIM_INLINE void CumSum(DAVSIM_IN(dst), DAVSIM_IN(lastRow), DAVSIM_IN(src), co
 #undef DAVSIM_ALL_FORMS
 #undef DAVSIM_REUSE
 #undef DAVSIM_CONFIG
-#undef DAVSIM_FIRST_ALGORITHM
+#undef DAVSIM_IS_EXACT
 #undef DAVSIM_UNARY
 #undef DAVSIM_CONFIGURED
 #undef DAVSIM_BINARY

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/tensor.h"
+#include "davsim/architecture.h"
 #include "davsim/language.h"
 
 namespace davsim::ascendc {
@@ -54,13 +55,7 @@ DAVSIM_INLINE int64_t GetSubBlockNum() { return ::get_subblockdim(); }
 DAVSIM_INLINE int64_t GetTaskRatio() { return ::get_subblockdim(); }
 DAVSIM_INLINE int64_t GetTaskRation() { return ::get_subblockdim(); }
 DAVSIM_INLINE int64_t GetSystemCycle() { return davsim::ascendc::system_cycle(); }
-DAVSIM_INLINE void GetArchVersion(uint32_t& coreVersion) {
-#ifdef DAVSIM_SIMT
-    coreVersion = 3510;
-#else
-    coreVersion = 2201;
-#endif
-}
+DAVSIM_INLINE void GetArchVersion(uint32_t& coreVersion) { coreVersion = davsim::chip_architecture_number(); }
 DAVSIM_INLINE void InitSocState() { davsim::ascendc::init_soc_state(); }
 
 using ::GetSysWorkSpacePtr;

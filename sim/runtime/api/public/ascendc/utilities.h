@@ -60,13 +60,19 @@ constexpr int32_t B32_DATA_NUM_PER_BLOCK = 8;
 constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128;
 constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
 constexpr uint64_t FULL_MASK = ~uint64_t{0};
-/// Those of Atlas A2, whatever the simulated chip has.
+// Those of the architecture, whatever the simulated chip has.
+#if DAVSIM_ARCH == 3510
+constexpr uint32_t TOTAL_UB_SIZE = 248 * 1024;
+constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = 248 * 1024;
+constexpr uint32_t TOTAL_L0C_SIZE = 256 * 1024;
+#else
 constexpr uint32_t TOTAL_UB_SIZE = 192 * 1024;
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = 184 * 1024;
+constexpr uint32_t TOTAL_L0C_SIZE = 128 * 1024;
+#endif
 constexpr uint32_t TOTAL_L1_SIZE = 512 * 1024;
 constexpr uint32_t TOTAL_L0A_SIZE = 64 * 1024;
 constexpr uint32_t TOTAL_L0B_SIZE = 64 * 1024;
-constexpr uint32_t TOTAL_L0C_SIZE = 128 * 1024;
 
 DAVSIM_INLINE constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 

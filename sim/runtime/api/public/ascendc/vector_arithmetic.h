@@ -6,9 +6,10 @@
 
 namespace davsim::ascendc {
 
-/// With a count, And and Or take tensors of any type, and count 16 bits as an element all the same.
+/// With a count, Atlas A2's And and Or take tensors of any type, and count 16 bits as an element all the same.
 template <VectorOp Op, typename T>
-using CountedAs = std::conditional_t<Op == VectorOp::And || Op == VectorOp::Or, uint16_t, T>;
+using CountedAs =
+    std::conditional_t<DAVSIM_BEFORE_950(Op == VectorOp::And || Op == VectorOp::Or ||) false, uint16_t, T>;
 
 } // namespace davsim::ascendc
 
@@ -141,7 +142,12 @@ DAVSIM_INLINE Strided fill_target(const AscendC::LocalTensor<T>& dst, int64_t bl
 
 template <typename T>
 DAVSIM_INLINE constexpr uint64_t progression(T first, T step) {
-    return bits_of_value(first) | bits_of_value(step) << 32;
+    if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(int64_t)) {
+        if (first != static_cast<int32_t>(first) || step != static_cast<int32_t>(step)) {
+            unsupported("A progression whose first value or step needs more than 32 bits", "add the rest with Adds");
+        }
+    }
+    return (bits_of_value(first) & UINT32_MAX) | bits_of_value(step) << 32;
 }
 
 /// `a + b`, which computes nothing until it is assigned to a tensor, and then all of that tensor.

@@ -189,13 +189,15 @@ DAVSIM_INLINE void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalT
 #define DAVSIM_NOT_ON_A2(Name, fix)                                                                                    \
     template <typename T, typename... Rest>                                                                            \
     DAVSIM_INLINE void Name(const LocalTensor<T>&, const Rest&...) {                                                   \
-        davsim::unsupported(#Name ", which Atlas A2 lacks,", fix);                                                     \
+        davsim::unsupported(#Name ", which this chip lacks,", fix);                                                    \
     }
 
 // clang-format off
+#if DAVSIM_ARCH != 3510
 DAVSIM_NOT_ON_A2(Scatter, "Invert the offsets and use Gather, or write the elements with SetValue")
 DAVSIM_NOT_ON_A2(Interleave, "Use Gather")
 DAVSIM_NOT_ON_A2(DeInterleave, "Use GatherMask with patterns 1 and 2")
+#endif
 DAVSIM_NOT_ON_A2(VectorPadding, "Use Gather")
 DAVSIM_NOT_ON_A2(ProposalConcat, "Sort32 takes the scores as they are")
 DAVSIM_NOT_ON_A2(ProposalExtract, "Use Extract on the records of Sort32")

@@ -23,6 +23,8 @@ enum class asc_store_l2_cache_mode : uint8_t {
 
 DAVSIM_INLINE void asc_lock(pipe_t pipe, uint8_t id) { davsim::lock_mutex(davsim::ascendc::pipe_of(pipe), id); }
 DAVSIM_INLINE void asc_unlock(pipe_t pipe, uint8_t id) { davsim::unlock_mutex(davsim::ascendc::pipe_of(pipe), id); }
+DAVSIM_INLINE void asc_sync_intra_arrive(pipe_t pipe, uint64_t id) { davsim::ascendc::cross_core_set(4, pipe, id); }
+DAVSIM_INLINE void asc_sync_intra_wait(pipe_t pipe, uint64_t id) { davsim::ascendc::cross_core_wait(id, pipe); }
 
 namespace davsim::simt {
 

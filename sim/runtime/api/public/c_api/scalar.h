@@ -46,7 +46,7 @@ DAVSIM_INLINE void asc_sync_mte3(int id) {
 }
 /// Between the Cube core and the Vector cores of a block.
 DAVSIM_INLINE void asc_sync_block_arrive(pipe_t pipe, int64_t id) { davsim::ascendc::cross_core_set(2, pipe, id); }
-DAVSIM_INLINE void asc_sync_block_wait(pipe_t /*pipe*/, int64_t id) { wait_flag_dev(id); }
+DAVSIM_INLINE void asc_sync_block_wait(pipe_t pipe, int64_t id) { davsim::ascendc::cross_core_wait(id, pipe); }
 
 #define DAVSIM_ATOMIC(operation, raw_type, c_type)                                                                     \
     DAVSIM_INLINE void asc_set_atomic_##operation##_##c_type() {                                                       \

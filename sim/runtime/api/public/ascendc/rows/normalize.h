@@ -58,7 +58,12 @@ struct WelfordFinalizePara {
     uint32_t tailCountLength = 0;
     float abRec = 0;
     float rRec = 0;
+    float rRecWithCorrection = 0;
 };
+struct WelfordFinalizeConfig {
+    bool isCorrection = false; ///< For the Ascend 950
+};
+inline constexpr WelfordFinalizeConfig WFFINALIZE_DEFAULT_CFG{};
 
 } // namespace AscendC
 
@@ -104,7 +109,7 @@ void welford_update(const Moments& out, const Moments& in, Operand src, Operand 
                     const AscendC::WelfordUpdateParam& params, bool copies_rest);
 DAVSIM_EXPORT_AS(Vector)
 void welford_finalize(const Moments& out, const Moments& in, Operand counts, Operand tmp,
-                      const AscendC::WelfordFinalizePara& params);
+                      const AscendC::WelfordFinalizePara& params, bool corrects);
 
 template <typename Tiling>
 DAVSIM_INLINE Extent extent_of(const Tiling& tiling, uint32_t rows_at_once) {
@@ -242,18 +247,20 @@ namespace AscendC {
         davsim::ascendc::rowwise::welford_update({mean, variance}, {inMean, inVariance}, src, TMP, para,               \
                                                  config.isInplace);                                                    \
     }                                                                                                                  \
-    template <bool isReuseSource = false>                                                                              \
+    template <bool isReuseSource = false, const WelfordFinalizeConfig& config = WFFINALIZE_DEFAULT_CFG>                \
     DAVSIM_INLINE void WelfordFinalize(const LocalTensor<float>& mean, const LocalTensor<float>& variance,             \
                                        const LocalTensor<float>& inMean, const LocalTensor<float>& inVariance,         \
                                        __VA_ARGS__ const WelfordFinalizePara& para) {                                  \
-        davsim::ascendc::rowwise::welford_finalize({mean, variance}, {inMean, inVariance}, {}, TMP, para);             \
+        davsim::ascendc::rowwise::welford_finalize({mean, variance}, {inMean, inVariance}, {}, TMP, para,              \
+                                                   config.isCorrection);                                               \
     }                                                                                                                  \
-    template <bool isReuseSource = false>                                                                              \
+    template <bool isReuseSource = false, const WelfordFinalizeConfig& config = WFFINALIZE_DEFAULT_CFG>                \
     DAVSIM_INLINE void WelfordFinalize(const LocalTensor<float>& mean, const LocalTensor<float>& variance,             \
                                        const LocalTensor<float>& inMean, const LocalTensor<float>& inVariance,         \
                                        const LocalTensor<int32_t>& counts,                                             \
                                        __VA_ARGS__ const WelfordFinalizePara& para) {                                  \
-        davsim::ascendc::rowwise::welford_finalize({mean, variance}, {inMean, inVariance}, counts, TMP, para);         \
+        davsim::ascendc::rowwise::welford_finalize({mean, variance}, {inMean, inVariance}, counts, TMP, para,          \
+                                                   config.isCorrection);                                               \
     }
 
 #define DAVSIM_3_TENSORS const LocalTensor<T>&, const LocalTensor<T>&, const LocalTensor<T>&

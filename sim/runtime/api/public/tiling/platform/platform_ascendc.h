@@ -44,9 +44,9 @@ public:
     /// Only inference chips have Vector cores outside their AI Cores.
     uint32_t GetCoreNumVector() const { return 0; }
     /// Only register-based Vector units have one.
-    uint32_t GetVecRegLen() const { return 0; }
-    SocVersion GetSocVersion() const { return SocVersion::ASCEND910B; }
-    NpuArch GetCurNpuArch() const { return NpuArch::DAV_2201; }
+    uint32_t GetVecRegLen() const;
+    SocVersion GetSocVersion() const;
+    NpuArch GetCurNpuArch() const;
 
     /// The blocks to launch so that there is a Vector core for each of `sliceNum` pieces of work.
     uint32_t CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreNum, uint32_t aivCoreNum) const;

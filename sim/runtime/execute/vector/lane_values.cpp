@@ -1,0 +1,208 @@
+// Lanes of integers are computed in 128 bits and then wrapped. Others are computed in double, which holds a sum or a
+// product of floats well enough that rounding it once more gives what the chip's one rounding does.
+#include "runtime/execute/vector/lane_values.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "davsim/small_floats.h"
+#include "runtime/execute/vector/batch.h"
+
+namespace davsim::execute {
+namespace lane_values {
+namespace {
+
+__extension__ using Wide = __int128;
+
+bool is_integer(DataType type) { return type < DataType::F16; }
+
+bool has_sign(DataType type) {
+    using enum DataType;
+    return type == I4 || type == I8 || type == I16 || type == I32 || type == I64;
+}
+
+Wide integer_of(DataType type, uint64_t bits) {
+    const Wide sign = has_sign(type) ? Wide{1} << (bits_of(type) - 1) : 0;
+    return (bits ^ sign) - sign;
+}
+
+double real_of(DataType type, uint64_t bits) {
+    switch (type) {
+    case DataType::F16: return half_bits_to_float(bits);
+    case DataType::Bf16: return bfloat16_bits_to_float(bits);
+    case DataType::F32: return bits_to_float(bits);
+    default: return is_integer(type) ? static_cast<double>(integer_of(type, bits)) : small_float_value(type, bits);
+    }
+}
+
+Wide saturated(Wide value, DataType type) {
+    const Wide span = Wide{1} << bits_of(type);
+    return has_sign(type) ? std::clamp(value, -span / 2, span / 2 - 1) : std::clamp<Wide>(value, 0, span - 1);
+}
+
+/// A NaN wins.
+template <typename T>
+T larger(T a, T b) {
+    return a < b || b != b ? b : a; // NOLINT(misc-redundant-expression)
+}
+template <typename T>
+T smaller(T a, T b) {
+    return b < a || b != b ? b : a; // NOLINT(misc-redundant-expression)
+}
+
+/// What is the same for both kinds of number.
+template <typename T>
+T common(LaneOp op, T a, T b, T c) {
+    using enum LaneOp;
+    switch (op) {
+    case Add: return a + b;
+    case Sub: return a - b;
+    case Max: return larger(a, b);
+    case Min: return smaller(a, b);
+    case Neg: return -a;
+    case Relu: return larger<T>(a, 0);
+    case Clamp: return smaller(larger(a, b), c);
+    case Less: return a < b;
+    case Greater: return a > b;
+    case Equal: return a == b;
+    case LessEqual: return a <= b;
+    case GreaterEqual: return a >= b;
+    case NotEqual: return a != b;
+    case LogicalAnd: return a != 0 && b != 0;
+    case LogicalOr: return a != 0 || b != 0;
+    case LogicalXor: return (a != 0) != (b != 0);
+    case LogicalNot: return a == 0;
+    default: return a;
+    }
+}
+
+Wide integer_result(const LaneMap& map, DataType type, Wide a, Wide b, Wide c, uint64_t lane) {
+    using enum LaneOp;
+    const unsigned width = bits_of(type);
+    const auto wrapped = [&](Wide value) { return integer_of(type, value & ((Wide{1} << width) - 1)); };
+    const auto product = [](Wide x, Wide y) -> Wide { return static_cast<uint64_t>(x) * static_cast<uint64_t>(y); };
+    const auto places = static_cast<unsigned>(b < 0 || b > width ? width : b);
+    switch (map.op) {
+    case And: return a & b;
+    case Or: return a | b;
+    case Xor: return a ^ b;
+    case Not: return ~a;
+    case ShiftLeft: return places == width ? 0 : static_cast<uint64_t>(a) << places;
+    case ShiftRight: return a >> places;
+    case Mul: return product(a, b);
+    case MulHigh: return a * b >> width;
+    case Div: return b == 0 ? -1 : a / b;
+    case Reciprocal: return a == 0 ? -1 : 1 / a;
+    case Abs: return a < 0 ? -a : a;
+    case AddRelu: return std::max<Wide>(wrapped(a + b), 0);
+    case SubRelu: return std::max<Wide>(wrapped(a - b), 0);
+    case MulAdd: return product(a, b) + c;
+    case MulAddRelu: return std::max<Wide>(wrapped(product(a, b) + c), 0);
+    case Ramp: return a + product(b, lane);
+    case Cast: return map.wrap_casts ? a : saturated(a, type);
+    default: return common(map.op, a, b, c);
+    }
+}
+
+double whole(double value, Rounding rounding) {
+    switch (rounding) {
+    case Rounding::Floor: return std::floor(value);
+    case Rounding::Ceil: return std::ceil(value);
+    case Rounding::NearestAway: return std::round(value);
+    case Rounding::Trunc: return std::trunc(value);
+    default: return std::nearbyint(value);
+    }
+}
+
+double real_result(const LaneMap& map, double a, double b, double c) {
+    using enum LaneOp;
+    const auto single = [](double value) -> double { return static_cast<float>(value); };
+    switch (map.op) {
+    case Mul: return a * b;
+    case Div: return a / b;
+    case Abs: return std::abs(a);
+    case AbsSub: return std::abs(a - b);
+    case Prelu: return a >= 0 ? a : a * b;
+    case MulAdd: return a * b + c;
+    case Reciprocal: return 1 / a;
+    case Whole: return whole(a, map.rounding);
+    case Quantize: return single(single(single(a) * b) + c);
+    case AntiQuantize: return single(single(a + c) * b);
+    case ExpSub: return std::exp(single(a - b));
+    case Hypot: return std::hypot(a, b);
+    case Sin: return std::sin(a);
+    case Cos: return std::cos(a);
+    case Atan: return std::atan(a);
+    case Erf: return std::erf(a);
+    case Tanh: return std::tanh(a);
+    case Power: return std::pow(a, b);
+    case Fmod: return std::fmod(a, b);
+    case IsNan: return std::isnan(a) ? 1 : 0;
+    case IsInf: return std::isinf(a) ? 1 : 0;
+    case IsFinite: return std::isfinite(a) ? 1 : 0;
+    default: return common(map.op, a, b, c);
+    }
+}
+
+void compute_reals(const LaneMap& map, LaneWork& work) {
+    const DataType type = work.types[0];
+    std::array<float, max_lanes_per_repeat> results{};
+    for (unsigned lane = 0; lane < work.lanes; ++lane) {
+        const auto source = [&](size_t i) { return real_of(work.types[i], work.bits[i][lane]); };
+        const double result = real_result(map, source(1), source(2), source(3));
+        results[lane] = type == DataType::F32 ? static_cast<float>(result) : float_rounded_to_odd(result);
+    }
+    std::array<std::byte, sizeof(LaneBits)> packed;
+    if (type == DataType::F32) {
+        std::memcpy(packed.data(), results.data(), sizeof(results));
+    } else {
+        // Arithmetic on bfloat16_t never saturates.
+        const bool saturates = map.saturate_floats && (type != DataType::Bf16 || map.op == LaneOp::Cast);
+        compute({VectorOp::Cast, type, DataType::F32, map.rounding, saturates, map.wrap_casts},
+                {packed.data(), results.data(), nullptr, max_lanes_per_repeat});
+    }
+    unpack_lanes(packed.data(), bits_of(type), work.lanes, work.bits[0]);
+}
+
+} // namespace
+} // namespace lane_values
+
+void compute_lanes(const LaneMap& map, LaneWork& work) {
+    using namespace lane_values;
+    auto& [d, a, b, c] = work.bits;
+    if (map.op == LaneOp::Copy || map.op == LaneOp::Choose) {
+        for (unsigned lane = 0; lane < work.lanes; ++lane) {
+            d[lane] = map.op == LaneOp::Copy || c[lane] != 0 ? a[lane] : b[lane];
+        }
+    } else if (std::ranges::all_of(work.types, is_integer)) {
+        for (unsigned lane = 0; lane < work.lanes; ++lane) {
+            const auto source = [&](size_t i) { return integer_of(work.types[i], work.bits[i][lane]); };
+            d[lane] = static_cast<uint64_t>(
+                integer_result(map, work.types[0], source(1), source(2), source(3), work.first_lane + lane));
+        }
+    } else {
+        compute_reals(map, work);
+    }
+}
+
+void unpack_lanes(const std::byte* packed, unsigned element_bits, unsigned lanes, LaneBits& bits) {
+    for (unsigned lane = 0; lane < lanes; ++lane) {
+        const unsigned first_bit = lane * element_bits;
+        uint64_t word = 0;
+        std::memcpy(&word, packed + first_bit / 8, (element_bits + 7) / 8);
+        bits[lane] = word >> first_bit % 8 & ~uint64_t{0} >> (64 - element_bits);
+    }
+}
+
+void pack_lanes(const LaneBits& bits, unsigned element_bits, unsigned lanes, std::byte* packed) {
+    for (unsigned lane = 0; lane < lanes; ++lane) {
+        const unsigned first_bit = lane * element_bits;
+        std::byte* to = packed + first_bit / 8;
+        uint64_t word = (bits[lane] & ~uint64_t{0} >> (64 - element_bits)) << first_bit % 8;
+        word |= first_bit % 8 != 0 ? static_cast<uint8_t>(*to) : 0;
+        std::memcpy(to, &word, (element_bits + 7) / 8);
+    }
+}
+
+} // namespace davsim::execute
