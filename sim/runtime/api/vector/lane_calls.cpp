@@ -74,8 +74,8 @@ void elementwise_in_registers(const Arithmetic& arithmetic, const Lanes& lanes, 
     if (arithmetic.op == VectorOp::Arange) {
         sources = {in_all_lanes(scalar & UINT32_MAX, DataType::I32), in_all_lanes(scalar >> 32, DataType::I32)};
     }
-    map_lanes({row->name, row->lane_op, arithmetic.rounding, arithmetic.saturate_floats, arithmetic.wrap_casts}, lanes,
-              result, sources);
+    run_lane_map({row->name, row->lane_op, arithmetic.rounding, arithmetic.saturate_floats, arithmetic.wrap_casts},
+                 lanes, result, sources);
 }
 
 void subnormal_call(Arithmetic arithmetic, const LaneRequest& request, const Strided& d, const Strided& a,
@@ -94,7 +94,7 @@ void lane_call(LaneMap map, const LaneRequest& request, const LaneOperand& d, co
     map.saturate_floats = flags.saturate_floats;
     map.wrap_casts = flags.wrap_casts;
     const unsigned widest_bits = std::max({bits_of(d.type), bits_of(sources.a.type), bits_of(sources.b.type)});
-    map_lanes(map, lanes_for(request, widest_bits), d, sources);
+    run_lane_map(map, lanes_for(request, widest_bits), d, sources);
 }
 
 void function_call(const LaneMap& map, uint32_t count, const LaneOperand& d, const LaneSources& sources) {

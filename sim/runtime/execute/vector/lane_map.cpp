@@ -1,4 +1,4 @@
-// The instruction behind `map_lanes`.
+// The instruction behind `run_lane_map`.
 #include "davsim/intrinsics/lane_map.h"
 
 #include <algorithm>
@@ -209,7 +209,7 @@ struct MapLanes {
 
 namespace davsim {
 
-void map_lanes(const LaneMap& map, const Lanes& lanes, const LaneOperand& d, const LaneSources& sources) {
+void run_lane_map(const LaneMap& map, const Lanes& lanes, const LaneOperand& d, const LaneSources& sources) {
     using namespace execute::lane_map;
     const LibraryCall call;
     MapLanes instruction{map, lanes, {}};

@@ -1,4 +1,4 @@
-// The arithmetic of `map_lanes`, on the raw bits of one repeat.
+// The arithmetic of `run_lane_map`, on the raw bits of one repeat.
 #pragma once
 
 #include <array>

@@ -6,7 +6,7 @@
 
 namespace davsim::ascendc {
 
-/// `map_lanes` under the core's mask and saturation flags.
+/// `run_lane_map` under the core's mask and saturation flags.
 DAVSIM_EXPORT_AS(Vector)
 void lane_call(LaneMap map, const LaneRequest& request, const LaneOperand& d, const LaneSources& sources);
 /// As `vector_call`, for the functions that otherwise take subnormal numbers for zero.

@@ -1,7 +1,7 @@
 // What a Vector unit with registers adds to `elementwise`: any operation on any type, with up to three sources that may
 // each be a tensor or a scalar.
 //
-//     map_lanes({"Clamp", LaneOp::Clamp}, count, in_lanes(z, F32), {in_lanes(x, F32), in_lanes(low, F32), high});
+//     run_lane_map({"Clamp", LaneOp::Clamp}, count, in_lanes(z, F32), {in_lanes(x, F32), in_lanes(low, F32), high});
 #pragma once
 
 #include "davsim/intrinsics/vector.h"
@@ -68,7 +68,7 @@ DAVSIM_INLINE constexpr LaneOperand in_one_element(Address element, DataType typ
 
 /// If no operand has more than 8 bits a lane, the lanes must be a count.
 DAVSIM_EXPORT_AS(Vector)
-void map_lanes(const LaneMap& map, const Lanes& lanes, const LaneOperand& d, const LaneSources& sources);
+void run_lane_map(const LaneMap& map, const Lanes& lanes, const LaneOperand& d, const LaneSources& sources);
 
 /// Whether `elementwise` has the operation for these types.
 DAVSIM_EXPORT bool has_elementwise(const Arithmetic& arithmetic);
