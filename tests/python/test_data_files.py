@@ -34,6 +34,41 @@ def test_each_version_loads_and_any_shape(version, shape):
     assert np.array_equal(result, array)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "bits", "values"),
+    [
+        ("float8_e4m3fn", [0x38, 0xFE, 0x01], [1, -448, 2**-9]),
+        ("float8_e5m2", [0x3C, 0xFB, 0x02], [1, -57344, 2**-15]),
+        ("float8_e8m0fnu", [0x7F, 0x80, 0x7E], [1, 2, 0.5]),
+        ("hifloat8", [0x08, 0xEE, 0x2E], [1, -32768, 14]),
+        ("float4_e2m1fn", [0x2, 0xF, 0x1], [1, -6, 0.5]),
+        ("float4_e1m2", [0x4, 0xF, 0x1], [1, -1.75, 0.25]),
+    ],
+)
+@pytest.mark.parametrize("code", ["u1", "V1"])
+def test_small_floats_load_from_their_bits(dtype, bits, values, code):
+    np.save("x.npy", np.array(bits, np.uint8).view(code))
+    output = f"dtype: {dtype}, shape: [3], expect: {values}, save: y.npy"
+    reply = run_copy(f"file: x.npy, dtype: {dtype}", output, 2 if "float4" in dtype else 3)
+    assert reply.status == 0, reply.errors
+    assert np.load("y.npy").view(np.uint8).tolist() == bits
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ("file: x.npy", "say which with 'dtype'"),
+        ("file: x.npy, dtype: float4_e2m1fn", "holds two"),
+        ("values: [7], dtype: float4_e2m1fn", "7 does not fit"),
+        ("values: [-1], dtype: float8_e8m0fnu", "-1 does not fit"),
+        ("values: [500], dtype: float8_e4m3fn", "500 does not fit"),
+    ],
+)
+def test_what_a_small_float_cannot_hold_is_refused(keys, cause):
+    np.save("x.npy", np.array([0x21], np.uint8).view("V1"))
+    assert cause in run_copy(keys, "dtype: uint8, shape: [1]", 1).errors
+
+
 @pytest.mark.parametrize("code", ["<u2", ">u2", "<i2", "V2"])
 def test_bfloat16_loads_from_two_byte_arrays(code):
     values = np.array([1.5, -2, 2.0**100], np.float32)

@@ -65,6 +65,12 @@ def test_bfloat16_comes_back_with_its_values():
     assert result["y"].astype(np.float32).tolist() == x.values
 
 
+def test_a_small_float_comes_back_with_its_bits():
+    x = davsim.Input([1.5, -448], "float8_e4m3fn")
+    result = davsim.run(copy(x, davsim.Output("float8_e4m3fn", [2]), 2))
+    assert result["y"].view(np.uint8).tolist() == [0x3C, 0xFE]
+
+
 def test_a_mismatch_raises_with_the_findings_and_the_outputs():
     x = random(64)
     with pytest.raises(davsim.ProgramError, match="64 of 64 elements of y differ") as caught:

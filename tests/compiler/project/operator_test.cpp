@@ -217,6 +217,25 @@ TEST_CASE("only the CMake options of an operator itself switch its ordering off"
     CHECK(project::find_operator(scratch.dir()).cmake.auto_sync == is_ordered);
 }
 
+TEST_CASE("each architecture takes its own kernel and tiling") {
+    const test::Scratch scratch;
+    scratch.write("op_kernel/clamp.cpp", "__global__ void clamp() {}");
+    scratch.write("op_kernel/clamp_apt.cpp", "__global__ void clamp() {}");
+    scratch.write("op_host/clamp_def.cpp", "OP_ADD(Clamp);");
+    scratch.write("op_host/arch22/old.cpp", "IMPL_OP_OPTILING(Clamp);");
+    scratch.write("op_host/arch35/new.cpp", "IMPL_OP_OPTILING(Clamp);");
+    const auto sources_for = [&](Architecture architecture) {
+        const project::Operator op = project::find_operator(scratch.dir(), "", architecture);
+        std::set<std::string> names{op.kernel.stem()};
+        for (const std::filesystem::path source : host_build(op, {}).sources) {
+            names.insert(source.stem());
+        }
+        return names;
+    };
+    CHECK(sources_for(Architecture::A2) == std::set<std::string>{"clamp", "clamp_def", "old"});
+    CHECK(sources_for(Architecture::Ascend950) == std::set<std::string>{"clamp_apt", "clamp_def", "new"});
+}
+
 TEST_CASE("a name that only contains OP_ADD makes no project") {
     const test::Scratch scratch;
     scratch.write("add.cpp", "// No OP_ADD(Add) here\n__global__ void add() { BINARY_OP_ADD(x); }");
