@@ -96,7 +96,7 @@ TEST_CASE("HiF8 has the manual's fields") {
     }
     expected[0x6f] = INFINITY;
     REQUIRE(expected.size() == 128);
-    for (const auto [bits, value] : expected) {
+    for (const auto& [bits, value] : expected) {
         CHECK(small_float_value(DataType::HiF8, bits) == value);
         CHECK(small_float_bits(DataType::HiF8, value) == bits);
         CHECK((bits == 0 || small_float_value(DataType::HiF8, bits | 0x80) == -value));
