@@ -23,6 +23,7 @@ fixpipe_buffer:
 
 cube:
   float_passes: 8 # manual
+  latency: 90 cycles # fitted: with `issue`, the 92 cycles that the chip counts for an Mmad that waits for its operands
 
 paths:
   l1_to_l0b: 256 B/cycle # manual

@@ -12,8 +12,9 @@ namespace {
 using Edits = std::map<size_t, std::string>;
 
 /// `__ubuf__ float tile[32];` becomes `typedef __ubuf__ float T[32]; T& tile = *(T*)place_variable(...);`.
-/// `space` is the attribute that `__ubuf__` and its like expand to, whose last word names the memory.
-Edits local_variables(const TranslationUnit& unit, size_t space) {
+/// `space` is what `__ubuf__` and its like expand to: an attribute or a marker.
+Edits local_variables(const TranslationUnit& unit, size_t space, std::string_view memory) {
+    const bool is_attribute = !is_space_marker(unit[space]);
     Edits edits;
     size_t begin = space;
     for (; is_one_of(unit[begin - 1], {"static", "volatile"}); --begin) {
@@ -22,13 +23,9 @@ Edits local_variables(const TranslationUnit& unit, size_t space) {
     if (!is_one_of(unit[begin - 1], {";", "{", "}"})) {
         return {};
     }
-    size_t end = partner_of(unit, space + 1);
-    while (unit[end] == ")") {
-        --end;
-    }
-    const std::string_view memory = unit[end];
+    size_t end = (is_attribute ? partner_of(unit, space + 1) : space) + 1;
     std::vector<size_t> names(1);
-    for (end = partner_of(unit, space + 1) + 1; unit[end] != ";"; ++end) {
+    for (; unit[end] != ";"; ++end) {
         const std::string_view token = unit[end];
         if (token == "[" || token == "<") {
             end = partner_of(unit, end);
@@ -45,7 +42,7 @@ Edits local_variables(const TranslationUnit& unit, size_t space) {
             return {};
         }
     }
-    edits[space] = "typedef __attribute__";
+    edits[space] = is_attribute ? "typedef __attribute__" : "typedef";
     edits[end] = ";";
     for (const size_t name : names) {
         edits[name] = fmt::format("davsim_type_of_{}", unit[name]);
@@ -82,7 +79,14 @@ Edits register_move(const TranslationUnit& unit, size_t keyword) {
 
 Edits chip_extension_at(const TranslationUnit& unit, size_t index) {
     if (unit[index] == "__attribute__" && unit[index + 3] == "address_space") {
-        return local_variables(unit, index);
+        size_t last_word = partner_of(unit, index + 1);
+        while (unit[last_word] == ")") {
+            --last_word;
+        }
+        return local_variables(unit, index, unit[last_word]);
+    }
+    if (is_space_marker(unit[index]) && unit[index] != space_marker) {
+        return local_variables(unit, index, unit[index].substr(space_marker.size() + 1));
     }
     return is_one_of(unit[index], {"asm", "__asm__"}) ? register_move(unit, index) : Edits{};
 }

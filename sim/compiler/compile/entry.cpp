@@ -48,7 +48,7 @@ public:
         for (const Parameter& parameter : kernel_.declaration.parameters) {
             std::string& text = parameters.emplace_back();
             for (size_t i = parameter.begin; i <= parameter.last; ++i) {
-                text.append(is_one_of(unit_[i], {space_marker, workspace_marker}) ? "" : unit_[i]).append(" ");
+                text.append(is_space_marker(unit_[i]) || unit_[i] == workspace_marker ? "" : unit_[i]).append(" ");
             }
         }
         return fmt::format("constexpr void (*davsim_entry)({}) = &{};", join(parameters, ","), instance_);

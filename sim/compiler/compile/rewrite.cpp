@@ -64,10 +64,8 @@ public:
                 rewrite_launch(i);
             } else if (token == "\"C\"" && unit_[i - 1] == "extern" && unit_[i + 1] == "{") {
                 c_linkage_end_ = std::max(c_linkage_end_, partner(i + 1));
-            } else if (i < device_function_end_) {
-                for (auto& [index, text] : chip_extension_at(unit_, i)) {
-                    edit(index) = std::move(text);
-                }
+            } else {
+                apply_chip_extension(i);
             }
         }
         rename_what_gives_way();
@@ -124,6 +122,8 @@ private:
             edit(i) = "";
             if (marker == space_marker && unit_[i + 1] == space_marker) {
                 place_in_shared_memory(i);
+            } else if (is_space_marker(marker)) {
+                apply_chip_extension(i);
             } else if (marker == gives_way_marker) {
                 giving_way_.insert(unit_[i + 1]);
             }
@@ -258,7 +258,7 @@ private:
     std::string spelling(TokenRange span) const {
         std::string text;
         for (size_t i = span.begin; i < span.end; ++i) {
-            text += unit_[i] == space_marker ? "" : unit_[i];
+            text += is_space_marker(unit_[i]) ? "" : unit_[i];
             text += unit_[i].end() == unit_[i + 1].begin() ? "" : " ";
         }
         return text;
@@ -310,6 +310,15 @@ private:
     }
 
     /// On a chip with SIMT, `__ubuf__` is two markers.
+    void apply_chip_extension(size_t token) {
+        if (token >= device_function_end_) {
+            return;
+        }
+        for (auto& [index, text] : chip_extension_at(unit_, token)) {
+            edit(index) = std::move(text);
+        }
+    }
+
     void place_in_shared_memory(size_t marker) {
         SharedDeclaration declaration = shared_declaration(unit_, marker, marker < device_function_end_);
         for (auto& [index, text] : declaration.edits) {
@@ -382,7 +391,7 @@ private:
         for (size_t i = function.begin; unit_[function.body] == "{" && i <= function.last; ++i) {
             tokens.push_back(unit_[i]);
         }
-        const bool has_space = std::erase(tokens, space_marker) > 0;
+        const bool has_space = std::erase_if(tokens, is_space_marker) > 0;
         const auto [first, is_new] = definitions_.try_emplace(std::move(tokens), has_space);
         return !is_new && (has_space || first->second);
     }

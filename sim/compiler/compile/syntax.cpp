@@ -28,9 +28,9 @@ Parameter parse_parameter(const TranslationUnit& unit, TokenRange span) {
             i = partner_of(unit, i);
         } else if (is_one_of(token, {"int", "long", "short", "char", "signed", "unsigned", "double", "__int128"})) {
             typed = true;
-        } else if (is_word(token) &&
+        } else if (is_word(token) && !is_space_marker(token) &&
                    !is_one_of(token, {"const", "volatile", "struct", "class", "enum", "typename", "template",
-                                      "__restrict", "__restrict__", space_marker, workspace_marker})) {
+                                      "__restrict", "__restrict__", workspace_marker})) {
             parameter.name = typed && unit[i - 1] != "::" ? i : TranslationUnit::none;
             typed = true;
         }

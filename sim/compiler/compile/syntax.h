@@ -20,6 +20,9 @@ constexpr std::string_view condition_marker = "__davsim_condition";
 constexpr std::string_view gives_way_marker = "__davsim_gives_way";
 constexpr std::string_view workspace_marker = "__davsim_workspace";
 
+/// That of one of the Cube's memories goes on with `_` and the memory's name.
+constexpr bool is_space_marker(std::string_view token) { return token.starts_with(space_marker); }
+
 /// Half-open, in tokens.
 struct TokenRange {
     size_t begin = 0;

@@ -86,6 +86,10 @@ private:
     }
 
     std::string missing_order() const {
+        if (!one_core() && hazard_.memory != Memory::Global) {
+            return "put CrossCoreSetFlag, on its pipe, after the one that must come first, and CrossCoreWaitFlag "
+                   "before the other";
+        }
         if (!one_core()) {
             return hazard_.earlier.writes && hazard_.later.writes
                        ? "give each core its own bytes (DataCopy writes whole blocks; DataCopyPad does not), or use "
@@ -241,7 +245,7 @@ bool HazardLog::add(Hazard hazard) {
         const bool was_compared =
             std::ranges::binary_search(repeats_, std::pair(atomic.stream, atomic.index), {}, write_of);
         hazard.kind = was_compared && !repeats(atomic, hazard) ? HazardKind::Unordered : hazard.kind;
-    } else if (hazard.kind == HazardKind::Unordered && hazard.memory == Memory::Global && has_same_values(hazard)) {
+    } else if (hazard.kind == HazardKind::Unordered && has_same_values(hazard)) {
         hazard.kind = HazardKind::SameValues;
     }
     const uint32_t one = shape_of(launch_, hazard.earlier).site;

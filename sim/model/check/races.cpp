@@ -6,6 +6,7 @@
 
 #include "common/base/names.h"
 #include "common/base/units.h"
+#include "common/isa/crossing.h"
 #include "model/check/flag_counters.h"
 #include "model/check/replay.h"
 #include "model/check/shadow.h"
@@ -87,17 +88,32 @@ public:
                                   : is_atomic      ? Use::Atomic
                                                    : Use::Write,
                                   region.memory == Memory::L0C && unit_flag != isa::UnitFlag::Off};
-            touch(core, step, region, toucher, true);
+            if (!has_crossings_ || region.operand != 0 || !isa::crosses_cores(step.shape)) {
+                touch(core, step, region, toucher, true);
+                continue;
+            }
+            const auto [first, last] = isa::places_written(step.shape.transfer);
+            for (uint32_t place = first; place <= last; ++place) {
+                touch(core_of(first_of_block(step.stream) + place), step, region, toucher, true);
+            }
         }
     }
 
     void awaited(const Step& wait, const OtherStreams& senders) override { counters_.awaited(wait, senders); }
 
     void stream_ended(uint32_t stream) override {
-        if (auto core = cores_.extract(stream)) {
-            spare_.push_back(std::move(core.mapped()));
+        if (!has_crossings_) {
+            release(stream);
+            return;
         }
-        last_core_ = nullptr;
+        // The other cores of its block may still write to its memory.
+        const uint32_t width = isa::streams_per_block(launch_.kind);
+        const uint32_t first = first_of_block(stream);
+        if (++ended_in_block_[first] == width) {
+            for (uint32_t place = 0; place < width; ++place) {
+                release(first + place);
+            }
+        }
     }
 
     std::vector<results::Finding> findings() const {
@@ -118,6 +134,15 @@ private:
         uint32_t last_scalar_index = 0;
     };
 
+    uint32_t first_of_block(uint32_t stream) const { return stream - stream % isa::streams_per_block(launch_.kind); }
+
+    void release(uint32_t stream) {
+        if (auto core = cores_.extract(stream)) {
+            spare_.push_back(std::move(core.mapped()));
+        }
+        last_core_ = nullptr;
+    }
+
     /// Only what something writes can race, and most of global memory is only read.
     void survey() {
         global_.resize(launch_.allocations.size(), Shadow(Memory::Global, cache_.line_bytes, log_));
@@ -127,6 +152,10 @@ private:
                 for (const isa::Region& region : shape.regions) {
                     if (region.memory == Memory::Global && region.writes()) {
                         watch_allocation_at(instruction.addresses[region.operand] + region.offset_bytes);
+                    } else if (region.operand != 0 && region.writes()) {
+                        // MX scales lie past the end of L0A and L0B.
+                        uint64_t& reach = reach_bytes_[index_of(region.memory)];
+                        reach = std::max<uint64_t>(reach, span_of(region, instruction.addresses[region.operand]).end);
                     }
                 }
                 if (shape.opcode == Opcode::Depend) {
@@ -176,7 +205,7 @@ private:
         }
         for (size_t memory = core.local.size(); memory < memory_count; ++memory) {
             core.local.emplace_back(static_cast<Memory>(memory), cache_.line_bytes, log_)
-                .cover(0, ceil_div(launch_.high_water_bytes[memory], page_bytes));
+                .cover(0, ceil_div(reach_bytes_[memory], page_bytes));
         }
         last_stream_ = stream;
         last_core_ = &core;
@@ -297,6 +326,9 @@ private:
     const isa::Launch& launch_;
     const std::function<void()>& heartbeat_;
     DataCache cache_;
+    const bool has_crossings_ = std::ranges::any_of(launch_.shapes, isa::crosses_cores);
+    std::array<uint64_t, memory_count> reach_bytes_ = launch_.high_water_bytes;
+    std::unordered_map<uint32_t, uint32_t> ended_in_block_; ///< By the block's first stream
     uint64_t steps_ = 0;
     HazardLog log_;
     FlagCounters counters_{launch_};

@@ -141,7 +141,7 @@ void data_copy(Address destination, Address source, uint64_t bytes) {
 void data_copy(Address destination, Address source, AscendC::DataCopyParams params) {
     const LibraryCall call;
     if (destination.memory == Memory::Bias || destination.memory == Memory::FixBuffer) {
-        data_copy_to_table(destination, source, params, false);
+        data_copy_to_table(destination, source, params);
         return;
     }
     const uint32_t bytes = params.blockLen * block_bytes;

@@ -16,9 +16,9 @@ bool is_global(const OperandUse& use) { return use.used && use.memory == Memory:
 
 void Backlog::compute(const Issued& instruction, CoreKind core) {
     const std::array<OperandUse, 3>& uses = instruction.shape->operands;
-    if (core != CoreKind::Cube || !enabled_) {
-        // The two kinds of core share no other memory.
-        if (!instructions_.empty() && std::ranges::any_of(uses, is_global)) {
+    if (core != CoreKind::Cube || !enabled_ || uses[0].elsewhere) {
+        // The two kinds of core meet nowhere else.
+        if (!instructions_.empty() && (uses[0].elsewhere || std::ranges::any_of(uses, is_global))) {
             catch_up();
         }
         instruction.compute();

@@ -153,7 +153,8 @@ Located locate(Core& core, Address address, const OperandUse& use, std::string_v
         }
         core.buffers.note_access(use.memory);
         core.launch.note_use(use.memory, at + use.span.end);
-        located = {core.resources.memory[index_of(use.memory)] + at, address.value};
+        const CoreResources& holder = use.elsewhere ? core.resources_at(use.elsewhere->first) : core.resources;
+        located = {holder.memory[index_of(use.memory)] + at, address.value};
     }
     if ((located.address & (use.alignment_bytes - 1)) != 0) {
         report_misaligned(located.address, use, instruction);

@@ -79,6 +79,23 @@ void Core::yield() {
     resources.fiber.suspend();
 }
 
+CoreResources& Core::resources_at(uint32_t place) const {
+    const uint32_t vector_cores = isa::streams_per_block(info.kernel) - 1;
+    if (vector_cores < std::max(1U, place)) {
+        device().stop({Fault::Unsupported,
+                       Severity::Error,
+                       fmt::format("this transfer goes to {}, which the kernel's blocks do not have",
+                                   place == 0 ? "a Cube core" : fmt::format("Vector core {}", place - 1)),
+                       "declare the kernel __mix__(1, 2)",
+                       {{running.site}}});
+    }
+    const uint32_t group = info.core == CoreKind::Cube
+                               ? resources.number
+                               : (resources.number - device().machine().cube_cores) / vector_cores;
+    return place == 0 ? device().core(CoreKind::Cube, group)
+                      : device().core(CoreKind::Vector, group * vector_cores + place - 1);
+}
+
 void Core::compute(const Issued& instruction) {
     const InternedShape& interned = *instruction.shape;
     if (device().checks_values()) {
@@ -106,9 +123,28 @@ void Core::apply(const Issued& instruction) {
     }
 }
 
+/// Both Vector cores run the same source, so they often give the Cube core the same bytes.
+void Core::compute_into_l1(const Issued& instruction) {
+    const isa::ByteRange span = instruction.shape->operands[0].span;
+    const std::span written(instruction.operands[0] + span.begin, instruction.operands[0] + span.end);
+    launch.backlog.catch_up();
+    const std::vector before(written.begin(), written.end());
+    compute(instruction);
+    launch.last_l1_writes[stream] = instruction.index;
+    const auto other = launch.last_l1_writes.find(info.sub_block == 0 ? stream + 1 : stream - 1);
+    if (other != launch.last_l1_writes.end() && std::ranges::equal(before, written)) {
+        launch.trace.repeated_writes.push_back(
+            {.stream = stream, .index = instruction.index, .original = {other->first, other->second}});
+    }
+}
+
 /// Also notes what other cores could see of it.
 void Core::compute_and_share(const Issued& instruction) {
     const OperandUse& destination = instruction.shape->operands[0];
+    if (destination.elsewhere && destination.memory == Memory::L1 && device().checks_values()) {
+        compute_into_l1(instruction);
+        return;
+    }
     if (!destination.writes || destination.memory != Memory::Global) {
         compute(instruction);
         return;

@@ -59,6 +59,9 @@ public:
     void wait(const Wait& reason);
     void yield();
 
+    /// Of the core at this place in the block. They last until the whole block has ended.
+    CoreResources& resources_at(uint32_t place) const;
+
     /// Computes an instruction's values.
     void apply(const Issued& instruction);
 
@@ -95,6 +98,7 @@ private:
     void run_block();
     void compute(const Issued& instruction);
     void compute_and_share(const Issued& instruction);
+    void compute_into_l1(const Issued& instruction);
 
     Running suspended_{.core = this};
     const Wait* wait_ = nullptr;

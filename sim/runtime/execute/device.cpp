@@ -36,10 +36,12 @@ CoreResources& Device::core(CoreKind kind, size_t number) {
         core.number = cores.size() - 1 + (kind == CoreKind::Cube ? 0 : machine_.cube_cores);
         for (size_t i = index_of(Memory::Ub); i < memory_count; ++i) {
             const auto memory = static_cast<Memory>(i);
-            const uint64_t hidden_bytes = memory == Memory::L0B ? bytes_of(memory) / weights_per_index_byte : 0;
+            // Room for sparse indices, or for MX scales, which are fewer.
+            const bool is_l0 = memory == Memory::L0A || memory == Memory::L0B;
+            const uint64_t hidden_bytes = is_l0 ? bytes_of(memory) / weights_per_index_byte : 0;
             core.memory[i] =
                 core_has(kind, memory) ? address_space_.open_window(bytes_of(memory) + hidden_bytes) : absent_memory_;
-            core.defined[i] = DefinedBytes(bytes_of(memory), block_bytes);
+            core.defined[i] = DefinedBytes(bytes_of(memory) + hidden_bytes, block_bytes);
         }
     }
     return *cores[number];

@@ -40,6 +40,15 @@ void Footprint::place(Core& core, const Issued& instruction) {
     for (const isa::Region& region : instruction.shape->compact_regions) {
         const OperandUse& use = instruction.shape->operands[region.operand];
         const std::byte* operand = instruction.operands[region.operand];
+        if (use.elsewhere) {
+            const size_t memory = index_of(use.memory);
+            const int64_t offset = operand - core.resources_at(use.elsewhere->first).memory[memory];
+            for (uint32_t place = use.elsewhere->first; place <= use.elsewhere->last; ++place) {
+                CoreResources& holder = core.resources_at(place);
+                regions.push_back({&region, {use.memory, holder.memory[memory], &holder.defined[memory]}, offset});
+            }
+            continue;
+        }
         const Storage home =
             storage_of(core, use.memory,
                        use.memory == Memory::Global ? device().memory().nearest(operand + use.span.begin) : nullptr);

@@ -99,6 +99,7 @@ public:
     Backlog backlog;
     SharedWrites shared_writes;
     RepeatedWrites repeated_writes;
+    std::map<uint32_t, uint32_t> last_l1_writes; ///< By the stream of a Vector core: an instruction's index
     OverReadTrial over_reads;
     OverlapCheck overlaps;
     Signals signals{trace};

@@ -38,10 +38,16 @@ std::array<OperandUse, 3> operand_uses(const isa::Shape& shape, const Alignment&
         use.alignment_bytes =
             alignment[region.operand] != 0 ? alignment[region.operand] : default_alignment_bytes(region.memory);
     }
+    if (isa::crosses_cores(shape)) {
+        uses[0].elsewhere = isa::places_written(shape.transfer);
+    }
     return uses;
 }
 
 bool can_run(CoreKind core, const isa::Shape& shape) {
+    if (isa::crosses_cores(shape)) {
+        return core_has(core, shape.transfer.from);
+    }
     return core_has(core, shape.pipe) && core_has(core, shape.flag.from) && core_has(core, shape.flag.to) &&
            std::ranges::all_of(shape.regions, [&](const isa::Region& region) { return core_has(core, region.memory); });
 }

@@ -4,12 +4,13 @@
 #include <array>
 #include <cstring>
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
-#include "common/isa/trace.h"
+#include "common/isa/crossing.h"
 #include "davsim/intrinsics/library.h"
 #include "runtime/execute/operation.h"
 
@@ -23,6 +24,8 @@ struct OperandUse {
     Memory memory = Memory::Ub;
     uint32_t alignment_bytes = 1;
     isa::ByteRange span; ///< From the operand's address
+    /// If it is in the memory of other cores of the block.
+    std::optional<isa::Places> elsewhere{};
 };
 
 struct InternedShape {

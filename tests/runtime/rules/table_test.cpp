@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "ascendc/ascend950/cube.h"
 #include "common/base/names.h"
 #include "lib/matmul_intf.h"
 #include "runtime/rules/support.h"
@@ -22,6 +23,7 @@ struct Call {
     davsim::KernelKind kernel = davsim::KernelKind::VectorOnly;
     uint32_t largest = UINT16_MAX; ///< That the parameter's type holds
     bool needs_checks = false;
+    davsim::Architecture architecture = davsim::Architecture::A2;
 };
 constexpr auto on_cube = davsim::KernelKind::CubeOnly;
 constexpr auto on_both = davsim::KernelKind::Mixed1To1;
@@ -29,6 +31,12 @@ constexpr auto on_both = davsim::KernelKind::Mixed1To1;
 std::byte* global_memory = nullptr;
 
 Call with_checks(std::function<void(uint32_t)> make) { return {.make = std::move(make), .needs_checks = true}; }
+
+Call on_950(std::function<void(uint32_t)> make) {
+    const auto on_its_cube = [make = std::move(make)](uint32_t value) { g_coreType == AIC ? make(value) : void(); };
+    return {
+        .make = on_its_cube, .kernel = davsim::KernelKind::Mixed1To2, .architecture = davsim::Architecture::Ascend950};
+}
 
 template <typename T = half>
 GlobalTensor<T> gm() {
@@ -61,6 +69,13 @@ void drain_to_nz(uint16_t columns, bool splits, uint8_t unit_flag = 0) {
     params.isChannelSplit = splits;
     params.unitFlag = unit_flag;
     Fixpipe<float, float, CFG_NZ>(gm<float>(), at<float>(0, TPosition::CO1), params);
+}
+
+/// Of no matrices, so that only the parameters count.
+void drain_to_ub(const davsim::cube::DrainFields& fields, CO2Layout layout = CO2Layout::ROW_MAJOR,
+                 uint16_t row_step = 1) {
+    davsim::cube::ascendc_fixpipe(davsim::cube::ends_of(at<float>(), at<float>(0, TPosition::CO1)), nullptr,
+                                  {layout, true}, fields, {.count = 0, .row_step = row_step});
 }
 
 void load_windows(uint8_t stride, uint16_t first_column) {
@@ -233,6 +248,24 @@ const std::map<Rule, Call> calls = {
           Fixpipe(gm(), at<int32_t>(0, TPosition::CO1), params);
       },
       on_cube}},
+    {Rule::MxDepth, on_950([](uint32_t n) {
+         using enum davsim::DataType;
+         davsim::cube::ascendc_mmad({0, davsim::Memory::L0C}, {0, davsim::Memory::L0A}, {0, davsim::Memory::L0B},
+                                    nullptr, {F32, F8E5M2, F8E5M2}, {0, 0, n, 0, false, true}, {.scaled = true});
+     })},
+    {Rule::BlockLoadSteps, on_950([](uint32_t n) {
+         LoadData(at(0, TPosition::A2), at(0, TPosition::A1), LoadData2DParamsV2(0, 0, n, 0, 1, 1, false, 0));
+     })},
+    {Rule::BiasUnits, on_950([](uint32_t n) {
+         DataCopy(at<float>(0, TPosition::C2), at<float>(0, TPosition::C1), DataCopyParams(1, n, 0, 0));
+     })},
+    {Rule::UbRowBytes, on_950([](uint16_t n) { drain_to_ub({.nSize = static_cast<uint16_t>((n + 3) / 4)}); })},
+    {Rule::SplitRows, on_950([](uint16_t n) { drain_to_ub({.mSize = n, .dualDstCtl = 1}); })},
+    {Rule::SplitColumns,
+     on_950([](uint16_t n) { drain_to_ub({.nSize = davsim::round_up<uint16_t>(n, 8), .dualDstCtl = 2}); })},
+    {Rule::SplitIsPlain, on_950([](bool keeps) { drain_to_ub({.reluEn = !keeps, .dualDstCtl = 1}); })},
+    {Rule::RowStepWithoutUnitFlag,
+     on_950([](bool keeps) { drain_to_ub({.unitFlag = 3}, CO2Layout::COLUMN_MAJOR, keeps ? 1 : 2); })},
     {Rule::ImageSide,
      {[](uint32_t n) {
           const uint8_t pads[4] = {};
@@ -377,7 +410,9 @@ TEST_CASE("each rule is silent up to its bounds, and gives its own finding beyon
             if (trial.value > call.largest) {
                 continue;
             }
-            TestDevice device(davsim::test::a2_machine(), {.check = call.needs_checks});
+            davsim::protocol::Machine machine = davsim::test::a2_machine();
+            machine.architecture = call.architecture;
+            TestDevice device(machine, {.check = call.needs_checks});
             device.passes_flags = row.rule != Rule::SignalKernelType || trial.keeps_rule;
             global_memory = device.upload(std::vector<std::byte>(1 << 18)).data();
             device.run(

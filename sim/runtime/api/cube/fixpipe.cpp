@@ -1,11 +1,11 @@
-#include "ascendc/fixpipe.h"
-
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
+#include "ascendc/ascend950/fixpipe.h"
 #include "ascendc/data_copy.h"
 #include "common/base/units.h"
+#include "davsim/architecture.h"
 #include "davsim/intrinsics/fractal.h"
 #include "davsim/intrinsics/sync.h"
 #include "runtime/api/cube/fields.h"
@@ -13,18 +13,15 @@
 namespace davsim::ascendc {
 namespace {
 
+using AscendC::CO2Layout;
+using cube::DrainedMatrices;
 using cube::Layout;
+using cube::Receiver;
 using cube::Scaling;
 
 constexpr uint32_t strip_columns = 16;
 constexpr uint32_t l0c_row_bytes = strip_columns * sizeof(float);
 constexpr uint32_t l0c_fractal_bytes = strip_columns * l0c_row_bytes;
-
-struct DrainedMatrices {
-    uint16_t count = 1;
-    uint16_t source_stride = 0;
-    uint16_t destination_stride = 0;
-};
 
 /// Each is garbage until something sets it.
 struct FixpipeRegisters {
@@ -49,17 +46,26 @@ struct QuantMode {
 
 /// By QuantMode_t.
 constexpr QuantMode quant_modes[] = {
-    {DataType::None, DataType::None, Scaling::None},    {DataType::F32, DataType::F16, Scaling::None},
-    {DataType::F32, DataType::Bf16, Scaling::None},     {DataType::I32, DataType::F16, Scaling::Uniform},
-    {DataType::I32, DataType::F16, Scaling::PerColumn}, {DataType::F32, DataType::I8, Scaling::Uniform},
-    {DataType::F32, DataType::I8, Scaling::PerColumn},  {DataType::I32, DataType::I8, Scaling::Uniform},
-    {DataType::I32, DataType::I8, Scaling::PerColumn},  {DataType::I32, DataType::I16, Scaling::Uniform},
-    {DataType::I32, DataType::I16, Scaling::PerColumn},
+    {DataType::None, DataType::None, Scaling::None},       {DataType::F32, DataType::F16, Scaling::None},
+    {DataType::F32, DataType::Bf16, Scaling::None},        {DataType::I32, DataType::F16, Scaling::Uniform},
+    {DataType::I32, DataType::F16, Scaling::PerColumn},    {DataType::F32, DataType::I8, Scaling::Uniform},
+    {DataType::F32, DataType::I8, Scaling::PerColumn},     {DataType::I32, DataType::I8, Scaling::Uniform},
+    {DataType::I32, DataType::I8, Scaling::PerColumn},     {DataType::I32, DataType::I16, Scaling::Uniform},
+    {DataType::I32, DataType::I16, Scaling::PerColumn},    {DataType::F32, DataType::F16, Scaling::Uniform},
+    {DataType::F32, DataType::F16, Scaling::PerColumn},    {DataType::F32, DataType::Bf16, Scaling::Uniform},
+    {DataType::F32, DataType::Bf16, Scaling::PerColumn},   {DataType::F32, DataType::F32, Scaling::Uniform},
+    {DataType::F32, DataType::F32, Scaling::PerColumn},    {DataType::I32, DataType::Bf16, Scaling::Uniform},
+    {DataType::I32, DataType::Bf16, Scaling::PerColumn},   {DataType::F32, DataType::F8E4M3, Scaling::Uniform},
+    {DataType::F32, DataType::F8E4M3, Scaling::PerColumn}, {DataType::F32, DataType::HiF8, Scaling::Uniform},
+    {DataType::F32, DataType::HiF8, Scaling::PerColumn},
 };
 
 Scaling scaling_of(QuantMode_t number, const cube::DrainEnds& ends) {
     if (number >= std::size(quant_modes)) {
-        unsupported("this value of quantPre");
+        unsupported(number <= VQF322HIF8_PRE_HYBRID ? "HiF8's hybrid rounding" : "this value of quantPre");
+    }
+    if (number >= QF322F16_PRE) {
+        require_feature(Feature::WideFixpipe, "this value of quantPre", "convert on the Vector unit");
     }
     const QuantMode& mode = quant_modes[number];
     const DataType to = ends.to_type == DataType::U8 ? DataType::I8 : ends.to_type;
@@ -77,40 +83,69 @@ void check_scale(const cube::Drain& drain) {
     check_rule(Rule::FixpipeScale, drain.to == DataType::I16 || scale == 0 || std::isnormal(scale));
 }
 
-cube::Drain drain_of(const cube::DrainEnds& ends, const AscendC::FixpipeParamsV220& params, bool to_rows) {
-    if (ends.to.memory == Memory::L1 && bits_of(ends.to_type) == 32) {
+Receiver receiver_of(const cube::DrainFields& fields, CO2Layout layout, uint64_t element_bytes) {
+    if (fields.dualDstCtl > 2 || fields.subBlockId > 1) {
+        unsupported("a dualDstCtl above 2, or a subBlockId above 1,");
+    }
+    if (layout != CO2Layout::NZ) {
+        checked(Rule::UbRowBytes, (layout == CO2Layout::ROW_MAJOR ? fields.nSize : fields.mSize) * element_bytes);
+    }
+    if (fields.dualDstCtl == 0) {
+        return static_cast<Receiver>(fields.subBlockId);
+    }
+    check_rule(Rule::SplitIsPlain, fields.quantPre == NoQuant && !fields.reluEn);
+    const bool by_rows = fields.dualDstCtl == 1;
+    checked(by_rows ? Rule::SplitRows : Rule::SplitColumns, by_rows ? fields.mSize : fields.nSize);
+    return by_rows ? Receiver::SplitRows : Receiver::SplitColumns;
+}
+
+/// The parameters of Atlas A2 count strips of Nz in blocks, and those of the 950 in elements.
+enum class StripUnit : uint8_t { Blocks, Elements };
+
+cube::Drain drain_of(const cube::DrainEnds& ends, const cube::DrainFields& fields, DrainedMatrices matrices,
+                     CO2Layout layout, StripUnit unit) {
+    const bool is_wide = chip_has(Feature::WideFixpipe);
+    if (ends.to.memory == Memory::L1 && !is_wide && bits_of(ends.to_type) == 32) {
         unsupported("a 32-bit result on its way from L0C to L1",
                     "convert it with quantPre, or go through global memory");
     }
-    // The path to L1 cannot make rows, and ignores the request.
-    const bool row_major = to_rows && ends.to.memory != Memory::L1;
-    if (row_major && params.isChannelSplit) {
+    const bool is_nz = layout == CO2Layout::NZ;
+    const bool is_split = fields.isChannelSplit && ends.to.memory != Memory::Ub;
+    if (!is_nz && is_split) {
         unsupported("a channel split of row-major output", "use CFG_NZ");
     }
-    if (!row_major) {
-        checked(params.isChannelSplit ? Rule::FixpipeSplitColumns : Rule::FixpipeNzColumns, params.nSize);
-        check_rule(Rule::SplitWithoutUnitFlag, !params.isChannelSplit || params.unitFlag == 0);
+    if (is_nz) {
+        checked(is_split ? Rule::FixpipeSplitColumns : Rule::FixpipeNzColumns, fields.nSize);
+        check_rule(Rule::SplitWithoutUnitFlag, !is_split || fields.unitFlag == 0);
     }
+    if (matrices.row_step == 0) {
+        unsupported("a column-major Fixpipe with a srcNzC0Stride of 0", "set it to 1 to take every row");
+    }
+    check_rule(Rule::RowStepWithoutUnitFlag, matrices.row_step == 1 || fields.unitFlag == 0);
     const uint64_t element_bytes = bits_of(ends.to_type) / 8;
-    const uint32_t matrices = row_major ? params.ndNum : std::min<uint32_t>(params.ndNum, 1);
+    const uint32_t count = is_nz ? std::min<uint32_t>(matrices.count, 1) : matrices.count;
     return {.from = ends.from_type,
             .to = ends.to_type,
-            .rows = params.mSize,
-            .columns = static_cast<uint16_t>(checked(Rule::FixpipeColumns, params.nSize)),
-            .from_strip_rows = params.srcStride,
-            .to_stride_bytes = params.dstStride * (row_major ? element_bytes : block_bytes),
-            .layout = row_major               ? Layout::RowMajor
-                      : params.isChannelSplit ? Layout::NzSplit
-                                              : Layout::Nz,
-            .relu = params.reluEn,
-            .unit_flag = unit_flag_field(params.unitFlag),
-            .scaling = scaling_of(params.quantPre, ends),
-            .scale = params.deqScalar,
-            .matrices = matrices,
-            .from_matrix_stride_bytes = matrices > 1 ? params.srcNdStride * l0c_fractal_bytes : 0,
-            .to_matrix_stride_bytes = matrices > 1 ? params.dstNdStride * element_bytes : 0,
+            .rows = fields.mSize,
+            .columns = static_cast<uint16_t>(checked(Rule::FixpipeColumns, fields.nSize)),
+            .from_strip_rows = fields.srcStride,
+            .to_stride_bytes = fields.dstStride * (is_nz && unit == StripUnit::Blocks ? block_bytes : element_bytes),
+            .layout = layout == CO2Layout::ROW_MAJOR ? Layout::RowMajor
+                      : !is_nz                       ? Layout::ColumnMajor
+                      : is_split                     ? Layout::NzSplit
+                                                     : Layout::Nz,
+            .relu = fields.reluEn,
+            .unit_flag = unit_flag_field(fields.unitFlag),
+            .scaling = scaling_of(fields.quantPre, ends),
+            .scale = fields.deqScalar,
+            .matrices = count,
+            .from_matrix_stride_bytes =
+                count > 1 ? matrices.source_stride * (is_wide ? l0c_row_bytes : l0c_fractal_bytes) : 0,
+            .to_matrix_stride_bytes = count > 1 ? matrices.destination_stride * element_bytes : 0,
             .atomic = atomic_mode(),
-            .saturate = saturates_floats()};
+            .saturate = saturates_floats(),
+            .from_row_step = matrices.row_step,
+            .receiver = ends.to.memory == Memory::Ub ? receiver_of(fields, layout, element_bytes) : Receiver::First};
 }
 
 /// As many columns at a time as the FixPipe's buffer has scales for.
@@ -128,17 +163,60 @@ void drain_with_scales(const cube::DrainEnds& ends, Address scales, const cube::
         barrier(Pipe::Fixpipe);
         const int64_t done_bytes = first * element_bytes;
         const auto to_stride_bytes = static_cast<int64_t>(whole.to_stride_bytes);
-        cube::fixpipe(ends.to +
-                          (whole.layout == Layout::RowMajor ? done_bytes : done_bytes / block_bytes * to_stride_bytes),
+        const bool has_wide_strips = whole.layout == Layout::Nz && element_bytes == sizeof(float);
+        const int64_t strides =
+            whole.layout == Layout::ColumnMajor ? first : done_bytes / (has_wide_strips ? l0c_row_bytes : block_bytes);
+        cube::fixpipe(ends.to + (whole.layout == Layout::RowMajor ? done_bytes : strides * to_stride_bytes),
                       ends.from + first / strip_columns * whole.from_strip_rows * l0c_row_bytes, part, table);
         barrier(Pipe::Fixpipe);
     }
     core_state<FixpipeRegisters>().column_scales = table;
 }
 
+/// Fixpipe sets for itself the registers that DataCopy only reads.
+void drain_and_set_registers(const cube::DrainEnds& ends, const Address* scales, const cube::Drain& drain,
+                             DrainedMatrices matrices) {
+    auto& registers = core_state<FixpipeRegisters>();
+    if (drain.layout == Layout::RowMajor) {
+        registers.matrices = matrices;
+    }
+    if (drain.scaling == Scaling::Uniform) {
+        registers.uniform_scale = drain.scale;
+        check_scale(drain);
+    }
+    if (drain.scaling != Scaling::PerColumn) {
+        fixpipe(ends.to, ends.from, drain);
+    } else if (scales) {
+        drain_with_scales(ends, *scales, drain);
+    } else {
+        fixpipe(ends.to, ends.from, drain,
+                required(registers.column_scales, "Fixpipe's quantPre needs scales, but nothing has set them",
+                         "pass the scales, in L1, before the parameters, or call SetFixPipeConfig first"));
+    }
+}
+
+void drain_by_registers(const cube::DrainEnds& ends, const cube::DrainFields& fields, bool to_rows, StripUnit unit) {
+    const auto& registers = core_state<FixpipeRegisters>();
+    const DrainedMatrices matrices =
+        to_rows ? required(registers.matrices, "DataCopy has nz2ndEn, but nothing has set the number of matrices",
+                           "call SetFixpipeNz2ndFlag first")
+                : DrainedMatrices{};
+    cube::Drain drain = drain_of(ends, fields, matrices, to_rows ? CO2Layout::ROW_MAJOR : CO2Layout::NZ, unit);
+    Address scales;
+    if (drain.scaling == Scaling::Uniform) {
+        drain.scale = required(registers.uniform_scale, "DataCopy's quantPre needs a scale, but nothing has set one",
+                               "call SetFixpipePreQuantFlag first");
+        check_scale(drain);
+    } else if (drain.scaling == Scaling::PerColumn) {
+        scales = required(registers.column_scales, "DataCopy's quantPre needs scales, but nothing has set them",
+                          "call SetFixPipeConfig first");
+    }
+    fixpipe(ends.to, ends.from, drain, scales);
+}
+
 } // namespace
 
-void set_drained_matrices(uint16_t matrices, uint16_t source_stride, uint16_t destination_stride) {
+void set_drained_matrices(uint16_t matrices, uint16_t source_stride, uint32_t destination_stride) {
     const LibraryCall call(LibraryCost::Call);
     core_state<FixpipeRegisters>().matrices = {matrices, source_stride, destination_stride};
 }
@@ -163,53 +241,49 @@ namespace davsim::cube {
 void ascendc_fixpipe(const DrainEnds& ends, const Address* scales, const AscendC::FixpipeConfig& config,
                      const AscendC::FixpipeParamsV220& params) {
     const LibraryCall call;
-    const Drain drain = ascendc::drain_of(ends, params, config.format == AscendC::CO2Layout::ROW_MAJOR);
-    auto& registers = core_state<ascendc::FixpipeRegisters>();
-    if (drain.layout == Layout::RowMajor) {
-        registers.matrices = {params.ndNum, params.srcNdStride, params.dstNdStride};
+    const DrainFields fields{params.nSize,
+                             params.mSize,
+                             params.srcStride,
+                             params.dstStride,
+                             params.quantPre,
+                             params.deqScalar,
+                             params.reluEn,
+                             params.unitFlag,
+                             0,
+                             0,
+                             params.isChannelSplit};
+    const DrainedMatrices matrices{params.ndNum, params.srcNdStride, params.dstNdStride};
+    // With these parameters the path to L1 makes no rows, and ignores the request.
+    const auto layout = ends.to.memory == Memory::L1 ? AscendC::CO2Layout::NZ : config.format;
+    ascendc::drain_and_set_registers(
+        ends, scales, ascendc::drain_of(ends, fields, matrices, layout, ascendc::StripUnit::Blocks), matrices);
+}
+
+void ascendc_fixpipe(const DrainEnds& ends, const Address* scales, const AscendC::FixpipeConfig& config,
+                     const DrainFields& fields, DrainedMatrices matrices) {
+    const LibraryCall call;
+    if (config.isToUB != (ends.to.memory == Memory::Ub)) {
+        unsupported("a Fixpipe whose config has an isToUB that does not match its destination",
+                    "for UB, pass a FixpipeConfig{layout, true}, and for other memories CFG_ROW_MAJOR or its like");
     }
-    if (drain.scaling == Scaling::Uniform) {
-        registers.uniform_scale = params.deqScalar;
-        ascendc::check_scale(drain);
-    }
-    if (drain.scaling != Scaling::PerColumn) {
-        fixpipe(ends.to, ends.from, drain);
-    } else if (scales) {
-        ascendc::drain_with_scales(ends, *scales, drain);
-    } else {
-        fixpipe(ends.to, ends.from, drain,
-                ascendc::required(registers.column_scales, "Fixpipe's quantPre needs scales, but nothing has set them",
-                                  "pass the scales, in L1, before the parameters, or call SetFixPipeConfig first"));
-    }
+    ascendc::drain_and_set_registers(
+        ends, scales, ascendc::drain_of(ends, fields, matrices, config.format, ascendc::StripUnit::Elements), matrices);
 }
 
 void ascendc_copy_out(const DrainEnds& ends, const AscendC::DataCopyCO12DstParams& params) {
-    using ascendc::required;
     const LibraryCall call;
     if (params.clipReluPre != 0 || params.eltWiseOp != 0 || params.reluPre > 1) {
         unsupported("DataCopy with clipReluPre, eltWiseOp or a reluPre above 1", "Atlas A2 has only the plain ReLU");
     }
-    const auto& registers = core_state<ascendc::FixpipeRegisters>();
-    const ascendc::DrainedMatrices matrices =
-        params.nz2ndEn && ends.to.memory == Memory::Global
-            ? required(registers.matrices, "DataCopy has nz2ndEn, but nothing has set the number of matrices",
-                       "call SetFixpipeNz2ndFlag first")
-            : ascendc::DrainedMatrices{};
-    Drain drain = ascendc::drain_of(ends,
-                                    {params.nSize, params.mSize, params.srcStride, params.dstStride,
-                                     params.reluPre != 0, params.quantPre, 0, matrices.count, matrices.source_stride,
-                                     matrices.destination_stride, params.unitFlag, params.channelSplit},
-                                    params.nz2ndEn);
-    Address scales;
-    if (drain.scaling == Scaling::Uniform) {
-        drain.scale = required(registers.uniform_scale, "DataCopy's quantPre needs a scale, but nothing has set one",
-                               "call SetFixpipePreQuantFlag first");
-        ascendc::check_scale(drain);
-    } else if (drain.scaling == Scaling::PerColumn) {
-        scales = required(registers.column_scales, "DataCopy's quantPre needs scales, but nothing has set them",
-                          "call SetFixPipeConfig first");
-    }
-    fixpipe(ends.to, ends.from, drain, scales);
+    ascendc::drain_by_registers(ends,
+                                {params.nSize, params.mSize, params.srcStride, params.dstStride, params.quantPre, 0,
+                                 params.reluPre != 0, params.unitFlag, 0, 0, params.channelSplit},
+                                params.nz2ndEn && ends.to.memory != Memory::L1, ascendc::StripUnit::Blocks);
+}
+
+void ascendc_copy_out(const DrainEnds& ends, const DrainFields& fields, bool to_rows) {
+    const LibraryCall call;
+    ascendc::drain_by_registers(ends, fields, to_rows, ascendc::StripUnit::Elements);
 }
 
 } // namespace davsim::cube

@@ -43,11 +43,14 @@ void set_hf32_ties_to_zero(bool to_zero) {
 namespace davsim::cube {
 
 void ascendc_mmad(Address c, Address a, Address b, const Address* bias, OperandTypes types,
-                  const AscendC::MmadParams& params, bool sparse) {
+                  const AscendC::MmadParams& params, Form form) {
     const LibraryCall call;
-    if (types.a != types.b || types.c != (bits_of(types.a) <= 8 ? DataType::I32 : DataType::F32)) {
+    if ((types.a != types.b && !is_small_float(types.a)) || types.c != sum_type_of(types.a)) {
         unsupported("Mmad on this combination of element types",
                     "two operands of half, bfloat16_t or float give float; two of int8_t or int4b_t give int32_t");
+    }
+    if (form.scaled) {
+        checked(Rule::MxDepth, params.k);
     }
     const auto side = [](uint16_t length) { return static_cast<uint16_t>(checked(Rule::MmadSide, length)); };
     mmad(c, a, b,
@@ -59,8 +62,11 @@ void ascendc_mmad(Address c, Address a, Address b, const Address* bias, OperandT
           .unit_flag = ascendc::unit_flag_field(params.unitFlag),
           .hf32 = ascendc::hf32_mode(),
           .k_in_pairs = params.kDirectionAlign,
-          .sparse = sparse,
-          .saturate = ascendc::saturates_floats()},
+          .sparse = form.sparse,
+          .saturate = ascendc::saturates_floats(),
+          .b_type = types.b,
+          .scaled = form.scaled,
+          .row_in_fractals = form.row_in_fractals},
          bias ? *bias : Address{0, Memory::Bias});
 }
 

@@ -1,10 +1,11 @@
 // Ascend C's loads, lowered to the intrinsics, and the registers of the 3D load.
-#include "ascendc/load_data.h"
-
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <optional>
 
+#include "ascendc/ascend950/cube.h"
+#include "davsim/architecture.h"
 #include "davsim/rules.h"
 
 namespace davsim::cube {
@@ -21,9 +22,12 @@ struct WindowRegisters {
     uint32_t padding = 0;
     uint32_t boundary_bytes = 0;
     AscendC::LoadDataRepeatParam repeat;
+    uint16_t to_strip_stride = 0;
 };
 
 int32_t signed_stride(uint16_t stride, uint8_t backwards) { return backwards != 0 ? -stride : stride; }
+
+uint32_t step_field(uint16_t step) { return checked(Rule::BlockLoadSteps, step); }
 
 uint16_t filter_taps(uint8_t low_byte, bool ninth_bit) { return low_byte + (ninth_bit ? 256 : 0); }
 
@@ -36,8 +40,27 @@ void load_data(Address destination, Address source, const AscendC::LoadData2DPar
     if (transpose && element_bits != 16) {
         unsupported("LoadData with ifTranspose on elements that are not 16 bits long", "use LoadDataWithTranspose");
     }
+    // The 950 ignores the gap.
+    const int32_t to_stride = chip_has(Feature::NzInL0A) ? 1 : params.dstGap + 1;
     load_fractals(destination, source + int64_t{params.startIndex} * fractal_bytes,
-                  {params.repeatTimes, signed_stride(params.srcStride, params.addrMode), params.dstGap + 1, transpose});
+                  {params.repeatTimes, signed_stride(params.srcStride, params.addrMode), to_stride, transpose});
+}
+
+void load_data(Address destination, Address source, const AscendC::LoadData2DParamsV2& params, uint32_t element_bits) {
+    const LibraryCall call;
+    const int64_t first = int64_t{params.kStartPosition} * std::abs(params.srcStride) + params.mStartPosition;
+    const bool transpose = params.ifTranspose && destination.memory != Memory::L1;
+    load_block(destination, source + first * fractal_bytes,
+               {step_field(params.mStep), step_field(params.kStep), params.srcStride, params.dstStride,
+                transpose ? element_bits : 0});
+}
+
+void load_data(Address operand, Address scales, const AscendC::LoadData2DMxParams& params) {
+    const LibraryCall call;
+    const int64_t first = int64_t{params.xStartPosition} * params.srcStride + params.yStartPosition;
+    load_scales(operand, scales + first * block_bytes,
+                {step_field(params.xStep), step_field(params.yStep) * block_bytes, params.dstStride * block_bytes,
+                 params.srcStride * block_bytes});
 }
 
 void load_data(Address destination, Address source, const AscendC::LoadData2dTransposeParams& params,
@@ -46,6 +69,18 @@ void load_data(Address destination, Address source, const AscendC::LoadData2dTra
     load_transposed(destination, source + int64_t{params.startIndex} * fractals_in_square(element_bits) * fractal_bytes,
                     {element_bits, params.repeatTimes, signed_stride(params.srcStride, params.addrMode),
                      params.dstGap + 1, params.dstFracGap + 1});
+}
+
+void load_data(Address destination, Address source, const AscendC::LoadData2dTransposeParamsV2& params,
+               uint32_t element_bits) {
+    const LibraryCall call;
+    if (element_bits == 32 || (element_bits < 16 && params.srcFracGap != 0)) {
+        unsupported("LoadData2dTransposeParamsV2 with 32-bit elements or a srcFracGap",
+                    "use LoadData2DParamsV2 with ifTranspose");
+    }
+    load_transposed(destination, source + int64_t{params.startIndex} * fractal_bytes,
+                    {element_bits, params.repeatTimes, signed_stride(params.srcStride, params.addrMode),
+                     params.dstGap + 1, params.dstFracGap + 1, 1});
 }
 
 void load_data(Address destination, Address source, const ascendc::Load3dFields& params, uint32_t element_bits,
@@ -67,6 +102,13 @@ void load_data(Address destination, Address source, const ascendc::Load3dFields&
               .message = "this LoadData takes the image's size from a register that nothing has set",
               .fix = "call SetFmatrix first, with the mode that fMatrixCtrl chooses"});
     }
+    if (chip_has(Feature::NzInL0A) && registers.to_strip_stride == 0) {
+        stop(
+            {.kind = Fault::Uninitialized,
+             .message = "on this chip a 3D LoadData needs a dstStride, and nothing has set one",
+             .fix =
+                 "call SetLoadDataRepeatWithStride first, with the fractals from one strip of the result to the next"});
+    }
     checked(Rule::WindowStartBytes, params.kStartPt * element_bits / 8);
     const auto stride = [](uint8_t given) { return static_cast<uint8_t>(checked(Rule::WindowStride, given)); };
     load_windows(destination, source,
@@ -85,7 +127,8 @@ void load_data(Address destination, Address source, const ascendc::Load3dFields&
                   .repeat_across = registers.repeat.repeatMode != 0,
                   .repeats = registers.repeat.repeatTime,
                   .repeat_stride = registers.repeat.repeatStride,
-                  .boundary_bytes = registers.boundary_bytes});
+                  .boundary_bytes = registers.boundary_bytes,
+                  .to_strip_stride = registers.to_strip_stride});
 }
 
 void load_data(Address destination, Address source, const AscendC::LoadData3DParamsV2Pro& params,
@@ -141,6 +184,10 @@ void set_image_boundary(uint32_t bytes) {
     core_state<WindowRegisters>().boundary_bytes = bytes == 0 ? 0 : checked(Rule::ImageBoundary, bytes);
 }
 
-void set_image_repeat(AscendC::LoadDataRepeatParam repeat) { core_state<WindowRegisters>().repeat = repeat; }
+void set_image_repeat(uint16_t stride, uint8_t times, uint8_t mode, uint16_t to_strip_stride) {
+    auto& registers = core_state<WindowRegisters>();
+    registers.repeat = {stride, times, mode};
+    registers.to_strip_stride = to_strip_stride;
+}
 
 } // namespace davsim::cube

@@ -84,8 +84,8 @@ public:
             unsupported(
                 "A batch in which neither of batchA and batchB divides the other, or that ends inside a group,");
         }
-        if (batches.partial_sum) {
-            unsupported("IterateBatch with enPartialSum");
+        if (batches.partial_sum || problem.has_mx_scales()) {
+            unsupported("IterateBatch with enPartialSum or MX scales");
         }
     }
 

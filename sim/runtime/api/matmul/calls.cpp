@@ -2,12 +2,18 @@
 #include <algorithm>
 #include <utility>
 
+#include "davsim/architecture.h"
 #include "davsim/intrinsics.h"
 #include "davsim/rules.h"
 #include "runtime/api/matmul/object.h"
 
 namespace davsim::mm {
 namespace {
+
+bool splits_rows(const Settings& settings) { return settings.spec->extra == Extra::SplitRows; }
+
+/// Whether a result for `to` waits in global memory, and is fetched from there.
+bool is_staged(Address to) { return to.memory == Memory::Ub && !chip_has_path(Memory::L0C, Memory::Ub); }
 
 void start_iterating(Object& object, Settings& settings) {
     const Problem problem = object.problem(settings, true);
@@ -49,7 +55,8 @@ void multiply_next(Object& object, const Settings& settings, bool sync, Summing 
     summing.is_final = object.tiles.size() > 1;
     const auto run = [problem = object.problem(settings, false), tile = object.tiles[object.next_tile++],
                       summing](Engine& engine, size_t) { engine.multiply(problem, tile, summing); };
-    object.finish(object.submit({.run = run, .answer_after = Pipe::Mte2}), {.sync = sync});
+    object.finish(object.submit({.run = run, .answer_after = Pipe::Mte2, .is_joint = splits_rows(settings)}),
+                  {.sync = sync});
     object.holds_tile = true;
 }
 
@@ -64,14 +71,16 @@ void deliver_tile(Object& object, const Settings& settings, Delivery delivery) {
     const Problem problem = object.problem(settings, false);
     const Address target = delivery.to;
     Output output = output_of(problem, delivery);
-    if (target.memory == Memory::Ub) {
+    if (is_staged(target)) {
         const Tile& extent = output.packed ? object.tiles.front() : whole_of(problem);
         output.at = object.result.with_room(footprint_of(problem, extent, output).end_bytes());
-        delivery.sync = true;
+    } else if (target.memory == Memory::Ub) {
+        hand_over_ub();
     }
-    object.finish(object.submit({[problem, output](Engine& engine, size_t) { engine.deliver(problem, output); }}),
-                  delivery);
-    if (target.memory == Memory::Ub) {
+    delivery.sync |= target.memory == Memory::Ub;
+    const auto run = [problem, output](Engine& engine, size_t) { engine.deliver(problem, output); };
+    object.finish(object.submit({.run = run, .is_joint = splits_rows(settings)}), delivery);
+    if (is_staged(target)) {
         copy_to_ub(target, output.at, footprint_of(problem, object.tiles[object.next_tile - 1], output));
     }
     object.holds_tile = false;
@@ -107,7 +116,7 @@ void matmul_init(mm::Settings& settings) {
     }
     for (const auto field :
          {&T::singleCoreM, &T::singleCoreN, &T::singleCoreK, &T::baseM, &T::baseN, &T::baseK, &T::depthA1, &T::depthB1,
-          &T::stepM, &T::stepN, &T::stepKa, &T::stepKb, &T::dbL0A, &T::dbL0B, &T::dbL0C}) {
+          &T::stepM, &T::stepN, &T::stepKa, &T::stepKb, &T::dbL0A, &T::dbL0B, &T::dbL0C, &T::mxTypePara}) {
         tiling.*field = fixed.*field > 0 ? fixed.*field : tiling.*field;
     }
     settings.c_pitch = 0;
@@ -136,6 +145,27 @@ void matmul_set_local(mm::Settings& settings, mm::Input input, ascendc::LocalVie
     if (source.from_ub) {
         object.wait_for_reads();
         source.at = object.inputs[input].take_from_ub(tensor.address(), tensor.bytes);
+    }
+}
+
+void matmul_set_scales(mm::Settings& settings, mm::Input input, Address at, uint32_t local_bytes, CubeFormat format,
+                       bool transposed) {
+    const LibraryCall call;
+    require_feature(Feature::MxScales, "A Matmul with MX scales", "scale the result on the Vector unit");
+    Object& object = Object::of(settings);
+    if (object.is_idle()) {
+        return;
+    }
+    if (settings.spec->extra != mm::Extra::MxScales) {
+        unsupported("MX scales for a Matmul without MatmulWithScalePolicy", "Give the class that policy");
+    }
+    mm::require_client_for_ub(object, at);
+    mm::ScaleSource& source = object.mx_scales[input];
+    source = {{at, true, transposed, at.memory == Memory::Ub}, format};
+    settings.restart = true;
+    if (source.from_ub) {
+        object.wait_for_reads();
+        source.at = object.mx_scale_inputs[input].take_from_ub(at, local_bytes);
     }
 }
 
@@ -238,6 +268,13 @@ void matmul_iterate_all(mm::Settings& settings, const mm::Delivery& delivery, bo
     mm::require_client_for_ub(object, delivery.to);
     const mm::Problem problem = object.problem(settings, true);
     mm::Output output = mm::output_of(problem, delivery);
+    if (delivery.to.memory == Memory::Ub && !mm::is_staged(delivery.to)) {
+        mm::hand_over_ub();
+        mm::Job job = mm::job_for_all(problem, output);
+        job.is_joint = false; // Each Vector core needs the result in its own UB
+        object.finish(object.submit(std::move(job)), {});
+        return;
+    }
     if (delivery.to.memory == Memory::Ub) {
         const mm::Footprint all = mm::footprint_of(problem, mm::whole_of(problem), output);
         output.at = object.result.with_room(all.end_bytes());

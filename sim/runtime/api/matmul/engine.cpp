@@ -7,6 +7,7 @@
 #include "common/base/units.h"
 #include "davsim/intrinsics.h"
 #include "runtime/api/cube/fields.h"
+#include "runtime/api/matmul/scales.h"
 #include "runtime/api/queue_state.h"
 
 namespace davsim::mm {
@@ -19,6 +20,8 @@ constexpr int64_t bias_unit_bytes = 64;
 constexpr int64_t scale_unit_bytes = 128;
 /// With fewer fractals of C, a product could read L0C before the one in front has written it.
 constexpr int64_t fewest_self_ordered_fractals = 10;
+
+constexpr size_t first_scale_place = 2;
 
 int64_t capacity_of(Memory memory) { return static_cast<int64_t>(memory_bytes(memory)); }
 
@@ -104,6 +107,12 @@ cube::Drain drain_of(const Problem& problem, const Tile& tile, const Footprint& 
         const bool is_split = c.type == DataType::F32 && footprint.run_bytes == tile.rows.count * block_bytes;
         drain.layout = is_split ? cube::Layout::NzSplit : cube::Layout::Nz;
     }
+    if (c.format == CubeFormat::COLUMN_MAJOR) {
+        drain.layout = cube::Layout::ColumnMajor;
+    }
+    drain.relu = problem.config().enableRelu;
+    drain.receiver = problem.spec().extra == Extra::SplitRows ? cube::Receiver::SplitRows
+                                                              : static_cast<cube::Receiver>(problem.pass.sub_block);
     if (problem.is_scaled()) {
         drain.scaling = problem.scales ? cube::Scaling::PerColumn : cube::Scaling::Uniform;
         drain.scale = problem.settings.scale;
@@ -119,6 +128,7 @@ cube::Drain drain_of(const Problem& problem, const Tile& tile, const Footprint& 
 /// Where a problem's buffers are.
 struct Engine::Plan {
     std::array<Operand, 2> operands;
+    std::array<Scales, 2> mx_scales;
     std::array<bool, 2> l0_is_double;
     Address bias;
     Address scales;
@@ -147,7 +157,9 @@ Engine::Plan Engine::plan_for(const Problem& problem) const {
                  "Lower baseM, baseN or dbL0C");
 
     const int64_t bias_bytes = problem.bias ? bytes_of(problem.spec().bias.type, base_n) : 0;
-    const int64_t bytes = a.l1_bytes() + b.l1_bytes() + bias_bytes + (problem.scales ? base_n * scale_word_bytes : 0);
+    const int64_t a_scale_bytes = Scales(problem, MatrixA, a).l1_bytes();
+    const int64_t operand_bytes = a.l1_bytes() + b.l1_bytes() + a_scale_bytes + Scales(problem, MatrixB, b).l1_bytes();
+    const int64_t bytes = operand_bytes + bias_bytes + (problem.scales ? base_n * scale_word_bytes : 0);
     const uint64_t own_bytes = core_state<ascendc::QueueState>().top_bytes[static_cast<unsigned>(Memory::L1)];
     auto start = static_cast<int64_t>(std::max(reserved_l1_bytes_, own_bytes));
     require_room(Memory::L1, "L1", start + bytes,
@@ -158,8 +170,10 @@ Engine::Plan Engine::plan_for(const Problem& problem) const {
         start + 2 * bytes <= capacity_of(Memory::L1)) {
         start += bytes;
     }
-    const Address bias = in(Memory::L1, start + a.l1_bytes() + b.l1_bytes());
+    const Address bias = in(Memory::L1, start + operand_bytes);
+    const int64_t scales_start = start + a.l1_bytes() + b.l1_bytes();
     return {{Operand(problem, MatrixA, start), Operand(problem, MatrixB, start + a.l1_bytes())},
+            {Scales(problem, MatrixA, a, scales_start), Scales(problem, MatrixB, b, scales_start + a_scale_bytes)},
             {tiling.dbL0A == 2 && 2 * a.l0_bytes() <= capacity_of(Memory::L0A),
              tiling.dbL0B == 2 && 2 * b.l0_bytes() <= capacity_of(Memory::L0B)},
             bias,
@@ -236,22 +250,25 @@ Address Engine::place_sum(const Problem& problem, const Tile& tile, const Summin
               "Call GetTensorC or End on the other object first");
 }
 
-bool Engine::fetch(const Problem& problem, const Operand& operand, Input input, Resident& resident,
-                   const Block& block) {
-    const Matrix& matrix = operand.matrix();
-    resident = {block, matrix.at};
-    if (operand.lives_in_l1()) {
+template <typename Loaded>
+bool Engine::fetch(const Problem& problem, const Loaded& loaded, size_t place, Resident& resident, const Block& block) {
+    if (block == resident.block) {
         return false;
     }
-    BlockKey key{block.outer, block.k, matrix.at.value, input, problem.pass};
+    const Matrix& matrix = loaded.matrix();
+    resident = {block, matrix.at};
+    if (loaded.lives_in_l1()) {
+        return false;
+    }
+    BlockKey key{block.outer, block.k, matrix.at.value, static_cast<Input>(place % 2), problem.pass};
     key.pass.sub_block = matrix.shared ? 0 : key.pass.sub_block;
     if (const std::optional<uint64_t> kept = l1_.find(key)) {
         resident.at = {*kept, Memory::L1};
         return false;
     }
-    resident.at = operand.slot_of(block, l1_turn_[input]);
-    l1_.overwrite(resident.at, operand.slot_bytes(), key);
-    operand.load_l1(resident.at, block);
+    resident.at = loaded.slot_of(block, l1_turn_[place]);
+    l1_.overwrite(resident.at, loaded.slot_bytes(), key);
+    loaded.load_l1(resident.at, block);
     return true;
 }
 
@@ -269,7 +286,8 @@ Address Engine::load_bias(const Problem& problem, const Plan& plan, const Tile& 
     const Address table = half_of(Memory::Bias, 2 * table_bytes <= capacity_of(Memory::Bias), tile_turn_);
     bias_table_.overwrite(table, table_bytes);
     const int64_t columns = round_up(tile.columns.count, bias_unit_bytes / sum_element_bytes);
-    cube::load_table(table, row, {.bytes = static_cast<uint32_t>(bytes_of(type, columns))}, type == DataType::F16);
+    cube::load_table(table, row, {.bytes = static_cast<uint32_t>(bytes_of(type, columns))},
+                     bits_of(type) == 16 ? type : DataType::None);
     l1_.read(row, l1_read_);
     l1_read_.set();
     bias_table_.read(table, l0_read_);
@@ -294,15 +312,20 @@ void Engine::load_scales(const Problem& problem, Address scales, const Tile& til
     barrier(Pipe::Fixpipe);
 }
 
-void Engine::step(const Plan& plan, const std::array<Resident, 2>& blocks, const Tile& part, Address c,
-                  const cube::Product& product, Address bias) {
+void Engine::step(const Plan& plan, const Residents& blocks, const Tile& part, Address c, const cube::Product& product,
+                  Address bias) {
     std::array<Address, 2> halves;
     for (const Input input : {MatrixA, MatrixB}) {
         const Operand& operand = plan.operands[input];
         halves[input] = half_of(input == MatrixA ? Memory::L0A : Memory::L0B, plan.l0_is_double[input], l0_turn_);
         l0_[input].overwrite(halves[input], operand.l0_bytes());
-        operand.load_l0(halves[input], blocks[input].at, blocks[input].block,
-                        input == MatrixA ? part.rows : part.columns, part.k);
+        const Range& outer = input == MatrixA ? part.rows : part.columns;
+        operand.load_l0(halves[input], blocks[input].at, blocks[input].block, outer, part.k);
+        if (product.scaled) {
+            const Resident& scales = blocks[first_scale_place + input];
+            plan.mx_scales[input].load_l0(halves[input], scales.at, scales.block, outer, part.k);
+            l1_.read(scales.at, l1_read_);
+        }
         l1_.read(blocks[input].at, l1_read_);
         l0_[input].read(halves[input], l0_read_);
     }
@@ -335,12 +358,14 @@ void Engine::multiply(const Problem& problem, const Tile& tile, const Summing& s
                           .hf32 = hf32_of(problem.settings),
                           .k_in_pairs = problem.type() == DataType::F32 && problem.a.rows_along_k,
                           .sparse = problem.sparse_index.has_value(),
-                          .saturate = ascendc::saturates_floats()};
+                          .saturate = ascendc::saturates_floats(),
+                          .b_type = problem.spec().b.type,
+                          .scaled = problem.has_mx_scales()};
     const int64_t base_k = problem.tiling().baseK;
     const int64_t steps = ceil_div(tile.k.count, base_k);
     const int64_t first = first_step(problem, steps);
     const LibraryCost cost = step_cost(problem);
-    std::array<Resident, 2> blocks;
+    Residents blocks;
     for (int64_t done = 0; done < steps; ++done) {
         charge(cost);
         const int64_t skipped = (first + done) % steps * base_k;
@@ -352,8 +377,12 @@ void Engine::multiply(const Problem& problem, const Tile& tile, const Summing& s
         }
         bool loaded = false;
         for (const Input input : {MatrixA, MatrixB}) {
-            if (wanted[input] != blocks[input].block) {
-                loaded |= fetch(problem, plan.operands[input], input, blocks[input], wanted[input]);
+            loaded |= fetch(problem, plan.operands[input], input, blocks[input], wanted[input]);
+            if (product.scaled) {
+                const Scales& scales = plan.mx_scales[input];
+                const size_t place = first_scale_place + input;
+                loaded |= fetch(problem, scales, place, blocks[place],
+                                scales.block_of(input == MatrixA ? part.rows : part.columns, part.k));
             }
         }
         if (loaded) {
@@ -373,6 +402,9 @@ void Engine::deliver(const Problem& problem, const Output& output) {
     Sum* sum = sum_of(problem.pass);
     if (sum == nullptr) {
         stop_with(Fault::Uninitialized, "GetTensorC finds no result in L0C", "Call it after an Iterate that gave true");
+    }
+    if (problem.spec().extra == Extra::SplitRows && (!output.packed || output.at.memory != Memory::Ub)) {
+        unsupported("SplitMMatmulPolicy other than with a sequential GetTensorC to UB");
     }
     const Footprint footprint = footprint_of(problem, sum->tile, output);
     const Address to = output.at + footprint.offset_bytes;

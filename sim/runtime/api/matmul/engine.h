@@ -60,16 +60,20 @@ private:
         Block block;
         Address at;
     };
+    /// Of A and B, and then of their MX scales.
+    using Residents = std::array<Resident, 4>;
     struct Plan;
 
     Plan plan_for(const Problem& problem) const;
     Sum* sum_of(const Pass& owner);
     Address place_sum(const Problem& problem, const Tile& tile, const Summing& summing, bool by_unit_flag);
-    bool fetch(const Problem& problem, const Operand& operand, Input input, Resident& resident, const Block& block);
+    /// For an Operand or its Scales, which `place` tells apart. True if it has loaded.
+    template <typename Loaded>
+    bool fetch(const Problem& problem, const Loaded& loaded, size_t place, Resident& resident, const Block& block);
     Address load_bias(const Problem& problem, const Plan& plan, const Tile& tile);
     void load_scales(const Problem& problem, Address scales, const Tile& tile);
-    void step(const Plan& plan, const std::array<Resident, 2>& blocks, const Tile& part, Address c,
-              const cube::Product& product, Address bias);
+    void step(const Plan& plan, const Residents& blocks, const Tile& part, Address c, const cube::Product& product,
+              Address bias);
 
     Fence l1_loaded_{Pipe::Mte2, Pipe::Mte1};
     Fence l1_read_{Pipe::Mte1, Pipe::Mte2};
@@ -90,7 +94,7 @@ private:
     /// The last tile left by the unit flag, which orders only a product that has it too.
     bool left_by_unit_flag_ = false;
 
-    std::array<uint64_t, 2> l1_turn_{};
+    std::array<uint64_t, 4> l1_turn_{};
     uint64_t l0_turn_ = 0;
     uint64_t tile_turn_ = 0;
     uint64_t reserved_l1_bytes_ = 0;

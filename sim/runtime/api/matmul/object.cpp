@@ -53,7 +53,7 @@ bool Object::is_idle() const {
 
 Problem Object::problem(const Settings& settings, bool new_pass) {
     pass_.number += new_pass ? 1 : 0;
-    return problem_of(settings, pass_, slot_ ? callbacks_of_server(*slot_) : &settings.spec->callbacks);
+    return problem_of(settings, mx_scales, pass_, slot_ ? callbacks_of_server(*slot_) : &settings.spec->callbacks);
 }
 
 void Object::begin(Settings& settings, bool sync) {
@@ -116,6 +116,11 @@ void Object::wait_for_reads() {
         await(*last_answer_);
         last_answer_.reset();
     }
+}
+
+void hand_over_ub() {
+    Fence(Pipe::Vector, Pipe::Mte3).pass();
+    Fence(Pipe::Mte2, Pipe::Mte3).pass();
 }
 
 void copy_to_ub(Address to, Address from, Footprint part) {

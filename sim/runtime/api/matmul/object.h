@@ -63,6 +63,8 @@ public:
     std::deque<Staged> staged;
 
     std::array<Staging, input_count> inputs;
+    ScaleSources mx_scales;
+    std::array<Staging, 2> mx_scale_inputs;
     Staging result;
     Staging async_results;
 
@@ -73,6 +75,9 @@ private:
     std::optional<Notice> last_answer_;
     std::deque<Notice> promised_;
 };
+
+/// Before a request whose result the Cube core writes straight to UB: the request leaves behind all that may use it.
+void hand_over_ub();
 
 /// Brings a part of a result from global memory to the same place in UB, and lets the Vector unit and MTE3 use it.
 void copy_to_ub(Address to, Address from, Footprint part);

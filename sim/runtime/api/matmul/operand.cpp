@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/units.h"
+#include "davsim/architecture.h"
 #include "davsim/intrinsics.h"
 
 namespace davsim::mm {
@@ -16,12 +17,12 @@ T field(int64_t value) {
     return static_cast<T>(value);
 }
 
+} // namespace
+
 Range enclosing(const Range& range, int64_t size, int64_t total) {
     const int64_t first = range.first / size * size;
     return {first, std::min(size, total - first)};
 }
-
-} // namespace
 
 Operand::Operand(const Problem& problem, Input input, int64_t l1_start)
     : problem_(problem), input_(input), matrix_(input == MatrixA ? problem.a : problem.b), type_(problem.type()),
@@ -120,7 +121,7 @@ void Operand::load_l1(Address to, const Block& block) const {
     }
     const int64_t pitch = is_sparse_ ? matrix_.pitch / 2 : matrix_.pitch;
     if (pitch * bits_of(type_) % 8 != 0) {
-        unsupported("A matrix of int4b_t with an odd number of columns");
+        unsupported("A matrix of 4-bit elements with an odd number of columns");
     }
     copy_nd_to_nz(to, matrix_.at + bytes_of(type_, rows.first * pitch + columns.first),
                   {.rows = field(rows.count),
@@ -145,6 +146,10 @@ void Operand::load_l0(Address to, Address from, const Block& block, const Range&
         unsupported("A Matmul operand in TSCM whose base block is not made of whole 32 B squares");
     }
     const int64_t corner_bytes = (part.columns.first / width * rows + part.rows.first) * block_bytes;
+    if (chip_has(Feature::NzInL0A) && !is_sparse_) {
+        load_l0_as_nz(to, from + corner_bytes, rows, part);
+        return;
+    }
     if (matrix_.rows_along_k && bits_of(type_) <= 8) {
         load_l0_transposed(to, from + corner_bytes, rows, part);
         return;
@@ -176,6 +181,32 @@ void Operand::load_l0(Address to, Address from, const Block& block, const Range&
         } else {
             cube::load_fractals(target, from + offset_bytes, {field(joined * fractals)});
         }
+    }
+}
+
+void Operand::load_l0_as_nz(Address to, Address corner, int64_t strip_rows, const Stored& part) const {
+    const int64_t width = elements_per_block(type_);
+    cube::BlockLoad load{.down = field(round_up(part.rows.count, row_unit_) / fractal_rows),
+                         .across = field(round_up(part.columns.count, column_unit_) / width),
+                         .from_strip_stride = field<int32_t>(strip_rows / fractal_rows)};
+    if (!matrix_.rows_along_k) {
+        load.to_strip_stride = field<int32_t>(load.down);
+        cube::load_block(to, corner, load);
+        return;
+    }
+    load.transposed_bits = bits_of(type_);
+    load.to_strip_stride = field<int32_t>(ceil_div(part.columns.count, fractal_rows));
+    if (load.across * width == load.to_strip_stride * fractal_rows) {
+        cube::load_block(to, corner, load);
+        return;
+    }
+    // Where M or N ends inside a square, its spare fractals land on the next strip, whose load then replaces them.
+    load.down = field(row_unit_ / fractal_rows);
+    for (int64_t strip = 0; strip < ceil_div(part.rows.count, width); ++strip) {
+        if (strip > 0) {
+            barrier(Pipe::Mte1);
+        }
+        cube::load_block(to + strip * load.to_strip_stride * fractal_bytes, corner + strip * width * block_bytes, load);
     }
 }
 

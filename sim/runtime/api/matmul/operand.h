@@ -13,6 +13,9 @@ struct Block {
     bool operator==(const Block&) const = default;
 };
 
+/// The piece of `size` that `range` starts in, cut off at `total`.
+Range enclosing(const Range& range, int64_t size, int64_t total);
+
 class Operand {
 public:
     /// Its slots in L1 start at `l1_start`.
@@ -25,6 +28,9 @@ public:
     /// A base block in L0, with what a transposing load writes beyond it.
     int64_t l0_bytes() const;
 
+    /// The size of every block that is not at an edge.
+    Block whole_block() const { return {{0, block_outer_}, {0, block_k_}}; }
+    int64_t slots() const { return slots_; }
     Block block_of(const Range& outer, const Range& k) const;
     /// Blocks that are used again keep a slot each, as far as the depth allows. The others take turns in two.
     Address slot_of(const Block& block, uint64_t& turn) const;
@@ -41,6 +47,7 @@ private:
 
     Stored stored(const Range& outer, const Range& k) const;
     int64_t strip_rows(const Block& block) const;
+    void load_l0_as_nz(Address to, Address corner, int64_t strip_rows, const Stored& part) const;
     void load_l0_transposed(Address to, Address corner, int64_t strip_rows, const Stored& part) const;
 
     const Problem& problem_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "common/base/units.h"
+#include "davsim/architecture.h"
+#include "davsim/intrinsics/fractal.h"
 #include "davsim/rules.h"
 
 namespace davsim::mm {
@@ -14,17 +16,22 @@ void require_known_types(const Problem& problem) {
     const auto is_one_of = [](DataType type, std::initializer_list<DataType> types) {
         return std::ranges::count(types, type) > 0;
     };
-    if (spec.a.type != spec.b.type || !is_one_of(spec.a.type, {F16, Bf16, F32, I8, I4})) {
+    // Mmad judges the small floats.
+    if (!is_small_float(spec.a.type) &&
+        (spec.a.type != spec.b.type || !is_one_of(spec.a.type, {F16, Bf16, F32, I8, I4}))) {
         unsupported("A Matmul with these types of A and B",
                     "On Atlas A2 both are half, bfloat16_t, float, int8_t or int4b_t");
     }
     const bool sums_floats = problem.sum_type() == F32;
+    const bool is_wide_result = sums_floats ? is_one_of(spec.c.type, {F8E4M3, HiF8}) : spec.c.type == Bf16;
     if (!(sums_floats ? is_one_of(spec.c.type, {F32, F16, Bf16, I8, U8})
-                      : is_one_of(spec.c.type, {I32, F16, I8, U8}))) {
+                      : is_one_of(spec.c.type, {I32, F16, I8, U8})) &&
+        !(is_wide_result && chip_has(Feature::WideFixpipe))) {
         unsupported("A Matmul with this type of C",
                     "Floats give float, half, bfloat16_t or int8_t; integers give int32_t, half or int8_t");
     }
-    if (problem.bias && spec.bias.type != problem.sum_type() && !(sums_floats && spec.bias.type == F16)) {
+    const bool is_widened = spec.bias.type == F16 || (spec.bias.type == Bf16 && chip_has(Feature::FineTables));
+    if (problem.bias && spec.bias.type != problem.sum_type() && !(sums_floats && is_widened)) {
         unsupported("A Matmul with this type of bias", "Floats take a float or half bias; integers take int32_t");
     }
     if (problem.is_scaled() && !problem.scales && !problem.settings.has_scale) {
@@ -37,16 +44,20 @@ void require_known_options(const Problem& problem) {
     using enum CubeFormat;
     const Spec& spec = problem.spec();
     const MatmulConfig& config = problem.config();
-    const auto is_plain = [](CubeFormat format) { return format == ND || format == NZ || format == ND_ALIGN; };
+    const bool is_wide = chip_has(Feature::WideFixpipe);
+    const auto is_plain = [&](CubeFormat format) {
+        return format == ND || format == NZ || format == ND_ALIGN || (format == COLUMN_MAJOR && is_wide);
+    };
     const std::pair<bool, const char*> refusals[] = {
-        {!is_plain(spec.a.format) && spec.a.format != VECTOR, "This CubeFormat for Matmul's A on Atlas A2"},
-        {!is_plain(spec.b.format), "This CubeFormat for Matmul's B on Atlas A2"},
-        {!is_plain(spec.c.format), "This CubeFormat for Matmul's C on Atlas A2"},
+        {!is_plain(spec.a.format) && spec.a.format != VECTOR, "This CubeFormat for Matmul's A on this chip"},
+        {!is_plain(spec.b.format), "This CubeFormat for Matmul's B on this chip"},
+        {!is_plain(spec.c.format), "This CubeFormat for Matmul's C on this chip"},
         {problem.type() == DataType::I4 && problem.a.rows_along_k, "A transposed A of int4b_t on Atlas A2"},
         {config.intraBlockPartSum, "MatmulConfig::intraBlockPartSum"},
-        {config.enableRelu, "MatmulConfig::enableRelu on Atlas A2"},
-        {config.isCO1Shared, "MatmulConfig::isCO1Shared on Atlas A2"},
-        {config.bmmOutMode != BatchOutMode::SINGLE_BATCH, "MatmulConfig::bmmOutMode on Atlas A2"},
+        {spec.extra == Extra::SplitRows && !chip_has_path(Memory::L0C, Memory::Ub), "SplitMMatmulPolicy on Atlas A2"},
+        {config.enableRelu && !is_wide, "MatmulConfig::enableRelu on Atlas A2"},
+        {config.isCO1Shared, "MatmulConfig::isCO1Shared"},
+        {config.bmmOutMode != BatchOutMode::SINGLE_BATCH, "MatmulConfig::bmmOutMode"},
         {problem.sparse_index && (problem.type() != DataType::I8 || problem.b.rows_along_k || problem.b.is_nz),
          "A sparse Matmul whose B is not a transposed ND matrix of int8_t"},
     };
@@ -70,6 +81,35 @@ void require_base_block(const Problem& problem) {
                       " x " + std::to_string(tiling.baseK) + ", which is not made of whole fractals",
                   "Make baseM, baseN and baseK multiples of 16");
     }
+    if (problem.has_mx_scales() && tiling.baseK % cube::scale_block_depth != 0) {
+        stop_with(Fault::Misaligned, "The Matmul has MX scales, and a baseK of " + std::to_string(tiling.baseK),
+                  "Make it a multiple of 64, as GetTiling does after SetMadType(MatrixMadType::MXMODE)");
+    }
+}
+
+/// The elements along the outer axis and along K of what `source` points into.
+std::pair<int64_t, int64_t> extents_of(const Settings& settings, const Source& source, bool is_a) {
+    const TCubeTiling& tiling = settings.tiling;
+    // Local memory holds this core's part alone.
+    if (source.at.memory == Memory::L1 || (source.from_ub && !settings.has_org_shape)) {
+        return {is_a ? tiling.singleCoreM : tiling.singleCoreN, tiling.singleCoreK};
+    }
+    return {is_a ? tiling.M : tiling.N, is_a ? tiling.Ka : tiling.Kb};
+}
+
+Matrix scale_matrix_of(const Settings& settings, const ScaleSource& source, bool is_a) {
+    if (!source.is_set) {
+        stop_with(Fault::Uninitialized,
+                  is_a ? "The Matmul has no MX scales for A" : "The Matmul has no MX scales for B",
+                  "Call SetTensorScaleA and SetTensorScaleB first");
+    }
+    const bool is_nz = source.format == CubeFormat::NZ;
+    if (source.at.memory == Memory::L1 && !is_nz) {
+        unsupported("MX scales in TSCM that are not NZ");
+    }
+    const auto [outer, k] = extents_of(settings, source, is_a);
+    const bool rows_along_k = source.format == CubeFormat::ND && is_a == source.transposed;
+    return {source.at, is_nz, rows_along_k, rows_along_k ? outer : ceil_div<int64_t>(k, cube::scale_block_depth)};
 }
 
 Matrix matrix_of(const Settings& settings, Input input) {
@@ -80,17 +120,14 @@ Matrix matrix_of(const Settings& settings, Input input) {
                   "Call SetTensorA and SetTensorB first");
     }
     const OperandType& type = is_a ? settings.spec->a : settings.spec->b;
-    const TCubeTiling& tiling = settings.tiling;
     check_rule(Rule::MatmulTranspose, type.may_transpose || !source.transposed);
-    // Local memory holds this core's part alone.
     const bool in_l1 = source.at.memory == Memory::L1;
-    const bool is_part = in_l1 || (source.from_ub && !settings.has_org_shape);
-    const int64_t outer = is_a ? (is_part ? tiling.singleCoreM : tiling.M) : (is_part ? tiling.singleCoreN : tiling.N);
-    const int64_t k = is_part ? tiling.singleCoreK : (is_a ? tiling.Ka : tiling.Kb);
+    const auto [outer, k] = extents_of(settings, source, is_a);
+    const bool is_turned = source.transposed != (type.format == CubeFormat::COLUMN_MAJOR);
 
     Matrix matrix{.at = source.at,
                   .is_nz = type.format == CubeFormat::NZ,
-                  .rows_along_k = is_a == source.transposed && type.format != CubeFormat::VECTOR,
+                  .rows_along_k = is_a == is_turned && type.format != CubeFormat::VECTOR,
                   .shared = type.shared};
     if (in_l1 && !matrix.is_nz) {
         unsupported("A Matmul operand in TSCM that is not NZ");
@@ -98,7 +135,9 @@ Matrix matrix_of(const Settings& settings, Input input) {
     if (matrix.is_nz) {
         matrix.pitch = round_up(matrix.rows_along_k ? k : outer, fractal_rows);
     } else {
-        matrix.pitch = matrix.rows_along_k ? outer : k;
+        // The 950 wants each row in UB to start on a block.
+        const bool is_padded = source.from_ub && chip_has_path(Memory::Ub, Memory::L1);
+        matrix.pitch = round_up(matrix.rows_along_k ? outer : k, is_padded ? elements_per_block(type.type) : 1);
     }
     return matrix;
 }
@@ -125,10 +164,13 @@ void stop_with(Fault kind, const std::string& message, const char* fix) {
 
 bool Problem::is_scaled() const {
     const DataType result = spec().c.type;
-    return bits_of(result) == 8 || (sum_type() == DataType::I32 && result == DataType::F16);
+    if (sum_type() == DataType::I32 || bits_of(result) == 8) {
+        return result != DataType::I32;
+    }
+    return (scales || settings.has_scale) && chip_has(Feature::WideFixpipe);
 }
 
-Problem problem_of(const Settings& settings, Pass pass, const Callbacks* callbacks) {
+Problem problem_of(const Settings& settings, const ScaleSources& mx_scales, Pass pass, const Callbacks* callbacks) {
     Problem problem{settings,
                     callbacks,
                     pass,
@@ -146,6 +188,10 @@ Problem problem_of(const Settings& settings, Pass pass, const Callbacks* callbac
     }
     if (!problem.is_scaled()) {
         problem.scales.reset();
+    }
+    if (problem.has_mx_scales()) {
+        problem.mx_scales = {scale_matrix_of(settings, mx_scales[MatrixA], true),
+                             scale_matrix_of(settings, mx_scales[MatrixB], false)};
     }
     require_known_types(problem);
     require_known_options(problem);
@@ -201,7 +247,7 @@ std::vector<Tile> tiles_of(const Problem& problem, bool may_split_k) {
 
 int64_t written_columns(const Problem& problem, int64_t columns) {
     const OperandType& c = problem.spec().c;
-    if (c.format == CubeFormat::ND) {
+    if (c.format == CubeFormat::ND || c.format == CubeFormat::COLUMN_MAJOR) {
         return columns;
     }
     return round_up(columns, c.format == CubeFormat::NZ ? std::min(fractal_rows, strip_columns(problem))
@@ -212,6 +258,9 @@ int64_t pitch_of_c(const Problem& problem, int64_t rows, int64_t columns) {
     const OperandType& c = problem.spec().c;
     if (c.format == CubeFormat::NZ) {
         return round_up(rows, fractal_rows);
+    }
+    if (c.format == CubeFormat::COLUMN_MAJOR) {
+        return rows;
     }
     return c.format == CubeFormat::ND_ALIGN ? round_up(columns, elements_per_block(c.type)) : columns;
 }
@@ -235,6 +284,10 @@ Footprint footprint_of(const Problem& problem, const Tile& tile, const Output& o
     const int64_t pitch = output.packed ? pitch_of_c(problem, tile.rows.count, tile.columns.count) : output.pitch;
     const int64_t row = output.packed ? 0 : tile.rows.first;
     const int64_t column = output.packed ? 0 : tile.columns.first;
+    if (problem.spec().c.format == CubeFormat::COLUMN_MAJOR) {
+        return {bytes_of(type, column * pitch + row), tile.columns.count, bytes_of(type, tile.rows.count),
+                bytes_of(type, pitch)};
+    }
     if (problem.spec().c.format != CubeFormat::NZ) {
         return {bytes_of(type, row * pitch + column), tile.rows.count,
                 bytes_of(type, written_columns(problem, tile.columns.count)), bytes_of(type, pitch)};

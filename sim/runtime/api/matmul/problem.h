@@ -1,11 +1,13 @@
 // One product of the Matmul class, with nothing left of its template arguments, and how it is cut into base blocks.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "ascendc/matmul_calls.h"
+#include "davsim/intrinsics/cube.h"
 
 namespace davsim::mm {
 
@@ -50,12 +52,14 @@ struct Problem {
     std::optional<Address> bias;
     std::optional<Address> scales;
     std::optional<Address> sparse_index;
+    std::array<Matrix, 2> mx_scales{}; ///< Of A and B. An element is a pair of scales
 
     const Spec& spec() const { return *settings.spec; }
     const MatmulConfig& config() const { return spec().fixed.cfg; }
     const TCubeTiling& tiling() const { return settings.tiling; }
     DataType type() const { return spec().a.type; }
-    DataType sum_type() const { return bits_of(type()) <= 8 ? DataType::I32 : DataType::F32; }
+    DataType sum_type() const { return cube::sum_type_of(type()); }
+    bool has_mx_scales() const { return spec().extra == Extra::MxScales; }
     bool loads_many_blocks() const { return config().doMultiDataLoad || config().doSpecialMDL; }
     /// Whether C passes through a scale on its way out.
     bool is_scaled() const;
@@ -76,7 +80,7 @@ struct Output {
     Atomic atomic = Atomic::None;
 };
 
-/// The bytes of an output that a tile takes: rows, or strips of Nz.
+/// The bytes of an output that a tile takes: rows, columns, or strips of Nz.
 struct Footprint {
     int64_t offset_bytes = 0;
     int64_t runs = 0;
@@ -86,8 +90,13 @@ struct Footprint {
     int64_t end_bytes() const { return offset_bytes + (runs - 1) * stride_bytes + run_bytes; }
 };
 
+struct ScaleSource : Source {
+    CubeFormat format = CubeFormat::ND;
+};
+using ScaleSources = std::array<ScaleSource, 2>;
+
 /// Stops the program if the settings are incomplete, or ask for what the chip or davsim does not have.
-Problem problem_of(const Settings& settings, Pass pass, const Callbacks* callbacks);
+Problem problem_of(const Settings& settings, const ScaleSources& mx_scales, Pass pass, const Callbacks* callbacks);
 
 /// The tiles that share a load of stepM or stepN blocks come together. `may_split_k` is for partial outputs.
 std::vector<Tile> tiles_of(const Problem& problem, bool may_split_k);

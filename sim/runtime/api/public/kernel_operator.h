@@ -45,6 +45,7 @@
 
 #if DAVSIM_ARCH == 3510
 #include "ascendc/ascend950/copy.h"
+#include "ascendc/ascend950/cube.h"
 #include "ascendc/ascend950/math.h"
 #include "ascendc/ascend950/scalar.h"
 #include "ascendc/ascend950/vector.h"

@@ -25,6 +25,10 @@ constexpr int64_t reserved_l1_bytes = 256; ///< The vendor's software keeps thes
 /// Many kernels handle no tails, so a split with tails must be this much faster than the best without.
 constexpr double tail_penalty = 1.35;
 
+constexpr int64_t elements_per_mx_scale = 32;
+constexpr int64_t mx_axis_bits = 4; ///< With MX scales, K is cut as for elements of this size: in 64s
+constexpr int32_t scales_with_each_load = 0x01010101;
+
 struct NoTiling : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
@@ -36,7 +40,12 @@ int64_t given_or(int64_t given, int64_t otherwise) { return given > 0 ? given : 
 int64_t element_bits(const MatmulOperand& operand, const char* name) {
     using enum matmul_tiling::DataType;
     switch (operand.type) {
+    case DT_FLOAT4_E2M1:
+    case DT_FLOAT4_E1M2:
     case DT_INT4: return 4;
+    case DT_HIFLOAT8:
+    case DT_FLOAT8_E5M2:
+    case DT_FLOAT8_E4M3FN:
     case DT_INT8:
     case DT_UINT8: return 8;
     case DT_FLOAT16:
@@ -45,6 +54,10 @@ int64_t element_bits(const MatmulOperand& operand, const char* name) {
     case DT_INT32: return 32;
     default: throw NoTiling(fmt::format("the Cube cannot take the data type of {}", name));
     }
+}
+
+bool is_turned(const MatmulOperand& operand) {
+    return operand.transposed != (operand.format == matmul_tiling::CubeFormat::COLUMN_MAJOR);
 }
 
 /// What the host asked for along one of M, N and K.
@@ -109,14 +122,17 @@ public:
           c_bits_(element_bits(request.c, "C")),
           bias_bits_(request.has_bias ? element_bits(request.bias, "the bias") : 0),
           // A block of 32 B lies along the rows as they are stored.
-          m_(axis('M', &Extents::m, request.a.transposed ? a_bits_ : 16)),
-          n_(axis('N', &Extents::n, request.b.transposed ? 16 : b_bits_)),
-          k_(axis('K', &Extents::k, std::min(a_bits_, b_bits_))), space_(request.space) {
+          m_(axis('M', &Extents::m, is_turned(request.a) ? a_bits_ : 16)),
+          n_(axis('N', &Extents::n, is_turned(request.b) ? 16 : b_bits_)),
+          k_(axis('K', &Extents::k, request.has_mx_scales ? mx_axis_bits : std::min(a_bits_, b_bits_))),
+          space_(request.space) {
         const auto limit = [](int64_t& bytes, Memory memory) {
             const auto whole =
                 static_cast<int64_t>(memory_bytes(memory)) - (memory == Memory::L1 ? reserved_l1_bytes : 0);
             bytes = bytes < 0 ? whole : std::min(bytes, whole);
         };
+        // Kernels count on the vendor's search not to cut a narrow B that has MX scales.
+        n_.single_multiple = given_or(n_.single_multiple, request.has_mx_scales ? usual_base : 0);
         limit(space_.l1, Memory::L1);
         limit(space_.l0a, Memory::L0A);
         limit(space_.l0b, Memory::L0B);
@@ -148,6 +164,7 @@ public:
         tiling.dbL0B = 2 * b_bytes(choice.base) <= space_.l0b ? 2 : 1;
         tiling.dbL0C = 2 * c_bytes(choice.base) <= space_.l0c ? 2 : 1;
         tiling.shareL0CSize = field(tiling.dbL0C * c_bytes(choice.base));
+        tiling.mxTypePara = request_.has_mx_scales ? scales_with_each_load : 0;
         fill_l1(choice, tiling);
     }
 
@@ -185,6 +202,7 @@ private:
     int64_t l1_bytes(const Sizes& base, int64_t a_blocks, int64_t b_blocks) const {
         return (request_.a.position == TPosition::TSCM ? 0 : a_blocks * a_bytes(base)) +
                (request_.b.position == TPosition::TSCM ? 0 : b_blocks * b_bytes(base)) +
+               (request_.has_mx_scales ? (a_blocks * base.m + b_blocks * base.n) * base.k / elements_per_mx_scale : 0) +
                base.n * (bias_bits_ / 8 + (request_.scale_per_column ? 8 : 0));
     }
 

@@ -7,26 +7,15 @@
 
 #include "common/base/names.h"
 #include "common/base/units.h"
+#include "davsim/intrinsics/fractal.h"
 #include "davsim/intrinsics/library.h"
 #include "davsim/rules.h"
+#include "runtime/execute/architecture_check.h"
 #include "runtime/execute/copy/atomic.h"
 #include "runtime/execute/operation.h"
 
 namespace davsim::execute {
 namespace {
-
-struct CopyPath {
-    Memory from;
-    Memory to;
-    Pipe pipe;
-};
-
-constexpr CopyPath copy_paths[] = {
-    {Memory::Global, Memory::Ub, Pipe::Mte2},       {Memory::Global, Memory::L1, Pipe::Mte2},
-    {Memory::Ub, Memory::Global, Pipe::Mte3},       {Memory::L1, Memory::Global, Pipe::Mte3},
-    {Memory::Ub, Memory::Ub, Pipe::Vector},         {Memory::L1, Memory::Bias, Pipe::Mte1},
-    {Memory::L1, Memory::FixBuffer, Pipe::Fixpipe},
-};
 
 struct BurstCopy {
     Bursts bursts;
@@ -39,7 +28,8 @@ struct BurstCopy {
     uint8_t element_bytes = 1;
     uint8_t left_bytes = 0;
     uint8_t right_bytes = 0;
-    std::array<uint8_t, 7> unused{};
+    uint8_t sub_block = 0; ///< From L1 to UB
+    std::array<uint8_t, 6> unused{};
 
     /// What one burst takes up at the destination.
     uint64_t written_bytes() const {
@@ -49,14 +39,16 @@ struct BurstCopy {
     }
 
     Pipe pipe() const {
-        const auto* path = std::ranges::find_if(copy_paths, [&](CopyPath p) { return p.from == from && p.to == to; });
-        const bool global_and_ub = from != to && (from == Memory::Ub || to == Memory::Ub);
-        if (path == std::end(copy_paths) || (padded && !global_and_ub)) {
+        const bool global_and_ub =
+            (from == Memory::Global && to == Memory::Ub) || (from == Memory::Ub && to == Memory::Global);
+        const auto is_of_product = [](Memory memory) { return memory >= Memory::L0A && memory <= Memory::L0C; };
+        const bool is_fill = from == to && from != Memory::Ub;
+        if (padded ? !global_and_ub : is_of_product(from) || is_of_product(to) || is_fill) {
             const std::string what = std::string(padded ? "a padded copy from " : "a copy from ") +
                                      std::string(name_of(from)) + " to " + std::string(name_of(to));
             unsupported(what.c_str(), "the chip has no such path for this instruction");
         }
-        return path->pipe;
+        return pipe_between(from, to, padded ? "DataCopyPad" : "DataCopy");
     }
 
     void check_parameters() const {
@@ -119,6 +111,7 @@ struct BurstCopy {
                               .bypass_l2 = bypass_l2,
                               .bursts = bursts.count,
                               .bytes = bursts.count * written_bytes()};
+            shape.transfer.sub_block = sub_block;
         }
         if (bursts.count != 0 && bursts.bytes != 0) {
             const auto writing = atomic.operation == Atomic::None ? isa::Access::Write : isa::Access::ReadWrite;
@@ -175,8 +168,8 @@ struct BurstCopy {
 /// Fields that do not matter are left at their defaults, so that equal copies share one shape.
 void issue_copy(BurstCopy operation, Address destination, Address source, AtomicMode atomic) {
     // Both kinds of core have MTE2 and MTE3, but only one has each local memory. On the other a copy does nothing.
-    const bool touches_ub = destination.memory == Memory::Ub || source.memory == Memory::Ub;
-    if (touches_ub != (this_core().core == CoreKind::Vector) && destination.memory != source.memory) {
+    const Memory own = source.memory == Memory::Global ? destination.memory : source.memory;
+    if ((own == Memory::Ub) != (this_core().core == CoreKind::Vector) && destination.memory != source.memory) {
         return;
     }
     operation.from = source.memory;
@@ -199,6 +192,14 @@ namespace davsim {
 void copy(Address destination, Address source, const Bursts& bursts, AtomicMode atomic) {
     const LibraryCall call;
     execute::issue_copy({.bursts = bursts}, destination, source, atomic);
+}
+
+void cube::copy_to_vector_core(Address to, Address from, const Bursts& bursts, uint8_t sub_block) {
+    const LibraryCall call;
+    if (to.memory != Memory::Ub || from.memory != Memory::L1 || sub_block > 1) {
+        unsupported("this DataCopyL1ToUB", "it goes from L1 to the UB of Vector core 0 or 1");
+    }
+    execute::issue_copy({.bursts = bursts, .sub_block = sub_block}, to, from, {});
 }
 
 void copy_padded(Address destination, Address source, const Bursts& bursts, const Padding& padding, AtomicMode atomic) {

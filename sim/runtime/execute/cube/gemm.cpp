@@ -2,8 +2,11 @@
 #include "runtime/execute/cube/gemm.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "davsim/intrinsics/fractal.h"
+#include "davsim/small_floats.h"
 #include "runtime/execute/vector/simd.h"
 
 #ifndef HWY_DISABLED_TARGETS
@@ -141,6 +144,10 @@ struct Packers {
 
 Packers packers_for(const Gemm& gemm) {
     using enum DataType;
+    if (gemm.a_coding.values) {
+        return bits_of(gemm.type) == 4 ? Packers{pack_coded_left<4>, pack_coded_right<4>}
+                                       : Packers{pack_coded_left<8>, pack_coded_right<8>};
+    }
     switch (gemm.type) {
     case F16: return {pack_left<F16>, pack_right<F16>};
     case Bf16: return {pack_left<Bf16>, pack_right<Bf16>};
@@ -187,6 +194,20 @@ HWY_EXPORT(multiply_on_target);
 
 void dispatch(const Gemm& gemm) { HWY_DYNAMIC_DISPATCH(multiply_on_target)(gemm); }
 } // namespace products
+
+const float* values_of_codes(DataType type) {
+    constexpr auto first = static_cast<size_t>(DataType::F8E4M3);
+    static const auto tables = [] {
+        std::array<std::array<float, UINT8_MAX + 1>, static_cast<size_t>(DataType::F8E8M0) + 1 - first> all{};
+        for (size_t format = 0; format < all.size(); ++format) {
+            for (size_t code = 0; code <= UINT8_MAX; ++code) {
+                all[format][code] = small_float_value(static_cast<DataType>(first + format), code);
+            }
+        }
+        return all;
+    }();
+    return tables.at(static_cast<size_t>(type) - first).data();
+}
 
 void multiply(const Gemm& gemm) { products::dispatch(gemm); }
 

@@ -13,10 +13,24 @@ constexpr uint32_t fractal_side = fractal_bytes / block_bytes;
 constexpr uint32_t accumulator_bytes = 4;
 constexpr uint32_t strip_row_bytes = fractal_side * accumulator_bytes;
 
+struct Hf32Rounding {
+    cube::Hf32 mode = cube::Hf32::Off;
+    int dropped_bits = 0;
+};
+
+/// An operand of 8- or 4-bit floats.
+struct Coding {
+    const float* values = nullptr;     ///< Of each code; null for other types
+    const std::byte* scales = nullptr; ///< Null without MX
+};
+
+/// The value of each code of a small float.
+const float* values_of_codes(DataType type);
+
 /// C += A times B.
 struct Gemm {
     DataType type;
-    cube::Hf32 hf32;
+    Hf32Rounding hf32;
     uint32_t rows; ///< 1, or whole fractals
     uint32_t strips;
     uint32_t k;
@@ -28,6 +42,8 @@ struct Gemm {
     size_t a_across_bytes; ///< From one block of a row to the next
     const std::byte* b;
     const std::byte* b_indices; ///< Null unless B is sparse
+    Coding a_coding{};
+    Coding b_coding{};
 };
 
 /// Each float of C takes its k products in order, with one rounding for each, so every CPU gives the same bits.

@@ -1,20 +1,23 @@
 // Turns fractals of any type into panels of floats. Part of gemm.cpp, which is compiled once for each instruction set.
 
-/// Rounds away the last 12 bits of the fraction.
+/// Rounds away the last bits of the fraction.
 template <typename D>
-HWY_INLINE hn::Vec<D> to_hf32(D d, hn::Vec<D> value, cube::Hf32 mode) {
-    if (mode == cube::Hf32::Off) {
+HWY_INLINE hn::Vec<D> to_hf32(D d, hn::Vec<D> value, Hf32Rounding hf32) {
+    if (hf32.mode == cube::Hf32::Off) {
         return value;
     }
     const hn::RebindToSigned<D> di;
-    const auto tie = hn::And(hn::ShiftRight<12>(bits_in(value)), hn::Set(di, mode == cube::Hf32::TiesToEven ? 1 : 0));
-    const auto rounded = hn::And(hn::Add(hn::Add(bits_in(value), hn::Set(di, 0x7ff)), tie), hn::Set(di, ~0xfff));
+    const int32_t dropped = (1 << hf32.dropped_bits) - 1;
+    const auto tie = hn::And(hn::ShiftRightSame(bits_in(value), hf32.dropped_bits),
+                             hn::Set(di, hf32.mode == cube::Hf32::TiesToEven ? 1 : 0));
+    const auto rounded =
+        hn::And(hn::Add(hn::Add(bits_in(value), hn::Set(di, dropped / 2)), tie), hn::Set(di, ~dropped));
     return hn::IfThenElse(is_nan(value), value, hn::BitCast(d, rounded));
 }
 
 /// Element `index` of each 32-bit word.
 template <DataType Type, typename D, typename V>
-HWY_INLINE hn::Vec<D> element_of(D d, V words, int index, cube::Hf32 hf32) {
+HWY_INLINE hn::Vec<D> element_of(D d, V words, int index, Hf32Rounding hf32) {
     constexpr int bits = bits_of(Type);
     if constexpr (Type == DataType::F32) {
         return to_hf32(d, hn::BitCast(d, words), hf32);
@@ -30,7 +33,7 @@ HWY_INLINE hn::Vec<D> element_of(D d, V words, int index, cube::Hf32 hf32) {
 }
 
 template <DataType Type>
-HWY_INLINE void widen_block(const std::byte* block, float* to, cube::Hf32 hf32) {
+HWY_INLINE void widen_block(const std::byte* block, float* to, Hf32Rounding hf32) {
     const hn::CappedTag<float, words_per_block> d;
     if constexpr (Type == DataType::I4) {
         for (size_t i = 0; i < block_bytes; ++i) {
@@ -122,5 +125,42 @@ void pack_sparse_right(const Gemm& gemm, size_t strip, Part depth, float* to) {
         const size_t index = static_cast<size_t>(gemm.b_indices[at / 4]) >> (at % 4 * 2) & 3;
         const size_t k = i % block_bytes / 2 * 4 + (index + i % 2) % 4;
         to[k * panel_columns + i / block_bytes] += static_cast<float>(static_cast<int8_t>(gemm.b[at]));
+    }
+}
+
+/// Decodes the `depth` of row `row` of A, or of that column of B, which starts at `start` and goes on every
+/// `block_stride_bytes`. `to` gets a float at every `step`.
+template <size_t Bits>
+HWY_INLINE void decode_line(const Coding& coding, size_t k, size_t row, const std::byte* start,
+                            size_t block_stride_bytes, Part depth, float* to, size_t step) {
+    constexpr size_t per_block = 8 * block_bytes / Bits;
+    constexpr size_t group = cube::elements_per_scale;
+    static const float* const powers = values_of_codes(DataType::F8E8M0);
+    const size_t scale_blocks = (k + cube::scale_block_depth - 1) / cube::scale_block_depth;
+    for (size_t first = depth.first; first < depth.first + depth.count; first += group) {
+        const size_t scale_at = (row / fractal_side * scale_blocks + first / cube::scale_block_depth) * block_bytes +
+                                row % fractal_side * 2 + first / group % 2;
+        const float scale = coding.scales ? powers[static_cast<uint8_t>(coding.scales[scale_at])] : 1;
+        const std::byte* codes = start + first / per_block * block_stride_bytes + first % per_block * Bits / 8;
+        for (size_t i = 0; i < group; ++i, to += step) {
+            *to =
+                scale * coding.values[static_cast<size_t>(codes[i * Bits / 8]) >> (i * Bits % 8) & ((1U << Bits) - 1)];
+        }
+    }
+}
+
+template <size_t Bits>
+void pack_coded_left(const Gemm& gemm, Part rows, Part depth, float* to) {
+    for (size_t row = rows.first; row < rows.first + rows.count; ++row, to += panel_depth) {
+        const std::byte* start = gemm.a + row / fractal_side * gemm.a_down_bytes + row % fractal_side * block_bytes;
+        decode_line<Bits>(gemm.a_coding, gemm.k, row, start, gemm.a_across_bytes, depth, to, 1);
+    }
+}
+
+template <size_t Bits>
+void pack_coded_right(const Gemm& gemm, size_t strip, Part depth, float* to) {
+    for (size_t column = strip * fractal_side; column < (strip + 1) * fractal_side; ++column) {
+        decode_line<Bits>(gemm.b_coding, gemm.k, column, gemm.b + column * block_bytes,
+                          size_t{gemm.strips} * fractal_bytes, depth, to++, panel_columns);
     }
 }

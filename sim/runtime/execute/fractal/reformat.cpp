@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "common/base/units.h"
+#include "davsim/architecture.h"
 #include "davsim/intrinsics/fractal.h"
 #include "davsim/intrinsics/library.h"
 #include "runtime/execute/copy/atomic.h"
@@ -75,6 +76,43 @@ struct RowsToStrips {
     }
 };
 
+struct ColumnsToStrips {
+    NdToNz layout;
+    Route route;
+    uint64_t element_bytes;
+
+    uint64_t columns() const { return layout.row_bytes / element_bytes; }
+
+    isa::Shape describe() const {
+        require_feature(Feature::NzInL0A, "A DN-to-NZ copy", "copy with Nd2NzParams, and transpose on the way to L0");
+        route.require("A DN-to-NZ copy", {Memory::Global}, {Memory::L1});
+        isa::Shape shape = RowsToStrips{layout, route}.describe();
+        shape.transfer.bursts = columns() * layout.matrices;
+        shape.regions.back() =
+            route.read(layout.rows * element_bytes, {steps(columns(), layout.nd_row_stride_bytes),
+                                                     steps(layout.matrices, layout.nd_matrix_stride_bytes)});
+        return shape;
+    }
+
+    void apply(const Operands& at) const {
+        for (uint64_t matrix = 0; matrix < layout.matrices; ++matrix) {
+            for (uint64_t done = 0; done < round_up(layout.row_bytes, block_bytes); done += element_bytes) {
+                std::byte* to = at[0] + matrix * layout.nz_matrix_stride_bytes +
+                                done / block_bytes * layout.nz_strip_stride_bytes + done % block_bytes;
+                const uint64_t column =
+                    matrix * layout.nd_matrix_stride_bytes + done / element_bytes * layout.nd_row_stride_bytes;
+                for (uint64_t row = 0; row < layout.rows; ++row, to += layout.nz_row_stride_bytes) {
+                    if (done < layout.row_bytes) {
+                        std::memcpy(to, at[1] + column + row * element_bytes, element_bytes);
+                    } else {
+                        std::memset(to, 0, element_bytes);
+                    }
+                }
+            }
+        }
+    }
+};
+
 struct StripsToRows {
     NzToNd layout;
     Route route;
@@ -124,6 +162,11 @@ namespace davsim {
 void copy_nd_to_nz(Address to, Address from, const NdToNz& layout) {
     const LibraryCall call;
     execute::issue(execute::RowsToStrips{layout, execute::Route::between(to, from)}, to, from);
+}
+
+void copy_dn_to_nz(Address to, Address from, const NdToNz& layout, uint32_t element_bytes) {
+    const LibraryCall call;
+    execute::issue(execute::ColumnsToStrips{layout, execute::Route::between(to, from), element_bytes}, to, from);
 }
 
 void copy_nz_to_nd(Address to, Address from, const NzToNd& layout, Atomic atomic, DataType type) {

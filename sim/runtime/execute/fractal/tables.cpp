@@ -1,9 +1,12 @@
-// The small moves around a product: constants, the bias table and the FixPipe's buffer.
+// The small moves around a product: constants, MX scales, the bias table and the FixPipe's buffer.
 #include <cstring>
 
+#include "davsim/architecture.h"
 #include "davsim/float_bits.h"
 #include "davsim/intrinsics/fractal.h"
 #include "davsim/intrinsics/library.h"
+#include "runtime/execute/core.h"
+#include "runtime/execute/cube/scale_buffers.h"
 #include "runtime/execute/fractal/route.h"
 
 namespace davsim::execute {
@@ -39,9 +42,14 @@ struct FillRuns {
 struct LoadTable {
     cube::Runs runs;
     Route route;
-    uint32_t growth; ///< Bytes written for each that is read
+    DataType widened;
+    std::array<uint8_t, 3> unused{};
 
     isa::Shape describe() const {
+        const uint32_t growth = widened == DataType::None ? 1 : 2;
+        if (widened == DataType::Bf16) {
+            require_feature(Feature::FineTables, "A bias of bfloat16_t", "use half or float");
+        }
         if (growth == 1) {
             route.require("DataCopy", {Memory::L1}, {Memory::Bias, Memory::FixBuffer});
         } else {
@@ -60,16 +68,42 @@ struct LoadTable {
         for (uint64_t run = 0; run < runs.count; ++run) {
             std::byte* to = at[0] + run * runs.to_stride_bytes;
             const std::byte* from = at[1] + run * runs.from_stride_bytes;
-            if (growth == 1) {
+            if (widened == DataType::None) {
                 std::memcpy(to, from, runs.bytes);
                 continue;
             }
             for (size_t i = 0; i < runs.bytes / sizeof(uint16_t); ++i) {
                 uint16_t bits = 0;
                 std::memcpy(&bits, from + i * sizeof bits, sizeof bits);
-                const float value = half_bits_to_float(bits);
+                const float value =
+                    widened == DataType::F16 ? half_bits_to_float(bits) : bits_to_float(uint32_t{bits} << 16U);
                 std::memcpy(to + i * sizeof value, &value, sizeof value);
             }
+        }
+    }
+};
+
+/// The scales' buffer has no addresses, so they are placed from the source's. Its immediate points to them.
+struct LoadScales {
+    int64_t to_past_from_bytes;
+    cube::Runs runs;
+    Route route;
+
+    isa::Shape describe() const {
+        isa::Shape shape =
+            route.transfer("LoadData", isa::Reformat::None, runs.count, uint64_t{runs.count} * runs.bytes);
+        // The source comes first, since it says what the operand is.
+        shape.regions = {route.read(runs.bytes, {steps(runs.count, runs.from_stride_bytes)}),
+                         route.written(runs.bytes, {steps(runs.count, runs.to_stride_bytes)})};
+        shape.regions[1].operand = 1;
+        shape.regions[1].offset_bytes = to_past_from_bytes;
+        return shape;
+    }
+
+    void apply(const Operands& at, uint64_t scales = 0) const {
+        for (uint64_t run = 0; run < runs.count; ++run) {
+            std::memcpy(reinterpret_cast<std::byte*>(scales) + run * runs.to_stride_bytes,
+                        at[1] + run * runs.from_stride_bytes, runs.bytes);
         }
     }
 };
@@ -84,9 +118,24 @@ void fill(Address to, const Runs& runs, uint32_t pattern) {
     execute::issue(execute::FillRuns{runs, execute::Route::between(to, to)}, to, {}, {}, pattern);
 }
 
-void load_table(Address to, Address from, const Runs& runs, bool widen) {
+void load_table(Address to, Address from, const Runs& runs, DataType widened) {
     const LibraryCall call;
-    execute::issue(execute::LoadTable{runs, execute::Route::between(to, from), widen ? 2U : 1U}, to, from);
+    execute::issue(execute::LoadTable{runs, execute::Route::between(to, from), widened}, to, from);
+}
+
+void load_scales(Address operand, Address from, const Runs& runs) {
+    const LibraryCall call;
+    require_feature(Feature::MxScales, "LoadData of MX scales", "scale the result on the Vector unit");
+    const auto route = execute::Route::between(operand, from);
+    route.require("LoadData of MX scales", {Memory::L1}, {Memory::L0A, Memory::L0B});
+    if (runs.count == 0 || this_core().core != CoreKind::Cube) {
+        return;
+    }
+    const int64_t offset =
+        execute::scales_offset_of(operand, uint64_t{runs.count - 1} * runs.to_stride_bytes + runs.bytes);
+    const std::byte* scales = execute::running_core().resources.memory[index_of(operand.memory)] + offset;
+    execute::issue(execute::LoadScales{offset - static_cast<int64_t>(from.value), runs, route}, {}, from, {},
+                   reinterpret_cast<uint64_t>(scales));
 }
 
 } // namespace davsim::cube

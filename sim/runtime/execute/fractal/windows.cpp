@@ -52,6 +52,7 @@ struct LoadWindows {
     uint32_t transposes;
     uint32_t boundary_bytes;
     uint32_t image_start_bytes; ///< With a boundary, the operand is the start of L1
+    uint32_t to_strip_stride;
 
     int64_t pixel_bytes() const { return int64_t{channels} * element_bits / 8; }
     int64_t piece_fractals() const { return ceil_div(rows.piece_length, fractal_rows); }
@@ -64,11 +65,19 @@ struct LoadWindows {
         return 2 * fractals_down() - (route.to == Memory::L0B && last_is_empty ? 1 : 0);
     }
 
-    uint64_t written_bytes() const {
-        const bool by_halves = transposes != 0 && element_bits == 32;
-        return fractal_bytes * (by_halves ? half_fractals_down() * ceil_div<int64_t>(fractals_across(), 2)
-                                          : fractals_down() * fractals_across());
+    /// What is written, seen as Nz: its strips, and the fractals of each.
+    std::pair<int64_t, int64_t> written_strips() const {
+        if (transposes == 0) {
+            return {fractals_across(), fractals_down()};
+        }
+        switch (element_bits) {
+        case 8: return {ceil_div<int64_t>(fractals_down(), 2), 2 * fractals_across()};
+        case 32: return {half_fractals_down(), ceil_div<int64_t>(fractals_across(), 2)};
+        default: return {fractals_down(), fractals_across()};
+        }
     }
+
+    uint64_t written_bytes() const { return fractal_bytes * written_strips().first * written_strips().second; }
 
     /// Calls `visit(down, across, place)` for each fractal that is loaded.
     template <typename Visit>
@@ -140,7 +149,7 @@ struct LoadWindows {
     }
 
     void check_parameters() const {
-        if (transposes != 0 && element_bits < 16) {
+        if (transposes != 0 && element_bits < (to_strip_stride != 0 ? 8 : 16)) {
             unsupported("A 3D LoadData of 4- or 8-bit elements that transposes or goes to L0B",
                         "use LoadDataWithTranspose");
         }
@@ -174,7 +183,11 @@ struct LoadWindows {
         if (written_bytes() <= device().bytes_of(route.to)) {
             shape.regions = regions_covering(ranges_read(), route.read(0));
         }
-        shape.regions.insert(shape.regions.begin(), route.written(written_bytes()));
+        const auto [strips, fractals] = written_strips();
+        shape.regions.insert(shape.regions.begin(),
+                             to_strip_stride == 0 ? route.written(written_bytes())
+                                                  : route.written(fractals * fractal_bytes,
+                                                                  {steps(strips, to_strip_stride, fractal_bytes)}));
         return shape;
     }
 
@@ -209,6 +222,9 @@ struct LoadWindows {
     /// Where fractal (`down`, `across`) of the part goes when it is transposed. Zz of the transpose runs down the
     /// part first, and Zn across it.
     int64_t transposed_offset(int64_t down, int64_t height, int64_t across, int64_t width) const {
+        if (to_strip_stride != 0) {
+            return fractal_bytes * (down * to_strip_stride + across);
+        }
         return fractal_bytes * (route.to == Memory::L0A ? across * height + down : down * width + across);
     }
 
@@ -221,6 +237,19 @@ struct LoadWindows {
             transpose_half_fractal(to + across % 2 * half_bytes, fractal + half * half_bytes);
             if (across % 2 == 0 && across + 1 == fractals_across()) {
                 std::memset(to + half_bytes, 0, half_bytes);
+            }
+        }
+    }
+
+    /// Two fractals above each other make the two of a square. A missing second one is zeros.
+    void store_bytes_transposed(std::byte* buffer, int64_t down, int64_t across, const std::byte* fractal) const {
+        std::byte* to = buffer + transposed_offset(down / 2, 0, 2 * across, 0) + down % 2 * fractal_rows;
+        for (int64_t column = 0; column < block_bytes; ++column, to += block_bytes) {
+            if (down % 2 == 0) {
+                std::memset(to, 0, block_bytes);
+            }
+            for (int64_t row = 0; row < fractal_rows; ++row) {
+                to[row] = fractal[row * block_bytes + column];
             }
         }
     }
@@ -238,7 +267,10 @@ struct LoadWindows {
                 gather(gathered, at[1], place);
             }
             if (transposes == 0) {
-                copy_fractal(at[0] + (down * width + across) * fractal_bytes, fractal);
+                const int64_t number = to_strip_stride != 0 ? across * to_strip_stride + down : down * width + across;
+                copy_fractal(at[0] + number * fractal_bytes, fractal);
+            } else if (element_bits == 8) {
+                store_bytes_transposed(at[0], down, across, fractal);
             } else if (element_bits == 16) {
                 transpose_fractal(at[0] + transposed_offset(down, height, across, width), fractal);
             } else {
@@ -272,7 +304,8 @@ void load_windows(Address to, Address from, const WindowLoad& load) {
                                    .padding = repeated(load.padding, load.element_bits),
                                    .transposes = load.transpose || to.memory == Memory::L0B,
                                    .boundary_bytes = load.boundary_bytes,
-                                   .image_start_bytes = 0};
+                                   .image_start_bytes = 0,
+                                   .to_strip_stride = load.to_strip_stride};
     execute::Cut& repeating = load.repeat_across ? operation.blocks : operation.rows;
     repeating.pieces = load.repeats;
     repeating.piece_stride = load.repeat_stride * (load.repeat_across ? 1 : execute::fractal_rows);

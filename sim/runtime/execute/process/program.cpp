@@ -143,11 +143,6 @@ const protocol::KernelEntry& kernel_of(const char* local_type, const char* place
 }
 
 void check_simt_launch(const protocol::KernelEntry& kernel, const simt::Request& request) {
-    if (kernel.kind != KernelKind::VectorOnly) {
-        refuse_launch(Fault::Unsupported,
-                      fmt::format("{} uses the Cube, and the Cube of the Ascend 950 is not supported", kernel.name),
-                      "choose an A2 chip, such as --hw ascend910b1");
-    }
     if (kernel.needs_threads && !request.block) {
         refuse_launch(Fault::Unsupported,
                       fmt::format("{} is a SIMT kernel, and is launched without threads", kernel.name),

@@ -222,8 +222,9 @@ void check_distinct_destinations(const InternedShape& interned) {
     const bool changes_layout = transfer.reformat == NdToNz || transfer.reformat == NzToNd ||
                                 transfer.reformat == Transpose || transfer.from == Memory::L0C;
     if (changes_layout && transfer.atomic == Atomic::None && transfer.bytes <= most_bytes) {
+        const uint64_t bytes_each = transfer.bytes / (transfer.sub_block == isa::both_sub_blocks ? 2 : 1);
         check_rule(Rule::DistinctDestinations,
-                   std::cmp_greater_equal(bytes_covered(written_runs(interned)), transfer.bytes));
+                   std::cmp_greater_equal(bytes_covered(written_runs(interned)), bytes_each));
     }
 }
 

@@ -26,6 +26,7 @@ constexpr std::string_view pad_page = "DataCopyPad（GMToUB非对齐数据搬运
 constexpr std::string_view to_nz_page = "DataCopy（GMToL1随路转换-ND2NZ搬运）";
 constexpr std::string_view to_nd_page = "DataCopy（UBToGM随路转换NZ2ND搬运）";
 constexpr std::string_view fixpipe_page = "Fixpipe（L0C到GM数据搬运）";
+constexpr std::string_view to_ub_page = "Fixpipe（L0C到UB数据搬运）";
 constexpr std::string_view flag_page = "CrossCoreSetFlag(ISASI)";
 constexpr std::string_view space_page = "如何使用Kernel侧临时空间";
 constexpr std::string_view one_repeat = "a mask covers one repeat: give more repeats, or use the form with a count";
@@ -128,6 +129,19 @@ constexpr RuleRow rules[] = {
      "order Mmad and Fixpipe with an M_FIX flag", "F32-Channel-Split"},
     {FixpipeScale, "the FixPipe's scale is infinite, NaN or subnormal", condition, Wrong, Unsupported, cube_core,
      "give the bits of a float, and not its value as an integer", fixpipe_page},
+    {MxDepth, "MmadMx's k", multiple_of(64), Wrong, Misaligned, cube_core,
+     "round it up, and fill the operands with zeros", "MmadMx"},
+    {BlockLoadSteps, "a step of LoadData", field_of(8), Wraps, Truncated, cube_core, split, "LoadData_2D_V2"},
+    {BiasUnits, "blockLen into the bias table", multiple_of(2), Tolerated, Misaligned, cube_core,
+     "round it up", "DataCopy（L1ToBiasTable-Buffer数据搬运）"},
+    {UbRowBytes, "the length in bytes of a row that Fixpipe writes to UB", multiple_of(32), Tolerated, Misaligned,
+     cube_core, "round nSize up, or mSize for a column-major result", to_ub_page},
+    {SplitRows, "mSize with dualDstCtl 1", multiple_of(2), Wrong, Misaligned, cube_core, "round it up", to_ub_page},
+    {SplitColumns, "nSize with dualDstCtl 2", multiple_of(32), Wrong, Misaligned, cube_core, "round it up", to_ub_page},
+    {SplitIsPlain, "a Fixpipe to both Vector cores cannot convert or rectify", condition, Wrong, Unsupported, cube_core,
+     "send each its half, with subBlockId", to_ub_page},
+    {RowStepWithoutUnitFlag, "a srcNzC0Stride other than 1 cannot have a unit flag", condition, Wrong, Unsupported,
+     cube_core, "order Mmad and Fixpipe with an M_FIX flag", to_ub_page},
     {ImageSide, "l1H or l1W", Bounds{0, 32767}, Wrong, Truncated, cube_core, split, "LoadData_3D"},
     {WindowStride, "strideW or strideH", field_of(6), Wraps, Truncated, cube_core, split, "LoadData_3D"},
     {WindowStartBytes, "kStartPt, in bytes,", multiple_of(32), Wrong, Misaligned, cube_core,

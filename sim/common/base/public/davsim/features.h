@@ -14,6 +14,9 @@ enum class Feature : uint8_t {
     MxScales,
     LoadBoundary,   ///< Loads from L1 can wrap around
     PipeAwaitsFlag, ///< A wait for a cross-core flag stalls one pipe, and a flag can go to one Vector core
+    WideFixpipe,    ///< Column-major results, scaled floats, FP8 results and 32 bits to L1, but no shift by the scale
+    ShortHf32,      ///< 10 bits of fraction, and not 11
+    FineTables,     ///< The bias table and the FixPipe's buffer are filled in half units, and the first from bfloat16
 };
 
 } // namespace davsim

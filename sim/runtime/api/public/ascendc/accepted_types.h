@@ -222,7 +222,11 @@ DAVSIM_TAKES(Transpose, (DAVSIM_8_BITS, DAVSIM_16_BITS, DAVSIM_32_BITS))
 DAVSIM_TAKES(TransDataTo5HD, (DAVSIM_8_BITS, DAVSIM_16_BITS, DAVSIM_32_BITS))
 DAVSIM_TAKES(Pad, (DAVSIM_16_BITS, DAVSIM_32_BITS)) DAVSIM_TAKES(UnPad, (DAVSIM_16_BITS, DAVSIM_32_BITS))
 
-DAVSIM_TAKES(Mmad, (int4b_t, int8_t, DAVSIM_FLOATS, bfloat16_t))
+DAVSIM_TAKES(Mmad, (int4b_t, int8_t, DAVSIM_FLOATS, bfloat16_t), fp8_e4m3fn_t, fp8_e5m2_t, hifloat8_t, fp4x2_e2m1_t, fp4x2_e1m2_t)
+#if DAVSIM_ARCH == 3510
+DAVSIM_GIVES(Mmad, fp8_e4m3fn_t, (float)) DAVSIM_GIVES(Mmad, fp8_e5m2_t, (float)) DAVSIM_GIVES(Mmad, hifloat8_t, (float))
+DAVSIM_GIVES(Mmad, fp4x2_e2m1_t, (float)) DAVSIM_GIVES(Mmad, fp4x2_e1m2_t, (float))
+#endif
 DAVSIM_GIVES(Mmad, int4b_t, (int32_t)) DAVSIM_GIVES(Mmad, int8_t, (int32_t)) DAVSIM_GIVES(Mmad, half, (float))
 DAVSIM_GIVES(Mmad, bfloat16_t, (float)) DAVSIM_GIVES(Mmad, float, (float))
 DAVSIM_TAKES(MmadWithSparse, (int8_t)) DAVSIM_GIVES(MmadWithSparse, int8_t, (int32_t))

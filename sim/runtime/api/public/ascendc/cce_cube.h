@@ -18,12 +18,16 @@ namespace davsim::ascendc {
 
 /// The high half of the result's pointer is where the bias is in its table.
 DAVSIM_INLINE void raw_mmad(uint64_t c, Address a, Address b, cube::OperandTypes types, AscendC::MmadParams params,
-                            bool k_in_pairs, bool sparse) {
+                            bool k_in_pairs, cube::Form form) {
     const uint64_t window = reinterpret_cast<uint64_t>(pointer_to({0, Memory::L0C})) >> 32U;
     const Address bias{c >> 32U == window ? 0 : c >> 32U, Memory::Bias};
+#if DAVSIM_ARCH == 3510
+    form.row_in_fractals |= k_in_pairs; // The same bit is disableGemv here
+#else
     params.kDirectionAlign = k_in_pairs;
+#endif
     cube::ascendc_mmad({static_cast<uint32_t>(c), Memory::L0C}, a, b, params.cmatrixSource ? &bias : nullptr, types,
-                       params, sparse);
+                       params, form);
 }
 
 /// `config` has the repeats, the blocks of each and the gap between them, 16 bits apart.
@@ -103,7 +107,7 @@ DAVSIM_INLINE void set_packed_image(uint64_t config, AscendC::FmatrixMode which)
                             uint8_t unitFlag, bool kDirectionAlign, bool fromBiasTable, bool fromZero) {               \
         davsim::ascendc::raw_mmad(reinterpret_cast<uint64_t>(c), DAVSIM_ADDRESS(L0A, a), DAVSIM_ADDRESS(L0B, b),       \
                                   {davsim::type_of<C>, operand_type, operand_type},                                    \
-                                  {m, n, k, unitFlag, fromBiasTable, fromZero}, kDirectionAlign, false);               \
+                                  {m, n, k, unitFlag, fromBiasTable, fromZero}, kDirectionAlign, {});                  \
     }                                                                                                                  \
     template <typename C, typename T>                                                                                  \
     DAVSIM_INLINE void name(__cc__ C* c, __ca__ const T* a, __cb__ const T* b, int64_t m, int64_t k, int64_t n,        \
@@ -151,18 +155,19 @@ DAVSIM_INLINE void mad_sp(__cc__ int32_t* c, __ca__ const int8_t* a, __cb__ cons
                           int64_t n, uint8_t unitFlag, bool fromBiasTable, bool fromZero) {
     davsim::ascendc::raw_mmad(reinterpret_cast<uint64_t>(c), DAVSIM_ADDRESS(L0A, a), DAVSIM_ADDRESS(L0B, b),
                               {davsim::DataType::I32, davsim::DataType::I8, davsim::DataType::I8},
-                              {m, n, k, unitFlag, fromBiasTable, fromZero}, false, true);
+                              {m, n, k, unitFlag, fromBiasTable, fromZero}, false, {true});
 }
 
 /// `dst` is a number or a pointer. With `widens`, halves become floats.
 template <typename Place>
 DAVSIM_INLINE void copy_cbuf_to_bt(Place dst, __cbuf__ const void* src, uint16_t widens, int64_t nBurst,
                                    int64_t lenBurst, int64_t srcGap, int64_t dstGap) {
-    davsim::ascendc::data_copy_to_table(DAVSIM_ENDS(Bias, L1), {nBurst, lenBurst, srcGap, dstGap}, widens != 0);
+    davsim::ascendc::data_copy_to_table(DAVSIM_ENDS(Bias, L1), {nBurst, lenBurst, srcGap, dstGap},
+                                        widens != 0 ? davsim::DataType::F16 : davsim::DataType::None);
 }
 DAVSIM_INLINE void copy_cbuf_to_fbuf(__fbuf__ void* dst, __cbuf__ const void* src, int64_t nBurst, int64_t lenBurst,
                                      int64_t srcGap, int64_t dstGap) {
-    davsim::ascendc::data_copy_to_table(DAVSIM_ENDS(FixBuffer, L1), {nBurst, lenBurst, srcGap, dstGap}, false);
+    davsim::ascendc::data_copy_to_table(DAVSIM_ENDS(FixBuffer, L1), {nBurst, lenBurst, srcGap, dstGap});
 }
 
 DAVSIM_INLINE void set_fmatrix(uint64_t config) {
@@ -173,7 +178,7 @@ DAVSIM_INLINE void set_fmatrix_b(uint64_t config) {
 }
 DAVSIM_INLINE void set_l3d_rpt(uint64_t config) {
     using davsim::ascendc::bit_field;
-    davsim::cube::set_image_repeat({bit_field(config, 0, 16), bit_field(config, 16, 8), bit_field(config, 24, 1)});
+    davsim::cube::set_image_repeat(bit_field(config, 0, 16), bit_field(config, 16, 8), bit_field(config, 24, 1));
 }
 template <typename T>
 DAVSIM_INLINE void set_padding(T value) {

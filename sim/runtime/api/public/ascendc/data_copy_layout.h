@@ -3,31 +3,45 @@
 
 #include "ascendc/data_copy.h"
 
-namespace AscendC {
+namespace davsim::ascendc {
 
 /// `dstNzC0Stride` and `dstNzNStride` count blocks of 32 B, and the other strides elements.
-struct Nd2NzParams {
-    DAVSIM_INLINE constexpr Nd2NzParams() {}
-    DAVSIM_INLINE constexpr Nd2NzParams(int64_t matrices, int64_t rows, int64_t columns, int64_t sourceMatrixStride,
-                                        int64_t sourceRowStride, int64_t stripStride, int64_t rowStride,
-                                        int64_t matrixStride)
-        : ndNum(davsim::narrow<uint16_t>(matrices, "ndNum")), nValue(davsim::narrow<uint16_t>(rows, "nValue")),
-          dValue(davsim::narrow<uint16_t>(columns, "dValue")),
-          srcNdMatrixStride(davsim::ascendc::narrow_gap<uint16_t>(sourceMatrixStride, matrices, "srcNdMatrixStride")),
-          srcDValue(davsim::ascendc::narrow_gap<uint16_t>(sourceRowStride, rows, "srcDValue")),
-          dstNzC0Stride(davsim::narrow<uint16_t>(stripStride, "dstNzC0Stride")),
-          dstNzNStride(davsim::ascendc::narrow_gap<uint16_t>(rowStride, rows, "dstNzNStride")),
-          dstNzMatrixStride(davsim::ascendc::narrow_gap<uint16_t>(matrixStride, matrices, "dstNzMatrixStride")) {}
+template <typename Length, typename Stride>
+struct ToNzFields {
+    using Checked = std::conditional_t<sizeof(Stride) == sizeof(int64_t), int64_t, Stride>;
+
+    DAVSIM_INLINE constexpr ToNzFields() {}
+    DAVSIM_INLINE constexpr ToNzFields(int64_t matrices, int64_t rows, int64_t columns, int64_t sourceMatrixStride,
+                                       int64_t sourceRowStride, int64_t stripStride, int64_t rowStride,
+                                       int64_t matrixStride)
+        : ndNum(narrow<uint16_t>(matrices, "ndNum")), nValue(narrow<uint16_t>(rows, "nValue")),
+          dValue(narrow<Length>(columns, "dValue")),
+          srcNdMatrixStride(narrow_gap<Checked>(sourceMatrixStride, matrices, "srcNdMatrixStride")),
+          srcDValue(narrow_gap<Checked>(sourceRowStride, rows, "srcDValue")),
+          dstNzC0Stride(narrow<uint16_t>(stripStride, "dstNzC0Stride")),
+          dstNzNStride(narrow_gap<uint16_t>(rowStride, rows, "dstNzNStride")),
+          dstNzMatrixStride(narrow_gap<Length>(matrixStride, matrices, "dstNzMatrixStride")) {}
 
     uint16_t ndNum = 0;
     uint16_t nValue = 0;
-    uint16_t dValue = 0;
-    uint16_t srcNdMatrixStride = 0;
-    uint16_t srcDValue = 0;
+    Length dValue = 0;
+    Stride srcNdMatrixStride = 0;
+    Stride srcDValue = 0;
     uint16_t dstNzC0Stride = 0;
     uint16_t dstNzNStride = 0;
-    uint16_t dstNzMatrixStride = 0;
+    Length dstNzMatrixStride = 0;
 };
+using WideToNzFields = ToNzFields<uint32_t, uint64_t>;
+
+} // namespace davsim::ascendc
+
+namespace AscendC {
+
+#if DAVSIM_ARCH == 3510
+using Nd2NzParams = davsim::ascendc::WideToNzFields;
+#else
+using Nd2NzParams = davsim::ascendc::ToNzFields<uint16_t, uint16_t>;
+#endif
 
 /// Strips are 16 elements wide. `srcNdMatrixStride` counts 256 elements, `srcNStride` 16, and the others one.
 struct Nz2NdParamsFull {
@@ -82,7 +96,8 @@ void data_copy_to_nd(Address destination, Address source, const AscendC::Nz2NdPa
                      uint32_t element_bytes);
 /// To the bias table or the FixPipe's buffer, which have units of their own.
 DAVSIM_EXPORT_AS(Copy)
-void data_copy_to_table(Address destination, Address source, AscendC::DataCopyParams params, bool widen);
+void data_copy_to_table(Address destination, Address source, AscendC::DataCopyParams params,
+                        DataType widened = DataType::None);
 
 } // namespace davsim::ascendc
 
@@ -92,7 +107,7 @@ namespace AscendC {
 template <typename T, bool enableSmallC0 = false>
 DAVSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params) {
     if constexpr (enableSmallC0) {
-        davsim::unsupported("DataCopy with enableSmallC0", "Atlas A2 does not have it");
+        davsim::unsupported("DataCopy with enableSmallC0", "pad each row to a block of 32 B");
     }
     davsim::ascendc::data_copy_to_nz(dst.davsim_address(), src.davsim_address(), params, sizeof(PrimT<T>));
 }
@@ -116,10 +131,11 @@ DAVSIM_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& sr
 /// A bias of halves becomes floats on its way to the bias table.
 template <typename T, typename U, typename = std::enable_if_t<!std::is_same_v<T, U>>>
 DAVSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& params) {
-    if constexpr (!std::is_same_v<PrimT<T>, float> || !std::is_same_v<PrimT<U>, half>) {
-        davsim::unsupported("A DataCopy that converts anything but half to float");
+    if constexpr (!std::is_same_v<PrimT<T>, float> ||
+                  (!std::is_same_v<PrimT<U>, half> && !std::is_same_v<PrimT<U>, bfloat16_t>)) {
+        davsim::unsupported("A DataCopy that converts anything but 16-bit floats to float");
     }
-    davsim::ascendc::data_copy_to_table(dst.davsim_address(), src.davsim_address(), params, true);
+    davsim::ascendc::data_copy_to_table(dst.davsim_address(), src.davsim_address(), params, davsim::type_of<PrimT<U>>);
 }
 
 template <typename T>

@@ -7,9 +7,10 @@
 enum QuantMode_t : uint8_t {
     // clang-format off
     NoQuant, F322F16, F322BF16, DEQF16, VDEQF16, QF322B8_PRE, VQF322B8_PRE, REQ8, VREQ8, SHIFTS322S16, VSHIFTS322S16,
-    // Other chips have these. Sources that serve several chips name them.
+    // The 950 has these. Sources that serve several chips name them.
     QF322F16_PRE, VQF322F16_PRE, QF322BF16_PRE, VQF322BF16_PRE, QF322F32_PRE, VQF322F32_PRE, QS322BF16_PRE,
-    VQS322BF16_PRE, QF322FP8_PRE, VQF322FP8_PRE, QF322HIF8_PRE, VQF322HIF8_PRE
+    VQS322BF16_PRE, QF322FP8_PRE, VQF322FP8_PRE, QF322HIF8_PRE, VQF322HIF8_PRE, QF322HIF8_PRE_HYBRID,
+    VQF322HIF8_PRE_HYBRID
     // clang-format on
 };
 
@@ -17,7 +18,7 @@ namespace AscendC {
 
 using ::QuantMode_t;
 
-enum class CO2Layout : uint8_t { NZ, ROW_MAJOR };
+enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
 
 struct FixpipeConfig {
     CO2Layout format;
@@ -48,7 +49,7 @@ struct FixpipeParamsV220 {
     QuantMode_t quantPre = NoQuant;
     uint64_t deqScalar = 0;
     uint16_t ndNum = 1;
-    uint16_t srcNdStride = 0; ///< In fractals of 1024 B
+    uint16_t srcNdStride = 0; ///< In fractals of 1024 B, but on the 950 in rows of 64 B
     uint16_t dstNdStride = 0; ///< In elements
     bool reluEn = false;
     uint8_t unitFlag = 0;
@@ -87,10 +88,19 @@ struct QuantParams {
 };
 
 struct Nz2NdParams {
+#if DAVSIM_ARCH == 3510
+    DAVSIM_INLINE constexpr Nz2NdParams() {}
+    DAVSIM_INLINE constexpr Nz2NdParams(uint16_t matrices, uint16_t sourceStride, uint32_t destinationStride)
+        : ndNum(matrices), srcNdStride(sourceStride), dstNdStride(destinationStride) {}
+#endif
     bool nz2ndEn = false;
     uint16_t ndNum = 1;
     uint16_t srcNdStride = 0;
+#if DAVSIM_ARCH == 3510
+    uint32_t dstNdStride = 0;
+#else
     uint16_t dstNdStride = 0;
+#endif
     uint16_t originalNSize = 0;
 };
 
@@ -156,7 +166,7 @@ DAVSIM_EXPORT_AS(Cube) void ascendc_copy_out(const DrainEnds& ends, const Ascend
 
 namespace davsim::ascendc {
 
-DAVSIM_EXPORT void set_drained_matrices(uint16_t matrices, uint16_t source_stride, uint16_t destination_stride);
+DAVSIM_EXPORT void set_drained_matrices(uint16_t matrices, uint16_t source_stride, uint32_t destination_stride);
 DAVSIM_EXPORT void set_uniform_scale(uint64_t word);
 DAVSIM_EXPORT void set_column_scales(Address scales, bool clears_unit_flags);
 
@@ -200,7 +210,7 @@ DAVSIM_FIXPIPE(GlobalTensor)
 DAVSIM_FIXPIPE(LocalTensor)
 #undef DAVSIM_FIXPIPE
 
-DAVSIM_INLINE void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint16_t dstNdStride) {
+DAVSIM_INLINE void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint32_t dstNdStride) {
     davsim::ascendc::set_drained_matrices(ndNum, srcNdStride, dstNdStride);
 }
 

@@ -1,11 +1,14 @@
 // LoadData and its kin: operands on their way into L0A and L0B.
 #pragma once
 
+#include "ascendc/accepted_types.h"
 #include "ascendc/load_data_params.h"
 #include "davsim/intrinsics/fractal.h"
 
 namespace davsim::cube {
 
+DAVSIM_EXPORT_AS(Cube)
+void load_data(Address destination, Address source, const AscendC::LoadData2DParamsV2& params, uint32_t element_bits);
 DAVSIM_EXPORT_AS(Cube)
 void load_data(Address destination, Address source, const AscendC::LoadData2DParams& params, uint32_t element_bits);
 DAVSIM_EXPORT_AS(Cube)
@@ -28,7 +31,8 @@ DAVSIM_EXPORT_AS(Cube)
 void set_image(uint16_t height, uint16_t width, const uint8_t pads[AscendC::PAD_SIZE], AscendC::FmatrixMode which);
 DAVSIM_EXPORT_AS(Cube) void set_image_padding(uint32_t bits);
 DAVSIM_EXPORT_AS(Cube) void set_image_boundary(uint32_t bytes);
-DAVSIM_EXPORT_AS(Cube) void set_image_repeat(AscendC::LoadDataRepeatParam repeat);
+DAVSIM_EXPORT_AS(Cube)
+void set_image_repeat(uint16_t stride, uint8_t times, uint8_t mode, uint16_t to_strip_stride = 0);
 
 } // namespace davsim::cube
 
@@ -41,6 +45,8 @@ namespace AscendC {
     }
 DAVSIM_LOAD(LoadData, LocalTensor, LoadData2DParams)
 DAVSIM_LOAD(LoadData, GlobalTensor, LoadData2DParams)
+DAVSIM_LOAD(LoadData, LocalTensor, LoadData2DParamsV2)
+DAVSIM_LOAD(LoadData, GlobalTensor, LoadData2DParamsV2)
 DAVSIM_LOAD(LoadData, LocalTensor, LoadData3DParamsV2Pro)
 DAVSIM_LOAD(LoadDataWithTranspose, LocalTensor, LoadData2dTransposeParams)
 #undef DAVSIM_LOAD
@@ -87,7 +93,10 @@ DAVSIM_INLINE void SetLoadDataPaddingValue(T padValue) {
     davsim::cube::set_image_padding(static_cast<uint32_t>(davsim::bits_of_value(padValue)));
 }
 DAVSIM_INLINE void SetLoadDataBoundary(uint32_t boundaryValue) { davsim::cube::set_image_boundary(boundaryValue); }
-DAVSIM_INLINE void SetLoadDataRepeat(const LoadDataRepeatParam& params) { davsim::cube::set_image_repeat(params); }
+DAVSIM_INLINE void SetLoadDataRepeat(const LoadDataRepeatParam& params) {
+    davsim::cube::set_image_repeat(params.repeatStride, params.repeatTime,
+                                   params.repeatMode DAVSIM_ON_950(params.dstStride));
+}
 
 // What follows belongs to other chips.
 
@@ -95,12 +104,6 @@ template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAUL
 DAVSIM_INLINE void LoadData(const LocalTensor<T>& /*dst*/, const LocalTensor<T>& /*src*/,
                             const LoadData3DParamsV1<U>& /*params*/) {
     davsim::unsupported("LoadData with LoadData3DParamsV1", "Atlas A2 takes LoadData3DParamsV2");
-}
-
-template <typename T, typename Source>
-DAVSIM_INLINE void LoadData(const LocalTensor<T>& /*dst*/, const Source& /*src*/,
-                            const LoadData2DParamsV2& /*params*/) {
-    davsim::unsupported("LoadData with LoadData2DParamsV2", "Atlas A2 takes LoadData2DParams");
 }
 
 } // namespace AscendC

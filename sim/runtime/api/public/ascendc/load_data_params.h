@@ -148,6 +148,9 @@ struct LoadDataRepeatParam {
     uint16_t repeatStride = 0;
     uint8_t repeatTime = 1;
     uint8_t repeatMode = 0;
+#if DAVSIM_ARCH == 3510
+    uint16_t dstStride = 0; ///< Fractals from one strip of the result to the next
+#endif
 };
 
 /// `blockNum` and `dstGap` count 32 B in L1, and 512 B in L0A and L0B.
@@ -181,8 +184,14 @@ struct LoadData3DParamsV1 {
     T padValue{};
 };
 
+/// For the 950. All count fractals: m goes down a strip, and k and the strides from strip to strip.
 struct LoadData2DParamsV2 {
     DAVSIM_INLINE constexpr LoadData2DParamsV2() {}
+    DAVSIM_INLINE constexpr LoadData2DParamsV2(uint32_t firstDown, uint32_t firstAcross, uint16_t down, uint16_t across,
+                                               int32_t sourceStride, uint16_t destinationStride, bool transpose,
+                                               uint8_t reserved)
+        : mStartPosition(firstDown), kStartPosition(firstAcross), mStep(down), kStep(across), srcStride(sourceStride),
+          dstStride(destinationStride), ifTranspose(transpose), sid(reserved) {}
 
     uint32_t mStartPosition = 0, kStartPosition = 0;
     uint16_t mStep = 0, kStep = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/matmul_policy.h"
+#include "davsim/intrinsics/cube.h"
 
 namespace AscendC {
 
@@ -27,7 +28,8 @@ struct MatmulCallBackFunc {
 /// The type that L0C holds for operands of type `T`.
 template <typename T>
 struct GetMmDstType {
-    using Type = std::conditional_t<davsim::bits_of(davsim::type_of<T>) <= 8, int32_t, float>;
+    using Type =
+        std::conditional_t<davsim::cube::sum_type_of(davsim::type_of<T>) == davsim::DataType::I32, int32_t, float>;
 };
 
 namespace Impl {
@@ -88,6 +90,14 @@ public:
     }
     DAVSIM_INLINE void SetTensorB(const LocalTensor<SrcBT>& b, bool transposed = false) {
         set(Input::MatrixB, b, transposed);
+    }
+    template <typename Tensor>
+    DAVSIM_INLINE void SetTensorScaleA(const Tensor& scales, bool transposed = false) {
+        set_scales(Input::MatrixA, scales, A::scaleFormat, transposed);
+    }
+    template <typename Tensor>
+    DAVSIM_INLINE void SetTensorScaleB(const Tensor& scales, bool transposed = true) {
+        set_scales(Input::MatrixB, scales, B::scaleFormat, transposed);
     }
     DAVSIM_INLINE void SetBias(const GlobalTensor<BiasT>& bias) { set(Input::BiasRow, bias); }
     DAVSIM_INLINE void SetBias(const LocalTensor<BiasT>& bias) { set(Input::BiasRow, bias); }
@@ -229,7 +239,7 @@ private:
     static constexpr davsim::mm::Spec spec{davsim::mm::operand_type<A>,  davsim::mm::operand_type<B>,
                                            davsim::mm::operand_type<C>,  davsim::mm::operand_type<Bias>,
                                            davsim::mm::as_fixed(config), Callbacks::davsim_callbacks,
-                                           Policy::davsim_coverage};
+                                           Policy::davsim_coverage,      Policy::davsim_extra};
 
     template <typename T>
     DAVSIM_INLINE void set(Input input, const GlobalTensor<T>& tensor, bool transposed = false) {
@@ -239,6 +249,13 @@ private:
     template <typename T>
     DAVSIM_INLINE void set(Input input, const LocalTensor<T>& tensor, bool transposed = false) {
         davsim::cube::matmul_set_local(davsim_settings, input, tensor.davsim_view(), transposed);
+    }
+    template <template <typename> class Tensor, typename T>
+    DAVSIM_INLINE void set_scales(Input input, const Tensor<T>& scales, CubeFormat format, bool transposed) {
+        static_assert(davsim::type_of<T> == davsim::DataType::F8E8M0, "MX scales are fp8_e8m0_t");
+        const uint32_t local_bytes = std::is_same_v<Tensor<T>, LocalTensor<T>> ? scales.GetSize() : 0;
+        davsim::cube::matmul_set_scales(davsim_settings, input, scales.davsim_address(), local_bytes, format,
+                                        transposed);
     }
     DAVSIM_INLINE static GlobalTensor<DstT> tensor_at(davsim::Address address) {
         GlobalTensor<DstT> tensor;

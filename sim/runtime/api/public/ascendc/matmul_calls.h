@@ -34,6 +34,13 @@ constexpr unsigned most_objects = 8;
 /// Which base blocks of C are computed.
 enum class Coverage : uint8_t { All, UpperTriangle, LowerTriangle };
 
+/// What a policy of the 950 adds.
+enum class Extra : uint8_t {
+    None,
+    MxScales,
+    SplitRows, ///< One product serves both Vector cores, and each gets half of the rows of a base block
+};
+
 /// A Matmul's template arguments.
 struct Spec {
     OperandType a;
@@ -43,6 +50,7 @@ struct Spec {
     MatmulApiStaticTiling fixed; ///< Without a base block, only its configuration counts
     Callbacks callbacks;
     Coverage coverage;
+    Extra extra;
 };
 
 constexpr MatmulApiStaticTiling as_fixed(const MatmulApiStaticTiling& tiling) { return tiling; }
@@ -106,6 +114,10 @@ DAVSIM_EXPORT_AS(Cube) void matmul_init(mm::Settings& settings);
 DAVSIM_EXPORT_AS(Query) void matmul_check_org_shape(const mm::Settings& settings);
 DAVSIM_EXPORT_AS(Cube)
 void matmul_set_local(mm::Settings& settings, mm::Input input, ascendc::LocalView tensor, bool transposed);
+/// The MX scales of MatrixA or MatrixB. `local_bytes` counts only in UB.
+DAVSIM_EXPORT_AS(Cube)
+void matmul_set_scales(mm::Settings& settings, mm::Input input, Address at, uint32_t local_bytes, CubeFormat format,
+                       bool transposed);
 /// `into` is the kernel's own part of L0C, or null.
 DAVSIM_EXPORT_AS(Cube) bool matmul_iterate(mm::Settings& settings, bool sync, bool partial_sum, const Address* into);
 DAVSIM_EXPORT_AS(Cube)

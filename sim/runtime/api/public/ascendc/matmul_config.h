@@ -288,8 +288,19 @@ struct SparseMatmulType : MatmulType<POSITION, FORMAT, TYPE, ISTRANS, LAYOUT, IB
     static constexpr TPosition indexPosition = INDEX_POSITION;
 };
 
-/// Sized for Atlas A2, as the vendor's compiler does it. Each operand gets half of L1, in two loads that are as long in
-/// K as fit.
+/// A or B with its MX scales, for the 950.
+template <TPosition POSITION, TPosition SCALE_POSITION, CubeFormat FORMAT, typename TYPE, bool ISTRANS = false,
+          TPosition SRCPOS = TPosition::GM, CubeFormat SCALE_FORMAT = FORMAT, bool SCALE_ISTRANS = ISTRANS,
+          TPosition SCALE_SRCPOS = SRCPOS>
+struct MatmulTypeWithScale : MatmulType<POSITION, FORMAT, TYPE, ISTRANS, LayoutMode::NONE, false, SRCPOS> {
+    static constexpr TPosition scalePosition = SCALE_POSITION;
+    static constexpr CubeFormat scaleFormat = SCALE_FORMAT;
+    static constexpr bool isScaleTrans = SCALE_ISTRANS;
+    static constexpr TPosition srcScalePos = SCALE_SRCPOS;
+};
+
+/// Sized for the architecture, as the vendor's compiler does it. Each operand gets half of L1, in two loads that are as
+/// long in K as fit.
 template <class A, class B, class C, class Bias>
 constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, int32_t l1Size = 512 * 1024) {
     MatmulApiStaticTiling tiling;
@@ -310,7 +321,12 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, i
     }
     tiling.dbL0A = a_bytes <= 32 * int64_t{1024} ? 2 : 1;
     tiling.dbL0B = b_bytes <= 32 * int64_t{1024} ? 2 : 1;
-    tiling.dbL0C = tiling.baseM * tiling.baseN <= 16 * 1024 ? 2 : 1;
+#if DAVSIM_ARCH == 3510
+    constexpr int32_t half_l0c_elements = 32 * 1024;
+#else
+    constexpr int32_t half_l0c_elements = 16 * 1024;
+#endif
+    tiling.dbL0C = tiling.baseM * tiling.baseN <= half_l0c_elements ? 2 : 1;
     if (tiling.singleCoreK == 0) {
         return tiling;
     }

@@ -14,9 +14,10 @@ namespace davsim::mm {
 
 struct LibraryModule;
 
-template <Coverage Blocks>
+template <Coverage Blocks, Extra Added = Extra::None>
 struct Policy {
     static constexpr Coverage davsim_coverage = Blocks;
+    static constexpr Extra davsim_extra = Added;
 #define DAVSIM_MODULE(Name) using Name = LibraryModule;
     DAVSIM_MATMUL_MODULES(DAVSIM_MODULE)
 #undef DAVSIM_MODULE
@@ -55,6 +56,10 @@ template <const auto& config, typename...>
 struct TrianUpperMatmulPolicy : davsim::mm::Policy<davsim::mm::Coverage::UpperTriangle> {};
 template <const auto& config, typename...>
 struct TrianLowerMatmulPolicy : davsim::mm::Policy<davsim::mm::Coverage::LowerTriangle> {};
+template <const auto& config, typename...>
+struct MatmulWithScalePolicy : davsim::mm::Policy<davsim::mm::Coverage::All, davsim::mm::Extra::MxScales> {};
+template <const auto& config, typename...>
+struct SplitMMatmulPolicy : davsim::mm::Policy<davsim::mm::Coverage::All, davsim::mm::Extra::SplitRows> {};
 
 } // namespace Impl::Detail
 } // namespace AscendC

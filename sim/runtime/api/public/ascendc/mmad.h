@@ -3,6 +3,21 @@
 
 #include "ascendc/accepted_types.h"
 
+namespace davsim::cube {
+
+/// As in Product.
+struct Form {
+    bool sparse = false;
+    bool scaled = false;
+    bool row_in_fractals = false;
+};
+
+/// Whether Mmad on this type is MmadMx.
+template <typename T>
+inline constexpr bool has_mx_scales = is_small_float(type_of<T>) && bits_of(type_of<T>) == 4;
+
+} // namespace davsim::cube
+
 namespace AscendC {
 
 struct MmadParams {
@@ -32,6 +47,13 @@ struct MmadParams {
     bool kDirectionAlign = false;
     bool cmatrixSource = false;
     bool cmatrixInitVal = true;
+#if DAVSIM_ARCH == 3510
+    bool disableGemv = false;
+
+    DAVSIM_INLINE constexpr davsim::cube::Form davsim_form(bool scaled) const { return {false, scaled, disableGemv}; }
+#else
+    DAVSIM_INLINE static constexpr davsim::cube::Form davsim_form(bool /*scaled*/) { return {}; }
+#endif
 };
 
 enum class HF32Mode : uint8_t { DISABLE, ENABLE };
@@ -50,7 +72,7 @@ struct OperandTypes {
 /// `bias` is null if the call has none.
 DAVSIM_EXPORT_AS(Cube)
 void ascendc_mmad(Address c, Address a, Address b, const Address* bias, OperandTypes types,
-                  const AscendC::MmadParams& params, bool sparse = false);
+                  const AscendC::MmadParams& params, Form form = {});
 
 } // namespace davsim::cube
 
@@ -67,7 +89,8 @@ template <typename T, typename U, typename S>
 DAVSIM_INLINE void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
                         const MmadParams& params) {
     davsim::cube::ascendc_mmad(dst.davsim_address(), fm.davsim_address(), filter.davsim_address(), nullptr,
-                               {DAVSIM_ACCEPTED_FROM(Mmad, T, U), davsim::type_of<U>, davsim::type_of<S>}, params);
+                               {DAVSIM_ACCEPTED_FROM(Mmad, T, U), davsim::type_of<U>, davsim::type_of<S>}, params,
+                               params.davsim_form(davsim::cube::has_mx_scales<U>));
 }
 
 template <typename T, typename U, typename S, typename V>
@@ -79,7 +102,8 @@ DAVSIM_INLINE void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, con
     }
     const davsim::Address bias_address = bias.davsim_address();
     davsim::cube::ascendc_mmad(dst.davsim_address(), fm.davsim_address(), filter.davsim_address(), &bias_address,
-                               {DAVSIM_ACCEPTED_FROM(Mmad, T, U), davsim::type_of<U>, davsim::type_of<S>}, params);
+                               {DAVSIM_ACCEPTED_FROM(Mmad, T, U), davsim::type_of<U>, davsim::type_of<S>}, params,
+                               params.davsim_form(davsim::cube::has_mx_scales<U>));
 }
 
 template <typename T = int32_t, typename U = int8_t>
@@ -87,7 +111,7 @@ DAVSIM_INLINE void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U
                                   const MmadParams& params) {
     davsim::cube::ascendc_mmad(dst.davsim_address(), fm.davsim_address(), filter.davsim_address(), nullptr,
                                {DAVSIM_ACCEPTED_FROM(MmadWithSparse, T, U), davsim::type_of<U>, davsim::type_of<U>},
-                               params, true);
+                               params, {true});
 }
 
 DAVSIM_INLINE void SetHF32Mode(bool enabled) { davsim::ascendc::set_hf32(enabled); }

@@ -4,6 +4,7 @@
 #include "c_api/scalar.h"
 #ifdef DAVSIM_SIMT
 #include "c_api/ascend950.h"
+#include "c_api/cube_950.h"
 #else
 #include "c_api/copy.h"
 #include "c_api/cube.h"

@@ -35,10 +35,25 @@ void copy_rows(Address destination, Address source, const Bursts& bursts, const 
 
 } // namespace davsim::simt
 
-template <typename T, typename Mode>
-DAVSIM_INLINE void asc_copy_gm2ub_align(__ubuf__ T* dst, __gm__ const T* src, uint16_t bursts, uint32_t burst_bytes,
-                                        uint8_t left_padding, uint8_t right_padding, bool pads_with_constant,
-                                        Mode l2_mode, uint64_t src_stride, uint32_t dst_stride) {
+#define DAVSIM_COPY(name, To, From)                                                                                    \
+    DAVSIM_INLINE void name(DAVSIM_IN_##To void* dst, DAVSIM_IN_##From const void* src, uint32_t bytes) {              \
+        davsim::ascendc::data_copy(DAVSIM_ENDS(To, From), bytes);                                                      \
+    }                                                                                                                  \
+    DAVSIM_INLINE void name(DAVSIM_IN_##To void* dst, DAVSIM_IN_##From const void* src, int64_t bursts,                \
+                            int64_t blocks, int64_t src_gap, int64_t dst_gap) {                                        \
+        davsim::ascendc::data_copy(DAVSIM_ENDS(To, From), AscendC::DataCopyParams(bursts, blocks, src_gap, dst_gap));  \
+    }                                                                                                                  \
+    DAVSIM_SYNC_FORM(name)
+// clang-format off
+DAVSIM_COPY(asc_copy_gm2ub, Ub, Global) DAVSIM_COPY(asc_copy_ub2gm, Global, Ub)
+DAVSIM_COPY(asc_copy_ub2ub, Ub, Ub) DAVSIM_COPY(asc_copy_ub2l1, L1, Ub)
+#undef DAVSIM_COPY
+    // clang-format on
+
+    template <typename T, typename Mode>
+    DAVSIM_INLINE void asc_copy_gm2ub_align(__ubuf__ T* dst, __gm__ const T* src, uint16_t bursts, uint32_t burst_bytes,
+                                            uint8_t left_padding, uint8_t right_padding, bool pads_with_constant,
+                                            Mode l2_mode, uint64_t src_stride, uint32_t dst_stride) {
     davsim::simt::copy_rows(
         DAVSIM_ADDRESS(Ub, dst), davsim::gm(src, static_cast<uint8_t>(l2_mode) >= 4),
         {bursts, burst_bytes, dst_stride, src_stride},

@@ -29,7 +29,7 @@ enum class TPosition {
     TSCM,
     MAX
 };
-enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
+enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, ROW_MAJOR = ND, COLUMN_MAJOR = 8 };
 /// Numbered as ge::DataType is, which hosts cast to it.
 enum class DataType {
     DT_FLOAT = 0,
@@ -48,10 +48,16 @@ enum class DataType {
     DT_BFLOAT16 = DT_BF16,
     DT_UNDEFINED = 28,
     DT_INT4 = 29,
+    DT_HIFLOAT8 = 34,
+    DT_FLOAT8_E5M2 = 35,
+    DT_FLOAT8_E4M3FN = 36,
+    DT_FLOAT8_E8M0 = 37,
+    DT_FLOAT4_E2M1 = 40,
+    DT_FLOAT4_E1M2 = 41,
     DT_MAX = 64
 };
 enum class MatrixTraverse { NOSET, FIRSTM, FIRSTN };
-enum class MatrixMadType { NORMAL, HF32 };
+enum class MatrixMadType { NORMAL, HF32, MXMODE };
 enum class DequantType { SCALAR, TENSOR };
 enum class ScheduleType { INNER_PRODUCT, OUTER_PRODUCT, N_BUFFER_33 };
 // NOLINTEND(performance-enum-size)
@@ -126,6 +132,7 @@ struct MatmulRequest {
     MatmulOperand bias{matmul_tiling::TPosition::GM, matmul_tiling::CubeFormat::ND, matmul_tiling::DataType::DT_FLOAT};
     bool has_bias = false;
     bool scale_per_column = false;
+    bool has_mx_scales = false;
     Extents whole; ///< Its `k` is that of A
     int32_t whole_kb = -1;
     Extents computed;
@@ -229,8 +236,15 @@ public:
                                MatrixTraverse traverse = MatrixTraverse::NOSET, bool enVecND2NZ = false) {
         SetMatmulConfigParams(MatmulConfigParams(mmConfigType, enableL1CacheUB, scheduleType, traverse, enVecND2NZ));
     }
-    /// The vendor reserves these two, and they change nothing on the chip either.
-    int32_t SetMadType(MatrixMadType /*madType*/) { return 0; }
+    int32_t SetMadType(MatrixMadType type) { return set(request_.has_mx_scales, type == MatrixMadType::MXMODE); }
+    /// The search leaves room in L1 for MX scales wherever they come from.
+    int32_t SetScaleAType(TPosition /*pos*/, CubeFormat /*type*/, bool /*isTrans*/ = false) {
+        return SetMadType(MatrixMadType::MXMODE);
+    }
+    int32_t SetScaleBType(TPosition /*pos*/, CubeFormat /*type*/, bool /*isTrans*/ = true) {
+        return SetMadType(MatrixMadType::MXMODE);
+    }
+    /// The vendor reserves this, and it changes nothing on the chip either.
     int32_t SetDoubleBuffer(bool /*a*/, bool /*b*/, bool /*c*/, bool /*bias*/, bool /*transND2NZ*/ = true,
                             bool /*transNZ2ND*/ = true) {
         return 0;

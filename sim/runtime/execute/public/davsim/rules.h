@@ -19,6 +19,7 @@ enum class Rule : uint8_t {
     MergeLength, MergeListAddress, MergeValidBits, MergeRepeats,
     GivenSpace, SpareSpace, StackIsFree, PoolBuffers, WelfordLength, WelfordParts, SoftmaxV3Rows,
     MmadSide, FixpipeColumns, FixpipeNzColumns, FixpipeSplitColumns, SplitWithoutUnitFlag, FixpipeScale,
+    MxDepth, BlockLoadSteps, BiasUnits, UbRowBytes, SplitRows, SplitColumns, SplitIsPlain, RowStepWithoutUnitFlag,
     ImageSide, WindowStride, WindowStartBytes, ImageBoundary,
     MatmulTranspose, MatmulShapeFirst, MatmulEnded, MatmulResult, MatmulWorkspace, MatmulPromise, MatmulStartFlag,
     MatmulApartFromGroups,

@@ -1,6 +1,6 @@
 // Copies between memories. The two memories choose the pipe:
 //   global to UB or L1: MTE2      UB or L1 to global: MTE3      UB to UB: Vector
-//   L1 to the bias table: MTE1    L1 to the FixPipe buffer: FixPipe
+//   L1 to the bias table: MTE1    L1 to the FixPipe buffer: FixPipe      On the 950, UB to L1: MTE3
 #pragma once
 
 #include "davsim/intrinsics/core.h"

@@ -3,11 +3,11 @@
 // A block is 32 B, and a fractal is 16 rows of one block. A matrix is held in one of four ways:
 //   ND  row after row, as in C
 //   Nz  in strips one block wide, each holding all the rows: what L1 holds
-//   Zz  fractal after fractal along the rows: the left operand, in L0A
+//   Zz  fractal after fractal along the rows: the left operand, in L0A. The 950 holds Nz there
 //   Zn  the transpose's fractals, running along n and then along k: the right operand, in L0B
 #pragma once
 
-#include "davsim/intrinsics/core.h"
+#include "davsim/intrinsics/copy.h"
 
 namespace davsim {
 
@@ -26,6 +26,9 @@ struct NdToNz {
 
 /// From global memory to L1 or UB.
 DAVSIM_EXPORT_AS(Copy) void copy_nd_to_nz(Address to, Address from, const NdToNz& layout);
+
+/// The same from a matrix that is stored column after column, `nd_row_stride_bytes` apart. To L1 on the 950.
+DAVSIM_EXPORT_AS(Copy) void copy_dn_to_nz(Address to, Address from, const NdToNz& layout, uint32_t element_bytes);
 
 /// The strips need not be one block wide: a product leaves L0C in strips of 16 elements of any type.
 struct NzToNd {
@@ -66,6 +69,7 @@ struct SquareLoad {
     int32_t from_stride = 1;       ///< In squares
     int32_t to_stride = 1;         ///< In fractals, between the first fractals of two squares
     int32_t to_fractal_stride = 1; ///< In fractals, between those of one square
+    uint32_t from_unit = 0;        ///< If not 0, `from_stride` counts this many fractals
 };
 
 DAVSIM_INLINE constexpr uint32_t fractals_in_square(uint32_t element_bits) {
@@ -74,6 +78,18 @@ DAVSIM_INLINE constexpr uint32_t fractals_in_square(uint32_t element_bits) {
 
 /// Transposes squares on their way from L1 to L0A or L0B.
 DAVSIM_EXPORT_AS(Cube) void load_transposed(Address to, Address from, const SquareLoad& load);
+
+/// A rectangle of fractals in Nz. Its transpose is written as Nz too, and must be made of whole squares.
+struct BlockLoad {
+    uint32_t down = 0;             ///< Fractals of each strip
+    uint32_t across = 0;           ///< Strips
+    int32_t from_strip_stride = 0; ///< In fractals
+    int32_t to_strip_stride = 0;
+    uint32_t transposed_bits = 0; ///< Of an element; 0 not to transpose
+};
+
+/// On the 950: from L1 to L0A or L0B, or from global memory to L1.
+DAVSIM_EXPORT_AS(Cube) void load_block(Address to, Address from, const BlockLoad& load);
 
 /// An image and a filter that slides over it, along one axis.
 struct WindowAxis {
@@ -103,8 +119,9 @@ struct WindowLoad {
     /// The part may be several like pieces, joined below each other or, `repeat_across`, side by side.
     bool repeat_across = false;
     uint16_t repeats = 1;
-    uint32_t repeat_stride = 0;  ///< In fractals of the im2col matrix
-    uint32_t boundary_bytes = 0; ///< If not 0, reads at or past this address in L1 wrap to its start
+    uint32_t repeat_stride = 0;   ///< In fractals of the im2col matrix
+    uint32_t boundary_bytes = 0;  ///< If not 0, reads at or past this address in L1 wrap to its start
+    uint32_t to_strip_stride = 0; ///< If not 0, the result is Nz, with this many fractals from strip to strip
 };
 
 /// From L1 to L0A or L0B. Whole fractals are written.
@@ -130,8 +147,19 @@ DAVSIM_EXPORT_AS(Cube) void fill(Address to, const Runs& runs, uint32_t pattern)
 /// The unit in which the bias table or the FixPipe's buffer is addressed.
 DAVSIM_INLINE constexpr uint32_t table_entry_bytes(Memory table) { return table == Memory::Bias ? 64 : 128; }
 
-/// From L1 to the bias table or the FixPipe's buffer. With `widen`, halves are read and floats written.
-DAVSIM_EXPORT_AS(Cube) void load_table(Address to, Address from, const Runs& runs, bool widen = false);
+/// From L1 to the bias table or the FixPipe's buffer. If `widened` is F16 or Bf16, floats are written for those.
+DAVSIM_EXPORT_AS(Cube) void load_table(Address to, Address from, const Runs& runs, DataType widened = DataType::None);
+
+/// An MX scale is a power of two for this many elements along k. A block of scales has two for each of 16 rows of A or
+/// columns of B, and a product takes such blocks along k first.
+constexpr uint32_t elements_per_scale = 32;
+constexpr uint32_t scale_block_depth = 2 * elements_per_scale;
+
+/// On the 950: from L1 to the scales of the operand at `operand`, in L0A or L0B.
+DAVSIM_EXPORT_AS(Cube) void load_scales(Address operand, Address from, const Runs& runs);
+
+/// On the 950: from L1 to the UB of one of the block's Vector cores.
+DAVSIM_EXPORT_AS(Cube) void copy_to_vector_core(Address to, Address from, const Bursts& bursts, uint8_t sub_block);
 
 /// Consecutive fractals of 2:4 sparse 8-bit weights from L1 to L0B, each with 128 B of 2-bit indices.
 DAVSIM_EXPORT_AS(Cube) void load_sparse(Address to, Address from, Address indices, uint32_t fractals);
