@@ -47,6 +47,7 @@ l2:
 dram:
   size: 128 GiB # platform
   bandwidth: 1.6 TB/s # manual
+  efficiency: 0.95 # fitted
   row_miss: 0 ns # assumed: part of `latency`
   turnaround: 0 # assumed
   latency: 184 ns # fitted

@@ -59,8 +59,8 @@ scalar:
     divide: 11.2 cycles # fitted
     float: 3.01 cycles # fitted
     load: 3 cycles # assumed
-    ub_load: 24 cycles # fitted
-  access: 2.62 cycles # fitted
+    ub_load: 22.5 cycles # fitted
+  access: 4.4 cycles # fitted
   library:
     call: 2.36 cycles # fitted
     count_call: 6.06 cycles # fitted
@@ -79,7 +79,7 @@ instruction_cache:
   size: 32 KiB # manual
   operation: 8 B # fitted: with `cold_miss` and `cold_gap`, which can stand for it
   miss: 250 ns # assumed: two round trips to L2
-  cold_miss: 627 ns # fitted
+  cold_miss: 430 ns # fitted
   cold_gap: 59.3 ns # fitted
 
 vector:
@@ -155,7 +155,7 @@ dram:
   latency: 116 ns # fitted
   row_miss: 57.7 ns # fitted
   turnaround: 1.18 # fitted
-  efficiency: 0.95 # fitted
+  efficiency: 0.935 # fitted
   same_address: 37 ns # assumed: as in L2, which matches the two copies that were measured
   bypass_request: 204 B # fitted
 

@@ -64,7 +64,7 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("scalar.latency.float", &scalar.latency.floating, Cycles, cycles, "Other arithmetic on floats, or a conversion");
     keys.add("scalar.latency.load", &scalar.latency.load, Cycles, cycles, "Reading a variable, or an element in the data cache");
     keys.add("scalar.latency.ub_load", &scalar.latency.ub_load, Cycles, cycles, "Reading an element in UB");
-    keys.add("scalar.access", &scalar.access_cycles, Cycles, cycles, "From one load or store of an element to the next");
+    keys.add("scalar.access", &scalar.access_cycles, Cycles, cycles, "From the store of an element to the next load or store");
     keys.add("scalar.library.call", cost_of(LibraryCost::Call), Cycles, cycles, "The vendor's library sets up one instruction");
     keys.add("scalar.library.count_call", &scalar.count_call_cycles, Cycles, cycles, "What a Vector call with a count adds to that");
     keys.add("scalar.library.pipe", cost_of(LibraryCost::Pipe), Cycles, cycles, "Constructing a TPipe");
@@ -81,7 +81,7 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("instruction_cache.size", &code.size_bytes, Bytes, {2 * KiB, 124 * KiB, 2 * KiB}, "Of each core, filled 2 KiB at a time");
     keys.add("instruction_cache.operation", &code.operation_bytes, Bytes, {1, 256}, "Code for each operation that runs, with what lies unused between");
     keys.add("instruction_cache.miss", &code.miss_seconds, Time, latency, "A fill from L2");
-    keys.add("instruction_cache.cold_miss", &code.cold_miss_seconds, Time, latency, "A fill in a kernel's first launch");
+    keys.add("instruction_cache.cold_miss", &code.cold_miss_seconds, Time, latency, "A fill in a kernel's first launch, which also takes this long to reach its arguments, and its stack");
     keys.add("instruction_cache.cold_gap", &code.cold_gap_seconds, Time, latency, "Gap between two such fills, of any cores of one dispatcher");
 
     auto& vector = chip.vector;

@@ -1,10 +1,14 @@
-// LLVM's -O2 for no particular processor, without vectorising or unrolling. It stands for the chip's compiler, which is
-// a Clang too, so it is part of the model: a change here changes what kernels cost.
+// LLVM's -O2 for no particular processor, without vectorising, and with only short scalar loops unrolled. It stands for
+// the chip's compiler, which is a Clang too, so it is part of the model: a change here changes what kernels cost.
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/AlwaysInliner.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/LoopUnrollPass.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
 #include <llvm/Transforms/Vectorize/LoadStoreVectorizer.h>
 
 #include "compiler/pass/steps.h"
@@ -24,6 +28,39 @@ void keep_calls_apart(llvm::Module& module) {
             }
         }
     }
+}
+
+/// On the chip a library call is inlined, which makes a loop around it too long to unroll. So of the loops with a fixed
+/// number of rounds, only those that load or store elements and call nothing else are left to the unroller.
+struct KeepLoopsWithCalls : llvm::PassInfoMixin<KeepLoopsWithCalls> {
+    static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) {
+        for (llvm::Loop* loop : analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder()) {
+            bool has_elements = false;
+            bool has_calls = false;
+            for (llvm::BasicBlock* block : loop->blocks()) {
+                for (llvm::Instruction& instruction : *block) {
+                    const std::optional<Role> role = role_of_call(instruction);
+                    const bool is_element = role == Role::Load || role == Role::Store;
+                    has_elements |= is_element || !chip_accesses_of(instruction).empty();
+                    has_calls |= (role && !is_element && role != Role::Query) || calls_own_function(instruction);
+                }
+            }
+            if (has_calls || !has_elements) {
+                loop->setLoopAlreadyUnrolled();
+            }
+        }
+        return llvm::PreservedAnalyses::all();
+    }
+};
+
+llvm::FunctionPassManager unrolling() {
+    llvm::FunctionPassManager passes;
+    passes.addPass(KeepLoopsWithCalls());
+    passes.addPass(llvm::LoopUnrollPass(
+        llvm::LoopUnrollOptions().setPartial(false).setRuntime(false).setPeeling(false).setUpperBound(false)));
+    passes.addPass(llvm::InstCombinePass());
+    passes.addPass(llvm::SimplifyCFGPass());
+    return passes;
 }
 
 void run(llvm::Module& module, const std::function<llvm::ModulePassManager(llvm::PassBuilder&)>& make_passes) {
@@ -66,6 +103,8 @@ void optimise(llvm::Module& module, const Target& target, bool for_debugger) {
         if (target.has_threads) {
             // `float4` and its kin are structs here, and one access on the chip.
             passes.addPass(llvm::createModuleToFunctionPassAdaptor(llvm::LoadStoreVectorizerPass()));
+        } else {
+            passes.addPass(llvm::createModuleToFunctionPassAdaptor(unrolling()));
         }
         return passes;
     });

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -53,8 +54,8 @@ void Core::start_block(uint32_t stream, Tick time) {
     } else if (!has_run_) {
         activity_.start_sample(time);
     }
-    has_run_ = true;
-    wait_until(Pipe::Scalar, time + shared_.costs.block_start, Stall::BlockStart);
+    const Tick first_touches = std::exchange(has_run_, true) ? 0 : instruction_cache_.first_touches();
+    wait_until(Pipe::Scalar, time + shared_.costs.block_start + first_touches, Stall::BlockStart);
 }
 
 void Core::find_watched() {

@@ -137,8 +137,7 @@ void price_transfer(const Hardware& hardware, const isa::Shape& shape, Cost& cos
 void price_scalar_access(const Hardware::Scalar& scalar, const isa::Shape& shape, Cost& cost) {
     const bool reads = shape.regions.front().reads();
     const double latency_cycles = cost.uses_global_memory ? scalar.latency.load : scalar.latency.ub_load;
-    cost.occupancy =
-        ticks_of_cycles(std::max(scalar.access_cycles, reads && !shape.scalar.in_code ? latency_cycles : 0));
+    cost.occupancy = ticks_of_cycles(reads && !shape.scalar.in_code ? latency_cycles : access_cycles(scalar, !reads));
     cost.reads_ub = reads && !cost.uses_global_memory;
 }
 

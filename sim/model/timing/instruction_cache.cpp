@@ -79,6 +79,12 @@ InstructionCache::InstructionCache(const config::Hardware& hardware, CodeLayout&
       cold_miss_(ticks_of_seconds(hardware.instruction_cache.cold_miss_seconds, hardware.clock_hz)),
       held_(place == CodePlace::Cores ? all_lines : 0), in_l2_(place == CodePlace::Dram ? 0 : all_lines) {}
 
+/// Where the code is cold, so are the arguments and the stack.
+Tick InstructionCache::first_touches() {
+    cold_ticks_ = in_l2_ == 0 ? 2 * cold_miss_ : 0;
+    return cold_ticks_;
+}
+
 CodeLines InstructionCache::misses(const isa::Instruction& instruction) {
     layout_.place(instruction);
     return layout_.lines_of(instruction) & ~held_;

@@ -73,6 +73,8 @@ public:
     /// Fetches the first of these, and gives the time when that is there. Calls must come in the order of `time`.
     Tick fill(CodeLines lines, Tick time);
 
+    /// What a core's first block waits beyond `launch.block_start`.
+    Tick first_touches();
     uint32_t cold_fills() const { return cold_fills_; }
     Tick cold_ticks() const { return cold_ticks_; }
 

@@ -152,7 +152,7 @@ MemorySystem::Reply MemorySystem::serve_on_chip(const Request& request, Tick now
     const uint32_t fetched_bytes = request.atomic ? outcome.miss_bytes : outcome.fetched_bytes;
     traffic.dram_read_bytes += fetched_bytes;
     traffic.dram_write_bytes += outcome.written_back_bytes;
-    TickRange served = queues_.l2.serve(std::max(bus_bytes(request), request.is_copy ? l2_request_bytes_ : 0), now);
+    TickRange served = queues_.l2.serve(std::max(bus_bytes(request), request.takes_slot ? l2_request_bytes_ : 0), now);
     if (profiles_) {
         profiles_->l2.add(served, outcome.hit_bytes + outcome.miss_bytes);
     }

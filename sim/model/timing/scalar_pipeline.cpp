@@ -27,14 +27,14 @@ double segment_cycles(const config::Hardware::Scalar& scalar, const isa::CodeSeg
     std::vector<double> ends{0}; // By position
     double last_start = 0;
     double next_access = 0;
-    double accesses = 0;
+    double accessing = 0;
     for (const isa::ScalarOperation& operation : segment.operations) {
         const auto [first, second, third] = operation.needs;
         double start = std::max({ends[first], ends[second], ends[third]});
         if (operation.kind == Load || operation.kind == UbLoad || operation.kind == Store) {
             start = std::max(start, next_access);
-            next_access = start + scalar.access_cycles;
-            ++accesses;
+            next_access = start + access_cycles(scalar, operation.kind == Store);
+            accessing += next_access - start;
         }
         if (ends.size() == segment.operations.size()) {
             start = std::max({start, last_start, static_cast<double>(ends.size() - 1) / scalar.width});
@@ -42,7 +42,7 @@ double segment_cycles(const config::Hardware::Scalar& scalar, const isa::CodeSeg
         last_start = std::max(last_start, start);
         ends.push_back(start + latency_cycles(scalar, operation.kind));
     }
-    return std::max(std::ranges::max(ends), next_access) - accesses * scalar.access_cycles;
+    return std::max(std::ranges::max(ends), next_access) - accessing;
 }
 
 } // namespace davsim::timing

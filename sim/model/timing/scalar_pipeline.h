@@ -11,7 +11,12 @@
 
 namespace davsim::timing {
 
-/// Less `scalar.access` for each load and store of an element, which their ScalarAccess instructions take.
+/// From one load or store of an element to the next.
+inline double access_cycles(const config::Hardware::Scalar& scalar, bool is_store) {
+    return is_store ? scalar.access_cycles : scalar.latency.simple;
+}
+
+/// Less those of its loads and stores of elements, which their ScalarAccess instructions take.
 double segment_cycles(const config::Hardware::Scalar& scalar, const isa::CodeSegment& segment);
 
 } // namespace davsim::timing

@@ -20,8 +20,7 @@ TransferEngine::TransferEngine(const config::Hardware& hardware, CoreKind kind, 
     : memory_(memory), shared_port_(shared_port), ub_port_(ub_port),
       ub_port_sharing_(hardware.transfer.ub_port_sharing), issue_(ticks_of_cycles(hardware.transfer.issue_cycles)),
       burst_(ticks_of_cycles(hardware.transfer.burst_cycles)), turn_bytes_(hardware.transfer.turn_bytes),
-      l1_bank_bytes_(hardware.memory_bytes[index_of(Memory::L1)] / hardware.l1_banks.per_group),
-      request_{.core = core, .is_copy = true},
+      l1_bank_bytes_(hardware.memory_bytes[index_of(Memory::L1)] / hardware.l1_banks.per_group), request_{.core = core},
       in_flight_(kind == CoreKind::Cube ? hardware.transfer.cube_core_requests
                                         : hardware.transfer.vector_core_requests) {}
 
@@ -61,18 +60,23 @@ void TransferEngine::begin_burst() {
     }
     burst_bytes_left_ = region_->run_bytes;
     request_.opens_row = request_.address != last_end;
+    request_.takes_slot = true;
     cut_bytes_ = cut_of_burst();
     free_at_ += burst_;
 }
 
-/// A load goes in the smallest requests if it must shift bytes within their blocks. A row that is scattered to NZ is
-/// held to more: if it straddles two lines, it must start in the middle of the first.
+/// A load goes in the smallest requests if it must shift bytes within their blocks. So does a row on its way to or from
+/// NZ that straddles two lines, unless it starts in the middle of the first.
 uint32_t TransferEngine::cut_of_burst() const {
     const auto offset = static_cast<uint32_t>(request_.address % request_block_bytes);
-    const bool straddles = offset != 0 && offset + burst_bytes_left_ > request_block_bytes;
-    const bool is_strict = straddles && cost_->shape->transfer.reformat == isa::Reformat::NdToNz;
-    const uint32_t alignment = is_strict ? request_block_bytes / 2 : block_bytes;
-    return request_.write || offset % alignment == 0 ? request_block_bytes : sector_bytes;
+    const bool straddles = offset + burst_bytes_left_ > request_block_bytes;
+    const uint32_t alignment = straddles && reformats() ? request_block_bytes / 2 : request_.write ? 1 : block_bytes;
+    return offset % alignment == 0 ? request_block_bytes : sector_bytes;
+}
+
+bool TransferEngine::reformats() const {
+    const isa::Reformat reformat = cost_->shape->transfer.reformat;
+    return reformat == isa::Reformat::NdToNz || reformat == isa::Reformat::NzToNd;
 }
 
 void TransferEngine::hold_opposite_port(Tick from, Tick ticks) {
@@ -123,6 +127,7 @@ void TransferEngine::send() {
 
         request_.address += request_.bytes;
         request_.opens_row = false;
+        request_.takes_slot = reformats() || request_.address % request_block_bytes == 0;
         burst_bytes_left_ -= request_.bytes;
         if (burst_bytes_left_ == 0) {
             next_burst();

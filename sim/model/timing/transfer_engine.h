@@ -52,6 +52,7 @@ private:
 
     Tick lost_to_l1_reads(Tick time);
     uint32_t cut_of_burst() const;
+    bool reformats() const;
     void find_region();
     void begin_burst();
     void next_burst();

@@ -79,6 +79,7 @@ TEST_CASE("scalar time follows the work") {
     // Loads that need nothing of each other overlap. A choice between two of them comes first, and leaves one.
     const double load = latency["ub_load"];
     CHECK(cycles["sums_four"] - cycles["sums"] < 1000 * load / 2);
+    CHECK(cycles["sums_in_loop"] == Approx(cycles["sums_four"]).epsilon(0.1));
     CHECK(cycles["chases_four"] - cycles["sums"] == Approx(3 * 1000 * load).epsilon(0.05));
     CHECK(cycles["chooses"] - cycles["sums"] == Approx(1000 * 1.25 * load).epsilon(0.2));
 }

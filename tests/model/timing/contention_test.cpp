@@ -80,6 +80,17 @@ TEST_CASE("A row for NZ that straddles two lines goes in small requests, unless 
     CHECK(requests_at(64, 256) == 1);
 }
 
+TEST_CASE("Of the stores, only FixPipe's rows are cut small where they are not aligned") {
+    const auto requests_of = [](isa::Shape shape) {
+        const TraceBuilder trace = TraceBuilder(1, KernelKind::CubeOnly).add(bypassing(std::move(shape)), {4});
+        return std::lround(cycles(trace, {"transfer.cube_core_requests=1"}) / 300);
+    };
+    isa::Shape rows = transfer(Fixpipe, Memory::L0C, Memory::Global, {512});
+    CHECK(requests_of(rows) == 2);
+    rows.transfer.reformat = isa::Reformat::NzToNd;
+    CHECK(requests_of(rows) == 5);
+}
+
 TEST_CASE("A burst opens a row of DRAM, unless it carries on from the last") {
     const auto added = [](int64_t stride) {
         const TraceBuilder trace = TraceBuilder().add(load({512, 10, stride}), {0, MiB});

@@ -36,7 +36,7 @@ TEST_CASE("C++ takes as long as its longest chain, or as issuing all its operati
 }
 
 TEST_CASE("Loads of UB overlap, unless one needs another or a store lies between") {
-    CHECK(cycles_of_code({{UbLoad}, {UbLoad}, {UbLoad}}) == 2 + 2 + 24);
+    CHECK(cycles_of_code({{UbLoad}, {UbLoad}, {UbLoad}}) == 1 + 1 + 24);
     CHECK(cycles_of_code({{UbLoad}, {UbLoad, {1}}}) == 24 + 24);
     CHECK(cycles_of_code({{UbLoad}, {UbLoad}, {Store, {1}}, {Store, {2}}}) == 24 + 2 + 2);
     CHECK(cycles_of_code({{UbLoad}, {Store, {1}}, {UbLoad}, {Store, {3}}}) == 2 * (24 + 2));
@@ -121,7 +121,7 @@ TEST_CASE("The cores of one dispatcher queue for their first fills") {
     CHECK(fetching(chip, code_of("b", 1, 192)) == 1000 + 47 * 50);
     const timing::LaunchTiming timing = chip.run(code_of("c", 1, 3));
     CHECK(timing.cold_fills == 3);
-    CHECK(timing::cycles_of(timing.startup) == 1000 + 50);
+    CHECK(timing::cycles_of(timing.startup) == 2 * 1000 + 1000 + 50);
 }
 
 TEST_CASE("The chip counts a block's start and a poll as busy, and no other wait of the scalar unit") {

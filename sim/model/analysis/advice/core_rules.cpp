@@ -152,7 +152,7 @@ std::optional<Proposal> uneven_blocks(const Evidence& evidence) {
                              : fmt::format("launch {} blocks, or a multiple of that, with equal shares", seats.size()),
         .locations = in_turn({blocks_differ ? evidence.lines_deciding(Decision::Share) : std::vector<SourceLocation>{},
                               evidence.lines_deciding(Decision::Blocks)}),
-        .least_us = std::max(evidence.start_us() + even_us, evidence.memory_floor_us())};
+        .least_us = std::max(evidence.figures.time_us - longest_us + even_us, evidence.memory_floor_us())};
 }
 
 } // namespace davsim::analysis
