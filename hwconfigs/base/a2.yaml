@@ -26,7 +26,7 @@ l1:
   size: 512 KiB # platform
   banks: 2 # manual
   width: 256 B/cycle # manual
-  read_share: 0.338 # fitted
+  read_share: 0.32 # fitted
 l0a:
   size: 64 KiB # platform
 l0b:
@@ -39,10 +39,10 @@ fixpipe_buffer:
   size: 2 KiB # manual
 
 launch:
-  overhead: 518 ns # fitted
-  per_core: 32.3 ns # fitted
+  overhead: 548 ns # fitted
+  per_core: 26.6 ns # fitted
   dispatch_blocks: 48 # assumed: the most that was measured
-  block_start: 227 ns # fitted
+  block_start: 203 ns # fitted
 
 sync:
   queue_depth: 32 # manual, for MTE1 and the Cube; assumed for the other pipes
@@ -52,20 +52,20 @@ sync:
 scalar:
   issue: 1 cycles # assumed
   width: 2 # assumed
-  basic_block: 2.68 cycles # fitted
+  basic_block: 1.86 cycles # fitted
   latency:
     simple: 1 cycles # assumed
     multiply: 3 cycles # assumed
-    divide: 11.2 cycles # fitted
-    float: 3.01 cycles # fitted
+    divide: 11.6 cycles # fitted
+    float: 3 cycles # fitted
     load: 3 cycles # assumed
-    ub_load: 22.5 cycles # fitted
-  access: 4.4 cycles # fitted
+    ub_load: 23.6 cycles # fitted
+  access: 3.56 cycles # fitted
   library:
-    call: 2.36 cycles # fitted
-    count_call: 6.06 cycles # fitted
-    pipe: 459 cycles # fitted
-    queue_call: 20.9 cycles # fitted
+    call: 1.66 cycles # fitted
+    count_call: 7.37 cycles # fitted
+    pipe: 437 cycles # fitted
+    queue_call: 20.8 cycles # fitted
     matmul_step: 420 cycles # fitted
     matmul_step_mdl: 335 cycles # fitted
     matmul_step_static: 40 cycles # fitted
@@ -79,21 +79,21 @@ instruction_cache:
   size: 32 KiB # manual
   operation: 8 B # fitted: with `cold_miss` and `cold_gap`, which can stand for it
   miss: 250 ns # assumed: two round trips to L2
-  cold_miss: 430 ns # fitted
-  cold_gap: 59.3 ns # fitted
+  cold_miss: 440 ns # fitted
+  cold_gap: 61 ns # fitted
 
 vector:
   throughput: 256 B/cycle # manual
   count_mode: 4 cycles # fitted
-  partial_tail: 11.6 cycles # fitted
+  partial_tail: 11 cycles # fitted
   gather_rate: 5 # manual
   sort_rate: 2 # manual
   startup:
     basic: 22 cycles # fitted
     multiply: 23 cycles # fitted
     compare: 20 cycles # fitted
-    logic: 15.2 cycles # fitted
-    iterative: 23.6 cycles # fitted
+    logic: 14.3 cycles # fitted
+    iterative: 24 cycles # fitted
     logarithm: 31 cycles # pto, likewise
   repeat:
     iterative_16bit: 4 cycles # manual
@@ -110,7 +110,7 @@ cube:
 
 paths:
   gm_to_ub: 128 B/cycle # profiler
-  ub_to_gm: 84.1 B/cycle # fitted
+  ub_to_gm: 90.4 B/cycle # fitted
   ub_to_ub: 256 B/cycle # profiler
   gm_to_l1: 256 B/cycle # profiler
   l1_to_gm: 128 B/cycle # profiler
@@ -122,16 +122,16 @@ paths:
   l1_to_tables: 32 B/cycle # manual
   l0c_read: 256 B/cycle # manual
   fixpipe_write: 128 B/cycle # manual
-  reformat: 111 B/cycle # fitted
+  reformat: 112 B/cycle # fitted
 
 transfer:
-  issue: 19.9 cycles # fitted
-  burst: 0.361 cycles # fitted
-  vector_core_requests: 50 # fitted
-  cube_core_requests: 61 # fitted
+  issue: 19.5 cycles # fitted
+  burst: 0.292 cycles # fitted
+  vector_core_requests: 48 # fitted
+  cube_core_requests: 57 # fitted
   turn: 4 KiB # fitted
   atomic_slowdown: 1.45 # assumed: chips show 1.3 to 1.6
-  ub_port_sharing: 0.766 # fitted
+  ub_port_sharing: 0.97 # fitted
   local_issue: 1.2 cycles # fitted
   local_latency: 20 cycles # fitted
   window_setup: 25 cycles # fitted
@@ -143,21 +143,21 @@ l2:
   ways: 16 # assumed
   replacement: lru # assumed
   bandwidth: 5.2 TB/s # manual: its data_copy sample
-  latency: 86.5 ns # fitted
-  request: 512 B # fitted
-  same_address: 37 ns # fitted
+  latency: 89.6 ns # fitted
+  request: 495 B # fitted
+  same_address: 36.9 ns # fitted
   same_address_write: 51.2 ns # fitted
 
 dram:
   size: 64 GiB # platform
   bandwidth: 1.6 TB/s # manual
   channels: 32 # assumed: four HBM stacks of eight
-  latency: 116 ns # fitted
-  row_miss: 57.7 ns # fitted
-  turnaround: 1.18 # fitted
-  efficiency: 0.935 # fitted
+  latency: 97.4 ns # fitted
+  row_miss: 56.3 ns # fitted
+  turnaround: 0.94 # fitted
+  efficiency: 0.902 # fitted
   same_address: 37 ns # assumed: as in L2, which matches the two copies that were measured
-  bypass_request: 204 B # fitted
+  bypass_request: 218 B # fitted
 
 host:
   bandwidth: 25 GB/s # assumed: what PCIe 4.0 x16 sustains
@@ -170,7 +170,7 @@ host:
 # From `davsim calibrate`. They hold for a chip that differs only in its clock and number of cores.
 time_range:
   short: {low: 0.86, high: 1.16} # fitted: 34 of 38 left-out cases inside
-  scalar: {low: 0.83, high: 1.2} # fitted: 13 of 14 left-out cases inside
-  vector: {low: 0.86, high: 1.16} # fitted: 7 of 8 left-out cases inside; pooled
-  cube: {low: 0.8, high: 1.25} # fitted: 17 of 18 left-out cases inside
-  memory: {low: 0.85, high: 1.17} # fitted: 37 of 42 left-out cases inside
+  scalar: {low: 0.85, high: 1.17} # fitted: 13 of 14 left-out cases inside
+  vector: {low: 0.88, high: 1.14} # fitted: 6 of 7 left-out cases inside; pooled
+  cube: {low: 0.68, high: 1.46} # fitted: 17 of 18 left-out cases inside
+  memory: {low: 0.89, high: 1.13} # fitted: 38 of 43 left-out cases inside
