@@ -25,6 +25,7 @@ inline config::Hardware round_chip(const std::vector<std::string>& changes = {})
                                       "scalar.issue=0",
                                       "scalar.basic_block=1",
                                       "scalar.access=5",
+                                      "scalar.latency.load=5",
                                       "scalar.latency.ub_load=5",
                                       "scalar.library.count_call=0",
                                       "l1.read_share=0",
