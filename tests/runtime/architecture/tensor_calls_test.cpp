@@ -169,6 +169,15 @@ TEST_CASE("Interleave, DeInterleave and Scatter move elements") {
         ContainsSubstring("offset 4 twice"));
 }
 
+TEST_CASE("Broadcast takes any rank, and rows of any length") {
+    const uint32_t from[] = {2, 1, 1, 3, 1};
+    const uint32_t to[] = {2, 2, 1, 3, 2};
+    BroadcastTiling tiling;
+    GetBroadcastTilingInfo<int16_t>(5, to, from, false, tiling);
+    CHECK(RESULT(int16_t, 24, Broadcast(z, in_slot<int16_t>(1, {1, 2, 3, 4, 5, 6}), to, from, &tiling)) ==
+          vector<int16_t>{1, 1, 2, 2, 3, 3, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 4, 4, 5, 5, 6, 6});
+}
+
 TEST_CASE("PhiloxRandom gives the known answers of Random123") {
     CHECK(RESULT(uint32_t, 4,
                  PhiloxRandom<10>(z, {0xa4093822, 0x299f31d0}, {0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}, 4)) ==

@@ -4,6 +4,7 @@
 
 #include "ascendc/ascend950/math.h"
 #include "ascendc/ascend950/vector.h"
+#include "davsim/intrinsics/strided_copy.h"
 #include "runtime/api/math/toolkit.h"
 #include "runtime/api/vector/state.h"
 
@@ -100,6 +101,34 @@ void lane_call(LaneMap map, const LaneRequest& request, const LaneOperand& d, co
 void function_call(const LaneMap& map, uint32_t count, const LaneOperand& d, const LaneSources& sources) {
     const HighLevelCall call;
     lane_call(map, counted(count), d, sources);
+    vector_barrier();
+}
+
+void broadcast_call(DataType type, Address d, Address a, uint32_t rank, const uint32_t* d_shape,
+                    const uint32_t* a_shape) {
+    const HighLevelCall call(SetupCost::Broadcast);
+    StridedCopy copy{.axes = {}, .element_bytes = static_cast<uint16_t>(bits_of(type) / 8)};
+    uint64_t source_bytes = copy.element_bytes;
+    uint64_t destination_bytes = copy.element_bytes;
+    unsigned axes = 0;
+    for (uint32_t i = rank; i-- > 0; source_bytes *= a_shape[i], destination_bytes *= d_shape[i]) {
+        const bool repeats = a_shape[i] != d_shape[i];
+        if (repeats && a_shape[i] != 1) {
+            unsupported("Broadcast along an axis whose length is not 1");
+        }
+        if (d_shape[i] == 1) {
+            continue;
+        }
+        if (axes > 0 && repeats == (copy.axes[axes - 1].source_stride_bytes == 0)) {
+            copy.axes[axes - 1].count *= d_shape[i];
+        } else if (axes < StridedCopy::most_axes) {
+            copy.axes[axes++] = {repeats ? 0 : source_bytes, destination_bytes, d_shape[i]};
+        } else {
+            unsupported("Broadcast that changes more than four times between kept and repeated axes",
+                        "do it in two steps");
+        }
+    }
+    copy_strided(d, a, copy);
     vector_barrier();
 }
 

@@ -1,12 +1,14 @@
-// The instruction behind ND-DMA, and behind DataCopy's loop mode. The engine has a cache, so it reads what it needs of
-// global memory once and in the order of the addresses, whatever the order of the axes.
+// The instruction behind ND-DMA, DataCopy's loop mode and Broadcast. The engine has a cache, so it reads what it needs
+// of global memory once and in the order of the addresses, whatever the order of the axes.
 #include "davsim/intrinsics/strided_copy.h"
 
 #include <algorithm>
 #include <cstring>
 #include <span>
+#include <utility>
 #include <vector>
 
+#include "common/base/units.h"
 #include "davsim/intrinsics/library.h"
 #include "runtime/execute/architecture_check.h"
 #include "runtime/execute/copy/atomic.h"
@@ -92,6 +94,15 @@ struct CopyAlongAxes {
         }
         shape.transfer.bursts = shape.regions.size() * shape.regions[0].runs();
         shape.transfer.bytes = static_cast<uint64_t>(elements) * copy.element_bytes;
+        if (shape.pipe == Pipe::Vector) {
+            const uint64_t bytes = std::exchange(shape.transfer, {}).bytes;
+            shape.name = "Broadcast";
+            shape.opcode = isa::Opcode::Vector;
+            shape.vector = {.cost = isa::VectorCost::Move,
+                            .type = DataType::U8,
+                            .repeats = static_cast<uint32_t>(ceil_div<uint64_t>(bytes, repeat_bytes)),
+                            .elements = bytes};
+        }
         std::ranges::copy(written(0, padded_count(copy.axes[0])), std::back_inserter(shape.regions));
         std::ranges::copy(tails(), std::back_inserter(shape.regions));
         return shape;

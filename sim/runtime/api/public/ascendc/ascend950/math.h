@@ -25,6 +25,10 @@ DAVSIM_TAKES(Dequantize, (int32_t, float))
 DAVSIM_EXPORT_AS(Vector)
 void function_call(const LaneMap& map, uint32_t count, const LaneOperand& d, const LaneSources& sources);
 
+DAVSIM_EXPORT_AS(Vector)
+void broadcast_call(DataType type, Address d, Address a, uint32_t rank, const uint32_t* d_shape,
+                    const uint32_t* a_shape);
+
 /// A scale or an offset of m by n elements. The three functions number their policies alike.
 template <typename Given, typename Config, typename Params>
 DAVSIM_INLINE LaneOperand factor_of(const Given& given, const Config& config, const Params& params) {
@@ -126,6 +130,27 @@ DAVSIM_INLINE void quantization_call(LaneMap map, const AscendC::LocalTensor<D>&
                                                                 : config.roundMode))
 
 namespace AscendC {
+
+struct BroadcastTiling {
+    uint32_t davsim_rank = 0;
+};
+
+template <class T, int constRank = -1, uint32_t* constDstShape = nullptr, uint32_t* constSrcShape = nullptr>
+DAVSIM_INLINE void GetBroadcastTilingInfo(uint32_t rank, const uint32_t* /*dstShape*/, const uint32_t* /*srcShape*/,
+                                          bool srcInnerPad, BroadcastTiling& tiling) {
+    if (srcInnerPad) {
+        davsim::unsupported("GetBroadcastTilingInfo with srcInnerPad");
+    }
+    tiling.davsim_rank = rank;
+}
+
+template <class T, int constRank = -1, uint32_t* constDstShape = nullptr, uint32_t* constSrcShape = nullptr,
+          bool constSrcInnerPad = false>
+DAVSIM_INLINE void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape,
+                             const uint32_t* srcShape, BroadcastTiling* tiling) {
+    davsim::ascendc::broadcast_call(davsim::ascendc::element_type<T>(), dst.davsim_address(), src.davsim_address(),
+                                    tiling->davsim_rank, dstShape, srcShape);
+}
 
 using PhiloxKey = uint32_t[2];
 using PhiloxCounter = uint32_t[4];
