@@ -28,6 +28,9 @@ cube:
 paths:
   l1_to_l0b: 256 B/cycle # manual
 
+transfer:
+  cube_core_requests: 170 # fitted: to the same three products as `l2.request`
+
 launch:
   overhead: 258 ns # fitted
   per_core: 20.2 ns # fitted
@@ -41,6 +44,7 @@ l2:
   size: 128 MiB # platform
   line: 512 B # manual
   latency: 150 ns # fitted
+  request: 128 B # fitted: to three of the vendor's products, whose MX scales come in short bursts
   same_address: 2 ns # assumed
   same_address_write: 2 ns # assumed
 
