@@ -19,6 +19,7 @@ constexpr uint64_t most_instruction_runs = uint64_t{1} << 24;
 constexpr uint64_t most_repeats = uint64_t{1} << 20;
 constexpr uint64_t most_scalar_accesses = uint64_t{1} << 32;
 constexpr uint64_t most_scalar_work = uint64_t{1} << 40;
+constexpr uint64_t most_register_turns = uint64_t{1} << 36;
 constexpr uint32_t most_blocks = 65535;
 
 void expect(bool holds, const char* otherwise) {
@@ -72,6 +73,35 @@ bool runs_on_its_pipe(const Shape& shape) {
     return false;
 }
 
+/// Gives the instructions that the steps run.
+double validate_steps(std::span<const RegisterStep> steps, size_t instructions, unsigned depth) {
+    double turns = 0;
+    for (size_t at = 0; at < steps.size(); at += 1 + steps[at].body_steps) {
+        const RegisterStep& step = steps[at];
+        if (step.body_steps == 0) {
+            expect(step.instruction < instructions, "a vector function runs an instruction that is not listed");
+            ++turns;
+        } else {
+            expect(step.body_steps < steps.size() - at && step.rounds > 1 && depth < most_nested_loops,
+                   "a loop of a vector function is out of range");
+            turns += step.rounds * validate_steps(steps.subspan(at + 1, step.body_steps), instructions, depth + 1);
+        }
+    }
+    return turns;
+}
+
+void validate_function(const Shape& shape, const Launch& launch) {
+    const std::vector<RegisterInstruction>& instructions = shape.function.instructions;
+    for (const RegisterInstruction& instruction : instructions) {
+        expect(instruction.site < launch.sites.size() &&
+                   std::max(instruction.value, std::ranges::max(instruction.needs)) <= instructions.size(),
+               "an instruction on registers names a line or a value that is not listed");
+    }
+    const double turns = validate_steps(shape.function.steps, instructions.size(), 0);
+    expect(turns == 0 || (shape.opcode == Opcode::Vector && shape.vector.repeats == 1 && turns <= most_register_turns),
+           "a vector function is longer than any run, or no Vector instruction");
+}
+
 void validate_shape(const Shape& shape, const Launch& launch) {
     expect(shape.site < launch.sites.size(), "an instruction names a line that is not listed");
     expect(runs_on_its_pipe(shape), "an instruction is on a pipe that cannot run it");
@@ -89,8 +119,9 @@ void validate_shape(const Shape& shape, const Launch& launch) {
     }
     expect(runs <= most_instruction_runs && bytes <= most_instruction_bytes &&
                shape.transfer.bytes <= most_instruction_bytes && shape.vector.repeats <= most_repeats &&
-               shape.vector.elements <= most_instruction_bytes,
+               (shape.vector.elements <= most_instruction_bytes || !shape.function.empty()),
            "an instruction is larger than any that a chip runs");
+    validate_function(shape, launch);
 }
 
 bool holds(const Launch& launch, uint64_t stream, uint64_t index) {

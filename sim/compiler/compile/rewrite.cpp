@@ -23,6 +23,7 @@ namespace {
 constexpr std::string_view kernel_attributes = "__attribute__((used, noinline))";
 /// This makes a function another overload than the host's of the same signature, and the one that a call prefers.
 constexpr std::string_view device_overload = "__attribute__((enable_if(true, \"\")))";
+constexpr std::string_view vector_function_marker = "__davsim_vector_function";
 
 class Rewriter {
 public:
@@ -113,6 +114,11 @@ private:
         } else if (marker == condition_marker) {
             // So that a template need not compile the other core's branch.
             edit(i) = unit_[i - 1] == "if" ? "constexpr" : "";
+        } else if (marker == vector_function_marker) {
+            edit(i) = "";
+            if (const size_t body = declaration_end(unit_, i); core_ && unit_[body] == "{") {
+                edit(body) += "const ::davsim::ascendc::FunctionScope davsim_scope; if (!davsim_scope) return;";
+            }
         } else if (marker == aicore_marker && core_ && i < overloads_host_until_) {
             edit(i) = device_overload;
         } else if (marker == aicore_marker && i > device_function_end_ && i < host_function_end_) {

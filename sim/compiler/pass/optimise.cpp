@@ -23,8 +23,15 @@ constexpr const char* common_layout = "e-m:e-i64:64-i128:128-n32:64-S128";
 void keep_calls_apart(llvm::Module& module) {
     for (llvm::Function& function : module) {
         for (llvm::Instruction& instruction : llvm::instructions(function)) {
-            if (role_of_call(instruction)) {
-                llvm::cast<llvm::CallBase>(instruction).setCannotMerge();
+            const std::optional<Role> role = role_of_call(instruction);
+            auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+            if (role) {
+                call->setCannotMerge();
+            }
+            // No thread makes such a call, and with this mark LLVM would refuse to unroll a loop around it.
+            if (role == Role::Vector) {
+                call->setNotConvergent();
+                call->getCalledFunction()->setNotConvergent();
             }
         }
     }

@@ -7,6 +7,7 @@
 #include "model/analysis/bound.h"
 #include "model/analysis/buffers.h"
 #include "model/analysis/confidence.h"
+#include "model/analysis/registers.h"
 #include "model/analysis/simt/warps.h"
 #include "model/analysis/timeline.h"
 #include "model/analysis/work.h"
@@ -166,6 +167,7 @@ results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::L
         figures.simt->loads = through_ports(timing.simt.sent_loads, hardware.simt.load_cycles);
         figures.simt->stores = through_ports(timing.simt.sent_stores, hardware.simt.store_cycles);
     }
+    figures.registers = register_figures(hardware, launch, work);
     figures.buffers = buffer_figures(hardware, launch);
     figures.timelines = timelines_of(hardware, timing);
 

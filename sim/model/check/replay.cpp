@@ -189,7 +189,10 @@ private:
         return true;
     }
 
-    bool is_ordered(const isa::Shape& vector) const { return auto_sync_ && !isa::is_raw(launch_, vector); }
+    /// A vector function starts when the one before it has ended.
+    bool is_ordered(const isa::Shape& vector) const {
+        return !vector.function.empty() || (auto_sync_ && !isa::is_raw(launch_, vector));
+    }
 
     static bool take_flag(std::vector<Clock>& sets, Clock& clock) {
         if (sets.empty()) {

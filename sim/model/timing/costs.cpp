@@ -6,6 +6,7 @@
 #include "common/base/error.h"
 #include "common/base/names.h"
 #include "common/base/units.h"
+#include "model/timing/registers/function_timing.h"
 #include "model/timing/scalar_pipeline.h"
 
 namespace davsim::timing {
@@ -188,6 +189,9 @@ double useful_cycles(const Hardware& hardware, const isa::Shape& shape) {
     if (shape.opcode != isa::Opcode::Vector || vector.repeats == 0) {
         return 0;
     }
+    if (!shape.function.empty()) {
+        return vector.repeats * function_timing(hardware, shape.function).arithmetic_cycles;
+    }
     const double bytes = static_cast<double>(vector.elements) * bits_of(vector.type) / 8;
     return streaming_cycles(hardware.vector, vector) * std::min<double>(repeat_bytes, bytes / vector.repeats) /
            hardware.vector.bytes_per_cycle;
@@ -208,7 +212,13 @@ Cost cost_of(const Hardware& hardware, const isa::Shape& shape) {
     case ScalarAccess: price_scalar_access(hardware.scalar, shape, cost); break;
     case CacheFlush: cost.occupancy = ticks_of_cycles(hardware.scalar.access_cycles); break;
     case Transfer: price_transfer(hardware, shape, cost); break;
-    case Vector: price_vector(hardware.vector, shape.vector, cost); break;
+    case Vector:
+        if (shape.function.empty()) {
+            price_vector(hardware.vector, shape.vector, cost);
+        } else {
+            cost.occupancy = ticks_of_cycles(shape.vector.repeats * function_timing(hardware, shape.function).cycles);
+        }
+        break;
     case Mmad: price_mmad(hardware.cube, shape.mmad, cost); break;
     case SetFlag:
     case WaitFlag: cost.flag = number_of(shape.flag); break;

@@ -41,6 +41,11 @@ Seating::Seating(const config::Hardware& hardware, const isa::Launch& launch)
                                       format_bytes(hardware.memory_bytes[memory])));
         }
     }
+    if (!config::has(hardware.architecture, Feature::RegisterVectors) &&
+        !std::ranges::all_of(launch.shapes, &isa::VectorFunction::empty, &isa::Shape::function)) {
+        refuse_launch(launch,
+                      fmt::format("it has vector functions, which {} lacks: use --hw ascend950pr", hardware.name));
+    }
     if (!launch.simt.blocks.empty() && !config::has(hardware.architecture, Feature::Simt)) {
         refuse_launch(launch, fmt::format("it has SIMT code, which {} lacks: use --hw ascend950pr", hardware.name));
     }

@@ -118,7 +118,7 @@ void Core::apply(const Issued& instruction) {
     if (instruction.shape->shape.opcode == isa::Opcode::Simt) {
         launch.backlog.catch_up();
         simt::run_thread_block(*this, instruction);
-    } else {
+    } else if (instruction.shape->shape.function.empty()) { // A vector function has computed as it ran
         as_own_work([&] { compute_and_share(instruction); });
     }
 }

@@ -107,6 +107,7 @@ public:
     std::map<std::pair<uint32_t, unsigned>, std::shared_ptr<void>> block_states;
     std::vector<std::shared_ptr<const void>> scratch;
     std::shared_ptr<simt::LaunchState> simt; ///< Made at its first use
+    std::shared_ptr<reg::Function> function; ///< Likewise
 
 private:
     static constexpr uint64_t instructions_between_checks = 1024;

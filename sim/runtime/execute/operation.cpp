@@ -43,6 +43,9 @@ void note_if_poll(Core& core, const InternedShape& interned, const Issued& issue
 void issue(const OperationType& type, const void* operation, const std::array<Address, 3>& addresses,
            uint64_t immediate) {
     Core& core = running_core();
+    if (running.function) {
+        unsupported("a copy or a call on tensors inside a vector function", "make it before or after the function");
+    }
     const InternedShape& interned = core.launch.shapes.intern(running.site, type, operation);
     if (!interned.runs_on[index_of(core.info.core)]) {
         note_wrong_core(core, interned);

@@ -7,6 +7,10 @@
 #include "davsim/intrinsics/library.h"
 #include "runtime/execute/call_tree.h"
 
+namespace davsim::reg {
+class Function;
+}
+
 namespace davsim::execute {
 
 class Core;
@@ -22,6 +26,7 @@ struct Running {
     uint32_t call_depth = 0;      ///< LibraryCalls that are open
     uint32_t own_steps_depth = 0; ///< OwnSteps that live
     simt::Lane* lane = nullptr;   ///< The SIMT thread whose code this is
+    reg::Function* function = nullptr; ///< The vector function whose code this is
     /// No code or pointer of the user's is in use, so a crash is davsim's. An exception leaves it set.
     bool in_own_work = false;
 };

@@ -60,6 +60,25 @@ Json warp_json(const results::WarpFigures& warps) {
 
 Json warp_line_json(const results::WarpFigures& line) { return joined(location_json(line.source), warp_json(line)); }
 
+Json stalls_json(const results::RegisterLine& line) {
+    return {{"instructions", line.instructions},
+            {"spills", line.spills},
+            {"operand_stall", line.operand_stall},
+            {"unit_stall", line.unit_stall},
+            {"barrier_stall", line.barrier_stall}};
+}
+
+Json register_line_json(const results::RegisterLine& line) {
+    return joined(location_json(line.source), stalls_json(line));
+}
+
+Json registers_json(const results::RegisterFigures& registers) {
+    return joined(stalls_json(registers.total), {{"calls", registers.calls},
+                                                 {"cycles", registers.cycles},
+                                                 {"instructions_per_cycle", registers.instructions_per_cycle},
+                                                 {"lines", array_of(registers.lines, register_line_json)}});
+}
+
 Json simt_json(const results::SimtFigures& simt) {
     return joined(warp_json(simt.total), {{"thread_blocks", simt.thread_blocks},
                                           {"block_threads", simt.block_threads},
@@ -257,6 +276,7 @@ Json launch_json(const results::LaunchFigures& launch) {
             {"paths", paths},
             {"buffers", buffers},
             {"simt", launch.simt ? simt_json(*launch.simt) : Json()},
+            {"registers", launch.registers ? registers_json(*launch.registers) : Json()},
             {"tensors", array_of(explanation.tensors, tensor_json)},
             {"roofline", roofline_json(explanation.roofline)},
             {"stalls", stalls_json(explanation.stalls)},

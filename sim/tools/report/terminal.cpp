@@ -8,6 +8,7 @@
 
 #include "common/base/units.h"
 #include "tools/report/labels.h"
+#include "tools/report/register_table.h"
 #include "tools/report/warp_table.h"
 
 namespace davsim::report {
@@ -310,6 +311,9 @@ std::string launch_screen(const LaunchFigures& launch, std::string_view chip, St
     text += launch.simt
                 ? "\n" + heading("Threads", threads_summary(*launch.simt), style) + warp_table(*launch.simt, style)
                 : "";
+    text += launch.registers ? "\n" + heading("Registers", functions_summary(*launch.registers), style) +
+                                   register_table(*launch.registers, style)
+                             : "";
     text += timeline_section(launch.timelines, style);
     return text + memory_section(launch, style);
 }

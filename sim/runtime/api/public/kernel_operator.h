@@ -49,4 +49,5 @@
 #include "ascendc/ascend950/math.h"
 #include "ascendc/ascend950/scalar.h"
 #include "ascendc/ascend950/vector.h"
+#include "ascendc/reg/move.h"
 #endif

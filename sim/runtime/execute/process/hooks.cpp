@@ -8,6 +8,7 @@
 #include "davsim/float_bits.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
+#include "runtime/execute/registers/function.h"
 #include "runtime/execute/scalar_access.h"
 #include "runtime/execute/simt/launch_state.h"
 
@@ -33,7 +34,7 @@ uint64_t left_in_slice = segments_per_slice;
                        "pointer or a tensor",
                        {{running.site}}});
     }
-    if (slices == 1) {
+    if (slices == 1 && !running.function) {
         running.core->yield();
     }
 }
@@ -47,7 +48,11 @@ void on_access(const void* pointer, size_t bytes, isa::Access access, uint32_t m
     const AddressSpace& space = device().address_space();
     if (reinterpret_cast<uint64_t>(pointer) - reinterpret_cast<uint64_t>(space.arena()) < space.bytes()) {
         const InlineLibraryCall entry(site);
-        raw_access(*running.core, pointer, bytes, access);
+        if (running.function) {
+            running.function->scalar_access(site, pointer, bytes, access);
+        } else {
+            raw_access(*running.core, pointer, bytes, access);
+        }
     }
 }
 
@@ -59,7 +64,10 @@ DAVSIM_EXPORT void davsim_ran(const protocol::CompiledSegment* segment) {
     if (running.lane) {
         return;
     }
-    running.core->recorder.count(*segment);
+    // A vector function has a scalar unit of its own, which keeps ahead of it.
+    if (!running.function) {
+        running.core->recorder.count(*segment);
+    }
     if (--left_in_slice == 0) {
         end_slice(__builtin_return_address(0));
     }
@@ -87,6 +95,8 @@ DAVSIM_EXPORT void davsim_library_returned(Site outer) { running.caller = outer;
 DAVSIM_EXPORT void davsim_join() {
     if (running.lane) {
         simt::stop_lane({.stop = simt::Stop::BasicBlock}, __builtin_return_address(0));
+    } else if (running.function) {
+        running.function->start_block();
     }
 }
 /// `bound` is the most threads that the function was compiled for, or 0 if it does not say.

@@ -10,6 +10,7 @@
 #include "davsim/runtime.h"
 #ifdef DAVSIM_SIMT
 #include "davsim/simt.h"
+#include "davsim/vector_function.h"
 #endif
 
 // The vendor's CPU build defines both, and projects test either.
@@ -182,7 +183,7 @@ DAVSIM_INLINE void launch(const char* place, const Parameters&... arguments) {
 #define __global__ __davsim_global
 #define __kfc_workspace__ __davsim_workspace
 #define __aicore__ __davsim_aicore
-#ifndef __NPU_ARCH__
+#if !defined(__NPU_ARCH__) && !defined(__simd_vf__)
 // The host's pass sees the #else of a test for Atlas A2, and drops these bodies like any other device function's.
 #define __simd_vf__ __aicore__
 #endif

@@ -1,0 +1,191 @@
+// The vector function that is running: the instructions that it has run, and the bytes of UB that they have touched.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "common/isa/instruction.h"
+#include "runtime/execute/defined_bytes.h"
+#include "runtime/execute/registers/lanes.h"
+#include "runtime/execute/running.h"
+
+namespace davsim::execute {
+struct InternedShape;
+}
+
+namespace davsim::reg {
+
+/// A call in the kernel's code, with the variable that it writes.
+struct Place {
+    Site site = nullptr;
+    int64_t variable = 0; ///< From the function's frame, so that it is the same on every core
+    uint32_t value = 0;   ///< Names its result
+    isa::RegisterInstruction last{.value = 0};
+    uint32_t last_number = 0;
+
+    // Of one that touches UB.
+    std::string_view name;
+    bool is_scalar = false;
+    int64_t stored_variable = 0;
+    struct Touched {
+        isa::ByteRange open;    ///< The run that is growing
+        int64_t last_start = 0; ///< Of the access that ends it
+        std::vector<isa::ByteRange> closed;
+        size_t most_closed = 1024;
+        isa::Access access = isa::Access::Read;
+    } touched;
+};
+
+/// Bytes on their way between UB and registers.
+struct Staged {
+    std::array<uint8_t, 2 * register_bytes + block_bytes> bytes;
+    /// Not 0 for each that is undefined. They mean nothing unless `has_undefined`.
+    std::array<uint8_t, 2 * register_bytes + block_bytes> marks;
+    bool has_undefined = false;
+
+    void use_marks() {
+        if (!std::exchange(has_undefined, true)) {
+            marks.fill(0);
+        }
+    }
+};
+
+/// One serves a whole launch, since a core never gives way within a function.
+class Function {
+public:
+    void enter(execute::Core& core, Modes modes, const void* frame);
+    void leave();
+
+    /// Adds an instruction, whose `needs` are makers. The maker of its result is the place's `value`.
+    Place& record(Site caller, const void* result, isa::RegisterInstruction instruction) {
+        const Site site = execute::running.site = execute::site_of(caller);
+        const int64_t variable = result ? variable_of(result) : 0;
+        Place*& recent = recent_[(reinterpret_cast<uint64_t>(site) + variable / 8) % recent_.size()];
+        if (!recent || recent->site != site || recent->variable != variable) {
+            recent = &place_at(site, variable);
+        }
+        Place& place = *recent;
+        instruction.value = place.value;
+        instruction.starts_block = std::exchange(starts_block_, false);
+        if (instruction != place.last) {
+            number(place, instruction);
+        }
+        sequence_.push_back(place.last_number);
+        ++clock_;
+        if (sequence_.size() == most_unfolded) {
+            fold();
+        }
+        return place;
+    }
+    void start_block() { starts_block_ = true; }
+    void count_arithmetic(Form form, const Mask* mask) {
+        elements_ += (mask ? mask->leading_bytes : register_bytes) >> std::countr_zero(lane_bytes_of(form));
+        type_ = form.type;
+    }
+    int64_t variable_of(const void* variable) const { return static_cast<const std::byte*>(variable) - frame_; }
+
+    // access.cpp
+    /// Where in UB it points. Reports a pointer that is off its boundary.
+    int64_t offset_of(const Place& place, Pointer pointer, unsigned alignment_bytes, isa::Access access) const;
+    /// To or from `position` in the staged bytes.
+    void read(Place& place, int64_t offset, unsigned bytes, Staged& staged, unsigned position = 0);
+    void write(Place& place, int64_t offset, unsigned bytes, const Staged& staged, unsigned position = 0);
+    void scalar_access(Site caller, const void* pointer, size_t bytes, isa::Access access);
+    void order(Accesses before, Accesses after);
+    /// Says why undefined bytes have come into a register.
+    void blame(const Place& place, std::string_view reason) { cause_ = {&place, reason}; }
+
+    Modes modes;
+    bool skips_values = false;
+    unsigned depth = 0;
+    /// The bytes that the last counting Squeeze kept.
+    uint32_t squeezed_bytes = 0;
+    bool is_squeeze_undefined = false;
+    /// Remainders that hold bytes to be stored, and the last line that left some.
+    int64_t open_remainders = 0;
+    Site last_remainder = nullptr;
+
+private:
+    static constexpr size_t most_unfolded = size_t{1} << 20;
+
+    /// The last store to a block of UB.
+    struct Stored {
+        uint64_t clock = 0;
+        const Place* place = nullptr;
+        uint32_t bytes = 0;
+    };
+    struct Cause {
+        const Place* place = nullptr;
+        std::string_view reason;
+        const execute::UndefinedSource* origin = nullptr;
+    };
+
+    Place& place_at(Site site, int64_t variable);
+    void number(Place& place, const isa::RegisterInstruction& instruction);
+    void fold();
+    isa::VectorFunction folded_function() const;
+    const execute::InternedShape& intern(std::vector<isa::Region> regions);
+    void report_lost_remainder() const;
+
+    // access.cpp
+    void touch(Place& place, isa::ByteRange bytes, isa::Access access);
+    void close_run(Place::Touched& touched) const;
+    void check_bounds(const Place& place, isa::ByteRange bytes, isa::Access access) const;
+    void note_store(const Place& place, isa::ByteRange bytes);
+    void check_order(const Place& place, isa::ByteRange bytes, Staged& staged, unsigned position);
+    const execute::UndefinedSource* origin();
+    std::vector<isa::Region> take_regions();
+
+    execute::Core* core_ = nullptr;
+    Site site_ = nullptr;
+    const std::byte* frame_ = nullptr;
+    bool starts_block_ = false;
+    uint64_t elements_ = 0;
+    DataType type_ = DataType::None;
+
+    std::deque<Place> places_;
+    std::map<std::pair<Site, int64_t>, Place*> places_by_key_;
+    std::array<Place*, 4093> recent_{};
+    /// Their values are those of places.
+    std::vector<isa::RegisterInstruction> instructions_;
+    std::multimap<uint32_t, uint32_t> numbers_by_value_;
+    std::vector<uint32_t> sequence_;
+    /// A sequence that has been folded once is known by its digest.
+    std::unordered_map<std::string, std::vector<isa::RegisterStep>> folded_;
+    std::vector<const std::vector<isa::RegisterStep>*> parts_;
+    std::unordered_map<std::string, const execute::InternedShape*> shapes_;
+
+    uint8_t* ub_ = nullptr;
+    int64_t ub_bytes_ = 0;
+    execute::DefinedBytes* defined_ = nullptr; ///< Null if nothing keeps them
+    bool checks_ = false;
+    std::vector<Place*> touching_;
+    Cause cause_;
+    uint64_t clock_ = 0; ///< Counts instructions
+    std::vector<Stored> stored_;
+    /// Stores up to this time are in order, by whether the store and then the load is the scalar unit's.
+    std::array<std::array<uint64_t, 2>, 2> ordered_until_{};
+};
+
+/// Stops with an `unsupported` finding at the instruction that was recorded last.
+[[noreturn]] void refuse(std::string_view what, std::string fix);
+[[noreturn]] void stop_outside_function(Site caller);
+
+inline Function& running_function(Site caller) {
+    if (!execute::running.function) {
+        stop_outside_function(caller);
+    }
+    return *execute::running.function;
+}
+
+template <typename Operand>
+uint32_t maker_of(const Operand* operand) {
+    return operand ? operand->maker : 0;
+}
+
+} // namespace davsim::reg
