@@ -68,6 +68,8 @@ davsim_test(tools/sweep davsim_driver davsim_report test_browser nlohmann_json::
 add_dependencies(test_sweep davsim)
 davsim_test(runtime/simt davsim_base nlohmann_json::nlohmann_json)
 add_dependencies(test_simt davsim)
+davsim_test(runtime/registers davsim_base nlohmann_json::nlohmann_json)
+add_dependencies(test_registers davsim)
 davsim_test(tools/driver davsim_driver)
 davsim_test(compiler/project davsim_driver nlohmann_json::nlohmann_json)
 add_dependencies(test_project davsim)

@@ -33,6 +33,7 @@ constexpr Workload workloads[] = {
     {"check-growth", checking_growth},
     {"advice", analysis_and_advice},
     {"simt", million_threads},
+    {"registers", register_gelu},
     {"sweep-points", sweep_points},
     {"sweep-workers", sweep_workers},
     {"sweep-memory", sweep_memory},

@@ -82,6 +82,7 @@ Result sweep_memory();
 
 // Each in a file of its own.
 Result million_threads();
+Result register_gelu();
 Result large_page();
 Result analysis_and_advice();
 Result whole_validation();

@@ -146,7 +146,6 @@ TEST_CASE("what the chip or davsim lacks is refused by name, with what to write 
         {"ascend950pr",
          "__global__ void k() {\n__ubuf__ int zeros[4] = {}; }",
          {"k.asc:2: error: shared memory cannot have an initialiser"}},
-        {"ascend950pr", "__simd_vf__ void f() {}", {"__simd_vf__ is not supported by davsim: the register API"}},
     }));
     const test::Shell shell;
     shell.write("k.asc", source + "\n");

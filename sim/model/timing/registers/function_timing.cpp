@@ -20,8 +20,8 @@
 namespace davsim::timing {
 namespace {
 
-using Chip = config::Hardware::Registers;
-using Cycle = int64_t;
+using RegisterKeys = config::Hardware::Registers;
+using Cycles = int64_t;
 using isa::RegisterCost;
 
 constexpr uint64_t settling_instructions = 512;
@@ -53,7 +53,7 @@ uint32_t busiest_bank(uint32_t stride, uint32_t banks) {
     return stride == 0 ? 1 : same;
 }
 
-Demand demand_of(const Chip& chip, uint32_t bank_groups, RegisterCost cost, uint32_t block_stride = 1) {
+Demand demand_of(const RegisterKeys& chip, uint32_t bank_groups, RegisterCost cost, uint32_t block_stride = 1) {
     using enum RegisterUnit;
     const auto& [busy, latency] = std::tie(chip.busy, chip.latency);
     const auto alone = [](uint32_t cycles, uint32_t after) { return Demand{{{{Lone, cycles}, {Arithmetic}}}, after}; };
@@ -82,7 +82,7 @@ Demand demand_of(const Chip& chip, uint32_t bank_groups, RegisterCost cost, uint
     return {};
 }
 
-uint32_t steps_of(const Chip& chip, isa::Emulation emulation) {
+uint32_t steps_of(const RegisterKeys& chip, isa::Emulation emulation) {
     const std::array<uint32_t, 5> steps{1, 2, chip.emulated.wide, chip.emulated.divide, chip.emulated.precise};
     return steps[index_of(emulation)];
 }
@@ -92,14 +92,14 @@ bool is_store(RegisterCost cost) { return cost >= RegisterCost::Store && cost <=
 
 class Reservations {
 public:
-    explicit Reservations(const Chip& chip)
+    explicit Reservations(const RegisterKeys& chip)
         : room_{UINT32_MAX, chip.width, chip.width, chip.width, chip.ports, chip.width, 1, 1, 1} {}
 
     /// Takes the first start from `earliest` on, with `results` registers written as the instruction ends.
-    Cycle reserve(const Demand& demand, uint32_t results, Cycle earliest) {
-        const std::array<std::pair<Hold, Cycle>, 3> holds{
+    Cycles reserve(const Demand& demand, uint32_t results, Cycles earliest) {
+        const std::array<std::pair<Hold, Cycles>, 3> holds{
             {{demand.holds[0], 0}, {demand.holds[1], 0}, {{RegisterUnit::Write, 1, results}, duration_of(demand)}}};
-        const auto all_cycles = [&](Cycle start, auto&& visit) {
+        const auto all_cycles = [&](Cycles start, auto&& visit) {
             return std::ranges::all_of(holds, [&](const auto& timed) {
                 const auto& [hold, delay] = timed;
                 const uint32_t room = room_[index_of(hold.unit)];
@@ -111,7 +111,7 @@ public:
                 return true;
             });
         };
-        Cycle start = earliest;
+        Cycles start = earliest;
         while (!all_cycles(start, [](uint8_t used, uint32_t count, uint32_t room) { return used + count <= room; })) {
             ++start;
         }
@@ -122,17 +122,17 @@ public:
         return start;
     }
 
-    void forget_before(Cycle cycle) {
-        cycles_.erase(cycles_.begin(), cycles_.begin() + std::min<Cycle>(cycle - first_, std::ssize(cycles_)));
+    void forget_before(Cycles cycle) {
+        cycles_.erase(cycles_.begin(), cycles_.begin() + std::min<Cycles>(cycle - first_, std::ssize(cycles_)));
         first_ = cycle;
     }
 
-    static Cycle duration_of(const Demand& demand) { return demand.holds[0].cycles - 1 + demand.latency; }
+    static Cycles duration_of(const Demand& demand) { return demand.holds[0].cycles - 1 + demand.latency; }
 
 private:
     using Used = std::array<uint8_t, register_unit_count>;
 
-    Used& used_at(Cycle cycle) {
+    Used& used_at(Cycles cycle) {
         if (cycle - first_ >= std::ssize(cycles_)) {
             cycles_.resize(cycle - first_ + 1);
         }
@@ -141,12 +141,12 @@ private:
 
     std::array<uint32_t, register_unit_count> room_;
     std::deque<Used> cycles_;
-    Cycle first_ = 0;
+    Cycles first_ = 0;
 };
 
 class RegisterMachine {
 public:
-    RegisterMachine(const Chip& chip, uint32_t bank_groups, const isa::VectorFunction& function)
+    RegisterMachine(const RegisterKeys& chip, uint32_t bank_groups, const isa::VectorFunction& function)
         : chip_(chip), bank_groups_(bank_groups), function_(function), spills_(spills_of(chip, function)),
           reservations_(chip), values_(function.instructions.size() + 1) {
         timing_.by_instruction.resize(function.instructions.size());
@@ -161,8 +161,8 @@ public:
 
 private:
     struct Value {
-        Cycle start = 0;
-        Cycle ready = 0;
+        Cycles start = 0;
+        Cycles ready = 0;
         uint64_t maker = 0; ///< Its turn
     };
     /// An instruction of the block that is being sorted.
@@ -246,8 +246,8 @@ private:
         const isa::RegisterInstruction& instruction = function_.instructions[turn.instruction];
         RegisterTally& tally = timing_.by_instruction[turn.instruction];
         if (instruction.cost == RegisterCost::Barrier) {
-            const Cycle passed = std::max(instruction.before != isa::Access::Write ? ended_[0] : 0,
-                                          instruction.before != isa::Access::Read ? ended_[1] : 0);
+            const Cycles passed = std::max(instruction.before != isa::Access::Write ? ended_[0] : 0,
+                                           instruction.before != isa::Access::Read ? ended_[1] : 0);
             held_until_[0] = std::max(held_until_[0], instruction.after != isa::Access::Write ? passed : 0);
             held_until_[1] = std::max(held_until_[1], instruction.after != isa::Access::Read ? passed : 0);
             tally.instructions += turn.weight;
@@ -272,8 +272,8 @@ private:
         turn.result = last;
     }
 
-    Cycle enter_queue() {
-        Cycle entry = entered_in_cycle_ == chip_.dispatch ? entry_ + 1 : entry_;
+    Cycles enter_queue() {
+        Cycles entry = entered_in_cycle_ == chip_.dispatch ? entry_ + 1 : entry_;
         if (queue_.size() == chip_.queue) {
             entry = std::max(entry, queue_.top() + 1);
             queue_.pop();
@@ -288,11 +288,11 @@ private:
                 RegisterTally& tally) {
         const Demand demand = demand_of(chip_, bank_groups_, cost, block_stride);
         const bool accesses = is_load(cost) || is_store(cost);
-        const Cycle entry = enter_queue();
-        const Cycle ready = std::max(entry, operand.ready);
-        const Cycle allowed = std::max(ready, accesses ? held_until_[is_store(cost)] : 0);
-        const Cycle begin = reservations_.reserve(demand, results, allowed);
-        const Cycle end = begin + Reservations::duration_of(demand);
+        const Cycles entry = enter_queue();
+        const Cycles ready = std::max(entry, operand.ready);
+        const Cycles allowed = std::max(ready, accesses ? held_until_[is_store(cost)] : 0);
+        const Cycles begin = reservations_.reserve(demand, results, allowed);
+        const Cycles end = begin + Reservations::duration_of(demand);
         queue_.push(begin);
         end_ = std::max(end_, end);
         if (accesses) {
@@ -309,7 +309,7 @@ private:
         return {begin, end};
     }
 
-    const Chip& chip_;
+    const RegisterKeys& chip_;
     uint32_t bank_groups_;
     const isa::VectorFunction& function_;
     std::vector<bool> spills_;
@@ -318,12 +318,12 @@ private:
     std::vector<Turn> block_;
     uint64_t turns_ = 0;
     /// When each instruction that is in it starts.
-    std::priority_queue<Cycle, std::vector<Cycle>, std::greater<>> queue_;
-    Cycle entry_ = 0;
+    std::priority_queue<Cycles, std::vector<Cycles>, std::greater<>> queue_;
+    Cycles entry_ = 0;
     uint32_t entered_in_cycle_ = 0;
-    std::array<Cycle, 2> ended_{};      ///< Of the loads, and of the stores
-    std::array<Cycle, 2> held_until_{}; ///< Likewise, by a barrier
-    Cycle end_ = 0;
+    std::array<Cycles, 2> ended_{};      ///< Of the loads, and of the stores
+    std::array<Cycles, 2> held_until_{}; ///< Likewise, by a barrier
+    Cycles end_ = 0;
     double skipped_cycles_ = 0;
     FunctionTiming timing_;
 };
@@ -332,14 +332,14 @@ private:
 
 const FunctionTiming& function_timing(const config::Hardware& hardware, const isa::VectorFunction& function) {
     struct Memo {
-        Chip chip;
+        RegisterKeys chip;
         uint32_t bank_groups = 0;
         isa::VectorFunction function;
         FunctionTiming timing;
     };
     constexpr size_t most_memos = 4096;
     static thread_local std::unordered_multimap<uint64_t, Memo> memos;
-    static_assert(std::has_unique_object_representations_v<Chip>);
+    static_assert(std::has_unique_object_representations_v<RegisterKeys>);
 
     uint64_t hash = 0;
     for (const isa::RegisterStep& step : function.steps) {
@@ -347,7 +347,7 @@ const FunctionTiming& function_timing(const config::Hardware& hardware, const is
     }
     for (auto [known, end] = memos.equal_range(hash); known != end; ++known) {
         const Memo& memo = known->second;
-        if (std::memcmp(&memo.chip, &hardware.registers, sizeof(Chip)) == 0 &&
+        if (std::memcmp(&memo.chip, &hardware.registers, sizeof(RegisterKeys)) == 0 &&
             memo.bank_groups == hardware.ub_banks.groups && memo.function == function) {
             return memo.timing;
         }

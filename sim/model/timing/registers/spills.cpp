@@ -1,8 +1,9 @@
 // Liveness, from the last instruction to the first. A value is live from where it is made to its last use, and a
-// result spills if more are then live than there are registers. A loop's body is passed twice, so that what the next
-// round needs is live at the end of this one.
+// result spills if it takes their number past the registers, or further. A loop's body is passed twice, so that what
+// the next round needs is live at the end of this one.
 #include "model/timing/registers/spills.h"
 
+#include <algorithm>
 #include <span>
 
 namespace davsim::timing {
@@ -46,13 +47,15 @@ private:
 
     void pass(uint32_t index) {
         const isa::RegisterInstruction& instruction = function_.instructions[index];
-        if ((instruction.vectors != 0 && vectors_ > chip_.vectors) ||
-            (instruction.masks != 0 && masks_ > chip_.masks)) {
-            spills[index] = true;
-        }
+        const int64_t vectors_after = vectors_;
+        const int64_t masks_after = masks_;
         set_live(values_[instruction.value], false);
         for (const uint32_t need : instruction.needs) {
             set_live(values_[need], true);
+        }
+        if (vectors_after > std::max<int64_t>(vectors_, chip_.vectors) ||
+            masks_after > std::max<int64_t>(masks_, chip_.masks)) {
+            spills[index] = true;
         }
     }
 

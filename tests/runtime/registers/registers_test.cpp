@@ -1,0 +1,132 @@
+// Vector functions through the command, since the compiler opens and closes them.
+#include <algorithm>
+
+#include "support/catch.h"
+#include "support/command.h"
+
+using namespace davsim;
+using nlohmann::json;
+
+namespace {
+
+std::string fixture(const std::string& name) { return test::source_dir() / "tests/runtime/registers/fixtures" / name; }
+
+test::Reply run_case(const test::Shell& shell, const std::string& name, int number = 0,
+                     std::vector<std::string> options = {}) {
+    options.insert(options.end(), {"--hw", "ascend950pr", fixture("cases.asc"), "--", name, std::to_string(number)});
+    return shell.run(options);
+}
+
+json registers_of(const std::string& name, int number, const std::vector<std::string>& options = {}) {
+    const test::Shell shell;
+    const test::Reply reply = run_case(shell, name, number, options);
+    INFO(reply.errors);
+    REQUIRE(reply.status == 0);
+    return reply.json()["launches"][0]["registers"];
+}
+
+double cycles_of(const std::string& name, int number, const std::vector<std::string>& options = {}) {
+    return registers_of(name, number, options)["cycles"];
+}
+
+int line_of(const std::string& mark) {
+    const std::string text = read_file(fixture("cases.asc"));
+    return 1 + static_cast<int>(std::ranges::count(text.substr(0, text.find("// " + mark + "\n")), '\n'));
+}
+
+} // namespace
+
+TEST_CASE("registers hold what plain loops compute") {
+    const test::Shell shell;
+    const test::Reply reply = shell.run({"--hw", "ascend950pr", fixture("values.asc")});
+    INFO(reply.output.substr(0, 1000) << reply.errors);
+    CHECK(reply.status == 0);
+    CHECK(reply.json()["findings"].empty());
+    CHECK(reply.json()["launches"].size() == 12);
+}
+
+TEST_CASE("a vector function's faults are found at their lines") {
+    const auto [name, kind, severity, mark] = GENERATE(table<std::string, std::string, std::string, std::string>({
+        {"reload", "race", "error", "reloaded"},
+        {"wrong-fence", "race", "error", "stored"},
+        {"far-reload", "race", "warning", "reloaded"},
+        {"unwritten", "uninitialized", "warning", "unwritten"},
+        {"unfinished", "uninitialized", "warning", "unfinished"},
+        {"unprimed", "uninitialized", "warning", "unprimed"},
+        {"misaligned", "misaligned", "error", "misaligned"},
+        {"outside", "out-of-bounds", "error", "result"},
+        {"overrun", "out-of-bounds", "warning", ""},
+        {"no-flag", "race", "error", ""},
+        {"no-function", "unsupported", "error", "no function"},
+        {"wrong-type", "unsupported", "error", "wrong type"},
+    }));
+    const test::Shell shell;
+    const json findings = run_case(shell, name).json()["findings"];
+    CAPTURE(name, findings);
+    REQUIRE(findings.size() == 1);
+    CHECK(findings[0]["kind"] == kind);
+    CHECK(findings[0]["severity"] == severity);
+    CHECK((mark.empty() || std::ranges::any_of(findings[0]["locations"], [line = line_of(mark)](const json& one) {
+               return one["line"] == line;
+           })));
+}
+
+TEST_CASE("a barrier, one register or an unused tail is no fault") {
+    const test::Shell shell;
+    for (const char* name : {"fenced", "same-register", "tail"}) {
+        const json findings = run_case(shell, name).json()["findings"];
+        CAPTURE(name, findings);
+        CHECK(findings.empty());
+    }
+}
+
+TEST_CASE("a loop on registers runs at the rate of what limits it") {
+    constexpr int rounds = 100000;
+    const auto each = [](const std::string& name, const std::vector<std::string>& options = {}) {
+        return cycles_of(name, rounds, options) / rounds;
+    };
+    CHECK(each("chain", {"--set", "registers.latency.simple=11cycles"}) == Approx(11).epsilon(0.01));
+    CHECK(each("apart") == Approx(0.5).epsilon(0.01));
+    CHECK(each("apart", {"--set", "registers.width=1"}) == Approx(1).epsilon(0.01));
+    CHECK(each("exps") == Approx(2).epsilon(0.01));
+    CHECK(each("loads") == Approx(0.5).epsilon(0.01));
+    CHECK(each("loads", {"--set", "registers.ports=1"}) == Approx(1).epsilon(0.01));
+    for (const auto& [stride, cycles] : {std::pair(1, 2), {9, 2}, {4, 4}, {8, 8}}) {
+        CHECK(cycles_of("strided", stride) / 10000 == Approx(cycles).epsilon(0.01));
+    }
+}
+
+TEST_CASE("the report counts instructions, stalls and spills by line") {
+    const json chain = registers_of("chain", 5000, {"--set", "registers.latency.simple=10cycles"});
+    CHECK(chain["instructions"] == 5002);
+    CHECK(chain["instructions_per_cycle"].get<double>() == Approx(0.1).epsilon(0.01));
+    CHECK(chain["lines"].back()["line"] == line_of("chain"));
+    CHECK(chain["lines"].back()["operand_stall"].get<double>() == Approx(10).epsilon(0.01));
+    CHECK(registers_of("fenced", 0)["barrier_stall"] > 0);
+    CHECK(registers_of("live", 31)["spills"] == 0);
+    CHECK(registers_of("live", 40)["spills"] == 9);
+}
+
+TEST_CASE("millions of rounds fold into a small trace, which is timed the same again") {
+    const test::Shell shell;
+    const test::Reply live = run_case(shell, "nested", 1500, {"--record", "nested.dvt"});
+    INFO(live.errors);
+    const json registers = live.json()["launches"][0]["registers"];
+    CHECK(registers["instructions"] == 2 + 1500 * 1501);
+    CHECK(registers["cycles"].get<double>() == Approx(1500 * 1501 / 2.0).epsilon(0.01));
+    CHECK(std::filesystem::file_size(shell.dir() / "nested.dvt") < 4096);
+    CHECK(shell.run({"nested.dvt"}).json()["launches"][0]["registers"]["cycles"] == registers["cycles"]);
+    CHECK(shell.run({"nested.dvt", "--hw", "ascend910b1"}).status == 2);
+}
+
+TEST_CASE("the softmax on registers is right, and takes as long without its values") {
+    const test::Shell shell;
+    const std::string source = test::source_dir() / "kernels/registers/softmax.asc";
+    const test::Reply reply = shell.run({"--hw", "ascend950pr", source});
+    INFO(reply.errors);
+    CHECK(reply.status == 0);
+    CHECK(reply.json()["findings"].empty());
+    CHECK_THAT(reply.output + reply.errors, ContainsSubstring("instructions a cycle"));
+    CHECK(shell.run({"--hw", "ascend950pr", "--timing-only", source}).json()["launches"][0]["cycles"] ==
+          reply.json()["launches"][0]["cycles"]);
+}
