@@ -369,3 +369,11 @@ DAVSIM_INLINE void Truncate(S& dstReg, const S& srcReg, const MaskReg& mask) {
 }
 
 } // namespace AscendC::Reg
+
+// The manual lacks these, but the vendor's samples use them. Their names spell their values.
+namespace AscendC {
+inline constexpr Reg::CastTrait DAVSIM_GIVES_WAY layoutZMrgZ{Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN,
+                                                             Reg::MaskMergeMode::ZEROING, RoundMode::UNKNOWN};
+inline constexpr Reg::CastTrait DAVSIM_GIVES_WAY LayoutZMrgZRndRSatNS{
+    Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT, Reg::MaskMergeMode::ZEROING, RoundMode::CAST_RINT};
+} // namespace AscendC
