@@ -8,7 +8,7 @@ registers:
   ports: 2 # manual
   dispatch: 6 # assumed: enough to fill every unit
   queue: 64 # manual
-  start: 10 cycles # assumed
+  start: 5 cycles # fitted
   busy:
     two_pass: 2 cycles # manual
     iterative: 4 cycles # manual
@@ -25,5 +25,5 @@ registers:
     store: 9 cycles # fitted
   emulated:
     wide: 4 # assumed
-    divide: 20 # fitted
+    divide: 23 # fitted
     precise: 6 # assumed

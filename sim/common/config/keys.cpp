@@ -133,7 +133,7 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("registers.ports", &registers.ports, None, {1, 16}, "Loads and stores in a cycle, of which one can be a store");
     keys.add("registers.dispatch", &registers.dispatch, None, {1, 64}, "Instructions that enter the queue in a cycle");
     keys.add("registers.queue", &registers.queue, None, {1, 256}, "Instructions that wait there, and start in any order");
-    keys.add("registers.start", &registers.start_cycles, Cycles, {0, 10000}, "Starting a vector function");
+    keys.add("registers.start", &registers.start_cycles, Cycles, {0, 10000}, "Starting a vector function, or an innermost loop in it");
     keys.add("registers.busy.two_pass", &registers.busy.two_pass, Cycles, {1, 64}, "A sum or product of integers, and most conversions");
     keys.add("registers.busy.iterative", &registers.busy.iterative, Cycles, {1, 64}, "exp, ln, sqrt or divide of 64 lanes");
     keys.add("registers.busy.scattered", &registers.busy.scattered, Cycles, {1, 64}, "A gather, a scatter, or an access to blocks at a stride");

@@ -12,6 +12,7 @@
 #include <queue>
 #include <span>
 #include <unordered_map>
+#include <utility>
 
 #include "common/base/hash.h"
 #include "common/base/names.h"
@@ -208,6 +209,9 @@ private:
         if (instruction.starts_block || is_barrier || block_.size() == most_block_instructions) {
             end_block();
         }
+        if (instruction.starts_block) {
+            note_block(instruction.value);
+        }
         Turn turn{index, weight};
         for (size_t need = 0; need < instruction.needs.size(); ++need) {
             turn.operands[need] = instruction.needs[need] == 0 ? Value{} : values_[instruction.needs[need]];
@@ -220,6 +224,16 @@ private:
         if (is_barrier) {
             end_block();
         }
+    }
+
+    /// A block that follows itself is an innermost loop, and nothing enters the queue while one is set up.
+    void note_block(uint32_t first_value) {
+        const bool repeats = first_value == std::exchange(block_value_, first_value);
+        if (repeats && !is_in_loop_) {
+            entry_ += chip_.start_cycles;
+            entered_in_cycle_ = 0;
+        }
+        is_in_loop_ = repeats;
     }
 
     Turn* in_block(uint64_t turn) {
@@ -317,6 +331,8 @@ private:
     std::vector<Value> values_;
     std::vector<Turn> block_;
     uint64_t turns_ = 0;
+    uint32_t block_value_ = 0; ///< Of the first instruction of the latest block
+    bool is_in_loop_ = false;
     /// When each instruction that is in it starts.
     std::priority_queue<Cycles, std::vector<Cycles>, std::greater<>> queue_;
     Cycles entry_ = 0;
