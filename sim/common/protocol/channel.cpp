@@ -21,8 +21,8 @@ auto members(Is<results::Finding> auto& v) {
 }
 auto members(Is<isa::VectorFunction> auto& v) { return std::tie(v.instructions, v.steps); }
 auto members(Is<isa::Shape> auto& v) {
-    return std::tie(v.opcode, v.pipe, v.cost, v.site, v.transfer, v.vector, v.mmad, v.flag, v.scalar, v.name,
-                    v.regions, v.function);
+    return std::tie(v.opcode, v.pipe, v.cost, v.site, v.transfer, v.vector, v.mmad, v.flag, v.scalar, v.name, v.regions,
+                    v.function);
 }
 auto members(Is<isa::Stream> auto& v) { return std::tie(v.core, v.sub_block, v.block, v.instructions); }
 auto members(Is<isa::Buffer> auto& v) {

@@ -1,5 +1,6 @@
 // Arithmetic on registers, lane by lane. Floats go through the loops of the calls on UB, so the two agree.
 #include <cmath>
+#include <limits>
 
 #include "common/base/names.h"
 #include "runtime/execute/registers/operations.h"
@@ -15,13 +16,21 @@ void change_words(const uint8_t* from, uint8_t* to, Change change) {
 }
 
 /// Subnormal numbers become 0 of their sign.
-void flush(DataType type, const uint8_t* from, uint8_t* to) {
-    if (type == DataType::F32) {
-        change_words<uint32_t>(from, to,
-                               [](uint32_t bits) { return (bits & 0x7f800000) == 0 ? bits & 0x80000000 : bits; });
-    } else {
-        change_words<uint16_t>(from, to, [](uint16_t bits) { return (bits & 0x7c00) == 0 ? bits & 0x8000 : bits; });
+template <typename Word, Word Exponent>
+void flush_words(const uint8_t* from, uint8_t* to) {
+    using Words [[gnu::vector_size(16)]] = Word;
+    constexpr auto magnitude = static_cast<Word>(std::numeric_limits<Word>::max() / 2);
+#pragma GCC unroll 16
+    for (size_t at = 0; at < register_bytes; at += sizeof(Words)) {
+        Words words;
+        std::memcpy(&words, from + at, sizeof words);
+        words &= ~(reinterpret_cast<Words>((words & Exponent) == 0) & magnitude);
+        std::memcpy(to + at, &words, sizeof words);
     }
+}
+
+void flush(DataType type, const uint8_t* from, uint8_t* to) {
+    (type == DataType::F32 ? flush_words<uint32_t, 0x7f800000> : flush_words<uint16_t, 0x7c00>)(from, to);
 }
 
 void saturate_halves(uint8_t* bytes) {
@@ -168,11 +177,15 @@ void compute_lanes(const Function& function, const Call& call, const OpInfo& inf
     if (!is_real(type) || !info.loop) {
         compute_by_lane(call, result, d, a, b, scalar);
     } else {
-        const ByteSet undefined = lanes_touched(b ? a->undefined | b->undefined : a->undefined, bytes_of(type));
-        if (!function.skips_values || !is_full(undefined)) {
+        const ByteSet& other = (b ? b : a)->undefined;
+        if (is_empty(a->undefined) && is_empty(other)) {
+            result->undefined = {};
+        } else {
+            result->undefined = lanes_touched(a->undefined | other, bytes_of(type));
+        }
+        if (!function.skips_values || !is_full(result->undefined)) {
             compute_in_loop(call, info, result->bytes, a->bytes, b ? b->bytes : nullptr, scalar);
         }
-        result->undefined = undefined;
     }
     if (type == DataType::F16 && function.modes.saturates_floats && call.op != Op::Fill) {
         saturate_halves(result->bytes);

@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -62,7 +63,7 @@ public:
     void leave();
 
     /// Adds an instruction, whose `needs` are makers. The maker of its result is the place's `value`.
-    Place& record(Site caller, const void* result, isa::RegisterInstruction instruction) {
+    [[gnu::always_inline]] Place& record(Site caller, const void* result, isa::RegisterInstruction instruction) {
         const Site site = execute::running.site = execute::site_of(caller);
         const int64_t variable = result ? variable_of(result) : 0;
         Place*& recent = recent_[(reinterpret_cast<uint64_t>(site) + variable / 8) % recent_.size()];
@@ -72,8 +73,13 @@ public:
         Place& place = *recent;
         instruction.value = place.value;
         instruction.starts_block = std::exchange(starts_block_, false);
-        if (instruction != place.last) {
-            number(place, instruction);
+        // Field by field: they have just been stored so, and a wider load would stall the host's processor.
+        const auto fields = [](const isa::RegisterInstruction& one) {
+            return std::tie(one.value, one.needs[0], one.needs[1], one.needs[2], one.needs[3], one.starts_block,
+                            one.block_stride, one.cost, one.before, one.after);
+        };
+        if (fields(instruction) != fields(place.last)) {
+            number(place, isa::RegisterInstruction(instruction));
         }
         sequence_.push_back(place.last_number);
         ++clock_;
@@ -150,7 +156,7 @@ private:
 
     std::deque<Place> places_;
     std::map<std::pair<Site, int64_t>, Place*> places_by_key_;
-    std::array<Place*, 4093> recent_{};
+    std::array<Place*, 4096> recent_{};
     /// Their values are those of places.
     std::vector<isa::RegisterInstruction> instructions_;
     std::multimap<uint32_t, uint32_t> numbers_by_value_;
