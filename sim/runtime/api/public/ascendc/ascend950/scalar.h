@@ -1,6 +1,7 @@
 // What the Ascend 950 adds to the scalar unit: mutexes, flags for one core, and atomics.
 #pragma once
 
+#include "ascendc/ascend950/constants.h"
 #include "ascendc/cross_core.h"
 #include "ascendc/utilities.h"
 #include "davsim/intrinsics/atomic.h"
