@@ -93,11 +93,6 @@ def measured_table(cases: list[Case]) -> list[str]:
     return rows
 
 
-def blind_table(cases: list[Case]) -> list[str]:
-    rows = [f"| `{case['id']}` | {microseconds(case['predicted_us'])} |" for case in cases]
-    return ["| Case | Predicted, µs |", "|---|--:|", *rows]
-
-
 def simt_table(cases: list[Case]) -> list[str]:
     rows = ["| Case | Measured, µs | Predicted, µs | Error |", "|---|--:|--:|--:|"]
     for case in cases:
@@ -130,11 +125,9 @@ def main() -> None:
         parser.error("the page needs a run without --set in which every case ran")
     simd = [case for case in report["cases"] if case["mode"] == "simd"]
     measured = [case for case in simd if case["measured_us"]]
-    blind = [case for case in simd if not case["measured_us"]]
     tables = {
         "summary": summary_table(report["errors"]),
         "measured": measured_table(measured),
-        "blind": blind_table(blind),
         "simt": simt_table([case for case in report["cases"] if case["mode"] == "simt"]),
     }
     page = PAGE.read_text(encoding="utf-8")

@@ -68,7 +68,7 @@ scalar:
     queue_call: 20.8 cycles # fitted
     matmul_step: 420 cycles # fitted
     matmul_step_mdl: 335 cycles # fitted
-    matmul_step_static: 40 cycles # fitted
+    matmul_step_static: 40 cycles # assumed
     matmul_message: 230 cycles # assumed: a round trip to L2, and the flush
   cache:
     size: 32 KiB # manual
@@ -77,7 +77,7 @@ scalar:
 
 instruction_cache:
   size: 32 KiB # manual
-  operation: 8 B # fitted: with `cold_miss` and `cold_gap`, which can stand for it
+  operation: 8 B # fitted: only in its product with `cold_miss` and `cold_gap`
   miss: 250 ns # assumed: two round trips to L2
   cold_miss: 440 ns # fitted
   cold_gap: 61 ns # fitted
@@ -157,7 +157,7 @@ dram:
   turnaround: 0.94 # fitted
   efficiency: 0.902 # fitted
   same_address: 37 ns # assumed: as in L2, which matches the two copies that were measured
-  bypass_request: 218 B # fitted
+  bypass_request: 206 B # fitted
 
 host:
   bandwidth: 25 GB/s # assumed: what PCIe 4.0 x16 sustains
