@@ -157,7 +157,7 @@ dram:
   turnaround: 0.94 # fitted
   efficiency: 0.902 # fitted
   same_address: 37 ns # assumed: as in L2, which matches the two copies that were measured
-  bypass_request: 206 B # fitted
+  bypass_request: 201 B # fitted
 
 host:
   bandwidth: 25 GB/s # assumed: what PCIe 4.0 x16 sustains
