@@ -100,7 +100,7 @@ void Core::run_scalar() {
     for (; next_ != end_; ++next_, ++shared_.instructions_issued) {
         const Cost& cost = costs.by_shape.at(next_->shape);
         if (!preamble_spent_) {
-            if ((!instruction_cache_.holds(*next_) && !fetch_code()) || (cost.reads_ub && !wait_for_ub())) {
+            if ((cost.reads_ub && !wait_for_ub()) || (!instruction_cache_.holds(*next_) && !fetch_code())) {
                 return;
             }
             begin_instruction(cost);
