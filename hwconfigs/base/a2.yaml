@@ -59,8 +59,8 @@ scalar:
     divide: 11.6 cycles # fitted
     float: 3 cycles # fitted
     load: 3 cycles # assumed
-    ub_load: 23.6 cycles # fitted
-  access: 3.56 cycles # fitted
+    ub_load: 22.5 cycles # fitted
+  access: 4.99 cycles # fitted
   library:
     call: 1.66 cycles # fitted
     count_call: 7.37 cycles # fitted

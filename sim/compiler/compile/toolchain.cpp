@@ -180,9 +180,9 @@ Command Toolchain::link_host(std::span<const std::string> objects, const std::st
 
 Command Toolchain::compile_device() const {
     // The text is preprocessed, but only plain C++ can have a precompiled header. Level 1 is for the code generator:
-    // the pass does the optimising.
+    // the pass does the optimising, and at that level Clang would forbid it to unroll.
     Command result = command(device_compiler(), {"-undef", "-nostdinc", "-fPIC", processor_option + device_processor(),
-                                                 options_.for_debugger ? "-O0" : "-O1"});
+                                                 "-funroll-loops", options_.for_debugger ? "-O0" : "-O1"});
     add_common_options(result, device_clang_version, options_.for_debugger);
     // These warnings tell an implicit conversion from a cast.
     add(result, {"-Wno-everything", "-Wimplicit-int-float-conversion", "-Wfloat-conversion"});

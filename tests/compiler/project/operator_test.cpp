@@ -1,6 +1,7 @@
 // Operator projects: finding their files, running their host code, and building their kernels for what it chose.
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "common/base/text.h"
 #include "common/config/load.h"

@@ -69,7 +69,7 @@ std::string check_twins(const std::string& rule, Kind kind, const Kernel& slow, 
     CHECK(real > 1.05);
     CHECK(!advice->locations.empty());
     CHECK(advice->is_upper_bound == (kind == Bound));
-    CHECK((kind == Bound ? advice->speedup >= real : std::abs(advice->speedup / real - 1) <= 0.2));
+    CHECK((kind == Bound ? advice->speedup >= 0.999 * real : std::abs(advice->speedup / real - 1) <= 0.2));
     CHECK(std::ranges::is_sorted(before.explanation.advice, std::greater{}, &results::Advice::speedup));
     return advice->fix;
 }

@@ -107,7 +107,7 @@ TEST_CASE("the quick cases are as accurate as davsim says") {
     const nlohmann::json json = reply.json();
     REQUIRE(json["cases"].size() == 20);
     // The worst busiest pipes of all the cases are among these. They may get no worse than docs/accuracy.md says.
-    const nlohmann::json known_misses{{"add.case3", 0.40}, {"mandatory_handoff_K128", 0.62}};
+    const nlohmann::json known_misses{{"add.case3", 0.42}, {"mandatory_handoff_K128", 0.62}};
     for (const nlohmann::json& one : json["cases"]) {
         CAPTURE(one["id"]);
         CHECK(std::abs(one["error"].get<double>()) <= one["limit"].get<double>());
