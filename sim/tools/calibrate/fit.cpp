@@ -172,8 +172,9 @@ void Fit::measure_slopes(std::string_view activity) {
 bool Fit::try_point(std::string_view activity, const Point& trial) {
     const double prior_weight = prior_weight_for(rows_without());
     const double loss = loss_of(rows_without(), point_, prior_weight);
-    const std::vector<validate::Timed> times =
-        times_at(activity, [&](const Subject&) -> const Point& { return trial; });
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it does not outlive this call
+    const auto at_trial = [&](const Subject&) -> const Point& { return trial; };
+    const std::vector<validate::Timed> times = times_at(activity, at_trial);
     std::vector<Subject> tried = subjects_;
     for (size_t index = 0; index < tried.size(); ++index) {
         const std::vector<ErrorRow> seen = tried[index].specimen.rows_of(times[index].figures);

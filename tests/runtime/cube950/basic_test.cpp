@@ -65,7 +65,7 @@ TEST_CASE("Fixpipe gives each Vector core its half, and the checker follows it t
         },
         KernelKind::Mixed1To2);
     if (waits) {
-        CHECK(findings == "");
+        CHECK(findings.empty());
         CHECK(values_of(c) == product.example.product());
     } else {
         CHECK_THAT(findings, StartsWith("error:race") && ContainsSubstring("UB at offset 256"));
@@ -130,15 +130,17 @@ TEST_CASE("Fixpipe scales floats for each column, and writes columns") {
     GlobalTensor<uint64_t> scales;
     scales.SetGlobalBuffer(product.device.upload(words).data());
     const auto c = zeros<half>(product.device, 32 * 64);
-    CHECK(product.device.findings_of([&] {
-        const LocalTensor<uint64_t> kept(TPosition::C1, 65536, 64);
-        DataCopy(kept, scales, 64);
-        product.multiply();
-        FixpipeParamsArch3510<CO2Layout::COLUMN_MAJOR> params(64, 32, 32, 32);
-        params.params.srcNzC0Stride = 1;
-        params.quantPre = VQF322F16_PRE;
-        Fixpipe<half, float, CFG_COLUMN_MAJOR>(c, product.sums(), kept, params);
-    }) == "");
+    CHECK(product.device
+              .findings_of([&] {
+                  const LocalTensor<uint64_t> kept(TPosition::C1, 65536, 64);
+                  DataCopy(kept, scales, 64);
+                  product.multiply();
+                  FixpipeParamsArch3510<CO2Layout::COLUMN_MAJOR> params(64, 32, 32, 32);
+                  params.params.srcNzC0Stride = 1;
+                  params.quantPre = VQF322F16_PRE;
+                  Fixpipe<half, float, CFG_COLUMN_MAJOR>(c, product.sums(), kept, params);
+              })
+              .empty());
     CHECK(values_of(c) == expected);
 }
 
@@ -146,15 +148,17 @@ TEST_CASE("Fixpipe rounds to FP8 with ties to even, and to HiF8 with ties away")
     Product<half> product;
     const auto e4m3 = bytes_on_device<fp8_e4m3fn_t>(product.device, std::vector<uint8_t>(32 * 64));
     const auto hif8 = bytes_on_device<hifloat8_t>(product.device, std::vector<uint8_t>(32 * 64));
-    CHECK(product.device.findings_of([&] {
-        product.multiply();
-        FixpipeParamsArch3510<> params(64, 32, 32, 64);
-        params.deqScalar = bits_of_value(0.25F);
-        params.quantPre = QF322FP8_PRE;
-        Fixpipe(e4m3, product.sums(), params);
-        params.quantPre = QF322HIF8_PRE;
-        Fixpipe(hif8, product.sums(), params);
-    }) == "");
+    CHECK(product.device
+              .findings_of([&] {
+                  product.multiply();
+                  FixpipeParamsArch3510<> params(64, 32, 32, 64);
+                  params.deqScalar = bits_of_value(0.25F);
+                  params.quantPre = QF322FP8_PRE;
+                  Fixpipe(e4m3, product.sums(), params);
+                  params.quantPre = QF322HIF8_PRE;
+                  Fixpipe(hif8, product.sums(), params);
+              })
+              .empty());
     const std::vector<int> sums = product.example.product();
     int ties = 0;
     for (size_t i = 0; i < sums.size(); ++i) {
@@ -204,20 +208,22 @@ void check_3d_load(bool transposes) {
     const std::vector<int> expected =
         transposes ? in_strips(transposed(matrix, 32, 64), 64, 32, width) : in_strips(matrix, 32, 64, width);
     std::vector<T> loaded(matrix.size());
-    CHECK(device.findings_of([&] {
-        const LocalTensor<T> kept(TPosition::A1, 0, 32 * 64);
-        const LocalTensor<T> left(TPosition::A2, 0, 32 * 64);
-        DataCopy(kept, image, 32 * 64);
-        PipeBarrier<PIPE_ALL>();
-        LoadData3DParamsV2<T> params;
-        params.l1H = 1;
-        params.l1W = params.mExtension = 32;
-        params.channelSize = params.kExtension = 64;
-        params.enTranspose = transposes;
-        SetLoadDataRepeatWithStride({.dstStride = static_cast<uint16_t>(transposes ? 4 : 2)});
-        LoadDataWithStride(left, kept, params);
-        peek(left.davsim_address(), loaded.data(), loaded.size() * sizeof(T));
-    }) == "");
+    CHECK(device
+              .findings_of([&] {
+                  const LocalTensor<T> kept(TPosition::A1, 0, 32 * 64);
+                  const LocalTensor<T> left(TPosition::A2, 0, 32 * 64);
+                  DataCopy(kept, image, 32 * 64);
+                  PipeBarrier<PIPE_ALL>();
+                  LoadData3DParamsV2<T> params;
+                  params.l1H = 1;
+                  params.l1W = params.mExtension = 32;
+                  params.channelSize = params.kExtension = 64;
+                  params.enTranspose = transposes;
+                  SetLoadDataRepeatWithStride({.dstStride = static_cast<uint16_t>(transposes ? 4 : 2)});
+                  LoadDataWithStride(left, kept, params);
+                  peek(left.davsim_address(), loaded.data(), loaded.size() * sizeof(T));
+              })
+              .empty());
     CHECK(
         std::ranges::equal(loaded, expected, {}, [](T value) { return static_cast<int>(static_cast<float>(value)); }));
 }
@@ -237,23 +243,25 @@ TEST_CASE("HF32 keeps 10 bits of fraction, and disableGemv reads one row from fr
     a.SetGlobalBuffer(device.upload(left).data());
     const auto ones = on_device<float>(device, std::vector<int>(256, 1));
     const auto c = zeros<float>(device, 16);
-    CHECK(device.findings_of([&] {
-        const auto at = [](TPosition position, uint32_t offset = 0) {
-            return LocalTensor<float>(position, offset, 256);
-        };
-        DataCopy(at(TPosition::A1), a, 256);
-        DataCopy(at(TPosition::B1, 1024), ones, 256);
-        PipeBarrier<PIPE_ALL>();
-        LoadData(at(TPosition::A2), at(TPosition::A1), LoadData2DParamsV2(0, 0, 1, 2, 1, 1, false, 0));
-        LoadData(at(TPosition::B2), at(TPosition::B1, 1024), LoadData2DParamsV2(0, 0, 1, 2, 1, 1, false, 0));
-        PipeBarrier<PIPE_ALL>();
-        MmadParams params(1, 16, 16, 0, false, true);
-        params.disableGemv = true;
-        SetHF32Mode(true);
-        Mmad(at(TPosition::CO1), at(TPosition::A2), at(TPosition::B2), params);
-        PipeBarrier<PIPE_ALL>();
-        Fixpipe(c, at(TPosition::CO1), FixpipeParamsArch3510<>(16, 1, 16, 16));
-    }) == "");
+    CHECK(device
+              .findings_of([&] {
+                  const auto at = [](TPosition position, uint32_t offset = 0) {
+                      return LocalTensor<float>(position, offset, 256);
+                  };
+                  DataCopy(at(TPosition::A1), a, 256);
+                  DataCopy(at(TPosition::B1, 1024), ones, 256);
+                  PipeBarrier<PIPE_ALL>();
+                  LoadData(at(TPosition::A2), at(TPosition::A1), LoadData2DParamsV2(0, 0, 1, 2, 1, 1, false, 0));
+                  LoadData(at(TPosition::B2), at(TPosition::B1, 1024), LoadData2DParamsV2(0, 0, 1, 2, 1, 1, false, 0));
+                  PipeBarrier<PIPE_ALL>();
+                  MmadParams params(1, 16, 16, 0, false, true);
+                  params.disableGemv = true;
+                  SetHF32Mode(true);
+                  Mmad(at(TPosition::CO1), at(TPosition::A2), at(TPosition::B2), params);
+                  PipeBarrier<PIPE_ALL>();
+                  Fixpipe(c, at(TPosition::CO1), FixpipeParamsArch3510<>(16, 1, 16, 16));
+              })
+              .empty());
     CHECK(c.GetPhyAddr()[0] == 1 + 0x1p-10F);
 }
 

@@ -243,6 +243,7 @@ private:
 
     void end_block() {
         std::vector<Turn*> order;
+        order.reserve(block_.size());
         for (Turn& turn : block_) {
             order.push_back(&turn);
         }

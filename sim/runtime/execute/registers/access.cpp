@@ -130,6 +130,7 @@ std::vector<isa::Region> Function::take_regions() {
             return isa::Region{Memory::Ub, touched.access, 0, begin, static_cast<uint64_t>(end - begin)};
         };
         std::vector<isa::Region> regions;
+        regions.reserve(touched.closed.size());
         for (const isa::ByteRange range : touched.closed) {
             regions.push_back(region_of(range.begin, range.end));
         }
