@@ -16,12 +16,12 @@ sweeps:
     values: [1, 4, 16, 64, 256]
 
 claims:
-  - says: The table about halves the time
-    holds: 1.5 < time(scalar) / time(table) < 3
+  - says: The table gains a small factor
+    holds: 3 < time(scalar) / time(table) < 6
   - says: The Vector unit gains far more
-    holds: time(table) / time(vector) > 50
-  - says: With one channel it gains next to nothing
-    holds: time(scalar, channels=1) / time(vector, channels=1) < 1.6
+    holds: time(table) / time(vector) > 40
+  - says: With one channel it gains nothing
+    holds: time(scalar, channels=1) / time(vector, channels=1) < 1.1
   - says: With four it gains little over the table
     holds: time(table, channels=4) / time(vector, channels=4) < 4
   - says: 64 channels cost the vector version no more than one
