@@ -47,9 +47,8 @@ struct KeepLoopsWithCalls : llvm::PassInfoMixin<KeepLoopsWithCalls> {
             for (llvm::BasicBlock* block : loop->blocks()) {
                 for (llvm::Instruction& instruction : *block) {
                     const std::optional<Role> role = role_of_call(instruction);
-                    const bool is_element = role == Role::Load || role == Role::Store;
-                    has_elements |= is_element || !chip_accesses_of(instruction).empty();
-                    has_calls |= (role && !is_element && role != Role::Query) || calls_own_function(instruction);
+                    has_elements |= role == Role::Load || role == Role::Store || !chip_accesses_of(instruction).empty();
+                    has_calls |= may_issue(instruction) || calls_own_function(instruction);
                 }
             }
             if (has_calls || !has_elements) {

@@ -23,6 +23,12 @@ std::optional<uint32_t> annotated(const llvm::Function& function, Role role);
 /// That of the library function which the instruction calls.
 std::optional<Role> role_of_call(const llvm::Instruction& instruction);
 
+/// Whether it is a library call that may issue an instruction.
+inline bool may_issue(const llvm::Instruction& instruction) {
+    const std::optional<Role> role = role_of_call(instruction);
+    return role && role != Role::Query && role != Role::Load && role != Role::Store;
+}
+
 /// Whether it calls code that is compiled with the kernel, directly or through a pointer.
 bool calls_own_function(const llvm::Instruction& instruction);
 

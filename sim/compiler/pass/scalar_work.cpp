@@ -37,11 +37,6 @@ void merge(Needs& positions, const Needs& more) {
     llvm::sort(positions, std::greater());
 }
 
-bool may_issue(const llvm::Instruction& instruction) {
-    const std::optional<Role> role = role_of_call(instruction);
-    return role && role != Role::Query && role != Role::Load && role != Role::Store;
-}
-
 /// A call of `load` passes its Address as two words, and the second begins with the memory. Only a LocalTensor's can
 /// be unknown.
 ScalarClass class_of_element_load(const llvm::Instruction& call) {
