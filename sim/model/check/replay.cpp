@@ -49,6 +49,10 @@ Meetings meetings_of(const isa::Launch& launch) {
     for (const uint32_t arrivals : launch.rendezvous_arrivals) {
         meetings.rendezvous.push_back({arrivals});
     }
+    const auto waits = [](Opcode opcode) { return opcode == Opcode::Depend || opcode == Opcode::Await; };
+    if (std::ranges::none_of(launch.shapes, waits, &isa::Shape::opcode)) {
+        return meetings;
+    }
     for (const isa::Stream& stream : launch.streams) {
         for (const isa::Instruction& instruction : stream.instructions) {
             const Opcode opcode = launch.shapes[instruction.shape].opcode;

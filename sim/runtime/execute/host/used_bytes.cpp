@@ -77,23 +77,37 @@ ByteUnion& union_for(UnionsByUse& unions, bool writes, bool is_atomic) {
     return unions[static_cast<size_t>(!writes ? ByteUse::Read : is_atomic ? ByteUse::Atomic : ByteUse::Write)];
 }
 
+/// By shape, its regions in global memory.
+std::vector<std::vector<isa::Region>> global_regions_of(const isa::Launch& launch) {
+    std::vector<std::vector<isa::Region>> by_shape;
+    for (const isa::Shape& shape : launch.shapes) {
+        std::vector<isa::Region>& regions = by_shape.emplace_back();
+        for (const isa::Region& region : shape.regions) {
+            if (region.memory == Memory::Global && region.bytes() != 0) {
+                regions.push_back(isa::simplified(region));
+            }
+        }
+    }
+    return by_shape;
+}
+
 void add_instructions(UnionsByUse& unions, const isa::Launch& launch) {
     constexpr uint64_t many_runs = 16;
+    const std::vector<std::vector<isa::Region>> regions = global_regions_of(launch);
     // A product reads each tile of its matrices many times.
     std::set<std::pair<const isa::Region*, uint64_t>> known_tiles;
     for (const isa::Stream& stream : launch.streams) {
         for (const isa::Instruction& instruction : stream.instructions) {
-            const isa::Shape& shape = launch.shapes[instruction.shape];
-            const bool is_scalar = shape.opcode == isa::Opcode::ScalarAccess;
-            for (const isa::Region& region : shape.regions) {
+            for (const isa::Region& region : regions[instruction.shape]) {
+                const isa::Shape& shape = launch.shapes[instruction.shape];
+                const bool is_scalar = shape.opcode == isa::Opcode::ScalarAccess;
                 const uint64_t address = instruction.addresses[region.operand];
-                if (region.memory != Memory::Global || region.bytes() == 0 ||
-                    (!is_scalar && region.runs() >= many_runs && !known_tiles.emplace(&region, address).second)) {
+                if (!is_scalar && region.runs() >= many_runs && !known_tiles.emplace(&region, address).second) {
                     continue;
                 }
                 ByteUnion& bytes = union_for(unions, region.writes(),
                                              is_scalar ? shape.scalar.atomic : shape.transfer.atomic != Atomic::None);
-                isa::for_each_run(isa::simplified(is_scalar ? isa::region_of(shape, instruction) : region), address,
+                isa::for_each_run(is_scalar ? isa::simplified(isa::region_of(shape, instruction)) : region, address,
                                   [&](uint64_t run, uint64_t run_bytes) { bytes.add(run, run_bytes); });
             }
         }
