@@ -18,3 +18,12 @@ dram:
   channels: 4 # assumed
 host:
   bandwidth: 3.2 GB/s # assumed: what PCIe 3.0 x4 sustains
+energy:
+  dram: 64 pJ # LPDDR4 (hwcomponents-cacti), weakly sourced
+power:
+  leakage: 0.02 W # assumed: a process for low power
+  rest: 1 W # assumed
+  cap: 8 W # published at its launch
+area:
+  dram: 120 mm2 # assumed: 6 mm2 for its LPDDR4X
+  rest: 72 mm2 # anchored: its die has 104 mm2, at 12 nm

@@ -11,3 +11,5 @@ l2:
 dram:
   size: 32 GiB # assumed
   bandwidth: 1.2 TB/s # published at its launch
+power:
+  cap: 310 W # published at its launch

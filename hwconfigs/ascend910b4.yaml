@@ -12,3 +12,5 @@ dram:
   size: 32 GiB # platform
   bandwidth: 800 GB/s # profiler: half that of the 64 GiB chips
   channels: 16 # assumed: two HBM stacks of eight
+power:
+  rest: 28 W # anchored: it idles at 81 to 84 W, since the parts of its die that are switched off still leak

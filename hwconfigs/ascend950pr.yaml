@@ -56,5 +56,9 @@ dram:
   turnaround: 0 # assumed
   latency: 184 ns # fitted
 
+power:
+  rest: 120 W # anchored: it idles at 187 to 215 W
+  cap: 600 W # published for the Atlas 350 card
+
 time_range:
   simt: {low: 0.8, high: 1.25} # fitted: 26 of 29 left-out cases inside

@@ -32,3 +32,6 @@ dram:
   same_address: 0 ns # assumed: as in L2
 host:
   bandwidth: 5 GB/s
+power:
+  rest: 5 W
+  cap: 0 W

@@ -1,5 +1,6 @@
 # Vector functions, which work on registers. Only a chip of architecture 3510 has them; the others ignore these numbers.
 # Sources are named in a2.yaml. The rates and what pairs are from the manual's appendix.
+extends: energy.yaml
 
 registers:
   vectors: 32 # manual

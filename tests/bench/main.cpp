@@ -32,6 +32,7 @@ constexpr Workload workloads[] = {
     {"check-gemm", checking_gemm},
     {"check-growth", checking_growth},
     {"advice", analysis_and_advice},
+    {"energy", energy_account},
     {"simt", million_threads},
     {"registers", register_gelu},
     {"sweep-points", sweep_points},

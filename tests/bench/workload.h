@@ -54,6 +54,8 @@ inline Result growth(const Cost& small, const Cost& large) {
              {"times its memory", double(large.peak_bytes) / double(small.peak_bytes), 12}}};
 }
 
+// energy.cpp
+Result energy_account();
 // large_runs.cpp
 Result large_gemm();
 Result large_add();

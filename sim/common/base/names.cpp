@@ -13,6 +13,10 @@ std::string_view name_of(Memory memory) {
     return names.at(index_of(memory));
 }
 
+std::string label_of(Memory memory) {
+    return std::string(memory == Memory::Bias ? "Bias" : memory == Memory::FixBuffer ? "FixBuf" : name_of(memory));
+}
+
 std::string_view name_of(Pipe pipe) {
     constexpr std::array names{"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"};
     return names.at(index_of(pipe));

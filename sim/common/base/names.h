@@ -21,6 +21,9 @@ std::string_view name_of(Pipe pipe);     ///< As in HardEvent: "S", "V", "M", "M
 std::string_view name_of(DataType type); ///< As in a kernel: "half", "int32_t"
 std::string_view name_of(Fault fault);   ///< As in the JSON report: "out-of-bounds"
 
+/// One word, for tables and keys: "UB", "Bias".
+std::string label_of(Memory memory);
+
 /// "block 3", or "the Cube core of block 3".
 std::string core_name(KernelKind kernel, CoreKind core, uint32_t block, uint32_t sub_block);
 

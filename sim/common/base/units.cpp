@@ -17,8 +17,11 @@ std::string format_bytes(uint64_t bytes) {
 }
 
 std::string format_si(double value, const char* unit) {
-    constexpr std::array prefixes{"", "k", "M", "G", "T", "P"};
-    size_t prefix = 0;
+    constexpr std::array prefixes{"p", "n", "u", "m", "", "k", "M", "G", "T", "P"};
+    size_t prefix = 4;
+    for (; value > 0 && value < 0.9995 && prefix > 0; --prefix) {
+        value *= 1000;
+    }
     for (; value >= 999.5 && prefix + 1 < prefixes.size(); ++prefix) {
         value /= 1000;
     }

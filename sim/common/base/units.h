@@ -22,7 +22,7 @@ constexpr T round_up(T value, T unit) {
 /// "96 B", "1.5 KiB", "192 MiB".
 std::string format_bytes(uint64_t bytes);
 
-/// Three digits and a decimal prefix: "1.6 TB/s", "364 TFLOPS".
+/// Three digits and a decimal prefix: "1.6 TB/s", "364 TFLOPS", "42 uJ".
 std::string format_si(double value, const char* unit);
 /// Four digits: "480 ns", "264.0 us", "1.240 s".
 std::string format_time(double microseconds);

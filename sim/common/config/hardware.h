@@ -255,7 +255,49 @@ struct Hardware {
         double call_seconds = 0;
         double allocate_seconds = 0;
         double pin_bytes_per_second = 0;
+        bool shares_memory = false; ///< It is on the chip, and its memory is the same DRAM
     } host;
+
+    /// Each is for one byte unless it says otherwise, and within the cores it is at the nominal voltage.
+    struct Energy {
+        double cube_8bit_j = 0; ///< This and the next two are for a multiply-add
+        double cube_16bit_j = 0;
+        double cube_32bit_j = 0;
+        double vector_j = 0;
+        double scalar_j = 0; ///< For a busy cycle
+        double sram_j = 0;
+        double sram_root_j = 0; ///< Times the root of the memory's size in MiB
+        double wire_j = 0;      ///< Over a millimetre
+        double dram_j = 0;
+        double host_link_j = 0;
+    } energy;
+
+    /// Of the cores.
+    struct Voltage {
+        double nominal_v = 0;
+        double floor_v = 0;
+        double knee_hz = 0;
+        double per_ghz_v = 0;
+    } voltage;
+
+    struct Power {
+        double leakage_w = 0; ///< Of a mm2
+        double dram_w = 0;    ///< For each TB/s
+        double rest_w = 0;
+        double cap_w = 0; ///< 0 for none
+    } power;
+
+    struct Area {
+        double cube_mm2 = 0;   ///< For 4096 multiply-adds a cycle
+        double vector_mm2 = 0; ///< For 256 B a cycle
+        double scalar_mm2 = 0; ///< For each operation a cycle
+        double sram_mib_mm2 = 0;
+        double path_mm2 = 0;    ///< For 256 B a cycle
+        double network_mm2 = 0; ///< This and the next two are for each TB/s
+        double dram_mm2 = 0;
+        double host_link_mm2 = 0;
+        double rest_mm2 = 0;
+    } area;
 
     /// One AI Core's share of a chip-wide bandwidth, in whole bytes a cycle. Tiling code divides by it, so it is never
     /// 0.

@@ -75,6 +75,9 @@ KeyTable keys_of(Hardware& hardware);
 /// The keys below this name give `Hardware::time_ranges`.
 constexpr std::string_view time_range_section = "time_range.";
 
+/// Whether the key bears on energy or area alone, and never on a time.
+bool is_about_energy_or_area(std::string_view key);
+
 /// Whether the ranges of a measured chip still hold once its key has gone from `measured` to `now`.
 bool ranges_survive(const Key& measured, const Key& now);
 

@@ -219,6 +219,43 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("host.call", &chip.host.call_seconds, Time, latency, "The host's time to queue a copy or a launch");
     keys.add("host.allocate", &chip.host.allocate_seconds, Time, {0, 1}, "Each allocation, and each free");
     keys.add("host.pinning", &chip.host.pin_bytes_per_second, Bandwidth, bandwidth, "Locking the pages of a pinned allocation");
+
+    constexpr Limits action{0, 1e-6};
+    auto& energy = chip.energy;
+    keys.add("energy.cube_8bit", &energy.cube_8bit_j, Energy, action, "A multiply-add of 8-bit numbers; 4 bits take half");
+    keys.add("energy.cube_16bit", &energy.cube_16bit_j, Energy, action, "The same of 16-bit numbers or HF32");
+    keys.add("energy.cube_32bit", &energy.cube_32bit_j, Energy, action, "The same of fp32");
+    keys.add("energy.vector", &energy.vector_j, Energy, action, "A byte through one pass of the Vector unit");
+    keys.add("energy.scalar", &energy.scalar_j, Energy, action, "A busy cycle of a scalar unit");
+    keys.add("energy.sram", &energy.sram_j, Energy, action, "Reading or writing a byte of any memory on the chip");
+    keys.add("energy.sram_root", &energy.sram_root_j, Energy, action, "What that grows by, times the root of the memory's size in MiB");
+    keys.add("energy.wire", &energy.wire_j, Energy, action, "Moving a byte by a millimetre");
+    keys.add("energy.dram", &energy.dram_j, Energy, action, "A byte to or from DRAM");
+    keys.add("energy.host_link", &energy.host_link_j, Energy, action, "A byte over the link to the host");
+
+    constexpr Limits supply{0.1, 5};
+    keys.add("voltage.nominal", &chip.voltage.nominal_v, Voltage, supply, "At which the cores' energies and leakage are given");
+    keys.add("voltage.floor", &chip.voltage.floor_v, Voltage, supply, "The least that the cores run at");
+    keys.add("voltage.knee", &chip.voltage.knee_hz, Frequency, {0, 20e9}, "The highest clock at that voltage");
+    keys.add("voltage.per_ghz", &chip.voltage.per_ghz_v, Voltage, {0, 5}, "What each GHz beyond it adds");
+
+    constexpr Limits watts{0, 1e5};
+    keys.add("power.leakage", &chip.power.leakage_w, Power, watts, "Static power of each mm2");
+    keys.add("power.dram", &chip.power.dram_w, Power, watts, "Static power for each TB/s of DRAM");
+    keys.add("power.rest", &chip.power.rest_w, Power, watts, "Static power of all else that the chip's meter sees");
+    keys.add("power.cap", &chip.power.cap_w, Power, watts, "Beyond which the chip lowers its clock; 0 W for none");
+
+    constexpr Limits silicon{0, 1e5};
+    auto& area = chip.area;
+    keys.add("area.cube", &area.cube_mm2, Area, silicon, "A Cube of 4096 multiply-adds a cycle");
+    keys.add("area.vector", &area.vector_mm2, Area, silicon, "A Vector unit of 256 B a cycle");
+    keys.add("area.scalar", &area.scalar_mm2, Area, silicon, "A scalar unit, for each operation that it starts in a cycle");
+    keys.add("area.sram", &area.sram_mib_mm2, Area, silicon, "A MiB of any memory on the chip");
+    keys.add("area.path", &area.path_mm2, Area, silicon, "A path of 256 B a cycle within a core");
+    keys.add("area.network", &area.network_mm2, Area, silicon, "For each TB/s between the cores and L2");
+    keys.add("area.dram", &area.dram_mm2, Area, silicon, "For each TB/s of DRAM");
+    keys.add("area.host_link", &area.host_link_mm2, Area, silicon, "For each TB/s of the link to the host");
+    keys.add("area.rest", &area.rest_mm2, Area, silicon, "All else on the die, such as CPUs and video engines");
     // clang-format on
 
     // Last, so that in a list of all settings the ranges follow the values that they are for.
@@ -231,6 +268,11 @@ KeyTable keys_of(Hardware& chip) {
     return keys;
 }
 
+bool is_about_energy_or_area(std::string_view key) {
+    return key.starts_with("energy.") || key.starts_with("voltage.") || key.starts_with("power.") ||
+           key.starts_with("area.");
+}
+
 bool ranges_survive(const Key& measured, const Key& now) {
     const std::string& key = now.name;
     const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
@@ -238,7 +280,8 @@ bool ranges_survive(const Key& measured, const Key& now) {
             names, [&](std::string_view name) { return name.ends_with('.') ? key.starts_with(name) : key == name; });
     };
     // These do not bear on a kernel's time.
-    if (is_one_of({"name", "description", "soc", "calibrated", "dram.size", "host.", time_range_section})) {
+    if (is_one_of({"name", "description", "soc", "calibrated", "dram.size", "host.", time_range_section}) ||
+        is_about_energy_or_area(key)) {
         return true;
     }
     // Parts of one design differ in these.

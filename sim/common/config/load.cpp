@@ -60,7 +60,7 @@ public:
             hardware_.time_ranges = {};
         }
         for (const auto& [key, source] : sources_) {
-            if (source.starts_with("assumed")) {
+            if (source.starts_with("assumed") && !is_about_energy_or_area(key)) {
                 hardware_.assumed_keys.push_back(key);
             }
         }
@@ -175,7 +175,9 @@ bool equals_calibrated_chip(const Hardware& hardware) {
     const auto values_of = [](Hardware chip) {
         chip.name = chip.description = "";
         chip.time_ranges = {};
-        return settings_of(std::move(chip));
+        std::vector<Setting> settings = settings_of(std::move(chip));
+        std::erase_if(settings, [](const Setting& setting) { return is_about_energy_or_area(setting.key); });
+        return settings;
     };
     // A sweep asks for each of its points.
     static const std::vector<std::vector<Setting>> chips = [&] {

@@ -55,6 +55,15 @@ constexpr auto suffixes = std::to_array<Suffix>({
     {Unit::Cycles, "", 1, false},
     {Unit::BytesPerCycle, "B/cycle", 1, true},
     {Unit::BytesPerCycle, "", 1, false},
+    {Unit::Energy, "pJ", 1e-12, true},
+    {Unit::Energy, "fJ", 1e-15, false},
+    {Unit::Energy, "nJ", 1e-9, false},
+    {Unit::Power, "W", 1, true},
+    {Unit::Power, "mW", 1e-3, false},
+    {Unit::Area, "mm2", 1, true},
+    {Unit::Area, "mm\u00b2", 1, false},
+    {Unit::Voltage, "V", 1, true},
+    {Unit::Voltage, "mV", 1e-3, false},
 });
 
 std::string_view expectation(Unit unit) {
@@ -65,6 +74,10 @@ std::string_view expectation(Unit unit) {
     case Unit::Time: return "a time, such as 120 ns or 1.5 us";
     case Unit::Cycles: return "a number of cycles, such as 22 cycles";
     case Unit::BytesPerCycle: return "a width, such as 256 B/cycle";
+    case Unit::Energy: return "an energy, such as 0.78 pJ";
+    case Unit::Power: return "a power, such as 400 W";
+    case Unit::Area: return "an area, such as 2.57 mm2";
+    case Unit::Voltage: return "a voltage, such as 0.81 V";
     case Unit::None: break;
     }
     return "a number without a unit";

@@ -14,6 +14,10 @@ enum class Unit {
     Time,          ///< "120 ns", held in seconds
     Cycles,        ///< "22 cycles", or a bare number
     BytesPerCycle, ///< "256 B/cycle", or a bare number
+    Energy,        ///< "0.78 pJ", held in joules
+    Power,         ///< "400 W"
+    Area,          ///< "2.57 mm2", held in square millimetres
+    Voltage,       ///< "0.81 V"
 };
 
 /// The value in the unit's base. Throws an InputError that gives the cause, but not the place.

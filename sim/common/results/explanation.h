@@ -77,6 +77,7 @@ struct TensorFigures {
     uint64_t dram_read_bytes = 0;
     std::optional<double> read_hit_rate;
     std::optional<double> write_hit_rate;
+    double energy_j = 0; ///< Of moving it, beyond the cores
 };
 
 struct Grade {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "common/results/energy.h"
 #include "common/results/explanation.h"
 #include "common/results/registers.h"
 #include "common/results/simt.h"
@@ -54,6 +55,7 @@ struct DramFigures {
     Traffic traffic;
     uint64_t read_bytes = 0;
     uint64_t write_bytes = 0;
+    uint64_t held_write_bytes = 0; ///< How much more it would have written, had L2 kept none of its output
 };
 
 /// The peak is that of the cores that ran a block.
@@ -155,6 +157,7 @@ struct LaunchFigures {
     std::optional<RegisterFigures> registers;
     std::vector<Timeline> timelines; ///< The busiest core; of a mixed kernel its Cube core and a Vector core
 
+    Energy energy;
     Confidence confidence;
     Explanation explanation;
     std::shared_ptr<const Schedule> schedule; ///< Only in a run that keeps schedules

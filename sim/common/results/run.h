@@ -44,6 +44,9 @@ struct Run {
     Invocation invocation{};
     std::string compiler{};         ///< Of the device code; empty if none is known
     std::optional<Tiling> tiling{}; ///< Of an operator that its own host code tiled
+    double energy_j = 0;            ///< Over `total_us`
+    double static_power_w = 0;
+    Area area{};
 
     bool failed() const { return !program_status || (*program_status != 0 && !values_skipped) || has_error(findings); }
 };

@@ -7,6 +7,7 @@
 #include "common/base/names.h"
 #include "common/base/units.h"
 #include "model/analysis/critical_path.h"
+#include "model/analysis/energy.h"
 #include "model/analysis/figures.h"
 
 namespace davsim::analysis {
@@ -107,7 +108,8 @@ std::vector<results::TensorFigures> tensors_of(const TimedLaunch& timed) {
                 {tensor_name(timed.launch, index), timed.launch.allocations[index].bytes, traffic.read_bytes,
                  traffic.write_bytes, traffic.dram_read_bytes,
                  ratio_if_any(traffic.read_hit_bytes, traffic.read_hit_bytes + traffic.read_miss_bytes),
-                 ratio_if_any(traffic.write_hit_bytes, traffic.write_hit_bytes + traffic.write_miss_bytes)});
+                 ratio_if_any(traffic.write_hit_bytes, traffic.write_hit_bytes + traffic.write_miss_bytes),
+                 traffic_energy_j(timed.hardware, traffic)});
         }
     }
     return tensors;

@@ -153,7 +153,8 @@ results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::L
     figures.l2 = l2_figures(hardware, memory, seconds);
     figures.dram = {
         traffic_of(memory.dram_read_bytes + memory.dram_write_bytes, seconds, hardware.dram.bytes_per_second),
-        memory.dram_read_bytes, memory.dram_write_bytes};
+        memory.dram_read_bytes, memory.dram_write_bytes,
+        memory.owed_write_bytes - std::min(memory.owed_write_bytes, memory.dram_write_bytes)};
     if (const uint64_t bytes = std::max(memory.host_read_bytes, memory.host_write_bytes); bytes != 0) {
         figures.host_link = traffic_of(bytes, seconds, hardware.host.bytes_per_second);
     }

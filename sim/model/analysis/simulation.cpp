@@ -13,6 +13,7 @@
 #include "model/analysis/assumptions.h"
 #include "model/analysis/counters.h"
 #include "model/analysis/critical_path.h"
+#include "model/analysis/energy.h"
 #include "model/analysis/explanation.h"
 #include "model/analysis/figures.h"
 #include "model/analysis/host_account.h"
@@ -97,6 +98,7 @@ results::LaunchFigures Simulation::State::figures_and_explanation(const isa::Lau
     const config::Hardware& hardware = chip.hardware();
     results::LaunchFigures figures = figures_of(hardware, launch, work, timing);
     const TimedLaunch timed{hardware, launch, work, timing, figures};
+    figures.energy = energy_of(timed);
     figures.explanation = explanation_of(timed);
     if (timing.observation) {
         figures.explanation.critical_path = critical_path_of(timed);
@@ -206,6 +208,7 @@ void Simulation::finish(results::Run& run, std::span<const SourceLocation> host_
     const HostAccount host(timeline);
     run.total_us = timeline.end() * 1e6;
     run.host = host.figures();
+    add_chip_costs(state_->chip.hardware(), run);
     if (state_->options.schedules) {
         run.host.spans = host.spans(run.launches, host_sites);
     }

@@ -8,8 +8,8 @@
 namespace davsim::analysis {
 namespace {
 
-void add_arithmetic(const config::Hardware& hardware, const isa::Shape& shape, uint64_t count, Arithmetic& arithmetic) {
-    const double useful = timing::useful_cycles(hardware, shape);
+void add_arithmetic(const config::Hardware& hardware, const isa::Shape& shape, double useful, uint64_t count,
+                    Arithmetic& arithmetic) {
     const double at_peak = shape.opcode == isa::Opcode::Mmad
                                ? useful
                                : static_cast<double>(shape.vector.elements) * bits_of(shape.vector.type) / 8 /
@@ -58,9 +58,10 @@ Work work_of(const config::Hardware& hardware, const isa::Launch& launch) {
     for (size_t index = 0; index < counts.size(); ++index) {
         const isa::Shape& shape = launch.shapes[index];
         work.shape_counts.push_back(counts[index][0] + counts[index][1]);
+        const double useful = work.shape_useful_cycles.emplace_back(timing::useful_cycles(hardware, shape));
         for (size_t kind = 0; kind < work.cores.size(); ++kind) {
             work.flops += counts[index][kind] * flops_of(shape);
-            add_arithmetic(hardware, shape, counts[index][kind], work.arithmetic[kind]);
+            add_arithmetic(hardware, shape, useful, counts[index][kind], work.arithmetic[kind]);
             if (shape.opcode == isa::Opcode::Transfer) {
                 add_transfers(hardware, shape, counts[index][kind], work.cores[kind]);
             }

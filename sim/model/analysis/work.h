@@ -35,6 +35,7 @@ struct Work {
     std::array<CoreWork, 2> cores{};        ///< By `CoreKind`
     std::array<Arithmetic, 2> arithmetic{}; ///< Likewise
     std::vector<uint64_t> shape_counts;
+    std::vector<double> shape_useful_cycles; ///< Of one instruction
 };
 
 uint64_t flops_of(const isa::Shape& shape);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "common/base/hash.h"
 #include "common/base/units.h"
@@ -114,7 +115,11 @@ Cache::Outcome Cache::access(uint64_t address, uint32_t bytes, bool write, bool 
             line.valid |= whole;
         }
         line.valid |= wanted;
-        line.dirty |= write ? wanted : 0;
+        if (write) {
+            const uint32_t counted = std::exchange(line.written_in, launch_) == launch_ ? line.dirty : 0;
+            line.dirty |= wanted;
+            outcome.dirtied_bytes += count_sectors(line.dirty & ~counted) << sector_bits_;
+        }
         if (is_new || replacement_ == config::Replacement::Lru) {
             std::copy_backward(ways, ways + way, ways + way + 1);
             way = 0;

@@ -18,6 +18,7 @@ public:
         uint32_t hit_bytes = 0;
         uint32_t miss_bytes = 0;
         uint32_t fetched_bytes = 0; ///< A read that misses brings in the rest of its line too
+        uint32_t dirtied_bytes = 0; ///< To be written back some time, and not yet counted since `start_launch`
         uint32_t written_back_bytes = 0;
         uint64_t written_back_line = 0; ///< The address of the last dirty line that was evicted
     };
@@ -28,6 +29,7 @@ public:
 
     /// Without `whole_line`, a read that misses fetches only its own sectors.
     Outcome access(uint64_t address, uint32_t bytes, bool write, bool whole_line = true);
+    void start_launch() { ++launch_; }
     bool contains(uint64_t address);
     /// Only for davsim's own speed: a large cache's tags do not fit the host's.
     void prefetch_tags(uint64_t address);
@@ -43,6 +45,7 @@ private:
         uint32_t tag = 0;
         uint32_t valid = 0;
         uint32_t dirty = 0;
+        uint32_t written_in = 0; ///< The last launch that wrote to it
     };
     struct Place {
         uint32_t set = 0;
@@ -64,6 +67,7 @@ private:
     uint32_t ways_;
     config::Replacement replacement_;
     uint64_t evictions_ = 0;
+    uint32_t launch_ = 0;
     uint32_t sets_;
     uint64_t rotation_;
     uint64_t sets_reciprocal_;

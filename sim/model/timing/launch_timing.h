@@ -64,7 +64,8 @@ struct MemoryTraffic {
     uint64_t write_miss_bytes = 0;
     uint64_t dram_read_bytes = 0;
     uint64_t dram_write_bytes = 0;
-    uint64_t host_read_bytes = 0; ///< Of pinned host memory, over the link
+    uint64_t owed_write_bytes = 0; ///< What its writes cost DRAM, during the launch or after it
+    uint64_t host_read_bytes = 0;  ///< Of pinned host memory, over the link
     uint64_t host_write_bytes = 0;
     Tick l2_busy = 0;   ///< Also with the requests of launches that ran beside it
     Tick dram_busy = 0; ///< Likewise. The mean over its channels.

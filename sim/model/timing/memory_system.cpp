@@ -39,6 +39,7 @@ MemorySystem::MemorySystem(const config::Hardware& hardware, Cache& l2, Queues& 
       host_latency_(ticks_of_seconds(hardware.host.latency_seconds, hardware.clock_hz)), allocations_(allocations),
       traffic_(allocations.size() + 1), outcomes_(cores) {
     queues.cores_numbered += cores;
+    l2.start_launch();
     for (const isa::Allocation& allocation : allocations) {
         if (allocation.on_host) {
             host_ranges_.emplace(allocation.address + allocation.bytes, allocation.address);
@@ -107,6 +108,7 @@ MemorySystem::Reply MemorySystem::serve_uncached(const Request& request, Tick no
         tags_.invalidate(request.address, request.bytes);
     }
     traffic.dram_write_bytes += request.write ? bytes : 0;
+    traffic.owed_write_bytes += request.write ? bytes : 0;
     traffic.dram_read_bytes += !request.write || request.atomic ? bytes : 0;
     // One that finds its block in use is turned away, and takes the channel again.
     const uint32_t taken = std::max(bytes, bypass_request_bytes_) * (start > sent ? 2 : 1);
@@ -152,6 +154,7 @@ MemorySystem::Reply MemorySystem::serve_on_chip(const Request& request, Tick now
     const uint32_t fetched_bytes = request.atomic ? outcome.miss_bytes : outcome.fetched_bytes;
     traffic.dram_read_bytes += fetched_bytes;
     traffic.dram_write_bytes += outcome.written_back_bytes;
+    traffic.owed_write_bytes += outcome.dirtied_bytes;
     TickRange served = queues_.l2.serve(std::max(bus_bytes(request), request.takes_slot ? l2_request_bytes_ : 0), now);
     if (profiles_) {
         profiles_->l2.add(served, outcome.hit_bytes + outcome.miss_bytes);
@@ -177,7 +180,7 @@ MemoryTraffic MemorySystem::traffic() const {
     for (const MemoryTraffic& part : traffic_) {
         for (const auto bytes : {&T::read_bytes, &T::write_bytes, &T::read_hit_bytes, &T::read_miss_bytes,
                                  &T::write_hit_bytes, &T::write_miss_bytes, &T::dram_read_bytes, &T::dram_write_bytes,
-                                 &T::host_read_bytes, &T::host_write_bytes}) {
+                                 &T::owed_write_bytes, &T::host_read_bytes, &T::host_write_bytes}) {
             traffic.*bytes += part.*bytes;
         }
     }

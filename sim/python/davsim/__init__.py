@@ -5,7 +5,7 @@ This package only drives the `davsim` command, so a kernel that crashes cannot t
 
 from .command import DavsimError, InputError, find_command
 from .launches import Input, Kernel, Operator, Output, Tiling, Workspace
-from .report import L2, Advice, Dram, Finding, Launch, Location, Pipe, Report, Traffic
+from .report import L2, Advice, Dram, Energy, Finding, Launch, Location, Pipe, Report, Traffic
 from .running import FindingWarning, ProgramError, Result, read_sweep, run, sweep
 
 __version__ = "0.1.0"
@@ -15,6 +15,7 @@ __all__ = [
     "Advice",
     "DavsimError",
     "Dram",
+    "Energy",
     "Finding",
     "FindingWarning",
     "Input",

@@ -71,6 +71,14 @@ class Dram:
 
 
 @dataclass(frozen=True)
+class Energy:
+    total_j: float
+    static_j: float
+    parts: dict[str, float] = field(repr=False)
+    """Joules by part of the chip. They add up to `total_j`."""
+
+
+@dataclass(frozen=True)
 class Launch:
     kernel: str
     blocks: int
@@ -89,6 +97,8 @@ class Launch:
     json: dict[str, Any] = field(repr=False)
     time_range_us: list[float] | None = None
     """Low and high: where the chip's time should lie."""
+    energy: Energy | None = field(default=None, repr=False)
+    power_w: float | None = None
 
 
 @dataclass(frozen=True)
@@ -105,6 +115,8 @@ class Report:
     """What the program printed, then the terminal's report."""
     html: str = field(default="", repr=False)
     """The report as one web page, if the run made it."""
+    energy_j: float | None = None
+    area_mm2: float | None = None
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Report:
@@ -145,6 +157,7 @@ def _launch_of(data: dict[str, Any]) -> Any:
         },
         l2=_made(L2, data["l2"]),
         dram=_made(Dram, data["dram"]),
+        energy=_made(Energy, data["energy"]) if "energy" in data else None,
         paths={name: _made(Traffic, path) for name, path in data["paths"].items()},
         advice=_located(Advice, data["advice"]),
         json=data,
@@ -162,4 +175,6 @@ def report_of(data: dict[str, Any], text: str = "", page: str = "") -> Report:
         json=data,
         text=text,
         html=page,
+        energy_j=data.get("energy_j"),
+        area_mm2=data.get("area_mm2"),
     )

@@ -17,7 +17,7 @@ constexpr double widest_factor = 100;
 
 bool can_be_fitted(const config::Key& key, const config::Hardware& start) {
     if (!key.number() || key.name.starts_with(config::time_range_section) || key.limits.power_of_two ||
-        key.limits.multiple_of != 0) {
+        key.limits.multiple_of != 0 || config::is_about_energy_or_area(key.name)) {
         return false;
     }
     config::Hardware changed = start;

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/base/units.h"
+#include "common/config/die.h"
 #include "common/config/load.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
@@ -26,6 +27,7 @@ std::string peaks_of(const config::Hardware& chip) {
     const auto row = [](std::string_view what, const std::string& value) {
         return fmt::format("#   {:<26}{}\n", what, value);
     };
+    const config::Die die = config::die_of(chip);
     return "\n# Peaks of the whole chip\n" +
            row(fmt::format("{} Cube cores, fp16", chip.cores.count), format_si(cube_flops, "FLOPS")) +
            row(fmt::format("{} Vector cores, fp16", vector_cores), format_si(vector_flops, "FLOPS")) +
@@ -33,7 +35,9 @@ std::string peaks_of(const config::Hardware& chip) {
            row("DRAM", format_si(chip.dram.bytes_per_second, "B/s")) +
            row("Host link", format_si(chip.host.bytes_per_second, "B/s")) +
            row("To keep the Cube busy",
-               fmt::format("{:.0f} operations a byte from DRAM", cube_flops / chip.dram.bytes_per_second));
+               fmt::format("{:.0f} operations a byte from DRAM", cube_flops / chip.dram.bytes_per_second)) +
+           "# Estimates\n" + row("Area", fmt::format("{:.0f} mm2", die.total_mm2)) +
+           row("Static power", format_si(config::static_power_w(chip, die, chip.clock_hz), "W"));
 }
 
 } // namespace

@@ -40,6 +40,7 @@ struct Version {
     double total_us = 0;
     double flops = 0;
     double global_bytes = 0;
+    double energy_j = 0; ///< 0 if the report has none
     WeightedMean compute, dram, hit_rate, overlap;
 
     bool counts() const { return failure.empty() && time_us > 0; }
@@ -82,6 +83,10 @@ void add_launch(const json& launch, Version& version) {
         const json::json_pointer field(way);
         version.global_bytes += launch.contains(field) ? launch.at(field).get<double>() : 0;
     }
+    if (launch.contains("energy")) {
+        version.energy_j +=
+            launch.at("energy").at("total_j").get<double>() - launch.at("energy").at("static_j").get<double>();
+    }
     version.compute.add(compute_use_of(launch), time_us);
     version.dram.add(launch.at("dram").at("utilization"), time_us);
     version.hit_rate.add(launch.at("l2").at("hit_rate"), launch.at("l2").at("bytes"));
@@ -116,6 +121,7 @@ Version version_of(const NamedReport& named) try {
     }
     version.time_us += whole.time_us();
     version.running_us += running.time_us();
+    version.energy_j += report.value("static_power_w", 0.0) * version.time_us / 1e6;
     return version;
 } catch (const json::exception& error) {
     const std::string_view what = error.what();
@@ -126,7 +132,7 @@ Version version_of(const NamedReport& named) try {
 
 Cells cells_of(const Version& version, const Version* base, bool in_flops) {
     if (version.time_us <= 0) {
-        return {printable(version.name), "-", "-", "-", "-", "-", "-", "-", format_time(version.total_us)};
+        return {printable(version.name), "-", "-", "-", "-", "-", "-", "-", "-", format_time(version.total_us)};
     }
     const double work = in_flops ? version.flops : version.global_bytes;
     return {printable(version.name),
@@ -137,6 +143,7 @@ Cells cells_of(const Version& version, const Version* base, bool in_flops) {
             percent_or_dash(version.dram.value()),
             percent_or_dash(version.hit_rate.value()),
             percent_or_dash(version.overlap.value()),
+            version.energy_j > 0 ? format_si(version.energy_j, "J") : "-",
             format_time(version.total_us)};
 }
 
@@ -165,8 +172,8 @@ std::string comparison_text(const std::vector<NamedReport>& reports, Style style
     const bool chips_differ =
         std::ranges::any_of(versions, [&](const Version& one) { return one.chip != versions[0].chip; });
 
-    std::vector<Cells> rows{
-        {"Version", "Time", "Speed-up", "Throughput", "Compute use", "DRAM use", "L2 hits", "Overlap", "End to end"}};
+    std::vector<Cells> rows{{"Version", "Time", "Speed-up", "Throughput", "Compute use", "DRAM use", "L2 hits",
+                             "Overlap", "Energy", "End to end"}};
     for (const Version& version : versions) {
         rows.push_back(cells_of(version, base, in_flops));
     }

@@ -219,7 +219,38 @@ Json tensor_json(const results::TensorFigures& tensor) {
             {"write_bytes", tensor.write_bytes},
             {"dram_read_bytes", tensor.dram_read_bytes},
             {"read_hit_rate", or_null(tensor.read_hit_rate)},
-            {"write_hit_rate", or_null(tensor.write_hit_rate)}};
+            {"write_hit_rate", or_null(tensor.write_hit_rate)},
+            {"energy_j", tensor.energy_j}};
+}
+
+Json line_energy_json(const results::LineEnergy& line) {
+    return joined(location_json(line.source), {{"energy_j", line.energy_j}, {"share", line.share}});
+}
+
+Json energy_json(const results::Energy& energy) {
+    Json parts = Json::object();
+    for (const results::EnergyPart& part : energy.parts) {
+        parts[key_of(part.name)] = part.energy_j;
+    }
+    return {{"total_j", energy.total_j},
+            {"static_j", energy.static_j},
+            {"parts", parts},
+            {"lines", array_of(energy.lines, line_energy_json)}};
+}
+
+Json throttling_json(const results::Throttling& throttling) {
+    const bool fits = throttling.clock_hz > 0;
+    return {{"cap_w", throttling.cap_w},
+            {"clock_hz", fits ? Json(throttling.clock_hz) : Json()},
+            {"time_us", fits ? Json(throttling.time_us) : Json()}};
+}
+
+Json area_parts_json(const results::Area& area) {
+    Json parts = Json::object();
+    for (const results::AreaPart& part : area.parts) {
+        parts[key_of(part.name)] = part.area_mm2;
+    }
+    return parts;
 }
 
 Json grade_json(const results::Grade& grade) {
@@ -263,6 +294,9 @@ Json launch_json(const results::LaunchFigures& launch) {
             {"stream", launch.stream},
             {"beside", launch.beside},
             {"alone_us", or_null(launch.alone_us)},
+            {"energy", energy_json(launch.energy)},
+            {"power_w", launch.energy.power_w},
+            {"over_power_cap", launch.energy.throttling ? throttling_json(*launch.energy.throttling) : Json()},
             {"cores", {{"aiv", cores_json(launch.vector_cores)}, {"aic", cores_json(launch.cube_cores)}}},
             {"pipes", {{"aiv", pipes_json(launch.vector_cores)}, {"aic", pipes_json(launch.cube_cores)}}},
             {"overlap", or_null(launch.overlap)},
@@ -270,7 +304,9 @@ Json launch_json(const results::LaunchFigures& launch) {
                            {"write_hit_rate", or_null(launch.l2.write_hit_rate)},
                            {"hit_rate", or_null(launch.l2.hit_rate)}},
                           traffic_json(launch.l2.traffic))},
-            {"dram", joined({{"read_bytes", launch.dram.read_bytes}, {"write_bytes", launch.dram.write_bytes}},
+            {"dram", joined({{"read_bytes", launch.dram.read_bytes},
+                             {"write_bytes", launch.dram.write_bytes},
+                             {"held_write_bytes", launch.dram.held_write_bytes}},
                             traffic_json(launch.dram.traffic))},
             {"host_link", launch.host_link ? traffic_json(*launch.host_link) : Json()},
             {"paths", paths},
@@ -331,6 +367,10 @@ Json run_json(const results::Run& run, const Json& launches) {
             {"program_status", or_null(run.program_status)},
             {"values_skipped", run.values_skipped},
             {"total_us", run.total_us},
+            {"energy_j", run.energy_j},
+            {"static_power_w", run.static_power_w},
+            {"area_mm2", run.area.total_mm2},
+            {"area_parts_mm2", area_parts_json(run.area)},
             {"host", host_json(run.host)},
             {"bound", run.bound.empty() ? Json() : Json(run.bound)},
             {"bound_reason", run.bound_reason.empty() ? Json() : Json(run.bound_reason)},

@@ -17,10 +17,6 @@ inline std::string_view label_of(Pipe pipe) {
     return labels.at(index_of(pipe));
 }
 
-inline std::string label_of(Memory memory) {
-    return std::string(memory == Memory::Bias ? "Bias" : memory == Memory::FixBuffer ? "FixBuf" : name_of(memory));
-}
-
 inline std::string_view label_of(results::HostLane lane) {
     constexpr std::array labels{"Allocation", "To the device", "To the host", "On the device"};
     return labels.at(index_of(lane));
@@ -36,6 +32,9 @@ inline std::string key_of(CoreKind kind) { return kind == CoreKind::Cube ? "aic"
 
 /// "mte2"
 inline std::string key_of(Pipe pipe) { return lower_case(label_of(pipe)); }
+
+/// "host_link", from the name of a part of the energy or the area
+inline std::string key_of(const std::string& part) { return replaced(lower_case(part), " ", "_"); }
 
 /// "gm_to_ub"
 inline std::string key_of(const results::PathFigures& path) {

@@ -21,6 +21,7 @@ constexpr int bar_columns = 20;
 constexpr size_t most_table_rows = 24;
 constexpr size_t critical_rows = 3;
 constexpr size_t most_assumptions = 3;
+constexpr size_t most_energy_parts = 4;
 constexpr size_t most_advice = 3;
 constexpr size_t most_advice_lines = 3;
 
@@ -235,6 +236,39 @@ std::string critical_section(const LaunchFigures& launch, Style style) {
     return rows.empty() ? "" : "\n" + heading("Critical path", "the largest parts of the time", style) + join(rows, "");
 }
 
+/// "42 uJ at 310 W: static 30 %, DRAM 28 %", and the line and the tensor that take most.
+std::string energy_section(const LaunchFigures& launch, Style style) {
+    const results::Energy& energy = launch.energy;
+    std::vector<std::string> parts;
+    for (const results::EnergyPart& part : energy.parts | std::views::take(most_energy_parts)) {
+        parts.push_back(fmt::format("{} {}", part.name, format_percent(part.share)));
+    }
+    std::vector<std::string> largest;
+    const auto has_file = [](const results::LineEnergy& line) { return !line.source.file.empty(); };
+    if (const auto line = std::ranges::find_if(energy.lines, has_file); line != energy.lines.end()) {
+        largest.push_back(fmt::format("line {} ({})", short_place(line->source.file, line->source.line),
+                                      format_si(line->energy_j, "J")));
+    }
+    const std::vector<results::TensorFigures>& tensors = launch.explanation.tensors;
+    if (!tensors.empty()) {
+        const auto tensor = std::ranges::max_element(tensors, {}, &results::TensorFigures::energy_j);
+        largest.push_back(fmt::format("tensor {} ({})", printable(tensor->name), format_si(tensor->energy_j, "J")));
+    }
+    std::string text =
+        heading("Energy",
+                fmt::format("about {} at {}: {}{}", format_si(energy.total_j, "J"), format_si(energy.power_w, "W"),
+                            join(parts, ", "), largest.empty() ? "" : "\nmost for " + join(largest, " and ")),
+                style);
+    if (const std::optional<results::Throttling>& cap = energy.throttling) {
+        const std::string outcome = cap->clock_hz == 0
+                                        ? "at any clock"
+                                        : fmt::format("so run back to back it takes about {}, at {:.0f} MHz",
+                                                      format_time(cap->time_us), cap->clock_hz / 1e6);
+        text += heading("Power cap", fmt::format("over the chip's {}, {}", format_si(cap->cap_w, "W"), outcome), style);
+    }
+    return text;
+}
+
 std::string advice_text(const results::Advice& advice, Style style) {
     std::vector<std::string> places;
     std::string chains;
@@ -315,7 +349,7 @@ std::string launch_screen(const LaunchFigures& launch, std::string_view chip, St
                                    register_table(*launch.registers, style)
                              : "";
     text += timeline_section(launch.timelines, style);
-    return text + memory_section(launch, style);
+    return text + memory_section(launch, style) + energy_section(launch, style);
 }
 
 std::string launch_table(const std::vector<LaunchFigures>& launches, Style style) {

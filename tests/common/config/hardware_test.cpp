@@ -274,6 +274,10 @@ TEST_CASE("the manual has each key once, with its unit") {
         {"time", {"ns", "us", "ms"}},
         {"cycles", {"cycle", "cycles"}},
         {"width", {"B/cycle"}},
+        {"energy", {"pJ"}},
+        {"power", {"W"}},
+        {"area", {"mm2"}},
+        {"voltage", {"V"}},
         {"number", {""}},
     };
     const std::vector<Setting> settings = settings_of(load_hardware());

@@ -33,6 +33,10 @@ void check_contents(Page& page) {
                                                 ContainsSubstring("bank-conflict"));
     CHECK_THAT(page.card("Critical path"), ContainsSubstring("MTE2 transfer\n60 %"));
     CHECK_THAT(page.text_of("[data-line='3']"), ContainsSubstring("30 %") && ContainsSubstring("Add(y, x, x);"));
+    CHECK_THAT(page.of("[aria-label=Energy]", "textContent"),
+               ContainsSubstring("About 2 mJ at 200 W") && ContainsSubstring("GM to UB250 µJ") &&
+                   ContainsSubstring("k.asc:21 mJ, 50 %") && ContainsSubstring("14 µs, at 1.2 GHz"));
+    CHECK_THAT(page.of(".hierarchy", "textContent"), ContainsSubstring("DRAM750 µJ"));
     CHECK_THAT(page.of(".hierarchy", "textContent"), ContainsSubstring("4 MiB at 419 GB/s") &&
                                                          ContainsSubstring("26 % of 1.6 TB/s") &&
                                                          ContainsSubstring("25 % of reads hit"));

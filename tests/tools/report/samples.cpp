@@ -33,7 +33,7 @@ Explanation some_explanation() {
               {{"src/k.asc", 4}, 256, {0, 0, 0, 0, 0, 4}, 0, {}}}},
         .stalls = {{CoreKind::Vector, Pipe::Vector, {{"flag", 5, 0.625}, {"not issued", 1, 0.125}}}},
         .roofline = Roofline{Pipe::Vector, 1e11, 2e13, {"DRAM", 1.6e12, 0.25, 0.25}, {"L2", 6e12}, std::nullopt, 0.25},
-        .tensors = {{"x", 4 * MiB, 4 * MiB, 0, 3 * MiB, 0.25, std::nullopt}},
+        .tensors = {{"x", 4 * MiB, 4 * MiB, 0, 3 * MiB, 0.25, std::nullopt, 4e-4}},
         .grades = {{"bandwidth use", 0.25, "needs work"}},
         .advice = {{"idle-cores", "8 of 48 cores work.", "Launch 48 blocks.", 6, true, {}},
                    {"double-buffer",
@@ -89,6 +89,12 @@ LaunchFigures vector_launch() {
                        6,
                        {row_of(Pipe::Scalar, "10000000"), row_of(Pipe::Vector, "000000FF"),
                         row_of(Pipe::Mte2, "FFFFFF00"), row_of(Pipe::Mte3, "5FFF5000")}}},
+        .energy = {2e-3,
+                   1e-3,
+                   200,
+                   {{"static", 1e-3, 0.5}, {"DRAM", 7.5e-4, 0.375}, {"GM to UB", 2.5e-4, 0.125}},
+                   {{{}, 1e-3, 0.5}, {{"src/k.asc", 2}, 1e-3, 0.5}},
+                   Throttling{150, 1.2e9, 14}},
         .confidence = {"memory", TimeRange{8, 12.5}, {{"l2.bandwidth", 0.75}}},
         .explanation = some_explanation(),
     };
@@ -235,7 +241,10 @@ Run run_of(std::vector<LaunchFigures> launches) {
             .bound = "compute",
             .bound_reason = "The largest share, 80 %, goes to kernels.",
             .advice = {{"host-transfer", "Each call allocates.", "Allocate once.", 1.05, false, {{"main.cpp", 9}}}},
-            .launches = std::move(launches)};
+            .launches = std::move(launches),
+            .energy_j = 0.5,
+            .static_power_w = 100,
+            .area = {300, {{"Cube", 100}, {"host link", 200}}}};
 }
 
 } // namespace davsim::test

@@ -52,8 +52,14 @@ const format = {
     percent: orDash((part) =>
         `${rounded(100 * part, (part > 0 && part < 0.01) || (part > 0.99 && part < 0.9995) ? 1 : 0)} %`),
     /** `format.si("B/s")(1.6e12)` is "1.6 TB/s" */
-    si: (/** @type {string} */ unit) =>
-        orDash((value) => inLargestUnit(value, 1000, ["", "k", "M", "G", "T", "P"].map((prefix) => prefix + unit), 3)),
+    si: (/** @type {string} */ unit) => orDash((value) => {
+        const prefixes = ["p", "n", "µ", "m", "", "k", "M", "G", "T", "P"];
+        let first = prefixes.indexOf("");
+        for (; value > 0 && value < 0.9995 && first > 0; --first) {
+            value *= 1000;
+        }
+        return inLargestUnit(value, 1000, prefixes.slice(first).map((prefix) => prefix + unit), 3);
+    }),
     /** "1 block", "8 blocks" */
     plural: (/** @type {number} */ count, /** @type {string} */ noun) =>
         `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`,

@@ -47,6 +47,7 @@ interface Tensor {
     dram_read_bytes: number;
     read_hit_rate: number | null;
     write_hit_rate: number | null;
+    energy_j: number;
 }
 
 interface Roofline {
@@ -73,6 +74,9 @@ interface Launch {
     stream: number;
     beside: number[];
     alone_us: number | null;
+    energy: { total_j: number; static_j: number; parts: Record<string, number>; lines: (Place & { energy_j: number })[] };
+    power_w: number;
+    over_power_cap: { cap_w: number; clock_hz: number | null; time_us: number | null } | null;
     cores: Record<string, Cores | null>;
     pipes: Record<string, Record<string, { busy_us: number; utilization: number }> | null>;
     overlap: number | null;

@@ -44,16 +44,22 @@ class Hierarchy {
         lines.map((line, index) => shape("text", {class: "detail", x: x + width / 2, y: top + 18 + 15 * index}, line)));
     }
 
+    /** @param {string} part Gives its energy as a line of text, or no line. */
+    energyOf(part) {
+        const joules = this.launch.energy.parts[part];
+        return joules ? [formatEnergy(joules)] : [];
+    }
+
     /** @type {(box: number[], key: string) => void} */
     buffer(box, key) {
         const use = this.launch.buffers[key];
-        this.box(box, memoryName(key), [use ? `${format.percent(use.utilization)} full` : "unused"]);
+        this.box(box, memoryName(key), [use ? `${format.percent(use.utilization)} full` : "unused", ...this.energyOf(key)]);
     }
 
     /** @type {(box: number[], kind: string, pipe: string) => void} */
     unit(box, kind, pipe) {
         const busy = this.launch.pipes[kind]?.[pipe]?.utilization;
-        this.box(box, pipes[pipe].name, [`${format.percent(busy)} busy`], pipes[pipe].colour);
+        this.box(box, pipes[pipe].name, [`${format.percent(busy)} busy`, ...this.energyOf(pipe)], pipes[pipe].colour);
     }
 
     /** @type {(x: number, y: number, way: number, colour: string, size: number) => SVGElement} */
@@ -99,7 +105,7 @@ class Hierarchy {
     /** @type {(place: number[], key: string, pipe: string) => void} */
     path(place, key, pipe) {
         this.left.delete(key);
-        this.arrow(place, this.launch.paths[key], pipes[pipe].colour);
+        this.arrow(place, this.launch.paths[key], pipes[pipe].colour, {notes: this.energyOf(key)});
     }
 
     /** @type {(top: number, height: number, caption: string) => void} */
@@ -112,13 +118,13 @@ class Hierarchy {
     /** @type {(top: number, cores: Cores) => number} Gives its height */
     cubeCore(top, {used}) {
         const {bus, local, l0, unit} = this.x;
-        const [a, b, c] = [top + 56, top + 130, top + 206];
-        this.frame(top, 246, format.plural(used, "Cube core"));
-        this.buffer([local, a - 26, 126], "l1");
-        this.buffer([l0, a - 26, 52], "l0a");
-        this.buffer([l0, b - 26, 52], "l0b");
-        this.unit([unit, a - 26, 126], "aic", "cube");
-        this.buffer([unit, c - 25, 50], "l0c");
+        const [a, b, c] = [top + 56, top + 138, top + 220];
+        this.frame(top, 270, format.plural(used, "Cube core"));
+        this.buffer([local, a - 29, 140], "l1");
+        this.buffer([l0, a - 29, 58], "l0a");
+        this.buffer([l0, b - 29, 58], "l0b");
+        this.unit([unit, a - 29, 140], "aic", "cube");
+        this.buffer([unit, c - 29, 58], "l0c");
         if (this.launch.paths.l1_to_gm) {
             this.path([local, bus + 8, b], "l1_to_gm", "mte3");
         }
@@ -128,9 +134,9 @@ class Hierarchy {
         this.path([unit, bus + 8, c], "l0c_to_gm", "fixpipe");
         this.link(l0 + boxWidth, unit, a);
         this.link(l0 + boxWidth, unit, b);
-        this.add(shape("path", {d: `M${unit + boxWidth / 2 - 1},${b + 26}v17h-5l6,8l6,-8h-5v-17z`,
+        this.add(shape("path", {d: `M${unit + boxWidth / 2 - 1},${b + 29}v16h-5l6,8l6,-8h-5v-16z`,
             fill: neutralColour}));
-        return 246;
+        return 270;
     }
 
     /**
@@ -139,11 +145,11 @@ class Hierarchy {
      */
     vectorRow(top, caption, fill) {
         const {bus, local, unit} = this.x;
-        this.frame(top, 164, caption);
-        this.unit([unit, top + 30, 120], "aiv", "vector");
-        this.link(local + boxWidth, unit, top + 90, true);
-        fill([local, top + 30, 120], [bus + 8, local, top + 52], [local, bus + 8, top + 126]);
-        return 164;
+        this.frame(top, 182, caption);
+        this.unit([unit, top + 30, 128], "aiv", "vector");
+        this.link(local + boxWidth, unit, top + 94, true);
+        fill([local, top + 30, 128], [bus + 8, local, top + 52], [local, bus + 8, top + 134]);
+        return 182;
     }
 
     /** @type {(top: number, cores: Cores) => number} */
@@ -174,14 +180,15 @@ class Hierarchy {
         const middle = height / 2 - 12;
         /** @type {(rate: number | null, what: string) => Leaf} */
         const hits = (rate, what) => rate !== null && `${format.percent(rate)} of ${what} hit`;
-        this.box([1, 12, height - 24], "DRAM", []);
+        this.box([1, 12, height - 24], "DRAM", this.energyOf("dram"));
         this.box([this.x.l2, 12, height - 24], "L2", l2.hit_rate === null ? []
-            : [`${format.percent(l2.hit_rate)} hits`, "in all"]);
+            : [`${format.percent(l2.hit_rate)} hits`, "in all", ...this.energyOf("l2")]);
         this.add(shape("rect", {x: this.x.bus, y: 12, width: 8, height: height - 24, rx: 4, fill: neutralColour}));
         this.arrow([1 + boxWidth, this.x.l2, middle], dram, "#44536b", {both: true,
             notes: [`${format.bytes(dram.read_bytes)} read`, `${format.bytes(dram.write_bytes)} written`]});
         this.arrow([this.x.l2 + boxWidth, this.x.bus, middle], l2, "#44536b",
-            {both: true, notes: [hits(l2.read_hit_rate, "reads"), hits(l2.write_hit_rate, "writes")]});
+            {both: true, notes: [hits(l2.read_hit_rate, "reads"), hits(l2.write_hit_rate, "writes"),
+                ...this.energyOf("network")]});
         return filled(this.node, {viewBox: `0 0 ${this.width} ${height}`, style: `min-width:${this.width}px`}, []);
     }
 }

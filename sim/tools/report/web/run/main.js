@@ -69,7 +69,7 @@ function drawRun(main, index) {
         !data.failed && findings, schedule && timelineCard(schedule, source), source.node,
         launch?.simt && threadsCard(launch.simt, source),
         launch && [hierarchyCard(launch), sideBySide(stacked(rooflineCard(launch), buffersCard(launch, source)),
-            stacked(stallsCard(launch), balanceCard(launch))), tensorsCard(launch),
+            stacked(stallsCard(launch), balanceCard(launch))), energyCard(launch, source), tensorsCard(launch),
             data.launch_count > 1 && launchesCard(data, launch, showLaunch)],
         tilingCard(data), programCard(data, source, showLaunch), hardwareCard(data)]);
     source.showHottest();

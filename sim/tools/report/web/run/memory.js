@@ -12,6 +12,7 @@ function tensorsCard({tensors}) {
         {title: "From DRAM", value: (tensor) => tensor.dram_read_bytes || null, format: format.bytes},
         {title: "Written", value: (tensor) => tensor.write_bytes || null, format: format.bytes},
         {title: "Write hits in L2", value: (tensor) => tensor.write_hit_rate, format: format.percent},
+        {title: "Energy", value: (tensor) => tensor.energy_j, format: formatEnergy},
     ], tensors, {sortable: true}));
 }
 
