@@ -8,6 +8,7 @@
 #include "common/base/units.h"
 #include "common/isa/crossing.h"
 #include "model/check/flag_counters.h"
+#include "model/check/global_threads.h"
 #include "model/check/replay.h"
 #include "model/check/shadow.h"
 #include "model/check/threads.h"
@@ -350,6 +351,7 @@ std::vector<results::Finding> find_races(const isa::Launch& launch, bool auto_sy
     replay(launch, auto_sync, finder);
     std::vector<results::Finding> findings = finder.findings();
     std::ranges::move(find_missing_barriers(launch, heartbeat), std::back_inserter(findings));
+    std::ranges::move(find_races_of_threads(launch, heartbeat), std::back_inserter(findings));
     return findings;
 }
 

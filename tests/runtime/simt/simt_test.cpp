@@ -102,6 +102,9 @@ TEST_CASE("each fault of SIMT code is found at its line, and its fixed twin has 
         {"misaligned", "misaligned", "4 B past a 8 B boundary"},
         {"missing_barrier", "race", "reads shared memory that warp 0 writes"},
         {"missing_second_barrier", "race", "with no barrier"},
+        {"shift_in_place", "race",
+         "warp 0 of block 0 reads byte 128 of a 400 B allocation, which warp 1 of block 0 writes"},
+        {"clear_then_add", "race", "which warp 0 of block 1 updates"},
         {"unordered_copy", "race", "SIMT threads"},
         {"barrier_after_return", "deadlock", "only 96 of the 128 threads"},
         {"barrier_in_branch", "deadlock", "only 64 of the 128 threads"},
@@ -126,6 +129,16 @@ TEST_CASE("each fault of SIMT code is found at its line, and its fixed twin has 
     const test::Reply fixed = run_on_950(shell, {fixture("faults.asc"), "--", name, "fixed"});
     CHECK(fixed.errors.empty());
     CHECK(fixed.status == 0);
+}
+
+TEST_CASE("threads share a word of global memory with an atomic, or with a fence and a flag") {
+    const test::Shell shell;
+    const test::Reply plain = run_on_950(shell, {fixture("faults.asc"), "--", "plain_histogram"});
+    CHECK(plain.status == 1);
+    CHECK_THAT(plain.errors, ContainsSubstring("reads byte 0 of a 400 B allocation"));
+    CHECK_THAT(plain.errors, ContainsSubstring("safe only if they write the same value"));
+    CHECK(run_on_950(shell, {fixture("faults.asc"), "--", "plain_histogram", "fixed"}).errors.empty());
+    CHECK(run_on_950(shell, {fixture("faults.asc"), "--", "last_block_sums"}).errors.empty());
 }
 
 TEST_CASE("what the chip or davsim lacks is refused by name, with what to write instead") {
