@@ -86,6 +86,10 @@ aclError check_async_kind(const void* destination, const void* source, aclrtMemc
     return ACL_SUCCESS;
 }
 
+davsim::HostQueue queue_of(aclrtStream stream, bool asynchronous) {
+    return {asynchronous ? number_of_stream(stream) : 0, asynchronous};
+}
+
 aclError queue_copy(void* destination, size_t capacity, const void* source, size_t bytes, aclrtMemcpyKind kind,
                     aclrtStream stream, bool asynchronous) {
     if (kind < ACL_MEMCPY_HOST_TO_HOST || kind > ACL_MEMCPY_DEFAULT) {
@@ -104,8 +108,11 @@ aclError queue_copy(void* destination, size_t capacity, const void* source, size
     if (error != ACL_SUCCESS) {
         return error;
     }
-    return status_of(davsim::host_copy(destination, source, bytes, {davsim::stream_of(stream), asynchronous}),
-                     "the copy runs past an allocation");
+    const bool is_copied = davsim::host_copy(destination, source, bytes, queue_of(stream, asynchronous));
+    if (is_copied && !davsim::is_device_pointer(destination)) {
+        davsim::check_download(source, bytes);
+    }
+    return status_of(is_copied, "the copy runs past an allocation");
 }
 
 aclError queue_rows(void* destination, size_t destination_pitch, const void* source, size_t source_pitch, size_t width,
@@ -146,7 +153,7 @@ aclError queue_set(void* destination, size_t capacity, int32_t byte, size_t byte
                         .message = "ACL leaves it undefined what a fill does to memory that it has not allocated",
                         .fix = "use memset, or allocate with aclrtMallocHost"});
     }
-    return status_of(davsim::host_set(destination, byte, bytes, {davsim::stream_of(stream), asynchronous}),
+    return status_of(davsim::host_set(destination, byte, bytes, queue_of(stream, asynchronous)),
                      "the bytes run past an allocation");
 }
 
@@ -191,7 +198,7 @@ aclError aclrtSynchronizeStream(aclrtStream stream) {
     if (const aclError error = check_stream(stream)) {
         return error;
     }
-    davsim::synchronize(davsim::stream_of(stream));
+    davsim::synchronize(number_of_stream(stream));
     return ACL_SUCCESS;
 }
 
@@ -266,7 +273,7 @@ aclError aclrtFreeHostWithDevSync(void* pointer) {
     return aclrtFreeHost(pointer);
 }
 
-aclError aclrtHostRegister(void* pointer, uint64_t /*bytes*/, aclrtHostRegisterType /*type*/, void** devicePointer) {
+aclError aclrtHostRegister(void* pointer, uint64_t bytes, aclrtHostRegisterType /*type*/, void** devicePointer) {
     const LibraryCall call;
     if (pointer != nullptr && !davsim::is_pinned_pointer(pointer)) {
         davsim::report({.kind = davsim::Fault::Unsupported,
@@ -279,11 +286,19 @@ aclError aclrtHostRegister(void* pointer, uint64_t /*bytes*/, aclrtHostRegisterT
         return reported_failure(ACL_ERROR_RT_PARAM_INVALID, davsim::Fault::Misaligned,
                                 "the call fails, because memory that is mapped must start on a 4 KiB boundary");
     }
-    return pointer == nullptr ? null_argument() : give_back(devicePointer, pointer);
+    if (pointer == nullptr || devicePointer == nullptr) {
+        return null_argument();
+    }
+    davsim::map_for_kernels(pointer, bytes);
+    return give_back(devicePointer, pointer);
 }
 
 aclError aclrtHostUnregister(void* pointer) {
-    return status_of(davsim::is_pinned_pointer(pointer), "the memory is not from aclrtMallocHost");
+    const bool is_pinned = davsim::is_pinned_pointer(pointer);
+    if (is_pinned) {
+        davsim::map_for_kernels(pointer, 0);
+    }
+    return status_of(is_pinned, "the memory is not from aclrtMallocHost");
 }
 
 aclError aclrtMemcpy(void* dst, size_t dstBytes, const void* src, size_t bytes, aclrtMemcpyKind kind) {

@@ -1,5 +1,6 @@
 // Starting ACL, choosing the device and a context, and asking what the device has, in ACL's names and in those of the
 // runtime below it.
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <utility>
@@ -65,7 +66,33 @@ bool has_context() {
 
 aclError no_context() { return acl_failure(ACL_ERROR_RT_CONTEXT_NULL, "there is no such context"); }
 
+/// The chip's runtime refuses the launch with a status that `<<<>>>` does not give back.
+uint32_t stream_for_launch(uint32_t given) {
+    auto* const stream = reinterpret_cast<aclrtStream>(uintptr_t{given});
+    const std::optional<aclrtContext> owner = acl_state().streams.find(stream);
+    const auto refuse = [](const char* message, const char* fix) { davsim::report({.message = message, .fix = fix}); };
+    if (!acl_state().streams.has_given_out(stream)) {
+        refuse("the chip would not run this launch, because its stream was never created",
+               "pass the value that aclrtCreateStream gave, and not its address");
+    } else if (!has_context() && acl_state().contexts.size() > 0) {
+        refuse("the chip would not run this launch, because its thread has no context",
+               "call aclrtSetDevice or aclrtSetCurrentContext in this thread first");
+    } else if (owner && owner != thread_state.current_context) {
+        refuse("the chip would not run this launch, because its stream is not in the thread's current context",
+               "call aclrtSetCurrentContext first, with the context that the stream was created in");
+    }
+    return number_of_stream(stream);
+}
+
+aclrtContext create_context() {
+    davsim::route_launches(stream_for_launch);
+    return acl_state().contexts.create();
+}
+
 void end_context(aclrtContext context) {
+    if (acl_state().contexts.find(context).value_or(ContextState{}).default_stream == 0U) {
+        davsim::synchronize(0);
+    }
     for (const auto& [stream, owner] : acl_state().streams.all()) {
         if (owner == context) {
             davsim::destroy_stream(davsim::stream_of(stream));
@@ -102,6 +129,25 @@ aclError davsim::acl::check_context() {
                                    "the call fails, because this thread has no context: call aclrtSetDevice first");
 }
 
+// Number 0 goes to the first of the live contexts that uses its default stream.
+uint32_t davsim::acl::number_of_stream(aclrtStream stream) {
+    if (stream != nullptr) {
+        return stream_of(stream);
+    }
+    const std::scoped_lock lock(device_state().mutex);
+    const bool is_taken = std::ranges::any_of(acl_state().contexts.all(),
+                                              [](const auto& one) { return one.second.default_stream == 0U; });
+    uint32_t number = 0;
+    acl_state().contexts.change(thread_state.current_context, [&](ContextState& context) {
+        std::optional<uint32_t>& own = context.default_stream;
+        if (!own) {
+            own = is_taken ? stream_of(acl_state().streams.create(thread_state.current_context)) : 0;
+        }
+        number = *own;
+    });
+    return number;
+}
+
 aclError aclInit(const char* configPath) {
     const LibraryCall call;
     DeviceState& state = device_state();
@@ -131,7 +177,7 @@ aclError aclrtSetDevice(int32_t deviceId) {
     DeviceState& state = device_state();
     const std::scoped_lock lock(state.mutex);
     if (state.default_context == nullptr) {
-        state.default_context = acl_state().contexts.create();
+        state.default_context = create_context();
     }
     thread_state.current_context = state.default_context;
     state.is_open = true;
@@ -158,7 +204,7 @@ aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
     }
     const std::scoped_lock lock(device_state().mutex);
     device_state().is_open = true;
-    *context = thread_state.current_context = acl_state().contexts.create();
+    *context = thread_state.current_context = create_context();
     return ACL_SUCCESS;
 }
 

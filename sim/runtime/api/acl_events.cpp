@@ -61,7 +61,7 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
     if (const aclError error = check_queued_event(event, stream)) {
         return error;
     }
-    davsim::record_event(number_of_event(event), davsim::stream_of(stream));
+    davsim::record_event(number_of_event(event), number_of_stream(stream));
     set_recorded(event, true);
     return ACL_SUCCESS;
 }
@@ -96,7 +96,7 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
                                 "the call fails and the stream does not wait, because the event lacks ACL_EVENT_SYNC");
     }
     if (is_recorded(event)) {
-        davsim::wait_for_event(number_of_event(event), davsim::stream_of(stream));
+        davsim::wait_for_event(number_of_event(event), number_of_stream(stream));
     } else {
         davsim::report({.kind = davsim::Fault::FlagMisuse,
                         .severity = davsim::Severity::Warning,
@@ -132,8 +132,8 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
         return error;
     }
     // Each stream has an event of its own for this, numbered from the other end than the user's.
-    const uint32_t end_of_stream = ~davsim::stream_of(stream);
-    davsim::record_event(end_of_stream, davsim::stream_of(stream));
+    const uint32_t end_of_stream = ~number_of_stream(stream);
+    davsim::record_event(end_of_stream, number_of_stream(stream));
     return give_back(status,
                      davsim::has_happened(end_of_stream) ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY);
 }

@@ -35,6 +35,10 @@ public:
         const std::scoped_lock lock(mutex_);
         return live_.erase(const_cast<void*>(handle)) != 0;
     }
+    bool has_given_out(const void* handle) const {
+        const std::scoped_lock lock(mutex_);
+        return reinterpret_cast<uintptr_t>(handle) <= last_;
+    }
     size_t size() const {
         const std::scoped_lock lock(mutex_);
         return live_.size();
@@ -58,9 +62,13 @@ struct EventState {
     bool is_recorded = false;
 };
 
+struct ContextState {
+    std::optional<uint32_t> default_stream; ///< It gets its number at its first use
+};
+
 struct AclState {
     Handles<aclrtContext> streams; ///< Each is in a context
-    Handles<> contexts;
+    Handles<ContextState> contexts;
     Handles<EventState> events;
     Handles<> profiler_handles;
 };
@@ -104,6 +112,9 @@ inline aclError refusal(aclError error, const char* message) {
 
 /// Most calls need the thread to have a context.
 aclError check_context();
+
+/// Null is the default stream of the thread's context.
+uint32_t number_of_stream(aclrtStream stream);
 
 /// To wait for, or to ask about.
 inline aclError check_stream(aclrtStream stream) {

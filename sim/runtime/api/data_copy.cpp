@@ -7,6 +7,7 @@
 
 #include "ascendc/data_copy_layout.h"
 #include "ascendc/pipe.h"
+#include "common/base/names.h"
 #include "common/base/units.h"
 #include "davsim/architecture.h"
 #include "davsim/checks.h"
@@ -43,6 +44,16 @@ uint32_t burst_count(uint16_t blockCount) { return checked(Rule::BurstCount, blo
 uint64_t global_stride(uint32_t bytes, uint64_t gap) {
     const bool is_negative = bytes + gap > UINT32_MAX && chip_has(Feature::RegisterVectors);
     return is_negative ? static_cast<uint32_t>(bytes + gap) : bytes + gap;
+}
+
+/// Kernels move any data as bytes or unsigned words, so only a type that atomics have says what is meant.
+void check_atomic_type(Address destination, DataType type) {
+    using enum DataType;
+    const AtomicMode mode = destination.memory == Memory::Global ? atomic_mode() : AtomicMode{};
+    if (mode.operation != Atomic::None && mode.type != type &&
+        (type == F16 || type == Bf16 || type == F32 || type == I16 || type == I32)) {
+        report_breach(Rule::AtomicType, {name_of(type), name_of(mode.type)});
+    }
 }
 
 void copy_blocks(Address destination, Address source, const Bursts& bursts) {
@@ -123,8 +134,9 @@ void set_atomic_operation(Atomic operation) {
 
 void set_pad_value(uint64_t bits) { core_state<CopyRegisters>().pad_bits = bits; }
 
-void data_copy(Address destination, Address source, uint64_t bytes) {
+void data_copy(Address destination, Address source, uint64_t bytes, DataType type) {
     const LibraryCall call;
+    check_atomic_type(destination, type);
     const uint64_t tail_bytes = bytes % block_bytes;
     if (tail_bytes != 0) {
         const std::string message = "DataCopy moves whole blocks of 32 B, so it drops the last " +
@@ -138,8 +150,9 @@ void data_copy(Address destination, Address source, uint64_t bytes) {
     copy_blocks(destination, source, {.bytes = blocks * block_bytes});
 }
 
-void data_copy(Address destination, Address source, AscendC::DataCopyParams params) {
+void data_copy(Address destination, Address source, AscendC::DataCopyParams params, DataType type) {
     const LibraryCall call;
+    check_atomic_type(destination, type);
     if (destination.memory == Memory::Bias || destination.memory == Memory::FixBuffer) {
         data_copy_to_table(destination, source, params);
         return;
@@ -152,8 +165,10 @@ void data_copy(Address destination, Address source, AscendC::DataCopyParams para
                  .source_stride_bytes = bytes + params.srcStride * block_bytes});
 }
 
-void data_copy_pad(Address destination, Address source, const AscendC::DataCopyExtParams& params, PadRequest pad) {
+void data_copy_pad(Address destination, Address source, const AscendC::DataCopyExtParams& params, PadRequest pad,
+                   DataType type) {
     const LibraryCall call;
+    check_atomic_type(destination, type);
     auto& registers = core_state<CopyRegisters>();
     if (pad.has_value) {
         registers.pad_bits = pad.bits;

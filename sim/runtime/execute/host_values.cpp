@@ -5,7 +5,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <fmt/core.h>
+
 #include "davsim/checks.h"
+#include "davsim/host_order.h"
 #include "runtime/execute/core.h"
 #include "runtime/execute/device.h"
 
@@ -91,6 +94,35 @@ namespace davsim {
 using execute::device;
 
 bool is_checking() { return device().options().check; }
+
+void check_download(const void* source, uint64_t bytes) {
+    // Kernels leave shorter gaps on purpose, to give each core a cache line of its own.
+    constexpr int64_t least_gap_bytes = 64;
+    const auto lock = device().lock();
+    const execute::MarkedBytes from = execute::marks_of(source, bytes);
+    if (!from.defined || !device().checks_values()) {
+        return;
+    }
+    int64_t first = 0;
+    int64_t unwritten_bytes = 0;
+    from.defined->for_each_stretch(from.range, false, [&](isa::ByteRange gap) {
+        // Undefined bytes that a kernel has stored have a finding at that store.
+        if (gap.end - gap.begin >= least_gap_bytes && !from.defined->origin_at(gap.begin)) {
+            first = unwritten_bytes == 0 ? gap.begin : first;
+            unwritten_bytes += gap.end - gap.begin;
+        }
+    });
+    if (unwritten_bytes > 0) {
+        device().report({Fault::Uninitialized,
+                         Severity::Warning,
+                         fmt::format("the host copies {} B that nothing has written, from byte {} of an allocation of "
+                                     "{} B: they are zeros here, and may be anything on the chip",
+                                     unwritten_bytes, first, from.allocation->bytes),
+                         "this is harmless if they are padding; otherwise check the kernel's last tile, or clear the "
+                         "output with aclrtMemset",
+                         {{execute::running.site}, {from.allocation->site, "it was allocated here"}}});
+    }
+}
 
 void disown_allocations() {
     if (!execute::the_device) {

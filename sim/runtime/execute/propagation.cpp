@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "runtime/execute/vector/registers.h"
 
@@ -52,7 +53,7 @@ bool only_moves_bits(const isa::Shape& shape) {
 
 /// Eight lanes share each byte of its result.
 bool writes_bit_mask(const isa::Shape& shape) {
-    return shape.opcode == isa::Opcode::Vector && shape.name.starts_with("Compare");
+    return shape.opcode == isa::Opcode::Vector && (shape.name.starts_with("Compare") || shape.name == "GetCmpMask");
 }
 
 /// A number is undefined as a whole, even if some of its bytes come out the same each time.
@@ -151,7 +152,8 @@ void mark_differences(const Storage& storage, isa::ByteRange range, const Trials
     }
 }
 
-bool apply_with_fillers(const Issued& instruction, const Footprint& footprint, const UndefinedSource* origin) {
+bool apply_with_fillers(const Issued& instruction, const Footprint& footprint, const UndefinedSource* origin,
+                        CompareBits& undefined_lanes) {
     Stretches gaps;
     Stretches written;
     for (const PlacedRegion& placed : footprint.regions) {
@@ -175,17 +177,29 @@ bool apply_with_fillers(const Issued& instruction, const Footprint& footprint, c
         return std::pair(registers.sum, registers.extremum.bits);
     };
     std::array<decltype(reduced()), fillers.size()> registers;
+    const bool uses_compare = writes_compare_register(shape) || may_read_compare_register(shape);
+    CompareBits unused{};
+    CompareBits& compare = uses_compare ? vector_registers().compare.words : unused;
+    const CompareBits compare_before = compare;
+    std::array<CompareBits, fillers.size()> compared;
     for (size_t trial = 0; trial < fillers.size(); ++trial) {
+        for (size_t word = 0; word < compare.size(); ++word) {
+            compare[word] = (compare[word] & ~undefined_lanes[word]) | (trial == 0 ? undefined_lanes[word] : 0);
+        }
         for (const std::span<std::byte> gap : gaps.all) {
             std::ranges::fill(gap, std::byte{fillers[trial]});
         }
         instruction.compute();
         registers[trial] = reduced();
+        compared[trial] = std::exchange(compare, compare_before);
         written.save(trials[trial]);
         written.restore(written_before);
         gaps.restore(gaps_before);
     }
     instruction.compute();
+    for (size_t word = 0; writes_compare_register(shape) && word < compare.size(); ++word) {
+        undefined_lanes[word] = (compare[word] ^ compared[0][word]) | (compare[word] ^ compared[1][word]);
+    }
 
     footprint.mark_written(true);
     const auto element_bytes = static_cast<int64_t>(result_element_bytes(shape));
@@ -204,15 +218,24 @@ bool apply_with_fillers(const Issued& instruction, const Footprint& footprint, c
 
 } // namespace
 
-bool apply_to_undefined(const Issued& instruction, const Footprint& footprint, const UndefinedSource* origin) {
+bool writes_compare_register(const isa::Shape& shape) {
+    return shape.name == "SetCmpMask" ||
+           (shape.name == "Compare" && std::ranges::none_of(shape.regions, &isa::Region::writes));
+}
+
+bool may_read_compare_register(const isa::Shape& shape) { return shape.name == "Select" || shape.name == "GetCmpMask"; }
+
+bool apply_to_undefined(const Issued& instruction, const Footprint& footprint, const UndefinedSource* origin,
+                        CompareBits& undefined_lanes) {
     const isa::Shape& shape = instruction.shape->shape;
     if (is_plain_copy(shape)) {
         instruction.compute();
         carry_marks(shape, footprint.regions[0], footprint.regions[1], origin);
         return false;
     }
-    if (!computes_only_on_undefined(shape, footprint)) {
-        return apply_with_fillers(instruction, footprint, origin);
+    if (writes_compare_register(shape) || footprint.reads_are_defined() ||
+        !computes_only_on_undefined(shape, footprint)) {
+        return apply_with_fillers(instruction, footprint, origin, undefined_lanes);
     }
     instruction.compute();
     for (const PlacedRegion& placed : footprint.regions) {

@@ -240,6 +240,15 @@ void hide_from_host(const void* allocation) {
     device().host_check().guard().hide(*device().memory().nearest(allocation));
 }
 
+void map_for_kernels(const void* start, uint64_t bytes) {
+    const auto lock = device().lock();
+    device().host_check().map_for_kernels(start, bytes);
+}
+
+void reserve_for_requests(const void* start, uint64_t bytes) {
+    device().host_check().reserve_for_requests(start, bytes, running.site);
+}
+
 void destroy_stream(uint32_t stream) {
     const auto lock = device().lock();
     synchronize(stream);

@@ -125,24 +125,29 @@ const UndefinedSource* UndefinedCheck::origin_of_reads(const InternedShape& read
 }
 
 void UndefinedCheck::apply(const Issued& instruction, const Footprint& footprint) {
-    if (footprint.reads_are_defined()) {
+    const InternedShape& interned = *instruction.shape;
+    const isa::Shape& shape = interned.shape;
+    const bool reads_are_defined = footprint.reads_are_defined();
+    if (reads_are_defined &&
+        !(undefined_compare_ && (writes_compare_register(shape) || may_read_compare_register(shape)))) {
         core_.launch.backlog.compute(instruction, core_.info.core);
         footprint.mark_written(true);
         return;
     }
     core_.launch.backlog.catch_up();
-    const InternedShape& interned = *instruction.shape;
-    const isa::Shape& shape = interned.shape;
     const auto stored = std::ranges::find_if(footprint.regions, [](const PlacedRegion& placed) {
         return placed.region->writes() && placed.storage.allocation;
     });
     const bool stores = stored != footprint.regions.end();
     const Share before = stores && stored->region->reads() ? undefined_share(shape, footprint) : Share{};
 
-    const UndefinedSource* origin = origin_of_reads(interned, footprint);
-    if (apply_to_undefined(instruction, footprint, origin)) {
+    const UndefinedSource* origin = reads_are_defined ? undefined_compare_ : origin_of_reads(interned, footprint);
+    if (apply_to_undefined(instruction, footprint, origin, undefined_compare_lanes_)) {
         undefined_reduction_index_ = instruction.index;
         undefined_reduction_ = origin;
+    }
+    if (writes_compare_register(shape)) {
+        undefined_compare_ = undefined_compare_lanes_ != CompareBits{} ? origin : nullptr;
     }
     if (!stores) {
         return;

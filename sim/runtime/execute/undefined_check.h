@@ -2,6 +2,7 @@
 // scalar unit. To compute on them is no fault: padding lanes do it all the time.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "runtime/execute/finding_log.h"
@@ -51,6 +52,8 @@ private:
     std::vector<SuspectRead> reads_;
     uint32_t undefined_reduction_index_ = 0;
     const UndefinedSource* undefined_reduction_ = nullptr;
+    std::array<uint64_t, 2> undefined_compare_lanes_{};
+    const UndefinedSource* undefined_compare_ = nullptr; ///< Null while all lanes of that register are defined
 };
 
 } // namespace davsim::execute

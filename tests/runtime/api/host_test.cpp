@@ -253,6 +253,16 @@ TEST_CASE("Only pinned memory can be mapped for kernels") {
     CHECK(aclrtHostRegister(static_cast<char*>(pinned) + 32, 32, ACL_HOST_REGISTER_MAPPED, &mapped) != ACL_SUCCESS);
 }
 
+TEST_CASE("A download of bytes that nothing wrote is a warning, unless they are less than a cache line") {
+    const size_t written_bytes = GENERATE(192, 193);
+    davsim::test::TestDevice device(davsim::test::a2_machine(), {.check = true});
+    const host::Device chosen;
+    host::Buffer<uint8_t> buffer(256);
+    aclrtMemset(buffer.data(), 256, 1, written_bytes);
+    CHECK(buffer.read()[0] == 1);
+    CHECK(device.summary() == (written_bytes == 192 ? "warning:uninitialized" : ""));
+}
+
 TEST_CASE("A launch lists only the allocations that it touches") {
     davsim::test::TestDevice device;
     std::vector<std::span<int32_t>> live;

@@ -12,6 +12,7 @@ TCubeTiling random_tiling(Dice& dice, const Example& example, int k_unit) {
     tiling.stepKb = dice.between(1, 3);
     tiling.depthA1 = tiling.stepKa * dice.between(1, 2);
     tiling.depthB1 = tiling.stepKb * dice.between(1, 2);
+    keep_rules_of_mdl(tiling);
     return tiling;
 }
 

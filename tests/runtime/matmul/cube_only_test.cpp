@@ -35,6 +35,9 @@ void check_random_products(unsigned seed) {
         const Example example(dice, pairs * (round == 0 ? 1 : dice.between(1, 90 / pairs)),
                               pairs * dice.between(1, 90 / pairs), pairs * dice.between(1, 150));
         TCubeTiling tiling = random_tiling(dice, example, std::max(16, width));
+        if (config.doMultiDataLoad) {
+            keep_rules_of_mdl(tiling);
+        }
         if (format == CubeFormat::NZ) {
             tiling.baseM = round_up(tiling.baseM, width);
             tiling.baseN = round_up(tiling.baseN, width);

@@ -70,6 +70,18 @@ struct Example {
     }
 };
 
+/// With MDL, one step along K divides the other, and only an operand whose load spans K has a step along M or N.
+inline void keep_rules_of_mdl(TCubeTiling& t) {
+    const int32_t all_of_k = ceil_div(t.singleCoreK, t.baseK);
+    const int32_t a_buffers = t.depthA1 / (t.stepM * t.stepKa);
+    const int32_t b_buffers = t.depthB1 / (t.stepN * t.stepKb);
+    t.stepKb = t.stepKa % t.stepKb == 0 || t.stepKb % t.stepKa == 0 ? t.stepKb : t.stepKa;
+    t.stepKa = t.stepM > 1 ? all_of_k : t.stepKa;
+    t.stepKb = t.stepN > 1 ? all_of_k : t.stepKb;
+    t.depthA1 = t.stepM * t.stepKa * a_buffers;
+    t.depthB1 = t.stepN * t.stepKb * b_buffers;
+}
+
 inline std::vector<int> transposed(const std::vector<int>& matrix, int rows, int columns) {
     std::vector<int> result(matrix.size());
     for (int i = 0; i < rows * columns; ++i) {

@@ -171,3 +171,72 @@ TEST_CASE("a high-level function leaves garbage in as much of its temporary tens
               temporary.GetValue(read);
           }) == (read < 256 ? "error:uninitialized" : clean));
 }
+
+TEST_CASE("counter mode must not be left on") {
+    CHECK(findings_of([] { SetMaskCount(); }) == "warning:flag-misuse");
+    CHECK(findings_of([] { SetMaskCount(), SetMaskNorm(); }) == clean);
+}
+
+TEST_CASE("only the defined elements within the count are held to a function's domain") {
+    const auto arc_cosine = [](uint32_t offset_bytes, uint32_t count) {
+        return findings_of([=] { Acos(local<float>(32768, 8), local<float>(offset_bytes, 8), count); });
+    };
+    CHECK(arc_cosine(0, 1) == clean);
+    CHECK(arc_cosine(0, 2) == "warning:unsupported");
+    CHECK(findings_of([] { Acosh(local<float>(32768, 8), local<float>(65536, 8), 8); }) == clean);
+    const auto any_of = [](uint32_t columns) {
+        return findings_of([=] {
+            const uint32_t shape[] = {1, columns};
+            ReduceAny<float, Pattern::Reduce::AR>(local<float>(32768, 8), local<float>(0, 8), shape, true);
+        });
+    };
+    CHECK(any_of(1) == clean);
+    CHECK(any_of(2) == "warning:unsupported");
+}
+
+namespace {
+
+/// The findings if the kernel stores 64 floats from this offset of UB when it ends.
+std::string findings_of_storing(uint32_t offset_bytes, const std::function<void()>& kernel) {
+    TestDevice device(davsim::test::a2_machine(), {.check = true});
+    const auto out = davsim::test::global(device.upload(std::vector<float>(64)));
+    device.run([&] {
+        CreateVecIndex(local<float>(0, 256), 1.0F, 256);
+        kernel();
+        DataCopy(out, local<float>(offset_bytes, 64), 64);
+    });
+    return device.summary();
+}
+
+} // namespace
+
+TEST_CASE("a source that a function may reuse is undefined after it") {
+    CHECK(findings_of_storing(0, [] { Sin<float, false>(local<float>(256, 64), local<float>(0, 64), 64); }) == clean);
+    const auto reusing = [] { Sin<float, true>(local<float>(256, 64), local<float>(0, 64), 64); };
+    CHECK(findings_of_storing(256, reusing) == clean);
+    CHECK(findings_of_storing(0, reusing) == "error:uninitialized");
+}
+
+TEST_CASE("undefined lanes pass through the compare register") {
+    const auto [written, finding] =
+        GENERATE(table<uint32_t, std::string>({{64, ""}, {63, "warning:uninitialized"}, {8, "error:uninitialized"}}));
+    const bool by_way_of_ub = GENERATE(false, true);
+    const auto compare_and_select = [written = written, by_way_of_ub](bool compares_again) {
+        const auto partly = local<float>(4096, 64);
+        Duplicate(partly, 0.0F, written);
+        Compare(partly, local<float>(0, 64), CMPMODE::GT, 64, {1, 1, 1, 8, 8, 8});
+        if (compares_again) {
+            Compare(local<float>(256, 64), local<float>(0, 64), CMPMODE::GT, 64, {1, 1, 1, 8, 8, 8});
+        }
+        if (by_way_of_ub) {
+            GetCmpMask(local<uint8_t>(8192, 32));
+            SetCmpMask(local<uint8_t>(8192, 32));
+        }
+        Select<float, SELMODE::VSEL_CMPMASK_SPR>(local<float>(512, 64), local<float>(0, 64), local<float>(256, 64), 1,
+                                                 {1, 1, 1, 8, 8, 8});
+    };
+    // In UB, a byte of bits is defined if any of its lanes is.
+    CHECK(findings_of_storing(512, [&] { compare_and_select(false); }) ==
+          (by_way_of_ub && written == 63 ? "" : finding));
+    CHECK(findings_of_storing(512, [&] { compare_and_select(true); }) == clean);
+}

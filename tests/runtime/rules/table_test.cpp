@@ -28,6 +28,7 @@ struct Call {
 constexpr auto on_cube = davsim::KernelKind::CubeOnly;
 constexpr auto on_both = davsim::KernelKind::Mixed1To1;
 
+constexpr size_t global_bytes = 1 << 22;
 std::byte* global_memory = nullptr;
 
 Call with_checks(std::function<void(uint32_t)> make) { return {.make = std::move(make), .needs_checks = true}; }
@@ -129,7 +130,81 @@ void multiply_by_transposed() {
     product.IterateAll(gm()[1024]);
 }
 
+constexpr MatmulConfig without_tails = [] {
+    MatmulConfig config = CFG_NORM;
+    config.enableSetTail = false;
+    return config;
+}();
+constexpr MatmulConfig long_rows = GetNormalConfig(true);
+constexpr MatmulConfig basic_blocks = GetBasicConfig(16, 16, 16);
+
+/// A product on a tiling of one fractal that `change` has changed.
+template <const MatmulConfig& config, LayoutMode layout = LayoutMode::NONE>
+void multiply(const auto& change, uint32_t batches = 0) {
+    using Type = MatmulType<TPosition::GM, CubeFormat::ND, half, false, layout>;
+    TCubeTiling tiling = one_fractal();
+    change(tiling);
+    MatmulImpl<Type, Type, Type, Plain, config> product;
+    product.Init(&tiling);
+    product.SetTensorA(gm());
+    product.SetTensorB(gm());
+    batches == 0 ? product.IterateAll(gm()[1 << 20]) : product.IterateBatch(gm()[1 << 20], batches, batches, false);
+    product.End();
+}
+
+template <const MatmulConfig& config>
+void set_tail(const void* workspace) {
+    const TCubeTiling tiling = one_fractal();
+    Matmul<Plain, Plain, Plain, Plain, config> product;
+    REGIST_MATMUL_OBJ(nullptr, workspace, product, &tiling);
+    product.SetTail(8, 8);
+}
+
 const std::map<Rule, Call> calls = {
+    {Rule::AtomicType, {[](bool keeps) {
+         keeps ? SetAtomicAdd<float>() : SetAtomicAdd<half>();
+         DataCopy(gm<float>(), at<float>(), 8);
+     }}},
+    {Rule::ResultsApart, with_checks([](bool keeps) {
+         SoftMax(at<float>(), local<float>(apart, 16), local<float>(apart + (keeps ? 64 : 32), 16), at<float>(),
+                 SoftMaxTiling(), {2, 8, 2, 8});
+     })},
+    {Rule::FunctionDomain, with_checks([](bool keeps) {
+         Duplicate(at<float>(), keeps ? 1.0F : 1.0001F, 8);
+         Asin(local<float>(apart, 8), local<float>(0, 8), 8);
+     })},
+    {Rule::MatmulSystemSpace,
+     {.make = [](bool keeps) { set_tail<CFG_NORM>(global_memory + global_bytes - 32768 + (keeps ? 0 : 1)); },
+      .kernel = on_both,
+      .needs_checks = true}},
+    {Rule::MatmulLeftOut,
+     {[](bool keeps) { keeps ? set_tail<CFG_NORM>(nullptr) : set_tail<without_tails>(nullptr); }, on_both}},
+    {Rule::MatmulOffered,
+     {[](bool keeps) { keeps ? set_tail<CFG_NORM>(nullptr) : set_tail<without_tails>(nullptr); }, on_cube}},
+    {Rule::MatmulRowLength,
+     {[](bool keeps) {
+          multiply<long_rows>([](TCubeTiling& t) { t.Ka = 65536; });
+          multiply<CFG_NORM>([&](TCubeTiling& t) { t.Ka = keeps ? 65535 : 65536; });
+      },
+      on_cube}},
+    {Rule::MatmulWholeBlocks,
+     {[](bool keeps) { multiply<basic_blocks>([&](TCubeTiling& t) { t.singleCoreM = keeps ? 32 : 31; }); }, on_cube}},
+    {Rule::MatmulSteps,
+     {[](bool keeps) {
+          multiply<CFG_MDL>([&](TCubeTiling& t) {
+              t.singleCoreM = 32;
+              t.stepM = t.depthA1 = 2;
+              t.singleCoreK = keeps ? 16 : 17;
+          });
+      },
+      on_cube}},
+    // A pair of matrices takes 32 KiB.
+    {Rule::MatmulBatchInL1,
+     {[](bool keeps) {
+          multiply<CFG_NORM, LayoutMode::NORMAL>([](TCubeTiling& t) { t.singleCoreK = t.baseK = 512; },
+                                                 keeps ? 16 : 17);
+      },
+      on_cube}},
     {Rule::BurstCount, {[](uint32_t n) { DataCopy(at(), gm(), DataCopyParams(n, 1, 0, 0)); }}},
     {Rule::PaddedLength,
      {.make = [](uint32_t n) { DataCopyPad(gm<int8_t>(), at<int8_t>(), DataCopyExtParams(0, n, 0, 0, 0)); },
@@ -414,7 +489,7 @@ TEST_CASE("each rule is silent up to its bounds, and gives its own finding beyon
             machine.architecture = call.architecture;
             TestDevice device(machine, {.check = call.needs_checks});
             device.passes_flags = row.rule != Rule::SignalKernelType || trial.keeps_rule;
-            global_memory = device.upload(std::vector<std::byte>(1 << 18)).data();
+            global_memory = device.upload(std::vector<std::byte>(global_bytes)).data();
             device.run(
                 [&] {
                     if (g_coreType == AIV) {
@@ -438,6 +513,49 @@ TEST_CASE("each rule is silent up to its bounds, and gives its own finding beyon
         CAPTURE(row.subject);
         CHECK(breaches > 0);
     }
+}
+
+TEST_CASE("a Matmul that the manual does not allow is named, and its neighbour is not") {
+    const auto complaint = [](const std::function<void()>& kernel) {
+        TestDevice device;
+        global_memory = device.upload(std::vector<std::byte>(global_bytes)).data();
+        device.run(kernel, 1, on_cube);
+        return device.findings.empty() ? "" : device.summary() + " " + device.findings[0].message;
+    };
+    const auto as_it_is = [](TCubeTiling&) {};
+    const auto steps = [](int32_t a, int32_t b) {
+        return [=](TCubeTiling& t) {
+            t.singleCoreK = 96;
+            t.stepKa = t.depthA1 = a;
+            t.stepKb = t.depthB1 = b;
+        };
+    };
+    static constexpr MatmulConfig preloading = GetMDLConfig(false, false, 1);
+    static constexpr MatmulConfig one_by_one = GetNormalConfig(false, false, false, BatchMode::BATCH_LARGE_THAN_L1);
+    const auto long_k = [](TCubeTiling& t) { t.singleCoreK = t.baseK = 512; };
+    CHECK(complaint([&] { multiply<CFG_MDL>(steps(2, 4)); }).empty());
+    CHECK_THAT(complaint([&] { multiply<CFG_MDL>(steps(2, 3)); }), ContainsSubstring("stepKa and stepKb"));
+    CHECK(complaint([&] { multiply<preloading>(steps(6, 1)); }).empty());
+    CHECK_THAT(complaint([&] { multiply<preloading>(steps(3, 1)); }), ContainsSubstring("doMTE2Preload"));
+    CHECK_THAT(complaint([&] { multiply<basic_blocks>([](TCubeTiling& t) { t.baseK = 32; }); }),
+               ContainsSubstring("other than its tiling's"));
+    CHECK(complaint([&] { multiply<one_by_one, LayoutMode::NORMAL>(long_k, 17); }).empty());
+    CHECK_THAT(complaint([&] { multiply<CFG_MDL, LayoutMode::NORMAL>(as_it_is, 2); }), ContainsSubstring("than Norm"));
+    CHECK_THAT(complaint([&] { multiply<CFG_NORM>(as_it_is, 2); }), ContainsSubstring("no layout"));
+}
+
+TEST_CASE("a kernel's own data must keep off the part of the workspace where Matmul's requests pass") {
+    const uint32_t offset_bytes = GENERATE(32736, 32768);
+    TestDevice device(davsim::test::a2_machine(), {.check = true});
+    global_memory = device.upload(std::vector<std::byte>(1 << 16)).data();
+    device.run(
+        [&] {
+            set_tail<CFG_NORM>(global_memory);
+            Duplicate(at<float>(), 0.0F, 8);
+            DataCopy(gm<float>()[offset_bytes / 4], at<float>(), 8);
+        },
+        1, on_both);
+    CHECK(device.summary() == (offset_bytes < 32768 ? "warning:overlap" : ""));
 }
 
 TEST_CASE("the kind of core that passes a call by is not held to its rules") {

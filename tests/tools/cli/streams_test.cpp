@@ -34,10 +34,10 @@ TEST_CASE("a missing wait or a foreign pointer on the host is one error with bot
     for (const Cases& cases : std::vector<Cases>{
              {"launch", "race", {"copy", "fill", "free", "streams", "halves", "stale-event", "default-stream"}},
              {"upload", "race", {"refill", "memcpy", "fread", "stream-in", "thread", "free-pinned"}},
-             {"download", "race", {"read", "fwrite", "neighbour"}},
-             {"alone", "race", {"zero-copy"}},
+             {"download", "race", {"read", "fwrite", "send", "neighbour"}},
+             {"alone", "race", {"zero-copy", "contexts"}},
              {"alone", "crash", {"pointer", "pointer-file"}},
-             {"alone", "out-of-bounds", {"freed"}},
+             {"alone", "out-of-bounds", {"freed", "unmapped"}},
              {"alone", "unsupported", {"destroyed"}}}) {
         for (const std::string& name : cases.names) {
             const test::Reply faulty = shell.run({streams_source(), "--", cases.group, name});
@@ -54,6 +54,16 @@ TEST_CASE("a missing wait or a foreign pointer on the host is one error with bot
             CHECK(fixed.status == 0);
         }
     }
+}
+
+TEST_CASE("a launch needs a context, and a stream of that context") {
+    const std::string name = GENERATE("other-context", "no-context", "no-stream");
+    const test::Shell shell;
+    const nlohmann::json findings = shell.run({streams_source(), "--", "alone", name}).json().at("findings");
+    REQUIRE(findings.size() == 1);
+    CHECK(findings[0].at("severity") == "error");
+    CHECK(findings[0].at("locations").at(0).at("line") == line_marked(name));
+    CHECK(shell.run({streams_source(), "--", "alone", name, "fixed"}).errors.empty());
 }
 
 TEST_CASE("to free what a kernel only reads is a warning, until the memory can be given out again") {

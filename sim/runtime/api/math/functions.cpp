@@ -149,6 +149,11 @@ void require_computable(const MathFunctionInfo& info, DataType type) {
     }
 }
 
+bool works_in_source(MathFunction function, const MathOperands& operands) {
+    return operands.options.reuses_source && operands.dst.type == F32 &&
+           (function == MathFunction::Sin || function == MathFunction::Cos);
+}
+
 std::optional<uint32_t> library_bytes_each(const MathFunctionInfo& info, const MathOperands& operands) {
     if (!info.space) {
         return {};
@@ -156,7 +161,7 @@ std::optional<uint32_t> library_bytes_each(const MathFunctionInfo& info, const M
     if (operands.dst.type != F32) {
         return operands.options.high_precision ? info.space->for_float + sizeof(float) : info.space->for_half;
     }
-    if (operands.options.reuses_source && (info.function == MathFunction::Sin || info.function == MathFunction::Cos)) {
+    if (works_in_source(info.function, operands)) {
         return info.space->for_float - sizeof(float);
     }
     const bool fills_scalar =
@@ -218,6 +223,10 @@ void math_call(MathFunction function, const MathOperands& operands, const MathOp
         return math_table::run_exactly(info, operands, count);
     }
     math_table::require_computable(info, operands.dst.type);
+    check_domain(info.name, operands.first.type, covered_by(operands.first, count));
+    if (math_table::works_in_source(function, operands)) {
+        note_source_reused(covered_by(operands.first, count));
+    }
     Scratch scratch(info.name, tmp.tensor());
     if (function == MathFunction::Power) {
         scratch.take(power_extra_bytes);

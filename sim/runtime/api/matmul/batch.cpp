@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "common/base/units.h"
+#include "runtime/api/matmul/limits.h"
 #include "runtime/api/matmul/object.h"
 
 namespace davsim::mm {
@@ -149,6 +150,7 @@ void matmul_iterate_batch(mm::Settings& settings, const mm::Delivery& delivery, 
     object.begin(settings, delivery.sync);
     settings.restart = true;
     const mm::Problem problem = object.problem(settings, true);
+    mm::check_batch_limits(problem, batches, delivery);
     const bool to_ub = delivery.to.memory == Memory::Ub;
     mm::BatchRun run(problem, batches, mm::output_of(problem, delivery), delivery.sequential || to_ub);
     if (to_ub) {

@@ -5,6 +5,7 @@
 #include "davsim/architecture.h"
 #include "davsim/intrinsics.h"
 #include "davsim/rules.h"
+#include "runtime/api/matmul/limits.h"
 #include "runtime/api/matmul/object.h"
 
 namespace davsim::mm {
@@ -130,6 +131,16 @@ void matmul_check_org_shape(const mm::Settings& settings) {
         return settings.inputs[input].is_set && !settings.inputs[input].is_used;
     };
     check_rule(Rule::MatmulShapeFirst, !awaits_product(mm::MatrixA) && !awaits_product(mm::MatrixB));
+}
+
+void matmul_report_left_out(mm::Settings& settings, const char* call, const char* field) {
+    const LibraryCall entry;
+    // The code that is compiled out is that which serves the Vector cores' requests.
+    if (Object::of(settings).is_client()) {
+        report_breach(Rule::MatmulLeftOut, {call, field});
+    } else {
+        report_breach(Rule::MatmulOffered, {std::string("a call of ") + call + " that its " + field + " rules out"});
+    }
 }
 
 void matmul_set_local(mm::Settings& settings, mm::Input input, ascendc::LocalView tensor, bool transposed) {
@@ -324,7 +335,7 @@ void matmul_end(mm::Settings& settings) {
 
 namespace davsim::matmul_client {
 
-bool enter(mm::Settings* const* objects, unsigned count) {
+bool enter(mm::Settings* const* objects, unsigned count, Address workspace) {
     Site site = nullptr;
     {
         const LibraryCall call(LibraryCost::QueueCall);
@@ -350,6 +361,7 @@ bool enter(mm::Settings* const* objects, unsigned count) {
             mm::join_service(count);
             return true;
         }
+        mm::check_system_workspace(workspace);
     }
     // Outside the call, so that each request's instructions belong to the line that made it.
     mm::serve(objects, count, site);

@@ -3,6 +3,7 @@
 #include "common/base/units.h"
 #include "davsim/intrinsics.h"
 #include "davsim/rules.h"
+#include "runtime/api/matmul/limits.h"
 
 namespace davsim::mm {
 namespace {
@@ -53,7 +54,12 @@ bool Object::is_idle() const {
 
 Problem Object::problem(const Settings& settings, bool new_pass) {
     pass_.number += new_pass ? 1 : 0;
-    return problem_of(settings, mx_scales, pass_, slot_ ? callbacks_of_server(*slot_) : &settings.spec->callbacks);
+    const Problem problem =
+        problem_of(settings, mx_scales, pass_, slot_ ? callbacks_of_server(*slot_) : &settings.spec->callbacks);
+    if (new_pass) {
+        check_limits(problem);
+    }
+    return problem;
 }
 
 void Object::begin(Settings& settings, bool sync) {

@@ -85,6 +85,13 @@ void normalize(NormKind kind, const NormOperands& operands, Operand tmp, const N
     check_overlap(kind == NormKind::RmsNorm ? "RmsNorm, over gamma," : "A normalisation, over gamma or beta,",
                   operands.src.type, covered_by(operands.dst, elements),
                   {covered_by(operands.gamma, columns), covered_by(operands.beta, columns)});
+    if (kind == NormKind::LayerNorm) {
+        check_results_apart(name, {covered_by(operands.dst, elements), covered_by(operands.mean, checked.extent.rows),
+                                   covered_by(operands.variance, checked.extent.rows)});
+    }
+    if (kind == NormKind::LayerNorm && plan.reuses_source && operands.src.type == F32) {
+        note_source_reused(covered_by(operands.src, elements));
+    }
     if (kind == NormKind::LayerNorm || kind == NormKind::RmsNorm) {
         return (kind == NormKind::LayerNorm ? layer_norm : rms_norm)(operands, scratch_in(name, tmp), checked, epsilon);
     }

@@ -198,6 +198,11 @@ void reduce_axis(Fold fold, AscendC::ReducePattern pattern, Operand dst, Operand
     const Extent extent = checked_extent(info.name, src, {shape[0], shape[1], pitch});
     const bool along_rows = pattern == AscendC::ReducePattern::AR;
     check_reduction_overlap(info.name, dst, shape[along_rows ? 0 : 1], src, extent, reuses_source ? Operand() : tmp);
+    for (uint64_t row = 0; is_logical && row < extent.rows; ++row) {
+        check_domain(info.name, src.type,
+                     {element_at(src.address(), src.type, row * pitch).value,
+                      uint64_t{extent.columns} * element_size(src.type)});
+    }
     const Strided rows = matrix(src.address(), src.type, pitch);
     if (src.type == U8) {
         reduce_bytes(info, along_rows, dst, src, extent, scratch_in(info.name, tmp));

@@ -148,6 +148,11 @@ void softmax(SoftmaxKind kind, const SoftmaxOperands& operands, Operand tmp, con
     const Extent extent = softmax_extent(name, operands.src, shape);
     check_overlap(name, operands.src.type, covered_by(operands.dst, extent.rows * extent.pitch),
                   {covered_by(operands.src, extent.rows * extent.pitch)}, covered_by(tmp));
+    const auto statistic = [&](const Operand& one) {
+        return covered_by(one, one ? extent.rows * (shape.packed_statistics ? 1 : elements_per_block(one.type)) : 0);
+    };
+    check_results_apart(name, {covered_by(operands.dst, extent.rows * extent.pitch), statistic(operands.sum),
+                               statistic(operands.max), statistic(operands.exp_max.only_if(is_update))});
     if (kind == SoftmaxKind::FlashV3) {
         if (params->srcK < 512 || params->srcK % 64 != 0 || params->splitMeanCnt != 8) {
             refuse(name, "takes a splitMeanCnt of 8, and rows of 512 elements or more in multiples of 64");

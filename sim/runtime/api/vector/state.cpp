@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "davsim/checks.h"
+
 namespace davsim::ascendc {
 namespace {
 
@@ -47,6 +49,17 @@ bool& saturation_flag(SaturationMode mode) {
 }
 
 } // namespace
+
+VectorState::~VectorState() {
+    if (mode == MaskMode::COUNTER && is_checking()) {
+        report({.kind = Fault::FlagMisuse,
+                .severity = Severity::Warning,
+                .message = "the mask is still in counter mode when the kernel ends, so the next kernel could read its "
+                           "masks as counts",
+                .fix = "call SetMaskNorm after the last call in counter mode",
+                .site = counter_mode_from});
+    }
+}
 
 Lanes lanes_for(const LaneRequest& request, unsigned widest_bits) {
     auto& state = core_state<VectorState>();

@@ -18,6 +18,9 @@ struct VectorState {
     bool saturate_casts = true;
     std::optional<uint64_t> deq_scale; ///< From SetDeqScale
     std::optional<Address> deq_table;  ///< Likewise, in place of a scale
+
+    /// The block ends.
+    ~VectorState();
 };
 
 /// The lanes of a call whose widest type has this many bits. It leaves the mask as the vendor's call does.

@@ -135,6 +135,7 @@ void HostCheck::after_allocation(const Allocation& allocation) {
 void HostCheck::before_free(const Allocation& allocation) {
     close_pages();
     report_races({"the host", running.site, std::nullopt, true}, {{ByteUse::Write, range_of(allocation)}});
+    mapped_.erase(mapped_.lower_bound(range_of(allocation).begin), mapped_.lower_bound(range_of(allocation).end));
     if (guard_.remove(allocation)) {
         const isa::ByteRange territory = territory_of(allocation);
         freed_[territory.begin] = {territory.end, running.site};
@@ -164,7 +165,55 @@ void HostCheck::transfer(const char* name, std::optional<uint32_t> stream, const
     }
 }
 
+void HostCheck::map_for_kernels(const void* start, uint64_t bytes) {
+    const int64_t begin = static_cast<const std::byte*>(start) - arena_;
+    if (bytes == 0) {
+        mapped_.erase(begin);
+    } else {
+        mapped_[begin] = PageGuard::pages_of({begin, begin + static_cast<int64_t>(bytes)}).end;
+    }
+}
+
+void HostCheck::reserve_for_requests(const void* start, uint64_t bytes, Site site) {
+    const int64_t begin = static_cast<const std::byte*>(start) - arena_;
+    reserved_[begin] = {begin + static_cast<int64_t>(bytes), site};
+}
+
+bool HostCheck::is_mapped(isa::ByteRange bytes) const {
+    for (auto next = mapped_.begin(); next != mapped_.end() && next->first <= bytes.begin; ++next) {
+        bytes.begin = std::max(bytes.begin, next->second);
+    }
+    return bytes.begin >= bytes.end;
+}
+
+void HostCheck::report_forbidden_use(const QueuedWork& launch, const UsedBytes& bytes) const {
+    if (const auto next = reserved_.lower_bound(bytes.range.end);
+        bytes.use != ByteUse::Read && next != reserved_.begin() && std::prev(next)->second.end > bytes.range.begin) {
+        // The chip's build may move the workspace past the system's part where davsim's has not been told to.
+        device().report({Fault::Overlap,
+                         Severity::Warning,
+                         launch.name + " writes the start of the system's workspace, where on the chip Matmul passes "
+                                       "its requests between the cores",
+                         "keep the kernel's data at GetUserWorkspace; or, if the chip's build has it, give "
+                         "-D HAVE_WORKSPACE",
+                         {{std::prev(next)->second.site}}});
+    }
+    const Allocation* allocation = allocation_at(bytes.range.begin);
+    if (allocation && allocation->placement == Placement::PinnedHost && !is_mapped(bytes.range)) {
+        device().report({Fault::OutOfBounds,
+                         Severity::Error,
+                         fmt::format("{} {} pinned host memory that is not mapped for the device", launch.name,
+                                     verb_for(bytes.use)),
+                         "pass the kernel memory from aclrtMalloc, or the pointer that aclrtHostRegister gives",
+                         {{launch.site}, {allocation->site, "it was allocated here"}}});
+    }
+}
+
 void HostCheck::queue_launch(const QueuedWork& launch, const std::vector<UsedBytes>& used) {
+    for (const UsedBytes& bytes : used) {
+        report_forbidden_use(launch, bytes);
+    }
+    reserved_.clear();
     if (const auto destroyed = destroyed_streams_.find(launch.stream); destroyed != destroyed_streams_.end()) {
         device().report({Fault::Unsupported,
                          Severity::Error,

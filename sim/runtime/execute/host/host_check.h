@@ -39,6 +39,10 @@ public:
     /// The launches on it from now on get a finding.
     void destroy_stream(uint32_t stream, Site site) { destroyed_streams_[stream] = site; }
 
+    /// As in davsim/host_order.h.
+    void map_for_kernels(const void* start, uint64_t bytes);
+    void reserve_for_requests(const void* start, uint64_t bytes, Site site);
+
     enum class FaultOutcome : uint8_t {
         NotGuarded, ///< It is a crash like any other
         Opened,
@@ -71,7 +75,8 @@ private:
         Site site = nullptr;
         QueuedWork reader;
     };
-    struct Freed {
+    /// Bytes from its key in a map, and the line that freed or reserved them.
+    struct Stretch {
         int64_t end = 0;
         Site site = nullptr;
     };
@@ -80,6 +85,8 @@ private:
     /// True if there are any.
     bool report_races(const Actor& actor, const std::vector<UsedBytes>& used);
     void submit(const Actor& actor, const std::vector<UsedBytes>& used);
+    bool is_mapped(isa::ByteRange bytes) const;
+    void report_forbidden_use(const QueuedWork& launch, const UsedBytes& bytes) const;
     void drop_ended_claims();
     void compare_exposed_pages();
     /// Stops the program if the address is in device memory or in freed memory.
@@ -93,8 +100,10 @@ private:
     PageGuard guard_;
     std::map<uint32_t, std::deque<PendingClaim>> claims_; ///< By stream
     std::map<int64_t, ExposedPage> exposed_;
-    std::map<int64_t, Freed> freed_;
-    std::vector<EarlyFree> early_frees_; ///< Since the last allocation on the device
+    std::map<int64_t, Stretch> freed_;
+    std::map<int64_t, Stretch> reserved_; ///< By the running launch
+    std::map<int64_t, int64_t> mapped_;   ///< The ends of the pinned pages that kernels may use, by their starts
+    std::vector<EarlyFree> early_frees_;  ///< Since the last allocation on the device
     std::map<uint32_t, Site> destroyed_streams_;
 };
 

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include <dlfcn.h>
+#include <sys/socket.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -29,6 +30,11 @@ std::list<SystemCallBuffer> buffers_of(const iovec* pieces, int count, ByteUse u
         buffers.emplace_back(piece.iov_base, piece.iov_len, use);
     }
     return buffers;
+}
+
+std::list<SystemCallBuffer> buffers_of(const msghdr* message, ByteUse use) {
+    return message != nullptr ? buffers_of(message->msg_iov, static_cast<int>(message->msg_iovlen), use)
+                              : std::list<SystemCallBuffer>();
 }
 
 } // namespace
@@ -68,4 +74,10 @@ DAVSIM_CHECKED_CALL(ssize_t, pwrite, (int file, const void* data, size_t bytes, 
 DAVSIM_CHECKED_CALL(ssize_t, pwrite64, (int file, const void* data, size_t bytes, off64_t at), (file, data, bytes, at), SystemCallBuffer(data, bytes, ByteUse::Read))
 DAVSIM_CHECKED_CALL(ssize_t, writev, (int file, const iovec* pieces, int count), (file, pieces, count), buffers_of(pieces, count, ByteUse::Read))
 DAVSIM_CHECKED_CALL(size_t, fwrite, (const void* data, size_t size, size_t count, FILE* file), (data, size, count, file), SystemCallBuffer(data, size * count, ByteUse::Read))
+DAVSIM_CHECKED_CALL(ssize_t, recv, (int file, void* data, size_t bytes, int flags), (file, data, bytes, flags), SystemCallBuffer(data, bytes, ByteUse::Write))
+DAVSIM_CHECKED_CALL(ssize_t, recvfrom, (int file, void* data, size_t bytes, int flags, sockaddr* peer, socklen_t* size), (file, data, bytes, flags, peer, size), SystemCallBuffer(data, bytes, ByteUse::Write))
+DAVSIM_CHECKED_CALL(ssize_t, recvmsg, (int file, msghdr* message, int flags), (file, message, flags), buffers_of(message, ByteUse::Write))
+DAVSIM_CHECKED_CALL(ssize_t, send, (int file, const void* data, size_t bytes, int flags), (file, data, bytes, flags), SystemCallBuffer(data, bytes, ByteUse::Read))
+DAVSIM_CHECKED_CALL(ssize_t, sendto, (int file, const void* data, size_t bytes, int flags, const sockaddr* peer, socklen_t size), (file, data, bytes, flags, peer, size), SystemCallBuffer(data, bytes, ByteUse::Read))
+DAVSIM_CHECKED_CALL(ssize_t, sendmsg, (int file, const msghdr* message, int flags), (file, message, flags), buffers_of(message, ByteUse::Read))
 // clang-format on

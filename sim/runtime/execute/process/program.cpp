@@ -1,6 +1,7 @@
 // The runtime's life in the user's process: the link to davsim, the kernels' modules, and launches from their stubs.
 #include "runtime/execute/process/program.h"
 
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -19,6 +20,7 @@
 #include "common/protocol/device_code.h"
 #include "common/protocol/kernel_name.h"
 #include "davsim/architecture.h"
+#include "davsim/host_order.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/host/host_check.h"
 #include "runtime/execute/launch.h"
@@ -203,9 +205,15 @@ void connect_to_davsim() {
 
 namespace davsim {
 
+namespace {
+std::atomic<uint32_t (*)(uint32_t)> stream_for_launch = +[](uint32_t given) { return given; };
+} // namespace
+
+void route_launches(uint32_t (*stream_for)(uint32_t)) { stream_for_launch = stream_for; }
+
 void configure_launch(int64_t blocks, uint32_t stream) {
     const execute::InlineLibraryCall entry(__builtin_return_address(0));
-    execute::configuration = {blocks, stream, execute::running.site};
+    execute::configuration = {blocks, stream_for_launch.load()(stream), execute::running.site};
 }
 
 void name_tensor(const char* name, const volatile void* pointer) {

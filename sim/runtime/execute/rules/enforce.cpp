@@ -4,9 +4,11 @@
 #include <fmt/args.h>
 #include <fmt/core.h>
 
+#include "davsim/float_bits.h"
 #include "runtime/execute/core.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/rules/table.h"
+#include "runtime/execute/vector/registers.h"
 
 namespace davsim::execute {
 namespace {
@@ -68,6 +70,12 @@ bool has_negative_float(OperandBytes operand) {
     std::vector<float> values(std::min(operand.count, device().bytes_of(Memory::Ub)) / sizeof(float));
     return peek(ub(operand.offset), values.data(), values.size() * sizeof(float)) &&
            std::ranges::any_of(values, [](float value) { return value < 0; });
+}
+
+float number_at(const std::byte* data, DataType type) {
+    return type == DataType::F32   ? value_at<float>(data)
+           : type == DataType::F16 ? half_bits_to_float(value_at<uint16_t>(data))
+                                   : static_cast<float>(value_at<uint8_t>(data));
 }
 
 bool gives_wrong_values(InPlace rule, DataType type, OperandBytes source) {
@@ -146,6 +154,53 @@ void check_overlap(const char* function, DataType type, OperandBytes destination
         complain(Severity::Warning,
                  "has a temporary tensor that overlaps an operand, which the vendor's manual forbids",
                  "give it temporary space of its own");
+    }
+}
+
+void check_results_apart(const char* function, std::initializer_list<OperandBytes> results) {
+    for (const auto* one = results.begin(); one != results.end() && execute::device().options().check; ++one) {
+        if (std::any_of(results.begin(), one, [&](OperandBytes other) { return execute::share_bytes(*one, other); })) {
+            report_breach(Rule::ResultsApart, {function});
+        }
+    }
+}
+
+void check_domain(const char* function, DataType type, OperandBytes source) {
+    const auto domain = std::ranges::find(execute::domain_rows(), function, &execute::DomainRow::call);
+    execute::Core& core = execute::running_core();
+    // Behind a wait, the source does not have its values yet.
+    if (domain == execute::domain_rows().end() || !execute::device().checks_values() ||
+        core.info.core != CoreKind::Vector || core.pipes.is_held_up(Pipe::Vector)) {
+        return;
+    }
+    const std::byte* const data = core.resources.memory[index_of(Memory::Ub)];
+    const int64_t size = bits_of(type) / 8;
+    std::optional<float> stray;
+    core.resources.defined[index_of(Memory::Ub)].for_each_stretch(
+        {static_cast<int64_t>(source.offset), static_cast<int64_t>(source.offset + source.count)}, true,
+        [&](isa::ByteRange bytes) {
+            for (int64_t at = round_up(bytes.begin, size); at + size <= bytes.end && !stray; at += size) {
+                if (const float value = execute::number_at(data + at, type);
+                    value < domain->least || value > domain->most) {
+                    stray = value;
+                }
+            }
+        });
+    if (stray) {
+        report_breach(Rule::FunctionDomain, {function, fmt::format("{}", *stray), fmt::format("{}", domain->least),
+                                             fmt::format("{}", domain->most)});
+    }
+}
+
+void note_source_reused(OperandBytes source) {
+    if (!execute::device().options().check) {
+        return;
+    }
+    auto& function = core_state<execute::FunctionBytes>();
+    const auto operand = std::ranges::find(function.operands, source.offset, &OperandBytes::offset);
+    if (operand != function.operands.end()) {
+        function.operands.erase(operand);
+        function.temporaries.push_back(source);
     }
 }
 

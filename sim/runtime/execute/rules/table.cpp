@@ -59,6 +59,8 @@ constexpr RuleRow rules[] = {
     {DistinctDestinations, "this transfer writes some bytes more than once, in an order that the chip leaves open",
      condition, Tolerated, Overlap, any_core, "make each stride of the destination as long as what it steps over",
      fixpipe_page},
+    {AtomicType, "this copy of {} is atomic in {}, so the chip combines its bits as numbers of that type", condition,
+     Tolerated, Unsupported, any_core, "give SetAtomicAdd, or its kin, the tensor's type", "SetAtomicAdd"},
 
     {MaskOf16Bits, "the mask for 16-bit elements", Bounds{0, 128}, Tolerated, Truncated, vector_core, one_repeat, "掩码"},
     {MaskOf32Bits, "the mask for 32-bit elements", Bounds{0, 64}, Tolerated, Truncated, vector_core, one_repeat, "掩码"},
@@ -118,6 +120,10 @@ constexpr RuleRow rules[] = {
      any_core, "count each lane in one of the two", "WelfordFinalize"},
     {SoftmaxV3Rows, "the number of SoftmaxFlashV3's rows", multiple_of(8), Tolerated, Misaligned, any_core,
      "pad the matrix with rows", "SoftmaxFlashV3"},
+    {ResultsApart, "two results of {} share their bytes, so one overwrites the other", condition, Tolerated, Overlap,
+     any_core, "give each result a tensor of its own, unless it is never read", "通用说明和约束"},
+    {FunctionDomain, "{} is given {}, and outside {} to {} its result on the chip is not valid", condition, Tolerated,
+     Unsupported, vector_core, "clamp or reduce the source first; this is harmless in padding", "the function's own"},
 
     {MmadSide, "Mmad's m, n or k", field_of(12), Wraps, Truncated, any_core, split, "Mmad"},
     {FixpipeColumns, "nSize", field_of(12), Wraps, Truncated, any_core, split, fixpipe_page},
@@ -169,6 +175,21 @@ constexpr RuleRow rules[] = {
      "REGIST_MATMUL_OBJ"},
     {MatmulApartFromGroups, "a GroupBarrier cannot be used with REGIST_MATMUL_OBJ", condition, Tolerated, Unsupported,
      any_core, "order the cores with SyncAll or cross-core flags", "GroupBarrier构造函数"},
+    {MatmulSystemSpace, "Matmul passes its requests through the system's workspace, which is null or too small for "
+     "them", condition, Wrong, OutOfBounds, any_core,
+     "allocate GetLibApiWorkSpaceSize bytes, and pass them as the kernel's workspace", "REGIST_MATMUL_OBJ"},
+    {MatmulLeftOut, "the Cube core does not carry out {}, because this MatmulConfig's {} compiles it out", condition,
+     Wrong, Unsupported, any_core, "leave that field at its default", "MatmulConfig"},
+    {MatmulRowLength, "a row of this Matmul's {} has {} elements, and a copy into L1 steps over at most 65535",
+     condition, Wrong, Truncated, any_core, "set intrinsicsCheck in the MatmulConfig", "MatmulConfig"},
+    {MatmulWholeBlocks, "a basic-block Matmul has no tails, and this core's {} is no multiple of its base block",
+     condition, Wrong, Misaligned, any_core, "use CFG_NORM or CFG_MDL, or pad the matrices", "GetBasicConfig"},
+    {MatmulSteps, "with MDL, {} may exceed 1 only where one load of {} spans K", condition, Wrong, Unsupported, any_core,
+     "set it to 1, or raise that operand's step along K", "TCubeTiling结构体"},
+    {MatmulBatchInL1, "this batch holds {} B of A and B in L1 at once, and L1 has {} B", condition, Wrong, Capacity,
+     any_core, "take fewer matrices in a call, or use LayoutMode::NORMAL with the batchMode that fits", "IterateBatch"},
+    {MatmulOffered, "the manual does not allow a Matmul with {}", condition, Tolerated, Unsupported, any_core,
+     "davsim computes the product, but the chip's library need not", "MatmulConfig, TCubeTiling结构体 and IterateBatch"},
 
     {BarrierPipe, "there is no PipeBarrier on PIPE_S", condition, Tolerated, Unsupported, any_core,
      "leave it out: the scalar unit runs in order", "PipeBarrier(ISASI)"},
@@ -222,12 +243,20 @@ constexpr OverlapRow functions[] = {
     {"RmsNorm", InPlace::Allowed},
 };
 
+/// The manual also leaves out Atanh within 0.001 of 0, where only its relative error grows.
+constexpr DomainRow domains[] = {
+    {"Asin", -1, 1},          {"Acos", -1, 1},        {"Atanh", -0.99F, 0.99F}, {"Acosh", 1, 65504},
+    {"Asinh", -65504, 65504}, {"Sin", -65504, 65504}, {"Cos", -65504, 65504},   {"Tan", -65504, 65504},
+    {"ReduceAny", 0, 1},      {"ReduceAll", 0, 1},
+};
+
 } // namespace
 } // namespace rule_table
 
 std::span<const RuleRow> rule_rows() { return rule_table::rules; }
 std::span<const OverlapRow> instruction_overlap_rows() { return rule_table::instructions; }
 std::span<const OverlapRow> function_overlap_rows() { return rule_table::functions; }
+std::span<const DomainRow> domain_rows() { return rule_table::domains; }
 
 InPlace in_place_rule(std::span<const OverlapRow> rows, std::string_view call, InPlace without_row) {
     const auto row = std::ranges::find(rows, call, &OverlapRow::call);

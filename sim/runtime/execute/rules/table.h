@@ -60,4 +60,12 @@ std::span<const OverlapRow> function_overlap_rows();
 
 InPlace in_place_rule(std::span<const OverlapRow> rows, std::string_view call, InPlace without_row);
 
+/// The arguments for which a high-level function's result is valid.
+struct DomainRow {
+    std::string_view call;
+    float least;
+    float most;
+};
+std::span<const DomainRow> domain_rows();
+
 } // namespace davsim::execute

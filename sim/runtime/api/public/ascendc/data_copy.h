@@ -120,10 +120,14 @@ struct Slice {
     uint16_t shape; ///< The tensor's own, which serves where `shapeValue` is 0
 };
 
-DAVSIM_EXPORT_AS(Copy) void data_copy(Address destination, Address source, uint64_t bytes);
-DAVSIM_EXPORT_AS(Copy) void data_copy(Address destination, Address source, AscendC::DataCopyParams params);
+/// `type` is that of the tensors, which an atomic mode should have too.
 DAVSIM_EXPORT_AS(Copy)
-void data_copy_pad(Address destination, Address source, const AscendC::DataCopyExtParams& params, PadRequest pad);
+void data_copy(Address destination, Address source, uint64_t bytes, DataType type = DataType::None);
+DAVSIM_EXPORT_AS(Copy)
+void data_copy(Address destination, Address source, AscendC::DataCopyParams params, DataType type = DataType::None);
+DAVSIM_EXPORT_AS(Copy)
+void data_copy_pad(Address destination, Address source, const AscendC::DataCopyExtParams& params, PadRequest pad,
+                   DataType type = DataType::None);
 DAVSIM_EXPORT_AS(Copy)
 void data_copy_slice(Address destination, Address source, Slice to, Slice from, uint32_t dimensions,
                      uint32_t element_bytes);
@@ -155,11 +159,12 @@ namespace AscendC {
 #define DAVSIM_DATA_COPY(Destination, Source)                                                                          \
     template <typename T>                                                                                              \
     DAVSIM_INLINE void DataCopy(const Destination<T>& dst, const Source<T>& src, uint32_t count) {                     \
-        davsim::ascendc::data_copy(dst.davsim_address(), src.davsim_address(), davsim::ascendc::bytes_in<T>(count));   \
+        davsim::ascendc::data_copy(dst.davsim_address(), src.davsim_address(), davsim::ascendc::bytes_in<T>(count),    \
+                                   davsim::type_of<T>);                                                                \
     }                                                                                                                  \
     template <typename T>                                                                                              \
     DAVSIM_INLINE void DataCopy(const Destination<T>& dst, const Source<T>& src, const DataCopyParams& params) {       \
-        davsim::ascendc::data_copy(dst.davsim_address(), src.davsim_address(), params);                                \
+        davsim::ascendc::data_copy(dst.davsim_address(), src.davsim_address(), params, davsim::type_of<T>);            \
     }
 DAVSIM_DATA_COPY(LocalTensor, GlobalTensor)
 DAVSIM_DATA_COPY(GlobalTensor, LocalTensor)
@@ -197,7 +202,8 @@ DAVSIM_INLINE void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>&
 
 template <typename T>
 DAVSIM_INLINE void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params) {
-    davsim::ascendc::data_copy_pad(dst.davsim_address(), src.davsim_address(), params, {.element_bytes = sizeof(T)});
+    davsim::ascendc::data_copy_pad(dst.davsim_address(), src.davsim_address(), params, {.element_bytes = sizeof(T)},
+                                   davsim::type_of<T>);
 }
 
 template <typename T>

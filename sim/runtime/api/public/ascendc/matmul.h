@@ -62,6 +62,7 @@ public:
 
     DAVSIM_INLINE void SetOrgShape(int m, int n, int k) { SetOrgShape(m, n, k, k); }
     DAVSIM_INLINE void SetOrgShape(int m, int n, int ka, int kb, int kc = 0) {
+        require<spec.fixed.cfg.enableSetOrgShape>("SetOrgShape", "enableSetOrgShape");
         davsim::cube::matmul_check_org_shape(davsim_settings);
         davsim_settings.tiling.M = m;
         davsim_settings.tiling.N = n;
@@ -72,6 +73,7 @@ public:
     }
     DAVSIM_INLINE void SetSingleShape(int m, int n, int k) { SetTail(m, n, k); }
     DAVSIM_INLINE void SetTail(int m = -1, int n = -1, int k = -1) {
+        require<spec.fixed.cfg.enableSetTail>("SetTail or SetSingleShape", "enableSetTail");
         TCubeTiling& tiling = davsim_settings.tiling;
         tiling.singleCoreM = m == -1 ? tiling.singleCoreM : m;
         tiling.singleCoreN = n == -1 ? tiling.singleCoreN : n;
@@ -103,9 +105,16 @@ public:
     DAVSIM_INLINE void SetBias(const LocalTensor<BiasT>& bias) { set(Input::BiasRow, bias); }
     DAVSIM_INLINE void DisableBias() { davsim_settings.inputs[Input::BiasRow].is_set = false; }
     DAVSIM_INLINE void ClearBias() { DisableBias(); }
-    DAVSIM_INLINE void SetQuantVector(const GlobalTensor<uint64_t>& scales) { set(Input::ScaleRow, scales); }
-    DAVSIM_INLINE void SetQuantVector(const LocalTensor<uint64_t>& scales) { set(Input::ScaleRow, scales); }
+    DAVSIM_INLINE void SetQuantVector(const GlobalTensor<uint64_t>& scales) {
+        require<spec.fixed.cfg.enableQuantVector>("SetQuantVector", "enableQuantVector");
+        set(Input::ScaleRow, scales);
+    }
+    DAVSIM_INLINE void SetQuantVector(const LocalTensor<uint64_t>& scales) {
+        require<spec.fixed.cfg.enableQuantVector>("SetQuantVector", "enableQuantVector");
+        set(Input::ScaleRow, scales);
+    }
     DAVSIM_INLINE void SetQuantScalar(uint64_t scale) {
+        require<spec.fixed.cfg.enableQuantVector>("SetQuantScalar", "enableQuantVector");
         davsim_settings.scale = scale;
         davsim_settings.has_scale = true;
         davsim_settings.inputs[Input::ScaleRow].is_set = false;
@@ -120,7 +129,10 @@ public:
         davsim_settings.batches_b = batchB;
     }
     DAVSIM_INLINE void SetUserDefInfo(uint64_t info) { davsim_settings.user_info = info; }
-    DAVSIM_INLINE void SetSelfDefineData(uint64_t data) { davsim_settings.user_data = data; }
+    DAVSIM_INLINE void SetSelfDefineData(uint64_t data) {
+        require<spec.fixed.cfg.enableSetDefineData>("SetSelfDefineData", "enableSetDefineData");
+        davsim_settings.user_data = data;
+    }
     DAVSIM_INLINE void SetSubBlockIdx(uint8_t index) { davsim_settings.sub_block = index; }
     DAVSIM_INLINE uint8_t GetSubBlockIdx() const { return davsim_settings.sub_block; }
     template <typename T>
@@ -143,20 +155,24 @@ public:
 
     template <bool sync = true>
     DAVSIM_INLINE bool Iterate(bool partialSum = false) {
+        require_mode<ITERATE_MODE_NORMAL>("Iterate");
         return davsim::cube::matmul_iterate(davsim_settings, sync, partialSum, nullptr);
     }
     template <bool sync = true, typename T>
     DAVSIM_INLINE bool Iterate(bool partialSum, const LocalTensor<T>& l0c) {
+        require_mode<ITERATE_MODE_NORMAL>("Iterate");
         const davsim::Address into = l0c.davsim_address();
         return davsim::cube::matmul_iterate(davsim_settings, sync, partialSum, &into);
     }
 
     template <bool sync = true>
     DAVSIM_INLINE void GetTensorC(const GlobalTensor<DstT>& c, uint8_t atomic = 0, bool sequential = false) {
+        require<spec.fixed.cfg.enableGetTensorC>("GetTensorC", "enableGetTensorC");
         davsim::cube::matmul_get_tile(davsim_settings, {c.davsim_address(), sync, atomic, sequential}, nullptr);
     }
     template <bool sync = true>
     DAVSIM_INLINE void GetTensorC(const LocalTensor<DstT>& c, uint8_t atomic = 0, bool sequential = false) {
+        require<spec.fixed.cfg.enableGetTensorC>("GetTensorC", "enableGetTensorC");
         davsim::cube::matmul_get_tile(davsim_settings, {c.davsim_address(), sync, atomic, sequential}, nullptr);
     }
     template <bool sync, bool doPad>
@@ -171,6 +187,7 @@ public:
     template <bool sync = true>
     DAVSIM_INLINE void GetTensorC(const GlobalTensor<DstT>& c, const LocalTensor<DstT>& local, uint8_t atomic = 0,
                                   bool sequential = false) {
+        require<spec.fixed.cfg.enableGetTensorC>("GetTensorC", "enableGetTensorC");
         const davsim::Address also_to = local.davsim_address();
         davsim::cube::matmul_get_tile(davsim_settings, {c.davsim_address(), sync, atomic, sequential}, &also_to);
     }
@@ -185,11 +202,13 @@ public:
     template <bool sync = true>
     DAVSIM_INLINE void IterateAll(const GlobalTensor<DstT>& c, uint8_t atomic = 0, bool sequential = false,
                                   bool waitIterateAll = false, bool fakeMsg = false) {
+        require_mode<ITERATE_MODE_ALL>("IterateAll");
         davsim::cube::matmul_iterate_all(davsim_settings,
                                          {c.davsim_address(), sync, atomic, sequential, waitIterateAll}, fakeMsg);
     }
     template <bool sync = true>
     DAVSIM_INLINE void IterateAll(const LocalTensor<DstT>& c, uint8_t atomic = 0) {
+        require_mode<ITERATE_MODE_ALL>("IterateAll");
         davsim::cube::matmul_iterate_all(davsim_settings, {c.davsim_address(), sync, atomic}, false);
     }
     DAVSIM_INLINE void WaitIterateAll() { davsim::cube::matmul_wait(davsim_settings); }
@@ -198,6 +217,7 @@ public:
     DAVSIM_INLINE void IterateBatch(const Tensor<DstT>& c, uint32_t batchA, uint32_t batchB, bool sequential,
                                     uint32_t strideA = 0, uint32_t strideB = 0, uint32_t /*strideC*/ = 0,
                                     bool partialSum = false, uint8_t atomic = 0) {
+        require_mode<ITERATE_MODE_BATCH>("IterateBatch");
         davsim::cube::matmul_iterate_batch(davsim_settings, {c.davsim_address(), sync, atomic, sequential, wait},
                                            {batchA, batchB, strideA, strideB, partialSum});
     }
@@ -206,6 +226,7 @@ public:
               typename Number>
     DAVSIM_INLINE void IterateBatch(const Tensor<DstT>& c, Bool partialSum, Number atomic, bool sequential,
                                     uint32_t strideA = 0, uint32_t strideB = 0, uint32_t /*strideC*/ = 0) {
+        require_mode<ITERATE_MODE_BATCH>("IterateBatch");
         davsim::cube::matmul_iterate_batch(
             davsim_settings, {c.davsim_address(), true, static_cast<uint8_t>(atomic), sequential},
             {davsim_settings.batches_a, davsim_settings.batches_b, strideA, strideB, partialSum});
@@ -213,6 +234,8 @@ public:
     template <bool sync = true, bool wait = false>
     DAVSIM_INLINE void IterateNBatch(uint32_t rounds, uint32_t batchA, uint32_t batchB, bool sequential,
                                      uint32_t strideA = 0, uint32_t strideB = 0, uint32_t /*strideC*/ = 0) {
+        require_mode<ITERATE_MODE_N_BATCH>("IterateNBatch");
+        require<spec.fixed.cfg.isNBatch>("IterateNBatch", "isNBatch");
         davsim::cube::matmul_iterate_batch(davsim_settings, {davsim_settings.workspace.at, sync, 0, sequential, wait},
                                            {batchA, batchB, strideA, strideB, false, rounds});
     }
@@ -240,6 +263,18 @@ private:
                                            davsim::mm::operand_type<C>,  davsim::mm::operand_type<Bias>,
                                            davsim::mm::as_fixed(config), Callbacks::davsim_callbacks,
                                            Policy::davsim_coverage,      Policy::davsim_extra};
+
+    template <bool is_enabled>
+    DAVSIM_INLINE void require(const char* call, const char* field) {
+        if constexpr (!is_enabled) {
+            davsim::cube::matmul_report_left_out(davsim_settings, call, field);
+        }
+    }
+    template <IterateMode mode>
+    DAVSIM_INLINE void require_mode(const char* call) {
+        require<(spec.fixed.cfg.iterateMode & mode) != 0>(call, "iterateMode");
+        require<mode == ITERATE_MODE_ALL || !spec.fixed.cfg.enableMixDualMaster>(call, "enableMixDualMaster");
+    }
 
     template <typename T>
     DAVSIM_INLINE void set(Input input, const GlobalTensor<T>& tensor, bool transposed = false) {
@@ -281,12 +316,12 @@ template <bool cube_only>
 class Registration {
 public:
     template <typename... Arguments>
-    DAVSIM_INLINE Registration(const void* /*pipe*/, __gm__ const void* /*workspace*/, Arguments&&... arguments) {
+    DAVSIM_INLINE Registration(const void* /*pipe*/, __gm__ const void* workspace, Arguments&&... arguments) {
         add(arguments...);
         if constexpr (cube_only) {
             goes_on_ = this_core().core == CoreKind::Cube;
         } else {
-            goes_on_ = matmul_client::enter(objects_, count_);
+            goes_on_ = matmul_client::enter(objects_, count_, gm(workspace));
         }
     }
     DAVSIM_INLINE ~Registration() {

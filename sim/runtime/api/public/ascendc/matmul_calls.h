@@ -112,6 +112,8 @@ namespace davsim::cube {
 /// Takes over from `settings.tiling` what the template arguments leave open.
 DAVSIM_EXPORT_AS(Cube) void matmul_init(mm::Settings& settings);
 DAVSIM_EXPORT_AS(Query) void matmul_check_org_shape(const mm::Settings& settings);
+/// The kernel makes a call that this field of its MatmulConfig leaves out of the vendor's library.
+DAVSIM_EXPORT_AS(Query) void matmul_report_left_out(mm::Settings& settings, const char* call, const char* field);
 DAVSIM_EXPORT_AS(Cube)
 void matmul_set_local(mm::Settings& settings, mm::Input input, ascendc::LocalView tensor, bool transposed);
 /// The MX scales of MatrixA or MatrixB. `local_bytes` counts only in UB.
@@ -137,7 +139,7 @@ DAVSIM_EXPORT_AS(Cube) void matmul_end(mm::Settings& settings);
 namespace davsim::matmul_client {
 
 /// On a Cube core, serves the Vector cores until they have left. True if the kernel's code goes on.
-DAVSIM_EXPORT_AS(MatmulClient) bool enter(mm::Settings* const* objects, unsigned count);
+DAVSIM_EXPORT_AS(MatmulClient) bool enter(mm::Settings* const* objects, unsigned count, Address workspace);
 DAVSIM_EXPORT_AS(MatmulClient) void leave();
 
 } // namespace davsim::matmul_client

@@ -12,17 +12,19 @@ namespace davsim {
 enum class Rule : uint8_t {
     BurstCount, PaddedLength, PaddedWholeElements, PadMargin, WidePadValue, SliceOfWholeBursts,
     ToNzMatrices, ToNzRowStride, ToNzStripStride, ToNzMatrixStride,
-    ToNdMatrices, ToNdColumns, ToNdStripStride, ToNdMatrixStride, DistinctDestinations,
+    ToNdMatrices, ToNdColumns, ToNdStripStride, ToNdMatrixStride, DistinctDestinations, AtomicType,
     MaskOf16Bits, MaskOf32Bits, DestinationBlockStride, CopyRepeatStride, ShiftOf16Bits, ShiftOf32Bits, ScalarCastMode,
     CastThatRounds, CastThatIsExact, SelectBitsAddress, SelectBitsApart, SelectBitsKept,
     BlockListAddress, TransposeChannels, TransposePlane, TransposePlaneBytes, InterpolationStride,
     MergeLength, MergeListAddress, MergeValidBits, MergeRepeats,
     GivenSpace, SpareSpace, StackIsFree, PoolBuffers, WelfordLength, WelfordParts, SoftmaxV3Rows,
+    ResultsApart, FunctionDomain,
     MmadSide, FixpipeColumns, FixpipeNzColumns, FixpipeSplitColumns, SplitWithoutUnitFlag, FixpipeScale,
     MxDepth, BlockLoadSteps, BiasUnits, UbRowBytes, SplitRows, SplitColumns, SplitIsPlain, RowStepWithoutUnitFlag,
     ImageSide, WindowStride, WindowStartBytes, ImageBoundary,
     MatmulTranspose, MatmulShapeFirst, MatmulEnded, MatmulResult, MatmulWorkspace, MatmulPromise, MatmulStartFlag,
-    MatmulApartFromGroups,
+    MatmulApartFromGroups, MatmulSystemSpace, MatmulLeftOut, MatmulRowLength, MatmulWholeBlocks, MatmulSteps,
+    MatmulBatchInL1, MatmulOffered,
     BarrierPipe, SignalPipe, SignalKernelType, SignalModeInTurn, SignalModeReceived, SignalApartFromSyncAll,
 };
 // clang-format on
@@ -52,6 +54,15 @@ struct OperandBytes {
 /// At the entry of a high-level function that computes in `type`: reports operands that may not share their bytes.
 DAVSIM_EXPORT void check_overlap(const char* function, DataType type, OperandBytes destination,
                                  std::initializer_list<OperandBytes> sources, OperandBytes temporary = {});
+
+/// Reports two results of one function that share bytes.
+DAVSIM_EXPORT void check_results_apart(const char* function, std::initializer_list<OperandBytes> results);
+
+/// Reports a defined element of the source that is outside the function's domain, if the manual gives it one.
+DAVSIM_EXPORT void check_domain(const char* function, DataType type, OperandBytes source);
+
+/// After `check_overlap`: the running function may work in this source, which is then undefined unless it is a result.
+DAVSIM_EXPORT void note_source_reused(OperandBytes source);
 
 /// The running function works in these bytes. They are undefined after it, unless they hold one of its operands.
 DAVSIM_EXPORT void note_temporary_use(OperandBytes bytes);
