@@ -69,9 +69,12 @@ void Core::wait(const Wait& reason) {
     if (reason.is_poll) {
         undefined.note_poll();
     }
-    wait_ = &reason;
-    yield();
-    wait_ = nullptr;
+    // The pipes go on while the scalar unit waits.
+    do {
+        wait_ = &reason;
+        yield();
+        wait_ = nullptr;
+    } while (pipes.take_signals() && !reason.is_over());
 }
 
 void Core::yield() {

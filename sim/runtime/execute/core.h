@@ -39,6 +39,8 @@ struct Wait {
     Site site = nullptr;
     /// It might only be reading a constant, so it goes on once no other core can.
     bool is_poll = false;
+    /// On the chip only one pipe stalls, so it goes on too once no other core can.
+    bool holds_one_pipe = false;
 };
 
 class Core {
@@ -54,6 +56,7 @@ public:
     void resume();
     bool finished() const { return resources.fiber.finished(); }
     const Wait* waiting() const { return wait_; }
+    bool is_ready() const { return wait_ == nullptr || wait_->is_over() || pipes.has_signal(); }
 
     /// From the kernel: lets the other cores run.
     void wait(const Wait& reason);

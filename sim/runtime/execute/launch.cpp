@@ -74,7 +74,7 @@ protocol::LaunchMessage Launch::run() {
     for (size_t place = 0; place < resident_blocks_; ++place) {
         start_block(place);
     }
-    while (trace.completed && (run_ready_cores() || run_a_poller())) {
+    while (trace.completed && (run_ready_cores() || run_past_a_wait() || run_a_poller())) {
     }
     for (const std::unique_ptr<Core>& core : cores_) {
         if (core) {
@@ -151,12 +151,21 @@ void Launch::resume(size_t core_index) {
 bool Launch::run_ready_cores() {
     bool ran = false;
     for (size_t i = 0; i < cores_.size() && trace.completed; ++i) {
-        if (cores_[i] && (!cores_[i]->waiting() || cores_[i]->waiting()->is_over())) {
+        if (cores_[i] && cores_[i]->is_ready()) {
             resume(i);
             ran = true;
         }
     }
     return ran;
+}
+
+bool Launch::run_past_a_wait() {
+    const auto found =
+        std::ranges::find_if(cores_, [](const auto& core) { return core && core->waiting()->holds_one_pipe; });
+    if (found != cores_.end()) {
+        resume(found - cores_.begin());
+    }
+    return found != cores_.end();
 }
 
 bool Launch::run_a_poller() {

@@ -119,6 +119,7 @@ private:
     void resume(size_t core_index);
     void keep_fullest_layouts(const Core& finished);
     bool run_ready_cores();
+    bool run_past_a_wait();
     bool run_a_poller();
     void report_deadlock(const Core& first, std::string what);
 

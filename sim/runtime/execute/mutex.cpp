@@ -38,8 +38,11 @@ void lock_mutex(Pipe pipe, unsigned id) {
     execute::Core& core = execute::running_core();
     PipeMutex& mutex = mutex_for(pipe, id, true);
     if (mutex.released_by && mutex.holder != pipe && execute::core_has(core.info.core, pipe)) {
-        core.pipes.require_done(mutex.holder, *mutex.released_by);
-        core.recorder.record({.opcode = isa::Opcode::Depend, .pipe = pipe}, {core.stream, *mutex.released_by});
+        const execute::InternedShape& depend = core.launch.shapes.intern(
+            execute::running.site, execute::Control{.opcode = isa::Opcode::Depend, .pipe = pipe});
+        core.pipes.submit({.shape = &depend,
+                           .index = core.recorder.record(depend, {core.stream, *mutex.released_by}),
+                           .immediate = index_of(mutex.holder)});
     }
     mutex.holder = pipe;
 }

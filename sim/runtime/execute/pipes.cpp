@@ -18,15 +18,70 @@ std::string flag_name(const isa::FlagShape& flag) {
 
 std::string times(uint32_t count) { return count == 1 ? "once" : fmt::format("{} times", count); }
 
+bool starts_with_await(const std::deque<Issued>& queue) {
+    return !queue.empty() && queue.front().shape->shape.opcode == isa::Opcode::Await;
+}
+
 } // namespace
 
 bool Pipes::is_blocked(const Issued& instruction) const {
     const isa::Shape& shape = instruction.shape->shape;
-    if (shape.opcode != isa::Opcode::WaitFlag) {
-        return UnitFlags::used_by(shape) && awaits_unit_flags(instruction);
+    switch (shape.opcode) {
+    case isa::Opcode::WaitFlag: return flags_[shape.flag.index()].sets == flags_[shape.flag.index()].waits;
+    case isa::Opcode::Await: return inbox_of(instruction).empty();
+    case isa::Opcode::Depend: {
+        const std::deque<Issued>& owner = waiting_[instruction.immediate];
+        return !owner.empty() && owner.front().index <= addresses_of(instruction)[1];
     }
-    const Flag& flag = flags_[shape.flag.index()];
-    return flag.sets == flag.waits;
+    default: return UnitFlags::used_by(shape) && awaits_unit_flags(instruction);
+    }
+}
+
+std::deque<uint32_t>& Pipes::inbox_of(const Issued& await) const {
+    return core_.launch.signals.inbox(core_.stream, static_cast<int>(await.immediate));
+}
+
+const Issued* Pipes::awaited_signal() const {
+    const auto held = std::ranges::find_if(waiting_, starts_with_await);
+    return held == waiting_.end() ? nullptr : &held->front();
+}
+
+bool Pipes::has_signal() const {
+    return waiting_count_ > 0 && std::ranges::any_of(waiting_, [&](const std::deque<Issued>& queue) {
+               return starts_with_await(queue) && !is_blocked(queue.front());
+           });
+}
+
+bool Pipes::take_signals() {
+    const bool has_come = has_signal();
+    if (has_come) {
+        run_released();
+    }
+    return has_come;
+}
+
+template <typename Condition>
+bool Pipes::wait_for_signals_until(Condition is_met) {
+    while (!is_met()) {
+        const Issued* await = awaited_signal();
+        if (await == nullptr) {
+            return false;
+        }
+        const auto describe = [this, id = static_cast<int>(await->immediate)] {
+            return core_.launch.signals.describe_wait(core_.stream, id);
+        };
+        core_.wait(
+            {[this, before = waiting_count_] { return waiting_count_ != before; }, describe, await->shape->site});
+    }
+    return true;
+}
+
+const InternedShape& Pipes::hindrance_of(Pipe pipe) const {
+    const Issued* first = &waiting_[index_of(pipe)].front();
+    while (first->shape->shape.opcode == isa::Opcode::Depend) {
+        first = &waiting_[first->immediate].front();
+    }
+    return *first->shape;
 }
 
 const isa::Addresses& Pipes::addresses_of(const Issued& instruction) const {
@@ -65,8 +120,9 @@ void Pipes::submit(const Issued& instruction) {
     queue.push_back(instruction);
     ++waiting_count_;
     require_done(Pipe::Scalar);
-    if (const uint32_t depth = device().machine().queue_depth; depth != 0 && queue.size() > depth) {
-        stop_at_full_queue(*queue.front().shape);
+    const uint32_t depth = device().machine().queue_depth;
+    if (depth != 0 && !wait_for_signals_until([&] { return queue.size() <= depth; })) {
+        stop_at_full_queue(hindrance_of(shape.pipe));
     }
 }
 
@@ -79,6 +135,13 @@ void Pipes::run(const Issued& instruction) {
         core_.launch.signals.arrive(core_.recorder.instructions()[instruction.index].addresses[0],
                                     instruction.shape->site);
         break;
+    case isa::Opcode::Await: {
+        std::deque<uint32_t>& inbox = inbox_of(instruction);
+        core_.recorder.instructions()[instruction.index].addresses[0] = inbox.front();
+        inbox.pop_front();
+        break;
+    }
+    case isa::Opcode::Depend: break;
     default: core_.apply(instruction);
     }
     if (UnitFlags::used_by(shape)) {
@@ -113,15 +176,19 @@ void Pipes::run_released() {
     }
 }
 
-void Pipes::require_done(Pipe pipe, uint32_t index) const {
+bool Pipes::drains(Pipe pipe, uint32_t index) {
     const std::deque<Issued>& queue = waiting_[index_of(pipe)];
-    if (!queue.empty() && queue.front().index <= index) {
-        stop_at_wait(*queue.front().shape);
+    return wait_for_signals_until([&] { return queue.empty() || queue.front().index > index; });
+}
+
+void Pipes::require_done(Pipe pipe, uint32_t index) {
+    if (!drains(pipe, index)) {
+        stop_at_wait(hindrance_of(pipe));
     }
 }
 
-void Pipes::require_all_done() const {
-    if (waiting_count_ == 0) {
+void Pipes::require_all_done() {
+    if (wait_for_signals_until([&] { return waiting_count_ == 0; })) {
         return;
     }
     const auto oldest = std::ranges::min_element(
@@ -190,10 +257,10 @@ void Pipes::stop_at_wait(const InternedShape& wait) const {
             return queued.shape->shape.opcode == isa::Opcode::SetFlag &&
                    queued.shape->shape.flag.index() == wanted.index();
         });
-        in_circle = set_is_stuck && std::ranges::count(chain, setter.front().shape) > 0;
+        in_circle = set_is_stuck && std::ranges::count(chain, &hindrance_of(wanted.from)) > 0;
         if (in_circle) {
             // A circle has no last wait. The one issued first is where a set is missing.
-            const std::ranges::subrange circle(std::ranges::find(chain, setter.front().shape), chain.end());
+            const std::ranges::subrange circle(std::ranges::find(chain, &hindrance_of(wanted.from)), chain.end());
             const auto issued_at = [&](const InternedShape* one) {
                 return waiting_[index_of(one->shape.pipe)].front().index;
             };
@@ -202,7 +269,7 @@ void Pipes::stop_at_wait(const InternedShape& wait) const {
         if (!set_is_stuck || in_circle) {
             break;
         }
-        chain.push_back(setter.front().shape);
+        chain.push_back(&hindrance_of(wanted.from));
     }
 
     const InternedShape& cause = *chain.back();

@@ -18,7 +18,7 @@ struct Issued {
     const InternedShape* shape = nullptr;
     uint32_t index = 0; ///< In the core's stream
     Operands operands{};
-    uint64_t immediate = 0;
+    uint64_t immediate = 0; ///< For an Await, its cross-core flag; for a Depend, the pipe of its target
 
     void compute() const { shape->type->apply(shape->operation.data(), operands, immediate); }
 };
@@ -29,10 +29,17 @@ public:
 
     void submit(const Issued& instruction);
 
-    /// The scalar unit waits for `pipe` to reach instruction `index`. Only this core's own later instructions could
-    /// end a wait on the way, so that is a deadlock.
-    void require_done(Pipe pipe, uint32_t index = UINT32_MAX) const;
-    void require_all_done() const;
+    /// The scalar unit waits for `pipe` to reach instruction `index`. Other cores' signals may let it. If only this
+    /// core's own later instructions could, that is a deadlock.
+    void require_done(Pipe pipe, uint32_t index = UINT32_MAX);
+    void require_all_done();
+    /// The same wait, which gives false in place of that deadlock.
+    bool drains(Pipe pipe, uint32_t index = UINT32_MAX);
+
+    /// Whether a pipe waits for a cross-core flag that has come.
+    bool has_signal() const;
+    /// Lets such pipes go on. False if there is none.
+    bool take_signals();
     /// The second set of a flag holds its pipe until the first has been waited for.
     void pass_full_barrier();
 
@@ -51,6 +58,13 @@ private:
         const InternedShape* last_set = nullptr;
     };
 
+    template <typename Condition>
+    bool wait_for_signals_until(Condition is_met);
+    /// The first wait for a cross-core flag that stands at the head of a pipe, if any.
+    const Issued* awaited_signal() const;
+    std::deque<uint32_t>& inbox_of(const Issued& await) const;
+    /// What holds a pipe up. Behind a mutex, that is what holds up its owner.
+    const InternedShape& hindrance_of(Pipe pipe) const;
     bool is_blocked(const Issued& instruction) const;
     bool awaits_unit_flags(const Issued& instruction) const;
     const isa::Addresses& addresses_of(const Issued& instruction) const;

@@ -98,7 +98,7 @@ void Signals::arrive(uint32_t rendezvous, Site set) {
     }
 }
 
-std::string Signals::explain_wait(uint32_t stream, int id) const {
+std::string Signals::describe_wait(uint32_t stream, int id) const {
     for (const auto& [key, channel] : channels_) {
         if (channel.id != id || std::ranges::count(channel.receivers, stream) == 0) {
             continue;
@@ -107,10 +107,10 @@ std::string Signals::explain_wait(uint32_t stream, int id) const {
         const uint32_t arrived = static_cast<size_t>(done) < channel.rounds.size()
                                      ? channel.senders - rendezvous_[channel.rounds[done]].missing
                                      : 0;
-        return fmt::format("this is wait {}, and {} of its {} senders have made set {}", done + 1, arrived,
-                           channel.senders, done + 1);
+        return fmt::format("waits for cross-core flag {}: this is wait {}, and {} of its {} senders have made set {}",
+                           id, done + 1, arrived, channel.senders, done + 1);
     }
-    return "no core has set it";
+    return fmt::format("waits for cross-core flag {}: no core has set it", id);
 }
 
 void Signals::report_left_set() const {

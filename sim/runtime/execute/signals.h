@@ -32,8 +32,8 @@ public:
     /// The rendezvous that have raised a stream's counter for `id`, and that it has not waited for yet.
     std::deque<uint32_t>& inbox(uint32_t stream, int id) { return inboxes_[{stream, id}]; }
 
-    /// How far the flag has come for a stream that waits for it in vain.
-    std::string explain_wait(uint32_t stream, int id) const;
+    /// For a stream that waits for the flag in vain: "waits for ...", and how far the flag has come.
+    std::string describe_wait(uint32_t stream, int id) const;
 
     /// Once the launch has ended.
     void report_left_set() const;

@@ -57,12 +57,6 @@ void submit_arrival(Core& core, Pipe pipe, uint32_t rendezvous) {
     core.launch.note_progress();
 }
 
-void record_wait(Core& core, uint32_t rendezvous, std::optional<uint32_t> flag = {}, Pipe pipe = Pipe::Scalar) {
-    const Pipe waiter = execute::core_has(core.info.core, pipe) ? pipe : Pipe::Scalar;
-    core.recorder.record({.opcode = isa::Opcode::Await, .pipe = waiter}, {rendezvous, flag ? *flag + 1 : 0});
-    core.polling.note_progress();
-}
-
 /// A core has one counter for each cross-core flag, whatever the mode in which signals reach it.
 class FlagModes {
 public:
@@ -85,6 +79,13 @@ public:
         Flag& flag = flags_[id];
         if (std::erase(flag.awaited, rendezvous) == 0 && !flag.awaited.empty()) {
             report_two_modes(id, flag.scope, SignalScope::OtherKind);
+        }
+    }
+
+    /// For a wait that takes its signal later.
+    void receive_next(int id) {
+        if (std::vector<uint32_t>& awaited = flags_[id].awaited; !awaited.empty()) {
+            awaited.erase(awaited.begin());
         }
     }
 
@@ -163,16 +164,30 @@ void wait_for_signal_on(Pipe pipe, int id) {
     Core& core = running_core();
     require_id(id, signal_ids_of(core), "cross-core flag");
     execute::Signals& signals = core.launch.signals;
-    std::deque<uint32_t>& inbox = signals.inbox(core.stream, id);
-    if (inbox.empty()) {
-        const auto describe = [&] {
-            return fmt::format("waits for cross-core flag {}: {}", id, signals.explain_wait(core.stream, id));
-        };
-        core.wait({[&] { return !inbox.empty(); }, describe, running.site});
+    const Pipe waiter = execute::core_has(core.info.core, pipe) ? pipe : Pipe::Scalar;
+    const std::deque<uint32_t>& inbox = signals.inbox(core.stream, id);
+    core.pipes.take_signals();
+    // The C++ pauses here for as long as other cores can run, since a vector function cannot queue.
+    if (inbox.empty() && !core.pipes.is_held_up(waiter)) {
+        core.wait({.is_over = [&] { return !inbox.empty(); },
+                   .describe = [&] { return signals.describe_wait(core.stream, id); },
+                   .site = running.site,
+                   .holds_one_pipe = waiter != Pipe::Scalar});
     }
-    core_state<FlagModes>().receive(id, inbox.front());
-    record_wait(core, inbox.front(), id, pipe);
-    inbox.pop_front();
+    const bool is_met = !inbox.empty() && !core.pipes.is_held_up(waiter);
+    if (is_met) {
+        core_state<FlagModes>().receive(id, inbox.front());
+    } else {
+        core_state<FlagModes>().receive_next(id);
+    }
+    // A wait that queues is for a rendezvous that nothing reaches, until it takes its signal.
+    const uint32_t rendezvous = is_met ? inbox.front() : signals.new_rendezvous(1);
+    const execute::InternedShape& await =
+        core.launch.shapes.intern(running.site, Control{.opcode = isa::Opcode::Await, .pipe = waiter});
+    const auto flag = static_cast<uint64_t>(id);
+    core.pipes.submit(
+        {.shape = &await, .index = core.recorder.record(await, {rendezvous, flag + 1}), .immediate = flag});
+    core.polling.note_progress();
 }
 
 void arrive_at(const Meeting& meeting, Pipe pipe) {
@@ -193,7 +208,8 @@ void wait_at(const Meeting& meeting, const char* what) {
         };
         core.wait({[&] { return signals.is_complete(rendezvous); }, describe, running.site});
     }
-    record_wait(core, rendezvous);
+    core.recorder.record({.opcode = isa::Opcode::Await}, {rendezvous});
+    core.polling.note_progress();
 }
 
 } // namespace davsim

@@ -47,7 +47,7 @@ void append_to_key(std::string& key, Numbers... numbers) {
 } // namespace
 
 void Function::enter(execute::Core& core, Modes given_modes, const void* frame) {
-    if (core.pipes.is_held_up(Pipe::Vector)) {
+    if (!core.pipes.drains(Pipe::Vector)) {
         device().stop({Fault::Unsupported,
                        Severity::Error,
                        "a vector function is behind a wait for a flag that has not been set yet",
