@@ -20,10 +20,10 @@ private:
         }
         // The vendor's compiler lets a class's device functions call its static ones that name no side.
         const auto members = std::span(functions).subspan(first);
-        if (is_class && std::ranges::any_of(members, &Function::for_device)) {
-            for (Function& member : members) {
-                member.for_device |= member.is_static;
-            }
+        const bool has_device_members = std::ranges::any_of(members, &Function::for_device);
+        for (Function& member : is_class ? members : members.first(0)) {
+            member.for_device |= has_device_members && member.is_static;
+            member.class_body = member.class_body == 0 ? range.begin : member.class_body;
         }
     }
 

@@ -15,6 +15,7 @@ struct Function {
     size_t last = 0;
     std::string_view name;
     std::string_view scope; ///< The name of the innermost class or namespace
+    size_t class_body = 0;  ///< The first token inside the class that declares it, if one does
     bool is_kernel = false;
     bool for_device = false; ///< Marked `__aicore__`
     bool for_host = false;   ///< Marked `__host__`, or not marked at all

@@ -153,8 +153,10 @@ private:
             if (build_.drops_launchers && !function.is_deduced && std::ranges::count(tokens, "<<<", &Token::text) > 0) {
                 dropped_ = {function.body + 1, function.last};
             }
+            // The vendor's compiler lets device code use an unmarked constructor whose body is empty.
+            const bool only_initialises = function.name == function.scope && function.last == function.body + 1;
             if (has_body && core_ && !function.is_constexpr && !called_by_constexpr_.contains(function.name) &&
-                file_at(function.body).is_users) {
+                !only_initialises && file_at(function.body).is_users) {
                 edit(function.body) += "::davsim::language::declare_host_function();";
             } else if (build_.has_entry && function.name == "main" && function.scope.empty()) {
                 edit(function.parameters - 1) = "davsim_unused_main";
@@ -398,7 +400,7 @@ private:
             tokens.push_back(unit_[i]);
         }
         const bool has_space = std::erase_if(tokens, is_space_marker) > 0;
-        const auto [first, is_new] = definitions_.try_emplace(std::move(tokens), has_space);
+        const auto [first, is_new] = definitions_.try_emplace({function.class_body, std::move(tokens)}, has_space);
         return !is_new && (has_space || first->second);
     }
 
@@ -451,7 +453,7 @@ private:
     std::map<std::pair<std::string_view, uint32_t>, int> count_by_line_; ///< Of kernels by name, and of lambdas
     TokenRange dropped_;                                                 ///< The latest body or definition that goes
     /// Device functions by their scope and tokens, and whether each names an address space.
-    std::map<std::vector<std::string_view>, bool> definitions_;
+    std::map<std::pair<size_t, std::vector<std::string_view>>, bool> definitions_;
     size_t device_function_end_ = 0; ///< Of the latest that has begun
     size_t host_function_end_ = 0;
     size_t overloads_host_until_ = 0;

@@ -97,6 +97,11 @@ TEST_CASE("device code may reach what an unmarked constexpr function calls") {
           "inta(){}intb(){declare_host_function();}template<int>constexprintc(){returna();}");
 }
 
+TEST_CASE("device code may use an unmarked constructor that only initialises") {
+    CHECK(brief("struct S { S() : a(1) {} S(int) { a = 2; } };", CoreKind::Vector) ==
+          "structS{S():a(1){}S(int){declare_host_function();a=2;}};");
+}
+
 TEST_CASE("programs that start with the same headers share their text") {
     const auto split = [](const std::string& name) {
         const std::string own = "# 1 \"" + name + "\"";
@@ -148,6 +153,9 @@ TEST_CASE("overloads that differ only in address space become one") {
     CHECK(brief(global + plain + global) == one);
     CHECK(brief(plain + plain) == one + one);
     CHECK(brief("struct A {" + global + "};" + global) == "structA{" + one + "};" + one);
+    // Classes may share a name, as the specialisations of a template do.
+    CHECK(brief("struct A<1> {" + global + plain + "}; struct A<2> {" + global + "};") ==
+          "structA<1>{" + one + "};structA<2>{" + one + "};");
 }
 
 TEST_CASE("kernels are named as their source spells them") {

@@ -7,6 +7,11 @@ namespace AscendC {
 
 constexpr uint32_t DAVSIM_GIVES_WAY ONE_BLOCK_SIZE = davsim::block_bytes;
 
+namespace Std {
+template <typename A, typename B>
+using IsSame = std::is_same<A, B>;
+}
+
 // In some builds these are macros.
 #ifndef DT_FLOAT
 constexpr uint32_t DT_FLOAT = 0;

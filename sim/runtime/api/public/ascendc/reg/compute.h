@@ -352,10 +352,12 @@ template <typename T = DefaultType, typename U = DefaultType, const CastTrait& t
 DAVSIM_INLINE void Cast(S& dstReg, const V& srcReg, const MaskReg& mask) {
     static_assert(trait.roundMode != RoundMode::CAST_HYBRID,
                   "CAST_HYBRID on registers is not supported by davsim: use CAST_ROUND");
+    // If the code refers to a trait that is a static variable of a template, Clang 19 crashes.
+    constexpr CastTrait chosen = trait;
     davsim::reg::convert({S::davsim_form, V::davsim_form,
-                          davsim::ascendc::register_rounding(trait.roundMode, S::davsim_form.type),
-                          davsim::ascendc::place_of(trait.layoutMode), trait.satMode == SatMode::SAT,
-                          trait.mrgMode == MaskMergeMode::MERGING},
+                          davsim::ascendc::register_rounding(chosen.roundMode, S::davsim_form.type),
+                          davsim::ascendc::place_of(chosen.layoutMode), chosen.satMode == SatMode::SAT,
+                          chosen.mrgMode == MaskMergeMode::MERGING},
                          dstReg.reg, srcReg.reg, &mask);
 }
 
