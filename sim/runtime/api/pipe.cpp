@@ -43,12 +43,12 @@ void check_fits_pool(const Arena& arena, Memory memory, uint64_t end_bytes) {
     }
 }
 
-LocalView take_memory(Arena& arena, AscendC::TPosition position, uint32_t wanted_bytes) {
+LocalView take_memory(Arena& arena, AscendC::TPosition position, uint32_t wanted_bytes, bool is_shared = false) {
     // A negative length arrives as nearly 4 GiB. It must not round up to nothing.
     const uint64_t bytes = std::min<uint64_t>(round_up<uint64_t>(wanted_bytes, block_bytes), 4 * GiB - block_bytes);
     uint32_t& used = arena.used_bytes[static_cast<unsigned>(memory_of(position))];
     LocalView view = view_at(position, (arena.is_pool ? arena.pool.offset_bytes : 0) + uint64_t{used}, bytes);
-    if (position == AscendC::TPosition::TSCM && !arena.is_pool && task_ratio() == 2) {
+    if (position == AscendC::TPosition::TSCM && !is_shared && !arena.is_pool && task_ratio() == 2) {
         // The two Vector cores of a block have their buffers side by side in the one L1.
         used += view.bytes;
         raise_top(view_at(position, used, bytes));
@@ -63,7 +63,8 @@ LocalView take_memory(Arena& arena, AscendC::TPosition position, uint32_t wanted
     return view;
 }
 
-LocalView take_buffer(Arena& arena, AscendC::TPosition position, uint32_t bytes, QueueNumber queue) {
+LocalView take_buffer(Arena& arena, AscendC::TPosition position, uint32_t bytes, QueueNumber queue,
+                      bool is_shared = false) {
     if (++arena.buffers == most_buffers + 1) {
         report({.kind = Fault::Capacity,
                 .message = "this is buffer 65, and a TPipe keeps track of 64",
@@ -72,7 +73,7 @@ LocalView take_buffer(Arena& arena, AscendC::TPosition position, uint32_t bytes,
     if (arena.is_pool && arena.buffers == arena.pool_buffers + 1U) {
         report_breach(Rule::PoolBuffers, {std::to_string(arena.buffers), std::to_string(arena.pool_buffers)});
     }
-    const LocalView view = take_memory(arena, position, bytes);
+    const LocalView view = take_memory(arena, position, bytes, is_shared);
     if (view.bytes != 0) {
         declare_buffer(view.address(), view.bytes, queue);
     }
@@ -103,8 +104,8 @@ AscendC::TPosition local_end_of(Route route) {
     return at_source ? route.source : route.destination;
 }
 
-void add_buffer(Queue& queue, QueueNumber number, Route route, uint32_t bytes) {
-    LocalView view = take_buffer(*queue.arena, local_end_of(route), bytes, number);
+void add_buffer(Queue& queue, QueueNumber number, Route route, uint32_t bytes, bool is_shared = false) {
+    LocalView view = take_buffer(*queue.arena, local_end_of(route), bytes, number, is_shared);
     view.buffer = number * most_buffers + queue.buffers.size();
     queue.buffers.push_back({.view = view});
 }
@@ -189,7 +190,8 @@ void release_arena(Arena& arena) {
 
 AscendC::TPipe* current_pipe() { return core_state<QueueState>().pipe; }
 
-QueueNumber init_queue(Arena& arena, const void* owner, Route route, int32_t depth, int64_t buffers, uint32_t bytes) {
+QueueNumber init_queue(Arena& arena, const void* owner, Route route, int32_t depth, int64_t buffers, uint32_t bytes,
+                       bool is_shared) {
     const LibraryCall call(LibraryCost::QueueCall);
     if (buffers < 1 || buffers > most_buffers) {
         const std::string message = "InitBuffer is asked for " + std::to_string(buffers) + " buffers";
@@ -206,7 +208,7 @@ QueueNumber init_queue(Arena& arena, const void* owner, Route route, int32_t dep
              .pipes = pipes_of(route),
              .depth = static_cast<size_t>(depth > 0 ? depth : buffers)};
     for (int64_t index = 0; index < buffers; ++index) {
-        add_buffer(queue, number, route, bytes);
+        add_buffer(queue, number, route, bytes, is_shared);
     }
     return number;
 }

@@ -115,7 +115,7 @@ TEST_CASE("Matmul applies MX scales, however they and the operands are stored") 
     check_mx_products<fp4x2_e2m1_t, fp4x2_e1m2_t>(2);
 }
 
-template <MATMUL_POLICY_TEMPLATE_OF(Policy)>
+template <MATMUL_POLICY_TEMPLATE_OF(Policy), bool sync = true>
 std::vector<int> results_through_ub(const Example& example, int rows_each) {
     Device950 device;
     const TCubeTiling tiling = example.tiling(example.m, example.n, 32);
@@ -133,8 +133,8 @@ std::vector<int> results_through_ub(const Example& example, int rows_each) {
         Duplicate(tile, -1.0F, count);
         mm.SetTensorA(a);
         mm.SetTensorB(b);
-        mm.Iterate();
-        mm.GetTensorC(tile, 0, true);
+        mm.template Iterate<sync>();
+        mm.template GetTensorC<sync>(tile, 0, sync);
         DataCopy(c[GetSubBlockIdx() * count], tile, count);
     };
     CHECK(device.findings_of(kernel, KernelKind::Mixed1To2) == "");
@@ -152,6 +152,37 @@ TEST_CASE("Matmul's results go straight to each Vector core's UB, whole or split
     CHECK(results_through_ub<Impl::Detail::SplitMMatmulPolicy>(example, 16) == product);
     std::ranges::copy(example.product(), std::back_inserter(product));
     CHECK(results_through_ub<Impl::Detail::MatmulPolicy>(example, 32) == product);
+    const Example wide(dice, 32, 64, 64);
+    CHECK(results_through_ub<Impl::Detail::SplitNMatmulPolicy>(wide, 16) == in_strips(wide.product(), 32, 64, 32));
+    CHECK(results_through_ub<Impl::Detail::SplitNMatmulPolicy, false>(wide, 16) ==
+          in_strips(wide.product(), 32, 64, 32));
+}
+
+TEST_CASE("With scmBlockGroup, each Vector core fills its half of one operand in TSCM") {
+    Device950 device;
+    Dice dice(8);
+    const Example example(dice, 32, 16, 32);
+    const TCubeTiling tiling = example.tiling(32, 16, 32);
+    const auto a = on_device<half>(device, in_strips(example.a, 32, 32, 16));
+    const auto b = on_device<half>(device, example.b);
+    const auto c = zeros<float>(device, 32 * 16);
+    const auto kernel = [&] {
+        TPipe pipe;
+        Matmul<MatmulType<TPosition::TSCM, CubeFormat::NZ, half, false, LayoutMode::NONE, true>,
+               MatmulType<TPosition::GM, CubeFormat::ND, half, false, LayoutMode::NONE, true>, InGm<float>, InGm<float>>
+            mm;
+        REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &tiling);
+        TSCM<TPosition::GM, 1, 4> queue;
+        pipe.InitBuffer(queue, 1, 2048);
+        const LocalTensor<half> both = queue.AllocTensor<half>();
+        DataCopy(both[GetSubBlockIdx() * 512], a[GetSubBlockIdx() * 512], 512);
+        mm.SetTensorA(both);
+        mm.SetTensorB(b);
+        mm.IterateAll(c);
+        queue.FreeTensor(both);
+    };
+    CHECK(device.findings_of(kernel, KernelKind::Mixed1To2) == "");
+    CHECK(values_of(c) == example.product());
 }
 
 } // namespace

@@ -11,7 +11,10 @@
 namespace davsim::mm {
 namespace {
 
-bool splits_rows(const Settings& settings) { return settings.spec->extra == Extra::SplitRows; }
+/// Whether the Cube core puts all tiles in a workspace, without waiting for GetTensorC.
+bool runs_ahead(const Object& object, const Spec& spec) {
+    return object.is_async && ascendc::memory_of(spec.c.position) == Memory::Ub && !is_split(spec);
+}
 
 /// Whether a result for `to` waits in global memory, and is fetched from there.
 bool is_staged(Address to) { return to.memory == Memory::Ub && !chip_has_path(Memory::L0C, Memory::Ub); }
@@ -56,7 +59,7 @@ void multiply_next(Object& object, const Settings& settings, bool sync, Summing 
     summing.is_final = object.tiles.size() > 1;
     const auto run = [problem = object.problem(settings, false), tile = object.tiles[object.next_tile++],
                       summing](Engine& engine, size_t) { engine.multiply(problem, tile, summing); };
-    object.finish(object.submit({.run = run, .answer_after = Pipe::Mte2, .is_joint = splits_rows(settings)}),
+    object.finish(object.submit({.run = run, .answer_after = Pipe::Mte2, .is_joint = is_split(*settings.spec)}),
                   {.sync = sync});
     object.holds_tile = true;
 }
@@ -80,7 +83,7 @@ void deliver_tile(Object& object, const Settings& settings, Delivery delivery) {
     }
     delivery.sync |= target.memory == Memory::Ub;
     const auto run = [problem, output](Engine& engine, size_t) { engine.deliver(problem, output); };
-    object.finish(object.submit({.run = run, .is_joint = splits_rows(settings)}), delivery);
+    object.finish(object.submit({.run = run, .is_joint = is_split(*settings.spec)}), delivery);
     if (is_staged(target)) {
         copy_to_ub(target, output.at, footprint_of(problem, object.tiles[object.next_tile - 1], output));
     }
@@ -196,7 +199,7 @@ bool matmul_iterate(mm::Settings& settings, bool sync, bool partial_sum, const A
         settings.restart = true;
         return false;
     }
-    if (object.is_async && ascendc::memory_of(settings.spec->c.position) == Memory::Ub) {
+    if (mm::runs_ahead(object, *settings.spec)) {
         if (partial_sum) {
             unsupported("Iterate<false> with enPartialSum and C in UB");
         }
@@ -217,7 +220,7 @@ void matmul_get_tile(mm::Settings& settings, const mm::Delivery& delivery, const
     if (object.is_idle()) {
         return;
     }
-    if (object.is_async && ascendc::memory_of(settings.spec->c.position) == Memory::Ub) {
+    if (mm::runs_ahead(object, *settings.spec)) {
         if (delivery.to.memory != Memory::Ub) {
             unsupported("GetTensorC to global memory after Iterate<false> with C in UB", "Give C the position GM");
         }

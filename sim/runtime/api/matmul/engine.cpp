@@ -113,6 +113,11 @@ cube::Drain drain_of(const Problem& problem, const Tile& tile, const Footprint& 
     drain.relu = problem.config().enableRelu;
     drain.receiver = problem.spec().extra == Extra::SplitRows ? cube::Receiver::SplitRows
                                                               : static_cast<cube::Receiver>(problem.pass.sub_block);
+    if (problem.spec().extra == Extra::SplitColumns) {
+        drain.receiver = cube::Receiver::SplitColumns;
+        drain.columns = checked(Rule::SplitColumns, drain.columns);
+        drain.to_stride_bytes /= drain.layout == cube::Layout::RowMajor ? 2 : 1;
+    }
     if (problem.is_scaled()) {
         drain.scaling = problem.scales ? cube::Scaling::PerColumn : cube::Scaling::Uniform;
         drain.scale = problem.settings.scale;
@@ -403,8 +408,11 @@ void Engine::deliver(const Problem& problem, const Output& output) {
     if (sum == nullptr) {
         stop_with(Fault::Uninitialized, "GetTensorC finds no result in L0C", "Call it after an Iterate that gave true");
     }
-    if (problem.spec().extra == Extra::SplitRows && (!output.packed || output.at.memory != Memory::Ub)) {
-        unsupported("SplitMMatmulPolicy other than with a sequential GetTensorC to UB");
+    const Tile whole = whole_of(problem);
+    const bool is_alone = sum->tile.rows == whole.rows && sum->tile.columns == whole.columns;
+    if (is_split(problem.spec()) && (!(output.packed || is_alone) || output.at.memory != Memory::Ub)) {
+        unsupported(
+            "A policy that splits the result, other than into UB with a sequential GetTensorC or one base block,");
     }
     const Footprint footprint = footprint_of(problem, sum->tile, output);
     const Address to = output.at + footprint.offset_bytes;

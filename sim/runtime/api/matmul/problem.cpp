@@ -54,7 +54,7 @@ void require_known_options(const Problem& problem) {
         {!is_plain(spec.c.format), "This CubeFormat for Matmul's C on this chip"},
         {problem.type() == DataType::I4 && problem.a.rows_along_k, "A transposed A of int4b_t on Atlas A2"},
         {config.intraBlockPartSum, "MatmulConfig::intraBlockPartSum"},
-        {spec.extra == Extra::SplitRows && !chip_has_path(Memory::L0C, Memory::Ub), "SplitMMatmulPolicy on Atlas A2"},
+        {is_split(spec) && !chip_has_path(Memory::L0C, Memory::Ub), "A policy that splits the result on Atlas A2"},
         {config.enableRelu && !is_wide, "MatmulConfig::enableRelu on Atlas A2"},
         {config.isCO1Shared, "MatmulConfig::isCO1Shared"},
         {config.bmmOutMode != BatchOutMode::SINGLE_BATCH, "MatmulConfig::bmmOutMode"},

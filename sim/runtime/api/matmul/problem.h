@@ -17,6 +17,11 @@ constexpr int64_t fractal_rows = 16;
 constexpr int64_t bytes_of(DataType type, int64_t elements) { return (elements * bits_of(type) + 7) / 8; }
 constexpr int64_t elements_per_block(DataType type) { return int64_t{8} * block_bytes / bits_of(type); }
 
+/// Whether one product serves both Vector cores, and each gets half of it.
+constexpr bool is_split(const Spec& spec) {
+    return spec.extra == Extra::SplitRows || spec.extra == Extra::SplitColumns;
+}
+
 /// A run of elements along M, N or K.
 struct Range {
     int64_t first = 0;

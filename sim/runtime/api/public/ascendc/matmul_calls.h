@@ -39,6 +39,7 @@ enum class Extra : uint8_t {
     None,
     MxScales,
     SplitRows, ///< One product serves both Vector cores, and each gets half of the rows of a base block
+    SplitColumns,
 };
 
 /// A Matmul's template arguments.

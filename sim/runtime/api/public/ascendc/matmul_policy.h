@@ -60,6 +60,8 @@ template <const auto& config, typename...>
 struct MatmulWithScalePolicy : davsim::mm::Policy<davsim::mm::Coverage::All, davsim::mm::Extra::MxScales> {};
 template <const auto& config, typename...>
 struct SplitMMatmulPolicy : davsim::mm::Policy<davsim::mm::Coverage::All, davsim::mm::Extra::SplitRows> {};
+template <const auto& config, typename...>
+struct SplitNMatmulPolicy : davsim::mm::Policy<davsim::mm::Coverage::All, davsim::mm::Extra::SplitColumns> {};
 
 } // namespace Impl::Detail
 } // namespace AscendC

@@ -27,8 +27,9 @@ DAVSIM_EXPORT void reset_arena(Arena& arena);
 DAVSIM_EXPORT AscendC::TPipe* current_pipe();
 
 /// `owner` is the TQue object.
+/// With `is_shared`, a queue in TSCM is at the same place for both Vector cores.
 DAVSIM_EXPORT QueueNumber init_queue(Arena& arena, const void* owner, Route route, int32_t depth, int64_t buffers,
-                                     uint32_t bytes);
+                                     uint32_t bytes, bool is_shared = false);
 DAVSIM_EXPORT void add_queue_buffer(QueueNumber queue, Route route, int32_t depth, uint32_t bytes);
 struct BufferPlace {
     uint32_t offset_bytes;
@@ -103,12 +104,12 @@ class DavsimAllocator {
 public:
     template <TPosition source, TPosition destination, int32_t depth, auto mask>
     DAVSIM_INLINE bool InitBuffer(TQueBind<source, destination, depth, mask>& queue, int64_t buffers, uint32_t bytes) {
+        bool is_shared = false;
         if constexpr (destination == TPosition::TSCM) {
-            if (davsim::ascendc::is_block_group(mask)) {
-                davsim::unsupported("A TSCM queue that both Vector cores share (scmBlockGroup)");
-            }
+            is_shared = davsim::ascendc::is_block_group(mask);
         }
-        queue.davsim_number = davsim::ascendc::init_queue(arena_, &queue, {source, destination}, depth, buffers, bytes);
+        queue.davsim_number =
+            davsim::ascendc::init_queue(arena_, &queue, {source, destination}, depth, buffers, bytes, is_shared);
         return true;
     }
     template <TPosition position>

@@ -51,7 +51,7 @@ namespace AscendC {
 
 using TBufHandle = uint8_t*;
 
-/// Hints for the vendor's compiler. None changes what a queue does on A2.
+/// Hints for the vendor's compiler. Only `scmBlockGroup` changes what a queue does.
 struct TQueConfig {
     bool nd2nz = false;
     bool nz2nd = false;
