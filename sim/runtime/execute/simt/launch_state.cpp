@@ -99,8 +99,19 @@ void LaunchState::update_posted_atomics() {
 }
 
 int64_t LaunchState::offset_of(const char* name, uint64_t bytes, uint64_t alignment) {
-    if (const auto known = std::ranges::find(variables, name, &SharedVariable::name); known != variables.end()) {
-        return known->bytes.begin;
+    for (const SharedVariable& known : variables) {
+        if (known.name == name || known.twin == name) {
+            return known.bytes.begin;
+        }
+    }
+    // The Cube core writes to a Vector core's variable, so both builds must place it alike.
+    for (SharedVariable& known : variables) {
+        if (known.name && !known.twin && known.first_met_by != running_core().info.core &&
+            std::string_view(known.name) == name &&
+            known.bytes.end - known.bytes.begin == static_cast<int64_t>(bytes)) {
+            known.twin = name;
+            return known.bytes.begin;
+        }
     }
     const int64_t end = variables.back().bytes.end;
     // The gaps lie in what the chip keeps for its data cache, and are left out once they would not fit there.
@@ -126,7 +137,7 @@ void LaunchState::reserve_shared(const char* name, isa::ByteRange bytes) {
                        "make the __ubuf__ arrays or the launch's dynamic size smaller",
                        {{running.site}}});
     }
-    variables.push_back({name, bytes});
+    variables.push_back({name, bytes, nullptr, running_core().info.core});
     launch.note_use(Memory::Ub, bytes.end);
 }
 

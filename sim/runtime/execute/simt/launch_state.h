@@ -34,6 +34,8 @@ struct Point {
 struct SharedVariable {
     const char* name = nullptr; ///< Null for the dynamic memory
     isa::ByteRange bytes;
+    const char* twin = nullptr; ///< Its name in the build for the other kind of core
+    CoreKind first_met_by = CoreKind::Vector;
 };
 
 /// A thread block that is queued on a Vector pipe.
