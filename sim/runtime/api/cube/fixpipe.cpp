@@ -216,6 +216,20 @@ void drain_by_registers(const cube::DrainEnds& ends, const cube::DrainFields& fi
 
 } // namespace
 
+QuantMode_t quant_mode_for(DataType from, DataType to, Scaling scaling) {
+    if (from == to && scaling == Scaling::None) {
+        return NoQuant;
+    }
+    const auto* mode = std::ranges::find_if(quant_modes, [&](const QuantMode& one) {
+        return one.from == from && one.to == (to == DataType::U8 ? DataType::I8 : to) && one.scaling == scaling;
+    });
+    if (mode == std::end(quant_modes)) {
+        unsupported("This conversion on the way out of L0C",
+                    "without a scale, only float to half or bfloat16_t exists");
+    }
+    return static_cast<QuantMode_t>(mode - quant_modes);
+}
+
 void set_drained_matrices(uint16_t matrices, uint16_t source_stride, uint32_t destination_stride) {
     const LibraryCall call(LibraryCost::Call);
     core_state<FixpipeRegisters>().matrices = {matrices, source_stride, destination_stride};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/fixpipe.h"
+#include "davsim/intrinsics/cube.h"
 
 namespace davsim::cube {
 
@@ -34,6 +35,13 @@ void ascendc_fixpipe(const DrainEnds& ends, const Address* scales, const AscendC
 DAVSIM_EXPORT_AS(Cube) void ascendc_copy_out(const DrainEnds& ends, const DrainFields& fields, bool to_rows);
 
 } // namespace davsim::cube
+
+namespace davsim::ascendc {
+
+/// Stops the program if the FixPipe has no such conversion.
+QuantMode_t quant_mode_for(DataType from, DataType to, cube::Scaling scaling);
+
+} // namespace davsim::ascendc
 
 namespace AscendC {
 
