@@ -118,7 +118,10 @@ Command Toolchain::preprocess(View view) const {
     // The host's compiler must see the same types and calls, and it has no __NPU_ARCH__.
     add(result, {fmt::format("-DDAVSIM_ARCH={}", chip.number)});
     if (chip.has(Feature::Simt)) {
-        add(result, {"-DDAVSIM_SIMT"});
+        // It brings `half`, for which an operator's host code has a stand-in of its own.
+        if (!options_.links_as_libraries) {
+            add(result, {"-DDAVSIM_SIMT"});
+        }
     } else if (view.for_device || host_has_spaces_) {
         add(result, {"-DDAVSIM_DISTINCT_SPACES"});
     }

@@ -87,6 +87,7 @@ std::optional<Layout> layout_of(const fs::path& path) {
 /// Where a file has several, the one that is named like the file.
 std::string entry_in(const SourceText& file) {
     const compile::TranslationUnit& code = file.code();
+    const std::string own_name = plain_name(replaced(file.path().stem().native(), "_apt", ""));
     std::string entry;
     for (size_t i = 0; i < code.tokens().size(); ++i) {
         if (code[i] != "__global__") {
@@ -95,8 +96,7 @@ std::string entry_in(const SourceText& file) {
         while (!code[i].empty() && (code[i + 1] != "(" || code[i].starts_with("__"))) {
             ++i;
         }
-        if (compile::is_word(code[i]) &&
-            (entry.empty() || plain_name(code[i]) == plain_name(file.path().stem().native()))) {
+        if (compile::is_word(code[i]) && (entry.empty() || plain_name(code[i]) == own_name)) {
             entry = code[i];
         }
     }

@@ -221,7 +221,7 @@ TEST_CASE("only the CMake options of an operator itself switch its ordering off"
 TEST_CASE("each architecture takes its own kernel and tiling") {
     const test::Scratch scratch;
     scratch.write("op_kernel/clamp.cpp", "__global__ void clamp() {}");
-    scratch.write("op_kernel/clamp_apt.cpp", "__global__ void clamp() {}");
+    scratch.write("op_kernel/clamp_apt.cpp", "__global__ void helper() {}\n__global__ void clamp() {}");
     scratch.write("op_host/clamp_def.cpp", "OP_ADD(Clamp);");
     scratch.write("op_host/arch22/old.cpp", "IMPL_OP_OPTILING(Clamp);");
     scratch.write("op_host/arch35/new.cpp", "IMPL_OP_OPTILING(Clamp);");

@@ -3,6 +3,7 @@
 // plain function.
 #pragma once
 
+#include <stddef.h> // NOLINT(modernize-deprecated-headers): kernels use size_t and NULL before any header
 #include <typeinfo>
 #include <utility>
 
@@ -173,7 +174,8 @@ DAVSIM_INLINE void launch(const char* place, const Parameters&... arguments) {
 #define DAVSIM_TILING_KEY 0
 #endif
 
-#define KERNEL_TASK_TYPE_DEFAULT(type) ::davsim::language::declare<::davsim::Authority::DefaultTaskType, (type)>()
+// Published kernels leave out the semicolon.
+#define KERNEL_TASK_TYPE_DEFAULT(type) ::davsim::language::declare<::davsim::Authority::DefaultTaskType, (type)>();
 #define KERNEL_TASK_TYPE(key, type)                                                                                    \
     ::davsim::language::declare<                                                                                       \
         (key) == DAVSIM_TILING_KEY ? ::davsim::Authority::KeyedTaskType : ::davsim::Authority::None, (type)>()

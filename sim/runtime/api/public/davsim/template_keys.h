@@ -35,10 +35,17 @@ DAVSIM_EXPORT uint64_t template_key(const TemplateParameters& declared,
 DAVSIM_EXPORT TemplateParameters note_parameters(const TemplateParameters& declared);
 DAVSIM_EXPORT std::vector<TemplateParameters> note_selections(const std::vector<TemplateParameters>& selections);
 
-template <typename... Arguments>
-uint64_t template_key_of(const TemplateParameters& declared, const std::vector<TemplateParameters>& selections,
-                         Arguments... arguments) {
-    return template_key(declared, selections, {static_cast<uint64_t>(arguments)...});
+/// Any number or enumerator.
+struct KeyArgument {
+    template <typename T>
+    KeyArgument(T given) : value(static_cast<uint64_t>(given)) {}
+    operator uint64_t() const { return value; }
+    uint64_t value;
+};
+
+inline uint64_t template_key_of(const TemplateParameters& declared, const std::vector<TemplateParameters>& selections,
+                                std::initializer_list<KeyArgument> arguments) {
+    return template_key(declared, selections, std::vector<uint64_t>(arguments.begin(), arguments.end()));
 }
 
 } // namespace davsim::operators
