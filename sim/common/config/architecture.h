@@ -27,7 +27,10 @@ struct ArchitectureRow {
     std::span<const DataPath> paths;
     std::span<const DataType> mmad_types; ///< Of A and B
     std::span<const Feature> features;
+    /// Past `ub.size`. The compiler keeps them for spills and the library for scratch, but a kernel can reach them.
+    uint64_t kept_ub_bytes = 0;
 
+    constexpr uint64_t kept_bytes(Memory memory) const { return memory == Memory::Ub ? kept_ub_bytes : 0; }
     constexpr bool has(Feature feature) const { return std::ranges::count(features, feature) != 0; }
     constexpr bool multiplies(DataType type) const { return std::ranges::count(mmad_types, type) != 0; }
     /// Null if there is none.
@@ -66,7 +69,7 @@ inline constexpr Feature ascend950_features[] = {Simt, RegisterVectors, FullReci
 /// By `Architecture`.
 inline constexpr ArchitectureRow rows[] = {
     {"2201", "Atlas A2", "220", {"__DAV_C220_VEC__", "__DAV_C220_CUBE__"}, "ascend910b", "arch22", a2_paths, a2_mmad_types, a2_features},
-    {"3510", "the Ascend 950", "310", {"__DAV_C310__", "__DAV_C310__"}, "ascend950", "arch35", ascend950_paths, ascend950_mmad_types, ascend950_features}};
+    {"3510", "the Ascend 950", "310", {"__DAV_C310__", "__DAV_C310__"}, "ascend950", "arch35", ascend950_paths, ascend950_mmad_types, ascend950_features, 8192}};
 // clang-format on
 
 } // namespace architecture_table

@@ -34,7 +34,8 @@ Seating::Seating(const config::Hardware& hardware, const isa::Launch& launch)
                                           width_ - 1, hardware.name, hardware.cores.vectors_per_cube));
     }
     for (size_t memory = index_of(Memory::Ub); memory < memory_count; ++memory) {
-        if (launch.high_water_bytes[memory] > hardware.memory_bytes[memory]) {
+        const uint64_t kept_bytes = config::row_of(hardware.architecture).kept_bytes(static_cast<Memory>(memory));
+        if (launch.high_water_bytes[memory] > hardware.memory_bytes[memory] + kept_bytes) {
             refuse_launch(launch,
                           fmt::format("it uses {} of {}, and {} has {}", format_bytes(launch.high_water_bytes[memory]),
                                       name_of(static_cast<Memory>(memory)), hardware.name,

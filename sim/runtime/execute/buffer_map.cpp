@@ -24,6 +24,16 @@ void BufferMap::declare(const DeclaredBuffer& buffer) {
     const uint64_t end_bytes = std::min(buffer.offset_bytes + buffer.bytes, device().bytes_of(buffer.memory));
     if (buffer.offset_bytes + buffer.bytes > end_bytes) {
         add_excess(buffer);
+    } else if (const uint64_t given_bytes = device().given_bytes_of(buffer.memory); end_bytes > given_bytes) {
+        device().report({Fault::Capacity,
+                         Severity::Warning,
+                         fmt::format("a buffer reaches into the last {} of UB, where the chip's compiler spills "
+                                     "registers and some calls on tensors keep scratch",
+                                     format_bytes(device().bytes_of(buffer.memory) - given_bytes)),
+                         fmt::format("stay within {}, or build for the chip with --cce-disable-vf-stack-reserved-ubuf "
+                                     "and --cce-disable-asc-reserved-ubuf",
+                                     format_bytes(given_bytes)),
+                         {{buffer.site}}});
     }
     if (buffer.offset_bytes >= end_bytes) {
         return;

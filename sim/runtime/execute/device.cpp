@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "common/config/architecture.h"
 #include "runtime/execute/cube/sparse_indices.h"
 #include "runtime/execute/host/host_check.h"
 #include "runtime/execute/host/used_bytes.h"
@@ -20,8 +21,9 @@ uint64_t windows_for(const protocol::Machine& machine) {
 } // namespace
 
 Device::Device(protocol::Machine machine, protocol::ExecutionOptions options, Observer observer)
-    : machine_(std::move(machine)), options_(options), observer_(std::move(observer)),
-      address_space_(windows_for(machine_)), memory_(address_space_.arena(), bytes_of(Memory::Global)),
+    : machine_(std::move(machine)), kept_ub_bytes_(config::row_of(machine_.architecture).kept_ub_bytes),
+      options_(options), observer_(std::move(observer)), address_space_(windows_for(machine_)),
+      memory_(address_space_.arena(), bytes_of(Memory::Global)),
       host_check_(std::make_unique<HostCheck>(memory_, address_space_.arena(), options_.check)),
       absent_memory_(address_space_.open_window(AddressSpace::window_bytes)) {
     the_device = this;

@@ -33,7 +33,12 @@ public:
     bool checks_values() const { return options_.check && !options_.timing_only; }
     /// Whether the marks of defined bytes are kept.
     bool tracks_values() const { return options_.check || options_.timing_only; }
-    uint64_t bytes_of(Memory memory) const { return machine_.memory_bytes[index_of(memory)]; }
+    /// What the chip gives a kernel.
+    uint64_t given_bytes_of(Memory memory) const { return machine_.memory_bytes[index_of(memory)]; }
+    /// With what the compiler keeps.
+    uint64_t bytes_of(Memory memory) const {
+        return given_bytes_of(memory) + (memory == Memory::Ub ? kept_ub_bytes_ : 0);
+    }
     const AddressSpace& address_space() const { return address_space_; }
     GlobalMemory& memory() { return memory_; }
     HostCheck& host_check() { return *host_check_; }
@@ -76,6 +81,7 @@ private:
     void send_findings();
 
     protocol::Machine machine_;
+    uint64_t kept_ub_bytes_;
     protocol::ExecutionOptions options_;
     Observer observer_;
     AddressSpace address_space_;

@@ -52,7 +52,7 @@ CoreInfo this_core() {
 }
 
 uint64_t memory_bytes(Memory memory) {
-    return device().queried(static_cast<isa::Queried>(memory), device().bytes_of(memory));
+    return device().queried(static_cast<isa::Queried>(memory), device().given_bytes_of(memory));
 }
 
 void report(const Complaint& complaint) {

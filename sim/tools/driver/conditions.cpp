@@ -139,8 +139,10 @@ void Conditions::note_query(isa::Queried what, uint64_t answer) {
 
 void Conditions::note_launch(const isa::Launch& launch) {
     for (size_t memory = index_of(Memory::Ub); memory < memory_count; ++memory) {
+        // What reached into the part that the compiler keeps needs no larger a memory for that.
+        const uint64_t used_bytes = std::min(launch.high_water_bytes[memory], recorded_on_.memory_bytes[memory]);
         add({fmt::format("the buffers of {} must fit {}", launch.kernel, name_of(static_cast<Memory>(memory))),
-             size_keys[memory], size_of(memory), launch.high_water_bytes[memory], true});
+             size_keys[memory], size_of(memory), used_bytes, true});
     }
     if (launch.kind == KernelKind::Mixed1To2) {
         add({launch.kernel + " needs two Vector cores beside each Cube core", "cores.vectors_per_cube",

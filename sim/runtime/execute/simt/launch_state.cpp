@@ -124,7 +124,7 @@ int64_t LaunchState::offset_of(const char* name, uint64_t bytes, uint64_t alignm
 
 void LaunchState::reserve_shared(const char* name, isa::ByteRange bytes) {
     uint64_t& shared_bytes = launch.trace.simt.shared_bytes;
-    const uint64_t ub_bytes = device().bytes_of(Memory::Ub);
+    const uint64_t ub_bytes = device().given_bytes_of(Memory::Ub);
     const uint64_t room_bytes = ub_bytes - std::min(ub_bytes, isa::least_data_cache_bytes);
     shared_bytes += bytes.end - bytes.begin;
     if (shared_bytes > room_bytes || static_cast<uint64_t>(bytes.end) > ub_bytes) {
