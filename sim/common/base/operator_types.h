@@ -33,10 +33,9 @@ constexpr ElementType element_types[] = {{"float16", "DT_FLOAT16", 1, "half"},
                                          {"float8_e8m0fnu", "DT_FLOAT8_E8M0", 37, "fp8_e8m0_t"},
                                          {"float4_e2m1fn", "DT_FLOAT4_E2M1", 40, "fp4x2_e2m1_t"},
                                          {"float4_e1m2", "DT_FLOAT4_E1M2", 41, "fp4x2_e1m2_t"},
-                                         // Atlas A2 has no arithmetic on these, so kernels only move their bytes.
                                          {"uint1", "DT_UINT1", 30, "uint8_t"},
-                                         {"complex32", "DT_COMPLEX32", 33, "uint32_t"},
-                                         {"complex64", "DT_COMPLEX64", 16, "uint64_t"}};
+                                         {"complex32", "DT_COMPLEX32", 33, "davsim::Complex32"},
+                                         {"complex64", "DT_COMPLEX64", 16, "davsim::Complex64"}};
 
 struct TensorFormat {
     std::string_view name; ///< After FORMAT_

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "common/base/text.h"
 #include "compiler/compile/syntax.h"
 
 namespace davsim::compile {
@@ -75,6 +76,39 @@ Edits register_move(const TranslationUnit& unit, size_t keyword) {
     return {};
 }
 
+/// The variable of the `for` whose body opens at `brace`, if it counts from 0 in steps of 1. Otherwise empty.
+std::string_view counter_of_loop(const TranslationUnit& unit, size_t brace) {
+    const size_t close = brace - 1;
+    size_t end = partner_of(unit, close);
+    while (end < close && unit[end] != ";") {
+        ++end;
+    }
+    const std::string_view name = unit[end - 3];
+    const std::string step =
+        fmt::format("{}{}{}{}", unit[close - 4], unit[close - 3], unit[close - 2], unit[close - 1]);
+    const bool steps_by_one = step == fmt::format(";++{}", name) || step == fmt::format(";{}++", name);
+    return steps_by_one && unit[end - 2] == "=" && is_one_of(unit[end - 1], {"0", "0u", "0U"}) ? name : "";
+}
+
+/// An address register follows the hardware's loop counters. So the call at `name` is given the variables of the loops
+/// around it, innermost first.
+Edits address_in_loops(const TranslationUnit& unit, size_t name) {
+    std::vector<std::string> counters;
+    for (size_t i = name; i-- > 0;) {
+        if (unit[i] == "}") {
+            i = partner_of(unit, i);
+        } else if (unit[i] == "{" && unit[i - 1] == ")") {
+            const bool is_loop = unit[partner_of(unit, i - 1) - 1] == "for";
+            const std::string_view counter = is_loop ? counter_of_loop(unit, i) : "";
+            if (counter.empty()) {
+                break;
+            }
+            counters.emplace_back(counter);
+        }
+    }
+    return {{name + 1, fmt::format("(::davsim::ascendc::loop_counters({}), ", join(counters, ", "))}};
+}
+
 } // namespace
 
 Edits chip_extension_at(const TranslationUnit& unit, size_t index) {
@@ -87,6 +121,10 @@ Edits chip_extension_at(const TranslationUnit& unit, size_t index) {
     }
     if (is_space_marker(unit[index]) && unit[index] != space_marker) {
         return local_variables(unit, index, unit[index].substr(space_marker.size() + 1));
+    }
+    if ((unit[index].starts_with("asc_update_addr_reg_b") || unit[index].starts_with("asc_create_iter_reg_b")) &&
+        unit[index + 1] == "(") {
+        return address_in_loops(unit, index);
     }
     return is_one_of(unit[index], {"asm", "__asm__"}) ? register_move(unit, index) : Edits{};
 }

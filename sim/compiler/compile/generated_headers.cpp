@@ -16,7 +16,8 @@ namespace {
 constexpr std::string_view vendor_header_starts[] = {
     "kernel_operator_", "kernel_struct_", "kernel_utils_", "kernel_common.h", "kernel_macros.h", "kernel_tensor.h",
     "kernel_event.h", "kernel_pop_stack_buffer.h", "kernel_prof_trace.h", "kernel_reg.h", "kernel_tbuf.h",
-    "kernel_tquesync.h", "basic_api/", "adv_api/", "highlevel_api/", "utils/std/", "lib/activation/", "lib/filter/",
+    "kernel_tquesync.h", "basic_api/", "adv_api/", "highlevel_api/", "utils/std/", "reg_compute/",
+    "lib/activation/", "lib/filter/",
     "lib/index/", "lib/math/", "lib/matmul/", "lib/matrix/", "lib/normalization/", "lib/pad/", "lib/quantization/",
     "lib/reduce/", "lib/select/", "lib/sort/", "lib/transpose/", "lib/utils/"};
 // clang-format on
@@ -26,7 +27,7 @@ std::string contents_of(const std::filesystem::path& header) {
     const std::string path = header;
     const std::string stem = header.stem();
     const auto has = [&](std::string_view part) { return path.find(part) != std::string::npos; };
-    if (header.is_absolute() || has("..") || has("hccl") || has("reg_compute")) {
+    if (header.is_absolute() || has("..") || has("hccl")) {
         return "";
     }
     if (path.starts_with(launcher_prefix) && is_word(stem)) {

@@ -91,7 +91,7 @@ compile::BuildOptions kernel_build(const Operator& op, const operators::Definiti
         }
     }
     // `half` is a keyword to the vendor's compiler, so a header may use it before it includes anything.
-    options.prelude += "#include \"davsim/numbers.h\"\n";
+    options.prelude += "#include \"davsim/complex.h\"\n";
 
     const size_t given = options.defines.size();
     if (!definition.inputs.empty() || !definition.outputs.empty()) {

@@ -132,6 +132,8 @@ void set_atomic_operation(Atomic operation) {
     set_atomic_type(atomic_mode().type);
 }
 
+uint64_t pad_value() { return core_state<CopyRegisters>().pad_bits; }
+
 void set_pad_value(uint64_t bits) { core_state<CopyRegisters>().pad_bits = bits; }
 
 void data_copy(Address destination, Address source, uint64_t bytes, DataType type) {

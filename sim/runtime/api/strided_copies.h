@@ -5,6 +5,9 @@
 
 namespace davsim::ascendc {
 
+/// As SetPadValue has left it.
+uint64_t pad_value();
+
 bool is_in_loop_mode(Address destination, Address source);
 
 /// As `copy_padded`, for each round of the loops. Compact rows follow each other in UB, and are padded after the last.

@@ -1,6 +1,7 @@
 // The Ascend 950's copies and flags, and what it dropped.
 #include <numeric>
 
+#include "c_api/ascend950.h"
 #include "common/config/load.h"
 #include "model/check/races.h"
 #include "model/timing/ub_banks.h"
@@ -68,6 +69,79 @@ TEST_CASE("Copies loop until the mode is reset, and compact rows are padded once
     CHECK(copied(16, [&](auto ub, auto gm) { DataCopyPad(ub, gm, {2, 32, -32, 0, 0}, pad); })[8] == 1);
     CHECK_THAT(complaint_about([] { SetLoopModePara({}, DataCopyMVType::UB_TO_OUT); }),
                ContainsSubstring("loop mode is still on"));
+}
+
+TEST_CASE("ND-DMA of bytes that have changed needs NdDmaDci") {
+    const auto findings = [](bool changes, bool drops) {
+        TestDevice device(ascend950_machine(), {.check = true});
+        const auto data = device.upload(vector<int32_t>(8));
+        device.run([&] {
+            const auto fetch = [&] {
+                DataCopy<int32_t, 1>(in_slot<int32_t>(0), global(data), {{{1}, {1}, {8}}, 0});
+                PipeBarrier<PIPE_ALL>();
+            };
+            fetch();
+            WriteGmByPassDCache(&data[3], changes ? 5 : 0);
+            PipeBarrier<PIPE_ALL>();
+            if (drops) {
+                NdDmaDci();
+            }
+            fetch();
+        });
+        return device.summary();
+    };
+    CHECK(findings(true, false) == "warning:stale-read");
+    CHECK(findings(true, true).empty());
+    CHECK(findings(false, false).empty());
+}
+
+TEST_CASE("The C API's copies pad, loop and walk axes") {
+#define ENDS (int32_t*)ub.GetPhyAddr(), gm.GetPhyAddr()
+    CHECK(copied(16, [](auto ub, auto gm) {
+              asc_set_copy_pad_val(-1);
+              asc_copy_gm2ub_align(ENDS, 2, 8, 1, 2, true, 0, 40, 32);
+          }) == vector{-1, 1, 2, -1, -1, -1, -1, -1, -1, 11, 12, -1, -1, -1, -1, -1});
+    CHECK(copied(16, [](auto ub, auto gm) {
+              asc_set_copy_pad_val(0);
+              asc_set_gm2ub_loop_size(2, 1);
+              asc_set_gm2ub_loop1_stride(400, 32);
+              asc_copy_gm2ub_align(ENDS, 2, 12, 0, 0, true, 0, 16, 12);
+              asc_set_gm2ub_loop_size(1, 1);
+          }) == vector{1, 2, 3, 5, 6, 7, 0, 0, 101, 102, 103, 105, 106, 107, 0, 0});
+    CHECK(copied(9, [](auto ub, auto gm) {
+              asc_ndim_pad_count_config padding;
+              padding.loop1_rp_count = 1;
+              asc_set_ndim_pad_count(padding);
+              asc_set_ndim_pad_value(-1);
+              asc_set_ndim_loop0_stride(1, 10);
+              asc_set_ndim_loop1_stride(3, 1);
+              asc_ndim_copy_gm2ub(ENDS, 2, 2, 1, 1, 1, 1, 0, true, 0);
+          }) == vector{-1, 1, 11, -1, 2, 12, -1, -1, -1});
+}
+
+TEST_CASE("The C API's padded store is atomic under the atomic mode") {
+    TestDevice device(ascend950_machine(), {.check = true});
+    const auto totals = device.upload(vector{10, 20});
+    device.run([&] {
+        SetAtomicAdd<int32_t>();
+        asc_copy_ub2gm_align(totals.data(), (int32_t*)in_slot<int32_t>(0, {1, 2}).GetPhyAddr(), 8);
+        SetAtomicNone();
+    });
+    CHECK(vector(totals.begin(), totals.end()) == vector{11, 22});
+}
+
+TEST_CASE("A buffer may reach into the 8 KiB that the compiler keeps, with a warning") {
+    const auto findings = [](uint32_t past_bytes) {
+        TestDevice device(ascend950_machine(), {.check = true});
+        device.run([&] {
+            const LocalTensor<float> last(TPosition::VECCALC, GetRuntimeUBSize() + past_bytes - 32, 8);
+            Duplicate(last, 1.0F, 8);
+        });
+        return device.summary();
+    };
+    CHECK(findings(0).empty());
+    CHECK(findings(8192) == "warning:capacity");
+    CHECK_THAT(findings(8192 + 32), ContainsSubstring("error"));
 }
 
 TEST_CASE("A path that the architecture lacks is refused by name") {

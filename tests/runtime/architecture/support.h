@@ -36,6 +36,8 @@ std::vector<T> result_of(size_t count, Kernel kernel) {
     return values;
 }
 
+#define RESULT(T, count, ...) result_of<T>(count, [&](const LocalTensor<T>& z, TestDevice&) { __VA_ARGS__; })
+
 /// The message of the kernel's first finding.
 inline std::string complaint_about(const std::function<void()>& kernel, KernelKind kind = KernelKind::VectorOnly,
                                    const protocol::Machine& machine = ascend950_machine()) {

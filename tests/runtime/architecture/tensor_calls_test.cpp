@@ -10,8 +10,6 @@ namespace {
 using namespace AscendC;
 using std::vector;
 
-#define RESULT(T, count, ...) result_of<T>(count, [&](const LocalTensor<T>& z, TestDevice&) { __VA_ARGS__; })
-
 TEST_CASE("Arithmetic takes integers of 8 and 64 bits, and wraps") {
     vector<int8_t> bytes(700);
     std::iota(bytes.begin(), bytes.end(), 0);
@@ -79,7 +77,7 @@ TEST_CASE("Cast has the 950's pairs of types") {
                       2)) == vector<uint8_t>{0x95});
     CHECK(RESULT(uint8_t, 3, Cast(z, in_slot<int32_t>(1, {-1, 7, 300}), RoundMode::CAST_NONE, 3)) ==
           vector<uint8_t>{0, 7, 255});
-    CHECK_THAT(complaint_about([] { Cast(in_slot<hifloat8_t>(0), in_slot<float>(1), RoundMode::CAST_HYBRID, 8); }),
+    CHECK_THAT(complaint_about([] { Cast(in_slot<half>(0), in_slot<float>(1), RoundMode::CAST_HYBRID, 8); }),
                ContainsSubstring("CAST_HYBRID"));
 }
 

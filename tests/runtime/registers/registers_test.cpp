@@ -45,6 +45,23 @@ TEST_CASE("registers hold what plain loops compute") {
     CHECK(reply.json()["launches"].size() == 12);
 }
 
+TEST_CASE("the C API, the compiler's own instructions and complex numbers give those values too") {
+    const test::Shell shell;
+    const test::Reply reply = shell.run({"--hw", "ascend950pr", fixture("spellings.asc")});
+    INFO(reply.output.substr(0, 1000) << reply.errors);
+    CHECK(reply.status == 0);
+    CHECK(reply.json()["findings"].empty());
+    CHECK_THAT(reply.output, ContainsSubstring("position=REG, dump_size=2\n[20.000000,20.000000]"));
+    CHECK_THAT(reply.output, ContainsSubstring("position=UB, dump_size=1\n[20.000000]"));
+}
+
+TEST_CASE("an address register is refused where the hardware has no counter for it") {
+    const test::Shell shell;
+    write_file(shell.dir() / "k.asc", R"(#include "c_api/asc_simd.h"
+        __simd_vf__ void f() { for (uint16_t i = 0; i < 8; i += 2) { asc_update_addr_reg_b8(32); } })");
+    CHECK_THAT(shell.run({"--hw", "ascend950pr", "k.asc"}).errors, ContainsSubstring("needs a loop around it"));
+}
+
 TEST_CASE("a vector function's faults are found at their lines") {
     const auto [name, kind, severity, mark] = GENERATE(table<std::string, std::string, std::string, std::string>({
         {"reload", "race", "error", "reloaded"},

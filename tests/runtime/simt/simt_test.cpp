@@ -60,6 +60,14 @@ TEST_CASE("threads compute what the host computes, under either compiler") {
     CHECK(reply.json()["launches"].size() == 21);
 }
 
+TEST_CASE("the C++ API divides by constants, and computes as the C API does") {
+    const test::Shell shell;
+    const test::Reply reply = run_on_950(shell, {fixture("in_cpp.asc")});
+    INFO(reply.errors);
+    CHECK(reply.status == 0);
+    CHECK(reply.json()["findings"].empty());
+}
+
 TEST_CASE("the example passes with no finding") {
     const test::Shell shell;
     const test::Reply reply = run_on_950(shell, {test::source_dir() / "kernels/simt/transpose.asc"});

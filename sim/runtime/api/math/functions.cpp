@@ -140,15 +140,6 @@ constexpr MathFunctionInfo math_functions[] = {
 static_assert(std::size(math_functions) == index_of(MathFunction::ReGlu) + 1);
 static_assert(std::ranges::is_sorted(math_functions, {}, &MathFunctionInfo::function));
 
-/// The other types that compile are the 950's.
-void require_computable(const MathFunctionInfo& info, DataType type) {
-    if (info.function == MathFunction::Power) {
-        require_type(info.name, type, {F16, Bf16, F32, I32});
-    } else if (info.function == MathFunction::Sign) {
-        require_type(info.name, type, {F16, F32});
-    }
-}
-
 bool works_in_source(MathFunction function, const MathOperands& operands) {
     return operands.options.reuses_source && operands.dst.type == F32 &&
            (function == MathFunction::Sin || function == MathFunction::Cos);
@@ -181,6 +172,15 @@ void write_formula(Formula& formula, const MathFunctionInfo& info, const MathOpe
                    library_bytes_each(info, operands).value_or(UINT32_MAX));
 }
 
+void run_on_lanes(const LaneMap& map, const MathOperands& operands, uint32_t count) {
+    const auto in = [](const MathOperand& operand) {
+        return operand.tensor()                            ? in_lanes(operand.view.address(), operand.type)
+               : operand.kind == MathOperand::Kind::Scalar ? in_all_lanes(operand.bits, operand.type)
+                                                           : LaneOperand{};
+    };
+    function_call(map, count, in(operands.dst), {in(operands.first), in(operands.second)});
+}
+
 /// The values are the correctly rounded ones, and the time is that of the first algorithm's instructions.
 void run_exactly(const MathFunctionInfo& info, const MathOperands& operands, uint32_t count) {
     using enum MathFunction;
@@ -191,16 +191,10 @@ void run_exactly(const MathFunctionInfo& info, const MathOperands& operands, uin
         not_on_a2((std::string(info.name) + " with a choice of algorithm").c_str());
     }
     require_type(info.name, operands.dst.type, {F16, Bf16, F32});
-    const auto in = [](const MathOperand& operand) {
-        return operand.tensor()                            ? in_lanes(operand.view.address(), operand.type)
-               : operand.kind == MathOperand::Kind::Scalar ? in_all_lanes(operand.bits, operand.type)
-                                                           : LaneOperand{};
-    };
     Formula formula;
     write_formula(formula, info, operands);
     const LaneOp op = std::ranges::find(exact, info.function, &std::pair<MathFunction, LaneOp>::first)->second;
-    function_call({.name = info.name, .op = op, .instructions = formula.instructions()}, count, in(operands.dst),
-                  {in(operands.first), in(operands.second)});
+    run_on_lanes({.name = info.name, .op = op, .instructions = formula.instructions()}, operands, count);
 }
 
 bool has_two_sources(MathFunction function) {
@@ -219,16 +213,20 @@ void math_call(MathFunction function, const MathOperands& operands, const MathOp
         info.name, operands.dst.type, covered_by(operands.dst, count),
         {covered_by(operands.first, count), covered_by(operands.second, function == MathFunction::Axpy ? 0 : count)},
         covered_by(tmp));
+    const bool is_power = function == MathFunction::Power;
+    if ((is_power || function == MathFunction::Sign) && operands.dst.type < DataType::F16 &&
+        chip_has(Feature::RegisterVectors)) {
+        return math_table::run_on_lanes({info.name, is_power ? LaneOp::Power : LaneOp::Sign}, operands, count);
+    }
     if (operands.options.is_exact) {
         return math_table::run_exactly(info, operands, count);
     }
-    math_table::require_computable(info, operands.dst.type);
     check_domain(info.name, operands.first.type, covered_by(operands.first, count));
     if (math_table::works_in_source(function, operands)) {
         note_source_reused(covered_by(operands.first, count));
     }
     Scratch scratch(info.name, tmp.tensor());
-    if (function == MathFunction::Power) {
+    if (is_power) {
         scratch.take(power_extra_bytes);
         if (operands.dst.type == DataType::I32) {
             return integer_power(operands, scratch, count);

@@ -44,10 +44,14 @@
 #include "davsim/language.h"
 
 #if DAVSIM_ARCH == 3510
+#include "ascendc/ascend950/complex.h"
 #include "ascendc/ascend950/copy.h"
 #include "ascendc/ascend950/cube.h"
+#include "ascendc/ascend950/limits.h"
 #include "ascendc/ascend950/math.h"
 #include "ascendc/ascend950/scalar.h"
+#include "ascendc/ascend950/sort.h"
+#include "ascendc/ascend950/threads.h"
 #include "ascendc/ascend950/vector.h"
-#include "ascendc/reg/move.h"
+#include "ascendc/reg/intrinsics.h"
 #endif

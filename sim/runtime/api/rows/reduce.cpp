@@ -3,6 +3,8 @@
 #include "ascendc/rows/reduce.h"
 
 #include "common/base/names.h"
+#include "davsim/architecture.h"
+#include "davsim/intrinsics/lane_map.h"
 #include "davsim/intrinsics/select.h"
 #include "runtime/api/rows/needs.h"
 #include "runtime/api/vector/state.h"
@@ -182,7 +184,8 @@ void reduce_axis(Fold fold, AscendC::ReducePattern pattern, Operand dst, Operand
     const FoldInfo& info = folds[index_of(fold)];
     const bool is_logical = fold == Fold::ReduceAny || fold == Fold::ReduceAll;
     const bool takes_half = fold == Fold::ReduceMax || fold == Fold::ReduceMin;
-    if (src.type != F32 && !(is_logical && src.type == U8) && !(takes_half && src.type == F16)) {
+    const bool is_on_a2 = src.type == F32 || (is_logical && src.type == U8) || (takes_half && src.type == F16);
+    if (!is_on_a2 && !chip_has(Feature::RegisterVectors)) {
         refuse(info.name,
                std::string("with a pattern takes ") +
                    (is_logical   ? "uint8_t or "
@@ -195,8 +198,14 @@ void reduce_axis(Fold fold, AscendC::ReducePattern pattern, Operand dst, Operand
         return;
     }
     const auto pitch = static_cast<uint32_t>(is_padded ? rounded_up(shape[1], elements_per_block(src.type)) : shape[1]);
-    const Extent extent = checked_extent(info.name, src, {shape[0], shape[1], pitch});
     const bool along_rows = pattern == AscendC::ReducePattern::AR;
+    if (!is_on_a2) {
+        const LaneOp op = !takes_half ? LaneOp::Add : fold == Fold::ReduceMax ? LaneOp::Max : LaneOp::Min;
+        fold_axis({shape[0], shape[1], pitch, op, src.type, along_rows, false}, dst.address(), src.address());
+        vector_barrier();
+        return;
+    }
+    const Extent extent = checked_extent(info.name, src, {shape[0], shape[1], pitch});
     check_reduction_overlap(info.name, dst, shape[along_rows ? 0 : 1], src, extent, reuses_source ? Operand() : tmp);
     for (uint64_t row = 0; is_logical && row < extent.rows; ++row) {
         check_domain(info.name, src.type,

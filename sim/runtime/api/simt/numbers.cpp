@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "ascendc/control_register.h"
 #include "simt_api/device_functions.h"
 #include "simt_api/math_functions.h"
 
@@ -91,6 +92,16 @@ uint64_t davsim_round(uint64_t bits, DataType from, DataType to, Rounding roundi
     const Exact end = std::ldexp(Exact{1}, static_cast<int>(bits_of(to)) - (is_signed ? 1 : 0));
     const Exact clamped = std::isnan(value) ? 0 : std::clamp(value, is_signed ? -end : 0, end - 1);
     return is_signed ? static_cast<uint64_t>(static_cast<int64_t>(clamped)) : static_cast<uint64_t>(clamped);
+}
+
+uint16_t davsim_saturate(uint16_t bits, DataType type) noexcept {
+    const auto has = [control = ascendc::control_register()](int bit) { return (control >> bit & 1) != 0; };
+    const uint16_t infinity = type == DataType::F16 ? 0x7c00 : 0x7f80;
+    const uint16_t magnitude = bits & 0x7fff;
+    if (magnitude < infinity || (has(ascendc::global_saturation_bit) && has(ascendc::no_saturation_bit))) {
+        return bits;
+    }
+    return magnitude == infinity ? bits - 1 : 0;
 }
 
 uint64_t reversed_bits(uint64_t bits) noexcept {

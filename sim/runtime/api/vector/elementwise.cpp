@@ -1,7 +1,7 @@
 // Ascend C's element-wise calls and casts, as intrinsics.
 #include <algorithm>
 
-#include "ascendc/vector_cast.h"
+#include "ascendc/ascend950/lane_call.h"
 #include "common/base/names.h"
 #include "davsim/architecture.h"
 #include "runtime/api/vector/lane_calls.h"
@@ -84,7 +84,7 @@ Rounding rounding_of(RoundMode mode) {
     case RoundMode::CAST_ODD: return Rounding::Odd;
     case RoundMode::CAST_NONE:
     case RoundMode::CAST_RINT: return Rounding::NearestEven;
-    default: unsupported("CAST_HYBRID", "use CAST_ROUND");
+    default: unsupported("CAST_HYBRID in this call", "only a Cast to hifloat8_t has it: use CAST_ROUND");
     }
 }
 
@@ -121,6 +121,10 @@ void vector_call(Arithmetic arithmetic, const LaneRequest& request, const Stride
 void cast_call(DataType to, DataType from, RoundMode mode, const LaneRequest& request, const Strided& d,
                const Strided& a) {
     const LibraryCall call;
+    if (to == DataType::HiF8 && mode == RoundMode::CAST_HYBRID) {
+        return lane_call({"Cast", LaneOp::HybridCast, Rounding::NearestAway}, request, in_lanes(d, to),
+                         {in_lanes(a, from)});
+    }
     if (is_small_float(to) && bits_of(to) == 8 &&
         mode != (to == DataType::HiF8 ? RoundMode::CAST_ROUND : RoundMode::CAST_RINT)) {
         rounding_of(mode);

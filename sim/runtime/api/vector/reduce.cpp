@@ -5,6 +5,7 @@
 #include "ascendc/vector_reduce.h"
 #include "common/base/names.h"
 #include "common/base/units.h"
+#include "davsim/intrinsics/lane_map.h"
 #include "davsim/intrinsics/sync.h"
 #include "runtime/api/vector/state.h"
 
@@ -140,6 +141,12 @@ void reduce_call(ReduceType op, ReduceSpan span, DataType type, const LaneReques
 void reduce_tensor(ReduceType op, DataType type, const LaneRequest& request, Address d, Address a, Address scratch,
                    int64_t src_repeat_stride, bool with_index) {
     const LibraryCall call;
+    if (type < DataType::F16 && request.is_count) {
+        const auto count = static_cast<uint32_t>(request.mask.count);
+        const LaneOp fold = op == ReduceType::SUM ? LaneOp::Add : op == ReduceType::MAX ? LaneOp::Max : LaneOp::Min;
+        fold_axis({1, count, count, fold, type, true, with_index}, d, a);
+        return;
+    }
     if (this_core().core != CoreKind::Vector) {
         reduce(reducer_for(op, ReduceSpan::Repeat, type, ReduceOutput::Value), 1, d, a);
         return;

@@ -4,6 +4,7 @@
 
 #include "common/base/names.h"
 #include "runtime/execute/registers/operations.h"
+#include "runtime/execute/vector/lane_values.h"
 
 namespace davsim::reg {
 namespace {
@@ -120,6 +121,13 @@ uint64_t integer_result(Op op, bool is_signed, unsigned width, uint64_t a, uint6
     case Op::Neg: return -a;
     case Op::AbsSub: return is_less(a, b) ? b - a : a - b;
     case Op::MulAddDst: return a * b + d;
+    case Op::ComplexAdd:
+    case Op::ComplexSub:
+    case Op::ComplexMul:
+    case Op::ComplexDiv:
+        return execute::complex_result(
+            static_cast<LaneOp>(index_of(LaneOp::ComplexAdd) + index_of(op) - index_of(Op::ComplexAdd)),
+            width == 64 ? DataType::U64 : DataType::U32, a, b);
     case Op::ShiftLeft: return b >= width ? 0 : a << b;
     case Op::ShiftRight:
         return is_signed ? static_cast<int64_t>(a) >> std::min<uint64_t>(b, 63) : b >= width ? 0 : a >> b;

@@ -7,6 +7,7 @@
 #include "common/base/names.h"
 #include "davsim/small_floats.h"
 #include "runtime/execute/registers/operations.h"
+#include "runtime/execute/vector/lane_values.h"
 
 namespace davsim::reg {
 namespace {
@@ -69,8 +70,8 @@ void widen(const Conversion& how, const LaneArray& lanes, unsigned count, Floats
         return;
     }
     std::array<uint8_t, 2 * register_bytes> packed;
-    copy_strided(packed.data(), bytes_of(from), reinterpret_cast<const uint8_t*>(lanes.data()), sizeof(Lane),
-                 bytes_of(from), count);
+    copy_elements(packed.data(), bytes_of(from), reinterpret_cast<const uint8_t*>(lanes.data()), sizeof(Lane),
+                  bytes_of(from), count);
     if (from == DataType::F32) {
         std::memcpy(floats.data(), packed.data(), register_bytes);
     } else {
@@ -101,7 +102,7 @@ void narrow(const Conversion& how, const Modes& modes, Floats& floats, unsigned 
     const bool is_scale = to == DataType::F8E8M0;
     const bool drops_nan = how.saturates && !is_scale && (to == DataType::HiF8 || !modes.keeps_small_nan);
     for (unsigned lane = 0; lane < count; ++lane) {
-        const float value = floats[lane];
+        const float value = how.is_hybrid ? execute::rounded_hybrid(floats[lane], how.from.type) : floats[lane];
         lanes[lane].bits = to == DataType::F32 ? float_to_bits(value)
                            : is_whole(to)      ? integer_of(to, value, how.saturates)
                            : drops_nan && std::isnan(value)

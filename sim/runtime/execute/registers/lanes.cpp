@@ -23,8 +23,8 @@ void copy_each(uint8_t* to, size_t to_step, const uint8_t* from, size_t from_ste
 
 } // namespace
 
-void copy_strided(uint8_t* to, size_t to_step, const uint8_t* from, size_t from_step, size_t element_bytes,
-                  size_t count) {
+void copy_elements(uint8_t* to, size_t to_step, const uint8_t* from, size_t from_step, size_t element_bytes,
+                   size_t count) {
     switch (element_bytes) {
     case 1: return copy_each<1>(to, to_step, from, from_step, count);
     case 2: return copy_each<2>(to, to_step, from, from_step, count);
@@ -51,7 +51,7 @@ void split(Form form, const Register* from, LaneArray& lanes, uint64_t scalar) {
     default: split_words<uint64_t>(*from, lanes);
     }
     if (form.is_pair) {
-        copy_strided(reinterpret_cast<uint8_t*>(lanes.data()) + 4, sizeof(Lane), from[1].bytes, 4, 4, count);
+        copy_elements(reinterpret_cast<uint8_t*>(lanes.data()) + 4, sizeof(Lane), from[1].bytes, 4, 4, count);
     }
     const ByteSet undefined = lanes_touched(from->undefined | from[registers_of(form) - 1].undefined, lane_bytes);
     for (unsigned lane = 0; !is_empty(undefined) && lane < count; ++lane) {
@@ -69,8 +69,8 @@ void join(Form form, const LaneArray& lanes, Register* to) {
         }
     }
     for (size_t half = 0; half < registers_of(form); ++half) {
-        copy_strided(to[half].bytes, lane_bytes, reinterpret_cast<const uint8_t*>(lanes.data()) + 4 * half,
-                     sizeof(Lane), lane_bytes, count);
+        copy_elements(to[half].bytes, lane_bytes, reinterpret_cast<const uint8_t*>(lanes.data()) + 4 * half,
+                      sizeof(Lane), lane_bytes, count);
         to[half].undefined = lanes_from_starts(undefined, lane_bytes);
     }
 }

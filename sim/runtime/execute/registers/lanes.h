@@ -43,7 +43,7 @@ double real_of(DataType type, uint64_t bits);
 uint64_t bits_of_real(DataType type, double value);
 
 /// Copies `count` elements of 1 to 32 bytes, each `step` bytes after the last.
-void copy_strided(uint8_t* to, size_t to_step, const uint8_t* from, size_t from_step, size_t element_bytes,
-                  size_t count);
+void copy_elements(uint8_t* to, size_t to_step, const uint8_t* from, size_t from_step, size_t element_bytes,
+                   size_t count);
 
 } // namespace davsim::reg

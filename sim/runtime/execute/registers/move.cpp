@@ -52,8 +52,8 @@ struct Movement {
     void deliver_alternately(Register& even, Register& odd, size_t element_bytes) const {
         for (const size_t start : {size_t{0}, element_bytes}) {
             deliver(start == 0 ? even : odd, [=](const uint8_t* from, uint8_t* to) {
-                copy_strided(to, element_bytes, from + start, 2 * element_bytes, element_bytes,
-                             register_bytes / element_bytes);
+                copy_elements(to, element_bytes, from + start, 2 * element_bytes, element_bytes,
+                              register_bytes / element_bytes);
             });
         }
     }
@@ -65,7 +65,7 @@ struct Movement {
             if (lane_bytes == element_bytes && step == element_bytes) {
                 std::memcpy(to + position, from, register_bytes);
             } else {
-                copy_strided(to + position, step, from, lane_bytes, element_bytes, register_bytes / lane_bytes);
+                copy_elements(to + position, step, from, lane_bytes, element_bytes, register_bytes / lane_bytes);
             }
         };
         collect(a.bytes, staged.bytes.data());
@@ -165,17 +165,17 @@ void distribute(Distribution distribution, const uint8_t* from, uint8_t* to) {
     const size_t lanes = register_bytes / size;
     const size_t widening = widening_of(distribution.layout);
     switch (distribution.layout) {
-    case Layout::Single: return copy_strided(to, size, from, 0, size, lanes);
-    case Layout::EveryOther: return copy_strided(to, size, from, 2 * size, size, lanes);
+    case Layout::Single: return copy_elements(to, size, from, 0, size, lanes);
+    case Layout::EveryOther: return copy_elements(to, size, from, 2 * size, size, lanes);
     case Layout::Doubled:
-        copy_strided(to, 2 * size, from, size, size, lanes / 2);
-        return copy_strided(to + size, 2 * size, from, size, size, lanes / 2);
+        copy_elements(to, 2 * size, from, size, size, lanes / 2);
+        return copy_elements(to + size, 2 * size, from, size, size, lanes / 2);
     case Layout::Blocks:
         for (size_t block = 0; block < blocks_per_repeat; ++block) {
-            copy_strided(to + block * block_bytes, size, from + block * size, 0, size, block_bytes / size);
+            copy_elements(to + block * block_bytes, size, from + block * size, 0, size, block_bytes / size);
         }
         return;
-    default: std::memset(to, 0, register_bytes); copy_strided(to, widening * size, from, size, size, lanes / widening);
+    default: std::memset(to, 0, register_bytes); copy_elements(to, widening * size, from, size, size, lanes / widening);
     }
 }
 

@@ -23,6 +23,7 @@ constexpr uint32_t words = words32 | type_set(DataType::I16, DataType::U16);
 constexpr uint32_t wides = type_set(DataType::I64, DataType::U64);
 constexpr uint32_t integers = octets | words | wides;
 constexpr uint32_t with_sign = type_set(DataType::I8, DataType::I16, DataType::I32, DataType::I64);
+constexpr uint32_t complex_bits = type_set(DataType::U32, DataType::U64);
 constexpr uint32_t any_type = ~type_set(DataType::None);
 
 // clang-format off
@@ -46,6 +47,10 @@ constexpr OpInfo op_table[] = {
     {Op::ExpSub,         "ExpSub",       type_set(DataType::F32), Cost::Iterative, Cost::Iterative, true, FloatOp::Sub},
     {Op::MulAddDst,      "MulAddDst",    reals | words | wides,  Cost::Simple, Cost::TwoPass, true},
     {Op::MulDstAdd,      "MulDstAdd",    reals,                  Cost::Simple, Cost::Simple, true},
+    {Op::ComplexAdd,     "Add",          complex_bits,           Cost::Simple, Cost::Simple, true},
+    {Op::ComplexSub,     "Sub",          complex_bits,           Cost::Simple, Cost::Simple, true},
+    {Op::ComplexMul,     "Mul",          complex_bits,           Cost::Simple, Cost::TwoPass, true},
+    {Op::ComplexDiv,     "Div",          complex_bits,           Cost::Simple, Cost::TwoPass, true},
     {Op::And,            "And",          any_type,               Cost::Simple},
     {Op::Or,             "Or",           any_type,               Cost::Simple},
     {Op::Xor,            "Xor",          any_type,               Cost::Simple},
@@ -96,10 +101,11 @@ static_assert(std::ranges::all_of(op_table,
 }
 
 isa::Emulation emulation_for(const Call& call, bool is_real_type) {
-    if (call.op == Op::Div && !is_real_type) {
+    if ((call.op == Op::Div && !is_real_type) || call.op == Op::ComplexDiv) {
         return isa::Emulation::Divide;
     }
-    if (bits_of(call.source.type) == 64 && call.op != Op::Move && call.op != Op::Fill && call.op != Op::Select) {
+    if (call.op == Op::ComplexMul ||
+        (bits_of(call.source.type) == 64 && call.op != Op::Move && call.op != Op::Fill && call.op != Op::Select)) {
         return isa::Emulation::Wide;
     }
     if (call.subnormals || call.is_exact) {

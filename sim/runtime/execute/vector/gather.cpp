@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "common/base/names.h"
+#include "davsim/architecture.h"
 #include "davsim/intrinsics.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/operation.h"
@@ -13,6 +14,8 @@
 
 namespace davsim::execute {
 namespace {
+
+unsigned widest_moved_bits() { return chip_has(Feature::RegisterVectors) ? 64 : 32; }
 
 struct BroadcastToBlocks {
     uint32_t repeats;
@@ -23,7 +26,7 @@ struct BroadcastToBlocks {
     Walk walk() const { return {Lanes::leading(max_lanes_per_repeat, repeats), bits_of(type)}; }
 
     isa::Shape describe() const {
-        require_width(type, 16, 32, "Brcb");
+        require_width(type, 16, widest_moved_bits(), "Brcb");
         const Walk lanes = walk();
         isa::Shape shape = lanes.shape("Brcb", isa::VectorCost::Move, type, 0);
         OperandWalk(lanes, {bits_of(type), strides}).describe(shape, 0, isa::Access::Write);
@@ -127,7 +130,7 @@ struct GatherItems {
 };
 
 void issue_gather(GatherItems gather, Address d, Address a, Address offsets) {
-    require_width(gather.type, 16, 32, gather.name());
+    require_width(gather.type, 16, widest_moved_bits(), gather.name());
     require_all_in_ub(gather.name(), d, a, offsets);
     const Walk walk(gather.lanes, bits_of(gather.type));
     const std::byte* values = walk.repeats() == 0 ? nullptr : settled_bytes(offsets, gather.offsets_bytes(walk));

@@ -53,6 +53,17 @@ Effort effort_of(LaneOp op) {
     case Whole: return {VectorCost::Cast, 1};
     case Quantize:
     case AntiQuantize: return {VectorCost::Cast, 3};
+    case ComplexAdd:
+    case ComplexSub: return {VectorCost::Add, 1};
+    case ComplexMul: return {VectorCost::Multiply, 4};
+    case ComplexDiv: return {VectorCost::Divide, 4};
+    case ComplexAbs: return {VectorCost::Sqrt, 3};
+    case HybridCast: return {VectorCost::Cast, 1};
+    case FromDouble:
+    case ToDouble: return {VectorCost::Logic, 16};
+    case EqualDoubles:
+    case Sign: return {VectorCost::Compare, 4};
+    case Power: return {VectorCost::Multiply, 32};
     case Clamp:
     case LogicalNot:
     case IsNan: return {VectorCost::Compare, 2};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <cstring>
 
 #include "davsim/small_floats.h"
@@ -77,6 +78,19 @@ T common(LaneOp op, T a, T b, T c) {
     }
 }
 
+/// By squaring. A negative power is the reciprocal, rounded towards zero.
+Wide integer_power(Wide base, Wide exponent) {
+    if (exponent < 0 && base != 1 && base != -1) {
+        return 0;
+    }
+    uint64_t result = 1;
+    auto square = static_cast<uint64_t>(base);
+    for (auto rest = static_cast<uint64_t>(exponent); rest != 0; rest >>= 1, square *= square) {
+        result *= (rest & 1) != 0 ? square : 1;
+    }
+    return result;
+}
+
 Wide integer_result(const LaneMap& map, DataType type, Wide a, Wide b, Wide c, uint64_t lane) {
     using enum LaneOp;
     const unsigned width = bits_of(type);
@@ -99,13 +113,16 @@ Wide integer_result(const LaneMap& map, DataType type, Wide a, Wide b, Wide c, u
     case SubRelu: return std::max<Wide>(wrapped(a - b), 0);
     case MulAdd: return product(a, b) + c;
     case MulAddRelu: return std::max<Wide>(wrapped(product(a, b) + c), 0);
+    case Power: return integer_power(a, b);
+    case Sign: return std::clamp<Wide>(a, -1, 1);
     case Ramp: return a + product(b, lane);
     case Cast: return map.wrap_casts ? a : saturated(a, type);
     default: return common(map.op, a, b, c);
     }
 }
 
-double whole(double value, Rounding rounding) {
+template <typename Real>
+Real whole(Real value, Rounding rounding) {
     switch (rounding) {
     case Rounding::Floor: return std::floor(value);
     case Rounding::Ceil: return std::ceil(value);
@@ -150,7 +167,9 @@ void compute_reals(const LaneMap& map, LaneWork& work) {
     std::array<float, max_lanes_per_repeat> results{};
     for (unsigned lane = 0; lane < work.lanes; ++lane) {
         const auto source = [&](size_t i) { return real_of(work.types[i], work.bits[i][lane]); };
-        const double result = real_result(map, source(1), source(2), source(3));
+        const double result = map.op == LaneOp::HybridCast
+                                  ? rounded_hybrid(static_cast<float>(source(1)), work.types[1])
+                                  : real_result(map, source(1), source(2), source(3));
         results[lane] = type == DataType::F32 ? static_cast<float>(result) : float_rounded_to_odd(result);
     }
     std::array<std::byte, sizeof(LaneBits)> packed;
@@ -165,8 +184,85 @@ void compute_reals(const LaneMap& map, LaneWork& work) {
     unpack_lanes(packed.data(), bits_of(type), work.lanes, work.bits[0]);
 }
 
+std::complex<double> complex_of(DataType holder, uint64_t bits) {
+    const DataType part = holder == DataType::U64 ? DataType::F32 : DataType::F16;
+    return {real_of(part, bits), real_of(part, bits >> bits_of(part))};
+}
+
+uint64_t part_bits(DataType holder, double value) {
+    return holder == DataType::U64 ? float_to_bits(static_cast<float>(value))
+                                   : float_to_half_bits(float_rounded_to_odd(value));
+}
+
+/// To `digits` binary digits, of which the last is worth no less than 2^`least_place`.
+long double to_digits(long double value, int digits, int least_place, Rounding rounding) {
+    const int place = std::isnormal(value) ? std::max(std::ilogb(value) - digits + 1, least_place) : 0;
+    return std::ldexp(whole(std::ldexp(value, -place), rounding), place);
+}
+
+uint64_t from_double(DataType to, double value, Rounding rounding) {
+    if (is_integer(to)) {
+        const double limited = std::isnan(value) ? 0 : std::clamp(whole(value, rounding), -0x1p64, 0x1p64);
+        return static_cast<uint64_t>(saturated(static_cast<Wide>(limited), to));
+    }
+    const int digits = to == DataType::F32 ? 24 : 8;
+    const bool shrinks = rounding == Rounding::Trunc || rounding == (value > 0 ? Rounding::Floor : Rounding::Ceil);
+    const double most = 0x1p128 - std::ldexp(1.0, 128 - digits);
+    const double limited = shrinks && std::isfinite(value) ? std::clamp(value, -most, most) : value;
+    const auto result = static_cast<float>(to_digits(limited, digits, -125 - digits, rounding));
+    return to == DataType::F32 ? float_to_bits(result) : float_to_bfloat16_bits(result);
+}
+
+uint64_t emulated_result(const LaneMap& map, DataType to, DataType from, uint64_t a, uint64_t b) {
+    using enum LaneOp;
+    switch (map.op) {
+    case FromDouble: return from_double(to, value_of_bits<double>(a), map.rounding);
+    case ToDouble: return bits_of_value(static_cast<double>(to_digits(static_cast<int64_t>(a), 53, 0, map.rounding)));
+    case EqualDoubles: return value_of_bits<double>(a) == value_of_bits<double>(b) ? 1 : 0;
+    default: return complex_result(map.op, from, a, b);
+    }
+}
+
 } // namespace
 } // namespace lane_values
+
+uint64_t complex_result(LaneOp op, DataType holder, uint64_t a_bits, uint64_t b_bits) {
+    using namespace lane_values;
+    const std::complex<double> a = complex_of(holder, a_bits);
+    const std::complex<double> b = complex_of(holder, b_bits);
+    const std::complex<double> result = op == LaneOp::ComplexAdd   ? a + b
+                                        : op == LaneOp::ComplexSub ? a - b
+                                        : op == LaneOp::ComplexMul ? a * b
+                                        : op == LaneOp::ComplexDiv ? a / b
+                                                                   : std::abs(a);
+    return part_bits(holder, result.real()) | part_bits(holder, result.imag()) << bits_of(holder) / 2;
+}
+
+float rounded_hybrid(float value, DataType from) {
+    const int exponent = std::isnormal(value) ? std::ilogb(value) : 0;
+    if (std::abs(exponent) < 4 || exponent < small_floats::hif8_least_exponent - 1 || exponent > 15) {
+        return value;
+    }
+    const uint32_t digits = (float_to_bits(value) & 0x7fffff) | 0x800000;
+    const int dropped =
+        23 - small_floats::hif8_mantissa_bits(exponent) + (exponent < small_floats::hif8_least_exponent ? 1 : 0);
+    const bool is_float = from == DataType::F32;
+    const uint32_t fraction = (digits & ((1U << dropped) - 1)) >> (dropped - (is_float ? 14 : 2));
+    const uint32_t threshold = is_float ? digits & 0x3fff : (digits >> 12 & 2) | 1;
+    const uint32_t units = (digits >> dropped) + (fraction >= threshold ? 1 : 0);
+    return std::copysign(std::ldexp(static_cast<float>(units), exponent - 23 + dropped), value);
+}
+
+uint64_t sort_key(DataType type, uint64_t bits) {
+    using namespace lane_values;
+    constexpr uint64_t top_bit = uint64_t{1} << 63;
+    if (is_integer(type)) {
+        return static_cast<uint64_t>(integer_of(type, bits)) + (has_sign(type) ? top_bit : 0);
+    }
+    const double value = real_of(type, bits);
+    const uint64_t magnitude = bits_of_value(std::abs(value));
+    return std::isnan(value) ? nan_key : value < 0 ? top_bit - magnitude : top_bit + magnitude;
+}
 
 void compute_lanes(const LaneMap& map, LaneWork& work) {
     using namespace lane_values;
@@ -174,6 +270,10 @@ void compute_lanes(const LaneMap& map, LaneWork& work) {
     if (map.op == LaneOp::Copy || map.op == LaneOp::Choose) {
         for (unsigned lane = 0; lane < work.lanes; ++lane) {
             d[lane] = map.op == LaneOp::Copy || c[lane] != 0 ? a[lane] : b[lane];
+        }
+    } else if (map.op >= LaneOp::ComplexAdd) {
+        for (unsigned lane = 0; lane < work.lanes; ++lane) {
+            d[lane] = emulated_result(map, work.types[0], work.types[1], a[lane], b[lane]);
         }
     } else if (std::ranges::all_of(work.types, is_integer)) {
         for (unsigned lane = 0; lane < work.lanes; ++lane) {

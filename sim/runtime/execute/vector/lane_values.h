@@ -20,6 +20,16 @@ struct LaneWork {
 
 void compute_lanes(const LaneMap& map, LaneWork& work);
 
+/// Of two numbers whose bits a U32 or a U64 holds. Each part is rounded once.
+uint64_t complex_result(LaneOp op, DataType holder, uint64_t a_bits, uint64_t b_bits);
+/// HiF8's stochastic rounding, whose threshold is the source's own lowest bits. Where it leaves a value as it is,
+/// rounding away from zero applies.
+float rounded_hybrid(float value, DataType from);
+
+constexpr uint64_t nan_key = UINT64_MAX;
+/// Keys compare as their elements do.
+uint64_t sort_key(DataType type, uint64_t bits);
+
 void unpack_lanes(const std::byte* packed, unsigned element_bits, unsigned lanes, LaneBits& bits);
 void pack_lanes(const LaneBits& bits, unsigned element_bits, unsigned lanes, std::byte* packed);
 

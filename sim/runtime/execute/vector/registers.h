@@ -70,6 +70,8 @@ void with_word(unsigned bits, Work&& work) {
         work(uint8_t{});
     } else if (bits == 16) {
         work(uint16_t{});
+    } else if (bits == 64) {
+        work(uint64_t{});
     } else {
         work(uint32_t{});
     }

@@ -5,7 +5,7 @@
 #ifdef DAVSIM_SIMT
 #include "c_api/ascend950.h"
 #include "c_api/cube_950.h"
-#include "c_api/registers.h"
+#include "c_api/register_casts.h"
 #else
 #include "c_api/copy.h"
 #include "c_api/cube.h"

@@ -1,6 +1,7 @@
-// The part of the Ascend 950's C API that scalar code needs around `asc_vf_call`: copies and locks.
+// The Ascend 950's C API for copies, locks and flags.
 #pragma once
 
+#include "ascendc/ascend950/copy.h"
 #include "c_api/scalar.h"
 #include "davsim/intrinsics/mutex.h"
 #include "simt_api/common_functions.h"
@@ -26,14 +27,35 @@ DAVSIM_INLINE void asc_unlock(pipe_t pipe, uint8_t id) { davsim::unlock_mutex(da
 DAVSIM_INLINE void asc_sync_intra_arrive(pipe_t pipe, uint64_t id) { davsim::ascendc::cross_core_set(4, pipe, id); }
 DAVSIM_INLINE void asc_sync_intra_wait(pipe_t pipe, uint64_t id) { davsim::ascendc::cross_core_wait(id, pipe); }
 
-namespace davsim::simt {
+constexpr uint64_t ASC_DEFAULT_NDIM_PAD_COUNT_CONFIG_VALUE = 0;
+union asc_ndim_pad_count_config {
+    uint64_t config = ASC_DEFAULT_NDIM_PAD_COUNT_CONFIG_VALUE;
+    __extension__ struct {
+        uint8_t loop1_lp_count, loop1_rp_count, loop2_lp_count, loop2_rp_count;
+        uint8_t loop3_lp_count, loop3_rp_count, loop4_lp_count, loop4_rp_count;
+    };
+};
+
+namespace davsim::ascendc {
 
 /// Strides go from the start of one burst to the start of the next.
 DAVSIM_EXPORT_AS(Copy)
 void copy_rows(Address destination, Address source, const Bursts& bursts, const Padding& padding = {},
                bool pads_with_constant = false);
 
-} // namespace davsim::simt
+/// The registers of loop mode, which sizes of 1 turn off. `loop` is 1 or 2.
+DAVSIM_EXPORT void set_loop_sizes(AscendC::DataCopyMVType direction, uint32_t inner, uint32_t outer);
+DAVSIM_EXPORT void set_loop_strides(AscendC::DataCopyMVType direction, unsigned loop, uint64_t source_bytes,
+                                    uint64_t destination_bytes);
+
+/// The registers of ND-DMA. Strides are in elements.
+DAVSIM_EXPORT void set_axis_strides(unsigned axis, uint64_t destination, uint64_t source);
+DAVSIM_EXPORT void set_axis_padding(uint64_t counts);
+DAVSIM_EXPORT void set_axis_pad_value(uint64_t bits);
+/// `copy` has all but what those registers hold.
+DAVSIM_EXPORT_AS(Copy) void copy_under_axis_registers(Address destination, Address source, StridedCopy copy);
+
+} // namespace davsim::ascendc
 
 #define DAVSIM_COPY(name, To, From)                                                                                    \
     DAVSIM_INLINE void name(DAVSIM_IN_##To void* dst, DAVSIM_IN_##From const void* src, uint32_t bytes) {              \
@@ -54,7 +76,7 @@ DAVSIM_COPY(asc_copy_ub2ub, Ub, Ub) DAVSIM_COPY(asc_copy_ub2l1, L1, Ub)
     DAVSIM_INLINE void asc_copy_gm2ub_align(__ubuf__ T* dst, __gm__ const T* src, uint16_t bursts, uint32_t burst_bytes,
                                             uint8_t left_padding, uint8_t right_padding, bool pads_with_constant,
                                             Mode l2_mode, uint64_t src_stride, uint32_t dst_stride) {
-    davsim::simt::copy_rows(
+    davsim::ascendc::copy_rows(
         DAVSIM_ADDRESS(Ub, dst), davsim::gm(src, static_cast<uint8_t>(l2_mode) >= 4),
         {bursts, burst_bytes, dst_stride, src_stride},
         {sizeof(T), static_cast<uint8_t>(left_padding * sizeof(T)), static_cast<uint8_t>(right_padding * sizeof(T))},
@@ -63,8 +85,8 @@ DAVSIM_COPY(asc_copy_ub2ub, Ub, Ub) DAVSIM_COPY(asc_copy_ub2l1, L1, Ub)
 template <typename T, typename Mode>
 DAVSIM_INLINE void asc_copy_ub2gm_align(__gm__ T* dst, __ubuf__ const T* src, uint16_t bursts, uint32_t burst_bytes,
                                         Mode l2_mode, uint64_t dst_stride, uint32_t src_stride) {
-    davsim::simt::copy_rows(davsim::gm(dst, static_cast<uint8_t>(l2_mode) >= 4), DAVSIM_ADDRESS(Ub, src),
-                            {bursts, burst_bytes, dst_stride, src_stride});
+    davsim::ascendc::copy_rows(davsim::gm(dst, static_cast<uint8_t>(l2_mode) >= 4), DAVSIM_ADDRESS(Ub, src),
+                               {bursts, burst_bytes, dst_stride, src_stride});
 }
 template <typename T>
 DAVSIM_INLINE void asc_copy_gm2ub_align(__ubuf__ T* dst, __gm__ const T* src, uint32_t bytes) {
@@ -73,4 +95,53 @@ DAVSIM_INLINE void asc_copy_gm2ub_align(__ubuf__ T* dst, __gm__ const T* src, ui
 template <typename T>
 DAVSIM_INLINE void asc_copy_ub2gm_align(__gm__ T* dst, __ubuf__ const T* src, uint32_t bytes) {
     asc_copy_ub2gm_align(dst, src, 1, bytes, 0, 0, 0);
+}
+DAVSIM_SYNC_FORM(asc_copy_gm2ub_align)
+DAVSIM_SYNC_FORM(asc_copy_ub2gm_align)
+
+template <typename T>
+DAVSIM_INLINE void asc_set_copy_pad_val(T value) {
+    set_mov_pad_val(davsim::bits_of_value(value));
+}
+
+#define DAVSIM_LOOP_STRIDE(path, direction, loop)                                                                      \
+    DAVSIM_INLINE void asc_set_##path##_loop##loop##_stride(uint64_t src_stride, uint64_t dst_stride) {                \
+        davsim::ascendc::set_loop_strides(AscendC::DataCopyMVType::direction, loop, src_stride, dst_stride);           \
+    }
+#define DAVSIM_LOOPS(path, direction)                                                                                  \
+    DAVSIM_INLINE void asc_set_##path##_loop_size(uint64_t loop1_size, uint64_t loop2_size) {                          \
+        davsim::ascendc::set_loop_sizes(AscendC::DataCopyMVType::direction, loop1_size, loop2_size);                   \
+    }                                                                                                                  \
+    DAVSIM_LOOP_STRIDE(path, direction, 1) DAVSIM_LOOP_STRIDE(path, direction, 2)
+#define DAVSIM_AXIS(axis)                                                                                              \
+    DAVSIM_INLINE void asc_set_ndim_loop##axis##_stride(uint64_t dst_stride, uint64_t src_stride) {                    \
+        davsim::ascendc::set_axis_strides(axis, dst_stride, src_stride);                                               \
+    }
+// clang-format off
+DAVSIM_LOOPS(gm2ub, OUT_TO_UB) DAVSIM_LOOPS(ub2gm, UB_TO_OUT)
+DAVSIM_AXIS(0) DAVSIM_AXIS(1) DAVSIM_AXIS(2) DAVSIM_AXIS(3) DAVSIM_AXIS(4)
+#undef DAVSIM_LOOP_STRIDE
+#undef DAVSIM_LOOPS
+#undef DAVSIM_AXIS
+
+DAVSIM_INLINE void asc_set_ndim_pad_count(const asc_ndim_pad_count_config& config) {
+    // clang-format on
+    davsim::ascendc::set_axis_padding(config.config);
+}
+template <typename T>
+DAVSIM_INLINE void asc_set_ndim_pad_value(T value) {
+    davsim::ascendc::set_axis_pad_value(davsim::bits_of_value(value));
+}
+template <typename T, typename Mode>
+DAVSIM_INLINE void asc_ndim_copy_gm2ub(__ubuf__ T* dst, __gm__ const T* src, uint32_t size0, uint32_t size1,
+                                       uint32_t size2, uint32_t size3, uint32_t size4, uint8_t left_padding,
+                                       uint8_t right_padding, bool pads_with_constant, Mode l2_mode) {
+    using Pad = davsim::StridedCopy::Pad;
+    davsim::ascendc::copy_under_axis_registers(
+        DAVSIM_ADDRESS(Ub, dst), davsim::gm(src, static_cast<uint8_t>(l2_mode) >= 4),
+        {{{0, 0, size0, left_padding, right_padding}, {0, 0, size1}, {0, 0, size2}, {0, 0, size3}, {0, 0, size4}},
+         0,
+         sizeof(T),
+         0,
+         pads_with_constant ? Pad::Constant : Pad::Nearest});
 }

@@ -1,9 +1,7 @@
 // The C API of register vectors: the calls of AscendC::Reg under other names.
 #pragma once
 
-#include "ascendc/reg/move.h"
-
-#define DAVSIM_REG AscendC::Reg
+#include "ascendc/reg/intrinsics.h"
 
 #define DAVSIM_VECTOR_TYPE(T) using vector_##T = DAVSIM_REG::RegTensor<T>;
 // clang-format off
@@ -12,41 +10,55 @@ DAVSIM_VECTOR_TYPE(int32_t) DAVSIM_VECTOR_TYPE(uint32_t) DAVSIM_VECTOR_TYPE(int6
 DAVSIM_VECTOR_TYPE(half) DAVSIM_VECTOR_TYPE(bfloat16_t) DAVSIM_VECTOR_TYPE(float) DAVSIM_VECTOR_TYPE(hifloat8_t)
 DAVSIM_VECTOR_TYPE(fp8_e4m3fn_t) DAVSIM_VECTOR_TYPE(fp8_e5m2_t) DAVSIM_VECTOR_TYPE(fp8_e8m0_t)
 DAVSIM_VECTOR_TYPE(fp4x2_e2m1_t) DAVSIM_VECTOR_TYPE(fp4x2_e1m2_t) DAVSIM_VECTOR_TYPE(int4x2_t)
-using vector_bool = DAVSIM_REG::MaskReg;
-using vector_load_unalign = DAVSIM_REG::UnalignReg;
-using vector_store_unalign = DAVSIM_REG::UnalignReg;
+using vector_load_unalign = vector_align;
+using vector_store_unalign = vector_align;
+using addr_reg = vector_address;
+using iter_reg = addr_reg;
 
-#define DAVSIM_PATTERN(name) constexpr auto PAT_##name = DAVSIM_REG::MaskPattern::name;
-DAVSIM_PATTERN(ALL) DAVSIM_PATTERN(VL1) DAVSIM_PATTERN(VL2) DAVSIM_PATTERN(VL3) DAVSIM_PATTERN(VL4) DAVSIM_PATTERN(VL8)
-DAVSIM_PATTERN(VL16) DAVSIM_PATTERN(VL32) DAVSIM_PATTERN(VL64) DAVSIM_PATTERN(VL128) DAVSIM_PATTERN(M3)
-DAVSIM_PATTERN(M4) DAVSIM_PATTERN(H) DAVSIM_PATTERN(Q) DAVSIM_PATTERN(ALLF)
-
-struct MEM_TYPE { DAVSIM_REG::MemType before, after; };
-#define DAVSIM_BARRIER(name, before, after) constexpr MEM_TYPE name{DAVSIM_REG::MemType::before, DAVSIM_REG::MemType::after};
-DAVSIM_BARRIER(VV_ALL, VEC_ALL, VEC_ALL) DAVSIM_BARRIER(VS_ALL, VEC_ALL, SCALAR_ALL) DAVSIM_BARRIER(SV_ALL, SCALAR_ALL, VEC_ALL)
-DAVSIM_BARRIER(VST_VLD, VEC_STORE, VEC_LOAD) DAVSIM_BARRIER(VLD_VST, VEC_LOAD, VEC_STORE) DAVSIM_BARRIER(VST_VST, VEC_STORE, VEC_STORE)
-DAVSIM_BARRIER(VST_LD, VEC_STORE, SCALAR_LOAD) DAVSIM_BARRIER(VLD_ST, VEC_LOAD, SCALAR_STORE) DAVSIM_BARRIER(VST_ST, VEC_STORE, SCALAR_STORE)
-DAVSIM_BARRIER(ST_VLD, SCALAR_STORE, VEC_LOAD) DAVSIM_BARRIER(LD_VST, SCALAR_LOAD, VEC_STORE) DAVSIM_BARRIER(ST_VST, SCALAR_STORE, VEC_STORE)
-
-DAVSIM_INLINE void asc_mem_bar(MEM_TYPE type) {
-    // clang-format on
-    davsim::reg::barrier(davsim::ascendc::accesses_of(type.before), davsim::ascendc::accesses_of(type.after));
-}
+DAVSIM_INLINE void asc_mem_bar(MEM_TYPE type) { mem_bar(type); }
+// clang-format on
 DAVSIM_INLINE constexpr int64_t asc_get_vf_len() { return AscendC::GetVecLen(); }
 DAVSIM_INLINE void asc_clear_ar_spr() { davsim::reg::clear_count(); }
 DAVSIM_INLINE int64_t asc_get_ar_spr() { return davsim::reg::read_count(); }
 
-// It takes whatever the call that follows its name takes.
-#define DAVSIM_REG_ALIAS(name, ...)                                                                                    \
+DAVSIM_INLINE int64_t asc_get_squeeze_status() { return asc_get_ar_spr(); }
+
+namespace davsim::ascendc {
+
+/// The rewriter puts these before the strides of an address register.
+template <size_t Loops>
+struct LoopCounters {
+    uint32_t rounds[Loops + 1];
+};
+template <typename... Counters>
+DAVSIM_INLINE LoopCounters<sizeof...(Counters)> loop_counters(Counters... counters) {
+    return {{static_cast<uint32_t>(counters)...}};
+}
+
+template <size_t Loops, typename... Strides>
+DAVSIM_INLINE addr_reg address_in_loops(uint32_t element_bytes, LoopCounters<Loops> loops, Strides... strides) {
+    static_assert(sizeof...(Strides) >= 1 && sizeof...(Strides) <= 4, "an addr_reg has 1 to 4 strides");
+    static_assert(sizeof...(Strides) <= Loops, "each stride of an addr_reg needs a loop around it, in braces and in "
+                                               "the same function, of the form for (uint16_t i = 0; i < n; ++i)");
+    uint32_t elements = 0;
+    const uint32_t* round = loops.rounds;
+    ((elements += *round++ * strides), ...);
+    return {static_cast<int32_t>(elements * element_bytes)};
+}
+
+} // namespace davsim::ascendc
+
+#define DAVSIM_C_ADDRESS(name, bytes)                                                                                  \
     template <typename... Arguments>                                                                                   \
-    DAVSIM_INLINE auto name(Arguments&&... arguments) -> decltype(DAVSIM_REG::__VA_ARGS__(arguments...)) {             \
-        return DAVSIM_REG::__VA_ARGS__(arguments...);                                                                  \
+    DAVSIM_INLINE addr_reg name(Arguments... arguments) {                                                              \
+        return davsim::ascendc::address_in_loops(bytes, arguments...);                                                 \
     }
-#define DAVSIM_ANY DAVSIM_REG::DefaultType
 #define DAVSIM_C_WIDTH(bits)                                                                                           \
     DAVSIM_INLINE vector_bool asc_create_mask_b##bits(DAVSIM_REG::MaskPattern pattern) {                               \
         return davsim::ascendc::patterned_mask(pattern, (bits) / 8);                                                   \
     }                                                                                                                  \
+    DAVSIM_C_ADDRESS(asc_update_addr_reg_b##bits, (bits) / 8)                                                          \
+    DAVSIM_C_ADDRESS(asc_create_iter_reg_b##bits, (bits) / 8)                                                          \
     DAVSIM_REG_ALIAS(asc_update_mask_b##bits, UpdateMask<uint##bits##_t>)                                              \
     DAVSIM_REG_ALIAS(asc_intlv_b##bits, MaskInterleave<uint##bits##_t>)                                                \
     DAVSIM_REG_ALIAS(asc_deintlv_b##bits, MaskDeInterleave<uint##bits##_t>)
@@ -98,7 +110,20 @@ DAVSIM_C_REPACK(asc_unpack_lower, UnPack, LOWEST) DAVSIM_C_REPACK(asc_unpack_upp
 DAVSIM_C_HISTOGRAM(asc_frequency_histogram, FREQUENCY) DAVSIM_C_HISTOGRAM(asc_cumulative_histogram, ACCUMULATE)
 DAVSIM_C_WHOLE(asc_floor, CAST_FLOOR) DAVSIM_C_WHOLE(asc_ceil, CAST_CEIL) DAVSIM_C_WHOLE(asc_rint, CAST_RINT)
 DAVSIM_C_WHOLE(asc_round, CAST_ROUND) DAVSIM_C_WHOLE(asc_trunc, CAST_TRUNC)
+// Older names.
+DAVSIM_C_REPACK(asc_pack, Pack, LOWEST) DAVSIM_C_REPACK(asc_pack_v2, Pack, HIGHEST)
+DAVSIM_REG_ALIAS(asc_squeeze_v2, Squeeze<DAVSIM_ANY, DAVSIM_REG::GatherMaskMode::STORE_REG>)
+DAVSIM_REG_ALIAS(asc_exp_sub, ExpSub) DAVSIM_REG_ALIAS(asc_exp_sub_v2, ExpSub<DAVSIM_ANY, DAVSIM_ANY, DAVSIM_REG::RegLayout::ONE>)
+DAVSIM_REG_ALIAS(asc_muls, MulsCast) DAVSIM_REG_ALIAS(asc_muls_v2, MulsCast<half, float, float, DAVSIM_REG::RegLayout::ONE>)
 
+template <typename T>
+DAVSIM_INLINE void asc_copy(vector_bool& dst, const DAVSIM_REG::RegTensor<T>& src, int16_t part) {
+    davsim::reg::extract_mask(&dst, sizeof(T), src.reg, part % (8 * sizeof(T)));
+}
+template <typename T>
+DAVSIM_INLINE void asc_gather_datablock(DAVSIM_REG::RegTensor<T>& dst, __ubuf__ T* src, const vector_uint32_t& index) {
+    DAVSIM_REG::GatherB(dst, src, index, DAVSIM_REG::CreateMask<uint8_t>());
+}
 template <typename T>
 DAVSIM_INLINE void asc_storeunalign(__ubuf__ T* dst, vector_store_unalign& remainder, const DAVSIM_REG::RegTensor<T>& src, uint32_t count) {
     // clang-format on
@@ -110,7 +135,8 @@ DAVSIM_INLINE void asc_storeunalign_postupdate(__ubuf__ T*& dst, vector_store_un
     DAVSIM_REG::StoreUnAlign(dst, src, remainder, count...);
 }
 template <typename T>
-DAVSIM_INLINE void asc_storeunalign_post(__ubuf__ T* dst, vector_store_unalign& remainder, int32_t /*offset*/ = 0) {
+DAVSIM_INLINE void asc_storeunalign_post(__ubuf__ T* dst, vector_store_unalign& remainder,
+                                         davsim::ascendc::Offset /*offset*/ = {}) {
     DAVSIM_REG::StoreUnAlignPost(dst, remainder);
 }
 
@@ -118,7 +144,7 @@ DAVSIM_INLINE void asc_storeunalign_post(__ubuf__ T* dst, vector_store_unalign& 
 #define DAVSIM_C_LAYOUT(layout, bytes) {davsim::reg::Layout::layout, static_cast<uint8_t>(bytes)}
 #define DAVSIM_C_LOAD(name, layout, bytes)                                                                             \
     template <typename V, typename T>                                                                                  \
-    DAVSIM_INLINE void name(DAVSIM_REG::RegTensor<V>& dst, __ubuf__ T* src, int32_t offset = 0) {                      \
+    DAVSIM_INLINE void name(DAVSIM_REG::RegTensor<V>& dst, __ubuf__ T* src, davsim::ascendc::Offset offset = {}) {     \
         davsim::reg::load(DAVSIM_C_LAYOUT(layout, bytes), dst.reg, nullptr, src + offset);                             \
     }                                                                                                                  \
     template <typename V, typename T>                                                                                  \
@@ -132,7 +158,7 @@ DAVSIM_INLINE void asc_storeunalign_post(__ubuf__ T* dst, vector_store_unalign& 
         davsim::reg::store(DAVSIM_C_LAYOUT(layout, bytes), dst, src.reg, nullptr, &mask);                              \
     }                                                                                                                  \
     template <typename V, typename T>                                                                                  \
-    DAVSIM_INLINE void name(__ubuf__ T* dst, const DAVSIM_REG::RegTensor<V>& src, int32_t offset,                      \
+    DAVSIM_INLINE void name(__ubuf__ T* dst, const DAVSIM_REG::RegTensor<V>& src, davsim::ascendc::Offset offset,      \
                             const vector_bool& mask) {                                                                 \
         name(dst + offset, src, mask);                                                                                 \
     }                                                                                                                  \
@@ -145,8 +171,8 @@ DAVSIM_INLINE void asc_storeunalign_post(__ubuf__ T* dst, vector_store_unalign& 
 // A mask's offset is in bytes.
 #define DAVSIM_C_MASK_LOAD(name, layout)                                                                               \
     template <typename T>                                                                                              \
-    DAVSIM_INLINE void name(vector_bool& dst, __ubuf__ T* src) {                                                       \
-        davsim::reg::load_mask(davsim::reg::Layout::layout, &dst, src);                                                \
+    DAVSIM_INLINE void name(vector_bool& dst, __ubuf__ T* src, addr_reg offset = {}) {                                 \
+        davsim::reg::load_mask(davsim::reg::Layout::layout, &dst, src + davsim::ascendc::Offset(offset));              \
     }                                                                                                                  \
     template <typename T>                                                                                              \
     DAVSIM_INLINE void name##_postupdate(vector_bool& dst, __ubuf__ T*& src, int32_t offset) {                         \
@@ -155,8 +181,8 @@ DAVSIM_INLINE void asc_storeunalign_post(__ubuf__ T* dst, vector_store_unalign& 
     }
 #define DAVSIM_C_MASK_STORE(name, layout)                                                                              \
     template <typename T>                                                                                              \
-    DAVSIM_INLINE void name(__ubuf__ T* dst, const vector_bool& src) {                                                 \
-        davsim::reg::store_mask(davsim::reg::Layout::layout, dst, &src);                                               \
+    DAVSIM_INLINE void name(__ubuf__ T* dst, const vector_bool& src, addr_reg offset = {}) {                           \
+        davsim::reg::store_mask(davsim::reg::Layout::layout, dst + davsim::ascendc::Offset(offset), &src);             \
     }                                                                                                                  \
     template <typename T>                                                                                              \
     DAVSIM_INLINE void name##_postupdate(__ubuf__ T*& dst, const vector_bool& src, int32_t offset) {                   \
@@ -177,7 +203,7 @@ DAVSIM_C_MASK_LOAD(asc_loadalign_downsample, EveryOther)
 DAVSIM_C_MASK_STORE(asc_storealign, Plain) DAVSIM_C_MASK_STORE(asc_storealign_pack, EveryOther)
 
 template <typename V, typename T>
-DAVSIM_INLINE void asc_storealign_1st(__ubuf__ T* dst, const DAVSIM_REG::RegTensor<V>& src, int32_t offset = 0) {
+DAVSIM_INLINE void asc_storealign_1st(__ubuf__ T* dst, const DAVSIM_REG::RegTensor<V>& src, davsim::ascendc::Offset offset = {}) {
     // clang-format on
     davsim::reg::store(DAVSIM_C_LAYOUT(Single, sizeof(V)), dst + offset, src.reg, nullptr, nullptr);
 }
@@ -189,7 +215,7 @@ DAVSIM_INLINE void asc_storealign_1st_postupdate(__ubuf__ T*& dst, const DAVSIM_
 }
 template <typename V, typename T>
 DAVSIM_INLINE void asc_loadalign_deintlv(DAVSIM_REG::RegTensor<V>& dst0, DAVSIM_REG::RegTensor<V>& dst1,
-                                         __ubuf__ T* src, int32_t offset = 0) {
+                                         __ubuf__ T* src, davsim::ascendc::Offset offset = {}) {
     davsim::reg::load(DAVSIM_C_LAYOUT(Interleaved, sizeof(V)), dst0.reg, dst1.reg, src + offset);
 }
 template <typename V, typename T>
@@ -200,7 +226,7 @@ DAVSIM_INLINE void asc_loadalign_deintlv_postupdate(DAVSIM_REG::RegTensor<V>& ds
 }
 template <typename V, typename T>
 DAVSIM_INLINE void asc_storealign_intlv(__ubuf__ T* dst, const DAVSIM_REG::RegTensor<V>& src0,
-                                        const DAVSIM_REG::RegTensor<V>& src1, int32_t offset = 0) {
+                                        const DAVSIM_REG::RegTensor<V>& src1, davsim::ascendc::Offset offset = {}) {
     davsim::reg::store(DAVSIM_C_LAYOUT(Interleaved, sizeof(V)), dst + offset, src0.reg, src1.reg, nullptr);
 }
 template <typename V, typename T>
@@ -215,41 +241,3 @@ DAVSIM_INLINE void asc_storealign_postupdate(__ubuf__ T*& dst, const DAVSIM_REG:
     DAVSIM_REG::StoreAlign<T, DAVSIM_REG::DataCopyMode::DATA_BLOCK_COPY, DAVSIM_REG::PostLiteral::POST_MODE_UPDATE>(
         dst, src, block_stride, repeat_stride, mask);
 }
-
-// A conversion's name gives its types, its rounding, whether it saturates, and with _v2 the odd half of each lane.
-#define DAVSIM_C_CAST(name, To, From, rounding, place, saturates)                                                      \
-    DAVSIM_INLINE void name(vector_##To& dst, const vector_##From& src, const vector_bool& mask) {                     \
-        davsim::reg::convert({dst.davsim_form, src.davsim_form, davsim::Rounding::rounding, place, saturates},         \
-                             dst.reg, src.reg, &mask);                                                                 \
-    }
-#define DAVSIM_C_CASTS(name, To, From, rounding)                                                                       \
-    DAVSIM_C_CAST(name, To, From, rounding, 0, false)                                                                  \
-    DAVSIM_C_CAST(name##_v2, To, From, rounding, 1, false)                                                             \
-    DAVSIM_C_CAST(name##_sat, To, From, rounding, 0, true)                                                             \
-    DAVSIM_C_CAST(name##_sat_v2, To, From, rounding, 1, true)
-#define DAVSIM_C_EXACT(name, To, From) DAVSIM_C_CASTS(asc_##name, To, From, NearestEven)
-#define DAVSIM_C_ROUNDED(name, To, From)                                                                               \
-    DAVSIM_C_CASTS(asc_##name##_rn, To, From, NearestEven)                                                             \
-    DAVSIM_C_CASTS(asc_##name##_rna, To, From, NearestAway)                                                            \
-    DAVSIM_C_CASTS(asc_##name##_rd, To, From, Floor)                                                                   \
-    DAVSIM_C_CASTS(asc_##name##_ru, To, From, Ceil)                                                                    \
-    DAVSIM_C_CASTS(asc_##name##_rz, To, From, Trunc)
-
-// clang-format off
-DAVSIM_C_ROUNDED(float2half, half, float) DAVSIM_C_CASTS(asc_float2half_ro, half, float, Odd)
-DAVSIM_C_ROUNDED(float2bfloat16, bfloat16_t, float) DAVSIM_C_ROUNDED(float2int16, int16_t, float)
-DAVSIM_C_ROUNDED(float2int32, int32_t, float) DAVSIM_C_ROUNDED(float2int64, int64_t, float)
-DAVSIM_C_ROUNDED(half2bfloat16, bfloat16_t, half) DAVSIM_C_ROUNDED(half2int8, int8_t, half)
-DAVSIM_C_ROUNDED(half2uint8, uint8_t, half) DAVSIM_C_ROUNDED(half2int16, int16_t, half)
-DAVSIM_C_ROUNDED(half2int32, int32_t, half) DAVSIM_C_CASTS(asc_half2hif8_rna, hifloat8_t, half, NearestAway)
-DAVSIM_C_ROUNDED(bfloat162half, half, bfloat16_t) DAVSIM_C_ROUNDED(bfloat162int32, int32_t, bfloat16_t)
-DAVSIM_C_ROUNDED(int162half, half, int16_t) DAVSIM_C_ROUNDED(int322float, float, int32_t)
-DAVSIM_C_ROUNDED(int642float, float, int64_t)
-DAVSIM_C_EXACT(half2float, float, half) DAVSIM_C_EXACT(bfloat162float, float, bfloat16_t) DAVSIM_C_EXACT(hif82half, half, hifloat8_t)
-DAVSIM_C_EXACT(int82half, half, int8_t) DAVSIM_C_EXACT(int82int16, int16_t, int8_t) DAVSIM_C_EXACT(uint82half, half, uint8_t)
-DAVSIM_C_EXACT(uint82uint16, uint16_t, uint8_t) DAVSIM_C_EXACT(int162float, float, int16_t) DAVSIM_C_EXACT(int162int32, int32_t, int16_t)
-DAVSIM_C_EXACT(int162uint32, uint32_t, int16_t) DAVSIM_C_EXACT(int162uint8, uint8_t, int16_t) DAVSIM_C_EXACT(uint162uint8, uint8_t, uint16_t)
-DAVSIM_C_EXACT(uint162uint32, uint32_t, uint16_t) DAVSIM_C_EXACT(int322int16, int16_t, int32_t) DAVSIM_C_EXACT(int322uint16, uint16_t, int32_t)
-DAVSIM_C_EXACT(int322int64, int64_t, int32_t) DAVSIM_C_EXACT(uint322int16, int16_t, uint32_t) DAVSIM_C_EXACT(uint322uint16, uint16_t, uint32_t)
-DAVSIM_C_EXACT(int642int32, int32_t, int64_t)
-    // clang-format on

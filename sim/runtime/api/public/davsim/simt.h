@@ -95,8 +95,8 @@ void invoke_copy(void* function, const void* call) {
 
 template <typename... Parameters, typename... Arguments>
 DAVSIM_INLINE void call_threads(dim3 block, void (*function)(Parameters...), const Arguments&... arguments) {
-    static_assert(!((std::is_reference_v<Parameters> || std::is_class_v<Parameters>) || ...),
-                  "a __simt_vf__ function takes numbers and pointers by value, and no struct: pass its members");
+    static_assert(((!std::is_reference_v<Parameters> && std::is_trivially_destructible_v<Parameters>) && ...),
+                  "a __simt_vf__ function takes numbers, pointers and plain structs, each by value");
     [&](Parameters... values) __attribute__((always_inline)) {
         const auto call = [=](void* erased) __attribute__((always_inline)) {
             reinterpret_cast<void (*)(Parameters...)>(erased)(values...);

@@ -16,6 +16,19 @@ DAVSIM_INLINE To rounded(From value, Rounding rounding) {
     return value_of_bits<To>(davsim_round(bits_of_value(value), type_of<From>, type_of<To>, rounding));
 }
 
+/// Of a half or a bfloat16_t: infinity becomes the largest value and NaN 0, if the control register allows it.
+extern "C" __attribute__((const)) DAVSIM_EXPORT_AS(ThreadOperation) uint16_t
+    davsim_saturate(uint16_t bits, DataType type) noexcept;
+
+template <typename T>
+DAVSIM_INLINE T saturated(T value) {
+    return value_of_bits<T>(davsim_saturate(bits_of_value(value), type_of<T>));
+}
+template <typename T>
+DAVSIM_INLINE numbers::Pair<T> saturated(numbers::Pair<T> pair) {
+    return {saturated(pair.x), saturated(pair.y)};
+}
+
 } // namespace davsim::simt
 
 /// `define(name with its suffix, rounding, ...)` for each of the five usual roundings.
@@ -25,6 +38,8 @@ DAVSIM_INLINE To rounded(From value, Rounding rounding) {
             define(name##_rna, NearestAway, __VA_ARGS__)
 #define DAVSIM_CONVERSION(name, How, From, To)                                                                         \
     DAVSIM_INLINE To name(From x) { return davsim::simt::rounded<To>(x, davsim::simt::Rounding::How); }
+#define DAVSIM_SATURATING(name, How, From)                                                                             \
+    DAVSIM_INLINE auto name##_sat(From x) { return davsim::simt::saturated(name(x)); }
 #define DAVSIM_CONVERSIONS_BETWEEN(a, A, b, B)                                                                         \
     DAVSIM_FOR_ROUNDINGS(DAVSIM_CONVERSION, __##a##2##b, A, B)                                                         \
     DAVSIM_FOR_ROUNDINGS(DAVSIM_CONVERSION, __##b##2##a, B, A)

@@ -68,6 +68,8 @@
     DAVSIM_INTEGER_CONVERSIONS(name, T)                                                                                \
     DAVSIM_FOR_ROUNDINGS(DAVSIM_CONVERSION, __float2##name, float, T)                                                  \
     DAVSIM_FOR_ROUNDINGS(DAVSIM_PAIR_CONVERSION, __float22##name##2, T, P)                                             \
+    DAVSIM_FOR_ROUNDINGS(DAVSIM_SATURATING, __float2##name, float)                                                     \
+    DAVSIM_FOR_ROUNDINGS(DAVSIM_SATURATING, __float22##name##2, float2)                                                \
     DAVSIM_INLINE T __float2##name(float x) { return T(x); }                                                           \
     DAVSIM_INLINE float __##name##2float(T x) { return x; }                                                            \
     DAVSIM_INLINE float2 __##name##22float2(P a) { return {a.x, a.y}; }                                                \

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ascendc/rows/options.h"
+#include "ascendc/rows/sort_config.h"
 #include "ascendc/rows/tilings.h"
 #include "graph/tensor.h"
 #include "register/tilingdata_base.h"
@@ -171,14 +172,7 @@ DAVSIM_EXPORT uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC& p
 DAVSIM_EXPORT uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC& platform, uint32_t count,
                                         uint32_t typeSize);
 
-enum class SortType : uint8_t { RADIX_SORT, MERGE_SORT };
-struct SortConfig {
-    SortType type = SortType::RADIX_SORT;
-    bool isDescend = false;
-    bool hasSrcIndex = false;
-    bool hasDstIndex = false;
-};
-/// Atlas A2 has only the merge sort, so the answer is GetSortTmpSize's whatever the config.
+/// The answer is that of the merge sort, which is GetSortTmpSize's, whatever the config.
 DAVSIM_INLINE void GetSortMaxMinTmpSize(const TensorShape& shape, TensorDataType valueType,
                                         TensorDataType /*indexType*/, bool /*isReuseSource*/,
                                         const SortConfig& /*config*/, uint32_t& maxValue, uint32_t& minValue) {

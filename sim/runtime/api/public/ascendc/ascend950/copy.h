@@ -78,11 +78,10 @@ DAVSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& sr
     copy.pad_bits = davsim::bits_of_value(params.constantValue);
     copy.element_bytes = sizeof(T);
     copy.pad = config.isNearestValueMode ? davsim::StridedCopy::Pad::Nearest : davsim::StridedCopy::Pad::Constant;
-    davsim::copy_strided(dst.davsim_address(), src.davsim_address(), copy);
+    davsim::copy_through_cache(dst.davsim_address(), src.davsim_address(), copy);
 }
 
-/// ND-DMA's cache keeps nothing from one copy to the next here, so there is nothing to drop.
-DAVSIM_INLINE void NdDmaDci() { davsim::charge(davsim::LibraryCost::Call); }
+DAVSIM_INLINE void NdDmaDci() { davsim::drop_copy_cache(); }
 
 DAVSIM_INLINE void SetLoopModePara(const LoopModeParams& loopParams, DataCopyMVType type) {
     davsim::ascendc::set_copy_loops(&loopParams, type);

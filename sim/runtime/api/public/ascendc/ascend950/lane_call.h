@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/vector_cast.h"
+#include "davsim/complex.h"
 #include "davsim/intrinsics/lane_map.h"
 
 namespace davsim::ascendc {
@@ -26,8 +27,17 @@ template <typename A, typename B>
 using ElementOf = typename std::conditional_t<is_tensor<A>, A, B>::PrimType;
 
 template <typename T>
+DAVSIM_INLINE constexpr DataType lane_type() {
+    if constexpr (is_held_as_bits<T>) {
+        return lane_type_of<T>;
+    } else {
+        return element_type<T>();
+    }
+}
+
+template <typename T>
 DAVSIM_INLINE LaneOperand lanes_of(const AscendC::LocalTensor<T>& tensor, Strides strides = {}) {
-    return in_lanes({tensor.davsim_address(), strides}, element_type<T>());
+    return in_lanes({tensor.davsim_address(), strides}, lane_type<T>());
 }
 
 /// A tensor's lanes, or a scalar as a T.
@@ -36,7 +46,7 @@ DAVSIM_INLINE LaneOperand source_of(const Given& given, Strides strides = {}) {
     if constexpr (is_tensor<Given>) {
         return lanes_of(given, strides);
     } else {
-        return in_all_lanes(bits_of_value(static_cast<T>(given)), element_type<T>());
+        return in_all_lanes(bits_of_value(static_cast<T>(given)), lane_type<T>());
     }
 }
 

@@ -148,7 +148,7 @@ template <class T, int constRank = -1, uint32_t* constDstShape = nullptr, uint32
           bool constSrcInnerPad = false>
 DAVSIM_INLINE void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape,
                              const uint32_t* srcShape, BroadcastTiling* tiling) {
-    davsim::ascendc::broadcast_call(davsim::ascendc::element_type<T>(), dst.davsim_address(), src.davsim_address(),
+    davsim::ascendc::broadcast_call(davsim::ascendc::lane_type<T>(), dst.davsim_address(), src.davsim_address(),
                                     tiling->davsim_rank, dstShape, srcShape);
 }
 

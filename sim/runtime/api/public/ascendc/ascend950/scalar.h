@@ -27,10 +27,6 @@ DAVSIM_INLINE void set_intra_block(pipe_t pipe, int64_t id) { davsim::ascendc::c
 DAVSIM_INLINE void wait_intra_block(pipe_t pipe, int64_t id) { davsim::ascendc::cross_core_wait(id, pipe); }
 DAVSIM_INLINE void wait_flag_dev(pipe_t pipe, int64_t id) { davsim::ascendc::cross_core_wait(id, pipe); }
 
-#ifndef LAUNCH_BOUND
-#define LAUNCH_BOUND(threads) __launch_bounds__(threads)
-#endif
-
 namespace AscendC {
 
 using MutexID = uint8_t;

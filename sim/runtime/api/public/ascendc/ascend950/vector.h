@@ -135,8 +135,12 @@ DAVSIM_ALGORITHMS(Div, DEFAULT_DIV_CONFIG, PRECISION_0ULP_FTZ_FALSE, DIFF_COMPEN
 template <typename T, const DivConfig& config>
 DAVSIM_INLINE void Div(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
                        const int32_t& count) {
-    DAVSIM_BY_ALGORITHM(Div, davsim::ascendc::counted(count), dst.davsim_address(), src0.davsim_address(),
-                        src1.davsim_address())
+    if constexpr (davsim::is_complex<T>) {
+        Div<T>(dst, src0, src1, count);
+    } else {
+        DAVSIM_BY_ALGORITHM(Div, davsim::ascendc::counted(count), dst.davsim_address(), src0.davsim_address(),
+                            src1.davsim_address())
+    }
 }
 // clang-format on
 template <typename T, bool isSetMask, const DivConfig& config>

@@ -62,25 +62,42 @@ DAVSIM_SPECIFIC_MODE(Log10) DAVSIM_REFINED_MODE(Sqrt) DAVSIM_REFINED_MODE(Div)
 namespace davsim::ascendc {
 // clang-format on
 
+/// What computes on the bits of a complex number or a double as on an integer is given no type, and so is refused.
+template <typename To, typename From = To>
+DAVSIM_INLINE constexpr reg::Call plain_call(reg::Op op) {
+    using reg::Op;
+    using T = typename From::ActualT;
+    if (is_complex<T> && op <= Op::Div) {
+        op = static_cast<Op>(static_cast<int>(Op::ComplexAdd) + static_cast<int>(op));
+    } else if (is_held_as_bits<T> && (op < Op::Move || op > Op::SpreadLast) && op != Op::Interleave &&
+               op != Op::Deinterleave) {
+        return {op, To::davsim_form, {}};
+    }
+    return {op, To::davsim_form, From::davsim_form};
+}
+
 /// `mode` is a MaskMergeMode, or points to one of the structs above.
 template <auto mode, typename To, typename From = To>
 DAVSIM_INLINE constexpr reg::Call register_call(reg::Op op) {
     using AscendC::Reg::MaskMergeMode;
+    reg::Call call = plain_call<To, From>(op);
     if constexpr (std::is_pointer_v<decltype(mode)>) {
-        return {op,
-                To::davsim_form,
-                From::davsim_form,
-                mode->mrgMode == MaskMergeMode::MERGING,
-                mode->davsim_subnormals(),
-                mode->davsim_is_exact()};
+        constexpr auto chosen = *mode;
+        call.merges = chosen.mrgMode == MaskMergeMode::MERGING;
+        call.subnormals = chosen.davsim_subnormals();
+        call.is_exact = chosen.davsim_is_exact();
     } else {
-        return {op, To::davsim_form, From::davsim_form, mode == MaskMergeMode::MERGING};
+        call.merges = mode == MaskMergeMode::MERGING;
     }
+    return call;
 }
 
-template <typename To, typename From = To>
-DAVSIM_INLINE constexpr reg::Call plain_call(reg::Op op) {
-    return {op, To::davsim_form, From::davsim_form};
+/// For a comparison or a conversion.
+template <typename Registers>
+DAVSIM_INLINE constexpr reg::Form number_form() {
+    static_assert(!is_held_as_bits<typename Registers::ActualT>,
+                  "Compare and Cast on registers of complex numbers or doubles are not supported by davsim");
+    return Registers::davsim_form;
 }
 
 template <typename Registers, typename Scalar>
@@ -166,8 +183,8 @@ namespace AscendC::Reg {
 #define DAVSIM_REG_COMPARE_SCALAR(name)                                                                                \
     template <typename T = DefaultType, CMPMODE mode = CMPMODE::EQ, typename U, typename S, DAVSIM_IF_REGISTERS(U)>    \
     DAVSIM_INLINE void name(MaskReg& dst, const U& srcReg, S scalarValue, const MaskReg& mask) {                       \
-        davsim::reg::compare(static_cast<davsim::reg::Relation>(mode), U::davsim_form, &dst, srcReg.reg, nullptr,      \
-                             &mask, davsim::ascendc::lane_bits<U>(scalarValue));                                       \
+        davsim::reg::compare(static_cast<davsim::reg::Relation>(mode), davsim::ascendc::number_form<U>(), &dst,        \
+                             srcReg.reg, nullptr, &mask, davsim::ascendc::lane_bits<U>(scalarValue));                  \
     }
 #define DAVSIM_REG_SQUEEZE(name)                                                                                       \
     template <typename T = DefaultType, GatherMaskMode store = GatherMaskMode::NO_STORE_REG, typename U,               \
@@ -271,8 +288,8 @@ DAVSIM_INLINE void PairReduceElem(U& dstReg, const U& srcReg, const MaskReg& mas
 
 template <typename T = DefaultType, CMPMODE mode = CMPMODE::EQ, typename U, DAVSIM_IF_REGISTERS(U)>
 DAVSIM_INLINE void Compare(MaskReg& dst, const U& srcReg0, const U& srcReg1, const MaskReg& mask) {
-    davsim::reg::compare(static_cast<davsim::reg::Relation>(mode), U::davsim_form, &dst, srcReg0.reg, srcReg1.reg,
-                         &mask);
+    davsim::reg::compare(static_cast<davsim::reg::Relation>(mode), davsim::ascendc::number_form<U>(), &dst, srcReg0.reg,
+                         srcReg1.reg, &mask);
 }
 
 template <typename T = DefaultType, typename U>
@@ -350,14 +367,14 @@ DAVSIM_INLINE void Histograms(RegTensor<uint16_t>& dstReg, const S& srcReg, cons
 template <typename T = DefaultType, typename U = DefaultType, const CastTrait& trait = defaultCastTrait, typename S,
           typename V, DAVSIM_IF_REGISTERS(S)>
 DAVSIM_INLINE void Cast(S& dstReg, const V& srcReg, const MaskReg& mask) {
-    static_assert(trait.roundMode != RoundMode::CAST_HYBRID,
-                  "CAST_HYBRID on registers is not supported by davsim: use CAST_ROUND");
     // If the code refers to a trait that is a static variable of a template, Clang 19 crashes.
     constexpr CastTrait chosen = trait;
-    davsim::reg::convert({S::davsim_form, V::davsim_form,
+    constexpr bool is_hybrid = chosen.roundMode == RoundMode::CAST_HYBRID;
+    static_assert(!is_hybrid || S::davsim_form.type == davsim::DataType::HiF8, "CAST_HYBRID is for hifloat8_t");
+    davsim::reg::convert({davsim::ascendc::number_form<S>(), davsim::ascendc::number_form<V>(),
                           davsim::ascendc::register_rounding(chosen.roundMode, S::davsim_form.type),
                           davsim::ascendc::place_of(chosen.layoutMode), chosen.satMode == SatMode::SAT,
-                          chosen.mrgMode == MaskMergeMode::MERGING},
+                          chosen.mrgMode == MaskMergeMode::MERGING, is_hybrid},
                          dstReg.reg, srcReg.reg, &mask);
 }
 

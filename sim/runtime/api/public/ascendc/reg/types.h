@@ -4,6 +4,7 @@
 #include "ascendc/vector_cast.h"
 #include "ascendc/vector_reduce.h"
 #include "ascendc/vector_select.h"
+#include "davsim/complex.h"
 #include "davsim/intrinsics/registers.h"
 #include "davsim/small_floats.h"
 #include "davsim/vector_function.h"
@@ -50,12 +51,12 @@ inline constexpr RegTrait RegTraitNumTwo{2};
 
 template <typename T, const RegTrait& regTrait = RegTraitNumOne>
 struct RegTensor {
-    static_assert(regTrait.REG_NUM == 1 || sizeof(T) == 8, "RegTraitNumTwo is for 64-bit integers");
+    static_assert(regTrait.REG_NUM == 1 || sizeof(T) == 8, "davsim has RegTraitNumTwo for types of 64 bits");
 
     using ActualT = T;
     static constexpr RegTrait trait = regTrait;
     static constexpr int REG_NUM = regTrait.REG_NUM;
-    static constexpr davsim::reg::Form davsim_form{davsim::type_of<T>, REG_NUM == 2};
+    static constexpr davsim::reg::Form davsim_form{davsim::lane_type_of<T>, REG_NUM == 2};
 
     DAVSIM_INLINE RegTensor() {} // NOLINT(modernize-use-equals-default): it must be inlined
     /// The same bits as another type.

@@ -15,9 +15,11 @@ enum class LaneOp : uint8_t {
     Add, Sub, Mul, MulHigh, Div, Max, Min, Neg, Abs, AbsSub, Relu, AddRelu, SubRelu, Prelu, Clamp,
     MulAdd /* a * b + c */, MulAddRelu, Reciprocal, Ramp /* a + b * the lane's index */,
     Cast, Whole, Quantize /* a * b + c, in float */, AntiQuantize /* (a + c) * b, in float */,
-    ExpSub, Hypot, Sin, Cos, Atan, Erf, Tanh, Power, Fmod,
+    ExpSub, Hypot, Sin, Cos, Atan, Erf, Tanh, Power, Fmod, Sign, HybridCast /* to HiF8 */,
     Less, Greater, Equal, LessEqual, GreaterEqual, NotEqual,
     LogicalAnd, LogicalOr, LogicalXor, LogicalNot, IsNan, IsInf, IsFinite,
+    // A U32 or a U64 holds the bits of each complex number or double.
+    ComplexAdd, ComplexSub, ComplexMul, ComplexDiv, ComplexAbs, FromDouble, ToDouble, EqualDoubles,
 };
 // clang-format on
 
@@ -86,6 +88,29 @@ void deinterleave(DataType type, Address d, Address a, uint32_t a_count, Address
 /// Each lane of `a` goes to its offset in bytes from `d`.
 DAVSIM_EXPORT_AS(Vector)
 void scatter(DataType type, const Lanes& lanes, Address d, const Strided& a, Address byte_offsets);
+
+/// A matrix of integers or of bfloat16_t, with one axis to be reduced.
+struct AxisFold {
+    uint32_t rows;
+    uint32_t columns;
+    uint32_t pitch; ///< In elements
+    LaneOp op;      ///< Add, Max or Min
+    DataType type;
+    bool along_rows;
+    bool with_index; ///< Each result is followed by the place of the first element that equals it
+};
+DAVSIM_EXPORT_AS(Vector) void fold_axis(const AxisFold& fold, Address d, Address a);
+
+/// A stable sort, in which NaN is the largest value.
+struct SortOrder {
+    uint32_t count;
+    DataType type;
+    bool descends;
+};
+DAVSIM_EXPORT_AS(Vector) void sort_values(const SortOrder& order, Address d, Address keys);
+/// `d` gets `items` in the order of `keys`. Without them, it gets the keys' places.
+DAVSIM_EXPORT_AS(Vector)
+void sort_items(const SortOrder& order, DataType item_type, Address d, Address keys, const Address* items);
 
 /// Philox 4x32. Each counter gives four words, and each row starts `row_stride` words after the last.
 struct RandomRows {

@@ -75,8 +75,12 @@ enum class Op : uint8_t {
     Neg,
     AbsSub,
     ExpSub,
-    MulAddDst, ///< a * b + d, rounded once
-    MulDstAdd, ///< d * a + b, likewise
+    MulAddDst,  ///< a * b + d, rounded once
+    MulDstAdd,  ///< d * a + b, likewise
+    ComplexAdd, ///< These four take the bits of complex numbers as U32 or U64
+    ComplexSub,
+    ComplexMul,
+    ComplexDiv,
     And,
     Or,
     Xor,
@@ -145,6 +149,7 @@ struct Conversion {
     uint8_t place = 0; ///< Where the narrow element lies within the wide lane
     bool saturates = false;
     bool merges = false;
+    bool is_hybrid = false; ///< HiF8's stochastic rounding comes first
 };
 /// Between the same types it rounds to whole numbers. The mask is the source's.
 DAVSIM_EXPORT_AS(Vector) void convert(Conversion conversion, Register* d, const Register* a, const Mask* mask);

@@ -28,4 +28,8 @@ struct StridedCopy {
 
 DAVSIM_EXPORT_AS(Copy) void copy_strided(Address destination, Address source, StridedCopy copy);
 
+/// The same through the core's cache for ND-DMA. It gives fresh values, and warns where the chip's may be stale.
+DAVSIM_EXPORT_AS(Copy) void copy_through_cache(Address destination, Address source, const StridedCopy& copy);
+DAVSIM_EXPORT void drop_copy_cache();
+
 } // namespace davsim
