@@ -38,6 +38,7 @@ constexpr Workload workloads[] = {
     {"sweep-points", sweep_points},
     {"sweep-workers", sweep_workers},
     {"sweep-memory", sweep_memory},
+    {"sweep-front", sweep_front},
     {"page", large_page},
     {"validate", whole_validation},
 };

@@ -48,4 +48,22 @@ Result sweep_memory() {
             {{"times the baseline's memory", double(many.peak_bytes) / double(few.peak_bytes), 1.2}}};
 }
 
+/// Judging finished points anew: the front, the effects, the table and the page.
+Result sweep_front() {
+    const auto cost_of = [](unsigned prices) {
+        write_file("plan.yaml", fmt::format("vary:\n"
+                                            "  clock: {{from: 400 MHz, to: 2200 MHz, step: 200 MHz}}\n"
+                                            "  dram.bandwidth: {{from: 25 GB/s, to: 2 TB/s, factor: 1.6}}\n"
+                                            "  energy.dram: {{from: 1 pJ, to: {} pJ, step: 1 pJ}}\n"
+                                            "  area.sram: {{from: 0.1 mm2, to: 1 mm2, step: 0.1 mm2}}\n",
+                                            prices));
+        const Command command =
+            davsim({"sweep", test::source_dir() / "traces/gemm.dvt", "--plan", "plan.yaml", "-o", "out"});
+        measure(command, 1);
+        return measure(command, 1);
+    };
+    const Cost few = cost_of(10);
+    return growth(few, cost_of(100));
+}
+
 } // namespace davsim::bench

@@ -81,6 +81,7 @@ Result checking_growth();
 Result sweep_points();
 Result sweep_workers();
 Result sweep_memory();
+Result sweep_front();
 
 // Each in a file of its own.
 Result million_threads();

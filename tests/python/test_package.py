@@ -135,6 +135,31 @@ def test_a_sweep_checks_outputs_and_saves_none():
     assert not Path("y.npy").exists()
 
 
+def test_a_sweep_minimizes_within_limits_for_each_value():
+    vary = {"param.rows": [2, 64], "cores.count": [1, 2, 24]}
+    free = pandas.DataFrame(davsim.sweep(EXAMPLES / "scale.yaml", vary, directory="sweep"))
+    limit = {"area_mm2": f"{free.area_mm2.max() - 1} mm2"}
+    rows = davsim.sweep(
+        EXAMPLES / "scale.yaml", vary, directory="sweep", minimize="energy_j", limit=limit, for_each="param.rows"
+    )
+    frame = pandas.DataFrame(rows)
+    assert list(frame.status) == ["ok", "ok", "over-limit"] * 2
+    assert list(frame.energy_j) == list(free.energy_j)
+    cheapest = frame[frame.status == "ok"].groupby("param.rows").energy_j.idxmin()
+    assert list(frame[frame.best == 1].index) == list(cheapest)
+
+    Path("plan.yaml").write_text(f"workloads: {EXAMPLES / 'scale.yaml'}\nvary: {{cores.count: [1, 24]}}")
+    assert [row["pareto"] for row in davsim.sweep(plan="plan.yaml", limit=limit)] == [1, 0]
+
+
+def test_a_sweep_of_the_first_release_is_read_whole():
+    rows = davsim.read_sweep(Path(__file__).parent.parent / "tools/sweep/fixtures/first_release")
+    assert [(row["clock"], row["status"], row["total_us"], row["overlap"]) for row in rows] == [
+        ("1GHz", "ok", 4.296, None),
+        ("2GHz", "ok", 4.293, None),
+    ]
+
+
 def test_a_sweeps_values_come_back_as_they_were_given():
     values = ["-2+3", "=x", "'=x'", "'a'"]
     rows = davsim.sweep(EXAMPLES / "scale.yaml", {"define.UNUSED": values}, directory="sweep")

@@ -34,6 +34,7 @@ struct Simulation::State {
     timing::Pass pass(const ScheduleBudget& budget) const;
     results::LaunchFigures figures_and_explanation(const isa::Launch& launch, const Work& work,
                                                    const timing::LaunchTiming& timing, ScheduleBudget& budget) const;
+    std::vector<double> repriced_j(const TimedLaunch& timed) const;
     void report(double done) const {
         if (options.progress) {
             options.progress(done);
@@ -44,6 +45,7 @@ struct Simulation::State {
     struct Retimed {
         results::LaunchFigures figures;
         std::vector<size_t> beside;
+        std::vector<double> repriced_j;
     };
 
     timing::Chip chip;
@@ -51,21 +53,22 @@ struct Simulation::State {
     ScheduleBudget alone_budget;
     ScheduleBudget retimed_budget;
     std::map<size_t, Retimed> retimed; ///< By step
-    SideBySide streams{chip,
-                       options.memory_limit.pending_traces_bytes(),
-                       {.prepare =
-                            [this](timing::Chip& target, const isa::Launch& launch, bool is_alone) {
-                                prepare(target, launch, is_alone,
-                                        [this](double passes) { report(passes / (warmup() + 1)); });
-                            },
-                        .pass = [this] { return pass(retimed_budget); },
-                        .retimed =
-                            [this](const isa::Launch& launch, const timing::Dispatcher::Ended& ended) {
-                                const Work work = work_of(chip.hardware(), launch);
-                                retimed[ended.id] = {
-                                    figures_and_explanation(launch, work, ended.timing, retimed_budget), ended.beside};
-                            },
-                        .progress = options.progress}};
+    SideBySide streams{
+        chip,
+        options.memory_limit.pending_traces_bytes(),
+        {.prepare =
+             [this](timing::Chip& target, const isa::Launch& launch, bool is_alone) {
+                 prepare(target, launch, is_alone, [this](double passes) { report(passes / (warmup() + 1)); });
+             },
+         .pass = [this] { return pass(retimed_budget); },
+         .retimed =
+             [this](const isa::Launch& launch, const timing::Dispatcher::Ended& ended) {
+                 const Work work = work_of(chip.hardware(), launch);
+                 Retimed& again = retimed[ended.id] = {
+                     figures_and_explanation(launch, work, ended.timing, retimed_budget), ended.beside};
+                 again.repriced_j = repriced_j({chip.hardware(), launch, work, ended.timing, again.figures});
+             },
+         .progress = options.progress}};
     Adviser adviser{options.memory_limit};
     std::optional<results::LaunchFigures> unadvised;
     std::optional<isa::InstructionId> flag_overflow;
@@ -87,7 +90,7 @@ void Simulation::State::prepare(timing::Chip& target, const isa::Launch& launch,
 }
 
 timing::Pass Simulation::State::pass(const ScheduleBudget& budget) const {
-    return {.observed = options.advice || options.schedules,
+    return {.observed = options.advice || options.critical_path || options.schedules,
             .schedule = options.schedules ? budget.limits() : timing::ScheduleLimits{},
             .counts_blocks = options.counters};
 }
@@ -114,6 +117,16 @@ results::LaunchFigures Simulation::State::figures_and_explanation(const isa::Lau
     return figures;
 }
 
+std::vector<double> Simulation::State::repriced_j(const TimedLaunch& timed) const {
+    std::vector<double> energies_j;
+    if (options.repricing != nullptr) {
+        for (const config::Hardware& other : options.repricing->chips) {
+            energies_j.push_back(energy_of({other, timed.launch, timed.work, timed.timing, timed.figures}).total_j);
+        }
+    }
+    return energies_j;
+}
+
 void Simulation::State::place_on_timeline(results::Run& run) {
     const std::vector<HostStep>& steps = streams.timeline().steps();
     std::vector<size_t> launch_steps;
@@ -133,6 +146,9 @@ void Simulation::State::place_on_timeline(results::Run& run) {
             figures.explanation.at_limit = std::move(alone.explanation.at_limit);
             std::ranges::transform(again.mapped().beside, std::back_inserter(figures.beside), index_of_step);
             std::ranges::sort(figures.beside);
+            if (options.repricing != nullptr) {
+                options.repricing->launch_j.at(index) = std::move(again.mapped().repriced_j);
+            }
             if (!figures.beside.empty()) {
                 figures.alone_us = alone.time_us;
                 figures.confidence.time_range.reset(); // Ranges come from kernels that were measured alone
@@ -154,7 +170,11 @@ void Simulation::State::place_on_timeline(results::Run& run) {
 }
 
 Simulation::Simulation(const config::Hardware& hardware, SimulationOptions options)
-    : state_(std::make_unique<State>(hardware, std::move(options))) {}
+    : state_(std::make_unique<State>(hardware, std::move(options))) {
+    if (state_->options.repricing != nullptr) {
+        state_->options.repricing->launch_j.clear();
+    }
+}
 
 Simulation::~Simulation() = default;
 
@@ -182,6 +202,10 @@ results::LaunchFigures Simulation::launch(const std::shared_ptr<const isa::Launc
     const Work work = work_of(state.chip.hardware(), launch);
     results::LaunchFigures& figures =
         state.unadvised.emplace(state.figures_and_explanation(launch, work, timing, state.alone_budget));
+    if (state.options.repricing != nullptr) {
+        state.options.repricing->launch_j.push_back(
+            state.repriced_j({state.chip.hardware(), launch, work, timing, figures}));
+    }
     state.streams.add(trace, figures.time_us / 1e6);
     if (timing.observation && state.options.advice && figures.explanation.at_limit.empty()) {
         figures.explanation.advice =

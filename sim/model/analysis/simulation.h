@@ -8,19 +8,21 @@
 #include <utility>
 
 #include "common/base/memory_limit.h"
-#include "common/config/hardware.h"
+#include "common/config/repricing.h"
 #include "common/isa/trace.h"
 #include "common/results/run.h"
 
 namespace davsim::analysis {
 
 struct SimulationOptions {
-    bool cold = false;      ///< Each launch finds L2 empty
-    unsigned warmup = 0;    ///< Unless `cold`: time each launch this often before the time that counts
-    bool advice = false;    ///< Find the critical path, and try what would shorten it
-    bool schedules = false; ///< Keep when each instruction ran
-    bool counters = false;  ///< Keep what each block did on each core
+    bool cold = false;          ///< Each launch finds L2 empty
+    unsigned warmup = 0;        ///< Unless `cold`: time each launch this often before the time that counts
+    bool advice = false;        ///< Find the critical path, and try what would shorten it
+    bool critical_path = false; ///< Find it even without advice
+    bool schedules = false;     ///< Keep when each instruction ran
+    bool counters = false;      ///< Keep what each block did on each core
     MemoryLimit memory_limit;
+    config::Repricing* repricing = nullptr;
     /// Called often during a long launch with the fraction of it that is done. To stop, throw: the exception leaves
     /// `launch`, `host_event` or `finish` unchanged, and `finish` can still be called.
     std::function<void(double)> progress = nullptr;

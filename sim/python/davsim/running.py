@@ -141,9 +141,13 @@ def run(
 
 
 def sweep(
-    target: Target,
-    vary: Mapping[str, Iterable[Any]],
+    target: Target = (),
+    vary: Mapping[str, Iterable[Any]] | None = None,
     *,
+    plan: PathLike | None = None,
+    minimize: str | None = None,
+    limit: Mapping[str, Any] | None = None,
+    for_each: str | Iterable[str] = (),
     directory: PathLike | None = None,
     jobs: int | None = None,
     hw: PathLike | None = None,
@@ -158,14 +162,21 @@ def sweep(
     """As `davsim sweep`. Gives the rows of its results.csv, ready for `pandas.DataFrame`.
 
     A point that fails has a row with the cause as its status. The sweep's files stay only if you name a `directory`.
+    A limit is a number in its column's unit, or text such as "8 W".
     """
-    lists = {key: values if isinstance(values, str) else ",".join(map(_text, values)) for key, values in vary.items()}
+    lists = {key: one if isinstance(one, str) else ",".join(map(_text, one)) for key, one in (vary or {}).items()}
+    choices = [
+        *([] if plan is None else ["--plan", _path(plan)]),
+        *([] if minimize is None else ["--minimize", minimize]),
+        *_pairs("--limit", limit),
+        *(word for key in ([for_each] if isinstance(for_each, str) else for_each) for word in ("--for-each", key)),
+    ]
     with tempfile.TemporaryDirectory(prefix="davsim-") as name:
         scratch = Path(name).absolute()
         results = scratch / "sweep" if directory is None else Path(directory)
         arguments = _arguments(target, LaunchWriter(scratch), hw, set, defines, include, params, timing_only, timeout)
         arguments += ["-o", _path(results), *_pairs("--vary", lists), *([] if jobs is None else ["--jobs", str(jobs)])]
-        call(["sweep", *arguments, *flags], scratch)
+        call(["sweep", *arguments, *choices, *flags], scratch)
         return read_sweep(results)
 
 

@@ -15,7 +15,6 @@
 namespace davsim::cli {
 namespace {
 
-constexpr double default_timeout_seconds = 600;
 constexpr double most_timeout_seconds = 1e7;
 constexpr unsigned most_validate_jobs = 256;
 constexpr unsigned most_rounds = 100;
@@ -87,7 +86,7 @@ CLI::App& add_init_command(CLI::App& parent, driver::InitOptions& options) {
 
 void add_run_options(CLI::App& app, driver::RunOptions& options) {
     add_build_options(app, options, "Ascend C sources (.asc, .cpp), a launch file (.yaml) or a trace (.dvt)");
-    options.timeout_seconds = default_timeout_seconds;
+    options.timeout_seconds = sweep::default_timeout_seconds;
     app.add_option("--timeout", options.timeout_seconds, "Stop the run after this long (600; 0 for never)")
         ->check(CLI::Range(0.0, most_timeout_seconds).description(""))
         ->check([](const std::string& text) -> std::string {
@@ -225,9 +224,14 @@ CLI::App& add_sweep_command(CLI::App& parent, sweep::SweepOptions& sweep) {
         ->required()
         ->type_name("DIR");
     add_list(app, "--vary", request.vary, "KEY=A,B,C", "A hardware key, hw, define.NAME or param.NAME");
-    app.add_option("--plan", request.plan_file, "A plan's file, or l2-cliff, bandwidth-cores or gemm-tiles")
+    app.add_option("--plan", request.plan_file,
+                   "A plan's file, or suite, edge-8w, l2-cliff, bandwidth-cores or gemm-tiles")
         ->type_name("FILE");
     app.add_option("--kernel", request.kernel, "Count only this kernel's launches")->type_name("NAME");
+    app.add_option("--minimize", request.minimize, "What the best has least of: time_us, energy_j, power_w, area_mm2")
+        ->type_name("COLUMN");
+    add_list(app, "--limit", request.limits, "COLUMN=MAX", "A point over it cannot be the best: power_w=8W");
+    add_list(app, "--for-each", request.for_each, "KEY", "Find a best point for each value of this varied key");
     app.add_option("--jobs", sweep.jobs, "Worker processes (one on each processor), or Slurm's tasks (32)")
         ->check(CLI::Range(1U, most_sweep_jobs).description(""))
         ->type_name("N");
@@ -235,9 +239,11 @@ CLI::App& add_sweep_command(CLI::App& parent, sweep::SweepOptions& sweep) {
     add_list(app, "--sbatch", sweep.sbatch_options, "OPTION", "Pass this to sbatch: --sbatch=--partition=cpu");
     app.get_option("--sbatch")->needs(slurm);
     app.add_option("--slurm-task", sweep.task_store)->group("");
-    add_examples_with_files(app, {"sweep add.asc -o l2 --warmup 1 --vary l2.size=2MiB,4MiB,8MiB",
-                                  "sweep gemm.asc -o tiles --vary define.TILE_M=64,128 --vary define.TILE_N=64,128,256",
-                                  "sweep --plan l2-cliff -o cliff"});
+    add_examples_with_files(
+        app, {"sweep add.asc -o l2 --warmup 1 --vary l2.size=2MiB,4MiB,8MiB",
+              "sweep gemm.asc -o tiles --vary define.TILE_M=64,128 --vary define.TILE_N=64,128,256",
+              "sweep gemm.asc -o small --vary cores.count=2,4,8 --minimize energy_j --limit area_mm2=250",
+              "sweep --plan l2-cliff -o cliff"});
     return app;
 }
 

@@ -16,8 +16,10 @@ int sweep_command(sweep::SweepOptions options) {
     print(stdout, outcome.text);
     if (!outcome.any_succeeded) {
         options.notice("no point succeeded; the first: " + outcome.first_cause);
+    } else if (!outcome.any_qualifies) {
+        options.notice("no point is within the limits");
     }
-    return outcome.any_succeeded ? Fine : outcome.all_refused ? InputRefused : ProgramIsWrong;
+    return outcome.any_qualifies ? Fine : outcome.all_refused ? InputRefused : ProgramIsWrong;
 }
 
 } // namespace davsim::cli

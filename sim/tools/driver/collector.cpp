@@ -68,9 +68,11 @@ Collector::Collector(const config::Hardware& hardware, const RunOptions& options
       simulation_(hardware, {.cold = options.cold,
                              .warmup = options.warmup,
                              .advice = options.advice,
+                             .critical_path = options.critical_path,
                              .schedules = options.schedules,
                              .counters = options.counters,
                              .memory_limit = options.memory_limit,
+                             .repricing = options.repricing,
                              .progress =
                                  [this](double done) {
                                      keep_time_limit_();

@@ -62,7 +62,7 @@ std::string first_difference(const Hardware& recorded, const Hardware& other) {
     for (size_t i = 0; i < now.size(); ++i) {
         const std::string& key = now[i].key;
         if (now[i].value != before[i].value && key != "name" && key != "description" && key != "calibrated" &&
-            !key.starts_with(config::time_range_section)) {
+            !key.starts_with(config::time_range_section) && !config::is_about_energy_or_area(key)) {
             return fmt::format("{} was {} and is now {}", key, before[i].text, now[i].text);
         }
     }

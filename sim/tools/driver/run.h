@@ -13,6 +13,7 @@
 
 namespace davsim::config {
 struct Hardware;
+struct Repricing;
 } // namespace davsim::config
 
 namespace davsim::driver {
@@ -41,13 +42,15 @@ struct RunOptions {
     bool check = true; ///< Look for races and undefined bytes
     /// Skip arithmetic and bulk data, unless the program turns out to need them. The times are the same.
     bool timing_only = false;
-    bool advice = true;      ///< Find the critical path, and try what would shorten it
-    bool schedules = false;  ///< Keep when each instruction ran, for timelines
-    bool counters = false;   ///< Keep what each block did on each core, for the profiler's tables
-    std::string record_file; ///< Where to write the trace; empty for nowhere
+    bool advice = true;         ///< Find the critical path, and try what would shorten it
+    bool critical_path = false; ///< Find it even without advice
+    bool schedules = false;     ///< Keep when each instruction ran, for timelines
+    bool counters = false;      ///< Keep what each block did on each core, for the profiler's tables
+    std::string record_file;    ///< Where to write the trace; empty for nowhere
     /// NAME=VALUE, for the parameters of a launch file
     std::vector<std::string> parameters;
     bool saves_outputs = true; ///< False to ignore a launch file's `save`
+    config::Repricing* repricing = nullptr;
 
     bool names_hardware = false; ///< `hardware` was chosen. Otherwise a trace is timed on the chip that it came from.
     std::vector<std::string> environment; ///< NAME=VALUE, for the program

@@ -1,35 +1,36 @@
-// Why a key changed nothing. Each reason rests on something that was measured at every point that succeeded.
+// Why a key left the time alone. Each reason rests on something that was measured at every point that succeeded.
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
 #include "common/base/text.h"
 #include "common/base/units.h"
+#include "common/config/key.h"
 #include "tools/sweep/summary.h"
 
 namespace davsim::sweep {
 namespace {
 
-constexpr double negligible_spread = 1.01;
 constexpr double negligible_hit_rate = 0.001;
 
 bool starts_with_any(const std::string& key, std::initializer_list<std::string_view> starts) {
     return std::ranges::any_of(starts, [&](std::string_view start) { return key.starts_with(start); });
 }
 
-std::string reason_in_source(const std::string& key, const WorkloadSummary& workload) {
+std::string reason_in_source(const std::string& key, const Comparison& comparison) {
     const std::string name = key.substr(key.find('.') + 1);
     if (key.starts_with(parameter_prefix)) {
         return fmt::format("the kernels take as long whatever {} is", name);
     }
-    return workload.was_executed && !workload.defines_used.contains(key)
+    return comparison.was_executed && !comparison.defines_used.contains(key)
                ? fmt::format("no source uses the define {}", name)
                : fmt::format("a source has the define {}, but the kernels take as long whatever it is. A #define of "
                              "its own, without #ifndef, would replace the value",
                              name);
 }
 
-std::string reason_in_memory(const std::string& key, const Signs& signs) {
+std::string reason_in_memory(const std::string& key, const Effect& effect, const Signs& signs) {
     if (starts_with_any(key, {"l2.size", "l2.ways", "l2.replacement"})) {
         return signs.read_hit_rate < negligible_hit_rate
                    ? "no read hits L2: the data is a cold stream, read once, or too large for any of these. --warmup 1 "
@@ -46,22 +47,62 @@ std::string reason_in_memory(const std::string& key, const Signs& signs) {
                            is_dram ? "DRAM" : "L2", format_percent(busiest));
     }
     if (key.ends_with(".size") && !key.ends_with(".cache.size")) {
-        return "the program's buffers do not grow with it, so vary a tile size together with it";
+        return effect.largest_spread.buffer_bytes > 1
+                   ? "the program's buffers grow with it, but the kernels gain nothing from that"
+                   : "the program's buffers do not grow with it, so vary a tile size together with it";
     }
     return "";
 }
 
-std::string reason_for(const std::string& key, const Effect& effect, const WorkloadSummary& workload) {
-    const Signs& signs = workload.signs;
+bool moves_costs(const Effect& effect) {
+    return effect.largest_spread.energy_j > 1 || effect.largest_spread.area_mm2 > 1;
+}
+
+std::string reason_in_prices(const std::string& key, const Effect& effect) {
+    if (key == "power.cap") {
+        return "times are those at the full clock, whatever the cap. --limit power_w=MAX keeps to a budget";
+    }
+    if (moves_costs(effect)) {
+        return "it only sets energy or area";
+    }
+    return key.starts_with("energy.")    ? "no launch does what it prices"
+           : key.starts_with("voltage.") ? "the cores' voltage at their clock is the same for each of its values"
+                                         : "the chip has none of what it prices";
+}
+
+/// ", but from 48MiB to 96MiB it adds 30.1 mm2 and adds 12 % to the energy"
+std::string costs_clause(const Effect& effect, const Axis& axis) {
+    const Return ends = effect.ends.value_or(Return{});
+    std::vector<std::string> parts;
+    if (ends.added_mm2 != 0) {
+        parts.push_back((ends.added_mm2 > 0 ? "adds " : "saves ") + area_text(std::abs(ends.added_mm2)));
+    }
+    if (const double share = std::abs(ends.energy_ratio - 1); share > 0) {
+        parts.push_back(fmt::format("{} {} of energy", ends.energy_ratio > 1 ? "adds" : "saves",
+                                    share < 0.001 ? "under 0.1 %" : format_percent(share)));
+    }
+    return parts.empty() ? ", but it moves the energy or the area"
+                         : fmt::format(", but from {} to {} it {}", axis.label(ends.from_step),
+                                       axis.label(ends.to_step), join(parts, " and "));
+}
+
+std::string reason_for(const std::string& key, const Effect& effect, const Comparison& comparison) {
+    const Signs& signs = comparison.signs;
     if (changes_source(key)) {
-        return reason_in_source(key, workload);
+        return reason_in_source(key, comparison);
+    }
+    if (config::is_about_energy_or_area(key)) {
+        return reason_in_prices(key, effect);
     }
     if (key.starts_with("host.")) {
-        return effect.largest_total_spread > 1
+        return effect.largest_spread.total_us > 1
                    ? fmt::format("it acts on the host's calls and copies, which are not in a launch's time; total_us "
                                  "changes by up to {:.2f}x",
-                                 effect.largest_total_spread)
+                                 effect.largest_spread.total_us)
                    : "the program makes no host call that it acts on";
+    }
+    if (key == "cores.count" && effect.largest_spread.blocks > 1) {
+        return "the block count grows with it, but something that the cores share limits the kernels";
     }
     if (key == "cores.count" && !signs.queues_blocks) {
         return fmt::format("the block count, at most {}, fits the fewest cores, so the others stay idle: take it from "
@@ -76,7 +117,7 @@ std::string reason_for(const std::string& key, const Effect& effect, const Workl
                                                     "transfer.vector", "cores.vectors"})) {
         return "no launch uses a Vector core";
     }
-    const std::string reason = reason_in_memory(key, signs);
+    const std::string reason = reason_in_memory(key, effect, signs);
     return reason.empty()
                ? "the kernels do not use it, or it is hidden behind what limits them; `davsim run` names that"
                : reason;
@@ -84,7 +125,7 @@ std::string reason_for(const std::string& key, const Effect& effect, const Workl
 
 } // namespace
 
-std::string explanation_of(const Effect& effect, const Axis& axis, const WorkloadSummary& workload) {
+std::string explanation_of(const Effect& effect, const Axis& axis, const Comparison& comparison) {
     if (axis.steps.size() == 1) {
         return "it has only one value";
     }
@@ -92,22 +133,23 @@ std::string explanation_of(const Effect& effect, const Axis& axis, const Workloa
     if (effect.lines == 0) {
         return decided + (decided.empty() ? "" : ", and ") + "no two of its values succeeded with the other keys equal";
     }
-    if (effect.largest_spread >= negligible_spread) {
+    if (effect.largest_spread.time_us >= negligible_spread) {
         return decided.empty() ? "" : decided + ", too";
     }
     std::vector<std::string> reasons;
     for (const std::string& key : axis.keys) {
-        const std::string reason = reason_for(key, effect, workload);
+        const std::string reason = reason_for(key, effect, comparison);
         reasons.push_back(axis.keys.size() > 1 ? fmt::format("for {}, {}", key, reason) : reason);
     }
-    const char* change = effect.largest_spread == 1 ? "nothing" : "the time by under 1 %";
+    const bool is_same = effect.largest_spread.time_us == 1;
+    const std::string time = is_same ? "left the time as it was" : "moved the time by under 1 %";
+    const std::string costs = moves_costs(effect) ? costs_clause(effect, axis) : "";
     if (effect.decides_failure) {
-        return fmt::format("{}. Where they succeeded, it {}: {}", decided,
-                           effect.largest_spread == 1 ? "left the time as it was" : "moved the time by under 1 %",
-                           join(reasons, "; "));
+        return fmt::format("{}. Where they succeeded, it {}{}: {}", decided, time, costs, join(reasons, "; "));
     }
-    return fmt::format("it changed {}{}: {}", change,
-                       workload.failures.empty() ? "" : " among the points that succeeded", join(reasons, "; "));
+    return fmt::format("it {}{}{}: {}", is_same && costs.empty() ? "changed nothing" : time,
+                       comparison.failures.empty() ? "" : " among the points that succeeded", costs,
+                       join(reasons, "; "));
 }
 
 } // namespace davsim::sweep

@@ -9,7 +9,7 @@
 namespace davsim::sweep {
 
 /// Writes `draft` a row at a time, and renames it.
-void write_csv(const Plan& plan, const ResultIndex& results, const std::filesystem::path& draft,
+void write_csv(const Plan& plan, const ResultIndex& results, const Summary& summary, const std::filesystem::path& draft,
                const std::filesystem::path& file);
 
 std::string summary_text(const Plan& plan, const Summary& summary, const std::filesystem::path& directory,

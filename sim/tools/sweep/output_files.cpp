@@ -14,7 +14,15 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_table(std::string_view text) {
-    return text.starts_with("point,") && text.substr(0, text.find('\n') + 1).ends_with(table_header_end);
+    const std::string_view header = text.substr(0, text.find('\n') + 1);
+    std::string end;
+    for (const std::string_view columns : {timing_columns, cost_columns, group_columns}) {
+        end += columns;
+        if (header.starts_with("point,") && header.ends_with(end + "\n")) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool is_page(std::string_view text) {
@@ -48,16 +56,25 @@ void check_outputs(const fs::path& directory) {
     }
 }
 
-void remove_outputs(const fs::path& directory, const Store& store) {
+bool set_outputs_aside(const fs::path& directory, const Store& store, const fs::path& aside) {
     std::error_code error;
-    fs::remove(directory / table_name, error);
-    fs::remove(directory / page_name, error);
+    bool has_moved = false;
+    for (const std::string_view name : {table_name, page_name}) {
+        if (fs::exists(directory / name, error)) {
+            fs::create_directory(aside, error);
+            if (fs::rename(directory / name, aside / name, error); error) {
+                throw InputError(fmt::format("cannot write {}: {}", (aside / name).string(), error.message()));
+            }
+            has_moved = true;
+        }
+    }
     for (const fs::directory_entry& entry : fs::directory_iterator(store.logs(), error)) {
         const std::string name = entry.path().filename();
         if (entry.path() == store.log_of(std::strtoul(name.substr(name.find('-') + 1).c_str(), nullptr, 10))) {
             fs::remove(entry.path(), error);
         }
     }
+    return has_moved;
 }
 
 } // namespace davsim::sweep

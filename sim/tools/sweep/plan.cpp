@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <numeric>
 #include <set>
 
 #include <fmt/core.h>
@@ -11,6 +12,7 @@
 #include "common/base/units.h"
 #include "common/config/hardware_file.h"
 #include "tools/driver/recording.h"
+#include "tools/report/style.h"
 #include "tools/sweep/plan_file.h"
 
 namespace davsim::sweep {
@@ -151,6 +153,67 @@ void check_inputs(const Plan& plan) {
     }
 }
 
+void add_objective(Plan& plan, const Request& request) {
+    std::string place = "--minimize";
+    try {
+        if (request.minimize) {
+            plan.objective.minimized = &column_named(trim(*request.minimize));
+        }
+        for (const std::string_view text : request.limits) {
+            place = fmt::format("--limit {}", text);
+            const size_t equals = text.find('=');
+            if (equals == std::string_view::npos) {
+                throw InputError("expected COLUMN=MAX, such as power_w=8W");
+            }
+            plan.objective.add_limit(trim(text.substr(0, equals)), trim(text.substr(equals + 1)));
+        }
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}", place, error.what()));
+    }
+}
+
+void divide_axes(Plan& plan) {
+    std::vector<bool> makes_groups(plan.axes.size());
+    makes_groups[0] = plan.is_suite();
+    for (const auto& [key, place] : plan.for_each) {
+        const auto axis = std::ranges::find_if(
+            plan.axes, [&key = key](const Axis& one) { return std::ranges::count(one.keys, key) != 0; });
+        if (axis != plan.axes.end()) {
+            makes_groups[axis - plan.axes.begin()] = true;
+        } else if (key != "workload") {
+            std::vector<std::string> names;
+            std::ranges::transform(plan.axes, std::back_inserter(names), &Axis::name);
+            throw InputError(
+                fmt::format("{}: '{}' is not varied; the keys that are: {}", place, key, join(names, ", ")));
+        }
+    }
+    std::vector<size_t> of_groups;
+    std::vector<size_t> of_settings;
+    for (size_t axis = 0; axis < plan.axes.size(); ++axis) {
+        (makes_groups[axis] ? of_groups : of_settings).push_back(axis);
+    }
+    plan.groups = plan.subspace(of_groups);
+    plan.settings = plan.subspace(of_settings);
+}
+
+std::string assignments_text(const Plan& plan, const Subspace& subspace, uint32_t member) {
+    std::vector<std::string> parts;
+    for (const Subspace::Dimension& dimension : subspace.dimensions()) {
+        const Axis& axis = plan.axes[dimension.axis];
+        for (size_t column = 0; column < axis.keys.size(); ++column) {
+            const std::string& key = axis.keys[column];
+            parts.push_back((key == "workload" ? "" : key + "=") + axis.steps[dimension.step_of(member)][column]);
+        }
+    }
+    return join(parts, ", ");
+}
+
+void apply_steps(const Plan& plan, const Subspace& subspace, uint32_t point, driver::RunOptions& options) {
+    for (const Subspace::Dimension& dimension : subspace.dimensions()) {
+        plan.axes[dimension.axis].apply(plan.step(point, dimension.axis), options);
+    }
+}
+
 } // namespace
 
 bool changes_source(const std::string& key) {
@@ -160,6 +223,49 @@ bool changes_source(const std::string& key) {
 std::string Axis::name() const { return join(keys, " + "); }
 
 std::string Axis::label(size_t step) const { return join(steps[step], ", "); }
+
+bool Axis::sets_only_prices() const { return std::ranges::all_of(keys, config::is_about_energy_or_area); }
+
+std::vector<double> Axis::positions() const {
+    static config::Hardware hardware;
+    static const config::KeyTable table = config::keys_of(hardware);
+    const config::Key* key = table.find(keys.front());
+    std::vector<double> all;
+    try {
+        for (const std::vector<std::string>& step : steps) {
+            all.push_back(config::parse_quantity(step.front(), key != nullptr ? key->unit : config::Unit::None));
+        }
+    } catch (const InputError&) {
+        return {};
+    }
+    return all;
+}
+
+std::vector<uint32_t> Axis::order() const {
+    std::vector<uint32_t> all(steps.size());
+    std::iota(all.begin(), all.end(), 0);
+    if (const std::vector<double> places = positions(); !places.empty()) {
+        std::ranges::stable_sort(all, {}, [&](uint32_t step) { return places[step]; });
+    }
+    return all;
+}
+
+void Axis::apply(size_t step, driver::RunOptions& options) const {
+    for (size_t column = 0; column < keys.size(); ++column) {
+        const std::string& key = keys[column];
+        const std::string assignment = fmt::format("{}={}", key, steps[step][column]);
+        if (key == "hw") {
+            options.hardware = steps[step][column];
+            options.names_hardware = true;
+        } else if (key.starts_with(define_prefix)) {
+            assign_named(options.defines, assignment.substr(define_prefix.size()));
+        } else if (!key.starts_with(parameter_prefix) && key != "workload") {
+            options.overrides.push_back(assignment);
+        } else if (key != "workload" && is_yaml(options.inputs.front())) {
+            assign_named(options.parameters, assignment.substr(parameter_prefix.size()));
+        }
+    }
+}
 
 uint32_t Plan::points() const { return stride(0) * axes[0].steps.size(); }
 
@@ -171,17 +277,38 @@ uint32_t Plan::stride(size_t axis) const {
     return product;
 }
 
-std::string Plan::label(uint32_t point, size_t first) const {
-    std::vector<std::string> parts;
-    for (size_t axis = first; axis < axes.size(); ++axis) {
-        for (size_t column = 0; column < axes[axis].keys.size(); ++column) {
-            parts.push_back(axes[axis].keys[column] + "=" + axes[axis].steps[step(point, axis)][column]);
-        }
+Subspace Plan::subspace(const std::vector<size_t>& some_axes) const {
+    std::vector<Subspace::Dimension> dimensions;
+    dimensions.reserve(some_axes.size());
+    for (const size_t axis : some_axes) {
+        dimensions.push_back({axis, static_cast<uint32_t>(axes[axis].steps.size()), stride(axis)});
     }
-    return join(parts, ", ");
+    return Subspace(std::move(dimensions));
 }
 
-driver::RunOptions Plan::options_for(uint32_t point) const {
+std::string Plan::label(uint32_t point) const {
+    return (has_groups() ? group_label(groups.member_at(point)) + ": " : "") + setting_label(settings.member_at(point));
+}
+
+std::string Plan::setting_label(uint32_t setting) const {
+    return settings.dimensions().empty() ? "the only setting" : assignments_text(*this, settings, setting);
+}
+
+std::string Plan::group_label(uint32_t group) const {
+    return has_groups() ? assignments_text(*this, groups, group) : workloads.front().name;
+}
+
+std::string Plan::groups_label() const {
+    std::vector<std::string> parts;
+    for (const Subspace::Dimension& dimension : groups.dimensions()) {
+        const std::string name = axes[dimension.axis].name();
+        parts.push_back(name == "workload" ? report::counted(dimension.steps, name)
+                                           : report::counted(dimension.steps, "value") + " of " + name);
+    }
+    return join(parts, " and ");
+}
+
+driver::RunOptions Plan::base_options_for(uint32_t point) const {
     const Workload& workload = workloads[workload_of(point)];
     driver::RunOptions options = base;
     options.inputs = workload.inputs;
@@ -190,23 +317,13 @@ driver::RunOptions Plan::options_for(uint32_t point) const {
     options.parameters = workload.parameters;
     std::ranges::for_each(base.defines, [&](const auto& one) { assign_named(options.defines, one); });
     std::ranges::for_each(base.parameters, [&](const auto& one) { assign_named(options.parameters, one); });
-    for (size_t axis = is_suite() ? 1 : 0; axis < axes.size(); ++axis) {
-        for (size_t column = 0; column < axes[axis].keys.size(); ++column) {
-            const std::string& key = axes[axis].keys[column];
-            const std::string& value = axes[axis].steps[step(point, axis)][column];
-            const std::string assignment = fmt::format("{}={}", key, value);
-            if (key == "hw") {
-                options.hardware = value;
-                options.names_hardware = true;
-            } else if (key.starts_with(define_prefix)) {
-                assign_named(options.defines, assignment.substr(define_prefix.size()));
-            } else if (!key.starts_with(parameter_prefix)) {
-                options.overrides.push_back(assignment);
-            } else if (is_yaml(workload.inputs.front())) {
-                assign_named(options.parameters, assignment.substr(parameter_prefix.size()));
-            }
-        }
-    }
+    apply_steps(*this, groups, point, options);
+    return options;
+}
+
+driver::RunOptions Plan::options_for(uint32_t point) const {
+    driver::RunOptions options = base_options_for(point);
+    apply_steps(*this, settings, point, options);
     return options;
 }
 
@@ -225,7 +342,7 @@ Plan make_plan(const Request& request) {
     for (const std::string& text : request.vary) {
         plan.axes.push_back(axis_of_option(text));
     }
-    if (plan.axes.empty()) {
+    if (plan.axes.empty() && !plan.is_suite()) {
         throw InputError("there is nothing to vary: give --vary KEY=A,B,C, or a --plan with 'vary' or 'together'");
     }
     check_inputs(plan);
@@ -239,6 +356,11 @@ Plan make_plan(const Request& request) {
         plan.axes.insert(plan.axes.begin(), std::move(suite));
         check_size(plan);
     }
+    add_objective(plan, request);
+    for (const std::string& key : request.for_each) {
+        plan.for_each.emplace_back(trim(key), "--for-each");
+    }
+    divide_axes(plan);
     return plan;
 }
 

@@ -2,15 +2,19 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "tools/driver/run.h"
+#include "tools/sweep/objective.h"
+#include "tools/sweep/subspace.h"
 
 namespace davsim::sweep {
 
 constexpr uint64_t most_points = 100'000;
-constexpr uint32_t most_warmups = 100; ///< Of any run
+constexpr uint32_t most_warmups = 100;          ///< Of any run
+constexpr double default_timeout_seconds = 600; ///< Likewise
 
 /// One key, or several that move together.
 struct Axis {
@@ -20,6 +24,14 @@ struct Axis {
 
     std::string name() const;
     std::string label(size_t step) const;
+    /// Its keys are of energy and area alone, so they change no time.
+    bool sets_only_prices() const;
+    /// Where the first key's values lie on a number line; empty if any is not a number.
+    std::vector<double> positions() const;
+    /// Its steps from the least value to the greatest, or as they were typed if they are not numbers.
+    std::vector<uint32_t> order() const;
+    /// The options must have their inputs.
+    void apply(size_t step, driver::RunOptions& options) const;
 };
 
 struct Workload {
@@ -38,16 +50,36 @@ struct Plan {
     /// The last changes fastest. With several workloads, the first has the key "workload".
     std::vector<Axis> axes;
 
+    Objective objective;
+    std::vector<std::pair<std::string, std::string>> for_each; ///< Each key, and the place that names it
+    /// A group is a workload and a value of each key of `for_each`, and a setting is a value of each other key.
+    Subspace groups;
+    Subspace settings;
+
+    bool has_groups() const { return !groups.dimensions().empty(); }
+    /// Where no key is left to vary, a group's only point is its base.
+    bool runs_bases() const { return has_groups() && !settings.dimensions().empty(); }
+    uint32_t point_at(uint32_t group, uint32_t setting) const {
+        return groups.offset_of(group) + settings.offset_of(setting);
+    }
+    Subspace subspace(const std::vector<size_t>& some_axes) const;
     bool is_suite() const { return workloads.size() > 1; }
     uint32_t points() const;
     /// How far apart two points are that differ by one step of this axis.
     uint32_t stride(size_t axis) const;
     size_t step(uint32_t point, size_t axis) const { return point / stride(axis) % axes[axis].steps.size(); }
     size_t workload_of(uint32_t point) const { return is_suite() ? step(point, 0) : 0; }
-    /// "l2.size=96MiB, cores.count=8", from axis `first` on.
-    std::string label(uint32_t point, size_t first = 0) const;
+    /// "l2.size=96MiB, cores.count=8"
+    std::string label(uint32_t point) const;
+    std::string setting_label(uint32_t setting) const;
+    /// "gemm.asc", "param.rows=64" or "gemm.asc, param.rows=64"
+    std::string group_label(uint32_t group) const;
+    /// "6 workloads", "3 values of param.rows"
+    std::string groups_label() const;
     /// Those of the `davsim run` that the point equals.
     driver::RunOptions options_for(uint32_t point) const;
+    /// The same with nothing varied but what makes its group.
+    driver::RunOptions base_options_for(uint32_t point) const;
 };
 
 constexpr std::string_view define_prefix = "define.";
@@ -61,6 +93,9 @@ struct Request {
     std::vector<std::string> vary; ///< KEY=A,B,C
     std::string plan_file;
     std::string kernel;
+    std::optional<std::string> minimize;
+    std::vector<std::string> limits; ///< COLUMN=MAX
+    std::vector<std::string> for_each;
     bool names_warmup = false; ///< `run.warmup` was given, and goes over the plan's even if it is 0
 };
 

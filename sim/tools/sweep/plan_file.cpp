@@ -31,8 +31,9 @@ public:
 
     void read(const YAML::Node& root) {
         driver::RunOptions& base = plan_.base;
-        for (const auto& [name, node] : entries(root, {"description", "workloads", "vary", "together", "hw", "set",
-                                                       "kernel", "cold", "warmup", "timing_only"})) {
+        for (const auto& [name, node] :
+             entries(root, {"description", "workloads", "vary", "together", "hw", "set", "kernel", "cold", "warmup",
+                            "timing_only", "minimize", "limit", "for_each"})) {
             if (name == "description") {
                 plan_.description = text(node);
             } else if (name == "workloads") {
@@ -59,6 +60,15 @@ public:
                 base.cold = is_on(node) || base.cold;
             } else if (name == "timing_only") {
                 base.timing_only = is_on(node) || base.timing_only;
+            } else if (name == "minimize") {
+                const std::string column = text(node);
+                at(node, [&] { plan_.objective.minimized = &column_named(column); });
+            } else if (name == "limit") {
+                add_limits(node);
+            } else if (name == "for_each") {
+                for (const YAML::Node& key : items(node)) {
+                    plan_.for_each.emplace_back(text(key), place_of(key));
+                }
             }
         }
     }
@@ -70,6 +80,16 @@ private:
 
     [[noreturn]] void refuse(const YAML::Node& node, std::string_view cause) const {
         throw InputError(fmt::format("{}: {}", place_of(node), cause));
+    }
+
+    /// Gives the node's place to what `work` refuses.
+    template <typename Work>
+    std::invoke_result_t<Work> at(const YAML::Node& node, Work work) const {
+        try {
+            return work();
+        } catch (const InputError& error) {
+            refuse(node, error.what());
+        }
     }
 
     void count_value(const YAML::Node& node, size_t letters = 0) {
@@ -155,6 +175,13 @@ private:
         return assignments(node);
     }
 
+    void add_limits(const YAML::Node& node) {
+        for (const auto& entry : entries(node)) {
+            const std::string most = text(entry.second);
+            at(entry.second, [&] { plan_.objective.add_limit(entry.first, most); });
+        }
+    }
+
     std::string path(const std::string& name) const { return (file_.parent_path() / name).lexically_normal(); }
 
     std::string chip(const std::string& name) const {
@@ -192,11 +219,7 @@ private:
 
     double quantity(const YAML::Node& node, config::Unit unit) {
         const std::string spelled = text(node);
-        try {
-            return config::parse_quantity(spelled, unit);
-        } catch (const InputError& error) {
-            refuse(node, error.what());
-        }
+        return at(node, [&] { return config::parse_quantity(spelled, unit); });
     }
 
     std::vector<std::string> range(const std::string& key, const YAML::Node& node) {

@@ -19,21 +19,21 @@ namespace davsim::sweep {
 namespace {
 
 constexpr unsigned most_workers = 1024;
-constexpr uint32_t no_point = UINT32_MAX;
+constexpr uint32_t no_job = UINT32_MAX;
 
 /// In memory that the workers share with their parent.
 struct Board {
     std::atomic<size_t> taken;
     std::atomic<size_t> done;
-    std::array<std::atomic<uint32_t>, most_workers> current_point;
+    std::array<std::atomic<uint32_t>, most_workers> current_job;
     std::atomic<bool> has_error;
     std::array<char, 4096> error;
 };
 
 class Pool {
 public:
-    Pool(const Plan& plan, const Store& store, std::span<const uint32_t> points, size_t workers)
-        : plan_(plan), store_(store), points_(points), journal_(store), workers_(workers) {
+    Pool(const Plan& plan, const Store& store, std::span<const Job> jobs, size_t workers)
+        : plan_(plan), store_(store), jobs_(jobs), journal_(store), workers_(workers) {
         void* memory = ::mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
         if (memory == MAP_FAILED) {
             throw std::bad_alloc();
@@ -57,7 +57,7 @@ public:
         do {
             for (size_t slot = 0; slot < workers_.size(); ++slot) {
                 reap(slot);
-                if (workers_[slot] == 0 && board_->taken < points_.size()) {
+                if (workers_[slot] == 0 && board_->taken < jobs_.size()) {
                     start(slot);
                 }
             }
@@ -68,7 +68,7 @@ public:
 
 private:
     void start(size_t slot) {
-        board_->current_point[slot] = no_point;
+        board_->current_job[slot] = no_job;
         std::fflush(nullptr);
         const pid_t parent = ::getpid();
         const pid_t child = ::fork();
@@ -87,10 +87,10 @@ private:
     int work(size_t slot) noexcept {
         try {
             Worker worker(plan_, store_);
-            for (size_t next = 0; (next = board_->taken++) < points_.size(); ++board_->done) {
-                board_->current_point[slot] = points_[next];
-                worker.run(points_[next]);
-                board_->current_point[slot] = no_point;
+            for (size_t next = 0; (next = board_->taken++) < jobs_.size(); board_->done += jobs_[next].points.size()) {
+                board_->current_job[slot] = next;
+                worker.run(jobs_[next]);
+                board_->current_job[slot] = no_job;
             }
             return 0;
         } catch (const std::exception& error) {
@@ -109,20 +109,21 @@ private:
         if (board_->has_error) {
             throw InputError(board_->error.data());
         }
-        if (const uint32_t point = board_->current_point[slot]; point != no_point) {
+        if (const uint32_t job = board_->current_job[slot]; job != no_job) {
             const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : SIGABRT;
-            journal_.add(
-                {.point = point,
-                 .failure = fmt::format("lost: its worker was ended by signal {} ({}){}", signal, strsignal(signal),
-                                        signal == SIGKILL ? ", as happens when memory runs out" : ""),
-                 .is_final = false});
-            ++board_->done;
+            const std::string failure =
+                fmt::format("lost: its worker was ended by signal {} ({}){}", signal, strsignal(signal),
+                            signal == SIGKILL ? ", as happens when memory runs out" : "");
+            for (const uint32_t point : jobs_[job].points) {
+                journal_.add({.point = point, .failure = failure, .is_final = false}, shelf_of(plan_, jobs_[job].kind));
+                ++board_->done;
+            }
         }
     }
 
     const Plan& plan_;
     const Store& store_;
-    std::span<const uint32_t> points_;
+    std::span<const Job> jobs_;
     Journal journal_;
     std::vector<pid_t> workers_;
     Board* board_ = nullptr;
@@ -130,10 +131,11 @@ private:
 
 } // namespace
 
-void run_in_workers(const Plan& plan, const Store& store, std::span<const uint32_t> points, unsigned jobs,
+void run_in_workers(const Plan& plan, const Store& store, std::span<const Job> jobs, unsigned processes,
                     const PointsDone& progress) {
-    const auto workers = std::min<size_t>({jobs != 0 ? jobs : usable_processors(), points.size(), most_workers});
-    Pool(plan, store, points, workers).run(progress);
+    const auto workers =
+        std::min<size_t>({processes != 0 ? processes : usable_processors(), jobs.size(), most_workers});
+    Pool(plan, store, jobs, workers).run(progress);
 }
 
 } // namespace davsim::sweep

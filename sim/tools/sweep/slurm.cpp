@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <fstream>
+#include <sstream>
 
 #include <fmt/core.h>
 
 #include "common/base/error.h"
 #include "common/base/files.h"
 #include "common/base/process.h"
-#include "common/base/text.h"
 #include "tools/sweep/identity.h"
+#include "tools/sweep/run_command.h"
 
 namespace davsim::sweep {
 namespace {
@@ -19,8 +20,6 @@ namespace fs = std::filesystem;
 constexpr size_t usual_tasks = 32;
 /// Slurm's MaxArraySize is 1001 unless a site changes it.
 constexpr size_t most_tasks = 1000;
-
-std::string shell_word(const std::string& text) { return "'" + replaced(text, "'", "'\\''") + "'"; }
 
 fs::path share_file(const Store& store, std::string_view task) {
     return store.passing() / fmt::format("task-{}", task);
@@ -50,7 +49,7 @@ std::string job_script(const Store& store, const std::vector<std::string>& argum
 
 } // namespace
 
-void run_on_slurm(const Plan& plan, const Store& store, std::span<const uint32_t> points, const SweepOptions& options,
+void run_on_slurm(const Plan& plan, const Store& store, std::span<const Job> jobs, const SweepOptions& options,
                   const PointsDone& progress) {
     // An array outlives a command that was killed, so the next command in the directory ends it.
     const std::string name = "davsim-" + digest_of({store.root.parent_path()});
@@ -58,11 +57,15 @@ void run_on_slurm(const Plan& plan, const Store& store, std::span<const uint32_t
     if (fs::exists(submitted) && find_program("scancel")) {
         run_process({.arguments = {"scancel", "--name=" + name}});
     }
-    const auto tasks = std::min<size_t>({options.jobs != 0 ? options.jobs : usual_tasks, points.size(), most_tasks});
+    const auto tasks = std::min<size_t>({options.jobs != 0 ? options.jobs : usual_tasks, jobs.size(), most_tasks});
     for (size_t task = 0; task < tasks; ++task) {
         std::string share;
-        for (size_t i = task; i < points.size(); i += tasks) {
-            share += std::to_string(points[i]) + "\n";
+        for (size_t i = task; i < jobs.size(); i += tasks) {
+            share += std::to_string(static_cast<int>(jobs[i].kind));
+            for (const uint32_t point : jobs[i].points) {
+                share += " " + std::to_string(point);
+            }
+            share += "\n";
         }
         write_file(share_file(store, std::to_string(task)), share);
     }
@@ -76,14 +79,14 @@ void run_on_slurm(const Plan& plan, const Store& store, std::span<const uint32_t
     command.arguments.insert(command.arguments.end(),
                              {"--wait", "--job-name=" + name, fmt::format("--array=0-{}", tasks - 1), script});
     Process sbatch(command);
-    const size_t done_before = plan.points() - points.size();
+    const size_t wanted = results_of(jobs);
     size_t done = 0;
     bool ended = false;
     // sbatch itself looks ever more rarely, so the journals tell of the end first.
-    for (std::chrono::duration<double> pause(0.2); !ended && done < points.size(); progress(done)) {
+    for (std::chrono::duration<double> pause(0.2); !ended && done < wanted; progress(done)) {
         ended = sbatch.ends_within(pause);
         const auto start = std::chrono::steady_clock::now();
-        done = ResultIndex(store, plan.points()).count() - done_before;
+        done = wanted - results_of(jobs_to_do(plan, store));
         pause = std::chrono::milliseconds(200) + 10 * (std::chrono::steady_clock::now() - start);
     }
     fs::remove(submitted);
@@ -92,18 +95,26 @@ void run_on_slurm(const Plan& plan, const Store& store, std::span<const uint32_t
     }
 }
 
-void run_slurm_task(const Plan& plan, const Store& store) {
+void run_slurm_task(Plan plan, const Store& store) {
     const char* task = std::getenv("SLURM_ARRAY_TASK_ID");
     std::ifstream share(share_file(store, task != nullptr ? task : ""));
     if (!share || !store.belongs_to(digest_of_plan(plan))) {
         throw InputError(
             "this task's sweep has ended, or its plan, a chip or davsim has changed since it was submitted");
     }
-    std::vector<uint32_t> points;
-    for (uint32_t point = 0; share >> point && point < plan.points();) {
-        points.push_back(point);
+    std::vector<Job> jobs;
+    for (std::string line; std::getline(share, line);) {
+        std::istringstream numbers(line);
+        int kind = 0;
+        numbers >> kind;
+        jobs.push_back({static_cast<Job::Kind>(kind)});
+        for (uint32_t point = 0; numbers >> point;) {
+            jobs.back().points.push_back(point);
+        }
     }
-    run_in_workers(plan, store, points, 1, [](size_t) {});
+    // Which critical paths are wanted is known only at the end, and a login node should not have to find them.
+    plan.base.critical_path = true;
+    run_in_workers(plan, store, jobs, 1, [](size_t) {});
 }
 
 } // namespace davsim::sweep

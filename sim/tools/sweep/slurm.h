@@ -7,10 +7,10 @@
 namespace davsim::sweep {
 
 /// Returns when each point has a result, or the array has ended. Throws InputError if Slurm ran nothing.
-void run_on_slurm(const Plan& plan, const Store& store, std::span<const uint32_t> points, const SweepOptions& options,
+void run_on_slurm(const Plan& plan, const Store& store, std::span<const Job> jobs, const SweepOptions& options,
                   const PointsDone& progress);
 
 /// Runs the share of the points that SLURM_ARRAY_TASK_ID names.
-void run_slurm_task(const Plan& plan, const Store& store);
+void run_slurm_task(Plan plan, const Store& store);
 
 } // namespace davsim::sweep

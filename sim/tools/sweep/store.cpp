@@ -174,7 +174,9 @@ Directory::Directory(const fs::path& path, const std::string& plan_digest) {
             continue;
         }
         restart_cause_ = cause;
-        remove_outputs(path, old);
+        if (const fs::path aside = path / state_directory_name / "earlier"; set_outputs_aside(path, old, aside)) {
+            earlier_outputs_ = aside;
+        }
         // In one step, since a store without some of its journals would pass for a good one.
         fs::rename(root, fs::path(root).replace_extension(".old"), error);
     }
@@ -207,9 +209,9 @@ void Journal::append(Descriptor& file, const fs::path& directory, const char* ex
     }
 }
 
-void Journal::add(const PointResult& result) {
-    append(result.is_final ? final_points_ : other_points_, result.is_final ? store_.journals() : store_.passing(),
-           ".points", encoded(result));
+void Journal::add(const PointResult& result, const std::string& shelf) {
+    append(results_[{shelf, result.is_final}], result.is_final ? store_.journals() : store_.passing(), shelf.c_str(),
+           encoded(result));
 }
 
 void Journal::add_file(const std::string& path, std::chrono::system_clock::time_point since) {
@@ -245,16 +247,15 @@ void Journal::add_environment() {
     append(file, store_.journals(), ".environment", text);
 }
 
-ResultIndex::ResultIndex(const Store& store, uint32_t points)
-    : files_(entries_of(store.journals(), ".points")), places_(points) {
-    std::ranges::copy(entries_of(store.passing(), ".points"), std::back_inserter(files_));
+ResultIndex::ResultIndex(const Store& store, uint32_t points, const std::string& shelf)
+    : files_(entries_of(store.journals(), shelf)), places_(points) {
+    std::ranges::copy(entries_of(store.passing(), shelf), std::back_inserter(files_));
     for (uint32_t file = 0; file < files_.size(); ++file) {
         std::ifstream lines(files_[file]);
         uint64_t offset = 0;
-        for (std::string line; std::getline(lines, line); offset += line.size() + 1) {
-            if (const auto result = decoded_result(line); result && result->point < points && !has(result->point)) {
-                places_[result->point] = {file, static_cast<uint32_t>(line.size()), offset};
-                ++count_;
+        for (std::string line; std::getline(lines, line).good(); offset += line.size() + 1) {
+            if (const auto point = point_in(line); point && *point < points && !has(*point)) {
+                places_[*point] = {file, static_cast<uint32_t>(line.size()), offset};
             }
         }
     }

@@ -58,18 +58,22 @@ public:
     const Store& store() const { return store_; }
     /// Why earlier results were dropped; empty if none were.
     const std::string& restart_cause() const { return restart_cause_; }
+    /// Where their table and page went; empty if they had none.
+    const std::filesystem::path& earlier_outputs() const { return earlier_outputs_; }
 
 private:
     Descriptor lock_;
     Store store_;
     std::string restart_cause_;
+    std::filesystem::path earlier_outputs_;
 };
 
 class Journal {
 public:
     explicit Journal(Store store) : store_(std::move(store)) {}
 
-    void add(const PointResult& result);
+    /// A shelf is the extension of the journals that hold one kind of result.
+    void add(const PointResult& result, const std::string& shelf);
     /// A program that started at `since` has read this. Call it before adding what came of that.
     void add_file(const std::string& path, std::chrono::system_clock::time_point since);
     /// Likewise. An empty name stands for each variable that those files mention, and the search paths.
@@ -81,8 +85,7 @@ private:
     void append(Descriptor& file, const std::filesystem::path& directory, const char* extension, std::string_view text);
 
     Store store_;
-    Descriptor final_points_;
-    Descriptor other_points_;
+    std::map<std::pair<std::string, bool>, Descriptor> results_; ///< By shelf, and whether they are final
     Descriptor files_;
     Descriptor variables_;
     std::set<std::string> known_variables_;
@@ -92,10 +95,9 @@ private:
 /// Knows where each point's result is, and holds none of them.
 class ResultIndex {
 public:
-    ResultIndex(const Store& store, uint32_t points);
+    ResultIndex(const Store& store, uint32_t points, const std::string& shelf);
 
     bool has(uint32_t point) const { return places_[point].bytes != 0; }
-    uint32_t count() const { return count_; }
     PointResult at(uint32_t point) const;
 
 private:
@@ -107,7 +109,6 @@ private:
 
     std::vector<std::filesystem::path> files_;
     std::vector<Place> places_;
-    uint32_t count_ = 0;
 };
 
 } // namespace davsim::sweep

@@ -1,4 +1,4 @@
-// What a sweep's results say: the best point, and how much each key matters.
+// What a sweep's results say: the best point, the Pareto front, and what each key does.
 #pragma once
 
 #include <optional>
@@ -6,60 +6,57 @@
 #include <string>
 #include <vector>
 
+#include "tools/sweep/effect.h"
 #include "tools/sweep/plan.h"
 #include "tools/sweep/store.h"
 
 namespace davsim::sweep {
 
-/// Over the launches that count. Rates are means, weighted by time.
-struct PointFigures {
-    double time_us = 0;
-    double total_us = 0;
-    std::optional<double> l2_hit_rate;
-    std::optional<double> overlap;
-    double dram_utilization = 0;
-    uint32_t cause = 0; ///< In `Summary::causes`
+/// Later groups get a best point and a front, but no effects.
+constexpr uint32_t most_groups_in_detail = 64;
 
-    bool succeeded() const { return cause == 0; }
-};
+/// Every setting, in one group or over all groups. Lists hold settings.
+struct Comparison {
+    /// By setting. Over all groups, times and energy are geometric means, and the rest are the largest.
+    std::vector<PointFigures> figures;
+    std::optional<PointFigures> base; ///< Only in a sweep with groups
 
-/// A line is the points that differ only in this axis. Its spread is its slowest time over its fastest.
-struct Effect {
-    size_t axis = 0;
-    uint32_t lines = 0;        ///< That have at least two good points
-    double typical_spread = 1; ///< The geometric mean
-    double largest_spread = 1;
-    double largest_total_spread = 1; ///< The same for the time with the host's copies
-    bool decides_failure = false;    ///< A line has good points, and one that would fail again
-    std::string explanation;         ///< That, and why it changed nothing if it did not
-};
-
-struct WorkloadSummary {
-    uint32_t first = 0; ///< Its points follow one another
-    uint32_t count = 0;
-    std::optional<uint32_t> best;
-    std::optional<uint32_t> worst;
-    double spread = 1;             ///< The worst time over the best
-    std::vector<uint32_t> ranking; ///< The good points, the fastest first
+    /// The good ones: those within the limits, the best first, and then the others, the nearest first.
+    std::vector<uint32_t> ranking;
     std::vector<uint32_t> failures;
+    std::vector<uint32_t> front; ///< The fastest first
+    uint32_t over_limit = 0;
+    std::optional<uint32_t> best;
+    std::optional<uint32_t> slowest;
+    double spread = 1; ///< The slowest time over the best point's
+
     std::vector<Effect> effects; ///< The largest first
     Signs signs;
     std::set<std::string> defines_used;
     bool was_executed = false;
+
+    /// Both are against the base, and empty without one or for a setting that failed.
+    std::optional<double> speedup_of(uint32_t setting) const;
+    std::optional<double> relative_energy_of(uint32_t setting) const;
+};
+
+/// A setting's minimised figure over that of each group's own best.
+struct Loss {
+    double typical = 1; ///< The geometric mean
+    double largest = 1;
+    uint32_t largest_group = 0;
 };
 
 struct Summary {
-    std::vector<PointFigures> points;
     std::vector<std::string> causes{"ok"};
-    std::vector<WorkloadSummary> workloads;
-    /// Among the first workload's points: the one whose settings give the least time over all workloads.
-    std::optional<uint32_t> best_for_suite;
+    std::vector<Comparison> groups;
+    std::optional<Comparison> overall; ///< Only in a sweep with groups
+    Loss loss;                         ///< Of the best setting over all
+    std::string base_note;             ///< What speed-ups are against, as a sentence
     uint32_t executions = 0;
 };
 
-Summary summarise(const Plan& plan, const ResultIndex& results);
-
-/// Empty for a key that moved the time and made no point fail.
-std::string explanation_of(const Effect& effect, const Axis& axis, const WorkloadSummary& workload);
+/// The changes of its effects have no causes yet.
+Summary summarise(const Plan& plan, const ResultIndex& points, const ResultIndex& bases);
 
 } // namespace davsim::sweep

@@ -1,7 +1,6 @@
 #include "tools/sweep/sweep.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/core.h>
 
@@ -10,6 +9,7 @@
 #include "common/base/process.h"
 #include "common/base/units.h"
 #include "tools/driver/recording.h"
+#include "tools/sweep/causes.h"
 #include "tools/sweep/identity.h"
 #include "tools/sweep/output.h"
 #include "tools/sweep/output_files.h"
@@ -18,53 +18,64 @@
 namespace davsim::sweep {
 namespace {
 
-bool may_change_program(const std::string& key) {
-    return changes_source(key) || key == "workload" || key == "hw" || key.starts_with("cores.") ||
-           key.ends_with(".size");
-}
-
-/// Neighbours are other programs where that can be, so that workers execute side by side and do not wait for a trace.
-std::vector<uint32_t> points_to_do(const Plan& plan, const ResultIndex& done) {
-    std::vector<size_t> fastest_first(plan.axes.size());
-    std::iota(fastest_first.begin(), fastest_first.end(), 0);
-    std::ranges::stable_sort(fastest_first, std::greater{}, [&](size_t axis) {
-        const std::vector<std::string>& keys = plan.axes[axis].keys;
-        return int(std::ranges::any_of(keys, changes_source)) + int(std::ranges::any_of(keys, may_change_program));
-    });
-    std::vector<uint32_t> points;
-    for (uint32_t turn = 0; turn < plan.points(); ++turn) {
-        uint32_t point = 0;
-        uint32_t rest = turn;
-        for (const size_t axis : fastest_first) {
-            point += rest % plan.axes[axis].steps.size() * plan.stride(axis);
-            rest /= plan.axes[axis].steps.size();
-        }
-        if (!done.has(point)) {
-            points.push_back(point);
-        }
-    }
-    return points;
-}
-
-void run_points(const Plan& plan, const Store& store, const std::vector<uint32_t>& points,
-                const SweepOptions& options) {
+void run_jobs(const Plan& plan, const Store& store, std::span<const Job> jobs, const SweepOptions& options) {
     constexpr int bar_width = 24;
-    const size_t before = plan.points() - points.size();
+    const bool seeks_causes = jobs.front().kind == Job::Kind::Causes;
+    const size_t wanted = results_of(jobs);
+    const size_t all = seeks_causes ? wanted : plan.points() + (plan.runs_bases() ? plan.groups.size() : 0);
     const PointsDone progress = [&, start = std::chrono::steady_clock::now()](size_t done) {
         const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
         const std::string left =
-            done == 0 ? "" : fmt::format(", {:.0f} s left", seconds * double(points.size() - done) / double(done));
-        options.progress(
-            fmt::format("{} {} of {} points{}",
-                        report::Style{}.bar(report::Ink::Blue, double(before + done) / plan.points(), bar_width),
-                        before + done, plan.points(), left));
+            done == 0 ? "" : fmt::format(", {:.0f} s left", seconds * double(wanted - done) / double(done));
+        const size_t finished = all - wanted + done;
+        options.progress(fmt::format("{} {} of {} {}{}",
+                                     report::Style{}.bar(report::Ink::Blue, double(finished) / double(all), bar_width),
+                                     finished, all, seeks_causes ? "critical paths" : "points", left));
     };
-    if (options.slurm) {
-        run_on_slurm(plan, store, points, options, progress);
+    if (options.slurm && !seeks_causes) {
+        run_on_slurm(plan, store, jobs, options, progress);
     } else {
-        run_in_workers(plan, store, points, options.jobs, progress);
+        run_in_workers(plan, store, jobs, options.slurm ? 1 : options.jobs, progress);
     }
     options.progress("");
+}
+
+void finish_points(const Plan& plan, const Store& store, const SweepOptions& options) {
+    const std::vector<Job> jobs = jobs_to_do(plan, store);
+    const auto bases = static_cast<size_t>(std::ranges::count(jobs, Job::Kind::Base, &Job::kind));
+    if (const size_t done = plan.points() - (results_of(jobs) - bases); done > 0) {
+        options.notice(
+            fmt::format("resuming: {} of {} points are done", format_count(done), format_count(plan.points())));
+    }
+    if (jobs.empty()) {
+        return;
+    }
+    Journal(store).add_environment();
+    run_jobs(plan, store, jobs, options);
+    ::rmdir(store.logs().c_str()); // If it is empty
+    if (exists(store.unwatched_mark())) {
+        options.notice("this system forbids ptrace, so the program could write no file, and the same command "
+                       "starts afresh. A launch file or a trace has neither limit");
+    }
+    if (const std::string changed = store.changed_file(); !changed.empty()) {
+        options.notice(changed +
+                       " changed during the sweep, so its points may disagree; the same command starts afresh");
+    }
+}
+
+SweepOutcome outcome_of(const Summary& summary, std::string text) {
+    const auto was_refused = [&](const PointFigures& point) {
+        return summary.causes[point.cause].starts_with("refused");
+    };
+    SweepOutcome outcome{.text = std::move(text),
+                         .all_refused = summary.executions == 0,
+                         .first_cause = summary.causes[summary.groups.front().figures.front().cause]};
+    for (const Comparison& group : summary.groups) {
+        outcome.any_succeeded = outcome.any_succeeded || !group.ranking.empty();
+        outcome.any_qualifies = outcome.any_qualifies || group.best.has_value();
+        outcome.all_refused = outcome.all_refused && std::ranges::all_of(group.figures, was_refused);
+    }
+    return outcome;
 }
 
 } // namespace
@@ -73,7 +84,7 @@ SweepOutcome run_sweep(const SweepOptions& options) {
     const Plan plan = make_plan(options.request);
     if (!options.task_store.empty()) {
         run_slurm_task(plan, {options.task_store});
-        return {.any_succeeded = true};
+        return {.any_succeeded = true, .any_qualifies = true};
     }
     if (options.slurm && !find_program("sbatch")) {
         throw InputError("--slurm needs sbatch, which is not on PATH");
@@ -86,39 +97,20 @@ SweepOutcome run_sweep(const SweepOptions& options) {
     const Directory directory(path, digest_of_plan(plan));
     const Store& store = directory.store();
     if (!directory.restart_cause().empty()) {
-        options.notice(fmt::format("{}, so the sweep starts afresh", directory.restart_cause()));
+        const std::string earlier = directory.earlier_outputs();
+        options.notice(fmt::format("{}, so the sweep starts afresh{}", directory.restart_cause(),
+                                   earlier.empty() ? "" : "; the last results move to " + earlier));
     }
-    const std::vector<uint32_t> points = points_to_do(plan, ResultIndex(store, plan.points()));
-    if (points.size() < plan.points()) {
-        options.notice(fmt::format("resuming: {} of {} points are done", format_count(plan.points() - points.size()),
-                                   format_count(plan.points())));
-    }
-    if (!points.empty()) {
-        Journal(store).add_environment();
-        run_points(plan, store, points, options);
-        ::rmdir(store.logs().c_str()); // If it is empty
-        if (exists(store.unwatched_mark())) {
-            options.notice("this system forbids ptrace, so the program could write no file, and the same command "
-                           "starts afresh. A launch file or a trace has neither limit");
-        }
-        if (const std::string changed = store.changed_file(); !changed.empty()) {
-            options.notice(changed +
-                           " changed during the sweep, so its points may disagree; the same command starts afresh");
-        }
-    }
+    finish_points(plan, store, options);
 
-    const ResultIndex results(store, plan.points());
-    const Summary summary = summarise(plan, results);
+    const ResultIndex points(store, plan.points(), shelf_of(plan, Job::Kind::Points));
+    const ResultIndex bases(store, plan.points(), shelf_of(plan, Job::Kind::Base));
+    Summary summary = summarise(plan, points, plan.runs_bases() ? bases : points);
+    add_causes(plan, store, points, summary, [&](std::span<const Job> jobs) { run_jobs(plan, store, jobs, options); });
     check_outputs(path);
-    write_csv(plan, results, store.passing() / table_name, path / table_name);
+    write_csv(plan, points, summary, store.passing() / table_name, path / table_name);
     write_file(path / page_name, summary_page(plan, summary));
-    const auto was_refused = [&](const PointFigures& point) {
-        return summary.causes[point.cause].starts_with("refused");
-    };
-    return {.text = summary_text(plan, summary, path, options.style),
-            .any_succeeded = std::ranges::any_of(summary.points, &PointFigures::succeeded),
-            .all_refused = summary.executions == 0 && std::ranges::all_of(summary.points, was_refused),
-            .first_cause = summary.causes[summary.points.front().cause]};
+    return outcome_of(summary, summary_text(plan, summary, path, options.style));
 }
 
 } // namespace davsim::sweep

@@ -26,7 +26,8 @@ struct SweepOptions {
 struct SweepOutcome {
     std::string text;
     bool any_succeeded = false;
-    bool all_refused = false; ///< No program ran, as when the source does not compile
+    bool any_qualifies = false; ///< A point succeeded and is within the limits
+    bool all_refused = false;   ///< No program ran, as when the source does not compile
     std::string first_cause;
 };
 

@@ -9,6 +9,7 @@
 #include "common/base/file_ledger.h"
 #include "common/base/files.h"
 #include "common/base/units.h"
+#include "common/config/key.h"
 #include "common/config/load.h"
 #include "tools/driver/inputs.h"
 #include "tools/driver/mentions.h"
@@ -62,29 +63,76 @@ Worker::Worker(const Plan& plan, Store store)
     }
 }
 
-void Worker::run(uint32_t point) {
-    diagnosis_.clear();
+void Worker::run(const Job& job) {
     if (traces_.size() > most_open_traces) {
         traces_.clear();
     }
-    PointResult result = result_for(point);
-    result.point = point;
+    std::optional<config::Repricing> repricing = job.points.size() > 1 ? repricing_for(job) : config::Repricing{};
+    if (!repricing) {
+        for (const uint32_t point : job.points) {
+            run({job.kind, {point}});
+        }
+        return;
+    }
+    const uint32_t first = job.points.front();
+    driver::RunOptions options = job.kind == Job::Kind::Base ? plan_.base_options_for(first) : plan_.options_for(first);
+    options.critical_path = options.critical_path || job.kind == Job::Kind::Causes;
+    options.repricing = job.points.size() > 1 ? &*repricing : nullptr;
+    diagnosis_.clear();
+    const PointResult timed = result_for(options);
     const std::string output = output_ ? output_->text() : "";
     output_.reset();
-    const fs::path kept_log = store_.log_of(point);
+    for (size_t index = 0; index < job.points.size(); ++index) {
+        PointResult result = index == 0 ? timed : repriced(timed, *repricing, index);
+        result.point = job.points[index];
+        if (job.kind == Job::Kind::Points) {
+            keep_log(result, output);
+        }
+        journal_.add(result, shelf_of(plan_, job.kind));
+    }
+}
+
+std::optional<config::Repricing> Worker::repricing_for(const Job& job) {
+    const driver::RunOptions options = plan_.options_for(job.points.front());
+    config::Hardware chip;
+    try {
+        chip = driver::is_trace_file(options.inputs.front())
+                   ? input_trace(options).recording.hardware_for(options)
+                   : config::load_hardware(options.hardware, options.overrides);
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+    // Loading each chip anew would take longer than all else that its point needs.
+    const config::KeyTable keys = config::keys_of(chip);
+    config::Repricing repricing;
+    for (const uint32_t point : job.points) {
+        for (size_t index = 0; index < plan_.axes.size(); ++index) {
+            const Axis& axis = plan_.axes[index];
+            for (size_t column = 0; axis.sets_only_prices() && column < axis.keys.size(); ++column) {
+                keys.find(axis.keys[column])->assign(axis.steps[plan_.step(point, index)][column]);
+            }
+        }
+        if (!config::conflicts_in(chip).empty()) {
+            return std::nullopt;
+        }
+        repricing.chips.push_back(chip);
+    }
+    return repricing;
+}
+
+void Worker::keep_log(const PointResult& result, const std::string& output) const {
+    const fs::path kept_log = store_.log_of(result.point);
     if (!result.failure.empty() && !diagnosis_.empty()) {
         fs::create_directories(store_.logs());
-        write_file(kept_log,
-                   fmt::format("{}\n\n{}{}\n", plan_.label(point), output, diagnosis_.substr(0, longest_diagnosis)));
+        write_file(kept_log, fmt::format("{}\n\n{}{}\n", plan_.label(result.point), output,
+                                         diagnosis_.substr(0, longest_diagnosis)));
     } else {
         std::error_code absent;
         fs::remove(kept_log, absent); // Of a try that was refused
     }
-    journal_.add(result);
 }
 
-PointResult Worker::result_for(uint32_t point) {
-    const driver::RunOptions options = plan_.options_for(point);
+PointResult Worker::result_for(const driver::RunOptions& options) {
     try {
         return driver::is_trace_file(options.inputs.front()) ? from_input_trace(options) : from_source(options);
     } catch (const InputError& error) {
@@ -95,19 +143,23 @@ PointResult Worker::result_for(uint32_t point) {
     }
 }
 
-PointResult Worker::from_input_trace(const driver::RunOptions& options) {
+Worker::Trace& Worker::input_trace(const driver::RunOptions& options) {
     const std::string& file = options.inputs.front();
     if (!traces_.contains(file)) {
         const auto start = std::chrono::system_clock::now();
         traces_.emplace(file, Trace{driver::open_recording(options)});
         journal_.add_file(fs::absolute(file), start);
     }
-    Trace& trace = traces_.at(file);
+    return traces_.at(file);
+}
+
+PointResult Worker::from_input_trace(const driver::RunOptions& options) {
+    Trace& trace = input_trace(options);
     // A trace that has no races is checked once for each data cache.
     const config::Hardware hardware = trace.recording.hardware_for(options);
     driver::RunOptions once = options;
     once.check = options.check && !trace.clean_caches.contains(data_cache_of(hardware));
-    PointResult result = result_of(trace.recording.replay(hardware, once), plan_.kernel);
+    PointResult result = result_of(trace.recording.replay(hardware, once), hardware, plan_.kernel);
     if (result.failure.empty()) {
         trace.clean_caches.insert(data_cache_of(hardware));
     }
@@ -163,7 +215,7 @@ std::optional<PointResult> Worker::retime(const Trace& trace, const config::Hard
     }
     options.check = false;
     const results::Run run = trace.recording.replay(hardware, options);
-    return hangs_in_timing(run) ? std::nullopt : std::optional(result_of(run, plan_.kernel));
+    return hangs_in_timing(run) ? std::nullopt : std::optional(result_of(run, hardware, plan_.kernel));
 }
 
 PointResult Worker::execute(const config::Hardware& hardware, driver::RunOptions options, const fs::path& trace_file) {
@@ -185,6 +237,8 @@ PointResult Worker::execute(const config::Hardware& hardware, driver::RunOptions
     const PrivateDirectory directory(store_.passing() / unique_name());
     directory.host(options);
     options.saves_outputs = false;
+    // Without a trace to time again, finding the critical path later would take another execution.
+    options.critical_path = true;
     options.record_file = with_suffix(scratch_, ".dvt");
     const results::Run run = driver::execute(inputs, hardware, options);
 
@@ -198,7 +252,7 @@ PointResult Worker::execute(const config::Hardware& hardware, driver::RunOptions
         readings.variables.emplace_back();
     }
     note_readings(std::move(readings), inputs, start);
-    PointResult result = result_of(run, plan_.kernel);
+    PointResult result = result_of(run, hardware, plan_.kernel);
     result.executed = true;
     for (const Axis& axis : plan_.axes) {
         std::ranges::copy_if(axis.keys, std::back_inserter(result.defines_used), [&](const std::string& key) {

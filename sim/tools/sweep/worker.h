@@ -8,6 +8,7 @@
 #include "tools/driver/recording.h"
 #include "tools/sweep/captured_output.h"
 #include "tools/sweep/isolation/private_directory.h"
+#include "tools/sweep/jobs.h"
 #include "tools/sweep/plan.h"
 #include "tools/sweep/store.h"
 
@@ -18,8 +19,8 @@ class Worker {
 public:
     Worker(const Plan& plan, Store store);
 
-    /// Adds the point to the journal. Throws only if that fails.
-    void run(uint32_t point);
+    /// Adds its results to the journal. Throws only if that fails.
+    void run(const Job& job);
 
 private:
     struct Trace {
@@ -29,7 +30,11 @@ private:
         std::set<std::string> clean_caches{}; ///< Of an input trace: the data caches with which it has no races
     };
 
-    PointResult result_for(uint32_t point);
+    /// Empty if the chip of any is refused.
+    std::optional<config::Repricing> repricing_for(const Job& job);
+    void keep_log(const PointResult& result, const std::string& output) const;
+    PointResult result_for(const driver::RunOptions& options);
+    Trace& input_trace(const driver::RunOptions& options);
     PointResult from_input_trace(const driver::RunOptions& options);
     PointResult from_source(const driver::RunOptions& options);
     /// Null if it is absent or unreadable.

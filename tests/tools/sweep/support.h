@@ -20,6 +20,18 @@ inline Words operator+(Words first, const Words& second) {
 
 inline bool has(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
 
+inline double number(const Row& row, const std::string& column) { return std::stod(row.at(column)); }
+
+/// With one space between words, wherever its lines broke.
+inline std::string flowed(const std::string& text) {
+    std::istringstream words(text);
+    std::string line;
+    for (std::string word; words >> word;) {
+        line += word + " ";
+    }
+    return line;
+}
+
 inline Words cells_of(const std::string& line) {
     Words cells(1);
     bool quoted = false;

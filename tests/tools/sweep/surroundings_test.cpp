@@ -276,8 +276,14 @@ TEST_CASE("a sweep replaces and removes only what a sweep wrote") {
 TEST_CASE("a directory of the first release is swept again") {
     const Shell shell;
     fs::copy(source_dir() / "tests/tools/sweep/fixtures/first_release", "out", fs::copy_options::recursive);
+    const std::string table = read_file("out/results.csv");
+    const std::string page = read_file("out/report.html");
     const Reply reply = shell.davsim({"sweep", steered(), "-o", "out", "--vary", "clock=1GHz"});
     CHECK(reply.status == 0);
-    CHECK_THAT(reply.errors, ContainsSubstring("davsim has changed, so the sweep starts afresh"));
+    CHECK_THAT(reply.errors, ContainsSubstring("davsim has changed, so the sweep starts afresh; the last results move "
+                                               "to out/.davsim-sweep/earlier"));
+    CHECK(read_file("out/.davsim-sweep/earlier/results.csv") == table);
+    CHECK(read_file("out/.davsim-sweep/earlier/report.html") == page);
+    CHECK(read_file("out/results.csv").starts_with(table.substr(0, table.find('\n')) + ","));
     CHECK(rows_in().size() == 1);
 }

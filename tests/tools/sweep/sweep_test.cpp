@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-Reply sweep(const Shell& shell, const Words& options) {
+Reply swept(const Shell& shell, const Words& options) {
     return shell.davsim(Words{"sweep", steered(), "-o", "out"} + options);
 }
 
@@ -60,6 +60,9 @@ void check_row_against_run(const Shell& shell, const Row& row, const Words& keys
     CHECK(equals("l2_hit_rate", launch["l2"]["hit_rate"]));
     CHECK(equals("dram_utilization", launch["dram"]["utilization"]));
     CHECK(equals("overlap", launch["overlap"]));
+    CHECK(equals("energy_j", launch["energy"]["total_j"]));
+    CHECK(equals("power_w", launch["power_w"]));
+    CHECK(equals("area_mm2", report["area_mm2"]));
 }
 
 size_t journal_lines() {
@@ -98,7 +101,7 @@ TEST_CASE("each point equals a separate run, whatever the program learns of the 
         keys = {"hw"};
         plan = "vary: {hw: [ascend910b1, ascend910b3]}";
     }
-    sweep(shell, Words{"--plan", shell.write("plan.yaml", plan)} + rest);
+    swept(shell, Words{"--plan", shell.write("plan.yaml", plan)} + rest);
     const std::vector<Row> rows = rows_in();
     REQUIRE(rows.size() >= (mode == "soc" ? 2 : 5));
     for (const Row& row : rows) {
@@ -110,7 +113,7 @@ TEST_CASE("a program is executed once for each thing that it can tell apart") {
     const auto [mode, executions] = GENERATE(table<std::string, size_t>({{"plain", 1}, {"cores", 2}, {"timed", 6}}));
     const Shell shell;
     const Counter counter(shell);
-    const Reply reply = sweep(shell, {"--vary", "cores.count=4,8", "--vary", "l2.latency=50ns,100ns,200ns", "--jobs",
+    const Reply reply = swept(shell, {"--vary", "cores.count=4,8", "--vary", "l2.latency=50ns,100ns,200ns", "--jobs",
                                       "3", "--", mode, counter.file()});
     CHECK(reply.status == 0);
     CHECK(counter.count() == executions);
@@ -119,18 +122,18 @@ TEST_CASE("a program is executed once for each thing that it can tell apart") {
 
 TEST_CASE("a program is checked again for each line of the data cache") {
     const Shell shell;
-    CHECK(has(sweep(shell, {"--vary", "scalar.cache.line=64B,128B", "--vary", "clock=1GHz,2GHz"}).output,
+    CHECK(has(swept(shell, {"--vary", "scalar.cache.line=64B,128B", "--vary", "clock=1GHz,2GHz"}).output,
               "4 points from 2 executions"));
 }
 
 TEST_CASE("a point that fails is a row with its cause, and never the best") {
     const Shell shell;
-    const Reply reply = sweep(shell, {"--vary", "ub.size=64KiB, 192 KiB", "--vary", "l2.size=16KiB", "--vary",
+    const Reply reply = swept(shell, {"--vary", "ub.size=64KiB, 192 KiB", "--vary", "l2.size=16KiB", "--vary",
                                       "l2.ways=256,4", "--", "large"});
     CHECK(reply.status == 0);
     CHECK(read_file("out/results.csv")
               .starts_with("point,ub.size,l2.size,l2.ways,status,launch,kernel,time_us,total_us,l2_hit_rate,"
-                           "dram_utilization,overlap\n0,64KiB,16KiB,256,"));
+                           "dram_utilization,overlap,energy_j,power_w,area_mm2,pareto,best\n0,64KiB,16KiB,256,"));
     const std::vector<Row> rows = rows_in();
     REQUIRE(rows.size() == 4);
     CHECK(has(rows[0].at("status"), "L2 is smaller than one set"));
@@ -141,7 +144,7 @@ TEST_CASE("a point that fails is a row with its cause, and never the best") {
     CHECK(has(read_file("out/davsim-logs/point-1.txt"), "steered.asc"));
     CHECK(has(read_file("out/report.html"), "capacity: "));
 
-    const Reply wrong = sweep(shell, {"--vary", "clock=1GHz,2GHz", "--", "wrong"});
+    const Reply wrong = swept(shell, {"--vary", "clock=1GHz,2GHz", "--", "wrong"});
     CHECK(wrong.status == 1);
     CHECK(rows_in().at(1).at("status") == "failed: the program ended with status 7");
     CHECK(!has(wrong.output, "Best"));
@@ -150,7 +153,7 @@ TEST_CASE("a point that fails is a row with its cause, and never the best") {
 TEST_CASE("--kernel chooses the launches that count") {
     const Shell shell;
     const auto kernels = [&](const Words& options) {
-        sweep(shell, Words{"--vary", "clock=1GHz"} + options + Words{"--", "two"});
+        swept(shell, Words{"--vary", "clock=1GHz"} + options + Words{"--", "two"});
         std::string found;
         for (const Row& row : rows_in()) {
             found += row.at("status") + " " + row.at("launch") + row.at("kernel") + ";";
@@ -165,20 +168,20 @@ TEST_CASE("--kernel chooses the launches that count") {
 TEST_CASE("keys that change nothing are explained, and the others are ranked") {
     const Shell shell;
     const std::string text =
-        sweep(shell, {"--vary", "cores.count=8,24", "--vary", "l2.size=48MiB,96MiB", "--vary",
+        swept(shell, {"--vary", "cores.count=8,24", "--vary", "l2.size=48MiB,96MiB", "--vary",
                       "host.bandwidth=1GB/s,9GB/s", "--vary", "cube.issue=1,9", "--vary", "dram.latency=100ns,2us"})
             .output;
-    CHECK(has(text, "the block count, at most 8,"));
-    CHECK(has(text, "cold stream"));
+    CHECK(has(flowed(text), "the block count, at most 8,"));
+    CHECK(has(flowed(text), "cold stream"));
     CHECK(has(text, "total_us"));
-    CHECK(has(text, "no launch uses a Cube core"));
+    CHECK(has(flowed(text), "no launch uses a Cube core"));
     CHECK(has(text, "keys equal)\n  dram.latency "));
 }
 
 TEST_CASE("defines vary like hardware, and their text stays text") {
     const Shell shell;
     const Reply reply =
-        sweep(shell, {"--plan", shell.write("plan.yaml", "together:\n"
+        swept(shell, {"--plan", shell.write("plan.yaml", "together:\n"
                                                          "  define.TILES: ['-', 64, '=1+1']\n"
                                                          "  define.NOWHERE: [-8, -1.5f, '@x,\"y\"</script>']\n")});
     const std::vector<Row> rows = rows_in();
@@ -190,7 +193,7 @@ TEST_CASE("defines vary like hardware, and their text stays text") {
     CHECK(rows[2].at("status").starts_with("refused: "));
     CHECK(!has(read_file("out/report.html"), "y\\\"</script>"));
     check_row_against_run(shell, rows[1], {}, {"-D", "TILES=64", "-D", "NOWHERE=-1.5f"});
-    CHECK(has(sweep(shell, {"-D", "TILES=64", "--vary", "define.NOWHERE=-1.5f,-1.5f"}).output,
+    CHECK(has(swept(shell, {"-D", "TILES=64", "--vary", "define.NOWHERE=-1.5f,-1.5f"}).output,
               "no source uses the define NOWHERE"));
 }
 
@@ -265,7 +268,7 @@ TEST_CASE("a sweep that is killed again and again loses no point, and ends as an
     }
     const size_t finished = journal_lines();
     REQUIRE(finished >= 60);
-    CHECK(has(sweep(shell, options).errors, "resuming: "));
+    CHECK(has(swept(shell, options).errors, "resuming: "));
     CHECK(journal_lines() == 120);
     CHECK(read_file("out/results.csv") == read_file("whole/results.csv"));
 }
@@ -330,7 +333,7 @@ TEST_CASE("a bad request is refused before anything is made") {
         {"set: {l2.ways: 0}\nvary: {clock: 1GHz}", "plan.yaml:1: l2.ways: 0 is outside the limits"},
     }));
     const Shell shell;
-    const Reply reply = sweep(shell, {"--plan", shell.write("plan.yaml", plan)});
+    const Reply reply = swept(shell, {"--plan", shell.write("plan.yaml", plan)});
     INFO(reply.errors);
     CHECK(reply.status == 2);
     CHECK(has(reply.errors, cause));
@@ -341,7 +344,7 @@ TEST_CASE("--warmup 0 goes over a plan's, and a point that now succeeds leaves n
     const Shell shell;
     const Words plan{"--plan", shell.write("plan.yaml", "warmup: 1\nvary: {clock: 1GHz}")};
     const auto hit_rate = [&](const Words& more) {
-        REQUIRE(sweep(shell, plan + more).status == 0);
+        REQUIRE(swept(shell, plan + more).status == 0);
         return std::stod(rows_in().at(0).at("l2_hit_rate"));
     };
     shell.write("out/davsim-logs/point-0.txt", "of a try that did not compile");
@@ -390,6 +393,6 @@ wait
     const Outcome rest = submit("0");
     CHECK(has(rest.errors, "resuming: 4 of 6"));
     CHECK(has(rest.output, "from 2 executions"));
-    sweep(shell, options);
+    swept(shell, options);
     CHECK(read_file(out + "/results.csv") == read_file("out/results.csv"));
 }

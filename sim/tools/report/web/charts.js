@@ -25,6 +25,7 @@ function legend(entries) {
  * @property {string} [label] Written beside the point
  * @property {string} [note] For its tooltip
  * @property {boolean} [marked] Ringed, as the best is
+ * @property {() => void} [click]
  *
  * @typedef {object} Series
  * @property {string} name
@@ -33,6 +34,7 @@ function legend(entries) {
  * @property {boolean} [dashed]
  * @property {boolean} [dots] False for a bare line
  * @property {boolean} [line] False for bare dots
+ * @property {number} [radius] Of its dots, in pixels
  */
 
 /**
@@ -111,12 +113,13 @@ function plotShapes({series, x, y}, width, height) {
     const path = d3.line().defined(isDrawn).x((/** @type {Point} */ point) => across.place(point.x))
         .y((/** @type {Point} */ point) => up.place(point.y));
 
-    /** @type {(name: string, colour: string, point: Point) => Leaf[]} */
-    const dot = (name, colour, point) => {
+    /** @type {(name: string, colour: string, point: Point, radius?: number) => Leaf[]} */
+    const dot = (name, colour, point, radius = 5) => {
         const [cx, cy] = [across.place(point.x), up.place(point.y)];
         const side = cx > (left + right) / 2 ? -1 : 1;
         return [point.marked && shape("circle", {cx, cy, r: 9, fill: "none", stroke: colour, "stroke-width": 2}),
-            shape("circle", {class: "dot", cx, cy, r: 5, fill: colour,
+            shape("circle", {class: point.click ? "dot clickable" : "dot", cx, cy, r: radius, fill: colour,
+                click: point.click,
                 ...tooltip.of(name, `${x.label}: ${writeX(point.x)}`, `${y.label}: ${writeY(point.y)}`, point.note)}),
             point.label && shape("text", {class: "halo", x: cx + 12 * side, y: cy + (cy > bottom - 24 ? -10 : 18),
                 fill: colour, "text-anchor": side < 0 ? "end" : "start"}, point.label)];
@@ -145,8 +148,8 @@ function plotShapes({series, x, y}, width, height) {
         shape("text", {class: "title", transform: `translate(12,${(top + bottom) / 2}) rotate(-90)`}, y.label),
         series.map((one) => one.line !== false && shape("path",
             {class: "series", d: path(one.points), stroke: one.colour, "stroke-dasharray": one.dashed && "6 5"})),
-        series.map(({name, colour, dots, points: all}) =>
-            dots !== false && all.filter(isDrawn).map((point) => dot(name, colour, point))),
+        series.map(({name, colour, dots, radius, points: all}) =>
+            dots !== false && all.filter(isDrawn).map((point) => dot(name, colour, point, radius))),
         piles.map((pile) => pile.map(cross)));
 }
 
@@ -177,7 +180,8 @@ function linePlot({series, x, y, height = 340}) {
  * @param {{label: string, values: string[]}} map.x
  * @param {{label: string, values: string[]}} map.y
  * @param {(column: number, row: number) =>
- *     {value: number | null, failure?: string, note?: string, marked?: boolean}} map.cell A failure is a word
+ *     {value: number | null, failure?: string, note?: string, marked?: boolean, click?: () => void}} map.cell
+ *     A failure is a word
  * @param {Format} [map.format]
  * @param {boolean} [map.log]
  * @param {boolean} [map.reverse]
@@ -193,7 +197,8 @@ function heatMap({x, y, cell, format: write = format.number, log = false, revers
         element("tr", {}, element("th"), element("th", {class: "title", colspan: x.values.length}, x.label)),
         element("tr", {}, element("th", {class: "title"}, y.label), x.values.map((name) => element("th", {}, name))),
         rows.map((cells, row) => element("tr", {}, element("th", {}, y.values[row]),
-            cells.map(({value, failure, note, marked}, column) => element("td", {
+            cells.map(({value, failure, note, marked, click}, column) => element("td", {
+                click,
                 class: failure ? "bad" : marked && "marked",
                 style: failure ? "background:#fdf0f1" : value !== null && paint(value),
                 ...tooltip.of(failure ? "Failed" : write(value), `${x.label}: ${x.values[column]}`,
