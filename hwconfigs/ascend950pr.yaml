@@ -21,6 +21,24 @@ bias_table:
 fixpipe_buffer:
   size: 4 KiB # platform
 
+scalar:
+  library:
+    matmul_step: 445 cycles # fitted
+
+# A call on tensors is a loop on registers. Its start-up is that of a vector function with one operation.
+vector:
+  count_mode: 0 cycles # assumed: the loop makes its own masks
+  partial_tail: 0 cycles # assumed: likewise
+  startup:
+    basic: 30 cycles # fitted
+    multiply: 30 cycles # fitted
+    compare: 30 cycles # assumed: as `basic`
+    logic: 30 cycles # assumed: likewise
+    iterative: 41 cycles # fitted
+    logarithm: 41 cycles # assumed: as `iterative`
+  repeat:
+    reduce: 1 cycles # manual
+
 cube:
   float_passes: 8 # manual
   latency: 90 cycles # fitted: with `issue`, the 92 cycles that the chip counts for an Mmad that waits for its operands
@@ -29,7 +47,9 @@ paths:
   l1_to_l0b: 256 B/cycle # manual
 
 transfer:
-  cube_core_requests: 170 # fitted: to the same three products as `l2.request`
+  issue: 38.5 cycles # fitted
+  vector_core_requests: 128 # fitted
+  cube_core_requests: 128 # fitted
 
 launch:
   overhead: 258 ns # fitted
@@ -44,16 +64,19 @@ l2:
   size: 128 MiB # platform
   line: 512 B # manual
   latency: 150 ns # fitted
-  request: 128 B # fitted: to three of the vendor's products, whose MX scales come in short bursts
+  request: 128 B # fitted
+  whole_lines: false # fitted
   same_address: 2 ns # assumed
   same_address_write: 2 ns # assumed
 
 dram:
   size: 128 GiB # platform
-  bandwidth: 1.6 TB/s # manual
-  efficiency: 0.95 # fitted
+  bandwidth: 1.65 TB/s # fitted
+  efficiency: 1 # fitted
+  bypass_request: 128 B # fitted
+  same_address: 2 ns # assumed
   row_miss: 0 ns # assumed: part of `latency`
-  turnaround: 0 # assumed
+  turnaround: 0.3 # fitted
   latency: 184 ns # fitted
 
 power:

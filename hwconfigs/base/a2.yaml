@@ -88,6 +88,7 @@ vector:
   partial_tail: 11 cycles # fitted
   gather_rate: 5 # manual
   sort_rate: 2 # manual
+  fusion: false # manual
   startup:
     basic: 22 cycles # fitted
     multiply: 23 cycles # fitted
@@ -145,6 +146,7 @@ l2:
   bandwidth: 5.2 TB/s # manual: its data_copy sample
   latency: 89.6 ns # fitted
   request: 495 B # fitted
+  whole_lines: true # manual: the hit counters of its data_copy sample
   same_address: 36.9 ns # fitted
   same_address_write: 51.2 ns # fitted
 

@@ -425,6 +425,371 @@ sources:
         twin: [operators.asc, KERNEL=transpose, PIECES=96]
         time_us: 98.932
 
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/00_vector_compute/add_high_performance/add.asc
+    credit: *samples
+    chip: ascend950pr
+    group: "950"
+    defines: [IS_950=1]
+    l2: empty
+    cases:
+      - id: 950.add.case0
+        family: 950.add
+        role: fit
+        twin: [add.asc, BLOCKS=1, TILE=4096, SCALAR_LOOP=1]
+        time_us: 1228475.435
+      - id: 950.add.case1
+        family: 950.add
+        role: fit
+        twin: [add.asc, BLOCKS=1, TILE=4096]
+        time_us: 8924.021
+        aiv: {vector: 943.362}
+      - id: 950.add.case2
+        family: 950.add
+        role: blind
+        twin: [add.asc, TILE=4096]
+      - id: 950.add.case3
+        family: 950.add
+        role: fit
+        twin: [add.asc, TILE=21760]
+        time_us: 251.684
+        aiv: {vector: 11.121}
+      - id: 950.add.case4
+        family: 950.add
+        role: blind
+        twin: [add.asc, TILE=21760, BUFFERS=2]
+      - id: 950.add.case5
+        family: 950.add
+        role: fit
+        twin: [add.asc, TILE=21760, BUFFERS=2, BYPASS_L2=1]
+        time_us: 182.04
+        aiv: {vector: 10.997}
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/04_memory_access/data_copy/data_copy.asc
+    credit: *samples
+    chip: ascend950pr
+    group: "950"
+    defines: [IS_950=1]
+    l2: empty
+    cases:
+      - id: 950.copy_gm2ub.s1
+        family: 950.copy_gm2ub
+        role: fit
+        twin: [load.asc, TILE_ROWS=1, TILE_COLUMNS=64]
+        time_us: 884.06
+        aiv: {mte2: 881.13}
+      - id: 950.copy_gm2ub.s2
+        family: 950.copy_gm2ub
+        role: blind
+        twin: [load.asc, TILE_COLUMNS=64]
+      - id: 950.copy_gm2ub.s3
+        family: 950.copy_gm2ub
+        role: fit
+        twin: [load.asc]
+        time_us: 188.52
+        aiv: {mte2: 185.66}
+      - id: 950.copy_gm2ub.s4
+        family: 950.copy_gm2ub
+        role: fit
+        twin: [load.asc, COLUMNS=12287]
+        limit: 0.25
+        time_us: 192.07
+        aiv: {mte2: 189.16}
+      - id: 950.copy_gm2ub.s5
+        family: 950.copy_gm2ub
+        role: fit
+        twin: [load.asc, PASSES=4]
+        time_us: 741.58
+      - id: 950.copy_gm2ub.s6
+        family: 950.copy_gm2ub
+        role: fit
+        twin: [load.asc, PASSES=4, SLICES=4]
+        time_us: 354.95
+      - id: 950.copy_gm2ub.s7
+        family: 950.copy_gm2ub
+        role: fit
+        twin: [load.asc, ROWS=8192, COLUMNS=512, TILE_COLUMNS=64, ALL_BANDS=1, TILE_ROWS=128]
+        limit: 0.25
+        time_us: 342.29
+        aiv: {mte2: 339.38}
+      - id: 950.copy_gm2ub.s8
+        family: 950.copy_gm2ub
+        role: blind
+        twin: [load.asc, ROWS=8192, COLUMNS=512, TILE_COLUMNS=64, ALL_BANDS=1, TILE_ROWS=128, ROTATED=1]
+      - id: 950.copy_gm2l1.s1
+        family: 950.copy_gm2l1
+        role: fit
+        twin: [load.asc, TO_L1=1, TILE_COLUMNS=64]
+        time_us: 245.1
+        aic: {mte2: 241.56}
+      - id: 950.copy_gm2l1.s2
+        family: 950.copy_gm2l1
+        role: blind
+        twin: [load.asc, TO_L1=1, TILE_COLUMNS=256]
+      - id: 950.copy_gm2l1.s3
+        family: 950.copy_gm2l1
+        role: blind
+        twin: [load.asc, TO_L1=1, TILE_COLUMNS=256, COLUMNS=12287]
+      - id: 950.copy_gm2l1.s4
+        family: 950.copy_gm2l1
+        role: blind
+        twin: [load.asc, TO_L1=1, PASSES=4]
+      - id: 950.copy_gm2l1.s5
+        family: 950.copy_gm2l1
+        role: fit
+        twin: [load.asc, TO_L1=1, PASSES=4, SLICES=4]
+        time_us: 390.347
+      - id: 950.copy_gm2l1.s6
+        family: 950.copy_gm2l1
+        role: fit
+        twin: [load.asc, TO_L1=1, ROWS=8192, COLUMNS=512, TILE_COLUMNS=64, ALL_BANDS=1, TILE_ROWS=256]
+        limit: 0.25
+        time_us: 369.99
+        aic: {mte2: 366.24}
+      - id: 950.copy_gm2l1.s7
+        family: 950.copy_gm2l1
+        role: blind
+        twin: [load.asc, TO_L1=1, ROWS=8192, COLUMNS=512, TILE_COLUMNS=64, ALL_BANDS=1, TILE_ROWS=256, ROTATED=1]
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/04_memory_access/bank_conflict_nd2nz/bank_conflict_nd2nz.asc
+    credit: *samples
+    chip: ascend950pr
+    group: "950"
+    defines: [IS_950=1]
+    l2: empty
+    cases:
+      - id: 950.nd2nz.s1
+        family: 950.nd2nz
+        role: fit
+        twin: [nd_to_nz.asc]
+        time_us: 141.691
+        aiv: {core: 140.89, vector: 45.25, scalar: 2.638, mte2: 134.915, mte3: 104.571}
+      - id: 950.nd2nz.s2
+        family: 950.nd2nz
+        role: blind
+        twin: [nd_to_nz.asc, STRIP_PITCH=145, STRIPS_GAP=256]
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/01_matrix_compute/matmul_high_performance/matmul.asc
+    credit: *samples
+    chip: ascend950pr
+    group: "950"
+    defines: [IS_950=1]
+    l2: empty
+    cases:
+      - id: 950.matmul_api.case0
+        family: 950.matmul_api
+        role: fit
+        twin: [matmul_api.asc, CORE_M=8192, CORE_N=8192, BASE_M=64, BASE_N=64]
+        time_us: 1096626.431
+        aic: {core: 1096625.66, cube: 198351.65, scalar: 583195.222, mte1: 115705.132, mte2: 960571.993, fixpipe: 28615.988}
+      - id: 950.matmul_api.case1
+        family: 950.matmul_api
+        role: fit
+        twin: [matmul_api.asc, CORE_M=8192, CORE_N=8192]
+        time_us: 130560.475
+        aic: {core: 130559.56, cube: 88685.142, scalar: 36462.067, mte1: 22489.156, mte2: 106793.342, fixpipe: 4200.385}
+      - id: 950.matmul_api.case2
+        family: 950.matmul_api
+        role: blind
+        twin: [matmul_api.asc, CORE_M=4096, CORE_N=512]
+      - id: 950.matmul_api.case3
+        family: 950.matmul_api
+        role: fit
+        twin: [matmul_api.asc]
+        time_us: 4332.557
+        aic: {core: 4331.82, cube: 2774.213, scalar: 1143.276, mte1: 703.896, mte2: 3582.246, fixpipe: 144.525}
+      - id: 950.matmul_api.case4
+        family: 950.matmul_api
+        role: fit
+        twin: [matmul_api.asc, MDL=1]
+        time_us: 2668.224
+        aic: {core: 2667.49, cube: 2571.074, scalar: 1377.736, mte1: 799.378, mte2: 2531.912, fixpipe: 33.864}
+      - id: 950.matmul_api.case5
+        family: 950.matmul_api
+        role: blind
+        twin: [matmul_api.asc, MDL=1, DEEP_L1=1]
+      - id: 950.matmul_api.case8
+        family: 950.matmul_api
+        role: blind
+        twin: [matmul_api.asc, MDL=1, STATIC_TILING=1, CORE_M=1024, ROUNDS=2]
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/01_matrix_compute/matmul_basic_api_high_performance/mmad.asc
+    credit: *samples
+    chip: ascend950pr
+    group: "950"
+    defines: [IS_950=1]
+    l2: empty
+    cases:
+      - id: 950.matmul_basic.s1
+        family: 950.matmul_basic
+        role: fit
+        twin: [matmul_basic.asc]
+        time_us: 2572.047
+        aic: {core: 2571.44, cube: 2564.813, scalar: 144.604, mte1: 828.001, mte2: 1874.267, fixpipe: 221.997}
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/03_fusion_compute/matmul_gelu_high_performance/mmad_gelu.asc
+    credit: *samples
+    chip: ascend950pr
+    set: {ub.size: 256 KiB} # It also uses what the compiler keeps
+    group: "950"
+    defines: [IS_950=1]
+    l2: empty
+    cases:
+      - id: 950.matmul_gelu.s1
+        family: 950.matmul_gelu
+        role: fit
+        twin: [matmul_basic.asc, GELU=1]
+        time_us: 2606.91
+        aic: {core: 2605.9, cube: 2597.856, scalar: 105.131, mte1: 818.781, mte2: 1917.737, fixpipe: 252.231}
+        aiv: {core: 2605.93, vector: 59.897, scalar: 1.783, mte2: 57.145, mte3: 50.516}
+      - id: 950.matmul_gelu.s2
+        family: 950.matmul_gelu
+        role: blind
+        twin: [matmul_basic.asc, GELU=1, STRAIGHT_TO_UB=1]
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/01_matrix_compute/matmul_mxfp4_basic_api_high_performance/mmad_mx.asc
+    credit: *samples
+    chip: ascend950pr
+    group: "950"
+    defines: [IS_950=1]
+    l2: empty
+    cases:
+      - id: 950.matmul_mx.basic
+        family: 950.matmul_mx
+        role: fit
+        twin: [matmul_mx.asc]
+        time_us: 681.056
+        aic: {core: 679.99, cube: 640.16, scalar: 62.824, mte1: 312.728, mte2: 588.736, fixpipe: 32.422}
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/01_matrix_compute/matmul_mxfp4_high_performance/matmul_mx.asc
+    credit: *samples
+    chip: ascend950pr
+    group: "950"
+    defines: [IS_950=1]
+    l2: empty
+    cases:
+      - id: 950.matmul_mx.case1
+        family: 950.matmul_mx
+        role: fit
+        twin: [matmul_mx.asc, WITH_CLASS=1, SCALE_PANELS=1]
+        time_us: 750.219
+        aic: {core: 749.13, cube: 660.15, scalar: 258.354, mte1: 437.64, mte2: 753.906, fixpipe: 33.257}
+      - id: 950.matmul_mx.case2
+        family: 950.matmul_mx
+        role: blind
+        twin: [matmul_mx.asc, WITH_CLASS=1]
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/02_reg_compute/gelu_high_performance/gelu.asc
+    credit: *samples
+    chip: ascend950pr
+    group: "950"
+    defines: [IS_950=1]
+    l2: empty
+    cases:
+      - id: 950.gelu.case0
+        family: 950.gelu
+        role: fit
+        twin: [gelu.asc, ON_TENSORS=1]
+        time_us: 351.525
+        aiv: {core: 350.64, vector: 147.895, scalar: 9.513, mte2: 320.283, mte3: 303.647}
+      - id: 950.gelu.case1
+        family: 950.gelu
+        role: fit
+        twin: [gelu.asc]
+        time_us: 348.868
+        aiv: {core: 347.99, vector: 66.277, scalar: 3.03, mte2: 320.543, mte3: 314.547}
+      - id: 950.gelu.case2
+        family: 950.gelu
+        role: blind
+        twin: [gelu.asc, UNROLL=6]
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/02_reg_compute/gelu_eltwise_high_performance/gelu_eltwise.asc
+    credit: *samples
+    chip: ascend950pr
+    group: "950"
+    defines: [IS_950=1]
+    l2: empty
+    cases:
+      - id: 950.gelu_eltwise.case0
+        family: 950.gelu_eltwise
+        role: fit
+        twin: [gelu.asc, BELL=1, HALF_FULL=1]
+        time_us: 334.437
+        aiv: {core: 333.47, vector: 244.299, scalar: 3.108, mte2: 275.719, mte3: 252.305}
+      - id: 950.gelu_eltwise.case1
+        family: 950.gelu_eltwise
+        role: blind
+        twin: [gelu.asc, BELL=1]
+      - id: 950.gelu_eltwise.case2
+        family: 950.gelu_eltwise
+        role: fit
+        twin: [gelu.asc, BELL=1, SPLIT=1]
+        time_us: 324.039
+        aiv: {core: 323.32, vector: 97.184, scalar: 3.21, mte2: 292.68, mte3: 279.178}
+      - id: 950.gelu_eltwise.case3
+        family: 950.gelu_eltwise
+        role: blind
+        twin: [gelu.asc, BELL=1, SPLIT=1, UNROLL=6]
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/02_reg_compute/softmax_high_performance/softmax.asc
+    credit: *samples
+    chip: ascend950pr
+    set: {ub.size: 256 KiB} # It also uses what the compiler keeps
+    group: "950"
+    defines: [IS_950=1]
+    l2: empty
+    cases:
+      - id: 950.softmax.case0
+        family: 950.softmax
+        role: fit
+        twin: [softmax.asc, FORM=on_tensors]
+        aiv: {vector: 26.735}
+      - id: 950.softmax.case1
+        family: 950.softmax
+        role: fit
+        twin: [softmax.asc, FORM=stepwise]
+        aiv: {vector: 19.33}
+      - id: 950.softmax.case2
+        family: 950.softmax
+        role: fit
+        twin: [softmax.asc]
+        aiv: {vector: 2.068}
+      - id: 950.softmax.case3
+        family: 950.softmax
+        role: blind
+        twin: [softmax.asc, PAIRED=1]
+      - id: 950.softmax.case4
+        family: 950.softmax
+        role: blind
+        twin: [softmax.asc, MASKED=0]
+      - id: 950.softmax.case5
+        family: 950.softmax
+        role: blind
+        twin: [softmax.asc, MASKED=0, PAIRED=1]
+
+  - origin: mirror-cann/asc-devkit@82b89a15f263:examples/05_simd_simt_hybrid/02_best_practices/simd_simt_high_performance/floor_mod.asc
+    credit: *samples
+    chip: ascend950pr
+    group: "950"
+    defines: [IS_950=1]
+    l2: empty
+    cases:
+      - id: 950.floor_mod.case1
+        family: 950.floor_mod
+        role: fit
+        twin: [floor_mod.asc]
+        time_us: 525.736
+        aiv: {core: 515.723, vector: 509.987, scalar: 2.419, mte2: 217.341, mte3: 62.274}
+      - id: 950.floor_mod.case2
+        family: 950.floor_mod
+        role: fit
+        twin: [floor_mod.asc, THREADS=1024, OWN_RUNS=1]
+        time_us: 538.098
+        aiv: {core: 532.659, vector: 501.605, scalar: 2.338, mte2: 527.987, mte3: 40.091}
+      - id: 950.floor_mod.case3
+        family: 950.floor_mod
+        role: blind
+        twin: [floor_mod.asc, THREADS=1024]
+
   - origin: mirror-cann/asc-devkit@82b89a15f263:examples/03_simt_api/02_features/01_api_features/02_atomic_operation/atomic_add_perf/atomic_add_perf.asc
     credit: *samples
     chip: ascend950pr

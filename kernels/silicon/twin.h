@@ -19,6 +19,11 @@ constexpr uint32_t MIB = 1024 * KIB;
 constexpr uint32_t SIDE = 16; // Of a fractal, in halves; also the halves in a block of 32 B
 constexpr uint32_t FRACTAL = SIDE * SIDE;
 
+#ifndef IS_950
+#define IS_950 0 // The host's code needs it too, and has no __NPU_ARCH__
+#endif
+constexpr uint32_t CUBE_CORES = IS_950 ? 32 : 24, VECTOR_CORES = 2 * CUBE_CORES;
+
 template <typename T>
 struct Zeros : Buffer<T> {
     explicit Zeros(size_t count) : Buffer<T>(count) { this->zero(); }
@@ -30,6 +35,17 @@ __aicore__ inline GlobalTensor<T> global(GM_ADDR address) {
     tensor.SetGlobalBuffer((__gm__ T*)address);
     return tensor;
 }
+
+#if IS_950
+namespace Reg = AscendC::Reg;
+using Floats = Reg::RegTensor<float>;
+constexpr uint32_t FLOAT_LANES = 64;
+
+template <typename T>
+__aicore__ inline __ubuf__ T* in_ub(const LocalTensor<T>& tensor) {
+    return (__ubuf__ T*)tensor.GetPhyAddr();
+}
+#endif
 
 __aicore__ constexpr uint32_t smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
 __aicore__ constexpr uint32_t pieces(uint32_t total, uint32_t piece) { return (total + piece - 1) / piece; }
@@ -82,4 +98,12 @@ __aicore__ inline AscendC::Nd2NzParams to_strips(uint16_t rows, uint16_t columns
     layout.dstNzC0Stride = stripRows;
     layout.dstNzNStride = 1;
     return layout;
+}
+
+// For a load from L1 of whole strips, of `rows` each.
+__aicore__ inline AscendC::LoadData2DParamsV2 all_fractals(uint16_t rows, uint16_t strips) {
+    AscendC::LoadData2DParamsV2 fractals;
+    fractals.mStep = fractals.srcStride = fractals.dstStride = rows / SIDE;
+    fractals.kStep = strips;
+    return fractals;
 }

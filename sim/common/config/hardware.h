@@ -93,6 +93,7 @@ struct Hardware {
         double partial_tail_cycles = 0;
         double gather_elements_per_cycle = 0;
         double sort_elements_per_cycle = 0;
+        bool fuses_calls = false;
         /// What an instruction takes beyond its repeats.
         struct StartupCycles {
             double basic = 0;
@@ -233,6 +234,7 @@ struct Hardware {
         double bytes_per_second = 0;
         double latency_seconds = 0;
         double request_bytes = 0;
+        bool fetches_lines = false; ///< And not only the sectors that a copy asks for
         double same_address_seconds = 0;
         double same_address_write_seconds = 0;
     } l2;

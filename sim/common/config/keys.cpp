@@ -90,6 +90,7 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("vector.partial_tail", &vector.partial_tail_cycles, Cycles, cycles, "A count that ends within a repeat");
     keys.add("vector.gather_rate", &vector.gather_elements_per_cycle, None, {0.01, 1024}, "Elements gathered in a cycle");
     keys.add("vector.sort_rate", &vector.sort_elements_per_cycle, None, {0.01, 1024}, "Elements sorted or merged in a cycle");
+    keys.add("vector.fusion", &vector.fuses_calls, "Whether consecutive calls become one loop on registers, as with --cce-simd-vf-fusion=true");
     keys.add("vector.startup.basic", &vector.startup.basic, Cycles, cycles, "Fixed cost of add and any operation not below");
     keys.add("vector.startup.multiply", &vector.startup.multiply, Cycles, cycles, "Fixed cost of multiplications");
     keys.add("vector.startup.compare", &vector.startup.compare, Cycles, cycles, "Fixed cost of max, min, compare and select");
@@ -200,6 +201,7 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("l2.bandwidth", &chip.l2.bytes_per_second, Bandwidth, bandwidth, "Reads and writes of all cores together");
     keys.add("l2.latency", &chip.l2.latency_seconds, Time, latency, "Round trip of a request that hits");
     keys.add("l2.request", &chip.l2.request_bytes, Bytes, {0, 512}, "The least bandwidth that a copy engine's request uses");
+    keys.add("l2.whole_lines", &chip.l2.fetches_lines, "Whether a copy that misses fetches its whole line, or only its sectors of 128 B");
     keys.add("l2.same_address", &chip.l2.same_address_seconds, Time, latency, "Gap between two cores' reads of the same 512 B");
     keys.add("l2.same_address_write", &chip.l2.same_address_write_seconds, Time, latency, "The same for writes");
 

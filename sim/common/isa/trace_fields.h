@@ -52,7 +52,7 @@ auto stored_fields(Stored<ThreadBlock> auto& v) { return std::tie(v.threads, v.w
 auto stored_fields(Stored<WarpShape> auto& v) { return std::tie(v.opcode, v.memory, v.lane_bytes, v.bypass_cache, v.is_volatile, v.waits, v.posted, v.operations, v.divisions, v.routines, v.site); }
 auto stored_fields(Stored<WarpInstruction> auto& v) { return std::tie(v.lanes, v.offsets, v.address_low, v.address_high, v.shape); }
 
-auto stored_fields(Stored<VectorFunction> auto& v) { return std::tie(v.instructions, v.steps); }
+auto stored_fields(Stored<VectorFunction> auto& v) { return std::tie(v.instructions, v.steps, v.lanes); }
 auto stored_fields(Stored<RegisterInstruction> auto& v) { return std::tie(v.cost, v.emulation, v.vectors, v.masks, v.before, v.after, v.starts_block, v.block_stride, v.site, v.value, v.needs); }
 auto stored_fields(Stored<RegisterStep> auto& v) { return std::tie(v.instruction, v.body_steps, v.rounds); }
 // clang-format on

@@ -69,6 +69,7 @@ constexpr unsigned most_nested_loops = 6;
 struct VectorFunction {
     std::vector<RegisterInstruction> instructions; ///< No value has a name above their number
     std::vector<RegisterStep> steps;
+    uint64_t lanes = 0; ///< Of all its arithmetic. The active ones are its shape's `elements`
 
     bool empty() const { return steps.empty(); }
     bool operator==(const VectorFunction&) const = default;

@@ -49,6 +49,7 @@ bool Core::run_work(Pipe pipe, const Cost& cost, const Issued& issued) {
     } else {
         if (cost.meets_bank_conflicts) {
             conflicts = shared_.conflicts.cycles(cost.shape->vector, *issued.instruction) * shared_.costs.bank_conflict;
+            conflicts -= std::min(conflicts, cost.slack);
             activity_.bank_conflicts(conflicts);
         }
         state.free_at += cost.occupancy + conflicts;

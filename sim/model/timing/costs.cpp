@@ -6,6 +6,7 @@
 #include "common/base/error.h"
 #include "common/base/names.h"
 #include "common/base/units.h"
+#include "common/config/architecture.h"
 #include "model/timing/registers/function_timing.h"
 #include "model/timing/scalar_pipeline.h"
 
@@ -50,13 +51,22 @@ double streaming_cycles(const Hardware::Vector& vector, const isa::VectorShape& 
     }
 }
 
-void price_vector(const Hardware::Vector& vector, const isa::VectorShape& shape, Cost& cost) {
+void price_vector(const Hardware& hardware, const isa::VectorShape& shape, Cost& cost) {
+    const Hardware::Vector& vector = hardware.vector;
+    double streaming = streaming_cycles(vector, shape);
+    if (config::has(hardware.architecture, Feature::RegisterVectors)) {
+        // The call is a loop on registers, whose loads and stores run beside its arithmetic.
+        const auto accesses = static_cast<double>(
+            std::ranges::count_if(shape.operands, [](const isa::VectorOperand& one) { return one.block_mask != 0; }));
+        streaming = std::max(streaming, accesses * shape.repeats / hardware.registers.ports);
+        cost.slack = ticks_of_cycles(std::max(0.0, streaming - shape.repeats) * repeat_bytes / vector.bytes_per_cycle);
+    }
     cost.setup = ticks_of_cycles(shape.counted ? vector.count_mode_cycles : 0);
     // On the chip, a loop of Vector instructions pays the start-up of each.
     const double startup =
         startup_cycles(vector.startup, shape.cost) + (shape.partial_tail ? vector.partial_tail_cycles : 0);
     cost.startup = ticks_of_cycles(startup);
-    cost.occupancy = ticks_of_cycles(startup + streaming_cycles(vector, shape) * repeat_bytes / vector.bytes_per_cycle);
+    cost.occupancy = ticks_of_cycles(startup + streaming * repeat_bytes / vector.bytes_per_cycle);
     cost.meets_bank_conflicts = true;
 }
 
@@ -157,6 +167,11 @@ void apply(const WhatIf::Change& change, Cost& cost) {
     cost.meets_bank_conflicts = cost.meets_bank_conflicts && !change.no_bank_conflicts;
     cost.bypass_l2 = change.bypass_l2.value_or(cost.bypass_l2);
     cost.burst_alignment = change.burst_alignment;
+    if (change.vector_cycles) {
+        cost.occupancy = ticks_of_cycles(*change.vector_cycles);
+        cost.startup = 0;
+        cost.meets_bank_conflicts = false;
+    }
     if (change.extra_flag) {
         cost.flag = isa::flags_per_core + *change.extra_flag;
     }
@@ -214,7 +229,7 @@ Cost cost_of(const Hardware& hardware, const isa::Shape& shape) {
     case Transfer: price_transfer(hardware, shape, cost); break;
     case Vector:
         if (shape.function.empty()) {
-            price_vector(hardware.vector, shape.vector, cost);
+            price_vector(hardware, shape.vector, cost);
         } else {
             cost.occupancy = ticks_of_cycles(shape.vector.repeats * function_timing(hardware, shape.function).cycles);
         }

@@ -28,6 +28,7 @@ struct Cost {
     Tick occupancy = 0;
     Tick startup = 0; ///< The part of a Vector instruction's or Mmad's occupancy that does not grow with its size
     Tick latency = 0; ///< From then until it has ended
+    Tick slack = 0;   ///< The bank conflicts that a Vector instruction's own slowness hides
     Rate port;        ///< Of a transfer to or from global memory
     /// What a load from L1 loses if its bank is being written, and what that write loses.
     Tick l1_read_loss = 0;

@@ -28,7 +28,7 @@ struct Request {
     bool atomic = false;
     bool bypass_l2 = false;
     uint32_t allocation = 0; ///< Whose traffic it counts as
-    bool whole_line = true;  ///< A warp's miss does not bring in the rest of its line
+    bool whole_line = true;  ///< A miss brings in the rest of its line
     bool takes_slot = false; ///< A copy engine's, unless it follows the one before within a line
     bool opens_row = false;  ///< It does not carry on from the request before it
 };

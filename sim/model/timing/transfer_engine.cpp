@@ -20,7 +20,7 @@ TransferEngine::TransferEngine(const config::Hardware& hardware, CoreKind kind, 
     : memory_(memory), shared_port_(shared_port), ub_port_(ub_port),
       ub_port_sharing_(hardware.transfer.ub_port_sharing), issue_(ticks_of_cycles(hardware.transfer.issue_cycles)),
       burst_(ticks_of_cycles(hardware.transfer.burst_cycles)), turn_bytes_(hardware.transfer.turn_bytes),
-      l1_bank_bytes_(hardware.memory_bytes[index_of(Memory::L1)] / hardware.l1_banks.per_group), request_{.core = core},
+      l1_bank_bytes_(hardware.memory_bytes[index_of(Memory::L1)] / hardware.l1_banks.per_group), request_{.core = core, .whole_line = hardware.l2.fetches_lines},
       in_flight_(kind == CoreKind::Cube ? hardware.transfer.cube_core_requests
                                         : hardware.transfer.vector_core_requests) {}
 

@@ -13,6 +13,7 @@ struct WhatIf {
         std::optional<bool> bypass_l2;
         uint32_t burst_alignment = 1;       ///< Each burst in global memory moves down to a multiple of this
         std::optional<uint16_t> extra_flag; ///< A set or wait uses this one in place of its own
+        std::optional<double> vector_cycles; ///< All that a Vector instruction takes
     };
 
     std::vector<Change> by_shape; ///< Shapes past its end stay as they are

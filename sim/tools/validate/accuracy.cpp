@@ -15,10 +15,12 @@ std::vector<Summary> summaries_of(const std::vector<Comparison>& cases) {
                                    {"simt_time"}, {"simt_blind_time"}};
     const auto first_pipe = std::ssize(summaries);
     for (const Comparison& one : cases) {
-        const auto add = [&](const std::string& figure, std::optional<double> error) {
+        const std::string& group = one.prediction.of.group;
+        const auto add = [&](const std::string& name, std::optional<double> error) {
             if (!error) {
                 return;
             }
+            const std::string figure = group.empty() ? name : group + "_" + name;
             const auto known = std::ranges::find(summaries, figure, &Summary::figure);
             Summary& summary = known != summaries.end() ? *known : summaries.emplace_back(Summary{figure});
             const double size = std::abs(*error);

@@ -60,7 +60,7 @@ struct Inversion {
 struct Accuracy {
     std::vector<Comparison> cases;
     /// "time", "blind_time", "busiest_pipe", "l2_read_hit_rate", "simt_time", "simt_blind_time" and each pipe, such as
-    /// "aiv.mte2": those with a case.
+    /// "aiv.mte2": those with a case. A group has its own, such as "950_time".
     std::vector<Summary> summaries;
     std::vector<Inversion> inversions;
 };

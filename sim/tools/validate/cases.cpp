@@ -31,7 +31,7 @@ constexpr double most_launches = 1e6;
 /// The file, a source or a case may give these. The innermost counts, but the first four add up.
 const Words shared_fields{"set",    "defines", "include", "params",    "chip",      "l2",
                           "mode",   "family",  "role",    "origin",    "credit",    "limit",
-                          "weight", "program", "launch",  "arguments", "directory", "run_seconds"};
+                          "weight", "program", "launch",  "arguments", "directory", "run_seconds", "group"};
 const Words case_fields{"id", "twin", "time_us", "aic", "aiv", "aic_cycles", "aiv_cycles", "l2_reads", "msprof", "op"};
 
 Words with_shared_fields(Words own) {
@@ -71,6 +71,7 @@ public:
         row_.allow(with_shared_fields(case_fields), "a case");
         Case one{.id = id(),
                  .family = text("family", id()),
+                 .group = text("group"),
                  .chip = chip(),
                  .overrides = gathered("set"),
                  .origin = text("origin"),

@@ -35,6 +35,7 @@ enum class L2Start {
 struct Case {
     std::string id;
     std::string family;
+    std::string group; ///< Its errors are summarised apart under this name, if it has one
     std::string chip;
     std::vector<std::string> overrides; ///< KEY=VALUE
     std::string origin;

@@ -20,6 +20,7 @@ Json case_json(const Comparison& one) {
     Json json{
         {"id", run.of.id}, {"family", run.of.family}, {"chip", run.of.chip}, {"role", run.of.blind ? "blind" : "fit"}};
     json["mode"] = run.of.is_simt ? "simt" : "simd";
+    json["group"] = run.of.group.empty() ? Json() : Json(run.of.group);
     json.update(time_json(one.time_us));
     json["limit"] = run.of.limit;
     json["cores"] = json["pipes"] = {{"aiv", nullptr}, {"aic", nullptr}};

@@ -66,6 +66,12 @@ Rule short_vector_calls;
 Rule matmul_steps;
 Rule padded_fractals;
 
+// register_rules.cpp
+Rule calls_through_ub;
+Rule loops_between_barriers;
+Rule part_filled_registers;
+Rule rolled_loops;
+
 // warp_rules.cpp
 Rule divergent_warps;
 Rule uncoalesced_accesses;

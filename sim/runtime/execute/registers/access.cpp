@@ -1,5 +1,5 @@
-// A vector function's reads and writes of UB: bounds, undefined bytes, the footprint that other pipes must keep clear
-// of, and the order of its own stores and loads.
+// A vector function's reads and writes of UB: bounds, undefined bytes, and the footprint that other pipes must keep
+// clear of.
 //
 // A load always takes a whole register, so the last one of a row reads on into whatever follows. Those bytes count for
 // nothing here unless they reach a result.
@@ -20,8 +20,6 @@ using execute::device;
 
 /// A place that touches more separate pieces counts as touching all between them.
 constexpr size_t most_place_regions = 64;
-/// A store has surely ended so many instructions later: twice what the queue holds.
-constexpr uint64_t overtaking_instructions = 128;
 
 execute::OperandUse use_of(isa::Access access, int64_t bytes, unsigned alignment_bytes = 1) {
     return {true, access == isa::Access::Read, access != isa::Access::Read, Memory::Ub, alignment_bytes, {0, bytes}};
@@ -38,28 +36,6 @@ void merge_ranges(std::vector<isa::ByteRange>& ranges) {
         }
     }
     ranges.resize(kept);
-}
-
-/// Calls `visit(block, bits)`, with a bit for each of the block's bytes in the range.
-template <typename Visit>
-void for_each_block(isa::ByteRange range, Visit&& visit) {
-    for (int64_t block = range.begin / block_bytes; block * block_bytes < range.end; ++block) {
-        const int64_t begin = std::max<int64_t>(range.begin - block * block_bytes, 0);
-        const int64_t end = std::min<int64_t>(range.end - block * block_bytes, block_bytes);
-        visit(block, static_cast<uint32_t>((uint64_t{1} << end) - (uint64_t{1} << begin)));
-    }
-}
-
-void report_unordered(const Place& load, const Place& store, bool is_near) {
-    device().report(
-        {Fault::Race,
-         is_near ? Severity::Error : Severity::Warning,
-         fmt::format("{} reads bytes of UB that this vector function has stored, with no barrier between{}", load.name,
-                     is_near ? ", so it may get the old ones" : "; only the distance between them keeps it right"),
-         fmt::format("put LocalMemBar<MemType::{}_STORE, MemType::{}_LOAD>() between them, or keep the value in its "
-                     "register",
-                     store.is_scalar ? "SCALAR" : "VEC", load.is_scalar ? "SCALAR" : "VEC"),
-         {{load.site}, {store.site, "they were stored here"}}});
 }
 
 } // namespace
@@ -148,49 +124,6 @@ std::vector<isa::Region> Function::take_regions() {
     return all;
 }
 
-void Function::note_store(const Place& place, isa::ByteRange bytes) {
-    const uint64_t ordered_until = ordered_until_[place.is_scalar][0];
-    for_each_block(bytes, [&](int64_t block, uint32_t bits) {
-        Stored& stored = stored_[block];
-        stored = {clock_, &place, bits | (stored.clock > ordered_until ? stored.bytes : 0)};
-    });
-}
-
-void Function::check_order(const Place& place, isa::ByteRange bytes, Staged& staged, unsigned position) {
-    for_each_block(bytes, [&](int64_t block, uint32_t bits) {
-        const Stored& stored = stored_[block];
-        if (stored.clock <= ordered_until_[0][1] && stored.clock <= ordered_until_[0][0] &&
-            stored.clock <= ordered_until_[1][0]) {
-            return;
-        }
-        const Place& store = *stored.place;
-        // The chip keeps the order of instructions on one register.
-        const bool shares_register = !place.is_scalar && !store.is_scalar && store.stored_variable == place.variable;
-        uint32_t stale = stored.bytes & bits;
-        if (stale == 0 || stored.clock <= ordered_until_[store.is_scalar][place.is_scalar] || shares_register) {
-            return;
-        }
-        const bool is_near = clock_ - stored.clock <= overtaking_instructions;
-        if (block == bytes.begin / block_bytes && (stale >> bytes.begin % block_bytes & 1) != 0) {
-            report_unordered(place, store, is_near);
-        } else if (const Stored& first = stored_[bytes.begin / block_bytes];
-                   is_near && (first.place != &store || (first.bytes >> bytes.begin % block_bytes & 1) == 0 ||
-                               first.clock <= ordered_until_[store.is_scalar][place.is_scalar])) {
-            staged.use_marks();
-            for (; stale != 0; stale &= stale - 1) {
-                staged.marks[position + block * block_bytes + std::countr_zero(stale) - bytes.begin] = 1;
-            }
-            blame(place, "read bytes of UB here that were stored with no LocalMemBar between");
-        }
-    });
-}
-
-void Function::order(Accesses before, Accesses after) {
-    if (before.stores && after.loads && !(before.is_scalar && after.is_scalar)) {
-        ordered_until_[before.is_scalar][after.is_scalar] = clock_;
-    }
-}
-
 void Function::read(Place& place, int64_t offset, unsigned bytes, Staged& staged, unsigned position) {
     check_bounds(place, {offset, offset + bytes}, isa::Access::Read);
     const isa::ByteRange inside{offset, std::min(offset + bytes, ub_bytes_)};
@@ -210,7 +143,7 @@ void Function::read(Place& place, int64_t offset, unsigned bytes, Staged& staged
         defined_->for_each_stretch(inside, false, mark);
     }
     if (checks_) {
-        check_order(place, inside, staged, position);
+        check_load(place, inside, staged, position);
     }
 }
 
@@ -230,7 +163,7 @@ void Function::write(Place& place, int64_t offset, unsigned bytes, const Staged&
     touch(place, range, isa::Access::Write);
     std::memcpy(ub_ + offset, &staged.bytes[position], bytes);
     if (checks_) {
-        note_store(place, range);
+        check_store(place, range);
     }
     if (!defined_) {
         return;
@@ -273,7 +206,7 @@ void Function::scalar_access(Site caller, const void* pointer, size_t bytes, isa
     const execute::Storage storage = execute::storage_of(*core_, Memory::Ub);
     if (reads && checks_) {
         Staged unused;
-        check_order(place, {offset, offset + 1}, unused, 0);
+        check_load(place, {offset, offset + 1}, unused, 0);
         core_->undefined.before_scalar_read(storage, range, bytes > sizeof(uint64_t));
     } else if (reads && skips_values) {
         execute::ValueSkipping::require(storage, range, "a vector function's scalar code");
@@ -281,7 +214,7 @@ void Function::scalar_access(Site caller, const void* pointer, size_t bytes, isa
         defined_->set(range, true);
     }
     if (!reads && checks_) {
-        note_store(place, range);
+        check_store(place, range);
     }
 }
 

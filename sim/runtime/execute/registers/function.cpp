@@ -59,7 +59,7 @@ void Function::enter(execute::Core& core, Modes given_modes, const void* frame) 
     core_ = &core;
     site_ = running.site;
     frame_ = static_cast<const std::byte*>(frame);
-    elements_ = 0;
+    elements_ = lanes_ = 0;
     type_ = DataType::None;
     open_remainders = 0;
     cause_ = {};
@@ -68,8 +68,7 @@ void Function::enter(execute::Core& core, Modes given_modes, const void* frame) 
     ub_ = reinterpret_cast<uint8_t*>(core.resources.memory[index_of(Memory::Ub)]);
     ub_bytes_ = static_cast<int64_t>(device().bytes_of(Memory::Ub));
     defined_ = device().tracks_values() ? &core.resources.defined[index_of(Memory::Ub)] : nullptr;
-    stored_.resize(checks_ ? ub_bytes_ / block_bytes + 1 : 0);
-    ordered_until_ = {{{clock_, clock_}, {clock_, UINT64_MAX}}};
+    start_in_order();
     core.launch.backlog.before_access(Memory::Ub, reinterpret_cast<std::byte*>(ub_), ub_bytes_, true);
 }
 
@@ -105,7 +104,7 @@ void Function::fold() {
 
 /// With only its own instructions, and their values numbered afresh.
 isa::VectorFunction Function::folded_function() const {
-    isa::VectorFunction function;
+    isa::VectorFunction function{.lanes = lanes_};
     std::map<uint32_t, uint32_t> numbers;
     std::map<uint32_t, uint32_t> values;
     for (const std::vector<isa::RegisterStep>* part : parts_) {

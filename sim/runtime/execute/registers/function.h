@@ -91,6 +91,7 @@ public:
     void start_block() { starts_block_ = true; }
     void count_arithmetic(Form form, const Mask* mask) {
         elements_ += (mask ? mask->leading_bytes : register_bytes) >> std::countr_zero(lane_bytes_of(form));
+        lanes_ += register_bytes >> std::countr_zero(lane_bytes_of(form));
         type_ = form.type;
     }
     int64_t variable_of(const void* variable) const { return static_cast<const std::byte*>(variable) - frame_; }
@@ -102,7 +103,9 @@ public:
     void read(Place& place, int64_t offset, unsigned bytes, Staged& staged, unsigned position = 0);
     void write(Place& place, int64_t offset, unsigned bytes, const Staged& staged, unsigned position = 0);
     void scalar_access(Site caller, const void* pointer, size_t bytes, isa::Access access);
+    // order.cpp
     void order(Accesses before, Accesses after);
+
     /// Says why undefined bytes have come into a register.
     void blame(const Place& place, std::string_view reason) { cause_ = {&place, reason}; }
 
@@ -119,11 +122,12 @@ public:
 private:
     static constexpr size_t most_unfolded = size_t{1} << 20;
 
-    /// The last store to a block of UB.
-    struct Stored {
+    /// The last store to a block of UB, or the last load that began there. The sets have a bit for each byte.
+    struct LastAccess {
         uint64_t clock = 0;
         const Place* place = nullptr;
-        uint32_t bytes = 0;
+        uint32_t own_bytes = 0;
+        uint32_t bytes = 0; ///< With those of the stores before it that no barrier has ordered
     };
     struct Cause {
         const Place* place = nullptr;
@@ -142,16 +146,23 @@ private:
     void touch(Place& place, isa::ByteRange bytes, isa::Access access);
     void close_run(Place::Touched& touched) const;
     void check_bounds(const Place& place, isa::ByteRange bytes, isa::Access access) const;
-    void note_store(const Place& place, isa::ByteRange bytes);
-    void check_order(const Place& place, isa::ByteRange bytes, Staged& staged, unsigned position);
     const execute::UndefinedSource* origin();
     std::vector<isa::Region> take_regions();
+
+    // order.cpp
+    void start_in_order();
+    void check_store(const Place& place, isa::ByteRange bytes);
+    void check_load(const Place& place, isa::ByteRange bytes, Staged& staged, unsigned position);
+    bool may_overtake(const Place& store, const LastAccess& earlier, bool earlier_stores) const;
+    template <typename Wanted>
+    bool needs_load_since(uint64_t clock, Wanted&& wanted) const;
 
     execute::Core* core_ = nullptr;
     Site site_ = nullptr;
     const std::byte* frame_ = nullptr;
     bool starts_block_ = false;
     uint64_t elements_ = 0;
+    uint64_t lanes_ = 0;
     DataType type_ = DataType::None;
 
     std::deque<Place> places_;
@@ -173,9 +184,10 @@ private:
     std::vector<Place*> touching_;
     Cause cause_;
     uint64_t clock_ = 0; ///< Counts instructions
-    std::vector<Stored> stored_;
-    /// Stores up to this time are in order, by whether the store and then the load is the scalar unit's.
-    std::array<std::array<uint64_t, 2>, 2> ordered_until_{};
+    std::vector<LastAccess> stored_;
+    std::vector<LastAccess> loaded_;
+    /// Accesses up to this time are in order, by the kind of the earlier one and then of the later.
+    std::array<std::array<uint64_t, 4>, 4> ordered_until_{};
 };
 
 /// Stops with an `unsupported` finding at the instruction that was recorded last.
