@@ -3,7 +3,7 @@ extends: base/a2
 description: Ascend 950PR, whose Vector cores also run SIMT code
 soc: Ascend950PR_9589
 architecture: 3510 # platform
-calibrated: true # its SIMT mode only, against kernels/silicon/cases.yaml
+calibrated: true # against kernels/silicon/cases.yaml
 clock: 1650 MHz # platform
 cores:
   count: 32 # platform
@@ -45,11 +45,12 @@ cube:
 
 paths:
   l1_to_l0b: 256 B/cycle # manual
+  reformat: 256 B/cycle # fitted: no slower than a plain copy
 
 transfer:
   issue: 38.5 cycles # fitted
-  vector_core_requests: 128 # fitted
-  cube_core_requests: 128 # fitted
+  vector_core_requests: 128 # assumed: the copies show that it is over 64
+  cube_core_requests: 224 # fitted
 
 launch:
   overhead: 258 ns # fitted
@@ -63,6 +64,7 @@ instruction_cache:
 l2:
   size: 128 MiB # platform
   line: 512 B # manual
+  bandwidth: 4.5 TB/s # fitted
   latency: 150 ns # fitted
   request: 128 B # fitted
   whole_lines: false # fitted
@@ -71,12 +73,12 @@ l2:
 
 dram:
   size: 128 GiB # platform
-  bandwidth: 1.65 TB/s # fitted
-  efficiency: 1 # fitted
+  bandwidth: 1.65 TB/s # fitted: the manual says 1.6, and its own samples read 1.64
+  efficiency: 1 # assumed: part of `bandwidth`
   bypass_request: 128 B # fitted
-  same_address: 2 ns # assumed
+  same_address: 2 ns # fitted: 64 cores read the same bytes at the full rate
   row_miss: 0 ns # assumed: part of `latency`
-  turnaround: 0.3 # fitted
+  turnaround: 0.6 # fitted
   latency: 184 ns # fitted
 
 power:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Redraws plot.svg and rewrites the tables of accuracy.md from the JSON of a full `davsim validate`."""
+"""Redraws plot.svg and rewrites the tables of accuracy.md from the JSON of `davsim validate`: all, or the 950's."""
 
 import argparse
 import json
@@ -18,6 +18,17 @@ SIDE, TOP = 320, 36  # Of each panel, in pixels
 DECADES = ["1 µs", "10", "100", "1 ms", "10", "100", "1 s", "10"]
 ERROR_RANGE, BAND = 0.25, 0.05
 LABELLED_FROM = 0.1
+FIGURES = {
+    "time": "Task duration",
+    "busiest_pipe": "Busiest pipe's time",
+    "l2_read_hit_rate": "L2 read hit rate",
+    "simt_time": "Task duration, [SIMT](#simt) on the 950",
+}
+FIGURES_950 = {
+    "950_time": "Task duration",
+    "950_aiv.vector": "The Vector unit's time",
+    "950_busiest_pipe": "Busiest pipe's time",
+}
 
 
 def text(x: float, y: float, words: str, anchor: str = "middle") -> str:
@@ -102,14 +113,24 @@ def simt_table(cases: list[Case]) -> list[str]:
     return rows
 
 
-def summary_table(errors: dict[str, Any]) -> list[str]:
+def table_950(cases: list[Case]) -> list[str]:
+    def cells(time: Case) -> str:
+        if not time["predicted_us"]:
+            return " | | "
+        measured = microseconds(time["measured_us"]) if time["measured_us"] else ""
+        error = f"{100 * time['error']:+.1f} %" if time["measured_us"] else ""
+        return f"{measured} | {microseconds(time['predicted_us'])} | {error}"
+
+    titles = "| Case | Measured, µs | Predicted, µs | Error | Vector unit: measured | Predicted | Error |"
+    rows = [titles, "|---|" + 6 * "--:|"]
+    for case in cases:
+        vector = (case["pipes"]["aiv"] or {}).get("vector", {"predicted_us": 0})
+        rows.append(f"| `{case['id']}`{' (blind)' * (case['role'] == 'blind')} | {cells(case)} | {cells(vector)} |")
+    return rows
+
+
+def summary_table(errors: dict[str, Any], names: dict[str, str]) -> list[str]:
     rows = ["| Figure | Cases | Mean error | Worst error |", "|---|--:|--:|---|"]
-    names = {
-        "time": "Task duration",
-        "busiest_pipe": "Busiest pipe's time",
-        "l2_read_hit_rate": "L2 read hit rate",
-        "simt_time": "Task duration, [SIMT](#simt) on the 950",
-    }
     for key, name in names.items():
         error = errors[key]
         worst = f"{100 * error['worst']:.1f} %, `{error['worst_case']}`"
@@ -123,18 +144,23 @@ def main() -> None:
     report = json.loads(parser.parse_args().json.read_text())
     if report["set"] or any(case["failure"] for case in report["cases"]):
         parser.error("the page needs a run without --set in which every case ran")
-    simd = [case for case in report["cases"] if case["mode"] == "simd"]
-    measured = [case for case in simd if case["measured_us"]]
-    tables = {
-        "summary": summary_table(report["errors"]),
-        "measured": measured_table(measured),
-        "simt": simt_table([case for case in report["cases"] if case["mode"] == "simt"]),
-    }
+    cases, errors = report["cases"], report["errors"]
+    of_950 = [case for case in cases if case["group"] == "950"]
+    measured = [case for case in cases if case["mode"] == "simd" and not case["group"] and case["measured_us"]]
+    tables = {}
+    if of_950:
+        tables |= {"950 summary": summary_table(errors, FIGURES_950), "950": table_950(of_950)}
+    if measured:
+        tables |= {
+            "summary": summary_table(errors, FIGURES),
+            "measured": measured_table(measured),
+            "simt": simt_table([case for case in cases if case["mode"] == "simt"]),
+        }
+        (FOLDER / "plot.svg").write_text(plot(measured), encoding="utf-8")
     page = PAGE.read_text(encoding="utf-8")
     for name, rows in tables.items():
         page = re.sub(rf"(<!-- {name} -->\n\n)(\|.*\n)+", r"\1" + "\n".join(rows) + "\n", page)
     PAGE.write_text(page, encoding="utf-8")
-    (FOLDER / "plot.svg").write_text(plot(measured), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -428,6 +428,7 @@ sources:
   - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/00_vector_compute/add_high_performance/add.asc
     credit: *samples
     chip: ascend950pr
+    set: {ub.size: 256 KiB} # It also uses what the compiler keeps
     group: "950"
     defines: [IS_950=1]
     l2: empty

@@ -111,7 +111,7 @@ MemorySystem::Reply MemorySystem::serve_uncached(const Request& request, Tick no
     traffic.owed_write_bytes += request.write ? bytes : 0;
     traffic.dram_read_bytes += !request.write || request.atomic ? bytes : 0;
     // One that finds its block in use is turned away, and takes the channel again.
-    const uint32_t taken = std::max(bytes, bypass_request_bytes_) * (start > sent ? 2 : 1);
+    const uint32_t taken = std::max({bytes, bypass_request_bytes_, request.least_bytes}) * (start > sent ? 2 : 1);
     const TickRange served =
         use_channel(request.address, !request.write || request.atomic ? taken : 0, request.write ? taken : 0, now);
     if (profiles_) {

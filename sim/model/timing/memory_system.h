@@ -27,10 +27,11 @@ struct Request {
     bool write = false;
     bool atomic = false;
     bool bypass_l2 = false;
-    uint32_t allocation = 0; ///< Whose traffic it counts as
-    bool whole_line = true;  ///< A miss brings in the rest of its line
-    bool takes_slot = false; ///< A copy engine's, unless it follows the one before within a line
-    bool opens_row = false;  ///< It does not carry on from the request before it
+    uint32_t allocation = 0;  ///< Whose traffic it counts as
+    bool whole_line = true;   ///< A miss brings in the rest of its line
+    bool takes_slot = false;  ///< A copy engine's, unless it follows the one before within a line
+    bool opens_row = false;   ///< It does not carry on from the request before it
+    uint32_t least_bytes = 0; ///< That it takes of DRAM's bandwidth, if it bypasses L2
 };
 
 /// Bytes over time.

@@ -12,7 +12,9 @@ RunningLaunch::RunningLaunch(Chip& chip, MemorySystem::Queues& queues, Scheduler
     : code_history_(chip.code()), scheduler_(scheduler), seating_(seating), origin_(first_cycle * ticks_per_cycle),
       shared_{chip.hardware(),
               launch,
-              Costs(chip.hardware(), launch, chip.hardware().vector.fuses_calls ? with_fused_calls(chip.hardware(), launch, pass.what_if) : pass.what_if),
+              Costs(chip.hardware(), launch,
+                    chip.hardware().vector.fuses_calls ? with_fused_calls(chip.hardware(), launch, pass.what_if)
+                                                       : pass.what_if),
               ConflictMemo(chip.hardware().ub_banks),
               MemorySystem(chip.hardware(), chip.l2(), queues, origin_, seating.resident_blocks() * seating.width(),
                            launch.allocations),

@@ -13,6 +13,12 @@ constexpr Tick booking_window = 32 * ticks_per_cycle;
 /// Far enough ahead for the host to fetch a burst's tags meanwhile.
 constexpr uint64_t bursts_foreseen = 4;
 
+/// Where L2 deals in parts of lines, a request that bypasses it is at least as wide as its core's path.
+uint32_t least_request_bytes(const config::Hardware& hardware, CoreKind kind) {
+    const double width = kind == CoreKind::Cube ? hardware.paths.gm_to_l1 : hardware.paths.gm_to_ub;
+    return hardware.l2.fetches_lines ? 0 : std::min(static_cast<uint32_t>(width), request_block_bytes);
+}
+
 } // namespace
 
 TransferEngine::TransferEngine(const config::Hardware& hardware, CoreKind kind, uint32_t core, MemorySystem& memory,
@@ -20,7 +26,9 @@ TransferEngine::TransferEngine(const config::Hardware& hardware, CoreKind kind, 
     : memory_(memory), shared_port_(shared_port), ub_port_(ub_port),
       ub_port_sharing_(hardware.transfer.ub_port_sharing), issue_(ticks_of_cycles(hardware.transfer.issue_cycles)),
       burst_(ticks_of_cycles(hardware.transfer.burst_cycles)), turn_bytes_(hardware.transfer.turn_bytes),
-      l1_bank_bytes_(hardware.memory_bytes[index_of(Memory::L1)] / hardware.l1_banks.per_group), request_{.core = core, .whole_line = hardware.l2.fetches_lines},
+      l1_bank_bytes_(hardware.memory_bytes[index_of(Memory::L1)] / hardware.l1_banks.per_group),
+      request_{
+          .core = core, .whole_line = hardware.l2.fetches_lines, .least_bytes = least_request_bytes(hardware, kind)},
       in_flight_(kind == CoreKind::Cube ? hardware.transfer.cube_core_requests
                                         : hardware.transfer.vector_core_requests) {}
 

@@ -29,9 +29,9 @@ constexpr double largest_figure = 1e15;
 constexpr double most_launches = 1e6;
 
 /// The file, a source or a case may give these. The innermost counts, but the first four add up.
-const Words shared_fields{"set",    "defines", "include", "params",    "chip",      "l2",
-                          "mode",   "family",  "role",    "origin",    "credit",    "limit",
-                          "weight", "program", "launch",  "arguments", "directory", "run_seconds", "group"};
+const Words shared_fields{"set",    "defines",   "include",   "params",      "chip",  "l2",     "mode",
+                          "family", "role",      "origin",    "credit",      "limit", "weight", "program",
+                          "launch", "arguments", "directory", "run_seconds", "group"};
 const Words case_fields{"id", "twin", "time_us", "aic", "aiv", "aic_cycles", "aiv_cycles", "l2_reads", "msprof", "op"};
 
 Words with_shared_fields(Words own) {

@@ -126,6 +126,14 @@ TEST_CASE("A load takes L2's latency, and DRAM's too if it misses") {
     CHECK(cycles(early) == about(1300));
 }
 
+TEST_CASE("Without whole lines, a miss fetches only the sectors that it asks for") {
+    const TraceBuilder trace = TraceBuilder().add(load({128})).barrier(Mte2).add(load({128}), {0, 128});
+    CHECK(cycles(trace) == about(400));
+    CHECK(cycles(trace, {"l2.whole_lines=false"}) == about(600));
+    CHECK(cycles(TraceBuilder().add(bypassing(load({128}))),
+                 {"l2.whole_lines=false", "dram.bandwidth=1GB/s", "paths.gm_to_ub=256"}) == about(556));
+}
+
 TEST_CASE("Successive transfers overlap their latencies, and pay for issue and bursts") {
     const TraceBuilder two = TraceBuilder().add(load({4096})).add(load({4096}), {0, 4096});
     CHECK(cycles(two) == about(60 + 300));

@@ -67,6 +67,8 @@ TEST_CASE("a vector function's faults are found at their lines") {
         {"reload", "race", "error", "reloaded"},
         {"wrong-fence", "race", "error", "stored"},
         {"far-reload", "race", "warning", "reloaded"},
+        {"store-after-load", "race", "error", "first load"},
+        {"store-after-store", "race", "error", "first store"},
         {"unwritten", "uninitialized", "warning", "unwritten"},
         {"unfinished", "uninitialized", "warning", "unfinished"},
         {"unprimed", "uninitialized", "warning", "unprimed"},
@@ -90,11 +92,21 @@ TEST_CASE("a vector function's faults are found at their lines") {
 
 TEST_CASE("a barrier, one register or an unused tail is no fault") {
     const test::Shell shell;
-    for (const char* name : {"fenced", "same-register", "tail"}) {
+    for (const char* name : {"fenced", "same-register", "tail", "in-order"}) {
         const json findings = run_case(shell, name).json()["findings"];
         CAPTURE(name, findings);
         CHECK(findings.empty());
     }
+}
+
+TEST_CASE("only the barrier that the finding names puts a store in order") {
+    const test::Shell shell;
+    const auto [name, right, wrong, named] = GENERATE(table<std::string, int, int, std::string>({
+        {"store-after-load", 1, 2, "<MemType::VEC_LOAD, MemType::VEC_STORE>"},
+        {"store-after-store", 2, 1, "<MemType::VEC_STORE, MemType::VEC_STORE>"},
+    }));
+    CHECK(run_case(shell, name, right).json()["findings"].empty());
+    CHECK_THAT(run_case(shell, name, wrong).json()["findings"].dump(), ContainsSubstring(named));
 }
 
 TEST_CASE("a loop on registers runs at the rate of what limits it") {

@@ -109,6 +109,17 @@ void check_threads(const Shell& shell, Page& page) {
     CHECK(illegible_labels(page).empty());
 }
 
+void check_registers(const Shell& shell, Page& page) {
+    const Reply reply = show_run(shell, page, {source_dir() / "kernels/registers/softmax.asc", "--hw", "ascend950pr"});
+    const nlohmann::json registers = reply.json().at("launches").at(0).at("registers");
+    const std::string card = page.card("Vector functions");
+    CHECK_THAT(card, ContainsSubstring(fmt::format("at {:.2f} instructions a cycle",
+                                                   registers.at("instructions_per_cycle").get<double>())));
+    for (const nlohmann::json& line : registers.at("lines")) {
+        CHECK_THAT(card, ContainsSubstring(fmt::format("softmax.asc:{}", line.at("line").get<int>())));
+    }
+}
+
 void check_library(const Shell& shell, Page& page) {
     const Reply reply = show_run(shell, page, library_user("noinline", {}));
     CHECK_THAT(page.card("Critical path"), ContainsSubstring("in toolbox.h:26 › toolbox.h:17"));
@@ -139,6 +150,7 @@ TEST_CASE("the pages of the examples agree with their reports, on a small screen
     check_attention(shell, page);
     check_zero_copy(shell, page);
     check_threads(shell, page);
+    check_registers(shell, page);
     check_library(shell, page);
     CHECK(page.browser.complaints().empty());
 }

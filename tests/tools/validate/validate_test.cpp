@@ -69,7 +69,7 @@ TEST_CASE("every case has its twin and its credit, and only the fitted ones have
         CHECK(ids.insert(one.id).second);
         CHECK(exists(one.inputs.at(0)));
         CHECK(!one.credit.empty());
-        CHECK(one.blind != one.measured.time_us.has_value());
+        CHECK(one.blind != (one.measured.time_us || !one.measured.pipes.empty()));
     }
     CHECK(ids.size() >= 50);
 }
@@ -101,7 +101,7 @@ TEST_CASE("the quick cases are as accurate as davsim says") {
     const test::Reply reply = validate_with(
         shell,
         {"--only",
-         R"(add\.case[35]|copy_gm2ub\.s[346]|copy_gm2l1\.s2|cube_peak|K128|elemwise_add|l1_to_l0a|nd2nz\.s2|cannbot)"});
+         R"(^(add\.case[35]|copy_gm2ub\.s[346]|copy_gm2l1\.s2|nd2nz\.s2)|cube_peak|K128|elemwise_add|l1_to_l0a|cannbot)"});
     INFO(reply.output << reply.errors);
     REQUIRE(reply.status == 0);
     const nlohmann::json json = reply.json();
@@ -120,6 +120,21 @@ TEST_CASE("the quick cases are as accurate as davsim says") {
     CHECK(json["errors"]["time"]["mean"] <= 0.05);
     CHECK(json["errors"]["l2_read_hit_rate"]["worst"] <= 0.02);
     CHECK(json["wrong_order"].empty());
+}
+
+TEST_CASE("the quick cases of the 950 are as accurate as davsim says, and are summarised apart") {
+    const test::Shell shell;
+    const test::Reply reply =
+        validate_with(shell, {"--only", R"(^950\.(add.case[13]|copy_gm2ub.s[347]|copy_gm2l1.s6|nd2nz.s1|gelu.case[01]|)"
+                                        R"(softmax.case[012]|matmul_mx.basic))"});
+    INFO(reply.output << reply.errors);
+    REQUIRE(reply.status == 0);
+    const nlohmann::json errors = reply.json()["errors"];
+    CHECK(errors["950_time"]["cases"] == 10);
+    CHECK(errors["950_time"]["mean"] <= 0.05);
+    CHECK(errors["950_time"]["worst"] <= 0.10);
+    CHECK(errors["950_aiv.vector"]["worst"] <= 0.15);
+    CHECK(!errors.contains("time"));
 }
 
 TEST_CASE("the quick SIMT cases are as accurate as davsim says, and are summarised apart") {

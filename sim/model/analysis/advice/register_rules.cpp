@@ -1,5 +1,7 @@
 // Rules about the loops that a Vector unit runs on registers.
 #include <algorithm>
+#include <map>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -46,8 +48,8 @@ isa::VectorFunction without_barriers(isa::VectorFunction function) {
 /// Copies the body of each innermost loop that is one basic block.
 class Unroller {
 public:
-    Unroller(const isa::VectorFunction& rolled, uint32_t copies)
-        : function{.instructions = rolled.instructions}, copies_(copies) {
+    Unroller(const Evidence& evidence, const isa::VectorFunction& rolled, uint32_t copies)
+        : function{.instructions = rolled.instructions}, evidence_(evidence), copies_(copies) {
         add(rolled.steps);
     }
 
@@ -68,11 +70,24 @@ private:
         return blocks == 1;
     }
 
+    /// Then each of its lines is there a multiple of so many times.
+    bool is_unrolled(Steps body) const {
+        std::map<SourceLocation, unsigned> counts;
+        for (const isa::RegisterStep& step : body) {
+            ++counts[evidence_.source_at(function.instructions[step.instruction].site)];
+        }
+        unsigned copies = 0;
+        for (const auto& [line, count] : counts) {
+            copies = std::gcd(copies, count);
+        }
+        return copies > 1;
+    }
+
     void add(Steps steps) {
         for (size_t at = 0; at < steps.size(); at += 1 + steps[at].body_steps) {
             const Steps body = steps.subspan(at + 1, steps[at].body_steps);
             isa::RegisterStep step = steps[at];
-            if (step.rounds >= 2 * copies_ && is_one_block(body)) {
+            if (step.rounds >= 2 * copies_ && is_one_block(body) && !is_unrolled(body)) {
                 add_unrolled(body, step.rounds / copies_);
                 step.rounds %= copies_;
             }
@@ -100,6 +115,7 @@ private:
         }
     }
 
+    const Evidence& evidence_;
     uint32_t copies_;
     uint64_t most_instructions_ = 0;
 };
@@ -109,7 +125,7 @@ uint32_t best_copies(const Evidence& evidence, const isa::VectorFunction& functi
     uint32_t best = 1;
     double least_cycles = cycles_of(evidence, function);
     for (const uint32_t copies : {2, 4, 6}) {
-        if (const double cycles = cycles_of(evidence, Unroller(function, copies).function);
+        if (const double cycles = cycles_of(evidence, Unroller(evidence, function, copies).function);
             cycles < 0.98 * least_cycles) {
             least_cycles = cycles;
             best = copies;
@@ -130,7 +146,8 @@ std::optional<Proposal> calls_through_ub(const Evidence& evidence) {
             fused.of(shape) = {};
         }
     }
-    const Shapes calls = evidence.shapes_where([&](uint32_t shape) { return fused.of(shape).vector_cycles.has_value(); });
+    const Shapes calls =
+        evidence.shapes_where([&](uint32_t shape) { return fused.of(shape).vector_cycles.has_value(); });
     if (calls.empty()) {
         return std::nullopt;
     }
@@ -191,7 +208,8 @@ std::optional<Proposal> part_filled_registers(const Evidence& evidence) {
                                "An instruction takes as long for part of a register as for all of it",
                                format_percent(fill_of(evidence.shape(evidence.most_critical(sparse)))),
                                evidence.share(evidence.critical_us(sparse))),
-        .fix = "step by GetVecLen() bytes in each round, and mask only the last; put several short rows in one register",
+        .fix =
+            "step by GetVecLen() bytes in each round, and mask only the last; put several short rows in one register",
         .locations = evidence.lines_of(sparse),
         .least_us = floor_us(evidence, sparse, fill_of)};
 }
@@ -204,7 +222,8 @@ std::optional<Proposal> rolled_loops(const Evidence& evidence) {
     const isa::Shape& worst = evidence.shape(evidence.most_critical(functions));
     const uint32_t copies = best_copies(evidence, worst.function);
     const auto left_of = [&](const isa::Shape& shape) {
-        return cycles_of(evidence, Unroller(shape.function, copies).function) / cycles_of(evidence, shape.function);
+        return cycles_of(evidence, Unroller(evidence, shape.function, copies).function) /
+               cycles_of(evidence, shape.function);
     };
     if (copies == 1 || left_of(worst) > most_time_left) {
         return std::nullopt;
@@ -219,9 +238,10 @@ std::optional<Proposal> rolled_loops(const Evidence& evidence) {
         .message = fmt::format("In a vector function that takes {} of the time, each round of a loop is a chain of "
                                "instructions that wait for one another, and few rounds fit the queue",
                                evidence.share(evidence.critical_us(rolled))),
-        .fix = fmt::format("put #pragma unroll {} before the loop, so that the compiler interleaves its rounds", copies),
+        .fix =
+            fmt::format("put #pragma unroll {} before the loop, so that the compiler interleaves its rounds", copies),
         .locations =
-            in_turn({{evidence.source_at(Unroller(worst.function, copies).site)}, evidence.lines_of(rolled)}),
+            in_turn({{evidence.source_at(Unroller(evidence, worst.function, copies).site)}, evidence.lines_of(rolled)}),
         .least_us = floor_us(evidence, rolled, left_of),
         .trial = [unrolled = std::move(unrolled)] { return Trial{unrolled}; }};
 }

@@ -1,6 +1,6 @@
 // Loop fusion. A chain is a run of element-wise calls with one count, and only Vector barriers or scalar code between
-// them. It becomes one vector function, which loads each tensor once and stores only the last result for each. The calls
-// share its time equally, and a call that is in different chains takes its mean.
+// them. It becomes one vector function, which loads each tensor once and stores only the last result for each. The
+// calls share its time equally, and a call that is in different chains takes its mean.
 #include "model/timing/registers/fusion.h"
 
 #include <algorithm>

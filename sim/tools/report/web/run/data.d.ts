@@ -39,6 +39,21 @@ interface Threads {
     lines: WarpLine[];
 }
 
+interface RegisterLine extends Place {
+    instructions: number;
+    spills: number;
+    operand_stall: number;
+    unit_stall: number;
+    barrier_stall: number;
+}
+
+interface Registers {
+    calls: number;
+    cycles: number;
+    instructions_per_cycle: number;
+    lines: RegisterLine[];
+}
+
 interface Tensor {
     name: string;
     size_bytes: number;
@@ -86,6 +101,7 @@ interface Launch {
     paths: Record<string, Traffic | undefined>;
     buffers: Record<string, { used_bytes: number; size_bytes: number; utilization: number; pieces: BufferPiece[]; variables: BufferVariable[] }>;
     simt: Threads | null;
+    registers: Registers | null;
     tensors: Tensor[];
     roofline: Roofline | null;
     stalls: Record<string, Record<string, CauseTime[] | undefined> | null>;

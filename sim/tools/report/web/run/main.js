@@ -68,6 +68,7 @@ function drawRun(main, index) {
         launch?.advice.length ? sideBySide(...causes) : causes,
         !data.failed && findings, schedule && timelineCard(schedule, source), source.node,
         launch?.simt && threadsCard(launch.simt, source),
+        launch?.registers && registersCard(launch.registers, source),
         launch && [hierarchyCard(launch), sideBySide(stacked(rooflineCard(launch), buffersCard(launch, source)),
             stacked(stallsCard(launch), balanceCard(launch))), energyCard(launch, source), tensorsCard(launch),
             data.launch_count > 1 && launchesCard(data, launch, showLaunch)],
