@@ -63,7 +63,7 @@ inline constexpr DataPath ascend950_paths[] = {
     {L0C, Global, Pipe::Fixpipe}, {L0C, L1, Pipe::Fixpipe}, {L0C, Ub, Pipe::Fixpipe},
     {L1, L1, Pipe::Mte2}};
 inline constexpr DataType ascend950_mmad_types[] = {I8, F16, Bf16, F32, F8E4M3, F8E5M2, HiF8, F4E2M1, F4E1M2};
-inline constexpr Feature ascend950_features[] = {Simt, RegisterVectors, FullReciprocal, NzInL0A, MxScales, PipeAwaitsFlag,
+inline constexpr Feature ascend950_features[] = {Simt, RegisterVectors, LoneUbBarrier, FullReciprocal, NzInL0A, MxScales, PipeAwaitsFlag,
     WideFixpipe, ShortHf32, FineTables};
 
 /// By `Architecture`.

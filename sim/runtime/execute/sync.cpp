@@ -142,6 +142,16 @@ void barrier_all() {
     core.auto_sync.forget_all();
 }
 
+void barrier_for_ub() {
+    const InlineLibraryCall entry(__builtin_return_address(0));
+    if (!chip_has(Feature::LoneUbBarrier)) {
+        return barrier_all();
+    }
+    Core& core = running_core();
+    const uint64_t mark = core.recorder.record({.opcode = isa::Opcode::ScalarWork});
+    core.recorder.record({.opcode = isa::Opcode::Depend}, {core.stream, mark});
+}
+
 void signal_cores(SignalScope scope, Pipe pipe, int id) {
     const InlineLibraryCall entry(__builtin_return_address(0));
     Core& core = running_core();

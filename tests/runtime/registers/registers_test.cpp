@@ -109,6 +109,16 @@ TEST_CASE("only the barrier that the finding names puts a store in order") {
     CHECK_THAT(run_case(shell, name, wrong).json()["findings"].dump(), ContainsSubstring(named));
 }
 
+TEST_CASE("a barrier for UB orders the scalar unit's stores, and waits for no copy") {
+    const test::Shell shell;
+    const json without = shell.run({"--hw", "ascend950pr", fixture("scalar_barrier.asc")}).json();
+    const json with = shell.run({"--hw", "ascend950pr", fixture("scalar_barrier.asc"), "--", "barrier"}).json();
+    CHECK(without["findings"].at(0)["kind"] == "race");
+    CHECK(with["findings"].empty());
+    CHECK(with["launches"][0]["cycles"].get<double>() ==
+          Approx(without["launches"][0]["cycles"].get<double>()).epsilon(0.01));
+}
+
 TEST_CASE("a loop on registers runs at the rate of what limits it") {
     constexpr int rounds = 100000;
     const auto each = [](const std::string& name, const std::vector<std::string>& options = {}) {

@@ -8,6 +8,7 @@ namespace davsim {
 enum class Feature : uint8_t {
     Simt,
     RegisterVectors,
+    LoneUbBarrier,  ///< A DataSyncBarrier for UB waits for the scalar unit's own accesses, and for no other pipe
     FullReciprocal, ///< Reciprocal and Rsqrt are no estimates
     SparseMmad,
     NzInL0A, ///< And not ZZ

@@ -51,7 +51,7 @@ DAVSIM_INLINE uint64_t get_imm(uint64_t offset) { return offset; }
 DAVSIM_INLINE int64_t get_coreid() { return davsim::physical_core(); }
 DAVSIM_INLINE int64_t get_sys_cnt() { return AscendC::GetSystemCycle(); }
 [[noreturn]] DAVSIM_INLINE void trap() { AscendC::Trap(); }
-DAVSIM_INLINE void dsb(mem_dsb_t /*memory*/) { AscendC::DataSyncBarrier<AscendC::MemDsbT::ALL>(); }
+DAVSIM_INLINE void dsb(mem_dsb_t memory) { memory == DSB_UB ? davsim::barrier_for_ub() : davsim::barrier_all(); }
 
 DAVSIM_INLINE void icache_preload(int64_t length) { AscendC::ICachePreLoad(length); }
 DAVSIM_INLINE void preload(const void* /*code*/, int64_t length = 1) { AscendC::ICachePreLoad(length); }

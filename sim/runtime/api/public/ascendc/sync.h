@@ -98,10 +98,10 @@ DAVSIM_INLINE void PipeBarrier() {
     ::pipe_barrier(pipe);
 }
 
-/// Holds the scalar unit until earlier memory accesses have ended, whichever memory is named.
+/// Holds the scalar unit until earlier memory accesses have ended.
 template <MemDsbT memory>
 DAVSIM_INLINE void DataSyncBarrier() {
-    davsim::barrier_all();
+    memory == MemDsbT::UB ? davsim::barrier_for_ub() : davsim::barrier_all();
 }
 
 template <pipe_t from, pipe_t to>

@@ -20,6 +20,8 @@ DAVSIM_EXPORT void wait_flag(Pipe from, Pipe to, int id, FlagOwner owner = {});
 DAVSIM_EXPORT void barrier(Pipe pipe);
 /// The scalar unit waits until every pipe is empty.
 DAVSIM_EXPORT void barrier_all();
+/// The scalar unit waits until its stores to UB have landed. On some chips, that is `barrier_all`.
+DAVSIM_EXPORT void barrier_for_ub();
 
 /// Who sends a cross-core flag, and who receives it.
 enum class SignalScope : uint8_t {
