@@ -19,7 +19,7 @@ auto members(Is<results::FindingLocation> auto& v) { return std::tie(v.source, v
 auto members(Is<results::Finding> auto& v) {
     return std::tie(v.kind, v.severity, v.message, v.fix, v.locations, v.count);
 }
-auto members(Is<isa::VectorFunction> auto& v) { return std::tie(v.instructions, v.steps); }
+auto members(Is<isa::VectorFunction> auto& v) { return std::tie(v.instructions, v.steps, v.lanes); }
 auto members(Is<isa::Shape> auto& v) {
     return std::tie(v.opcode, v.pipe, v.cost, v.site, v.transfer, v.vector, v.mmad, v.flag, v.scalar, v.name, v.regions,
                     v.function);
