@@ -22,6 +22,8 @@ fixpipe_buffer:
   size: 4 KiB # platform
 
 scalar:
+  latency:
+    ub_load: 21 cycles # fitted
   library:
     matmul_step: 445 cycles # fitted
 
@@ -44,6 +46,7 @@ cube:
   latency: 90 cycles # fitted: with `issue`, the 92 cycles that the chip counts for an Mmad that waits for its operands
 
 paths:
+  ub_to_gm: 128 B/cycle # fitted: as wide as the way in
   l1_to_l0b: 256 B/cycle # manual
   reformat: 256 B/cycle # fitted: no slower than a plain copy
 

@@ -437,6 +437,7 @@ sources:
         family: 950.add
         role: fit
         twin: [add.asc, BLOCKS=1, TILE=4096, SCALAR_LOOP=1]
+        run_seconds: 9
         time_us: 1228475.435
       - id: 950.add.case1
         family: 950.add
@@ -580,28 +581,33 @@ sources:
         family: 950.matmul_api
         role: fit
         twin: [matmul_api.asc, CORE_M=8192, CORE_N=8192, BASE_M=64, BASE_N=64]
+        run_seconds: 28
         time_us: 1096626.431
         aic: {core: 1096625.66, cube: 198351.65, scalar: 583195.222, mte1: 115705.132, mte2: 960571.993, fixpipe: 28615.988}
       - id: 950.matmul_api.case1
         family: 950.matmul_api
         role: fit
         twin: [matmul_api.asc, CORE_M=8192, CORE_N=8192]
+        run_seconds: 8
         time_us: 130560.475
         aic: {core: 130559.56, cube: 88685.142, scalar: 36462.067, mte1: 22489.156, mte2: 106793.342, fixpipe: 4200.385}
       - id: 950.matmul_api.case2
         family: 950.matmul_api
         role: blind
         twin: [matmul_api.asc, CORE_M=4096, CORE_N=512]
+        run_seconds: 10
       - id: 950.matmul_api.case3
         family: 950.matmul_api
         role: fit
         twin: [matmul_api.asc]
+        run_seconds: 9
         time_us: 4332.557
         aic: {core: 4331.82, cube: 2774.213, scalar: 1143.276, mte1: 703.896, mte2: 3582.246, fixpipe: 144.525}
       - id: 950.matmul_api.case4
         family: 950.matmul_api
         role: fit
         twin: [matmul_api.asc, MDL=1]
+        run_seconds: 7
         time_us: 2668.224
         aic: {core: 2667.49, cube: 2571.074, scalar: 1377.736, mte1: 799.378, mte2: 2531.912, fixpipe: 33.864}
       - id: 950.matmul_api.case5
@@ -714,6 +720,7 @@ sources:
         family: 950.gelu_eltwise
         role: fit
         twin: [gelu.asc, BELL=1, HALF_FULL=1]
+        run_seconds: 6
         time_us: 334.437
         aiv: {core: 333.47, vector: 244.299, scalar: 3.108, mte2: 275.719, mte3: 252.305}
       - id: 950.gelu_eltwise.case1
@@ -778,18 +785,21 @@ sources:
         family: 950.floor_mod
         role: fit
         twin: [floor_mod.asc]
+        run_seconds: 8
         time_us: 525.736
         aiv: {core: 515.723, vector: 509.987, scalar: 2.419, mte2: 217.341, mte3: 62.274}
       - id: 950.floor_mod.case2
         family: 950.floor_mod
         role: fit
         twin: [floor_mod.asc, THREADS=1024, OWN_RUNS=1]
+        run_seconds: 12
         time_us: 538.098
         aiv: {core: 532.659, vector: 501.605, scalar: 2.338, mte2: 527.987, mte3: 40.091}
       - id: 950.floor_mod.case3
         family: 950.floor_mod
         role: blind
         twin: [floor_mod.asc, THREADS=1024]
+        run_seconds: 13
 
   - origin: mirror-cann/asc-devkit@82b89a15f263:examples/03_simt_api/02_features/01_api_features/02_atomic_operation/atomic_add_perf/atomic_add_perf.asc
     credit: *samples
