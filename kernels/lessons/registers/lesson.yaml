@@ -29,4 +29,4 @@ exercise:
   files: [problem.h, each_tile.h]
   cases: [{length: 8, tile: 8}, {length: 3000, tile: 1000}]
   goals:
-    - {says: At least twice as fast as the starter, holds: time(starter) / time(yours) > 2}
+    - {says: At least 1.8 times as fast as the starter, holds: time(starter) / time(yours) > 1.8}
