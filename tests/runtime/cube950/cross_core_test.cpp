@@ -35,23 +35,25 @@ struct LateQuestion {
 TEST_CASE("A core may wait on one pipe for the answer to a flag that it sets later on another") {
     LateQuestion question;
     const int way = GENERATE(0, 1, 2);
-    CHECK(question.findings_with([&] {
-        Mutex::Lock<PIPE_MTE1>(0);
-        CrossCoreWaitFlag<4, PIPE_MTE1>(1);
-        DataCopyL1ToUB(LateQuestion::received(), LateQuestion::kept(), 256);
-        Mutex::Unlock<PIPE_MTE1>(0);
-        Mutex::Lock<PIPE_FIX>(0);
-        CrossCoreSetFlag<4, PIPE_FIX>(2);
-        Mutex::Unlock<PIPE_FIX>(0);
-        CrossCoreSetFlag<4, PIPE_MTE2>(0);
-        // The pipes go on while the scalar unit has ended, drains them, or waits for one.
-        if (way == 1) {
-            PipeBarrier<PIPE_ALL>();
-        } else if (way == 2) {
-            SetFlag<HardEvent::FIX_S>(0);
-            WaitFlag<HardEvent::FIX_S>(0);
-        }
-    }) == "");
+    CHECK(question
+              .findings_with([&] {
+                  Mutex::Lock<PIPE_MTE1>(0);
+                  CrossCoreWaitFlag<4, PIPE_MTE1>(1);
+                  DataCopyL1ToUB(LateQuestion::received(), LateQuestion::kept(), 256);
+                  Mutex::Unlock<PIPE_MTE1>(0);
+                  Mutex::Lock<PIPE_FIX>(0);
+                  CrossCoreSetFlag<4, PIPE_FIX>(2);
+                  Mutex::Unlock<PIPE_FIX>(0);
+                  CrossCoreSetFlag<4, PIPE_MTE2>(0);
+                  // The pipes go on while the scalar unit has ended, drains them, or waits for one.
+                  if (way == 1) {
+                      PipeBarrier<PIPE_ALL>();
+                  } else if (way == 2) {
+                      SetFlag<HardEvent::FIX_S>(0);
+                      WaitFlag<HardEvent::FIX_S>(0);
+                  }
+              })
+              .empty());
     CHECK(values_of(question.to) == question.values);
 }
 

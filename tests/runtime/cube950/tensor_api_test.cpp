@@ -83,26 +83,28 @@ void check_product(int m, int n) {
     const auto b = in_gm<InGm>(on_device<T>(device, stored_as<InGm>(example.b, k, n)), k, n);
     const auto bias = in_gm<NDExtLayoutPtn>(on_device<Sum>(device, example.bias), 1, n);
     const auto c = zeros<Sum>(device, (m + 1) * (n + 3));
-    CHECK(device.findings_of([&] {
-        const auto a1 = local<Location::L1, InL1, T>(0, m, k);
-        const auto b1 = local<Location::L1, InL1, T>(32768, k, n);
-        const auto bias1 = local<Location::L1, NDLayoutPtn, Sum>(65536, 1, n);
-        const auto a0 = local<Location::L0A, NZLayoutPtn, T>(0, m, k / 2);
-        const auto b0 = local<Location::L0B, ZNLayoutPtn, T>(0, k / 2, n);
-        const auto bias0 = local<Location::BIAS, NDLayoutPtn, Sum>(0, 1, n);
-        const auto sums = local<Location::L0C, NZLayoutPtn, Sum>(0, m, n);
-        move<CopyGM2L1>(a1, a);
-        move<CopyGM2L1>(b1, b);
-        move<CopyGM2L1>(bias1, bias);
-        move<CopyL12BT>(bias0, bias1);
-        for (const int done : {0, k / 2}) {
-            move<CopyL12L0A>(a0, a1.Slice(MakeCoord(0, done), MakeShape(m, k / 2)));
-            move<CopyL12L0B>(b0, b1.Slice(MakeCoord(done, 0), MakeShape(k / 2, n)));
-            done == 0 ? multiply(example, true, k / 2, sums, a0, b0, bias0)
-                      : multiply(example, false, k / 2, sums, a0, b0);
-        }
-        move<CopyL0C2GM>(in_gm<InGm>(c, m + 1, n + 3)(1, 3), sums);
-    }) == "");
+    CHECK(device
+              .findings_of([&] {
+                  const auto a1 = local<Location::L1, InL1, T>(0, m, k);
+                  const auto b1 = local<Location::L1, InL1, T>(32768, k, n);
+                  const auto bias1 = local<Location::L1, NDLayoutPtn, Sum>(65536, 1, n);
+                  const auto a0 = local<Location::L0A, NZLayoutPtn, T>(0, m, k / 2);
+                  const auto b0 = local<Location::L0B, ZNLayoutPtn, T>(0, k / 2, n);
+                  const auto bias0 = local<Location::BIAS, NDLayoutPtn, Sum>(0, 1, n);
+                  const auto sums = local<Location::L0C, NZLayoutPtn, Sum>(0, m, n);
+                  move<CopyGM2L1>(a1, a);
+                  move<CopyGM2L1>(b1, b);
+                  move<CopyGM2L1>(bias1, bias);
+                  move<CopyL12BT>(bias0, bias1);
+                  for (const int done : {0, k / 2}) {
+                      move<CopyL12L0A>(a0, a1.Slice(MakeCoord(0, done), MakeShape(m, k / 2)));
+                      move<CopyL12L0B>(b0, b1.Slice(MakeCoord(done, 0), MakeShape(k / 2, n)));
+                      done == 0 ? multiply(example, true, k / 2, sums, a0, b0, bias0)
+                                : multiply(example, false, k / 2, sums, a0, b0);
+                  }
+                  move<CopyL0C2GM>(in_gm<InGm>(c, m + 1, n + 3)(1, 3), sums);
+              })
+              .empty());
     vector<int> expected(static_cast<size_t>(m + 1) * (n + 3));
     const vector<int> product = example.product(true);
     for (int i = 0; i < m * n; ++i) {
@@ -149,29 +151,32 @@ void check_mx_product(bool pairs_first) {
     const auto a_scales = bytes_on_device<fp8_e8m0_t>(device, scale_bytes(a_powers, m, depth, pairs_first));
     const auto b_scales = bytes_on_device<fp8_e8m0_t>(device, scale_bytes(b_powers, n, depth, pairs_first));
     const auto c = zeros<float>(device, m * n);
-    CHECK(device.findings_of([&] {
-        const auto a1 = local<Location::L1, NZLayoutPtn, T>(0, m, k);
-        const auto b1 = local<Location::L1, ZNLayoutPtn, T>(32768, k, n);
-        const auto a_scales1 = local<Location::L1, ZZLayoutPtn, fp8_e8m0_t>(65536, m, depth);
-        const auto b_scales1 = local<Location::L1, NNLayoutPtn, fp8_e8m0_t>(98304, depth, n);
-        const auto a0 = local<Location::L0A, NZLayoutPtn, T>(8192, m, k / 2);
-        const auto b0 = local<Location::L0B, ZNLayoutPtn, T>(16384, k / 2, n);
-        const auto sums = local<Location::L0C, NZLayoutPtn, float>(0, m, n);
-        move<CopyGM2L1>(a1, a);
-        move<CopyGM2L1>(b1, b);
-        move<CopyGM2L1>(a_scales1, in_gm<OfA>(a_scales, m, depth));
-        move<CopyGM2L1>(b_scales1, in_gm<OfB>(b_scales, depth, n));
-        for (const int done : {0, k / 2}) {
-            move<CopyL12L0A>(a0, a1(0, done));
-            move<CopyL12L0B>(b0, b1(done, 0));
-            move<CopyL12L0ScaleA>(local<Location::L0ScaleA, ZZLayoutPtn, fp8_e8m0_t>(8192 / 16, m, depth / 2),
-                                  a_scales1(0, done / 32));
-            move<CopyL12L0ScaleB>(local<Location::L0ScaleB, NNLayoutPtn, fp8_e8m0_t>(16384 / 16, depth / 2, n),
-                                  b_scales1(done / 32, 0));
-            multiply<MxTrait>(example, done == 0, k / 2, sums, a0, b0);
-        }
-        move<CopyL0C2GM>(in_gm<NDLayoutPtn>(c, m, n), sums);
-    }) == "");
+    CHECK(device
+              .findings_of([&] {
+                  const auto a1 = local<Location::L1, NZLayoutPtn, T>(0, m, k);
+                  const auto b1 = local<Location::L1, ZNLayoutPtn, T>(32768, k, n);
+                  const auto a_scales1 = local<Location::L1, ZZLayoutPtn, fp8_e8m0_t>(65536, m, depth);
+                  const auto b_scales1 = local<Location::L1, NNLayoutPtn, fp8_e8m0_t>(98304, depth, n);
+                  const auto a0 = local<Location::L0A, NZLayoutPtn, T>(8192, m, k / 2);
+                  const auto b0 = local<Location::L0B, ZNLayoutPtn, T>(16384, k / 2, n);
+                  const auto sums = local<Location::L0C, NZLayoutPtn, float>(0, m, n);
+                  move<CopyGM2L1>(a1, a);
+                  move<CopyGM2L1>(b1, b);
+                  move<CopyGM2L1>(a_scales1, in_gm<OfA>(a_scales, m, depth));
+                  move<CopyGM2L1>(b_scales1, in_gm<OfB>(b_scales, depth, n));
+                  for (const int done : {0, k / 2}) {
+                      move<CopyL12L0A>(a0, a1(0, done));
+                      move<CopyL12L0B>(b0, b1(done, 0));
+                      move<CopyL12L0ScaleA>(local<Location::L0ScaleA, ZZLayoutPtn, fp8_e8m0_t>(8192 / 16, m, depth / 2),
+                                            a_scales1(0, done / 32));
+                      move<CopyL12L0ScaleB>(
+                          local<Location::L0ScaleB, NNLayoutPtn, fp8_e8m0_t>(16384 / 16, depth / 2, n),
+                          b_scales1(done / 32, 0));
+                      multiply<MxTrait>(example, done == 0, k / 2, sums, a0, b0);
+                  }
+                  move<CopyL0C2GM>(in_gm<NDLayoutPtn>(c, m, n), sums);
+              })
+              .empty());
     for (int i = 0; i < m * k; ++i) {
         example.a[i] *= 1 << std::abs(a_powers[i / 32]);
     }
@@ -232,18 +237,20 @@ TEST_CASE("A batch leaves L0C with one scale, or with one for each column of eac
         MakeTensor(MakeMemPtr(batch.device.upload(words).data()), MakeFrameLayout<NDLayoutPtn>(2, 1, 32));
     const auto by_one = zeros<half>(batch.device, 1024);
     const auto by_column = zeros<float>(batch.device, 1024);
-    CHECK(batch.device.findings_of([&] {
-        const auto kept = local<Location::L1, NDLayoutPtn, uint64_t>(8192, 2, 1, 32);
-        move<CopyGM2L1>(kept, scales);
-        const auto sums = batch.sums();
-        move<CopyL0C2GM>(in_gm<NDExtLayoutPtn>(by_one, 2, 16, 32), sums, uint64_t{bits_of_value(2.0F)});
-        move<CopyL0C2GM>(in_gm<NDExtLayoutPtn>(by_column, 2, 16, 32), sums, kept);
-        const auto table = local<Location::FIXBUF, NDLayoutPtn, uint64_t>(1024, 2, 1, 32);
-        move<CopyL12FB>(table, kept);
-        vector<uint64_t> loaded(64);
-        peek({1024, Memory::FixBuffer}, loaded.data(), 512);
-        CHECK(loaded == words);
-    }) == "");
+    CHECK(batch.device
+              .findings_of([&] {
+                  const auto kept = local<Location::L1, NDLayoutPtn, uint64_t>(8192, 2, 1, 32);
+                  move<CopyGM2L1>(kept, scales);
+                  const auto sums = batch.sums();
+                  move<CopyL0C2GM>(in_gm<NDExtLayoutPtn>(by_one, 2, 16, 32), sums, uint64_t{bits_of_value(2.0F)});
+                  move<CopyL0C2GM>(in_gm<NDExtLayoutPtn>(by_column, 2, 16, 32), sums, kept);
+                  const auto table = local<Location::FIXBUF, NDLayoutPtn, uint64_t>(1024, 2, 1, 32);
+                  move<CopyL12FB>(table, kept);
+                  vector<uint64_t> loaded(64);
+                  peek({1024, Memory::FixBuffer}, loaded.data(), 512);
+                  CHECK(loaded == words);
+              })
+              .empty());
     CHECK(values_of(by_one) == doubled);
     CHECK(values_of(by_column) == scaled);
 }
@@ -299,26 +306,28 @@ TEST_CASE("Img2ColParams make a convolution of a slice of an image") {
     const auto weights = in_gm<NDLayoutPtn>(on_device<half>(device, example.b), example.k, 16);
     const auto planes = zeros<float>(device, pixels * 16);
     const auto strips = zeros<half>(device, pixels * 16);
-    CHECK(device.findings_of([&] {
-        const auto kept = local<Location::L1, NC1HWC0LayoutPtn, half>(0, 1, 2, side, side, 16);
-        const auto b1 = local<Location::L1, ZNLayoutPtn, half>(4096, example.k, 16);
-        const auto a0 = local<Location::L0A, NZLayoutPtn, half>(0, pixels, example.k);
-        const auto b0 = local<Location::L0B, ZNLayoutPtn, half>(0, example.k, 16);
-        const auto sums = local<Location::L0C, NZLayoutPtn, float>(0, pixels, 16);
-        move<CopyGM2L1>(kept, whole(0, 0, 1, 0));
-        move<CopyGM2L1>(b1, weights);
-        Img2ColParams<half> window;
-        window.mExtension = pixels;
-        window.kExtension = example.k;
-        window.filterW = window.filterH = 3;
-        std::ranges::fill(window.padList, 1);
-        window.padValue = static_cast<half>(2.0F);
-        Copy(MakeCopy(CopyL12L0A{}).with(window), a0, kept);
-        move<CopyL12L0B>(b0, b1);
-        multiply(example, true, example.k, sums, a0, b0);
-        move<CopyL0C2GM>(in_gm<NCHWLayoutPtn>(planes, 1, 16, side, side), sums);
-        move<CopyL0C2GM>(in_gm<NC1HWC0LayoutPtn>(strips, 1, 1, side, side, 16), sums);
-    }) == "");
+    CHECK(device
+              .findings_of([&] {
+                  const auto kept = local<Location::L1, NC1HWC0LayoutPtn, half>(0, 1, 2, side, side, 16);
+                  const auto b1 = local<Location::L1, ZNLayoutPtn, half>(4096, example.k, 16);
+                  const auto a0 = local<Location::L0A, NZLayoutPtn, half>(0, pixels, example.k);
+                  const auto b0 = local<Location::L0B, ZNLayoutPtn, half>(0, example.k, 16);
+                  const auto sums = local<Location::L0C, NZLayoutPtn, float>(0, pixels, 16);
+                  move<CopyGM2L1>(kept, whole(0, 0, 1, 0));
+                  move<CopyGM2L1>(b1, weights);
+                  Img2ColParams<half> window;
+                  window.mExtension = pixels;
+                  window.kExtension = example.k;
+                  window.filterW = window.filterH = 3;
+                  std::ranges::fill(window.padList, 1);
+                  window.padValue = static_cast<half>(2.0F);
+                  Copy(MakeCopy(CopyL12L0A{}).with(window), a0, kept);
+                  move<CopyL12L0B>(b0, b1);
+                  multiply(example, true, example.k, sums, a0, b0);
+                  move<CopyL0C2GM>(in_gm<NCHWLayoutPtn>(planes, 1, 16, side, side), sums);
+                  move<CopyL0C2GM>(in_gm<NC1HWC0LayoutPtn>(strips, 1, 1, side, side, 16), sums);
+              })
+              .empty());
     CHECK(values_of(strips) == example.product());
     CHECK(values_of(planes) == transposed(example.product(), pixels, 16));
 }

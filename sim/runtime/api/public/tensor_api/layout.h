@@ -24,7 +24,7 @@ constexpr auto zipped(Make make, const First& first, const Others&... others) {
 
 /// Each index goes one level down.
 template <typename Part>
-constexpr const Part& part_of(const Part& part) {
+constexpr Part& part_of(Part& part) {
     return part;
 }
 template <std::size_t first, std::size_t... rest, typename Tuple>
