@@ -119,6 +119,15 @@ TEST_CASE("a barrier for UB orders the scalar unit's stores, and waits for no co
           Approx(without["launches"][0]["cycles"].get<double>()).epsilon(0.01));
 }
 
+TEST_CASE("the lanes of a load race with a copy only if something uses them") {
+    const test::Shell shell;
+    for (const std::string use : {"0", "1", "2", "3", "4"}) {
+        const json findings = shell.run({"--hw", "ascend950pr", fixture("tails.asc"), "--", use}).json()["findings"];
+        CAPTURE(use, findings);
+        CHECK((use == "0" ? findings.empty() : findings.at(0)["kind"] == "race"));
+    }
+}
+
 TEST_CASE("a loop on registers runs at the rate of what limits it") {
     constexpr int rounds = 100000;
     const auto each = [](const std::string& name, const std::vector<std::string>& options = {}) {

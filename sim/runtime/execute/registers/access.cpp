@@ -100,7 +100,13 @@ std::vector<isa::Region> Function::take_regions() {
     std::vector<isa::Region> all;
     for (Place* place : touching_) {
         Place::Touched& touched = place->touched;
-        close_run(touched);
+        if (touched.open.end > touched.open.begin) {
+            close_run(touched);
+        }
+        touched.open = {};
+        if (touched.closed.empty()) {
+            continue;
+        }
         merge_ranges(touched.closed);
         const auto region_of = [&](int64_t begin, int64_t end) {
             return isa::Region{Memory::Ub, touched.access, 0, begin, static_cast<uint64_t>(end - begin)};
@@ -117,7 +123,6 @@ std::vector<isa::Region> Function::take_regions() {
         all.insert(all.end(), regions.begin(), regions.end());
         core_->launch.note_use(Memory::Ub, touched.closed.back().end);
         core_->buffers.note_access(Memory::Ub);
-        touched.open = {};
         touched.closed.clear();
     }
     touching_.clear();

@@ -239,8 +239,12 @@ void compute(Call call, Register* d, const Register* a, const Register* b, const
     Function& function = running_function(caller);
     const OpInfo& info = checked_info(call, caller);
     const bool needs_old = call.merges || reads_destination(call.op) || call.op >= Op::Histogram;
-    const uint32_t maker =
-        record(function, caller, call, info, d, {maker_of(a), maker_of(b), maker_of(mask), needs_old ? d->maker : 0});
+    std::array<uint32_t, 4> needs{maker_of(a), maker_of(b), maker_of(mask), needs_old ? d->maker : 0};
+    // What counts where the mask is off goes after it.
+    if (call.op == Op::Select || call.op == Op::SpreadFirst || call.op == Op::SpreadLast) {
+        std::swap(needs[call.op == Op::Select ? 1 : 0], needs[2]);
+    }
+    const uint32_t maker = record(function, caller, call, info, d, needs);
     if (info.is_arithmetic) {
         function.count_arithmetic(call.source, mask);
     }

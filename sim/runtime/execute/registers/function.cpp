@@ -172,6 +172,7 @@ void Function::leave() {
     if (sequence_.empty() && parts_.empty()) {
         return;
     }
+    trim_unused_tails();
     fold();
     std::vector<isa::Region> regions = take_regions();
     const isa::Addresses addresses = take_addresses(regions);

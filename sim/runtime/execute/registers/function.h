@@ -4,6 +4,7 @@
 #include <array>
 #include <deque>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -40,6 +41,16 @@ struct Place {
         size_t most_closed = 1024;
         isa::Access access = isa::Access::Read;
     } touched;
+
+    // For tails.cpp.
+    uint32_t leading_bytes = register_bytes; ///< Of the mask that it made last
+    bool loads_lanes_in_order = false;
+    /// What the instructions after some point in a function do.
+    struct Later {
+        uint64_t function_clock = 0;
+        bool runs = false;
+        std::optional<uint32_t> used_bytes{}; ///< Of its result
+    } later{};
 };
 
 /// Bytes on their way between UB and registers.
@@ -94,6 +105,10 @@ public:
         lanes_ += register_bytes >> std::countr_zero(lane_bytes_of(form));
         type_ = form.type;
     }
+    void note_mask(const Mask& mask) {
+        places_[mask.maker - 1].leading_bytes = mask.leading_bytes;
+        has_short_mask_ |= mask.leading_bytes < register_bytes;
+    }
     int64_t variable_of(const void* variable) const { return static_cast<const std::byte*>(variable) - frame_; }
 
     // access.cpp
@@ -141,6 +156,7 @@ private:
     isa::VectorFunction folded_function() const;
     const execute::InternedShape& intern(std::vector<isa::Region> regions);
     void report_lost_remainder() const;
+    void trim_unused_tails();
 
     // access.cpp
     void touch(Place& place, isa::ByteRange bytes, isa::Access access);
@@ -161,6 +177,7 @@ private:
     Site site_ = nullptr;
     const std::byte* frame_ = nullptr;
     bool starts_block_ = false;
+    bool has_short_mask_ = false;
     uint64_t elements_ = 0;
     uint64_t lanes_ = 0;
     DataType type_ = DataType::None;

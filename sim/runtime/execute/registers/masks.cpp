@@ -50,6 +50,7 @@ void make_mask(Mask* d, unsigned lane_bytes, uint32_t count, unsigned step) {
           {},
           record_mask(__builtin_return_address(0), d, isa::RegisterCost::Mask),
           bytes};
+    execute::running.function->note_mask(*d);
     for (unsigned bit = 0; step != 1 && bit < bytes; bit += step * lane_bytes) {
         add(d->bits, bit, 1);
     }

@@ -216,6 +216,7 @@ void load(Distribution distribution, Register* d, Register* second, Pointer from
     if (second) {
         move.deliver_alternately(*d, *second, distribution.element_bytes);
     } else if (distribution.layout == Layout::Plain) {
+        move.place.loads_lanes_in_order = true;
         move.deliver(*d);
     } else {
         move.deliver(*d, [=](const uint8_t* staged, uint8_t* to) { distribute(distribution, staged, to); });
@@ -225,7 +226,7 @@ void load(Distribution distribution, Register* d, Register* second, Pointer from
 void store(Distribution distribution, Pointer to, const Register* a, const Register* second, const Mask* mask) {
     Movement move(__builtin_return_address(0), "StoreAlign",
                   {.cost = second ? RegisterCost::DoubleStore : RegisterCost::Store,
-                   .needs = {a->maker, maker_of(second), maker_of(mask)}},
+                   .needs = {second ? 0 : a->maker, maker_of(mask), maker_of(second), second ? a->maker : 0}},
                   a);
     const auto [layout, size] = distribution;
     const unsigned lane_bytes = size * widening_of(layout);
@@ -372,6 +373,7 @@ void load_unaligned(Form form, Register* d, Remainder* remainder, Pointer from, 
                   {.cost = form.is_pair ? RegisterCost::DoubleLoad : RegisterCost::Load,
                    .vectors = static_cast<uint8_t>(registers_of(form))});
     const int64_t offset = move.offset(from, 1, Access::Read);
+    move.place.loads_lanes_in_order = !form.is_pair;
     move.function.read(move.place, offset, registers_of(form) * register_bytes, move.staged);
     if (const int64_t past = offset % block_bytes; past != 0 && remainder->address != offset - past) {
         move.mark(0, block_bytes - past);

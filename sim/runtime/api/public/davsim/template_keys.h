@@ -35,6 +35,15 @@ DAVSIM_EXPORT uint64_t template_key(const TemplateParameters& declared,
 DAVSIM_EXPORT TemplateParameters note_parameters(const TemplateParameters& declared);
 DAVSIM_EXPORT std::vector<TemplateParameters> note_selections(const std::vector<TemplateParameters>& selections);
 
+/// Published operators also have a parameter's values outside any ASCENDC_TPL_ARGS_SEL.
+struct Selection : TemplateParameters {
+    Selection(TemplateParameters parameters) : TemplateParameters(std::move(parameters)) {}
+    Selection(const TemplateParameter& parameter) : TemplateParameters{parameter} {}
+};
+inline std::vector<TemplateParameters> selections_of(std::initializer_list<Selection> selections) {
+    return note_selections(std::vector<TemplateParameters>(selections.begin(), selections.end()));
+}
+
 /// Any number or enumerator.
 struct KeyArgument {
     template <typename T>

@@ -62,7 +62,7 @@
     static const auto davsim_declared = ::davsim::operators::note_parameters({__VA_ARGS__})
 #define ASCENDC_TPL_ARGS_SEL(...)                                                                                      \
     ::davsim::operators::TemplateParameters { __VA_ARGS__ }
-#define ASCENDC_TPL_SEL(...) static const auto davsim_selections = ::davsim::operators::note_selections({__VA_ARGS__})
+#define ASCENDC_TPL_SEL(...) static const auto davsim_selections = ::davsim::operators::selections_of({__VA_ARGS__})
 
 // In braces, the arguments may end in a comma, as those from other macros do.
 #define GET_TPL_TILING_KEY(...) ::davsim::operators::template_key_of(davsim_declared, davsim_selections, {__VA_ARGS__})
