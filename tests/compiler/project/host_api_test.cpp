@@ -138,6 +138,18 @@ TEST_CASE("a template's arguments come from a key that was set by hand, or not a
     }
 }
 
+TEST_CASE("host code for the 950 has its own half, and writes its keys as loosely as published code") {
+    const Probe probe(R"(#include "ascendc/host_api/tiling/template_argument.h"
+        namespace mock { struct half {}; }
+        using namespace mock;
+        ASCENDC_TPL_ARGS_DECL(Probe, ASCENDC_TPL_BOOL_DECL(Tall, 0, 1), ASCENDC_TPL_BOOL_DECL(Wide, 0, 1));
+        ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_BOOL_SEL(Tall, 0, 1)), ASCENDC_TPL_BOOL_SEL(Wide, 0, 1));)",
+                      "context->SetTilingKey(GET_TPL_TILING_KEY(sizeof(half), mode, ));");
+    const test::Reply reply = probe.davsim({"build", "ops/probe/op_host", "--hw", "ascend950pr"});
+    INFO(reply.errors);
+    CHECK(reply.status == 0);
+}
+
 TEST_CASE("a library's helper for reductions goes before the repository's of the same name") {
     const Probe probe("#include \"op_host/infershape_reduce_util.h\"", "");
     probe.write("common/inc/op_host/infershape_reduce_util.h", "#error the repository's");
