@@ -95,7 +95,8 @@ std::string memory_remark(const PointResult& from, const PointResult& to, const 
     return busiest < heavy_use ? "" : fmt::format(", with {} {} busy at the slower", level, format_percent(busiest));
 }
 
-std::string cause_between(const PointResult& from, const PointResult& to, const Axis& axis) {
+/// `place` follows the name of the cause.
+std::string cause_between(const PointResult& from, const PointResult& to, const Axis& axis, const std::string& place) {
     if (from.path_us.empty() || to.path_us.empty()) {
         return "the cause is not known, since timing a point again failed";
     }
@@ -104,11 +105,12 @@ std::string cause_between(const PointResult& from, const PointResult& to, const 
     const PointResult& fast = is_gain ? to : from;
     const double held_share = share_of_held_writes(slow, fast, axis);
     if (held_share >= nearly_all) {
-        return is_gain ? fmt::format("only writes still held in L2: DRAM has yet to take {} more",
+        return is_gain ? fmt::format("only writes still held in L2{}: DRAM has yet to take {} more", place,
                                      format_bytes(uint64_t(fast.dram.held_bytes - slow.dram.held_bytes)))
-                       : "only fewer writes still held in L2";
+                       : "only fewer writes still held in L2" + place;
     }
     std::vector<std::pair<double, std::string>> added_us;
+    added_us.reserve(slow.path_us.size());
     for (const auto& [cause, us] : slow.path_us) {
         added_us.emplace_back(us - (fast.path_us.contains(cause) ? fast.path_us.at(cause) : 0), cause);
     }
@@ -119,7 +121,9 @@ std::string cause_between(const PointResult& from, const PointResult& to, const 
         text += " and " + added_us[1].second;
     }
     const auto mentions = [&](const char* word) { return text.find(word) != std::string::npos; };
-    if (std::ranges::any_of(std::array{"MTE2", "MTE3", "FixPipe", "memory", "GM"}, mentions)) {
+    const bool is_of_memory = std::ranges::any_of(std::array{"MTE2", "MTE3", "FixPipe", "memory", "GM"}, mentions);
+    text += place;
+    if (is_of_memory) {
         text += memory_remark(from, to, slow, fast);
     }
     if (is_gain && held_share >= 0.1) {
@@ -176,11 +180,11 @@ void add_causes(const Plan& plan, const Store& store, const ResultIndex& points,
     }
     for (const Witness& witness : witnesses) {
         const auto& [change, axis, group, names_group] = witness;
-        change->cause = cause_between(ends.at(plan.point_at(group, change->from)),
-                                      ends.at(plan.point_at(group, change->to)), *axis);
+        change->cause =
+            cause_between(ends.at(plan.point_at(group, change->from)), ends.at(plan.point_at(group, change->to)), *axis,
+                          names_group ? ", most of all in " + plan.group_label(group) : "");
         if (names_group) {
-            change->cause +=
-                ", most of all in " + plan.group_label(group) + groups_that_hold_writes(plan, points, summary, witness);
+            change->cause += groups_that_hold_writes(plan, points, summary, witness);
         }
     }
 }

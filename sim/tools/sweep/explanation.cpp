@@ -147,7 +147,8 @@ std::string explanation_of(const Effect& effect, const Axis& axis, const Compari
     if (effect.decides_failure) {
         return fmt::format("{}. Where they succeeded, it {}{}: {}", decided, time, costs, join(reasons, "; "));
     }
-    return fmt::format("it {}{}{}: {}", is_same && costs.empty() ? "changed nothing" : time,
+    const bool changed_nothing = is_same && costs.empty() && effect.largest_spread.total_us == 1;
+    return fmt::format("it {}{}{}: {}", changed_nothing ? "changed nothing" : time,
                        comparison.failures.empty() ? "" : " among the points that succeeded", costs,
                        join(reasons, "; "));
 }

@@ -240,8 +240,8 @@ private:
 
     std::string loss_text() const {
         const Loss& loss = summary_.loss;
-        return loss.largest == 1
-                   ? " No other does better in any one."
+        return loss.largest < negligible_spread
+                   ? " It is within 1 % of each one's own best."
                    : fmt::format(" Its {} is {} that of each one's own best, and at most {}, in {}.",
                                  plan_.objective.minimized->title, report::speedup_text(loss.typical),
                                  report::speedup_text(loss.largest), plan_.group_label(loss.largest_group));

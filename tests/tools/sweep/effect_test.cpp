@@ -40,6 +40,9 @@ TEST_CASE("a gain from writes that L2 still holds is called that, and one from r
                ContainsSubstring("x faster: only writes still held in L2"));
     CHECK_THAT(said(shell, options + Words{"--warmup", "1", "--", "large"}),
                ContainsSubstring("as L2's hits go from") && !ContainsSubstring("only writes"));
+    // A mean over groups names each one in which it is so.
+    CHECK_THAT(said(shell, options + Words{"--vary", "clock=1GHz,2GHz", "--for-each", "clock", "--", "large"}),
+               Catch::Matches(".*held in L2, most of all in clock=.* In clock=.GHz, the gain is only writes still.*"));
 }
 
 TEST_CASE("a key that leaves the time alone says what it costs, or that it changed nothing") {
@@ -52,6 +55,7 @@ TEST_CASE("a key that leaves the time alone says what it costs, or that it chang
     CHECK(has(text, "energy.dram 1.00x it left the time as it was, but from 10pJ to 20pJ it adds"));
     CHECK(has(text, "power.cap 1.00x it changed nothing: times are those at the full clock"));
     CHECK(has(text, "It draws more than its chip's power.cap"));
+    CHECK(has(said(shell, {"--vary", "host.latency=1us,9us"}), "it left the time as it was: it acts on the host's"));
 }
 
 TEST_CASE("points that share a timing have the energy and area of separate runs") {

@@ -68,8 +68,8 @@ function speedupsCard({view, setting}) {
 function bestForEachCard({count, rows, typicalLoss, largestLoss, largestLossIn}) {
     const {name, write} = measures[sweep.minimized];
     return card("Best for each",
-        [largestLoss > 1 && `The best for all has ${format.speedup(typicalLoss)} the ${name.toLowerCase()} of each ` +
-            `one's own best, and at most ${format.speedup(largestLoss)}, in ${largestLossIn}. `,
+        [largestLoss >= 1.01 && `The best for all has ${format.speedup(typicalLoss)} the ${name.toLowerCase()} of ` +
+            `each one's own best, and at most ${format.speedup(largestLoss)}, in ${largestLossIn}. `,
         count > rows.length && `These are the first ${rows.length} of ${format.count(count)}; results.csv has all.`],
         table([{title: "", value: (row) => row.name},
             ...sweep.axes.map((one, axis) => ({title: one.name,
