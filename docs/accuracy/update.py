@@ -147,7 +147,7 @@ def main() -> None:
     cases, errors = report["cases"], report["errors"]
     of_950 = [case for case in cases if case["group"] == "950"]
     measured = [case for case in cases if case["mode"] == "simd" and not case["group"] and case["measured_us"]]
-    tables = {}
+    tables: dict[str, list[str]] = {}
     if of_950:
         tables |= {"950 summary": summary_table(errors, FIGURES_950), "950": table_950(of_950)}
     if measured:
