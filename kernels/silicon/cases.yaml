@@ -428,7 +428,6 @@ sources:
   - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/00_vector_compute/add_high_performance/add.asc
     credit: *samples
     chip: ascend950pr
-    set: {ub.size: 256 KiB} # It also uses what the compiler keeps
     group: "950"
     defines: [IS_950=1]
     l2: empty
@@ -636,7 +635,6 @@ sources:
   - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/03_fusion_compute/matmul_gelu_high_performance/mmad_gelu.asc
     credit: *samples
     chip: ascend950pr
-    set: {ub.size: 256 KiB} # It also uses what the compiler keeps
     group: "950"
     defines: [IS_950=1]
     l2: empty
@@ -741,7 +739,6 @@ sources:
   - origin: mirror-cann/asc-devkit@82b89a15f263:examples/01_simd_cpp_api/05_best_practices/02_reg_compute/softmax_high_performance/softmax.asc
     credit: *samples
     chip: ascend950pr
-    set: {ub.size: 256 KiB} # It also uses what the compiler keeps
     group: "950"
     defines: [IS_950=1]
     l2: empty

@@ -16,7 +16,7 @@ json launch_of(Words words) {
     const test::Shell shell;
     words[0] = test::source_dir() / "kernels" / words[0];
     words.insert(words.end(), {"-DIS_950=1", "--hw", "ascend950pr", "--timing-only", "--no-check"});
-    for (const char* change : {"ub.size=256KiB", "dram.bandwidth=100TB/s", "l2.bandwidth=100TB/s"}) {
+    for (const char* change : {"dram.bandwidth=100TB/s", "l2.bandwidth=100TB/s"}) {
         words.insert(words.end(), {"--set", change});
     }
     const test::Reply reply = shell.run(words);

@@ -68,7 +68,7 @@ TEST_CASE("a vector function's faults are found at their lines") {
         {"wrong-fence", "race", "error", "stored"},
         {"far-reload", "race", "warning", "reloaded"},
         {"store-after-load", "race", "error", "first load"},
-        {"store-after-store", "race", "error", "first store"},
+        {"store-after-store", "race", "warning", "first store"},
         {"unwritten", "uninitialized", "warning", "unwritten"},
         {"unfinished", "uninitialized", "warning", "unfinished"},
         {"unprimed", "uninitialized", "warning", "unprimed"},

@@ -47,10 +47,11 @@ void report_early_load(const Place& load, const Place& store, bool is_near) {
          {{load.site}, {store.site, "they were stored here"}}});
 }
 
+/// The manual asks for a barrier between two stores, but the vendor's own samples go without it.
 void report_early_store(const Place& store, const Place& earlier, bool earlier_stores) {
     execute::device().report(
         {Fault::Race,
-         Severity::Error,
+         earlier_stores ? Severity::Warning : Severity::Error,
          fmt::format("{} overwrites bytes of UB that this vector function has {}, with no barrier between, so {}",
                      store.name, earlier_stores ? "stored" : "loaded",
                      earlier_stores ? "the older ones may land last" : "that load may get the new ones"),
