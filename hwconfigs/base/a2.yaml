@@ -162,6 +162,7 @@ dram:
   bypass_request: 201 B # fitted
 
 host:
+  shares_memory: false # manual
   bandwidth: 25 GB/s # assumed: what PCIe 4.0 x16 sustains
   latency: 2 us # assumed
   staging: 12 GB/s # assumed: one thread's memcpy

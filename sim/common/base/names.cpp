@@ -39,7 +39,7 @@ std::string_view name_of(Fault fault) {
 }
 
 std::string core_name(KernelKind kernel, CoreKind core, uint32_t block, uint32_t sub_block) {
-    if (kernel == KernelKind::VectorOnly || kernel == KernelKind::CubeOnly) {
+    if (kernel != KernelKind::Mixed1To1 && kernel != KernelKind::Mixed1To2) {
         return fmt::format("block {}", block);
     }
     return core == CoreKind::Cube ? fmt::format("the Cube core of block {}", block)

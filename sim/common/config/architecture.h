@@ -54,7 +54,7 @@ inline constexpr DataPath a2_paths[] = {
     {L0C, Global, Pipe::Fixpipe}, {L0C, L1, Pipe::Fixpipe},
     {L1, L1, Pipe::Mte2}, {L0A, L0A, Pipe::Mte1}, {L0B, L0B, Pipe::Mte1}};
 inline constexpr DataType a2_mmad_types[] = {I4, I8, F16, Bf16, F32};
-inline constexpr Feature a2_features[] = {SparseMmad, LoadBoundary};
+inline constexpr Feature a2_features[] = {SparseMmad, LoadBoundary, CoreSignals};
 
 inline constexpr DataPath ascend950_paths[] = {
     {Global, Ub, Pipe::Mte2}, {Ub, Global, Pipe::Mte3}, {Ub, Ub, Pipe::Vector},
@@ -64,12 +64,21 @@ inline constexpr DataPath ascend950_paths[] = {
     {L1, L1, Pipe::Mte2}};
 inline constexpr DataType ascend950_mmad_types[] = {I8, F16, Bf16, F32, F8E4M3, F8E5M2, HiF8, F4E2M1, F4E1M2};
 inline constexpr Feature ascend950_features[] = {Simt, RegisterVectors, LoneUbBarrier, FullReciprocal, NzInL0A, MxScales, PipeAwaitsFlag,
-    WideFixpipe, ShortHf32, FineTables};
+    WideFixpipe, ShortHf32, FineTables, CoreSignals};
+
+inline constexpr DataPath ascend310b_paths[] = {
+    {Global, Ub, Pipe::Mte2}, {Ub, Global, Pipe::Mte3}, {Ub, Ub, Pipe::Vector},
+    {Global, L1, Pipe::Mte2}, {Global, L0A, Pipe::Mte2}, {Global, L0B, Pipe::Mte2}, {Ub, L1, Pipe::Mte3}, {L1, Ub, Pipe::Mte1},
+    {L1, L0A, Pipe::Mte1}, {L1, L0B, Pipe::Mte1}, {L1, Bias, Pipe::Mte1}, {L1, FixBuffer, Pipe::Fixpipe},
+    {L0C, Global, Pipe::Fixpipe}, {L0C, L1, Pipe::Fixpipe}, {L0C, Ub, Pipe::Fixpipe},
+    {L1, L1, Pipe::Mte2}, {L0A, L0A, Pipe::Mte1}, {L0B, L0B, Pipe::Mte1}};
+inline constexpr Feature ascend310b_features[] = {OneBuild};
 
 /// By `Architecture`.
 inline constexpr ArchitectureRow rows[] = {
     {"2201", "Atlas A2", "220", {"__DAV_C220_VEC__", "__DAV_C220_CUBE__"}, "ascend910b", "arch22", a2_paths, a2_mmad_types, a2_features},
-    {"3510", "the Ascend 950", "310", {"__DAV_C310__", "__DAV_C310__"}, "ascend950", "arch35", ascend950_paths, ascend950_mmad_types, ascend950_features, 8192}};
+    {"3510", "the Ascend 950", "310", {"__DAV_C310__", "__DAV_C310__"}, "ascend950", "arch35", ascend950_paths, ascend950_mmad_types, ascend950_features, 8192},
+    {"3002", "the Ascend 310B", "300", {"__DAV_M300__", "__DAV_M300__"}, "ascend310b", "arch30", ascend310b_paths, a2_mmad_types, ascend310b_features}};
 // clang-format on
 
 } // namespace architecture_table
@@ -79,5 +88,11 @@ constexpr const ArchitectureRow& row_of(Architecture architecture) {
 }
 
 constexpr bool has(Architecture architecture, Feature feature) { return row_of(architecture).has(feature); }
+
+/// What an operator's definition calls the chip. Atlas A3 has A2's architecture under a name of its own.
+constexpr std::string_view compute_unit_of(Architecture architecture, std::string_view soc) {
+    const bool is_a3 = architecture == Architecture::A2 && soc.starts_with("Ascend910_93");
+    return is_a3 ? "ascend910_93" : row_of(architecture).compute_unit;
+}
 
 } // namespace davsim::config

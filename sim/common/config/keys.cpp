@@ -215,6 +215,7 @@ KeyTable keys_of(Hardware& chip) {
     keys.add("dram.same_address", &chip.dram.same_address_seconds, Time, latency, "As l2.same_address, for requests that bypass L2");
     keys.add("dram.bypass_request", &chip.dram.bypass_request_bytes, Bytes, {0, 4 * KiB}, "The least bandwidth that such a request uses");
 
+    keys.add("host.shares_memory", &chip.host.shares_memory, "Whether the host is on the chip and uses its DRAM. There is then no link, and the next three keys do nothing");
     keys.add("host.bandwidth", &chip.host.bytes_per_second, Bandwidth, bandwidth, "The link between host and device, in each direction");
     keys.add("host.latency", &chip.host.latency_seconds, Time, latency, "Round trip over the link: what each copy, or a kernel's access to host memory, waits");
     keys.add("host.staging", &chip.host.staging_bytes_per_second, Bandwidth, bandwidth, "The host's copy between pageable memory and a pinned buffer");
@@ -304,6 +305,9 @@ std::vector<Conflict> conflicts_in(const Hardware& chip) {
     }
     if (chip.cores.layout == CoreLayout::Unified && chip.cores.vectors_per_cube != 1) {
         conflicts.push_back({{"cores.layout", "cores.vectors_per_cube"}, "a unified core has one Vector unit"});
+    }
+    if (has(chip.architecture, Feature::OneBuild) && chip.cores.layout != CoreLayout::Unified) {
+        conflicts.push_back({{"architecture", "cores.layout"}, "this architecture's cores are unified"});
     }
     for (size_t kind = 0; kind < launch_kind_names.size(); ++kind) {
         if (const auto [low, high] = chip.time_ranges[kind]; (low != 0 || high != 0) && high < 1) {

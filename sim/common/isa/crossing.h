@@ -11,10 +11,11 @@ namespace davsim::isa {
 /// As `TransferShape::sub_block`: the written regions stand for the same bytes of both Vector cores.
 constexpr uint8_t both_sub_blocks = 2;
 
-inline bool crosses_cores(const Shape& shape) {
+inline bool crosses_cores(KernelKind kind, const Shape& shape) {
     const TransferShape& transfer = shape.transfer;
-    return shape.opcode == Opcode::Transfer && transfer.from != Memory::Global && transfer.to != Memory::Global &&
-           transfer.reformat != Reformat::Fill && (transfer.from == Memory::Ub) != (transfer.to == Memory::Ub);
+    return kind != KernelKind::Unified && shape.opcode == Opcode::Transfer && transfer.from != Memory::Global &&
+           transfer.to != Memory::Global && transfer.reformat != Reformat::Fill &&
+           (transfer.from == Memory::Ub) != (transfer.to == Memory::Ub);
 }
 
 /// Cores of a block, by their place in it: the Cube core is 0.

@@ -108,7 +108,7 @@ void validate_shape(const Shape& shape, const Launch& launch) {
     expect(shape.flag.id < event_id_count, "a flag has a number that the chip lacks");
     expect(shape.opcode != Opcode::ScalarAccess || (shape.regions.size() == 1 && shape.regions[0].operand == 0),
            "a scalar access lacks its one region");
-    expect(!crosses_cores(shape) || has_cores_for(launch.kind, shape.transfer),
+    expect(!crosses_cores(launch.kind, shape) || has_cores_for(launch.kind, shape.transfer),
            "a transfer goes to a core that its block lacks");
     double runs = 0;
     double bytes = 0;

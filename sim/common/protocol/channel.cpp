@@ -40,7 +40,7 @@ auto members(Is<isa::Launch> auto& v) {
 }
 auto members(Is<Machine> auto& v) {
     return std::tie(v.soc, v.cube_cores, v.vector_cores, v.memory_bytes, v.l2_bytes, v.l2_bytes_per_core_cycle,
-                    v.dram_bytes_per_core_cycle, v.queue_depth, v.architecture);
+                    v.dram_bytes_per_core_cycle, v.queue_depth, v.architecture, v.has_unified_cores);
 }
 auto members(Is<KernelEntry> auto& v) {
     return std::tie(v.name, v.place, v.kind, v.row, v.needs_threads, v.passes_flags);

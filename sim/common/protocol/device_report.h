@@ -36,10 +36,17 @@ struct Refusal {
     std::string name;
 };
 
+/// A call of one of davsim's functions from the program's own code.
+struct LibraryCall {
+    std::string name;                  ///< Without its scope
+    std::vector<SourceLocation> lines; ///< As a refusal's
+};
+
 struct DeviceReport {
     std::string compiler;
     std::vector<KernelUse> kernels; ///< As in the module's table
     std::vector<Refusal> refusals;
+    std::vector<LibraryCall> library_calls; ///< The first of each name, if davsim asks for them
 };
 
 } // namespace davsim::protocol

@@ -22,7 +22,9 @@ void transfer_report(Stream& stream, T& value) {
         }
     };
     if constexpr (std::is_same_v<T, DeviceReport>) {
-        each(value.compiler, value.kernels, value.refusals);
+        each(value.compiler, value.kernels, value.refusals, value.library_calls);
+    } else if constexpr (std::is_same_v<T, LibraryCall>) {
+        each(value.name, value.lines);
     } else if constexpr (std::is_same_v<T, KernelUse>) {
         each(value.symbol, value.place, value.roles, value.reads_thread_index, value.authority, value.task_types);
     } else if constexpr (std::is_same_v<T, Refusal>) {

@@ -24,6 +24,7 @@ struct Machine {
     uint64_t dram_bytes_per_core_cycle = 0;
     uint32_t queue_depth = 0; ///< Instructions that can wait for one pipe; 0 for any number
     Architecture architecture = Architecture::A2;
+    bool has_unified_cores = false;
 };
 
 struct ExecutionOptions {

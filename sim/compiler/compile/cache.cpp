@@ -45,7 +45,12 @@ std::string manifest_of(const Program& program, const Dependencies& dependencies
         << fs::path(program.modules[1]).filename() << '\n';
     for (const protocol::KernelEntry& kernel : program.kernels) {
         out << "kernel " << std::quoted(kernel.name) << ' ' << int(kernel.kind) << ' ' << std::quoted(kernel.place)
-            << ' ' << kernel.row[0] << ' ' << kernel.row[1] << ' ' << kernel.needs_threads << '\n';
+            << ' ' << kernel.row[0] << ' ' << kernel.row[1] << ' ' << kernel.needs_threads << ' ' << kernel.passes_flags
+            << '\n';
+    }
+    for (const Warning& warning : program.warnings) {
+        out << "warning " << std::quoted(warning.line.file) << ' ' << warning.line.line << ' '
+            << std::quoted(warning.message) << ' ' << std::quoted(warning.fix) << '\n';
     }
     out << "compiler " << std::quoted(program.device_compiler) << '\n';
     for (const std::string& file : program.user_files) {
@@ -80,8 +85,12 @@ std::optional<Program> read_if_current(const fs::path& dir, const std::string& s
         if (record == "kernel") {
             protocol::KernelEntry& kernel = program.kernels.emplace_back(protocol::KernelEntry{.name = name});
             int kind = 0;
-            in >> kind >> std::quoted(kernel.place) >> kernel.row[0] >> kernel.row[1] >> kernel.needs_threads;
+            in >> kind >> std::quoted(kernel.place) >> kernel.row[0] >> kernel.row[1] >> kernel.needs_threads >>
+                kernel.passes_flags;
             kernel.kind = static_cast<KernelKind>(kind);
+        } else if (record == "warning") {
+            Warning& warning = program.warnings.emplace_back(Warning{.line = {name}});
+            in >> warning.line.line >> std::quoted(warning.message) >> std::quoted(warning.fix);
         } else if (record == "compiler") {
             program.device_compiler = name;
         } else if (record == "user") {

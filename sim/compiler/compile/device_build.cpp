@@ -9,6 +9,7 @@
 #include "common/base/names.h"
 #include "common/base/text.h"
 #include "common/protocol/device_report_file.h"
+#include "compiler/compile/chip_warnings.h"
 #include "compiler/compile/diagnostics.h"
 #include "compiler/compile/functions.h"
 #include "compiler/compile/kernels.h"
@@ -129,7 +130,8 @@ void build_device_code(const std::vector<Source>& sources, const BuildFacts& fac
         raise_refusals(reports[index_of(core)].refusals, units, warnings);
     }
     run_linkers(links);
-    program.kernels = kernels_of(reports);
+    program.kernels = kernels_of(reports, facts.architecture);
+    program.warnings = chip_warnings(facts.architecture, reports.front().library_calls, units);
     program.device_compiler = reports.front().compiler;
 }
 

@@ -8,6 +8,7 @@
 
 #include "common/base/error.h"
 #include "common/base/names.h"
+#include "common/config/architecture.h"
 #include "common/protocol/kernel_name.h"
 #include "compiler/compile/diagnostics.h"
 
@@ -64,6 +65,15 @@ Cores cores_from(const Uses& builds, const std::string& name) {
     return {all.reaches(Role::Cube) ? KernelKind::CubeOnly : KernelKind::VectorOnly};
 }
 
+/// Every kernel has the whole core, whatever it declares. One that leaves the Cube's side alone is a Vector core's
+/// work.
+Cores cores_of_one_build(const KernelUse& use) {
+    const auto has_cube = [](uint8_t type) { return cores_by_task_type.at(type).kind != KernelKind::VectorOnly; };
+    const bool uses_cube =
+        use.reaches(Role::Cube) || use.reaches(Role::MatmulClient) || std::ranges::any_of(use.task_types, has_cube);
+    return {uses_cube ? KernelKind::Unified : KernelKind::VectorOnly};
+}
+
 bool spells_standard_name(const TranslationUnit& unit, const SourceLocation& line, std::string_view name) {
     for (size_t i = 0; i < unit.tokens().size(); ++i) {
         if (unit[i] == name && unit[i - 1] == "::" && unit[i - 2] == "std" && unit.location(i) == line) {
@@ -75,7 +85,8 @@ bool spells_standard_name(const TranslationUnit& unit, const SourceLocation& lin
 
 } // namespace
 
-std::vector<protocol::KernelEntry> kernels_of(std::span<const protocol::DeviceReport> reports) {
+std::vector<protocol::KernelEntry> kernels_of(std::span<const protocol::DeviceReport> reports,
+                                              Architecture architecture) {
     const std::array by_core{&reports.front(), &reports.back()};
     std::map<std::string, Uses> kernels;
     for (size_t core = 0; core < by_core.size(); ++core) {
@@ -87,7 +98,8 @@ std::vector<protocol::KernelEntry> kernels_of(std::span<const protocol::DeviceRe
     for (const auto& [symbol, builds] : kernels) {
         const KernelUse& any = builds[0] != nullptr ? *builds[0] : *builds[1];
         protocol::KernelEntry entry{.name = protocol::readable_name(symbol), .place = any.place};
-        const Cores cores = cores_from(builds, entry.name);
+        const Cores cores =
+            config::has(architecture, Feature::OneBuild) ? cores_of_one_build(any) : cores_from(builds, entry.name);
         entry.kind = cores.kind;
         entry.passes_flags = cores.passes_flags;
         entry.needs_threads = (any.reads_thread_index || any.reaches(Role::Warp)) && !any.reaches(Role::StartsThreads);
@@ -104,27 +116,30 @@ std::vector<protocol::KernelEntry> kernels_of(std::span<const protocol::DeviceRe
     return entries;
 }
 
-void raise_refusals(std::span<const protocol::Refusal> refusals, std::span<const TranslationUnit* const> units,
-                    std::string_view warnings) {
+std::optional<SourceLocation> users_line(std::span<const SourceLocation> lines,
+                                         std::span<const TranslationUnit* const> units) {
     const auto normal = [](const std::string& path) { return std::filesystem::absolute(path).lexically_normal(); };
-    std::map<std::filesystem::path, std::string> user_names;
-    for (const TranslationUnit* unit : refusals.empty() ? units.first(0) : units) {
-        for (const SourceFile& file : unit->files()) {
-            if (file.is_users) {
-                user_names.emplace(normal(file.name), file.name);
+    for (const SourceLocation& line : lines) {
+        for (const TranslationUnit* unit : units) {
+            for (const SourceFile& file : unit->files()) {
+                if (file.is_users && normal(file.name) == normal(line.file)) {
+                    return SourceLocation{file.name, line.line};
+                }
             }
         }
     }
+    return std::nullopt;
+}
+
+void raise_refusals(std::span<const protocol::Refusal> refusals, std::span<const TranslationUnit* const> units,
+                    std::string_view warnings) {
     std::map<SourceLocation, std::string> messages;
     for (const protocol::Refusal& refusal : refusals) {
-        const auto own =
-            std::ranges::find_if(refusal.lines, [&](auto& one) { return user_names.contains(normal(one.file)); });
-        const SourceLocation line =
-            own != refusal.lines.end() ? SourceLocation{user_names[normal(own->file)], own->line} : refusal.lines.at(0);
+        const SourceLocation line = users_line(refusal.lines, units).value_or(refusal.lines.at(0));
         using enum protocol::Refusal::Condition;
         const bool is_excused =
             refusal.condition != None &&
-            (own != refusal.lines.begin() ||
+            (!users_line(std::span(refusal.lines).first(1), units) ||
              (refusal.condition == IsExplicitCast ? has_warning_at(warnings, line)
                                                   : std::ranges::none_of(units, [&](const TranslationUnit* unit) {
                                                         return spells_standard_name(*unit, line, refusal.name);

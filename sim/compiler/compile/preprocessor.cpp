@@ -191,11 +191,12 @@ std::vector<Source> Preprocessor::read_sources(size_t first) {
             source.host = read_for_host(i, true);
             vector = read(i, {true, CoreKind::Vector});
         }
+        const bool may_differ = !config::has(options_.architecture, Feature::OneBuild);
         const SharedUnit cube =
-            names_macros && names_any(*vector, {"__DAV_"}) ? read(i, {true, CoreKind::Cube}) : vector;
+            may_differ && names_macros && names_any(*vector, {"__DAV_"}) ? read(i, {true, CoreKind::Cube}) : vector;
         if (has_device_code(*source.host) || has_device_code(*vector) || has_device_code(*cube)) {
             source.device = {vector, cube};
-            source.differs_by_core = cube != vector || asks_core_kind(*vector);
+            source.differs_by_core = may_differ && (cube != vector || asks_core_kind(*vector));
         } else if (host_view_of(i).core) {
             source.host = read_for_host(i, false);
         }

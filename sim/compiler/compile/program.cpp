@@ -112,7 +112,8 @@ Program build_in(Cache::Draft&& draft, const Cache& cache, BuildOptions& options
     std::vector<Source> sources = preprocessor.read_sources();
     BuildFacts facts{.workspace_from_end = workspace_from_end(options),
                      .has_entry = options.epilogue.find(entry_marker) != std::string::npos,
-                     .drops_launchers = options.drops_launchers};
+                     .drops_launchers = options.drops_launchers,
+                     .architecture = options.architecture};
     for (const Source& source : sources) {
         facts.launchers.survey(*source.host);
     }

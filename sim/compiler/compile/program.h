@@ -62,11 +62,19 @@ struct BuildOptions {
     std::function<bool(const std::vector<std::string>& symbols, BuildOptions& options)> add_definitions;
 };
 
+/// Of code that davsim runs, and that the chip may not.
+struct Warning {
+    SourceLocation line;
+    std::string message;
+    std::string fix;
+};
+
 struct Program {
     std::filesystem::path dir;          ///< In the cache
     std::filesystem::path executable;   ///< Empty if no source or library has a `main`
     std::array<std::string, 2> modules; ///< By CoreKind. They may be the same file, or empty.
     std::vector<protocol::KernelEntry> kernels;
+    std::vector<Warning> warnings;
     std::string device_compiler; ///< As it names itself; empty without device code
     /// The sources and headers that are neither davsim's nor the system's, as the user named them.
     std::vector<std::string> user_files;

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "common/base/text.h"
+#include "common/config/architecture.h"
 #include "compiler/compile/bindings.h"
 #include "compiler/compile/chip_extensions.h"
 #include "compiler/compile/entry.h"
@@ -110,7 +111,9 @@ private:
         } else if (marker == global_marker) {
             rewrite_kernel(i);
         } else if (marker == core_type_marker) {
-            edit(i) = core_ == CoreKind::Cube ? "::AscendC::AIC" : "::AscendC::AIV";
+            edit(i) = config::has(build_.architecture, Feature::OneBuild) ? "::AscendC::MIX"
+                      : core_ == CoreKind::Cube                           ? "::AscendC::AIC"
+                                                                          : "::AscendC::AIV";
         } else if (marker == condition_marker) {
             // So that a template need not compile the other core's branch.
             edit(i) = unit_[i - 1] == "if" ? "constexpr" : "";

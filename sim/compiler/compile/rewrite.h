@@ -25,6 +25,7 @@ struct BuildFacts {
     size_t workspace_from_end = 0;
     bool has_entry = false; ///< davsim makes the `main`
     bool drops_launchers = false;
+    Architecture architecture = Architecture::A2;
 };
 
 struct Rewritten {

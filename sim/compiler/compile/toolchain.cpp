@@ -8,6 +8,7 @@
 #include "common/base/error.h"
 #include "common/base/paths.h"
 #include "common/config/architecture.h"
+#include "compiler/compile/chip_warnings.h"
 #include "compiler/compile/library_headers.h"
 
 namespace davsim::compile {
@@ -126,8 +127,9 @@ Command Toolchain::preprocess(View view) const {
         add(result, {"-DDAVSIM_DISTINCT_SPACES"});
     }
     if (view.core) {
-        const char* kind = view.core == CoreKind::Cube ? "CUBE" : "VEC";
-        add(result, {fmt::format("-D__DAV_{}__", kind)});
+        if (!chip.has(Feature::OneBuild)) {
+            add(result, {view.core == CoreKind::Cube ? "-D__DAV_CUBE__" : "-D__DAV_VEC__"});
+        }
         add(result,
             {fmt::format("-D__NPU_ARCH__={}", chip.number), fmt::format("-D__CCE_AICORE__={}", chip.core_number),
              fmt::format("-D{}", chip.core_macros[static_cast<size_t>(*view.core)])});
@@ -232,10 +234,11 @@ Command Toolchain::compile_module(const std::string& input, const std::string& p
     });
     // The first loads it early enough for its options to be known.
     add(result, {"-fplugin=" + pass_library().string(), "-fpass-plugin=" + pass_library().string()});
-    for (const std::string& option : {"headers=" + header_dir().string(), "report=" + object + ".report",
-                                      fmt::format("threads={}", config::has(options_.architecture, Feature::Simt)),
-                                      fmt::format("host-calls={}", is_cpu_build),
-                                      fmt::format("first-segment={}", core == CoreKind::Cube ? 1 << 30 : 0)}) {
+    for (const std::string& option :
+         {"headers=" + header_dir().string(), "report=" + object + ".report",
+          fmt::format("threads={}", config::has(options_.architecture, Feature::Simt)),
+          fmt::format("lists-calls={}", lacks_calls(options_.architecture)), fmt::format("host-calls={}", is_cpu_build),
+          fmt::format("first-segment={}", core == CoreKind::Cube ? 1 << 30 : 0)}) {
         add(result, {"-mllvm", "-davsim-" + option});
     }
     for (const std::string& dir : library_header_dirs(options_)) {

@@ -1,6 +1,7 @@
 // What the chip's compiler refuses in device code. Clang has folded the constant expressions by now, so they stay
 // legal.
 #include <llvm/ADT/SCCIterator.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/Analysis/StackLifetime.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -235,6 +236,28 @@ void check_source(llvm::Module& module, const std::vector<Kernel>& kernels, cons
         }
     });
     check_variables(module, checker);
+}
+
+std::vector<protocol::LibraryCall> library_calls_of(const std::vector<Kernel>& kernels, const Target& target) {
+    std::vector<protocol::LibraryCall> calls;
+    llvm::StringSet<> seen;
+    Refusals unused;
+    Checker(kernels, target, unused)
+        .for_each_function([&](llvm::Function& function, const llvm::Instruction* /*caller*/) {
+            for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+                const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+                const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+                if (callee == nullptr || target.lines.is_library(instruction) ||
+                    !target.lines.is_library(line_of(*callee).get())) {
+                    continue;
+                }
+                const std::string name = name_of(*callee);
+                if (const std::string plain = name.substr(0, name.find('<')); seen.insert(plain).second) {
+                    calls.push_back({plain, SourceLines::lines_of(instruction)});
+                }
+            }
+        });
+    return calls;
 }
 
 void check_optimised(const std::vector<Kernel>& kernels, const Target& target, Refusals& refusals) {

@@ -21,6 +21,7 @@ llvm::cl::list<std::string> library_header_dirs("davsim-library");
 llvm::cl::opt<std::string> report_file("davsim-report");
 llvm::cl::opt<uint32_t> first_segment("davsim-first-segment");
 llvm::cl::opt<bool> has_threads("davsim-threads");
+llvm::cl::opt<bool> lists_calls("davsim-lists-calls");
 llvm::cl::opt<bool> allows_host_calls("davsim-host-calls");
 
 std::string compiler_of(const llvm::Module& module) {
@@ -65,6 +66,9 @@ struct DevicePass : llvm::PassInfoMixin<DevicePass> {
         const std::vector<Kernel> kernels = find_kernel_functions(module);
         evaluate_static_members(module);
         check_source(module, kernels, target, report.refusals);
+        if (lists_calls) {
+            report.library_calls = library_calls_of(kernels, target);
+        }
         erase_calls(module, Role::DeclaresKernel);
         erase_calls(module, Role::DeclaresHost);
         keep_only_kernels(module, kernels);

@@ -39,6 +39,8 @@ using Refusals = std::vector<protocol::Refusal>;
 void check_source(llvm::Module& module, const std::vector<Kernel>& kernels, const Target& target, Refusals& refusals);
 /// Those that apply to what is left.
 void check_optimised(const std::vector<Kernel>& kernels, const Target& target, Refusals& refusals);
+/// Call it before optimising, which inlines them.
+std::vector<protocol::LibraryCall> library_calls_of(const std::vector<Kernel>& kernels, const Target& target);
 /// The most that the function's variables take at one time.
 uint64_t frame_bytes_of(const llvm::Function& function);
 

@@ -145,7 +145,7 @@ std::vector<Operator> kernels_in(const Layout& layout, Architecture architecture
 
 std::string_view marked_folder(const fs::path& file) {
     constexpr std::pair<std::string_view, std::string_view> marks[] = {
-        {"arch20", "arch20"}, {"arch22", "arch22"}, {"arch31", "arch31"},  {"arch32", "arch22"},
+        {"arch20", "arch20"}, {"arch22", "arch22"}, {"arch30", "arch30"},  {"arch31", "arch31"}, {"arch32", "arch22"},
         {"arch35", "arch35"}, {"arch38", "arch38"}, {"regbase", "arch35"}, {"_apt", "arch35"}};
     const std::string name = file.parent_path().filename() / file.stem();
     const auto* mark = std::ranges::find_if(marks, [&](const auto& one) { return name.find(one.first) != name.npos; });
@@ -154,7 +154,7 @@ std::string_view marked_folder(const fs::path& file) {
 
 bool is_operator_path(const fs::path& path) { return (is_dir(path) || is_source_file(path)) && layout_of(path); }
 
-std::vector<Operator> find_operators(const fs::path& path, Architecture architecture) {
+std::vector<Operator> find_operators(const fs::path& path, Architecture architecture, std::string_view soc) {
     const std::optional<Layout> layout = layout_of(path);
     if (!layout) {
         std::error_code error;
@@ -190,7 +190,7 @@ std::vector<Operator> find_operators(const fs::path& path, Architecture architec
         op.host_dir = layout->host_dir;
         op.dir = layout->dir;
         op.cmake = read_cmake_options({op.dir, op.host_dir.empty() ? op.dir : op.host_dir, op.kernel_dir}, op.name,
-                                      config::row_of(architecture).compute_unit);
+                                      config::compute_unit_of(architecture, soc));
         op.architecture = architecture;
     }
     std::ranges::sort(all, {}, &Operator::name);
@@ -222,9 +222,9 @@ operators::Definition written_ports(const Operator& op) {
     return definition;
 }
 
-Operator find_operator(const fs::path& path, const std::string& name, Architecture architecture) {
+Operator find_operator(const fs::path& path, const std::string& name, Architecture architecture, std::string_view soc) {
     std::vector<std::string> names;
-    const std::vector<Operator> all = find_operators(path, architecture);
+    const std::vector<Operator> all = find_operators(path, architecture, soc);
     for (const Operator& op : all) {
         if (name.empty() ? all.size() == 1 : plain_name(name) == plain_name(op.name) || name == op.entry) {
             return op;

@@ -29,11 +29,12 @@ std::string_view marked_folder(const std::filesystem::path& file);
 bool is_operator_path(const std::filesystem::path& path);
 
 /// The operators at such a path, by name; for a file, its own. Throws InputError if there is none.
-std::vector<Operator> find_operators(const std::filesystem::path& path, Architecture architecture = Architecture::A2);
+std::vector<Operator> find_operators(const std::filesystem::path& path, Architecture architecture = Architecture::A2,
+                                     std::string_view soc = "");
 
 /// The one called `name`, or as its entry is. With no name there must be only one. Throws InputError.
 Operator find_operator(const std::filesystem::path& path, const std::string& name = "",
-                       Architecture architecture = Architecture::A2);
+                       Architecture architecture = Architecture::A2, std::string_view soc = "");
 
 /// The names and types of its inputs and outputs, as far as the text of its OpDef lists them. All count as inputs.
 operators::Definition written_ports(const Operator& op);

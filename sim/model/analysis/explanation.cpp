@@ -235,7 +235,7 @@ results::Explanation explanation_of(const TimedLaunch& timed) {
                                      .grades = grades_of(timed),
                                      .at_limit = limit_of(timed)};
     for (const CoreKind kind : {CoreKind::Cube, CoreKind::Vector}) {
-        for (const Pipe pipe : timed.cores(kind) ? pipes_of(kind) : std::span<const Pipe>{}) {
+        for (const Pipe pipe : timed.cores(kind) ? pipes_of(kind, timed.timing) : std::span<const Pipe>{}) {
             explanation.stalls.push_back(stalls_of(timed, kind, pipe));
         }
     }

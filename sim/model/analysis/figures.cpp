@@ -64,7 +64,7 @@ std::optional<results::CoreFigures> core_figures(const config::Hardware& hardwar
             std::ranges::transform(core.pipes, time.busy_us.begin(), us, busy_of);
         }
     }
-    for (const Pipe pipe : pipes_of(kind)) {
+    for (const Pipe pipe : pipes_of(kind, timing)) {
         const Tick ticks = busy[index_of(pipe)];
         figures.pipes.push_back({pipe, us(ticks) / used, fraction(ticks, running).value_or(0)});
     }
@@ -123,11 +123,15 @@ std::vector<results::PathFigures> path_figures(const config::Hardware& hardware,
 
 } // namespace
 
-std::span<const Pipe> pipes_of(CoreKind kind) {
+std::span<const Pipe> pipes_of(CoreKind kind, const timing::LaunchTiming& timing) {
     using enum Pipe;
     static constexpr std::array vector_core{Scalar, Mte2, Vector, Mte3};
     static constexpr std::array cube_core{Scalar, Mte2, Mte1, Cube, Fixpipe, Mte3};
-    return kind == CoreKind::Vector ? std::span<const Pipe>(vector_core) : cube_core;
+    static constexpr std::array unified_core{Scalar, Mte2, Mte1, Cube, Fixpipe, Vector, Mte3};
+    if (kind == CoreKind::Vector) {
+        return vector_core;
+    }
+    return timing.is_unified ? std::span<const Pipe>(unified_core) : cube_core;
 }
 
 results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::Launch& launch, const Work& work,

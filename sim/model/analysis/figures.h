@@ -12,7 +12,7 @@
 namespace davsim::analysis {
 
 /// In the order of reports.
-std::span<const Pipe> pipes_of(CoreKind kind);
+std::span<const Pipe> pipes_of(CoreKind kind, const timing::LaunchTiming& timing);
 
 results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::Launch& launch, const Work& work,
                                   const timing::LaunchTiming& timing);

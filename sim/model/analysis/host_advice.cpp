@@ -152,8 +152,9 @@ public:
             }
         }
         return bound(advice(blame, figures_.transfers_us > figures_.kernels_us ? seconds_of(changed) : total_seconds_,
-                            fmt::format("{} cross the host link in {}, and the kernels take {}",
+                            fmt::format("{} {} in {}, and the kernels take {}",
                                         format_bytes(figures_.to_device_bytes + figures_.to_host_bytes),
+                                        hardware_.host.shares_memory ? "are copied within DRAM" : "cross the host link",
                                         format_time(blame.seconds * 1e6), format_time(figures_.kernels_us)),
                             "move less: keep data on the device between kernels, or send fewer or narrower values"));
     }

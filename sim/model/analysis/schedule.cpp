@@ -108,7 +108,7 @@ results::Schedule schedule_of(const TimedLaunch& timed) {
     std::vector<uint32_t> tracks(timed.timing.cores.size() * pipe_count);
     for (uint32_t id = 0; id < timed.timing.cores.size(); ++id) {
         const timing::CoreTiming& core = timed.timing.cores[id];
-        const std::span<const Pipe> usual = pipes_of(core.kind);
+        const std::span<const Pipe> usual = pipes_of(core.kind, timed.timing);
         std::vector<Pipe> pipes(usual.begin(), usual.end());
         for (unsigned pipe = 0; pipe < pipe_count; ++pipe) {
             // A pipe that the core lacks has no work, but a trace may say otherwise.

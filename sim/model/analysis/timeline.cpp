@@ -93,12 +93,13 @@ std::optional<TickRange> common_window(const timing::CoreTiming& one, const timi
     return end > begin + shorter / 2 ? std::optional(TickRange{begin, end}) : std::nullopt;
 }
 
-results::Timeline timeline_of(const timing::CoreTiming& core, TickRange window, double clock_hz) {
+results::Timeline timeline_of(const timing::LaunchTiming& timing, const timing::CoreTiming& core, TickRange window,
+                              double clock_hz) {
     results::Timeline timeline{.kind = core.kind,
                                .core = core.index,
                                .begin_us = timing::microseconds_of(window.begin, clock_hz),
                                .end_us = timing::microseconds_of(window.end, clock_hz)};
-    for (const Pipe pipe : pipes_of(core.kind)) {
+    for (const Pipe pipe : pipes_of(core.kind, timing)) {
         timeline.rows.push_back({pipe, busy_shares(core.sample.spans[index_of(pipe)], window)});
     }
     return timeline;
@@ -113,13 +114,13 @@ std::vector<results::Timeline> timelines_of(const config::Hardware& hardware, co
     const timing::CoreTiming& busiest = *std::ranges::max_element(timing.cores, {}, load_of);
     const timing::CoreTiming* partner = partner_of(hardware, timing, busiest);
     if (partner == nullptr) {
-        return {timeline_of(busiest, window_of(busiest), hardware.clock_hz)};
+        return {timeline_of(timing, busiest, window_of(busiest), hardware.clock_hz)};
     }
     const timing::CoreTiming& cube = busiest.kind == CoreKind::Cube ? busiest : *partner;
     const timing::CoreTiming& vector = busiest.kind == CoreKind::Cube ? *partner : busiest;
     const std::optional<TickRange> common = common_window(cube, vector);
-    return {timeline_of(cube, common.value_or(window_of(cube)), hardware.clock_hz),
-            timeline_of(vector, common.value_or(window_of(vector)), hardware.clock_hz)};
+    return {timeline_of(timing, cube, common.value_or(window_of(cube)), hardware.clock_hz),
+            timeline_of(timing, vector, common.value_or(window_of(vector)), hardware.clock_hz)};
 }
 
 } // namespace davsim::analysis

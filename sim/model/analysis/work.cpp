@@ -61,7 +61,9 @@ Work work_of(const config::Hardware& hardware, const isa::Launch& launch) {
         const double useful = work.shape_useful_cycles.emplace_back(timing::useful_cycles(hardware, shape));
         for (size_t kind = 0; kind < work.cores.size(); ++kind) {
             work.flops += counts[index][kind] * flops_of(shape);
-            add_arithmetic(hardware, shape, useful, counts[index][kind], work.arithmetic[kind]);
+            // By unit, since a unified core has both.
+            const size_t unit = shape.opcode == isa::Opcode::Vector ? index_of(CoreKind::Vector) : kind;
+            add_arithmetic(hardware, shape, useful, counts[index][kind], work.arithmetic[unit]);
             if (shape.opcode == isa::Opcode::Transfer) {
                 add_transfers(hardware, shape, counts[index][kind], work.cores[kind]);
             }

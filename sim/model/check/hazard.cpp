@@ -113,7 +113,8 @@ private:
 
     /// The manual asks for a barrier here, but the vendor's own samples leave it out and give right values.
     bool is_on_one_cube_pipe() const {
-        return one_core() && launch_.streams[hazard_.later.stream].core == CoreKind::Cube &&
+        const bool is_vector_side = launch_.kind == KernelKind::Unified && hazard_.memory == Memory::Ub;
+        return one_core() && launch_.streams[hazard_.later.stream].core == CoreKind::Cube && !is_vector_side &&
                hazard_.memory != Memory::Global && shape(hazard_.earlier).pipe == shape(hazard_.later).pipe;
     }
 

@@ -89,7 +89,7 @@ public:
                                   : is_atomic      ? Use::Atomic
                                                    : Use::Write,
                                   region.memory == Memory::L0C && unit_flag != isa::UnitFlag::Off};
-            if (!has_crossings_ || region.operand != 0 || !isa::crosses_cores(step.shape)) {
+            if (!has_crossings_ || region.operand != 0 || !isa::crosses_cores(launch_.kind, step.shape)) {
                 touch(core, step, region, toucher, true);
                 continue;
             }
@@ -327,7 +327,8 @@ private:
     const isa::Launch& launch_;
     const std::function<void()>& heartbeat_;
     DataCache cache_;
-    const bool has_crossings_ = std::ranges::any_of(launch_.shapes, isa::crosses_cores);
+    const bool has_crossings_ = std::ranges::any_of(
+        launch_.shapes, [this](const isa::Shape& shape) { return isa::crosses_cores(launch_.kind, shape); });
     std::array<uint64_t, memory_count> reach_bytes_ = launch_.high_water_bytes;
     std::unordered_map<uint32_t, uint32_t> ended_in_block_; ///< By the block's first stream
     uint64_t steps_ = 0;

@@ -133,9 +133,13 @@ std::optional<Interval> HostTimeline::begin(size_t index, double time) {
     const auto bytes = static_cast<double>(event.bytes);
     const double on_link = host_.latency_seconds + bytes / std::min(host_.bytes_per_second, dram_bytes_per_second_);
     const double staging = event.pinned ? 0 : bytes / host_.staging_bytes_per_second;
+    const bool crosses_link = !host_.shares_memory && (event.opcode == CopyToDevice || event.opcode == CopyToHost);
+    if (crosses_link) {
+        return take(event.opcode == CopyToDevice ? to_device_ : to_host_, on_link + staging);
+    }
     switch (event.opcode) {
-    case CopyToDevice: return take(to_device_, on_link + staging);
-    case CopyToHost: return take(to_host_, on_link + staging);
+    case CopyToDevice:
+    case CopyToHost:
     case CopyOnDevice: return take(within_device_, 2 * bytes / dram_bytes_per_second_);
     case Set: return take(within_device_, bytes / dram_bytes_per_second_);
     default: return Interval{time, time};

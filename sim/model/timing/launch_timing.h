@@ -118,6 +118,7 @@ struct LaunchTiming {
     SimtTiming simt;
     /// The first wait for a cross-core flag whose set had found the counter full.
     std::optional<isa::InstructionId> flag_overflow;
+    bool is_unified = false; ///< Its Cube cores do the Vector work too
 };
 
 } // namespace davsim::timing

@@ -36,8 +36,9 @@ MemorySystem::MemorySystem(const config::Hardware& hardware, Cache& l2, Queues& 
       dram_same_address_(ticks_of_seconds(hardware.dram.same_address_seconds, hardware.clock_hz)),
       l2_request_bytes_(hardware.l2.request_bytes), bypass_request_bytes_(hardware.dram.bypass_request_bytes),
       recent_shift_(64 - std::countr_zero(queues.recent.size())),
-      host_latency_(ticks_of_seconds(hardware.host.latency_seconds, hardware.clock_hz)), allocations_(allocations),
-      traffic_(allocations.size() + 1), outcomes_(cores) {
+      host_latency_(ticks_of_seconds(hardware.host.latency_seconds, hardware.clock_hz)),
+      host_shares_dram_(hardware.host.shares_memory), allocations_(allocations), traffic_(allocations.size() + 1),
+      outcomes_(cores) {
     queues.cores_numbered += cores;
     l2.start_launch();
     for (const isa::Allocation& allocation : allocations) {
@@ -138,7 +139,7 @@ MemorySystem::Reply MemorySystem::serve_on_chip(const Request& request, Tick now
     MemoryTraffic& traffic = traffic_[request.allocation];
     (request.write ? traffic.write_bytes : traffic.read_bytes) += request.bytes;
     if (!host_ranges_.empty() && is_on_host(request.address)) {
-        return serve_from_host(request, now, sent);
+        return host_shares_dram_ ? serve_uncached(request, now, sent, sent) : serve_from_host(request, now, sent);
     }
     RecentBlock& block = enter_block(request, sent);
     if (request.bypass_l2) {

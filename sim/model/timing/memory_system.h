@@ -141,6 +141,7 @@ private:
     uint32_t bypass_request_bytes_;
     unsigned recent_shift_;
     Tick host_latency_;
+    bool host_shares_dram_;
     std::map<uint64_t, uint64_t> host_ranges_; ///< Each one's start, by its end
     AllocationMap allocations_;
     std::vector<MemoryTraffic> traffic_;  ///< By allocation, and then for what lies in none

@@ -114,7 +114,8 @@ void RunningLaunch::release(uint32_t core) {
 LaunchTiming RunningLaunch::finish() {
     LaunchTiming timing{.overhead = seating_.overhead(),
                         .memory = shared_.memory.traffic(),
-                        .allocations = shared_.memory.traffic_by_allocation()};
+                        .allocations = shared_.memory.traffic_by_allocation(),
+                        .is_unified = shared_.launch.kind == KernelKind::Unified};
     for (Core& core : cores_) {
         if (core.running()) {
             refuse_launch(shared_.launch, "it hangs, because " + core.describe_wait());

@@ -33,6 +33,9 @@ Seating::Seating(const config::Hardware& hardware, const isa::Launch& launch)
         refuse_launch(launch, fmt::format("a block needs {} Vector cores beside its Cube core, and {} has {}",
                                           width_ - 1, hardware.name, hardware.cores.vectors_per_cube));
     }
+    if (launch.kind == KernelKind::Unified && hardware.cores.layout != config::CoreLayout::Unified) {
+        refuse_launch(launch, fmt::format("it ran on unified cores, which {} lacks", hardware.name));
+    }
     for (size_t memory = index_of(Memory::Ub); memory < memory_count; ++memory) {
         const uint64_t kept_bytes = config::row_of(hardware.architecture).kept_bytes(static_cast<Memory>(memory));
         if (launch.high_water_bytes[memory] > hardware.memory_bytes[memory] + kept_bytes) {

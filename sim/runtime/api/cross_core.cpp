@@ -42,7 +42,7 @@ void signal_for_sync_all(SignalScope scope, Pipe pipe, SyncAllFlag id) {
     signal(&SetFlags::by_sync_all, scope, pipe, id);
 }
 
-bool on_vector_core() { return this_core().core == CoreKind::Vector; }
+bool on_vector_core() { return this_core().has(CoreKind::Vector); }
 
 uint32_t launched_vector_cores() { return this_core().blocks * task_ratio(); }
 
@@ -125,11 +125,12 @@ void give_back_mutex_id(uint8_t id) {
 
 void sync_all(bool vector_cores_only) {
     const LibraryCall call(LibraryCost::Call);
+    require_feature(Feature::CoreSignals, "SyncAll without a workspace", "split the work into two launches");
     if (vector_cores_only && !on_vector_core()) {
         return;
     }
     barrier_all();
-    if (vector_cores_only) {
+    if (vector_cores_only || this_core().kernel == KernelKind::Unified) {
         signal_for_sync_all(SignalScope::SameKind, Pipe::Mte3, AmongVectors);
         wait_for_signal(AmongVectors);
     } else if (on_vector_core()) {

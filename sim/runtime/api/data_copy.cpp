@@ -247,7 +247,7 @@ void fill_global(Address destination, uint64_t elements, uint32_t element_bytes,
         bits |= bits << (8 * width);
     }
     const uint64_t bytes = elements * element_bytes;
-    if (bytes == 0 || this_core().core != CoreKind::Vector) {
+    if (bytes == 0 || !this_core().has(CoreKind::Vector)) {
         return;
     }
     const LocalView spare = spare_view(AscendC::TPosition::VECCALC);

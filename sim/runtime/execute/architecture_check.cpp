@@ -68,9 +68,14 @@ bool chip_has_path(Memory from, Memory to) { return execute::architecture().path
 
 uint32_t chip_architecture_number() { return std::stoul(std::string(execute::architecture().number)); }
 
-const char* chip_compute_unit() { return execute::architecture().compute_unit.begin(); }
+const char* chip_compute_unit() {
+    const protocol::Machine& machine = execute::device().machine();
+    return config::compute_unit_of(machine.architecture, machine.soc).begin();
+}
 
-const char* whose_limit() { return chip_has(Feature::RegisterVectors) ? "In davsim, " : "On Atlas A2, "; }
+const char* whose_limit() {
+    return execute::device().machine().architecture == Architecture::A2 ? "On Atlas A2, " : "In davsim, ";
+}
 
 void require_feature(Feature feature, const char* what, const char* fix) {
     if (!chip_has(feature)) {

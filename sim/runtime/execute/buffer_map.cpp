@@ -17,7 +17,7 @@ constexpr size_t most_buffers = 256;
 } // namespace
 
 void BufferMap::declare(const DeclaredBuffer& buffer) {
-    if (!core_has(core_.info.core, buffer.memory) || buffer.memory == Memory::Global ||
+    if (!core_has(core_.info, buffer.memory) || buffer.memory == Memory::Global ||
         std::ranges::find(buffers_, buffer) != buffers_.end()) {
         return;
     }

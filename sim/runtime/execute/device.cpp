@@ -14,7 +14,7 @@ namespace davsim::execute {
 namespace {
 
 uint64_t windows_for(const protocol::Machine& machine) {
-    constexpr uint64_t cube_memories = memory_count - 2;
+    const uint64_t cube_memories = memory_count - (machine.has_unified_cores ? 1 : 2);
     return 1 + machine.vector_cores + machine.cube_cores * cube_memories;
 }
 
@@ -41,8 +41,8 @@ CoreResources& Device::core(CoreKind kind, size_t number) {
             // Room for sparse indices, or for MX scales, which are fewer.
             const bool is_l0 = memory == Memory::L0A || memory == Memory::L0B;
             const uint64_t hidden_bytes = is_l0 ? bytes_of(memory) / weights_per_index_byte : 0;
-            core.memory[i] =
-                core_has(kind, memory) ? address_space_.open_window(bytes_of(memory) + hidden_bytes) : absent_memory_;
+            const bool has_it = core_has(kind, memory) || (kind == CoreKind::Cube && machine_.has_unified_cores);
+            core.memory[i] = has_it ? address_space_.open_window(bytes_of(memory) + hidden_bytes) : absent_memory_;
             core.defined[i] = DefinedBytes(bytes_of(memory) + hidden_bytes, block_bytes);
         }
     }

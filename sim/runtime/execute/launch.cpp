@@ -17,6 +17,7 @@ constexpr uint64_t bytes_per_shape = 2 * sizeof(InternedShape);
 uint32_t blocks_that_fit(const protocol::Machine& machine, KernelKind kind) {
     switch (kind) {
     case KernelKind::VectorOnly: return machine.vector_cores;
+    case KernelKind::Unified:
     case KernelKind::CubeOnly: return machine.cube_cores;
     case KernelKind::Mixed1To1: return std::min(machine.cube_cores, machine.vector_cores);
     default: return std::min(machine.cube_cores, machine.vector_cores / 2);
@@ -26,7 +27,8 @@ uint32_t blocks_that_fit(const protocol::Machine& machine, KernelKind kind) {
 } // namespace
 
 Launch::Launch(const LaunchRequest& request)
-    : backlog(!device().options().debugged), request_(request), cores_per_block_(isa::streams_per_block(request.kind)),
+    : shapes(request.kind), backlog(!device().options().debugged), request_(request),
+      cores_per_block_(isa::streams_per_block(request.kind)),
       resident_blocks_(std::min(request.blocks, blocks_that_fit(device().machine(), request.kind))),
       cores_(size_t{resident_blocks_} * cores_per_block_) {
     trace.kernel = request.kernel;

@@ -37,7 +37,7 @@ void lock_mutex(Pipe pipe, unsigned id) {
     const execute::InlineLibraryCall entry(__builtin_return_address(0));
     execute::Core& core = execute::running_core();
     PipeMutex& mutex = mutex_for(pipe, id, true);
-    if (mutex.released_by && mutex.holder != pipe && execute::core_has(core.info.core, pipe)) {
+    if (mutex.released_by && mutex.holder != pipe && execute::core_has(core.info, pipe)) {
         const execute::InternedShape& depend = core.launch.shapes.intern(
             execute::running.site, execute::Control{.opcode = isa::Opcode::Depend, .pipe = pipe});
         core.pipes.submit({.shape = &depend,

@@ -56,7 +56,7 @@ uint64_t bits_at(const std::byte* data, unsigned bytes) {
 std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Access access, isa::ScalarShape how,
                          bool in_struct) {
     const bool is_global = address.memory == Memory::Global;
-    if (!core_has(core.info.core, address.memory)) {
+    if (!core_has(core.info, address.memory)) {
         return static_cast<std::byte*>(pointer_to(address));
     }
     if (auto* data = reinterpret_cast<std::byte*>(address.value); is_global && core.resources.fiber.holds(data)) {

@@ -21,7 +21,7 @@ uint32_t default_alignment_bytes(Memory memory) {
     }
 }
 
-std::array<OperandUse, 3> operand_uses(const isa::Shape& shape, const Alignment& alignment) {
+std::array<OperandUse, 3> operand_uses(KernelKind kernel, const isa::Shape& shape, const Alignment& alignment) {
     std::array<OperandUse, 3> uses;
     for (const isa::Region& region : shape.regions) {
         OperandUse& use = uses.at(region.operand);
@@ -38,14 +38,14 @@ std::array<OperandUse, 3> operand_uses(const isa::Shape& shape, const Alignment&
         use.alignment_bytes =
             alignment[region.operand] != 0 ? alignment[region.operand] : default_alignment_bytes(region.memory);
     }
-    if (isa::crosses_cores(shape)) {
+    if (isa::crosses_cores(kernel, shape)) {
         uses[0].elsewhere = isa::places_written(shape.transfer);
     }
     return uses;
 }
 
-bool can_run(CoreKind core, const isa::Shape& shape) {
-    if (isa::crosses_cores(shape)) {
+bool can_run(KernelKind kernel, CoreKind core, const isa::Shape& shape) {
+    if (isa::crosses_cores(kernel, shape)) {
         return core_has(core, shape.transfer.from);
     }
     return core_has(core, shape.pipe) && core_has(core, shape.flag.from) && core_has(core, shape.flag.to) &&
@@ -117,9 +117,9 @@ const InternedShape& ShapeTable::add(Site site, const OperationType& type, const
     added.type = &type;
     added.operation.assign(bytes, bytes + type.bytes);
     added.index = shapes_.size() - 1;
-    added.operands = operand_uses(shape, type.alignment(operation));
+    added.operands = operand_uses(kernel_, shape, type.alignment(operation));
     for (const CoreKind core : {CoreKind::Vector, CoreKind::Cube}) {
-        added.runs_on[index_of(core)] = can_run(core, shape);
+        added.runs_on[index_of(core)] = kernel_ == KernelKind::Unified || can_run(kernel_, core, shape);
     }
     for (isa::Region region : shape.regions) {
         std::ranges::sort(region.dimensions, {}, &isa::Dimension::stride_bytes);

@@ -59,9 +59,15 @@ struct Control {
 
 bool core_has(CoreKind core, Pipe pipe);
 bool core_has(CoreKind core, Memory memory);
+template <typename Part>
+bool core_has(const CoreInfo& core, Part part) {
+    return core.kernel == KernelKind::Unified || core_has(core.core, part);
+}
 
 class ShapeTable {
 public:
+    explicit ShapeTable(KernelKind kernel) : kernel_(kernel) {}
+
     const InternedShape& intern(Site site, const OperationType& type, const void* operation) {
         for (const InternedShape* recent : recent_[slot_of(site)]) {
             if (recent && recent->site == site && recent->type == &type &&
@@ -88,6 +94,7 @@ private:
     const InternedShape& find_or_add(Site site, const OperationType& type, const void* operation);
     const InternedShape& add(Site site, const OperationType& type, const void* operation);
 
+    KernelKind kernel_;
     /// Two for each line, since a double-buffered loop takes turns between two flags.
     std::array<std::array<const InternedShape*, 2>, recent_slots> recent_{};
     std::unordered_map<std::string, const InternedShape*> by_key_;

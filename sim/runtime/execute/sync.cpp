@@ -51,7 +51,7 @@ void submit_flag(isa::Opcode opcode, Pipe from, Pipe to, int id, FlagOwner owner
 
 void submit_arrival(Core& core, Pipe pipe, uint32_t rendezvous) {
     // A pipe that the core lacks has nothing to drain.
-    const Pipe sender = execute::core_has(core.info.core, pipe) ? pipe : Pipe::Scalar;
+    const Pipe sender = execute::core_has(core.info, pipe) ? pipe : Pipe::Scalar;
     submit_control(core, {.opcode = isa::Opcode::Arrive, .pipe = sender}, {rendezvous});
     core.polling.note_progress();
     core.launch.note_progress();
@@ -155,6 +155,7 @@ void barrier_for_ub() {
 void signal_cores(SignalScope scope, Pipe pipe, int id) {
     const InlineLibraryCall entry(__builtin_return_address(0));
     Core& core = running_core();
+    require_feature(Feature::CoreSignals, "CrossCoreSetFlag", "order the pipes of its one core with SetFlag");
     require_id(id, scope == SignalScope::OneCore ? signal_ids_of(core) : signal_id_count, "cross-core flag");
     check_rule(Rule::SignalKernelType, core.launch.request().passes_flags);
     const uint32_t rendezvous = core.launch.signals.next_rendezvous(core.stream, scope, id);
@@ -172,9 +173,10 @@ void wait_for_signal(int id) {
 void wait_for_signal_on(Pipe pipe, int id) {
     const InlineLibraryCall entry(__builtin_return_address(0));
     Core& core = running_core();
+    require_feature(Feature::CoreSignals, "CrossCoreWaitFlag", "order the pipes of its one core with WaitFlag");
     require_id(id, signal_ids_of(core), "cross-core flag");
     execute::Signals& signals = core.launch.signals;
-    const Pipe waiter = execute::core_has(core.info.core, pipe) ? pipe : Pipe::Scalar;
+    const Pipe waiter = execute::core_has(core.info, pipe) ? pipe : Pipe::Scalar;
     const std::deque<uint32_t>& inbox = signals.inbox(core.stream, id);
     core.pipes.take_signals();
     // The C++ pauses here for as long as other cores can run, since a vector function cannot queue.

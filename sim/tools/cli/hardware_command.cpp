@@ -13,7 +13,7 @@ namespace {
 std::string chip_list() {
     std::string text;
     for (const std::string& name : config::chip_names()) {
-        text += fmt::format("{:<14}{}{}\n", name, config::load_hardware(name).description,
+        text += fmt::format("{:<16}{}{}\n", name, config::load_hardware(name).description,
                             name == config::default_chip ? " (the default)" : "");
     }
     return text;
@@ -33,7 +33,7 @@ std::string peaks_of(const config::Hardware& chip) {
            row(fmt::format("{} Vector cores, fp16", vector_cores), format_si(vector_flops, "FLOPS")) +
            row("L2", format_si(chip.l2.bytes_per_second, "B/s")) +
            row("DRAM", format_si(chip.dram.bytes_per_second, "B/s")) +
-           row("Host link", format_si(chip.host.bytes_per_second, "B/s")) +
+           row("Host link", chip.host.shares_memory ? "none" : format_si(chip.host.bytes_per_second, "B/s")) +
            row("To keep the Cube busy",
                fmt::format("{:.0f} operations a byte from DRAM", cube_flops / chip.dram.bytes_per_second)) +
            "# Estimates\n" + row("Area", fmt::format("{:.0f} mm2", die.total_mm2)) +

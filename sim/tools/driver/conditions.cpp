@@ -148,6 +148,13 @@ void Conditions::note_launch(const isa::Launch& launch) {
         add({launch.kernel + " needs two Vector cores beside each Cube core", "cores.vectors_per_cube",
              vectors_per_cube, 2, true});
     }
+    if (launch.kind == KernelKind::Unified) {
+        add({launch.kernel + " runs on unified cores", "the number of cores whose cores.layout is unified",
+             [](const Hardware& chip) {
+                 return chip.cores.layout == config::CoreLayout::Unified ? chip.cores.count : 0;
+             },
+             1, true});
+    }
     if (!launch.simt.blocks.empty()) {
         keep({"threads divide UB between shared memory and their cache", "ub.size", size_of(index_of(Memory::Ub))});
     }

@@ -85,7 +85,8 @@ compile::BuildOptions bare_kernel_build(const LaunchFile& file, const RunOptions
     }
     std::optional<project::Operator> op;
     if (build.sources.size() == 1 && project::is_operator_path(build.sources[0])) {
-        op = kernel.blame([&] { return project::find_operators(build.sources[0], build.architecture).front(); });
+        op = kernel.blame(
+            [&] { return project::find_operators(build.sources[0], build.architecture, build.soc).front(); });
     }
     project::ProjectFiles files =
         op ? project::ProjectFiles(*op, project::ProjectFiles::Side::Kernel, build.include_dirs)
@@ -173,7 +174,7 @@ CompiledInputs compile_operator(const LaunchFile& file, const RunOptions& option
     const std::string path = file.paths("operator").front();
     const Node* name = root.find("op");
     const project::Operator op = (name != nullptr ? *name : directory).blame([&] {
-        return project::find_operator(path, name != nullptr ? name->text() : "", hardware.architecture);
+        return project::find_operator(path, name != nullptr ? name->text() : "", hardware.architecture, hardware.soc);
     });
     const OperatorHost host(op, hardware, options);
     const operators::Definition definition = directory.blame([&] { return host.definition(); });

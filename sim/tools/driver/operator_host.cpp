@@ -11,6 +11,7 @@
 
 #include "common/base/error.h"
 #include "common/base/files.h"
+#include "compiler/compile/chip_warnings.h"
 #include "compiler/compile/outline.h"
 #include "compiler/project/project_files.h"
 #include "tools/driver/launching.h"
@@ -149,15 +150,15 @@ operators::Definition declarations_of(const project::Operator& op, const config:
 
 void build_operators(const std::string& path, const config::Hardware& hardware, const RunOptions& options) {
     namespace fs = std::filesystem;
-    for (const project::Operator& op : project::find_operators(path, hardware.architecture)) {
+    for (const project::Operator& op : project::find_operators(path, hardware.architecture, hardware.soc)) {
         std::error_code error;
         const bool is_project = !op.host_dir.empty() && fs::equivalent(path, op.host_dir / "..", error);
         const bool is_host = fs::equivalent(path, op.host_dir, error);
         if (!is_host || op.host_dir == op.kernel_dir) {
             compile::BuildOptions build = build_options(options, hardware);
             const operators::Definition definition = declarations_of(op, hardware, options, build);
-            compile::build_program(
-                project::kernel_build(op, definition, std::move(build), project::KernelUse::Compile));
+            compile::print_warnings(compile::build_program(
+                project::kernel_build(op, definition, std::move(build), project::KernelUse::Compile)));
         }
         if (is_host || is_project) {
             compile::build_program(host_build(op, hardware, options, project::HostPart::Whole));

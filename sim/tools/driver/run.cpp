@@ -9,6 +9,7 @@
 
 #include "common/base/error.h"
 #include "common/config/load.h"
+#include "compiler/compile/chip_warnings.h"
 #include "tools/driver/collector.h"
 #include "tools/driver/held_output.h"
 #include "tools/driver/inputs.h"
@@ -83,6 +84,9 @@ public:
 
     results::Run listen(const CompiledInputs& inputs) {
         return collector_.guard([&] {
+            for (const compile::Warning& warning : inputs.program.warnings) {
+                collector_.add({Fault::Unsupported, Severity::Warning, warning.message, warning.fix, {{warning.line}}});
+            }
             if (!hears_it_out()) {
                 running_.stop();
                 return finished_run({.cut_short = true});
@@ -227,7 +231,7 @@ void build(const RunOptions& options) {
     RunOptions with_types = options;
     with_types.defines = project::with_default_types(
         {.sources = options.inputs, .defines = options.defines, .include_dirs = options.include_dirs});
-    compile_inputs(with_types, hardware);
+    compile::print_warnings(compile_inputs(with_types, hardware).program);
 }
 
 } // namespace davsim::driver

@@ -30,7 +30,8 @@ protocol::Machine machine_of(const config::Hardware& hardware) {
             .l2_bytes_per_core_cycle = hardware.per_core_cycle(hardware.l2.bytes_per_second),
             .dram_bytes_per_core_cycle = hardware.per_core_cycle(hardware.dram.bytes_per_second),
             .queue_depth = hardware.sync.queue_depth,
-            .architecture = hardware.architecture};
+            .architecture = hardware.architecture,
+            .has_unified_cores = hardware.cores.layout == config::CoreLayout::Unified};
 }
 
 RunningProgram::RunningProgram(const compile::Program& program, const protocol::Machine& machine,

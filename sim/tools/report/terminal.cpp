@@ -30,7 +30,7 @@ Ink ink_of(Pipe pipe) {
     return inks.at(index_of(pipe));
 }
 
-std::string_view job_of(Pipe pipe, CoreKind core) {
+std::string_view job_of(Pipe pipe, CoreKind core, bool is_unified) {
     constexpr std::array jobs{"runs the C++, issues the rest",
                               "computes in UB",
                               "multiplies matrices",
@@ -38,7 +38,10 @@ std::string_view job_of(Pipe pipe, CoreKind core) {
                               "loads UB from GM",
                               "stores UB to GM",
                               "stores L0C"};
-    if (core == CoreKind::Cube && (pipe == Pipe::Mte2 || pipe == Pipe::Mte3)) {
+    if (is_unified && pipe == Pipe::Mte2) {
+        return "loads L1 and UB from GM";
+    }
+    if (core == CoreKind::Cube && !is_unified && (pipe == Pipe::Mte2 || pipe == Pipe::Mte3)) {
         return pipe == Pipe::Mte2 ? "loads L1 from GM" : "stores L1 to GM";
     }
     return jobs.at(index_of(pipe));
@@ -95,14 +98,16 @@ std::string cores_section(CoreKind kind, const results::CoreFigures& cores, Styl
         cores.used == 1 ? fmt::format("running for {}", format_time(cores.mean_us))
                         : fmt::format("each running for {} to {} (balance {})", format_time(cores.shortest_us),
                                       format_time(cores.longest_us), format_percent(cores.balance));
-    std::string text = "\n" + heading(fmt::format("{} cores", name_of(kind)),
+    const bool is_unified =
+        kind == CoreKind::Cube && std::ranges::count(cores.pipes, Pipe::Vector, &results::PipeFigures::pipe) != 0;
+    std::string text = "\n" + heading(is_unified ? "AI Cores" : fmt::format("{} cores", name_of(kind)),
                                       fmt::format("{} of {} in use, {}", cores.used, cores.available, balance), style);
     for (const results::PipeFigures& pipe : cores.pipes) {
         if (pipe.busy_us > 0 || kind == CoreKind::Vector) {
             text += fmt::format("  {:<12}{} {:>6} {:>10}  {}\n", label_of(pipe.pipe),
                                 style.bar(ink_of(pipe.pipe), pipe.utilization, bar_columns),
                                 format_percent(pipe.utilization), format_time(pipe.busy_us),
-                                style(Ink::Faint, job_of(pipe.pipe, kind)));
+                                style(Ink::Faint, job_of(pipe.pipe, kind, is_unified)));
         }
     }
     return text;

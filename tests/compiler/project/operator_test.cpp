@@ -218,6 +218,15 @@ TEST_CASE("only the CMake options of an operator itself switch its ordering off"
     CHECK(project::find_operator(scratch.dir()).cmake.auto_sync == is_ordered);
 }
 
+TEST_CASE("Atlas A3 has its own name in an operator's CMake options") {
+    const test::Scratch scratch;
+    scratch.write("op_kernel/clamp.cpp", "__global__ void clamp() {}");
+    scratch.write("op_kernel/CMakeLists.txt",
+                  "add_ops_compile_options(Clamp COMPUTE_UNIT Ascend910_9391 OPTIONS --cce-auto-sync=off)");
+    CHECK(project::find_operator(scratch.dir(), "", Architecture::A2, "Ascend910B1").cmake.auto_sync);
+    CHECK(!project::find_operator(scratch.dir(), "", Architecture::A2, "Ascend910_9382").cmake.auto_sync);
+}
+
 TEST_CASE("each architecture takes its own kernel and tiling") {
     const test::Scratch scratch;
     scratch.write("op_kernel/clamp.cpp", "__global__ void clamp() {}");

@@ -178,11 +178,15 @@ TEST_CASE("more of any resource never lowers the area") {
 }
 
 TEST_CASE("chips idle within what their owners read, and their dies have the published areas") {
-    const auto [name, low_w, high_w] = GENERATE(table<std::string, double, double>({{"ascend910a", 66, 71},
-                                                                                    {"ascend910b1", 88, 101},
-                                                                                    {"ascend910b3", 89.7, 94.5},
-                                                                                    {"ascend910b4", 81.4, 83.9},
-                                                                                    {"ascend950pr", 187, 215}}));
+    const auto [name, low_w, high_w] =
+        GENERATE(table<std::string, double, double>({{"ascend910a", 66, 71},
+                                                     {"ascend910b1", 88, 101},
+                                                     {"ascend910b3", 89.7, 94.5},
+                                                     {"ascend910b4", 81.4, 83.9},
+                                                     {"ascend950pr", 187, 215},
+                                                     {"ascend310b1", 8.9, 10.7},
+                                                     {"ascend310b4", 7.2 * 0.95, 7.2 * 1.05},
+                                                     {"ascend910_9391", 162.6 / 2 * 0.95, 162.6 / 2 * 1.05}}));
     const config::Hardware chip = config::load_hardware(name);
     const double static_w = config::static_power_w(chip, config::die_of(chip), chip.clock_hz);
     CAPTURE(name, static_w);

@@ -50,6 +50,22 @@ private:
 
 using isa::HostOpcode;
 
+TEST_CASE("A host on the chip copies within DRAM, pinned or not, and one way at a time") {
+    analysis::Simulation simulation(round_chip({"host.shares_memory=true", "host.call=0ns", "dram.bandwidth=4GB/s"}),
+                                    {});
+    simulation.host_event({.opcode = HostOpcode::CopyToDevice, .bytes = 100'000});
+    for (const uint32_t stream : {1, 2}) {
+        simulation.host_event({.opcode = stream == 1 ? HostOpcode::CopyToDevice : HostOpcode::CopyToHost,
+                               .pinned = true,
+                               .asynchronous = true,
+                               .stream = stream,
+                               .bytes = 100'000});
+    }
+    results::Run run;
+    simulation.finish(run, {});
+    CHECK(run.total_us == Approx(3 * 2 * 25));
+}
+
 TEST_CASE("A calendar gives the first gap that a search of every moment finds") {
     timing::Calendar<int> calendar;
     std::vector<bool> taken(4000);

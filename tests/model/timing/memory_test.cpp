@@ -84,6 +84,16 @@ TEST_CASE("A kernel reaches the host's memory at the link's rate, past L2") {
     CHECK(timing.memory.read_hit_bytes + timing.memory.dram_read_bytes == 0);
 }
 
+TEST_CASE("The memory of a host on the chip is DRAM, and is not kept in L2 either") {
+    TraceBuilder trace = TraceBuilder().add(load({64 * KiB})).add(load({64 * KiB}));
+    trace.launch.allocations = {{.bytes = 64 * KiB, .on_host = true}};
+    const timing::LaunchTiming timing =
+        timed(trace.launch, {"host.shares_memory=true", "host.bandwidth=1GB/s", "dram.bandwidth=4GB/s"});
+    CHECK(timing::cycles_of(timing.duration) == Approx(128 * KiB / 4.0).epsilon(0.03));
+    CHECK(timing.memory.dram_read_bytes == 128 * KiB);
+    CHECK(timing.memory.read_hit_bytes + timing.memory.host_read_bytes == 0);
+}
+
 TEST_CASE("A line is written sector by sector, and remembers its address") {
     timing::Cache cache(192 * MiB, 512, 16);
     const uint64_t line = 60 * GiB + 512;

@@ -137,6 +137,15 @@ TEST_CASE("the quick cases of the 950 are as accurate as davsim says, and are su
     CHECK(!errors.contains("time"));
 }
 
+TEST_CASE("the Ascend 310B1 is within its limit of the owner's times") {
+    const test::Shell shell;
+    const test::Reply reply = validate_with(
+        shell, {test::source_dir() / "kernels/silicon/ascend310b.yaml", "--only", "both|l2|add|1024$|m128"});
+    REQUIRE(reply.status == 0);
+    CHECK(reply.json()["errors"]["time"]["cases"] == 7);
+    CHECK(reply.json()["errors"]["time"]["worst"] < 0.2);
+}
+
 TEST_CASE("the quick SIMT cases are as accurate as davsim says, and are summarised apart") {
     const test::Shell shell;
     const test::Reply reply = validate_with(

@@ -148,8 +148,8 @@ double Evidence::pipes_floor_us(std::initializer_list<Pipe> pipes) const {
 }
 
 double Evidence::useful_floor_us(CoreKind kind) const {
-    return start_us() +
-           (cores(kind) ? us_of_cycles(work.arithmetic[index_of(kind)].useful_cycles / cores(kind)->used) : 0);
+    const auto& holders = cores(timing.is_unified ? CoreKind::Cube : kind);
+    return start_us() + (holders ? us_of_cycles(work.arithmetic[index_of(kind)].useful_cycles / holders->used) : 0);
 }
 
 double Evidence::memory_floor_us() const {

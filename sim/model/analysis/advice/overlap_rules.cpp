@@ -268,7 +268,7 @@ std::optional<Proposal> late_loads(const Evidence& evidence) {
     timing::Tick unissued = 0;
     double load_us = 0;
     for (const timing::CoreTiming& core : evidence.timing.cores) {
-        if (core.kind == CoreKind::Vector) {
+        if (core.kind == CoreKind::Vector || evidence.timing.is_unified) {
             unissued = std::max(unissued, core.pipes[index_of(Pipe::Mte2)].idle[index_of(timing::Stall::NotIssued)]);
             load_us = std::max(load_us, evidence.us(core.pipes[index_of(Pipe::Mte2)].busy) / rounds);
         }

@@ -154,7 +154,7 @@ void matmul_iterate_batch(mm::Settings& settings, const mm::Delivery& delivery, 
     const bool to_ub = delivery.to.memory == Memory::Ub;
     mm::BatchRun run(problem, batches, mm::output_of(problem, delivery), delivery.sequential || to_ub);
     if (to_ub) {
-        if (!object.is_client() || batches.rounds != 1) {
+        if (!object.has_ub() || batches.rounds != 1) {
             unsupported("IterateBatch to UB on a Cube core, or IterateNBatch without SetWorkspace,");
         }
         const Address staging = object.result.with_room(run.round_bytes());

@@ -65,7 +65,7 @@ void multiply_next(Object& object, const Settings& settings, bool sync, Summing 
 }
 
 void require_client_for_ub(const Object& object, Address address) {
-    if (address.memory == Memory::Ub && !object.is_client()) {
+    if (address.memory == Memory::Ub && !object.has_ub()) {
         unsupported("A Matmul tensor in UB on a Cube core, which has none,", "Use global memory, or the mixed mode");
     }
 }
@@ -194,7 +194,7 @@ bool matmul_iterate(mm::Settings& settings, bool sync, bool partial_sum, const A
         object.begin(settings, sync);
         mm::start_iterating(object, settings);
     }
-    object.is_async = !sync && object.is_client();
+    object.is_async = !sync && object.has_ub();
     if (object.next_tile == object.tiles.size()) {
         settings.restart = true;
         return false;
@@ -348,7 +348,7 @@ bool enter(mm::Settings* const* objects, unsigned count, Address workspace) {
             mm::stop_with(Fault::Deadlock, "The kernel registers a Matmul object, but is declared to have no Cube core",
                           "Declare it as a mixed kernel");
         }
-        if (core.kernel == KernelKind::CubeOnly) {
+        if (core.kernel == KernelKind::CubeOnly || core.kernel == KernelKind::Unified) {
             return true;
         }
         if (objects[0]->spec->fixed.cfg.enableMixDualMaster) {

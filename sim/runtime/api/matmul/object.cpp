@@ -1,6 +1,7 @@
 #include "runtime/api/matmul/object.h"
 
 #include "common/base/units.h"
+#include "davsim/architecture.h"
 #include "davsim/intrinsics.h"
 #include "davsim/rules.h"
 #include "runtime/api/matmul/limits.h"
@@ -12,6 +13,17 @@ struct Objects {
     std::deque<Object> all;
     const Object* unended = nullptr;
 };
+
+bool is_unified() { return this_core().kernel == KernelKind::Unified; }
+
+/// A request to a Cube core leaves behind the Vector core's stores. A unified core sends none, so flags stand for it.
+/// Only code for Atlas A2 may count on that for its operands.
+void follow_stores() {
+    Fence(Pipe::Mte3, Pipe::Fixpipe).pass();
+    if (!chip_has(Feature::OneBuild)) {
+        Fence(Pipe::Mte3, Pipe::Mte2).pass();
+    }
+}
 
 } // namespace
 
@@ -31,6 +43,9 @@ Address Staging::take_from_ub(Address tensor, int64_t bytes) {
     copy(start, tensor, static_cast<uint32_t>(whole_blocks));
     // The kernel sees no copy here, so it may write to the tensor again at once.
     Fence(Pipe::Mte3, Pipe::Vector).pass();
+    if (is_unified()) {
+        Fence(Pipe::Mte3, Pipe::Mte2).pass();
+    }
     return start;
 }
 
@@ -43,6 +58,8 @@ Object& Object::of(Settings& settings) {
     }
     return all[settings.number - 1];
 }
+
+bool Object::has_ub() const { return is_client() || is_unified(); }
 
 bool Object::is_idle() const {
     if (is_client() != mm::is_client()) {
@@ -75,14 +92,18 @@ void Object::end() {
 }
 
 std::vector<Notice> Object::submit(Job job) {
+    if (job.rounds == 0) {
+        return {};
+    }
     if (!is_client()) {
+        if (is_unified()) {
+            follow_stores();
+            last_answer_ = Notice{};
+        }
         for (size_t round = 0; round < job.rounds; ++round) {
             job.run(core_state<Engine>(), round);
         }
-        return {};
-    }
-    if (job.rounds == 0) {
-        return {};
+        return std::vector<Notice>(is_unified() ? job.rounds : 0);
     }
     std::vector<Notice> answers = post(std::move(job));
     last_answer_ = answers.back();
@@ -101,6 +122,12 @@ void Object::finish(const std::vector<Notice>& answers, const Delivery& delivery
 }
 
 void Object::await(Notice answer) const {
+    if (is_unified()) {
+        // The work is in the core's own pipes.
+        Fence(Pipe::Mte2, Pipe::Scalar).pass();
+        Fence(Pipe::Fixpipe, Pipe::Scalar).pass();
+        return;
+    }
     if (slot_) {
         check_answer_flag(*slot_);
     }

@@ -34,6 +34,8 @@ public:
     void become_client(unsigned slot) { slot_ = slot; }
     void become_dual_master(unsigned slot) { dual_master_flag_ = static_cast<int>(2 * slot); }
     bool is_client() const { return slot_.has_value(); }
+    /// Whether the core that makes the calls has UB: a client, or a unified core.
+    bool has_ub() const;
     std::optional<int> dual_master_flag() const { return dual_master_flag_; }
     /// On a Vector core whose Cube core runs the same calls itself.
     bool is_idle() const;

@@ -140,9 +140,11 @@ Signature signature_of(const std::string& name) {
     const Registered& registered = registered_as(name);
     const ops::OpDef def = registered.define(registered.name.c_str());
     // Atlas A3 has the same cores as A2, and the Ascend 950 had another name once.
+    static const std::map<std::string, std::string> stand_ins{
+        {"ascend910b", "ascend910_93"}, {"ascend910_93", "ascend910b"}, {"ascend950", "ascend910_95"}};
     ops::OpAICoreConfig config;
     const std::string unit = chip_compute_unit();
-    for (const std::string& soc : {std::string(unit == "ascend950" ? "ascend910_95" : "ascend910_93"), unit}) {
+    for (const std::string& soc : {stand_ins.contains(unit) ? stand_ins.at(unit) : unit, unit}) {
         if (const auto own = def.davsim_core.davsim_configs.find(soc); own != def.davsim_core.davsim_configs.end()) {
             config = own->second;
         }

@@ -54,4 +54,6 @@
 #include "ascendc/ascend950/threads.h"
 #include "ascendc/ascend950/vector.h"
 #include "ascendc/reg/intrinsics.h"
+#elif DAVSIM_ARCH == 3002
+#include "ascendc/scatter.h"
 #endif

@@ -15,7 +15,7 @@
 
 namespace {
 
-/// "Ascend910B", "Ascend950"
+/// "Ascend910B", "Ascend910_93"
 std::string short_soc_version() {
     std::string name = davsim::chip_compute_unit();
     for (char* letter : {&name.front(), &name.back()}) {
@@ -67,7 +67,11 @@ uint32_t PlatformAscendC::GetVecRegLen() const {
 NpuArch PlatformAscendC::GetCurNpuArch() const { return static_cast<NpuArch>(davsim::chip_architecture_number()); }
 
 SocVersion PlatformAscendC::GetSocVersion() const {
-    return GetCurNpuArch() == NpuArch::DAV_3510 ? SocVersion::ASCEND950 : SocVersion::ASCEND910B;
+    switch (GetCurNpuArch()) {
+    case NpuArch::DAV_3510: return SocVersion::ASCEND950;
+    case NpuArch::DAV_3002: return SocVersion::ASCEND310B;
+    default: return SocVersion::ASCEND910B; // On Atlas A3 too, as the manual has it
+    }
 }
 
 uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreNum, uint32_t aivCoreNum) const {

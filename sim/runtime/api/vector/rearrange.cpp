@@ -79,12 +79,12 @@ void transpose_lists_in_ub(DataType type, Address d, Address a, const AscendC::T
     const LibraryCall call;
     uint64_t lists[2][NCHW_CONV_ADDR_LIST_SIZE] = {};
     // The Vector unit loads these itself, at no cost to the scalar unit.
-    if (this_core().core == CoreKind::Vector &&
+    if (this_core().has(CoreKind::Vector) &&
         !(peek(d, lists[0], sizeof lists[0]) && peek(a, lists[1], sizeof lists[1]))) {
         stop({Fault::OutOfBounds, Severity::Error, "TransDataTo5HD has a list of addresses that is not in UB",
               "Give it two tensors of 16 uint64_t each"});
     }
-    if (this_core().core == CoreKind::Vector) {
+    if (this_core().has(CoreKind::Vector)) {
         require_values(d, sizeof lists[0]);
         require_values(a, sizeof lists[1]);
     }

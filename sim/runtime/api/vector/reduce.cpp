@@ -147,7 +147,7 @@ void reduce_tensor(ReduceType op, DataType type, const LaneRequest& request, Add
         fold_axis({1, count, count, fold, type, true, with_index}, d, a);
         return;
     }
-    if (this_core().core != CoreKind::Vector) {
+    if (!this_core().has(CoreKind::Vector)) {
         reduce(reducer_for(op, ReduceSpan::Repeat, type, ReduceOutput::Value), 1, d, a);
         return;
     }

@@ -78,7 +78,7 @@ Lanes lanes_for(const LaneRequest& request, unsigned widest_bits) {
     } else if (request.sets_mask) {
         set_length(state, request.mask.count, MaskMode::NORMAL);
     }
-    if (state.mode == MaskMode::COUNTER && this_core().core == CoreKind::Vector) {
+    if (state.mode == MaskMode::COUNTER && this_core().has(CoreKind::Vector)) {
         check_count(state);
     }
     return state.mode == MaskMode::COUNTER ? state.mask_low

@@ -7,12 +7,14 @@
 
 #include "common/base/names.h"
 #include "common/base/units.h"
+#include "davsim/architecture.h"
 #include "davsim/intrinsics/fractal.h"
 #include "davsim/intrinsics/library.h"
 #include "davsim/rules.h"
 #include "runtime/execute/architecture_check.h"
 #include "runtime/execute/copy/atomic.h"
 #include "runtime/execute/operation.h"
+#include "runtime/execute/shape_table.h"
 
 namespace davsim::execute {
 namespace {
@@ -169,7 +171,10 @@ struct BurstCopy {
 void issue_copy(BurstCopy operation, Address destination, Address source, AtomicMode atomic) {
     // Both kinds of core have MTE2 and MTE3, but only one has each local memory. On the other a copy does nothing.
     const Memory own = source.memory == Memory::Global ? destination.memory : source.memory;
-    if ((own == Memory::Ub) != (this_core().core == CoreKind::Vector) && destination.memory != source.memory) {
+    if (!core_has(this_core(), own) && destination.memory != source.memory) {
+        if (chip_has(Feature::OneBuild)) {
+            unsupported("a copy through L1 in a kernel that does not use the Cube", "declare the kernel __cube__");
+        }
         return;
     }
     operation.from = source.memory;

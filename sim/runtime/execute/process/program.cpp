@@ -144,6 +144,22 @@ const protocol::KernelEntry& kernel_of(const char* local_type, const char* place
     return *kernel;
 }
 
+/// A unified core does the work of a Cube core and its Vector cores, unless the source gives each its own code.
+KernelKind kind_on_chip(const protocol::KernelEntry& kernel) {
+    const protocol::Machine& machine = device().machine();
+    if (kernel.kind != KernelKind::Mixed1To2 || machine.vector_cores >= 2 * machine.cube_cores) {
+        return kernel.kind;
+    }
+    if (!machine.has_unified_cores || program->setup.modules[0] != program->setup.modules[1]) {
+        refuse_launch(
+            Fault::Unsupported,
+            fmt::format("{} needs two Vector cores beside each Cube core, which this chip lacks", kernel.name),
+            machine.has_unified_cores ? "write it without ASCEND_IS_AIC, ASCEND_IS_AIV and __DAV_ macros, or choose --hw ascend910b1"
+                                      : "choose an A2 chip, such as --hw ascend910b1");
+    }
+    return KernelKind::Unified;
+}
+
 void check_simt_launch(const protocol::KernelEntry& kernel, const simt::Request& request) {
     if (kernel.needs_threads && !request.block) {
         refuse_launch(Fault::Unsupported,
@@ -235,19 +251,14 @@ void launch_from_stub(const char* local_type, const char* place, const void* con
         refuse_launch(Fault::OutOfBounds, fmt::format("{} is launched with {} blocks", kernel.name, configured->blocks),
                       fmt::format("launch from 1 to {} blocks", most_blocks));
     }
-    if (kernel.kind == KernelKind::Mixed1To2 && device().machine().vector_cores < 2 * device().machine().cube_cores) {
-        refuse_launch(
-            Fault::Unsupported,
-            fmt::format("{} needs two Vector cores beside each Cube core, which this chip lacks", kernel.name),
-            "choose an A2 chip, such as --hw ascend910b1");
-    }
+    const KernelKind kind = kind_on_chip(kernel);
 
     execute::simt::Request threads = execute::simt::take_request();
     if (chip_has(Feature::Simt)) {
         check_simt_launch(kernel, threads);
     }
 
-    LaunchRequest request{kernel.name, kernel.kind, static_cast<uint32_t>(configured->blocks), configured->stream};
+    LaunchRequest request{kernel.name, kind, static_cast<uint32_t>(configured->blocks), configured->stream};
     request.passes_flags = kernel.passes_flags;
     request.tensor_names = std::exchange(tensor_names, {});
     std::array<protocol::CompiledKernel, 2> entries{};

@@ -27,7 +27,7 @@ std::string breach_message(const RuleRow& row, uint64_t value) {
 }
 
 [[gnu::cold]] void report_row(const RuleRow& row, std::string message) {
-    if (row.core && running.core && running.core->info.core != *row.core) {
+    if (row.core && running.core && !running.core->info.has(*row.core)) {
         return;
     }
     Problem problem{row.kind,
@@ -119,7 +119,7 @@ void report_breach(Rule rule, std::initializer_list<std::string_view> particular
 void check_overlap(const char* function, DataType type, OperandBytes destination,
                    std::initializer_list<OperandBytes> sources, OperandBytes temporary) {
     using execute::InPlace;
-    if (!execute::device().options().check || this_core().core != CoreKind::Vector) {
+    if (!execute::device().options().check || !this_core().has(CoreKind::Vector)) {
         return;
     }
     auto& running_function = core_state<execute::FunctionBytes>();

@@ -49,7 +49,7 @@ const LaneMask& settled_compare_register() {
 const std::byte* settled_bytes(const Address& start, uint64_t bytes) {
     const Core& core = running_core();
     const uint64_t size_bytes = device().bytes_of(Memory::Ub);
-    if (core.info.core != CoreKind::Vector || start.value > size_bytes || bytes > size_bytes - start.value) {
+    if (!core.info.has(CoreKind::Vector) || start.value > size_bytes || bytes > size_bytes - start.value) {
         return nullptr;
     }
     settle(Pipe::Vector);

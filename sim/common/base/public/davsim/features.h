@@ -18,6 +18,8 @@ enum class Feature : uint8_t {
     WideFixpipe,    ///< Column-major results, scaled floats, FP8 results and 32 bits to L1, but no shift by the scale
     ShortHf32,      ///< 10 bits of fraction, and not 11
     FineTables,     ///< The bias table and the FixPipe's buffer are filled in half units, and the first from bfloat16
+    CoreSignals,    ///< Cross-core flags
+    OneBuild,       ///< A kernel is compiled once, for a core that is neither a Cube core nor a Vector core
 };
 
 } // namespace davsim

@@ -7,12 +7,12 @@
 namespace davsim {
 
 /// Each has a row in config/architecture.h.
-enum class Architecture : uint8_t { A2, Ascend950 };
+enum class Architecture : uint8_t { A2, Ascend950, Ascend310B };
 
 enum class CoreKind : uint8_t { Vector, Cube };
 
-/// The cores that one block of a launch runs on.
-enum class KernelKind : uint8_t { VectorOnly, CubeOnly, Mixed1To1, Mixed1To2 };
+/// The cores that one block of a launch runs on. A `Unified` block is one Cube core that has a Vector unit and UB too.
+enum class KernelKind : uint8_t { VectorOnly, CubeOnly, Mixed1To1, Mixed1To2, Unified };
 
 enum class Memory : uint8_t { Global, Ub, L1, L0A, L0B, L0C, Bias, FixBuffer };
 constexpr unsigned memory_count = 8;

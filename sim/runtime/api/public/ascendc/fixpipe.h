@@ -56,6 +56,8 @@ struct FixpipeParamsV220 {
     bool isChannelSplit = false;
 };
 
+using FixpipeParamsM300 = FixpipeParamsV220;
+
 /// Sizes and strides as in FixpipeParamsV220.
 struct DataCopyCO12DstParams {
     DAVSIM_INLINE constexpr DataCopyCO12DstParams() {}

@@ -193,8 +193,10 @@ DAVSIM_INLINE void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalT
     }
 
 // clang-format off
-#if DAVSIM_ARCH != 3510
+#if DAVSIM_ARCH != 3510 && DAVSIM_ARCH != 3002
 DAVSIM_NOT_ON_A2(Scatter, "Invert the offsets and use Gather, or write the elements with SetValue")
+#endif
+#if DAVSIM_ARCH != 3510
 DAVSIM_NOT_ON_A2(Interleave, "Use Gather")
 DAVSIM_NOT_ON_A2(DeInterleave, "Use GatherMask with patterns 1 and 2")
 #endif

@@ -146,7 +146,7 @@ class Hierarchy {
     vectorRow(top, caption, fill) {
         const {bus, local, unit} = this.x;
         this.frame(top, 182, caption);
-        this.unit([unit, top + 30, 128], "aiv", "vector");
+        this.unit([unit, top + 30, 128], this.launch.cores.aiv ? "aiv" : "aic", "vector");
         this.link(local + boxWidth, unit, top + 94, true);
         fill([local, top + 30, 128], [bus + 8, local, top + 52], [local, bus + 8, top + 134]);
         return 182;
@@ -174,6 +174,8 @@ class Hierarchy {
         const {dram, l2, simt, paths, cores: {aic, aiv}} = this.launch;
         let height = 2;
         height += aic ? 12 + this.cubeCore(height, aic) : 0;
+        // A unified core has a Vector unit of its own.
+        height += aic && this.launch.pipes.aic?.vector ? 12 + this.vectorCore(height, aic) : 0;
         height += aiv && (!simt || paths.gm_to_ub || paths.ub_to_gm) ? 12 + this.vectorCore(height, aiv) : 0;
         height += aiv && simt ? 12 + this.threads(height, aiv, simt) : 0;
         height = Math.max(height - 10, 160);

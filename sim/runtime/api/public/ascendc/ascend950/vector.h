@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/ascend950/lane_call.h"
+#include "ascendc/scatter.h"
 #include "ascendc/vector_arithmetic.h"
 #include "ascendc/vector_select.h"
 #include "davsim/intrinsics/sync.h"
@@ -17,12 +18,8 @@ DAVSIM_TAKES_FLOATS(Prelu) DAVSIM_TAKES_FLOATS(AbsSub) DAVSIM_TAKES_FLOATS(ExpSu
 DAVSIM_TAKES(MulsCast, (float)) DAVSIM_GIVES(MulsCast, float, (half))
 DAVSIM_TAKES(Truncate, (DAVSIM_FLOATS, bfloat16_t))
 DAVSIM_TAKES(Interleave, (DAVSIM_ANY_NUMBER)) DAVSIM_TAKES(DeInterleave, (DAVSIM_ANY_NUMBER))
-DAVSIM_TAKES(Scatter, (DAVSIM_ANY_NUMBER))
 // clang-format on
 } // namespace accepts
-
-DAVSIM_EXPORT_AS(Vector)
-void scatter_call(DataType type, const LaneRequest& request, Address d, const Strided& a, Address byte_offsets);
 
 /// The forms that Atlas A2 has too take a tensor and then a scalar.
 template <typename A, typename B>
@@ -254,20 +251,6 @@ DAVSIM_INLINE void DeInterleave(const LocalTensor<T>& dst0, const LocalTensor<T>
     constexpr davsim::DataType type = DAVSIM_ACCEPTED(DeInterleave, T);
     davsim::deinterleave(type, dst0.davsim_address(), src.davsim_address(), srcCount, {}, 0, 0);
     davsim::deinterleave(type, dst1.davsim_address(), src.davsim_address(), srcCount, {}, 0, 1);
-}
-
-template <typename T>
-DAVSIM_INLINE void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& dstOffset,
-                           uint32_t dstBaseAddr, uint32_t count) {
-    davsim::ascendc::scatter_call(DAVSIM_ACCEPTED(Scatter, T), davsim::ascendc::counted(count),
-                                  dst.davsim_address() + dstBaseAddr, src.davsim_address(), dstOffset.davsim_address());
-}
-template <typename T>
-DAVSIM_INLINE void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& dstOffset,
-                           uint32_t dstBaseAddr, davsim::ascendc::Mask mask, int64_t repeatTime, uint8_t srcRepStride) {
-    davsim::ascendc::scatter_call(DAVSIM_ACCEPTED(Scatter, T), davsim::ascendc::masked(mask, repeatTime),
-                                  dst.davsim_address() + dstBaseAddr, {src.davsim_address(), {1, srcRepStride}},
-                                  dstOffset.davsim_address());
 }
 
 } // namespace AscendC

@@ -32,6 +32,9 @@ struct CoreInfo {
     uint32_t block; ///< From 0 to `blocks` - 1. The cores of a mixed block share it.
     uint32_t blocks;
     uint32_t sub_block; ///< Which Vector core of a mixed block
+
+    /// Whether it has the units and memories of that kind of core.
+    DAVSIM_INLINE constexpr bool has(CoreKind kind) const { return core == kind || kernel == KernelKind::Unified; }
 };
 
 /// The core that is running this code.
