@@ -170,7 +170,7 @@ void check_domain(const char* function, DataType type, OperandBytes source) {
     execute::Core& core = execute::running_core();
     // Behind a wait, the source does not have its values yet.
     if (domain == execute::domain_rows().end() || !execute::device().checks_values() ||
-        core.info.core != CoreKind::Vector || core.pipes.is_held_up(Pipe::Vector)) {
+        !core.info.has(CoreKind::Vector) || core.pipes.is_held_up(Pipe::Vector)) {
         return;
     }
     const std::byte* const data = core.resources.memory[index_of(Memory::Ub)];
