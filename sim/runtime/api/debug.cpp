@@ -69,7 +69,7 @@ Address dumped_address(const void* pointer) {
     if (is_device_pointer(pointer)) {
         return gm(pointer);
     }
-    if (this_core().core != CoreKind::Vector) {
+    if (!this_core().has(CoreKind::Vector)) {
         unsupported("asc_dump of a Cube core's memory", "name the memory, as asc_dump_l1buf and asc_dump_cbuf do");
     }
     return ub(static_cast<uint32_t>(reinterpret_cast<uint64_t>(pointer)));
