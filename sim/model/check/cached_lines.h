@@ -19,6 +19,8 @@ public:
 
     CachedLines(uint64_t bytes, uint64_t line_bytes) : line_bytes_(line_bytes), capacity_lines_(bytes / line_bytes) {}
 
+    uint64_t line_bytes() const { return line_bytes_; }
+
     /// The line that holds `address`, if it was there already.
     const Line* use(uint64_t address, uint32_t index, const Clock& clock) {
         if (lines_.size() > 8 * capacity_lines_) {
@@ -34,6 +36,8 @@ public:
         return &line;
     }
 
+    /// Lines come that are never looked for.
+    void displace(uint64_t lines) { fills_ += lines; }
     void drop(uint64_t address) { lines_.erase(address / line_bytes_); }
     void drop_all() { lines_.clear(); }
 

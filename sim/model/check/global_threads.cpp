@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -15,6 +16,7 @@
 
 #include "common/base/names.h"
 #include "common/base/units.h"
+#include "model/check/threads.h"
 
 namespace davsim::check {
 namespace {
@@ -37,10 +39,6 @@ Touch touch_of(const isa::WarpShape& shape) {
 constexpr bool can_race(Touch a, Touch b) {
     return a == Touch::Store || b == Touch::Store || (a == Touch::Load && b == Touch::Signal) ||
            (a == Touch::Signal && b == Touch::Load);
-}
-
-bool is_global_access(const isa::WarpShape& shape) {
-    return isa::is_access(shape.opcode) && shape.memory == Memory::Global;
 }
 
 /// Who makes an access. Each number rises through the walk, from 1.
@@ -109,6 +107,9 @@ public:
                 return is_it;
             });
         }
+        if (may_read_stale_) {
+            add_stale_reads(findings);
+        }
         return findings;
     }
 
@@ -125,6 +126,11 @@ private:
         Touch earlier = Touch::Load;
         bool is_between_cores = false;
         uint64_t address = 0;
+    };
+    /// A load after a wait for a flag, from a line that its core had loaded before any such wait.
+    struct Reread {
+        Access first;
+        Access again;
     };
     /// With a fence and a signal, threads order themselves by values that the trace does not have.
     struct Signalling {
@@ -164,15 +170,16 @@ private:
         for (const isa::WarpShape& shape : trace_.shapes) {
             signalling.add(shape);
         }
-        cores_are_ordered_ = signalling.orders() || std::ranges::any_of(launch_.shapes, [](const isa::Shape& shape) {
-                                 return shape.opcode == isa::Opcode::Await;
-                             });
+        cores_are_ordered_ = std::ranges::count(launch_.shapes, isa::Opcode::Await, &isa::Shape::opcode) > 0;
         for (const isa::Stream& stream : launch_.streams) {
             for (const isa::Instruction& instruction : stream.instructions) {
                 cores_are_ordered_ |= launch_.shapes[instruction.shape].opcode == isa::Opcode::Depend &&
                                       &launch_.streams[instruction.addresses[0]] != &stream;
             }
         }
+        may_read_stale_ = signalling.orders() && !cores_are_ordered_ &&
+                          std::ranges::count(trace_.shapes, WarpOpcode::DropCache, &isa::WarpShape::opcode) == 0;
+        cores_are_ordered_ |= signalling.orders();
     }
 
     /// Visits each access to global memory until `visit` gives true.
@@ -263,6 +270,80 @@ private:
         word.of_phase[index_of(touch)] |= cells;
     }
 
+    /// By address. The first few thousand are enough to find the fault.
+    std::map<uint64_t, Reread> find_rereads() {
+        constexpr size_t most_rereads = 4096;
+        std::map<uint64_t, Reread> rereads;
+        std::map<uint64_t, Access> early_lines;
+        uint32_t core = 0;
+        Place first_wait;
+        Place last_wait;
+        walk([&](const Access& access) {
+            const isa::WarpShape& shape = shape_of(access);
+            if (std::exchange(core, access.place.core) != access.place.core) {
+                early_lines.clear();
+            }
+            const bool has_waited = first_wait.core == core;
+            if (touch_of(shape) == Touch::SignalLoad || (shape.opcode == WarpOpcode::Atomic && !shape.posted)) {
+                first_wait = has_waited ? first_wait : access.place;
+                last_wait = access.place;
+            }
+            const Marks* const marks = marks_at(access.instruction->address());
+            if (touch_of(shape) != Touch::Load || shape.bypass_cache || !marks || !marks->is_written) {
+                return false;
+            }
+            for (const uint64_t offset : trace_.offsets_of(*access.instruction)) {
+                const uint64_t address = access.instruction->address() + offset;
+                if (!has_waited) {
+                    if (early_lines.size() > isa::least_data_cache_bytes / thread_cache_line_bytes) {
+                        early_lines.clear();
+                    }
+                    early_lines.try_emplace(address / thread_cache_line_bytes, access);
+                } else if (const auto line = early_lines.find(address / thread_cache_line_bytes);
+                           line != early_lines.end() &&
+                           (access.place.phase > first_wait.phase || access.place.warp == last_wait.warp)) {
+                    rereads.try_emplace(address, Reread{line->second, access});
+                }
+            }
+            return rereads.size() >= most_rereads;
+        });
+        return rereads;
+    }
+
+    /// A warning, since the other block may as well write only after both loads.
+    void add_stale_reads(std::vector<results::Finding>& findings) {
+        std::map<uint64_t, Reread> rereads = find_rereads();
+        walk([&](const Access& write) {
+            const isa::WarpShape& shape = shape_of(write);
+            if (shape.opcode == WarpOpcode::Load) {
+                return rereads.empty();
+            }
+            for_each_run_of_lanes(trace_, *write.instruction, [&](uint64_t address, uint64_t bytes) {
+                const auto found =
+                    std::find_if(rereads.lower_bound(address), rereads.lower_bound(address + bytes),
+                                 [&](const auto& one) { return one.second.again.place.core != write.place.core; });
+                if (found != rereads.end() && found->first < address + bytes) {
+                    results::merge(findings, stale_read(found->second, write));
+                    rereads.erase(found);
+                }
+            });
+            return rereads.empty();
+        });
+    }
+
+    results::Finding stale_read(const Reread& reread, const Access& write) const {
+        return {
+            .kind = Fault::StaleRead,
+            .severity = Severity::Warning,
+            .message = fmt::format("after it waits for a flag, warp {} of block {} reads what block {} writes, from a "
+                                   "line that may have been in its data cache since before the wait",
+                                   reread.again.warp, reread.again.block, write.block),
+            .fix = "read it through a volatile pointer or with asc_ldcg, or call asc_dcci_entire after the wait",
+            .locations = {{launch_.sites[shape_of(reread.again).site]},
+                          {launch_.sites[shape_of(write).site], "the other block writes it here"},
+                          {launch_.sites[shape_of(reread.first).site], "this brings the line into the data cache"}}};
+    }
+
     bool is_other_side(const Race& race, const Access& other) const {
         const isa::WarpShape& shape = shape_of(other);
         return touch_of(shape) == race.earlier &&
@@ -313,6 +394,7 @@ private:
     std::vector<Marks> marks_; ///< By allocation
     Marks* last_marks_ = nullptr;
     bool cores_are_ordered_ = false;
+    bool may_read_stale_ = false; ///< Only flags order the cores, and no thread empties its cache
     std::set<std::tuple<uint32_t, Touch, Touch>>
         known_; ///< The site and kind of a later access, and the earlier's kind
     std::vector<Race> races_;

@@ -162,7 +162,9 @@ private:
         return {Fault::StaleRead, Severity::Error,
                 fmt::format("{} reads {} from its data cache, where the line may have been since before {} wrote it",
                             actor(hazard_.later), place(), actor(hazard_.earlier)),
-                "call DataCacheCleanAndInvalid before this read, or fetch the value with DataCopy"};
+                is_scalar(hazard_.later)
+                    ? "call DataCacheCleanAndInvalid before this read, or fetch the value with DataCopy"
+                    : "call asc_dcci_entire before the threads read it, or read it with asc_ldcg"};
     }
 
     results::Finding shared_line() const {
@@ -232,7 +234,22 @@ bool HazardLog::is_far_apart(const Hazard& hazard) const {
     return !reads_result || repeats >= vector_depth_repeats;
 }
 
+bool HazardLog::is_left_out(const Hazard& hazard) const {
+    const auto is_threads = [&](const Party& party) { return shape_of(launch_, party).opcode == isa::Opcode::Simt; };
+    if (hazard.memory != Memory::Global || !(is_threads(hazard.earlier) || is_threads(hazard.later))) {
+        return false;
+    }
+    const bool one_core = hazard.earlier.stream == hazard.later.stream;
+    // The threads of one core see each other's stores.
+    return self_order_ >= (one_core ? SelfOrder::OwnCoreToo : SelfOrder::OtherCores) ||
+           (is_threads(hazard.earlier) && is_threads(hazard.later) &&
+            (one_core || hazard.kind != HazardKind::StaleRead));
+}
+
 bool HazardLog::add(Hazard hazard) {
+    if (is_left_out(hazard)) {
+        return true;
+    }
     if (hazard.kind == HazardKind::Unordered && is_far_apart(hazard)) {
         hazard.kind = HazardKind::FarApart;
     }

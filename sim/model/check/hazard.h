@@ -8,6 +8,7 @@
 
 #include "common/isa/trace.h"
 #include "common/results/finding.h"
+#include "model/check/threads.h"
 
 namespace davsim::check {
 
@@ -57,10 +58,13 @@ private:
     bool repeats(const Party& write, const Hazard& where, const Party* of = nullptr) const;
     bool has_same_values(const Hazard& hazard) const;
     bool is_far_apart(const Hazard& hazard) const;
+    /// Of threads in global memory: another check has it, or the trace cannot tell.
+    bool is_left_out(const Hazard& hazard) const;
     bool is_echo(const Hazard& hazard) const;
 
     const isa::Launch& launch_;
     uint64_t cache_line_bytes_;
+    SelfOrder self_order_ = self_order_of(launch_.simt);
     std::vector<isa::RepeatedWrite> repeats_; ///< By their writes, and then by address
     std::map<std::tuple<HazardKind, uint32_t, uint32_t>, size_t> by_sites_;
     std::vector<Tally> tallies_;

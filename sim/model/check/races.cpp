@@ -130,6 +130,8 @@ private:
         std::vector<Shadow> local; ///< By Memory
         std::set<uint64_t> dirty_pages;
         CachedLines lines;
+        /// The cache may be larger, but a line is sure to stay only for so long.
+        CachedLines thread_lines{isa::least_data_cache_bytes, thread_cache_line_bytes};
         /// The first scalar access of each shape since the core's last other instruction or signal.
         std::unordered_map<uint32_t, uint32_t> first_of_shape;
         uint32_t last_scalar_index = 0;
@@ -162,6 +164,36 @@ private:
                 if (shape.opcode == Opcode::Depend) {
                     note_seen_store(instruction.addresses[0], instruction.addresses[1], is_poll_[shape.site]);
                 }
+            }
+        }
+        if (launch_.shapes.size() > 1 && !launch_.simt.blocks.empty()) {
+            survey_threads();
+        }
+    }
+
+    /// What threads write matters here if something else touches it, or if threads may read it after a barrier.
+    void survey_threads() {
+        const bool cores_meet = std::ranges::count(launch_.shapes, Opcode::Await, &isa::Shape::opcode) > 0;
+        std::vector<bool> is_shared(global_.size() + 1, cores_meet);
+        for (const isa::Stream& stream : launch_.streams) {
+            for (const isa::Instruction& instruction : stream.instructions) {
+                for (const isa::Region& region : launch_.shapes[instruction.shape].regions) {
+                    if (region.memory == Memory::Global) {
+                        is_shared[allocation_at(instruction.addresses[region.operand] + region.offset_bytes)] = true;
+                    }
+                }
+            }
+        }
+        for (const isa::ThreadBlock& block : launch_.simt.blocks) {
+            for (const isa::WarpInstruction& access : block.instructions) {
+                const isa::WarpShape& shape = launch_.simt.shapes[access.shape];
+                if (!is_global_access(shape)) {
+                    continue;
+                }
+                if (shape.opcode != isa::WarpOpcode::Load && is_shared[allocation_at(access.address())]) {
+                    watch_allocation_at(access.address());
+                }
+                follows_threads_ = follows_threads_ || global_shadow_at(access.address()) != nullptr;
             }
         }
     }
@@ -245,6 +277,43 @@ private:
                 {step.stream, step.index, step.index, index_of(Pipe::Vector), region.writes() ? Use::Write : Use::Read},
                 true);
         }
+        if (follows_threads_) {
+            heartbeat_();
+            run_threads_in_global(core, step, launch_.simt.blocks[block]);
+        }
+    }
+
+    void run_threads_in_global(CoreShadow& core, const Step& step, const isa::ThreadBlock& block) {
+        using enum isa::WarpOpcode;
+        const isa::SimtTrace& trace = launch_.simt;
+        // The trace has one warp after another, so it does not tell which loads come before such a call.
+        const bool drops_cache = std::ranges::any_of(block.instructions, [&](const isa::WarpInstruction& one) {
+            return trace.shapes[one.shape].opcode == DropCache;
+        });
+        if (drops_cache) {
+            core.thread_lines.drop_all();
+        }
+        for (const isa::WarpInstruction& access : block.instructions) {
+            const isa::WarpShape& shape = trace.shapes[access.shape];
+            if (!is_global_access(shape)) {
+                continue;
+            }
+            Shadow* const shadow = global_shadow_at(access.address());
+            const Use use = shape.opcode == Load ? Use::Read : shape.opcode == Store ? Use::Write : Use::Atomic;
+            const Toucher toucher{step.stream, step.index, step.index, index_of(Pipe::Vector), use};
+            for_each_run_of_lanes(trace, access, [&](uint64_t address, uint64_t bytes) {
+                if (shadow && use == Use::Read && !shape.bypass_cache && !drops_cache) {
+                    use_lines(core.thread_lines, step, toucher, shadow, address, bytes);
+                } else {
+                    core.thread_lines.displace(ceil_div(bytes, thread_cache_line_bytes));
+                }
+                for_each_patch({.run_bytes = shadow ? bytes : 0}, address, [&](uint64_t page, const Patch& patch) {
+                    if (shadow->covers(page)) {
+                        shadow->touch(page, patch, toucher, step.clock, true);
+                    }
+                });
+            });
+        }
     }
 
     void scalar_access(CoreShadow& core, const Step& step) {
@@ -275,22 +344,26 @@ private:
 
     void go_through_cache(CoreShadow& core, const Step& step, const isa::Region& region, const Toucher& toucher) {
         isa::for_each_run(region, step.instruction.addresses[0], [&](uint64_t at, uint64_t bytes) {
-            Shadow* shadow = region.writes() ? nullptr : global_shadow_at(at);
-            for (const uint64_t end = at + bytes; at < end;) {
-                const uint64_t part = std::min(end - at, cache_.line_bytes - at % cache_.line_bytes);
-                const CachedLines::Line* line = core.lines.use(at, step.index, step.clock);
-                // If nothing more has ended since the fill, no write can have come between.
-                if (line && shadow &&
-                    (line->filled.own != step.clock.own || line->filled.others != step.clock.others)) {
-                    for_each_patch({.run_bytes = part}, at, [&](uint64_t page, const Patch& patch) {
-                        if (shadow->covers(page)) {
-                            shadow->read_cached(page, patch, toucher, step.clock, *line);
-                        }
-                    });
-                }
-                at += part;
-            }
+            use_lines(core.lines, step, toucher, region.writes() ? nullptr : global_shadow_at(at), at, bytes);
         });
+    }
+
+    /// Looks for stale bytes too, if it is given a shadow.
+    static void use_lines(CachedLines& lines, const Step& step, const Toucher& toucher, Shadow* shadow, uint64_t at,
+                          uint64_t bytes) {
+        for (const uint64_t end = at + bytes; at < end;) {
+            const uint64_t part = std::min(end - at, lines.line_bytes() - at % lines.line_bytes());
+            const CachedLines::Line* line = lines.use(at, step.index, step.clock);
+            // If nothing more has ended since the fill, no write can have come between.
+            if (line && shadow && (line->filled.own != step.clock.own || line->filled.others != step.clock.others)) {
+                for_each_patch({.run_bytes = part}, at, [&](uint64_t page, const Patch& patch) {
+                    if (shadow->covers(page)) {
+                        shadow->read_cached(page, patch, toucher, step.clock, *line);
+                    }
+                });
+            }
+            at += part;
+        }
     }
 
     /// Scattered accesses with no other instruction among them are ordered alike, so they count as one.
@@ -332,6 +405,7 @@ private:
     std::array<uint64_t, memory_count> reach_bytes_ = launch_.high_water_bytes;
     std::unordered_map<uint32_t, uint32_t> ended_in_block_; ///< By the block's first stream
     uint64_t steps_ = 0;
+    bool follows_threads_ = false; ///< They touch global memory that is watched
     HazardLog log_;
     FlagCounters counters_{launch_};
     std::vector<std::vector<isa::Region>> regions_; ///< By shape

@@ -198,4 +198,19 @@ std::vector<isa::Region> shared_regions_of(const isa::SimtTrace& trace, size_t b
     return regions;
 }
 
+SelfOrder self_order_of(const isa::SimtTrace& trace) {
+    bool has_fence = false;
+    bool has_flag = false;
+    bool may_poll = false;
+    for (const isa::WarpShape& shape : trace.shapes) {
+        has_fence |= shape.opcode == WarpOpcode::Fence;
+        has_flag |= isa::is_access(shape.opcode) && (shape.is_volatile || shape.opcode == WarpOpcode::Atomic);
+        may_poll |= shape.opcode == WarpOpcode::DropCache ||
+                    (is_global_access(shape) && shape.opcode == WarpOpcode::Load && shape.bypass_cache);
+    }
+    return has_fence && has_flag   ? SelfOrder::OwnCoreToo
+           : has_fence || may_poll ? SelfOrder::OtherCores
+                                   : SelfOrder::None;
+}
+
 } // namespace davsim::check

@@ -117,7 +117,27 @@ void Core::compute(const Issued& instruction) {
     }
 }
 
+void Core::check_sources(std::function<void()> check) {
+    if (pipes.is_held_up(Pipe::Vector)) {
+        queued_checks_.push_back({recorder.instructions().size(), running.site, std::move(check)});
+    } else {
+        check();
+    }
+}
+
+void Core::run_checks_before(const Issued& instruction) {
+    for (; !queued_checks_.empty() && queued_checks_.front().index <= instruction.index; queued_checks_.pop_front()) {
+        const QueuedCheck& check = queued_checks_.front();
+        const Running later_call = std::exchange(running, {.core = this, .site = check.site, .call_depth = 1});
+        check.run();
+        running = later_call;
+    }
+}
+
 void Core::apply(const Issued& instruction) {
+    if (instruction.shape->shape.pipe == Pipe::Vector) {
+        run_checks_before(instruction);
+    }
     if (instruction.shape->shape.opcode == isa::Opcode::Simt) {
         launch.backlog.catch_up();
         simt::run_thread_block(*this, instruction);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <deque>
 #include <functional>
 #include <string>
 #include <utility>
@@ -68,6 +69,10 @@ public:
     /// Computes an instruction's values.
     void apply(const Issued& instruction);
 
+    /// Runs a check of the running call's sources once they have their values: now, unless the Vector unit is behind a
+    /// wait, and otherwise just before the call's first Vector instruction.
+    void check_sources(std::function<void()> check);
+
     /// Reports what the checks have held back in case it was harmless.
     void finish_checks();
 
@@ -98,7 +103,14 @@ private:
         void (*destroy)(void*) = nullptr;
     };
 
+    struct QueuedCheck {
+        size_t index = 0; ///< Of the next instruction in the stream
+        Site site = nullptr;
+        std::function<void()> run;
+    };
+
     void run_block();
+    void run_checks_before(const Issued& instruction);
     void compute(const Issued& instruction);
     void compute_and_share(const Issued& instruction);
     void compute_into_l1(const Issued& instruction);
@@ -106,6 +118,7 @@ private:
     Running suspended_{.core = this};
     const Wait* wait_ = nullptr;
     std::vector<LibraryState> states_;
+    std::deque<QueuedCheck> queued_checks_;
     Footprint footprint_; ///< Of the instruction that is being applied
 };
 

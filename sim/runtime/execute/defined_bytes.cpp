@@ -40,6 +40,9 @@ void DefinedBytes::make_words() {
 
 void DefinedBytes::set(isa::ByteRange range, bool defined) {
     range = clipped(range);
+    if (has_mixed(range)) {
+        mixed_.erase(mixed_.lower_bound(range.begin), mixed_.lower_bound(range.end));
+    }
     if (range.end - range.begin == bytes_) {
         uniform_ = defined;
         words_.reset();

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <map>
 #include <memory>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -21,6 +23,13 @@ struct UndefinedSource {
     bool destroyed = false; ///< They held the kernel's data until then
 
     auto operator<=>(const UndefinedSource&) const = default;
+};
+
+/// A byte of a bit mask, of which only some lanes are undefined. It counts as defined, or a row's padding would spoil
+/// its last elements.
+struct MixedByte {
+    std::byte undefined_bits{};
+    const UndefinedSource* origin = nullptr;
 };
 
 /// Ranges may reach outside the memory. Those bytes count as defined, since an overrun has a finding of its own.
@@ -46,6 +55,14 @@ public:
     const UndefinedSource* origin_at(int64_t offset) const {
         return origins_.empty() ? nullptr : origins_[offset / origin_grain_bytes_];
     }
+
+    /// Of a defined byte, until it is next set.
+    void mark_mixed(int64_t offset, MixedByte byte) { mixed_[offset] = byte; }
+    /// Pairs of an offset and a MixedByte.
+    auto mixed_in(isa::ByteRange range) const {
+        return std::ranges::subrange(mixed_.lower_bound(range.begin), mixed_.lower_bound(range.end));
+    }
+    bool has_mixed(isa::ByteRange range) const { return !mixed_.empty() && !mixed_in(range).empty(); }
 
     /// Calls `visit(range)` for each stretch of bytes that are, or are not, defined.
     template <typename Visit>
@@ -73,6 +90,7 @@ private:
     bool uniform_ = false;
     std::unique_ptr<uint64_t[], Free> words_;
     std::vector<const UndefinedSource*> origins_;
+    std::map<int64_t, MixedByte> mixed_; ///< By offset
 };
 
 } // namespace davsim::execute

@@ -1,6 +1,7 @@
 #include "runtime/execute/footprint.h"
 
 #include "runtime/execute/core.h"
+#include "runtime/execute/cube/sparse_indices.h"
 #include "runtime/execute/device.h"
 
 namespace davsim::execute {
@@ -25,6 +26,11 @@ Storage storage_of(Core& core, Memory memory, const Allocation* allocation) {
 }
 
 bool PlacedRegion::is_defined() const {
+    bool has_mixed = false;
+    for_each_mixed([&](int64_t, MixedByte) { has_mixed = true; });
+    if (has_mixed) {
+        return false;
+    }
     if (storage.defined->is_uniformly(true) || (is_dense(*this) && storage.defined->all(span()))) {
         return true;
     }
@@ -55,6 +61,19 @@ void Footprint::place(Core& core, const Issued& instruction) {
         regions.push_back(
             {&region, region.memory == use.memory ? home : storage_of(core, region.memory), operand - home.data});
     }
+    if (const isa::Shape& shape = instruction.shape->shape;
+        shape.opcode == isa::Opcode::Mmad ? shape.mmad.sparse : shape.name == "LoadDataWithSparse") {
+        add_sparse_indices();
+    }
+}
+
+// They are in no region of the shape, since their weights stand for them in the search for races.
+void Footprint::add_sparse_indices() {
+    const PlacedRegion weights =
+        *std::ranges::find(regions, Memory::L0B, [](const PlacedRegion& placed) { return placed.storage.memory; });
+    sparse_indices_ = {Memory::L0B, weights.region->access, 0, 0, weights.region->bytes() / weights_per_index_byte};
+    regions.push_back({&sparse_indices_, weights.storage,
+                       sparse_indices_of(weights.storage.data + weights.offset) - weights.storage.data});
 }
 
 bool Footprint::reads_are_defined() const {
@@ -65,11 +84,15 @@ bool Footprint::reads_are_defined() const {
 void Footprint::mark_written(bool defined) const {
     for (const PlacedRegion& placed : regions) {
         DefinedBytes& bytes = *placed.storage.defined;
-        if (!placed.region->writes() || bytes.is_uniformly(defined) ||
-            (is_dense(placed) && (defined ? bytes.all(placed.span()) : bytes.none(placed.span())))) {
+        if (!placed.region->writes()) {
             continue;
         }
-        placed.for_each_range([&](isa::ByteRange range) { bytes.set(range, defined); });
+        const isa::ByteRange span = placed.span();
+        const bool is_marked =
+            bytes.is_uniformly(defined) || (is_dense(placed) && (defined ? bytes.all(span) : bytes.none(span)));
+        if (!is_marked || bytes.has_mixed(span)) {
+            placed.for_each_range([&](isa::ByteRange range) { bytes.set(range, defined); });
+        }
     }
 }
 

@@ -41,6 +41,19 @@ struct PlacedRegion {
         for_each_range([&](isa::ByteRange range) { storage.defined->for_each_stretch(range, false, visit); });
     }
 
+    /// Calls `visit(offset, byte)` for each MixedByte.
+    template <typename Visit>
+    void for_each_mixed(Visit&& visit) const {
+        if (storage.defined->has_mixed(span())) {
+            for_each_range([&](isa::ByteRange range) {
+                for (const auto& [at, byte] : storage.defined->mixed_in(range)) {
+                    visit(at, byte);
+                }
+            });
+        }
+    }
+
+    /// In every bit.
     bool is_defined() const;
 };
 
@@ -50,6 +63,11 @@ struct Footprint {
     void place(Core& core, const Issued& instruction);
     bool reads_are_defined() const;
     void mark_written(bool defined) const;
+
+private:
+    void add_sparse_indices();
+
+    isa::Region sparse_indices_;
 };
 
 } // namespace davsim::execute

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/execute/bounds.h"
 #include "runtime/execute/core.h"
 #include "runtime/execute/device.h"
 
@@ -29,28 +30,42 @@ void OverrunCheck::before(const InternedShape& instruction, const Footprint& foo
                     [&](isa::ByteRange range) { note_access(memory, span.begin, range, reads, instruction.site); });
             }
             if (const DeclaredBuffer* buffer = core_.buffers.overrun_by(memory, span)) {
-                note_overrun(instruction, placed, *buffer);
+                note_overrun(instruction.shape.name, instruction.site, placed, *buffer);
             }
         }
     }
 }
 
-void OverrunCheck::before_scalar(Memory memory, isa::ByteRange bytes, bool writes) {
+void OverrunCheck::before_scalar(const Storage& storage, int64_t start, isa::ByteRange bytes, bool writes) {
     if (!spills_.empty()) {
-        note_access(memory, bytes.begin, bytes, !writes, running.site);
+        note_access(storage.memory, start, bytes, !writes, running.site);
+    }
+    const DeclaredBuffer* buffer =
+        start < bytes.begin ? core_.buffers.overrun_by(storage.memory, {start, bytes.end}) : nullptr;
+    if (!buffer) {
+        return;
+    }
+    // The check for undefined bytes reports such a read, and tries whether its value matters.
+    const bool is_small_over_read =
+        !writes && storage.defined->none(bytes) && bytes.end <= buffer->range().end + small_over_read_bytes &&
+        core_.buffers.last_before({static_cast<uint64_t>(bytes.begin), storage.memory}) == buffer;
+    if (!is_small_over_read) {
+        const isa::Region element{storage.memory, writes ? isa::Access::Write : isa::Access::Read, 0, 0,
+                                  static_cast<uint64_t>(bytes.end - bytes.begin)};
+        note_overrun("the scalar unit", running.site, {&element, storage, bytes.begin}, *buffer);
     }
 }
 
-void OverrunCheck::note_overrun(const InternedShape& instruction, const PlacedRegion& placed,
+void OverrunCheck::note_overrun(std::string_view name, Site site, const PlacedRegion& placed,
                                 const DeclaredBuffer& buffer) {
     const int64_t end = buffer.range().end;
     Problem problem{Fault::OutOfBounds,
                     Severity::Warning,
-                    fmt::format("{} {} {} B past the end of a buffer of {} B in {}", instruction.shape.name,
+                    fmt::format("{} {} {} B past the end of a buffer of {} B in {}", name,
                                 placed.region->writes() ? "writes" : "reads", placed.span().end - end, buffer.bytes,
                                 name_of(buffer.memory)),
-                    "check the count and the strides, or make the buffer larger: InitBuffer counts bytes",
-                    {{instruction.site}, {buffer.site, "the buffer was set aside here"}}};
+                    "check the index, or the count and the strides, or make the buffer larger: InitBuffer counts bytes",
+                    {{site}, {buffer.site, "the buffer was set aside here"}}};
     bool is_pending = false;
     for (const DeclaredBuffer& victim : core_.buffers.outermost(buffer.memory) | std::views::values) {
         // A buffer that shares bytes with this one aliases it on purpose.
@@ -60,20 +75,33 @@ void OverrunCheck::note_overrun(const InternedShape& instruction, const PlacedRe
         placed.for_each_range([&](isa::ByteRange range) {
             const isa::ByteRange hit{std::max(range.begin, victim.range().begin),
                                      std::min(range.end, victim.range().end)};
-            placed.storage.defined->for_each_stretch(hit, true, [&](isa::ByteRange data) {
-                const auto known = [&](const Spill& spill) {
-                    return spill.victim == victim && spill.bytes.overlaps(data);
-                };
-                if (spills_.size() < most_spills && std::ranges::none_of(spills_, known)) {
-                    spills_.push_back({victim, data, problem});
-                }
-                is_pending = is_pending || std::ranges::any_of(spills_, known);
-            });
+            placed.storage.defined->for_each_stretch(
+                hit, true, [&](isa::ByteRange data) { is_pending |= add_spill(victim, data, problem); });
         });
     }
     if (!is_pending) {
         device().report(std::move(problem));
     }
+}
+
+bool OverrunCheck::add_spill(const DeclaredBuffer& victim, isa::ByteRange bytes, const Problem& problem) {
+    for (Spill& spill : spills_) {
+        if (spill.victim != victim) {
+            continue;
+        }
+        // A loop over elements makes one spill.
+        if (spill.bytes.end == bytes.begin && spill.problem.lines[0].site == problem.lines[0].site) {
+            spill.bytes.end = bytes.end;
+        }
+        if (spill.bytes.overlaps(bytes)) {
+            return true;
+        }
+    }
+    if (spills_.size() == most_spills) {
+        return false;
+    }
+    spills_.push_back({victim, bytes, problem});
+    return true;
 }
 
 void OverrunCheck::note_access(Memory memory, int64_t start, isa::ByteRange bytes, bool reads, Site site) {

@@ -15,7 +15,8 @@ public:
     explicit OverrunCheck(Core& core) : core_(core) {}
 
     void before(const InternedShape& instruction, const Footprint& footprint);
-    void before_scalar(Memory memory, isa::ByteRange bytes, bool writes);
+    /// `start` is where the tensor begins, or else the access.
+    void before_scalar(const Storage& storage, int64_t start, isa::ByteRange bytes, bool writes);
     /// Reports the overruns that have done no harm.
     void finish();
 
@@ -27,7 +28,9 @@ private:
         Problem problem;
     };
 
-    void note_overrun(const InternedShape& instruction, const PlacedRegion& placed, const DeclaredBuffer& buffer);
+    void note_overrun(std::string_view name, Site site, const PlacedRegion& placed, const DeclaredBuffer& buffer);
+    /// False if there is no room for it.
+    bool add_spill(const DeclaredBuffer& victim, isa::ByteRange bytes, const Problem& problem);
     /// `start` is where the operand begins, which tells whose data it means.
     void note_access(Memory memory, int64_t start, isa::ByteRange bytes, bool reads, Site site);
 

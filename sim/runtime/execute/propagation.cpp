@@ -59,7 +59,7 @@ bool writes_bit_mask(const isa::Shape& shape) {
 /// A number is undefined as a whole, even if some of its bytes come out the same each time.
 uint64_t result_element_bytes(const isa::Shape& shape) {
     constexpr uint64_t accumulator_bytes = 4;
-    if (only_moves_bits(shape) || writes_bit_mask(shape)) {
+    if (only_moves_bits(shape)) {
         return 1;
     }
     uint64_t widest = accumulator_bytes;
@@ -101,6 +101,9 @@ void carry_marks(const isa::Shape& shape, const PlacedRegion& to, const PlacedRe
         from.storage.defined->for_each_stretch(run, false, [&](isa::ByteRange gap) {
             to.storage.defined->undefine({gap.begin + shift, gap.end + shift}, origin);
         });
+        for (const auto& [at, byte] : from.storage.defined->mixed_in(run)) {
+            to.storage.defined->mark_mixed(at + shift, byte);
+        }
     });
 }
 
@@ -119,17 +122,28 @@ bool computes_only_on_undefined(const isa::Shape& shape, const Footprint& footpr
 
 using Trials = std::array<std::vector<std::byte>, fillers.size()>;
 
-/// `position` is where the range's bytes are in each trial. A byte of a bit mask stays defined if any of its lanes is,
-/// or a row's padding would spoil its last elements.
+/// `position` is where the range's bytes are in each trial.
+void mark_different_bits(const Storage& storage, isa::ByteRange range, const Trials& trials, size_t position,
+                         const UndefinedSource* origin) {
+    for (int64_t at = range.begin; at < range.end; ++at, ++position) {
+        const std::byte changed = (storage.data[at] ^ trials[0][position]) | (storage.data[at] ^ trials[1][position]);
+        if (changed == std::byte{0xFF}) {
+            storage.defined->undefine({at, at + 1}, origin);
+        } else if (changed != std::byte{}) {
+            storage.defined->mark_mixed(at, {changed, origin});
+        }
+    }
+}
+
 void mark_differences(const Storage& storage, isa::ByteRange range, const Trials& trials, size_t position,
-                      int64_t element_bytes, bool is_bit_mask, const UndefinedSource* origin) {
+                      int64_t element_bytes, const UndefinedSource* origin) {
     const auto differs = [&](int64_t at, int64_t bytes) {
         const size_t place = position + (at - range.begin);
         std::byte changed{};
         for (int64_t i = 0; i < std::min(bytes, range.end - at); ++i) {
             changed |= (storage.data[at + i] ^ trials[0][place + i]) | (storage.data[at + i] ^ trials[1][place + i]);
         }
-        return is_bit_mask ? changed == std::byte{0xFF} : changed != std::byte{};
+        return changed != std::byte{};
     };
     const auto block_is_same = [&](int64_t at) {
         return at + block_bytes <= range.end && std::ranges::all_of(trials, [&](const std::vector<std::byte>& trial) {
@@ -156,9 +170,15 @@ bool apply_with_fillers(const Issued& instruction, const Footprint& footprint, c
                         CompareBits& undefined_lanes) {
     Stretches gaps;
     Stretches written;
+    std::vector<std::byte> mixed_bits; // The undefined ones of each stretch in `mixed`
+    Stretches mixed;
     for (const PlacedRegion& placed : footprint.regions) {
         if (placed.region->reads()) {
             placed.for_each_gap([&](isa::ByteRange gap) { gaps.add(placed.storage, gap); });
+            placed.for_each_mixed([&](int64_t at, MixedByte byte) {
+                mixed.add(placed.storage, {at, at + 1});
+                mixed_bits.push_back(byte.undefined_bits);
+            });
         }
         if (placed.region->writes()) {
             placed.for_each_range([&](isa::ByteRange range) { written.add(placed.storage, range); });
@@ -167,11 +187,15 @@ bool apply_with_fillers(const Issued& instruction, const Footprint& footprint, c
     // One instruction is applied at a time, and these keep their memory for the next.
     static std::vector<std::byte> gaps_before;
     static std::vector<std::byte> written_before;
+    static std::vector<std::byte> mixed_before;
     static Trials trials;
     gaps.save(gaps_before);
+    mixed.save(mixed_before);
     written.save(written_before);
 
     const isa::Shape& shape = instruction.shape->shape;
+    // Where a bit mask is moved or combined, each bit must differ between the trials.
+    const bool moves_mask = only_moves_bits(shape) && (!mixed_bits.empty() || writes_compare_register(shape));
     const auto reduced = [&] {
         const VectorRegisters registers = is_reduction(shape) ? vector_registers() : VectorRegisters{};
         return std::pair(registers.sum, registers.extremum.bits);
@@ -186,8 +210,12 @@ bool apply_with_fillers(const Issued& instruction, const Footprint& footprint, c
         for (size_t word = 0; word < compare.size(); ++word) {
             compare[word] = (compare[word] & ~undefined_lanes[word]) | (trial == 0 ? undefined_lanes[word] : 0);
         }
+        const std::byte filler_bits = trial == 0 ? std::byte{0xFF} : std::byte{};
         for (const std::span<std::byte> gap : gaps.all) {
-            std::ranges::fill(gap, std::byte{fillers[trial]});
+            std::ranges::fill(gap, moves_mask ? filler_bits : std::byte{fillers[trial]});
+        }
+        for (size_t i = 0; i < mixed_bits.size(); ++i) {
+            mixed.all[i][0] = (mixed_before[i] & ~mixed_bits[i]) | (filler_bits & mixed_bits[i]);
         }
         instruction.compute();
         registers[trial] = reduced();
@@ -195,6 +223,7 @@ bool apply_with_fillers(const Issued& instruction, const Footprint& footprint, c
         written.save(trials[trial]);
         written.restore(written_before);
         gaps.restore(gaps_before);
+        mixed.restore(mixed_before);
     }
     instruction.compute();
     for (size_t word = 0; writes_compare_register(shape) && word < compare.size(); ++word) {
@@ -207,8 +236,11 @@ bool apply_with_fillers(const Issued& instruction, const Footprint& footprint, c
     for (const PlacedRegion& placed : footprint.regions) {
         if (placed.region->writes()) {
             placed.for_each_range([&](isa::ByteRange range) {
-                mark_differences(placed.storage, range, trials, position, element_bytes, writes_bit_mask(shape),
-                                 origin);
+                if (moves_mask || writes_bit_mask(shape)) {
+                    mark_different_bits(placed.storage, range, trials, position, origin);
+                } else {
+                    mark_differences(placed.storage, range, trials, position, element_bytes, origin);
+                }
                 position += range.end - range.begin;
             });
         }

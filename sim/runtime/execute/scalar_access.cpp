@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "davsim/intrinsics/atomic.h"
+#include "davsim/intrinsics/tensor_access.h"
 #include "runtime/execute/bounds.h"
 #include "runtime/execute/copy/atomic.h"
 #include "runtime/execute/device.h"
@@ -12,14 +13,14 @@
 namespace davsim::execute {
 namespace {
 
-void track_values(Core& core, Memory memory, const Located& located, unsigned bytes, isa::Access access,
-                  bool in_struct) {
+void track_values(Core& core, Memory memory, const Located& located, unsigned bytes, isa::Access access, bool in_struct,
+                  uint64_t lead_bytes) {
     const Storage storage = storage_of(core, memory, located.allocation);
     const int64_t offset = located.data - storage.data;
     const isa::ByteRange range{offset, offset + bytes};
     const bool reads = access != isa::Access::Write;
     if (device().checks_values()) {
-        core.overruns.before_scalar(memory, range, !reads);
+        core.overruns.before_scalar(storage, offset - static_cast<int64_t>(lead_bytes), range, !reads);
         if (reads) {
             core.undefined.before_scalar_read(storage, range, in_struct);
         }
@@ -54,7 +55,7 @@ uint64_t bits_at(const std::byte* data, unsigned bytes) {
 } // namespace
 
 std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Access access, isa::ScalarShape how,
-                         bool in_struct) {
+                         bool in_struct, uint64_t lead_bytes) {
     const bool is_global = address.memory == Memory::Global;
     if (!core_has(core.info, address.memory)) {
         return static_cast<std::byte*>(pointer_to(address));
@@ -90,7 +91,7 @@ std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Acces
         }
     }
     if (device().tracks_values()) {
-        track_values(core, address.memory, located, bytes, access, in_struct);
+        track_values(core, address.memory, located, bytes, access, in_struct, is_global ? 0 : lead_bytes);
     }
     core.recorder.record_access({.opcode = isa::Opcode::ScalarAccess,
                                  .memory = address.memory,
@@ -137,6 +138,20 @@ void store(Address address, unsigned bytes, uint64_t bits, bool bypass_cache) {
     const execute::InlineLibraryCall entry(__builtin_return_address(0));
     std::byte* data = scalar_access(running_core(), address, bytes, isa::Access::Write,
                                     {.ordered = true, .bypass_cache = bypass_cache});
+    std::memcpy(data, &bits, std::min<size_t>(bytes, sizeof bits));
+}
+
+uint64_t load_in_tensor(Address address, unsigned bytes, uint32_t tensor_offset_bytes) {
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
+    const std::byte* data = scalar_access(running_core(), address, bytes, isa::Access::Read, {.ordered = true}, false,
+                                          address.value - tensor_offset_bytes);
+    return execute::bits_at(data, bytes);
+}
+
+void store_in_tensor(Address address, unsigned bytes, uint64_t bits, uint32_t tensor_offset_bytes) {
+    const execute::InlineLibraryCall entry(__builtin_return_address(0));
+    std::byte* data = scalar_access(running_core(), address, bytes, isa::Access::Write, {.ordered = true}, false,
+                                    address.value - tensor_offset_bytes);
     std::memcpy(data, &bits, std::min<size_t>(bytes, sizeof bits));
 }
 

@@ -15,6 +15,7 @@ namespace {
 struct Share {
     uint64_t bytes = 0;
     uint64_t undefined_bytes = 0;
+    uint64_t mixed_bytes = 0;
     uint64_t runs = 0;
 
     /// A copy moves whole blocks, so one result, or the end of a row, takes the rest of its block along.
@@ -33,6 +34,7 @@ Share undefined_share(const isa::Shape& shape, const Footprint& footprint) {
         if (placed.region->writes()) {
             placed.for_each_range([&](isa::ByteRange range) { share.bytes += range.end - range.begin; });
             placed.for_each_gap([&](isa::ByteRange gap) { share.undefined_bytes += gap.end - gap.begin; });
+            placed.for_each_mixed([&](int64_t, MixedByte) { ++share.mixed_bytes; });
         }
     }
     share.runs = shape.transfer.bursts;
@@ -60,7 +62,9 @@ void report_store(const InternedShape& store, const Share& share, const Undefine
     device().report(undefined_problem(
         is_error ? Severity::Error : Severity::Warning,
         fmt::format("{} stores {} B to global memory, of which {} are undefined", store.shape.name, share.bytes,
-                    share.undefined_bytes == share.bytes ? "all" : fmt::format("{} B", share.undefined_bytes)),
+                    share.undefined_bytes == share.bytes ? "all"
+                    : share.undefined_bytes == 0         ? fmt::format("some bits of {} B", share.mixed_bytes)
+                                                         : fmt::format("{} B", share.undefined_bytes)),
         is_error ? "write the data before it is read, and check the counts and offsets on its way here"
                  : "this is harmless if they are padding; DataCopyPad stores an exact length",
         store.site, origin));
@@ -111,6 +115,7 @@ const UndefinedSource* UndefinedCheck::origin_of(const Storage& storage, int64_t
 const UndefinedSource* UndefinedCheck::origin_of_reads(const InternedShape& reader, const Footprint& footprint) const {
     const Storage* storage = &footprint.regions.front().storage;
     isa::ByteRange widest;
+    const UndefinedSource* of_mixed = nullptr;
     for (const PlacedRegion& placed : footprint.regions) {
         if (placed.region->reads()) {
             placed.for_each_gap([&](isa::ByteRange gap) {
@@ -119,9 +124,11 @@ const UndefinedSource* UndefinedCheck::origin_of_reads(const InternedShape& read
                     widest = gap;
                 }
             });
+            placed.for_each_mixed([&](int64_t, MixedByte byte) { of_mixed = byte.origin; });
         }
     }
-    return origin_of(*storage, widest.begin, reader.site, reader.shape.name);
+    return of_mixed && widest.end == widest.begin ? of_mixed
+                                                  : origin_of(*storage, widest.begin, reader.site, reader.shape.name);
 }
 
 void UndefinedCheck::apply(const Issued& instruction, const Footprint& footprint) {
@@ -155,7 +162,7 @@ void UndefinedCheck::apply(const Issued& instruction, const Footprint& footprint
     const Allocation& allocation = *stored->storage.allocation;
     if (before.undefined_bytes > 0) {
         report_atomic(interned, before, allocation);
-    } else if (const Share after = undefined_share(shape, footprint); after.undefined_bytes > 0) {
+    } else if (const Share after = undefined_share(shape, footprint); after.undefined_bytes + after.mixed_bytes > 0) {
         report_store(interned, after, *origin);
     }
     // The host writes its own memory unseen.
@@ -193,7 +200,7 @@ void UndefinedCheck::judge_scalar_read(const Storage& storage, isa::ByteRange by
     const std::byte* data = storage.data + bytes.begin;
     const auto suspect =
         std::ranges::find(reads_, running.site, [](const SuspectRead& read) { return read.problem.lines[0].site; });
-    if (storage.defined->all(bytes)) {
+    if (storage.defined->all(bytes) && !storage.defined->has_mixed(bytes)) {
         if (suspect != reads_.end() && suspect->data == data && suspect->gave_way) {
             suspect->problem.severity = Severity::Warning;
             suspect->problem.message = "this polls a flag that nothing has initialised, so it could pass too early";
@@ -208,7 +215,8 @@ void UndefinedCheck::judge_scalar_read(const Storage& storage, isa::ByteRange by
     if (suspect != reads_.end() && (!is_error || suspect->data)) {
         return;
     }
-    const UndefinedSource* origin = nullptr;
+    const auto mixed = storage.defined->mixed_in(bytes);
+    const UndefinedSource* origin = mixed.empty() ? nullptr : mixed.front().second.origin;
     storage.defined->for_each_stretch(bytes, false, [&](isa::ByteRange gap) {
         origin = origin_of(storage, gap.begin, running.site, "the scalar unit");
     });
@@ -228,6 +236,14 @@ void UndefinedCheck::before_register_read() {
         device().report(
             undefined_problem(Severity::Error, "the scalar unit reads a reduction of bytes that are undefined",
                               "reduce only the elements that were written", running.site, *undefined_reduction_));
+    }
+}
+
+void UndefinedCheck::before_compare_address_read() const {
+    if (static_cast<uint32_t>(undefined_compare_lanes_[0]) != 0) {
+        device().report(undefined_problem(
+            Severity::Error, "Select takes the address of its bits from the compare register, where it is undefined",
+            "write the address to the tensor that SetCmpMask is given", running.site, *undefined_compare_));
     }
 }
 

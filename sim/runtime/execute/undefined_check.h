@@ -20,12 +20,14 @@ public:
 
     /// `in_struct`: the word is one of many that are copied together, so it may be padding.
     void before_scalar_read(const Storage& storage, isa::ByteRange bytes, bool in_struct) {
-        if (!reads_.empty() || !storage.defined->all(bytes)) {
+        if (!reads_.empty() || !storage.defined->all(bytes) || storage.defined->has_mixed(bytes)) {
             judge_scalar_read(storage, bytes, in_struct);
         }
     }
     /// The scalar unit reads the sum or extremum of the last Vector instruction.
     void before_register_read();
+    /// A Select takes the address of its bits from the compare register.
+    void before_compare_address_read() const;
     /// The running call has used these bytes of UB as its scratch.
     void destroy(isa::ByteRange bytes, std::string note);
 

@@ -1,4 +1,6 @@
 // What the chip counts, keeps for the next kernel, or leaves undefined.
+#include <numeric>
+
 #include "common/config/load.h"
 #include "model/analysis/simulation.h"
 #include "model/check/races.h"
@@ -235,8 +237,156 @@ TEST_CASE("undefined lanes pass through the compare register") {
         Select<float, SELMODE::VSEL_CMPMASK_SPR>(local<float>(512, 64), local<float>(0, 64), local<float>(256, 64), 1,
                                                  {1, 1, 1, 8, 8, 8});
     };
-    // In UB, a byte of bits is defined if any of its lanes is.
-    CHECK(findings_of_storing(512, [&] { compare_and_select(false); }) ==
-          (by_way_of_ub && written == 63 ? "" : finding));
+    CHECK(findings_of_storing(512, [&] { compare_and_select(false); }) == finding);
     CHECK(findings_of_storing(512, [&] { compare_and_select(true); }) == clean);
+}
+
+namespace {
+
+/// 64 bits, of which those from `written` on are undefined.
+LocalTensor<uint8_t> bits_of_first(uint32_t written, uint32_t offset_bytes = 49152) {
+    const auto partly = local<float>(32768, 64);
+    Duplicate(partly, 0.0F, written);
+    const auto bits = local<uint8_t>(offset_bytes, 32);
+    Compare(bits, partly, local<float>(0, 64), CMPMODE::GT, 64);
+    return bits;
+}
+
+void select_by(const LocalTensor<uint8_t>& bits, uint32_t count) {
+    Select(local<float>(512, 64), bits, local<float>(0, 64), -1.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, count);
+}
+
+} // namespace
+
+TEST_CASE("each lane of a byte of compare bits is followed by itself") {
+    const uint32_t selected = GENERATE(59, 60);
+    const std::string finding = selected == 59 ? "" : "warning:uninitialized";
+    CHECK(findings_of_storing(512, [&] { select_by(bits_of_first(59), selected); }) == finding);
+
+    const auto combined = [&](uint16_t others) {
+        return findings_of_storing(512, [&] {
+            const auto words = local<uint16_t>(50176, 16);
+            Duplicate(words, others, 4);
+            And(words, words, bits_of_first(59).ReinterpretCast<uint16_t>(), 4);
+            select_by(words.ReinterpretCast<uint8_t>(), selected);
+        });
+    };
+    CHECK(combined(0xFFFF) == finding);
+    CHECK(combined(0x07FF) == clean);
+
+    CHECK(findings_of_storing(512, [&] {
+              const LocalTensor<uint8_t> bits = bits_of_first(59);
+              selected == 59 ? bits.SetValue(7, 0) : Duplicate(bits.ReinterpretCast<uint16_t>(), uint16_t{0}, 4);
+              select_by(bits, 64);
+          }) == clean);
+}
+
+TEST_CASE("a byte of compare bits with an undefined lane is a warning where it leaves, and keeps its marks") {
+    const uint32_t byte = GENERATE(6, 7);
+    const std::string finding = byte == 6 ? "" : "warning:uninitialized";
+    CHECK(findings_of([&] { bits_of_first(59).GetValue(byte); }) == finding);
+
+    TestDevice device(davsim::test::a2_machine(), {.check = true});
+    const auto gm = davsim::test::global(device.upload(std::vector<uint8_t>(32)));
+    device.run([&] {
+        CreateVecIndex(local<float>(0, 64), 1.0F, 64);
+        DataCopyPad(gm, bits_of_first(59), DataCopyExtParams(1, byte + 1, 0, 0, 0));
+    });
+    CHECK(device.summary() == finding);
+    device.findings.clear();
+    device.run([&] { gm.GetValue(7); });
+    CHECK(device.summary() == finding);
+}
+
+TEST_CASE("what Select takes from the compare register must be defined where it is used") {
+    const bool is_written = GENERATE(false, true);
+    const auto with_register = [&](uint32_t word, uint16_t bits, const auto& select) {
+        return findings_of_storing(512, [&] {
+            const auto operand = local<uint32_t>(32768, 8);
+            Duplicate(local<uint16_t>(0, 16), bits, 16);
+            is_written ? operand.SetValue(0, word) : void();
+            SetCmpMask(operand);
+            SetVectorMask<float>(64);
+            select(local<float>(512, 64), local<float>(256, 64), BinaryRepeatParams(1, 1, 1, 8, 8, 8));
+            ResetMask();
+        });
+    };
+    const auto by_scalar = [](const auto& d, const auto& a, auto params) {
+        Select(d, local<uint8_t>(0, 8), a, 1, params);
+    };
+    const auto by_address = [](const auto& d, const auto& a, auto params) {
+        Select<float, SELMODE::VSEL_TENSOR_TENSOR_MODE>(d, a, a, 1, params);
+    };
+    CHECK(with_register(1, 0, by_scalar) == (is_written ? clean : "error:uninitialized"));
+    CHECK(with_register(1, 0xFFFF, by_scalar) == clean);
+    CHECK(with_register(0, 0, by_address).starts_with("error:uninitialized") == !is_written);
+}
+
+TEST_CASE("a sparse product is undefined where an undefined index places a weight") {
+    enum Indices { Written, Unwritten, NeverLoaded };
+    const Indices indices = GENERATE(Written, Unwritten, NeverLoaded);
+    const int8_t weight = GENERATE(0, 1);
+    std::vector<int8_t> values(1536, weight);
+    std::iota(values.begin() + 512, values.end(), 0);
+    TestDevice device(davsim::test::a2_machine(), {.check = true});
+    const auto in = davsim::test::global(device.upload(values));
+    const auto out = davsim::test::global(device.upload(std::vector<int32_t>(256)));
+    device.run(
+        [&] {
+            const LocalTensor<int8_t> l1(TPosition::A1, 0, 2048), a(TPosition::A2, 0, 1024), b(TPosition::B2, 0, 512);
+            const LocalTensor<int32_t> c(TPosition::CO1, 0, 256);
+            DataCopy(l1, in, 1536);
+            indices == Written ? DataCopy(l1[1536], in, 128) : void();
+            LoadData(a, l1[512], LoadData2DParams(0, 2, 1, 0, 0, false, 0));
+            const LoadData2DParams one_fractal(0, 1, 1, 0, 0, false, 0);
+            indices == NeverLoaded ? LoadData(b, l1, one_fractal)
+                                   : LoadDataWithSparse(b, l1, l1[1536].ReinterpretCast<uint8_t>(), one_fractal);
+            MmadWithSparse(c, a, b, MmadParams(16, 16, 64, 0, false, true));
+            Fixpipe(out, c, FixpipeParamsV220(16, 16, 16, 16, false));
+        },
+        1, KernelKind::CubeOnly);
+    CHECK(device.summary() == (indices == Written || weight == 0 ? clean : "error:uninitialized"));
+}
+
+TEST_CASE("an element past the end of its tensor's buffer is an overrun") {
+    const uint32_t index = GENERATE(7, 8);
+    const auto beside_data = [](const std::function<void(LocalTensor<float>, LocalTensor<float>)>& kernel) {
+        return findings_of([&] {
+            const auto first = local<float>(32768, 8), second = local<float>(32800, 256);
+            Duplicate(first, 1.0F, 8);
+            Duplicate(second, 2.0F, 256);
+            kernel(first, second);
+        });
+    };
+    const std::string warning = index < 8 ? "" : "warning:out-of-bounds";
+    const std::string error = index < 8 ? "" : "error:out-of-bounds";
+    CHECK(beside_data([&](auto first, auto) { first.GetValue(index); }) == warning);
+    CHECK(beside_data([&](auto first, auto) { CHECK(first[4](index - 4) + 0.0F == (index < 8 ? 1 : 2)); }) == warning);
+    CHECK(beside_data([&](auto first, auto second) { first.SetValue(index, 3), second.GetValue(1); }) == warning);
+    CHECK(beside_data([&](auto first, auto second) { first.SetValue(index, 3), second.GetValue(0); }) == error);
+    CHECK(beside_data([&](auto first, auto second) { first(index) = 3, Abs(second, second, 8); }) == error);
+    CHECK(beside_data([&](auto first, auto second) { first(index) = 3, Duplicate(second, 0.0F, 8); }) == warning);
+    CHECK(beside_data([&](auto, auto second) { second.SetValue(248 + index, 3); }) == warning);
+    CHECK(beside_data([&](auto first, auto second) {
+              for (uint32_t i = 0; i < 8 + 200 * (index - 7); ++i) {
+                  first.SetValue(i, 3);
+              }
+              second.GetValue(index < 8 ? 0 : 199);
+          }) == error);
+    // One buffer holds both.
+    CHECK(beside_data([&](auto first, auto) { local<float>(32768, 16), first.GetValue(index); }) == clean);
+}
+
+TEST_CASE("a call behind a wait is held to its domain once its source has come") {
+    const float value = GENERATE(1.0F, 2.0F);
+    TestDevice device(davsim::test::a2_machine(), {.check = true});
+    const auto gm = davsim::test::global(device.upload(std::vector<float>(8, value)));
+    device.run([&] {
+        Duplicate(local<float>(0, 8), 3 - value, 8);
+        WaitFlag<HardEvent::MTE2_V>(0);
+        Acos(local<float>(256, 8), local<float>(0, 8), 8);
+        DataCopy(local<float>(0, 8), gm, 8);
+        SetFlag<HardEvent::MTE2_V>(0);
+    });
+    CHECK(device.summary() == (value == 1 ? clean : "warning:unsupported"));
 }

@@ -152,6 +152,45 @@ void multiply(const auto& change, uint32_t batches = 0) {
     product.End();
 }
 
+/// What `multiply_types` does besides one product of 16 x 16 x `k`.
+struct Extras {
+    int32_t k = 64;
+    int32_t base_k = 64;
+    bool is_batch = false;
+    bool is_sequential = false;
+    bool has_bias = false;
+};
+
+template <typename T, LayoutMode layout = LayoutMode::NORMAL, CubeFormat format = CubeFormat::ND>
+using Laid = MatmulType<TPosition::GM, format, T, false, layout>;
+
+template <const MatmulConfig& config, typename In, typename Out>
+void multiply_types(Extras extras = {}) {
+    TCubeTiling t = one_fractal();
+    t.Ka = t.Kb = t.singleCoreK = t.ALayoutInfoD = extras.k;
+    t.baseK = extras.base_k;
+    t.ALayoutInfoB = t.BLayoutInfoB = t.CLayoutInfoB = t.ALayoutInfoG = t.BLayoutInfoG = t.CLayoutInfoG = 1;
+    t.ALayoutInfoN = t.BLayoutInfoN = t.CLayoutInfoN = 2;
+    t.ALayoutInfoS = t.BLayoutInfoS = t.BLayoutInfoD = t.CLayoutInfoS1 = t.CLayoutInfoS2 = 16;
+    t.isBias = extras.has_bias;
+    MatmulImpl<In, In, Out, Plain, config> product;
+    product.Init(&t);
+    product.SetTensorA(gm<typename In::T>());
+    product.SetTensorB(gm<typename In::T>());
+    product.SetQuantScalar(0x3F800000);
+    extras.has_bias ? product.SetBias(gm()) : void();
+    const auto c = gm<typename Out::T>()[1 << 18];
+    extras.is_batch ? product.IterateBatch(c, 2, 2, extras.is_sequential) : product.IterateAll(c);
+    product.End();
+}
+
+std::string complaint(const std::function<void()>& kernel) {
+    TestDevice device;
+    global_memory = device.upload(std::vector<std::byte>(global_bytes)).data();
+    device.run(kernel, 1, on_cube);
+    return device.findings.empty() ? "" : device.summary() + " " + device.findings[0].message;
+}
+
 template <const MatmulConfig& config>
 void set_tail(const void* workspace) {
     const TCubeTiling tiling = one_fractal();
@@ -516,12 +555,6 @@ TEST_CASE("each rule is silent up to its bounds, and gives its own finding beyon
 }
 
 TEST_CASE("a Matmul that the manual does not allow is named, and its neighbour is not") {
-    const auto complaint = [](const std::function<void()>& kernel) {
-        TestDevice device;
-        global_memory = device.upload(std::vector<std::byte>(global_bytes)).data();
-        device.run(kernel, 1, on_cube);
-        return device.findings.empty() ? "" : device.summary() + " " + device.findings[0].message;
-    };
     const auto as_it_is = [](TCubeTiling&) {};
     const auto steps = [](int32_t a, int32_t b) {
         return [=](TCubeTiling& t) {
@@ -542,6 +575,68 @@ TEST_CASE("a Matmul that the manual does not allow is named, and its neighbour i
     CHECK(complaint([&] { multiply<one_by_one, LayoutMode::NORMAL>(long_k, 17); }).empty());
     CHECK_THAT(complaint([&] { multiply<CFG_MDL, LayoutMode::NORMAL>(as_it_is, 2); }), ContainsSubstring("than Norm"));
     CHECK_THAT(complaint([&] { multiply<CFG_NORM>(as_it_is, 2); }), ContainsSubstring("no layout"));
+}
+
+TEST_CASE("so are the types, layouts and schedules that it does not allow") {
+    using enum LayoutMode;
+    static constexpr MatmulConfig basic = GetBasicConfig(16, 16, 64);
+    static constexpr MatmulConfig outer_product = [] {
+        MatmulConfig config = CFG_MDL;
+        config.scheduleType = ScheduleType::OUTER_PRODUCT;
+        return config;
+    }();
+    static constexpr MatmulConfig large = GetNormalConfig(false, false, false, BatchMode::SINGLE_LARGE_THAN_L1);
+    static constexpr MatmulConfig large_with_one_bias = [] {
+        MatmulConfig config = large;
+        config.isBiasBatch = false;
+        return config;
+    }();
+    using Half = Laid<half>;
+    using Rows = Laid<half, BSNGD>;
+    constexpr Extras batch{.is_batch = true};
+    constexpr Extras sequence{.is_batch = true, .is_sequential = true};
+    constexpr Extras biased{.is_batch = true, .has_bias = true};
+    struct Try {
+        void (*multiply)(Extras);
+        Extras extras{};
+    };
+    const std::tuple<std::string, Try, Try> pairs[] = {
+        {"basic blocks of integers",
+         {multiply_types<basic, Half, Half>},
+         {multiply_types<basic, Laid<int8_t>, Laid<int32_t>>}},
+        {"MDL and OUTER_PRODUCT",
+         {multiply_types<outer_product, Half, Half>},
+         {multiply_types<outer_product, Half, Half>, {.k = 65}}},
+        {"operands of float and a C of bytes",
+         {multiply_types<CFG_NORM, Half, Laid<int8_t>>},
+         {multiply_types<CFG_NORM, Laid<float>, Laid<int8_t>>}},
+        {"a batch in NZ",
+         {multiply_types<CFG_NORM, Laid<half, NORMAL, CubeFormat::NZ>, Half>, batch},
+         {multiply_types<CFG_NORM, Laid<half, BSNGD, CubeFormat::NZ>, Half>, batch}},
+        {"a sequential batch",
+         {multiply_types<CFG_NORM, Rows, Rows>, batch},
+         {multiply_types<CFG_NORM, Rows, Rows>, sequence}},
+        {"a sequential batch",
+         {multiply_types<CFG_NORM, Rows, Half>, sequence},
+         {multiply_types<CFG_NORM, Rows, Laid<half, SBNGD>>, sequence}},
+        {"a batch of int4b_t",
+         {multiply_types<CFG_NORM, Laid<int4b_t>, Laid<int32_t>>},
+         {multiply_types<CFG_NORM, Laid<int4b_t>, Laid<int32_t>>, batch}},
+        {"a batch whose result is scaled",
+         {multiply_types<CFG_NORM, Laid<int8_t>, Laid<int32_t>>, batch},
+         {multiply_types<CFG_NORM, Laid<int8_t>, Half>, batch}},
+        {"one bias for a batch",
+         {multiply_types<large, Half, Half>, biased},
+         {multiply_types<large_with_one_bias, Half, Half>, biased}},
+    };
+    for (const auto& pair : pairs) {
+        const auto& [words, allowed, forbidden] = pair;
+        const auto complaint_of = [](Try one) { return complaint([=] { one.multiply(one.extras); }); };
+        CAPTURE(words);
+        CHECK(complaint_of(allowed) == davsim::test::clean);
+        CHECK_THAT(complaint_of(forbidden),
+                   ContainsSubstring("warning:unsupported the manual does not allow a Matmul with " + words));
+    }
 }
 
 TEST_CASE("a kernel's own data must keep off the part of the workspace where Matmul's requests pass") {

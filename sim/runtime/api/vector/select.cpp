@@ -6,6 +6,7 @@
 #include "ascendc/vector_select.h"
 #include "common/base/names.h"
 #include "davsim/architecture.h"
+#include "davsim/intrinsics/scalar_in_ub.h"
 #include "davsim/intrinsics/sync.h"
 #include "runtime/api/vector/state.h"
 
@@ -121,7 +122,7 @@ void select_by_register_call(SELMODE mode, DataType type, const LaneRequest& req
     if (mode == SELMODE::VSEL_CMPMASK_SPR) {
         select_by_register(type, lanes, d, a, b);
     } else if (mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) {
-        select_scalar(type, lanes, d, b.address, a, compare_register());
+        select_register_scalar(type, lanes, d, b.address, a);
     } else {
         select(type, lanes, d, ub(static_cast<uint32_t>(compare_register())), a, b);
     }

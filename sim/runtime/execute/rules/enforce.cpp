@@ -78,6 +78,26 @@ float number_at(const std::byte* data, DataType type) {
                                    : static_cast<float>(value_at<uint8_t>(data));
 }
 
+void hold_to_domain(const DomainRow& domain, DataType type, OperandBytes source) {
+    const CoreResources& resources = running_core().resources;
+    const std::byte* const data = resources.memory[index_of(Memory::Ub)];
+    const int64_t size = bits_of(type) / 8;
+    std::optional<float> stray;
+    resources.defined[index_of(Memory::Ub)].for_each_stretch(
+        {static_cast<int64_t>(source.offset), static_cast<int64_t>(source.offset + source.count)}, true,
+        [&](isa::ByteRange bytes) {
+            for (int64_t at = round_up(bytes.begin, size); at + size <= bytes.end && !stray; at += size) {
+                if (const float value = number_at(data + at, type); value < domain.least || value > domain.most) {
+                    stray = value;
+                }
+            }
+        });
+    if (stray) {
+        report_breach(Rule::FunctionDomain, {domain.call, fmt::format("{}", *stray), fmt::format("{}", domain.least),
+                                             fmt::format("{}", domain.most)});
+    }
+}
+
 bool gives_wrong_values(InPlace rule, DataType type, OperandBytes source) {
     switch (rule) {
     case InPlace::Wrong: return true;
@@ -168,27 +188,9 @@ void check_results_apart(const char* function, std::initializer_list<OperandByte
 void check_domain(const char* function, DataType type, OperandBytes source) {
     const auto domain = std::ranges::find(execute::domain_rows(), function, &execute::DomainRow::call);
     execute::Core& core = execute::running_core();
-    // Behind a wait, the source does not have its values yet.
-    if (domain == execute::domain_rows().end() || !execute::device().checks_values() ||
-        !core.info.has(CoreKind::Vector) || core.pipes.is_held_up(Pipe::Vector)) {
-        return;
-    }
-    const std::byte* const data = core.resources.memory[index_of(Memory::Ub)];
-    const int64_t size = bits_of(type) / 8;
-    std::optional<float> stray;
-    core.resources.defined[index_of(Memory::Ub)].for_each_stretch(
-        {static_cast<int64_t>(source.offset), static_cast<int64_t>(source.offset + source.count)}, true,
-        [&](isa::ByteRange bytes) {
-            for (int64_t at = round_up(bytes.begin, size); at + size <= bytes.end && !stray; at += size) {
-                if (const float value = execute::number_at(data + at, type);
-                    value < domain->least || value > domain->most) {
-                    stray = value;
-                }
-            }
-        });
-    if (stray) {
-        report_breach(Rule::FunctionDomain, {function, fmt::format("{}", *stray), fmt::format("{}", domain->least),
-                                             fmt::format("{}", domain->most)});
+    if (domain != execute::domain_rows().end() && execute::device().checks_values() &&
+        core.info.has(CoreKind::Vector)) {
+        core.check_sources([&row = *domain, type, source] { execute::hold_to_domain(row, type, source); });
     }
 }
 

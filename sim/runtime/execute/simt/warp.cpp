@@ -67,7 +67,11 @@ void Warp::pass_barrier() {
 }
 
 void Warp::advance(uint32_t lanes, uint32_t from_rank) {
-    lanes_->advance(lanes);
+    if (colliding_ != 0) {
+        store_in_turn(lanes, std::exchange(colliding_, 0));
+    } else {
+        lanes_->advance(lanes);
+    }
     while (lanes != 0) {
         const Lane& leader = (*lanes_)[std::countr_zero(lanes)];
         uint32_t same = 0;

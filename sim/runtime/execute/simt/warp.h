@@ -73,6 +73,8 @@ private:
     void check_shared(uint32_t lanes, isa::ByteRange span);
     void track_values(const Allocation* allocation, Memory memory, uint32_t lanes, isa::ByteRange span, bool is_dense);
     void note_poll(const Lane& lane);
+    /// Runs the lanes one by one, and looks at what each of `compared` has stored.
+    void store_in_turn(uint32_t lanes, uint32_t compared);
 
     // In warp_operations.cpp.
     void exchange();
@@ -88,6 +90,7 @@ private:
     std::vector<Group> groups_;    ///< Of every frame
     std::vector<Frame> frames_;
     Group current_;
+    uint32_t colliding_ = 0; ///< The lanes of a store that is about to happen, if some have one address
     uint64_t steps_without_access_ = 0;
     std::array<Reading, 4> readings_{};
     std::vector<isa::WarpInstruction> trace_;

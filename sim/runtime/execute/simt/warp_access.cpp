@@ -1,5 +1,6 @@
 // A warp's loads, stores and atomics: where they go, whether they may, and their record.
 #include <algorithm>
+#include <bitset>
 #include <cstring>
 
 #include <fmt/core.h>
@@ -28,6 +29,22 @@ uint32_t piece_bytes(Intent intent, uint64_t address_bits) {
 }
 
 std::string_view verb_of(Stop stop) { return stop == Stop::Load ? "reads" : "writes"; }
+
+bool has_repeats(std::span<const uint64_t> offsets) {
+    if (std::ranges::adjacent_find(offsets, std::greater_equal()) == offsets.end()) {
+        return false;
+    }
+    // A filter of hashes spares most lanes of a scattered store the search.
+    std::bitset<512> seen;
+    for (auto next = offsets.begin(); next != offsets.end(); ++next) {
+        const size_t hash = *next * 0x9E3779B97F4A7C15 >> 55;
+        if (seen[hash] && std::find(offsets.begin(), next, *next) != next) {
+            return true;
+        }
+        seen[hash] = true;
+    }
+    return false;
+}
 
 } // namespace
 
@@ -112,6 +129,10 @@ void Warp::access_memory(Memory memory, uint32_t lanes) {
         track_values(located.allocation, memory, 1U << number, {at, at + intent.bytes}, true);
     });
 
+    if (intent.stop == Stop::Store && !is_dense && device().checks_values() && has_repeats(offsets)) {
+        colliding_ |= lanes;
+    }
+
     steps_without_access_ = 0;
     if (intent.stop != Stop::Store && (intent.stop == Stop::Atomic || intent.manner >= Intent::Volatile)) {
         note_poll((*lanes_)[std::countr_zero(lanes)]);
@@ -188,7 +209,8 @@ void Warp::track_values(const Allocation* allocation, Memory memory, uint32_t la
     span = {span.begin - start, span.end - start};
     // A look at the whole span saves one at each lane, unless they are far apart.
     const bool is_compact = span.end - span.begin <= static_cast<int64_t>(16 * KiB) || is_dense;
-    if (storage.defined->is_uniformly(true) || (is_compact && storage.defined->all(span))) {
+    if ((storage.defined->is_uniformly(true) || (is_compact && storage.defined->all(span))) &&
+        !(intent.stop == Stop::Store && storage.defined->has_mixed(span))) {
         return;
     }
     if (is_dense && intent.stop == Stop::Store) {
@@ -213,6 +235,36 @@ void Warp::track_values(const Allocation* allocation, Memory memory, uint32_t la
         // Which also reports those bytes only once.
         storage.defined->set(bytes, true);
     });
+}
+
+void Warp::store_in_turn(uint32_t lanes, uint32_t compared) {
+    std::array<const std::byte*, isa::warp_lanes> addresses{};
+    std::array<size_t, isa::warp_lanes> digests{};
+    std::optional<std::pair<unsigned, unsigned>> rivals;
+    for_each_lane(lanes, [&](unsigned number) {
+        const std::byte* const address = (*lanes_)[number].pointer;
+        lanes_->advance(1U << number);
+        if (rivals || (compared >> number & 1) == 0) {
+            return;
+        }
+        addresses[number] = address;
+        digests[number] =
+            std::hash<std::string_view>{}({reinterpret_cast<const char*>(address), current_.intent.bytes});
+        if (const unsigned first = std::ranges::find(addresses, address) - addresses.begin();
+            digests[first] != digests[number]) {
+            rivals = {first, number};
+        }
+    });
+    // A scatter with repeated indices, or a search for any match, does this on purpose.
+    if (rivals) {
+        device().report({Fault::Race,
+                         Severity::Warning,
+                         fmt::format("{} and {} store different values to one address in one instruction, which is "
+                                     "safe only if any of them will do: the chip need not keep the last",
+                                     name_of_lane(rivals->first), name_of_lane(rivals->second)),
+                         "let one thread write it, give each its own element, or use an atomic",
+                         {{current_.point->site}}});
+    }
 }
 
 void Warp::note_poll(const Lane& lane) {

@@ -5,7 +5,9 @@
 
 #include "common/base/names.h"
 #include "davsim/intrinsics/library.h"
+#include "davsim/intrinsics/scalar_in_ub.h"
 #include "davsim/rules.h"
+#include "runtime/execute/core.h"
 #include "runtime/execute/operation.h"
 #include "runtime/execute/rules/overlap_check.h"
 #include "runtime/execute/vector/formats.h"
@@ -17,7 +19,7 @@ namespace {
 constexpr unsigned compare_register_bytes = sizeof(LaneMask::words);
 
 /// Where the second source and the bits are.
-enum class Form : uint8_t { Tensors, Scalar, Register };
+enum class Form : uint8_t { Tensors, Scalar, Register, ScalarInRegister };
 
 template <typename Holds, typename T>
 LaneMask lanes_where(const std::byte* a, const std::byte* b, unsigned lanes) {
@@ -131,13 +133,14 @@ struct SelectLanes {
     Form form;
     std::array<uint8_t, 6> unused{};
 
+    bool has_scalar() const { return form == Form::Scalar || form == Form::ScalarInRegister; }
     static size_t bytes_of_bits(const Walk& walk, uint32_t repeat) { return (walk.mask_of(repeat).end() + 7) / 8; }
 
     isa::Shape describe() const {
         require_width(type, 16, 32, "Select");
         const Walk walk(lanes, bits_of(type));
         isa::Shape shape = walk.shape("Select", isa::VectorCost::Compare, type, 0);
-        for (unsigned operand = 0; operand <= (form == Form::Scalar ? 1 : 2); ++operand) {
+        for (unsigned operand = 0; operand <= (has_scalar() ? 1 : 2); ++operand) {
             OperandWalk(walk, {bits_of(type), strides[operand]})
                 .describe(shape, operand, operand == 0 ? isa::Access::Write : isa::Access::Read);
         }
@@ -163,11 +166,12 @@ struct SelectLanes {
         const OperandWalk first(walk, {bits_of(type), strides[1]});
         const OperandWalk second(walk, {bits_of(type), strides[2]});
         RepeatBuffer a{};
-        RepeatBuffer b = filled_with(scalar, bits_of(type));
+        RepeatBuffer b =
+            filled_with(form == Form::ScalarInRegister ? vector_registers().compare.words[0] : scalar, bits_of(type));
         LaneMask bits = form == Form::Register ? vector_registers().compare : LaneMask{};
         for (uint32_t repeat = 0; repeat < walk.repeats(); ++repeat) {
             first.gather(repeat, at[1], a);
-            if (form != Form::Scalar) {
+            if (!has_scalar()) {
                 second.gather(repeat, at[2], b);
             }
             if (form != Form::Register) {
@@ -260,6 +264,11 @@ void select_scalar(DataType type, const Lanes& lanes, const Strided& d, Address 
     execute::issue_select(execute::Form::Scalar, type, lanes, d, bits, a, {}, scalar);
 }
 
+void select_register_scalar(DataType type, const Lanes& lanes, const Strided& d, Address bits, const Strided& a) {
+    const LibraryCall call;
+    execute::issue_select(execute::Form::ScalarInRegister, type, lanes, d, bits, a, {});
+}
+
 void select_by_register(DataType type, const Lanes& lanes, const Strided& d, const Strided& a, const Strided& b) {
     const LibraryCall call;
     execute::issue_select(execute::Form::Register, type, lanes, d, d.address, a, b);
@@ -279,7 +288,9 @@ void store_compare_register(Address bits) {
 
 uint64_t compare_register() {
     const LibraryCall call;
-    return execute::settled_compare_register().words[0];
+    const uint64_t word = execute::settled_compare_register().words[0];
+    execute::running_core().undefined.before_compare_address_read();
+    return word;
 }
 
 } // namespace davsim

@@ -3,6 +3,7 @@
 
 #include "davsim/intrinsics/core.h"
 #include "davsim/intrinsics/library.h"
+#include "davsim/intrinsics/tensor_access.h"
 #include "davsim/numbers.h"
 
 namespace davsim::ascendc {
@@ -25,23 +26,24 @@ DAVSIM_INLINE constexpr uint64_t elements_in(uint64_t bytes) {
 }
 
 template <typename T>
-DAVSIM_INLINE T load_element(Address start, int64_t index) {
+DAVSIM_INLINE T load_element(Address start, int64_t index, uint32_t tensor_offset_bytes = 0) {
     if constexpr (element_bits<T> == 4) {
-        return value_of_bits<T>((load(start + index / 2, 1) >> (index % 2 * 4)) & 0xF);
+        return value_of_bits<T>((load_in_tensor(start + index / 2, 1, tensor_offset_bytes) >> (index % 2 * 4)) & 0xF);
     } else {
-        return value_of_bits<T>(load(start + bytes_in<T>(index), sizeof(T)));
+        return value_of_bits<T>(load_in_tensor(start + bytes_in<T>(index), sizeof(T), tensor_offset_bytes));
     }
 }
 
 template <typename T>
-DAVSIM_INLINE void store_element(Address start, int64_t index, T value) {
+DAVSIM_INLINE void store_element(Address start, int64_t index, T value, uint32_t tensor_offset_bytes = 0) {
     if constexpr (element_bits<T> == 4) {
         const int64_t shift = index % 2 * 4;
         uint8_t pair = 0;
         peek(start + index / 2, &pair, 1);
-        store(start + index / 2, 1, (pair & ~(0xFU << shift)) | ((bits_of_value(value) & 0xF) << shift));
+        store_in_tensor(start + index / 2, 1, (pair & ~(0xFU << shift)) | ((bits_of_value(value) & 0xF) << shift),
+                        tensor_offset_bytes);
     } else {
-        store(start + bytes_in<T>(index), sizeof(T), bits_of_value(value));
+        store_in_tensor(start + bytes_in<T>(index), sizeof(T), bits_of_value(value), tensor_offset_bytes);
     }
 }
 
@@ -53,13 +55,14 @@ DAVSIM_EXPORT_AS(Query) uint64_t peek_bits(Address address, unsigned bytes);
 template <typename T>
 class Element {
 public:
-    DAVSIM_INLINE explicit Element(Address address)
-        : address_(address), copy_(value_of_bits<T>(peek_bits(address, sizeof(T)))) {}
+    DAVSIM_INLINE explicit Element(Address address, uint32_t tensor_offset_bytes = 0)
+        : address_(address), tensor_offset_bytes_(tensor_offset_bytes),
+          copy_(value_of_bits<T>(peek_bits(address, sizeof(T)))) {}
     Element(const Element&) = default;
 
-    DAVSIM_INLINE operator T() && { return load_element<T>(address_, 0); }
+    DAVSIM_INLINE operator T() && { return get(); }
     DAVSIM_INLINE operator T() const& {
-        load(address_, sizeof(T));
+        load_in_tensor(address_, sizeof(T), tensor_offset_bytes_);
         return copy_;
     }
     template <typename U, typename = decltype(static_cast<U>(T()))>
@@ -84,7 +87,7 @@ public:
 #define DAVSIM_UPDATE(op)                                                                                              \
     template <typename U>                                                                                              \
     DAVSIM_INLINE T operator op##=(const U& value)&& {                                                                 \
-        return put(static_cast<T>(load_element<T>(address_, 0) op value));                                             \
+        return put(static_cast<T>(get() op value));                                                                    \
     }                                                                                                                  \
     template <typename U>                                                                                              \
     DAVSIM_INLINE T operator op##=(const U& value)& {                                                                  \
@@ -95,19 +98,21 @@ public:
     DAVSIM_UPDATE(&) DAVSIM_UPDATE(|) DAVSIM_UPDATE(^) DAVSIM_UPDATE(<<) DAVSIM_UPDATE(>>)
 #undef DAVSIM_UPDATE
 
-    DAVSIM_INLINE T operator++() && { return put(load_element<T>(address_, 0) + 1); }
+    DAVSIM_INLINE T operator++() && { return put(get() + 1); }
     // clang-format on
-    DAVSIM_INLINE T operator--() && { return put(load_element<T>(address_, 0) - 1); }
-    DAVSIM_INLINE T operator++(int) && { return put(load_element<T>(address_, 0) + 1) - 1; }
-    DAVSIM_INLINE T operator--(int) && { return put(load_element<T>(address_, 0) - 1) + 1; }
+    DAVSIM_INLINE T operator--() && { return put(get() - 1); }
+    DAVSIM_INLINE T operator++(int) && { return put(get() + 1) - 1; }
+    DAVSIM_INLINE T operator--(int) && { return put(get() - 1) + 1; }
 
 private:
+    DAVSIM_INLINE T get() const { return load_element<T>(address_, 0, tensor_offset_bytes_); }
     DAVSIM_INLINE T put(T value) const {
-        store_element(address_, 0, value);
+        store_element(address_, 0, value, tensor_offset_bytes_);
         return value;
     }
 
     Address address_;
+    uint32_t tensor_offset_bytes_;
     T copy_;
 };
 

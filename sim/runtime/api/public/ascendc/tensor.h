@@ -172,14 +172,15 @@ public:
     }
 
     DAVSIM_INLINE PrimType GetValue(uint32_t index) const {
-        return davsim::ascendc::load_element<PrimType>(view_.address(), index);
+        return davsim::ascendc::load_element<PrimType>(view_.address(), index, view_.offset_bytes);
     }
     template <typename U>
     DAVSIM_INLINE void SetValue(uint32_t index, U value) const {
-        davsim::ascendc::store_element(view_.address(), index, static_cast<PrimType>(value));
+        davsim::ascendc::store_element(view_.address(), index, static_cast<PrimType>(value), view_.offset_bytes);
     }
     DAVSIM_INLINE davsim::ascendc::Element<PrimType> operator()(uint32_t index) const {
-        return davsim::ascendc::Element<PrimType>(view_.address() + davsim::ascendc::bytes_in<T>(index));
+        return davsim::ascendc::Element<PrimType>(view_.address() + davsim::ascendc::bytes_in<T>(index),
+                                                  view_.offset_bytes);
     }
 
     DAVSIM_INLINE LocalTensor operator[](uint32_t elements) const {

@@ -30,7 +30,7 @@ DAVSIM_INLINE void asc_stcg(T* address, std::common_type_t<T> value) {
     davsim::simt::warp::store_uncached(address, &value, sizeof value);
 }
 
-/// Values are never stale here, so these only cost time: each empties the whole data cache.
+/// Values are never stale here, though a load that could be is a finding. Each of these empties the whole data cache.
 DAVSIM_INLINE void asc_dcci_single(const volatile void* /*address*/) { davsim::simt::warp::drop_cache(); }
 DAVSIM_INLINE void asc_dcci_entire(const volatile void* /*address*/) { davsim::simt::warp::drop_cache(); }
 

@@ -11,4 +11,8 @@ DAVSIM_EXPORT_AS(Vector)
 void elementwise_with_scalar_at(const Arithmetic& arithmetic, const Lanes& lanes, const Strided& d, const Strided& a,
                                 Address scalar);
 
+/// As `select_scalar`, with the scalar that `load_compare_register` has fetched.
+DAVSIM_EXPORT_AS(Vector)
+void select_register_scalar(DataType type, const Lanes& lanes, const Strided& d, Address bits, const Strided& a);
+
 } // namespace davsim
