@@ -1,0 +1,97 @@
+// Tiles for products on the Cube, by exhaustive search: of all that fit the chip, those with the least estimated time.
+//
+// L0C bounds a tile, and a larger tile loads each value less often. L0A and L0B bound a step. L1 bounds the depth
+// that is fetched at once, and what is left of it keeps the right operand from one tile to the next. The number of
+// cores decides which sizes leave none idle in the last round.
+#pragma once
+
+#include "problem.h"
+
+constexpr uint32_t SIDE = 16; // The Cube works on fractals of 16 x 16 halves
+
+// `batches` products of m x k by k x n, which share their right operand.
+struct Products {
+    uint32_t batches, m, n, k;
+    uint32_t imageSide = 0; // If the left operand is the 3 x 3 windows of a square image
+    bool wholeRows = false; // A core takes all columns of its rows, and shares no right operand among them
+};
+
+// In elements.
+struct CubeTiling {
+    uint32_t rows, columns; // Of a tile
+    uint32_t depth, step;   // Along k: of a chunk in L1, and of a step in L0
+    uint32_t leftChunk;     // Room for a chunk of the left operand
+    uint32_t places;        // Chunks of the right operand that L1 holds
+    uint32_t halfL1;
+    uint32_t blocks;
+};
+
+class CubeTiler {
+public:
+    explicit CubeTiler(const Products& products) : p(products) {
+        require(p.m % SIDE == 0 && p.n % SIDE == 0 && p.k % SIDE == 0, "the sizes are multiples of 16");
+    }
+
+    CubeTiling best() const {
+        CubeTiling best{};
+        double least = 0;
+        for (uint32_t columns = SIDE; columns <= at_most(p.n, LONGEST); columns *= 2) {
+            for (uint32_t rows = SIDE; rows <= at_most(p.m, LONGEST) && rows * columns <= sums; rows += SIDE) {
+                for (const uint32_t units : {1, 2, 4}) {
+                    const CubeTiling t = laid_out(rows, columns, at_most(units * (p.imageSide ? 9 * SIDE : 64), p.k));
+                    if (t.places >= 2 && (best.rows == 0 || cycles(t) < least)) {
+                        best = t;
+                        least = cycles(t);
+                    }
+                }
+            }
+        }
+        require(best.rows != 0, "L1 or L0 is too small for the smallest tile");
+        return best;
+    }
+
+private:
+    static constexpr uint32_t LONGEST = 2048;
+
+    // With no places if it does not fit.
+    CubeTiling laid_out(uint32_t rows, uint32_t columns, uint32_t depth) const {
+        const uint32_t longestStep = std::min(halfL0A / rows, halfL0B / columns) / SIDE * SIDE;
+        const uint32_t left =
+            p.imageSide ? (pieces_of(rows, p.imageSide) + 3) * p.imageSide * (depth / 9) : rows * depth;
+        const uint32_t leftChunk = pieces_of(left, SIDE * SIDE) * SIDE * SIDE;
+        if (longestStep == 0 || leftChunk > halfL1) {
+            return {};
+        }
+        const uint32_t step = pieces_of(depth / SIDE, pieces_of(depth, longestStep)) * SIDE;
+        const uint32_t places = (halfL1 - leftChunk) / (columns * depth) * 2;
+        return {rows, columns, depth, step, leftChunk, places, halfL1, at_most(pieces(rows, columns), cores)};
+    }
+
+    uint32_t pieces(uint32_t rows, uint32_t columns) const {
+        return p.batches * pieces_of(p.m, rows) * (p.wholeRows ? 1 : pieces_of(p.n, columns));
+    }
+
+    // At the rates of an Atlas A2, since the platform reports none. Loads count even where the Cube would hide them:
+    // on a chip with less bandwidth it does not.
+    double cycles(const CubeTiling& t) const {
+        const double rounds = pieces_of(pieces(t.rows, t.columns), cores), chunks = pieces_of(p.k, t.depth);
+        const bool keepsRight = !p.wholeRows && t.places >= chunks;
+        const double left = p.imageSide ? t.leftChunk : t.rows * 256; // A short row takes a whole request
+        const double right = t.columns * t.depth;
+        const double loads = chunks * (left + (keepsRight ? right / rounds : right)) / 56;
+        const double steps = chunks * pieces_of(t.depth, t.step);
+        const double cube = double(t.rows) * t.columns * p.k / 4096 + steps * 2;
+        const double feed = p.k * (t.rows / 128.0 + t.columns / 64.0) + steps * 50;
+        const double tile = std::max({cube, feed, loads}) + loads / 4;
+        const double ends = (left + right + t.rows * t.columns) / 56;
+        return ends + tile * (p.wholeRows ? (rounds + 1) * pieces_of(p.n, t.columns) : rounds);
+    }
+
+    static uint32_t half_of(CoreMemType memory) { return bytes_in(memory) / 1024 * 512 / sizeof(half); }
+
+    Products p;
+    uint32_t cores = chip().GetCoreNumAic();
+    uint32_t halfL1 = half_of(CoreMemType::L1), halfL0A = half_of(CoreMemType::L0_A),
+             halfL0B = half_of(CoreMemType::L0_B);
+    uint32_t sums = bytes_in(CoreMemType::L0_C) / sizeof(float);
+};
