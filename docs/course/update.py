@@ -25,12 +25,15 @@ UNITS = {  # The step from one to the next, and their names
     "bytes": (1024, [" B", " KiB", " MiB", " GiB"]),
     "flops": (1000, [" FLOPS", " kFLOPS", " MFLOPS", " GFLOPS", " TFLOPS"]),
     "count": (1000, ["", " k", " M", " G"]),
+    "power": (1000, [" W", " kW"]),
 }
 
 
 def tick_label(value: float, kind: str) -> str:
     if kind == "percent":
         return f"{100 * value:g} %"
+    if kind == "energy" and value:
+        return f"{1000 * value:g} mJ"
     step, names = UNITS.get(kind, (1000, [""]))
     unit = 0
     while value >= step and unit + 1 < len(names):

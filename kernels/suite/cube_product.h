@@ -119,7 +119,12 @@ private:
         const LocalTensor<half> a = halves(TPosition::A2, l0Turn * t.rows * t.step, t.rows * t.step);
         const LocalTensor<half> b = halves(TPosition::B2, l0Turn * t.columns * t.step, t.columns * t.step);
         WaitFlag<Event::M_MTE1>(l0Turn);
+#if __NPU_ARCH__ == 3510
+        SetLoadDataRepeatWithStride({0, 1, 0, static_cast<uint16_t>(product.m / SIDE)});
+        LoadDataWithStride(a, left, load);
+#else
         LoadData(a, left, load);
+#endif
         const uint32_t fractals = product.k * product.n / FRACTAL;
         for (uint32_t i = 0; i < fractals; i += MOST_REPEATS) {
             LoadData(b[i * FRACTAL], right,

@@ -82,7 +82,7 @@ private:
         const double steps = chunks * pieces_of(t.depth, t.step);
         const double cube = double(t.rows) * t.columns * p.k / 4096 + steps * 2;
         const double feed = p.k * (t.rows / 128.0 + t.columns / 64.0) + steps * 50;
-        const double tile = std::max({cube, feed, loads}) + loads / 4;
+        const double tile = std::max({cube, feed, loads}) + loads / 2;
         const double ends = (left + right + t.rows * t.columns) / 56;
         return ends + tile * (p.wholeRows ? (rounds + 1) * pieces_of(p.n, t.columns) : rounds);
     }

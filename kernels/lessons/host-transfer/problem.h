@@ -6,6 +6,8 @@
 
 #define CHECK(call) davsim::host::require(call, #call)
 
+constexpr float MILLIMETRE = 0.001F; // What the sensor counts in
+
 // In the exercise, every frame sees the same cloud.
 enum class Scene { Changing, Still };
 
@@ -15,11 +17,11 @@ public:
         : arguments(argc, argv, {{"points", 70000}, {"frames", 8}, {"thin", 7}}), scene(scene) {
         davsim::lesson::require(points % 8 == 0 && kept >= 8 * BLOCKS,
                                 "points is a multiple of 8, and points / thin at least 256");
-        CHECK(aclrtCreateEvent(&earlier));
+        CHECK(aclrtCreateEvent(&second));
         CHECK(aclrtCreateEvent(&latest));
     }
     ~Problem() {
-        aclrtDestroyEvent(earlier);
+        aclrtDestroyEvent(second);
         aclrtDestroyEvent(latest);
     }
 
@@ -31,10 +33,14 @@ public:
         }
     }
 
+    // Writes a whole cloud in millimetres.
+    void capture_packed(uint32_t frame, int16_t* cloud) const {
+        std::memcpy(cloud, &measured[size_t{frame} * points], 3 * points * sizeof(int16_t));
+    }
+
     // Takes the next frame's result, and notes the time.
     void accept(const float* result) {
-        std::swap(earlier, latest);
-        CHECK(aclrtRecordEvent(latest, device.stream()));
+        CHECK(aclrtRecordEvent(field.size() == CELLS ? second : latest, device.stream()));
         for (uint32_t cell = 0; cell < CELLS; ++cell) {
             float least = result[cell];
             for (uint32_t block = 1; block < BLOCKS; ++block) {
@@ -54,11 +60,11 @@ public:
             error += expected[i] - exact;
         }
         davsim::lesson::figure("error_mm", 1000 * error / expected.size());
-        if (frames > 1) {
+        if (frames > 2) { // The mean, once both of two streams have started
             float milliseconds = 0;
             CHECK(aclrtSynchronizeEvent(latest));
-            CHECK(aclrtEventElapsedTime(&milliseconds, earlier, latest));
-            davsim::lesson::figure("frame", 1000 * milliseconds);
+            CHECK(aclrtEventElapsedTime(&milliseconds, second, latest));
+            davsim::lesson::figure("frame", 1000 * milliseconds / (frames - 2));
         }
         return davsim::host::compare("field", field, expected, {1e-4, 1e-6}) ? 0 : 1;
     }
@@ -66,10 +72,18 @@ public:
     davsim::lesson::Arguments arguments;
     uint32_t points = arguments["points"];
     uint32_t frames = arguments["frames"];
-    uint32_t kept = points / arguments["thin"] / 8 * 8; // For the last version
+    uint32_t kept = points / arguments["thin"] / 8 * 8; // For the thinned version
     davsim::host::Device device;
 
 private:
+    static std::vector<float> in_metres(const std::vector<int16_t>& millimetres) {
+        std::vector<float> metres(millimetres.begin(), millimetres.end());
+        for (float& coordinate : metres) {
+            coordinate *= MILLIMETRE;
+        }
+        return metres;
+    }
+
     const float* coordinates(uint32_t frame, uint32_t axis) const {
         return &world[size_t{scene == Scene::Still ? axis : frame + axis} * points];
     }
@@ -92,8 +106,9 @@ private:
     }
 
     Scene scene;
-    aclrtEvent earlier = nullptr, latest = nullptr;
+    aclrtEvent second = nullptr, latest = nullptr;
     uint32_t captured = points;
-    std::vector<float> world = davsim::host::random<float>(size_t{frames + 2} * points, 1); // Metres
+    std::vector<int16_t> measured = davsim::host::random<int16_t>(size_t{frames + 2} * points, 1, -1000, 1000);
+    std::vector<float> world = in_metres(measured);
     std::vector<float> field;
 };

@@ -49,7 +49,8 @@ void derive_fields(Report& report) {
         running_us += at("time_us") - at("overhead_us");
         flops += at("flops");
         dram_bytes += at("dram.read_bytes") + at("dram.write_bytes");
-        launch["derived"] = {{"chip_use", chip_use}, {"balance", balance}};
+        launch["derived"] = {
+            {"chip_use", chip_use}, {"balance", balance}, {"dynamic_j", at("energy.total_j") - at("energy.static_j")}};
     }
     report["derived"] = {{"launches", report.at("launches").size()},
                          {"throughput", flops / running_us * 1e6},
@@ -130,6 +131,9 @@ const std::vector<Figure>& common_figures() {
         {"chip_use", "Chip's compute used", Percent, {"derived.chip_use"}, Mean},
         {"throughput", "Throughput", Flops, {"derived.throughput"}},
         {"intensity", "Operations a DRAM byte", Number, {"derived.intensity"}},
+        {"energy", "Energy", Energy, {"energy.total_j"}},
+        {"dynamic", "Energy beyond idling", Energy, {"derived.dynamic_j"}},
+        {"power", "Power", Power, {"power_w"}, Mean},
         {"cores", "Cores", Count, {"cores_used"}, Most},
         {"ub", "UB used", Bytes, {"buffers.ub.used_bytes"}, Most},
         {"fits", "Fits", Count, {"derived.fits"}},
@@ -189,6 +193,8 @@ std::string format_value(Format format, double value) {
     case Format::Percent: return format_percent(value);
     case Format::Time: return format_time(value);
     case Format::Flops: return format_si(value, "FLOPS");
+    case Format::Energy: return format_si(value, "J");
+    case Format::Power: return format_si(value, "W");
     case Format::Number:
     case Format::Word: break;
     }

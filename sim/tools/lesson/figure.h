@@ -8,7 +8,7 @@
 
 namespace davsim::lesson {
 
-enum class Format { Number, Count, Bytes, Percent, Time, Flops, Word };
+enum class Format { Number, Count, Bytes, Percent, Time, Flops, Energy, Power, Word };
 
 /// Mean is weighted by the launches' times.
 enum class OverLaunches { Sum, Mean, Most };

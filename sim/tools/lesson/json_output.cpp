@@ -39,7 +39,7 @@ Json lesson_json(const Lesson& lesson) {
 }
 
 Json figure_json(const Figure& figure) {
-    constexpr std::array formats{"number", "count", "bytes", "percent", "time", "flops", "word"};
+    constexpr std::array formats{"number", "count", "bytes", "percent", "time", "flops", "energy", "power", "word"};
     return {{"name", figure.name}, {"title", figure.title}, {"format", formats.at(static_cast<size_t>(figure.format))}};
 }
 

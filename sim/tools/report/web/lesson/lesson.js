@@ -2,7 +2,7 @@
 "use strict";
 
 /** @type {Record<string, any>} */
-const figureFormats = {...format, flops: format.si("FLOPS")};
+const figureFormats = {...format, flops: format.si("FLOPS"), energy: format.si("J"), power: format.si("W")};
 
 /** @param {string[][]} cells The first row holds the titles */
 function textTable([titles, ...rows]) {

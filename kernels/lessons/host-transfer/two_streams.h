@@ -1,21 +1,24 @@
-// As 4_overlapped.asc, but it sends only one point in seven. The field is then an approximation.
+// Two streams, each with buffers of its own, take the frames in turn: one copies while the other computes.
+#pragma once
+
 #include "problem.h"
 
 struct Lane {
     aclrtStream stream;
-    float *cloud, *result, *cloudDevice, *resultDevice;
+    void *cloud, *cloudDevice;
+    float *result, *resultDevice;
 };
 
-int main(int argc, char** argv) {
-    Problem p(argc, argv);
-    const uint32_t points = p.kept;
-    const size_t bytes = 3 * points * sizeof(float);
+// A cloud of `bytes` crosses the link for each frame. `capture(frame, cloud)` writes it on the host, and
+// `launch(frame, lane)` starts the kernels. The device has `roomBytes` more behind it, for their own use.
+template <typename Capture, typename Launch>
+void run_on_two_streams(Problem& p, size_t bytes, Capture capture, Launch launch, size_t roomBytes = 0) {
     Lane lanes[2];
     for (Lane& lane : lanes) {
         CHECK(aclrtCreateStream(&lane.stream));
-        CHECK(aclrtMallocHost((void**)&lane.cloud, bytes));
+        CHECK(aclrtMallocHost(&lane.cloud, bytes));
         CHECK(aclrtMallocHost((void**)&lane.result, RESULT_BYTES));
-        CHECK(aclrtMalloc((void**)&lane.cloudDevice, bytes, ACL_MEM_MALLOC_HUGE_FIRST));
+        CHECK(aclrtMalloc(&lane.cloudDevice, bytes + roomBytes, ACL_MEM_MALLOC_HUGE_FIRST));
         CHECK(aclrtMalloc((void**)&lane.resultDevice, RESULT_BYTES, ACL_MEM_MALLOC_HUGE_FIRST));
     }
 
@@ -26,9 +29,9 @@ int main(int argc, char** argv) {
             p.accept(lane.result);
         }
         if (frame < p.frames) {
-            p.capture(frame, lane.cloud, points);
+            capture(frame, lane.cloud);
             CHECK(aclrtMemcpyAsync(lane.cloudDevice, bytes, lane.cloud, bytes, ACL_MEMCPY_HOST_TO_DEVICE, lane.stream));
-            nearest<<<BLOCKS, nullptr, lane.stream>>>(lane.cloudDevice, lane.resultDevice, points, frame);
+            launch(frame, lane);
             CHECK(aclrtMemcpyAsync(lane.result, RESULT_BYTES, lane.resultDevice, RESULT_BYTES,
                                    ACL_MEMCPY_DEVICE_TO_HOST, lane.stream));
         }
@@ -41,5 +44,13 @@ int main(int argc, char** argv) {
         CHECK(aclrtFreeHost(lane.result));
         CHECK(aclrtDestroyStream(lane.stream));
     }
-    return p.check();
+}
+
+// Sends the first `points` of each cloud, as floats.
+inline void send_floats(Problem& p, uint32_t points) {
+    run_on_two_streams(
+        p, 3 * points * sizeof(float), [&](uint32_t frame, void* cloud) { p.capture(frame, (float*)cloud, points); },
+        [&](uint32_t frame, const Lane& lane) {
+            nearest<<<BLOCKS, nullptr, lane.stream>>>((float*)lane.cloudDevice, lane.resultDevice, points, frame);
+        });
 }
