@@ -68,7 +68,8 @@ public:
         uint32_t place = isKept ? lastPlace : nextPlace;
         lastRight = right.first;
         lastPlace = place;
-        const LocalTensor<float> sums(TPosition::CO1, 0, rows * columns);
+        const LocalTensor<float> sums(TPosition::CO1, firstSum * sizeof(float), rows * columns);
+        firstSum = t.secondSums - firstSum;
         for (uint32_t k = 0; k < length; k += t.depth) {
             const uint32_t depth = at_most(length - k, t.depth);
             const LocalTensor<half> a = halves(TPosition::A1, l1Turn * t.halfL1, t.leftChunk);
@@ -144,5 +145,5 @@ private:
     const CubeTiling t;
     int32_t l1Turn = 0, l0Turn = 0;
     __gm__ half* lastRight = nullptr;
-    uint32_t lastPlace = 0, nextPlace = 0;
+    uint32_t lastPlace = 0, nextPlace = 0, firstSum = 0;
 };

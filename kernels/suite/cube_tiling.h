@@ -1,8 +1,8 @@
 // Tiles for products on the Cube, by exhaustive search: of all that fit the chip, those with the least estimated time.
 //
-// L0C bounds a tile, and a larger tile loads each value less often. L0A and L0B bound a step. L1 bounds the depth
-// that is fetched at once, and what is left of it keeps the right operand from one tile to the next. The number of
-// cores decides which sizes leave none idle in the last round.
+// L0C bounds a tile, and a larger tile loads each value less often. With room for two, one is stored while the next is
+// summed. L0A and L0B bound a step. L1 bounds the depth that is fetched at once, and what is left of it keeps the right
+// operand from one tile to the next. The number of cores decides which sizes leave none idle in the last round.
 #pragma once
 
 #include "problem.h"
@@ -23,7 +23,24 @@ struct CubeTiling {
     uint32_t leftChunk;     // Room for a chunk of the left operand
     uint32_t places;        // Chunks of the right operand that L1 holds
     uint32_t halfL1;
+    uint32_t secondSums;   // Where in L0C every other tile goes: 0 if two do not fit
+    uint32_t down, across; // Tiles of all the results
+    uint32_t run;          // Tiles below one another that a core takes together
     uint32_t blocks;
+
+    __host__ __aicore__ uint32_t runs() const { return pieces_of(down, run) * across; }
+
+    // Calls `visit(down, across)` for each tile of a block. The tiles of a run share their right operand, in L1. Runs
+    // are dealt out across the result, so that those under way share their left operand, in L2.
+    template <typename Visit>
+    __aicore__ void for_each_tile(uint32_t block, Visit visit) const {
+        for (uint32_t next = block; next < runs(); next += blocks) {
+            const uint32_t first = next / across * run;
+            for (uint32_t tile = first; tile < at_most(first + run, down); ++tile) {
+                visit(tile, next % across);
+            }
+        }
+    }
 };
 
 class CubeTiler {
@@ -38,15 +55,18 @@ public:
         for (uint32_t columns = SIDE; columns <= at_most(p.n, LONGEST); columns *= 2) {
             for (uint32_t rows = SIDE; rows <= at_most(p.m, LONGEST) && rows * columns <= sums; rows += SIDE) {
                 for (const uint32_t units : {1, 2, 4}) {
-                    const CubeTiling t = laid_out(rows, columns, at_most(units * (p.imageSide ? 9 * SIDE : 64), p.k));
-                    if (t.places >= 2 && (best.rows == 0 || cycles(t) < least)) {
-                        best = t;
-                        least = cycles(t);
+                    CubeTiling t = laid_out(rows, columns, at_most(units * (p.imageSide ? 9 * SIDE : 64), p.k));
+                    for (; t.places >= 2 && t.run <= longest_run(t); ++t.run) {
+                        if (best.rows == 0 || cycles(t) < least) {
+                            best = t;
+                            least = cycles(t);
+                        }
                     }
                 }
             }
         }
         require(best.rows != 0, "L1 or L0 is too small for the smallest tile");
+        best.blocks = at_most(best.runs(), cores);
         return best;
     }
 
@@ -64,26 +84,31 @@ private:
         }
         const uint32_t step = pieces_of(depth / SIDE, pieces_of(depth, longestStep)) * SIDE;
         const uint32_t places = (halfL1 - leftChunk) / (columns * depth) * 2;
-        return {rows, columns, depth, step, leftChunk, places, halfL1, at_most(pieces(rows, columns), cores)};
+        const uint32_t secondSums = 2 * rows * columns <= sums ? rows * columns : 0;
+        const uint32_t down = p.batches * pieces_of(p.m, rows), across = p.wholeRows ? 1 : pieces_of(p.n, columns);
+        return {rows, columns, depth, step, leftChunk, places, halfL1, secondSums, down, across, 1};
     }
 
-    uint32_t pieces(uint32_t rows, uint32_t columns) const {
-        return p.batches * pieces_of(p.m, rows) * (p.wholeRows ? 1 : pieces_of(p.n, columns));
+    // A run's left operand should stay in even a small L2.
+    uint32_t longest_run(const CubeTiling& t) const {
+        constexpr uint32_t HALVES = 1 << 20;
+        return t.across == 1 ? 1 : std::clamp(HALVES / t.rows / p.k, 1U, t.down);
     }
 
     // At the rates of an Atlas A2, since the platform reports none. Loads count even where the Cube would hide them:
     // on a chip with less bandwidth it does not.
     double cycles(const CubeTiling& t) const {
-        const double rounds = pieces_of(pieces(t.rows, t.columns), cores), chunks = pieces_of(p.k, t.depth);
-        const bool keepsRight = !p.wholeRows && t.places >= chunks;
+        const double rounds = pieces_of(t.runs(), cores) * t.run, chunks = pieces_of(p.k, t.depth);
+        const double rightUses = p.wholeRows || t.places < chunks ? 1 : cores % t.across == 0 ? rounds : t.run;
         const double left = p.imageSide ? t.leftChunk : t.rows * 256; // A short row takes a whole request
         const double right = t.columns * t.depth;
-        const double loads = chunks * (left + (keepsRight ? right / rounds : right)) / 56;
+        const double loads = chunks * (left + right / rightUses) / 56;
         const double steps = chunks * pieces_of(t.depth, t.step);
         const double cube = double(t.rows) * t.columns * p.k / 4096 + steps * 2;
         const double feed = p.k * (t.rows / 128.0 + t.columns / 64.0) + steps * 50;
-        const double tile = std::max({cube, feed, loads}) + loads / 2;
-        const double ends = (left + right + t.rows * t.columns) / 56;
+        const double store = t.rows * t.columns / 56.0;
+        const double tile = std::max({cube, feed, loads}) + loads / 2 + (t.secondSums ? 0 : store / 2);
+        const double ends = (left + right) / 56 + store;
         return ends + tile * (p.wholeRows ? (rounds + 1) * pieces_of(p.n, t.columns) : rounds);
     }
 
