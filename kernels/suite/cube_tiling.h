@@ -54,7 +54,7 @@ public:
         double least = 0;
         for (uint32_t columns = SIDE; columns <= at_most(p.n, LONGEST); columns *= 2) {
             for (uint32_t rows = SIDE; rows <= at_most(p.m, LONGEST) && rows * columns <= sums; rows += SIDE) {
-                for (const uint32_t units : {1, 2, 4}) {
+                for (const uint32_t units : {1, 2, 4, 8}) {
                     CubeTiling t = laid_out(rows, columns, at_most(units * (p.imageSide ? 9 * SIDE : 64), p.k));
                     for (; t.places >= 2 && t.run <= longest_run(t); ++t.run) {
                         if (best.rows == 0 || cycles(t) < least) {
@@ -100,11 +100,12 @@ private:
     double cycles(const CubeTiling& t) const {
         const double rounds = pieces_of(t.runs(), cores) * t.run, chunks = pieces_of(p.k, t.depth);
         const double rightUses = p.wholeRows || t.places < chunks ? 1 : cores % t.across == 0 ? rounds : t.run;
-        const double left = p.imageSide ? t.leftChunk : t.rows * 256; // A short row takes a whole request
+        const double left =
+            p.imageSide ? t.leftChunk : t.rows * std::max(t.depth, 256U); // A short row takes a whole request
         const double right = t.columns * t.depth;
-        const double loads = chunks * (left + right / rightUses) / 56;
+        const double loads = chunks * (100 + (left + right / rightUses) / 56);
         const double steps = chunks * pieces_of(t.depth, t.step);
-        const double cube = double(t.rows) * t.columns * p.k / 4096 + steps * 2;
+        const double cube = steps * (2 + t.rows * t.columns * t.step / 4096.0); // A short last step leaves a gap
         const double feed = p.k * (t.rows / 128.0 + t.columns / 64.0) + steps * 50;
         const double store = t.rows * t.columns / 56.0;
         const double tile = std::max({cube, feed, loads}) + loads / 2 + (t.secondSums ? 0 : store / 2);
