@@ -39,6 +39,7 @@ constexpr Workload workloads[] = {
     {"sweep-workers", sweep_workers},
     {"sweep-memory", sweep_memory},
     {"sweep-front", sweep_front},
+    {"sweep-suite", sweep_suite},
     {"page", large_page},
     {"validate", whole_validation},
 };

@@ -1,4 +1,4 @@
-// Sweeps of the 512 x 512 x 512 GEMM, in tiles of 128 x 256 x 64.
+// Sweeps of the 512 x 512 x 512 GEMM, in tiles of 128 x 256 x 64, and of the suite.
 #include <fmt/core.h>
 
 #include "bench/workload.h"
@@ -64,6 +64,22 @@ Result sweep_front() {
     };
     const Cost few = cost_of(10);
     return growth(few, cost_of(100));
+}
+
+/// 168 chips for each of its six operators, of which 56 points need an execution. The baseline compiles them.
+Result sweep_suite() {
+    const auto cost_of = [](const std::vector<std::string>& keys, unsigned runs) {
+        Command command = davsim({"sweep", "--plan", "suite", "-o", "out", "--jobs", "2"});
+        for (const std::string& key : keys) {
+            command.arguments.insert(command.arguments.end(), {"--vary", key});
+        }
+        return measure(command, runs, [] { std::filesystem::remove_all("out"); });
+    };
+    const Cost one_chip = cost_of({"cores.count=24"}, 2);
+    const Cost cost = cost_of({"cores.count=12,24,36,48", "ub.size=96KiB,192KiB,384KiB", "l2.size=24MiB,192MiB",
+                               "dram.bandwidth=0.4TB/s,0.6TB/s,0.8TB/s,1.2TB/s,1.6TB/s,2.4TB/s,3.2TB/s"},
+                              1);
+    return {cost, "one chip", one_chip, {{"s", cost.wall_seconds, 60}}};
 }
 
 } // namespace davsim::bench

@@ -82,6 +82,7 @@ Result sweep_points();
 Result sweep_workers();
 Result sweep_memory();
 Result sweep_front();
+Result sweep_suite();
 
 // Each in a file of its own.
 Result million_threads();
