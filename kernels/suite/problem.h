@@ -28,13 +28,6 @@ inline uint32_t bytes_in(CoreMemType memory) {
 __host__ __aicore__ constexpr uint32_t pieces_of(uint32_t count, uint32_t piece) { return (count + piece - 1) / piece; }
 __host__ __aicore__ constexpr uint32_t at_most(uint32_t count, uint32_t limit) { return count < limit ? count : limit; }
 
-// The pieces of work that one of several cores takes.
-struct Share {
-    __aicore__ Share(uint64_t pieces, uint64_t core, uint64_t cores)
-        : first(pieces * core / cores), end(pieces * (core + 1) / cores) {}
-    uint32_t first, end;
-};
-
 __aicore__ inline AscendC::GlobalTensor<half> tensor_at(__gm__ half* first) {
     AscendC::GlobalTensor<half> tensor;
     tensor.SetGlobalBuffer(first);

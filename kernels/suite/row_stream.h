@@ -5,6 +5,13 @@
 
 #include "problem.h"
 
+// The rows that one of several cores takes.
+struct Share {
+    __aicore__ Share(uint64_t rows, uint64_t core, uint64_t cores)
+        : first(rows * core / cores), end(rows * (core + 1) / cores) {}
+    uint32_t first, end;
+};
+
 // What a row takes of UB: two buffers for each input and for the result, and the operator's own bytes.
 struct RowLayout {
     uint32_t width, inputs, ownBytes;
