@@ -48,15 +48,18 @@ struct Rows {
 class CubeProduct {
 public:
     __aicore__ explicit CubeProduct(const CubeTiling& tiling) : t(tiling) {
+#if __NPU_ARCH__ != 3002
+        AscendC::InitSocState();
+#endif
         for (int32_t turn = 0; turn < 2; ++turn) {
             AscendC::SetFlag<Event::MTE1_MTE2>(turn);
-            AscendC::SetFlag<Event::M_MTE1>(turn);
+            AscendC::SetFlag<Event::M_MTE1>(L0_FREE + turn);
         }
     }
     __aicore__ ~CubeProduct() {
         for (int32_t turn = 0; turn < 2; ++turn) {
             AscendC::WaitFlag<Event::MTE1_MTE2>(turn);
-            AscendC::WaitFlag<Event::M_MTE1>(turn);
+            AscendC::WaitFlag<Event::M_MTE1>(L0_FREE + turn);
         }
     }
 
@@ -108,6 +111,7 @@ private:
     // With the unit flag, FixPipe follows the Cube through L0C, and the next tile follows FixPipe.
     static constexpr uint8_t MORE_TO_COME = 2, LAST = 3;
     static constexpr uint32_t FRACTAL = SIDE * SIDE, MOST_REPEATS = 255;
+    static constexpr int32_t L0_FREE = 3; // A TPipe on the same core holds the events below this
 
     __aicore__ static AscendC::LocalTensor<half> halves(AscendC::TPosition position, uint32_t first, uint32_t count) {
         return {position, first * uint32_t{sizeof(half)}, count};
@@ -119,7 +123,7 @@ private:
         using namespace AscendC;
         const LocalTensor<half> a = halves(TPosition::A2, l0Turn * t.rows * t.step, t.rows * t.step);
         const LocalTensor<half> b = halves(TPosition::B2, l0Turn * t.columns * t.step, t.columns * t.step);
-        WaitFlag<Event::M_MTE1>(l0Turn);
+        WaitFlag<Event::M_MTE1>(L0_FREE + l0Turn);
 #if __NPU_ARCH__ == 3510
         SetLoadDataRepeatWithStride({0, 1, 0, static_cast<uint16_t>(product.m / SIDE)});
         LoadDataWithStride(a, left, load);
@@ -138,7 +142,7 @@ private:
         if (product.m * product.n < 10 * FRACTAL) {
             PipeBarrier<PIPE_M>(); // So small a product has not left the Cube when the next one starts
         }
-        SetFlag<Event::M_MTE1>(l0Turn);
+        SetFlag<Event::M_MTE1>(L0_FREE + l0Turn);
         l0Turn ^= 1;
     }
 
