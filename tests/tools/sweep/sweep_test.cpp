@@ -356,7 +356,7 @@ TEST_CASE("--warmup 0 goes over a plan's, and a point that now succeeds leaves n
 TEST_CASE("the plans that come with davsim are well formed") {
     const Shell shell;
     shell.write("file", "");
-    for (const char* name : {"l2-cliff", "bandwidth-cores", "gemm-tiles"}) {
+    for (const char* name : {"l2-cliff", "bandwidth-cores", "gemm-tiles", "suite", "edge-8w"}) {
         // The directory is the last thing that a sweep looks at before it starts.
         CHECK(has(shell.davsim({"sweep", "--plan", name, "-o", "file/out"}).errors, "cannot write file/out"));
     }
