@@ -103,13 +103,14 @@ private:
         const double left =
             p.imageSide ? t.leftChunk : t.rows * std::max(t.depth, 256U); // A short row takes a whole request
         const double right = t.columns * t.depth;
-        const double loads = chunks * (100 + (left + right / rightUses) / 56);
+        const double loadRate = std::min(56.0, 1400.0 / cores); // Halves a cycle: a core's own, or its share of L2's
+        const double loads = chunks * (100 + (left + right / rightUses) / loadRate);
         const double steps = chunks * pieces_of(t.depth, t.step);
-        const double cube = steps * (2 + t.rows * t.columns * t.step / 4096.0); // A short last step leaves a gap
-        const double feed = p.k * (t.rows / 128.0 + t.columns / 64.0) + steps * 50;
+        const double cube = steps * (2 + t.rows * t.columns * t.step / 4096.0);    // A short last step leaves a gap
+        const double feed = p.k * (t.rows / 96.0 + t.columns / 48.0) + steps * 65; // MTE1, with its waits for L1
         const double store = t.rows * t.columns / 56.0;
         const double tile = std::max({cube, feed, loads}) + loads / 2 + (t.secondSums ? 0 : store / 2);
-        const double ends = (left + right) / 56 + store;
+        const double ends = (left + right) / 14 + store; // All cores fetch their first chunk from DRAM at once
         return ends + tile * (p.wholeRows ? (rounds + 1) * pieces_of(p.n, t.columns) : rounds);
     }
 
