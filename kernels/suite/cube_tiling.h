@@ -79,7 +79,8 @@ private:
         const uint32_t left =
             p.imageSide ? (pieces_of(rows, p.imageSide) + 3) * p.imageSide * (depth / 9) : rows * depth;
         const uint32_t leftChunk = pieces_of(left, SIDE * SIDE) * SIDE * SIDE;
-        if (longestStep == 0 || leftChunk > halfL1) {
+        // MTE1's queue holds about nine steps. With more in a chunk, the next chunk would be asked for too late.
+        if (depth > 9 * longestStep || leftChunk > halfL1) {
             return {};
         }
         const uint32_t step = pieces_of(depth / SIDE, pieces_of(depth, longestStep)) * SIDE;

@@ -27,7 +27,7 @@ constexpr Resource resources[] = {{"cores.count", "12", "24"},
                                   {"l0b.size", "8KiB", "16KiB"},
                                   {"l0c.size", "16KiB", "32KiB"},
                                   {"l2.size", "8MiB", "16MiB"},
-                                  {"l2.bandwidth", "1.6TB/s", "3.2TB/s"},
+                                  {"l2.bandwidth", "0.8TB/s", "1.6TB/s"},
                                   {"dram.bandwidth", "0.4TB/s", "0.8TB/s"},
                                   {"cube.throughput", "2048", "4096"},
                                   {"vector.throughput", "64", "128"}};
