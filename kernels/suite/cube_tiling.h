@@ -110,7 +110,8 @@ private:
         const double cube = steps * (2 + t.rows * t.columns * t.step / 4096.0);    // A short last step leaves a gap
         const double feed = p.k * (t.rows / 96.0 + t.columns / 48.0) + steps * 65; // MTE1, with its waits for L1
         const double store = t.rows * t.columns / 56.0;
-        const double tile = std::max({cube, feed, loads}) + loads / 2 + (t.secondSums ? 0 : store / 2);
+        const double beyondL2 = p.wholeRows ? 0 : 1.5 * chunks * left / loadRate; // A large left operand may miss
+        const double tile = std::max({cube, feed, loads}) + loads / 2 + beyondL2 + (t.secondSums ? 0 : store / 2);
         const double ends = (left + right) / 14 + store; // All cores fetch their first chunk from DRAM at once
         return ends + tile * (p.wholeRows ? (rounds + 1) * pieces_of(p.n, t.columns) : rounds);
     }
