@@ -183,6 +183,7 @@ private:
             if (shape.pipe == Pipe::Vector && is_ordered(shape)) {
                 clock.own[lane] = std::max(clock.own[lane], std::exchange(ordered_until_, index + 1));
             }
+            follow_unit_flag(index, shape, clock);
             observer_.step({stream_, index, instruction, shape, clock});
             if (shape.opcode == Opcode::Mmad && orders_itself(shape.mmad)) {
                 clock.own[lane] = index + 1;
@@ -191,6 +192,19 @@ private:
         keep_if_target(lane, index);
         ++steps_;
         return true;
+    }
+
+    /// FixPipe takes its first fractal only once the Mmad that hands it over has started.
+    void follow_unit_flag(uint32_t index, const isa::Shape& shape, Clock& clock) {
+        const isa::Addresses& addresses = instructions_[index].addresses;
+        if (shape.opcode == Opcode::Mmad && shape.mmad.unit_flag == isa::UnitFlag::Last) {
+            handed_over_[addresses[0]] = {index, clock};
+        } else if (shape.opcode == Opcode::Transfer && shape.transfer.unit_flag != isa::UnitFlag::Off) {
+            if (const auto tile = handed_over_.find(addresses[1]);
+                tile != handed_over_.end() && tile->second.index < index) {
+                clock.join(tile->second.issued);
+            }
+        }
     }
 
     /// A vector function starts when the one before it has ended.
@@ -277,6 +291,7 @@ private:
     std::array<Clock, pipe_count> clocks_;
     std::array<std::list<Held>, pipe_count> held_;
     size_t held_count_ = 0;
+    std::unordered_map<uint64_t, Held> handed_over_; ///< By address in L0C: the last Mmad, with its clock at its start
     std::array<std::vector<Clock>, isa::flags_per_core> flags_;
 };
 
