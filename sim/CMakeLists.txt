@@ -20,12 +20,13 @@ davsim_folder(tools/validate USES driver report LIBRARIES Boost::headers nlohman
 davsim_folder(tools/calibrate USES validate LIBRARIES PkgConfig::Minpack nlohmann_json::nlohmann_json)
 davsim_folder(tools/lesson USES config report LIBRARIES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
 davsim_folder(tools/sweep USES driver report LIBRARIES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
-davsim_folder(tools/cli USES driver report sweep validate calibrate lesson LIBRARIES CLI11::CLI11 spdlog::spdlog)
+davsim_folder(tools/search USES driver)
+davsim_folder(tools/cli USES driver report search sweep validate calibrate lesson LIBRARIES CLI11::CLI11 spdlog::spdlog)
 
 # These spend next to none of a run's time, and optimising them fully would take much of the build's. Not -O0:
 # the linker would give their slow copies of inline functions to every folder.
 if(NOT DAVSIM_SANITIZE)
-    foreach(folder config launch_file report driver sweep validate calibrate lesson cli)
+    foreach(folder config launch_file report driver search sweep validate calibrate lesson cli)
         target_compile_options(davsim_${folder} PRIVATE -O1)
     endforeach()
 endif()
@@ -35,6 +36,7 @@ target_compile_definitions(davsim_cli PRIVATE DAVSIM_VERSION="${PROJECT_VERSION}
 davsim_stage(hwconfigs ${PROJECT_SOURCE_DIR}/hwconfigs hwconfigs)
 # The manual and the plans in hwconfigs/sweeps name these as the source tree does.
 davsim_stage(kernels ${PROJECT_SOURCE_DIR}/kernels kernels)
+davsim_stage(python ${PROJECT_SOURCE_DIR}/sim/tools/launch_file/python python)
 # A page takes every script in its folder, so the copy of one that is gone must go too.
 file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/share/davsim/web)
 davsim_stage(web ${PROJECT_SOURCE_DIR}/sim/tools/report/web web)

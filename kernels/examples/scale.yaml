@@ -3,6 +3,7 @@
 kernel: scale.cpp
 entry: scale
 params: {rows: 256, columns: 2048, tile: 4096, alpha: 0.5, type: float16}
+ranges: {rows: [1, 300], columns: [0, 5000]}  # for `davsim search FILE`
 blocks: 8  # or: all
 args:  # in the entry's order
   # For data of your own: {name: x, file: x.npy}. For random data: fill: {low: -1, high: 1, seed: 7}

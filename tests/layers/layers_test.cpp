@@ -46,7 +46,8 @@ const std::map<std::string, Names> may_use{
     {"tools/calibrate", {"config", "driver", "report", "validate"}},
     {"tools/lesson", {"config", "report"}},
     {"tools/sweep", {"config", "results", "project", "driver", "report"}},
-    {"tools/cli", {"sweep", "config", "results", "driver", "report", "validate", "calibrate", "lesson"}},
+    {"tools/search", {"results", "launch_file", "driver"}},
+    {"tools/cli", {"search", "sweep", "config", "results", "driver", "report", "validate", "calibrate", "lesson"}},
 };
 
 fs::path sim_dir() { return davsim::test::source_dir() / "sim"; }

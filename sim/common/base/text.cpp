@@ -67,4 +67,12 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
     return *std::ranges::max_element(candidates, {}, [&](const std::string& name) { return similarity(typed, name); });
 }
 
+std::string shell_word(const std::string& text) {
+    const auto is_plain = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 ||
+               std::string_view("_-+=.,:/@%").find(static_cast<char>(letter)) != std::string_view::npos;
+    };
+    return !text.empty() && std::ranges::all_of(text, is_plain) ? text : "'" + replaced(text, "'", R"('\'')") + "'";
+}
+
 } // namespace davsim

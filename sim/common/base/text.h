@@ -22,4 +22,7 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// The candidate that a mistyped word most likely meant. There must be at least one.
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
 
+/// For a POSIX shell: quoted, unless it is plain.
+std::string shell_word(const std::string& text);
+
 } // namespace davsim

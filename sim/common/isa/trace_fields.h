@@ -17,7 +17,7 @@ auto stored_fields(Stored<RunSettings> auto& v) { return std::tie(v.chip, v.over
 auto stored_fields(Stored<HostEvent> auto& v) { return std::tie(v.opcode, v.pinned, v.asynchronous, v.stream, v.event, v.site, v.address, v.source, v.bytes); }
 auto stored_fields(Stored<Launch> auto& v) { return std::tie(v.kernel, v.kind, v.blocks, v.host_stream, v.completed, v.needs_all_resident, v.streams, v.shapes, v.sites, v.rendezvous_arrivals, v.polling_sites, v.repeated_writes, v.buffers, v.allocations, v.high_water_bytes, v.simt, v.decisions, v.code, v.raw_sites); }
 auto stored_fields(Stored<Remark> auto& v) { return std::tie(v.kind, v.severity, v.message, v.fix, v.lines, v.count); }
-auto stored_fields(Stored<Ending> auto& v) { return std::tie(v.exited, v.status, v.cut_short, v.host_sites); }
+auto stored_fields(Stored<Ending> auto& v) { return std::tie(v.exited, v.status, v.cut_short, v.host_sites, v.step_names); }
 
 auto stored_fields(Stored<Remark::Line> auto& v) { return std::tie(v.source, v.note); }
 auto stored_fields(Stored<SourceLocation> auto& v) { return std::tie(v.file, v.line, v.calls); }

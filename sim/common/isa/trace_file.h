@@ -46,6 +46,7 @@ struct Ending {
     uint8_t status = 0;
     bool cut_short = false;                 ///< By something outside the program, so another run may get further
     std::vector<SourceLocation> host_sites; ///< The lines that host events number
+    std::vector<std::string> step_names{};  ///< By launch, for a launch file with steps
 };
 
 /// Files store the index of the alternative: add new ones at the end.

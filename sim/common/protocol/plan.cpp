@@ -16,11 +16,11 @@ static auto parts_of(MaybeConst<Signature> auto& v) {
     return std::tie(v.kernel, v.parameters, v.workspace, v.structs, v.named_structs);
 }
 static auto parts_of(MaybeConst<PlannedBuffer> auto& v) {
-    return std::tie(v.bytes, v.slot, v.line, v.uploads, v.zeroes, v.downloads, v.pointees);
+    return std::tie(v.bytes, v.slot, v.line, v.uploads, v.zeroes, v.downloads, v.pointees, v.address);
 }
 static auto parts_of(MaybeConst<PlannedArgument> auto& v) { return std::tie(v.bytes, v.buffer); }
 static auto parts_of(MaybeConst<LaunchPlan> auto& v) {
-    return std::tie(v.launch_file, v.line, v.grid, v.questions, v.counted_cores, v.buffers, v.arguments);
+    return std::tie(v.launch_file, v.line, v.grid, v.questions, v.counted_cores, v.buffers, v.arguments, v.undefined);
 }
 
 namespace {

@@ -47,6 +47,7 @@ struct PlannedBuffer {
     bool downloads = false;
     /// The buffers whose addresses are its last words.
     std::vector<uint32_t> pointees;
+    uint64_t address = 0; ///< In global memory, where a step's buffer must lie; otherwise 0
 };
 
 struct PlannedArgument {
@@ -62,6 +63,12 @@ struct Grid {
     uint64_t dynamic_shared_bytes = 0;
 };
 
+struct UndefinedBytes {
+    uint32_t buffer = 0;
+    uint64_t begin = 0;
+    uint64_t end = 0;
+};
+
 struct LaunchPlan {
     std::string launch_file;
     uint32_t line = 0;
@@ -71,12 +78,7 @@ struct LaunchPlan {
     int32_t counted_cores = -1;
     std::vector<PlannedBuffer> buffers;
     std::vector<PlannedArgument> arguments;
-};
-
-struct UndefinedBytes {
-    uint32_t buffer = 0;
-    uint64_t begin = 0;
-    uint64_t end = 0;
+    std::vector<UndefinedBytes> undefined; ///< What earlier steps left so
 };
 
 /// One value at the start of a file.

@@ -78,6 +78,7 @@ struct TensorFigures {
     std::optional<double> read_hit_rate;
     std::optional<double> write_hit_rate;
     double energy_j = 0; ///< Of moving it, beyond the cores
+    uint64_t address = 0;
 };
 
 struct Grade {

@@ -141,6 +141,9 @@ struct LaunchFigures {
     std::vector<uint32_t> beside; ///< The launches that had cores while it had, as indices into `Run::launches`
     /// Only if there are any: its time with the chip to itself, which is what its advice is about.
     std::optional<double> alone_us;
+    std::string step{}; ///< Its name, if it is a step of a launch file
+    double share = 0;   ///< Of `Run::launches_us`
+    double gap_us = 0;  ///< For which the chip stood idle before it, since the first launch
 
     std::string bound;        ///< "host link", "memory", "compute", "scalar" or "latency"
     std::string bound_reason; ///< One sentence that a student can follow

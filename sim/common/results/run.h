@@ -47,6 +47,8 @@ struct Run {
     double energy_j = 0;            ///< Over `total_us`
     double static_power_w = 0;
     Area area{};
+    double launches_us = 0; ///< From the first launch's start until all have ended
+    double gaps_us = 0;     ///< The part of that in which none runs
 
     bool failed() const { return !program_status || (*program_status != 0 && !values_skipped) || has_error(findings); }
 };

@@ -109,7 +109,7 @@ std::vector<results::TensorFigures> tensors_of(const TimedLaunch& timed) {
                  traffic.write_bytes, traffic.dram_read_bytes,
                  ratio_if_any(traffic.read_hit_bytes, traffic.read_hit_bytes + traffic.read_miss_bytes),
                  ratio_if_any(traffic.write_hit_bytes, traffic.write_hit_bytes + traffic.write_miss_bytes),
-                 traffic_energy_j(timed.hardware, traffic)});
+                 traffic_energy_j(timed.hardware, traffic), timed.launch.allocations[index].address});
         }
     }
     return tensors;

@@ -19,6 +19,7 @@
 #include "model/analysis/host_account.h"
 #include "model/analysis/host_advice.h"
 #include "model/analysis/schedule.h"
+#include "model/analysis/sequence.h"
 #include "model/analysis/side_by_side.h"
 
 namespace davsim::analysis {
@@ -225,7 +226,8 @@ double Simulation::elapsed_seconds(const isa::HostEvent& read) const {
     return state_->streams.timeline().elapsed_seconds(read);
 }
 
-void Simulation::finish(results::Run& run, std::span<const SourceLocation> host_sites) {
+void Simulation::finish(results::Run& run, std::span<const SourceLocation> host_sites,
+                        std::span<const std::string> step_names) {
     timing::HostTimeline& timeline = state_->streams.timeline();
     timeline.finish();
     state_->place_on_timeline(run);
@@ -239,6 +241,10 @@ void Simulation::finish(results::Run& run, std::span<const SourceLocation> host_
     if (run.launches.empty()) {
         return;
     }
+    for (size_t index = 0; index < std::min(step_names.size(), run.launches.size()); ++index) {
+        run.launches[index].step = step_names[index];
+    }
+    add_sequence_figures(run);
     const bool host_dominates = run.host.transfers_us + run.host.allocation_us > run.host.kernels_us;
     run.bound = host_dominates ? "host link"
                                : std::ranges::max_element(run.launches, {}, &results::LaunchFigures::time_us)->bound;
@@ -248,7 +254,10 @@ void Simulation::finish(results::Run& run, std::span<const SourceLocation> host_
             fmt::format("The largest share, {}, goes to {}.", format_percent(largest->share), largest->cause);
     }
     if (state_->options.advice) {
-        run.advice = host_advice(state_->chip.hardware(), timeline, host_sites);
+        // The host of a launch file's steps is not the user's to change.
+        run.advice = step_names.empty() ? host_advice(state_->chip.hardware(), timeline, host_sites)
+                                        : std::vector<results::Advice>();
+        std::ranges::move(fusion_advice(state_->chip.hardware(), run, timeline), std::back_inserter(run.advice));
     }
 }
 

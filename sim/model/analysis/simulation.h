@@ -60,7 +60,8 @@ public:
     /// Adds to a run that has its launches what concerns the whole program: when they start, their figures beside
     /// one another, its time, its bound and its advice.
     /// `host_sites` are the lines that host events number, or empty.
-    void finish(results::Run& run, std::span<const SourceLocation> host_sites = {});
+    void finish(results::Run& run, std::span<const SourceLocation> host_sites = {},
+                std::span<const std::string> step_names = {});
 
 private:
     struct State;

@@ -64,6 +64,8 @@ const Allocation* GlobalMemory::allocate(uint64_t bytes, Placement placement, Si
     return allocation;
 }
 
+void GlobalMemory::continue_at(uint64_t address) { next_address_ = address - margin_bytes; }
+
 void GlobalMemory::release(const Allocation& allocation) {
     used_bytes_ -= allocation.placement == Placement::Device ? allocation.bytes : 0;
     madvise(allocation.data, round_up(allocation.bytes, page_bytes), MADV_DONTNEED);

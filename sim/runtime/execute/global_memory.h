@@ -40,6 +40,8 @@ public:
 
     /// Null if it does not fit.
     const Allocation* allocate(uint64_t bytes, Placement placement, Site site);
+    /// The next allocation goes to this address, if that and its margins are free.
+    void continue_at(uint64_t address);
     void release(const Allocation& allocation);
     /// None of the live allocations can leak any more.
     void disown_all();

@@ -14,6 +14,7 @@
 #include "davsim/intrinsics/simt.h"
 #include "davsim/operator_host.h"
 #include "runtime/execute/device.h"
+#include "runtime/execute/running.h"
 
 namespace davsim::harness {
 namespace {
@@ -51,6 +52,9 @@ std::vector<void*> set_up_buffers(const protocol::LaunchPlan& plan, char* data) 
     std::vector<void*> addresses;
     for (const protocol::PlannedBuffer& buffer : plan.buffers) {
         const LibraryCall call = at_line(buffer.line);
+        if (buffer.address != 0) {
+            execute::device().memory().continue_at(buffer.address);
+        }
         void* address = allocate(buffer.bytes);
         if (address == nullptr) {
             const std::string message = fmt::format("global memory has no room for {}", format_bytes(buffer.bytes));
@@ -67,6 +71,17 @@ std::vector<void*> set_up_buffers(const protocol::LaunchPlan& plan, char* data) 
             host_set(address, 0, buffer.bytes);
         }
         addresses.push_back(address);
+    }
+    for (const auto& [buffer, begin, end] : plan.undefined) {
+        const LibraryCall call = at_line(plan.buffers[buffer].line);
+        execute::Device& device = execute::device();
+        device.memory()
+            .nearest(addresses[buffer])
+            ->defined->undefine(
+                {static_cast<int64_t>(begin), static_cast<int64_t>(end)},
+                device.checks_values()
+                    ? device.keep({execute::running.site, "the earlier steps left bytes of this tensor undefined"})
+                    : nullptr);
     }
     return addresses;
 }
@@ -112,7 +127,7 @@ std::vector<protocol::UndefinedBytes> run_plan(const protocol::LaunchPlan& plan,
         const LibraryCall call = at_line(buffer.line);
         if (buffer.downloads && buffer.bytes > 0) {
             host_copy(data + buffer.slot, addresses[i], buffer.bytes);
-            if (execute::device().checks_values()) {
+            if (execute::device().tracks_values()) {
                 const execute::DefinedBytes& marks = *execute::device().memory().nearest(addresses[i])->defined;
                 marks.for_each_stretch({0, static_cast<int64_t>(buffer.bytes)}, false, [&](isa::ByteRange range) {
                     undefined.push_back({i, static_cast<uint64_t>(range.begin), static_cast<uint64_t>(range.end)});

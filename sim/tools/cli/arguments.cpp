@@ -4,6 +4,7 @@
 #include <span>
 
 #include <CLI/CLI.hpp>
+#include <fmt/core.h>
 
 #include "common/base/error.h"
 #include "common/base/paths.h"
@@ -77,22 +78,30 @@ CLI::App& add_init_command(CLI::App& parent, driver::InitOptions& options) {
         ->expected(1)
         ->type_name("");
     init.add_option("--entry,--op", options.name, "Only this kernel or operator")->type_name("NAME");
+    init.add_option("--new-operator", options.new_operator, "Start an operator project with this name, and its test")
+        ->type_name("NAME");
     init.add_option("-o,--output", options.output, "Write this launch file, not one beside the source")
         ->type_name("FILE");
     add_compile_options(init, options.build);
-    add_examples_with_files(init, {"init my_first_kernel", "init scale.cpp -o my_scale.yaml", "init clamp/"});
+    add_examples_with_files(init, {"init my_first_kernel", "init scale.cpp -o my_scale.yaml", "init clamp/",
+                                   "init my_op --new-operator MyOp"});
     return init;
 }
 
-void add_run_options(CLI::App& app, driver::RunOptions& options) {
-    add_build_options(app, options, "Ascend C sources (.asc, .cpp), a launch file (.yaml) or a trace (.dvt)");
-    options.timeout_seconds = sweep::default_timeout_seconds;
-    app.add_option("--timeout", options.timeout_seconds, "Stop the run after this long (600; 0 for never)")
+void add_timeout_option(CLI::App& app, driver::RunOptions& options, double seconds) {
+    options.timeout_seconds = seconds;
+    app.add_option("--timeout", options.timeout_seconds,
+                   fmt::format("Stop the run after this long ({}; 0 for never)", seconds))
         ->check(CLI::Range(0.0, most_timeout_seconds).description(""))
         ->check([](const std::string& text) -> std::string {
             return std::isnan(std::strtod(text.c_str(), nullptr)) ? "it takes a number of seconds" : "";
         })
         ->type_name("SECONDS");
+}
+
+void add_run_options(CLI::App& app, driver::RunOptions& options) {
+    add_build_options(app, options, "Ascend C sources (.asc, .cpp), a launch file (.yaml) or a trace (.dvt)");
+    add_timeout_option(app, options, sweep::default_timeout_seconds);
     app.add_option_function<std::string>(
            "--memory-limit", [&options](const std::string& text) { options.memory_limit = memory_limit_of(text); },
            "For traces, results and held-back output (4GiB)")
@@ -134,13 +143,39 @@ CLI::App& add_build_command(CLI::App& parent, driver::RunOptions& options) {
     return app;
 }
 
-CLI::App& add_compare_command(CLI::App& parent, std::vector<std::string>& reports) {
+CLI::App& add_search_command(CLI::App& parent, search::SearchOptions& options) {
+    constexpr double timeout_seconds = 60;
+    CLI::App& app = *parent.add_subcommand("search", "Look for a shape at which a launch file's kernel fails");
+    add_build_options(app, options.run, "A launch file with `ranges`");
+    add_timeout_option(app, options.run, timeout_seconds);
+    app.add_option("--runs", options.most_runs, "Give up after this many (200)")
+        ->check(CLI::Range(1U, 100'000U).description(""))
+        ->type_name("N");
+    add_examples_with_files(app, {"search clamp.yaml", "search scale.yaml --param type=float32 --runs 50"});
+    return app;
+}
+
+CLI::App& add_compare_command(CLI::App& parent, CompareCommand& command) {
     CLI::App& app = *parent.add_subcommand("compare", "Set the reports of several versions side by side");
-    app.add_option("REPORT", reports, "Files from `davsim run --json`; the first is the baseline")
+    app.add_option("REPORT", command.reports, "Files from `davsim run --json`; the first is the baseline")
         ->required()
         ->type_name("");
+    app.add_option_function<std::string>(
+           "--max-slowdown",
+           [&command](const std::string& text) {
+               const std::string number(trim(text.ends_with('%') ? text.substr(0, text.size() - 1) : text));
+               double percent = 0;
+               if (!CLI::detail::lexical_cast(number, percent) || !std::isfinite(percent) || percent < 0) {
+                   throw CLI::ValidationError("--max-slowdown", "it takes a percentage of 0 or more, such as 5");
+               }
+               command.max_slowdown_percent = percent;
+           },
+           "End with status 1 if a later report is this much slower than the first, or failed")
+        ->type_name("PERCENT");
+    app.add_option("--json", command.json_file, "Write the comparison as JSON")->type_name("FILE");
+    app.add_option("--html", command.html_file, "Write it as a web page")->type_name("FILE");
     add_examples_with_files(app, {"run add.asc -D BUFFERS=1 --json single.json", "run add.asc --json double.json",
-                                  "compare single.json double.json"});
+                                  "compare single.json double.json --max-slowdown 5 --html both.html"});
     return app;
 }
 
@@ -264,7 +299,8 @@ int dispatch(int argc, char** argv) {
     driver::RunOptions build;
     driver::InitOptions init;
     sweep::SweepOptions sweep{.arguments = {argv + 1, argv + argc}};
-    std::vector<std::string> reports;
+    search::SearchOptions search;
+    CompareCommand compare;
     LessonCommand lesson;
     HardwareCommand hardware;
     ValidateCommand validate;
@@ -274,7 +310,8 @@ int dispatch(int argc, char** argv) {
         {add_build_command(app, build), [&] { return build_command(build); }},
         {add_init_command(app, init), [&] { return init_command(init); }},
         {add_sweep_command(app, sweep), [&] { return sweep_command(sweep); }},
-        {add_compare_command(app, reports), [&] { return compare_command(reports); }},
+        {add_search_command(app, search), [&] { return search_command(search); }},
+        {add_compare_command(app, compare), [&] { return compare_command(compare); }},
         {add_lesson_command(app, lesson), [&] { return lesson_command(lesson); }},
         {add_hardware_command(app, hardware), [&] { return hardware_command(hardware); }},
         {add_validate_command(app, validate), [&] { return validate_command(validate); }},

@@ -7,6 +7,7 @@
 
 #include "tools/driver/init.h"
 #include "tools/driver/run.h"
+#include "tools/search/search.h"
 #include "tools/sweep/sweep.h"
 
 namespace davsim::cli {
@@ -19,6 +20,13 @@ struct RunCommand {
     std::string html_file;
     std::string perfetto_file;
     std::string msprof_dir;
+};
+
+struct CompareCommand {
+    std::vector<std::string> reports;
+    std::optional<double> max_slowdown_percent;
+    std::string json_file;
+    std::string html_file;
 };
 
 struct HardwareCommand {
@@ -56,12 +64,13 @@ struct LessonCommand {
 int run_command(RunCommand command);
 int build_command(driver::RunOptions options);
 int init_command(driver::InitOptions options);
+int search_command(search::SearchOptions options);
 int sweep_command(sweep::SweepOptions options);
 int lesson_command(const LessonCommand& command);
 int hardware_command(const HardwareCommand& command);
 int validate_command(const ValidateCommand& command);
 int calibrate_command(const CalibrateCommand& command);
-int compare_command(const std::vector<std::string>& files);
+int compare_command(const CompareCommand& command);
 
 /// Reads the command line and runs the command that it names.
 int dispatch(int argc, char** argv);

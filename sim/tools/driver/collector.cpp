@@ -236,10 +236,10 @@ results::Run Collector::finish(const isa::Ending& ending) {
     name_suspects();
     run_.values_skipped = options_.timing_only && !run_.launches.empty();
     try {
-        simulation_.finish(run_, ending.host_sites);
+        simulation_.finish(run_, ending.host_sites, ending.step_names);
     } catch (const OutOfTime&) {
         note_out_of_time();
-        simulation_.finish(run_, ending.host_sites);
+        simulation_.finish(run_, ending.host_sites, ending.step_names);
     }
     end_progress();
     if (trace_) {

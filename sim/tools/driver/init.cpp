@@ -1,6 +1,7 @@
 #include "tools/driver/init.h"
 
 #include <algorithm>
+#include <regex>
 #include <utility>
 
 #include <fmt/core.h>
@@ -124,6 +125,9 @@ public:
     }
 
     std::vector<NewFile> files() const {
+        if (!options_.new_operator.empty()) {
+            return operator_starter();
+        }
         const std::vector<Subject> subjects = chosen(find_subjects());
         if (subjects.empty()) {
             return starter();
@@ -261,6 +265,33 @@ private:
         return {{source, read_file(data_dir() / "kernels/examples/scale.cpp")},
                 {launch_file, replaced(read_file(data_dir() / "kernels/examples/scale.yaml"), "kernel: scale.cpp",
                                        "kernel: " + launch_file::yaml_text(seen_from(launch_file, source)))}};
+    }
+
+    /// The example `clamp`, under another name.
+    std::vector<NewFile> operator_starter() const {
+        const std::string& name = options_.new_operator;
+        if (!std::regex_match(name, std::regex("[A-Z][A-Za-z0-9]+")) || name == upper_case(name)) {
+            throw InputError(fmt::format("an operator's name is in CamelCase, such as AddBias, unlike '{}'", name));
+        }
+        const std::string snake_name = lower_case(std::regex_replace(name, std::regex("([a-z0-9])([A-Z])"), "$1_$2"));
+        const auto renamed = [&](const std::string& text) {
+            return replaced(replaced(text, "clamp", snake_name), "Clamp", name);
+        };
+        const fs::path example = data_dir() / "kernels/examples/clamp";
+        std::vector<NewFile> files;
+        for (const char* file :
+             {"op_host/clamp.cpp", "op_host/clamp_tiling.h", "op_kernel/clamp.cpp", "reference.py", "test_clamp.py"}) {
+            files.push_back({path_ / renamed(file), renamed(read_file(example / file))});
+        }
+        const fs::path launch_file = launch_path("");
+        std::string text = replaced(read_file(example.string() + ".yaml"), "operator: clamp/",
+                                    "operator: " + launch_file::yaml_text(seen_from(launch_file, path_)));
+        text = replaced(replaced(text, ", expect: 1.5", ""), "low: 2, high: 9", "low: -3, high: 3");
+        files.push_back(
+            {launch_file,
+             text + "reference: " + launch_file::yaml_text(seen_from(launch_file, path_ / "reference.py")) + "\n"});
+        std::ranges::for_each(files, refuse_existing, &NewFile::path);
+        return files;
     }
 
     const InitOptions& options_;

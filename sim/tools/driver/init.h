@@ -12,6 +12,7 @@ struct InitOptions {
     RunOptions build; ///< Its one input is the path
     std::string name; ///< A kernel's or an operator's; empty for all that are there
     std::string output;
+    std::string new_operator; ///< The name of one to start, in CamelCase
 };
 
 /// Gives the files that it wrote, with a launch file last. It replaces none. Throws InputError.

@@ -9,7 +9,6 @@
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "tools/driver/launching.h"
-#include "tools/launch_file/job.h"
 
 namespace davsim::driver {
 
@@ -49,40 +48,48 @@ CompiledInputs compile_inputs(const RunOptions& options, const config::Hardware&
 }
 
 void prepare_outputs(const CompiledInputs& inputs, const RunOptions& options) {
-    if (!inputs.job) {
-        return;
-    }
-    const bool saved = (options.timing_only || !options.saves_outputs) && inputs.job->drop_saves();
-    if (options.timing_only && (inputs.job->drop_expectations() || saved)) {
-        fmt::print(stderr, "davsim: --timing-only skips 'expect' and 'save'\n");
+    std::vector<launch_file::Job*> jobs(inputs.job ? 1 : 0, inputs.job.get());
+    for (const Step& step : inputs.steps) {
+        jobs.push_back(step.inputs.job.get());
     }
     std::vector<std::string> read = inputs.data_files;
     std::ranges::copy(inputs.program.user_files, std::back_inserter(read));
-    inputs.job->prepare_saves(read);
+    bool has_skipped = false;
+    for (launch_file::Job* job : jobs) {
+        const bool saved = (options.timing_only || !options.saves_outputs) && job->drop_saves();
+        has_skipped |= options.timing_only && (job->drop_expectations() || saved);
+        job->prepare_saves(read);
+    }
+    if (has_skipped) {
+        fmt::print(stderr, "davsim: --timing-only skips 'expect' and 'save'\n");
+    }
 }
 
-RunOptions staged(const CompiledInputs& inputs, RunOptions options) {
+RunOptions staged(const CompiledInputs& inputs, RunOptions options, const launch_file::SharedValues& shared) {
     // A run for timing alone makes no larger copy.
     constexpr uint64_t most_real_bytes = 64 * KiB;
     if (inputs.job) {
-        options.program_arguments = inputs.job->stage(options.timing_only ? most_real_bytes : UINT64_MAX);
+        options.program_arguments = inputs.job->stage(options.timing_only ? most_real_bytes : UINT64_MAX, shared);
         options.auto_sync &= inputs.auto_sync;
     }
     return options;
 }
 
-std::vector<results::Finding> finish_outputs(const CompiledInputs& inputs, int status) {
+std::vector<results::Finding> finish_outputs(const CompiledInputs& inputs, const RunOptions& options, int status) {
     if (!inputs.job || status != 0) {
         return {};
     }
-    launch_file::Job::Verdict verdict = inputs.job->finish();
-    fmt::print(stdout, "{}", verdict.text);
+    launch_file::Job::Verdict verdict = inputs.job->finish(options.is_trial);
+    fmt::print(stdout, "{}", options.is_trial ? "" : verdict.text);
     std::fflush(stdout);
     return std::move(verdict.findings);
 }
 
-void explain_failure(const CompiledInputs& inputs) {
-    for (const std::string& note : inputs.job ? inputs.job->suspicions : std::vector<std::string>()) {
+void explain_failure(const CompiledInputs& inputs, const RunOptions& options) {
+    if (!inputs.job || options.timing_only || options.is_trial) {
+        return;
+    }
+    for (const std::string& note : inputs.job->suspicions) {
         fmt::print(stderr, "{}\n", note);
     }
 }

@@ -16,6 +16,7 @@
 #include "tools/launch_file/grid.h"
 #include "tools/launch_file/kernel_form.h"
 #include "tools/launch_file/operator_form.h"
+#include "tools/launch_file/steps.h"
 #include "tools/launch_file/tiling.h"
 
 namespace davsim::driver {
@@ -211,6 +212,42 @@ CompiledInputs compile_operator(const LaunchFile& file, const RunOptions& option
     return inputs;
 }
 
+CompiledInputs compile_launch(LaunchFile& file, const RunOptions& options, const config::Hardware& hardware) {
+    RunOptions merged = options;
+    add_defines(merged.defines, file.defines());
+    std::ranges::copy(file.paths("include"), std::back_inserter(merged.include_dirs));
+    CompiledInputs inputs =
+        file.is_operator() ? compile_operator(file, merged, hardware) : compile_kernel(file, merged, hardware);
+    options.announce("");
+    std::ranges::copy(inputs.job->files_read(), std::back_inserter(inputs.data_files));
+    std::ranges::for_each(inputs.data_files, note_input);
+    return inputs;
+}
+
+CompiledInputs compile_steps(const Node& root, const RunOptions& options, const config::Hardware& hardware) {
+    constexpr int64_t last_stream = 1023;
+    CompiledInputs all;
+    launch_file::OfferedTensors offered;
+    uint64_t free_address = 0;
+    uint64_t used_bytes = 0;
+    for (launch_file::StepFile& step : launch_file::split_steps(root, options.parameters)) {
+        LaunchFile file(std::move(step.root), step.parameters, &offered);
+        const int64_t stream = step.stream.key.empty() ? 0 : file.integer(step.stream, 0, last_stream);
+        CompiledInputs inputs = compile_launch(file, options, hardware);
+        inputs.job->become_step(step.name, all.steps.size(), free_address, offered);
+        inputs.job->check_size(hardware.memory_bytes[index_of(Memory::Global)], used_bytes);
+        used_bytes += inputs.job->own_bytes();
+        all.program.executable = inputs.program.executable;
+        all.program.device_compiler = inputs.program.device_compiler;
+        std::ranges::copy(inputs.program.user_files, std::back_inserter(all.program.user_files));
+        std::ranges::copy(inputs.data_files, std::back_inserter(all.data_files));
+        all.steps.push_back({step.name, static_cast<uint32_t>(stream), std::move(inputs)});
+    }
+    std::set<uint64_t> borrowed_later;
+    std::for_each(all.steps.rbegin(), all.steps.rend(), [&](Step& step) { step.inputs.job->lend(borrowed_later); });
+    return all;
+}
+
 } // namespace
 
 compile::BuildOptions build_options(const RunOptions& options, const config::Hardware& hardware) {
@@ -260,15 +297,12 @@ CompiledInputs compile_launch_file(const RunOptions& options, const config::Hard
     if (!options.program_arguments.empty()) {
         throw InputError("a launch file has no main to take arguments after '--'. Use --param NAME=VALUE");
     }
-    LaunchFile file(options.inputs.front(), options.parameters);
-    RunOptions merged = options;
-    add_defines(merged.defines, file.defines());
-    std::ranges::copy(file.paths("include"), std::back_inserter(merged.include_dirs));
-    CompiledInputs inputs =
-        file.is_operator() ? compile_operator(file, merged, hardware) : compile_kernel(file, merged, hardware);
-    options.announce("");
-    std::ranges::copy(inputs.job->files_read(), std::back_inserter(inputs.data_files));
-    std::ranges::for_each(inputs.data_files, note_input);
+    Node root = launch_file::read_tree(options.inputs.front());
+    if (root.find("steps") != nullptr) {
+        return compile_steps(root, options, hardware);
+    }
+    LaunchFile file(std::move(root), options.parameters);
+    CompiledInputs inputs = compile_launch(file, options, hardware);
     inputs.job->check_size(hardware.memory_bytes[index_of(Memory::Global)]);
     return inputs;
 }

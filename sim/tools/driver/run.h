@@ -51,6 +51,8 @@ struct RunOptions {
     std::vector<std::string> parameters;
     bool saves_outputs = true; ///< False to ignore a launch file's `save`
     config::Repricing* repricing = nullptr;
+    /// One of a search's many: it prints nothing, and warns of any output that is partly unwritten.
+    bool is_trial = false;
 
     bool names_hardware = false; ///< `hardware` was chosen. Otherwise a trace is timed on the chip that it came from.
     std::vector<std::string> environment; ///< NAME=VALUE, for the program

@@ -46,6 +46,9 @@ Job::Job(const LaunchFile& file) {
         save_dir_ = file.path(*save);
         save_place_ = save->place;
     }
+    if (file.root().find("reference") != nullptr) {
+        reference_.emplace(file);
+    }
 }
 
 int32_t Job::add_buffer(protocol::PlannedBuffer buffer) {
@@ -64,8 +67,14 @@ void Job::place(Tensor tensor, int32_t buffer) {
 }
 
 int32_t Job::add_tensor(Tensor tensor) {
-    const int32_t buffer =
-        add_buffer({.bytes = tensor.layout.packed_bytes(), .line = tensor.place.line, .uploads = tensor.has_initial()});
+    const uint64_t address = tensor.borrowed() ? tensor.borrowed()->address : 0;
+    const bool is_new = address == 0 || borrowed_.insert(address).second;
+    const auto buffer = static_cast<int32_t>(
+        is_new ? add_buffer({.bytes = tensor.layout.packed_bytes(),
+                             .line = tensor.place.line,
+                             .uploads = tensor.has_initial(),
+                             .address = address})
+               : std::ranges::find(plan.buffers, address, &protocol::PlannedBuffer::address) - plan.buffers.begin());
     place(std::move(tensor), buffer);
     return buffer;
 }
@@ -113,8 +122,72 @@ int32_t Job::add_shapes(std::vector<int32_t> outputs, uint64_t bytes, uint32_t l
     return shapes_buffer_;
 }
 
+void Job::become_step(const std::string& name, uint32_t index, uint64_t& free_address, OfferedTensors& offered) {
+    // As the runtime would place them: on huge pages, with a margin on each side.
+    constexpr uint64_t page_bytes = 2 * MiB;
+    for (protocol::PlannedBuffer& buffer : plan.buffers) {
+        if (buffer.address == 0) {
+            buffer.address = free_address + page_bytes;
+            free_address = round_up(buffer.address + buffer.bytes, page_bytes) + page_bytes;
+        }
+    }
+    step_prefix_ = name + '.';
+    for (const auto& [tensor, buffer] : tensors_) {
+        offered[step_prefix_ + tensor.name] = {
+            {plan.buffers[buffer].address, index}, tensor.layout, std::ranges::count(shaped_outputs_, buffer) != 0};
+    }
+}
+
+std::set<uint32_t> Job::lenders() const {
+    std::set<uint32_t> steps;
+    for (const Placed& placed : tensors_) {
+        if (const Borrowed* memory = placed.tensor.borrowed()) {
+            steps.insert(memory->step);
+        }
+    }
+    return steps;
+}
+
+void Job::lend(std::set<uint64_t>& borrowed_later) {
+    for (protocol::PlannedBuffer& buffer : plan.buffers) {
+        if (borrowed_later.contains(buffer.address)) {
+            lent_.insert(buffer.address);
+            buffer.downloads = true;
+        }
+    }
+    borrowed_later.insert(borrowed_.begin(), borrowed_.end());
+}
+
+void Job::pass_on(SharedValues& shared) {
+    std::vector<protocol::UndefinedBytes> undefined;
+    protocol::load(messages_.number(), undefined);
+    for (uint32_t index = 0; index < plan.buffers.size(); ++index) {
+        const protocol::PlannedBuffer& buffer = plan.buffers[index];
+        shared.erase(buffer.address);
+        if (lent_.contains(buffer.address) && buffer.bytes <= most_staged_bytes_) {
+            LeftValues& left = shared[buffer.address];
+            left.bytes = protocol::read_at(data_.number(), buffer.slot, buffer.bytes);
+            std::ranges::copy_if(undefined, std::back_inserter(left.undefined),
+                                 [&](const protocol::UndefinedBytes& range) { return range.buffer == index; });
+        }
+    }
+    messages_.close();
+    data_.close();
+}
+
+uint64_t Job::own_bytes() const {
+    uint64_t bytes = 0;
+    for (const protocol::PlannedBuffer& buffer : plan.buffers) {
+        bytes += borrowed_.contains(buffer.address) ? 0 : buffer.bytes;
+    }
+    return bytes;
+}
+
 std::vector<std::string> Job::files_read() const {
     std::vector<std::string> files{plan.launch_file};
+    if (reference_) {
+        files.push_back(reference_->path());
+    }
     for (const Placed& placed : tensors_) {
         for (const Values* values : {&placed.tensor.initial, &placed.tensor.expected}) {
             if (const auto* file = std::get_if<DataFile>(values)) {
@@ -125,12 +198,12 @@ std::vector<std::string> Job::files_read() const {
     return files;
 }
 
-void Job::check_size(uint64_t device_bytes) const {
-    if (data_bytes_ > device_bytes) {
+void Job::check_size(uint64_t device_bytes, uint64_t earlier_steps_bytes) const {
+    if (const uint64_t bytes = earlier_steps_bytes + own_bytes(); bytes > device_bytes) {
         const uint32_t line = std::ranges::max_element(plan.buffers, {}, &protocol::PlannedBuffer::bytes)->line;
         throw PlacedError({plan.launch_file, line},
                           fmt::format("the arguments take {}, and the chip has {} of global memory (dram.size)",
-                                      format_bytes(data_bytes_), format_bytes(device_bytes)));
+                                      format_bytes(bytes), format_bytes(device_bytes)));
     }
 }
 
@@ -164,7 +237,8 @@ void Job::prepare_saves(const std::vector<std::string>& read) const {
     }
 }
 
-std::vector<std::string> Job::stage(uint64_t most_bytes) {
+std::vector<std::string> Job::stage(uint64_t most_bytes, const SharedValues& shared) {
+    most_staged_bytes_ = most_bytes;
     uint64_t needed_bytes = 0;
     for (const protocol::PlannedBuffer& buffer : plan.buffers) {
         // Here, and again on the device.
@@ -186,13 +260,53 @@ std::vector<std::string> Job::stage(uint64_t most_bytes) {
     }
     for (const Placed& placed : tensors_) {
         const Tensor& tensor = placed.tensor;
-        if (tensor.has_initial() && tensor.layout.packed_bytes() <= most_bytes) {
+        if (tensor.has_initial() && !tensor.borrowed() && tensor.layout.packed_bytes() <= most_bytes) {
             protocol::write_at(data_.number(), plan.buffers[placed.buffer].slot,
                                packed(at_place(tensor.place, [&] { return tensor.make(tensor.initial); })));
         }
     }
+    plan.undefined.clear();
+    for (uint32_t index = 0; index < plan.buffers.size(); ++index) {
+        if (const auto left = shared.find(plan.buffers[index].address); left != shared.end()) {
+            protocol::write_at(data_.number(), plan.buffers[index].slot, left->second.bytes);
+            for (const protocol::UndefinedBytes& range : left->second.undefined) {
+                plan.undefined.push_back({index, range.begin, range.end});
+            }
+        }
+    }
+    if (reference_) {
+        ask_reference(*reference_);
+    }
     protocol::store(messages_.number(), plan);
     return {std::string(protocol::launch_command), std::to_string(messages_.number()), std::to_string(data_.number())};
+}
+
+void Job::ask_reference(const Reference& reference) {
+    std::vector<Reference::Operand> inputs;
+    std::vector<Reference::Operand> outputs;
+    std::vector<Placed*> open;
+    for (Placed& placed : tensors_) {
+        const auto& [tensor, buffer] = placed;
+        if (tensor.has_initial()) {
+            inputs.push_back({tensor.name, tensor.layout, plan.buffers[buffer].slot});
+        }
+        const auto is_its_output = [&](const Placed& other) {
+            return other.tensor.is_output && other.tensor.name == placed.tensor.name;
+        };
+        if (!tensor.has_expected() && (tensor.is_output || std::ranges::none_of(tensors_, is_its_output))) {
+            outputs.push_back({tensor.name, tensor.layout, 0, !tensor.is_output});
+            open.push_back(&placed);
+        }
+    }
+    std::vector<std::optional<Array>> values = reference.call(data_.number(), inputs, outputs);
+    for (size_t index = 0; index < open.size(); ++index) {
+        if (std::optional<Array>& given = values[index]) {
+            auto& [tensor, buffer] = *open[index];
+            tensor.expected = std::make_shared<const Array>(std::move(*given));
+            tensor.expected_shape = tensor.layout.shape;
+            plan.buffers[buffer].downloads = true;
+        }
+    }
 }
 
 Layout Job::final_layout(const Placed& placed) const {
@@ -239,18 +353,21 @@ bool Job::drop_saves() {
 }
 
 bool Job::drop_expectations() {
+    const bool had_reference = std::exchange(reference_, {}).has_value();
     return std::ranges::count_if(tensors_,
-                                 [](Placed& one) { return std::exchange(one.tensor.expected, {}).index() != 0; }) > 0;
+                                 [](Placed& one) { return std::exchange(one.tensor.expected, {}).index() != 0; }) > 0 ||
+           had_reference;
 }
 
-Job::Verdict Job::finish() const {
+Job::Verdict Job::finish(bool minds_all) const {
     std::vector<protocol::UndefinedBytes> undefined;
     protocol::load(messages_.number(), undefined);
     Verdict verdict;
     for (const Placed& placed : tensors_) {
         Tensor tensor = placed.tensor;
+        tensor.name = step_prefix_ + tensor.name;
         const bool is_saved = !tensor.save.empty();
-        if (!tensor.has_expected() && !is_saved) {
+        if (!tensor.has_expected() && !is_saved && !(minds_all && tensor.is_output)) {
             continue;
         }
         results::Finding finding{.kind = Fault::Mismatch, .locations = {{tensor.place}}};

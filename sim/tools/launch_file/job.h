@@ -1,6 +1,8 @@
 // One launch from a launch file: its buffers and arguments on their way to the program, and its outputs back.
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -8,6 +10,7 @@
 #include "common/base/units.h"
 #include "common/protocol/plan.h"
 #include "common/results/finding.h"
+#include "tools/launch_file/reference.h"
 #include "tools/launch_file/tensor.h"
 
 namespace davsim::launch_file {
@@ -17,6 +20,13 @@ constexpr uint64_t system_workspace_bytes = 16 * MiB;
 
 /// Starts empty, and stays open in the programs that davsim starts.
 Descriptor shared_file();
+
+/// A buffer as the last step to use it left it.
+struct LeftValues {
+    std::string bytes;
+    std::vector<protocol::UndefinedBytes> undefined;
+};
+using SharedValues = std::map<uint64_t, LeftValues>; ///< By address
 
 class Job {
 public:
@@ -37,8 +47,19 @@ public:
     /// Where the kernel writes the shapes of these outputs, each as a rank and eight extents.
     int32_t add_shapes(std::vector<int32_t> outputs, uint64_t bytes, uint32_t line);
 
+    /// Makes it step `index`: gives its own buffers addresses from `free_address` on, and offers its tensors.
+    void become_step(const std::string& name, uint32_t index, uint64_t& free_address, OfferedTensors& offered);
+    /// The steps that its tensors name.
+    std::set<uint32_t> lenders() const;
+    /// Takes the addresses that later steps borrow, and adds those that this one does.
+    void lend(std::set<uint64_t>& borrowed_later);
+    /// After `finish`: leaves in `shared` what later steps borrow, and gives up all other values.
+    void pass_on(SharedValues& shared);
+
     std::vector<std::string> files_read() const;
-    void check_size(uint64_t device_bytes) const;
+    /// Without what it borrows.
+    uint64_t own_bytes() const;
+    void check_size(uint64_t device_bytes, uint64_t earlier_steps_bytes = 0) const;
     /// Refuses a `save` that cannot be written, or would replace one of the files that the run reads.
     void prepare_saves(const std::vector<std::string>& read) const;
 
@@ -47,14 +68,15 @@ public:
     bool drop_expectations();
 
     /// Makes the values ready, bar those of more than `most_bytes`, and gives the program's arguments.
-    std::vector<std::string> stage(uint64_t most_bytes);
+    std::vector<std::string> stage(uint64_t most_bytes, const SharedValues& shared);
 
     struct Verdict {
         std::string text; ///< A line for each output that was compared or saved
         std::vector<results::Finding> findings;
     };
-    /// After the program has ended well.
-    Verdict finish() const;
+    /// After the program has ended well. An output that is partly unwritten gets a warning if it is saved, or if
+    /// `minds_all`.
+    Verdict finish(bool minds_all) const;
 
 private:
     struct Placed {
@@ -63,12 +85,19 @@ private:
     };
 
     int32_t add_buffer(protocol::PlannedBuffer buffer);
+    /// Once the inputs are staged.
+    void ask_reference(const Reference& reference);
     void place(Tensor tensor, int32_t buffer);
     /// As the kernel left it. Throws InputError if it wrote a shape that cannot be.
     Layout final_layout(const Placed& placed) const;
     Output read_output(const Tensor& tensor, int32_t buffer,
                        const std::vector<protocol::UndefinedBytes>& undefined) const;
 
+    std::optional<Reference> reference_;
+    std::string step_prefix_; ///< "norm.", or empty
+    std::set<uint64_t> borrowed_;
+    std::set<uint64_t> lent_;
+    uint64_t most_staged_bytes_ = 0;
     std::filesystem::path save_dir_;
     SourceLocation save_place_;
     std::vector<Placed> tensors_;

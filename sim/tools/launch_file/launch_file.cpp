@@ -1,6 +1,7 @@
 #include "tools/launch_file/launch_file.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -14,25 +15,27 @@ bool is_launch_file(const std::filesystem::path& path) {
     return extension == ".yaml" || extension == ".yml";
 }
 
-LaunchFile::LaunchFile(const std::filesystem::path& path, const std::vector<std::string>& parameters)
-    : root_(read_tree(path)), dir_(path.parent_path()) {
+LaunchFile::LaunchFile(Node root, const std::vector<std::string>& parameters, const OfferedTensors* offered)
+    : root_(std::move(root)), dir_(std::filesystem::path(root_.place.file).parent_path()), offered_(offered) {
     const std::vector<std::string> kernel_keys{
         "kernel",     "entry", "template", "blocks",  "threads", "dynamic_shared_bytes",
-        "tiling_key", "args",  "params",   "defines", "include", "save"};
-    const std::vector<std::string> operator_keys{"operator", "op",      "inputs",  "outputs", "attrs",
-                                                 "params",   "defines", "include", "save"};
+        "tiling_key", "args",  "params",   "defines", "include", "save",
+        "reference",  "ranges"};
+    const std::vector<std::string> operator_keys{"operator", "op",      "inputs", "outputs",   "attrs", "params",
+                                                 "defines",  "include", "save",   "reference", "ranges"};
     if (root_.find("kernel") == nullptr && !is_operator()) {
         if (root_.find("extends") != nullptr) {
             root_.refuse("this is a hardware file, which goes after --hw");
         }
         std::vector<std::string> keys = kernel_keys;
         keys.insert(keys.end(), operator_keys.begin(), std::ranges::find(operator_keys, "params"));
+        keys.emplace_back("steps");
         root_.allow(keys, "a launch file");
         root_.refuse(
             "a launch file starts with 'kernel: FILE' or 'operator: DIRECTORY'. `davsim init PATH` writes one");
     }
     root_.allow(is_operator() ? operator_keys : kernel_keys,
-                is_operator() ? "an operator's launch file" : "a kernel's launch file");
+                fmt::format("{} {}", is_operator() ? "an operator's" : "a kernel's", offered ? "step" : "launch file"));
     read_parameters(parameters);
 }
 
@@ -130,6 +133,25 @@ TensorShape LaunchFile::shape(const Node& node) const {
     }
     node.blame([&] { element_count(extents); });
     return extents;
+}
+
+const Offered& LaunchFile::earlier_tensor(const Node& node) const {
+    if (offered_ == nullptr) {
+        node.refuse("'from' names a tensor of an earlier step, and this launch file has no 'steps'");
+    }
+    const auto found = offered_->find(node.text());
+    if (found == offered_->end()) {
+        std::vector<std::string> names;
+        std::ranges::copy(std::views::keys(*offered_), std::back_inserter(names));
+        node.refuse(
+            fmt::format("from: no earlier step has '{}', as STEP.NAME{}", node.scalar, suggestion(node.scalar, names)));
+    }
+    if (found->second.shape_is_computed) {
+        node.refuse(fmt::format("from: the shape of {} is known only once its kernel has run. Save it, and start "
+                                "another launch file there",
+                                node.scalar));
+    }
+    return found->second;
 }
 
 std::filesystem::path LaunchFile::path(const Node& node) const {

@@ -13,10 +13,24 @@ namespace davsim::launch_file {
 
 bool is_launch_file(const std::filesystem::path& path);
 
+/// Memory of an earlier step.
+struct Borrowed {
+    uint64_t address = 0;
+    uint32_t step = 0; ///< The one that was named
+};
+
+/// A tensor that later steps can name.
+struct Offered {
+    Borrowed memory;
+    Layout layout;
+    bool shape_is_computed = false;
+};
+using OfferedTensors = std::map<std::string, Offered>; ///< By STEP.NAME
+
 class LaunchFile {
 public:
     /// `parameters` are NAME=VALUE, and stand in for those of the file.
-    LaunchFile(const std::filesystem::path& path, const std::vector<std::string>& parameters);
+    LaunchFile(Node root, const std::vector<std::string>& parameters, const OfferedTensors* offered = nullptr);
 
     const Node& root() const { return root_; }
     bool is_operator() const { return root_.find("operator") != nullptr; }
@@ -29,7 +43,11 @@ public:
     Number number(const Node& node, const ElementType& type) const;
     int64_t integer(const Node& node, int64_t lowest, int64_t highest) const;
     const ElementType& type(const Node& node) const;
+    /// By its own name or a parameter's; otherwise null.
+    const ElementType* type_named(const std::string& name) const;
     TensorShape shape(const Node& node) const;
+    /// The one that the value of a `from` names.
+    const Offered& earlier_tensor(const Node& node) const;
     /// From the caller's directory.
     std::filesystem::path path(const Node& node) const;
     /// For the compiler: arithmetic on parameters is worked out, a type gets its C++ name, and the rest is as typed.
@@ -42,10 +60,10 @@ public:
 
 private:
     void read_parameters(const std::vector<std::string>& overrides);
-    const ElementType* type_named(const std::string& name) const;
 
     Node root_;
     std::filesystem::path dir_;
+    const OfferedTensors* offered_; ///< Null unless it is a step
     std::map<std::string, Number> numbers_;
     std::map<std::string, const ElementType*> types_;
 };

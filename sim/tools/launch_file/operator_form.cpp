@@ -107,7 +107,13 @@ void OperatorForm::read_inputs() {
             const std::string name =
                 port.presence == Presence::List ? list_item_name(port.name, tensors.size()) : port.name;
             const Tensor& tensor = tensors.emplace_back(read_tensor(file_, *node, name, hints));
-            const bool is_read = port.needs_values || tensor.layout.packed_bytes() <= operators::value_limit_bytes;
+            if (port.needs_values && tensor.borrowed()) {
+                (*node)["from"].refuse(
+                    fmt::format("the tiling of {} reads the values of {}, so they must be given here", definition_.name,
+                                port.name));
+            }
+            const bool is_read = port.needs_values ||
+                                 (!tensor.borrowed() && tensor.layout.packed_bytes() <= operators::value_limit_bytes);
             call_.inputs.push_back({port.name, std::string(tensor.layout.type->name), tensor.layout.shape, true,
                                     format_of(*node),
                                     is_read ? packed(node->blame([&] { return tensor.make(tensor.initial); })) : ""});

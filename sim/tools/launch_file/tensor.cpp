@@ -62,7 +62,7 @@ public:
 
     Tensor read() {
         const Node* source = nullptr;
-        for (const char* key : {"file", "values", "fill"}) {
+        for (const char* key : {"file", "values", "fill", "from"}) {
             if (source != nullptr && node_.find(key) != nullptr) {
                 node_[key].refuse(fmt::format("{} has both '{}' and '{}': keep one", tensor_.name, source->key, key));
             }
@@ -73,6 +73,7 @@ public:
         if (source != nullptr) {
             tensor_.initial = source->key == "file"     ? Values(data_file(*source, false))
                               : source->key == "values" ? Values(listed(*source))
+                              : source->key == "from"   ? Values(borrowed(*source))
                                                         : filled(*source);
         } else if (hints_.is_input) {
             tensor_.initial = random_fill({});
@@ -141,6 +142,16 @@ private:
                                     layout.text(), tensor_.name, tensor_.layout.text()));
         }
         return data;
+    }
+
+    /// It may be given another shape, as a view is.
+    Borrowed borrowed(const Node& node) const {
+        const Offered& offered = file_.earlier_tensor(node);
+        if (offered.layout.type != &type() || offered.layout.count() != tensor_.layout.count()) {
+            node.refuse(fmt::format("{} holds {}, but {} is {}. davsim does not convert, pad or cut", node.scalar,
+                                    offered.layout.text(), tensor_.name, tensor_.layout.text()));
+        }
+        return offered.memory;
     }
 
     void add_numbers(const Node& node, std::vector<Number>& numbers) const {
@@ -225,13 +236,16 @@ Array Tensor::make(const Values& values) const {
     if (const auto* file = std::get_if<DataFile>(&values)) {
         return file->read();
     }
+    if (const auto* given = std::get_if<std::shared_ptr<const Array>>(&values)) {
+        return **given;
+    }
     const auto* fill = std::get_if<RandomFill>(&values);
     return fill != nullptr ? random_array(layout, *fill) : array_of(layout, std::get<std::vector<Number>>(values));
 }
 
 const std::vector<std::string>& tensor_keys() {
-    static const std::vector<std::string> keys{"name", "dtype",  "shape",      "file", "key",  "values",
-                                               "fill", "expect", "expect_key", "rtol", "atol", "save"};
+    static const std::vector<std::string> keys{"name",   "dtype",      "shape", "file", "key",  "values", "fill",
+                                               "expect", "expect_key", "rtol",  "atol", "save", "from"};
     return keys;
 }
 
@@ -239,6 +253,11 @@ TensorHints stated_layout(const LaunchFile& file, const Node& node) {
     TensorHints known{.type = node.find("dtype") != nullptr ? &file.type(node["dtype"]) : nullptr};
     if (const Node* shape = node.find("shape")) {
         known.shape = file.shape(*shape);
+    }
+    if (const Node* from = node.find("from")) {
+        const Layout& layout = file.earlier_tensor(*from).layout;
+        known.type = known.type != nullptr ? known.type : layout.type;
+        known.shape = known.shape.value_or(layout.shape);
     }
     learn_layout(file, node, "file", known);
     learn_layout(file, node, "values", known);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <variant>
 
@@ -11,8 +12,10 @@
 
 namespace davsim::launch_file {
 
-/// Nothing, a file, one number for all elements or one for each, or random numbers.
-using Values = std::variant<std::monostate, DataFile, std::vector<Number>, RandomFill>;
+/// Nothing, a file, one number for all elements or one for each, random numbers, an earlier step's tensor, or what a
+/// reference gave.
+using Values =
+    std::variant<std::monostate, DataFile, std::vector<Number>, RandomFill, Borrowed, std::shared_ptr<const Array>>;
 
 struct Tensor {
     std::string name;
@@ -27,6 +30,8 @@ struct Tensor {
 
     bool has_initial() const { return initial.index() != 0; }
     bool has_expected() const { return expected.index() != 0; }
+    const Borrowed* borrowed() const { return std::get_if<Borrowed>(&initial); }
+    /// Of values that are not borrowed.
     Array make(const Values& values) const;
 };
 

@@ -1,20 +1,13 @@
-// The table that people keep while they optimise.
+// The table that people keep while they optimise, and the same for scripts and for a browser.
 #pragma once
 
-#include <string>
-#include <vector>
-
+#include "tools/report/comparison.h"
 #include "tools/report/style.h"
 
 namespace davsim::report {
 
-struct NamedReport {
-    std::string name;
-    std::string json; ///< From `json_text`, of this or any other version of davsim
-};
-
-/// A row for each report, with its speed-up over the first that did not fail. Several launches count as one.
-/// Throws InputError, with the name, for a text that is not a report.
-std::string comparison_text(const std::vector<NamedReport>& reports, Style style);
+std::string comparison_text(const Comparison& comparison, Style style);
+std::string comparison_json(const Comparison& comparison);
+std::string comparison_page(const Comparison& comparison);
 
 } // namespace davsim::report

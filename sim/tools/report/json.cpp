@@ -2,22 +2,14 @@
 
 #include <algorithm>
 
-#include <nlohmann/json.hpp>
-
 #include "common/base/text.h"
+#include "tools/report/json_value.h"
 #include "tools/report/labels.h"
 
 namespace davsim::report {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int json_format = 1;
-
-template <typename T>
-Json or_null(const std::optional<T>& value) {
-    return value ? Json(*value) : Json();
-}
 
 template <typename T>
 Json array_of(const std::vector<T>& items, Json (*convert)(const T&)) {
@@ -291,6 +283,9 @@ Json launch_json(const results::LaunchFigures& launch) {
             {"cycles", launch.cycles},
             {"overhead_us", launch.overhead_us},
             {"start_us", launch.start_us},
+            {"step", launch.step.empty() ? Json() : Json(launch.step)},
+            {"share", launch.share},
+            {"gap_us", launch.gap_us},
             {"stream", launch.stream},
             {"beside", launch.beside},
             {"alone_us", or_null(launch.alone_us)},
@@ -367,6 +362,8 @@ Json run_json(const results::Run& run, const Json& launches) {
             {"program_status", or_null(run.program_status)},
             {"values_skipped", run.values_skipped},
             {"total_us", run.total_us},
+            {"launches_us", run.launches_us},
+            {"gaps_us", run.gaps_us},
             {"energy_j", run.energy_j},
             {"static_power_w", run.static_power_w},
             {"area_mm2", run.area.total_mm2},

@@ -309,7 +309,7 @@ std::string advice_section(const results::Run& run, const LaunchFigures& launch,
         text = "\n" + heading("Advice", "none: no rule finds a gain of 3 % or more", style);
     }
     for (size_t i = 0; run.launches.size() > 1 && i < std::min(run.advice.size(), most_advice); ++i) {
-        text += "\n" + heading("For the host", advice_text(run.advice[i], style), style);
+        text += "\n" + heading("Whole program", advice_text(run.advice[i], style), style);
     }
     return text;
 }
@@ -357,23 +357,30 @@ std::string launch_screen(const LaunchFigures& launch, std::string_view chip, St
     return text + memory_section(launch, style) + energy_section(launch, style);
 }
 
-std::string launch_table(const std::vector<LaunchFigures>& launches, Style style) {
+std::string launch_table(const results::Run& run, Style style) {
+    constexpr size_t name_columns = 26;
+    const std::vector<LaunchFigures>& launches = run.launches;
     const auto row = [](const auto&... cells) {
-        return fmt::format("{:>4}  {:<32.32} {:>6} {:>10}  {:<9} {:>7} {:>7} {:>7}", cells...);
+        return fmt::format("{:>4}  {:<26.26} {:>6} {:>9} {:>6} {:>9}  {:<9} {:>7} {:>7} {:>6}", cells...);
     };
-    std::string text =
-        "\n" + style(Ink::Bold, row("#", "Kernel", "Blocks", "Time", "Bound by", "Overlap", "L2 hits", "DRAM")) + "\n";
+    std::string text = "\n" +
+                       style(Ink::Bold, row("#", launches[0].step.empty() ? "Kernel" : "Step", "Blocks", "Time",
+                                            "Share", "Gap", "Bound by", "Overlap", "L2 hits", "DRAM")) +
+                       "\n";
     for (size_t i = 0; i < std::min(launches.size(), most_table_rows); ++i) {
         const LaunchFigures& launch = launches[i];
-        text += row(i + 1, abridged(printable(launch.kernel), 32), launch.blocks, format_time(launch.time_us),
-                    launch.bound, percent_or_dash(launch.overlap), percent_or_dash(launch.l2.hit_rate),
-                    format_percent(launch.dram.traffic.utilization));
+        text += row(i + 1, abridged(printable(launch.step.empty() ? launch.kernel : launch.step), name_columns),
+                    launch.blocks, format_time(launch.time_us), format_percent(launch.share),
+                    launch.gap_us > 0 ? format_time(launch.gap_us) : "-", launch.bound, percent_or_dash(launch.overlap),
+                    percent_or_dash(launch.l2.hit_rate), format_percent(launch.dram.traffic.utilization));
         text += "\n";
     }
     if (launches.size() > most_table_rows) {
         text += fmt::format("      and {} more: --json has them all\n", launches.size() - most_table_rows);
     }
-    return text;
+    return text + fmt::format("      From the first to the last: {}{}\n",
+                              style(Ink::Bold, format_time(run.launches_us)),
+                              run.gaps_us > 0 ? fmt::format(", with {} of gaps", format_time(run.gaps_us)) : "");
 }
 
 } // namespace
@@ -385,8 +392,8 @@ std::string terminal_text(const results::Run& run, Style style) {
     const auto longest = std::ranges::max_element(run.launches, {}, &LaunchFigures::time_us);
     std::string text;
     if (run.launches.size() > 1) {
-        text = launch_table(run.launches, style) +
-               fmt::format("\nThe longest is launch {}:", longest - run.launches.begin() + 1);
+        text =
+            launch_table(run, style) + fmt::format("\nThe longest is launch {}:", longest - run.launches.begin() + 1);
     }
     text += launch_screen(*longest, chip_label(run, *longest), style);
     if (run.values_skipped) {

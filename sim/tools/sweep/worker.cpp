@@ -248,7 +248,7 @@ PointResult Worker::execute(const config::Hardware& hardware, driver::RunOptions
     // An operator's host code is not watched, and a program can read its environment without asking.
     const auto names = [&](const char* name) { return driver::mentions(inputs.program.user_files, {}, name); };
     if (names("environ") || names("envp") || names("secure_getenv") ||
-        (inputs.job && driver::mentions(small_files_among(inputs.data_files), {}, "getenv"))) {
+        (inputs.is_launch_file() && driver::mentions(small_files_among(inputs.data_files), {}, "getenv"))) {
         readings.variables.emplace_back();
     }
     note_readings(std::move(readings), inputs, start);
@@ -285,7 +285,7 @@ void Worker::note_readings(Readings readings, const driver::CompiledInputs& inpu
         journal_.add_variable(variable);
     }
     // A launch file has no host code of its own, so davsim knows what it reads.
-    if (!readings.was_watched && !inputs.job) {
+    if (!readings.was_watched && !inputs.is_launch_file()) {
         write_file(store_.unwatched_mark(), "");
     }
 }

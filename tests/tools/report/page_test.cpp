@@ -9,7 +9,9 @@
 #include "support/browser.h"
 #include "support/catch.h"
 #include "support/scratch.h"
+#include "tools/report/compare.h"
 #include "tools/report/html.h"
+#include "tools/report/json.h"
 #include "tools/report/samples.h"
 #include "tools/report/shown_page.h"
 
@@ -215,6 +217,19 @@ void check_text_stays_text(Page& page, const Scratch& scratch) {
     CHECK(page.browser.evaluate("'injected' in window || document.images.length > 0") == false);
 }
 
+void check_comparison(Page& page) {
+    results::Run slow = run_of({vector_launch()});
+    slow.launches[0].time_us = 13;
+    slow.launches[0].explanation.critical_path.lines[0].critical_us = 9;
+    write_file("both.html",
+               report::comparison_page(report::compare(
+                   {{"a", report::json_text(run_of({vector_launch()}))}, {"<b>", report::json_text(slow)}}, 5)));
+    page.open("both.html");
+    CHECK_THAT(page.text_of(".notice"), ContainsSubstring("<b> does not pass") && ContainsSubstring("30.0 % slower"));
+    CHECK_THAT(page.card("The lines that changed in <b>"), ContainsSubstring("k.asc:2") && ContainsSubstring("+3 µs"));
+    CHECK_THAT(page.card("Pipes"), ContainsSubstring("AIV MTE2"));
+}
+
 TEST_CASE("the page works in a browser") {
     const auto program = Browser::find();
     if (!program) {
@@ -255,6 +270,7 @@ TEST_CASE("the page works in a browser") {
     CHECK_THAT(page.text_of(".notice"), ContainsSubstring("2 errors"));
     CHECK_THAT(page.card("Findings"), ContainsSubstring("48,000 times"));
     CHECK(page.browser.complaints().empty());
+    check_comparison(page);
 }
 
 TEST_CASE("a page keeps its size, and the cores of the critical path") {

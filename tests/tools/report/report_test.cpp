@@ -39,6 +39,10 @@ size_t widest_line(const std::string& text) {
 
 } // namespace
 
+std::string table_of(const std::vector<NamedReport>& reports, Style style) {
+    return comparison_text(compare(reports), style);
+}
+
 TEST_CASE("one launch gives one screen") {
     test::check_golden("tools/report/golden/vector.txt", terminal_text(run_of({vector_launch()}), plain_style));
     test::check_golden("tools/report/golden/idle.txt", terminal_text(run_of({idle_launch()}), plain_style));
@@ -47,7 +51,7 @@ TEST_CASE("one launch gives one screen") {
 TEST_CASE("launches that overlap name each other, and a comparison counts their common time once") {
     CHECK_THAT(terminal_text(side_by_side(), plain_style), ContainsSubstring("launch 2. Alone it takes 4"));
     const std::string json = json_text(side_by_side());
-    CHECK_THAT(comparison_text(std::vector<NamedReport>{{"a", json}, {"b", json}}, plain_style),
+    CHECK_THAT(table_of(std::vector<NamedReport>{{"a", json}, {"b", json}}, plain_style),
                ContainsSubstring(" 7.000 us"));
 }
 
@@ -160,19 +164,19 @@ TEST_CASE("a comparison has a row for each version, whatever became of it") {
                                            {"idle\x1b", json_text(run_of({idle_launch()}))},
                                            {"wrong", json_text(wrong)},
                                            {"hung", json_text(hung)}};
-    check_golden("tools/report/golden/comparison.txt", comparison_text(reports, plain_style));
-    CHECK(without_colour(comparison_text(reports, colour_style)) == comparison_text(reports, plain_style));
+    check_golden("tools/report/golden/comparison.txt", table_of(reports, plain_style));
+    CHECK(without_colour(table_of(reports, colour_style)) == table_of(reports, plain_style));
 }
 
 TEST_CASE("a comparison reads reports of earlier and later versions, as an editor may have saved them") {
     const std::string now = json_text(run_of({vector_launch(), mixed_launch(), idle_launch()}));
-    const std::string table = comparison_text({{"a", now}}, plain_style);
+    const std::string table = table_of({{"a", now}}, plain_style);
     std::string later = now;
     later.replace(later.find("\"format\": 1"), 11, "\"format\": 2,\r\n\"energy\": [{}]");
-    CHECK(comparison_text({{"a", "\xEF\xBB\xBF" + later}}, plain_style) == table);
+    CHECK(table_of({{"a", "\xEF\xBB\xBF" + later}}, plain_style) == table);
 
     const std::string first = read_file(source_dir() / "tests/tools/report/fixtures/first_release.json");
-    CHECK_THAT(comparison_text({{"a", first}}, plain_style),
+    CHECK_THAT(table_of({{"a", first}}, plain_style),
                ContainsSubstring("2.010 ms") && ContainsSubstring("failed: race, 3 launches"));
 }
 
@@ -181,8 +185,8 @@ TEST_CASE("a comparison names a file that is not a report") {
     const std::string text =
         GENERATE_COPY(as<std::string>(), "", "PASS\x1b", "[1]", "7", R"({"cases": []})",
                       R"({"format": 1, "launches": [7]})", report.substr(0, 900), std::string(1'000'000, '['));
-    CHECK_THROWS_AS(comparison_text({{"b", text}}, plain_style), InputError);
-    CHECK_THROWS_WITH(comparison_text({{"a", report}, {"b.json", text}}, plain_style),
+    CHECK_THROWS_AS(table_of({{"b", text}}, plain_style), InputError);
+    CHECK_THROWS_WITH(table_of({{"a", report}, {"b.json", text}}, plain_style),
                       ContainsSubstring("b.json is not a report") && !ContainsSubstring("PASS"));
 }
 

@@ -244,7 +244,9 @@ Run run_of(std::vector<LaunchFigures> launches) {
             .launches = std::move(launches),
             .energy_j = 0.5,
             .static_power_w = 100,
-            .area = {300, {{"Cube", 100}, {"host link", 200}}}};
+            .area = {300, {{"Cube", 100}, {"host link", 200}}},
+            .launches_us = 2100,
+            .gaps_us = 90};
 }
 
 } // namespace davsim::test

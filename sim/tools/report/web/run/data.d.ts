@@ -86,6 +86,9 @@ interface Launch {
     cycles: number;
     overhead_us: number;
     start_us: number;
+    step: string | null;
+    share: number;
+    gap_us: number;
     stream: number;
     beside: number[];
     alone_us: number | null;
@@ -152,6 +155,8 @@ interface RunData {
         program_status: number | null;
         values_skipped: boolean;
         total_us: number;
+        launches_us: number;
+        gaps_us: number;
         host: { parts: CauseTime[]; to_device_bytes: number; to_host_bytes: number };
         bound_reason: string | null;
         tiling: { template_arguments: string[]; blocks: number; workspace_bytes: number; size_bytes: number;

@@ -29,7 +29,7 @@ function headerOf({report: {hardware, launches, compiler}, launch_numbers: numbe
         launches.length > 1 && element("select", {"aria-label": "Launch",
             change: (event) => showLaunch(event.target.selectedIndex)}, launches.map((one, at) => element("option",
             {selected: at === index},
-            `Launch ${numbers[at]}: ${kernelName(one.kernel)}, ${format.time(one.time_us)}`))),
+            `Launch ${numbers[at]}: ${one.step ?? kernelName(one.kernel)}, ${format.time(one.time_us)}`))),
         invocation.length > 0 && element("div", {class: "invocation"}, invocation.map((words) =>
             element("code", {}, words)), compiler && element("span", {class: "facts"}, compiler)));
 }

@@ -62,16 +62,21 @@ function programCard(data, source, showLaunch) {
  * @param {Launch} current
  * @param {(index: number) => void} showLaunch
  */
-function launchesCard({report: {launches}, launch_numbers: numbers, launch_count: count}, current, showLaunch) {
-    const note = `Click one to see it.${count === launches.length ? ""
+function launchesCard({report, launch_numbers: numbers, launch_count: count}, current, showLaunch) {
+    const {launches} = report;
+    const note = `From the first to the last they take ${format.time(report.launches_us)}, with ` +
+        `${format.time(report.gaps_us)} of gaps. Click one to see it.${count === launches.length ? ""
         : ` The page holds ${launches.length} of the ${format.count(count)}: the longest of each kernel, then the ` +
             "earliest. --json has them all."}`;
     return card("Launches", note, element("div", {class: "launches"}, table([
         {title: "#", value: (launch) => numbers[launches.indexOf(launch)], format: format.count},
+        ...(launches[0].step ? [{title: "Step", value: (/** @type {Launch} */ launch) => launch.step}] : []),
         {title: "Kernel", value: (launch) => kernelName(launch.kernel)},
         {title: "Bound by", value: (launch) => launch.bound},
         {title: "Blocks", value: (launch) => launch.blocks, format: format.count},
         {title: "Time", value: (launch) => launch.time_us, format: format.time},
+        {title: "Share", value: (launch) => launch.share, format: format.percent},
+        {title: "Gap before", value: (launch) => launch.gap_us || null, format: format.time},
         ...(launches.some(({beside}) => beside.length > 0) ? [{title: "Beside", value: besideText}] : []),
         {title: "Overlap", value: (launch) => launch.overlap, format: format.percent},
         {title: "L2 hits", value: (launch) => launch.l2.hit_rate, format: format.percent},
