@@ -98,6 +98,14 @@ add_test(NAME python COMMAND ${DAVSIM_PYTHON} -B -m pytest -q WORKING_DIRECTORY 
 set_tests_properties(python PROPERTIES TIMEOUT 1200 ENVIRONMENT
                      "DAVSIM=${PROJECT_BINARY_DIR}/bin/davsim;DAVSIM_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
 
+# ./dev installs a Python that has PyTorch, when it is asked to.
+if(DAVSIM_TORCH_PYTHON)
+    add_test(NAME pytorch COMMAND ${DAVSIM_TORCH_PYTHON} -B -m pytest -q tests/python/test_torch.py
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(pytorch PROPERTIES LABELS long ENVIRONMENT
+                         "DAVSIM=${PROJECT_BINARY_DIR}/bin/davsim;DAVSIM_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
+endif()
+
 # The longest start first, so that no processor waits for one at the end.
 set_tests_properties(cli sweep python driver simt validate PROPERTIES COST 100)
 set_tests_properties(sweep python driver simt validate PROPERTIES LABELS long)

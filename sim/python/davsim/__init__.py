@@ -1,12 +1,13 @@
-"""Runs Ascend C kernels and operators on NumPy arrays, and reports how long they would take on the chip.
+"""Runs Ascend C kernels and operators on arrays and tensors, and reports how long they would take on the chip.
 
 This package only drives the `davsim` command, so a kernel that crashes cannot take the interpreter with it.
 """
 
 from .command import DavsimError, InputError, find_command
 from .launches import Input, Kernel, Operator, Output, Tiling, Workspace
+from .pytorch import torch_op
 from .report import L2, Advice, Dram, Energy, Finding, Launch, Location, Pipe, Report, Traffic
-from .running import FindingWarning, ProgramError, Result, read_sweep, run, sweep
+from .running import FindingWarning, ProgramError, Result, Session, read_sweep, run, sweep
 
 __version__ = "0.1.0"
 
@@ -29,6 +30,7 @@ __all__ = [
     "ProgramError",
     "Report",
     "Result",
+    "Session",
     "Tiling",
     "Traffic",
     "Workspace",
@@ -36,4 +38,5 @@ __all__ = [
     "read_sweep",
     "run",
     "sweep",
+    "torch_op",
 ]

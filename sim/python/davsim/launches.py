@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import json
 import os
 from collections.abc import Mapping, Sequence
@@ -13,12 +12,14 @@ from typing import Any, Union
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from .arrays import as_array, is_torch, load, type_name
 from .command import InputError
 
 PathLike = Union[str, "os.PathLike[str]"]
 Count = Union[int, str]
 """A string is arithmetic on the launch's `params`."""
-Outputs = dict[str, Union[NDArray[Any], list[NDArray[Any]]]]
+Outputs = dict[str, Any]
+"""Each is an array, a tensor of PyTorch, or a list of those."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,16 +95,12 @@ class Operator:
     params: Mapping[str, Any] = field(default_factory=dict)
 
 
-def _type_name(dtype: Any) -> str:
-    return dtype if isinstance(dtype, str) else np.dtype(dtype).name
-
-
 def _plain(value: Any) -> Any:
     """For the values that the json module does not know."""
     if isinstance(value, (np.ndarray, np.generic)):
         return value.tolist()
-    if isinstance(value, (np.dtype, type)):
-        return _type_name(value)
+    if isinstance(value, (np.dtype, type)) or (is_torch(value) and not hasattr(value, "shape")):
+        return type_name(value)
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, Sequence):
@@ -115,13 +112,35 @@ def _given(**keys: Any) -> dict[str, Any]:
     return {key: value for key, value in keys.items() if value is not None}
 
 
+def _named(name: str, keys: dict[str, Any]) -> dict[str, Any]:
+    keys["name"] = name
+    return keys
+
+
+def write_launch_file(path: Path, keys: Mapping[str, Any]) -> Path:
+    # JSON is YAML, bar its escapes for characters beyond 16 bits.
+    path.write_bytes(os.fsencode(json.dumps(keys, default=_plain, ensure_ascii=False, indent=1)))
+    return path
+
+
+@dataclass(frozen=True)
+class WrittenTensor:
+    name: str
+    keys: dict[str, Any]
+    """The very dictionary that is in the launch's keys."""
+    array: NDArray[Any] | None
+    is_output: bool
+
+
 class LaunchWriter:
     """Puts a launch and its arrays in a directory, where the outputs will be too."""
 
     def __init__(self, directory: Path) -> None:
-        self._directory = directory
+        self.directory = directory
+        self.keys: dict[str, Any] = {}
+        self.tensors: list[WrittenTensor] = []
         self._arrays = 0
-        self._types: dict[str, str | None] = {}
+        self._has_torch = False
 
     def write(self, launch: Kernel | Operator) -> Path:
         if isinstance(launch, Kernel):
@@ -134,7 +153,7 @@ class LaunchWriter:
                 threads=launch.threads,
                 dynamic_shared_bytes=launch.dynamic_shared_bytes,
                 tiling_key=launch.tiling_key,
-                args=[{"name": name, **self._argument(name, value)} for name, value in launch.args.items()],
+                args=[_named(name, self._argument(name, value)) for name, value in launch.args.items()],
             )
         else:
             keys = _given(
@@ -144,17 +163,13 @@ class LaunchWriter:
                 outputs=self._ports(launch.outputs),
                 attrs=launch.attrs,
             )
-        path = self._directory / "launch.yaml"
-        # JSON is YAML, bar its escapes for characters beyond 16 bits.
-        text = json.dumps(
-            {**keys, "params": launch.params, "save": "out"}, default=_plain, ensure_ascii=False, indent=1
-        )
-        path.write_bytes(os.fsencode(text))
-        return path
+        self.keys = {**keys, "params": launch.params, "save": "out"}
+        return write_launch_file(self.directory / "launch.yaml", self.keys)
 
     def outputs(self) -> Outputs:
-        paths = sorted((self._directory / "out").glob("*.npy"))
-        arrays = {path.stem: _load(path, self._types.get(path.stem)) for path in paths}
+        paths = sorted((self.directory / "out").glob("*.npy"))
+        types = {tensor.name: tensor.keys.get("dtype") for tensor in self.tensors}
+        arrays = {path.stem: load(path, types.get(path.stem), self._has_torch) for path in paths}
         outputs: Outputs = {name: array for name, array in arrays.items() if "." not in name}
         for name in (name.removesuffix(".0") for name in arrays if name.endswith(".0")):
             count = sum(other.startswith(f"{name}.") for other in arrays)
@@ -162,7 +177,7 @@ class LaunchWriter:
         return outputs
 
     def _ports(self, ports: Mapping[str, Any]) -> list[dict[str, Any]]:
-        return [{"name": name, **self._tensors(name, value)} for name, value in ports.items() if value is not None]
+        return [_named(name, self._tensors(name, value)) for name, value in ports.items() if value is not None]
 
     def _argument(self, name: str, value: Any) -> dict[str, Any]:
         if value is None:
@@ -184,22 +199,30 @@ class LaunchWriter:
         if hasattr(value, "__array__"):
             value = Input(value)
         if not isinstance(value, (Input, Output)):
-            raise InputError(f"{name} is {value!r}, where a NumPy array, an Input or an Output is needed")
+            raise InputError(f"{name} is {value!r}, where an array, a tensor, an Input or an Output is needed")
         keys = _given(shape=value.shape, fill=value.fill, format=value.format)
         if value.dtype is not None:
-            keys["dtype"] = _type_name(value.dtype)
+            keys["dtype"] = type_name(value.dtype)
+        self._has_torch |= is_torch(value.values) or is_torch(value.dtype)
+        array = None
         if value.values is not None and not hasattr(value.values, "__array__"):
             keys["values"] = value.values
         elif value.values is not None:
-            array = np.asarray(value.values)
-            keys["file"] = self._save(name, array)
-            if array.dtype.name in ("bfloat16", "int4", *_SMALL_FLOATS):
-                keys.setdefault("dtype", array.dtype.name)
-        self._types[name] = keys.get("dtype")
-        if isinstance(value, Input):
-            return keys if "file" in keys or "values" in keys else {"fill": "random", **keys}
-        expect = self._save(name, np.asarray(value.expect)) if hasattr(value.expect, "__array__") else value.expect
-        return {**keys, **_given(expect=expect, rtol=value.rtol, atol=value.atol), "save": f"out/{name}.npy"}
+            array, narrow_type = as_array(value.values, keys.get("dtype"))
+            keys.update({"file": self._save(name, array), **_given(dtype=keys.get("dtype", narrow_type))})
+        if isinstance(value, Output):
+            keys.update(_given(expect=self._expected(name, value.expect), rtol=value.rtol, atol=value.atol))
+            keys["save"] = f"out/{name}.npy"
+        elif value.values is None:
+            keys.setdefault("fill", "random")
+        self.tensors.append(WrittenTensor(name, keys, array, isinstance(value, Output)))
+        return keys
+
+    def _expected(self, name: str, expect: Any) -> Any:
+        if not hasattr(expect, "__array__"):
+            return expect
+        is_narrow = is_torch(expect) and expect.is_floating_point() and expect.element_size() <= 2
+        return self._save(name, as_array(expect.float() if is_narrow else expect)[0])
 
     def _save(self, name: str, array: NDArray[Any]) -> str:
         if array.dtype.hasobject:
@@ -207,24 +230,5 @@ class LaunchWriter:
         self._arrays += 1
         # davsim refuses a name that is no identifier, and until then it must not become a path.
         file = f"{name if name.replace('.', '_').isidentifier() else 'array'}-{self._arrays}.npy"
-        np.save(self._directory / file, array)
+        np.save(self.directory / file, array)
         return file
-
-
-_SMALL_FLOATS = ("float8_e4m3fn", "float8_e5m2", "float8_e8m0fnu", "float4_e2m1fn")
-
-
-def _load(path: Path, type_name: str | None) -> NDArray[Any]:
-    array: NDArray[Any] = np.load(path)
-    if array.dtype == np.dtype("V1"):
-        try:
-            return array.view(getattr(importlib.import_module("ml_dtypes"), type_name or ""))
-        except (ImportError, AttributeError):
-            return array.view(np.uint8)
-    if array.dtype != np.dtype("V2"):
-        return array
-    try:
-        return array.view(importlib.import_module("ml_dtypes").bfloat16)
-    except ImportError:
-        # A bfloat16 is the high half of a float32.
-        return np.asarray(array.view(np.uint16).astype(np.uint32) << np.uint32(16)).view(np.float32)

@@ -99,6 +99,9 @@ class Launch:
     """Low and high: where the chip's time should lie."""
     energy: Energy | None = field(default=None, repr=False)
     power_w: float | None = None
+    step: str | None = None
+    share: float | None = None
+    gap_us: float | None = None
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,8 @@ class Report:
     """The report as one web page, if the run made it."""
     energy_j: float | None = None
     area_mm2: float | None = None
+    launches_us: float | None = None
+    """From the first launch's start until all have ended."""
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Report:
@@ -176,5 +181,6 @@ def report_of(data: dict[str, Any], text: str = "", page: str = "") -> Report:
         text=text,
         html=page,
         energy_j=data.get("energy_j"),
+        launches_us=data.get("launches_us"),
         area_mm2=data.get("area_mm2"),
     )

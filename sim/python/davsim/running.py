@@ -1,4 +1,4 @@
-"""One run, or a sweep of them."""
+"""One run, several as one program, or a sweep of them."""
 
 from __future__ import annotations
 
@@ -6,18 +6,21 @@ import csv
 import json
 import os
 import re
+import shutil
 import tempfile
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Union
 
 import numpy as np
 
-from .command import DavsimError, call
-from .launches import Kernel, LaunchWriter, Operator, Outputs, PathLike
+from .command import DavsimError, InputError, Reply, call
+from .launches import Kernel, LaunchWriter, Operator, Outputs, PathLike, write_launch_file
 from .report import Finding, Report, report_of
+from .steps import Steps
 
 Target = Union[Kernel, Operator, PathLike, Sequence[PathLike]]
 """A launch, or what the command takes: sources with a `main`, a launch file or a trace."""
@@ -72,6 +75,10 @@ def _path(path: PathLike) -> str:
     return f"./{name}" if name.startswith("-") else name
 
 
+def _listed(paths: PathLike | Iterable[PathLike]) -> Iterable[PathLike]:
+    return [paths] if isinstance(paths, (str, os.PathLike)) else paths
+
+
 def _arguments(
     target: Target,
     writer: LaunchWriter,
@@ -85,18 +92,27 @@ def _arguments(
 ) -> list[str]:
     if isinstance(target, (Kernel, Operator)):
         target = writer.write(target)
-    inputs = [target] if isinstance(target, (str, os.PathLike)) else target
-    directories = [include] if isinstance(include, (str, os.PathLike)) else include
     return [
-        *map(_path, inputs),
+        *map(_path, _listed(target)),
         *([] if hw is None else ["--hw", _path(hw)]),
         *_pairs("--set", set),
         *_pairs("-D", defines),
-        *(word for directory in directories for word in ("-I", _path(directory))),
+        *(word for directory in _listed(include) for word in ("-I", _path(directory))),
         *_pairs("--param", params),
         *(["--timing-only"] if timing_only else []),
         *([] if timeout is None else ["--timeout", str(timeout)]),
     ]
+
+
+def _reply_and_report(arguments: Sequence[str], scratch: Path, html: bool) -> tuple[Reply, Report]:
+    json_file, page = scratch / "report.json", scratch / "report.html"
+    reply = call(["run", "--json", str(json_file), *(["--html", str(page)] if html else []), *arguments], scratch)
+    if not json_file.exists():
+        raise DavsimError(f"davsim wrote no report\n{reply.errors}")
+    data = json.loads(json_file.read_bytes())
+    for located in data["findings"] + data["advice"]:
+        located["locations"] = [one for one in located["locations"] if Path(one["file"]).parent != scratch]
+    return reply, report_of(data, reply.output, page.read_text("utf-8", "replace") if page.exists() else "")
 
 
 def run(
@@ -112,32 +128,96 @@ def run(
     flags: Sequence[str] = (),
     html: bool = True,
     check: bool = True,
+    name: str | None = None,
+    stream: int = 0,
 ) -> Result:
     """As `davsim run`, whose other options go in `flags`.
 
     Raises InputError if the input is refused, and with `check` ProgramError if the program is wrong. Without `html`
     a large run is quicker, and a notebook shows the terminal's report.
+    In a Session, `name` and `stream` are those of the step.
     """
-    with tempfile.TemporaryDirectory(prefix="davsim-") as name:
-        scratch = Path(name).absolute()
-        writer = LaunchWriter(scratch)
-        json_file, page = scratch / "report.json", scratch / "report.html"
-        reports = ["--json", str(json_file), *(["--html", str(page)] if html else [])]
+    session = _session.get()
+    if session is None and (name is not None or stream != 0):
+        raise InputError("a name and a stream are for the steps of a `with davsim.Session()` block")
+    if session is not None:
+        if not isinstance(target, (Kernel, Operator)) or hw is not None or set is not None or timing_only:
+            raise InputError("in a Session, run takes a Kernel or an Operator, and the chip is the session's")
+        hw, set, flags = session.hw, session.set, [*session.flags, *flags]
+    with tempfile.TemporaryDirectory(prefix="davsim-") as directory:
+        writer = LaunchWriter(Path(directory).absolute() if session is None else session.new_directory())
         arguments = _arguments(target, writer, hw, set, defines, include, params, timing_only, timeout)
-        reply = call(["run", *arguments, *reports, *flags], scratch)
-        if not json_file.exists():
-            raise DavsimError(f"davsim wrote no report\n{reply.errors}")
-        data = json.loads(json_file.read_bytes())
-        for located in data["findings"] + data["advice"]:
-            located["locations"] = [one for one in located["locations"] if Path(one["file"]).parent != scratch]
-        report = report_of(data, reply.output, page.read_text("utf-8", "replace") if page.exists() else "")
+        reply, report = _reply_and_report([*arguments, *flags], writer.directory, html)
         result = Result(writer.outputs(), report)
     if reply.failed and check:
         raise ProgramError(reply.errors, result)
+    if session is not None and report.launches:
+        own = {
+            "stream": stream,
+            "defines": {key: value if value is None else _text(value) for key, value in (defines or {}).items()},
+            "include": [os.path.abspath(one) for one in _listed(include)],
+            "params": {**writer.keys["params"], **(params or {})},
+        }
+        step = session.steps.new_name(name, report.launches[0].kernel.partition("<")[0])
+        session.steps.add(step, own, writer, result.outputs)
+        shutil.rmtree(writer.directory / "out")
     for finding in report.findings:
         if finding.severity == "warning":
             warnings.warn(str(finding), FindingWarning, stacklevel=2)
     return result
+
+
+class Session:
+    """In a `with` block, each `run` is also a step of one program. After the block, `report` is that program's.
+
+    The steps share the chip, its L2, and the tensors that pass from one to another unchanged.
+    """
+
+    def __init__(
+        self,
+        *,
+        hw: PathLike | None = None,
+        set: Mapping[str, Any] | None = None,
+        flags: Sequence[str] = (),
+        html: bool = True,
+    ) -> None:
+        self.hw, self.set, self.flags, self._html = hw, set, flags, html
+        self.steps = Steps()
+        self._report: Report | None = None
+
+    def __enter__(self) -> Session:
+        if _session.get() is not None:
+            raise InputError("a Session cannot be inside another")
+        self._scratch = tempfile.TemporaryDirectory(prefix="davsim-")
+        self._token = _session.set(self)
+        self._report = None
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        _session.reset(self._token)
+        steps, self.steps = self.steps, Steps()
+        with self._scratch as directory:
+            if kind is None and steps.keys:
+                scratch = Path(directory).absolute()
+                file = write_launch_file(scratch / "launch.yaml", {"steps": steps.keys})
+                # Each step has had its values and its checks.
+                arguments = _arguments(file, LaunchWriter(scratch), self.hw, self.set, None, (), None, True, None)
+                self._report = _reply_and_report([*arguments, "--no-check", *self.flags], scratch, self._html)[1]
+
+    def new_directory(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._scratch.name)).absolute()
+
+    @property
+    def report(self) -> Report:
+        if self._report is None:
+            raise DavsimError("a Session has a report after its block has ended, if something ran in it")
+        return self._report
+
+    def _repr_html_(self) -> str:
+        return self.report._repr_html_()
+
+
+_session: ContextVar[Session | None] = ContextVar("session", default=None)
 
 
 def sweep(
