@@ -89,6 +89,17 @@ TEST_CASE("the unit flag orders the Cube and the FixPipe only if both have it") 
     CHECK(kinds_of(trace) == (fixpipe_has_it ? "" : "race"));
 }
 
+TEST_CASE("FixPipe may overwrite what its Mmad waited for, if the unit flag hands it that tile") {
+    const uint64_t drained_tile = GENERATE(0, 65536);
+    isa::Shape product = mmad(64, 64, 64);
+    isa::Shape drain = transfer(Pipe::Fixpipe, Memory::L0C, Memory::Global, {1024});
+    product.mmad.unit_flag = drain.transfer.unit_flag = isa::UnitFlag::Last;
+    TraceBuilder trace(1, KernelKind::CubeOnly);
+    trace.add(transfer(Pipe::Mte2, Memory::Global, Memory::L1, {1024}), {0, tensor_address});
+    trace.hand_over(Pipe::Mte2, Pipe::Cube).add(product).add(drain, {tensor_address, drained_tile});
+    CHECK(kinds_of(trace) == (drained_tile == 0 ? "" : "race"));
+}
+
 TEST_CASE("scalar stores from two cores share a line up to its last word") {
     const uint64_t offset = GENERATE(60, 64);
     TraceBuilder trace(2);
