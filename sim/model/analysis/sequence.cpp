@@ -19,7 +19,7 @@ namespace {
 using results::LaunchFigures;
 using results::TensorFigures;
 
-constexpr double least_speedup = 1.03;
+constexpr double least_fusion_speedup = 1.03;
 
 /// What a launch moves to and from global memory, or what fusing spares it.
 struct Bytes {
@@ -169,7 +169,7 @@ std::vector<results::Advice> fusion_advice(const config::Hardware& hardware, con
     std::vector<results::Advice> advice;
     for (const auto& [names, fusion] : fusions) {
         const double speedup = run.launches_us / (run.launches_us - fusion.gain_us);
-        if (speedup >= least_speedup) {
+        if (speedup >= least_fusion_speedup) {
             advice.push_back(
                 {"fuse-launches",
                  fmt::format(

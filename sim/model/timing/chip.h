@@ -41,6 +41,12 @@ public:
         code_.clear();
     }
 
+    /// For a trial: from now on, cores that meet at an address do not wait for each other.
+    void stop_turns_at_addresses() {
+        hardware_.l2.same_address_seconds = hardware_.l2.same_address_write_seconds =
+            hardware_.dram.same_address_seconds = 0;
+    }
+
     Cache& l2() { return l2_; }
     CodeHistory& code() { return code_; }
 

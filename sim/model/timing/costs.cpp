@@ -208,8 +208,10 @@ double useful_cycles(const Hardware& hardware, const isa::Shape& shape) {
         return vector.repeats * function_timing(hardware, shape.function).arithmetic_cycles;
     }
     const double bytes = static_cast<double>(vector.elements) * bits_of(vector.type) / 8;
-    return streaming_cycles(hardware.vector, vector) * std::min<double>(repeat_bytes, bytes / vector.repeats) /
-           hardware.vector.bytes_per_cycle;
+    // Folding does a reduction's work in one pass, so no more of its time is needed.
+    const bool reduces = vector.cost == VectorCost::ReduceRepeat || vector.cost == VectorCost::ReduceBlock;
+    return (reduces ? vector.repeats : streaming_cycles(hardware.vector, vector)) *
+           std::min<double>(repeat_bytes, bytes / vector.repeats) / hardware.vector.bytes_per_cycle;
 }
 
 Cost cost_of(const Hardware& hardware, const isa::Shape& shape) {

@@ -292,6 +292,18 @@ std::string advice_text(const results::Advice& advice, Style style) {
                        printable(advice.fix));
 }
 
+/// For a launch that is at no limit.
+std::string what_is_left(const results::Explanation& explanation) {
+    std::vector<std::string> causes;
+    for (const results::CauseTime& cause : explanation.critical_path.causes | std::views::take(2)) {
+        causes.push_back(fmt::format("{} ({})", cause.cause, format_percent(cause.share)));
+    }
+    return fmt::format("Most of the time goes to {}{}.", join(causes, " and "),
+                       explanation.roofline ? fmt::format(", and it reaches {} of its roofline",
+                                                          format_percent(explanation.roofline->share))
+                                            : "");
+}
+
 /// One launch is usually a test harness, whose copies nobody wants to speed up.
 std::string advice_section(const results::Run& run, const LaunchFigures& launch, Style style) {
     const results::Explanation& explanation = launch.explanation;
@@ -306,7 +318,8 @@ std::string advice_section(const results::Run& run, const LaunchFigures& launch,
             style);
     }
     if (text.empty() && run.advice_sought && !explanation.critical_path.causes.empty()) {
-        text = "\n" + heading("Advice", "none: no rule finds a gain of 3 % or more", style);
+        text =
+            "\n" + heading("Advice", "none: no rule finds a gain of 3 % or more. " + what_is_left(explanation), style);
     }
     for (size_t i = 0; run.launches.size() > 1 && i < std::min(run.advice.size(), most_advice); ++i) {
         text += "\n" + heading("Whole program", advice_text(run.advice[i], style), style);

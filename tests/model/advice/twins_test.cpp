@@ -299,7 +299,7 @@ TEST_CASE("strided-access") {
 TEST_CASE("bank-conflict") {
     CHECK_THAT(
         check_twins("bank-conflict", Retimed, {QueuedAdd{.steps = 16, .skew_bytes = 0}}, {QueuedAdd{.steps = 16}}),
-        ContainsSubstring("256 B further on"));
+        ContainsSubstring("leave 256 B before"));
 }
 
 TEST_CASE("bank-conflict: in place") {
@@ -323,6 +323,126 @@ TEST_CASE("bank-conflict: a stride") {
         }};
     };
     CHECK_THAT(check_twins("bank-conflict", Retimed, columns(16), columns(17)), ContainsSubstring("is 17 and not 16"));
+}
+
+/// Divides each of 32 rows by its sum, after multiplying it by weights.
+struct Rows {
+    uint32_t width = 4096;
+    bool folds = false;
+    bool reads_sum = true;
+    bool reloads = false;
+
+    void operator()(const Tensors& tensors) const {
+        TPipe pipe;
+        TQue<TPosition::VECIN, 1> xs;
+        TQue<TPosition::VECIN, 1> weights;
+        TQue<TPosition::VECOUT, 1> zs;
+        TBuf<TPosition::VECCALC> scratch;
+        pipe.InitBuffer(xs, 2, width * 4);
+        pipe.InitBuffer(weights, 1, width * 4);
+        pipe.InitBuffer(zs, 2, width * 4);
+        pipe.InitBuffer(scratch, 2048);
+        const LocalTensor<float> sum = scratch.Get<float>();
+        LocalTensor<float> weight;
+        for (uint32_t row = 0; row < 32; ++row) {
+            LocalTensor<float> x = xs.AllocTensor<float>();
+            DataCopy(x, tensors.x[row * width], width);
+            xs.EnQue(x);
+            if (reloads || row == 0) {
+                weight = weights.AllocTensor<float>();
+                DataCopy(weight, tensors.y, width);
+                weights.EnQue(weight);
+                weight = weights.DeQue<float>();
+            }
+            x = xs.DeQue<float>();
+            LocalTensor<float> z = zs.AllocTensor<float>();
+            Mul(z, x, weight, width);
+            if (reloads || row == 31) {
+                weights.FreeTensor(weight);
+            }
+            uint32_t left = width;
+            for (; folds && left >= 1024; left /= 2) {
+                Add(x, x, x[left / 2], left / 2);
+            }
+            ReduceSum(sum, x, sum[128], left);
+            if (reads_sum) {
+                Muls(z, z, sum.GetValue(0), width);
+            } else {
+                Brcb(sum[64], x, 1, {1, 8});
+                Mul(z, z, sum[64], uint64_t{64}, width / 64, {1, 1, 0, 8, 8, 0});
+            }
+            xs.FreeTensor(x);
+            zs.EnQue(z);
+            z = zs.DeQue<float>();
+            DataCopy(tensors.z[row * width], z, width);
+            zs.FreeTensor(z);
+        }
+    }
+};
+
+TEST_CASE("long-reduction, and a grade that rises with the advice") {
+    const std::vector<std::string> fast_memory{"paths.gm_to_ub=1024", "paths.ub_to_gm=1024",
+                                               "transfer.vector_core_requests=512", "cores.count=1"};
+    check_twins("long-reduction", Retimed, {Rows{}}, {Rows{.folds = true}}, fast_memory);
+    const auto grade = [&](bool folds) {
+        return advised({Rows{.folds = folds, .reads_sum = false}}, fast_memory).explanation.grades.at(0);
+    };
+    REQUIRE(grade(false).figure == "compute utilisation");
+    CHECK(grade(true).value > grade(false).value);
+}
+
+TEST_CASE("scalar-read") {
+    check_twins("scalar-read", Bound, {Rows{.width = 1024}}, {Rows{.width = 1024, .reads_sum = false}});
+}
+
+TEST_CASE("reload") {
+    check_twins("reload", Retimed, {Rows{.folds = true, .reads_sum = false, .reloads = true}},
+                {Rows{.folds = true, .reads_sum = false}});
+}
+
+TEST_CASE("same-address") {
+    const auto results = [](uint32_t block_pitch) -> Kernel {
+        return {[=](const Tensors& tensors) {
+                    Duplicate(local<float>(0, 8), 1.0F, 8);
+                    PipeBarrier<PIPE_ALL>();
+                    for (uint32_t round = 0; round < 100; ++round) {
+                        DataCopy(tensors.z[round * 2048 + GetBlockIdx() * block_pitch], local<float>(0, 8), 8);
+                        PipeBarrier<PIPE_MTE3>();
+                    }
+                },
+                16};
+    };
+    CHECK_THAT(check_twins("same-address", Bound, results(8), results(128)),
+               ContainsSubstring("collect their results"));
+}
+
+TEST_CASE("short-calls") {
+    const auto chain = [](uint32_t rows_in_call) -> Kernel {
+        return {[=](const Tensors& tensors) {
+            const LocalTensor<float> x = local<float>(0, 4096);
+            for (uint32_t tile = 0; tile < 4; ++tile) {
+                DataCopy(x, tensors.x[tile * 4096], 4096);
+                PipeBarrier<PIPE_ALL>();
+                for (uint32_t step = 0; step < 256 / rows_in_call; ++step) {
+                    Muls(x, x, 2.0F, 64 * rows_in_call);
+                }
+                PipeBarrier<PIPE_ALL>();
+            }
+        }};
+    };
+    check_twins("short-calls", Bound, chain(1), chain(64));
+}
+
+TEST_CASE("No advice asks for smaller tiles beside one that asks for larger") {
+    for (const char* ub : {"ub.size=16KiB", "ub.size=24KiB", "ub.size=32KiB"}) {
+        std::string fixes;
+        for (const results::Advice& advice :
+             advised({QueuedAdd{.tile = 1024, .buffers = 1}}, {ub}).explanation.advice) {
+            fixes += advice.fix;
+        }
+        CHECK((fixes.find("halve the tile") == std::string::npos || fixes.find("several rows") == std::string::npos));
+        CHECK_THAT(fixes, ContainsSubstring("tile") || ContainsSubstring("two buffers"));
+    }
 }
 
 TEST_CASE("l2-thrash") { check_twins("l2-thrash", Bound, reread(2 * MiB), reread(512 * KiB), small_l2); }

@@ -25,7 +25,12 @@ constexpr NamedRule rules[] = {
     {"l2-thrash", refetched_tensors},
     {"l2-bypass", streams_through_l2},
     {"l2-bypass", reuse_past_l2},
+    {"reload", repeated_loads},
+    {"same-address", shared_addresses},
     {"bank-conflict", bank_conflicts},
+    {"long-reduction", long_reductions},
+    {"scalar-read", scalar_reads},
+    {"short-calls", short_calls_on_rows},
     {"scalar-loop", scalar_loops},
     {"scalar-loop", short_vector_calls},
     {"scalar-loop", matmul_steps},
@@ -44,12 +49,17 @@ constexpr NamedRule rules[] = {
     {"imbalance", uneven_blocks},
 };
 
-constexpr double least_speedup = 1.03;
-constexpr unsigned most_trials = 3;
+constexpr unsigned most_trials = 5;
 /// Of each kernel. After that, only a launch with twice the instructions of any before.
 constexpr size_t most_launches_tried = 12;
 /// Launches of one size whose times are this close get the same advice.
 constexpr double like_time = 0.02;
+
+/// The first rule's advice is dropped where the second has some, since that fix cures it too and says how.
+constexpr std::pair<std::string_view, std::string_view> covered_rules[] = {{"short-calls", "small-transfers"},
+                                                                           {"short-calls", "scalar-loop"},
+                                                                           {"scalar-read", "scalar-loop"},
+                                                                           {"imbalance", "idle-cores"}};
 
 struct Candidate {
     std::string_view rule;
@@ -75,6 +85,9 @@ std::vector<Candidate> candidates_for(const Evidence& evidence, MemoryLimit limi
 
 /// On a copy of the chip, so that the real one keeps what the real pass left in L2.
 double time_of_trial(const TimedLaunch& timed, timing::Chip chip, Trial trial, const timing::Progress& progress) {
+    if (trial.without_turns_at_addresses) {
+        chip.stop_turns_at_addresses();
+    }
     try {
         const timing::LaunchTiming timing =
             chip.run(trial.launch ? *trial.launch : timed.launch, progress, {.what_if = std::move(trial.what_if)});
@@ -85,24 +98,44 @@ double time_of_trial(const TimedLaunch& timed, timing::Chip chip, Trial trial, c
     }
 }
 
-void keep_best_of_each_rule(std::vector<results::Advice>& advice) {
-    std::erase_if(advice, [](const results::Advice& one) { return !(one.speedup >= least_speedup); });
-    std::ranges::stable_sort(advice, std::greater{},
-                             [](const results::Advice& one) { return std::pair(!one.is_upper_bound, one.speedup); });
-    std::vector<results::Advice> best;
-    for (results::Advice& one : advice) {
-        if (std::ranges::count(best, one.rule, &results::Advice::rule) == 0) {
+struct Weighed {
+    results::Advice advice;
+    TileChange tiles = TileChange::None;
+};
+
+/// The best of each rule, and no two that disagree or say the same.
+std::vector<results::Advice> chosen_from(std::vector<Weighed> all) {
+    std::erase_if(all, [](const Weighed& one) { return !(one.advice.speedup >= least_speedup); });
+    std::ranges::stable_sort(all, std::greater{}, [](const Weighed& one) {
+        return std::pair(!one.advice.is_upper_bound, one.advice.speedup);
+    });
+    std::vector<Weighed> best;
+    const auto has_rule = [&](std::string_view rule) {
+        return std::ranges::any_of(best, [&](const Weighed& one) { return one.advice.rule == rule; });
+    };
+    for (Weighed& one : all) {
+        if (!has_rule(one.advice.rule)) {
             best.push_back(std::move(one));
         }
     }
-    std::ranges::stable_sort(best, std::greater{}, &results::Advice::speedup);
-    advice = std::move(best);
+    std::ranges::stable_sort(best, std::greater{}, [](const Weighed& one) { return one.advice.speedup; });
+    std::vector<results::Advice> chosen;
+    TileChange tiles = TileChange::None;
+    for (const Weighed& one : best) {
+        const bool is_covered = std::ranges::any_of(
+            covered_rules, [&](const auto& pair) { return pair.first == one.advice.rule && has_rule(pair.second); });
+        if (!is_covered && (one.tiles == TileChange::None || tiles == TileChange::None || one.tiles == tiles)) {
+            tiles = one.tiles == TileChange::None ? tiles : one.tiles;
+            chosen.push_back(one.advice);
+        }
+    }
+    return chosen;
 }
 
 std::vector<results::Advice> advice_for(const TimedLaunch& timed, const timing::Chip* before, MemoryLimit limit,
                                         const timing::Progress& progress) {
     const Evidence evidence(timed);
-    std::vector<results::Advice> advice;
+    std::vector<Weighed> advice;
     unsigned trials = 0;
     for (auto& [rule, proposal] : candidates_for(evidence, limit)) {
         double time_us = proposal.least_us;
@@ -115,12 +148,12 @@ std::vector<results::Advice> advice_for(const TimedLaunch& timed, const timing::
                                     [&](double done) { progress((trials + done) / most_trials); });
             ++trials;
         }
-        advice.push_back({std::string(rule), std::move(proposal.message), std::move(proposal.fix),
-                          timed.figures.time_us / time_us, !proposal.trial || proposal.trial_is_best_case,
-                          std::move(proposal.locations)});
+        advice.push_back(
+            {{std::string(rule), std::move(proposal.message), std::move(proposal.fix), timed.figures.time_us / time_us,
+              !proposal.trial || proposal.trial_is_best_case, std::move(proposal.locations)},
+             proposal.tiles});
     }
-    keep_best_of_each_rule(advice);
-    return advice;
+    return chosen_from(std::move(advice));
 }
 
 } // namespace

@@ -147,8 +147,8 @@ std::optional<Proposal> uneven_blocks(const Evidence& evidence) {
     return Proposal{
         .message = fmt::format("{}: the busiest core works for {}, and the average one for {}", cause,
                                format_time(longest_us), format_time(mean_of(seats))),
-        .fix = blocks_differ ? "cut the work into more and smaller tiles, and deal them out so that no block has "
-                               "more than one tile over any other"
+        .fix = blocks_differ ? "give every block an equal share, and where whole rows or tiles do not divide evenly, "
+                               "split those that are left over among all blocks"
                              : fmt::format("launch {} blocks, or a multiple of that, with equal shares", seats.size()),
         .locations = in_turn({blocks_differ ? evidence.lines_deciding(Decision::Share) : std::vector<SourceLocation>{},
                               evidence.lines_deciding(Decision::Blocks)}),

@@ -68,6 +68,7 @@ void check_room(const Evidence& evidence, const BytesByMemory& extra, Proposal& 
             proposal.fix += fmt::format("; that would take {} of {}, which has {}, so halve the tile too",
                                         format_bytes(needed), name_of(static_cast<Memory>(memory)), format_bytes(size));
             proposal.trial_is_best_case = true;
+            proposal.tiles = TileChange::Smaller;
             return;
         }
     }

@@ -14,11 +14,18 @@
 
 namespace davsim::analysis {
 
+/// A smaller gain is not worth advice.
+constexpr double least_speedup = 1.03;
+
 /// The launch as it would be after the change.
 struct Trial {
     timing::WhatIf what_if;
     std::optional<isa::Launch> launch; ///< In place of the real one
+    bool without_turns_at_addresses = false;
 };
+
+/// Of two pieces of advice that pull the tile both ways, only the better is given.
+enum class TileChange : uint8_t { None, Larger, Smaller };
 
 struct Proposal {
     std::string message; ///< What costs time, with its figures
@@ -30,6 +37,7 @@ struct Proposal {
     std::function<std::optional<Trial>()> trial;
     bool copies_trace = false;
     bool trial_is_best_case = false; ///< The real change has a cost that the trial leaves out
+    TileChange tiles = TileChange::None;
 };
 
 using Rule = std::optional<Proposal>(const Evidence& evidence);
@@ -59,8 +67,19 @@ Rule refetched_tensors;
 Rule streams_through_l2;
 Rule reuse_past_l2;
 
-// compute_rules.cpp
+// sharing_rules.cpp
+Rule repeated_loads;
+Rule shared_addresses;
+
+// bank_rules.cpp
 Rule bank_conflicts;
+
+// row_rules.cpp
+Rule long_reductions;
+Rule scalar_reads;
+Rule short_calls_on_rows;
+
+// compute_rules.cpp
 Rule scalar_loops;
 Rule short_vector_calls;
 Rule matmul_steps;

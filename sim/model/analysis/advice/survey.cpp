@@ -1,6 +1,7 @@
 #include "model/analysis/advice/survey.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/base/units.h"
 #include "model/timing/allocation_map.h"
@@ -20,6 +21,8 @@ struct Sighting {
     uint64_t syncs = 0;
     int64_t lead = 0; ///< Of `usual_step` over all others, as in a majority vote
     uint32_t alignment = 0;
+    uint64_t first_block = 0; ///< In the last stream that had it
+    uint32_t streams_there = 0;
 };
 
 uint64_t requests_for(uint64_t address, uint64_t bytes) {
@@ -133,6 +136,11 @@ Survey survey_of(const isa::Launch& launch, const timing::Costs& costs) {
                 if (is_access && times > 2) {
                     count_steps(use, last, static_cast<int64_t>(addresses[2]), times - 1);
                     use.even_steps += times - 1;
+                }
+                if (last.count == 0) {
+                    const uint64_t block = address / timing::request_block_bytes;
+                    last.streams_there = std::exchange(last.first_block, block) == block ? last.streams_there + 1 : 1;
+                    use.streams_in_one_block = std::max(use.streams_in_one_block, last.streams_there);
                 }
                 follow_address(use, last, address, syncs);
                 count_requests(use, address, last.alignment);

@@ -27,6 +27,8 @@ struct ShapeUse {
     uint64_t requests = 0;
     uint64_t aligned_requests = 0;
     bool starts_within_block = false;
+    /// The most streams in a row whose first access of this shape is to the same 512 B.
+    uint32_t streams_in_one_block = 0;
 
     bool steps_evenly() const { return usual_step != 0 && 2 * even_steps >= steps; }
 };

@@ -24,6 +24,17 @@ public:
         return {scalar_work_, preamble, {more_times, 0, preamble.path}};
     }
 
+    /// Begins each stream, and calls `edit(index, instruction)` for each of its instructions.
+    template <typename Edit>
+    void rewrite(Edit&& edit) {
+        for (const isa::Stream& stream : original_.streams) {
+            begin_stream();
+            for (size_t index = 0; index < stream.instructions.size(); ++index) {
+                edit(index, stream.instructions[index]);
+            }
+        }
+    }
+
     /// A dependency on a dropped instruction moves to the last one before it that was kept.
     isa::Launch finish();
 

@@ -32,12 +32,12 @@ Shapes small_transfers(const Evidence& evidence, bool in_runs) {
 }
 
 std::string describe_small(const Evidence& evidence, const Shapes& transfers) {
-    uint64_t bytes = 0;
-    for (const uint32_t shape : transfers) {
-        bytes += evidence.work.shape_counts[shape] * global_bytes(evidence, shape);
-    }
-    return fmt::format("{} copies of {} move only {} each", format_count(evidence.count(transfers)),
-                       evidence.tensors_of(transfers), format_bytes(bytes / evidence.count(transfers)));
+    const uint64_t bytes = global_bytes(evidence, evidence.most_critical(transfers));
+    const bool are_alike =
+        std::ranges::all_of(transfers, [&](uint32_t shape) { return global_bytes(evidence, shape) == bytes; });
+    return fmt::format("{} copies of {} {} only {} each", format_count(evidence.count(transfers)),
+                       evidence.tensors_of(transfers), are_alike ? "move" : "are small: the costliest move",
+                       format_bytes(bytes));
 }
 
 /// What one round of a loop needs of UB. A kernel may have set aside far more.
@@ -67,6 +67,10 @@ Stride stride_of(const ShapeUse& use) {
 }
 
 const char* stride_remedy(const Evidence& evidence, uint32_t shape) {
+    if (evidence.use(shape).global->runs() == 1 && evidence.use(shape).streams_in_one_block > 1) {
+        return "other blocks have the bytes between the pieces, so give each block a run of neighbouring rows, and "
+               "move their pieces with one copy";
+    }
     const bool skips_most = std::ranges::all_of(evidence.use(shape).allocations, [&](uint32_t allocation) {
         const timing::MemoryTraffic& traffic = evidence.timing.allocations[allocation];
         return 4 * (traffic.read_bytes + traffic.write_bytes) < evidence.launch.allocations[allocation].bytes;
@@ -144,7 +148,7 @@ std::optional<Proposal> small_tiles(const Evidence& evidence) {
     }
     return Proposal{
         .message = describe_small(evidence, transfers) + ", and every tile pays again for latency, flags and start-up",
-        .fix = fmt::format("make the tile {} times as large, so that a DataCopy moves {}, and enlarge the buffers in "
+        .fix = fmt::format("make the tile {} times as large, so that such a copy moves {}, and enlarge the buffers in "
                            "InitBuffer to match",
                            factor, format_bytes(factor * global_bytes(evidence, worst))),
         .locations = evidence.lines_of(transfers),
@@ -152,7 +156,8 @@ std::optional<Proposal> small_tiles(const Evidence& evidence) {
                               evidence.pipes_floor_us({Pipe::Cube, Pipe::Mte2, Pipe::Mte3})}),
         .trial = [&evidence, transfers, factor] { return with_larger_tiles(evidence.launch, transfers, factor); },
         .copies_trace = true,
-        .trial_is_best_case = handles_rows};
+        .trial_is_best_case = handles_rows,
+        .tiles = TileChange::Larger};
 }
 
 std::optional<Proposal> misaligned_transfers(const Evidence& evidence) {
