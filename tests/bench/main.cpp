@@ -40,6 +40,8 @@ constexpr Workload workloads[] = {
     {"sweep-memory", sweep_memory},
     {"sweep-front", sweep_front},
     {"sweep-suite", sweep_suite},
+    {"python-call", python_call},
+    {"decoder", decoder_layer},
     {"page", large_page},
     {"validate", whole_validation},
 };

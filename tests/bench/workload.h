@@ -56,6 +56,9 @@ inline Result growth(const Cost& small, const Cost& large) {
 
 // energy.cpp
 Result energy_account();
+// python.cpp
+Result python_call();
+Result decoder_layer();
 // large_runs.cpp
 Result large_gemm();
 Result large_add();

@@ -15,14 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string shell_word(const std::string& text) {
-    std::string word = "'";
-    for (const char c : text) {
-        word += c == '\'' ? "'\\''" : std::string(1, c);
-    }
-    return word + "'";
-}
-
 std::string check_script(const Lesson& lesson) {
     return fmt::format(R"sh(#!/bin/sh
 # Grades exercise.asc, or the file of this folder that you name. The status is 0 if it passes.

@@ -45,13 +45,6 @@ std::string fixed_options(const driver::RunOptions& options) {
 
 } // namespace
 
-std::string shell_word(const std::string& text) {
-    const bool is_plain = !text.empty() && std::ranges::all_of(text, [](unsigned char letter) {
-        return std::isalnum(letter) != 0 || std::string_view("_-+=.,/:").find(letter) != std::string_view::npos;
-    });
-    return is_plain ? text : "'" + replaced(text, "'", "'\\''") + "'";
-}
-
 CommandFrame command_frame(const Plan& plan, uint32_t group) {
     driver::RunOptions options = plan.base_options_for(plan.point_at(group, 0));
     for (const Subspace::Dimension& dimension : plan.settings.dimensions()) {

@@ -7,9 +7,6 @@
 
 namespace davsim::sweep {
 
-/// Quoted unless it is plain.
-std::string shell_word(const std::string& text);
-
 /// What a group's commands share. The options of a setting go between the two.
 struct CommandFrame {
     std::string start;

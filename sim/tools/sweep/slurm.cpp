@@ -9,6 +9,7 @@
 #include "common/base/error.h"
 #include "common/base/files.h"
 #include "common/base/process.h"
+#include "common/base/text.h"
 #include "tools/sweep/identity.h"
 #include "tools/sweep/run_command.h"
 

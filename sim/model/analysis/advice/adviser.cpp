@@ -49,7 +49,8 @@ constexpr NamedRule rules[] = {
     {"imbalance", uneven_blocks},
 };
 
-constexpr unsigned most_trials = 5;
+/// Each trial is a pass, so a long launch gets fewer.
+unsigned most_trials_of(const Work& work) { return work.instructions < 500'000 ? 5 : 3; }
 /// Of each kernel. After that, only a launch with twice the instructions of any before.
 constexpr size_t most_launches_tried = 12;
 /// Launches of one size whose times are this close get the same advice.
@@ -136,6 +137,7 @@ std::vector<results::Advice> advice_for(const TimedLaunch& timed, const timing::
                                         const timing::Progress& progress) {
     const Evidence evidence(timed);
     std::vector<Weighed> advice;
+    const unsigned most_trials = most_trials_of(timed.work);
     unsigned trials = 0;
     for (auto& [rule, proposal] : candidates_for(evidence, limit)) {
         double time_us = proposal.least_us;
