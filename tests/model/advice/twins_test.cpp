@@ -299,7 +299,7 @@ TEST_CASE("strided-access") {
 TEST_CASE("bank-conflict") {
     CHECK_THAT(
         check_twins("bank-conflict", Retimed, {QueuedAdd{.steps = 16, .skew_bytes = 0}}, {QueuedAdd{.steps = 16}}),
-        ContainsSubstring("leave 256 B before"));
+        ContainsSubstring("leave 256 B free before"));
 }
 
 TEST_CASE("bank-conflict: in place") {
@@ -311,7 +311,20 @@ TEST_CASE("bank-conflict: in place") {
         }};
     };
     CHECK_THAT(check_twins("bank-conflict", Retimed, accumulate(16 * KiB + 256), accumulate(64 * KiB + 256)),
-               ContainsSubstring("64 KiB"));
+               ContainsSubstring("49152 B free before"));
+}
+
+TEST_CASE("bank-conflict: two operands in one buffer") {
+    const auto halves = [](uint32_t second) -> Kernel {
+        return {[=](const Tensors&) {
+            const LocalTensor<float> x = local<float>(0, 16384);
+            for (int round = 0; round < 50; ++round) {
+                Add(local<float>(64 * KiB, 4096), x, x[second], 4096);
+            }
+        }};
+    };
+    CHECK_THAT(check_twins("bank-conflict", Retimed, halves(4096), halves(4096 + 64)),
+               ContainsSubstring("256 B further on"));
 }
 
 TEST_CASE("bank-conflict: a stride") {
@@ -364,11 +377,13 @@ struct Rows {
             for (; folds && left >= 1024; left /= 2) {
                 Add(x, x, x[left / 2], left / 2);
             }
-            ReduceSum(sum, x, sum[128], left);
             if (reads_sum) {
+                ReduceSum(sum, x, sum[128], left);
                 Muls(z, z, sum.GetValue(0), width);
             } else {
-                Brcb(sum[64], x, 1, {1, 8});
+                WholeReduceSum(sum[128], x, 64, left / 64, 1, 1, 8);
+                WholeReduceSum(sum, sum[128], left / 64, 8, 1, 1, 0);
+                Brcb(sum[64], sum, 1, {1, 8});
                 Mul(z, z, sum[64], uint64_t{64}, width / 64, {1, 1, 0, 8, 8, 0});
             }
             xs.FreeTensor(x);
@@ -406,7 +421,7 @@ TEST_CASE("same-address") {
                     Duplicate(local<float>(0, 8), 1.0F, 8);
                     PipeBarrier<PIPE_ALL>();
                     for (uint32_t round = 0; round < 100; ++round) {
-                        DataCopy(tensors.z[round * 2048 + GetBlockIdx() * block_pitch], local<float>(0, 8), 8);
+                        DataCopy(tensors.z[GetBlockIdx() * block_pitch], local<float>(0, 8), 8);
                         PipeBarrier<PIPE_MTE3>();
                     }
                 },

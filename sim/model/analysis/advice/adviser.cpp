@@ -57,10 +57,8 @@ constexpr size_t most_launches_tried = 12;
 constexpr double like_time = 0.02;
 
 /// The first rule's advice is dropped where the second has some, since that fix cures it too and says how.
-constexpr std::pair<std::string_view, std::string_view> covered_rules[] = {{"short-calls", "small-transfers"},
-                                                                           {"short-calls", "scalar-loop"},
-                                                                           {"scalar-read", "scalar-loop"},
-                                                                           {"imbalance", "idle-cores"}};
+constexpr std::pair<std::string_view, std::string_view> covered_rules[] = {
+    {"short-calls", "small-transfers"}, {"short-calls", "scalar-loop"}, {"scalar-read", "scalar-loop"}};
 
 struct Candidate {
     std::string_view rule;

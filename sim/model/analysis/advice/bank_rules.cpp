@@ -143,7 +143,7 @@ std::optional<Proposal> bank_conflicts(const Evidence& evidence) {
     for (const auto& [first, padding_bytes] : *layout) {
         if (padding_bytes != 0) {
             lines.push_back(evidence.source_at(first->site));
-            gaps.push_back(fmt::format("{} B before {}", padding_bytes,
+            gaps.push_back(fmt::format("{} B free before {}", padding_bytes,
                                        first->name.empty() ? fmt::format("the buffer at offset {}", first->offset_bytes)
                                                            : first->name));
         }
@@ -152,8 +152,7 @@ std::optional<Proposal> bank_conflicts(const Evidence& evidence) {
         .message = fmt::format(
             "the operands of Vector calls such as {} meet in the same banks of UB, which takes {} of the time",
             evidence.shape(evidence.most_critical(conflicting)).name, evidence.share(lost_us)),
-        .fix =
-            fmt::format("leave {} free, for example with InitBuffer of a TBuf that is not used", join(gaps, ", and ")),
+        .fix = fmt::format("leave {}, for example with InitBuffer of a TBuf that is not used", join(gaps, ", and ")),
         .locations = in_turn({lines, evidence.lines_of(conflicting)}),
         .least_us = std::max(evidence.figures.time_us - lost_us, evidence.memory_floor_us()),
         .trial = [&evidence, layout = *layout] { return std::optional(with_layout(evidence.launch, layout)); },

@@ -18,14 +18,18 @@ using timing::Cause;
 /// A shorter tensor takes longer to fold than to reduce.
 constexpr uint32_t least_folded_repeats = 16;
 
-/// By site: a call there reduces a whole tensor in stages, and computes nothing else.
+/// By site: a call there reduces a whole tensor, in stages or to one value at once, and computes nothing else.
 std::vector<bool> whole_reductions(const Evidence& evidence) {
     std::vector<unsigned> stages(evidence.survey.library_sites.size());
     std::vector<bool> computes(stages.size());
     for (const uint32_t index : evidence.all_shapes()) {
         if (const isa::Shape& shape = evidence.shape(index); shape.opcode == Opcode::Vector) {
             const bool reduces = shape.vector.cost == VectorCost::ReduceRepeat;
-            stages[shape.site] += reduces ? (evidence.is_library(index) ? 2 : 1) : 0;
+            const bool gives_one_value =
+                shape.vector.repeats > 1 && std::ranges::all_of(shape.regions, [&](const isa::Region& region) {
+                    return !region.writes() || 8 * region.bytes() <= bits_of(shape.vector.type);
+                });
+            stages[shape.site] += reduces ? (evidence.is_library(index) || gives_one_value ? 2 : 1) : 0;
             computes[shape.site] = computes[shape.site] || (!reduces && shape.vector.flops_per_element != 0);
         }
     }
@@ -149,9 +153,8 @@ std::optional<Proposal> scalar_reads(const Evidence& evidence) {
             fmt::format("the scalar unit reads a result of the Vector unit {} times, and until it has each one it "
                         "issues nothing, so the pipes run dry",
                         format_count(evidence.count(reads))),
-        .fix =
-            "leave the value in UB: spread it with Brcb, and use it as a tensor with a stride of 0; or work on several "
-            "rows at once, and read their results together",
+        .fix = "leave the value in UB: reduce with WholeReduceSum or its kin, spread the result with Brcb, and use it "
+               "as a tensor with a stride of 0; or work on several rows at once, and read their results together",
         .locations = evidence.lines_of(reads),
         .least_us = std::max(evidence.memory_floor_us(),
                              evidence.pipes_floor_us({Pipe::Vector, Pipe::Cube, Pipe::Mte2, Pipe::Mte3})),

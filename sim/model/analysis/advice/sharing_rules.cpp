@@ -36,7 +36,7 @@ std::optional<Proposal> repeated_loads(const Evidence& evidence) {
     const isa::Launch& launch = evidence.launch;
     const auto is_read_again = [&](uint32_t allocation) {
         const timing::MemoryTraffic& traffic = evidence.timing.allocations[allocation];
-        return traffic.write_bytes == 0 && traffic.read_bytes >= 2 * launch.allocations[allocation].bytes;
+        return traffic.write_bytes == 0 && traffic.read_bytes >= 2 * traffic.dram_read_bytes;
     };
     Shapes loads = evidence.shapes_where([&](uint32_t index) {
         const ShapeUse& use = evidence.use(index);
