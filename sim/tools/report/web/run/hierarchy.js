@@ -118,12 +118,12 @@ class Hierarchy {
     /** @type {(top: number, cores: Cores) => number} Gives its height */
     cubeCore(top, {used}) {
         const {bus, local, l0, unit} = this.x;
-        const [a, b, c] = [top + 56, top + 138, top + 220];
-        this.frame(top, 270, format.plural(used, "Cube core"));
-        this.buffer([local, a - 29, 140], "l1");
+        const [a, b, c] = [top + 56, top + 150, top + 238];
+        this.frame(top, 288, format.plural(used, "Cube core"));
+        this.buffer([local, a - 29, 152], "l1");
         this.buffer([l0, a - 29, 58], "l0a");
         this.buffer([l0, b - 29, 58], "l0b");
-        this.unit([unit, a - 29, 140], "aic", "cube");
+        this.unit([unit, a - 29, 152], "aic", "cube");
         this.buffer([unit, c - 29, 58], "l0c");
         if (this.launch.paths.l1_to_gm) {
             this.path([local, bus + 8, b], "l1_to_gm", "mte3");
@@ -134,9 +134,9 @@ class Hierarchy {
         this.path([unit, bus + 8, c], "l0c_to_gm", "fixpipe");
         this.link(l0 + boxWidth, unit, a);
         this.link(l0 + boxWidth, unit, b);
-        this.add(shape("path", {d: `M${unit + boxWidth / 2 - 1},${b + 29}v16h-5l6,8l6,-8h-5v-16z`,
+        this.add(shape("path", {d: `M${unit + boxWidth / 2 - 1},${b + 29}v22h-5l6,8l6,-8h-5v-22z`,
             fill: neutralColour}));
-        return 270;
+        return 288;
     }
 
     /**
