@@ -8,6 +8,7 @@
 
 #include "common/base/error.h"
 #include "common/config/load.h"
+#include "compiler/compile/chip_warnings.h"
 #include "compiler/project/default_types.h"
 #include "tools/driver/held_output.h"
 #include "tools/driver/inputs.h"
@@ -109,7 +110,11 @@ void build(const RunOptions& options) {
     RunOptions with_types = options;
     with_types.defines = project::with_default_types(
         {.sources = options.inputs, .defines = options.defines, .include_dirs = options.include_dirs});
-    compile_inputs(with_types, hardware);
+    const CompiledInputs inputs = compile_inputs(with_types, hardware);
+    compile::print_warnings(inputs.program);
+    for (const Step& step : inputs.steps) {
+        compile::print_warnings(step.inputs.program);
+    }
 }
 
 } // namespace davsim::driver
