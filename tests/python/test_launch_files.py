@@ -200,3 +200,11 @@ args:
   - {name: tiling, tiling: {totalLength: 3, coreLength: 8, tileLength: 8, low: -1.0, high: 2.5}}
 """)
     assert reply.status == 0, reply.errors
+
+
+def test_a_macro_may_say_how_far_to_unroll():
+    loop = "#pragma unroll TWICE\n    for (uint32_t start ="
+    source = (EXAMPLES / "scale.cpp").read_text().replace("    for (uint32_t start =", loop)
+    Path("scale.cpp").write_text("#define ONCE 1\n#define TWICE (2 * ONCE)\n" + source)
+    reply = run_text((EXAMPLES / "scale.yaml").read_text())
+    assert reply.status == 0, reply.errors

@@ -14,6 +14,7 @@
 #include "compiler/compile/generated_headers.h"
 #include "compiler/compile/library_headers.h"
 #include "compiler/compile/macro_shield.h"
+#include "compiler/compile/pragma_macros.h"
 #include "compiler/compile/rewrite.h"
 #include "compiler/compile/syntax.h"
 
@@ -114,7 +115,12 @@ SharedUnit Preprocessor::unit_from(const Command& command, Outcome outcome) cons
         throw InputError(fmt::format("with its headers and macros a source is {}, and the limit is {}",
                                      format_bytes(outcome.output.size()), format_bytes(4 * most_source_bytes)));
     }
-    return std::make_shared<const TranslationUnit>(std::move(outcome.output), header_dir().string());
+    const auto list_macros = [listing = command]() mutable {
+        listing.arguments.emplace_back("-dM");
+        return run_process(listing).output;
+    };
+    return std::make_shared<const TranslationUnit>(with_pragma_macros_expanded(std::move(outcome.output), list_macros),
+                                                   header_dir().string());
 }
 
 SharedUnit Preprocessor::finish(const Command& command, Outcome outcome) {

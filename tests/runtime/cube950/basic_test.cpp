@@ -235,6 +235,15 @@ TEST_CASE("the 3D load writes Nz") {
     check_3d_load<float>(transposes);
 }
 
+TEST_CASE("a gap that the 950 ignores gets a warning") {
+    const uint16_t gap = GENERATE(0, 1);
+    const std::string findings = Device950().findings_of([&] {
+        LoadData(LocalTensor<half>(TPosition::A2, 0, 1024), LocalTensor<half>(TPosition::A1, 0, 1024),
+                 LoadData2DParams(0, 2, 1, 0, gap, false, 0));
+    });
+    CHECK((findings.find("ignores the dstGap") != std::string::npos) == (gap != 0));
+}
+
 TEST_CASE("HF32 keeps 10 bits of fraction, and disableGemv reads one row from fractals") {
     Device950 device;
     std::vector<float> left(16 * 16);

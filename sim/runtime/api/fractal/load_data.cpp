@@ -40,7 +40,11 @@ void load_data(Address destination, Address source, const AscendC::LoadData2DPar
     if (transpose && element_bits != 16) {
         unsupported("LoadData with ifTranspose on elements that are not 16 bits long", "use LoadDataWithTranspose");
     }
-    // The 950 ignores the gap.
+    if (chip_has(Feature::NzInL0A) && params.dstGap != 0 && params.repeatTimes > 1) {
+        report({.severity = Severity::Warning,
+                .message = "the Ascend 950 ignores the dstGap of LoadData2DParams, so the fractals land side by side",
+                .fix = "use LoadData2DParamsV2, which has a dstStride"});
+    }
     const int32_t to_stride = chip_has(Feature::NzInL0A) ? 1 : params.dstGap + 1;
     load_fractals(destination, source + int64_t{params.startIndex} * fractal_bytes,
                   {params.repeatTimes, signed_stride(params.srcStride, params.addrMode), to_stride, transpose});
