@@ -82,7 +82,7 @@ struct ImagePattern {
 namespace davsim::te::patterns {
 
 // The shape and the stride of `rows` x `columns`, where `c0` elements fill a block.
-#define DAVSIM_PATTERN(Name, shape, stride, ...)                                                                       \
+#define DAVSIM_LAYOUT_PATTERN(Name, shape, stride, ...)                                                                \
     struct Name##LayoutPtn : __VA_ARGS__ {                                                                             \
         template <typename C0>                                                                                         \
         static constexpr auto davsim_make([[maybe_unused]] C0 c0, int64_t rows, int64_t columns) {                     \
@@ -97,25 +97,25 @@ namespace davsim::te::patterns {
     Int<16 * C0::value> {}
 
 // clang-format off
-DAVSIM_PATTERN(ND, (rows, columns), (columns, _1{}), MatrixPattern<Order::Rows, 0>)
-DAVSIM_PATTERN(DN, (rows, columns), (_1{}, rows), MatrixPattern<Order::Columns, 1>)
-DAVSIM_PATTERN(NDExt, DAVSIM_WHOLE, DAVSIM_BY_ROWS, MatrixPattern<Order::Rows, 0>)
-DAVSIM_PATTERN(DNExt, DAVSIM_WHOLE, DAVSIM_BY_COLUMNS, MatrixPattern<Order::Columns, 1>)
-DAVSIM_PATTERN(NZ, (DAVSIM_CUT(rows, _16{}), DAVSIM_CUT(columns, c0)),
+DAVSIM_LAYOUT_PATTERN(ND, (rows, columns), (columns, _1{}), MatrixPattern<Order::Rows, 0>)
+DAVSIM_LAYOUT_PATTERN(DN, (rows, columns), (_1{}, rows), MatrixPattern<Order::Columns, 1>)
+DAVSIM_LAYOUT_PATTERN(NDExt, DAVSIM_WHOLE, DAVSIM_BY_ROWS, MatrixPattern<Order::Rows, 0>)
+DAVSIM_LAYOUT_PATTERN(DNExt, DAVSIM_WHOLE, DAVSIM_BY_COLUMNS, MatrixPattern<Order::Columns, 1>)
+DAVSIM_LAYOUT_PATTERN(NZ, (DAVSIM_CUT(rows, _16{}), DAVSIM_CUT(columns, c0)),
                (MakeStride(c0, DAVSIM_FRACTAL), MakeStride(_1{}, pieces(rows, 16) * int64_t{16 * C0::value})), MatrixPattern<Order::Nz, 1>)
-DAVSIM_PATTERN(ZN, (DAVSIM_CUT(rows, c0), DAVSIM_CUT(columns, _16{})),
+DAVSIM_LAYOUT_PATTERN(ZN, (DAVSIM_CUT(rows, c0), DAVSIM_CUT(columns, _16{})),
                (MakeStride(_1{}, pieces(columns, 16) * int64_t{16 * C0::value}), MakeStride(c0, DAVSIM_FRACTAL)), MatrixPattern<Order::Zn, 0>)
-DAVSIM_PATTERN(ZZ, (DAVSIM_CUT(rows, _16{}), DAVSIM_CUT(columns, c0)),
+DAVSIM_LAYOUT_PATTERN(ZZ, (DAVSIM_CUT(rows, _16{}), DAVSIM_CUT(columns, c0)),
                (MakeStride(c0, pieces(columns, c0) * int64_t{16 * C0::value}), MakeStride(_1{}, DAVSIM_FRACTAL)), ScalePattern<Order::Nz, 0, 1>)
-DAVSIM_PATTERN(NN, (DAVSIM_CUT(rows, c0), DAVSIM_CUT(columns, _16{})),
+DAVSIM_LAYOUT_PATTERN(NN, (DAVSIM_CUT(rows, c0), DAVSIM_CUT(columns, _16{})),
                (MakeStride(_1{}, DAVSIM_FRACTAL), MakeStride(c0, pieces(rows, c0) * int64_t{16 * C0::value})), ScalePattern<Order::Nz, 1, 0>)
-DAVSIM_PATTERN(ScaleAND, DAVSIM_WHOLE, DAVSIM_BY_ROWS, ScalePattern<Order::Columns, 0, 1>)
-DAVSIM_PATTERN(ScaleBDN, DAVSIM_WHOLE, DAVSIM_BY_COLUMNS, ScalePattern<Order::Columns, 1, 0>)
-DAVSIM_PATTERN(ScaleADN, (DAVSIM_CUT(rows, _1{}), DAVSIM_CUT(columns, _2{})),
+DAVSIM_LAYOUT_PATTERN(ScaleAND, DAVSIM_WHOLE, DAVSIM_BY_ROWS, ScalePattern<Order::Columns, 0, 1>)
+DAVSIM_LAYOUT_PATTERN(ScaleBDN, DAVSIM_WHOLE, DAVSIM_BY_COLUMNS, ScalePattern<Order::Columns, 1, 0>)
+DAVSIM_LAYOUT_PATTERN(ScaleADN, (DAVSIM_CUT(rows, _1{}), DAVSIM_CUT(columns, _2{})),
                (MakeStride(_0{}, _2{}), MakeStride(_1{}, 2 * rows)), ScalePattern<Order::Rows, 1, 1>)
-DAVSIM_PATTERN(ScaleBND, (DAVSIM_CUT(rows, _2{}), DAVSIM_CUT(columns, _1{})),
+DAVSIM_LAYOUT_PATTERN(ScaleBND, (DAVSIM_CUT(rows, _2{}), DAVSIM_CUT(columns, _1{})),
                (MakeStride(_1{}, 2 * columns), MakeStride(_0{}, _2{})), ScalePattern<Order::Rows, 0, 0>)
-#undef DAVSIM_PATTERN
+#undef DAVSIM_LAYOUT_PATTERN
 #undef DAVSIM_CUT
 #undef DAVSIM_WHOLE
 #undef DAVSIM_BY_ROWS
