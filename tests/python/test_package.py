@@ -99,7 +99,7 @@ def test_a_warning_is_a_python_warning():
     [
         (random(1), 0.5, "^value: 0.5 is not a whole number"),
         (random(1), random(1), "^bytes is a tensor, but parameter 3 is int64_t bytes"),
-        ([1, 2], 1, "^x.0 is 1, where a NumPy array"),
+        ([1, 2], 1, "^x.0 is 1, where an array"),
         (np.array([None]), 1, "^x holds Python objects"),
     ],
 )

@@ -36,6 +36,7 @@ struct Problem {
             image[i / from * fromPitch + i % from] = pixels[i];
         }
         in.write(image);
+        out.write(std::vector<half>(size_t{toPitch} * toPitch));
     }
 
     Neighbours around(uint32_t pixel) const { return neighbours(static_cast<int32_t>(pixel), step, from); }

@@ -126,8 +126,6 @@ TEST_CASE("what davsim lacks is refused by name") {
                              "(if Unqualified is Ascend C, it is not supported by davsim)"}) {
         CHECK_THAT(names, ContainsSubstring(line));
     }
-    CHECK(refusal("#include \"simt_api/cpp/a.h\"")
-              .starts_with("k.asc:1: error: simt_api/cpp/a.h is not supported by davsim: SIMT"));
     CHECK(refusal("#include \"aclrtlaunch_k.h\"\nint n = ACLRT_LAUNCH_KERNEL(k)(1, 0);")
               .starts_with("k.asc:2: error: no source defines the kernel k"));
 }

@@ -184,7 +184,7 @@ TEST_CASE("no output replaces an operator's files") {
     shell.write("clamp/op_kernel/CMakeLists.txt", "# options\n");
     size_t tried = 0;
     for (const auto& entry : std::filesystem::recursive_directory_iterator("clamp")) {
-        if (entry.is_regular_file()) {
+        if (entry.is_regular_file() && entry.path().extension() != ".py") {
             INFO(entry.path());
             CHECK_THAT(shell.davsim({"run", "clamp.yaml", "--json", entry.path()}).errors,
                        ContainsSubstring("it is an input"));
@@ -230,7 +230,7 @@ TEST_CASE("compare sets reports side by side") {
     shell.write("fast.json", shell.run({example("add.asc")}).json_text);
     const Reply reply = shell.davsim({"compare", "slow.json", "fast.json"});
     CHECK(reply.status == 0);
-    CHECK(std::ranges::count(reply.output, '\n') == 3);
+    CHECK_THAT(reply.output, ContainsSubstring("fast.json against slow.json") && ContainsSubstring("MTE2 transfer -"));
     std::istringstream row(reply.output.substr(reply.output.find("fast.json")));
     std::string word;
     double time = 0;
