@@ -107,7 +107,9 @@ def test_a_tail_that_runs_into_the_padding_is_found_as_a_warning():
     Path("scale.cpp").write_text(Path("scale.cpp").read_text().replace("{1, count *", "{1, (count + 15) / 16 * 16 *"))
     Path("launch.yaml").write_text(SCALE)
     done = command("search", "launch.yaml", "--runs", "4")
-    assert done.returncode == 0 and "first new warning is at length=" in done.stdout and "writes 30 B past" in done.stdout
+    assert (
+        done.returncode == 0 and "first new warning is at length=" in done.stdout and "writes 30 B past" in done.stdout
+    )
 
 
 def test_a_right_kernel_passes_and_refused_values_are_counted():

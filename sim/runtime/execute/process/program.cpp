@@ -154,8 +154,9 @@ KernelKind kind_on_chip(const protocol::KernelEntry& kernel) {
         refuse_launch(
             Fault::Unsupported,
             fmt::format("{} needs two Vector cores beside each Cube core, which this chip lacks", kernel.name),
-            machine.has_unified_cores ? "write it without ASCEND_IS_AIC, ASCEND_IS_AIV and __DAV_ macros, or choose --hw ascend910b1"
-                                      : "choose an A2 chip, such as --hw ascend910b1");
+            machine.has_unified_cores
+                ? "write it without ASCEND_IS_AIC, ASCEND_IS_AIV and __DAV_ macros, or choose --hw ascend910b1"
+                : "choose an A2 chip, such as --hw ascend910b1");
     }
     return KernelKind::Unified;
 }
