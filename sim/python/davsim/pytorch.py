@@ -20,6 +20,7 @@ def torch_op(name: str, returns: str | Sequence[str], **options: Any) -> Callabl
     `name` is "namespace::name". The operator returns the outputs that `returns` names. `options` are those of `run`.
     """
     torch = importlib.import_module("torch")
+    options.setdefault("html", False)
     names = [returns] if isinstance(returns, str) else list(returns)
 
     def chosen(outputs: dict[str, Any]) -> Any:
@@ -29,7 +30,7 @@ def torch_op(name: str, returns: str | Sequence[str], **options: Any) -> Callabl
 
     def wrap(describe: Callable[..., Kernel | Operator]) -> Any:
         def call(*args: Any, **kwargs: Any) -> Any:
-            return chosen(run(describe(*args, **kwargs), **{"html": False, **options}).outputs)
+            return chosen(run(describe(*args, **kwargs), **options).outputs)
 
         def without_values(*args: Any, **kwargs: Any) -> Any:
             launch = describe(*args, **kwargs)
