@@ -25,7 +25,7 @@ voltage:
   per_ghz: 0.2 V # neusim
 
 power:
-  leakage: 0.1 W # assumed: half of what neusim gives its memories and matrix units
+  leakage: 0.1 W # anchored: with `rest`, to the 910 and 910B. It is half of what neusim gives its memories and matrix units
   dram: 8.3 W # neusim
   rest: 15 W # anchored: the 910B1 and 910B3 idle at 88 to 101 W
   cap: 400 W # what a 910B2 keeps to; assumed for its kin

@@ -54,7 +54,8 @@ davsim.show((main) => {
     filled(main, {}, [
         element("header", {}, element("h1", {}, versions.map((version) => version.name).join(" and "))),
         versions.map(({name, breach, failure}) => (breach ?? failure) !== null &&
-            element("p", {class: "notice bad"}, breach ? `${name} does not pass: ${breach}` : `${name} failed: ${failure}`)),
+            element("p", {class: "notice bad"},
+                breach ? `${name} does not pass: ${breach}` : `${name} failed: ${failure}`)),
         card("Versions", null, table([
             {title: "Version", value: (one) => one.name},
             {title: "Chip", value: (one) => one.chip},
@@ -68,8 +69,10 @@ davsim.show((main) => {
         ], versions)),
         timesCard(versions, "Critical path", "What each version's time goes to.", (one) => one.critical_us, String),
         versions.map((version) => linesCard(version, versions[baseline ?? 0])),
-        timesCard(versions, "Pipes", "The time for which each is busy, on the mean core.", (one) => one.busy_us, pipeLabel),
+        timesCard(versions, "Pipes", "The time for which each is busy, on the mean core.",
+            (one) => one.busy_us, pipeLabel),
         versions.some((one) => one.advice.length > 0) && card("What to change", null, element("div", {class: "columns"},
             versions.map(({name, advice}) => element("div", {}, element("h3", {}, name),
-                advice.length > 0 ? advice.map((fix) => element("p", {}, fix)) : element("p", {class: "note"}, "No advice.")))))]);
+                advice.length > 0 ? advice.map((fix) => element("p", {}, fix))
+                    : element("p", {class: "note"}, "No advice.")))))]);
 });

@@ -14,7 +14,8 @@ function partName(key) {
 function powerCapNotice(cap) {
     return cap && element("p", {class: "notice fair"}, `That is over the chip's ${format.si("W")(cap.cap_w)}` +
         (cap.clock_hz === null ? ", at any clock."
-            : `, so run back to back it takes about ${format.time(cap.time_us)}, at ${format.si("Hz")(cap.clock_hz)}.`));
+            : `, so run back to back it takes about ${format.time(cap.time_us)}, ` +
+                `at ${format.si("Hz")(cap.clock_hz)}.`));
 }
 
 /** @type {(launch: Launch, source: SourceView) => HTMLElement} */

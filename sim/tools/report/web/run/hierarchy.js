@@ -53,7 +53,8 @@ class Hierarchy {
     /** @type {(box: number[], key: string) => void} */
     buffer(box, key) {
         const use = this.launch.buffers[key];
-        this.box(box, memoryName(key), [use ? `${format.percent(use.utilization)} full` : "unused", ...this.energyOf(key)]);
+        this.box(box, memoryName(key),
+            [use ? `${format.percent(use.utilization)} full` : "unused", ...this.energyOf(key)]);
     }
 
     /** @type {(box: number[], kind: string, pipe: string) => void} */

@@ -67,7 +67,8 @@ function adviceList(advice, source) {
 
 /** @type {(data: RunData, launch: Launch, source: SourceView) => HTMLElement} */
 function adviceCard(data, {advice, at_limit: limit, critical_path: path, roofline}, source) {
-    const causes = path?.causes.slice(0, 2).map(({cause, share}) => `${cause} (${format.percent(share)})`).join(" and ");
+    const causes = path?.causes.slice(0, 2)
+        .map(({cause, share}) => `${cause} (${format.percent(share)})`).join(" and ");
     const reach = roofline ? `, and it reaches ${format.percent(roofline.share)} of its roofline` : "";
     const left = causes ? ` Most of the time goes to ${causes}${reach}.` : "";
     const none = data.advice_sought ? `No rule finds a gain of 3 % or more.${left}`
