@@ -36,7 +36,7 @@ function timesCard(versions, title, note, timesOf, labelOf) {
         {format: format.time, most: longest(keys[0])})))));
 }
 
-/** @type {(version: Version, baseline: Version) => Content} */
+/** @type {(version: Version, baseline: Version) => HTMLElement | false} */
 function linesCard({name, line_changes: changes}, baseline) {
     /** @param {number} us */
     const signed = (us) => `${us < 0 ? "−" : "+"}${format.time(Math.abs(us))}`;
