@@ -12,6 +12,8 @@
 
 namespace davsim::driver {
 
+bool CompiledInputs::is_launch_file() const { return job || !steps.empty(); }
+
 void check_source_name(const std::string& input) {
     const std::string extension = lower_case(std::filesystem::path(input).extension().string());
     const std::array known = {".asc", ".cpp", ".cc", ".cxx", ".cce"};

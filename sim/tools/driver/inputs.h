@@ -22,9 +22,9 @@ struct CompiledInputs {
     bool auto_sync = true;                   ///< False if an operator's project turns it off
     SourceLocation blocks_line{};            ///< An operator's SetBlockDim
     std::optional<results::Tiling> tiling{}; ///< An operator's
-    std::vector<Step> steps{};
+    std::vector<Step> steps;
 
-    bool is_launch_file() const { return job || !steps.empty(); }
+    bool is_launch_file() const;
 };
 
 struct Step {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fmt/core.h>
 
 namespace davsim::validate {
 namespace {
@@ -20,7 +21,7 @@ std::vector<Summary> summaries_of(const std::vector<Comparison>& cases) {
             if (!error) {
                 return;
             }
-            const std::string figure = group.empty() ? name : group + "_" + name;
+            const std::string figure = group.empty() ? name : fmt::format("{}_{}", group, name);
             const auto known = std::ranges::find(summaries, figure, &Summary::figure);
             Summary& summary = known != summaries.end() ? *known : summaries.emplace_back(Summary{figure});
             const double size = std::abs(*error);

@@ -137,7 +137,7 @@ std::vector<int> results_through_ub(const Example& example, int rows_each) {
         mm.template GetTensorC<sync>(tile, 0, sync);
         DataCopy(c[GetSubBlockIdx() * count], tile, count);
     };
-    CHECK(device.findings_of(kernel, KernelKind::Mixed1To2) == "");
+    CHECK(device.findings_of(kernel, KernelKind::Mixed1To2).empty());
     const isa::Launch& launch = device.run(kernel, 1, KernelKind::Mixed1To2);
     CHECK(count_instructions(launch, [](const isa::Shape& shape) {
               return shape.transfer.from == Memory::L0C && shape.transfer.to == Memory::Ub;

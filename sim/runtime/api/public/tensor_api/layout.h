@@ -25,7 +25,7 @@ constexpr auto zipped(Make make, const First& first, const Others&... others) {
 /// Each index goes one level down.
 template <typename Part>
 constexpr Part& part_of(Part& part) {
-    return part;
+    return part; // NOLINT(bugprone-return-const-ref-from-parameter): it is part of the caller's tuple
 }
 template <std::size_t first, std::size_t... rest, typename Tuple>
 constexpr const auto& part_of(const Tuple& tuple) {
