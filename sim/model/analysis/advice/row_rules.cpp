@@ -153,8 +153,9 @@ std::optional<Proposal> scalar_reads(const Evidence& evidence) {
             fmt::format("the scalar unit reads a result of the Vector unit {} times, and until it has each one it "
                         "issues nothing, so the pipes run dry",
                         format_count(evidence.count(reads))),
-        .fix = "leave the value in UB: reduce with WholeReduceSum or its kin, spread the result with Brcb, and use it "
-               "as a tensor with a stride of 0; or work on several rows at once, and read their results together",
+        .fix = "leave the value in UB: fold a long row's halves together with Add or Max, reduce the rest with "
+               "WholeReduceSum or its kin, spread the result with Brcb, and use it as a tensor with a stride of 0; "
+               "or work on several rows at once, and read their results together",
         .locations = evidence.lines_of(reads),
         .least_us = std::max(evidence.memory_floor_us(),
                              evidence.pipes_floor_us({Pipe::Vector, Pipe::Cube, Pipe::Mte2, Pipe::Mte3})),
