@@ -181,7 +181,7 @@ TEST_CASE("With scmBlockGroup, each Vector core fills its half of one operand in
         mm.IterateAll(c);
         queue.FreeTensor(both);
     };
-    CHECK(device.findings_of(kernel, KernelKind::Mixed1To2) == "");
+    CHECK(device.findings_of(kernel, KernelKind::Mixed1To2).empty());
     CHECK(values_of(c) == example.product());
 }
 
