@@ -1,9 +1,7 @@
 """The Python package."""
 
-import html
 import os
 import pickle
-import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas
 import pytest
+from cells import unframed
 from conftest import EXAMPLES, KERNELS, ROOT, command
 
 import davsim
@@ -110,8 +109,7 @@ def test_refused_input_raises_with_the_cause(x, count, message):
 
 def test_a_notebook_gets_the_page_in_a_frame():
     result = davsim.run(scale(random(64)))
-    page = re.fullmatch(r'<iframe [^<>]* srcdoc="([^"<>]*)"></iframe>', result._repr_html_())
-    assert html.unescape(page[1]) == result.report.html
+    assert unframed(result._repr_html_()).replace('<base href="about:srcdoc">', "") == result.report.html
     assert "<script" in result.report.html
 
 

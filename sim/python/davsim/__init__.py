@@ -5,6 +5,7 @@ This package only drives the `davsim` command, so a kernel that crashes cannot t
 
 from .command import DavsimError, InputError, find_command
 from .launches import Input, Kernel, Operator, Output, Tiling, Workspace
+from .magic import load_ipython_extension
 from .pytorch import torch_op
 from .report import L2, Advice, Dram, Energy, Finding, Launch, Location, Pipe, Report, Traffic
 from .running import FindingWarning, ProgramError, Result, Session, read_sweep, run, sweep
@@ -35,6 +36,7 @@ __all__ = [
     "Traffic",
     "Workspace",
     "find_command",
+    "load_ipython_extension",
     "read_sweep",
     "run",
     "sweep",

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from . import frame
+
 
 @dataclass(frozen=True)
 class Location:
@@ -132,11 +134,9 @@ class Report:
         return self.text or repr(self)
 
     def _repr_html_(self) -> str:
-        if not self.html:
-            return f"<pre>{html.escape(str(self))}</pre>"
-        # In a frame, the page's styles and scripts stay apart from the notebook's.
-        style = "width: 100%; height: 720px; border: 0; resize: vertical"
-        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+        if self.html and len(shown := frame.framed(self.html)) <= frame.MOST_BYTES:
+            return shown
+        return f"<pre>{html.escape(str(self))}{frame.TOO_LARGE if self.html else ''}</pre>"
 
 
 def _made(kind: type[Any], data: dict[str, Any], **built: Any) -> Any:
