@@ -6,7 +6,7 @@ install(TARGETS davsim DESTINATION bin)
 install(TARGETS davsim_runtime davsim_pass DESTINATION lib/davsim)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/davsim DESTINATION share)
 install(DIRECTORY traces DESTINATION share/davsim)
-install(FILES README.md CHANGELOG.md DESTINATION share/doc/davsim)
+install(FILES README.md README.zh-CN.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/davsim)
 install(DIRECTORY docs DESTINATION share/doc/davsim)
 # So that the manual's links and commands work where it is installed.
 foreach(folder hwconfigs kernels traces)

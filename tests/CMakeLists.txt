@@ -98,6 +98,13 @@ add_test(NAME python COMMAND ${DAVSIM_PYTHON} -B -m pytest -q WORKING_DIRECTORY 
 set_tests_properties(python PROPERTIES TIMEOUT 1200 ENVIRONMENT
                      "DAVSIM=${PROJECT_BINARY_DIR}/bin/davsim;DAVSIM_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
 
+add_test(NAME manual COMMAND ${DAVSIM_PYTHON} -B -m pytest -q tests/docs/test_pages.py
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_test(NAME tutorial COMMAND ${DAVSIM_PYTHON} -B -m pytest -q tests/docs/test_blocks.py
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(tutorial PROPERTIES LABELS course ENVIRONMENT
+                     "DAVSIM=${PROJECT_BINARY_DIR}/bin/davsim;DAVSIM_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
+
 # ./dev installs a Python that has PyTorch, when it is asked to.
 if(DAVSIM_TORCH_PYTHON)
     add_test(NAME pytorch COMMAND ${DAVSIM_TORCH_PYTHON} -B -m pytest -q tests/python/test_torch.py

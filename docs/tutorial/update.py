@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the code blocks of the tutorial and the README, and rewrites the output that they show.
+"""Runs the code blocks of the tutorial and of a few other pages, and rewrites the output that they show.
 
 A page has three kinds of block. `cpp file=NAME` is a whole file. `sh` is one command, which must exit with 0, or with
 N if it is marked `status=N`. `text` shows parts of the output of the command before it, with `...` for what is left
@@ -19,6 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 TUTORIAL = ROOT / "docs/tutorial.md"
 TRANSLATION = ROOT / "docs/tutorial.zh-CN.md"
+RUN_PAGES = [TUTORIAL, ROOT / "README.md", *(ROOT / f"docs/{name}.md" for name in ("kernels", "findings", "energy"))]
 FENCE = re.compile(r"^```(\w*)(?: (\w+)=(\S+))?\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 LEAST_LIKENESS = 0.5
 
@@ -81,15 +82,17 @@ def run(davsim: Path, command: Block, folder: Path) -> str:
     return done.stdout + done.stderr
 
 
-def refreshed(davsim: Path, page: list[Block], folder: Path) -> list[Block]:
-    """Follows a page in `folder`, as a reader would, and gives its blocks with the real output."""
+def refreshed(davsim: Path, page: list[Block]) -> list[Block]:
+    """Follows a page in an empty folder, as a reader would, and gives its blocks with the real output."""
     result, output = [], ""
-    for block in page:
-        if block.language == "cpp":
-            (folder / block.options["file"]).write_text(block.body, encoding="utf-8")
-        elif block.language == "sh":
-            output = run(davsim, block, folder)
-        result.append(replace(block, body=excerpt(block.body, output)) if block.language == "text" else block)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "kernels").symlink_to(ROOT / "kernels")
+        for block in page:
+            if "file" in block.options:
+                Path(folder, block.options["file"]).write_text(block.body, encoding="utf-8")
+            elif block.language == "sh":
+                output = run(davsim, block, Path(folder))
+            result.append(replace(block, body=excerpt(block.body, output)) if block.language == "text" else block)
     return result
 
 
@@ -97,11 +100,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("davsim", type=Path, help="the built command")
     davsim = parser.parse_args().davsim.resolve()
-    for source, pages in ((TUTORIAL, [TUTORIAL, TRANSLATION]), (ROOT / "README.md", [ROOT / "README.md"])):
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "kernels").symlink_to(ROOT / "kernels")
-            new = refreshed(davsim, blocks(source.read_text(encoding="utf-8")), Path(folder))
-        for page in pages:
+    for source in RUN_PAGES:
+        new = refreshed(davsim, blocks(source.read_text(encoding="utf-8")))
+        for page in [source, TRANSLATION] if source == TUTORIAL else [source]:
             page.write_text(with_blocks(page.read_text(encoding="utf-8"), new), encoding="utf-8")
 
 
