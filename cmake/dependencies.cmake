@@ -11,6 +11,7 @@ pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(Zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(Dw REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(Minpack REQUIRED IMPORTED_TARGET cminpack)
+pkg_check_modules(Seccomp REQUIRED IMPORTED_TARGET libseccomp)
 find_library(DAVSIM_LIBIBERTY iberty REQUIRED)
 
 # Device code has one compiler. Its optimiser is part of the model, and the pass loads into no other version.

@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 # The command finds the rest from its own path, so these folders keep their names on every system.
 install(TARGETS davsim DESTINATION bin)
-install(TARGETS davsim_runtime davsim_pass DESTINATION lib/davsim)
+install(TARGETS davsim_runtime davsim_pass davsim_replay DESTINATION lib/davsim)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/davsim DESTINATION share)
 install(DIRECTORY traces DESTINATION share/davsim)
 install(FILES README.md README.zh-CN.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/davsim)
@@ -28,6 +28,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Kernels are compiled when they are run.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-19, g++ (>= 4:12)")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap (>= 0.7), clang-19, g++ (>= 4:12)")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb")
 include(CPack)

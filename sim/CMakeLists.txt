@@ -19,14 +19,15 @@ davsim_folder(tools/driver USES project launch_file protocol check analysis LIBR
 davsim_folder(tools/validate USES driver report LIBRARIES Boost::headers nlohmann_json::nlohmann_json)
 davsim_folder(tools/calibrate USES validate LIBRARIES PkgConfig::Minpack nlohmann_json::nlohmann_json)
 davsim_folder(tools/lesson USES config report LIBRARIES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
+davsim_folder(tools/grade USES lesson driver LIBRARIES PkgConfig::Seccomp Threads::Threads Boost::headers)
 davsim_folder(tools/sweep USES driver report LIBRARIES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
 davsim_folder(tools/search USES driver)
-davsim_folder(tools/cli USES driver report search sweep validate calibrate lesson LIBRARIES CLI11::CLI11 spdlog::spdlog)
+davsim_folder(tools/cli USES driver report search sweep validate calibrate lesson grade LIBRARIES CLI11::CLI11 spdlog::spdlog)
 
 # These spend next to none of a run's time, and optimising them fully would take much of the build's. Not -O0:
 # the linker would give their slow copies of inline functions to every folder.
 if(NOT DAVSIM_SANITIZE)
-    foreach(folder config launch_file report driver search sweep validate calibrate lesson cli)
+    foreach(folder config launch_file report driver search sweep validate calibrate lesson grade cli)
         target_compile_options(davsim_${folder} PRIVATE -O1)
     endforeach()
 endif()
@@ -59,7 +60,14 @@ target_link_libraries(davsim_runtime PRIVATE davsim_protocol Boost::context hwy:
 target_include_directories(davsim_runtime PRIVATE runtime/execute/public)
 target_link_options(davsim_runtime PRIVATE LINKER:-Bsymbolic-functions)
 
+# What takes the place of an answer's host code while it is graded.
+add_executable(davsim_replay runtime/execute/replay/main.cpp)
+target_include_directories(davsim_replay PRIVATE ${PROJECT_SOURCE_DIR}/sim common/base/public)
+target_link_libraries(davsim_replay PRIVATE davsim_runtime)
+set_target_properties(davsim_replay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
+                      INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
+
 add_executable(davsim tools/cli/main.cpp)
 target_link_libraries(davsim PRIVATE davsim_cli)
 add_dependencies(davsim_runtime davsim_pass)
-add_dependencies(davsim davsim_runtime davsim_data)
+add_dependencies(davsim davsim_runtime davsim_replay davsim_data)

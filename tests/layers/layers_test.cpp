@@ -45,9 +45,11 @@ const std::map<std::string, Names> may_use{
     {"tools/validate", {"config", "launch_file", "driver", "report"}},
     {"tools/calibrate", {"config", "driver", "report", "validate"}},
     {"tools/lesson", {"config", "report"}},
+    {"tools/grade", {"isa", "config", "results", "protocol", "compile", "driver", "report", "lesson"}},
     {"tools/sweep", {"config", "results", "project", "driver", "report"}},
     {"tools/search", {"results", "launch_file", "driver"}},
-    {"tools/cli", {"search", "sweep", "config", "results", "driver", "report", "validate", "calibrate", "lesson"}},
+    {"tools/cli",
+     {"search", "sweep", "config", "results", "driver", "report", "validate", "calibrate", "lesson", "grade"}},
 };
 
 fs::path sim_dir() { return davsim::test::source_dir() / "sim"; }

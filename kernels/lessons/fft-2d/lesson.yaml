@@ -35,7 +35,7 @@ claims:
 exercise:
   starter: 1_strided.asc
   solution: solution.asc
-  files: [problem.h, rows.h, ../fft/strips.h, ../fft/stockham.h, ../fft/planes.h, ../fft/roots.h, ../common/cores.h]
+  files: [problem.h, rows.h, ../fft/stockham.h, ../fft/planes.h, ../fft/roots.h, ../common/cores.h]
   cases: [{side: 16}]
   goals:
     - {says: At least 1.5 times as fast as the starter, holds: time(starter) / time(yours) > 1.5}

@@ -431,14 +431,17 @@ private:
 
     void make_stub(const KernelDeclaration& kernel, const std::string& place) {
         std::string arguments = place;
+        std::string sizes; // For the script of a program that is graded
         for (const Parameter& parameter : kernel.parameters) {
             const std::string name = name_for(parameter);
             arguments += ", " + name + (parameter.is_pack ? "..." : "");
+            sizes += "sizeof(" + name + (parameter.is_pack ? ")..., " : "), ");
             if (!parameter.is_pack && !unit_[parameter.name].empty()) {
                 edit(kernel.body) += fmt::format("::davsim::language::name_argument(\"{0}\", {0});", name);
             }
         }
-        edit(kernel.body) += "struct davsim_local {}; ::davsim::language::launch<davsim_local>(" + arguments + ");";
+        edit(kernel.body) += "struct davsim_local {}; const unsigned long davsim_sizes[] = {" + sizes +
+                             "0}; ::davsim::language::launch<davsim_local>(" + arguments + ", davsim_sizes);";
         dropped_ = {kernel.body + 1, partner(kernel.body)};
         edit(dropped_.end) += build_.launchers.definitions(kernel);
     }

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "davsim/checks.h"
+#include "davsim/script.h"
 #include "runtime/api/values.h"
 
 namespace davsim::host {
@@ -95,12 +96,15 @@ void fill_random(DataType type, void* data, size_t count, uint64_t seed, double 
     if (skips_copy_of(count * element_size({type, data, count}))) {
         return;
     }
+    seed ^= seed_of_run();
     visit_type(type, [&](auto value) {
         fill_uniform<decltype(value)>(static_cast<std::byte*>(data), count, next_random(seed), low, high);
     });
+    note_random_values(data, count * element_size({type, data, count}));
 }
 
 bool compare_values(const char* name, Values actual, Values expected, Tolerance tolerance) {
+    note_comparison();
     if (actual.count != expected.count) {
         std::printf("FAIL %s: %zu values, but %zu are expected\n", name, actual.count, expected.count);
         return false;

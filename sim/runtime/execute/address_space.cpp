@@ -6,14 +6,25 @@
 
 namespace davsim::execute {
 
-void* reserve_pages(uint64_t bytes) {
-    void* start = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+namespace {
+
+/// Far from where the system puts anything. So a pointer into global memory is the same in every run, which a
+/// replayed script needs.
+constexpr uint64_t usual_base = uint64_t{1} << 45U;
+
+void* reserve_pages_near(uint64_t address, uint64_t bytes) {
+    void* start =
+        mmap(reinterpret_cast<void*>(address), bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) {
         throw std::system_error(errno, std::generic_category(),
                                 "cannot reserve " + format_bytes(bytes) + " of address space (is `ulimit -v` set?)");
     }
     return start;
 }
+
+} // namespace
+
+void* reserve_pages(uint64_t bytes) { return reserve_pages_near(0, bytes); }
 
 void make_usable(void* start, uint64_t bytes) {
     if (mprotect(start, bytes, PROT_READ | PROT_WRITE) != 0) {
@@ -22,7 +33,7 @@ void make_usable(void* start, uint64_t bytes) {
 }
 
 AddressSpace::AddressSpace(uint64_t windows)
-    : bytes_(arena_bytes + windows * window_bytes), mapping_(reserve_pages(bytes_ + window_bytes)),
+    : bytes_(arena_bytes + windows * window_bytes), mapping_(reserve_pages_near(usual_base, bytes_ + window_bytes)),
       base_(reinterpret_cast<std::byte*>(round_up(reinterpret_cast<uint64_t>(mapping_), window_bytes))) {
     make_usable(base_, arena_bytes);
 }

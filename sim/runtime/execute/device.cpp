@@ -7,6 +7,7 @@
 #include "common/config/architecture.h"
 #include "runtime/execute/cube/sparse_indices.h"
 #include "runtime/execute/host/host_check.h"
+#include "runtime/execute/host/script_tap.h"
 #include "runtime/execute/host/used_bytes.h"
 #include "runtime/execute/launch.h"
 
@@ -61,6 +62,7 @@ void Device::launch(const LaunchRequest& request) {
         protocol::LaunchMessage message = launch->run();
         completed = message.launch.completed;
         const auto used = completed && options_.check ? bytes_used_by(message.launch) : std::vector<UsedBytes>();
+        script_tap().note_writes(used);
         send_findings();
         observer_(std::move(message));
         is_catching_up_ = true;
@@ -77,6 +79,7 @@ void Device::launch(const LaunchRequest& request) {
 void Device::record(const isa::HostEvent& event) {
     const auto guard = lock();
     host_check_->note(event);
+    script_tap().note_call(event);
     observer_(protocol::HostMessage{event, event.bytes == 0 ? protocol::CodeSite{} : code_site(running.site)});
 }
 

@@ -69,6 +69,9 @@ void OverReadTrial::fork_copies() {
     for (const std::byte filler : over_read_fillers) {
         std::array<int, 2> ends{};
         const pid_t process = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? fork() : -1;
+        if (process < 0 && errno == EPERM) {
+            return; // In a sandbox the over-read stays a warning
+        }
         if (process < 0) {
             throw std::system_error(errno, std::generic_category(), "cannot fork to judge an over-read");
         }

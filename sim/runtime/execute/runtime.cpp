@@ -1,11 +1,14 @@
 // The host's memory and streams: davsim/runtime.h, bar launches, and davsim/host_order.h.
 #include "davsim/runtime.h"
 
+#include <cmath>
+
 #include <fmt/core.h>
 
 #include "davsim/host_order.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/host/host_check.h"
+#include "runtime/execute/host/script_tap.h"
 #include "runtime/execute/host_values.h"
 #include "runtime/execute/running.h"
 
@@ -160,8 +163,14 @@ bool host_copy(void* destination, const void* source, uint64_t bytes, HostQueue 
     if (bytes == 0) {
         return true;
     }
-    transfer("a copy", queue, bytes, {{ByteUse::Read, from}, {ByteUse::Write, to}},
-             [&] { execute::copy_host_values(destination, source, bytes); });
+    transfer("a copy", queue, bytes, {{ByteUse::Read, from}, {ByteUse::Write, to}}, [&] {
+        execute::copy_host_values(destination, source, bytes);
+        if (const std::span copied(static_cast<char*>(destination), bytes); to.on_device && !from.on_device) {
+            execute::script_tap().uploaded(copied, from.address);
+        } else if (from.on_device && !to.on_device) {
+            execute::script_tap().downloaded(copied, to.address);
+        }
+    });
     if (to.on_device || from.on_device) {
         const bool within = to.on_device && from.on_device;
         device().record({.opcode = within         ? HostOpcode::CopyOnDevice
@@ -189,6 +198,7 @@ bool host_set(void* destination, uint8_t byte, uint64_t bytes, HostQueue queue) 
                  [&] { execute::set_host_values(destination, byte, bytes); });
     }
     if (to.on_device) {
+        execute::script_tap().filled(byte);
         device().record({.opcode = HostOpcode::Set,
                          .asynchronous = queue.asynchronous,
                          .stream = queue.stream,
@@ -219,7 +229,7 @@ void synchronize_event(uint32_t event) { device().record({.opcode = HostOpcode::
 bool elapsed_seconds(uint32_t first, uint32_t last, double& seconds) {
     const std::optional<double> answer =
         ask_for_time({.opcode = HostOpcode::ReadElapsed, .event = last, .source = first});
-    seconds = answer.value_or(0);
+    seconds = execute::script_tap().is_judging() ? NAN : answer.value_or(0);
     return answer.has_value();
 }
 

@@ -12,6 +12,7 @@
 #include "common/config/quantity.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/logging.h"
+#include "tools/grade/step.h"
 
 namespace davsim::cli {
 namespace {
@@ -229,6 +230,32 @@ CLI::App& add_calibrate_command(CLI::App& parent, CalibrateCommand& command) {
     return app;
 }
 
+void add_limit_options(CLI::App& app, grade::Limits& limits) {
+    app.add_option("--timeout", limits.seconds, "For compiling an answer, and for each of its runs (20)")
+        ->check([](const std::string& text) -> std::string {
+            return std::strtod(text.c_str(), nullptr) > 0 ? "" : "it takes a number of seconds above 0";
+        })
+        ->type_name("SECONDS");
+    app.add_option_function<std::string>(
+           "--memory-limit", [&limits](const std::string& text) { limits.memory_bytes = memory_limit_of(text).bytes; },
+           "Likewise (2GiB)")
+        ->type_name("SIZE");
+}
+
+CLI::App& add_grade_command(CLI::App& parent, GradeCommand& command) {
+    CLI::App& app = *parent.add_subcommand("grade", "Grade a class's answers to a lesson's exercise, in a sandbox");
+    app.add_option("LESSON", command.lesson, "A lesson's name or folder")->required()->type_name("");
+    app.add_option("PATH", command.paths, "Answers, and folders of them")->required()->type_name("");
+    app.add_option("--csv", command.csv_file, "Write a row for each answer: file, passed, reason")->type_name("FILE");
+    add_limit_options(app, command.limits);
+    app.add_option("--seed", command.seed, "The inputs of an earlier grading, in place of fresh ones")
+        ->check(CLI::Range(uint64_t{1}, UINT64_MAX).description(""))
+        ->type_name("N");
+    app.add_flag("--no-sandbox", command.skips_sandbox, "Let the answers read and change your files");
+    add_examples(app, {"lesson vectorize --copy class/ann --no-solution", "grade vectorize class --csv marks.csv"});
+    return app;
+}
+
 CLI::App& add_lesson_command(CLI::App& parent, LessonCommand& lesson) {
     CLI::App& app = *parent.add_subcommand("lesson", "List the course's lessons, or run one");
     CLI::Option* name = app.add_option("NAME", lesson.name, "A lesson's name or folder")->type_name("");
@@ -241,6 +268,11 @@ CLI::App& add_lesson_command(CLI::App& parent, LessonCommand& lesson) {
     CLI::Option* check = app.add_option("--check", lesson.answer_file, "Grade an answer to the exercise");
     copy->type_name("DIR")->needs(name)->excludes("--json", "--check");
     check->type_name("FILE")->needs(name);
+    app.add_flag("--no-solution", lesson.omits_solution, "Leave the solution out of the copy")->needs(copy);
+    add_limit_options(app, lesson.limits);
+    for (const char* limit : {"--timeout", "--memory-limit"}) {
+        app.get_option(limit)->needs(check);
+    }
     for (const char* of_a_run : {"--hw", "--set", "--no-sweeps", "--html"}) {
         app.get_option(of_a_run)->needs(name)->excludes(copy)->excludes(check);
     }
@@ -302,6 +334,7 @@ int dispatch(int argc, char** argv) {
     search::SearchOptions search;
     CompareCommand compare;
     LessonCommand lesson;
+    GradeCommand grading;
     HardwareCommand hardware;
     ValidateCommand validate;
     CalibrateCommand calibrate;
@@ -313,6 +346,8 @@ int dispatch(int argc, char** argv) {
         {add_search_command(app, search), [&] { return search_command(search); }},
         {add_compare_command(app, compare), [&] { return compare_command(compare); }},
         {add_lesson_command(app, lesson), [&] { return lesson_command(lesson); }},
+        {add_grade_command(app, grading), [&] { return grade_command(grading); }},
+        {*app.add_subcommand(grade::step_command)->group(""), grade_step_command},
         {add_hardware_command(app, hardware), [&] { return hardware_command(hardware); }},
         {add_validate_command(app, validate), [&] { return validate_command(validate); }},
         {add_calibrate_command(app, calibrate), [&] { return calibrate_command(calibrate); }},

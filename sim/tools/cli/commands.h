@@ -7,6 +7,7 @@
 
 #include "tools/driver/init.h"
 #include "tools/driver/run.h"
+#include "tools/grade/watch.h"
 #include "tools/search/search.h"
 #include "tools/sweep/sweep.h"
 
@@ -58,7 +59,18 @@ struct LessonCommand {
     std::string json_file;
     std::string html_file;
     std::optional<std::string> copy_folder;
+    bool omits_solution = false;
     std::optional<std::string> answer_file;
+    grade::Limits limits;
+};
+
+struct GradeCommand {
+    std::string lesson; ///< A name or a folder
+    std::vector<std::string> paths;
+    std::string csv_file;
+    bool skips_sandbox = false;
+    grade::Limits limits;
+    uint64_t seed = 0; ///< 0 for a fresh one
 };
 
 int run_command(RunCommand command);
@@ -67,6 +79,8 @@ int init_command(driver::InitOptions options);
 int search_command(search::SearchOptions options);
 int sweep_command(sweep::SweepOptions options);
 int lesson_command(const LessonCommand& command);
+int grade_command(const GradeCommand& command);
+int grade_step_command();
 int hardware_command(const HardwareCommand& command);
 int validate_command(const ValidateCommand& command);
 int calibrate_command(const CalibrateCommand& command);

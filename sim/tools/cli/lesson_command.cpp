@@ -5,6 +5,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/outputs.h"
+#include "tools/grade/exam.h"
 #include "tools/lesson/output.h"
 #include "tools/report/page.h"
 
@@ -22,8 +23,12 @@ int list_lessons(const LessonCommand& command) {
 
 int grade_answer(const lesson::Lesson& chosen, const LessonCommand& command) {
     Progress progress;
-    const lesson::Grading grading = lesson::grade(chosen, *command.answer_file, progress.reporter());
+    progress.show("checking");
+    const lesson::Grading grading = grade::check_answer(chosen, *command.answer_file, command.limits);
     progress.show("");
+    if (!grading.compiles) {
+        throw InputError(report::printable(fmt::format("cannot compile {}:\n{}", *command.answer_file, grading.fault)));
+    }
     if (!command.json_file.empty()) {
         write_file(command.json_file, lesson::grading_json(grading));
     }
@@ -62,7 +67,7 @@ int lesson_command(const LessonCommand& command) {
         if (command.copy_folder->empty()) {
             throw InputError("--copy takes a folder");
         }
-        lesson::copy_exercise(chosen, *command.copy_folder);
+        lesson::copy_exercise(chosen, *command.copy_folder, !command.omits_solution);
         print(stdout, fmt::format("The exercise is in {}. Read README.md there, edit exercise.asc, and run ./check.\n",
                                   report::printable(*command.copy_folder)));
         return Fine;

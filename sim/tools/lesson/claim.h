@@ -46,7 +46,8 @@ struct Verdict {
     std::string formula;
     std::string chip; ///< That the claim is made for
     bool holds = false;
-    std::string measured; ///< The formula with its values: "1.64 > 1.4"
+    std::string measured;      ///< The formula with its values: "1.64 > 1.4"
+    std::string explanation{}; ///< Of a goal: in words, what was measured and what is needed
 };
 
 struct Measure {

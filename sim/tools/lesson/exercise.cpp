@@ -1,9 +1,9 @@
 #include "tools/lesson/exercise.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
 
 #include "common/base/error.h"
 #include "common/base/files.h"
@@ -15,25 +15,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string check_script(const Lesson& lesson) {
+std::string check_script(const std::string& address) {
     return fmt::format(R"sh(#!/bin/sh
 # Grades exercise.asc, or the file of this folder that you name. The status is 0 if it passes.
 davsim={}
 [ -x "$davsim" ] || davsim=davsim
 cd "$(dirname "$0")" && exec "$davsim" lesson {} --check "${{1:-exercise.asc}}"
 )sh",
-                       shell_word(install_prefix() / "bin/davsim"), shell_word(lesson.address()));
+                       shell_word(install_prefix() / "bin/davsim"), shell_word(address));
 }
 
-std::string written_arguments(const Arguments& arguments) {
-    std::string text;
-    for (const auto& [name, number] : arguments) {
-        text += fmt::format(" {}={}", name, number);
-    }
-    return text;
-}
-
-std::string task_text(const Lesson& lesson) {
+std::string task_text(const Lesson& lesson, bool with_solution) {
     constexpr std::string_view heading = "## Exercise";
     const std::string page = read_file(lesson.folder / "README.md");
     const size_t begin = page.find(heading);
@@ -60,7 +52,8 @@ std::string task_text(const Lesson& lesson) {
 The goals:
 
 {}
-Edit `exercise.asc`, and leave the headers as they are. `solution.asc` is one answer: open it last.
+Edit `exercise.asc`, and leave the headers as they are. It is the only file to hand in.{}
+The check runs your kernels on inputs that your `main` never sees, so only kernels can work on them.
 
 ```
 davsim run exercise.asc {}
@@ -68,115 +61,84 @@ davsim run exercise.asc {}
 ```
 )",
                        lesson.title, trim(page.substr(begin + heading.size(), end - begin - heading.size())), goals,
-                       options);
+                       with_solution ? " `solution.asc` is one answer: open it last." : "", options);
 }
 
-/// The copy is one folder, so a header from another is included by its name alone.
-std::string flattened(const Lesson& lesson, const fs::path& source) {
-    std::string text = read_file(source);
-    for (const fs::path& header : lesson.exercise.files) {
-        const std::string from = '"' + header.lexically_relative(lesson.folder).string() + '"';
-        if (const size_t at = text.find(from); at != std::string::npos) {
-            text.replace(at, from.size(), '"' + header.filename().string() + '"');
-        }
+/// What `--check` needs of a lesson that the students do not have.
+Sources lesson_for_students(const Lesson& lesson) {
+    if (lesson.exercise.goals_name("solution")) {
+        throw InputError("a goal compares with the solution, so students could not check their answers without it. "
+                         "Compare with the starter, or with a number");
     }
-    return text;
-}
-
-/// An editor may change the layout and the line ends.
-std::string without_layout(std::string text) {
-    std::erase_if(text, [](unsigned char c) { return std::isgraph(c) == 0; });
-    return text;
-}
-
-/// The headers hold the data and the reference, so an answer is right only beside the lesson's own.
-std::string changed_header(const Lesson& lesson, const fs::path& answer) {
-    for (const fs::path& original : lesson.exercise.files) {
-        const fs::path copy = answer.parent_path() / original.filename();
-        if (fs::exists(copy) &&
-            without_layout(flattened(lesson, copy)) != without_layout(flattened(lesson, original))) {
-            return fmt::format("{} belongs to the check, and was changed. The original is {}", copy.string(),
-                               original.string());
-        }
+    Sources files = headers_of(lesson);
+    YAML::Node root = YAML::LoadFile(lesson.folder / "lesson.yaml");
+    for (const char* key : {"columns", "sweeps", "claims"}) {
+        root.remove(key);
     }
-    return "";
-}
-
-bool is_named_in_goals(const Exercise& exercise, const std::string& version) {
-    const auto names_it = [&](const Link& link) {
-        return std::ranges::any_of(link.terms, [&](const Term& term) { return term.run.version == version; });
-    };
-    return std::ranges::any_of(exercise.goals,
-                               [&](const Claim& goal) { return std::ranges::any_of(goal.links, names_it); });
+    root["versions"] = YAML::Load("[{name: starter, file: starter.asc, change: The exercise's starter}]");
+    YAML::Node exercise = root["exercise"];
+    exercise.remove("solution");
+    exercise.remove("files");
+    for (const auto& file : files) {
+        exercise["files"].push_back(file.first);
+    }
+    exercise["starter"] = "starter.asc";
+    files["starter.asc"] = flattened(lesson, read_file(lesson.exercise.starter));
+    files["lesson.yaml"] = YAML::Dump(root) + "\n";
+    return files;
 }
 
 } // namespace
 
-void copy_exercise(const Lesson& lesson, const fs::path& folder) {
-    std::map<fs::path, std::string> files{{folder / "README.md", task_text(lesson)},
-                                          {folder / "exercise.asc", flattened(lesson, lesson.exercise.starter)},
-                                          {folder / "solution.asc", flattened(lesson, lesson.exercise.solution)},
-                                          {folder / "check", check_script(lesson)}};
-    for (const fs::path& file : lesson.exercise.files) {
-        files[folder / file.filename()] = flattened(lesson, file);
+std::string flattened(const Lesson& lesson, std::string source) {
+    for (const fs::path& header : lesson.exercise.files) {
+        source = replaced(std::move(source), '"' + header.lexically_relative(lesson.folder).string() + '"',
+                          '"' + header.filename().string() + '"');
     }
-    std::error_code error;
-    for (const auto& [path, contents] : files) {
-        if (fs::exists(fs::symlink_status(path, error))) {
-            throw InputError(fmt::format("{} is there already: copy the exercise to a new folder", path.string()));
+    return source;
+}
+
+Sources headers_of(const Lesson& lesson) {
+    Sources headers;
+    for (const fs::path& file : lesson.exercise.files) {
+        headers[file.filename()] = flattened(lesson, read_file(file));
+    }
+    return headers;
+}
+
+void copy_exercise(const Lesson& lesson, const fs::path& folder, bool with_solution) {
+    with_solution = with_solution && !lesson.exercise.solution.empty();
+    Sources files = headers_of(lesson);
+    files["README.md"] = task_text(lesson, with_solution);
+    files["exercise.asc"] = flattened(lesson, read_file(lesson.exercise.starter));
+    std::string address = lesson.address();
+    if (with_solution) {
+        files["solution.asc"] = flattened(lesson, read_file(lesson.exercise.solution));
+    } else if (address != lesson.name) {
+        address = ".lesson";
+        for (auto& [name, contents] : lesson_for_students(lesson)) {
+            files[fs::path(address) / name] = std::move(contents);
         }
     }
-    if (fs::create_directories(folder, error); error) {
-        throw InputError(fmt::format("cannot make {}: {}", folder.string(), error.message()));
+    files["check"] = check_script(address);
+
+    std::error_code error;
+    for (const auto& [name, contents] : files) {
+        if (fs::exists(fs::symlink_status(folder / name, error))) {
+            throw InputError(
+                fmt::format("{} is there already: copy the exercise to a new folder", (folder / name).string()));
+        }
     }
-    for (const auto& [path, contents] : files) {
-        write_file(path, contents);
+    for (const auto& [name, contents] : files) {
+        if (fs::create_directories((folder / name).parent_path(), error); error) {
+            throw InputError(fmt::format("cannot make {}: {}", folder.string(), error.message()));
+        }
+        write_file(folder / name, contents);
     }
     fs::permissions(folder / "check", fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
                     fs::perm_options::add, error);
 }
 
 bool Grading::passed() const { return fault.empty() && std::ranges::all_of(goals, &Verdict::holds); }
-
-Grading grade(const Lesson& lesson, const fs::path& answer, const std::function<void(std::string_view)>& progress) {
-    const Exercise& exercise = lesson.exercise;
-    read_file(answer); // A missing answer is the first thing to say
-    Grading grading{.chip = lesson.chips[0], .fault = changed_header(lesson, answer)};
-    if (!grading.fault.empty()) {
-        return grading;
-    }
-    // The name must not pass for an option.
-    const fs::path file = answer.string().starts_with('-') ? "." / answer : answer;
-    std::vector<Run> runs{{.name = {"yours"}, .file = file, .arguments = exercise.arguments}};
-    for (const Arguments& arguments : exercise.cases) {
-        runs.push_back({.name = {"yours with" + written_arguments(arguments)}, .file = file, .arguments = arguments});
-    }
-    const size_t own_runs = runs.size();
-    for (const auto& [name, source] : {std::pair{"starter", exercise.starter}, {"solution", exercise.solution}}) {
-        if (is_named_in_goals(exercise, name)) {
-            runs.push_back({.name = {name}, .file = source, .arguments = exercise.arguments});
-        }
-    }
-    perform(runs, lesson, {grading.chip, lesson.overrides, progress});
-
-    for (size_t i = 0; i < own_runs; ++i) {
-        if (!runs[i].fault.empty()) {
-            const std::string arguments = written_arguments(runs[i].arguments);
-            grading.fault =
-                (arguments.empty() ? "" : fmt::format("With the arguments{}:\n", arguments)) + runs[i].fault;
-            return grading;
-        }
-    }
-    for (const Claim& goal : exercise.goals) {
-        grading.goals.push_back(judge(goal, lesson, runs));
-    }
-    const bool limits_cores = std::ranges::any_of(
-        exercise.goals, [](const Claim& goal) { return goal.formula.find("cores(yours)") != std::string::npos; });
-    if (const std::optional<TopAdvice>& top = runs[0].reading.advice;
-        top && !(limits_cores && top->rule == "idle-cores")) {
-        grading.advice = top;
-    }
-    return grading;
-}
 
 } // namespace davsim::lesson

@@ -18,14 +18,18 @@ Json number_or_null(std::optional<double> value) { return value ? Json(*value) :
 
 Json verdicts_json(const std::vector<Verdict>& verdicts) {
     Json list = Json::array();
-    for (const auto& [says, formula, chip, holds, measured] : verdicts) {
+    for (const auto& [says, formula, chip, holds, measured, explanation] : verdicts) {
         list.push_back(
             {{"says", says}, {"formula", formula}, {"chip", chip}, {"holds", holds}, {"measured", measured}});
+        if (!explanation.empty()) {
+            list.back()["explanation"] = explanation;
+        }
     }
     return list;
 }
 
 Json lesson_json(const Lesson& lesson) {
+    const std::filesystem::path& solution = lesson.exercise.solution;
     Json goals = Json::array();
     std::ranges::transform(lesson.exercise.goals, std::back_inserter(goals), &Claim::says);
     return {{"name", lesson.name},
@@ -34,7 +38,7 @@ Json lesson_json(const Lesson& lesson) {
             {"chips", lesson.chips},
             {"exercise",
              {{"starter", lesson.exercise.starter.lexically_relative(lesson.folder).string()},
-              {"solution", lesson.exercise.solution.lexically_relative(lesson.folder).string()},
+              {"solution", solution.empty() ? Json() : Json(solution.lexically_relative(lesson.folder).string())},
               {"goals", goals}}}};
 }
 
@@ -117,7 +121,8 @@ std::string grading_json(const Grading& grading) {
                    {"passed", grading.passed()},
                    {"right", grading.fault.empty()},
                    {"fault", grading.fault.empty() ? Json() : Json(grading.fault)},
-                   {"goals", verdicts_json(grading.goals)}});
+                   {"goals", verdicts_json(grading.goals)},
+                   {"notes", grading.notes}});
 }
 
 } // namespace davsim::lesson

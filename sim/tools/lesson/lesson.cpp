@@ -215,15 +215,15 @@ private:
     }
 
     Exercise exercise(const YAML::Node& node) const {
-        check_keys(node, {"starter", "solution", "goals"}, {"files", "arguments", "cases"});
+        check_keys(node, {"starter", "goals"}, {"solution", "files", "arguments", "cases"});
+        const Names runs = node["solution"] ? Names{"yours", "starter", "solution"} : Names{"yours", "starter"};
         Exercise exercise{.starter = file(node["starter"]),
-                          .solution = file(node["solution"]),
+                          .solution = node["solution"] ? file(node["solution"]) : fs::path(),
                           .files = list_of(node["files"], [&](const YAML::Node& item) { return file(item); }),
                           .arguments = arguments_in(node["arguments"]),
                           .cases = list_of(node["cases"], arguments_in),
-                          .goals = list_of(node["goals"], [&](const YAML::Node& item) {
-                              return claim(item, {"yours", "starter", "solution"}, {});
-                          })};
+                          .goals =
+                              list_of(node["goals"], [&](const YAML::Node& item) { return claim(item, runs, {}); })};
         if (const fs::path usual = lesson_.folder / "problem.h"; !node["files"] && fs::exists(usual)) {
             exercise.files = {usual};
         }
@@ -260,6 +260,21 @@ std::vector<fs::path> installed_folders() {
 }
 
 } // namespace
+
+bool Exercise::goals_name(const std::string& run) const {
+    const auto names_it = [&](const Link& link) {
+        return std::ranges::any_of(link.terms, [&](const Term& term) { return term.run.version == run; });
+    };
+    return std::ranges::any_of(goals, [&](const Claim& goal) { return std::ranges::any_of(goal.links, names_it); });
+}
+
+std::string written_arguments(const Arguments& arguments) {
+    std::string text;
+    for (const auto& [name, number] : arguments) {
+        text += fmt::format(" {}={}", name, number);
+    }
+    return text;
+}
 
 std::string Lesson::address() const {
     return folder.parent_path() == data_dir() / "kernels/lessons" ? name : folder.string();

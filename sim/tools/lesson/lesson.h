@@ -14,6 +14,9 @@ namespace davsim::lesson {
 /// A program's NAME=NUMBER arguments.
 using Arguments = std::map<std::string, std::string>;
 
+/// With a space before each.
+std::string written_arguments(const Arguments& arguments);
+
 struct Version {
     std::string name;
     std::string change; ///< From the version before
@@ -34,11 +37,13 @@ struct Sweep {
 
 struct Exercise {
     std::filesystem::path starter;
-    std::filesystem::path solution;
+    std::filesystem::path solution;           ///< Empty in a lesson that was handed out without it
     std::vector<std::filesystem::path> files; ///< What those two include
     Arguments arguments;
     std::vector<Arguments> cases; ///< Runs that need only be right
     std::vector<Claim> goals;
+
+    bool goals_name(const std::string& run) const;
 };
 
 struct Lesson {

@@ -50,18 +50,6 @@ std::string lines_starting(const std::string& output, const std::string& word) {
     return lines;
 }
 
-std::string fault_of(const Run& run, const Outcome& outcome) {
-    const std::string failures = lines_starting(outcome.output, "FAIL ");
-    if (outcome.status != 0 || !failures.empty() || !run.reading.finding_kinds.empty()) {
-        const std::string said(trim(failures + outcome.errors));
-        return said.empty() ? "the program failed" : said;
-    }
-    if (lines_starting(outcome.output, "PASS ").empty()) {
-        return "the program did not check its result";
-    }
-    return run.reading.value("launches") == 0 ? "the program launched no kernel" : "";
-}
-
 void collect(Run& run, const Lesson& lesson, const Outcome& outcome, const std::filesystem::path& report) {
     if (outcome.status > status_of_wrong_program) {
         const std::string cause = fmt::format("cannot run {}:\n{}", run.label(), trim(outcome.errors));
@@ -72,7 +60,10 @@ void collect(Run& run, const Lesson& lesson, const Outcome& outcome, const std::
     }
     run.report = read_file(report);
     run.reading = read_figures(lesson.figures, lesson.headline, run.report, outcome.output);
-    run.fault = fault_of(run, outcome);
+    run.fault = fault_of(run.reading, outcome.status == 0, outcome.output, outcome.errors);
+    if (run.fault.empty() && run.reading.value("launches") == 0) {
+        run.fault = "the program launched no kernel";
+    }
 }
 
 std::vector<Run> plan_runs(const Lesson& lesson) {
@@ -108,6 +99,15 @@ bool uses_sweep(const Claim& claim) {
 }
 
 } // namespace
+
+std::string fault_of(const Reading& reading, bool succeeded, const std::string& output, const std::string& errors) {
+    const std::string failures = lines_starting(output, "FAIL ");
+    if (!succeeded || !failures.empty() || !reading.finding_kinds.empty()) {
+        const std::string said(trim(failures + errors));
+        return said.empty() ? "the program failed" : said;
+    }
+    return lines_starting(output, "PASS ").empty() ? "the program did not check its result" : "";
+}
 
 std::string Run::label() const {
     return name.sweep.empty() ? name.version : fmt::format("{} at {}={}", name.version, name.sweep, name.value);

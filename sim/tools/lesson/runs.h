@@ -24,6 +24,9 @@ struct Run {
     std::string label() const;
 };
 
+/// Why a program did not pass its own check with no finding. Empty if it did.
+std::string fault_of(const Reading& reading, bool succeeded, const std::string& output, const std::string& errors);
+
 struct RunSettings {
     std::string chip;
     std::vector<std::string> overrides;

@@ -128,7 +128,11 @@ std::string grading_text(const Grading& grading, Style style) {
     std::string text =
         verdict_line({.says = "The right result, with no findings", .holds = grading.fault.empty()}, style);
     for (const Verdict& goal : grading.goals) {
-        text += verdict_line(goal, style);
+        text += verdict_line({.says = goal.says, .holds = goal.holds}, style);
+        text += fmt::format("       {}\n", report::wrapped(printable(goal.explanation), 7, screen_width));
+    }
+    for (const std::string& note : grading.notes) {
+        text += "\nNote: " + report::wrapped(printable(note), 6, screen_width) + "\n";
     }
     if (grading.passed()) {
         return text + "\n" + style(Ink::Green, "PASS") + " on " + printable(grading.chip) + "\n";

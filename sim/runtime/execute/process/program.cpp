@@ -23,6 +23,7 @@
 #include "davsim/host_order.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/host/host_check.h"
+#include "runtime/execute/host/script_tap.h"
 #include "runtime/execute/launch.h"
 #include "runtime/execute/process/watchdog.h"
 #include "runtime/execute/simt/request.h"
@@ -65,7 +66,7 @@ Program* program = nullptr;
 struct LaunchConfiguration {
     int64_t blocks;
     uint32_t stream;
-    Site site;
+    Site site = nullptr;
 };
 thread_local std::optional<LaunchConfiguration> configuration;
 thread_local std::vector<TensorName> tensor_names;
@@ -169,7 +170,98 @@ void check_simt_launch(const protocol::KernelEntry& kernel, const simt::Request&
     }
 }
 
+void launch_kernel(const protocol::KernelEntry& kernel, const LaunchConfiguration& configured, simt::Request threads,
+                   const void* const* arguments) {
+    if (configured.blocks < 1 || configured.blocks > most_blocks) {
+        refuse_launch(Fault::OutOfBounds, fmt::format("{} is launched with {} blocks", kernel.name, configured.blocks),
+                      fmt::format("launch from 1 to {} blocks", most_blocks));
+    }
+    const KernelKind kind = kind_on_chip(kernel);
+
+    if (chip_has(Feature::Simt)) {
+        check_simt_launch(kernel, threads);
+    }
+
+    LaunchRequest request{kernel.name, kind, static_cast<uint32_t>(configured.blocks), configured.stream};
+    request.passes_flags = kernel.passes_flags;
+    request.tensor_names = std::exchange(tensor_names, {});
+    std::array<protocol::CompiledKernel, 2> entries{};
+    for (const CoreKind core : {CoreKind::Vector, CoreKind::Cube}) {
+        if (kernel.kind != (core == CoreKind::Vector ? KernelKind::CubeOnly : KernelKind::VectorOnly)) {
+            Module& module = module_for(core);
+            entries[index_of(core)] = module.kernels[kernel.row[index_of(core)]];
+            request.globals[index_of(core)] = &*module.globals;
+        }
+    }
+    request.body = [&](CoreKind core) {
+        const auto [function, invoke] = entries[index_of(core)];
+        invoke(function, static_cast<const void*>(arguments));
+    };
+    if (chip_has(Feature::Simt)) {
+        threads.grid = threads.block ? threads.grid : simt::Extent{request.blocks};
+        threads.site = running.site;
+        request.simt = &threads;
+    }
+    if (threads.block) {
+        request.body = [&](CoreKind core) {
+            const auto [function, invoke] = entries[index_of(core)];
+            simt::run_kernel_threads(invoke, function, static_cast<const void*>(arguments));
+        };
+    }
+    const LaunchWatch watch;
+    try {
+        device().launch(request);
+    } catch (const std::exception& error) {
+        fail(error.what());
+    }
+}
+
+/// After the pointers to the kernel's arguments, a stub passes one to their sizes, and then null.
+protocol::KernelCall call_of(const protocol::KernelEntry& kernel, const LaunchConfiguration& configured,
+                             const simt::Request& threads, const void* const* arguments) {
+    const simt::Extent block = threads.block.value_or(simt::Extent{});
+    protocol::KernelCall call{.kernel = static_cast<uint32_t>(&kernel - program->setup.kernels.data()),
+                              .blocks = configured.blocks,
+                              .stream = configured.stream,
+                              .has_threads = threads.block.has_value(),
+                              .grid = {threads.grid.x, threads.grid.y, threads.grid.z},
+                              .block = {block.x, block.y, block.z},
+                              .dynamic_bytes = threads.dynamic_bytes,
+                              .stack_bytes = threads.stack_bytes};
+    size_t count = 0;
+    while (arguments[count + 1] != nullptr) {
+        ++count;
+    }
+    for (size_t i = 0; i < count; ++i) {
+        call.arguments.emplace_back(static_cast<const char*>(arguments[i]),
+                                    static_cast<const size_t*>(arguments[count])[i]);
+    }
+    return call;
+}
+
 } // namespace
+
+void repeat_launch(const protocol::KernelCall& call) {
+    struct alignas(64) Line {
+        std::array<char, 64> bytes;
+    };
+    std::vector<std::vector<Line>> copies;
+    std::vector<const void*> arguments;
+    for (const std::string& bytes : call.arguments) {
+        void* const copy = copies.emplace_back(bytes.size() / sizeof(Line) + 1).data();
+        bytes.copy(static_cast<char*>(copy), bytes.size());
+        arguments.push_back(copy);
+    }
+    simt::Request threads{.grid = {call.grid[0], call.grid[1], call.grid[2]},
+                          .dynamic_bytes = call.dynamic_bytes,
+                          .stack_bytes = call.stack_bytes};
+    if (call.has_threads) {
+        threads.block = {call.block[0], call.block[1], call.block[2]};
+    }
+    const InlineLibraryCall entry(__builtin_return_address(0));
+    const auto lock = device().lock();
+    launch_kernel(program->setup.kernels.at(call.kernel), {call.blocks, call.stream}, threads, arguments.data());
+}
 
 void fail(std::string_view cause) {
     if (the_device) {
@@ -248,48 +340,13 @@ void launch_from_stub(const char* local_type, const char* place, const void* con
         refuse_launch(Fault::Unsupported, fmt::format("the kernel {} is called like a function", kernel.name),
                       fmt::format("launch it: {}<<<blocks, nullptr, stream>>>(...)", kernel.name));
     }
-    if (configured->blocks < 1 || configured->blocks > most_blocks) {
-        refuse_launch(Fault::OutOfBounds, fmt::format("{} is launched with {} blocks", kernel.name, configured->blocks),
-                      fmt::format("launch from 1 to {} blocks", most_blocks));
+    const execute::simt::Request threads = execute::simt::take_request();
+    if (script_tap().is_noting()) {
+        script_tap().note(
+            {.kind = protocol::ScriptStep::Kind::Launch, .launch = call_of(kernel, *configured, threads, arguments)});
     }
-    const KernelKind kind = kind_on_chip(kernel);
-
-    execute::simt::Request threads = execute::simt::take_request();
-    if (chip_has(Feature::Simt)) {
-        check_simt_launch(kernel, threads);
-    }
-
-    LaunchRequest request{kernel.name, kind, static_cast<uint32_t>(configured->blocks), configured->stream};
-    request.passes_flags = kernel.passes_flags;
-    request.tensor_names = std::exchange(tensor_names, {});
-    std::array<protocol::CompiledKernel, 2> entries{};
-    for (const CoreKind core : {CoreKind::Vector, CoreKind::Cube}) {
-        if (kernel.kind != (core == CoreKind::Vector ? KernelKind::CubeOnly : KernelKind::VectorOnly)) {
-            Module& module = module_for(core);
-            entries[index_of(core)] = module.kernels[kernel.row[index_of(core)]];
-            request.globals[index_of(core)] = &*module.globals;
-        }
-    }
-    request.body = [&](CoreKind core) {
-        const auto [function, invoke] = entries[index_of(core)];
-        invoke(function, static_cast<const void*>(arguments));
-    };
-    if (chip_has(Feature::Simt)) {
-        threads.grid = threads.block ? threads.grid : execute::simt::Extent{request.blocks};
-        threads.site = running.site;
-        request.simt = &threads;
-    }
-    if (threads.block) {
-        request.body = [&](CoreKind core) {
-            const auto [function, invoke] = entries[index_of(core)];
-            execute::simt::run_kernel_threads(invoke, function, static_cast<const void*>(arguments));
-        };
-    }
-    const LaunchWatch watch;
-    try {
-        device().launch(request);
-    } catch (const std::exception& error) {
-        fail(error.what());
+    if (!script_tap().is_judging()) {
+        launch_kernel(kernel, *configured, threads, arguments);
     }
 }
 

@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "common/protocol/host_script.h"
+
 namespace davsim::execute {
 
 /// Makes the process's device from what davsim sends, and ends the process if davsim did not start it.
@@ -9,5 +11,8 @@ void connect_to_davsim();
 
 /// Ends the program for a fault that is davsim's own.
 [[noreturn]] void fail(std::string_view cause);
+
+/// A launch of a script.
+void repeat_launch(const protocol::KernelCall& call);
 
 } // namespace davsim::execute
