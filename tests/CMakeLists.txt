@@ -84,6 +84,9 @@ add_dependencies(test_project davsim_runtime)
 
 davsim_test(tools/lesson davsim_lesson nlohmann_json::nlohmann_json)
 add_dependencies(test_lesson davsim)
+davsim_test(tools/grade davsim_base nlohmann_json::nlohmann_json)
+add_dependencies(test_grade davsim)
+set_tests_properties(grade PROPERTIES LABELS long COST 100)
 file(GLOB lessons CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/kernels/lessons
      ${PROJECT_SOURCE_DIR}/kernels/lessons/*/lesson.yaml)
 list(TRANSFORM lessons REPLACE "/lesson.yaml" "")

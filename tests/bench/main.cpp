@@ -42,6 +42,7 @@ constexpr Workload workloads[] = {
     {"sweep-suite", sweep_suite},
     {"python-call", python_call},
     {"decoder", decoder_layer},
+    {"grade", sixty_answers},
     {"page", large_page},
     {"validate", whole_validation},
 };

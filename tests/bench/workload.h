@@ -90,6 +90,7 @@ Result sweep_suite();
 // Each in a file of its own.
 Result million_threads();
 Result register_gelu();
+Result sixty_answers();
 Result large_page();
 Result analysis_and_advice();
 Result whole_validation();

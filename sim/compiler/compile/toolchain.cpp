@@ -238,6 +238,7 @@ Command Toolchain::compile_module(const std::string& input, const std::string& p
          {"headers=" + header_dir().string(), "report=" + object + ".report",
           fmt::format("threads={}", config::has(options_.architecture, Feature::Simt)),
           fmt::format("lists-calls={}", lacks_calls(options_.architecture)), fmt::format("host-calls={}", is_cpu_build),
+          fmt::format("graded={}", std::ranges::count(options_.defines, "DAVSIM_GRADED") != 0),
           fmt::format("first-segment={}", core == CoreKind::Cube ? 1 << 30 : 0)}) {
         add(result, {"-mllvm", "-davsim-" + option});
     }

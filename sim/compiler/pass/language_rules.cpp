@@ -7,6 +7,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/KnownBits.h>
@@ -236,6 +237,27 @@ void check_source(llvm::Module& module, const std::vector<Kernel>& kernels, cons
         }
     });
     check_variables(module, checker);
+}
+
+void keep_out_assembly(llvm::Module& module, const std::vector<Kernel>& kernels, const Target& target,
+                       Refusals& refusals) {
+    module.setModuleInlineAsm("");
+    Checker checker(kernels, target, refusals);
+    for (const auto& [global, from] : checker.reach) {
+        if (global->hasSection() && from != nullptr) {
+            checker.refuse(from, "an answer's device code cannot choose its sections");
+        }
+    }
+    checker.for_each_function([&](llvm::Function& function, const llvm::Instruction* /*caller*/) {
+        for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+            const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+            const auto* assembly =
+                call != nullptr ? llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand()) : nullptr;
+            if (assembly != nullptr && !assembly->getAsmString().empty()) {
+                checker.refuse(call, "an answer's device code cannot have assembly");
+            }
+        }
+    });
 }
 
 std::vector<protocol::LibraryCall> library_calls_of(const std::vector<Kernel>& kernels, const Target& target) {

@@ -22,6 +22,7 @@ llvm::cl::opt<std::string> report_file("davsim-report");
 llvm::cl::opt<uint32_t> first_segment("davsim-first-segment");
 llvm::cl::opt<bool> has_threads("davsim-threads");
 llvm::cl::opt<bool> lists_calls("davsim-lists-calls");
+llvm::cl::opt<bool> is_graded("davsim-graded");
 llvm::cl::opt<bool> allows_host_calls("davsim-host-calls");
 
 std::string compiler_of(const llvm::Module& module) {
@@ -66,6 +67,9 @@ struct DevicePass : llvm::PassInfoMixin<DevicePass> {
         const std::vector<Kernel> kernels = find_kernel_functions(module);
         evaluate_static_members(module);
         check_source(module, kernels, target, report.refusals);
+        if (is_graded) {
+            keep_out_assembly(module, kernels, target, report.refusals);
+        }
         if (lists_calls) {
             report.library_calls = library_calls_of(kernels, target);
         }

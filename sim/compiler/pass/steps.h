@@ -37,6 +37,9 @@ void evaluate_static_members(llvm::Module& module);
 using Refusals = std::vector<protocol::Refusal>;
 /// The rules that the chip's compiler applies to the source, so whether or not optimising would remove the code.
 void check_source(llvm::Module& module, const std::vector<Kernel>& kernels, const Target& target, Refusals& refusals);
+/// For an answer that is graded: the host's machine code would do work that no hook counts.
+void keep_out_assembly(llvm::Module& module, const std::vector<Kernel>& kernels, const Target& target,
+                       Refusals& refusals);
 /// Those that apply to what is left.
 void check_optimised(const std::vector<Kernel>& kernels, const Target& target, Refusals& refusals);
 /// Call it before optimising, which inlines them.

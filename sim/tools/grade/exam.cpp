@@ -114,6 +114,9 @@ std::string Exam::set_case(Case& one, const std::string& known_script) const {
 void Exam::measure(const char* name, const Program& program) {
     yardsticks_.push_back(run(program, cases_[0], settings_.seed).run);
     yardsticks_.back().name = {name};
+    if (const std::string& fault = yardsticks_.back().fault; !fault.empty()) {
+        throw InputError(fmt::format("a goal compares with the {}, which is not right:\n{}", name, fault));
+    }
 }
 
 Reply Exam::perform(Request request, const Program& program, const Case& one) const {

@@ -58,8 +58,9 @@ void redirect(int stream, const fs::path& file) { ::dup2(Descriptor(::open(file.
 Reply compile_answer(const Request& request) {
     ::setenv("DAVSIM_CACHE", fs::absolute(own_folder).c_str(), 1);
     ::setenv("TMPDIR", fs::absolute(own_folder).c_str(), 1);
-    const driver::CompiledInputs inputs = driver::compile_inputs(
-        {.inputs = {request.sources.at(0).name}}, config::load_hardware(request.chip, request.overrides));
+    const driver::CompiledInputs inputs =
+        driver::compile_inputs({.inputs = {request.sources.at(0).name}, .defines = {"DAVSIM_GRADED"}},
+                               config::load_hardware(request.chip, request.overrides));
     for (const std::string& file : inputs.program.user_files) {
         if (std::ranges::count(request.sources, fs::path(file).lexically_normal().string(), &File::name) == 0) {
             throw InputError(fmt::format("it includes {}, which is no part of the exercise or the answer", file));

@@ -133,17 +133,19 @@ TEST_CASE("a malformed launch is refused at its line") {
 TEST_CASE("a stub passes on every parameter, named or not") {
     const auto stub = [](const std::string& parameters) {
         const std::string text = brief("__davsim_global void k(" + parameters + ") { body(); }");
-        return replaced(text.substr(text.find('{')), R"(structdavsim_local{};launch<davsim_local>("1.00")",
-                        "launch(place");
+        return replaced(
+            replaced(text.substr(text.find('{')), "structdavsim_local{};constunsignedlongdavsim_sizes[]=", ""),
+            R"(launch<davsim_local>("1.00")", "launch(place");
     };
-    CHECK(stub("") == "{launch(place);}");
-    CHECK(stub("void") == "{launch(place);}");
+    CHECK(stub("") == "{{0};launch(place,davsim_sizes);}");
+    CHECK(stub("void") == stub(""));
     CHECK(stub("const n::P<A, B> p, unsigned long n = f(1, 2), float v[4]") ==
-          R"({name_argument("p",p);name_argument("n",n);name_argument("v",v);launch(place,p,n,v);})");
+          R"({name_argument("p",p);name_argument("n",n);name_argument("v",v);{sizeof(p),sizeof(n),sizeof(v),0};)"
+          "launch(place,p,n,v,davsim_sizes);}");
     CHECK(stub("[[maybe_unused]] T* __restrict x __attribute__((unused)), Ts... rest") ==
-          R"({name_argument("x",x);launch(place,x,rest...);})");
-    CHECK(stub("uint8_t*, const n::T, unsigned int") ==
-          "{launch(place,davsim_unnamed_4,davsim_unnamed_7,davsim_unnamed_12);}");
+          R"({name_argument("x",x);{sizeof(x),sizeof(rest)...,0};launch(place,x,rest...,davsim_sizes);})");
+    CHECK_THAT(stub("uint8_t*, const n::T, unsigned int"),
+               ContainsSubstring("launch(place,davsim_unnamed_4,davsim_unnamed_7,davsim_unnamed_12,davsim_sizes);"));
 }
 
 TEST_CASE("overloads that differ only in address space become one") {

@@ -65,12 +65,12 @@ TEST_CASE("the starter misses a goal, and the solution passes", "[.course]") {
     const lesson::Lesson lesson = lesson_under_test();
     const test::Shell shell;
     for (const bool solved : {false, true}) {
-        // Graded where they lie, they are compiled once for all their uses.
         const fs::path& answer = solved ? lesson.exercise.solution : lesson.exercise.starter;
         const test::Reply reply = shell.davsim({"lesson", lesson.name, "--check", answer, "--json", "report.json"});
         INFO(reply.output << reply.errors);
         REQUIRE(reply.status == (solved ? 0 : 1));
         CHECK(reply.json().at("right") == true);
+        CHECK(reply.json().at("notes").empty()); // So its inputs were fresh
     }
 }
 

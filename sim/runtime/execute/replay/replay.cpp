@@ -49,6 +49,7 @@ void replay_script(const char* file) {
         if (step.kind == protocol::ScriptStep::Kind::Call) {
             repeat_call(step);
         } else if (step.kind == protocol::ScriptStep::Kind::Launch) {
+            script_tap().note(step);
             repeat_launch(step.launch);
         } else if (step.kind == protocol::ScriptStep::Kind::Comparison) {
             script_tap().note(step);
