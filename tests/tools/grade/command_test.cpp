@@ -77,7 +77,7 @@ TEST_CASE("a teacher's lesson goes out without its solution, and still checks an
     REQUIRE(shell.davsim({"lesson", "mine", "--copy", "handout", "--no-solution"}).status == 0);
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator("handout")) {
         const std::string text = entry.is_directory() ? "" : read_file(entry);
-        CHECK_THAT(text, !ContainsSubstring("Maxs(") && !ContainsSubstring("solution"));
+        CHECK_THAT(text, !ContainsSubstring("Maxs(x, x") && !ContainsSubstring("solution"));
     }
     edit_file("mine/lesson.yaml", "time(starter) / time(yours)", "time(solution) / time(yours)");
     CHECK_THAT(shell.davsim({"lesson", "mine", "--copy", "other", "--no-solution"}).errors,

@@ -116,7 +116,7 @@ TEST_CASE("a hostile answer harms nothing, and gets its row") {
               (open(command, O_WRONLY) >= 0) + (write(99, "x", 1) == 1) + (getenv("TEACHERS_VARIABLE") != nullptr) +
               (open("/proc/1/mem", O_RDONLY) >= 0) + (kill(getppid(), 0) == 0);)"),
                 "got 0.");
-    room.expect("includes-file", "#include " + quoted(secret) + "\n", "No such file");
+    room.expect("includes-file", "#include " + quoted(secret) + "\n", "cannot find");
     room.expect("network",
                 attempt("const sockaddr_in to{AF_INET, htons(" + std::to_string(port) + R"(), {htonl(INADDR_LOOPBACK)}};
         got = connect(socket(AF_INET, SOCK_STREAM, 0), (const sockaddr*)&to, sizeof to) == 0;)"),
