@@ -57,6 +57,11 @@ void Browser::resize(int width, int height) {
          {{"width", width}, {"height", height}, {"deviceScaleFactor", 1}, {"mobile", false}});
 }
 
+void Browser::prefer(const std::string& feature, const std::string& value) {
+    call("Emulation.setEmulatedMedia", {{"features", json::array({{{"name", feature}, {"value", value}}})}});
+    settle();
+}
+
 Browser::~Browser() {
     // It ends by itself when the pipe closes, and tidies up.
     socket_.close();

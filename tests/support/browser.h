@@ -32,6 +32,8 @@ public:
     void open(const std::filesystem::path& page);
     void reload();
     void resize(int width, int height);
+    /// As the user's settings would: ("prefers-color-scheme", "dark"). It replaces the last such setting.
+    void prefer(const std::string& feature, const std::string& value);
     /// A promise is waited for.
     nlohmann::json evaluate(const std::string& expression);
 

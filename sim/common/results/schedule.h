@@ -1,6 +1,7 @@
 // When each instruction of a launch ran, for timelines. Times count from the moment that the cores start.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,11 +20,40 @@ struct Operation {
     std::vector<SourceLocation> thread_lines{}; ///< Of a block of threads: the lines that they run
 };
 
+/// Whole blocks of a local memory, from the first that an instruction touches to the last. Of global memory, only the
+/// direction is kept.
+struct Touch {
+    Memory memory = Memory::Ub;
+    bool reads = false;
+    bool writes = false;
+    uint32_t offset_bytes = 0;
+    uint32_t bytes = 0;
+
+    auto operator<=>(const Touch&) const = default;
+};
+
+/// Where an instruction takes its data from, where it puts them, and how L2 answers it.
+struct Footprint {
+    std::vector<Touch> touches;
+    std::optional<uint32_t> tensor{};     ///< Of a transfer. Index into `Schedule::tensors`.
+    uint8_t sub_block = 0;                ///< Of a Cube core's instruction: which Vector core's UB it means
+    std::array<uint64_t, 2> hit_bytes{};  ///< Of reads, then of writes
+    std::array<uint64_t, 2> miss_bytes{}; ///< Likewise
+
+    auto operator<=>(const Footprint&) const = default;
+};
+
+struct ScheduledTensor {
+    std::string name;
+    bool on_host = false;
+};
+
 struct ScheduledWork {
     double begin_us = 0;
     double end_us = 0;
     uint32_t operation = 0; ///< Index into `Schedule::operations`
     bool critical = false;
+    std::optional<uint32_t> footprint{}; ///< Index into `Schedule::footprints`
 };
 
 /// What stalls have in common. The numbers are indices into `Schedule::operations`.
@@ -33,6 +63,8 @@ struct StallCause {
     std::optional<uint32_t> signal;  ///< The instruction that set the flag
     std::optional<uint32_t> work;    ///< The work that had to get far enough first
     Pipe waiter_pipe = Pipe::Scalar; ///< Where the waiter runs, and so whose queue it may find full
+    uint16_t queue = 0;              ///< The TQue whose flag it is, as in `BufferPiece::queue`
+    bool awaits_free_buffer = false; ///< Of that queue, and not a full one
 };
 
 struct ScheduledStall {
@@ -88,6 +120,8 @@ struct Schedule {
     /// Instructions past the limit of what is kept. `Track::busy` and `bandwidth` count them all the same.
     uint64_t left_out = 0;
     std::vector<StallCause> stall_causes{};
+    std::vector<Footprint> footprints{};
+    std::vector<ScheduledTensor> tensors{};
 };
 
 } // namespace davsim::results

@@ -8,6 +8,7 @@
 #include "common/base/names.h"
 #include "model/analysis/explanation.h"
 #include "model/analysis/figures.h"
+#include "model/analysis/footprints.h"
 
 namespace davsim::analysis {
 namespace {
@@ -85,7 +86,7 @@ void add_stalls(const TimedLaunch& timed, std::span<const uint32_t> tracks, Oper
             const isa::Shape held = waiter == timing::no_shape ? isa::Shape{} : timed.launch.shapes[waiter];
             schedule.stall_causes.push_back({stall_name(reason, held.flag.from), operations.number_if_any(waiter),
                                              operations.number_if_any(signal), operations.number_if_any(work),
-                                             held.pipe});
+                                             held.pipe, held.flag.queue, held.flag.releases_buffer});
         }
         schedule.tracks[tracks[track]].stalls.push_back({timed.us(time.begin), timed.us(time.end), entry->second});
     }
@@ -127,10 +128,12 @@ results::Schedule schedule_of(const TimedLaunch& timed) {
     }
 
     OperationTable operations(timed, schedule.operations);
-    for (const auto& work : recorded.work) {
+    const std::vector<std::optional<uint32_t>> footprints = add_footprints(timed, schedule);
+    for (size_t index = 0; index < recorded.work.size(); ++index) {
+        const auto& work = recorded.work[index];
         schedule.tracks[tracks[work.track]].work.push_back({timed.us(work.time.begin), timed.us(work.time.end),
                                                             operations.number_of(work.shape, work.is_scalar_code),
-                                                            work.critical});
+                                                            work.critical, footprints[index]});
     }
     add_stalls(timed, tracks, operations, schedule);
     if (!timed.launch.simt.blocks.empty()) {

@@ -104,7 +104,7 @@ private:
     bool start_work(Pipe pipe, const Cost& cost, const Issued& issued);
     void share_l1(const Cost& cost, uint64_t address, Tick start);
     bool run_threads(const Cost& cost, const Issued& issued);
-    bool send_requests(PipeState& state) const;
+    bool send_requests(Pipe pipe);
     bool run_sync(Pipe pipe, const Cost& cost, const Issued& issued);
     void count_signal(Pipe pipe, const isa::Instruction& wait);
     bool wait_until(Pipe pipe, Tick time, Stall reason, Pipe flag_setter = Pipe::Scalar);

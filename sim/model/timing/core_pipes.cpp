@@ -36,7 +36,7 @@ bool Core::run_work(Pipe pipe, const Cost& cost, const Issued& issued) {
     if (!state.sending && !start_work(pipe, cost, issued)) {
         return false;
     }
-    if (state.sending && !send_requests(state)) {
+    if (state.sending && !send_requests(pipe)) {
         return false;
     }
     const Tick start = state.free_at;
@@ -121,7 +121,11 @@ bool Core::run_threads(const Cost& cost, const Issued& issued) {
         start_work(Pipe::Vector, cost, issued);
         warps.start(shared_.launch.simt.blocks.at(issued.instruction->addresses[0]), state.free_at);
     }
+    const CacheOutcomes before = shared_.memory.outcomes_of(id_);
     state.needs_memory_at = warps.advance(horizon_);
+    if (observer_) {
+        observer_->requested(id_, Pipe::Vector, before, shared_.memory.outcomes_of(id_));
+    }
     if (warps.running()) {
         return false;
     }
@@ -134,16 +138,21 @@ bool Core::run_threads(const Cost& cost, const Issued& issued) {
     return true;
 }
 
-bool Core::send_requests(PipeState& state) const {
+bool Core::send_requests(Pipe pipe) {
+    PipeState& state = state_of(pipe);
     TransferEngine& engine = *state.engine;
+    const CacheOutcomes before = shared_.memory.outcomes_of(id_);
     while (engine.sending()) {
         if (const Tick due = engine.next_request_at(); due >= horizon_) {
             state.needs_memory_at = due;
-            return false;
+            break;
         }
         engine.send();
     }
-    return true;
+    if (observer_) {
+        observer_->requested(id_, pipe, before, shared_.memory.outcomes_of(id_));
+    }
+    return !engine.sending();
 }
 
 bool Core::run_sync(Pipe pipe, const Cost& cost, const Issued& issued) {

@@ -71,12 +71,6 @@ struct MemoryTraffic {
     Tick dram_busy = 0; ///< Likewise. The mean over its channels.
 };
 
-/// Bytes of L2: of reads, then of writes.
-struct CacheOutcomes {
-    std::array<uint64_t, 2> hit_bytes{};
-    std::array<uint64_t, 2> miss_bytes{};
-};
-
 /// A core's totals since the launch began, as they stood when it ended a block.
 struct CoreTotals {
     uint32_t core = 0; ///< As in `LaunchTiming::cores`

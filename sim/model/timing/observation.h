@@ -55,6 +55,12 @@ constexpr uint32_t track_of(uint32_t core, Pipe pipe) { return core * pipe_count
 
 enum class Stall : uint8_t;
 
+/// Bytes of L2: of reads, then of writes.
+struct CacheOutcomes {
+    std::array<uint64_t, 2> hit_bytes{};
+    std::array<uint64_t, 2> miss_bytes{};
+};
+
 struct RecordedSchedule {
     struct Work {
         TickRange time;
@@ -62,6 +68,12 @@ struct RecordedSchedule {
         uint32_t shape = 0;
         bool is_scalar_code = false; ///< Not the instruction, but what the scalar unit does on the way to it
         bool critical = false;
+    };
+    /// The instruction behind work that touches memory.
+    struct Access {
+        uint32_t work = 0;
+        const isa::Instruction* instruction = nullptr; ///< In the launch's trace
+        CacheOutcomes l2;
     };
     struct Handover {
         TickRange time;
@@ -85,6 +97,7 @@ struct RecordedSchedule {
 
     std::vector<Work> work;  ///< In order within each track
     std::vector<Wait> waits; ///< Likewise
+    std::vector<Access> accesses;
     std::vector<Handover> handovers;
     std::vector<Stretch> critical_path;
     uint64_t left_out = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <span>
+#include <utility>
 
 #include "common/base/names.h"
 
@@ -189,6 +190,9 @@ void Observer::worked(const Subject& subject, Tick conflicts, Tick until, Tick e
     if (limits_.slices != 0) {
         busy_[track].add(busy, static_cast<double>(busy.end - busy.begin));
         entry = schedule_work(subject.core, subject.pipe, shape, {pipe.free.time, end}, false);
+        if (entry != PathTree::none) {
+            seen_.schedule.accesses.push_back({entry, subject.instruction, std::exchange(pipe.l2, {})});
+        }
     }
     if (const uint32_t own = subject.ticket.own; own != UnitFlags::none) {
         core.unit_passes.resize(unit_passes_kept);
@@ -202,6 +206,14 @@ void Observer::worked(const Subject& subject, Tick conflicts, Tick until, Tick e
     pipe.last_end = end == until ? pipe.free : extend(pipe.free, end, track, shape, Cause::Latency, entry);
     if (end > pipe.drained.time) {
         pipe.drained = pipe.last_end;
+    }
+}
+
+void Observer::requested(uint32_t core, Pipe pipe, const CacheOutcomes& before, const CacheOutcomes& after) {
+    CacheOutcomes& own = cores_[core].pipes[index_of(pipe)].l2;
+    for (size_t way = 0; way < own.hit_bytes.size(); ++way) {
+        own.hit_bytes[way] += after.hit_bytes[way] - before.hit_bytes[way];
+        own.miss_bytes[way] += after.miss_bytes[way] - before.miss_bytes[way];
     }
 }
 
@@ -233,6 +245,9 @@ void Observer::retired(const Subject& subject, uint32_t milestone, Tick end) {
         if (const uint32_t awaited = awaited_by(*subject.instruction); --waits_left_[awaited] == 0) {
             reached_.erase(awaited);
         }
+    } else if (cost.opcode == isa::Opcode::ScalarAccess && !cost.uses_global_memory && core.schedule_room != 0 &&
+               pipe.last_entry != PathTree::none) {
+        seen_.schedule.accesses.push_back({pipe.last_entry, subject.instruction, {}});
     }
     if (milestone != Milestones::none) {
         reach(milestone, end == pipe.free.time ? pipe.free : end == pipe.last_end.time ? pipe.last_end : pipe.drained);

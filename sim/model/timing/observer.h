@@ -41,6 +41,9 @@ public:
     void waited(const Subject& subject, Stall reason, Tick until);
     void worked(const Subject& subject, Tick conflicts, Tick until, Tick end);
 
+    /// The pipe's instruction has sent requests to L2, which changed the core's totals so.
+    void requested(uint32_t core, Pipe pipe, const CacheOutcomes& before, const CacheOutcomes& after);
+
     void enqueued(uint32_t core, Pipe pipe, bool into_freed_slot);
     void slot_freed(uint32_t core, Pipe pipe);
     /// `milestone` is the one that the instruction's end reaches, if any.
@@ -67,6 +70,7 @@ private:
         Fifo<Moment> issued;
         Fifo<Moment> freed_slots;
         uint32_t last_entry = PathTree::none;
+        CacheOutcomes l2; ///< Of the instruction under way
 
         const Moment& idle() const { return drained.time > free.time ? drained : free; }
     };

@@ -158,7 +158,7 @@ CLI::App& add_search_command(CLI::App& parent, search::SearchOptions& options) {
 
 CLI::App& add_compare_command(CLI::App& parent, CompareCommand& command) {
     CLI::App& app = *parent.add_subcommand("compare", "Set the reports of several versions side by side");
-    app.add_option("REPORT", command.reports, "Files from `davsim run --json`; the first is the baseline")
+    app.add_option("REPORT", command.reports, "Files from `davsim run --json` or `--html`; the first is the baseline")
         ->required()
         ->type_name("");
     app.add_option_function<std::string>(

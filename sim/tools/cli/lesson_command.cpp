@@ -8,6 +8,7 @@
 #include "tools/grade/exam.h"
 #include "tools/lesson/output.h"
 #include "tools/report/page.h"
+#include "tools/report/stored_page.h"
 
 namespace davsim::cli {
 namespace {
@@ -36,16 +37,28 @@ int grade_answer(const lesson::Lesson& chosen, const LessonCommand& command) {
     return grading.passed() ? Fine : ProgramIsWrong;
 }
 
+std::string lesson_page(const lesson::Results& results) {
+    std::vector<report::NamedPage> pages;
+    for (const lesson::Run& run : results.runs) {
+        if (!run.page.empty()) {
+            pages.push_back({run.name.version, run.page});
+        }
+    }
+    return report::page_text(results.lesson.title, "lesson",
+                             report::with_playbacks(lesson::results_json(results), pages));
+}
+
 int show_lesson(const lesson::Lesson& chosen, const LessonCommand& command) {
     Progress progress;
     const lesson::Results results =
-        lesson::run_lesson(chosen, {command.chip, command.overrides, progress.reporter()}, !command.skips_sweeps);
+        lesson::run_lesson(chosen, {command.chip, command.overrides, progress.reporter(), !command.html_file.empty()},
+                           !command.skips_sweeps);
     progress.show("");
     if (!command.json_file.empty()) {
         write_file(command.json_file, lesson::results_json(results));
     }
     if (!command.html_file.empty()) {
-        write_file(command.html_file, report::page_text(chosen.title, "lesson", lesson::results_json(results)));
+        write_file(command.html_file, lesson_page(results));
     }
     print(stdout, lesson::results_text(results, style_for(stdout)));
     const std::vector<const lesson::Run*> faulty = results.faulty_runs();

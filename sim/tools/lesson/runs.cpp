@@ -32,6 +32,8 @@ Command command_for(const Run& run, const RunSettings& settings, const std::file
     }
     if (!run.name.sweep.empty()) {
         words.emplace_back("--no-advice");
+    } else if (settings.keeps_pages) {
+        words.insert(words.end(), {"--html", report.string() + ".html"});
     }
     words.emplace_back("--");
     for (const auto& [name, number] : run.arguments) {
@@ -59,6 +61,9 @@ void collect(Run& run, const Lesson& lesson, const Outcome& outcome, const std::
         throw std::runtime_error(cause);
     }
     run.report = read_file(report);
+    if (const std::string page = report.string() + ".html"; std::filesystem::exists(page)) {
+        run.page = read_file(page);
+    }
     run.reading = read_figures(lesson.figures, lesson.headline, run.report, outcome.output);
     run.fault = fault_of(run.reading, outcome.status == 0, outcome.output, outcome.errors);
     if (run.fault.empty() && run.reading.value("launches") == 0) {

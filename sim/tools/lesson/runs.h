@@ -15,6 +15,7 @@ struct Run {
     std::string setting; ///< KEY=VALUE, for a point of a hardware sweep
 
     std::string report; ///< JSON
+    std::string page;   ///< Of a version, if the settings ask for it
     Reading reading;
     /// Why the run is not right, with what it printed. Empty if it passed its check with no finding.
     std::string fault;
@@ -31,6 +32,7 @@ struct RunSettings {
     std::string chip;
     std::vector<std::string> overrides;
     std::function<void(std::string_view)> progress;
+    bool keeps_pages = false;
 };
 
 /// Fills in each run's results. Throws InputError if davsim refuses one, as it does a source that does not compile.

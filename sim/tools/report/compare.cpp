@@ -132,8 +132,8 @@ std::string comparison_json(const Comparison& comparison) {
     return whole.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-std::string comparison_page(const Comparison& comparison) {
-    return page_text("Comparison: davsim", "compare", comparison_json(comparison));
+std::string comparison_page(const Comparison& comparison, const std::vector<NamedPage>& pages) {
+    return page_text("Comparison: davsim", "compare", with_playbacks(comparison_json(comparison), pages));
 }
 
 } // namespace davsim::report

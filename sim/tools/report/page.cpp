@@ -16,8 +16,9 @@ namespace fs = std::filesystem;
 
 /// One element for each file, the shared ones first.
 std::string inlined(std::string_view tag, std::string_view extension, std::string_view view) {
+    const fs::path web = data_dir() / "web";
     std::string html;
-    for (const fs::path& folder : {data_dir() / "web", data_dir() / "web" / view}) {
+    for (const fs::path& folder : {web, web / "play", web / view}) {
         std::vector<fs::path> files(fs::directory_iterator(folder), {});
         std::ranges::sort(files);
         for (const fs::path& file : files) {
@@ -57,6 +58,16 @@ std::string page_text(std::string_view title, std::string_view view, std::string
                        inlined("style", ".css", view), replaced(std::string(json), "<", "\\u003c"),
                        read_file(data_dir() / "d3/LICENSE"), read_file(data_dir() / "d3/d3.min.js"),
                        inlined("script", ".js", view));
+}
+
+std::optional<std::string_view> data_of_page(std::string_view text) {
+    constexpr std::string_view opening = R"(<script type="application/json" id="davsim-data">)";
+    const size_t found = text.find(opening);
+    if (found == std::string_view::npos) {
+        return std::nullopt;
+    }
+    text.remove_prefix(found + opening.size());
+    return text.substr(0, text.find('<'));
 }
 
 } // namespace davsim::report

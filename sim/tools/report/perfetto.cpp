@@ -130,7 +130,7 @@ private:
             name_process(row.process, core_label(track.core_kind, track.core));
             name_row(row, label_of(track.pipe));
             for (size_t index = 0; index < track.work.size(); ++index) {
-                const auto& [begin_us, end_us, operation, critical] = track.work[index];
+                const auto& [begin_us, end_us, operation, critical, footprint] = track.work[index];
                 add_slice(
                     row, critical ? "critical" : "work", names[operation], at(begin_us), slice_end(track, index),
                     fmt::format(R"("whole_us":{}{})", timestamp(at(end_us) - at(begin_us)), arguments[operation]));

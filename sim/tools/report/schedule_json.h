@@ -1,4 +1,4 @@
-// A launch's schedule as the page reads it: `PackedSchedule` in web/run/data.d.ts.
+// A launch's schedule as the page reads it: `PackedSchedule` in web/play/data.d.ts.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,10 @@
 
 namespace davsim::report {
 
-/// Its instructions, flags and stretches of the critical path.
+/// Rises when the scripts can no longer read an earlier one, which a stored page may hold.
+constexpr int packed_schedule_format = 1;
+
+/// Its instructions, footprints, flags and stretches of the critical path.
 uint64_t item_count(const results::Schedule& schedule);
 
 /// With at most `most_items`. The cores with most of the critical path come first, and the last that has room is cut

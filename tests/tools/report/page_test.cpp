@@ -259,7 +259,8 @@ TEST_CASE("the page works in a browser") {
 
     std::filesystem::remove("src/k.asc");
     page.show(run_of({scheduled_launch(48, 4000)}));
-    CHECK_THAT(page.text_of(".omission"), ContainsSubstring("are left out") && ContainsSubstring("of 48 cores"));
+    CHECK_THAT(page.text_of("[aria-label=Timeline] .omission"),
+               ContainsSubstring("are left out") && ContainsSubstring("of 48 cores"));
     CHECK(page.length() < 100);
     CHECK_THAT(page.text_of("[data-line='2']"), ContainsSubstring("60 %"));
 

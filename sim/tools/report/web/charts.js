@@ -73,7 +73,7 @@ const letterWidth = 7.5;
 function labelsThatFit(labels, width) {
     const longest = 24;
     let end = -Infinity;
-    return d3.sort(labels, (/** @type {{at: number}} */ label) => label.at).flatMap(
+    return [...labels].sort((a, b) => a.at - b.at).flatMap(
         (/** @type {{at: number, text: string}} */ {at, text: whole}) => {
             const text = whole.length > longest ? `${whole.slice(0, longest - 1)}…` : whole;
             const half = text.length * letterWidth / 2;
@@ -96,8 +96,8 @@ function plotShapes({series, x, y}, width, height) {
     const points = series.flatMap((one) => one.points);
     const failures = series.flatMap(({name, colour, points: all}) =>
         all.filter((point) => point.failure).map((point) => ({name, colour, point})));
-    /** @type {(typeof failures)[]} */
-    const piles = [...d3.group(failures, (/** @type {{point: Point}} */ one) => one.point.x).values()];
+    const piles = [...new Set(failures.map(({point}) => point.x))]
+        .map((at) => failures.filter(({point}) => point.x === at));
     const [crossPitch, crossesInRow] = [13, 2];
     const crossRows = Math.ceil(Math.max(0, ...piles.map((pile) => pile.length)) / crossesInRow);
     const band = crossRows > 0 ? 8 + crossPitch * crossRows : 0;
@@ -135,7 +135,7 @@ function plotShapes({series, x, y}, width, height) {
     };
     const labels = labelsThatFit(across.ticks.map((tick) => ({at: across.place(tick), text: writeX(tick)})), width);
     return shape("g", {},
-        band > 0 && [shape("rect", {x: left, width: right - left, height: band, rx: 4, fill: "#fdf0f1"}),
+        band > 0 && [shape("rect", {x: left, width: right - left, height: band, rx: 4, fill: "var(--bad-wash)"}),
             shape("text", {x: left - 8, y: band / 2 + 4, fill: "var(--bad)", "text-anchor": "end"}, "failed")],
         up.ticks.map((tick) => shape("g", {transform: `translate(0,${up.place(tick)})`},
             shape("line", {class: "grid", x1: left, x2: right}),
@@ -192,7 +192,7 @@ function heatMap({x, y, cell, format: write = format.number, log = false, revers
     const depth = (log ? d3.scaleLog : d3.scaleLinear)(extent, reverse ? [0.85, 0.05] : [0.05, 0.85]).clamp(true);
     /** @param {number} value */
     const paint = (value) =>
-        `background:${d3.interpolateBlues(depth(value))};${depth(value) > 0.55 ? "color:#fff" : ""}`;
+        `background:${d3.interpolateBlues(depth(value))};color:${depth(value) > 0.55 ? "#fff" : "#1b2433"}`;
     return element("div", {class: "scrolls"}, element("table", {class: "heat", style: "white-space:normal"},
         element("tr", {}, element("th"), element("th", {class: "title", colspan: x.values.length}, x.label)),
         element("tr", {}, element("th", {class: "title"}, y.label), x.values.map((name) => element("th", {}, name))),
@@ -200,7 +200,7 @@ function heatMap({x, y, cell, format: write = format.number, log = false, revers
             cells.map(({value, failure, note, marked, click}, column) => element("td", {
                 click,
                 class: failure ? "bad" : marked && "marked",
-                style: failure ? "background:#fdf0f1" : value !== null && paint(value),
+                style: failure ? "background:var(--bad-wash)" : value !== null && paint(value),
                 ...tooltip.of(failure ? "Failed" : write(value), `${x.label}: ${x.values[column]}`,
                     `${y.label}: ${y.values[row]}`, note),
             }, failure ? `✕ ${failure}` : write(value)))))));

@@ -67,6 +67,7 @@ davsim.show((main) => {
             {title: "L2 hits", value: (one) => one.l2_hit_rate, format: format.percent},
             {title: "Overlap", value: (one) => one.overlap, format: format.percent},
         ], versions)),
+        duetCard(davsim.data.playbacks),
         timesCard(versions, "Critical path", "What each version's time goes to.", (one) => one.critical_us, String),
         versions.map((version) => linesCard(version, versions[baseline ?? 0])),
         timesCard(versions, "Pipes", "The time for which each is busy, on the mean core.",

@@ -62,6 +62,7 @@ davsim.show((main) => {
         element("header", {}, element("h1", {}, lesson.title),
             element("p", {class: "note"}, `${lesson.summary} · ${chip}`)),
         stepsCard(),
+        duetCard(davsim.data.playbacks),
         card("Side by side", null, textTable(davsim.data.table)),
         adviceCard(),
         sweeps.map((/** @type {any} */ sweep) => sweep.plots.map((/** @type {any} */ plot) => sweepCard(sweep, plot))),

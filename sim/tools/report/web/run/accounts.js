@@ -28,20 +28,13 @@ function workAccount(schedule, track, index) {
 
 /** @type {(schedule: Schedule, track: Track, index: number) => Account} */
 function stallAccount(schedule, track, index) {
-    const [reason, waiter, signal, work, pipe] = schedule.stallCauses[track.stallCauses[index]];
+    const cause = schedule.stallCauses[track.stallCauses[index]];
+    const [reason, waiter, signal, work] = cause;
     const [begin, end] = [track.stalls.begins[index], track.stalls.ends[index]];
     const flag = track.flags.get(end);
-    /** @type {Record<string, string>} By the reasons of "Pipes and stalls" */
-    const awaited = {
-        "block start": "its block to start", "a full queue": `room in ${pipes[pipe].name}'s queue`,
-        "another core": "another core",
-        "barrier or end of block": waiter < 0 ? "the block's work to end" : "earlier work to end, at a barrier",
-        "scalar wait": "an earlier result", "Vector start-up": "its mask to be set",
-        "shared scalar unit": "the other unit's code", "instruction fetch": "its code to be fetched",
-        "UB in use": "the Vector unit to leave UB"};
     /** @type {[string, number][]} */
     const roles = [["Held up", waiter], ["Set by", signal], ["Waits on", work]];
-    const what = awaited[reason] ?? (flag ? `a flag from ${flag.from.name}` : `a ${reason}`);
+    const what = awaitedIn(cause) ?? (flag ? `a flag from ${flag.from.name}` : `a ${reason}`);
     return {title: `${track.name} waits for ${what}`,
         facts: [`${track.group}: ${spanText(schedule, begin, end)}`,
             flag && `${flag.from.name}${flag.from.group === track.group ? "" : ` of ${flag.from.group}`} is done at ` +

@@ -1,10 +1,21 @@
 // What the pipes did with their time, and how evenly the cores shared the work.
 "use strict";
 
+/**
+ * The kinds of core that a launch used.
+ * @param {Launch} launch
+ */
+function coreKinds(launch) {
+    return [["aic", "Cube"], ["aiv", "Vector"]].flatMap(([key, name]) => {
+        const cores = launch.cores[key];
+        return cores ? [{key, name, cores}] : [];
+    });
+}
+
 /** @param {Launch} launch */
 function stallsCard(launch) {
     const mostNamed = 2;
-    const idleShades = ["#c3cad6", "#d5dae3", "#e3e7ee"];
+    const idleShades = [neutralColour, stallColour, "var(--rule)"];
     const rows = coreKinds(launch).flatMap(({key, name}) => [
         element("h3", {class: "across"}, `${name} cores`),
         Object.entries(launch.pipes[key] ?? {}).filter(([, {busy_us: busy}]) => busy > 0).map(([pipe, figures]) => {
@@ -49,8 +60,8 @@ function balanceChart({name, cores}, longest, [chartWidth, height]) {
         cores.each.map(({core, running_us: running, busy_us: busy}) => shape("g",
             tooltip.of(`${name} core ${core}: ${format.time(running)}`,
                 ...Object.entries(busy).map(([pipe, us]) => `${pipes[pipe].name} busy for ${format.time(us)}`)),
-            column(core, running, "#d5dae3"), column(core, busy[busiest], pipes[busiest].colour)))),
-    legend([{name: "running", colour: "#d5dae3"},
+            column(core, running, stallColour), column(core, busy[busiest], pipes[busiest].colour)))),
+    legend([{name: "running", colour: stallColour},
         {name: `${pipes[busiest].name} busy`, colour: pipes[busiest].colour}])];
 }
 

@@ -1,13 +1,10 @@
-// What html.cpp and schedule_json.cpp write. The report's own fields are those of docs/running.md.
+// What html.cpp writes. The report's own fields are those of docs/running.md.
 
-interface Place { file: string; line: number; note?: string; calls?: Place[] }
 interface CauseTime { cause: string; time_us: number; share: number }
 interface Traffic { bytes: number; utilization: number; bytes_per_second: number; peak_bytes_per_second: number }
 interface Advice { rule: string; message: string; fix: string; speedup: number; upper_bound: boolean; locations: Place[] }
 interface Finding { kind: string; severity: string; message: string; fix: string; count: number; locations: Place[] }
 interface LineTime extends Place { time_us: number; share: number; causes: CauseTime[]; instructions: number; busy_us: Record<string, number> }
-interface BufferPiece extends Place { offset_bytes: number; bytes: number; queue: number | null; variable: number | null }
-interface BufferVariable extends Place { name: string | null; queue: number | null; pieces: number; bytes: number }
 
 interface Cores {
     used: number;
@@ -102,7 +99,7 @@ interface Launch {
     dram: Traffic & { read_bytes: number; write_bytes: number };
     host_link: Traffic | null;
     paths: Record<string, Traffic | undefined>;
-    buffers: Record<string, { used_bytes: number; size_bytes: number; utilization: number; pieces: BufferPiece[]; variables: BufferVariable[] }>;
+    buffers: Record<string, BufferUse>;
     simt: Threads | null;
     registers: Registers | null;
     tensors: Tensor[];
@@ -114,38 +111,7 @@ interface Launch {
     advice: Advice[];
 }
 
-/** Times are whole cycles, and each list is flat. */
-interface PackedSchedule {
-    cycles_per_us: number;
-    duration: number;
-    left_out: number;
-    places: (Place & { name: string; thread_lines: Place[] })[];
-    /** For each: its place, its bytes */
-    operations: number[];
-    tracks: {
-        core: string;
-        pipe: string;
-        /** For each: from the last one's end to its begin, its length, 2 × its operation + 1 if it is critical */
-        work: number[];
-        /** For each: from the last one's end to its begin, its length, its cause */
-        stalls: number[];
-        /** From here on there is only `busy` */
-        until: number | null;
-        /** For each equal slice of the launch, from "a" for idle to "z" for busy */
-        busy: string;
-    }[];
-    /** As results::StallCause, with -1 for no operation */
-    stall_causes: [reason: string, waiter: number, signal: number, work: number, waiterPipe: string][];
-    /** For each: the track that sets it, 2 × the step to the one that waits + 1 if it is critical, from the last set to this, its delay */
-    dependencies: number[];
-    /** For each stretch: its track, from the last one's end to its begin, its length */
-    critical_path: number[];
-    critical_until: number | null;
-    bandwidth: { name: string; peak: number; thousandths: number[] }[];
-}
-
 interface HostSpan extends Place { lane: number; name: string; stream: number; bytes: number; begin: number; end: number }
-interface SourceFile { file: string; text?: string; missing?: string }
 
 interface RunData {
     /** With only the launches that the page shows */

@@ -1,11 +1,6 @@
 // The memories from DRAM to the units, with what moved between them.
 "use strict";
 
-/** @param {string} key Of a memory: "l0a" */
-function memoryName(key) {
-    return {bias: "Bias", fixbuf: "FixBuf"}[key] ?? key.toUpperCase();
-}
-
 const boxWidth = 76;
 
 /** A drawing in which data flows from left to right, and results flow back. */
@@ -187,9 +182,9 @@ class Hierarchy {
         this.box([this.x.l2, 12, height - 24], "L2", l2.hit_rate === null ? []
             : [`${format.percent(l2.hit_rate)} hits`, "in all", ...this.energyOf("l2")]);
         this.add(shape("rect", {x: this.x.bus, y: 12, width: 8, height: height - 24, rx: 4, fill: neutralColour}));
-        this.arrow([1 + boxWidth, this.x.l2, middle], dram, "#44536b", {both: true,
+        this.arrow([1 + boxWidth, this.x.l2, middle], dram, "var(--slate)", {both: true,
             notes: [`${format.bytes(dram.read_bytes)} read`, `${format.bytes(dram.write_bytes)} written`]});
-        this.arrow([this.x.l2 + boxWidth, this.x.bus, middle], l2, "#44536b",
+        this.arrow([this.x.l2 + boxWidth, this.x.bus, middle], l2, "var(--slate)",
             {both: true, notes: [hits(l2.read_hit_rate, "reads"), hits(l2.write_hit_rate, "writes"),
                 ...this.energyOf("network")]});
         return filled(this.node, {viewBox: `0 0 ${this.width} ${height}`, style: `min-width:${this.width}px`}, []);

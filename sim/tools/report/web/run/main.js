@@ -66,7 +66,7 @@ function drawRun(main, index) {
         headerOf(data, index, showLaunch), noticesOf(data), data.failed && findings,
         launch && [verdictOf(launch), assumptionsOf(launch)].flat(),
         launch?.advice.length ? sideBySide(...causes) : causes,
-        !data.failed && findings, schedule && timelineCard(schedule, source), source.node,
+        !data.failed && findings, launch && schedule && scheduleCards(schedule, launch, source), source.node,
         launch?.simt && threadsCard(launch.simt, source),
         launch?.registers && registersCard(launch.registers, source),
         launch && [hierarchyCard(launch), sideBySide(stacked(rooflineCard(launch), buffersCard(launch, source)),

@@ -16,12 +16,6 @@ function tensorsCard({tensors}) {
     ], tensors, {sortable: true}));
 }
 
-/** @param {BufferVariable} variable */
-function variableName(variable) {
-    return variable.name ??
-        (variable.queue ? `queue ${variable.queue}` : variable.file ? placeName(variable) : "buffer");
-}
-
 /**
  * Hues a golden angle apart never repeat, and neighbours differ most.
  * @param {number} index

@@ -1,18 +1,7 @@
 // The source with the time of each line, and links to it.
 "use strict";
 
-/** @type {Map<string, string[] | undefined>} */
-const sourceLines = new Map(/** @type {RunData} */ (davsim.data).sources.map(({file, text}) =>
-    [file, text?.replace(/\n$/, "").split("\n")]));
-
-/**
- * The user's line, then those of the library that it calls.
- * @param {Place} place
- * @returns {Place[]}
- */
-function chainOf({file, line, calls = []}) {
-    return [{file, line}, ...calls];
-}
+const sourceLines = linesByFile(davsim.data.sources);
 
 /**
  * The text of the line at which it happened.
@@ -21,19 +10,6 @@ function chainOf({file, line, calls = []}) {
 function sourceTextAt(place) {
     const [{file, line}] = chainOf(place).slice(-1);
     return sourceLines.get(file)?.[line - 1]?.trim().slice(0, 200);
-}
-
-/**
- * The two ends of its chain.
- * @param {Place} place
- */
-function endsOf(place) {
-    return chainOf(place).filter((_, index, chain) => index === 0 || index === chain.length - 1);
-}
-
-/** @param {Place} place */
-function placeName(place) {
-    return endsOf(place).map(({file, line}) => `${file.slice(file.lastIndexOf("/") + 1)}:${line}`).join(" › ");
 }
 
 /**
@@ -80,19 +56,6 @@ function timesWithCalls(lines) {
         }
     }
     return times;
-}
-
-/**
- * Colours comments, keywords and the names that are called, a line at a time.
- * @param {string} line
- */
-function highlighted(line) {
-    const keywords = "auto bool break case class const constexpr continue else for if inline namespace private " +
-        "public return struct switch template typename using void while __aicore__ __global__ __gm__ __ubuf__";
-    const marks = new RegExp(String.raw`(//.*|"[^"]*")|\b(${keywords.replace(/ /g, "|")})\b|\b([A-Z]\w*)(?=[(<])`);
-    const classes = [null, "comment", "keyword", "call"];
-    return line.split(marks).map((part, index) =>
-        part && (index % 4 === 0 ? part : element("span", {class: classes[index % 4]}, part)));
 }
 
 class SourceView {

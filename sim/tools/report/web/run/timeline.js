@@ -23,6 +23,9 @@ class Timeline {
         this.thumb = element("i");
         this.status = element("span", {class: "note", role: "status"});
         this.details = element("div", {class: "details", hidden: true});
+        /** @type {Playhead | undefined} */
+        this.playhead = undefined;
+        this.plot = element("div", {class: "plot"}, this.scroller);
         this.pendingChoice = 0;
         this.isDue = false;
         /** In shares of the whole time, so that it outlives a change of width */
@@ -36,12 +39,13 @@ class Timeline {
             .on("zoom", () => this.zoomed(d3.event.transform));
         d3.select(this.canvas).call(this.zoom);
         new ResizeObserver(() => this.resize()).observe(this.scroller);
+        matchMedia("screen and (prefers-color-scheme: dark)").addEventListener("change", () => this.paint());
 
         const overview = element("div", {class: "overview", title: "The part that is shown", click: (event) => {
             const share = (event.clientX - overview.getBoundingClientRect().left) / overview.clientWidth;
             this.moveTo(share - this.view.width / 2, this.view.width);
         }}, this.thumb);
-        this.node = element("div", {class: "timeline"}, this.controls(), overview, this.scroller, this.details);
+        this.node = element("div", {class: "timeline"}, this.controls(), overview, this.plot, this.details);
     }
 
     controls() {
@@ -59,7 +63,7 @@ class Timeline {
             button("Whole", () => this.moveTo(0, 1)),
             closeUp[0] > 0 && button("Close-up", () => this.show(closeUp)),
             this.schedule.pathTracks.length > 0 && toggle("Critical path", "showsPath", criticalColour),
-            this.schedule.flags.length > 0 && toggle("Flags that were waited for", "showsFlags", "#1b2433"),
+            this.schedule.flags.length > 0 && toggle("Flags that were waited for", "showsFlags", "var(--ink)"),
             this.status);
     }
 
@@ -108,6 +112,7 @@ class Timeline {
             scroller.scrollTop = row.top - (painter.headHeight + painter.height) / 2;
         }
         this.pin((spans === track.work ? workAccount : stallAccount)(schedule, track, index));
+        this.playhead?.moveTo(begin, track);
         this.node.scrollIntoView({block: "nearest"});
         return true;
     }
@@ -164,6 +169,7 @@ class Timeline {
         painter.to = (view.from + view.width) * duration;
         painter.scroll = this.scroller.scrollTop;
         const {hidesFlags} = painter.paint();
+        this.playhead?.place();
         Object.assign(this.thumb.style, {left: `${100 * view.from}%`, width: `${100 * view.width}%`});
         Object.assign(this.canvas.dataset, {from: painter.from, to: painter.to});
         this.status.textContent = (hidesFlags ? "Zoom in to see flags. " : "") +
@@ -279,6 +285,7 @@ class Timeline {
             this.resize();
             return;
         }
+        this.playhead?.click(event);
         const operation = account?.lines[0]?.operation;
         this.clear();
         this.pin(account);
@@ -292,13 +299,18 @@ class Timeline {
 }
 
 /**
+ * The launch as it plays, and its timeline.
  * @param {PackedSchedule} packed
+ * @param {Launch} launch
  * @param {SourceView} source
  */
-function timelineCard(packed, source) {
+function scheduleCards(packed, {buffers}, source) {
     const schedule = unpackSchedule(packed);
     const timeline = new Timeline(schedule, source, (operation) => source.reveal(operation));
-    timeline.show(closeUpOf(schedule));
+    const closeUp = closeUpOf(schedule);
+    timeline.show(closeUp);
+    const player = new LaunchPlayer({packed, schedule, buffers, lines: sourceLines}, closeUp[0]);
+    timeline.playhead = new Playhead(timeline, player);
 
     const cut = schedule.groups.filter((group) => group.tracks.some((track) => track.until < Infinity));
     const omissions = [
@@ -308,7 +320,8 @@ function timelineCard(packed, source) {
         packed.critical_until !== null &&
             ` The critical path is drawn only up to ${format.time(packed.critical_until / packed.cycles_per_us)}.`];
     const help = "Drag to pan. Zoom with Ctrl and the wheel, a pinch, a double click, or + and −. " +
-        "Grey is a stall. Click an instruction, a stall, an arrow or the red line for its lines, or a core to open it.";
-    return card("Timeline", help, timeline.node,
-        omissions.some(Boolean) && element("p", {class: "note omission"}, omissions));
+        "Grey is a stall. Click an instruction, a stall, an arrow or the red line for its lines, or a core to open " +
+        "it. The upright line is the moment that is shown above.";
+    return [player.node, card("Timeline", help, timeline.node,
+        omissions.some(Boolean) && element("p", {class: "note omission"}, omissions))];
 }

@@ -4,6 +4,14 @@
 
 const timelineSizes = {labels: 132, axis: 24, series: 36, title: 24, pipe: 26, stripe: 4, margin: 8};
 
+/** A canvas knows nothing of the style's variables. */
+function themeColours() {
+    const style = getComputedStyle(document.body);
+    const [ink, faint, rule, grid, sheet, stall] =
+        ["ink", "faint", "rule", "grid", "sheet", "stall"].map((name) => style.getPropertyValue(`--${name}`).trim());
+    return {ink, faint, rule, grid, sheet, stall};
+}
+
 /** @typedef {{track: Track, top: number, height: number, open: boolean}} Row */
 
 class TimelinePainter {
@@ -17,6 +25,7 @@ class TimelinePainter {
         this.schedule = schedule;
         this.strips = element("canvas");
         this.family = getComputedStyle(document.body).fontFamily;
+        this.theme = themeColours();
         this.headHeight = timelineSizes.axis + timelineSizes.series * schedule.bandwidth.length;
         this.width = 0;
         this.height = 0;
@@ -80,10 +89,11 @@ class TimelinePainter {
         }
         pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
         pen.textBaseline = "middle";
-        this.box("#fff", 0, 0, this.width, this.height);
+        this.theme = themeColours();
+        this.box(this.theme.sheet, 0, 0, this.width, this.height);
         const ticks = d3.ticks(this.from, this.to, this.plotWidth / 130);
         for (const tick of ticks) {
-            this.box("#edf0f5", Math.round(this.xOf(tick)), timelineSizes.axis, 1, this.height);
+            this.box(this.theme.grid, Math.round(this.xOf(tick)), timelineSizes.axis, 1, this.height);
         }
         this.paintAxis(ticks);
         this.schedule.bandwidth.forEach((series, index) => this.paintSeries(series, index));
@@ -136,7 +146,7 @@ class TimelinePainter {
         const decimals = d3.precisionFixed(d3.tickStep(this.from / unit, this.to / unit, this.plotWidth / 130));
         for (const tick of ticks) {
             const x = this.xOf(tick);
-            this.text(`${(tick / unit).toFixed(decimals)} ${name}`, x, 12, "#5d6879", "12px",
+            this.text(`${(tick / unit).toFixed(decimals)} ${name}`, x, 12, this.theme.faint, "12px",
                 x > this.width - 40 ? "right" : "center");
         }
     }
@@ -145,8 +155,8 @@ class TimelinePainter {
     paintSeries({name, peak, thousandths}, index) {
         const {axis, series, labels} = timelineSizes;
         const [bottom, height] = [axis + series * (index + 1) - 4, series - 7];
-        this.text(name, 16, bottom - 21, "#1b2433", "600 12px");
-        this.text(`0 to ${formatRate(peak)}`, 16, bottom - 6, "#5d6879", "11px");
+        this.text(name, 16, bottom - 21, this.theme.ink, "600 12px");
+        this.text(`0 to ${formatRate(peak)}`, 16, bottom - 6, this.theme.faint, "11px");
         this.box("#2f6fde0f", labels, bottom - height, this.plotWidth, height);
         /** @param {number} slice */
         const edge = (slice) => Math.round(Math.min(labels + this.plotWidth,
@@ -159,10 +169,11 @@ class TimelinePainter {
     paintLabels(rows) {
         for (const {group, top, height} of this.titles.filter((title) => this.isInView(title))) {
             const middle = top + height / 2;
-            this.box("#e2e6ed", 0, top, this.width, 1);
+            this.box(this.theme.rule, 0, top, this.width, 1);
             this.pen.fillStyle = "#8791a3";
             this.pen.fill(new Path2D(group.open ? `M2,${middle - 2}h9l-4.5,6z` : `M4,${middle - 4}v9l6,-4.5z`));
-            this.text(group.name, 16, middle + 1, group.open ? "#1b2433" : "#5d6879", group.open ? "600 13px" : "12px");
+            this.text(group.name, 16, middle + 1, group.open ? this.theme.ink : this.theme.faint,
+                group.open ? "600 13px" : "12px");
         }
         for (const {track, top} of rows.filter((row) => row.open)) {
             this.text(track.name, 16, top + 11, track.colour, "600 12px");
@@ -247,7 +258,7 @@ class TimelinePainter {
             pen.moveTo(x, top);
             pen.lineTo(x - height, top + height);
         }
-        Object.assign(pen, {strokeStyle: "#ffffffb0", lineWidth: 1.5});
+        Object.assign(pen, {strokeStyle: `${this.theme.sheet}b0`, lineWidth: 1.5});
         pen.stroke();
     }
 
@@ -258,7 +269,8 @@ class TimelinePainter {
             const [, waiter, signal] = this.schedule.stallCauses[stallCauses[index]];
             const left = Math.max(0, this.xOf(stalls.begins[index]));
             const width = Math.min(this.width, this.xOf(stalls.ends[index])) - left;
-            this.box(this.chosen[waiter] || this.chosen[signal] ? "#1b2433" : stallColour, left, top + 8, width, 5);
+            const isChosen = this.chosen[waiter] || this.chosen[signal];
+            this.box(isChosen ? this.theme.ink : this.theme.stall, left, top + 8, width, 5);
         }
     }
 
@@ -274,24 +286,24 @@ class TimelinePainter {
                 continue;
             }
             const isChosen = this.chosen[track.codes[index] >> 1];
-            this.box(isChosen ? "#1b2433" : track.colour, left, top + 1, Math.max(1, width), 19);
+            this.box(isChosen ? this.theme.ink : track.colour, left, top + 1, Math.max(1, width), 19);
             // The next instruction may start before this one ends, and cover its tail.
             const room = Math.min(width, this.xOf(begins[index + 1] ?? Infinity) - left);
             if (room > 7) {
-                this.box("#fff", left - 0.5, top + 1, 1, 19);
+                this.box(this.theme.sheet, left - 0.5, top + 1, 1, 19);
             }
             if (room > 24) {
-                this.paintName(operation.name, left + 4, top + 11, room - 7);
+                this.paintName(operation.name, isChosen ? this.theme.sheet : "#fff", left + 4, top + 11, room - 7);
             }
         }
     }
 
-    /** @type {(name: string, x: number, y: number, room: number) => void} */
-    paintName(name, x, y, room) {
+    /** @type {(name: string, colour: string, x: number, y: number, room: number) => void} */
+    paintName(name, colour, x, y, room) {
         this.pen.font = `11px ${this.family}`;
         const width = this.pen.measureText(name).width;
         if (width <= room || room > 60) {
-            this.text(width <= room ? name : `${name.slice(0, room / width * name.length - 2)}…`, x, y, "#fff", "11px");
+            this.text(width <= room ? name : `${name.slice(0, room / width * name.length - 2)}…`, x, y, colour, "11px");
         }
     }
 
@@ -314,7 +326,7 @@ class TimelinePainter {
             const way = to.top > from.top ? 1 : -1;
             const [x1, y1] = [this.xOf(flag.set), from.top + 10.5 + 5 * way];
             const [x2, y2] = [this.xOf(flag.seen), to.top + 10.5 - 4 * way];
-            const colour = flag.critical && this.showsPath ? criticalColour : "#1b2433c0";
+            const colour = flag.critical && this.showsPath ? criticalColour : `${this.theme.ink}c0`;
             Object.assign(pen, {strokeStyle: colour, fillStyle: colour, lineWidth: 1});
             const middle = (y1 + y2) / 2;
             const curve = new Path2D(`M${x1},${y1}C${x1},${middle} ${x2},${middle} ${x2},${y2 - 5 * way}v${3 * way}`);

@@ -47,7 +47,7 @@ function frontCard({view, setting: picked, pick}, speed, cost) {
     const radius = view.rows.length > 300 ? 3.5 : 5;
     /** @type {Series[]} */
     const series = [
-        {name: "Base", colour: "#1b2433", radius: 8,
+        {name: "Base", colour: "var(--ink)", radius: 8,
             points: view.base ? [{x: view.base[speed.column], y: view.base[cost.column], label: "base"}] : []},
         {name: "Over a limit", colour: "#eeb6bc", radius, points: dotsOf(standings.overLimit)},
         {name: "Off the front", colour: "#b4bcca", radius, points: dotsOf(standings.beaten)},

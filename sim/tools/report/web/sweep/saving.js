@@ -64,10 +64,13 @@ function drawingOf(node) {
 
 /** @param {HTMLElement} plot */
 function svgOf(plot) {
+    // A saved plot is for paper and slides, whatever the screen's theme.
+    document.documentElement.classList.add("light");
     const {x, y, width, height} = plot.getBoundingClientRect();
     const drawing = shape("svg",
         {width, height, viewBox: `${x} ${y} ${width} ${height}`, "font-family": getComputedStyle(plot).fontFamily},
         drawingOf(plot));
+    document.documentElement.classList.remove("light");
     return new XMLSerializer().serializeToString(drawing);
 }
 

@@ -12,20 +12,14 @@ const pipes = {
     mte3: {name: "MTE3", colour: "#9159d1"},
 };
 const criticalColour = "#e11d48";
-const neutralColour = "#c3cad6";
-const stallColour = "#d5dae3";
+const neutralColour = "var(--neutral)";
+const stallColour = "var(--stall)";
 const formatRate = format.si("B/s");
 const formatFlops = format.si("FLOPS");
 
-/**
- * The kinds of core that a launch used.
- * @param {Launch} launch
- */
-function coreKinds(launch) {
-    return [["aic", "Cube"], ["aiv", "Vector"]].flatMap(([key, name]) => {
-        const cores = launch.cores[key];
-        return cores ? [{key, name, cores}] : [];
-    });
+/** @param {string} key Of a memory: "l0a" */
+function memoryName(key) {
+    return {bias: "Bias", fixbuf: "FixBuf"}[key] ?? key.toUpperCase();
 }
 
 /**

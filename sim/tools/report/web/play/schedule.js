@@ -50,9 +50,15 @@ class Track {
         this.name = name;
         this.colour = colour;
         this.group = group;
+        /** A key of `pipes`, unless it is the host's */
+        this.pipe = "";
+        /** Tracks of the cores that run one block share it. 0 has most of the critical path. */
+        this.rank = 0;
         this.work = new Spans();
         /** @type {number[]} For each span of work: 2 × its operation + 1 if it is critical */
         this.codes = [];
+        /** @type {number[]} For each span of work, if any has one */
+        this.footprints = [];
         this.stalls = new Spans();
         /** @type {number[]} For each stall */
         this.stallCauses = [];
@@ -68,7 +74,7 @@ class Track {
 
 /**
  * @typedef {Place & {name: string, bytes: number, thread_lines?: Place[]}} Operation
- * @typedef {{name: string, tracks: Track[], open: boolean}} Group
+ * @typedef {{name: string, tracks: Track[], open: boolean, rank?: number}} Group
  * @typedef {{from: Track, to: Track, set: number, seen: number, critical: boolean}} Flag
  *
  * @typedef {object} Schedule
@@ -89,31 +95,24 @@ class Track {
  * @returns {Group[]}
  */
 function groupsOf(tracks) {
-    const hasCubes = tracks.some((track) => track.group.startsWith("Cube"));
-    /** @type {Group[][]} */
-    const seats = [];
-    /** @type {Group | undefined} */
-    let group;
+    /** @type {Group[]} */
+    const groups = [];
     for (const track of tracks) {
-        if (group?.name !== track.group) {
-            group = {name: track.group, tracks: [], open: false};
-            if (seats.length === 0 || !hasCubes || track.group.startsWith("Cube")) {
-                seats.push([]);
-            }
-            seats[seats.length - 1].push(group);
+        if (groups[groups.length - 1]?.name !== track.group) {
+            groups.push({name: track.group, tracks: [], open: false, rank: track.rank});
         }
         if (track.codes.length > 0 || track.critical.begins.length > 0 || track.shares.some((share) => share > 0)) {
-            group.tracks.push(track);
+            groups[groups.length - 1].tracks.push(track);
         }
     }
     /** @type {(one: Group) => number} */
     const criticalTime = (one) =>
         d3.sum(one.tracks.map(({critical}) => d3.sum(critical.ends) - d3.sum(critical.begins)));
-    const first = seats[d3.scan(seats.map((seat) => -d3.sum(seat.map(criticalTime))))] ?? [];
+    const first = groups.filter((group) => group.rank === 0);
     // Of two Vector cores that do the same, one is enough.
     const vectors = first.slice(1).sort((a, b) => criticalTime(b) - criticalTime(a));
     first.forEach((one, place) => (one.open = place === 0 || criticalTime(one) > 0 || one === vectors[0]));
-    return [first, ...seats.filter((seat) => seat !== first)].flat();
+    return [...first, ...groups.filter((group) => group.rank !== 0)];
 }
 
 /**
@@ -131,8 +130,9 @@ function unpackSchedule(packed) {
             codes.push(list[at + 2]);
         }
     };
-    const tracks = packed.tracks.map(({core, pipe, work, stalls, until, busy}) => {
+    const tracks = packed.tracks.map(({core, pipe, rank, work, footprints, stalls, until, busy}) => {
         const track = new Track(pipes[pipe].name, pipes[pipe].colour, core);
+        Object.assign(track, {pipe, rank, footprints});
         unpackSpans(work, track.work, track.codes);
         unpackSpans(stalls, track.stalls, track.stallCauses);
         track.until = (until ?? Infinity) / perUs;
@@ -165,6 +165,23 @@ function unpackSchedule(packed) {
     }
     return {duration: Math.max(packed.duration, 1) / perUs, cyclesPerUs: perUs, operations, groups: groupsOf(tracks),
         stallCauses: packed.stall_causes, flags, path, pathTracks, bandwidth: packed.bandwidth};
+}
+
+/**
+ * What a pipe waits for, unless that is a flag.
+ * @param {Schedule["stallCauses"][0]} cause
+ * @returns {string | undefined}
+ */
+function awaitedIn([reason, waiter, , , pipe]) {
+    /** @type {Record<string, string>} By the reasons of "Pipes and stalls" */
+    const awaited = {
+        "block start": "its block to start", "a full queue": `room in ${pipes[pipe].name}'s queue`,
+        "another core": "another core",
+        "barrier or end of block": waiter < 0 ? "the block's work to end" : "earlier work to end, at a barrier",
+        "scalar wait": "an earlier result", "Vector start-up": "its mask to be set",
+        "shared scalar unit": "the other unit's code", "instruction fetch": "its code to be fetched",
+        "UB in use": "the Vector unit to leave UB"};
+    return awaited[reason];
 }
 
 /**

@@ -1,0 +1,353 @@
+// Follows the data through the local memories of one block's cores, by a liveness analysis of the addresses that
+// their instructions touch. Each buffer is cut into cells at the edges of those touches. A cell holds data from the
+// start of a write to the end of the last read before the next write. Loads of a tensor are numbered, and whatever is
+// made from them carries the number of the newest.
+"use strict";
+
+/** By `Memory` */
+const memoryKeys = ["gm", "ub", "l1", "l0a", "l0b", "l0c", "bias", "fixbuf"];
+
+/**
+ * @typedef {{memory: string, reads: boolean, writes: boolean, begin: number, end: number}} LocalTouch In bytes
+ * @typedef {{slot: Slot, from: number, to: number}} Spot In shares of the slot
+ * @typedef {{number: number, loaded: number}} Tile `loaded` is when its load began
+ * @typedef {{hit: number, miss: number}} CacheOutcome In bytes
+ *
+ * @typedef {object} Route What instructions with one footprint on one core have in common
+ * @property {Spot[]} sources
+ * @property {Spot[]} targets
+ * @property {boolean} loads From global memory
+ * @property {boolean} stores
+ * @property {number} tensor
+ * @property {CacheOutcome} reads
+ * @property {CacheOutcome} writes
+ *
+ * @typedef {{track: Track, begin: number, end: number, operation: Operation, route: Route, tile?: Tile}} Move
+ *
+ * @typedef {{from: number, to: number, tile?: Tile, state: string, move?: Move}} Part Of a slot, at one moment
+ *
+ * @typedef {object} Holding What one write leaves in a cell
+ * @property {number} begin
+ * @property {number} end
+ * @property {Move} writer
+ * @property {Spot} [filled] If the cell was empty before
+ * @property {Move} [reader] The last
+ * @property {Spot} [emptied] If the cell is empty after that
+ */
+
+/** @type {(move: {begin: number, end: number}, time: number) => number} */
+function progressOf({begin, end}, time) {
+    return Math.min(1, (time - begin) / (end - begin));
+}
+
+/**
+ * The indices of those that have begun and not ended, earliest first.
+ * @type {(spans: Spans, time: number) => number[]}
+ */
+function underWay(spans, time) {
+    const [first, end] = spans.within(time, time);
+    return d3.range(first, end).filter((/** @type {number} */ index) => spans.ends[index] > time);
+}
+
+/** @type {(route: Route, part: Spot) => boolean} */
+function readsPart({sources}, {slot, from, to}) {
+    return sources.some((spot) => spot.slot === slot && spot.from < to && from < spot.to);
+}
+
+/** A buffer, or a range of addresses that lies in none. */
+class Slot {
+    /**
+     * @param {string} memory
+     * @param {{name: string, begin: number, end: number}} range
+     */
+    constructor(memory, {name, begin, end}) {
+        this.memory = memory;
+        this.name = name;
+        this.begin = begin;
+        this.end = end;
+        /** The edges of its cells */
+        this.cuts = [0, 1];
+        /** @type {Holding[][]} By cell, in the order of time */
+        this.cells = [[]];
+    }
+
+    /**
+     * A finer cut would not show, and would cost time.
+     * @param {LocalTouch} touch
+     * @returns {Spot}
+     */
+    spotOf({begin, end}) {
+        const steps = 64;
+        const [from, to] = [begin, end].map((address) =>
+            Math.round(steps * Math.min(1, Math.max(0, (address - this.begin) / (this.end - this.begin)))));
+        const first = Math.min(from, steps - 1);
+        const spot = {slot: this, from: first / steps, to: Math.max(to, first + 1) / steps};
+        for (const cut of [spot.from, spot.to].filter((one) => !this.cuts.includes(one))) {
+            this.cuts.splice(d3.bisect(this.cuts, cut), 0, cut);
+            this.cells.push([]);
+        }
+        return spot;
+    }
+
+    /** @param {Spot} spot */
+    cellsIn({from, to}) {
+        return this.cells.slice(this.cuts.indexOf(from), this.cuts.indexOf(to));
+    }
+
+    /**
+     * The parts that hold data, each with the instruction that is at work on it.
+     * @param {number} time
+     * @param {Move[]} moves Those under way
+     */
+    partsAt(time, moves) {
+        const {right} = d3.bisector((/** @type {Holding} */ holding) => holding.begin);
+        /** @type {(spot: Spot, move: Move) => number} */
+        const frontOf = ({from, to}, move) => from + (to - from) * progressOf(move, time);
+        /** @type {(holding: Holding | undefined, from: number, to: number) => Part[]} */
+        const partsOf = (holding, from, to) => {
+            if (!holding || holding.end <= time) {
+                return [];
+            }
+            const {writer, filled, reader, emptied} = holding;
+            const part = {from, to, tile: writer.tile, state: "in use", move: writer};
+            if (writer.end > time) {
+                return [filled ? {...part, state: "filling", to: Math.min(to, frontOf(filled, writer))} : part];
+            }
+            if (reader && emptied && reader.begin <= time) {
+                return [{...part, state: "emptying", move: reader, from: Math.max(from, frontOf(emptied, reader))}];
+            }
+            const move = moves.find(({route}) => readsPart(route, {slot: this, from, to}));
+            return [{...part, state: move ? "in use" : "full", move}];
+        };
+        return this.cells.flatMap((holdings, cell) => {
+            const newest = right(holdings, time) - 1;
+            const [from, to] = this.cuts.slice(cell, cell + 2);
+            const parts = partsOf(holdings[newest], from, to);
+            // With the unit flag, the Cube fills L0C while FixPipe still empties it.
+            return parts[0]?.state !== "filling" ? parts
+                : [...parts, ...partsOf(holdings[newest - 1], Math.max(from, parts[0].to), to)];
+        });
+    }
+}
+
+/**
+ * The buffers that are touched, then the touched ranges outside them.
+ * @type {(memory: string, touches: LocalTouch[], use?: BufferUse) => Slot[]}
+ */
+function slotsOf(memory, touches, use) {
+    const [mostRanges, mostSlots] = [12, 48];
+    /** @type {(a: {begin: number, end: number}, b: {begin: number, end: number}) => boolean} */
+    const overlap = (a, b) => a.begin < b.end && b.begin < a.end;
+    /** @type {(ranges: {begin: number, end: number}[], gap: number) => ConstructorParameters<typeof Slot>[1][]} */
+    const joined = (ranges, gap) => {
+        const all = [];
+        for (const {begin, end} of [...ranges].sort((a, b) => a.begin - b.begin)) {
+            if (all.length === 0 || begin >= all[all.length - 1].end + gap) {
+                all.push({name: `0x${begin.toString(16)}`, begin, end});
+            }
+            all[all.length - 1].end = Math.max(all[all.length - 1].end, end);
+        }
+        return all;
+    };
+    /** @param {BufferVariable} one A file's name would leave no room for the rest */
+    const nameOf = (one) => (one.name || one.queue || !one.file ? variableName(one) : `line ${one.line}`);
+    const touched = joined(touches, 0);
+    const buffers = (use?.pieces ?? []).flatMap(({variable, offset_bytes: begin, bytes}) =>
+        (use && variable !== null ? [{name: nameOf(use.variables[variable]), begin, end: begin + bytes}] : []))
+        .filter((buffer) => touched.some((range) => overlap(range, buffer)));
+    const outside = touches.filter((touch) => !buffers.some((buffer) => overlap(touch, buffer)));
+    const ranges = [0, 1, Infinity].map((gap) => joined(outside, gap)).find(({length}) => length <= mostRanges) ?? [];
+    return (buffers.length > mostSlots ? joined(touches, Infinity) : [...buffers, ...ranges])
+        .map((range) => new Slot(memory, range));
+}
+
+/** A sum over time. */
+class Tally {
+    constructor() {
+        /** @type {number[]} */
+        this.times = [];
+        this.sums = [0];
+    }
+
+    /** @type {(time: number, amount: number) => void} In the order of time */
+    add(time, amount) {
+        if (amount > 0) {
+            this.sums.push(this.sums[this.times.length] + amount);
+            this.times.push(time);
+        }
+    }
+
+    /** @param {number} time */
+    at(time) {
+        return this.sums[d3.bisectRight(this.times, time)];
+    }
+}
+
+/**
+ * @typedef {object} Recording A launch as a page holds it
+ * @property {PackedSchedule} packed
+ * @property {Schedule} schedule
+ * @property {Record<string, BufferUse>} buffers
+ * @property {ReturnType<typeof linesByFile>} lines
+ */
+
+class Flow {
+    /**
+     * @param {Recording} recording
+     * @param {number} rank Of the cores
+     */
+    constructor(recording, rank) {
+        this.recording = recording;
+        this.cores = recording.schedule.groups.filter((group) => group.rank === rank);
+        this.tracks = this.cores.flatMap((core) => core.tracks);
+        /** The page lacks what begins later */
+        this.until = Math.min(...this.tracks.map((track) => track.until));
+        const busiest = this.tracks[d3.scan(this.tracks.map(({work}) => d3.sum(work.begins) - d3.sum(work.ends)))];
+        /** The tracks that are worth a step or a lane: a scalar unit's only if it works longest */
+        this.workers = this.tracks.filter((track) => (track.pipe !== "scalar" && track.codes.length > 0) ||
+            track === busiest);
+        /** @type {Map<Group, Map<string, Slot[]>>} */
+        this.memories = new Map(this.cores.map((core) => [core, new Map()]));
+        const routes = this.findRoutes();
+        /** @type {Map<Track, (Move | undefined)[]>} For each span of work */
+        this.moves = new Map(this.cores.flatMap((core, place) => core.tracks.map((track) => [track,
+            track.footprints.map((footprint, index) => {
+                const route = routes[place].get(footprint);
+                return route && {track, begin: track.work.begins[index], end: track.work.ends[index], route,
+                    operation: recording.schedule.operations[track.codes[index] >> 1]};
+            })])));
+        const moves = /** @type {Move[]} */ ([...this.moves.values()].flat().filter(Boolean));
+        this.follow(moves.sort((a, b) => a.begin - b.begin));
+
+        this.l2 = {reads: {hit: new Tally(), miss: new Tally()}, writes: {hit: new Tally(), miss: new Tally()}};
+        /** @type {Map<number, Tally>} The bytes that have been copied, by tensor */
+        this.copied = new Map();
+        for (const {end, operation, route} of moves.sort((a, b) => a.end - b.end)) {
+            for (const way of /** @type {const} */ (["reads", "writes"])) {
+                this.l2[way].hit.add(end, route[way].hit);
+                this.l2[way].miss.add(end, route[way].miss);
+            }
+            if (route.tensor >= 0) {
+                const tally = this.copied.get(route.tensor) ?? new Tally();
+                this.copied.set(route.tensor, tally);
+                tally.add(end, operation.bytes);
+            }
+        }
+    }
+
+    /**
+     * Whose memory it is: a Cube core may write to the UB of one Vector core or of both, and they to its L1.
+     * @type {(core: Group, memory: string, subBlock: number) => Group[]}
+     */
+    ownersOf(core, memory, subBlock) {
+        const bothSubBlocks = 2;
+        const [first, ...vectors] = this.cores;
+        return memory !== "ub" ? [first] : core !== first || vectors.length === 0 ? [core]
+            : vectors.filter((_, place) => subBlock === place || subBlock === bothSubBlocks);
+    }
+
+    /** Makes the slots. Gives each core's routes, by footprint. */
+    findRoutes() {
+        const {packed, buffers} = this.recording;
+        const [headLength, blockBytes] = [6, 32];
+        /** @type {{owner: Group, touch: LocalTouch, route: Route}[]} */
+        const uses = [];
+        const routes = this.cores.map((core) => new Map([...new Set(core.tracks.flatMap((track) => track.footprints))]
+            .filter((footprint) => footprint >= 0).map((footprint) => {
+                const numbers = packed.footprints[footprint];
+                const [tensor, subBlock, readHit, readMiss, writeHit, writeMiss] = numbers;
+                /** @type {Route} */
+                const route = {sources: [], targets: [], loads: false, stores: false, tensor,
+                    reads: {hit: readHit, miss: readMiss}, writes: {hit: writeHit, miss: writeMiss}};
+                for (let at = headLength; at < numbers.length; at += 3) {
+                    const [code, offset, size] = numbers.slice(at, at + 3);
+                    const touch = {memory: memoryKeys[code >> 2], reads: (code & 1) !== 0, writes: (code & 2) !== 0,
+                        begin: offset * blockBytes, end: (offset + size) * blockBytes};
+                    if (touch.memory === "gm") {
+                        route[touch.writes ? "stores" : "loads"] = true;
+                    } else {
+                        this.ownersOf(core, touch.memory, subBlock)
+                            .forEach((owner) => uses.push({owner, touch, route}));
+                    }
+                }
+                return [footprint, route];
+            })));
+        for (const [core, memories] of this.memories) {
+            for (const memory of memoryKeys) {
+                const own = uses.filter(({owner, touch}) => owner === core && touch.memory === memory);
+                const slots = slotsOf(memory, own.map(({touch}) => touch), buffers[memory]);
+                memories.set(memory, slots);
+                for (const {touch, route} of own) {
+                    const spots = slots.filter(({begin, end}) => begin < touch.end && touch.begin < end)
+                        .map((slot) => slot.spotOf(touch));
+                    route.sources.push(...touch.reads ? spots : []);
+                    route.targets.push(...touch.writes ? spots : []);
+                }
+            }
+        }
+        return routes;
+    }
+
+    /** @param {Move[]} moves In the order of their begins */
+    follow(moves) {
+        /** @type {Map<string, number>} By core and tensor */
+        const loads = new Map();
+        for (const move of moves) {
+            const {track, begin, end, route} = move;
+            if (route.loads) {
+                const key = `${track.group} ${route.tensor}`;
+                move.tile = {number: (loads.get(key) ?? 0) + 1, loaded: begin};
+                loads.set(key, move.tile.number);
+            }
+            for (const spot of route.sources) {
+                for (const holdings of spot.slot.cellsIn(spot)) {
+                    const last = holdings[holdings.length - 1];
+                    if (last) {
+                        Object.assign(last, {end: Math.max(last.end, end), reader: move, emptied: spot});
+                        move.tile = (last.writer.tile?.loaded ?? -1) > (move.tile?.loaded ?? -1) ? last.writer.tile
+                            : move.tile;
+                    }
+                }
+            }
+            for (const spot of route.targets) {
+                const isRead = readsPart(route, spot);
+                for (const holdings of spot.slot.cellsIn(spot)) {
+                    const last = holdings[holdings.length - 1];
+                    // A write with gaps leaves what is between them, so data stay until they have been read.
+                    const adds = last !== undefined && (last.reader ?? move) === move;
+                    if (adds) {
+                        Object.assign(last, {end: Math.max(last.end, begin), emptied: undefined});
+                    }
+                    holdings.push({begin, end, writer: move, filled: adds || isRead ? undefined : spot});
+                }
+            }
+        }
+        // What the page has left out may still read the last data.
+        for (const holdings of this.until < Infinity ? this.slots.flatMap(({cells}) => cells) : []) {
+            Object.assign(holdings[holdings.length - 1] ?? {}, {end: Infinity, emptied: undefined});
+        }
+    }
+
+    get slots() {
+        return [...this.memories.values()].flatMap((memories) => [...memories.values()].flat());
+    }
+
+    /** @param {number} time */
+    movesAt(time) {
+        return [...this.moves].flatMap(([track, moves]) =>
+            underWay(track.work, time).flatMap((index) => moves[index] ?? []));
+    }
+
+    /**
+     * The median length of a copy to or from global memory, or failing that of any work; and the time for each copy.
+     * @returns {{length: number, period: number}}
+     */
+    get rhythm() {
+        const copies = [...this.moves.values()].flat().flatMap((move) =>
+            (move?.route.loads || move?.route.stores ? [move.end - move.begin] : []));
+        const lengths = copies.length > 0 ? copies
+            : this.workers.flatMap(({work}) => work.ends.map((end, index) => end - work.begins[index]));
+        const time = Math.min(this.until, this.recording.schedule.duration);
+        return {length: d3.median(lengths) ?? 0, period: copies.length > 0 ? time / copies.length : 0};
+    }
+}
