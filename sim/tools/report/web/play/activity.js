@@ -57,7 +57,7 @@ function activityOf(flow, track, time) {
         const cause = stallCauses[track.stallCauses[stall]];
         return {state: "waits", operation: operations[cause[1]], text: `waits for ${awaitedBy(flow, track, cause)}`};
     }
-    const hasMore = flow.until < Infinity || d3.bisectRight(track.work.begins, time) < track.codes.length;
-    return {state: "idle", text: !hasMore ? "has no work left"
+    const hasMore = d3.bisectRight(track.work.begins, time) < track.codes.length;
+    return {state: "idle", text: !hasMore ? (track.until < Infinity ? "waits" : "has no work left")
         : track.pipe === "scalar" ? "waits for a block" : "waits for an instruction"};
 }

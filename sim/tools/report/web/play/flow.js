@@ -54,6 +54,16 @@ function readsPart({sources}, {slot, from, to}) {
     return sources.some((spot) => spot.slot === slot && spot.from < to && from < spot.to);
 }
 
+/**
+ * A track that was cut short while it rested lacks nothing until it is busy again.
+ * @type {(track: Track, duration: number) => number}
+ */
+function wholeUntil({until, shares}, duration) {
+    const slice = duration / shares.length;
+    const next = shares.findIndex((share, index) => share > 0 && (index + 1) * slice > until);
+    return next < 0 ? until : Math.max(until, next * slice);
+}
+
 /** A buffer, or a range of addresses that lies in none. */
 class Slot {
     /**
@@ -201,7 +211,7 @@ class Flow {
         this.cores = recording.schedule.groups.filter((group) => group.rank === rank);
         this.tracks = this.cores.flatMap((core) => core.tracks);
         /** The page lacks what begins later */
-        this.until = Math.min(...this.tracks.map((track) => track.until));
+        this.until = Math.min(...this.tracks.map((track) => wholeUntil(track, recording.schedule.duration)));
         const busiest = this.tracks[d3.scan(this.tracks.map(({work}) => d3.sum(work.begins) - d3.sum(work.ends)))];
         /** The tracks that are worth a step or a lane: a scalar unit's only if it works longest */
         this.workers = this.tracks.filter((track) => (track.pipe !== "scalar" && track.codes.length > 0) ||
