@@ -82,10 +82,12 @@ class Lanes {
                 shape("rect", {x: left, y: start, width: right - left, height: top - start, fill: "var(--paper)"}),
                 ...rows, cut < right && shape("text", {class: "tick", x: cut + 4, y: start + 11}, "left out"));
         });
-        const ticks = x.ticks((right - left) / 130).filter((/** @type {number} */ tick) => x(tick) < right - 60);
+        const count = (right - left) / 130;
+        const ticks = x.ticks(count).filter((/** @type {number} */ tick) => x(tick) < right - 70);
+        const write = x.tickFormat(count);
         this.drawing.style.height = `${top}px`;
         this.drawing.replaceChildren(...versions, ...ticks.map((/** @type {number} */ tick) => shape("g", {},
             shape("path", {class: "axis", d: `M${x(tick)},2V${axis}`}),
-            shape("text", {class: "tick", x: x(tick) + 4, y: 11}, format.time(tick)))));
+            shape("text", {class: "tick", x: x(tick) + 4, y: 11}, `${write(tick)} µs`))));
     }
 }

@@ -21,7 +21,7 @@ class LaunchPlayer extends Player {
         this.floor = element("div");
         this.part = element("p", {class: "note"});
         this.heldNote = held.length < firsts.length
-            ? `The page holds the instructions of ${held.length} of the ${firsts.length} in the menu. ` : "";
+            ? `The page holds the instructions of ${held.length} of the ${firsts.length} choices in the menu. ` : "";
         this.node = playerCard(this.controls, this.lanes.node, this.floor, this.part);
         this.showCores(0);
         this.show(Math.max(time, this.start));
@@ -32,7 +32,8 @@ class LaunchPlayer extends Player {
         const flow = new Flow(this.recording, rank);
         const stage = new Stage(flow);
         const cores = this.recording.schedule.groups.length;
-        const cut = flow.until < Infinity ? `To stay small, it holds this only up to ${format.time(flow.until)}.` : "";
+        const cut = flow.until === Infinity ? ""
+            : `To stay small, the page holds what plays here only up to ${format.time(flow.until)}.`;
         this.menu.value = String(rank);
         this.floor.replaceChildren(stage.node);
         this.part.classList.toggle("omission", Boolean(this.heldNote || cut));
