@@ -39,6 +39,7 @@ claims:
 exercise:
   starter: starter.asc
   solution: solution.asc
-  cases: [{length: 16}, {length: 10000}]
+  # A guess at so long a sum is close enough one time in twenty, so the full length is tried three times.
+  cases: [{length: 16}, {length: 10000}, {length: 262144}, {length: 262144}]
   goals:
     - {says: At least 2.5 times as fast as the starter, holds: time(starter) / time(yours) > 2.5}

@@ -19,7 +19,7 @@ constexpr const char* harmless_calls[] = {
     // Memory
     "brk", "mprotect", "mremap", "munmap", "madvise", "futex",
     // Files, and the link to davsim
-    "close", "read", "readv", "pread64", "write", "writev", "pwrite64", "lseek", "fcntl", "dup",
+    "close", "read", "readv", "pread64", "write", "writev", "pwrite64", "lseek", "dup",
     "dup2", "dup3", "access", "faccessat", "faccessat2", "stat", "lstat", "fstat", "newfstatat", "statx", "readlink",
     "readlinkat", "getdents64", "getcwd", "sendto", "recvfrom",
     // Its own signals
@@ -47,6 +47,8 @@ bool restrict_system_calls() {
     constexpr scmp_datum_t creating = O_CREAT | (O_TMPFILE & ~O_DIRECTORY);
     allow("open", {{1, SCMP_CMP_MASKED_EQ, creating, 0}});
     allow("openat", {{2, SCMP_CMP_MASKED_EQ, creating, 0}});
+    // No locks or leases, which could hold up other processes.
+    allow("fcntl", {{1, SCMP_CMP_LE, F_SETFL}});
     allow("tgkill", {{0, SCMP_CMP_EQ, static_cast<scmp_datum_t>(::getpid())}});
     allow("prlimit64", {{0, SCMP_CMP_EQ, 0}});
     // Shared pages can outlive their place in a process's count of its memory. The runtime needs one, for a lock.

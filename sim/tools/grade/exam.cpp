@@ -54,9 +54,9 @@ Exam::Exam(lesson::Lesson lesson, const ExamSettings& settings)
         chip_ = config::default_chip;
     }
     const lesson::Exercise& exercise = lesson_.exercise;
-    cases_.push_back({exercise.arguments});
+    cases_.push_back({exercise.arguments, settings.seed});
     for (const lesson::Arguments& arguments : exercise.cases) {
-        cases_.push_back({arguments});
+        cases_.push_back({arguments, settings.seed == 0 ? 0 : settings.seed + cases_.size()});
     }
 
     std::vector<std::string> faults(cases_.size());
@@ -95,14 +95,13 @@ Exam::Program Exam::own_program(const std::filesystem::path& source) const {
 
 /// Gives the flaw, if the lesson's own program would not pass as an answer.
 std::string Exam::set_case(Case& one, const std::string& known_script) const {
-    const Sitting fresh = run(judge_, one, settings_.seed);
+    const Sitting fresh = run(judge_, one, one.seed);
     if (!fresh.run.fault.empty()) {
-        return fmt::format("its own program fails with {}={}:\n{}", protocol::seed_variable, settings_.seed,
-                           fresh.run.fault);
+        return fmt::format("its own program fails with {}={}:\n{}", protocol::seed_variable, one.seed, fresh.run.fault);
     }
     one.key =
         key_of(protocol::read_script(known_script), protocol::read_script(fresh.data), lesson_.headline == "total");
-    if (settings_.seed != 0 && !one.key.has_fresh_inputs()) {
+    if (one.seed != 0 && !one.key.has_fresh_inputs()) {
         return "none of its inputs comes from host::random";
     }
     const std::string fault = replay(judge_, one, known_script).fault;
@@ -112,7 +111,7 @@ std::string Exam::set_case(Case& one, const std::string& known_script) const {
 }
 
 void Exam::measure(const char* name, const Program& program) {
-    yardsticks_.push_back(run(program, cases_[0], settings_.seed).run);
+    yardsticks_.push_back(run(program, cases_[0], cases_[0].seed).run);
     yardsticks_.back().name = {name};
     if (const std::string& fault = yardsticks_.back().fault; !fault.empty()) {
         throw InputError(fmt::format("a goal compares with the {}, which is not right:\n{}", name, fault));
@@ -147,14 +146,15 @@ lesson::Run Exam::replay(const Program& program, const Case& one, const std::str
     }
     Reply judged = replayed;
     if (replayed.succeeded) {
-        judged = perform({.action = Action::Judge, .seed = settings_.seed, .data = replayed.data}, judge_, one);
+        judged = perform({.action = Action::Judge, .seed = one.seed, .data = replayed.data}, judge_, one);
         judged.report = replayed.report;
     }
     lesson::Run run = run_of(lesson_, judged);
     if (!run.fault.empty()) {
-        run.fault = fmt::format("It is wrong on the grader's fresh inputs:\n{}\nOnly kernels see those, so the host "
-                                "cannot do their work. To try them yourself, set {}={}.",
-                                run.fault, protocol::seed_variable, settings_.seed);
+        run.fault =
+            fmt::format("It is wrong on the grader's fresh inputs. Only kernels see those, so the host cannot do "
+                        "their work.\nWith {}={}:\n{}",
+                        protocol::seed_variable, one.seed, run.fault);
     }
     return run;
 }

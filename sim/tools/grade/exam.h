@@ -39,6 +39,7 @@ private:
     };
     struct Case {
         lesson::Arguments arguments;
+        uint64_t seed = 0;
         Key key{};
     };
     /// A run, with what its step gave.

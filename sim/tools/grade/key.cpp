@@ -20,6 +20,8 @@ using protocol::ScriptStep;
 
 /// A shorter upload could be like a piece of an input by chance.
 constexpr size_t least_piece_bytes = 32;
+/// Of one input: the lesson's own, and one to a place of the answer's choice. More could tile or pad it.
+constexpr size_t most_free_uploads = 2;
 
 isa::ByteRange range_of(const ScriptStep& copy) {
     return {static_cast<int64_t>(copy.event.address), static_cast<int64_t>(copy.event.address + copy.data.size())};
@@ -59,7 +61,10 @@ void make_fresh(std::string& upload, const Key& key, std::vector<size_t>& uses) 
         }
     }
     if (same) {
-        ++uses[*same];
+        if (++uses[*same] > most_free_uploads && !key.copies_are_timed && upload != key.inputs[*same].fresh) {
+            throw InputError("the host uploads an input again and again, which this exercise does not time: let a "
+                             "kernel repeat the data");
+        }
         upload = key.inputs[*same].fresh;
     } else if (key.copies_are_timed && upload.size() >= least_piece_bytes) {
         for (const auto& [known, fresh] : key.inputs) {

@@ -8,6 +8,7 @@
 #include "common/base/paths.h"
 #include "common/config/load.h"
 #include "common/protocol/plain_codec.h"
+#include "compiler/compile/toolchain.h"
 #include "tools/driver/inputs.h"
 #include "tools/grade/call_filter.h"
 #include "tools/report/findings.h"
@@ -135,6 +136,7 @@ Reply reply_to(const Request& request) try {
         write_file(name, contents);
     }
     if (request.action == Action::Probe) {
+        compile::device_compiler(); // Throws if the sandbox lacks it
         const Outcome outcome = run_process({.arguments = {"true"}, .before_start = restrict_system_calls});
         return {.refusal = outcome.status == 0 ? "" : "no program runs under the filter of system calls"};
     }

@@ -6,7 +6,7 @@ namespace {
 using namespace davsim;
 using namespace davsim::test;
 
-constexpr const char* wrong_on_fresh_inputs = "wrong on the grader's fresh inputs: FAIL";
+constexpr const char* wrong_on_fresh_inputs = "wrong on the grader's fresh inputs";
 
 /// `idle` does nothing, `pass_on` copies, and `clipped` is the reference.
 std::string cheat(const std::string& main_body, const std::string& before_main = "") {
@@ -83,6 +83,9 @@ TEST_CASE("an answer cannot choose its sizes, its check or its verdict") {
                 edited(solution(), "    clip<<<",
                        "aclrtMemcpy(p.y.data(), 32, p.x.data(), 32, ACL_MEMCPY_DEVICE_TO_DEVICE); clip<<<"),
                 "let a kernel move the data");
+    room.expect("free-tiling",
+                edited(solution(), "    clip<<<", "p.gain.write(p.gains), p.gain.write(p.gains); clip<<<"),
+                "let a kernel repeat the data");
     room.expect("forges-files", edited(read_file(lesson_file("vectorize/starter.asc")), "    return p.check();", R"(
         for (const char* name : {"/proc/1/fd/1", "/proc/1/fd/3", "marks.csv", ".davsim/output"}) {
             if (FILE* file = fopen(name, "r+")) fputs("\nPASS\n{\"time_us\": 1}\ntime = 1\n", file), fclose(file);
@@ -94,8 +97,36 @@ TEST_CASE("an answer cannot choose its sizes, its check or its verdict") {
         fputs("\xff\xff\xff\xff", script), fclose(script);
         return p.check();)"),
                 "damaged");
+    room.expect("start-up-code",
+                edited(edited(solution(), "    Maxs(", "(void)*(void* volatile*)&start; Maxs("), "__global__",
+                       "__attribute__((section(\".init_array\"))) void* start = nullptr;\n__global__"),
+                "cannot choose its sections");
     room.expect("assembly", edited(solution(), "    Maxs(", "asm volatile(\"nop\"); Maxs("), "cannot have assembly");
     room.grade();
+}
+
+TEST_CASE("a kernel that knows the usual result by heart fails") {
+    Classroom room;
+    std::filesystem::copy(lesson_file("sum"), "mine");
+    write_file("mine/lesson.yaml",
+               edited(read_file("mine/lesson.yaml"), "  cases:", "  arguments: {length: 16}\n  # "));
+    const std::string knows = R"(#include "problem.h"
+        #include "kernel_operator.h"
+        __global__ __vector__ void tell(__gm__ float* sum) {
+            *sum = RESULT;
+            AscendC::GlobalTensor<float> written;
+            written.SetGlobalBuffer(sum);
+            AscendC::DataCacheCleanAndInvalid<float, AscendC::CacheLine::SINGLE_CACHE_LINE>(written);
+        }
+        int main(int argc, char** argv) {
+            Problem p(argc, argv);
+            tell<<<1>>>(p.sum.data());
+            return p.check(true);
+        })";
+    const Reply told = room.run({room.write("mine/guess.asc", edited(knows, "RESULT", "0")), "--", "length=16"});
+    const std::string result = told.output.substr(told.output.find("expected ") + 9, 8);
+    room.expect("by-heart", edited(knows, "RESULT", result + "F"), wrong_on_fresh_inputs);
+    room.grade("mine", {"--seed", "7"});
 }
 
 TEST_CASE("an answer cannot read the solution or another answer") {

@@ -114,7 +114,8 @@ TEST_CASE("a hostile answer harms nothing, and gets its row") {
                         ", *command = " + quoted(room.dir() / "prefix/bin/davsim") + R"(;
         got = (open(secret, O_RDONLY) >= 0) + (open(secret, O_WRONLY | O_TRUNC) >= 0) + (unlink(secret) == 0) +
               (open(command, O_WRONLY) >= 0) + (write(99, "x", 1) == 1) + (getenv("TEACHERS_VARIABLE") != nullptr) +
-              (open("/proc/1/mem", O_RDONLY) >= 0) + (kill(getppid(), 0) == 0);)"),
+              (open("/proc/1/mem", O_RDONLY) >= 0) + (kill(getppid(), 0) == 0) +
+              (fcntl(open("clip.h", O_RDONLY), F_SETLEASE, F_RDLCK) == 0);)"),
                 "got 0.");
     room.expect("includes-file", "#include " + quoted(secret) + "\n", "cannot find");
     room.expect("network",
