@@ -52,9 +52,10 @@ bool lower_limit(int resource, rlim_t most) {
     return ::setrlimit(resource, &limit) == 0;
 }
 
-bool prepare_child() {
+bool prepare_child(bool is_sandboxed) {
+    const bool closes_files = ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC) == 0;
     // With a limit of 1 the system neither writes a core nor pipes one to a program.
-    return ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC) == 0 && lower_limit(RLIMIT_CORE, 1) &&
+    return (closes_files || !is_sandboxed) && lower_limit(RLIMIT_CORE, 1) &&
            lower_limit(RLIMIT_FSIZE, most_file_bytes) && lower_limit(RLIMIT_NOFILE, most_open_files);
 }
 
@@ -64,7 +65,8 @@ Reply perform_step(Request request, const Confinement& confinement) {
     const Limits& limits = confinement.limits;
     request.is_sandboxed = confinement.is_sandboxed;
     request.memory_bytes = limits.memory_bytes;
-    Command command{.input = bytes_of_request(request), .before_start = prepare_child};
+    Command command{.input = bytes_of_request(request),
+                    .before_start = [&] { return prepare_child(confinement.is_sandboxed); }};
     std::optional<TemporaryDirectory> folder;
     if (confinement.is_sandboxed) {
         command.arguments = bubblewrap_words();
@@ -93,7 +95,7 @@ Reply perform_step(Request request, const Confinement& confinement) {
     return read_reply(outcome.output);
 }
 
-std::string why_no_sandbox() {
+std::string why_no_sandbox() try {
     if (!find_program("bwrap")) {
         return "bwrap is not installed (the package is bubblewrap)";
     }
@@ -101,6 +103,8 @@ std::string why_no_sandbox() {
         return "this kernel does not list a process's children in /proc, which the limits need";
     }
     return perform_step({}, {}).refusal;
+} catch (const InputError& error) {
+    return error.what();
 }
 
 } // namespace davsim::grade
