@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <optional>
 #include <span>
 
 #include <fmt/core.h>
@@ -30,7 +31,8 @@ isa::ByteRange range_of(const ScriptStep& copy) {
 void add_inputs(Key& key, const Script& known, const Script& fresh, bool (*is_input)(const ScriptStep&)) {
     auto other = fresh.begin();
     for (const ScriptStep& step : known) {
-        if (is_input(step) && (other = std::find_if(other, fresh.end(), is_input)) != fresh.end()) {
+        other = std::find_if(other, fresh.end(), is_input);
+        if (is_input(step) && other != fresh.end()) {
             if (other->data.size() == step.data.size()) {
                 key.inputs.push_back({step.data, other->data});
             }

@@ -70,12 +70,12 @@ std::vector<Mark> mark_all(const lesson::Lesson& lesson, const Exam& exam, const
 std::string inert_line(std::string_view text) {
     std::string line;
     while (!text.empty()) {
-        const char* next = text.data();
-        const auto code = boost::locale::utf::utf_traits<char>::decode(next, text.data() + text.size());
+        auto next = text.begin();
+        const auto code = boost::locale::utf::utf_traits<char>::decode(next, text.end());
         const bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
         const bool is_text = boost::locale::utf::is_valid_codepoint(code) && !is_control;
-        line += is_text ? std::string(text.data(), next) : fmt::format("\\x{:02X}", static_cast<uint8_t>(text[0]));
-        text.remove_prefix(is_text ? next - text.data() : 1);
+        line += is_text ? std::string(text.begin(), next) : fmt::format("\\x{:02X}", static_cast<uint8_t>(text[0]));
+        text.remove_prefix(is_text ? next - text.begin() : 1);
     }
     return line;
 }
