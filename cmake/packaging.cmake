@@ -13,6 +13,11 @@ foreach(folder hwconfigs kernels traces)
     file(CREATE_LINK ../../davsim/${folder} ${PROJECT_BINARY_DIR}/CMakeFiles/${folder} SYMBOLIC)
     install(FILES ${PROJECT_BINARY_DIR}/CMakeFiles/${folder} DESTINATION share/doc/davsim)
 endforeach()
+# The notebooks are written from the manual, so a build has it where an installation does.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/doc/davsim)
+foreach(part README.md CHANGELOG.md docs hwconfigs kernels traces)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${part} ${PROJECT_BINARY_DIR}/share/doc/davsim/${part} SYMBOLIC)
+endforeach()
 
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/davsimConfigVersion.cmake COMPATIBILITY AnyNewerVersion
                                  ARCH_INDEPENDENT)

@@ -105,7 +105,9 @@ add_test(NAME manual COMMAND ${DAVSIM_PYTHON} -B -m pytest -q tests/docs/test_pa
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_test(NAME tutorial COMMAND ${DAVSIM_PYTHON} -B -m pytest -q tests/docs/test_blocks.py
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set_tests_properties(tutorial PROPERTIES LABELS course ENVIRONMENT
+add_test(NAME notebooks COMMAND ${DAVSIM_PYTHON} -B -m pytest -q tests/python/run_notebooks.py
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(tutorial notebooks PROPERTIES LABELS course TIMEOUT 1800 ENVIRONMENT
                      "DAVSIM=${PROJECT_BINARY_DIR}/bin/davsim;DAVSIM_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
 
 # ./dev installs a Python that has PyTorch, when it is asked to.
@@ -117,7 +119,7 @@ if(DAVSIM_TORCH_PYTHON)
 endif()
 
 # The longest start first, so that no processor waits for one at the end.
-set_tests_properties(cli sweep python driver simt validate PROPERTIES COST 100)
+set_tests_properties(cli sweep python notebooks driver simt validate PROPERTIES COST 100)
 set_tests_properties(sweep python driver simt validate PROPERTIES LABELS long)
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
