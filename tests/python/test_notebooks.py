@@ -63,15 +63,15 @@ def test_every_link_and_picture_leads_to_a_file_or_heading_in_the_folder(course)
         for token in (child for block in blocks for child in block.children or ()):
             link = token.attrs.get("href") or token.attrs.get("src")
             if link and not link.startswith("http"):
-                name, _, anchor = unquote(link).partition("#")
-                target = (file.parent / name).resolve() if name else file
+                name, _, anchor = link.partition("#")
+                target = (file.parent / unquote(name)).resolve() if name else file
                 assert target.is_relative_to(course) and target.is_file(), (file, link)
                 reached.add(target)
                 if anchor:
                     pairs = zip(parsed[target], parsed[target][1:])
                     headings = [text.children for start, text in pairs if start.type == "heading_open"]
                     anchors = ["".join(part.content for part in one).replace(" ", "-") for one in headings]
-                    assert anchor in anchors, (file, link)
+                    assert anchor in map(MarkdownIt().normalizeLink, anchors), (file, link)
     assert reached >= {*course.rglob("*.ipynb"), course / "manual/docs/core.svg"}
     assert reached >= {course / "lessons" / file.relative_to(LESSONS) for file in LESSONS.glob("*/*.svg")}
 

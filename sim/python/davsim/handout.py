@@ -77,9 +77,9 @@ class Handout:
         return _CODE_OR_LINK.sub(moved, self.read(source))
 
     def _anchor(self, page: Path, fragment: str) -> str:
-        """The manual's anchors are GitHub's. Jupyter's keep a heading's case and punctuation."""
+        """The manual's anchors are GitHub's. Jupyter's keep a heading's case and punctuation, unescaped."""
         for heading in re.findall(r"^#+ (.*)", self.read(page), re.M):
             anchor: str = heading.replace("`", "").replace(" ", "-")
             if re.sub(r"[^\w-]", "", anchor).lower() == fragment:
-                return quote(anchor, safe=",:'")
+                return anchor
         return fragment

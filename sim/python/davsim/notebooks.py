@@ -34,12 +34,13 @@ TUTORIALS = {
     Path("docs/tutorial.md"): Wording(
         "**In this notebook** you need no terminal, and davsim is already there. Click a cell and press Shift+Enter to "
         "run it, starting with the one below. A cell that begins with `%%davsim` saves its listing and runs it. "
-        "Change it, and run it again.",
+        "Change it, and run it again. Its first line counts, so your line numbers are one higher than the text's.",
         "The cell above runs this for you",
     ),
     Path("docs/tutorial.zh-CN.md"): Wording(
         "**在这个笔记本里**不需要终端，davsim 也已经装好。点击一个单元格，按 Shift+Enter 运行，请从下面这个开始。"
-        "以 `%%davsim` 开头的单元格会保存其中的代码并运行它。你可以修改代码，再运行一次。",
+        "以 `%%davsim` 开头的单元格会保存其中的代码并运行它。你可以修改代码，再运行一次。"
+        "单元格的第一行也计入行号，所以你看到的行号比正文中的大 1。",
         "上面的单元格会替你运行这条命令",
     ),
 }
@@ -102,7 +103,7 @@ def lesson_parts(name: str, page: str, lesson: dict[str, Any], starter: str) -> 
 
 def _notebook(parts: Iterator[Cell | str]) -> bytes:
     cells = []
-    for part in list(parts):
+    for part in parts:
         if isinstance(part, str):
             cells += [new_markdown_cell(text.strip()) for text in re.split(r"(?m)^(?=## )", part) if text.strip()]
         else:
