@@ -120,7 +120,8 @@ def course_files(manual: Path) -> dict[Path, bytes]:
     }
     places = {page: Path(page.name).with_suffix(".ipynb") for page in TUTORIALS}
     places |= {folder / "README.md": Path("lessons", folder.name, f"{folder.name}.ipynb") for folder in lessons}
-    handout = Handout(manual, places, {folder / one["exercise"]["solution"] for folder, one in lessons.items()})
+    solutions = {folder / one["exercise"].get("solution", "solution.asc") for folder, one in lessons.items()}
+    handout = Handout(manual, places, solutions)
     handout.add(COURSE / "README.md")
     notebooks = {page: tutorial_parts(handout.page(page), wording) for page, wording in TUTORIALS.items()}
     for folder, lesson in lessons.items():
