@@ -14,6 +14,7 @@ from conftest import ROOT
 from markdown_it import MarkdownIt
 
 import davsim
+from davsim.notebooks import course_files
 
 LESSONS = ROOT / "kernels/lessons"
 
@@ -107,3 +108,23 @@ def test_a_build_gives_the_same_files_as_an_installation(course):
     environment = {**os.environ, "PYTHONPATH": str(ROOT / "sim/python")}
     subprocess.run([sys.executable, "-B", "-m", "davsim.notebooks", "."], env=environment, check=True)
     assert set(Path().rglob("*")) == {file.relative_to(course) for file in course.rglob("*")}
+
+
+@pytest.mark.parametrize("key", ["  solution: answer.asc\n", ""])
+def test_a_teachers_lesson_as_windows_saves_it_gets_a_notebook_without_its_solution(key):
+    mine = Path("kernels/lessons/mine")
+    shutil.copytree(LESSONS / "sum", mine)
+    Path("docs").symlink_to(ROOT / "docs")
+    name = "answer.asc" if key else "solution.asc"
+    (mine / "solution.asc").rename(mine / name)
+    for file, text in {
+        "lesson.yaml": (mine / "lesson.yaml").read_text().replace("  solution: solution.asc\n", key),
+        "README.md": (mine / "README.md").read_text() + f"\nSee [the answer]({name}), not `a[i](1_scalar.asc)`.\n",
+    }.items():
+        (mine / file).write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    files = course_files(Path())
+    cells = nbformat.reads(files[Path("lessons/mine/mine.ipynb")].decode(), 4).cells
+    assert cells[0].source.startswith("# ")
+    assert cells[-2].source == "%davsim lesson mine --check exercise.asc"
+    assert cells[-1].source == "See the answer, not `a[i](1_scalar.asc)`."
+    assert Path("lessons/mine", name) not in files
