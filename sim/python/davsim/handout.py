@@ -19,7 +19,7 @@ _INCLUDE = re.compile(r'^#include "([^"]+)"', re.M)
 COURSE = Path("kernels/lessons")
 
 
-def _beside(file: Path, relative: str) -> Path:
+def beside(file: Path, relative: str) -> Path:
     return Path(os.path.normpath(file.parent / relative))
 
 
@@ -57,7 +57,7 @@ class Handout:
 
     def add_headers(self, source: Path) -> None:
         for name in _INCLUDE.findall((self._manual / source).read_text("utf-8", "replace")):
-            self.add(_beside(source, name))
+            self.add(beside(source, name))
 
     def page(self, source: Path) -> str:
         """Its Markdown, with the links that it needs in its place. A link to what is left out becomes its text."""
@@ -66,7 +66,7 @@ class Handout:
             if match["target"] is None or ":" in match["target"]:
                 return match[0]
             name, _, fragment = match["target"].partition("#")
-            target = _beside(source, unquote(name)) if name else source
+            target = beside(source, unquote(name)) if name else source
             if not self.add(target):
                 return match["text"]
             link = quote(os.path.relpath(self.place(target), self.place(source).parent)) if name else ""

@@ -16,7 +16,7 @@ import yaml
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from .command import DavsimError, find_command
-from .handout import COURSE, FENCE, Handout
+from .handout import COURSE, FENCE, Handout, beside
 
 Cell = Any
 
@@ -127,6 +127,8 @@ def course_files(manual: Path) -> dict[Path, bytes]:
     for folder, lesson in lessons.items():
         page, starter = folder / "README.md", folder / lesson["exercise"]["starter"]
         handout.add_headers(starter)
+        for header in lesson["exercise"].get("files", ()):
+            handout.add(beside(page, header))
         notebooks[page] = lesson_parts(folder.name, handout.page(page), lesson, handout.read(starter))
     return handout.files | {places[page]: _notebook(parts) for page, parts in notebooks.items()}
 
