@@ -6,7 +6,8 @@ install(TARGETS davsim DESTINATION bin)
 install(TARGETS davsim_runtime davsim_pass davsim_replay DESTINATION lib/davsim)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/davsim DESTINATION share)
 install(DIRECTORY traces DESTINATION share/davsim)
-install(FILES README.md README.zh-CN.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/davsim)
+set(top_pages README.md README.zh-CN.md CHANGELOG.md CONTRIBUTING.md)
+install(FILES ${top_pages} DESTINATION share/doc/davsim)
 install(DIRECTORY docs DESTINATION share/doc/davsim)
 # So that the manual's links and commands work where it is installed.
 foreach(folder hwconfigs kernels traces)
@@ -15,7 +16,7 @@ foreach(folder hwconfigs kernels traces)
 endforeach()
 # The notebooks are written from the manual, so a build has it where an installation does.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/doc/davsim)
-foreach(part README.md CHANGELOG.md docs hwconfigs kernels traces)
+foreach(part ${top_pages} docs hwconfigs kernels traces)
     file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${part} ${PROJECT_BINARY_DIR}/share/doc/davsim/${part} SYMBOLIC)
 endforeach()
 

@@ -111,19 +111,20 @@ class Magics:
     def _call(self, words: list[str]) -> None:
         end = words.index("--") if "--" in words else len(words)
         own = [word for word in words[:end] if word != NO_PAGE]
-        page = None
+        page, own_page = None, Path(self._scratch.name, "page.html")
         if len(own) == end and _has_page(own) and (page := _named_page(own)) is None:
-            page = Path(self._scratch.name, "page.html")
-            page.unlink(missing_ok=True)
+            page = own_page
             own[1:1] = ["--html", str(page)]
         try:
             status = relay([*own, *words[end:]], hidden=f"{self._scratch.name}/")
+            if page is not None and status in (0, PROGRAM_IS_WRONG) and page.is_file():
+                self._show(page)
         except KeyboardInterrupt:
             raise CellInterrupt("interrupted") from None
         except DavsimError as error:
             raise CellError(error) from None
-        if page is not None and status in (0, PROGRAM_IS_WRONG) and page.is_file():
-            self._show(page)
+        finally:
+            own_page.unlink(missing_ok=True)
         if status != 0:
             raise CellError(f"{VERDICTS.get(status, 'the command failed')} (status {status})")
 
