@@ -164,7 +164,7 @@ Tick library_ticks(const Hardware& hardware, LibraryCost cost) {
 }
 
 void apply(const WhatIf::Change& change, Cost& cost) {
-    cost.meets_bank_conflicts = cost.meets_bank_conflicts && !change.no_bank_conflicts;
+
     cost.bypass_l2 = change.bypass_l2.value_or(cost.bypass_l2);
     cost.burst_alignment = change.burst_alignment;
     if (change.vector_cycles) {

@@ -9,7 +9,7 @@ namespace davsim::timing {
 
 struct WhatIf {
     struct Change {
-        bool no_bank_conflicts = false;
+
         std::optional<bool> bypass_l2;
         uint32_t burst_alignment = 1;        ///< Each burst in global memory moves down to a multiple of this
         std::optional<uint16_t> extra_flag;  ///< A set or wait uses this one in place of its own

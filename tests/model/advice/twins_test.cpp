@@ -70,7 +70,9 @@ std::string check_twins(const std::string& rule, Kind kind, const Kernel& slow, 
     CHECK(!advice->locations.empty());
     CHECK(advice->is_upper_bound == (kind == Bound));
     CHECK((kind == Bound ? advice->speedup >= 0.999 * real : std::abs(advice->speedup / real - 1) <= 0.2));
-    CHECK(std::ranges::is_sorted(before.explanation.advice, std::greater{}, &results::Advice::speedup));
+    CHECK(std::ranges::is_sorted(before.explanation.advice, std::greater{}, [](const results::Advice& one) {
+        return (one.speedup - 1) / (one.is_upper_bound ? 2 : 1);
+    }));
     return advice->fix;
 }
 
@@ -194,6 +196,8 @@ Kernel reread(uint32_t piece_bytes, bool bypass = false) {
             8, 2 * MiB};
 }
 
+const std::vector<std::string> fast_memory{"paths.gm_to_ub=1024", "paths.ub_to_gm=1024",
+                                           "transfer.vector_core_requests=512", "cores.count=1"};
 const std::vector<std::string> small_l2{"l2.size=1MiB", "dram.bandwidth=200GB/s"};
 
 TEST_CASE("double-buffer: queues") {
@@ -236,7 +240,7 @@ TEST_CASE("double-buffer: a load behind a scalar wait") {
             }
         }};
     };
-    check_twins("double-buffer", Bound, normalise(0), normalise(1));
+    CHECK_THAT(check_twins("double-buffer", Retimed, normalise(0), normalise(1)), ContainsSubstring("a round ahead"));
 }
 
 TEST_CASE("barrier: among queues") {
@@ -285,6 +289,46 @@ TEST_CASE("small-transfers: the rows of a look-up stay apart in a larger tile") 
                ContainsSubstring("64 times as large"));
 }
 
+/// Stores the sum of each of 256 rows.
+Kernel row_sums(uint32_t width, uint32_t rows_per_tile) {
+    return {[=](const Tensors& tensors) {
+        TPipe pipe;
+        TQue<TPosition::VECIN, 1> xs;
+        TQue<TPosition::VECOUT, 1> sums;
+        pipe.InitBuffer(xs, 2, rows_per_tile * width * 4);
+        pipe.InitBuffer(sums, 2, rows_per_tile * 4);
+        for (uint32_t first = 0; first < 256; first += rows_per_tile) {
+            LocalTensor<float> x = xs.AllocTensor<float>();
+            DataCopy(x, tensors.x[first * width], rows_per_tile * width);
+            xs.EnQue(x);
+            x = xs.DeQue<float>();
+            LocalTensor<float> sum = sums.AllocTensor<float>();
+            for (uint32_t row = 0; row < rows_per_tile; ++row) {
+                WholeReduceSum(sum[row], x[row * width], 64, 1, 1, 1, 8);
+            }
+            xs.FreeTensor(x);
+            sums.EnQue(sum);
+            sum = sums.DeQue<float>();
+            DataCopyPad(tensors.z[first], sum, {1, rows_per_tile * 4, 0, 0, 0});
+            sums.FreeTensor(sum);
+        }
+    }};
+}
+
+TEST_CASE("small-transfers: a row's one result is not the tile, and each row keeps its reduction") {
+    CHECK_THAT(check_twins("small-transfers", Retimed, row_sums(64, 1), row_sums(64, 64)),
+               ContainsSubstring("several rows in each round, so that such a copy moves 16 KiB"));
+}
+
+TEST_CASE("small-transfers: not for copies that need their one stride themselves") {
+    const auto columns = [](const Tensors& tensors) {
+        for (uint32_t column = 0; column < 64; ++column) {
+            DataCopy(local<float>(column * 128, 32), tensors.x[column * 16], DataCopyParams(4, 1, 255, 0));
+        }
+    };
+    CHECK(!advice_of(advised({columns}), "small-transfers"));
+}
+
 TEST_CASE("misaligned-transfers") {
     CHECK_THAT(
         check_twins("misaligned-transfers", Retimed, load_rows(1024, 32, 1000, 1000), load_rows(1024, 32, 1000, 1024)),
@@ -324,7 +368,32 @@ TEST_CASE("bank-conflict: two operands in one buffer") {
         }};
     };
     CHECK_THAT(check_twins("bank-conflict", Retimed, halves(4096), halves(4096 + 64)),
-               ContainsSubstring("256 B further on"));
+               ContainsSubstring("256 B free before the operand of Add that starts at byte 16384"));
+}
+
+TEST_CASE("bank-conflict: the gain is that of the gaps that are named, also in a full UB") {
+    // Only the first Add can be helped: the second works on the halves of what the first has written.
+    const auto fill = [](uint32_t gap_bytes) -> Kernel {
+        return {[=](const Tensors&) {
+            TPipe pipe;
+            TBuf<TPosition::VECCALC> xs;
+            TBuf<TPosition::VECCALC> ys;
+            TBuf<TPosition::VECCALC> zs;
+            pipe.InitBuffer(xs, 64 * KiB + gap_bytes);
+            pipe.InitBuffer(ys, 64 * KiB);
+            pipe.InitBuffer(zs, 64 * KiB - gap_bytes);
+            const uint32_t tile = (64 * KiB - gap_bytes) / 4;
+            const LocalTensor<float> z = zs.Get<float>();
+            for (int round = 0; round < 50; ++round) {
+                Add(z, xs.Get<float>(), ys.Get<float>(), tile);
+                Add(z, z, z[4096], 4096);
+            }
+        }};
+    };
+    CHECK_THAT(check_twins("bank-conflict", Retimed, fill(0), fill(256)),
+               ContainsSubstring("256 B smaller, and the tile with it"));
+    CHECK(advice_of(advised(fill(0)), "bank-conflict")->speedup ==
+          Approx(advised(fill(0)).time_us / advised(fill(256)).time_us).epsilon(0.02));
 }
 
 TEST_CASE("bank-conflict: a stride") {
@@ -396,14 +465,56 @@ struct Rows {
 };
 
 TEST_CASE("long-reduction, and a grade that rises with the advice") {
-    const std::vector<std::string> fast_memory{"paths.gm_to_ub=1024", "paths.ub_to_gm=1024",
-                                               "transfer.vector_core_requests=512", "cores.count=1"};
+
     check_twins("long-reduction", Retimed, {Rows{}}, {Rows{.folds = true}}, fast_memory);
     const auto grade = [&](bool folds) {
         return advised({Rows{.folds = folds, .reads_sum = false}}, fast_memory).explanation.grades.at(0);
     };
     REQUIRE(grade(false).figure == "compute utilisation");
     CHECK(grade(true).value > grade(false).value);
+}
+
+TEST_CASE("long-reduction: in two stages of the kernel's own") {
+    check_twins("long-reduction", Retimed, {Rows{.reads_sum = false}}, {Rows{.folds = true, .reads_sum = false}},
+                fast_memory);
+}
+
+TEST_CASE("long-reduction: not for the sums of rows, of which the largest is wanted") {
+    const auto largest_sum = [](const Tensors&) {
+        for (int round = 0; round < 50; ++round) {
+            WholeReduceSum(local<float>(32 * KiB, 64), local<float>(0, 4096), 64, 64, 1, 1, 8);
+            WholeReduceMax(local<float>(64 * KiB, 8), local<float>(32 * KiB, 64), 64, 1, 1, 1, 8);
+        }
+    };
+    CHECK(!advice_of(advised({largest_sum}), "long-reduction"));
+}
+
+TEST_CASE("Two changes are advised together where neither gains alone") {
+    // The weights take as long to come as a row takes the Vector unit.
+    const auto rows = [](bool folds, bool reloads) -> Kernel {
+        return {[=](const Tensors& tensors) {
+            const LocalTensor<float> x = local<float>(64 * KiB, 8192);
+            const LocalTensor<float> sums = local<float>(128 * KiB, 128);
+            for (uint32_t row = 0; row < 200; ++row) {
+                if (reloads || row == 0) {
+                    DataCopy(local<float>(0, 4096), tensors.y, 4096);
+                    PipeBarrier<PIPE_MTE2>();
+                }
+                uint32_t left = 4096;
+                for (; folds && left >= 1024; left /= 2) {
+                    Add(x, x, x[left / 2], left / 2);
+                }
+                WholeReduceSum(sums, x, 64, left / 64, 1, 1, 8);
+                WholeReduceSum(sums[64], sums, left / 64, 1, 1, 1, 8);
+            }
+        }};
+    };
+    const std::vector<std::string> slow_loads{"paths.gm_to_ub=56"};
+    const double time_us = advised(rows(false, true), slow_loads).time_us;
+    REQUIRE(time_us < 1.03 * advised(rows(true, true), slow_loads).time_us);
+    REQUIRE(time_us < 1.03 * advised(rows(false, false), slow_loads).time_us);
+    CHECK_THAT(check_twins("long-reduction", Retimed, rows(false, true), rows(true, false), slow_loads),
+               ContainsSubstring("fold first") && ContainsSubstring("load them once"));
 }
 
 TEST_CASE("scalar-read") {
@@ -494,6 +605,25 @@ TEST_CASE("scalar-loop: short Vector calls") {
     CHECK_THAT(check_twins("scalar-loop", Bound, doubling(64), doubling(4096)), ContainsSubstring("one call"));
 }
 
+TEST_CASE("scalar-loop: the copies around the loop must still be issued") {
+    const auto rows = [](bool on_scalar_unit) -> Kernel {
+        return {[=](const Tensors& tensors) {
+            const LocalTensor<float> x = local<float>(0, 8192);
+            for (uint32_t row = 0; row < 1024; ++row) {
+                DataCopy(x[row * 8], tensors.x[row * 128], 8);
+            }
+            PipeBarrier<PIPE_ALL>();
+            for (uint32_t at = 0; at < (on_scalar_unit ? 8192 : 1); ++at) {
+                on_scalar_unit ? x.SetValue(at, 2 * x.GetValue(at)) : Muls(x, x, 2.0F, 8192);
+            }
+        }};
+    };
+    const std::vector<std::string> slow_issue{"scalar.issue=100"};
+    const LaunchFigures before = advised(rows(true), slow_issue);
+    CHECK(advice_of(before, "scalar-loop")->speedup ==
+          Approx(before.time_us / advised(rows(false), slow_issue).time_us).epsilon(0.2));
+}
+
 TEST_CASE("scalar-loop: not for short calls that depend on each other") {
     const auto steps = [](const Tensors&) {
         for (uint32_t step = 0; step < 200; ++step) {
@@ -508,6 +638,22 @@ TEST_CASE("idle-cores") {
                 {QueuedAdd{.length = 4 * 4096, .steps = 100}, 48, 3 * MiB});
 }
 
+TEST_CASE("idle-cores: each block pays for its own set-up") {
+    const auto set_up = [](uint32_t blocks) -> Kernel {
+        return {[=](const Tensors& tensors) {
+                    for (uint32_t field = 0; field < 8; ++field) {
+                        tensors.y.GetValue(field * 1024);
+                    }
+                    QueuedAdd{.length = 32 * 1024 / blocks, .tile = 1024, .steps = 4}(tensors);
+                },
+                blocks};
+    };
+    const std::vector<std::string> eight_cores{"cores.count=4"};
+    const LaunchFigures before = advised(set_up(1), eight_cores);
+    CHECK(advice_of(before, "idle-cores")->speedup ==
+          Approx(before.time_us / advised(set_up(8), eight_cores).time_us).epsilon(0.2));
+}
+
 TEST_CASE("idle-cores: many short blocks") {
     check_twins("idle-cores", Bound, {QueuedAdd{.length = 4096}, 64}, {QueuedAdd{.length = 32 * 4096}, 2},
                 {"cores.count=1"});
@@ -519,6 +665,19 @@ TEST_CASE("imbalance") {
         add.run(tensors, GetBlockIdx() * 8 * 4096, (GetBlockIdx() == 3 ? 40 : 8) * 4096);
     };
     check_twins("imbalance", Bound, {uneven, 4}, {add, 4});
+}
+
+TEST_CASE("imbalance: not for a small gain that needs split tiles") {
+    const auto shares = [](uint32_t first_tiles, uint32_t other_tiles) -> Kernel {
+        return {[=](const Tensors& tensors) {
+                    QueuedAdd{.steps = 64}.run(tensors, GetBlockIdx() * 16 * 4096,
+                                               (GetBlockIdx() == 0 ? first_tiles : other_tiles) * 4096);
+                },
+                4};
+    };
+    CHECK(!advice_of(advised(shares(6, 5)), "imbalance"));
+    CHECK(advice_of(advised(shares(2, 1)), "imbalance"));
+    CHECK_THAT(advice_of(advised(shares(16, 13)), "imbalance")->fix, !ContainsSubstring("split"));
 }
 
 TEST_CASE("imbalance: a last round of blocks that fills few cores") {

@@ -66,5 +66,37 @@ __global__ void steps(float* x) {
     CHECK_THAT(first_line_advised(threads, 0, "divergence"), ContainsSubstring("blocks:"));
 }
 
+TEST_CASE("advice on a histogram leaves the counting to the scalar unit, and gains what it says") {
+    const Shell shell;
+    shell.write("bins.asc", R"(#include "kernel_operator.h"
+using namespace AscendC;
+__global__ __vector__ void bins(GM_ADDR x, GM_ADDR y, float width) {
+    GlobalTensor<float> values;
+    values.SetGlobalBuffer((__gm__ float*)x);
+    LocalTensor<float> tile(TPosition::VECCALC, 0, 8192);
+    DataCopy(tile, values, 8192);
+    PipeBarrier<PIPE_ALL>();
+    int counts[64] = {};
+#if PLACES
+    Adds(tile, tile, 1.0f, 8192);
+    Muls(tile, tile, 1 / width, 8192);
+    Cast(tile.ReinterpretCast<int>(), tile, RoundMode::CAST_FLOOR, 8192);
+    PipeBarrier<PIPE_ALL>();
+    for (int i = 0; i < 8192; ++i) ++counts[tile.ReinterpretCast<int>().GetValue(i)];
+#else
+    for (int i = 0; i < 8192; ++i) ++counts[int((tile.GetValue(i) + 1) / width)];
+#endif
+    ((__gm__ int*)y)[0] = counts[int(1 / width)];
+})");
+    shell.write("bins.yaml", "kernel: bins.asc\nblocks: 1\nargs: [{name: x, dtype: float32, shape: [8192], fill: "
+                             "random}, {name: y, dtype: int32, shape: [1]}, {name: width, value: 0.0625}]");
+    const nlohmann::json before = shell.run({"bins.yaml"}).json().at("launches").at(0);
+    const nlohmann::json after = shell.run({"bins.yaml", "-D", "PLACES"}).json().at("launches").at(0);
+    const nlohmann::json& advice = before.at("advice").at(0);
+    CHECK_THAT(advice.at("fix").get<std::string>(), ContainsSubstring("leave only the update"));
+    CHECK(advice.at("speedup").get<double>() ==
+          Approx(before.at("time_us").get<double>() / after.at("time_us").get<double>()).epsilon(0.2));
+}
+
 } // namespace
 } // namespace davsim::test

@@ -27,11 +27,13 @@ constexpr NamedRule rules[] = {
     {"l2-bypass", reuse_past_l2},
     {"reload", repeated_loads},
     {"same-address", shared_addresses},
-    {"bank-conflict", bank_conflicts},
+    {"bank-conflict", conflicting_buffers},
+    {"bank-conflict", conflicting_strides},
     {"long-reduction", long_reductions},
     {"scalar-read", scalar_reads},
     {"short-calls", short_calls_on_rows},
     {"scalar-loop", scalar_loops},
+
     {"scalar-loop", short_vector_calls},
     {"scalar-loop", matmul_steps},
     {"cube-padding", padded_fractals},
@@ -53,6 +55,8 @@ constexpr NamedRule rules[] = {
 unsigned most_trials_of(const Work& work) { return work.instructions < 500'000 ? 5 : 3; }
 /// Of each kernel. After that, only a launch with twice the instructions of any before.
 constexpr size_t most_launches_tried = 12;
+/// What a change must have to gain by its bound, to be tried again with a second one.
+constexpr double least_speedup_of_pair = 1.1;
 /// Launches of one size whose times are this close get the same advice.
 constexpr double like_time = 0.02;
 
@@ -69,11 +73,12 @@ std::vector<Candidate> candidates_for(const Evidence& evidence, MemoryLimit limi
     std::vector<Candidate> candidates;
     for (const NamedRule& rule : rules) {
         std::optional<Proposal> proposal = rule.propose(evidence);
-        if (!proposal || evidence.figures.time_us < least_speedup * proposal->least_us) {
+        if (!proposal) {
             continue;
         }
         if (proposal->copies_trace && evidence.work.instructions * sizeof(isa::Instruction) > limit.trial_bytes()) {
             proposal->trial = nullptr;
+            proposal->add_to_trial = nullptr;
         }
         proposal->least_us = std::max(proposal->least_us, evidence.start_us());
         candidates.push_back({rule.name, std::move(*proposal)});
@@ -102,9 +107,12 @@ struct Weighed {
     TileChange tiles = TileChange::None;
 };
 
+/// A real change gets about half of what a bound allows.
+double likely_gain(const Weighed& one) { return (one.advice.speedup - 1) / (one.advice.is_upper_bound ? 2 : 1); }
+
 /// The best of each rule, and no two that disagree or say the same.
 std::vector<results::Advice> chosen_from(std::vector<Weighed> all) {
-    std::erase_if(all, [](const Weighed& one) { return !(one.advice.speedup >= least_speedup); });
+    std::erase_if(all, [](const Weighed& one) { return !(1 + likely_gain(one) >= least_speedup); });
     std::ranges::stable_sort(all, std::greater{}, [](const Weighed& one) {
         return std::pair(!one.advice.is_upper_bound, one.advice.speedup);
     });
@@ -117,7 +125,7 @@ std::vector<results::Advice> chosen_from(std::vector<Weighed> all) {
             best.push_back(std::move(one));
         }
     }
-    std::ranges::stable_sort(best, std::greater{}, [](const Weighed& one) { return one.advice.speedup; });
+    std::ranges::stable_sort(best, std::greater{}, likely_gain);
     std::vector<results::Advice> chosen;
     TileChange tiles = TileChange::None;
     for (const Weighed& one : best) {
@@ -131,13 +139,43 @@ std::vector<results::Advice> chosen_from(std::vector<Weighed> all) {
     return chosen;
 }
 
+/// Two problems may each hold the launch at about its time, so that neither change gains alone. This tries the one
+/// with most to gain together with each that may lie behind it.
+std::vector<results::Advice> advice_in_pairs(const TimedLaunch& timed, const timing::Chip& before,
+                                             const std::vector<Candidate>& candidates,
+                                             const timing::Progress& progress) {
+    const auto first = std::ranges::find_if(candidates, [&](const Candidate& one) {
+        return one.proposal.trial && !one.proposal.add_to_trial &&
+               timed.figures.time_us >= least_speedup_of_pair * one.proposal.least_us;
+    });
+    std::vector<Weighed> pairs;
+    for (const auto& [rule, second] : candidates) {
+        std::optional<Trial> trial =
+            first != candidates.end() && second.add_to_trial ? first->proposal.trial() : std::nullopt;
+        if (trial) {
+            const Proposal& one = first->proposal;
+            second.add_to_trial(*trial);
+            pairs.push_back({{std::string(first->rule),
+                              one.message + "; behind that, " + second.message + ", so only both changes gain",
+                              one.fix + "; and for the second, " + second.fix,
+                              timed.figures.time_us / time_of_trial(timed, before, std::move(*trial), progress),
+                              one.trial_is_best_case, in_turn({one.locations, second.locations})}});
+        }
+    }
+    return chosen_from(std::move(pairs));
+}
+
 std::vector<results::Advice> advice_for(const TimedLaunch& timed, const timing::Chip* before, MemoryLimit limit,
                                         const timing::Progress& progress) {
     const Evidence evidence(timed);
     std::vector<Weighed> advice;
     const unsigned most_trials = most_trials_of(timed.work);
     unsigned trials = 0;
-    for (auto& [rule, proposal] : candidates_for(evidence, limit)) {
+    const std::vector<Candidate> candidates = candidates_for(evidence, limit);
+    for (const auto& [rule, proposal] : candidates) {
+        if (timed.figures.time_us < least_speedup * proposal.least_us) {
+            break;
+        }
         double time_us = proposal.least_us;
         if (proposal.trial) {
             std::optional<Trial> trial = before && trials < most_trials ? proposal.trial() : std::nullopt;
@@ -147,13 +185,15 @@ std::vector<results::Advice> advice_for(const TimedLaunch& timed, const timing::
             time_us = time_of_trial(timed, *before, std::move(*trial),
                                     [&](double done) { progress((trials + done) / most_trials); });
             ++trials;
+            time_us = proposal.trial_is_best_case ? std::max(time_us, proposal.least_us) : time_us;
         }
-        advice.push_back(
-            {{std::string(rule), std::move(proposal.message), std::move(proposal.fix), timed.figures.time_us / time_us,
-              !proposal.trial || proposal.trial_is_best_case, std::move(proposal.locations)},
-             proposal.tiles});
+        advice.push_back({{std::string(rule), proposal.message, proposal.fix, timed.figures.time_us / time_us,
+                           !proposal.trial || proposal.trial_is_best_case, proposal.locations},
+                          proposal.tiles});
     }
-    return chosen_from(std::move(advice));
+    const std::vector<results::Advice> chosen = chosen_from(std::move(advice));
+    return chosen.empty() && before ? advice_in_pairs(timed, *before, candidates, [&](double) { progress(1); })
+                                    : chosen;
 }
 
 } // namespace

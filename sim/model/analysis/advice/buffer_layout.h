@@ -1,4 +1,4 @@
-// A place for every buffer in UB at which the Vector unit's operands meet least in its banks.
+// A place for everything in UB at which the Vector unit's operands meet least in its banks.
 #pragma once
 
 #include <optional>
@@ -7,14 +7,22 @@
 
 namespace davsim::analysis {
 
-/// The pieces that one call set aside, and the room that is left free before them.
-struct PaddedBuffer {
-    const isa::Buffer* first = nullptr;
-    uint64_t padding_bytes = 0;
+/// Room that is left free at one place in UB. All that lies above it moves up.
+struct Gap {
+    uint64_t offset_bytes = 0;           ///< Before anything moves
+    const isa::Buffer* buffer = nullptr; ///< That starts there, or holds the place; null if none does
+    uint32_t shape = timing::no_shape;   ///< Within a buffer: a call with an operand that starts there
+    uint64_t bytes = 0;
 };
-using BufferLayout = std::vector<PaddedBuffer>; ///< By offset
 
-/// Empty unless padding that fits in UB takes away half of the conflicts.
+struct BufferLayout {
+    std::vector<Gap> gaps;             ///< By offset
+    const isa::Buffer* last = nullptr; ///< The highest in UB
+    uint64_t excess_bytes = 0;         ///< By which `last` must shrink, for all to fit
+    bool shrinks_tile = false;         ///< Those bytes are in use
+};
+
+/// Empty if no gaps that fit take away any conflicts.
 std::optional<BufferLayout> better_layout(const Evidence& evidence);
 
 Trial with_layout(const isa::Launch& launch, const BufferLayout& layout);

@@ -6,6 +6,7 @@
 #include "common/base/names.h"
 #include "common/base/units.h"
 #include "model/analysis/advice/rule.h"
+#include "model/analysis/advice/scatter_trial.h"
 
 namespace davsim::analysis {
 namespace {
@@ -36,23 +37,39 @@ std::optional<Proposal> scalar_loops(const Evidence& evidence) {
     // One value for each tile, such as a row's sum, is no loop over elements.
     const uint64_t least_elements = std::max(least_scalar_rounds, 2 * most_tiles(evidence));
     const double long_code_us = evidence.us(4 * least_scalar_rounds * evidence.costs.basic_block);
+    const auto walks = [&](uint32_t index) {
+        return evidence.shape(index).opcode == isa::Opcode::ScalarAccess &&
+               evidence.use(index).most_in_stream >= least_elements;
+    };
     const Shapes loops = evidence.shapes_where([&](uint32_t index) {
         const isa::Shape& shape = evidence.shape(index);
-        const bool walks =
-            shape.opcode == isa::Opcode::ScalarAccess && evidence.use(index).most_in_stream >= least_elements;
         return std::ranges::count(evidence.launch.polling_sites, shape.site) == 0 && !evidence.is_library(index) &&
-               (walks || evidence.critical_us(index, {Cause::ScalarCode}) >= long_code_us);
+               (walks(index) || evidence.critical_us(index, {Cause::ScalarCode}) >= long_code_us);
     });
     const double loops_us = evidence.critical_us(loops, {Cause::ScalarCode, Cause::ScalarAccess, Cause::LibraryCode});
     if (loops_us == 0) {
         return std::nullopt;
     }
     Shapes accesses = loops;
-    std::erase_if(accesses, [&](uint32_t shape) { return evidence.shape(shape).opcode != isa::Opcode::ScalarAccess; });
+    std::erase_if(accesses, std::not_fn(walks));
+    if (const std::set<uint32_t> segments = scattering_segments(evidence); !accesses.empty() && !segments.empty()) {
+        return Proposal{
+            .message = fmt::format("the scalar unit loops over single elements for {} of the time, and updates places "
+                                   "that it computes from them, which no Vector call does",
+                                   evidence.share(loops_us)),
+            .fix =
+                "compute the places for a whole tile with Vector calls such as Muls and Cast, and leave only the "
+                "update to the loop; with few places, CompareScalar and GatherMask can count each, which may gain more",
+            .locations = evidence.lines_of(accesses),
+            .least_us = std::max(evidence.figures.time_us - loops_us, vectorised_floor_us(evidence)),
+            .trial = [&evidence, segments] { return std::optional(with_places_computed(evidence.launch, segments)); },
+            .copies_trace = true};
+    }
     const bool in_global = std::ranges::any_of(accesses, [&](uint32_t shape) { return evidence.use(shape).global; });
-    // A loop's own waits and calls go with it.
-    const double around_us = evidence.critical_us(evidence.all_shapes(), {Cause::Issue, Cause::Dependency});
-    const bool dominates = loops_us > around_us;
+    // A loop's own waits and calls go with it, but copies to and from global memory must still be issued.
+    const double copies_us = evidence.critical_us(evidence.global_transfers(), {Cause::Issue});
+    const double around_us = evidence.critical_us(evidence.all_shapes(), {Cause::Issue, Cause::Dependency}) - copies_us;
+    const bool dominates = loops_us > around_us && 2 * loops_us > evidence.figures.time_us - evidence.start_us();
     return Proposal{
         .message =
             fmt::format("the scalar unit {} for {} of the time",

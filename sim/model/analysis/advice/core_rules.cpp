@@ -1,5 +1,6 @@
 // Rules about how work is shared among the cores. Each fix is another split of the work, so each gives a bound.
 #include <algorithm>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -12,6 +13,10 @@ namespace {
 
 /// Below this, blocks differ only by their ragged ends.
 constexpr double least_imbalance = 1.03;
+/// At best, the rest of the cores' queueing for code hides behind work that they have issued.
+constexpr double exposed_share_of_queue = 0.7;
+/// A smaller gain is lost again if tiles must be split for it.
+constexpr double least_speedup_by_splitting = 1.2;
 
 /// The kind of core of which each block takes one.
 CoreKind seat_kind(const Evidence& evidence) {
@@ -42,6 +47,54 @@ double mean_of(const std::vector<double>& values) {
     return sum / static_cast<double>(values.size());
 }
 
+/// What every block does once, however small its share: it sets the library up, and reads its tiling.
+double set_up_us(const Evidence& evidence) {
+    using enum timing::Cause;
+    constexpr uint64_t most_set_up_steps = 8;
+    const Shapes once =
+        evidence.shapes_where([&](uint32_t shape) { return evidence.use(shape).most_in_stream <= most_set_up_steps; });
+    return evidence.critical_us(once, {LibraryCode, ScalarAccess, OtherCore});
+}
+
+/// The part of a launch's start that grows with its cores: they start one by one, and queue for each piece of code.
+double start_of_seats_us(const Evidence& evidence, uint32_t seats) {
+    const config::Hardware& hardware = evidence.hardware;
+    const double fills = static_cast<double>(evidence.timing.cold_fills) / evidence.cores(seat_kind(evidence))->used;
+    const double starting = std::min(seats, hardware.launch.dispatch_blocks);
+    // A core is started while those before it queue.
+    const double queue_seconds = starting * hardware.instruction_cache.cold_gap_seconds;
+    const double miss_seconds = hardware.instruction_cache.cold_miss_seconds;
+    const double queued_seconds = exposed_share_of_queue * std::max(0.0, queue_seconds - miss_seconds);
+    return 1e6 * std::max(starting * hardware.launch.per_core_seconds, fills * (miss_seconds + queued_seconds));
+}
+
+/// What is left of the busiest core's work if tiles only change hands. A tile is one store of the line that stores
+/// most.
+double share_with_whole_tiles(const Evidence& evidence, size_t seats) {
+    std::map<uint32_t, uint64_t> stored_bytes; // By site
+    for (const uint32_t shape : evidence.global_transfers()) {
+        const isa::Region& region = *evidence.use(shape).global;
+        stored_bytes[evidence.shape(shape).site] +=
+            region.writes() ? evidence.work.shape_counts[shape] * region.bytes() : 0;
+    }
+    if (stored_bytes.empty()) {
+        return 0;
+    }
+    const uint32_t site =
+        std::ranges::max_element(stored_bytes, {}, [](const auto& entry) { return entry.second; })->first;
+    uint64_t tiles = 0;
+    uint64_t most_tiles = 1;
+    for (const isa::Stream& stream : evidence.launch.streams) {
+        const uint64_t own = std::ranges::count_if(stream.instructions, [&](const isa::Instruction& one) {
+            return evidence.shape(one.shape).site == site && evidence.is_global_transfer(one.shape) &&
+                   evidence.use(one.shape).global->writes();
+        });
+        tiles += own;
+        most_tiles = std::max(most_tiles, own);
+    }
+    return static_cast<double>(ceil_div<uint64_t>(tiles, seats)) / static_cast<double>(most_tiles);
+}
+
 /// Over the cores of the kind that has most to do, of each one's busiest pipe.
 double mean_busiest_us(const Evidence& evidence) {
     std::array<double, 2> means{};
@@ -59,19 +112,12 @@ std::optional<Proposal> idle_cores(const Evidence& evidence) {
     const uint32_t used = evidence.cores(kind)->used;
     const uint32_t available = evidence.cores_on_chip(kind);
     const double working_us = mean_of(working_us_by_seat(evidence));
-    const double fixed_us = std::min(working_us, evidence.round_trips_us());
-    const config::Hardware& hardware = evidence.hardware;
-    // A core is started while the ones before it queue for their code.
-    const double fills = static_cast<double>(evidence.timing.cold_fills) / used;
-    const auto time_after_fills = [&](uint32_t seats, double waited_fills) {
-        const double seat_seconds =
-            std::max(hardware.launch.per_core_seconds, waited_fills * hardware.instruction_cache.cold_gap_seconds);
-        const double last_start_us =
-            evidence.figures.overhead_us + std::min(seats, hardware.launch.dispatch_blocks) * seat_seconds * 1e6;
-        const double shared_us = std::max(evidence.start_us(), last_start_us) + (working_us - fixed_us) * used / seats;
-        return std::max(shared_us, evidence.memory_floor_us()) + fixed_us;
+    const double fixed_us = std::min(working_us, evidence.round_trips_us() + set_up_us(evidence));
+    const auto time_with = [&](uint32_t seats) {
+        const double working_share_us = (working_us - fixed_us) * used / seats;
+        return evidence.start_us() + start_of_seats_us(evidence, seats) - start_of_seats_us(evidence, used) + fixed_us +
+               std::max(working_share_us, evidence.memory_floor_us() - evidence.start_us());
     };
-    const auto time_with = [&](uint32_t seats) { return time_after_fills(seats, fills); };
     uint32_t best = used;
     for (uint32_t seats = used + 1; seats <= available; ++seats) {
         best = time_with(seats) < time_with(best) ? seats : best;
@@ -85,13 +131,13 @@ std::optional<Proposal> idle_cores(const Evidence& evidence) {
     const char* why_not_all = best == available ? ""
                               : memory_limits   ? "; more would only wait for memory"
                                                 : "; more take longer to start than they save";
-    return Proposal{.message = fmt::format("the launch uses {} of the {} {} cores", used, available, name_of(kind)),
-                    .fix = fmt::format("launch {}{} blocks, and give each its share of the work by GetBlockIdx(){}",
-                                       best == available ? "" : "about ", best, why_not_all),
-                    .locations = evidence.lines_deciding(Decision::Blocks),
-                    // At best, all fills but the first hide behind work.
-                    .least_us =
-                        std::max(time_after_fills(best, std::min(1.0, fills)), evidence.figures.time_us * used / best)};
+    return Proposal{
+        .message = fmt::format("the launch uses {} of the {} {} cores", used, available, name_of(kind)),
+        .fix = fmt::format(
+            "launch {}{} blocks, and give each its share of the work by GetBlockIdx(), in tiles as large as now{}",
+            best == available ? "" : "about ", best, why_not_all),
+        .locations = evidence.lines_deciding(Decision::Blocks),
+        .least_us = std::max(time_with(best), evidence.figures.time_us * used / best)};
 }
 
 std::optional<Proposal> short_blocks(const Evidence& evidence) {
@@ -137,8 +183,15 @@ std::optional<Proposal> uneven_blocks(const Evidence& evidence) {
     if ((!blocks_differ && in_last_round == 0) || longest_us < least_imbalance * mean_of(seats)) {
         return std::nullopt;
     }
+
     // Fewer blocks also fill and drain the pipes less often.
-    const double even_us = launch.blocks > seats.size() ? mean_busiest_us(evidence) : mean_of(seats);
+    double even_us = launch.blocks > seats.size() ? mean_busiest_us(evidence) : mean_of(seats);
+    // Each part of a split tile pays the tile's fixed costs, and on the Cube loads one operand whole.
+    const bool splits_tiles =
+        evidence.figures.time_us > least_speedup_by_splitting * (evidence.figures.time_us - longest_us + even_us);
+    if (!splits_tiles && launch.blocks == seats.size()) {
+        even_us = std::max(even_us, longest_us * share_with_whole_tiles(evidence, seats.size()));
+    }
     const auto empty = std::ranges::count_if(blocks, [&](double work) { return work < *largest / 50; });
     const std::string cause = empty != 0 ? fmt::format("{} of the {} blocks have next to no work", empty, launch.blocks)
                               : blocks_differ ? fmt::format("block {} has the most work", largest - blocks.begin())
@@ -147,8 +200,10 @@ std::optional<Proposal> uneven_blocks(const Evidence& evidence) {
     return Proposal{
         .message = fmt::format("{}: the busiest core works for {}, and the average one for {}", cause,
                                format_time(longest_us), format_time(mean_of(seats))),
-        .fix = blocks_differ ? "give every block an equal share, and where whole rows or tiles do not divide evenly, "
-                               "split those that are left over among all blocks"
+        .fix = blocks_differ ? fmt::format("give every block an equal share{}",
+                                           splits_tiles ? ", and where whole rows or tiles do not divide evenly, split "
+                                                          "those that are left over among all blocks"
+                                                        : " of the rows or tiles")
                              : fmt::format("launch {} blocks, or a multiple of that, with equal shares", seats.size()),
         .locations = in_turn({blocks_differ ? evidence.lines_deciding(Decision::Share) : std::vector<SourceLocation>{},
                               evidence.lines_deciding(Decision::Blocks)}),

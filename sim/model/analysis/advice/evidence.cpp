@@ -38,6 +38,12 @@ Evidence::Evidence(const TimedLaunch& timed)
     }
 }
 
+const isa::Stream& Evidence::longest_vector_stream() const {
+    return *std::ranges::max_element(launch.streams, {}, [](const isa::Stream& stream) {
+        return std::pair(stream.core == CoreKind::Vector, stream.instructions.size());
+    });
+}
+
 Shapes Evidence::shapes_where(const std::function<bool(uint32_t)>& wanted) const {
     Shapes shapes;
     for (uint32_t index = 0; index < launch.shapes.size(); ++index) {

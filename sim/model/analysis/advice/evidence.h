@@ -34,6 +34,8 @@ public:
         return shape(index).opcode == isa::Opcode::Transfer && use(index).global != nullptr;
     }
 
+    const isa::Stream& longest_vector_stream() const;
+
     /// Of those that ran.
     Shapes shapes_where(const std::function<bool(uint32_t)>& wanted) const;
     Shapes all_shapes() const;

@@ -55,8 +55,8 @@ void enlarge_vector(isa::VectorShape& vector, uint64_t times) {
 
 class Merger {
 public:
-    Merger(const isa::Launch& launch, const Shapes& transfers)
-        : launch_(launch), editor_(launch), is_small_(launch.shapes.size()) {
+    Merger(const isa::Launch& launch, const Shapes& transfers, bool keeps_rows = false)
+        : launch_(launch), editor_(launch), is_small_(launch.shapes.size()), keeps_rows_(keeps_rows) {
         for (const uint32_t shape : transfers) {
             is_small_[shape] = true;
         }
@@ -91,6 +91,7 @@ private:
     const isa::Launch& launch_;
     TraceEditor editor_;
     std::vector<bool> is_small_;
+    bool keeps_rows_;
     std::map<std::tuple<uint32_t, uint64_t, int64_t>, uint32_t> enlarged_;
 };
 
@@ -194,7 +195,9 @@ std::optional<int64_t> Merger::even_step(Instructions alike) const {
 void Merger::emit_data(size_t index, isa::Instruction instruction, Instructions alike, uint32_t factor) {
     const isa::Shape& shape = shape_of(instruction);
     const isa::Region* global = global_region(shape);
-    if (!global && shape.opcode != isa::Opcode::ScalarAccess) {
+    const bool reduces_row =
+        keeps_rows_ && shape.opcode == isa::Opcode::Vector && shape.vector.cost == isa::VectorCost::ReduceRepeat;
+    if (!global && shape.opcode != isa::Opcode::ScalarAccess && !reduces_row) {
         instruction.shape = enlarged(instruction.shape, alike.size(), 0);
         // Larger buffers lie further apart, which decides their bank conflicts.
         for (uint64_t& address : instruction.addresses) {
@@ -213,7 +216,8 @@ void Merger::emit_data(size_t index, isa::Instruction instruction, Instructions 
         return;
     }
     for (const isa::Instruction& one : alike.first(alike.size() - 1)) {
-        editor_.insert({one.shape, std::exchange(instruction.preamble, {.calls = is_transfer}), one.addresses});
+        editor_.insert(
+            {one.shape, std::exchange(instruction.preamble, {.calls = is_transfer || reduces_row}), one.addresses});
     }
     editor_.replace(index, {instruction.shape, instruction.preamble, alike.back().addresses});
 }
@@ -288,8 +292,9 @@ std::optional<Trial> with_merged_runs(const isa::Launch& launch, const Shapes& t
     return merger.finish();
 }
 
-std::optional<Trial> with_larger_tiles(const isa::Launch& launch, const Shapes& transfers, uint32_t factor) {
-    Merger merger(launch, transfers);
+std::optional<Trial> with_larger_tiles(const isa::Launch& launch, const Shapes& transfers, uint32_t factor,
+                                       bool keeps_rows) {
+    Merger merger(launch, transfers, keeps_rows);
     for (const isa::Stream& stream : launch.streams) {
         merger.merge_rounds(stream.instructions, factor);
     }

@@ -9,6 +9,7 @@
 #include "common/base/names.h"
 #include "common/base/units.h"
 #include "model/analysis/advice/barrier_trial.h"
+#include "model/analysis/advice/prefetch_trial.h"
 #include "model/analysis/bound.h"
 
 namespace davsim::analysis {
@@ -74,6 +75,18 @@ void check_room(const Evidence& evidence, const BytesByMemory& extra, Proposal& 
     }
 }
 
+/// Each wait is for the round before the last.
+timing::WhatIf with_second_buffers(const std::map<size_t, Release>& releases) {
+    timing::WhatIf what_if;
+    for (const auto& [group, release] : releases) {
+        const uint16_t extra = what_if.add_flag(true);
+        for (const uint32_t shape : release.shapes) {
+            what_if.of(shape).extra_flag = extra;
+        }
+    }
+    return what_if;
+}
+
 /// Empty unless the critical path passes through one of the releases.
 std::optional<Proposal> second_buffers(const Evidence& evidence, const std::map<size_t, Release>& releases) {
     Shapes waits;
@@ -97,16 +110,7 @@ std::optional<Proposal> second_buffers(const Evidence& evidence, const std::map<
             unit_name(flag.to), unit_name(flag.from)),
         .locations = evidence.lines_of(waits),
         .least_us = evidence.overlap_floor_us(),
-        .trial = [releases] {
-            Trial trial;
-            for (const auto& [group, release] : releases) {
-                const uint16_t extra = trial.what_if.add_flag(true);
-                for (const uint32_t shape : release.shapes) {
-                    trial.what_if.of(shape).extra_flag = extra;
-                }
-            }
-            return std::optional(std::move(trial));
-        }};
+        .trial = [releases] { return std::optional(Trial{.what_if = with_second_buffers(releases)}); }};
 }
 
 /// Null if the queue has several, or is not known.
@@ -280,18 +284,41 @@ std::optional<Proposal> late_loads(const Evidence& evidence) {
         exposed_us < 0.1 * time_us) {
         return std::nullopt;
     }
-    return Proposal{
+    const isa::Launch& launch = evidence.launch;
+    BytesByMemory extra{};
+    const auto releases = releases_by(evidence, [&](const isa::FlagShape& flag) -> std::optional<size_t> {
+        if (flag.to != Pipe::Mte2 || released_memory(flag) != Memory::Ub || !flows_back(flag.from, flag.to)) {
+            return std::nullopt;
+        }
+        if (flag.queue == 0) {
+            return launch.buffers.size() + flag.index();
+        }
+        const isa::Buffer* buffer = only_buffer(launch, flag);
+        return buffer ? std::optional<size_t>(buffer - launch.buffers.data()) : std::nullopt;
+    });
+    for (const auto& [index, release] : releases) {
+        extra[index_of(Memory::Ub)] += index < launch.buffers.size() ? launch.buffers[index].bytes : 0;
+    }
+    Proposal proposal{
         .message =
             fmt::format("the scalar unit waits for a result in each round, and only then asks for the next tile, so "
                         "loads take {} of the time",
                         evidence.share(exposed_us)),
-        .fix = "issue the next tile's DataCopy before this wait, into a TQue of depth 2 with two buffers",
-        .locations = in_turn(
-            {{evidence.source_of(evidence.most_critical(waits)), evidence.source_of(evidence.most_critical(loads))}}),
+        .fix = fmt::format("load {} a round ahead: issue the next tile's DataCopy before the work on this one, into a "
+                           "TQue of depth 2 with two buffers",
+                           evidence.tensors_of(loads)),
+        .locations = in_turn({evidence.lines_of(loads), {evidence.source_of(evidence.most_critical(waits))}}),
         .least_us =
             std::max(time_us - exposed_us -
                          evidence.critical_us(evidence.all_shapes(), {timing::Cause::Issue, timing::Cause::Flag}),
-                     evidence.overlap_floor_us())};
+                     evidence.overlap_floor_us()),
+        .trial =
+            [&launch, loads, releases] {
+                return std::optional(Trial{with_second_buffers(releases), with_early_loads(launch, loads)});
+            },
+        .copies_trace = true};
+    check_room(evidence, extra, proposal);
+    return proposal;
 }
 
 std::optional<Proposal> wide_barriers(const Evidence& evidence) {

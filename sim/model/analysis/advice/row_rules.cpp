@@ -1,6 +1,8 @@
 // Rules about what kernels on rows do for each row: reduce it, read the result, and start many short calls.
 #include <algorithm>
 #include <map>
+#include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -17,6 +19,10 @@ using timing::Cause;
 
 /// A shorter tensor takes longer to fold than to reduce.
 constexpr uint32_t least_folded_repeats = 16;
+
+bool reduces_repeats(const isa::Shape& shape) {
+    return shape.opcode == Opcode::Vector && shape.vector.cost == VectorCost::ReduceRepeat;
+}
 
 /// By site: a call there reduces a whole tensor, in stages or to one value at once, and computes nothing else.
 std::vector<bool> whole_reductions(const Evidence& evidence) {
@@ -38,6 +44,36 @@ std::vector<bool> whole_reductions(const Evidence& evidence) {
         whole[site] = stages[site] > 1 && !computes[site];
     }
     return whole;
+}
+
+/// Reductions of each repeat whose results one more of their kind reduces to a single value.
+std::set<uint32_t> first_stages(const Evidence& evidence) {
+    const auto kind_of = [&](uint32_t shape) {
+        const std::string& name = evidence.shape(shape).name;
+        return name.substr(std::min(name.size(), name.rfind("Reduce")));
+    };
+    std::set<uint32_t> stages;
+    std::map<uint32_t, isa::ByteRange> results; // The latest, by shape
+    for (const isa::Instruction& instruction : evidence.longest_vector_stream().instructions) {
+        const isa::Shape& shape = evidence.shape(instruction.shape);
+        if (!reduces_repeats(shape)) {
+            continue;
+        }
+        const bool gives_one_value = shape.vector.repeats == 1 || shape.vector.operands[1].repeat_stride == 0;
+        for (const isa::Region& region : shape.regions) {
+            const isa::ByteRange span = isa::span_of(region, instruction.addresses[region.operand]);
+            if (region.writes()) {
+                results[instruction.shape] = span;
+                continue;
+            }
+            for (const auto& [first, bytes] : results) {
+                if (gives_one_value && bytes.overlaps(span) && kind_of(first) == kind_of(instruction.shape)) {
+                    stages.insert(first);
+                }
+            }
+        }
+    }
+    return stages;
 }
 
 /// Each reduction first adds the upper half of its source to the lower, until that is short.
@@ -91,14 +127,53 @@ bool reads_ub(const isa::Shape& shape) {
     return shape.opcode == Opcode::ScalarAccess && shape.regions[0].memory == Memory::Ub && !shape.regions[0].writes();
 }
 
+/// Each read becomes a short Vector call, and the waits that stood right before it go.
+Trial with_results_in_ub(const isa::Launch& launch, const Shapes& reads) {
+    TraceEditor editor(launch);
+    isa::Shape spread;
+    spread.opcode = Opcode::Vector;
+    spread.pipe = Pipe::Vector;
+    spread.vector = {.cost = VectorCost::Move, .type = DataType::F32, .repeats = 1, .elements = 1};
+    const uint32_t short_call = editor.add_shape(spread);
+    for (const isa::Stream& stream : launch.streams) {
+        const std::vector<isa::Instruction>& instructions = stream.instructions;
+        std::vector<bool> goes(instructions.size());
+        std::set<size_t> unawaited; // Flags whose wait goes
+        bool read_follows = false;
+        for (size_t index = instructions.size(); index-- != 0;) {
+            const isa::Shape& shape = launch.shapes[instructions[index].shape];
+            read_follows =
+                shape.regions.empty() ? read_follows : std::ranges::binary_search(reads, instructions[index].shape);
+            goes[index] = shape.opcode == Opcode::SetFlag
+                              ? unawaited.erase(shape.flag.index()) != 0
+                              : read_follows && holds_scalar_unit(launch, instructions[index]);
+            if (goes[index] && shape.opcode == Opcode::WaitFlag) {
+                unawaited.insert(shape.flag.index());
+            }
+        }
+        editor.begin_stream();
+        for (size_t index = 0; index < instructions.size(); ++index) {
+            const isa::Instruction& instruction = instructions[index];
+            const bool is_read = std::ranges::binary_search(reads, instruction.shape);
+            editor.replace(index, is_read       ? isa::Instruction{short_call, instruction.preamble}
+                                  : goes[index] ? editor.scalar_work(instruction.preamble)
+                                                : instruction);
+        }
+    }
+    return {.launch = editor.finish()};
+}
+
 } // namespace
 
 std::optional<Proposal> long_reductions(const Evidence& evidence) {
     const std::vector<bool> is_whole = whole_reductions(evidence);
-    const Shapes reductions = evidence.shapes_where([&](uint32_t index) {
-        const isa::Shape& shape = evidence.shape(index);
-        return shape.opcode == Opcode::Vector && shape.vector.cost == VectorCost::ReduceRepeat &&
-               shape.vector.repeats >= 2 * least_folded_repeats && is_whole[shape.site];
+    Shapes reductions = evidence.shapes_where([&](uint32_t index) {
+        return reduces_repeats(evidence.shape(index)) &&
+               evidence.shape(index).vector.repeats >= 2 * least_folded_repeats;
+    });
+    const std::set<uint32_t> staged = reductions.empty() ? std::set<uint32_t>{} : first_stages(evidence);
+    std::erase_if(reductions, [&](uint32_t index) {
+        return !is_whole[evidence.shape(index).site] && (evidence.is_library(index) || !staged.contains(index));
     });
     if (reductions.empty()) {
         return std::nullopt;
@@ -148,29 +223,19 @@ std::optional<Proposal> scalar_reads(const Evidence& evidence) {
             4 * evidence.use(evidence.most_critical(waits)).most_in_stream) {
         return std::nullopt;
     }
-    return Proposal{
-        .message =
-            fmt::format("the scalar unit reads a result of the Vector unit {} times, and until it has each one it "
+    return Proposal{.message = fmt::format(
+                        "the scalar unit reads a result of the Vector unit {} times, and until it has each one it "
                         "issues nothing, so the pipes run dry",
                         format_count(evidence.count(reads))),
-        .fix = "leave the value in UB: fold a long row's halves together with Add or Max, reduce the rest with "
-               "WholeReduceSum or its kin, spread the result with Brcb, and use it as a tensor with a stride of 0; "
-               "or work on several rows at once, and read their results together",
-        .locations = evidence.lines_of(reads),
-        .least_us = std::max(evidence.memory_floor_us(),
-                             evidence.pipes_floor_us({Pipe::Vector, Pipe::Cube, Pipe::Mte2, Pipe::Mte3})),
-        .trial =
-            [&launch, reads] {
-                TraceEditor editor(launch);
-                editor.rewrite([&](size_t index, const isa::Instruction& instruction) {
-                    const bool goes =
-                        holds_scalar_unit(launch, instruction) || std::ranges::binary_search(reads, instruction.shape);
-                    editor.replace(index, goes ? editor.scalar_work(instruction.preamble) : instruction);
-                });
-                return std::optional(Trial{.launch = editor.finish()});
-            },
-        .copies_trace = true,
-        .trial_is_best_case = true};
+                    .fix = "leave the value in UB: reduce with WholeReduceSum or its kin, twice for a long row, spread "
+                           "the result with Brcb, and use it as a tensor with a stride of 0; or work on several rows "
+                           "at once, and read their results together",
+                    .locations = evidence.lines_of(reads),
+                    .least_us = std::max(evidence.memory_floor_us(),
+                                         evidence.pipes_floor_us({Pipe::Vector, Pipe::Cube, Pipe::Mte2, Pipe::Mte3})),
+                    .trial = [&launch, reads] { return std::optional(with_results_in_ub(launch, reads)); },
+                    .copies_trace = true,
+                    .trial_is_best_case = true};
 }
 
 std::optional<Proposal> short_calls_on_rows(const Evidence& evidence) {

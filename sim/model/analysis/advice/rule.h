@@ -35,6 +35,8 @@ struct Proposal {
     double least_us = 0;
     /// Empty where the fix is another program. It may find that there is nothing to try.
     std::function<std::optional<Trial>()> trial;
+    /// Makes the change in the trial of another, for a problem that may lie hidden behind that one.
+    std::function<void(Trial&)> add_to_trial;
     bool copies_trace = false;
     bool trial_is_best_case = false; ///< The real change has a cost that the trial leaves out
     TileChange tiles = TileChange::None;
@@ -72,7 +74,8 @@ Rule repeated_loads;
 Rule shared_addresses;
 
 // bank_rules.cpp
-Rule bank_conflicts;
+Rule conflicting_buffers;
+Rule conflicting_strides;
 
 // row_rules.cpp
 Rule long_reductions;
@@ -81,6 +84,7 @@ Rule short_calls_on_rows;
 
 // compute_rules.cpp
 Rule scalar_loops;
+
 Rule short_vector_calls;
 Rule matmul_steps;
 Rule padded_fractals;

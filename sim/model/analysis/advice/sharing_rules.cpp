@@ -24,10 +24,19 @@ Load load_of(const Evidence& evidence, const isa::Instruction& instruction) {
     return {instruction.addresses[region.operand] + region.offset_bytes, region.bytes()};
 }
 
-const isa::Stream& longest_vector_stream(const isa::Launch& launch) {
-    return *std::ranges::max_element(launch.streams, {}, [](const isa::Stream& stream) {
-        return std::pair(stream.core == CoreKind::Vector, stream.instructions.size());
+isa::Launch with_loads_once(const Evidence& evidence, const isa::Launch& launch, const Shapes& loads) {
+    TraceEditor editor(launch);
+    std::set<Load> held;
+    editor.rewrite([&](size_t index, const isa::Instruction& instruction) {
+        if (index == 0) {
+            held.clear();
+        }
+        if (!std::ranges::binary_search(loads, instruction.shape) ||
+            held.insert(load_of(evidence, instruction)).second) {
+            editor.replace(index, instruction);
+        }
     });
+    return editor.finish();
 }
 
 } // namespace
@@ -49,7 +58,7 @@ std::optional<Proposal> repeated_loads(const Evidence& evidence) {
     }
     std::map<uint32_t, std::set<Load>> distinct;
     std::map<uint32_t, uint64_t> counts;
-    for (const isa::Instruction& instruction : longest_vector_stream(launch).instructions) {
+    for (const isa::Instruction& instruction : evidence.longest_vector_stream().instructions) {
         if (std::ranges::binary_search(loads, instruction.shape)) {
             distinct[instruction.shape].insert(load_of(evidence, instruction));
             ++counts[instruction.shape];
@@ -75,20 +84,11 @@ std::optional<Proposal> repeated_loads(const Evidence& evidence) {
         .fix = "load them once, before the loop, into a buffer of their own",
         .locations = evidence.lines_of(loads),
         .least_us = std::max(evidence.needed_memory_floor_us(), evidence.pipes_floor_us({Pipe::Vector, Pipe::Cube})),
-        .trial =
-            [&evidence, loads] {
-                TraceEditor editor(evidence.launch);
-                std::set<Load> held;
-                editor.rewrite([&](size_t index, const isa::Instruction& instruction) {
-                    if (index == 0) {
-                        held.clear();
-                    }
-                    if (!std::ranges::binary_search(loads, instruction.shape) ||
-                        held.insert(load_of(evidence, instruction)).second) {
-                        editor.replace(index, instruction);
-                    }
-                });
-                return std::optional(Trial{.launch = editor.finish()});
+        .trial = [&evidence,
+                  loads] { return std::optional(Trial{.launch = with_loads_once(evidence, evidence.launch, loads)}); },
+        .add_to_trial =
+            [&evidence, loads](Trial& trial) {
+                trial.launch = with_loads_once(evidence, trial.launch ? *trial.launch : evidence.launch, loads);
             },
         .copies_trace = true};
 }
@@ -106,6 +106,8 @@ std::optional<Proposal> shared_addresses(const Evidence& evidence) {
     const bool writes = evidence.use(evidence.most_critical(accesses)).global->writes();
     std::erase_if(accesses, [&](uint32_t shape) { return evidence.use(shape).global->writes() != writes; });
     const uint32_t worst = evidence.most_critical(accesses);
+    const bool has_own_pieces =
+        evidence.use(worst).steps_evenly() && 2 * evidence.use(worst).global->bytes() <= timing::request_block_bytes;
     const bool is_atomic = evidence.shape(worst).transfer.atomic != Atomic::None;
     return Proposal{
         .message = fmt::format("{} cores {} the same {} B of {} at a time, and L2 serves them one after another",
@@ -114,9 +116,14 @@ std::optional<Proposal> shared_addresses(const Evidence& evidence) {
         .fix = is_atomic ? "add up each block's share in UB, and send it once, at the end"
                : writes  ? "give each block a run of neighbouring rows, collect their results in UB, and write them "
                            "with one copy"
-                         : "let each block start at another place in the tensor and go round, or keep it in UB",
+               : has_own_pieces ? "load all of the block's pieces with one copy, before the loop"
+                                : "let each block start at another place in the tensor and go round, or keep it in UB",
         .locations = evidence.lines_of(accesses),
-        .least_us = std::max(evidence.figures.time_us - evidence.critical_us(accesses), evidence.overlap_floor_us()),
+        // The trial also frees other accesses, such as those to the tiling, so it counts only this far.
+        .least_us = std::max(evidence.figures.time_us -
+                                 evidence.critical_us(accesses, {timing::Cause::Work, timing::Cause::Latency}) -
+                                 evidence.critical_us(evidence.all_shapes(), {timing::Cause::Flag}),
+                             evidence.overlap_floor_us()),
         .trial = [] { return std::optional(Trial{.without_turns_at_addresses = true}); },
         .trial_is_best_case = true};
 }

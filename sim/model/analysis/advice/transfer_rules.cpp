@@ -20,6 +20,9 @@ constexpr uint64_t ample_transfer_bytes = 16 * KiB;
 /// With fewer, filling and draining the pipeline costs what larger tiles gain.
 constexpr uint64_t least_rounds = 4;
 
+/// Of a tile to the few values that go with it.
+constexpr uint64_t least_tile_ratio = 16;
+
 uint64_t global_bytes(const Evidence& evidence, uint32_t shape) { return evidence.use(shape).global->bytes(); }
 
 Shapes small_transfers(const Evidence& evidence, bool in_runs) {
@@ -31,8 +34,8 @@ Shapes small_transfers(const Evidence& evidence, bool in_runs) {
     });
 }
 
-std::string describe_small(const Evidence& evidence, const Shapes& transfers) {
-    const uint64_t bytes = global_bytes(evidence, evidence.most_critical(transfers));
+std::string describe_small(const Evidence& evidence, const Shapes& transfers, uint32_t worst) {
+    const uint64_t bytes = global_bytes(evidence, worst);
     const bool are_alike =
         std::ranges::all_of(transfers, [&](uint32_t shape) { return global_bytes(evidence, shape) == bytes; });
     return fmt::format("{} copies of {} {} only {} each", format_count(evidence.count(transfers)),
@@ -90,15 +93,24 @@ const char* stride_remedy(const Evidence& evidence, uint32_t shape) {
 } // namespace
 
 std::optional<Proposal> runs_of_small_transfers(const Evidence& evidence) {
-    const Shapes transfers = small_transfers(evidence, true);
+    Shapes transfers = small_transfers(evidence, true);
+    // A copy has one stride. If its blocks need that, the next copy's must follow on at the same step.
+    std::erase_if(transfers, [&](uint32_t shape) {
+        const isa::Region region = isa::simplified(*evidence.use(shape).global);
+        const isa::Dimension& rows = region.dimensions[0];
+        return region.runs() > 1 &&
+               evidence.use(shape).usual_step != rows.stride_bytes * static_cast<int64_t>(rows.count);
+    });
     if (transfers.empty()) {
         return std::nullopt;
     }
     const ShapeUse& worst = evidence.use(evidence.most_critical(transfers));
     const bool adjacent = worst.usual_step == static_cast<int64_t>(worst.global->bytes());
     return Proposal{
-        .message = describe_small(evidence, transfers) + ", one after another, and each has a fixed cost",
-        .fix = adjacent ? "the pieces are adjacent, so replace the loop with one DataCopy of them all"
+        .message = describe_small(evidence, transfers, evidence.most_critical(transfers)) +
+                   ", one after another, and each has a fixed cost",
+        .fix = adjacent ? "the pieces are adjacent, so replace the loop with one DataCopy of them all; where they lie "
+                          "apart in UB, make each a block of it, with a stride"
                         : "replace the loop with one DataCopy: give DataCopyParams the rows as blockCount, and the "
                           "gaps between them as srcStride and dstStride",
         .locations = evidence.lines_of(transfers),
@@ -119,9 +131,34 @@ std::optional<Proposal> small_tiles(const Evidence& evidence) {
     if (transfers.empty() || !evidence.launch.polling_sites.empty()) {
         return std::nullopt;
     }
-    const uint32_t worst = evidence.most_critical(transfers);
+    // A row's one result, or its index, is no tile: it grows with the rows in a round, and says nothing of their size.
+    const auto is_beside_tile = [&](uint32_t shape) {
+        return std::ranges::any_of(evidence.global_transfers(), [&](uint32_t other) {
+            return evidence.use(other).usual_step != 0 &&
+                   2 * evidence.use(other).most_in_stream > evidence.use(shape).most_in_stream &&
+                   global_bytes(evidence, other) >= least_tile_ratio * global_bytes(evidence, shape);
+        });
+    };
+    Shapes tiles = transfers;
+    std::erase_if(tiles, is_beside_tile);
+    if (tiles.empty()) {
+        return std::nullopt;
+    }
+    const uint32_t worst = *std::ranges::max_element(
+        tiles, {}, [&](uint32_t shape) { return evidence.work.shape_counts[shape] * global_bytes(evidence, shape); });
     const uint64_t rounds = evidence.use(worst).most_in_stream;
-    uint64_t tile_bytes = 0;
+    // It may be a row's tail, which steps evenly where the full tiles before it do not.
+    const Shapes on_line = evidence.shapes_where([&](uint32_t shape) {
+        return evidence.is_global_transfer(shape) && evidence.shape(shape).site == evidence.shape(worst).site;
+    });
+    const uint32_t full =
+        *std::ranges::max_element(on_line, {}, [&](uint32_t shape) { return global_bytes(evidence, shape); });
+    // Where each tile gives a few results, its reductions stay one for each row.
+    const bool keeps_rows = std::ranges::any_of(transfers, [&](uint32_t shape) {
+        return evidence.use(shape).global->writes() && is_beside_tile(shape) &&
+               evidence.count({shape}) >= evidence.count(on_line);
+    });
+    uint64_t tile_bytes = global_bytes(evidence, full);
     bool handles_rows = false; // Reductions, scalar accesses and library calls may not simply grow with the tile
     for (const uint32_t index :
          evidence.shapes_where([&](uint32_t shape) { return evidence.use(shape).most_in_stream >= rounds; })) {
@@ -146,18 +183,21 @@ std::optional<Proposal> small_tiles(const Evidence& evidence) {
         const timing::Cost& cost = evidence.costs.by_shape[shape];
         fixed_us += cost.startup == 0 ? 0 : evidence.critical_us(shape, {Cause::Work}) * cost.startup / cost.occupancy;
     }
-    return Proposal{
-        .message = describe_small(evidence, transfers) + ", and every tile pays again for latency, flags and start-up",
-        .fix = fmt::format("make the tile {} times as large, so that such a copy moves {}, and enlarge the buffers in "
-                           "InitBuffer to match",
-                           factor, format_bytes(factor * global_bytes(evidence, worst))),
-        .locations = evidence.lines_of(transfers),
-        .least_us = std::max({evidence.figures.time_us - fixed_us, evidence.needed_memory_floor_us(),
-                              evidence.pipes_floor_us({Pipe::Cube, Pipe::Mte2, Pipe::Mte3})}),
-        .trial = [&evidence, transfers, factor] { return with_larger_tiles(evidence.launch, transfers, factor); },
-        .copies_trace = true,
-        .trial_is_best_case = handles_rows,
-        .tiles = TileChange::Larger};
+    return Proposal{.message = describe_small(evidence, tiles, full) +
+                               ", and every tile pays again for latency, flags and start-up",
+                    .fix = fmt::format(
+                        "make the tile {} times as large{}, so that such a copy moves {}, and enlarge the buffers in "
+                        "InitBuffer to match",
+                        factor, keeps_rows ? " by taking several rows in each round" : "",
+                        format_bytes(factor * global_bytes(evidence, full))),
+                    .locations = in_turn({{evidence.source_of(worst)}, evidence.lines_of(tiles)}),
+                    .least_us = std::max({evidence.figures.time_us - fixed_us, evidence.needed_memory_floor_us(),
+                                          evidence.pipes_floor_us({Pipe::Cube, Pipe::Mte2, Pipe::Mte3})}),
+                    .trial = [&evidence, transfers, factor,
+                              keeps_rows] { return with_larger_tiles(evidence.launch, transfers, factor, keeps_rows); },
+                    .copies_trace = true,
+                    .trial_is_best_case = handles_rows,
+                    .tiles = TileChange::Larger};
 }
 
 std::optional<Proposal> misaligned_transfers(const Evidence& evidence) {
@@ -231,6 +271,10 @@ std::optional<Proposal> strided_access(const Evidence& evidence) {
                (shape.vector.cost == Gather || shape.vector.cost == GatherMask || shape.vector.cost == ReduceBlock ||
                 uint64_t{shape.vector.elements} * bits_of(shape.vector.type) == padded_bits);
     });
+    double packing_us = 0;
+    for (const uint32_t index : packing) {
+        packing_us += evidence.us(evidence.use(index).most_in_stream * evidence.costs.by_shape[index].occupancy);
+    }
     const double kept_share = static_cast<double>(worst.run) / timing::request_block_bytes;
     return Proposal{
         .message =
@@ -240,9 +284,11 @@ std::optional<Proposal> strided_access(const Evidence& evidence) {
                         timing::request_block_bytes, evidence.share(strided_us)),
         .fix = stride_remedy(evidence, slowest),
         .locations = evidence.lines_of(accesses),
-        .least_us = std::max({evidence.figures.time_us - strided_us * (1 - kept_share) - evidence.critical_us(packing),
-                              evidence.start_us() + evidence.round_trips_us(), evidence.needed_memory_floor_us(),
-                              evidence.pipes_floor_us({Pipe::Cube, packing.empty() ? Pipe::Vector : Pipe::Cube})})};
+        .least_us =
+            std::max({evidence.figures.time_us - strided_us * (1 - kept_share) - evidence.critical_us(packing),
+                      evidence.start_us() + evidence.round_trips_us(), evidence.needed_memory_floor_us(),
+                      evidence.pipes_floor_us({Pipe::Cube}),
+                      evidence.pipes_floor_us({Pipe::Vector}) - std::max(packing_us, evidence.critical_us(packing))})};
 }
 
 } // namespace davsim::analysis

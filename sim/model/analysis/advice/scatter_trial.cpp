@@ -1,0 +1,95 @@
+// Data-flow analysis of the kernel's own C++. Forwards, it finds updates of places that are computed from floats.
+// Backwards, it finds what is still needed once the Vector unit computes those places.
+#include "model/analysis/advice/scatter_trial.h"
+
+#include <algorithm>
+#include <map>
+
+#include "model/analysis/advice/trace_editor.h"
+
+namespace davsim::analysis {
+namespace {
+
+/// It loads from a place that it has computed from data, and stores what it makes of that, as in `++counts[bin]`.
+bool scatters(const isa::CodeSegment& segment) {
+    using enum isa::ScalarClass;
+    enum Origin : uint8_t { Index, Data, LookUp };
+    std::vector<Origin> origins{Index};
+    for (const isa::ScalarOperation& operation : segment.operations) {
+        Origin origin = Index;
+        for (const uint16_t need : operation.needs) {
+            origin = std::max(origin, need < origins.size() ? origins[need] : Index);
+        }
+        if ((operation.kind == Store || operation.kind == OwnStore) && origin == LookUp) {
+            return true;
+        }
+        const bool loads = operation.kind == Load || operation.kind == UbLoad || operation.kind == OwnLoad;
+        origins.push_back(loads && origin != Index  ? LookUp
+                          : operation.kind == Float ? std::max(origin, Data)
+                                                    : origin);
+    }
+    return false;
+}
+
+/// Its accesses to tensors, its stores and its loop, and what they need other than through floats.
+isa::CodeSegment without_floats(const isa::CodeSegment& segment) {
+    using enum isa::ScalarClass;
+    const std::vector<isa::ScalarOperation>& operations = segment.operations;
+    std::vector<bool> stays(operations.size() + 1); // By number, as in `needs`
+    for (size_t number = operations.size(); number != 0; --number) {
+        const isa::ScalarClass kind = operations[number - 1].kind;
+        const bool has_effect = kind == Load || kind == UbLoad || kind == Store || kind == OwnStore || kind == Loop;
+        stays[number] = has_effect || (stays[number] && kind != Float && kind != Divide);
+        for (const uint16_t need : operations[number - 1].needs) {
+            stays.at(need) = stays[need] || stays[number];
+        }
+    }
+    isa::CodeSegment kept;
+    std::vector<uint16_t> new_numbers(stays.size());
+    for (size_t number = 1; number < stays.size(); ++number) {
+        if (stays[number]) {
+            for (uint16_t& need : kept.operations.emplace_back(operations[number - 1]).needs) {
+                need = new_numbers[need];
+            }
+            new_numbers[number] = kept.operations.size();
+        }
+    }
+    return kept;
+}
+
+} // namespace
+
+std::set<uint32_t> scattering_segments(const Evidence& evidence) {
+    const isa::ScalarCode& code = evidence.launch.code;
+    std::map<uint64_t, timing::Tick> ticks; // By path
+    for (const isa::Instruction& instruction : evidence.longest_vector_stream().instructions) {
+        ticks[instruction.preamble.path] += evidence.costs.paths[instruction.preamble.path].ticks;
+        if (evidence.shape(instruction.shape).opcode == isa::Opcode::ScalarWork) {
+            ticks[instruction.addresses[2]] +=
+                instruction.addresses[0] * evidence.costs.paths[instruction.addresses[2]].ticks;
+        }
+    }
+    std::set<uint32_t> segments;
+    double lead = 0;
+    for (const auto& [path, path_ticks] : ticks) {
+        const bool is_scattering = std::ranges::any_of(
+            code.paths[path], [&](const isa::SegmentRuns& runs) { return scatters(code.segments[runs.segment]); });
+        lead += (is_scattering ? 1 : -1) * static_cast<double>(path_ticks);
+        for (size_t index = 0; is_scattering && index < code.paths[path].size(); ++index) {
+            segments.insert(code.paths[path][index].segment);
+        }
+    }
+    return lead > 0 ? segments : std::set<uint32_t>{};
+}
+
+Trial with_places_computed(const isa::Launch& launch, const std::set<uint32_t>& segments) {
+    TraceEditor editor(launch);
+    editor.rewrite([&](size_t index, const isa::Instruction& instruction) { editor.replace(index, instruction); });
+    isa::Launch changed = editor.finish();
+    for (const uint32_t segment : segments) {
+        changed.code.segments[segment] = without_floats(launch.code.segments[segment]);
+    }
+    return {.launch = std::move(changed)};
+}
+
+} // namespace davsim::analysis
