@@ -493,23 +493,24 @@ TEST_CASE("Two changes are advised together where neither gains alone") {
     // The weights take as long to come as a row takes the Vector unit.
     const auto rows = [](bool folds, bool reloads) -> Kernel {
         return {[=](const Tensors& tensors) {
-            const LocalTensor<float> x = local<float>(64 * KiB, 8192);
-            const LocalTensor<float> sums = local<float>(128 * KiB, 128);
-            for (uint32_t row = 0; row < 200; ++row) {
-                if (reloads || row == 0) {
-                    DataCopy(local<float>(0, 4096), tensors.y, 4096);
-                    PipeBarrier<PIPE_MTE2>();
-                }
-                uint32_t left = 4096;
-                for (; folds && left >= 1024; left /= 2) {
-                    Add(x, x, x[left / 2], left / 2);
-                }
-                WholeReduceSum(sums, x, 64, left / 64, 1, 1, 8);
-                WholeReduceSum(sums[64], sums, left / 64, 1, 1, 1, 8);
-            }
-        }};
+                    const LocalTensor<float> x = local<float>(64 * KiB, 8192);
+                    const LocalTensor<float> sums = local<float>(128 * KiB, 128);
+                    for (uint32_t row = 0; row < 200; ++row) {
+                        if (reloads || row == 0) {
+                            DataCopy(local<float>(0, 4096), tensors.y, 4096);
+                            PipeBarrier<PIPE_MTE2>();
+                        }
+                        uint32_t left = 4096;
+                        for (; folds && left >= 1024; left /= 2) {
+                            Add(x, x, x[left / 2], left / 2);
+                        }
+                        WholeReduceSum(sums, x, 64, left / 64, 1, 1, 8);
+                        WholeReduceSum(sums[64], sums, left / 64, 1, 1, 1, 8);
+                    }
+                },
+                2};
     };
-    const std::vector<std::string> slow_loads{"paths.gm_to_ub=56"};
+    const std::vector<std::string> slow_loads{"paths.gm_to_ub=53", "cores.count=1"};
     const double time_us = advised(rows(false, true), slow_loads).time_us;
     REQUIRE(time_us < 1.03 * advised(rows(true, true), slow_loads).time_us);
     REQUIRE(time_us < 1.03 * advised(rows(false, false), slow_loads).time_us);

@@ -1,4 +1,5 @@
 // The first line of a piece of advice is the one to change.
+#include <algorithm>
 #include <sstream>
 
 #include "common/base/text.h"
@@ -92,7 +93,11 @@ __global__ __vector__ void bins(GM_ADDR x, GM_ADDR y, float width) {
                              "random}, {name: y, dtype: int32, shape: [1]}, {name: width, value: 0.0625}]");
     const nlohmann::json before = shell.run({"bins.yaml"}).json().at("launches").at(0);
     const nlohmann::json after = shell.run({"bins.yaml", "-D", "PLACES"}).json().at("launches").at(0);
-    const nlohmann::json& advice = before.at("advice").at(0);
+    const nlohmann::json& all = before.at("advice");
+    const auto found =
+        std::find_if(all.begin(), all.end(), [](const nlohmann::json& one) { return one.at("rule") == "scalar-loop"; });
+    REQUIRE(found != all.end());
+    const nlohmann::json& advice = *found;
     CHECK_THAT(advice.at("fix").get<std::string>(), ContainsSubstring("leave only the update"));
     CHECK(advice.at("speedup").get<double>() ==
           Approx(before.at("time_us").get<double>() / after.at("time_us").get<double>()).epsilon(0.2));

@@ -55,8 +55,7 @@ constexpr NamedRule rules[] = {
 unsigned most_trials_of(const Work& work) { return work.instructions < 500'000 ? 5 : 3; }
 /// Of each kernel. After that, only a launch with twice the instructions of any before.
 constexpr size_t most_launches_tried = 12;
-/// What a change must have to gain by its bound, to be tried again with a second one.
-constexpr double least_speedup_of_pair = 1.1;
+
 /// Launches of one size whose times are this close get the same advice.
 constexpr double like_time = 0.02;
 
@@ -139,27 +138,28 @@ std::vector<results::Advice> chosen_from(std::vector<Weighed> all) {
     return chosen;
 }
 
-/// Two problems may each hold the launch at about its time, so that neither change gains alone. This tries the one
-/// with most to gain together with each that may lie behind it.
+/// Two problems may each hold the launch at about its time, so that neither change gains alone. This tries the
+/// change that can join a trial with each of the most promising others.
 std::vector<results::Advice> advice_in_pairs(const TimedLaunch& timed, const timing::Chip& before,
                                              const std::vector<Candidate>& candidates,
                                              const timing::Progress& progress) {
-    const auto first = std::ranges::find_if(candidates, [&](const Candidate& one) {
-        return one.proposal.trial && !one.proposal.add_to_trial &&
-               timed.figures.time_us >= least_speedup_of_pair * one.proposal.least_us;
-    });
+    const auto second =
+        std::ranges::find_if(candidates, [](const Candidate& one) { return !!one.proposal.add_to_trial; });
     std::vector<Weighed> pairs;
-    for (const auto& [rule, second] : candidates) {
+    for (auto first = candidates.begin();
+         second != candidates.end() && first != candidates.end() && pairs.size() < most_trials_of(timed.work);
+         ++first) {
+        const Proposal& one = first->proposal;
+        const Proposal& other = second->proposal;
         std::optional<Trial> trial =
-            first != candidates.end() && second.add_to_trial ? first->proposal.trial() : std::nullopt;
+            first != second && one.trial && !one.trial_is_best_case ? one.trial() : std::nullopt;
         if (trial) {
-            const Proposal& one = first->proposal;
-            second.add_to_trial(*trial);
+            other.add_to_trial(*trial);
             pairs.push_back({{std::string(first->rule),
-                              one.message + "; behind that, " + second.message + ", so only both changes gain",
-                              one.fix + "; and for the second, " + second.fix,
-                              timed.figures.time_us / time_of_trial(timed, before, std::move(*trial), progress),
-                              one.trial_is_best_case, in_turn({one.locations, second.locations})}});
+                              one.message + "; behind that, " + other.message + ", so only both changes gain",
+                              one.fix + "; and for the second, " + other.fix,
+                              timed.figures.time_us / time_of_trial(timed, before, std::move(*trial), progress), false,
+                              in_turn({one.locations, other.locations})}});
         }
     }
     return chosen_from(std::move(pairs));
@@ -191,9 +191,11 @@ std::vector<results::Advice> advice_for(const TimedLaunch& timed, const timing::
                            !proposal.trial || proposal.trial_is_best_case, proposal.locations},
                           proposal.tiles});
     }
-    const std::vector<results::Advice> chosen = chosen_from(std::move(advice));
-    return chosen.empty() && before ? advice_in_pairs(timed, *before, candidates, [&](double) { progress(1); })
-                                    : chosen;
+    std::vector<results::Advice> chosen = chosen_from(std::move(advice));
+    if (chosen.empty() && before != nullptr) {
+        chosen = advice_in_pairs(timed, *before, candidates, [&](double) { progress(1); });
+    }
+    return chosen;
 }
 
 } // namespace

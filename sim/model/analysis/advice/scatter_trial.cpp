@@ -10,23 +10,28 @@
 namespace davsim::analysis {
 namespace {
 
-/// It loads from a place that it has computed from data, and stores what it makes of that, as in `++counts[bin]`.
+/// It loads from a place that it has computed from floats, and stores to the same, as in `++counts[int(x / width)]`.
 bool scatters(const isa::CodeSegment& segment) {
     using enum isa::ScalarClass;
-    enum Origin : uint8_t { Index, Data, LookUp };
-    std::vector<Origin> origins{Index};
+    std::set<uint16_t> computed; // By number, as in `needs`
+    std::set<uint16_t> loaded_places;
+    uint16_t number = 0;
     for (const isa::ScalarOperation& operation : segment.operations) {
-        Origin origin = Index;
+        const isa::ScalarClass kind = operation.kind;
+        bool is_computed = kind == Float;
         for (const uint16_t need : operation.needs) {
-            origin = std::max(origin, need < origins.size() ? origins[need] : Index);
+            if ((kind == Store || kind == OwnStore) && loaded_places.contains(need)) {
+                return true;
+            }
+            if ((kind == Load || kind == UbLoad || kind == OwnLoad) && computed.contains(need)) {
+                loaded_places.insert(need);
+            }
+            is_computed = is_computed || computed.contains(need);
         }
-        if ((operation.kind == Store || operation.kind == OwnStore) && origin == LookUp) {
-            return true;
+        ++number;
+        if (is_computed) {
+            computed.insert(number);
         }
-        const bool loads = operation.kind == Load || operation.kind == UbLoad || operation.kind == OwnLoad;
-        origins.push_back(loads && origin != Index  ? LookUp
-                          : operation.kind == Float ? std::max(origin, Data)
-                                                    : origin);
     }
     return false;
 }
@@ -46,12 +51,16 @@ isa::CodeSegment without_floats(const isa::CodeSegment& segment) {
     }
     isa::CodeSegment kept;
     std::vector<uint16_t> new_numbers(stays.size());
+    uint16_t place = 0; // What needed a float now needs the element that was last loaded
     for (size_t number = 1; number < stays.size(); ++number) {
+        new_numbers[number] = place;
         if (stays[number]) {
-            for (uint16_t& need : kept.operations.emplace_back(operations[number - 1]).needs) {
+            isa::ScalarOperation& operation = kept.operations.emplace_back(operations[number - 1]);
+            for (uint16_t& need : operation.needs) {
                 need = new_numbers[need];
             }
             new_numbers[number] = kept.operations.size();
+            place = operation.kind == Load || operation.kind == UbLoad ? new_numbers[number] : place;
         }
     }
     return kept;

@@ -125,7 +125,10 @@ std::optional<Proposal> small_tiles(const Evidence& evidence) {
     Shapes transfers = small_transfers(evidence, false);
     std::erase_if(transfers, [&](uint32_t shape) {
         const isa::TransferShape& transfer = evidence.shape(shape).transfer;
+        // Longer pieces in place of ones that are padded in UB are another layout, and not just a larger tile.
+        const isa::Region& region = *evidence.use(shape).global;
         return (transfer.from != Memory::Ub && transfer.to != Memory::Ub) ||
+               (region.runs() > 1 && region.run_bytes < block_bytes) ||
                evidence.use(shape).most_in_stream < 2 * least_rounds;
     });
     if (transfers.empty() || !evidence.launch.polling_sites.empty()) {
