@@ -214,9 +214,10 @@ private:
         return conflicts_with(gaps) / first_conflicts_ + cost_of_gap * static_cast<double>(lines);
     }
 
-    Gaps descend(Gaps best) {
+    Gaps descend(Gaps from) {
         const config::Hardware::UbBanks& banks = evidence_.hardware.ub_banks;
         const uint64_t layer_bytes = uint64_t{banks.groups} * banks.rows * block_bytes;
+        Gaps best = from;
         double best_cost = cost_of(best);
         const auto consider = [&](const Gaps& tried) {
             if (const double cost = cost_of(tried); cost < best_cost) {
@@ -225,7 +226,7 @@ private:
             }
         };
         for (unsigned step = 0; step < most_steps; ++step) {
-            const Gaps from = best;
+
             const double cost_before = best_cost;
             for (size_t index = 0; index < from.size(); ++index) {
                 const uint64_t start = moved(from, from[index].offset_bytes) - from[index].bytes;
@@ -244,6 +245,7 @@ private:
             if (best_cost == cost_before) {
                 break;
             }
+            from = best;
         }
         return best;
     }
