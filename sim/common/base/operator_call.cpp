@@ -8,49 +8,10 @@
 
 namespace davsim::operators {
 
-static auto parts_of(MaybeConst<Port> auto& v) {
-    return std::tie(v.name, v.presence, v.types, v.formats, v.needs_values, v.is_scalar, v.shape_is_computed);
-}
-static auto parts_of(MaybeConst<Attribute> auto& v) { return std::tie(v.name, v.type, v.required, v.values); }
-static auto parts_of(MaybeConst<TilingField> auto& v) { return std::tie(v.name, v.type, v.type_id, v.count); }
-static auto parts_of(MaybeConst<TilingStruct> auto& v) {
-    return std::tie(v.id, v.name, v.file, v.line, v.fields, v.registered_for);
-}
-static auto parts_of(MaybeConst<Definition> auto& v) {
-    return std::tie(v.name, v.inputs, v.outputs, v.attributes, v.infers_shapes, v.tiling_structs);
-}
-static auto parts_of(MaybeConst<Tensor> auto& v) {
-    return std::tie(v.name, v.type, v.shape, v.has_shape, v.format, v.bytes);
-}
-static auto parts_of(MaybeConst<Call> auto& v) { return std::tie(v.inputs, v.outputs, v.attributes); }
-static auto parts_of(MaybeConst<Argument> auto& v) {
-    return std::tie(v.kind, v.name, v.tensors, v.is_list, v.in_place, v.initial);
-}
-static auto parts_of(MaybeConst<WrittenStruct> auto& v) { return std::tie(v.name, v.bytes); }
-static auto parts_of(MaybeConst<Plan> auto& v) {
-    return std::tie(v.inputs, v.outputs, v.arguments, v.tiling, v.tiling_bytes, v.tiling_struct, v.blocks,
-                    v.blocks_code, v.key, v.workspace_bytes, v.output_shapes_bytes, v.defines, v.template_arguments,
-                    v.questions);
-}
-static auto parts_of(MaybeConst<Request> auto& v) {
-    return std::tie(v.name, v.wants_plan, v.wants_template, v.key, v.call);
-}
-static auto parts_of(MaybeConst<Answer> auto& v) { return std::tie(v.refusal, v.definition, v.plan); }
-
-std::string encode(const Request& request) {
-    std::string bytes;
-    put_bytes(bytes, request);
-    return bytes;
-}
-
-std::string encode(const Answer& answer) {
-    std::string bytes;
-    put_bytes(bytes, answer);
-    return bytes;
-}
-
-void decode(std::string_view bytes, Request& request) { take_bytes(bytes, request); }
-void decode(std::string_view bytes, Answer& answer) { take_bytes(bytes, answer); }
+std::string encode(const Request& request) { return to_bytes(request); }
+std::string encode(const Answer& answer) { return to_bytes(answer); }
+void decode(std::string_view bytes, Request& request) { from_bytes(bytes, request); }
+void decode(std::string_view bytes, Answer& answer) { from_bytes(bytes, answer); }
 
 std::string plain_name(std::string_view name) {
     std::string plain = lower_case(name);

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/base/bytes.h"
+
 namespace davsim::protocol {
 
 /// The program's first argument. The next two are descriptors of files: one for the plan and then the answer, and one
@@ -81,16 +83,13 @@ struct LaunchPlan {
     std::vector<UndefinedBytes> undefined; ///< What earlier steps left so
 };
 
-/// One value at the start of a file.
-void store(int file, const Signature& signature);
-void store(int file, const LaunchPlan& plan);
-void store(int file, const std::vector<UndefinedBytes>& undefined);
-void load(int file, Signature& signature);
-void load(int file, LaunchPlan& plan);
-void load(int file, std::vector<UndefinedBytes>& undefined);
-
 void write_at(int file, uint64_t offset, std::string_view bytes);
 std::string read_at(int file, uint64_t offset, uint64_t size);
+std::string read_all(int file);
+
+/// One value at the start of a file.
+void store(int file, const auto& value) { write_at(file, 0, to_bytes(value)); }
+void load(int file, auto& value) { from_bytes(read_all(file), value); }
 
 /// Marks a CodeAddress's offset, or a Site, as a line of a launch file.
 constexpr uint64_t launch_line_bit = uint64_t{1} << 63U;

@@ -1,11 +1,13 @@
 #include "common/protocol/channel.h"
 
 #include <array>
+#include <cstring>
 #include <thread>
 
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/base/bytes.h"
 #include "support/catch.h"
 
 using namespace davsim;
@@ -35,4 +37,20 @@ TEST_CASE("a launch far larger than the socket's buffer arrives whole, and then 
     CHECK(got.code.at(0).at(0).offset == 42);
     CHECK(!protocol::receive_message(ends[1]));
     close(ends[1]);
+}
+
+TEST_CASE("equal values give equal bytes, whatever is in their padding") {
+    const auto bytes_over = [](int filler) {
+        isa::DecisionSite decision;
+        std::memset(static_cast<void*>(&decision), filler, sizeof decision);
+        decision.decision = Decision::Blocks;
+        decision.site = 3;
+        decision.allocation_address = 4;
+        return to_bytes(decision);
+    };
+    CHECK(bytes_over(0) == bytes_over(0xff));
+    isa::DecisionSite read;
+    from_bytes(bytes_over(0), read);
+    CHECK(read == isa::DecisionSite{Decision::Blocks, 3, 4});
+    CHECK_THROWS(from_bytes(bytes_over(0).substr(1), read));
 }
