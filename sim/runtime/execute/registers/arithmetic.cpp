@@ -311,7 +311,7 @@ void compare(Relation relation, Form form, Mask* d, const Register* a, const Reg
     const Site caller = __builtin_return_address(0);
     Function& function = running_function(caller);
     const Place& place = function.record(caller, d, {.masks = 1, .needs = {a->maker, maker_of(b), mask->maker}});
-    if (!is_real(form.type) && !is_integer(form.type)) {
+    if (is_small_float(form.type) || bits_of(form.type) < 8) {
         refuse("Compare on registers of a type of 4 or 8 bits that is no integer", "convert them with Cast first");
     }
     LaneArray first;

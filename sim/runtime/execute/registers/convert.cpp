@@ -37,10 +37,8 @@ bool has_conversion(DataType to, DataType from) {
     }
 }
 
-bool is_whole(DataType type) { return is_integer(type) || type == DataType::I4; }
-
 uint64_t limited(DataType type, int64_t value) {
-    const bool is_signed = has_sign(type) || type == DataType::I4;
+    const bool is_signed = has_sign(type);
     const auto highest = static_cast<int64_t>(UINT64_MAX >> (64 - bits_of(type) + (is_signed ? 1 : 0)));
     return std::clamp(value, is_signed ? -highest - 1 : 0, highest);
 }
@@ -84,7 +82,7 @@ void narrow(const Conversion& how, const Modes& modes, Floats& floats, unsigned 
     static const execute::SimdLoops& loops = execute::simd_loops();
     const DataType to = how.to.type;
     const auto direction = static_cast<execute::Direction>(how.rounding);
-    if (is_whole(to) || to == how.from.type) {
+    if (is_integer(to) || to == how.from.type) {
         loops.to_whole_float(floats.data(), floats.data(), count, direction);
     }
     if (to == DataType::F16 || to == DataType::Bf16) {
@@ -104,7 +102,7 @@ void narrow(const Conversion& how, const Modes& modes, Floats& floats, unsigned 
     for (unsigned lane = 0; lane < count; ++lane) {
         const float value = how.is_hybrid ? execute::rounded_hybrid(floats[lane], how.from.type) : floats[lane];
         lanes[lane].bits = to == DataType::F32 ? float_to_bits(value)
-                           : is_whole(to)      ? integer_of(to, value, how.saturates)
+                           : is_integer(to)    ? integer_of(to, value, how.saturates)
                            : drops_nan && std::isnan(value)
                                ? 0
                                : small_float_bits(to, value, how.rounding, how.saturates || is_scale);
@@ -138,7 +136,7 @@ void convert_lanes(const Modes& modes, const Conversion& how, Register* d, const
             lanes[lane].bits = how.from.type == DataType::I4 ? (nibble ^ 8) - 8 : nibble;
         }
     }
-    if (is_whole(how.to.type) && is_whole(how.from.type)) {
+    if (is_integer(how.to.type) && is_integer(how.from.type)) {
         const bool limits = how.saturates || bits_of(how.to.type) > bits_of(how.from.type);
         for (unsigned lane = 0; limits && lane < count; ++lane) {
             lanes[lane].bits = limited(how.to.type, static_cast<int64_t>(lanes[lane].bits));
@@ -182,7 +180,7 @@ void convert(Conversion conversion, Register* d, const Register* a, const Mask* 
                "the chip lacks it: go by way of another type");
     }
     if (const Modes& modes = function.modes; !modes.casts_choose) {
-        conversion.saturates = is_whole(to) ? modes.saturates_integers : modes.saturates_floats;
+        conversion.saturates = is_integer(to) ? modes.saturates_integers : modes.saturates_floats;
     }
     convert_lanes(function.modes, conversion, d, a, mask);
     d->maker = d[registers_of(conversion.to) - 1].maker = maker;

@@ -37,7 +37,8 @@ void copy_elements(uint8_t* to, size_t to_step, const uint8_t* from, size_t from
 void split(Form form, const Register* from, LaneArray& lanes, uint64_t scalar) {
     const unsigned count = lanes_of(form);
     const unsigned lane_bytes = lane_bytes_of(form);
-    const bool extends = has_sign(form.type) && !form.is_pair;
+    // A lane of int4 holds two.
+    const bool extends = has_sign(form.type) && !form.is_pair && form.type != DataType::I4;
     if (!from) {
         const unsigned spare = 64 - 8 * bytes_of(form.type);
         const uint64_t bits = extends ? static_cast<int64_t>(scalar << spare) >> spare : scalar;
@@ -87,12 +88,6 @@ void write_active(Register& d, const Register& result, const Mask* mask, unsigne
     }
     d.undefined = (result.undefined & active) | (merges ? d.undefined & ~active : ByteSet{}) |
                   (mask ? lanes_from_starts(mask->undefined, lane_bytes) : ByteSet{});
-}
-
-double real_of(DataType type, uint64_t bits) {
-    return type == DataType::F32   ? bits_to_float(static_cast<uint32_t>(bits))
-           : type == DataType::F16 ? half_bits_to_float(static_cast<uint16_t>(bits))
-                                   : bfloat16_bits_to_float(static_cast<uint16_t>(bits));
 }
 
 uint64_t bits_of_real(DataType type, double value) {

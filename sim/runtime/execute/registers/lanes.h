@@ -4,9 +4,14 @@
 #include <array>
 #include <cstring>
 
+#include "runtime/execute/element_bits.h"
 #include "runtime/execute/registers/byte_set.h"
 
 namespace davsim::reg {
+
+using execute::has_sign;
+using execute::is_integer;
+using execute::real_of;
 
 inline unsigned bytes_of(DataType type) { return (bits_of(type) + 7) / 8; }
 /// What a lane takes of one register, and of a mask.
@@ -14,10 +19,6 @@ inline unsigned lane_bytes_of(Form form) { return form.is_pair ? 4 : bytes_of(fo
 inline unsigned lanes_of(Form form) { return register_bytes / lane_bytes_of(form); }
 inline unsigned registers_of(Form form) { return form.is_pair ? 2 : 1; }
 inline bool is_real(DataType type) { return type >= DataType::F16 && type <= DataType::F32; }
-inline bool has_sign(DataType type) {
-    return type == DataType::I8 || type == DataType::I16 || type == DataType::I32 || type == DataType::I64;
-}
-inline bool is_integer(DataType type) { return type >= DataType::I8 && type <= DataType::U64; }
 
 struct Lane {
     uint64_t bits; ///< Those of a signed integer are extended
@@ -38,7 +39,6 @@ inline Lane activity(const Mask* mask, Form form, unsigned lane) {
 /// Writes the active lanes of `result` to `d`. `result` may be `d` only if they are all active.
 void write_active(Register& d, const Register& result, const Mask* mask, unsigned lane_bytes, bool merges);
 
-double real_of(DataType type, uint64_t bits);
 /// Rounds to nearest.
 uint64_t bits_of_real(DataType type, double value);
 
