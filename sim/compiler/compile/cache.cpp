@@ -156,6 +156,13 @@ std::optional<Program> Cache::find(const std::string& key, const std::string& so
     return std::nullopt;
 }
 
+bool Cache::has_any(const std::string& key) const {
+    const std::string prefix = prefix_for(key);
+    return std::ranges::any_of(children_of(dir_), [&](const fs::path& dir) {
+        return dir.filename().string().starts_with(prefix) && fs::exists(dir / manifest_name);
+    });
+}
+
 Cache::Draft::Draft(const Cache& cache, const std::string& key) {
     std::string name = cache.dir_ / (prefix_for(key) + "XXXXXX");
     if (::mkdtemp(name.data()) == nullptr) {
@@ -178,6 +185,18 @@ void Cache::store(Draft& draft, Program& program, const Dependencies& dependenci
     }
     program.lease = std::move(draft.lease);
     trim();
+}
+
+std::string Cache::recall(const std::string& key, const std::function<std::string()>& make) const {
+    if (const std::optional<Program> entry = find(key)) {
+        return read_file(entry->dir / "text");
+    }
+    std::string text = make();
+    Draft draft(*this, key);
+    write_file(draft.dir / "text", text);
+    Program entry{.dir = draft.dir};
+    store(draft, entry, {});
+    return text;
 }
 
 void Cache::trim() const {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -24,6 +25,9 @@ public:
     /// A program that was stored under `key` and whose dependencies are as they were.
     std::optional<Program> find(const std::string& key, const std::string& soc = "") const;
 
+    /// Whether it has one, current or not.
+    bool has_any(const std::string& key) const;
+
     /// A directory to build in. It goes again unless it is stored.
     struct Draft {
         Draft(const Cache& cache, const std::string& key);
@@ -38,6 +42,9 @@ public:
     /// Keeps the draft's files, gives `program` the lease, and drops the programs that went unused for longest
     /// until the rest fit the limit.
     void store(Draft& draft, Program& program, const Dependencies& dependencies) const;
+
+    /// The text that is stored under `key`; or else that of `make`, which is then stored.
+    std::string recall(const std::string& key, const std::function<std::string()>& make) const;
 
 private:
     void trim() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <list>
 
 #include <fmt/core.h>
 
@@ -13,28 +14,12 @@
 #include "compiler/compile/diagnostics.h"
 #include "compiler/compile/functions.h"
 #include "compiler/compile/kernels.h"
+#include "compiler/compile/precompiled.h"
 
 namespace davsim::compile {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* precompiled_name = "headers.pch";
-
-/// The cache keeps them by their text, so every program that starts with the same headers shares them.
-Program precompiled(const std::string& headers, const Toolchain& toolchain, const Cache& cache, const fs::path& work) {
-    const std::string key = join(toolchain.compile_device().arguments, " ") + status_stamp(device_compiler()) +
-                            processor_features() + headers;
-    if (std::optional<Program> cached = cache.find(key)) {
-        return std::move(*cached);
-    }
-    Cache::Draft draft(cache, key);
-    write_file(draft.dir / "headers.h", headers);
-    run_compilers({toolchain.precompile(draft.dir / "headers.h", draft.dir / precompiled_name)}, work);
-    Program entry{.dir = draft.dir};
-    cache.store(draft, entry, {});
-    return entry;
-}
 
 /// The chip's compiler looks for `this->name` only in a function that is used, and published kernels have wrong names
 /// in others. Clang 19 looks at once, unless it leaves all of a function template for later.
@@ -91,7 +76,7 @@ void build_device_code(const std::vector<Source>& sources, const BuildFacts& fac
     if (std::ranges::any_of(sources, &Source::differs_by_core)) {
         cores.push_back(CoreKind::Cube);
     }
-    std::vector<Program> headers;
+    std::list<Precompiled> headers;
     std::vector<const TranslationUnit*> units;
     std::vector<Command> to_bitcode; // Every source but the first
     std::vector<Command> to_objects; // The first, with that bitcode
@@ -110,7 +95,8 @@ void build_device_code(const std::vector<Source>& sources, const BuildFacts& fac
             const std::string input = fmt::format("{}{}.ii", stem, bitcode.size());
             write_file(input, text.rest);
             const fs::path header =
-                headers.emplace_back(precompiled(text.headers, toolchain, cache, work)).dir / precompiled_name;
+                headers.emplace_back(cache, text.headers, std::bind_front(&Toolchain::precompile, &toolchain))
+                    .file(work);
             if (source != first) {
                 to_bitcode.push_back(toolchain.compile_to_bitcode(input, header, input + ".bc"));
                 bitcode.insert(bitcode.begin(), input + ".bc");

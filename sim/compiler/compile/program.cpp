@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <future>
+#include <list>
+#include <sstream>
 
 #include <fmt/core.h>
 
@@ -14,6 +16,7 @@
 #include "compiler/compile/entry.h"
 #include "compiler/compile/functions.h"
 #include "compiler/compile/library_headers.h"
+#include "compiler/compile/precompiled.h"
 
 namespace davsim::compile {
 namespace {
@@ -83,19 +86,39 @@ bool defines_main(const Source& source) {
     });
 }
 
+struct HostBuild {
+    const Toolchain& toolchain;
+    const Cache& cache;
+    fs::path work;
+    bool has_main = false;
+    bool is_edit = false; ///< An earlier version of the program is in the cache
+};
+
 /// Those from `objects.size()` on. Without a `main` there is nothing to link, and the device's compiler has seen the
 /// sources with device code.
-void compile_host_code(const std::vector<Source>& sources, const BuildFacts& facts, const Toolchain& toolchain,
-                       const fs::path& work, bool has_main, std::vector<std::string>& objects) {
+void compile_host_code(const std::vector<Source>& sources, const BuildFacts& facts, const HostBuild& build,
+                       std::vector<std::string>& objects) {
     std::vector<Command> commands;
+    std::list<Precompiled> leases;
     for (size_t i = objects.size(); i < sources.size(); ++i) {
-        const std::string stem = work / std::to_string(i);
-        write_file(stem + ".ii", rewrite(*sources[i].host, std::nullopt, facts, i).rest);
-        if (has_main || !sources[i].device[0]) {
-            commands.push_back(toolchain.compile_host(stem + ".ii", objects.emplace_back(stem + ".o")));
+        Rewritten text = rewrite(*sources[i].host, std::nullopt, facts, i);
+        if (!build.has_main && sources[i].device[0]) {
+            continue;
         }
+        if (sources[i].device[0] && build.toolchain.can_precompile_host()) {
+            Precompiled& headers = leases.emplace_back(build.cache, text.headers,
+                                                       std::bind_front(&Toolchain::precompile_host, &build.toolchain));
+            // They take two compilations' time to make, which only a source that is being edited repays.
+            if (headers.exists() || build.is_edit) {
+                text.headers =
+                    (std::ostringstream() << "#pragma GCC pch_preprocess " << headers.file(build.work) << '\n').str();
+            }
+        }
+        const std::string stem = build.work / std::to_string(i);
+        write_file(stem + ".ii", text.headers + text.rest);
+        commands.push_back(build.toolchain.compile_host(stem + ".ii", objects.emplace_back(stem + ".o")));
     }
-    run_compilers(commands, work);
+    run_compilers(commands, build.work);
 }
 
 void log_choices(const BuildOptions& options) {
@@ -105,7 +128,9 @@ void log_choices(const BuildOptions& options) {
 }
 
 /// `options` gains the sources that the linker turns out to need.
-Program build_in(Cache::Draft&& draft, const Cache& cache, BuildOptions& options, const fs::path& compiler) {
+Program build_in(const std::string& key, const Cache& cache, BuildOptions& options, const fs::path& compiler) {
+    const bool is_edit = cache.has_any(key);
+    Cache::Draft draft(cache, key);
     const fs::path work = draft.dir / "work";
     Toolchain toolchain(compiler, options);
     Preprocessor preprocessor(toolchain, options, work);
@@ -124,7 +149,7 @@ Program build_in(Cache::Draft&& draft, const Cache& cache, BuildOptions& options
     Outcome linked; // Its output names the files that the linker read
     const auto build_host = [&] {
         for (std::vector<std::string> objects;;) {
-            compile_host_code(sources, facts, toolchain, work, may_have_main, objects);
+            compile_host_code(sources, facts, {toolchain, cache, work, may_have_main, is_edit}, objects);
             linked = may_have_main ? run_process(toolchain.link_host(objects, executable)) : Outcome();
             const std::vector<std::string> symbols = undefined_symbols(linked.errors);
             // Only the linker knows whether a library has the `main`.
@@ -176,7 +201,7 @@ Program build_anew(const std::string& key, const Cache& cache, BuildOptions& opt
     }
     for (std::string errors_with_spaces;;) {
         try {
-            return build_in(Cache::Draft(cache, key), cache, options, compiler);
+            return build_in(key, cache, options, compiler);
         } catch (const InputError& error) {
             const std::string text = error.what();
             const auto says = [&](std::string_view part) { return text.find(part) != text.npos; };

@@ -475,8 +475,9 @@ std::string plain_line_marker(std::string_view marker) {
     return fmt::format("{}{}\n", marker.substr(0, flags), marker.find('3', flags) != std::string::npos ? " 3" : "");
 }
 
-/// Takes out the `#include` lines that the preprocessor has left. For a core, it also puts aside the headers that come
-/// before the user's first token. Only davsim's own prelude can be among them, and that stays with the rest.
+/// Takes out the `#include` lines that the preprocessor has left, and puts aside the headers that come before the
+/// user's first token. For a core, davsim's own prelude can be among them, and stays with the rest. For the host, the
+/// rest keeps every line marker as it is, so that errors still say what included a file.
 Rewritten split(const std::string& text, const TranslationUnit& unit, bool for_core) {
     std::set<std::string> shared;
     for (const SourceFile& file : unit.files()) {
@@ -486,15 +487,16 @@ Rewritten split(const std::string& text, const TranslationUnit& unit, bool for_c
     }
     Rewritten result;
     std::string* part = &result.rest;
-    bool has_begun = !for_core;
+    bool has_begun = false;
     bool is_prelude = false;
     for (size_t begin = 0, end = 0; begin < text.size(); begin = end) {
         end = std::min(text.find('\n', begin), text.size() - 1) + 1;
         const std::string_view line(&text[begin], end - begin);
-        if (const std::optional<std::string> file = for_core ? file_of_line_marker(line) : std::nullopt) {
+        if (const std::optional<std::string> file = file_of_line_marker(line)) {
             part = !has_begun && shared.contains(*file) ? &result.headers : &result.rest;
-            is_prelude = file->ends_with("/davsim_prelude.h");
-            part->append(plain_line_marker(line));
+            is_prelude = for_core && file->ends_with("/davsim_prelude.h");
+            part->append(for_core || part == &result.headers ? plain_line_marker(line) : "");
+            result.rest.append(for_core ? "" : line);
         } else if (line.starts_with("#include")) {
             part->push_back('\n');
         } else {

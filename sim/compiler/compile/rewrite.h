@@ -29,7 +29,7 @@ struct BuildFacts {
 };
 
 struct Rewritten {
-    /// For a core: the text of the headers before the user's first token, which other programs have too.
+    /// The text of the headers before the user's first token, which other programs have too.
     std::string headers;
     std::string rest;
 };

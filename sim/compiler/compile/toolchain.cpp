@@ -146,9 +146,17 @@ Command Toolchain::preprocess(View view) const {
 }
 
 Command Toolchain::compile_host(const std::string& input, const std::string& object) const {
-    Command result = command(host_compiler_, {"-c", "-x", "c++-cpp-output", input, "-o", object, "-w", "-fPIE",
-                                              processor_option + std::string("native"),
-                                              options_.optimise_host && !options_.for_debugger ? "-O2" : "-O0"});
+    return host_command({"-c", "-x", "c++-cpp-output", input, "-o", object});
+}
+
+Command Toolchain::precompile_host(const std::string& headers, const std::string& output) const {
+    return host_command({"-fpreprocessed", "-x", "c++-header", headers, "-o", output});
+}
+
+Command Toolchain::host_command(std::initializer_list<std::string> files) const {
+    Command result = command(host_compiler_, files);
+    add(result, {"-w", "-fPIE", processor_option + std::string("native"),
+                 options_.optimise_host && !options_.for_debugger ? "-O2" : "-O0"});
     add_common_options(result, host_clang_version_, options_.for_debugger);
     if (host_clang_version_ != 0) {
         add(result, {"-mllvm", "-sink-common-insts=false", "-mllvm", "-hoist-common-insts=false", "-Wno-everything"});
@@ -249,8 +257,8 @@ Command Toolchain::compile_module(const std::string& input, const std::string& p
 }
 
 Command Toolchain::link_module(const std::string& object, const std::string& module) {
-    return command(device_compiler(),
-                   {"-shared", "-o", module, object, runtime_library(), "-Wl,--no-undefined,-z,now,-z,relro"});
+    return command(device_compiler(), {"-shared", "-Wl,--as-needed", "-o", module, object, runtime_library(),
+                                       "-Wl,--no-undefined,-z,now,-z,relro"});
 }
 
 } // namespace davsim::compile

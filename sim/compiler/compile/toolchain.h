@@ -42,6 +42,8 @@ public:
     Command preprocess(View view) const;
 
     Command compile_host(const std::string& input, const std::string& object) const;
+    bool can_precompile_host() const { return host_clang_version_ == 0; }
+    Command precompile_host(const std::string& headers, const std::string& output) const;
     /// It prints the files that it reads, one a line.
     Command link_host(std::span<const std::string> objects, const std::string& executable) const;
 
@@ -56,6 +58,8 @@ public:
     static Command link_module(const std::string& object, const std::string& module);
 
 private:
+    Command host_command(std::initializer_list<std::string> files) const;
+
     std::filesystem::path host_compiler_;
     const BuildOptions& options_;
     int host_clang_version_ = 0; ///< 0 for g++

@@ -40,8 +40,9 @@ size_t token_length(std::string_view rest) {
         return raw ? end + raw_string_length(rest.substr(end)) : end;
     }
     // Each `>` stays a token of its own, as it may close a template's arguments.
-    for (const std::string_view symbol : {"<<<", "...", "::", "->", "<<", "<=", ">="}) {
-        if (rest.starts_with(symbol)) {
+    static constexpr std::string_view symbols[] = {"<<<", "...", "::", "->", "<<", "<=", ">="};
+    for (const std::string_view symbol : symbols) {
+        if (rest[0] == symbol[0] && rest.starts_with(symbol)) {
             return symbol.size();
         }
     }
@@ -83,6 +84,8 @@ std::optional<std::string> file_of_line_marker(std::string_view line) {
 }
 
 TranslationUnit::TranslationUnit(std::string text, std::string_view own_headers) : text_(std::move(text)), files_(1) {
+    constexpr size_t usual_token_bytes = 4;
+    tokens_.reserve(text_.size() / usual_token_bytes);
     for (std::string_view rest = text_; !rest.empty();) {
         size_t length = 1;
         if (rest[0] == '\n') {
@@ -90,10 +93,10 @@ TranslationUnit::TranslationUnit(std::string text, std::string_view own_headers)
         } else if (rest[0] == '#') {
             length = std::min(rest.find('\n'), rest.size());
             read_directive(rest.substr(0, length), own_headers);
-        } else if (std::isspace(static_cast<unsigned char>(rest[0])) == 0) {
+        } else if (rest[0] != ' ' && std::isspace(static_cast<unsigned char>(rest[0])) == 0) {
             length = token_length(rest);
             tokens_.push_back({rest.substr(0, length), file_, line_});
-            line_ += std::ranges::count(tokens_.back().text, '\n');
+            line_ += is_word_character(rest[length - 1]) ? 0 : std::ranges::count(tokens_.back().text, '\n');
         }
         rest.remove_prefix(length);
     }

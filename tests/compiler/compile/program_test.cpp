@@ -170,6 +170,24 @@ TEST_CASE("the cache notices whatever changes the program, and nothing else") {
     }
 }
 
+TEST_CASE("a source that is edited has its host's headers precompiled, and its errors keep their lines") {
+    const test::Scratch scratch;
+    const auto edited = [&](const std::string& statement) {
+        const std::string text = "#include <vector>\n__global__ void k() {}\nint main() {\n" + statement + " }";
+        return BuildOptions{.sources = {scratch.write("k.asc", text)}};
+    };
+    const auto precompiled = [] {
+        return std::ranges::count(std::filesystem::recursive_directory_iterator(default_cache_dir()), "headers.pch",
+                                  [](const auto& entry) { return entry.path().filename(); });
+    };
+    build_program(edited("return 1;"));
+    CHECK(precompiled() == 1);
+    build_program(edited("return std::vector<int>(2).size();"));
+    CHECK(precompiled() == 2);
+    CHECK(refusal_of(edited("return std::vector<int>(3).length();")).starts_with("k.asc:4: error: "));
+    CHECK(precompiled() == 2);
+}
+
 TEST_CASE("the cache notices data that the assembler includes") {
     const test::Scratch scratch;
     int compilations = 0;
