@@ -24,6 +24,8 @@
 
 namespace davsim::analysis {
 
+constexpr size_t most_steady_launches = 64;
+
 struct Simulation::State {
     State(const config::Hardware& hardware, SimulationOptions given) : chip(hardware), options(std::move(given)) {}
 
@@ -49,6 +51,21 @@ struct Simulation::State {
         std::vector<double> repriced_j;
     };
 
+    struct Alone {
+        std::shared_ptr<const isa::Launch> trace;
+        timing::LaunchTiming timing;
+        Work work;
+        results::LaunchFigures figures;
+    };
+    /// Null unless the launch would now run exactly as it did before. It then counts as run.
+    std::shared_ptr<const Alone> repeat(const isa::Launch& launch);
+    std::shared_ptr<const Alone> time_alone(const std::shared_ptr<const isa::Launch>& trace,
+                                            const timing::Progress& progress);
+    bool has_code_on_cores(const isa::Launch& launch) {
+        return chip.code().place_of(launch.kernel, chip.hardware().instruction_cache.size_bytes) ==
+               timing::CodePlace::Cores;
+    }
+
     timing::Chip chip;
     SimulationOptions options;
     ScheduleBudget alone_budget;
@@ -73,7 +90,40 @@ struct Simulation::State {
     Adviser adviser{options.memory_limit};
     std::optional<results::LaunchFigures> unadvised;
     std::optional<isa::InstructionId> flag_overflow;
+    /// The launches that found their code on the cores, and found and left L2 with the contents `steady_contents`.
+    std::map<const isa::Launch*, std::shared_ptr<const Alone>> steady;
+    uint64_t steady_contents = 0;
 };
+
+std::shared_ptr<const Simulation::State::Alone> Simulation::State::repeat(const isa::Launch& launch) {
+    const auto known = steady.find(&launch);
+    if (known == steady.end() || chip.l2().contents_id() != steady_contents || !has_code_on_cores(launch)) {
+        return nullptr;
+    }
+    chip.code().ran(launch.kernel, 0);
+    return known->second;
+}
+
+std::shared_ptr<const Simulation::State::Alone>
+Simulation::State::time_alone(const std::shared_ptr<const isa::Launch>& trace, const timing::Progress& progress) {
+    const uint64_t contents = chip.l2().contents_id();
+    // Each schedule comes out of a budget, so no two need be alike.
+    const bool may_repeat = has_code_on_cores(*trace) && !options.schedules;
+    const auto alone = std::make_shared<Alone>(
+        Alone{trace, chip.run(*trace, progress, pass(alone_budget)), work_of(chip.hardware(), *trace), {}});
+    alone->figures = figures_and_explanation(*trace, alone->work, alone->timing, alone_budget);
+
+    if (chip.l2().contents_id() != steady_contents) {
+        steady_contents = chip.l2().contents_id();
+        steady.clear();
+    }
+    // No caller can give a trace again that it has let go.
+    std::erase_if(steady, [](const auto& entry) { return entry.second->trace.use_count() == 1; });
+    if (may_repeat && contents == steady_contents && steady.size() < most_steady_launches) {
+        steady[trace.get()] = alone;
+    }
+    return alone;
+}
 
 void Simulation::State::prepare(timing::Chip& target, const isa::Launch& launch, bool is_alone,
                                 const timing::Progress& progress) const {
@@ -195,23 +245,25 @@ results::LaunchFigures Simulation::launch(const std::shared_ptr<const isa::Launc
     };
     state.streams.expect_launch();
     state.prepare(state.chip, launch, true, progress_after(0));
-    const std::optional<timing::Chip> before = tries_changes ? std::optional(state.chip) : std::nullopt;
-    const timing::LaunchTiming timing =
-        state.chip.run(launch, progress_after(state.warmup()), state.pass(state.alone_budget));
+    std::shared_ptr<const State::Alone> alone = state.repeat(launch);
+    const std::optional<timing::Chip> copy = tries_changes && !alone ? std::optional(state.chip) : std::nullopt;
+    const timing::Chip* before = copy ? &*copy : tries_changes ? &state.chip : nullptr;
+    if (!alone) {
+        alone = state.time_alone(trace, progress_after(state.warmup()));
+    }
+    const timing::LaunchTiming& timing = alone->timing;
+    const Work& work = alone->work;
     state.flag_overflow = timing.flag_overflow;
 
-    const Work work = work_of(state.chip.hardware(), launch);
-    results::LaunchFigures& figures =
-        state.unadvised.emplace(state.figures_and_explanation(launch, work, timing, state.alone_budget));
+    results::LaunchFigures& figures = state.unadvised.emplace(alone->figures);
     if (state.options.repricing != nullptr) {
         state.options.repricing->launch_j.push_back(
             state.repriced_j({state.chip.hardware(), launch, work, timing, figures}));
     }
     state.streams.add(trace, figures.time_us / 1e6);
     if (timing.observation && state.options.advice && figures.explanation.at_limit.empty()) {
-        figures.explanation.advice =
-            state.adviser.advise({state.chip.hardware(), launch, work, timing, figures}, before ? &*before : nullptr,
-                                 progress_after(state.warmup() + 1.0));
+        figures.explanation.advice = state.adviser.advise({state.chip.hardware(), launch, work, timing, figures},
+                                                          before, progress_after(state.warmup() + 1.0));
     }
     return take_unadvised().value();
 }

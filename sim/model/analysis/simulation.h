@@ -41,7 +41,8 @@ public:
     void host_event(const isa::HostEvent& event);
 
     /// Times it alone on the chip; `finish` corrects that if it turns out to overlap others. Throws InputError if it
-    /// did not complete, if its blocks cannot be placed on this chip, or if it hangs.
+    /// did not complete, if its blocks cannot be placed on this chip, or if it hangs. The same `trace` again is not
+    /// timed again, if it left the caches as they were and nothing has changed them since.
     results::LaunchFigures launch(const std::shared_ptr<const isa::Launch>& trace);
     results::LaunchFigures launch(isa::Launch trace) { return launch(std::make_shared<isa::Launch>(std::move(trace))); }
 

@@ -87,46 +87,63 @@ Cache::Outcome Cache::access(uint64_t address, uint32_t bytes, bool write, bool 
     Outcome outcome;
     const uint64_t end = address + bytes;
     for (uint64_t number = address >> line_bits_; number << line_bits_ < end; ++number) {
-        const Place place = place_of(number);
-        Line* ways = ways_of(place.set);
-        if (ways == nullptr) {
-            pages_[place.set / sets_per_page].resize(sets_per_page * ways_);
-            untouched_ = false;
-            ways = ways_of(place.set);
-        }
-        uint32_t way = find(ways, place.tag);
-        const bool is_new = way == ways_;
-        if (is_new) {
-            way = victim_in(ways);
-            const Line victim = ways[way];
-            if (victim.dirty != 0) {
-                outcome.written_back_bytes += count_sectors(victim.dirty) << sector_bits_;
-                outcome.written_back_line = address_of({place.set, victim.tag});
-            }
-            ways[way] = {.tag = place.tag};
-        }
-        Line line = ways[way];
         const uint32_t wanted = sectors_in(number, address, end);
-        outcome.hit_bytes += count_sectors(wanted & line.valid) << sector_bits_;
-        outcome.miss_bytes += count_sectors(wanted & ~line.valid) << sector_bits_;
-        if (!write && (wanted & ~line.valid) != 0) {
-            const uint32_t whole = whole_line ? sectors_in(number, 0, UINT64_MAX) : wanted;
-            outcome.fetched_bytes += count_sectors(whole & ~line.valid) << sector_bits_;
-            line.valid |= whole;
+        const Place place = place_of(number);
+        // Most requests read the newest line of its set, which changes nothing.
+        if (const Line* newest = ways_of(place.set);
+            newest != nullptr && !write && newest->tag == place.tag && (wanted & ~newest->valid) == 0) {
+            outcome.hit_bytes += count_sectors(wanted) << sector_bits_;
+        } else {
+            access_line(place, wanted, write, whole_line, outcome);
         }
-        line.valid |= wanted;
-        if (write) {
-            const uint32_t counted = std::exchange(line.written_in, launch_) == launch_ ? line.dirty : 0;
-            line.dirty |= wanted;
-            outcome.dirtied_bytes += count_sectors(line.dirty & ~counted) << sector_bits_;
-        }
-        if (is_new || replacement_ == config::Replacement::Lru) {
-            std::copy_backward(ways, ways + way, ways + way + 1);
-            way = 0;
-        }
-        ways[way] = line;
     }
     return outcome;
+}
+
+void Cache::access_line(Place place, uint32_t wanted, bool write, bool whole_line, Outcome& outcome) {
+    Line* ways = ways_of(place.set);
+    if (ways == nullptr) {
+        pages_[place.set / sets_per_page].resize(sets_per_page * ways_);
+        untouched_ = false;
+        ways = ways_of(place.set);
+    }
+    uint32_t way = find(ways, place.tag);
+    const bool is_new = way == ways_;
+    if (is_new) {
+        way = victim_in(ways);
+        if (const Line victim = ways[way]; victim.dirty != 0) {
+            outcome.written_back_bytes += count_sectors(victim.dirty) << sector_bits_;
+            outcome.written_back_line = address_of({place.set, victim.tag});
+        }
+    }
+    const Line before = is_new ? Line{.tag = place.tag} : ways[way];
+    Line line = before;
+    outcome.hit_bytes += count_sectors(wanted & line.valid) << sector_bits_;
+    outcome.miss_bytes += count_sectors(wanted & ~line.valid) << sector_bits_;
+    if (!write && (wanted & ~line.valid) != 0) {
+        const uint32_t whole = whole_line ? sectors_in(0, 0, UINT64_MAX) : wanted;
+        outcome.fetched_bytes += count_sectors(whole & ~line.valid) << sector_bits_;
+        line.valid |= whole;
+    }
+    line.valid |= wanted;
+    if (write) {
+        const uint32_t counted = std::exchange(line.written_in, launch_) == launch_ ? line.dirty : 0;
+        line.dirty |= wanted;
+        outcome.dirtied_bytes += count_sectors(line.dirty & ~counted) << sector_bits_;
+    }
+    const bool moves = way != 0 && (is_new || replacement_ == config::Replacement::Lru);
+    if (moves) {
+        std::copy_backward(ways, ways + way, ways + way + 1);
+    }
+    ways[moves ? 0 : way] = line;
+    if (moves || line.valid != before.valid || line.dirty != before.dirty) {
+        contents_id_ = 0;
+    }
+}
+
+uint64_t Cache::contents_id() {
+    static uint64_t ids_given = 0;
+    return contents_id_ = contents_id_ != 0 ? contents_id_ : ++ids_given;
 }
 
 void Cache::prefetch_tags(uint64_t address) {
@@ -163,6 +180,7 @@ bool Cache::invalidate(uint64_t address, uint64_t bytes) {
         Line& line = ways[way];
         const uint32_t dropped = sectors_in(number, address, end);
         was_dirty = was_dirty || (line.dirty & dropped) != 0;
+        contents_id_ = 0;
         line.valid &= ~dropped;
         line.dirty &= ~dropped;
         if (line.valid == 0) {
@@ -190,6 +208,7 @@ void Cache::clear() {
     }
     untouched_ = true;
     evictions_ = 0;
+    contents_id_ = 0;
 }
 
 } // namespace davsim::timing

@@ -30,6 +30,8 @@ public:
     /// Without `whole_line`, a read that misses fetches only its own sectors.
     Outcome access(uint64_t address, uint32_t bytes, bool write, bool whole_line = true);
     void start_launch() { ++launch_; }
+    /// The same, for this cache or a copy, only if the lines, their order and their marks are.
+    uint64_t contents_id();
     bool contains(uint64_t address);
     /// Only for davsim's own speed: a large cache's tags do not fit the host's.
     void prefetch_tags(uint64_t address);
@@ -52,6 +54,7 @@ private:
         uint32_t tag = 0;
     };
 
+    void access_line(Place place, uint32_t wanted, bool write, bool whole_line, Outcome& outcome);
     uint64_t divided_by_sets(uint64_t number) const;
     Place place_of(uint64_t line) const;
     uint64_t address_of(Place place) const;
@@ -74,6 +77,7 @@ private:
     /// Made on first use, so that a large cache costs only what a launch touches.
     std::vector<std::vector<Line>> pages_;
     bool untouched_ = true;
+    uint64_t contents_id_ = 0; ///< 0 after any change, until it is asked for
 };
 
 } // namespace davsim::timing

@@ -1,7 +1,6 @@
 #include "tools/driver/collector.h"
 
 #include <algorithm>
-#include <fstream>
 #include <future>
 #include <utility>
 
@@ -13,6 +12,7 @@
 #include "common/base/fatal_signals.h"
 #include "common/base/files.h"
 #include "common/config/key.h"
+#include "common/isa/counts.h"
 #include "model/check/flag_counters.h"
 
 namespace davsim::driver {
@@ -20,21 +20,10 @@ namespace {
 
 constexpr uint64_t host_events_between_looks = 4096;
 
-uint64_t resident_bytes() {
-    uint64_t mapped_pages = 0;
-    uint64_t resident_pages = 0;
-    std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
-    return resident_pages * getpagesize();
-}
-
 /// Starting a thread costs more than checking a small launch.
 bool is_worth_a_thread(const isa::Launch& launch) {
     constexpr size_t least_instructions = 500;
-    size_t instructions = 0;
-    for (const isa::Stream& stream : launch.streams) {
-        instructions += stream.instructions.size();
-    }
-    return instructions >= least_instructions || !launch.simt.blocks.empty();
+    return isa::instruction_count(launch) >= least_instructions || !launch.simt.blocks.empty();
 }
 
 isa::RunSettings run_settings_of(const config::Hardware& hardware, const RunOptions& options, bool names_soc,
@@ -131,21 +120,23 @@ void Collector::name_suspects() {
 }
 
 void Collector::add(isa::Launch trace) {
-    const auto shared = std::make_shared<const isa::Launch>(std::move(trace));
-    const isa::Launch& launch = *shared;
+    const std::shared_ptr<KnownLaunch> known = known_launches_.recognise(std::move(trace));
+    const isa::Launch& launch = known->trace;
+    const std::shared_ptr<const isa::Launch> shared(known, &launch);
     kernel_ = launch.kernel;
     has_grown_ = true;
     // Checking and timing only read the trace, so they run side by side. If one is stopped, the other still counts.
-    std::vector<results::Finding> races;
-    auto checked =
-        std::async(options_.check && is_worth_a_thread(launch) ? std::launch::async : std::launch::deferred, [&] {
-            if (options_.check) {
-                guarded([&] { races = check::find_races(launch, options_.auto_sync, keep_time_limit_, data_cache_); });
-            }
-        });
+    const bool checks = options_.check && !known->races;
+    auto checked = std::async(checks && is_worth_a_thread(launch) ? std::launch::async : std::launch::deferred, [&] {
+        if (checks) {
+            guarded(
+                [&] { known->races = check::find_races(launch, options_.auto_sync, keep_time_limit_, data_cache_); });
+        }
+    });
     auto timed = std::async(std::launch::deferred, [&] { guarded([&] { time(shared); }); });
     timed.wait();
     checked.wait();
+    std::vector<results::Finding> races = known->races.value_or(std::vector<results::Finding>());
     if (std::optional<results::LaunchFigures> figures = simulation_.take_unadvised()) {
         run_.launches.push_back(std::move(*figures));
         run_.advice_sought = false;
@@ -153,7 +144,7 @@ void Collector::add(isa::Launch trace) {
     if (const std::optional<isa::InstructionId> wait = simulation_.take_flag_overflow()) {
         results::Finding overflow = check::flag_overflow(launch, *wait, Severity::Error);
         // The check has warned that it could happen.
-        std::erase_if(races, [&](const results::Finding& known) { return known.kind == overflow.kind; });
+        std::erase_if(races, [&](const results::Finding& warned) { return warned.kind == overflow.kind; });
         races.push_back(std::move(overflow));
     }
     for (results::Finding& finding : races) {
@@ -179,6 +170,13 @@ void Collector::time(const std::shared_ptr<const isa::Launch>& launch) {
     } catch (const InputError& hang) {
         results::merge(run_.findings, {.kind = Fault::Deadlock, .message = hang.what()});
     }
+}
+
+uint64_t Collector::resident_bytes() {
+    uint64_t mapped_pages = 0;
+    uint64_t resident_pages = 0;
+    memory_status_.seekg(0) >> mapped_pages >> resident_pages;
+    return resident_pages * getpagesize();
 }
 
 bool Collector::has_room() {

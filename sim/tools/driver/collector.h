@@ -1,12 +1,14 @@
 // From what a program did to results. A live run and a recorded one both come this way.
 #pragma once
 
+#include <fstream>
 #include <functional>
 #include <optional>
 
 #include "common/isa/trace_file.h"
 #include "model/analysis/simulation.h"
 #include "model/check/races.h"
+#include "tools/driver/known_launches.h"
 #include "tools/driver/run.h"
 
 namespace davsim::driver {
@@ -44,14 +46,17 @@ private:
     void time(const std::shared_ptr<const isa::Launch>& launch);
     void end_progress();
     void name_suspects();
+    uint64_t resident_bytes();
 
     const RunOptions& options_;
     std::function<void()> keep_time_limit_;
     analysis::Simulation simulation_;
+    KnownLaunches known_launches_;
     results::Run run_;
     std::vector<results::Finding> suspects_;
     std::optional<isa::TraceWriter> trace_;
     std::string kernel_; ///< The one being timed
+    std::ifstream memory_status_{"/proc/self/statm"};
     uint64_t resident_bytes_at_start_;
     uint64_t host_events_ = 0;
     bool shows_progress_ = false;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <random>
 
 #include "common/base/units.h"
 #include "model/analysis/simulation.h"
@@ -199,6 +200,34 @@ TEST_CASE("The same launch takes the same time on every fresh chip") {
     CHECK(first.time_us == second.time_us);
     CHECK(first.overlap == second.overlap);
     CHECK(first.vector_cores->mean_us == second.vector_cores->mean_us);
+}
+
+TEST_CASE("Giving the same trace again gives what a copy of it would") {
+    const char* l2_size = GENERATE("l2.size=192MiB", "l2.size=64KiB");
+    const config::Hardware hardware = config::load_hardware(config::default_chip, {l2_size});
+    std::vector<std::shared_ptr<const isa::Launch>> traces;
+    for (isa::Launch launch : {tiled_add(2, 2, KiB, 1), tiled_add(4, 8, KiB, 2), tiled_add(1, 3, 16 * KiB, 2)}) {
+        launch.kernel = std::to_string(traces.size());
+        traces.push_back(std::make_shared<isa::Launch>(std::move(launch)));
+    }
+    Simulation sharing(hardware, {.advice = true});
+    Simulation copying(hardware, {.advice = true});
+    std::mt19937 random(1);
+    size_t which = 0;
+    for (int round = 0; round < 150; ++round) {
+        which = random() % 3 == 0 ? random() % traces.size() : which;
+        if (random() % 10 == 0) {
+            const isa::HostEvent upload{.opcode = isa::HostOpcode::CopyToDevice, .bytes = KiB};
+            sharing.host_event(upload);
+            copying.host_event(upload);
+        }
+        const LaunchFigures shared = sharing.launch(traces[which]);
+        const LaunchFigures copied = copying.launch(*traces[which]);
+        REQUIRE(shared.time_us == copied.time_us);
+        REQUIRE(shared.l2.read_hit_rate == copied.l2.read_hit_rate);
+        REQUIRE(shared.energy.total_j == copied.energy.total_j);
+        REQUIRE(shared.explanation.advice.size() == copied.explanation.advice.size());
+    }
 }
 
 } // namespace
