@@ -27,7 +27,7 @@ davsim_folder(tools/cli USES driver report search sweep validate calibrate lesso
 # These spend next to none of a run's time, and optimising them fully would take much of the build's. Not -O0:
 # the linker would give their slow copies of inline functions to every folder.
 if(NOT DAVSIM_SANITIZE)
-    foreach(folder config launch_file report driver search sweep validate calibrate lesson grade cli)
+    foreach(folder config report driver search sweep validate calibrate lesson grade cli)
         target_compile_options(davsim_${folder} PRIVATE -O1)
     endforeach()
 endif()

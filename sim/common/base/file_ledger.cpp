@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 using FileId = std::pair<dev_t, ino_t>;
 
 struct Ledger {
-    std::set<fs::path> inputs;
+    std::set<std::string> inputs;
     std::set<FileId> input_ids;
     std::set<fs::path> outputs;
     struct Replaced {
@@ -74,8 +74,8 @@ void note_input(const fs::path& path) {
         return;
     }
     Ledger& ledger = ledgers.back();
-    ledger.inputs.insert(fs::absolute(path));
-    if (const std::optional<FileId> id = regular_file_id(path)) {
+    const bool is_new = ledger.inputs.insert(fs::absolute(path)).second;
+    if (const std::optional<FileId> id = is_new ? regular_file_id(path) : std::nullopt) {
         ledger.input_ids.insert(*id);
         if (ledger.replaced.contains(*id)) {
             refuse_input(ledger.replaced[*id].name);
@@ -85,7 +85,8 @@ void note_input(const fs::path& path) {
 
 std::set<fs::path> noted_inputs() {
     const std::scoped_lock lock(ledger_mutex);
-    return ledgers.empty() ? std::set<fs::path>() : ledgers.back().inputs;
+    return ledgers.empty() ? std::set<fs::path>()
+                           : std::set<fs::path>(ledgers.back().inputs.begin(), ledgers.back().inputs.end());
 }
 
 void reserve_output(const fs::path& path) {

@@ -7,14 +7,15 @@
 #include <csignal>
 #include <cstring>
 #include <sstream>
-#include <thread>
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "common/base/error.h"
@@ -163,6 +164,9 @@ Process::~Process() {
 
 bool Process::ends_within(std::chrono::duration<double> limit) const {
     const auto start = std::chrono::steady_clock::now();
+    // It only cuts the last pause short, so a system without it does no harm.
+    const Descriptor child(static_cast<int>(::syscall(SYS_pidfd_open, id_, 0)));
+    pollfd ending{.fd = child.number(), .events = POLLIN};
     while (true) {
         siginfo_t ended{};
         if (::waitid(P_PID, id_, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0) {
@@ -171,7 +175,8 @@ bool Process::ends_within(std::chrono::duration<double> limit) const {
         if (std::chrono::steady_clock::now() - start >= limit) {
             return false;
         }
-        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+        constexpr int pause_ms = 2;
+        ::poll(&ending, 1, pause_ms);
     }
 }
 

@@ -67,11 +67,17 @@ void prepare_outputs(const CompiledInputs& inputs, const RunOptions& options) {
     }
 }
 
-RunOptions staged(const CompiledInputs& inputs, RunOptions options, const launch_file::SharedValues& shared) {
+void make_values(const CompiledInputs& inputs, const RunOptions& options) {
     // A run for timing alone makes no larger copy.
     constexpr uint64_t most_real_bytes = 64 * KiB;
     if (inputs.job) {
-        options.program_arguments = inputs.job->stage(options.timing_only ? most_real_bytes : UINT64_MAX, shared);
+        inputs.job->make_values(options.timing_only ? most_real_bytes : UINT64_MAX);
+    }
+}
+
+RunOptions staged(const CompiledInputs& inputs, RunOptions options, const launch_file::SharedValues& shared) {
+    if (inputs.job) {
+        options.program_arguments = inputs.job->stage(shared);
         options.auto_sync &= inputs.auto_sync;
     }
     return options;

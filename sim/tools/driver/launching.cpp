@@ -248,6 +248,23 @@ CompiledInputs compile_steps(const Node& root, const RunOptions& options, const 
     return all;
 }
 
+std::string ask_signature(const compile::Program& program, const config::Hardware& hardware) {
+    const Descriptor answer = launch_file::shared_file();
+    // A run for timing alone holds back what the source's static initialisers print.
+    RunningProgram running(
+        program, machine_of(hardware),
+        {.program_arguments = {std::string(protocol::describe_command), std::to_string(answer.number())},
+         .timeout_seconds = 60,
+         .timing_only = true});
+    while (running.next_message()) {
+    }
+    if (const Outcome outcome = running.wait().outcome; outcome.status != 0) {
+        throw InputError(fmt::format("the source's host code ends with status {} before any kernel starts\n{}",
+                                     outcome.status, outcome.errors));
+    }
+    return protocol::read_all(answer.number());
+}
+
 } // namespace
 
 compile::BuildOptions build_options(const RunOptions& options, const config::Hardware& hardware) {
@@ -268,21 +285,9 @@ compile::BuildOptions build_options(const RunOptions& options, const config::Har
 }
 
 protocol::Signature signature_of(const compile::Program& program, const config::Hardware& hardware) {
-    const Descriptor answer = launch_file::shared_file();
-    // A run for timing alone holds back what the source's static initialisers print.
-    RunningProgram running(
-        program, machine_of(hardware),
-        {.program_arguments = {std::string(protocol::describe_command), std::to_string(answer.number())},
-         .timeout_seconds = 60,
-         .timing_only = true});
-    while (running.next_message()) {
-    }
-    if (const Outcome outcome = running.wait().outcome; outcome.status != 0) {
-        throw InputError(fmt::format("the source's host code ends with status {} before any kernel starts\n{}",
-                                     outcome.status, outcome.errors));
-    }
     protocol::Signature signature;
-    protocol::load(answer.number(), signature);
+    from_bytes(recall_answer(program, hardware, "signature", [&] { return ask_signature(program, hardware); }),
+               signature);
     return signature;
 }
 

@@ -65,7 +65,13 @@ OperatorHost::OperatorHost(const project::Operator& op, const config::Hardware& 
     options_.timing_only = false;
 }
 
-operators::Definition OperatorHost::definition() const { return ask(program_, {.name = name_}).definition; }
+/// The vendor's build, too, runs an OpDef only once.
+operators::Definition OperatorHost::definition() const {
+    const auto first_time = [&] { return encode(ask(program_, {.name = name_})); };
+    operators::Answer answer;
+    decode(recall_answer(program_, hardware_, "definition of " + name_, first_time), answer);
+    return answer.definition;
+}
 
 operators::Plan OperatorHost::plan(const operators::Call& call) const {
     return ask(program_, {.name = name_, .wants_plan = true, .call = call}).plan;

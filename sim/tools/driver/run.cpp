@@ -25,6 +25,7 @@ results::Run attempt(const CompiledInputs& inputs, const config::Hardware& hardw
     if (!inputs.steps.empty()) {
         return run_steps(inputs, hardware, given, output_descriptor, errors_descriptor);
     }
+    make_values(inputs, given);
     const RunOptions options = staged(inputs, given);
     RunningProgram running(inputs.program, machine_of(hardware), options, output_descriptor, errors_descriptor);
     Collector collector = collector_for(inputs, hardware, options, [&running] {

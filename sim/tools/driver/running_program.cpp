@@ -12,6 +12,7 @@
 
 #include "common/base/file_ledger.h"
 #include "common/protocol/channel.h"
+#include "compiler/compile/cache.h"
 
 namespace davsim::driver {
 namespace {
@@ -32,6 +33,13 @@ protocol::Machine machine_of(const config::Hardware& hardware) {
             .queue_depth = hardware.sync.queue_depth,
             .architecture = hardware.architecture,
             .has_unified_cores = hardware.cores.layout == config::CoreLayout::Unified};
+}
+
+std::string recall_answer(const compile::Program& program, const config::Hardware& hardware,
+                          const std::string& question, const std::function<std::string()>& ask) {
+    std::ranges::for_each(program.consulted_files, note_input);
+    return compile::Cache(compile::default_cache_dir())
+        .recall(fmt::format("{}\n{}\n{}", program.dir.string(), hardware.soc, question), ask);
 }
 
 RunningProgram::RunningProgram(const compile::Program& program, const protocol::Machine& machine,

@@ -16,6 +16,10 @@ namespace davsim::driver {
 
 protocol::Machine machine_of(const config::Hardware& hardware);
 
+/// The answer to a question that only the program's code and the chip's name decide. `ask` runs it the first time.
+std::string recall_answer(const compile::Program& program, const config::Hardware& hardware,
+                          const std::string& question, const std::function<std::string()>& ask);
+
 class RunningProgram {
 public:
     /// It starts in the caller's directory, with the caller's standard streams or the descriptors given for them.

@@ -4,11 +4,13 @@
 #include "tools/driver/steps.h"
 
 #include <algorithm>
+#include <future>
 #include <map>
 #include <numeric>
 #include <optional>
 #include <set>
 
+#include "common/base/fatal_signals.h"
 #include "model/timing/allocation_map.h"
 #include "tools/driver/listener.h"
 #include "tools/launch_file/job.h"
@@ -177,8 +179,19 @@ results::Run run_steps(const CompiledInputs& inputs, const config::Hardware& har
         Host host(inputs.steps, collector);
         host.set_up();
         launch_file::SharedValues shared;
+        // Large weights take as long to make as to use, so each step's are made while the one before runs.
+        const auto start_values = [&](uint32_t index) {
+            return std::async(std::launch::async, [&, index] {
+                if (index < inputs.steps.size()) {
+                    guarded([&] { make_values(inputs.steps[index].inputs, options); });
+                }
+            });
+        };
+        std::future<void> values = start_values(0);
         for (uint32_t index = 0; index < inputs.steps.size(); ++index) {
             const CompiledInputs& step = inputs.steps[index].inputs;
+            values.get();
+            values = start_values(index + 1);
             const RunOptions own = staged(step, options, shared);
             running.emplace(step.program, machine_of(hardware), own, output_descriptor, errors_descriptor);
             const isa::Ending ending = Listener(step, own, *running, collector, [&](isa::Launch launch) {

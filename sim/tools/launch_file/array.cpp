@@ -1,6 +1,7 @@
 #include "tools/launch_file/array.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <random>
 
@@ -87,15 +88,24 @@ Array random_array(const Layout& layout, const RandomFill& fill) {
     const ElementType& type = *layout.type;
     // The standard fixes the engine's numbers, and not those of its distributions.
     std::mt19937_64 engine(fill.seed);
+    const uint64_t parts = array.bytes.size() / type.part_bytes();
+    if (!type.is_floating) {
+        const uint64_t choices = static_cast<uint64_t>(fill.high - fill.low) + 1;
+        for (uint64_t part = 0; part < parts; ++part) {
+            type.store(fill.low + (choices == 0 ? engine() : engine() % choices), &array.bytes[part * type.bytes]);
+        }
+        return array;
+    }
     const auto low = static_cast<double>(fill.low);
     const auto high = static_cast<double>(fill.high);
-    const uint64_t choices = type.is_floating ? 0 : static_cast<uint64_t>(fill.high - fill.low) + 1;
-    for (size_t at = 0; at < array.bytes.size(); at += type.part_bytes()) {
-        const uint64_t bits = engine();
-        const double fraction = static_cast<double>(bits >> 11U) * 0x1p-53;
-        type.store(type.is_floating ? std::clamp(low * (1 - fraction) + high * fraction, low, high)
-                                    : fill.low + (choices == 0 ? bits : bits % choices),
-                   &array.bytes[at]);
+    std::array<double, parts_in_batch> batch{};
+    for (uint64_t first = 0; first < parts; first += batch.size()) {
+        const std::span values(batch.data(), std::min<uint64_t>(batch.size(), parts - first));
+        for (double& value : values) {
+            const double fraction = static_cast<double>(static_cast<int64_t>(engine() >> 11U)) * 0x1p-53;
+            value = std::clamp(low * (1 - fraction) + high * fraction, low, high);
+        }
+        type.store_all(values, &array.bytes[first * type.part_bytes()]);
     }
     return array;
 }

@@ -13,6 +13,8 @@ using TensorShape = std::vector<int64_t>;
 
 constexpr size_t most_axes = 25;
 constexpr uint64_t most_elements = uint64_t{1} << 40U;
+/// For `load_all` and `store_all`: few enough to stay in the processor's cache.
+constexpr size_t parts_in_batch = 1024;
 
 /// Throws InputError past `most_axes` or `most_elements`.
 uint64_t element_count(const TensorShape& shape);

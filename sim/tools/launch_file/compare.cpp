@@ -27,6 +27,28 @@ std::optional<Number> error_of(Number actual, Number expected, const ElementType
     return std::isnan(error) ? HUGE_VALL : error;
 }
 
+/// A quick test in doubles, for a batch of elements. It leaves those at the very edge of the tolerance to `error_of`.
+bool clearly_pass(const Array& actual, const Array& expected, uint64_t first, uint64_t count, Tolerance tolerance) {
+    const auto load = [&](const Array& array, std::array<double, parts_in_batch>& values) {
+        const ElementType& type = *array.layout.type;
+        const uint64_t parts = actual.layout.type->parts;
+        type.load_all(&array.bytes[first * parts * type.part_bytes()], std::span(values).first(count * parts));
+        return type.fits_double();
+    };
+    std::array<double, parts_in_batch> got{};
+    std::array<double, parts_in_batch> wanted{};
+    if (!load(actual, got) || !load(expected, wanted)) {
+        return false;
+    }
+    constexpr double margin = 1 - 0x1p-40;
+    size_t doubtful = 0;
+    for (size_t i = 0; i < parts_in_batch; ++i) {
+        const double allowed = (tolerance.absolute + tolerance.relative * std::abs(wanted[i])) * margin;
+        doubtful += got[i] == wanted[i] || std::abs(got[i] - wanted[i]) < allowed ? 0 : 1;
+    }
+    return doubtful == 0;
+}
+
 std::string element_text(const Array& array, uint64_t index) {
     const ElementType& type = *array.layout.type;
     const auto text = [&](Number value) {
@@ -64,7 +86,13 @@ std::string differences(const std::string& name, const Output& output, const Arr
     uint64_t first = 0;
     uint64_t worst = 0;
     Number worst_error = -1;
+    const uint64_t batch = parts_in_batch / type.parts;
     for (uint64_t index = 0; index < count; ++index) {
+        if (index % batch == 0 && output.undefined.empty() &&
+            clearly_pass(actual, expected, index, std::min(batch, count - index), tolerance)) {
+            index += batch - 1;
+            continue;
+        }
         // An undefined element has no value to be off by, so any wrong value is worse.
         Number error = is_undefined(index) ? 0 : -1;
         for (uint64_t part = index * type.parts; part < (index + 1) * type.parts && !is_undefined(index); ++part) {

@@ -12,41 +12,70 @@
 namespace davsim::launch_file {
 namespace {
 
-template <typename T>
-Number load_as(const char* part) {
+template <typename T, typename Wide>
+Wide load_as(const char* part) {
     T value;
     std::memcpy(&value, part, sizeof value);
-    return static_cast<Number>(value);
+    return static_cast<Wide>(value);
 }
 
-template <typename T>
-void store_as(Number value, char* part) {
+template <typename T, typename Wide>
+void store_as(Wide value, char* part) {
     const auto narrow = static_cast<T>(value);
     std::memcpy(part, &narrow, sizeof narrow);
 }
 
 template <typename T>
+void load_all_as(const char* parts, std::span<double> values) {
+    for (size_t i = 0; i < values.size(); ++i) {
+        values[i] = load_as<T, double>(parts + i * sizeof(T));
+    }
+}
+
+template <typename T>
+void store_all_as(std::span<const double> values, char* parts) {
+    for (size_t i = 0; i < values.size(); ++i) {
+        store_as<T>(values[i], parts + i * sizeof(T));
+    }
+}
+
+template <typename T>
+constexpr ElementType held_as(ElementType type) {
+    type.load = load_as<T, Number>;
+    type.store = store_as<T, Number>;
+    type.load_all = load_all_as<T>;
+    type.store_all = store_all_as<T>;
+    return type;
+}
+
+/// Rounds as the format usually does.
+template <DataType Format>
+struct UsuallyRounded : numbers::SmallFloat<Format> {
+    UsuallyRounded() = default;
+    explicit UsuallyRounded(Number value) {
+        this->bits = small_float_bits(Format, static_cast<double>(value), usual_rounding(Format));
+    }
+};
+
+template <typename T>
 constexpr ElementType integer(std::string_view name, std::string_view cpp_name, std::string_view npy_code,
                               Number lowest = std::numeric_limits<T>::min(),
                               Number highest = std::numeric_limits<T>::max()) {
-    return {name, cpp_name, name, npy_code, sizeof(T), 1, false, lowest, highest, 0, load_as<T>, store_as<T>};
+    return held_as<T>({name, cpp_name, name, npy_code, sizeof(T), 1, false, lowest, highest});
 }
 
 template <typename T>
 constexpr ElementType floating(std::array<std::string_view, 3> names, std::string_view npy_code, Number highest,
                                double tolerance, unsigned parts = 1) {
-    return {names[0], names[1],  names[2],   npy_code,   unsigned{sizeof(T)} * parts, parts, true, -highest,
-            highest,  tolerance, load_as<T>, store_as<T>};
+    return held_as<T>({names[0], names[1], names[2], npy_code, unsigned{sizeof(T)} * parts, parts, true, -highest,
+                       highest, tolerance});
 }
 
 /// Only an equal value passes for one of these.
 template <DataType Format>
 constexpr ElementType small_float(std::array<std::string_view, 3> names, Number highest) {
-    ElementType type = floating<numbers::SmallFloat<Format>>(names, "V1", highest, 0);
+    ElementType type = floating<UsuallyRounded<Format>>(names, "V1", highest, 0);
     type.lowest = Format == DataType::F8E8M0 ? 1 / highest : -highest;
-    type.store = [](Number value, char* part) {
-        *part = static_cast<char>(small_float_bits(Format, static_cast<double>(value), usual_rounding(Format)));
-    };
     return type;
 }
 

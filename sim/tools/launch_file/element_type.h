@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,9 +32,13 @@ struct ElementType {
     Number (*load)(const char* part) = nullptr;
     /// Rounds to nearest. An integer must be in range.
     void (*store)(Number value, char* part) = nullptr;
+    /// The same for many parts, and far faster. A double cannot hold every 64-bit integer.
+    void (*load_all)(const char* parts, std::span<double> values) = nullptr;
+    void (*store_all)(std::span<const double> values, char* parts) = nullptr;
 
     unsigned part_bytes() const { return bytes / parts; }
     bool is_nibble() const { return name == "int4" || name.starts_with("float4"); }
+    bool fits_double() const { return is_floating || bytes < sizeof(double); }
     bool is_small_float() const { return is_floating && bytes == 1; }
     /// Why the type cannot hold the value; empty if it can.
     std::string misfit(Number value) const;

@@ -237,7 +237,7 @@ void Job::prepare_saves(const std::vector<std::string>& read) const {
     }
 }
 
-std::vector<std::string> Job::stage(uint64_t most_bytes, const SharedValues& shared) {
+void Job::make_values(uint64_t most_bytes) {
     most_staged_bytes_ = most_bytes;
     uint64_t needed_bytes = 0;
     for (const protocol::PlannedBuffer& buffer : plan.buffers) {
@@ -265,6 +265,9 @@ std::vector<std::string> Job::stage(uint64_t most_bytes, const SharedValues& sha
                                packed(at_place(tensor.place, [&] { return tensor.make(tensor.initial); })));
         }
     }
+}
+
+std::vector<std::string> Job::stage(const SharedValues& shared) {
     plan.undefined.clear();
     for (uint32_t index = 0; index < plan.buffers.size(); ++index) {
         if (const auto left = shared.find(plan.buffers[index].address); left != shared.end()) {

@@ -67,8 +67,10 @@ public:
     bool drop_saves();
     bool drop_expectations();
 
-    /// Makes the values ready, bar those of more than `most_bytes`, and gives the program's arguments.
-    std::vector<std::string> stage(uint64_t most_bytes, const SharedValues& shared);
+    /// Makes its own values ready, bar those of more than `most_bytes`. An earlier step may run meanwhile.
+    void make_values(uint64_t most_bytes);
+    /// Then adds what it borrows, and gives the program's arguments.
+    std::vector<std::string> stage(const SharedValues& shared);
 
     struct Verdict {
         std::string text; ///< A line for each output that was compared or saved

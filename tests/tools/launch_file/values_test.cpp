@@ -107,6 +107,17 @@ TEST_CASE("64-bit integers that a double cannot tell apart differ") {
     CHECK(!compared(array("uint64", {UINT64_MAX}), array("int64", {-1})).empty());
 }
 
+TEST_CASE("one wrong number is found wherever it is in a long tensor") {
+    const char* type = GENERATE("float16", "int32", "complex64");
+    const Array ones = array(type, std::vector<Number>(2 * parts_in_batch + 5, 1));
+    const uint64_t parts = ones.bytes.size() / ones.layout.type->part_bytes();
+    for (const uint64_t part : {uint64_t{0}, parts_in_batch - 1, parts_in_batch, parts - 1}) {
+        Array actual = ones;
+        actual.layout.type->store(7, &actual.bytes[part * actual.layout.type->part_bytes()]);
+        CHECK_THAT(compared(actual, ones, {0.1, 0.1}), ContainsSubstring("1 of 2053 elements"));
+    }
+}
+
 TEST_CASE("a mismatch gives the count, the worst element and the first") {
     Output output{array("int32", {0, 1, 0, 0, 7, 0}), {false, false, false, false, false, true}};
     output.values.layout.shape = {2, 3};

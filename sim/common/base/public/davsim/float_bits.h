@@ -52,7 +52,7 @@ constexpr float float_rounded_to_odd(double value) {
     if (nearest == value || __builtin_isnan(value)) {
         return nearest;
     }
-    const bool overshot = value < 0 ? nearest < value : nearest > value;
+    const bool overshot = __builtin_fabs(nearest) > __builtin_fabs(value);
     return bits_to_float((float_to_bits(nearest) - (overshot ? 1 : 0)) | 1);
 }
 
