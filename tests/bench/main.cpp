@@ -20,6 +20,9 @@ struct Workload {
 constexpr Workload workloads[] = {
     {"gemm", large_gemm},
     {"add", large_add},
+    {"attention", large_attention},
+    {"files", large_files},
+    {"launches", small_launches},
     {"retime", retiming},
     {"timing-only", timing_only_gemm},
     {"gemm-growth", large_gemm_growth},
@@ -27,6 +30,8 @@ constexpr Workload workloads[] = {
     {"retime-growth", retiming_growth},
     {"timing-only-growth", timing_only_growth},
     {"compile", short_compilation},
+    {"edit-add", edited_add},
+    {"edit-attention", edited_attention},
     {"cached-run", cached_run},
     {"check-add", checking_add},
     {"check-gemm", checking_gemm},

@@ -1,4 +1,6 @@
-// davsim where PyTorch's users meet it: a call from Python, and a whole layer.
+// davsim where Python's users meet it, and beside what they would use instead.
+#include <filesystem>
+
 #include "bench/workload.h"
 
 namespace davsim::bench {
@@ -6,10 +8,11 @@ namespace {
 
 Cost python_cost(std::vector<std::string> arguments, unsigned runs) {
     arguments.insert(arguments.begin(), {test::binary_dir() / "pytorch/bin/python", "-B"});
-    return measure({.arguments = arguments,
-                    .environment = {"PYTHONPATH=" + (test::source_dir() / "sim/python").string(),
-                                    "DAVSIM=" + davsim({}).arguments.front()}},
-                   runs);
+    return measure(
+        {.arguments = arguments,
+         .environment = {"PYTHONPATH=" + (test::source_dir() / "sim/python").string(), "OPENBLAS_NUM_THREADS=1",
+                         "OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1", "DAVSIM=" + davsim({}).arguments.front()}},
+        runs);
 }
 
 /// Of one round, without starting Python and making the data.
@@ -38,6 +41,22 @@ Result decoder_layer() {
             "PyTorch's forward pass",
             forward,
             {{"times the baseline's time", cost.wall_seconds / forward.wall_seconds, 3}}};
+}
+
+Result large_attention() {
+    const Cost cost = run_cost({fixture("large_attention.asc")});
+    const auto passes = [](const char* count) { return python_cost({fixture("numpy_attention.py"), count}, repeats); };
+    const Cost numpy = round_cost(passes("1"), passes("0"), 1);
+    return {cost, "NumPy", numpy, {{"times the baseline", cost.wall_seconds / numpy.wall_seconds, 1}}};
+}
+
+Result large_files() {
+    python_cost({fixture("large_files.py"), "make"}, 1);
+    std::filesystem::copy(fixture("large_files.yaml"), ".");
+    std::filesystem::copy(fixture("copy.asc"), ".");
+    const Cost cost = run_cost({"large_files.yaml"});
+    const Cost numpy = python_cost({fixture("large_files.py"), "check"}, repeats);
+    return {cost, "NumPy", numpy, {{"times the baseline's CPU time", cost.cpu_seconds / numpy.cpu_seconds, 3}}};
 }
 
 } // namespace davsim::bench

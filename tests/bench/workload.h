@@ -59,6 +59,9 @@ Result energy_account();
 // python.cpp
 Result python_call();
 Result decoder_layer();
+Result large_attention();
+Result large_files();
+
 // large_runs.cpp
 Result large_gemm();
 Result large_add();
@@ -74,6 +77,9 @@ Result retiming_growth();
 // short_runs.cpp
 Result short_compilation();
 Result cached_run();
+Result edited_add();
+Result edited_attention();
+Result small_launches();
 
 // checks.cpp
 Result checking_add();
