@@ -1,6 +1,9 @@
+// A kernel and the host's stub for it are built by different compilers, so their symbols differ. Both are demangled,
+// and then brought to one spelling with no return type and no parameters, by which they are matched.
 #include "common/protocol/kernel_name.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
 #include <memory>
 
@@ -27,6 +30,22 @@ constexpr std::pair<std::string_view, std::string_view> spellings[] = {
     {"::davsim_local", ""}};
 static_assert(DataType::F16 == DataType{10} && DataType::Bf16 == DataType{11});
 
+/// Where the scopes and the name that open a symbol end. Each follows its length, and may hold any letters.
+size_t end_of_leading_names(std::string_view symbol) {
+    size_t at = std::min(symbol.find_first_not_of("_ZNL"), symbol.size());
+    while (true) {
+        size_t length = 0;
+        const auto [name, error] = std::from_chars(symbol.data() + at, symbol.data() + symbol.size(), length);
+        if (error != std::errc{}) {
+            return at;
+        }
+        at = name - symbol.data();
+        at += std::min(length, symbol.size() - at);
+        // Clang marks a static function of a namespace with an L.
+        at += symbol.substr(at).starts_with('L') ? 1 : 0;
+    }
+}
+
 /// Demangled integers carry their types: "128u", "(unsigned char)3".
 std::string without_integer_types(std::string name) {
     for (size_t i = 1; i < name.size(); ++i) {
@@ -45,10 +64,12 @@ std::string without_integer_types(std::string name) {
 } // namespace
 
 std::string readable_name(const std::string& symbol) {
-    std::string mangled = symbol;
+    const size_t names_end = end_of_leading_names(symbol);
+    std::string types = symbol.substr(names_end);
     for (const auto& [code, borrowed] : borrowed_codes) {
-        mangled = replaced(mangled, code, borrowed);
+        types = replaced(types, code, borrowed);
     }
+    const std::string mangled = symbol.substr(0, names_end) + types;
     // The C++ library has the same demangler, but gives up on over 1,024 characters, which nested templates exceed.
     const std::unique_ptr<char, decltype(&std::free)> demangled(
         cplus_demangle_v3(mangled.c_str(), DMGL_PARAMS | DMGL_NO_RECURSE_LIMIT), std::free);
@@ -64,6 +85,7 @@ std::string readable_name(const std::string& symbol) {
         const size_t after = name[at] == '$' ? name.find_first_not_of("0123456789", at + 2) : name.find('}', at) + 1;
         name.replace(at, after - at, "lambda");
     }
+    // The name lies between the return type and the parameters. A space or a bracket within <> ends neither.
     size_t begin = 0;
     size_t end = 0;
     for (int depth = 0; end < name.size() && (depth > 0 || name[end] != '('); ++end) {

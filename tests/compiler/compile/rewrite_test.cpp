@@ -169,6 +169,9 @@ TEST_CASE("kernels are named as their source spells them") {
     CHECK(readable_name("_Z1kIDF16bEvPU9CLgenericT_") == "k<bfloat16_t>");
     CHECK(readable_name("_ZZ1kIN6davsim7numbers7Float16ILNS0_8DataTypeE11EEEEvPT_E12davsim_local") == "k<bfloat16_t>");
     CHECK(readable_name("_ZZ3addE12davsim_local") == "add");
+    // These names hold the letters that stand for half in a symbol.
+    CHECK(readable_name("_Z12CastNDF16_v2PhS_") == "CastNDF16_v2");
+    CHECK(readable_name("_ZZN2opL8ToNDF16_IDF16_EEvPT_E12davsim_local") == "op::ToNDF16_<half>");
     const std::string type(2000, 'T');
     CHECK(readable_name("_Z1kI2000" + type + "Evv") == "k<" + type + ">");
 }
