@@ -22,7 +22,6 @@ namespace davsim::check {
 namespace {
 
 using isa::WarpOpcode;
-using WarpCode = std::span<const isa::WarpInstruction>;
 
 /// Threads signal with atomics and volatile words, so two such accesses do not race.
 enum class Touch : uint8_t { Load, Store, Signal, SignalLoad };
@@ -199,21 +198,10 @@ private:
     }
 
     bool walk_block(const isa::ThreadBlock& block, Access& access, const auto& visit) {
-        std::vector<WarpCode> rest(block.warp_ends.size());
-        std::vector<WarpCode> phase(rest.size());
-        for (size_t warp = 0; warp < rest.size(); ++warp) {
-            rest[warp] = block.warp(warp);
-        }
-        while (!std::ranges::all_of(rest, &WarpCode::empty)) {
+        for (Phases phases(trace_, block); phases.has_more();) {
             Signalling signalling;
-            for (size_t warp = 0; warp < rest.size(); ++warp) {
-                const auto barrier = std::ranges::find_if(rest[warp], [&](const isa::WarpInstruction& one) {
-                    signalling.add(trace_.shapes[one.shape]);
-                    return trace_.shapes[one.shape].opcode == WarpOpcode::Barrier;
-                });
-                phase[warp] = {rest[warp].begin(), barrier};
-                rest[warp] = {barrier == rest[warp].end() ? barrier : barrier + 1, rest[warp].end()};
-            }
+            const std::vector<WarpCode>& phase =
+                phases.next([&](const isa::WarpShape& shape) { signalling.add(shape); });
             ++access.place.phase;
             access.is_self_ordered = signalling.orders();
             for (access.warp = 0; access.warp < phase.size(); ++access.warp) {
@@ -362,30 +350,26 @@ private:
         }
         const isa::WarpShape& first = shape_of(one);
         const isa::WarpShape& second = shape_of(other);
-        const auto verb = [](const isa::WarpShape& shape) {
-            return shape.opcode == WarpOpcode::Load    ? "reads"
-                   : shape.opcode == WarpOpcode::Store ? "writes"
-                                                       : "updates";
-        };
         const bool may_agree = first.opcode == second.opcode && first.site == second.site;
         const bool is_glance = first.opcode == WarpOpcode::Load && second.opcode == WarpOpcode::Atomic;
         const isa::Allocation& allocation = marks_at(race.address)->allocation;
-        return {.kind = Fault::Race,
-                .severity = may_agree || is_glance ? Severity::Warning : Severity::Error,
-                .message = fmt::format(
-                    "warp {} of block {} {} byte {} of a {} allocation, which warp {} of block {} {}, and nothing "
-                    "orders the two{}",
-                    one.warp, one.block, verb(first), race.address - allocation.address, format_bytes(allocation.bytes),
-                    other.warp, other.block, verb(second),
-                    may_agree   ? ", which is safe only if they write the same value"
-                    : is_glance ? ", which is safe only if an old value will do"
-                                : ""),
-                .fix = race.is_between_cores ? "give each thread its own element, use an atomic, or split the kernel "
-                                               "into two launches: asc_syncthreads does not order blocks"
-                                             : "give each thread its own element, use an atomic, or call "
-                                               "asc_syncthreads between the two",
-                .locations = {{launch_.sites[first.site]},
-                              {launch_.sites[second.site], fmt::format("the other warp {} it here", verb(second))}}};
+        return {
+            .kind = Fault::Race,
+            .severity = may_agree || is_glance ? Severity::Warning : Severity::Error,
+            .message = fmt::format(
+                "warp {} of block {} {} byte {} of a {} allocation, which warp {} of block {} {}, and nothing "
+                "orders the two{}",
+                one.warp, one.block, warp_verb(first), race.address - allocation.address,
+                format_bytes(allocation.bytes), other.warp, other.block, warp_verb(second),
+                may_agree   ? ", which is safe only if they write the same value"
+                : is_glance ? ", which is safe only if an old value will do"
+                            : ""),
+            .fix = race.is_between_cores ? "give each thread its own element, use an atomic, or split the kernel "
+                                           "into two launches: asc_syncthreads does not order blocks"
+                                         : "give each thread its own element, use an atomic, or call "
+                                           "asc_syncthreads between the two",
+            .locations = {{launch_.sites[first.site]},
+                          {launch_.sites[second.site], fmt::format("the other warp {} it here", warp_verb(second))}}};
     }
 
     const isa::Launch& launch_;

@@ -22,11 +22,19 @@ enum class HazardKind : uint8_t {
     StaleRead,  ///< In order, but the reader has had the line in its data cache since before the write
 };
 
+/// The Vector unit starts repeats in order, and has about this many under way.
+constexpr uint64_t vector_depth_repeats = 16;
+
+/// One side of a hazard: an instruction of a stream.
 struct Party {
     uint32_t stream = 0;
     uint32_t index = 0;
     bool writes = false;
 };
+
+inline const isa::Shape& shape_of(const isa::Launch& launch, const Party& party) {
+    return launch.shapes[launch.streams[party.stream].instructions[party.index].shape];
+}
 
 struct Hazard {
     HazardKind kind = HazardKind::Unordered;
@@ -37,6 +45,8 @@ struct Hazard {
     uint64_t end = 0;       ///< After the last
     uint32_t filled_by = 0; ///< StaleRead: the reader's access that brought the line
 };
+
+results::Finding finding_of_hazard(const isa::Launch& launch, const Hazard& hazard, uint64_t cache_line_bytes);
 
 /// Counts hazards by their pair of lines, and words the first of each pair.
 class HazardLog {

@@ -9,6 +9,7 @@
 #include "common/isa/crossing.h"
 #include "model/check/flag_counters.h"
 #include "model/check/global_threads.h"
+#include "model/check/missing_barriers.h"
 #include "model/check/replay.h"
 #include "model/check/shadow.h"
 #include "model/check/threads.h"
