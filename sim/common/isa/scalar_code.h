@@ -21,7 +21,6 @@ enum class ScalarClass : uint8_t {
     Loop,     ///< The jump that starts a loop's next round
     UbLoad,
 };
-constexpr unsigned scalar_class_count = 11;
 
 struct ScalarOperation {
     ScalarClass kind = ScalarClass::Simple;

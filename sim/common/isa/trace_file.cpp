@@ -3,6 +3,7 @@
 #include <map>
 
 #include <boost/crc.hpp>
+#include <boost/endian/arithmetic.hpp>
 #include <fmt/core.h>
 #include <zstd.h>
 
@@ -15,23 +16,20 @@ namespace {
 constexpr std::string_view signature = "\x89"
                                        "DVT\r\n\x1a\n";
 constexpr uint32_t file_version = 2;
-constexpr size_t header_bytes = 24;
 constexpr uint64_t most_records = 50'000'000;
 
-std::string little_endian(uint64_t value, size_t bytes) {
-    std::string text;
-    for (size_t i = 0; i < bytes; ++i) {
-        text.push_back(static_cast<char>(value >> 8 * i));
-    }
-    return text;
-}
+struct TraceHeader {
+    std::array<char, signature.size()> signature_bytes;
+    boost::endian::little_uint32_t version;
+    boost::endian::little_uint32_t checksum; ///< Of the body
+    boost::endian::little_uint64_t body_bytes;
+};
+static_assert(sizeof(TraceHeader) == 24);
 
-uint64_t from_little_endian(std::string_view bytes) {
-    uint64_t value = 0;
-    for (size_t i = 0; i < bytes.size(); ++i) {
-        value |= uint64_t{static_cast<uint8_t>(bytes[i])} << 8 * i;
-    }
-    return value;
+TraceHeader header_of(std::string_view file) {
+    TraceHeader header{};
+    file.copy(reinterpret_cast<char*>(&header), sizeof header);
+    return header;
 }
 
 uint32_t checksum_of(std::string_view bytes) {
@@ -40,8 +38,6 @@ uint32_t checksum_of(std::string_view bytes) {
     return crc.checksum();
 }
 
-uint64_t version_of(std::string_view file) { return from_little_endian(file.substr(8, 4)); }
-
 std::string_view body_of(std::string_view file) {
     if (file.empty()) {
         throw InputError("is empty");
@@ -49,24 +45,25 @@ std::string_view body_of(std::string_view file) {
     if (!signature.starts_with(file.substr(0, signature.size()))) {
         throw InputError("is not a davsim trace, or its start is damaged");
     }
-    if (file.size() < header_bytes) {
+    if (file.size() < sizeof(TraceHeader)) {
         throw InputError("is truncated: it ends within its header");
     }
-    if (const uint64_t version = version_of(file); version == 0 || version > file_version) {
+    const TraceHeader header = header_of(file);
+    if (const uint64_t version = header.version; version == 0 || version > file_version) {
         throw InputError(
             fmt::format("has trace format {}, and this davsim reads up to format {}: it is from a newer davsim, "
                         "or damaged",
                         version, file_version));
     }
-    const std::string_view body = file.substr(header_bytes);
-    const uint64_t body_bytes = from_little_endian(file.substr(16, 8));
+    const std::string_view body = file.substr(sizeof header);
+    const uint64_t body_bytes = header.body_bytes;
     if (body.size() < body_bytes) {
         throw InputError(fmt::format("is truncated: it has {} of its {} bytes of records", body.size(), body_bytes));
     }
     if (body.size() > body_bytes) {
         refuse_damaged("other bytes follow its end");
     }
-    if (checksum_of(body) != from_little_endian(file.substr(12, 4))) {
+    if (checksum_of(body) != header.checksum) {
         refuse_damaged("its checksum is wrong");
     }
     return body;
@@ -88,8 +85,9 @@ public:
 
     std::string file(std::string_view last_bytes = {}) {
         add(last_bytes, ZSTD_e_end);
-        return std::string(signature) + little_endian(file_version, 4) + little_endian(checksum_of(body_), 4) +
-               little_endian(body_.size(), 8) + body_;
+        TraceHeader header{{}, file_version, checksum_of(body_), body_.size()};
+        signature.copy(header.signature_bytes.data(), signature.size());
+        return std::string(reinterpret_cast<const char*>(&header), sizeof header) + body_;
     }
 
 private:
@@ -185,8 +183,8 @@ std::string TraceWriter::finish(const Ending& ending) {
 
 struct TraceReader::State {
     State(std::string_view file, MemoryLimit limit)
-        : unpacker(body_of(file)), version(version_of(file)), decoder([this] { return unpacker.next(); }, limit.bytes) {
-    }
+        : unpacker(body_of(file)), version(header_of(file).version),
+          decoder([this] { return unpacker.next(); }, limit.bytes) {}
 
     Unpacker unpacker;
     uint64_t version;

@@ -42,9 +42,13 @@ BusyPipe busiest_pipe(const results::LaunchFigures& figures, Filter wanted) {
     return busiest;
 }
 
+std::string how_busy(const BusyPipe& pipe) {
+    return fmt::format("{} is busy {} of the time", unit_name(pipe.figures.pipe),
+                       format_percent(pipe.figures.utilization));
+}
+
 Bound compute_bound(const BusyPipe& pipe, const timing::LaunchTiming& timing) {
-    std::string reason = fmt::format("{} is busy {} of the time", unit_name(pipe.figures.pipe),
-                                     format_percent(pipe.figures.utilization));
+    std::string reason = how_busy(pipe);
     double conflicts = 0;
     double busy = 0;
     for (const timing::CoreTiming& core : timing.cores) {
@@ -60,8 +64,7 @@ Bound compute_bound(const BusyPipe& pipe, const timing::LaunchTiming& timing) {
 Bound transfer_bound(const config::Hardware& hardware, const Work& work, const BusyPipe& pipe) {
     const PipeWork& moved = work.cores[index_of(pipe.core)].pipes[index_of(pipe.figures.pipe)];
     const double of_peak = moved.cycles_at_peak / (pipe.figures.busy_us * 1e-6 * hardware.clock_hz * pipe.cores);
-    const std::string busy = fmt::format("{} is busy {} of the time", unit_name(pipe.figures.pipe),
-                                         format_percent(pipe.figures.utilization));
+    const std::string busy = how_busy(pipe);
     // A third of a path's width is about what large transfers from DRAM reach on one core.
     if (of_peak >= 0.3) {
         return {"memory", fmt::format("{}, moving data at {} of its path's peak", busy, format_percent(of_peak))};

@@ -9,6 +9,7 @@
 #include "model/analysis/critical_path.h"
 #include "model/analysis/energy.h"
 #include "model/analysis/figures.h"
+#include "model/analysis/ratio.h"
 
 namespace davsim::analysis {
 namespace {
@@ -32,10 +33,6 @@ constexpr std::array<const char*, timing::stall_count> stall_names{"block start"
                                                                    "UB in use"};
 
 double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
-
-std::optional<double> ratio_if_any(uint64_t part, uint64_t whole) {
-    return whole == 0 ? std::nullopt : std::optional(ratio(part, whole));
-}
 
 results::PipeStalls stalls_of(const TimedLaunch& timed, CoreKind kind, Pipe pipe) {
     timing::PipeTiming sum;

@@ -7,10 +7,10 @@
 #include "model/analysis/bound.h"
 #include "model/analysis/buffers.h"
 #include "model/analysis/confidence.h"
+#include "model/analysis/ratio.h"
 #include "model/analysis/registers.h"
 #include "model/analysis/simt/warps.h"
 #include "model/analysis/timeline.h"
-#include "model/analysis/work.h"
 #include "model/timing/cache.h"
 #include "model/timing/costs.h"
 
@@ -18,10 +18,6 @@ namespace davsim::analysis {
 namespace {
 
 using timing::Tick;
-
-std::optional<double> fraction(uint64_t part, uint64_t whole) {
-    return whole == 0 ? std::nullopt : std::optional(static_cast<double>(part) / static_cast<double>(whole));
-}
 
 results::Traffic traffic_of(uint64_t bytes, double seconds, double peak_bytes_per_second) {
     const double rate = seconds > 0 ? static_cast<double>(bytes) / seconds : 0;
@@ -57,7 +53,7 @@ std::optional<results::CoreFigures> core_figures(const config::Hardware& hardwar
                                  .shortest_us = us(shortest),
                                  .mean_us = us(running) / used,
                                  .longest_us = us(longest),
-                                 .balance = fraction(running, longest * used).value_or(1)};
+                                 .balance = ratio_if_any(running, longest * used).value_or(1)};
     for (const timing::CoreTiming& core : timing.cores) {
         if (core.kind == kind) {
             results::CoreTime& time = figures.each.emplace_back(results::CoreTime{core.index, us(core.running)});
@@ -66,7 +62,7 @@ std::optional<results::CoreFigures> core_figures(const config::Hardware& hardwar
     }
     for (const Pipe pipe : pipes_of(kind, timing)) {
         const Tick ticks = busy[index_of(pipe)];
-        figures.pipes.push_back({pipe, us(ticks) / used, fraction(ticks, running).value_or(0)});
+        figures.pipes.push_back({pipe, us(ticks) / used, ratio_if_any(ticks, running).value_or(0)});
     }
     return figures;
 }
@@ -85,15 +81,15 @@ std::optional<double> overlap_of(const timing::LaunchTiming& timing) {
         hidden += sum - core.any_busy;
         could_hide += sum - busiest;
     }
-    return fraction(hidden, could_hide);
+    return ratio_if_any(hidden, could_hide);
 }
 
 results::L2Figures l2_figures(const config::Hardware& hardware, const timing::MemoryTraffic& memory, double seconds) {
     const uint64_t read = memory.read_hit_bytes + memory.read_miss_bytes;
     const uint64_t written = memory.write_hit_bytes + memory.write_miss_bytes;
-    return {traffic_of(read + written, seconds, hardware.l2.bytes_per_second), fraction(memory.read_hit_bytes, read),
-            fraction(memory.write_hit_bytes, written),
-            fraction(memory.read_hit_bytes + memory.write_hit_bytes, read + written)};
+    return {traffic_of(read + written, seconds, hardware.l2.bytes_per_second),
+            ratio_if_any(memory.read_hit_bytes, read), ratio_if_any(memory.write_hit_bytes, written),
+            ratio_if_any(memory.read_hit_bytes + memory.write_hit_bytes, read + written)};
 }
 
 std::vector<results::PathFigures> path_figures(const config::Hardware& hardware, const Work& work,

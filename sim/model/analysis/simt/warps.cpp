@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "common/base/units.h"
+#include "model/analysis/ratio.h"
 #include "model/timing/cache.h"
 #include "model/timing/simt/access.h"
 
@@ -18,10 +19,6 @@ using isa::WarpOpcode;
 
 /// A part of the core that works for this share of its threads' time is their limit.
 constexpr double limiting_share = 0.6;
-
-std::optional<double> mean_if_any(uint64_t sum, uint64_t count) {
-    return count == 0 ? std::nullopt : std::optional(static_cast<double>(sum) / static_cast<double>(count));
-}
 
 WarpUse use_of(const config::Hardware& hardware, const isa::SimtTrace& trace, const isa::WarpInstruction& instruction) {
     const isa::WarpShape& shape = trace.shapes[instruction.shape];
@@ -63,18 +60,18 @@ WarpUse& WarpUse::operator+=(const WarpUse& other) {
 
 results::WarpFigures WarpUse::figures() const {
     return {.instructions = instructions,
-            .active_lanes = mean_if_any(lanes, instructions).value_or(0),
+            .active_lanes = ratio_if_any(lanes, instructions).value_or(0),
             .time_share = time_share,
-            .requests = mean_if_any(requests, global_accesses),
-            .fewest_requests = mean_if_any(fewest_requests, global_accesses),
-            .conflict_ways = mean_if_any(ways, shared_accesses)};
+            .requests = ratio_if_any(requests, global_accesses),
+            .fewest_requests = ratio_if_any(fewest_requests, global_accesses),
+            .conflict_ways = ratio_if_any(ways, shared_accesses)};
 }
 
 std::vector<double> warp_time_shares(const timing::SimtTiming& timing) {
     const timing::Tick total = std::reduce(timing.warp_time.begin(), timing.warp_time.end());
     std::vector<double> shares(timing.warp_time.size());
     std::ranges::transform(timing.warp_time, shares.begin(),
-                           [&](timing::Tick ticks) { return mean_if_any(ticks, total).value_or(0); });
+                           [&](timing::Tick ticks) { return ratio_if_any(ticks, total).value_or(0); });
     return shares;
 }
 
@@ -133,7 +130,7 @@ std::optional<results::SimtFigures> simt_figures(const config::Hardware& hardwar
         .block_threads = std::ranges::max_element(trace.blocks, {}, &isa::ThreadBlock::threads)->threads,
         .shared_bytes = trace.shared_bytes,
         .cache_bytes = timing::data_cache_bytes(hardware, trace),
-        .cache_hit_rate = mean_if_any(timing.cache_hits, timing.cache_hits + timing.cache_misses),
+        .cache_hit_rate = ratio_if_any(timing.cache_hits, timing.cache_hits + timing.cache_misses),
         .total = total.figures()};
     for (const auto& [source, use] : lines) {
         figures.lines.emplace_back(use.figures()).source = source;
@@ -152,7 +149,7 @@ bool runs_mostly_threads(const timing::LaunchTiming& timing) {
 
 Bound simt_bound(const timing::LaunchTiming& launch, const Bound* busy_memory) {
     const timing::SimtTiming& timing = launch.simt;
-    const auto share = [&](timing::Tick busy) { return std::min(1.0, mean_if_any(busy, timing.running).value_or(0)); };
+    const auto share = [&](timing::Tick busy) { return std::min(1.0, ratio_if_any(busy, timing.running).value_or(0)); };
     const double issuing = share(timing.issuing);
     const double accessing = share(timing.global_requests + timing.shared_accesses);
     if (issuing >= std::max(limiting_share, accessing)) {
@@ -169,7 +166,7 @@ Bound simt_bound(const timing::LaunchTiming& launch, const Bound* busy_memory) {
         return *busy_memory;
     }
     const timing::Tick warp_time = std::reduce(timing.warp_time.begin(), timing.warp_time.end());
-    if (const double atomics = mean_if_any(timing.atomics, warp_time).value_or(0); atomics >= limiting_share) {
+    if (const double atomics = ratio_if_any(timing.atomics, warp_time).value_or(0); atomics >= limiting_share) {
         return {"latency", fmt::format("warps spend {} of their time on atomics, which take turns at each 128 B",
                                        format_percent(atomics))};
     }
