@@ -11,6 +11,7 @@
 
 namespace davsim {
 
+/// Converts to any type, and so can stand for the initialiser of any member.
 struct AnyInitialiser {
     template <typename T>
     operator T() const;
@@ -56,6 +57,8 @@ auto members_of(T& value) {
 
 /// A struct with padding is not, so equal values give equal bytes.
 template <typename T>
+/// Whether a value can be copied as it lies in memory. A struct with padding cannot, or equal values could give
+/// different bytes.
 constexpr bool is_plain_bytes = std::is_trivially_copyable_v<T> && (std::has_unique_object_representations_v<T> ||
                                                                     std::is_empty_v<T> || !std::is_aggregate_v<T>);
 

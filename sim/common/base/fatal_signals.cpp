@@ -1,3 +1,5 @@
+// The signal handler jumps back, with `siglongjmp`, to the innermost `guarded` of its thread, which then throws an
+// ordinary exception. If the thread is in none, the handler prints one line and exits.
 #include "common/base/fatal_signals.h"
 
 #include <csetjmp>

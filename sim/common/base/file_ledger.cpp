@@ -26,6 +26,7 @@ struct Ledger {
     std::set<std::string> inputs;
     std::set<FileId> input_ids;
     std::set<fs::path> outputs;
+    /// An output that exists already, and the inotify watch that tells whether a process reads it.
     struct Replaced {
         fs::path name;
         int watch = -1;
@@ -106,7 +107,7 @@ void reserve_output(const fs::path& path) {
         if (!ledger.watcher) {
             ledger.watcher = Descriptor(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
         }
-        // A file that is mapped is only seen to be closed.
+        // Reading a mapped file raises no event, so closing it counts as reading too.
         constexpr uint32_t reading = IN_ACCESS | IN_CLOSE_NOWRITE | IN_ONESHOT;
         ledger.replaced[*id] = {path, ::inotify_add_watch(ledger.watcher.number(), path.c_str(), reading)};
     }
@@ -126,7 +127,7 @@ void check_replaceable(const fs::path& path, std::string_view contents) {
         (ledger.watches_read.contains(ledger.replaced[*id].watch) && !begins_alike(path, contents))) {
         refuse_input(path);
     }
-    // The system may give its number to a new file.
+    // Once this file is replaced, the system may give its inode to another.
     ledger.replaced.erase(*id);
 }
 

@@ -1,3 +1,5 @@
+// A file is written under a temporary name in its own directory, and then renamed, which replaces the old one in a
+// single step.
 #include "common/base/files.h"
 
 #include <array>
@@ -40,7 +42,8 @@ fs::path followed(const fs::path& path) {
     return error ? fs::absolute(path, error) : real;
 }
 
-/// The standard output or error, if it goes to this file; otherwise -1. Replacing the file would lose the rest of it.
+/// The descriptor of the standard output or error, if that goes to this file; otherwise -1. Replacing such a file would
+/// lose all else that davsim prints there.
 int own_stream_to(const struct stat& file) {
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
         if (struct stat status{};

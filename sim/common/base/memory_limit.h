@@ -8,7 +8,8 @@ namespace davsim {
 struct MemoryLimit {
     uint64_t bytes = 4 * GiB;
 
-    /// Of one launch. The program holds it twice while it grows, and davsim may still hold the launch before.
+    /// The largest trace of one launch. It gets a third, because the program holds it twice while it grows, and davsim
+    /// may still hold the trace of the launch before.
     uint64_t trace_bytes() const { return bytes / 3; }
     /// The largest trace that a trial of advice may copy.
     uint64_t trial_bytes() const { return bytes / 8; }

@@ -1,3 +1,6 @@
+// A child is started with fork and exec, and has a socket to its parent until the exec closes it. The parent shuts its
+// side to let the child go on. If the child cannot start the program, it sends back `errno`. A child whose output is
+// kept leads a process group of its own, so that one signal also reaches the processes that it starts.
 #include "common/base/process.h"
 
 #include <algorithm>
@@ -127,6 +130,7 @@ Process::Process(const Command& command) {
         if (!command.shares_streams) {
             ::dup2(input.number(), STDIN_FILENO);
         }
+        // A descriptor of -1 makes each of these three calls fail, which leaves things as they are.
         ::dup2(output_ ? output_.number() : command.output_descriptor, STDOUT_FILENO);
         ::dup2(errors_ ? errors_.number() : command.errors_descriptor, STDERR_FILENO);
         ::fcntl(command.passed_descriptor, F_SETFD, 0);
@@ -164,7 +168,7 @@ Process::~Process() {
 
 bool Process::ends_within(std::chrono::duration<double> limit) const {
     const auto start = std::chrono::steady_clock::now();
-    // It only cuts the last pause short, so a system without it does no harm.
+    // With a pidfd, the pause below ends as soon as the child does. Without one, the loop still works.
     const Descriptor child(static_cast<int>(::syscall(SYS_pidfd_open, id_, 0)));
     pollfd ending{.fd = child.number(), .events = POLLIN};
     while (true) {

@@ -14,7 +14,7 @@ std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 
-/// With each `from` made `to`.
+/// Every occurrence of `from`, which must not be empty, becomes `to`.
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);

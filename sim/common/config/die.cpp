@@ -1,3 +1,5 @@
+// The area is a sum of parts, each a key under `area` scaled by the part's size or width. The cores' voltage is flat up
+// to a knee in the clock, and rises linearly beyond it. docs/energy.md gives the sources.
 #include "common/config/die.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// Flattens nested YAML to dotted keys, so that a section `l2:` with a key `size:` means the same as `l2.size:`. The
+// parser drops comments, so those are taken from the text, by line.
 #include "common/config/hardware_file.h"
 
 #include <map>

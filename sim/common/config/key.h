@@ -52,7 +52,8 @@ struct Key {
     std::optional<double> number() const;
     /// Of a number. Nothing is checked, and a whole number is rounded.
     void set_number(double value) const;
-    /// Whether the same number, larger, makes kernels slower: true of a latency, and not of a rate.
+    /// Whether the key is made slower by raising it, as a latency is, and not by lowering it, as a rate is. Every size
+    /// counts as such a cost.
     bool is_cost() const { return unit == Unit::Time || unit == Unit::Cycles || unit == Unit::Bytes; }
 };
 
@@ -78,7 +79,8 @@ constexpr std::string_view time_range_section = "time_range.";
 /// Whether the key bears on energy or area alone, and never on a time.
 bool is_about_energy_or_area(std::string_view key);
 
-/// Whether the ranges of a measured chip still hold once its key has gone from `measured` to `now`.
+/// Whether the ranges of times that were measured on a chip still hold once one key has changed from `measured` to
+/// `now`.
 bool ranges_survive(const Key& measured, const Key& now);
 
 /// Values that are each within their limits, but that no chip can have together.

@@ -1,3 +1,9 @@
+// Builds a `Hardware` in layers: the default chip, then the chain of files that the given one extends, from its base
+// on, and then the overrides. A later assignment to a key replaces an earlier one.
+//
+// Claims of accuracy are then checked against the result. It stays `calibrated` only if its values are those of a
+// calibrated chip that comes with davsim, and it keeps its ranges of times only if it is still close to the chip that
+// they were measured on.
 #include "common/config/load.h"
 
 #include <algorithm>

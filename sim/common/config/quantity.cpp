@@ -1,3 +1,5 @@
+// One table of suffixes serves both reading and printing. A value is printed with the largest suffix that leaves a
+// number of at least 1, and a size with the largest that leaves a whole number.
 #include "common/config/quantity.h"
 
 #include <array>

@@ -45,7 +45,7 @@ void refuse_second_document(const std::string& text, std::string_view kind) {
     }
 }
 
-/// The parser's own words do not name what an editor does not show.
+/// The parser's message, with a hint where the cause may be a character that editors do not show.
 std::string cause_of(const YAML::Exception& error, const std::string& text) {
     std::istringstream lines(text);
     std::string line;

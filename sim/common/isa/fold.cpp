@@ -1,3 +1,4 @@
+// Greedy run-length folding: a group grows while the next region has the same grid and lies the same step further on.
 #include "common/isa/fold.h"
 
 #include <algorithm>

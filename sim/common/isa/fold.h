@@ -7,7 +7,8 @@
 
 namespace davsim::isa {
 
-/// Joins like neighbours that rise in even steps into one region, along a dimension that they do not use yet.
+/// Joins consecutive regions that are alike and evenly spaced into one. `dimension`, which none of them may use yet,
+/// takes their count and their step.
 std::vector<Region> folded(const std::vector<Region>& regions, size_t dimension);
 
 } // namespace davsim::isa

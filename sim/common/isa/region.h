@@ -10,6 +10,7 @@ namespace davsim::isa {
 
 enum class Access : uint8_t { Read, Write, ReadWrite };
 
+/// `count` copies of what lies within, each `stride_bytes` after the start of the one before.
 struct Dimension {
     uint64_t count = 1;
     int64_t stride_bytes = 0;

@@ -1,4 +1,8 @@
-// Values to bytes and back. Everything is made of LEB128 numbers, so nothing depends on the host.
+// Turns values into bytes and back, for trace files. Everything is made of LEB128 numbers, which have seven bits in
+// each byte and the top bit set in all but the last, so nothing depends on the host.
+//
+// A list is its length and then its elements. A struct is its number of fields and then those of trace_fields.h, so an
+// older file, which has fewer, leaves the rest at their defaults.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +18,7 @@
 
 namespace davsim::isa {
 
-/// The compiler spells a value that has no name as a cast.
+/// Whether a value of an enumeration has a name. In `__PRETTY_FUNCTION__`, one that has none is spelled as a cast.
 template <auto value>
 constexpr bool is_enumerator() {
     return std::string_view(__PRETTY_FUNCTION__).find('(', std::string_view(__PRETTY_FUNCTION__).find('=')) ==
@@ -31,10 +35,12 @@ constexpr unsigned enumerator_count() {
     }
 }
 
+/// Maps 0, -1, 1, -2 to 0, 1, 2, 3, so that a small negative number takes few bytes too.
 constexpr uint64_t zigzag(uint64_t value) { return value << 1 ^ (0 - (value >> 63)); }
 constexpr uint64_t unzigzag(uint64_t value) { return value >> 1 ^ (0 - (value & 1)); }
 
-/// Addresses are stored as steps from those of the last instruction of the same shape, which makes a loop repeat.
+/// Addresses are stored as steps from those of the last instruction of the same shape. The rounds of a loop then give
+/// the same bytes, which compress well.
 class LastAddresses {
 public:
     Addresses& of(uint32_t shape) { return by_shape_[shape % slots]; }

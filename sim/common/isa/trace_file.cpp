@@ -1,3 +1,5 @@
+// A file is a header and one zstd stream of records. Each record is the index of its kind in `Record`, and then its
+// value as trace_codec.h encodes it. A launch is migrated to the newest format and validated as it is read.
 #include "common/isa/trace_file.h"
 
 #include <map>
@@ -12,7 +14,7 @@
 namespace davsim::isa {
 namespace {
 
-/// As in PNG, a transfer as text changes these bytes.
+/// As in PNG, these bytes do not survive a transfer in text mode, which is thus noticed at once.
 constexpr std::string_view signature = "\x89"
                                        "DVT\r\n\x1a\n";
 constexpr uint32_t file_version = 2;

@@ -52,7 +52,7 @@ struct Ending {
 /// Files store the index of the alternative: add new ones at the end.
 using Record = std::variant<RunSettings, HostEvent, Launch, Remark, Ending>;
 
-/// Holds only the compressed file.
+/// Compresses each record as it comes, so it holds only the compressed file.
 class TraceWriter {
 public:
     explicit TraceWriter(const RunSettings& settings);

@@ -1,3 +1,4 @@
+// Sizes are added up in doubles here, since the integers of a damaged file could overflow and so pass a limit.
 #include "common/isa/validation.h"
 
 #include <algorithm>
@@ -73,7 +74,7 @@ bool runs_on_its_pipe(const Shape& shape) {
     return false;
 }
 
-/// Gives the instructions that the steps run.
+/// Returns how many instructions the steps run.
 double validate_steps(std::span<const RegisterStep> steps, size_t instructions, unsigned depth) {
     double turns = 0;
     for (size_t at = 0; at < steps.size(); at += 1 + steps[at].body_steps) {
@@ -135,7 +136,7 @@ void validate_scalar_access(const Shape& shape, const Instruction& instruction) 
     validate_place(region.memory, span_of(region, 0), instruction.addresses[0]);
 }
 
-/// Gives the operations on each path.
+/// Returns the number of operations on each path.
 std::vector<double> validate_code(const ScalarCode& code) {
     for (const CodeSegment& segment : code.segments) {
         expect(!segment.operations.empty(), "scalar code is out of range");
@@ -231,7 +232,7 @@ void validate_memories(const Launch& launch) {
     }
 }
 
-/// Returns its barriers.
+/// Returns the number of its barriers.
 size_t validate_warp(std::span<const WarpInstruction> warp, const Launch& launch) {
     const SimtTrace& simt = launch.simt;
     size_t barriers = 0;

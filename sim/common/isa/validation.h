@@ -1,4 +1,5 @@
-// What the checker and the timing model take for granted. Execution ensures it, and a file must prove it.
+// Checks what the race checker and the timing model take for granted, such as that every index is in range. A trace
+// that comes straight from execution is right by construction, and one from a file must be checked.
 #pragma once
 
 #include <string_view>

@@ -67,7 +67,7 @@ struct RegisterStep {
 constexpr unsigned most_nested_loops = 6;
 
 struct VectorFunction {
-    std::vector<RegisterInstruction> instructions; ///< No value has a name above their number
+    std::vector<RegisterInstruction> instructions; ///< No `value` or `needs` is above their count
     std::vector<RegisterStep> steps;
     uint64_t lanes = 0; ///< Of all its arithmetic. The active ones are its shape's `elements`
 

@@ -54,6 +54,7 @@ private:
     std::string gathered_;
 };
 
+/// Thrown to leave a message half read when the other end has closed.
 struct Closed {};
 
 class Reader {
@@ -64,6 +65,7 @@ public:
         if (unread_.empty() && size != 0) {
             ChunkLength length = 0;
             read(&length, sizeof length);
+            // A chunk that is exactly this value is read straight into place.
             if (length == size) {
                 read(destination, size);
                 return;

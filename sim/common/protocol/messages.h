@@ -13,7 +13,7 @@
 
 namespace davsim::protocol {
 
-/// What a program can see of the chip. Nothing here is a rate.
+/// What a program can find out about the chip. No time is worked out from these.
 struct Machine {
     std::string soc;
     uint32_t cube_cores = 0;

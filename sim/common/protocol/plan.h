@@ -83,6 +83,7 @@ struct LaunchPlan {
     std::vector<UndefinedBytes> undefined; ///< What earlier steps left so
 };
 
+/// These take a file's descriptor, move all of the bytes, and throw std::system_error if they cannot.
 void write_at(int file, uint64_t offset, std::string_view bytes);
 std::string read_at(int file, uint64_t offset, uint64_t size);
 std::string read_all(int file);
