@@ -1,5 +1,5 @@
-// The lines of global memory in one core's data cache, each with what had ended when it was filled. A write that had
-// not is missing from the line until the core drops it.
+// The lines of global memory in one core's data cache. Each keeps the clock of the access that filled it. A write that
+// had not ended by then is missing from the line until the core drops it.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +21,7 @@ public:
 
     uint64_t line_bytes() const { return line_bytes_; }
 
-    /// The line that holds `address`, if it was there already.
+    /// Brings in the line that holds `address`. Returns it if it was there already, and null if this access fills it.
     const Line* use(uint64_t address, uint32_t index, const Clock& clock) {
         if (lines_.size() > 8 * capacity_lines_) {
             std::erase_if(lines_, [&](const auto& entry) { return is_evicted(entry.second); });
@@ -36,13 +36,14 @@ public:
         return &line;
     }
 
-    /// Lines come that are never looked for.
+    /// Counts fills of lines that need not be remembered, but that push others out.
     void displace(uint64_t lines) { fills_ += lines; }
     void drop(uint64_t address) { lines_.erase(address / line_bytes_); }
     void drop_all() { lines_.clear(); }
 
 private:
-    /// Which line the chip evicts is not published, so this takes one as gone once as many others have come.
+    /// Which line the chip evicts is not published. A line is taken to be gone once a whole cache of others has come
+    /// since its last use.
     bool is_evicted(const Line& line) const { return fills_ - line.fills_at_last_use >= capacity_lines_; }
 
     uint64_t line_bytes_;

@@ -1,4 +1,7 @@
-// What is certain to have ended before an instruction starts, whatever the timing: a vector clock.
+// A vector clock: what is certain to have ended before an instruction starts, whatever the timing. It has an
+// instruction index for each lane of each stream, and two clocks are joined by taking the larger of each. The
+// instruction's own stream is kept in a plain array. Other streams seldom change, and are kept in a list that clocks
+// share.
 #pragma once
 
 #include <array>

@@ -1,5 +1,6 @@
-// A cross-core flag is a counter of four bits. It is safe if each set is ordered after the wait for the fifteenth set
-// before it; otherwise only timing keeps it from overflowing.
+// Finds cross-core flags that could overflow. Such a flag is a counter of four bits, which a set raises and a wait
+// lowers. It is safe if each set is ordered after the wait that took the fifteenth set before it; otherwise only timing
+// keeps it from overflowing.
 #pragma once
 
 #include <deque>

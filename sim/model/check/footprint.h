@@ -1,4 +1,6 @@
-// The bytes of a region as bit masks, so that strided accesses compare exactly and at the cost of one AND.
+// The bytes of a region as bit masks, so that strided accesses compare exactly and cheaply. Memory is cut into pages of
+// 64 blocks. A patch has one mask for blocks of a page and one for bytes within each of those blocks, so two patches
+// overlap just if both pairs of masks do.
 #pragma once
 
 #include <algorithm>

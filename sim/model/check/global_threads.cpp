@@ -1,7 +1,10 @@
-// Goes through the accesses block by block, phase by phase (between two barriers) and warp by warp. Each word of marks
-// stands for 64 cells of an allocation, and has a bit for each cell and kind of access: made by earlier blocks, and by
-// earlier warps of this phase. A word is brought up to date when it is next visited. The marks do not say whose an
-// access was, so the first race of each instruction is searched for again, to name its other side.
+// Finds races among threads with shadow memory of one bit for each cell and kind of access.
+//
+// It goes through the accesses block by block, phase by phase (between two barriers) and warp by warp. Each word of
+// marks stands for 64 cells of an allocation, and tells which of them earlier blocks have touched, and which the
+// earlier warps of this phase. An access races with a conflicting mark of either sort. A word is brought up to date
+// only when it is next visited. The marks do not say whose an access was, so for the first race of each line the walk
+// is repeated, to find its other side.
 #include "model/check/global_threads.h"
 
 #include <algorithm>
@@ -351,6 +354,7 @@ private:
         const isa::WarpShape& first = shape_of(one);
         const isa::WarpShape& second = shape_of(other);
         const bool may_agree = first.opcode == second.opcode && first.site == second.site;
+        // A plain load beside an atomic is often meant as a rough look, such as at a running maximum.
         const bool is_glance = first.opcode == WarpOpcode::Load && second.opcode == WarpOpcode::Atomic;
         const isa::Allocation& allocation = marks_at(race.address)->allocation;
         return {
@@ -379,8 +383,8 @@ private:
     Marks* last_marks_ = nullptr;
     bool cores_are_ordered_ = false;
     bool may_read_stale_ = false; ///< Only flags order the cores, and no thread empties its cache
-    std::set<std::tuple<uint32_t, Touch, Touch>>
-        known_; ///< The site and kind of a later access, and the earlier's kind
+    /// The races so far, each as the site and kind of its later access and the kind of its earlier one.
+    std::set<std::tuple<uint32_t, Touch, Touch>> known_;
     std::vector<Race> races_;
 };
 

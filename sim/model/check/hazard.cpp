@@ -1,3 +1,5 @@
+// Sorts the conflicts that the shadows find. Some are left to another check, and some are only warnings, as when two
+// cores write the same values. The rest are counted by their pair of source lines, so that a loop gives one finding.
 #include "model/check/hazard.h"
 
 #include <algorithm>
@@ -109,7 +111,8 @@ bool HazardLog::add(Hazard hazard) {
     return hazard.kind != HazardKind::SameValues;
 }
 
-// A pipe that does not wait for the reader of its buffer does not wait for its own last write either.
+// A hazard within one pipe is often only the echo of a missing flag: a pipe that does not wait for the reader of its
+// buffer does not wait for its own last write either. The missing flag is then the one to report.
 bool HazardLog::is_echo(const Hazard& hazard) const {
     const auto on_one_pipe = [&](const Hazard& one) {
         return one.earlier.stream == one.later.stream &&

@@ -64,11 +64,12 @@ private:
         uint64_t count = 0;
     };
 
-    /// Whether `write` left these bytes as it found them. With `of`: as that write, or one after it, made them.
+    /// Whether `write` changed none of the hazard's bytes. With `of`, their values must also come from that write or
+    /// from a later one of its stream.
     bool repeats(const Party& write, const Hazard& where, const Party* of = nullptr) const;
     bool has_same_values(const Hazard& hazard) const;
     bool is_far_apart(const Hazard& hazard) const;
-    /// Of threads in global memory: another check has it, or the trace cannot tell.
+    /// Whether it concerns threads in global memory, and either global_threads.cpp checks it or the trace cannot tell.
     bool is_left_out(const Hazard& hazard) const;
     bool is_echo(const Hazard& hazard) const;
 

@@ -1,3 +1,7 @@
+// Finds missing barriers with shadow memory, one phase at a time. A phase is what a block's warps do between two
+// barriers, and nothing orders two warps within it. Each cell of UB remembers the first warp of the phase to load it,
+// to store it and to update it atomically. An access races with any of those that another warp made, unless both are
+// loads or both are atomics.
 #include "model/check/missing_barriers.h"
 
 #include <algorithm>
@@ -97,6 +101,7 @@ private:
         }
     }
 
+    /// A volatile load may watch a word that other warps update atomically.
     static bool is_flag_read(const isa::WarpShape& one, const isa::WarpShape& other) {
         const auto watches = [](const isa::WarpShape& load, const isa::WarpShape& atomic) {
             return load.opcode == WarpOpcode::Load && load.is_volatile && atomic.opcode == WarpOpcode::Atomic;

@@ -1,3 +1,13 @@
+// Race detection by the happens-before relation, with vector clocks, as in ThreadSanitizer.
+//
+// `replay` goes through the launch in one order that its flags and barriers allow, and gives each instruction a clock
+// of what is certain to have ended before it starts. This file turns the instruction into accesses, and shows each to
+// the `Shadow` of its memory, which remembers earlier ones. Two accesses to the same bytes race if they conflict, as a
+// write does with a read, and the clock of the later does not cover the earlier. No time enters into that, so a race is
+// found even if it would strike only now and then.
+//
+// The scalar unit's data cache is not coherent, so it is followed too. A store through it ends only when its line is
+// written back, and a read that hits sees only the writes that had ended when the line was filled.
 #include "model/check/races.h"
 
 #include <algorithm>
@@ -19,7 +29,8 @@ namespace {
 
 using isa::Opcode;
 
-/// A flag's store is written back at once; one that is not, within this many instructions, is not meant as a flag.
+/// A store that signals to another core is flushed at once. One with no flush within this many instructions is not
+/// taken for a signal.
 constexpr size_t most_instructions_to_flush = 64;
 constexpr uint64_t steps_between_heartbeats = 1024;
 
@@ -167,6 +178,7 @@ private:
                 }
             }
         }
+        // A launch of SIMT code alone has one shape. Only its threads can race, and they have checks of their own.
         if (launch_.shapes.size() > 1 && !launch_.simt.blocks.empty()) {
             survey_threads();
         }
@@ -272,6 +284,7 @@ private:
         const uint64_t block = step.instruction.addresses[0];
         for (isa::Region region :
              launch_.shapes.size() > 1 ? shared_regions_of(launch_.simt, block) : std::vector<isa::Region>{}) {
+            // `touch` adds the instruction's first address, which here is the number of the thread block.
             region.offset_bytes -= static_cast<int64_t>(block);
             touch(
                 core, step, region,
@@ -349,7 +362,8 @@ private:
         });
     }
 
-    /// Looks for stale bytes too, if it is given a shadow.
+    /// Brings the bytes into a data cache. With a `shadow`, it also looks for writes that a line which was there
+    /// already has missed.
     static void use_lines(CachedLines& lines, const Step& step, const Toucher& toucher, Shadow* shadow, uint64_t at,
                           uint64_t bytes) {
         for (const uint64_t end = at + bytes; at < end;) {
@@ -367,7 +381,8 @@ private:
         }
     }
 
-    /// Scattered accesses with no other instruction among them are ordered alike, so they count as one.
+    /// Scalar accesses with no other instruction among them are all ordered alike against other pipes and cores. Those
+    /// of one shape therefore take the index of the first, which lets the shadow keep them as one.
     static void share_with_neighbours(CoreShadow& core, const Step& step, Toucher& toucher) {
         if (core.last_scalar_index + 1 != step.index) {
             core.first_of_shape.clear();
@@ -380,6 +395,7 @@ private:
 
     void flush(CoreShadow& core, const Step& step) {
         const auto write_back = [&](uint64_t page, uint64_t blocks) {
+            // Allocations start on a page, so the page's first byte tells the allocation.
             if (Shadow* shadow = global_shadow_at(page * page_bytes)) {
                 shadow->write_back(page, blocks, step.stream, step.index);
             }
@@ -409,12 +425,12 @@ private:
     bool follows_threads_ = false; ///< They touch global memory that is watched
     HazardLog log_;
     FlagCounters counters_{launch_};
-    std::vector<std::vector<isa::Region>> regions_; ///< By shape
-    std::vector<bool> is_poll_;                     ///< By site
-    std::set<std::pair<uint32_t, uint32_t>> seen_stores_;
-    std::vector<Shadow> global_; ///< By allocation
+    std::vector<std::vector<isa::Region>> regions_;       ///< By shape
+    std::vector<bool> is_poll_;                           ///< By site
+    std::set<std::pair<uint32_t, uint32_t>> seen_stores_; ///< By stream and index
+    std::vector<Shadow> global_;                          ///< By allocation
     std::unordered_map<uint32_t, CoreShadow> cores_;
-    std::vector<CoreShadow> spare_;
+    std::vector<CoreShadow> spare_; ///< Of cores that have ended, to reuse their memory
     CoreShadow* last_core_ = nullptr;
     uint32_t last_stream_ = 0;
 };

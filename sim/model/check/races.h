@@ -8,7 +8,7 @@
 
 namespace davsim::check {
 
-/// The scalar unit's.
+/// The size of the scalar unit's data cache.
 struct DataCache {
     uint64_t bytes = 32768;
     uint64_t line_bytes = 64; ///< 32, 64 or 128

@@ -1,3 +1,12 @@
+// Works out vector clocks by running the launch's synchronisation without any times.
+//
+// Each pipe has a clock. An instruction takes over what the scalar unit knows when it issues it. Setting a flag stores
+// the pipe's clock, and the wait that takes the flag joins that to its own. Barriers, meetings of cores and
+// dependencies pass clocks on in the same way. Instructions of one pipe can overlap, so one does not count as ended for
+// the next unless something orders the two.
+//
+// An instruction behind a wait that cannot pass yet is held, and the scalar unit goes on issuing. When the scalar unit
+// itself has to wait, the other streams get their turn.
 #include "model/check/replay.h"
 
 #include <algorithm>

@@ -20,7 +20,7 @@ struct Step {
 class ReplayObserver {
 public:
     virtual ~ReplayObserver() = default;
-    /// For every Transfer, Vector, Mmad, ScalarAccess and CacheFlush.
+    /// For every Transfer, Vector, Mmad, Simt, ScalarAccess and CacheFlush.
     virtual void step(const Step& step) = 0;
     /// For every Await that passes, with what had ended when the others arrived.
     virtual void awaited(const Step& /*wait*/, const OtherStreams& /*senders*/) {}

@@ -33,8 +33,8 @@ uint32_t ended_for(const Toucher& earlier, const Toucher& later, const Clock& cl
                                           : clock.ended_elsewhere(earlier.stream, earlier.lane);
 }
 
-/// Whatever is ordered after `later` is then ordered after `earlier` too, and whatever conflicts with `earlier`
-/// conflicts with `later`.
+/// Whether `earlier` can be forgotten on the bytes that `later` touches. Whatever is ordered after `later` is then
+/// ordered after `earlier` too, and whatever conflicts with `earlier` conflicts with `later`.
 bool replaces(const Toucher& later, const Toucher& earlier) {
     return later.use == Use::Write || later.use == Use::CachedStore ||
            (later.use == earlier.use && later.stream == earlier.stream && later.lane == earlier.lane);
@@ -66,6 +66,7 @@ void Shadow::clear() {
     Outcome outcome = Outcome::Apart;
     if (earlier.patch.overlaps(later.patch)) {
         if (is_unordered()) {
+            // A cached store can have been made before the later access, and still not be written back.
             const bool is_in_order = ended_for(earlier.by, later.by, clock) > earlier.by.index;
             const Patch both{earlier.patch.blocks & later.patch.blocks, earlier.patch.bytes & later.patch.bytes};
             outcome =
@@ -128,7 +129,7 @@ Shadow::Shelf* Shadow::shelf_of(uint64_t page, Use use) {
     return shelf == shelves->second.end() ? nullptr : &*shelf;
 }
 
-// Plain writes stay, since each replaces the last to its bytes, and a page has only so many.
+// Plain writes are not shelved. Each replaces the one before it on its bytes, so they cannot pile up.
 void Shadow::shelve(uint64_t page) {
     std::erase_if(pages_[page - first_page_], [&](const Touch& touch) {
         if (touch.by.use == Use::Write || touch.by.use == Use::CachedStore) {
@@ -142,7 +143,7 @@ void Shadow::shelve(uint64_t page) {
     });
 }
 
-// An access leaves its shelf with its first hazard, or thousands that race would cost their square.
+// An access leaves its shelf with its first hazard. Otherwise, n accesses that all race would take n * n comparisons.
 void Shadow::compare_with_shelves(uint64_t page, const Touch& later, const Clock& clock, bool keep) {
     const auto shelves = shelves_.find(page);
     if (shelves == shelves_.end()) {
@@ -205,6 +206,7 @@ bool Shadow::report(HazardKind kind, uint64_t page, const Patch& where, const To
     const auto party = [](const Toucher& toucher) {
         return Party{toucher.stream, toucher.index, toucher.use != Use::Read};
     };
+    // Two writes by the same kind of pipe that meet in only part of a block may meet in the padding of a copy.
     const bool is_tail = where.bytes != ~uint32_t{0} && earlier.lane == later.lane && !is_scalar(later) &&
                          earlier.use != Use::Read && later.use != Use::Read;
     if (kind == HazardKind::Unordered && is_tail && (earlier.use == Use::Atomic || later.use == Use::Atomic)) {

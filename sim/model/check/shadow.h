@@ -1,4 +1,8 @@
-// The accesses to one memory that a later one could still conflict with.
+// Shadow memory: the accesses to one memory that a later one could still conflict with.
+//
+// Each page has a list of accesses, with their bytes as bit masks. A new access is compared with all of them, and a
+// conflict that its clock does not order goes to the `HazardLog`. The new access then takes the place of those that it
+// makes redundant, as a write does for all earlier accesses to its bytes, which keeps the lists short.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +24,7 @@ enum class Use : uint8_t {
     Repeated,    ///< A write that another has repeated. Reads no longer depend on it, but it may still land last
 };
 
+/// The instruction that makes an access, and how it uses the bytes.
 struct Toucher {
     static constexpr uint32_t not_written_back = UINT32_MAX;
 
