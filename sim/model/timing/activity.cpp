@@ -1,3 +1,6 @@
+// A pipe's busy time is the union of its instructions' spans. They come in order, so one mark for each pipe is enough.
+// The union over all pipes is harder, since one pipe may be far ahead of another. Those spans are held until no earlier
+// one can still come, and are then sorted and merged, which is called settling them.
 #include "model/timing/activity.h"
 
 #include <algorithm>
@@ -78,7 +81,8 @@ void Activity::settle(Tick time) {
     settle_at_ = 2 * unsettled_.size() + spans_between_settling;
 
     if (sample_room_ < 0) {
-        // A queue full of long instructions can hold the window shut: then sample on.
+        // The sample is full. But if long instructions in a queue have kept `time` from reaching the window, it would
+        // show nothing, so sampling goes on.
         sampling_ = time <= timing_.sample.window.begin;
         sample_room_ = sampling_ ? sample_spans : 0;
         timing_.sample.window.end = time;

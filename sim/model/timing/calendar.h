@@ -1,4 +1,5 @@
-// When a unit that does one thing at a time is taken, for users who do not book it in the order of time.
+// Reservations of a unit that does one thing at a time, for users who do not book it in the order of time. It keeps the
+// intervals that are taken, and places a new one by first fit.
 #pragma once
 
 #include <iterator>

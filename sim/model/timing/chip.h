@@ -33,7 +33,7 @@ public:
     /// Runs a launch alone. Throws InputError if it did not complete, if its blocks cannot be placed, or if it hangs.
     LaunchTiming run(const isa::Launch& launch, const Progress& progress = nullptr, const Pass& pass = {});
 
-    /// What the host overwrites leaves L2, and nothing enters.
+    /// Drops from L2 the lines that the host's call overwrites. No call of the host brings a line in.
     void observe(const isa::HostEvent& event);
 
     void empty_caches() {

@@ -1,4 +1,8 @@
 // A core's blocks and its scalar unit.
+//
+// For each instruction the scalar unit fetches the code, spends the time of the C++ before it, and then either runs it
+// or puts it in its pipe's queue. It stalls while that queue is full. `advance` runs the pipes that may be able to go
+// on, in turn, until all of them wait. Any step may have to stop halfway, so its progress is kept in members.
 #include "model/timing/core.h"
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+// Prices an instruction from its shape and the hardware's keys. Most hold their pipe for a fixed start-up plus their
+// size over a rate, and end a fixed latency after that. What depends on other instructions, such as queues, caches and
+// bank conflicts, is added as the launch runs.
 #include "model/timing/costs.h"
 
 #include <algorithm>
@@ -72,6 +75,7 @@ void price_vector(const Hardware& hardware, const isa::VectorShape& shape, Cost&
 
 constexpr unsigned fractal_side = fractal_bytes / block_bytes;
 
+/// The elements along k that the Cube takes in one step: a block of them, or two blocks if B is sparse.
 unsigned fractal_depth(const isa::MmadShape& shape) {
     return (shape.sparse ? 2 : 1) * 8 * block_bytes / std::max(4U, bits_of(shape.type));
 }

@@ -13,7 +13,7 @@ namespace {
 constexpr uint64_t activations_between_progress = 1 << 14;
 /// Leaves room above it in a Tick and in SystemC's time.
 constexpr uint64_t most_cycles = uint64_t{1} << 48;
-/// It rings first in a cycle, so the cores that it starts run in that same cycle.
+/// The alarm that runs `dispatch`. It rings first in a cycle, so the cores that it starts run in that same cycle.
 constexpr uint32_t own_alarm = 0;
 
 std::span<uint8_t> cores_at(std::vector<uint8_t>& cores, const Seating& seating, uint32_t seat) {
@@ -50,7 +50,8 @@ std::optional<Dispatcher::Ended> Dispatcher::run_until(Tick limit) {
         }
         scheduler_.run();
         if (ended_.empty() && cycle_ < limit_cycle_) {
-            jobs_.front().running->finish(); // Nothing is left to happen, so it is refused
+            // No alarm is left, and yet no launch has ended. `finish` throws, and says what the oldest waits for.
+            jobs_.front().running->finish();
         }
     }
     if (ended_.empty()) {
@@ -101,6 +102,7 @@ void Dispatcher::seat_blocks(Job& job, std::vector<uint8_t>& unavailable, uint64
             }
         }
     }
+    // It still has blocks to place, so later launches must keep off every seat that it could use.
     for (uint32_t seat = 0; seat < job.seating.seats(); ++seat) {
         std::ranges::fill(cores_at(unavailable, job.seating, seat), 1);
     }

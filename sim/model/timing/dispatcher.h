@@ -35,7 +35,7 @@ public:
     Dispatcher& operator=(const Dispatcher&) = delete;
     ~Dispatcher();
 
-    /// It can take cores its overhead after `start`, and must live until it has ended.
+    /// The launch can take cores once its overhead has passed after `start`. It must live until it has ended.
     void add(size_t id, const isa::Launch& launch, const Pass& pass, Tick start);
     /// Stops early at the end of a launch. Throws InputError if one hangs.
     std::optional<Ended> run_until(Tick limit);
@@ -50,6 +50,7 @@ private:
         std::unique_ptr<RunningLaunch> running;
         std::vector<size_t> beside;
     };
+    /// The core that an alarm of the scheduler wakes.
     struct Sleeper {
         Job* job = nullptr;
         uint32_t core = 0; ///< Of the launch

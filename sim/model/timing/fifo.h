@@ -6,7 +6,8 @@
 
 namespace davsim::timing {
 
-/// A queue that, unlike std::deque, allocates nothing until it is used: each core has hundreds, nearly all idle.
+/// A queue in a ring whose size is a power of two. Unlike std::deque, it allocates nothing until it is used: each core
+/// has hundreds, nearly all idle.
 template <typename T>
 class Fifo {
 public:

@@ -1,3 +1,7 @@
+// Discrete-event simulation over a graph of dependencies. A queued step follows the one before it on its stream, and a
+// wait for an event also follows that event's record. Once all that it follows are settled, a step begins. A copy or
+// fill then books the link or DRAM, and is settled at once. A launch goes to the `LaunchQueue`, which says later when
+// it ends. Settling a step lets its followers begin in turn.
 #include "model/timing/host_timeline.h"
 
 #include <utility>
@@ -140,13 +144,15 @@ std::optional<Interval> HostTimeline::begin(size_t index, double time) {
     switch (event.opcode) {
     case CopyToDevice:
     case CopyToHost:
+    // DRAM both reads and writes each byte.
     case CopyOnDevice: return take(within_device_, 2 * bytes / dram_bytes_per_second_);
     case Set: return take(within_device_, bytes / dram_bytes_per_second_);
     default: return Interval{time, time};
     }
 }
 
-/// Not by recursion: a stream may have a million copies behind one launch.
+/// Also settles all that this lets begin. It uses a work list, not recursion: a stream may have a million copies behind
+/// one launch.
 void HostTimeline::settle(size_t index, Interval time) {
     steps_[index].time = time;
     for (std::set<size_t> settled{index}; !settled.empty();) {
@@ -195,8 +201,8 @@ void HostTimeline::wait_for(const std::map<uint32_t, size_t>& steps, uint32_t ke
     }
 }
 
-/// The host's own code takes no time, so a loop of polls would never end. One that asks for the same event again
-/// goes on to when the first of those that it has asked for happens.
+/// The host's own code takes no time, so a loop that polls an event would never end. When the host asks about the same
+/// pending event twice at one moment, its clock therefore jumps to the earliest of the events that it has asked about.
 void HostTimeline::poll(uint32_t event) {
     if (std::exchange(polled_at_, now_) != now_) {
         polled_.clear();

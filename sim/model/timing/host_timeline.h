@@ -37,7 +37,7 @@ struct HostStep {
     double seconds() const { return time.end - time.begin; }
 };
 
-/// The chip as the timeline sees it. On this one, launches take turns.
+/// The chip as the timeline sees it. This base class runs launches one after another, each for its time alone.
 class LaunchQueue {
 public:
     struct Ended {

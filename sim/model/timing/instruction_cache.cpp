@@ -10,7 +10,7 @@ namespace davsim::timing {
 namespace {
 
 constexpr uint64_t line_bytes = 2 * KiB;
-/// Longer code wraps round, and still does not fit the largest cache.
+/// The bits of `CodeLines`, less `not_placed`. Longer code wraps round, and still does not fit the largest cache.
 constexpr uint64_t most_lines = 63;
 constexpr CodeLines all_lines = ~CodeLines{0};
 
@@ -79,7 +79,7 @@ InstructionCache::InstructionCache(const config::Hardware& hardware, CodeLayout&
       cold_miss_(ticks_of_seconds(hardware.instruction_cache.cold_miss_seconds, hardware.clock_hz)),
       held_(place == CodePlace::Cores ? all_lines : 0), in_l2_(place == CodePlace::Dram ? 0 : all_lines) {}
 
-/// Where the code is cold, so are the arguments and the stack.
+/// Where the code is cold, so are the arguments and the stack, and each of them costs one miss.
 Tick InstructionCache::first_touches() {
     cold_ticks_ = in_l2_ == 0 ? 2 * cold_miss_ : 0;
     return cold_ticks_;

@@ -34,6 +34,7 @@ public:
     uint64_t bytes() const { return bytes_; }
 
 private:
+    /// Lays out the code of so many operations after all the rest, and returns its lines.
     CodeLines take(double operations);
 
     const isa::Launch& launch_;

@@ -34,7 +34,7 @@ struct PipeTiming {
     Tick busy = 0;          ///< While at least one of its instructions has started and not ended
     Tick counted_waits = 0; ///< The stalls that the chip's counters take for busy time
     std::array<Tick, stall_count> stalls{};
-    std::array<Tick, stall_count> idle{};          ///< The part of each stall that counts as neither of those
+    std::array<Tick, stall_count> idle{};          ///< The part of each stall that is in neither of the first two
     std::array<Tick, pipe_count> idle_for_flags{}; ///< By the pipe that sets them
 };
 
@@ -101,7 +101,7 @@ struct LaunchTiming {
     Tick overhead = 0; ///< Of dispatch, beyond `duration`
     /// Within `duration`, what the mean core waits to be started, set up and given its code for the first time.
     Tick startup = 0;
-    Tick cold_fetching = 0;        ///< The last of those
+    Tick cold_fetching = 0;        ///< The part of `startup` that is the wait for code
     uint32_t cold_fills = 0;       ///< Of all cores
     std::vector<CoreTiming> cores; ///< Those that ran a block
     MemoryTraffic memory;

@@ -1,4 +1,5 @@
 // Moments that any core may wait for: a rendezvous has all its arrivals, or an instruction that a Depend names ends.
+// Each counts down the arrivals that it still lacks, and is reached at the time of the latest.
 #pragma once
 
 #include <cstdint>

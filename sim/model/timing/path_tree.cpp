@@ -1,3 +1,6 @@
+// Pruning is a garbage collection by mark and compact. A step always comes after its parent, so one pass backwards
+// marks the steps that lead to a tip. One pass forwards then copies them, and replaces each run without a fork by one
+// sum for each shape and cause.
 #include "model/timing/path_tree.h"
 
 #include <algorithm>

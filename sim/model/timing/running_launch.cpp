@@ -1,3 +1,6 @@
+// Each time that the scheduler wakes a core, the core runs as far as it can, and asks to be woken when its next request
+// to L2 is due. If it has reached a milestone on the way, the cores that wait for that are woken too. When all cores of
+// a seat have ended their block, the seat takes the next one.
 #include "model/timing/running_launch.h"
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+// Goes through an access element by element and line by line. A hit needs nothing outside the core, so it may run ahead
+// of simulated time. A miss is a request to L2, which must come in the order of time, so the walk stops there if it is
+// past the horizon, and later goes on from the same place.
 #include "model/timing/scalar_cache.h"
 
 #include <algorithm>

@@ -36,6 +36,7 @@ double segment_cycles(const config::Hardware::Scalar& scalar, const isa::CodeSeg
             next_access = start + access_cycles(scalar, operation.kind == Store);
             accessing += next_access - start;
         }
+        // The last operation, which is usually the jump, cannot start before all others have been issued.
         if (ends.size() == segment.operations.size()) {
             start = std::max({start, last_start, static_cast<double>(ends.size() - 1) / scalar.width});
         }

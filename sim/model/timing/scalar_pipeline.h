@@ -16,7 +16,8 @@ inline double access_cycles(const config::Hardware::Scalar& scalar, bool is_stor
     return is_store ? scalar.access_cycles : scalar.latency.simple;
 }
 
-/// Less those of its loads and stores of elements, which their ScalarAccess instructions take.
+/// The cycles of one run of a segment. The time of its loads and stores of elements is left out, because their
+/// ScalarAccess instructions are charged for it.
 double segment_cycles(const config::Hardware::Scalar& scalar, const isa::CodeSegment& segment);
 
 } // namespace davsim::timing

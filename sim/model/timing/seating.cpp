@@ -65,6 +65,7 @@ Seating::Seating(const config::Hardware& hardware, const isa::Launch& launch)
 }
 
 uint32_t Seating::first_core(uint32_t seat) const {
+    // A seat of one Vector core skips the Cube core of its own AI Core, and those of all before it.
     return is_vector_only_ ? seat + seat / vectors_per_cube_ + 1 : seat * (1 + vectors_per_cube_);
 }
 

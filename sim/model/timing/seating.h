@@ -28,7 +28,8 @@ public:
     /// The cores that run a block are consecutive, in the order of its streams.
     uint32_t width() const { return width_; }
     uint32_t first_core(uint32_t seat) const;
-    /// How many cores from the first on no other launch can use meanwhile.
+    /// How many consecutive cores, from `first_core` on, a seat keeps from other launches. With unified cores that can
+    /// be more than `width`.
     uint32_t cores_taken() const { return cores_taken_; }
     /// From the start of the launch until it can take cores.
     Tick overhead() const { return overhead_; }

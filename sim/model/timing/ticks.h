@@ -22,7 +22,7 @@ inline Tick ticks_of_seconds(double seconds, double clock_hz) { return ticks_of_
 inline double cycles_of(Tick ticks) { return static_cast<double>(ticks) / ticks_per_cycle; }
 inline double microseconds_of(Tick ticks, double clock_hz) { return cycles_of(ticks) / clock_hz * 1e6; }
 
-/// The time that bytes take on a path.
+/// The time that bytes take on a path, in fixed point: a request then costs one multiplication, and no division.
 class Rate {
 public:
     Rate() = default;

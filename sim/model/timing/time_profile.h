@@ -1,4 +1,5 @@
-// How a quantity spreads over a launch whose length is not known yet.
+// How a quantity spreads over a launch whose length is not known yet. It is a histogram with a limited number of bins:
+// whenever time outgrows them, neighbours are merged in pairs.
 #pragma once
 
 #include <bit>
@@ -22,7 +23,6 @@ public:
 
 private:
     Tick origin_ = 0;
-    /// Bins double in width whenever time outgrows them.
     std::vector<double> bins_;
     unsigned width_bits_ = std::countr_zero(ticks_per_cycle);
 };

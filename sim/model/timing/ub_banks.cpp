@@ -1,3 +1,6 @@
+// Counts bank conflicts by running one instruction cycle by cycle. Each repeat lists the blocks that it reads. A cycle
+// serves as many of them as the banks allow, and the rest wait for the next. The repeat's writes are then booked a
+// fixed delay ahead, in a ring that tells later reads which banks are taken.
 #include "model/timing/ub_banks.h"
 
 #include <algorithm>
@@ -45,6 +48,7 @@ public:
             const uint32_t block = blocks.numbers[i];
             const uint64_t group = uint64_t{1} << (block & (groups_ - 1));
             const uint32_t bank = ((block >> layer_bits_) * layer_banks_ + (block & (layer_banks_ - 1))) % mask_bits;
+            // A block waits if its bank serves another block, if its group is full, or if a write has the bank.
             if ((used_banks >> bank & 1) != 0 ? served_in_bank[bank] != block
                                               : (full_groups & group) != 0 || (busy_banks >> bank & 1) != 0) {
                 blocks.numbers[kept++] = block;

@@ -1,3 +1,6 @@
+// When an instruction is issued, it is matched with the latest tile that the other unit has handed over in the same
+// bytes of L0C. It may start while the pass over that tile is still under way, but not before that pass starts, nor so
+// early that it would end first.
 #include "model/timing/unit_flags.h"
 
 #include <algorithm>

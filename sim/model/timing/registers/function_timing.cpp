@@ -29,10 +29,11 @@ constexpr uint64_t settling_instructions = 512;
 constexpr uint64_t sampled_instructions = 2048;
 constexpr size_t most_block_instructions = 1024;
 
-/// `Lone` and the two after it have room for one instruction, and so keep those that do not pair apart.
+/// `Lone`, `LoneLoad` and `Store` each have room for one instruction. They keep apart those that cannot start together.
 enum class RegisterUnit : uint8_t { None, Arithmetic, Iterative, Mask, Port, Write, Lone, LoneLoad, Store };
 constexpr size_t register_unit_count = 9;
 
+/// An instruction takes `count` places of a unit for so many cycles.
 struct Hold {
     RegisterUnit unit = RegisterUnit::None;
     uint32_t cycles = 1;
@@ -91,6 +92,7 @@ uint32_t steps_of(const RegisterKeys& chip, isa::Emulation emulation) {
 bool is_load(RegisterCost cost) { return cost >= RegisterCost::Load && cost <= RegisterCost::ScatteredLoad; }
 bool is_store(RegisterCost cost) { return cost >= RegisterCost::Store && cost <= RegisterCost::ScatteredStore; }
 
+/// For each cycle to come, how many places of each unit are taken.
 class Reservations {
 public:
     explicit Reservations(const RegisterKeys& chip)
@@ -198,6 +200,7 @@ private:
         for (uint64_t round = 0; round < sample; ++round) {
             run(body, weight * scale);
         }
+        // The rounds that were not run take as long each as those of the sample.
         skipped_cycles_ += sample == left ? 0 : (now() - before) * (scale - 1);
     }
 

@@ -1,6 +1,6 @@
-// Liveness, from the last instruction to the first. A value is live from where it is made to its last use, and a
-// result spills if it takes their number past the registers, or further. A loop's body is passed twice, so that what
-// the next round needs is live at the end of this one.
+// Liveness analysis, from the last instruction to the first. A value is live from where it is made to its last use. A
+// result spills if it raises the number of live registers, and that number is then more than the chip has. A loop's
+// body is passed twice, so that what the next round needs is live at the end of this one.
 #include "model/timing/registers/spills.h"
 
 #include <algorithm>

@@ -1,3 +1,7 @@
+// An access to UB holds the unit for as many words as its busiest bank must serve, or for each lane if it is atomic. An
+// access to global memory becomes one request for each sector that its lanes touch. A load looks in the data cache
+// first, and a store writes through it. Requests leave through one port, a fixed gap apart and with a limited number in
+// flight. Atomics then take turns at their sector in L2, with those of all cores.
 #include "model/timing/simt/load_store_unit.h"
 
 #include <algorithm>

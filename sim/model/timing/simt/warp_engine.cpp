@@ -1,3 +1,9 @@
+// Discrete-event simulation of one thread block, with a priority queue of the warps that are ready.
+//
+// A warp does not wait for a load when it issues it. It runs on, and notes as debts when its loads and stores will end
+// and how much arithmetic it has passed. At an instruction that needs its loads, it pays these in turn: it waits for
+// the loads, then takes its scheduler for the arithmetic, and at a barrier, a fence or its end also waits for its
+// stores. Each wait is charged to the shape that caused it, which gives the time of each source line.
 #include "model/timing/simt/warp_engine.h"
 
 #include <algorithm>

@@ -47,12 +47,13 @@ private:
     using Alarm = std::pair<Tick, uint32_t>;
 
     void run_warp(uint32_t index);
-    /// False if the warp has to wait first.
+    /// Pays the warp's next debt. Returns true if none was left, and otherwise the warp runs again later.
     bool settle(uint32_t index, bool with_stores);
     void run_access(uint32_t index, Tick now);
     void arrive_at_barrier(uint32_t index);
     /// Moves the warp's clock on, at the expense of a shape.
     void wait(uint32_t index, Debt until);
+    /// Steps past the warp's next instruction, and adds that one's arithmetic to its debts.
     void pass(Warp& warp) const;
 
     SimtChip& chip_;
