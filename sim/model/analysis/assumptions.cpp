@@ -1,7 +1,9 @@
-// A first-order estimate, with no re-timing. Each large part of the critical path has a price that follows from the
-// hardware alone: an instruction's cost, a latency, a bandwidth. A key's share is how much those prices rise when it is
-// twice as slow, each weighted by its part's share of the time. What shows only in queues, such as L2's ways, has no
-// price.
+// Sensitivity analysis to first order, without timing the launch again.
+//
+// Each large part of the critical path has a price that follows from the hardware alone: an instruction's cost, a
+// latency or a bandwidth. Each assumed key in turn is made twice as slow, and the parts are priced again. The key's
+// share is how much the prices change, each weighted by its part's share of the time. A key that acts only through
+// queues and caches, such as L2's ways, changes no price and so is never named.
 #include "model/analysis/assumptions.h"
 
 #include <algorithm>
@@ -31,7 +33,7 @@ struct PricedPart {
     Price price;
 };
 
-/// Of all the C++ and library calls on the core with the most instructions of each kind.
+/// The price of all the C++ and library calls in the longest stream of each kind of core.
 Price scalar_code_price(const isa::Launch& launch) {
     std::array<const isa::Stream*, 2> longest{};
     for (const isa::Stream& stream : launch.streams) {

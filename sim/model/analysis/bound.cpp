@@ -1,3 +1,8 @@
+// Names a launch's limit by a list of rules, of which the first that holds wins. A launch that spends over half of its
+// time starting is bound by latency. One that uses the host link more than any memory or unit is bound by that. One
+// that mostly runs threads has the rules of simt/warps.cpp. Otherwise the limit is an arithmetic unit or a level of
+// memory that is saturated, or failing that a unit, a level or a copy engine that is dominant. If nothing is, the pipes
+// mostly wait, and the limit is latency.
 #include "model/analysis/bound.h"
 
 #include <algorithm>

@@ -10,7 +10,7 @@
 namespace davsim::analysis {
 
 struct Bound {
-    std::string kind; ///< "memory", "compute", "scalar" or "latency"
+    std::string kind; ///< "memory", "compute", "scalar", "host link" or "latency"
     std::string reason;
 };
 

@@ -1,3 +1,4 @@
+// Lists each memory's buffers by address, and groups them into variables: those with the same name, line and queue.
 #include "model/analysis/buffers.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// The counters of each block on each core, as the chip's profiler gives them. Times are the differences between the
+// core's running totals after this block and after the one before. Bytes and instructions are counted from the trace.
 #include "model/analysis/counters.h"
 
 #include "common/base/names.h"

@@ -1,3 +1,6 @@
+// Turns the observer's critical path, which is by shape and cause, into times by source line and by named cause. The
+// Vector unit's work is split into start-up and the rest, a thread block's time is shared among the lines of its
+// threads, and the launch's overhead is added, so that the parts add up to the launch's time.
 #include "model/analysis/critical_path.h"
 
 #include <algorithm>

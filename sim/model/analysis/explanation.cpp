@@ -1,3 +1,7 @@
+// Works out four views of a launch from its counts. Stalls give the reasons for each pipe's idle time. The roofline
+// sets the FLOPS that were reached against the lowest of the arithmetic peak and each memory's bandwidth times the
+// operations for each byte. Grades compare a figure with fixed marks. A launch is at the hardware's limit if work that
+// cannot be avoided keeps one resource busy for nearly all of its time.
 #include "model/analysis/explanation.h"
 
 #include <algorithm>

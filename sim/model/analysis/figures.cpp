@@ -1,3 +1,5 @@
+// Converts the model's ticks and byte counts to times, rates and shares. Rates are over the time that the cores run,
+// without the launch's overhead. A pipe's figures are means over the cores of one kind.
 #include "model/analysis/figures.h"
 
 #include <algorithm>
@@ -176,7 +178,7 @@ results::LaunchFigures figures_of(const config::Hardware& hardware, const isa::L
     figures.bound = std::move(bound.kind);
     figures.bound_reason = std::move(bound.reason);
     figures.confidence = confidence_of(hardware, figures);
-    // Only work makes a unit the bound, but reports give what the chip's profiler would.
+    // The bound was found from real work alone. Reports also count the waits that the chip's profiler takes for work.
     count_pipes([](const timing::PipeTiming& pipe) { return pipe.busy + pipe.counted_waits; });
     return figures;
 }

@@ -1,3 +1,5 @@
+// Splits the program's time into parts that add up to it. Where several things happen at once, the moment counts for
+// the first of these: work on the device, copies over the link, allocation, and other calls.
 #include "model/analysis/host_account.h"
 
 #include <algorithm>

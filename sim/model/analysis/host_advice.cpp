@@ -1,3 +1,6 @@
+// Tries changes to the host's calls. It edits a copy of the list of steps, runs that on a new timeline, and takes the
+// ratio of the two lengths as the gain. Reusing allocations and pinning buffers are timed in this way. For overlapping
+// copies and for moving less it cannot know what the new calls would be, so it gives an upper bound.
 #include "model/analysis/host_advice.h"
 
 #include <algorithm>
@@ -35,7 +38,8 @@ struct Blame {
     std::map<uint32_t, double> seconds_by_site;
 };
 
-/// The traces are gone, so in a trial launches take turns, each for the time that it added to those before it.
+/// The traces are gone, so launches cannot be timed side by side again. In a trial they take turns instead, each for
+/// the time by which it outlasted those that began before it.
 std::vector<HostStep> in_turns(std::vector<HostStep> steps) {
     std::vector<HostStep*> launches;
     for (HostStep& step : steps) {

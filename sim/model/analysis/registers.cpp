@@ -1,3 +1,5 @@
+// A vector function's time depends on nothing outside it, so the figures of one call are multiplied by the number of
+// calls, and summed by source line.
 #include "model/analysis/registers.h"
 
 #include <cmath>

@@ -1,3 +1,5 @@
+// Converts the schedule that the observer recorded to the form that pages and trace viewers show: ticks become
+// microseconds, and shapes become a table of operations with names and source lines.
 #include "model/analysis/schedule.h"
 
 #include <algorithm>
@@ -52,6 +54,7 @@ private:
     std::map<std::tuple<std::string, SourceLocation, uint64_t>, uint32_t> known_;
 };
 
+/// Gives each operation that runs thread blocks the source lines that its threads ran.
 void add_thread_lines(const TimedLaunch& timed, OperationTable& numbers, std::vector<results::Operation>& operations) {
     const isa::Launch& launch = timed.launch;
     std::map<uint32_t, std::vector<bool>> warp_shapes_by_operation;

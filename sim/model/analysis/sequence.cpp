@@ -48,7 +48,7 @@ double add_needs(const config::Hardware& hardware, const LaunchFigures& launch, 
                                  : stores                ? left(spared.written, all.written)
                                                          : 1;
             spared_us += (1 - share) * pipe.busy_us;
-            // One kernel's loops serve both.
+            // The scalar units' times do not add up, since the fused kernel has one set of loops.
             needs_us[index_of(kind) * pipe_count + index_of(pipe.pipe)] +=
                 pipe.pipe == Pipe::Scalar ? 0 : share * pipe.busy_us;
         }
@@ -148,14 +148,14 @@ std::vector<results::Advice> fusion_advice(const config::Hardware& hardware, con
             writers[tensor.address] += tensor.write_bytes != 0 ? 1 : 0;
         }
     }
-    // A loop writes and reads its tensors once in each round.
+    // A loop of the host's writes and reads its tensors once in each round, so only reads beyond the writes are someone
+    // else's.
     const auto has_other_readers = [&](uint64_t address) { return readers.at(address) > writers.at(address); };
     std::map<std::pair<std::string, std::string>, Fusion> fusions;
     for (size_t index = 1; index < run.launches.size(); ++index) {
         const LaunchFigures& first = run.launches[index - 1];
         const LaunchFigures& second = run.launches[index];
-        // A kernel that is launched again is a loop of the host's, and one that overlaps has no time of its own to
-        // give.
+        // A kernel that follows itself is a loop of the host's. A launch that overlaps others would save no time.
         if (name_of(first) == name_of(second) || !first.beside.empty() || !second.beside.empty()) {
             continue;
         }

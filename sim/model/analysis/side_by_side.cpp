@@ -86,6 +86,7 @@ void SideBySide::reach(size_t index, const timing::HostStep& step, double time) 
 std::optional<timing::LaunchQueue::Ended> SideBySide::run_until(double limit) {
     std::optional<Ended> ended;
     if (!is_broken_ && !ready_.empty() && (shared_chip_ || ready_.size() > 1)) {
+        // It stays set if `run_together` throws.
         is_broken_ = true;
         ended = run_together(limit);
         is_broken_ = false;
@@ -135,6 +136,8 @@ std::optional<timing::LaunchQueue::Ended> SideBySide::run_together(double limit)
     return Ended{ended->id, time};
 }
 
+/// Takes the oldest copy of the chip, and brings it up to now: it runs the launches that have ended since then again,
+/// and shows it the host's copies.
 void SideBySide::roll_back() {
     shared_chip_ = std::move(held_.begin()->second.before);
     const std::vector<timing::HostStep>& steps = timeline_.steps();

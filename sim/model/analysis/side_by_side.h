@@ -45,6 +45,7 @@ public:
     static constexpr size_t most_launches_held = 1024;
 
 private:
+    /// A launch's trace, and for some launches a copy of the chip as it was before.
     struct Held {
         std::shared_ptr<const isa::Launch> launch;
         uint64_t bytes = 0;

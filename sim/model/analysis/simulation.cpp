@@ -1,3 +1,6 @@
+// Each launch is timed alone as soon as it comes, explained, and given its advice. It then joins the host's timeline,
+// where `SideBySide` times it again if it overlaps others. `finish` puts those later figures in place of the first, and
+// adds what concerns the whole program.
 #include "model/analysis/simulation.h"
 
 #include <algorithm>
@@ -29,9 +32,8 @@ constexpr size_t most_steady_launches = 64;
 struct Simulation::State {
     State(const config::Hardware& hardware, SimulationOptions given) : chip(hardware), options(std::move(given)) {}
 
-    /// A warm-up leaves nothing behind but the lines in L2.
     unsigned warmup() const { return options.cold ? 0 : options.warmup; }
-    /// `progress` counts passes.
+    /// Empties the caches for a cold launch, or warms them by running it. `progress` counts those passes.
     void prepare(timing::Chip& target, const isa::Launch& launch, bool is_alone,
                  const timing::Progress& progress) const;
     timing::Pass pass(const ScheduleBudget& budget) const;

@@ -14,7 +14,8 @@ namespace {
 
 constexpr double step_hz = 10e6;
 
-/// A pipe that reaches global memory is busy while it waits too, so only the width of its path counts.
+/// The part of the launch's time that stretches with the clock: the busiest pipe's work. A pipe that reaches global
+/// memory is busy while it waits too, so for it only the width of its path counts.
 double clocked_us(const TimedLaunch& timed) {
     double longest_us = 0;
     for (const timing::CoreTiming& core : timed.timing.cores) {

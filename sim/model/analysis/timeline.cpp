@@ -1,3 +1,6 @@
+// Chooses the small timeline that a terminal shows. It takes the busiest core, and in a mixed kernel also the busiest
+// of the other kind in its AI Core. The window is cut from the sample that the core kept, so that it shows a few
+// instructions of each pipe, and is then divided into slices, each with the share of it that a pipe was busy.
 #include "model/analysis/timeline.h"
 
 #include <algorithm>

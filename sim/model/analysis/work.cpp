@@ -1,3 +1,4 @@
+// Counts how often each shape runs on each kind of core, and multiplies by what one instruction of that shape does.
 #include "model/analysis/work.h"
 
 #include <vector>

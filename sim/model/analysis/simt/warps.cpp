@@ -1,3 +1,5 @@
+// Counts the active lanes, requests and bank conflicts of each warp instruction from the trace, and sums them by shape
+// and by source line. The share of time that each shape took comes from the timing model.
 #include "model/analysis/simt/warps.h"
 
 #include <algorithm>
@@ -79,7 +81,7 @@ std::vector<WarpUse> warp_uses(const config::Hardware& hardware, const isa::Laun
                                const timing::SimtTiming& timing) {
     const isa::SimtTrace& trace = launch.simt;
     std::vector<WarpUse> uses(trace.shapes.size());
-    // Most instructions differ from the last of their shape only by whole sectors.
+    // Most instructions differ from the last of their shape only by whole sectors, and so have the same counts.
     std::vector<std::pair<isa::WarpInstruction, WarpUse>> latest(trace.shapes.size());
     for (const isa::ThreadBlock& block : trace.blocks) {
         for (const isa::WarpInstruction& instruction : block.instructions) {
