@@ -148,6 +148,10 @@ uint32_t davsim::acl::number_of_stream(aclrtStream stream) {
     return number;
 }
 
+const char* aclGetRecentErrMsg() { return std::exchange(thread_state.last_message, nullptr); }
+
+aclError aclrtGetLastError(aclrtLastErrLevel /*level*/) { return std::exchange(thread_state.last_error, ACL_SUCCESS); }
+
 aclError aclInit(const char* configPath) {
     const LibraryCall call;
     DeviceState& state = device_state();

@@ -2,9 +2,6 @@
 // the one read that would have ended the poll. Their workspace is never written.
 #include "ascendc/cross_core.h"
 
-#include <bit>
-
-#include "ascendc/ascend950/scalar.h"
 #include "ascendc/system.h"
 #include "davsim/intrinsics.h"
 #include "davsim/rules.h"
@@ -16,10 +13,6 @@ namespace {
 
 /// The cross-core flags that SyncAll keeps for itself.
 enum SyncAllFlag { AmongCubes = 11, VectorsToCube = 12, CubeToVectors = 13, AmongVectors = 14 };
-
-struct MutexIds {
-    uint32_t taken = 0;
-};
 
 struct BlockOrder {
     bool has_waited = false;
@@ -99,28 +92,6 @@ void cross_core_wait(int id, pipe_t pipe) {
     const LibraryCall call;
     mm::note_own_flag(id, true);
     wait_for_signal_on(pipe != PIPE_ALL && chip_has(Feature::PipeAwaitsFlag) ? pipe_of(pipe) : Pipe::Scalar, id);
-}
-
-uint8_t take_mutex_id() {
-    const LibraryCall call(LibraryCost::Call);
-    constexpr unsigned for_kernels = 28;
-    uint32_t& taken = core_state<MutexIds>().taken;
-    const unsigned id = std::countr_one(taken);
-    if (id >= for_kernels) {
-        stop({.kind = Fault::FlagMisuse, .message = "all 28 mutexes are taken", .fix = "call ReleaseMutexID sooner"});
-    }
-    taken |= 1U << id;
-    return id;
-}
-
-void give_back_mutex_id(uint8_t id) {
-    const LibraryCall call(LibraryCost::Call);
-    uint32_t& taken = core_state<MutexIds>().taken;
-    if (id >= mutex_count || (taken >> id & 1) == 0) {
-        return report(
-            {.kind = Fault::FlagMisuse, .message = "ReleaseMutexID has an id that AllocMutexID has not given"});
-    }
-    taken &= ~(1U << id);
 }
 
 void sync_all(bool vector_cores_only) {

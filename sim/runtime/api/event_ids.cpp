@@ -1,11 +1,17 @@
 // The eight event ids of each pair of pipes.
 #include <algorithm>
+#include <bit>
 
+#include "ascendc/ascend950/scalar.h"
 #include "common/base/names.h"
 #include "runtime/api/queue_state.h"
 
 namespace davsim::ascendc {
 namespace {
+
+struct MutexIds {
+    uint32_t taken = 0; ///< A bit for each id
+};
 
 PipePair pipes_of_event(AscendC::HardEvent event) {
     if (event >= AscendC::HardEvent::MAX) {
@@ -91,6 +97,28 @@ void release_event_id(AscendC::HardEvent event, int id) {
             .severity = Severity::Warning,
             .message = message.c_str(),
             .fix = "release only what AllocEventID gave, and only once; FetchEventID reserves nothing"});
+}
+
+uint8_t take_mutex_id() {
+    const LibraryCall call(LibraryCost::Call);
+    constexpr unsigned for_kernels = 28;
+    uint32_t& taken = core_state<MutexIds>().taken;
+    const unsigned id = std::countr_one(taken);
+    if (id >= for_kernels) {
+        stop({.kind = Fault::FlagMisuse, .message = "all 28 mutexes are taken", .fix = "call ReleaseMutexID sooner"});
+    }
+    taken |= 1U << id;
+    return id;
+}
+
+void give_back_mutex_id(uint8_t id) {
+    const LibraryCall call(LibraryCost::Call);
+    uint32_t& taken = core_state<MutexIds>().taken;
+    if (id >= mutex_count || (taken >> id & 1) == 0) {
+        return report(
+            {.kind = Fault::FlagMisuse, .message = "ReleaseMutexID has an id that AllocMutexID has not given"});
+    }
+    taken &= ~(1U << id);
 }
 
 } // namespace davsim::ascendc

@@ -1,8 +1,11 @@
 // What the macros of register/tilingdata_base.h say of a host's tiling structs.
 #include <algorithm>
+#include <cstring>
 
 #include <boost/core/demangle.hpp>
+#include <fmt/core.h>
 
+#include "davsim/intrinsics/library.h"
 #include "register/tilingdata_base.h"
 #include "runtime/api/operators/host_state.h"
 
@@ -48,6 +51,16 @@ void note_written(const void* buffer, const std::type_info& type, size_t bytes) 
     std::string name = boost::core::demangle(type.name());
     name = name.substr(0, name.find('<'));
     operators::host_state().written_structs[buffer] = {name.substr(name.rfind(':') + 1), bytes};
+}
+
+void save_to_buffer(void* buffer, uint64_t capacity, const void* data, uint64_t bytes) {
+    const LibraryCall call;
+    if (capacity < bytes) {
+        const std::string message = fmt::format("SaveToBuffer has {} B for a tiling of {} B", capacity, bytes);
+        report({.kind = Fault::OutOfBounds, .message = message.c_str(), .fix = "make the buffer GetDataSize() bytes"});
+        return;
+    }
+    std::memcpy(buffer, data, bytes);
 }
 
 } // namespace davsim::tiling

@@ -1,7 +1,7 @@
 // Welford's running mean and sum of squared differences, kept apart for each lane and joined at the end.
 #include "ascendc/rows/normalize.h"
 #include "davsim/architecture.h"
-#include "runtime/api/rows/tile.h"
+#include "runtime/api/rows/shared.h"
 
 namespace davsim::ascendc::rowwise {
 

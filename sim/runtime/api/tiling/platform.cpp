@@ -1,15 +1,13 @@
 #include <algorithm>
 #include <atomic>
-#include <cstring>
-
-#include <fmt/core.h>
+#include <cctype>
+#include <map>
 
 #include "ascendc/system.h"
 #include "davsim/architecture.h"
 #include "davsim/intrinsics/library.h"
 #include "davsim/operator_host.h"
 #include "davsim/runtime.h"
-#include "register/tilingdata_base.h"
 #include "runtime/api/tiling/questions.h"
 #include "tiling/platform/platform_info.h"
 
@@ -186,13 +184,3 @@ uint32_t PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatformInfo& pla
 }
 
 } // namespace fe
-
-void davsim::tiling::save_to_buffer(void* buffer, uint64_t capacity, const void* data, uint64_t bytes) {
-    const LibraryCall call;
-    if (capacity < bytes) {
-        const std::string message = fmt::format("SaveToBuffer has {} B for a tiling of {} B", capacity, bytes);
-        report({.kind = Fault::OutOfBounds, .message = message.c_str(), .fix = "make the buffer GetDataSize() bytes"});
-        return;
-    }
-    std::memcpy(buffer, data, bytes);
-}

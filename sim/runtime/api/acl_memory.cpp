@@ -1,12 +1,6 @@
-#include "acl/acl.h"
-
-#include <utility>
-
-#include "davsim/float_bits.h"
 #include "davsim/host_order.h"
 #include "davsim/intrinsics/library.h"
 #include "runtime/api/acl_state.h"
-#include "runtime/rt.h"
 
 using davsim::LibraryCall;
 using davsim::Placement;
@@ -14,8 +8,6 @@ using namespace davsim::acl;
 
 namespace {
 
-/// With each context's default stream.
-constexpr size_t most_streams = 1984;
 constexpr size_t most_async_row_bytes = 5'000'000;
 constexpr size_t most_async_rows = size_t{5} * 1024 * 1024;
 constexpr uintptr_t host_page_bytes = 4096;
@@ -159,83 +151,6 @@ aclError queue_set(void* destination, size_t capacity, int32_t byte, size_t byte
 
 } // namespace
 
-const char* aclGetRecentErrMsg() { return std::exchange(thread_state.last_message, nullptr); }
-
-aclError aclrtGetLastError(aclrtLastErrLevel /*level*/) { return std::exchange(thread_state.last_error, ACL_SUCCESS); }
-
-aclError aclrtCreateStream(aclrtStream* stream) {
-    const LibraryCall call;
-    if (const aclError error = give_back<aclrtStream>(stream, nullptr)) {
-        return error;
-    }
-    if (const aclError error = check_context()) {
-        return error;
-    }
-    if (acl_state().streams.size() + acl_state().contexts.size() >= most_streams) {
-        return reported_failure(ACL_ERROR_RT_NO_STREAM_RESOURCE, davsim::Fault::Capacity,
-                                "the call fails, because a device has at most 1984 streams");
-    }
-    return give_back(stream, acl_state().streams.create(thread_state.current_context));
-}
-
-aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/, uint32_t /*flag*/) {
-    const LibraryCall call;
-    return aclrtCreateStream(stream);
-}
-
-aclError aclrtDestroyStream(aclrtStream stream) {
-    const LibraryCall call;
-    if (const aclError error = stream == nullptr ? null_argument() : check_own_stream(stream)) {
-        return error;
-    }
-    davsim::destroy_stream(davsim::stream_of(stream));
-    acl_state().streams.destroy(stream);
-    return ACL_SUCCESS;
-}
-
-aclError aclrtSynchronizeStream(aclrtStream stream) {
-    const LibraryCall call;
-    if (const aclError error = check_stream(stream)) {
-        return error;
-    }
-    davsim::synchronize(number_of_stream(stream));
-    return ACL_SUCCESS;
-}
-
-aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeoutMs*/) {
-    const LibraryCall call;
-    return aclrtSynchronizeStream(stream);
-}
-
-aclError aclrtSynchronizeDevice() {
-    const LibraryCall call;
-    if (const aclError error = check_context()) {
-        return error;
-    }
-    davsim::synchronize_all();
-    return ACL_SUCCESS;
-}
-
-aclError aclrtSynchronizeDeviceWithTimeout(int32_t /*timeoutMs*/) {
-    const LibraryCall call;
-    return aclrtSynchronizeDevice();
-}
-
-rtError_t rtStreamCreate(rtStream_t* stream, int32_t /*priority*/) {
-    const LibraryCall call;
-    return aclrtCreateStream(stream);
-}
-
-rtError_t rtStreamDestroy(rtStream_t stream) {
-    const LibraryCall call;
-    return aclrtDestroyStream(stream);
-}
-
-rtError_t rtStreamSynchronize(rtStream_t stream) {
-    const LibraryCall call;
-    return aclrtSynchronizeStream(stream);
-}
-
 aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy /*policy*/) {
     const LibraryCall call;
     return allocate_into(pointer, bytes, Placement::Device);
@@ -332,34 +247,4 @@ aclError aclrtMemset(void* dst, size_t dstBytes, int32_t byte, size_t bytes) {
 aclError aclrtMemsetAsync(void* dst, size_t dstBytes, int32_t byte, size_t bytes, aclrtStream stream) {
     const LibraryCall call;
     return queue_set(dst, dstBytes, byte, bytes, stream, true);
-}
-
-float aclFloat16ToFloat(aclFloat16 value) { return davsim::half_bits_to_float(value); }
-
-aclFloat16 aclFloatToFloat16(float value) { return davsim::float_to_half_bits(value); }
-
-size_t aclDataTypeSize(aclDataType type) {
-    switch (type) {
-    case ACL_INT8:
-    case ACL_UINT8:
-    case ACL_HIFLOAT8:
-    case ACL_FLOAT8_E5M2:
-    case ACL_FLOAT8_E4M3FN:
-    case ACL_FLOAT8_E8M0:
-    case ACL_BOOL: return 1;
-    case ACL_FLOAT16:
-    case ACL_BF16:
-    case ACL_INT16:
-    case ACL_UINT16: return 2;
-    case ACL_FLOAT:
-    case ACL_INT32:
-    case ACL_COMPLEX32:
-    case ACL_UINT32: return 4;
-    case ACL_DOUBLE:
-    case ACL_INT64:
-    case ACL_COMPLEX64:
-    case ACL_UINT64: return 8;
-    case ACL_COMPLEX128: return 16;
-    default: return 0;
-    }
 }
