@@ -1,3 +1,4 @@
+#include "common/base/units.h"
 #include "davsim/host_order.h"
 #include "davsim/intrinsics/library.h"
 #include "runtime/api/acl_state.h"
@@ -158,7 +159,7 @@ aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy /*policy
 
 aclError aclrtMallocAlign32(void** pointer, size_t bytes, aclrtMemMallocPolicy policy) {
     const LibraryCall call;
-    return aclrtMalloc(pointer, (bytes + 31) / 32 * 32, policy);
+    return aclrtMalloc(pointer, davsim::round_up<size_t>(bytes, 32), policy);
 }
 
 aclError aclrtFree(void* pointer) {

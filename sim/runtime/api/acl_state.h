@@ -31,9 +31,9 @@ public:
             change(found->second);
         }
     }
-    bool destroy(const void* handle) {
+    void destroy(const void* handle) {
         const std::scoped_lock lock(mutex_);
-        return live_.erase(const_cast<void*>(handle)) != 0;
+        live_.erase(const_cast<void*>(handle));
     }
     bool has_given_out(const void* handle) const {
         const std::scoped_lock lock(mutex_);

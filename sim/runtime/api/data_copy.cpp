@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <fmt/core.h>
+
 #include "ascendc/data_copy_layout.h"
 #include "ascendc/pipe.h"
 #include "common/base/names.h"
@@ -141,8 +143,8 @@ void data_copy(Address destination, Address source, uint64_t bytes, DataType typ
     check_atomic_type(destination, type);
     const uint64_t tail_bytes = bytes % block_bytes;
     if (tail_bytes != 0) {
-        const std::string message = "DataCopy moves whole blocks of 32 B, so it drops the last " +
-                                    std::to_string(tail_bytes) + " B of these " + std::to_string(bytes) + " B";
+        const std::string message = fmt::format(
+            "DataCopy moves whole blocks of 32 B, so it drops the last {} B of these {} B", tail_bytes, bytes);
         report({.kind = Fault::Truncated,
                 .severity = Severity::Warning,
                 .message = message.c_str(),

@@ -2,8 +2,11 @@
 #include <algorithm>
 #include <bit>
 
+#include <fmt/core.h>
+
 #include "ascendc/ascend950/scalar.h"
 #include "common/base/names.h"
+#include "common/base/text.h"
 #include "runtime/api/queue_state.h"
 
 namespace davsim::ascendc {
@@ -12,6 +15,9 @@ namespace {
 struct MutexIds {
     uint32_t taken = 0; ///< A bit for each id
 };
+
+/// "MTE2_V", as in HardEvent.
+std::string event_name(PipePair pipes) { return fmt::format("{}_{}", name_of(pipes.from), name_of(pipes.to)); }
 
 PipePair pipes_of_event(AscendC::HardEvent event) {
     if (event >= AscendC::HardEvent::MAX) {
@@ -44,10 +50,8 @@ PipePair pipes_of_event(AscendC::HardEvent event) {
         notes.push_back(holder + " holds " + std::to_string(share.ids));
         related.push_back({share.site, notes.back().c_str()});
     }
-    std::string message = "all 8 event ids of " + event_name(pipes) + " are taken, so the chip would hang:";
-    for (const std::string& note : notes) {
-        message += (&note == &notes.front() ? " " : ", ") + note;
-    }
+    const std::string message = fmt::format("all 8 event ids of {} are taken, so the chip would hang: {}",
+                                            event_name(pipes), join(notes, ", "));
     stop({.kind = Fault::QueueMisuse,
           .message = message.c_str(),
           .fix = "keep to 8 buffers at one position, call FreeAllEvent on a queue that is done, and pair each "
@@ -57,10 +61,6 @@ PipePair pipes_of_event(AscendC::HardEvent event) {
 }
 
 } // namespace
-
-std::string event_name(PipePair pipes) {
-    return std::string(name_of(pipes.from)).append("_").append(name_of(pipes.to));
-}
 
 int lowest_free_event(const QueueState& state, PipePair pipes) {
     const auto& holders = state.events[event_code(pipes.from, pipes.to)];
@@ -92,7 +92,7 @@ void release_event_id(AscendC::HardEvent event, int id) {
         return;
     }
     const std::string message =
-        "ReleaseEventID is given id " + std::to_string(id) + " of " + event_name(pipes) + ", which is not reserved";
+        fmt::format("ReleaseEventID is given id {} of {}, which is not reserved", id, event_name(pipes));
     report({.kind = Fault::FlagMisuse,
             .severity = Severity::Warning,
             .message = message.c_str(),

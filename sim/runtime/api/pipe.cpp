@@ -1,6 +1,8 @@
 // Handing out local memory, from the bottom up and in the order of the calls.
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "ascendc/system.h"
 #include "common/base/units.h"
 #include "davsim/rules.h"
@@ -37,8 +39,8 @@ void check_fits_pool(const Arena& arena, Memory memory, uint64_t end_bytes) {
         stop({.kind = Fault::QueueMisuse, .message = "the buffer's position is not in its TBufPool's memory"});
     }
     if (end_bytes > arena.pool.bytes) {
-        const std::string message = "the buffers need " + std::to_string(end_bytes) + " B, but their TBufPool has " +
-                                    std::to_string(arena.pool.bytes) + " B";
+        const std::string message =
+            fmt::format("the buffers need {} B, but their TBufPool has {} B", end_bytes, arena.pool.bytes);
         report({.kind = Fault::Capacity, .message = message.c_str(), .fix = "give InitBufPool a greater length"});
     }
 }
@@ -194,7 +196,7 @@ QueueNumber init_queue(Arena& arena, const void* owner, Route route, int32_t dep
                        bool is_shared) {
     const LibraryCall call(LibraryCost::QueueCall);
     if (buffers < 1 || buffers > most_buffers) {
-        const std::string message = "InitBuffer is asked for " + std::to_string(buffers) + " buffers";
+        const std::string message = fmt::format("InitBuffer is asked for {} buffers", buffers);
         stop({.kind = Fault::QueueMisuse,
               .message = message.c_str(),
               .fix = "its arguments are the queue, the number of buffers (1 to 64), and the bytes in each"});
@@ -256,8 +258,7 @@ LocalView part_of(LocalView buffer, uint32_t offset_bytes, uint32_t bytes) {
     const LibraryCall call;
     const uint64_t end_bytes = uint64_t{offset_bytes} + bytes;
     if (end_bytes > buffer.bytes) {
-        const std::string message =
-            "the tensor ends " + std::to_string(end_bytes) + " B into a TBuf of " + std::to_string(buffer.bytes) + " B";
+        const std::string message = fmt::format("the tensor ends {} B into a TBuf of {} B", end_bytes, buffer.bytes);
         report({.kind = Fault::OutOfBounds,
                 .severity = Severity::Warning,
                 .message = message.c_str(),

@@ -2,6 +2,8 @@
 // buffer's next AllocTensor waits for. The waits stall a pipe, never the scalar unit.
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "runtime/api/queue_state.h"
 
 namespace davsim::ascendc {
@@ -66,9 +68,9 @@ bool has_room(const Queue& queue) { return queue.enqueued.size() < queue.depth; 
             related.push_back({buffer.allocated_at, "allocated here and not yet freed"});
         }
     }
-    const std::string message = "AllocTensor would wait for ever: the queue has " +
-                                std::to_string(queue.buffers.size()) +
-                                (queue.buffers.size() == 1 ? " buffer" : " buffers") + " and none is free";
+    const std::string message =
+        fmt::format("AllocTensor would wait for ever: the queue has {} buffer{} and none is free", queue.buffers.size(),
+                    queue.buffers.size() == 1 ? "" : "s");
     stop({.kind = Fault::QueueMisuse,
           .message = message.c_str(),
           .fix = "call FreeTensor on each tensor when it is done with, or give InitBuffer more buffers",

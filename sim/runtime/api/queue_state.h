@@ -78,9 +78,6 @@ void retire_queues(QueueState& state, const Arena& arena);
 /// Takes back all its buffers, and leaves the core's modes as they are.
 void release_arena(Arena& arena);
 
-/// "MTE2_V", as in HardEvent.
-std::string event_name(PipePair pipes);
-
 /// Stops the program, naming the holders, if all ids are held.
 int lowest_free_event(const QueueState& state, PipePair pipes);
 

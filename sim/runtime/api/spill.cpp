@@ -1,8 +1,11 @@
 // The SPM buffer: global memory that a TPipe spills UB into.
 #include <string>
 
+#include <fmt/core.h>
+
 #include "ascendc/data_copy.h"
 #include "ascendc/pipe.h"
+#include "common/base/units.h"
 
 namespace davsim::ascendc {
 namespace {
@@ -25,9 +28,8 @@ void spill(Address local, const AscendC::DataCopyParams& params, int32_t offset_
     const int64_t gap = is_write ? params.dstStride : params.srcStride;
     const int64_t end_bytes = offset_bytes + (params.blockCount * (params.blockLen + gap) - gap) * block_bytes;
     if (offset_bytes < 0 || end_bytes > space.bytes) {
-        const std::string message = "the copy takes bytes " + std::to_string(offset_bytes) + " to " +
-                                    std::to_string(end_bytes) + " of an SPM buffer that has " +
-                                    std::to_string(space.bytes) + " B";
+        const std::string message = fmt::format("the copy takes bytes {} to {} of an SPM buffer that has {} B",
+                                                offset_bytes, end_bytes, space.bytes);
         stop({.kind = Fault::OutOfBounds, .message = message.c_str(), .fix = "call InitSpmBuffer with enough bytes"});
     }
     // The manual's examples set no flags around a spill, and do not say which pipes it waits for.
@@ -39,7 +41,7 @@ void spill(Address local, const AscendC::DataCopyParams& params, int32_t offset_
 
 void spill(Address local, uint32_t bytes, int32_t offset_bytes, bool is_write) {
     const LibraryCall call;
-    spill(local, {1, (int64_t{bytes} + block_bytes - 1) / block_bytes, 0, 0}, offset_bytes, is_write);
+    spill(local, {1, ceil_div<int64_t>(bytes, block_bytes), 0, 0}, offset_bytes, is_write);
 }
 
 } // namespace davsim::ascendc

@@ -10,6 +10,10 @@ namespace davsim::ascendc {
 struct ProductRegisters {
     bool hf32 = false;
     bool ties_to_zero = false;
+
+    cube::Hf32 hf32_mode() const {
+        return !hf32 ? cube::Hf32::Off : ties_to_zero ? cube::Hf32::TiesToZero : cube::Hf32::TiesToEven;
+    }
 };
 
 inline cube::UnitFlag unit_flag_field(uint8_t value) {

@@ -5,11 +5,6 @@
 namespace davsim::ascendc {
 namespace {
 
-cube::Hf32 hf32_mode() {
-    const auto& registers = core_state<ProductRegisters>();
-    return !registers.hf32 ? cube::Hf32::Off : registers.ties_to_zero ? cube::Hf32::TiesToZero : cube::Hf32::TiesToEven;
-}
-
 cube::Start start_of(const AscendC::MmadParams& params, Address c, const Address* bias) {
     if (params.cmatrixInitVal && !params.isBias) {
         return cube::Start::Zero;
@@ -60,7 +55,7 @@ void ascendc_mmad(Address c, Address a, Address b, const Address* bias, OperandT
           .k = side(params.k),
           .start = ascendc::start_of(params, c, bias),
           .unit_flag = ascendc::unit_flag_field(params.unitFlag),
-          .hf32 = ascendc::hf32_mode(),
+          .hf32 = core_state<ascendc::ProductRegisters>().hf32_mode(),
           .k_in_pairs = params.kDirectionAlign,
           .sparse = form.sparse,
           .saturate = ascendc::saturates_floats(),

@@ -12,7 +12,6 @@
 namespace davsim::ascendc::approximations {
 namespace {
 
-using std::numbers::ln2;
 using std::numbers::pi;
 using Coefficients = std::initializer_list<double>;
 

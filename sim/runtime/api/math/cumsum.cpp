@@ -81,7 +81,7 @@ void sum_along_rows(const SummedMatrix& m, Scratch scratch) {
     const Address sums = scratch.take(width * height * sizeof(float));
     const Address lines = m.type == DataType::F32 ? sums : scratch.take(width * height * element_bytes);
     for (const Chunk down : Chunks(m.rows, height)) {
-        const uint64_t used = (down.count + transposed_rows - 1) / transposed_rows * transposed_rows;
+        const uint64_t used = round_up(down.count, transposed_rows);
         const auto line = [&](uint64_t column) { return element_at(sums, DataType::F32, column * used); };
         const Steps v(DataType::F32, used);
         for (const Chunk across : Chunks(m.columns, width)) {

@@ -7,7 +7,8 @@ void combine(VectorOp op, DataType type, const Strided& d, const Strided& a, con
     const auto issue = [&](const Lanes& lanes, auto operand) {
         elementwise({op, type}, lanes, operand(d), operand(a), operand(b));
     };
-    if (walking == Walking::ByRow || (walking == Walking::Shorter && rows <= groups_of(columns, lanes_of(type)))) {
+    if (walking == Walking::ByRow ||
+        (walking == Walking::Shorter && rows <= ceil_div<uint64_t>(columns, lanes_of(type)))) {
         for (uint64_t row = 0; row < rows; ++row) {
             issue(columns, [&](const Strided& whole) { return part(whole, type, row).address; });
         }

@@ -5,8 +5,6 @@
 
 namespace davsim::ascendc {
 
-constexpr uint64_t groups_of(uint64_t count, uint64_t size) { return (count + size - 1) / size; }
-constexpr uint64_t rounded_up(uint64_t count, uint64_t size) { return groups_of(count, size) * size; }
 constexpr uint32_t element_size(DataType type) { return bits_of(type) / 8; }
 constexpr uint32_t lanes_of(DataType type) { return repeat_bytes / element_size(type); }
 

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include <fmt/core.h>
+
 #include "common/base/names.h"
 #include "davsim/architecture.h"
 #include "runtime/api/math/toolkit.h"
@@ -17,16 +19,16 @@ void require_type(const char* function, DataType type, std::initializer_list<Dat
         fix += &other == supported.begin() ? "" : &other + 1 == supported.end() ? " or " : ", ";
         fix += name_of(other);
     }
-    unsupported((std::string(function) + " on " + std::string(name_of(type))).c_str(), fix.c_str());
+    unsupported(fmt::format("{} on {}", function, name_of(type)).c_str(), fix.c_str());
 }
 
 void require_whole_blocks(const char* function, const char* parameter, uint64_t elements, DataType type) {
     if (elements % elements_per_block(type) == 0) {
         return;
     }
-    const std::string message = std::string(function) + " needs rows of whole blocks, and " + parameter +
-                                " gives rows of " + std::to_string(elements) + " " + std::string(name_of(type));
-    const std::string fix = "Pad the rows to a multiple of " + std::to_string(elements_per_block(type)) + " elements";
+    const std::string message = fmt::format("{} needs rows of whole blocks, and {} gives rows of {} {}", function,
+                                            parameter, elements, name_of(type));
+    const std::string fix = fmt::format("Pad the rows to a multiple of {} elements", elements_per_block(type));
     stop({Fault::Misaligned, Severity::Error, message.c_str(), fix.c_str()});
 }
 

@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include <fmt/core.h>
+
 #include "davsim/intrinsics/rearrange.h"
 #include "runtime/api/math/matrices.h"
 #include "runtime/api/math/operands.h"
@@ -33,8 +35,8 @@ Value plus(Value x, const MathOperand& operand, const Rows& rows) { return combi
 void require_multiple(const char* function, const char* whole_name, uint64_t whole, const char* part_name,
                       uint64_t part) {
     if (part == 0 || whole % part != 0) {
-        const std::string what = std::string(function) + " where " + whole_name + " (" + std::to_string(whole) +
-                                 ") is no multiple of " + part_name + " (" + std::to_string(part) + ")";
+        const std::string what =
+            fmt::format("{} where {} ({}) is no multiple of {} ({})", function, whole_name, whole, part_name, part);
         unsupported(what.c_str(), "Check the counts, and the sizes and shapes of the tensors");
     }
 }
@@ -61,7 +63,7 @@ void antiquantize_pieces(const Quantization& q, Scratch scratch, uint64_t pieces
     for (const Chunk chunk : Chunks(pieces, size)) {
         const auto spread = [&](const MathOperand& operand, Address blocks) {
             if (operand.tensor()) {
-                broadcast_to_blocks(operand.type, (chunk.count + blocks_per_repeat - 1) / blocks_per_repeat, blocks,
+                broadcast_to_blocks(operand.type, ceil_div<uint64_t>(chunk.count, blocks_per_repeat), blocks,
                                     rows_of(operand, 0, chunk.first).start);
             }
             return Rows{blocks, q.dst.type, per_block, true};
@@ -121,7 +123,7 @@ void dequant_call(const Quantization& q, AscendC::DequantParams params, AscendC:
         params.calCount % per_block == 0 && params.n % params.calCount == 0) {
         params = {params.n / params.calCount, params.calCount, params.calCount};
     }
-    const uint64_t dst_pitch = (params.n + per_block - 1) / per_block * per_block;
+    const uint64_t dst_pitch = round_up<uint64_t>(params.n, per_block);
 
     Scratch scratch("AscendDequant", q.tmp.tensor());
     const bool per_channel = q.scale.tensor() != nullptr;

@@ -37,7 +37,7 @@ Address Scratch::take(uint64_t bytes) {
 }
 
 uint64_t Scratch::fit(uint64_t wanted, uint64_t bytes_each, uint64_t granule) const {
-    const uint64_t granules = std::max<uint64_t>((wanted + granule - 1) / granule, 1);
+    const uint64_t granules = std::max<uint64_t>(ceil_div(wanted, granule), 1);
     if (bytes_each == 0 || wanted == 0) {
         return granules * granule;
     }
@@ -82,17 +82,17 @@ const Steps& Steps::run(VectorOp op, In d, In a, In b, double scalar) const {
     return *this;
 }
 
-const Steps& Steps::cast_from(DataType from, In d, In a, Rounding rounding) const {
+const Steps& Steps::cast_from(DataType from, In d, In a) const {
     if (from != type_) {
-        issue_step({VectorOp::Cast, type_, from, rounding}, lanes_, d, a, {}, float_to_half_bits(1));
+        issue_step({VectorOp::Cast, type_, from, Rounding::NearestEven}, lanes_, d, a, {}, float_to_half_bits(1));
     } else if (d.address.value != a.address.value) {
         copy(d, a);
     }
     return *this;
 }
 
-const Steps& Steps::cast_to(DataType to, In d, In a, Rounding rounding) const {
-    Steps(to, lanes_).cast_from(type_, d, a, rounding);
+const Steps& Steps::cast_to(DataType to, In d, In a) const {
+    Steps(to, lanes_).cast_from(type_, d, a);
     return *this;
 }
 

@@ -14,6 +14,7 @@
 #include <algorithm>
 
 #include "ascendc/tensor.h"
+#include "common/base/units.h"
 #include "davsim/intrinsics/library.h"
 #include "davsim/intrinsics/vector.h"
 #include "davsim/rules.h"
@@ -51,7 +52,7 @@ constexpr Address element_at(Address start, DataType type, uint64_t index) {
 }
 constexpr uint64_t elements_per_block(DataType type) { return block_bytes * 8 / bits_of(type); }
 /// Rounds a size up to whole blocks.
-constexpr uint64_t block_aligned(uint64_t bytes) { return (bytes + block_bytes - 1) / block_bytes * block_bytes; }
+constexpr uint64_t block_aligned(uint64_t bytes) { return round_up<uint64_t>(bytes, block_bytes); }
 
 /// Temporary space: the caller's tensor or, if `tmp` is null, the UB that no buffer holds.
 /// A copy hands out the same space again. Asking for more than there is stops with a `capacity` finding.
@@ -120,22 +121,19 @@ public:
     const Steps& mul(In d, In a, In b) const { return run(VectorOp::Mul, d, a, b); }
     const Steps& div(In d, In a, In b) const { return run(VectorOp::Div, d, a, b); }
     const Steps& max(In d, In a, In b) const { return run(VectorOp::Max, d, a, b); }
-    const Steps& min(In d, In a, In b) const { return run(VectorOp::Min, d, a, b); }
     const Steps& adds(In d, In a, double s) const { return run(VectorOp::Adds, d, a, {}, s); }
     const Steps& muls(In d, In a, double s) const { return run(VectorOp::Muls, d, a, {}, s); }
     const Steps& maxs(In d, In a, double s) const { return run(VectorOp::Maxs, d, a, {}, s); }
     const Steps& mins(In d, In a, double s) const { return run(VectorOp::Mins, d, a, {}, s); }
-    const Steps& axpy(In d, In a, double s) const { return run(VectorOp::Axpy, d, a, {}, s); }
     const Steps& exp(In d, In a) const { return run(VectorOp::Exp, d, a); }
     const Steps& ln(In d, In a) const { return run(VectorOp::Ln, d, a); }
-    const Steps& abs(In d, In a) const { return run(VectorOp::Abs, d, a); }
     const Steps& sqrt(In d, In a) const { return run(VectorOp::Sqrt, d, a); }
     const Steps& copy(In d, In a) const { return run(VectorOp::Copy, d, a); }
     const Steps& fill(In d, double s) const { return run(VectorOp::Duplicate, d, {}, {}, s); }
 
     /// From another type into that of the steps, and back. Between equal types, a copy or nothing.
-    const Steps& cast_from(DataType from, In d, In a, Rounding rounding = Rounding::NearestEven) const;
-    const Steps& cast_to(DataType to, In d, In a, Rounding rounding = Rounding::NearestEven) const;
+    const Steps& cast_from(DataType from, In d, In a) const;
+    const Steps& cast_to(DataType to, In d, In a) const;
 
 private:
     DataType type_;

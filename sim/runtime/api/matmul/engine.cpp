@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "ascendc/matmul.h"
 #include "common/base/units.h"
 #include "davsim/intrinsics.h"
@@ -30,8 +32,7 @@ Address in(Memory memory, int64_t offset_bytes) { return {static_cast<uint64_t>(
 void require_room(Memory memory, const char* name, int64_t bytes, const char* fix) {
     if (bytes > capacity_of(memory)) {
         stop_with(Fault::Capacity,
-                  "The Matmul's tiling needs " + std::to_string(bytes) + " B of " + name + ", which has " +
-                      std::to_string(capacity_of(memory)) + " B",
+                  fmt::format("The Matmul's tiling needs {} B of {}, which has {} B", bytes, name, capacity_of(memory)),
                   fix);
     }
 }
@@ -49,13 +50,6 @@ LibraryCost step_cost(const Problem& problem) {
         return LibraryCost::MatmulStepStatic;
     }
     return problem.loads_many_blocks() ? LibraryCost::MatmulStepMdl : LibraryCost::MatmulStep;
-}
-
-cube::Hf32 hf32_of(const Settings& settings) {
-    if (!settings.hf32) {
-        return cube::Hf32::Off;
-    }
-    return settings.hf32_ties_to_zero ? cube::Hf32::TiesToZero : cube::Hf32::TiesToEven;
 }
 
 /// Where in K this core starts, so that cores with the same operand do not ask for the same addresses at once.
@@ -354,13 +348,14 @@ void Engine::multiply(const Problem& problem, const Tile& tile, const Summing& s
     const Address bias = has_bias ? load_bias(problem, plan, tile) : Address{};
     ++tile_turn_;
 
+    const ascendc::ProductRegisters rounding{problem.settings.hf32, problem.settings.hf32_ties_to_zero};
     // With m = 1 the Cube would read A as a vector, and not as fractals.
     cube::Product product{.type = problem.type(),
                           .m = static_cast<uint16_t>(tile.rows.count == 1 ? 2 : tile.rows.count),
                           .n = static_cast<uint16_t>(written_columns(problem, tile.columns.count)),
                           .start = summing.adds ? cube::Start::Accumulate
                                                 : (has_bias ? cube::Start::Bias : cube::Start::Zero),
-                          .hf32 = hf32_of(problem.settings),
+                          .hf32 = rounding.hf32_mode(),
                           .k_in_pairs = problem.type() == DataType::F32 && problem.a.rows_along_k,
                           .sparse = problem.sparse_index.has_value(),
                           .saturate = ascendc::saturates_floats(),

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "common/base/units.h"
 #include "davsim/architecture.h"
 #include "davsim/intrinsics/fractal.h"
@@ -77,8 +79,8 @@ void require_base_block(const Problem& problem) {
     if (tiling.baseM % fractal_rows != 0 || tiling.baseN % fractal_rows != 0 ||
         tiling.baseK % std::min(fractal_rows, elements_per_block(problem.type())) != 0) {
         stop_with(Fault::Misaligned,
-                  "The Matmul's base block is " + std::to_string(tiling.baseM) + " x " + std::to_string(tiling.baseN) +
-                      " x " + std::to_string(tiling.baseK) + ", which is not made of whole fractals",
+                  fmt::format("The Matmul's base block is {} x {} x {}, which is not made of whole fractals",
+                              tiling.baseM, tiling.baseN, tiling.baseK),
                   "Make baseM, baseN and baseK multiples of 16");
     }
     if (problem.has_mx_scales() && tiling.baseK % cube::scale_block_depth != 0) {

@@ -10,6 +10,7 @@
 #include "common/base/files.h"
 #include "common/base/operator_types.h"
 #include "common/base/text.h"
+#include "common/base/units.h"
 #include "davsim/numbers.h"
 #include "davsim/operator_host.h"
 #include "davsim/template_keys.h"
@@ -132,7 +133,7 @@ void tile(const Signature& signature, Node& node, Plan& plan) {
         throw InputError(fmt::format("the tiling of {} is {} B, and the limit is {} B", signature.name, bytes,
                                      tiling_capacity_bytes));
     }
-    plan.tiling.resize((bytes + block_bytes - 1) / block_bytes * block_bytes);
+    plan.tiling.resize(round_up<size_t>(bytes, block_bytes));
     plan.blocks = context.GetBlockDim();
     if (plan.blocks == 0) {
         throw InputError(

@@ -33,7 +33,7 @@ inline uint32_t columns_in(const ge::Shape& shape) { return extent_in(shape, sha
 inline uint32_t rows_in(const ge::Shape& shape) { return shape.GetShapeSize() / std::max(columns_in(shape), 1U); }
 inline uint32_t elements_in_block(uint32_t element_bytes) { return block_bytes / std::clamp(element_bytes, 1U, 8U); }
 inline uint32_t pitch_in(const ge::Shape& shape, uint32_t element_bytes) {
-    return rounded_up(columns_in(shape), elements_in_block(element_bytes));
+    return round_up<uint64_t>(columns_in(shape), elements_in_block(element_bytes));
 }
 inline bool is_basic_block(const ge::Shape& shape) {
     return rows_in(shape) % 8 == 0 && columns_in(shape) % 64 == 0 && columns_in(shape) < 2048;
@@ -115,7 +115,7 @@ inline RmsNormTiling rms_norm_tiling(const ge::Shape& shape, const ge::Shape& or
             like.lastDimValueBack,
             like.bshCurLength,
             rows,
-            static_cast<uint32_t>(rounded_up(rows, block_floats)),
+            static_cast<uint32_t>(round_up<uint64_t>(rows, block_floats)),
             like.loopRound,
             like.inputTailPos,
             like.inputTailSize,
@@ -126,7 +126,7 @@ inline GroupNormTiling group_norm_tiling(const ge::Shape& shape, uint32_t elemen
     GroupNormTiling tiling = {extent_in(shape, 0), extent_in(shape, 1), extent_in(shape, 2) * extent_in(shape, 3),
                               groups};
     tiling.d = tiling.c / std::max(groups, 1U);
-    tiling.hwAlignSize = rounded_up(tiling.hw, elements_in_block(element_bytes));
+    tiling.hwAlignSize = round_up<uint64_t>(tiling.hw, elements_in_block(element_bytes));
     tiling.dhwAlignSize = tiling.d * tiling.hwAlignSize;
     tiling.inputXSize = tiling.n * tiling.c * tiling.hwAlignSize;
     tiling.meanVarSize = tiling.n * groups;

@@ -160,7 +160,7 @@ void GetGroupNormMaxMinTmpSize(const TensorShape& shape, uint32_t typeSize, bool
 
 void GetWelfordUpdateMaxMinTmpSize(const TensorShape& shape, uint32_t /*typeSize*/, uint32_t /*momentTypeSize*/,
                                    bool /*isReuseSource*/, bool /*isInplace*/, uint32_t& maxValue, uint32_t& minValue) {
-    Sizes(groups_of(columns_in(shape), repeat_floats), uint64_t{2} * repeat_bytes).give(maxValue, minValue);
+    Sizes(ceil_div<uint64_t>(columns_in(shape), repeat_floats), uint64_t{2} * repeat_bytes).give(maxValue, minValue);
 }
 
 void GetWelfordFinalizeMaxMinTmpSize(const TensorShape& shape, uint32_t /*typeSize*/, bool /*isReuseSource*/,
@@ -244,7 +244,8 @@ void GetSumMaxMinTmpSize(uint32_t n, uint32_t typeSize, bool /*isReuseSource*/, 
 
 void GetMeanMaxMinTmpSize(uint32_t n, uint32_t typeSize, uint32_t accumulatorTypeSize, bool /*isReuseSource*/,
                           uint32_t& maxValue, uint32_t& minValue) {
-    Sizes(1, accumulatorTypeSize > typeSize ? wide_mean_needs.row_bytes(rounded_up(n, 16)) : tree_bytes(n, typeSize))
+    Sizes(1, accumulatorTypeSize > typeSize ? wide_mean_needs.row_bytes(round_up<uint64_t>(n, 16))
+                                            : tree_bytes(n, typeSize))
         .give(maxValue, minValue);
 }
 
@@ -307,13 +308,13 @@ bool TopKTilingFunc(const platform_ascendc::PlatformAscendC& /*platform*/, int32
                     DAVSIM_TILING_OF(TopkTiling) tiling) {
     tiling.set({.allDataSize = inner * outter,
                 .innerDataSize = inner,
-                .kAlignFourBytes = (k + 7) / 8 * 8,
-                .kAlignTwoBytes = (k + 15) / 16 * 16});
+                .kAlignFourBytes = round_up(k, 8),
+                .kAlignTwoBytes = round_up(k, 16)});
     return inner % 32 == 0 && k >= 1 && k <= inner;
 }
 
 uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/, uint32_t count, uint32_t /*typeSize*/) {
-    return rounded_up(count, sort_group_records) * sort_record_bytes;
+    return round_up<uint64_t>(count, sort_group_records) * sort_record_bytes;
 }
 
 uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/, uint32_t /*count*/,
@@ -327,7 +328,7 @@ void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*platfo
     const uint64_t elements = std::max<int64_t>(shape.GetShapeSize(), 1);
     const uint64_t granule = elements_in_block(typeSize);
     const uint64_t row_bytes = broadcast_row_bytes(dstShape.GetShapeSize() / elements, typeSize);
-    Sizes(groups_of(elements, granule), granule * row_bytes).give(maxValue, minValue);
+    Sizes(ceil_div<uint64_t>(elements, granule), granule * row_bytes).give(maxValue, minValue);
 }
 
 void GetPadMaxMinTmpSize(const TensorShape& shape, uint32_t typeSize, uint32_t& maxValue, uint32_t& minValue) {
@@ -371,7 +372,8 @@ void GetConfusionTransposeTilingInfo(const TensorShape& shape, uint32_t /*spaceB
 
 void GetConfusionTransposeOnlyTilingInfo(const TensorShape& shape, uint32_t /*spaceBytes*/, uint32_t /*typeSize*/,
                                          DAVSIM_TILING_OF(ConfusionTransposeTiling) tiling) {
-    tiling.set(transpose_tiling(shape, 7));
+    constexpr uint32_t nd2nd_only = 7; // As in TransposeType
+    tiling.set(transpose_tiling(shape, nd2nd_only));
 }
 
 bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/, const TensorShape& shape,

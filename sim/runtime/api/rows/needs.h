@@ -40,7 +40,7 @@ constexpr uint64_t rms_norm_bytes(uint64_t rows, uint64_t pitch, uint32_t elemen
 
 /// Sum and Mean: a result for each repeat of one row.
 constexpr uint64_t tree_bytes(uint64_t columns, uint32_t element_bytes) {
-    const uint64_t repeats = groups_of(columns * element_bytes, repeat_bytes);
+    const uint64_t repeats = ceil_div<uint64_t>(columns * element_bytes, repeat_bytes);
     return repeats <= 1 ? 0 : block_aligned(repeats * element_bytes);
 }
 
@@ -69,10 +69,12 @@ constexpr uint64_t top_k_element_bytes = uint64_t{2} * sort_record_bytes + sizeo
 
 /// A group's channels as floats, their squares, and a few repeats.
 constexpr uint64_t group_norm_bytes(uint64_t channels, uint64_t pitch) {
-    return Needs{2, 2}.row_bytes(channels * pitch) + rounded_up(channels + 16, 16) * 2 * block_bytes;
+    return Needs{2, 2}.row_bytes(channels * pitch) + round_up<uint64_t>(channels + 16, 16) * 2 * block_bytes;
 }
 
 /// A zero row, and 16 channels in either layout.
-constexpr uint64_t trans_data_bytes(uint64_t pixels) { return rounded_up(pixels, fractal_side) * (block_bytes + 2); }
+constexpr uint64_t trans_data_bytes(uint64_t pixels) {
+    return round_up<uint64_t>(pixels, fractal_side) * (block_bytes + 2);
+}
 
 } // namespace davsim::ascendc::rowwise

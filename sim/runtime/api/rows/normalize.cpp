@@ -1,6 +1,8 @@
 // The forward normalisations.
 #include "ascendc/rows/normalize.h"
 
+#include <fmt/core.h>
+
 #include "common/base/names.h"
 #include "runtime/api/rows/row_by_row.h"
 
@@ -55,9 +57,9 @@ void normalize_tile(const Tile& tile, NormKind kind, const NormOperands& o, doub
 NormPlan checked_plan(const char* function, const Operand& src, NormPlan plan) {
     plan.extent = checked_extent(function, src, plan.extent);
     if (plan.covered_rows < plan.extent.rows) {
-        const std::string message = std::string(function) + "'s tiling has rounds for " +
-                                    std::to_string(plan.covered_rows) + " of its " + std::to_string(plan.extent.rows) +
-                                    " rows, and the others are not written";
+        const std::string message =
+            fmt::format("{}'s tiling has rounds for {} of its {} rows, and the others are not written", function,
+                        plan.covered_rows, plan.extent.rows);
         report({Fault::Unsupported, Severity::Error, message.c_str(),
                 "Make the tiling with the function's host call, and give that at least the least temporary size"});
         plan.extent.rows = plan.covered_rows;
@@ -147,17 +149,17 @@ void group_norm(const NormOperands& operands, Operand tmp, const GroupNormTiling
     }
     // A group is one row of the tile, in which each channel is padded to whole blocks.
     const uint64_t channels = tiling.d;
-    const uint64_t pitch = rounded_up(tiling.hw, elements_per_block(type));
+    const uint64_t pitch = round_up<uint64_t>(tiling.hw, elements_per_block(type));
     const Extent extent =
         checked_extent("GroupNorm", operands.src, {tiling.n * tiling.g, 0, static_cast<uint32_t>(channels * pitch), 1});
     Scratch scratch = scratch_in("GroupNorm", tmp);
-    const Address spread_weights = scratch.take(rounded_up(channels + 16, 16) * block_bytes);
-    const Address weights = scratch.take(rounded_up(channels + 16, 16) * block_bytes);
+    const Address spread_weights = scratch.take(round_up<uint64_t>(channels + 16, 16) * block_bytes);
+    const Address weights = scratch.take(round_up<uint64_t>(channels + 16, 16) * block_bytes);
     const Steps pixels(F32, Lanes::rows(tiling.hw, channels));
     const double share = 1.0 / static_cast<double>(channels * tiling.hw);
 
     for (Tile tile(scratch, extent, {2, 2}); tile.next();) {
-        const auto weights_of = [&](const Operand& all) {
+        const auto channel_weights = [&](const Operand& all) {
             const uint64_t first = tile.first_row() % tiling.g * channels;
             const uint64_t skipped = first % elements_per_block(type);
             spread(type, spread_weights, element_at(all.address(), type, first - skipped), skipped + channels);
@@ -179,8 +181,8 @@ void group_norm(const NormOperands& operands, Operand tmp, const GroupNormTiling
         tile.store_statistic(operands.mean, mean, Spacing::Packed);
         tile.store_statistic(operands.variance, variance, Spacing::Packed);
         tile.statistics().adds(variance, variance, epsilon).sqrt(variance, variance);
-        pixels.div(y, y, {variance, {0, 0}}).mul(y, y, weights_of(operands.gamma));
-        pixels.add(y, y, weights_of(operands.beta));
+        pixels.div(y, y, {variance, {0, 0}}).mul(y, y, channel_weights(operands.gamma));
+        pixels.add(y, y, channel_weights(operands.beta));
         tile.store(operands.dst, tile.plane(1));
     }
 }

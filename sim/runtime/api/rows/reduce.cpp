@@ -197,7 +197,8 @@ void reduce_axis(Fold fold, AscendC::ReducePattern pattern, Operand dst, Operand
     if (shape[0] == 0 || shape[1] == 0) {
         return;
     }
-    const auto pitch = static_cast<uint32_t>(is_padded ? rounded_up(shape[1], elements_per_block(src.type)) : shape[1]);
+    const auto pitch =
+        static_cast<uint32_t>(is_padded ? round_up<uint64_t>(shape[1], elements_per_block(src.type)) : shape[1]);
     const bool along_rows = pattern == AscendC::ReducePattern::AR;
     if (!is_on_a2) {
         const LaneOp op = !takes_half ? LaneOp::Add : fold == Fold::ReduceMax ? LaneOp::Max : LaneOp::Min;

@@ -11,7 +11,7 @@ using enum DataType;
 
 /// Bytes move in pairs.
 void repeat_row(const Operand& dst, const Operand& src, uint64_t rows, uint64_t columns) {
-    const uint64_t pairs = groups_of(columns * element_size(src.type), 2);
+    const uint64_t pairs = ceil_div<uint64_t>(columns * element_size(src.type), 2);
     Steps(U16, Lanes::rows(pairs, rows)).copy(matrix(dst.address(), U16, pairs), one_row(src.address()));
 }
 
@@ -35,7 +35,7 @@ void repeat_elements(const Operand& dst, const Operand& src, uint64_t rows, uint
     const uint64_t granule = elements_per_block(src.type);
     const uint64_t size =
         rows <= granule ? rows : scratch.fit(rows, broadcast_row_bytes(columns, element_size(src.type)), granule);
-    const Address blocks = scratch.take(rounded_up(size, 8) * block_bytes);
+    const Address blocks = scratch.take(round_up<uint64_t>(size, 8) * block_bytes);
     const Address wide_in = scratch.take(as_halves ? size * 2 : 0);
     const Address wide_out = scratch.take(as_halves ? size * columns * 2 : 0);
     for (const Chunk chunk : Chunks(rows, size)) {
@@ -137,7 +137,7 @@ void pad(Operand dst, Operand src, Operand tmp, const AscendC::PadParams& params
         return;
     }
     const uint32_t width = tiling.srcWidth;
-    const auto pitch = static_cast<uint32_t>(rounded_up(width, elements_per_block(src.type)));
+    const auto pitch = static_cast<uint32_t>(round_up<uint64_t>(width, elements_per_block(src.type)));
     const Extent extent = checked_extent("Pad", src, {tiling.srcHeight, width, pitch});
     if (extent.columns == extent.pitch) {
         if (params.leftPad != 0 || params.rightPad > elements_per_block(src.type)) {

@@ -13,18 +13,6 @@ namespace {
 
 using enum DataType;
 
-/// Rows of a tensor from `first` on.
-Strided rows_from(const Operand& operand, uint64_t first, uint64_t pitch) {
-    return part(matrix(operand.address(), operand.type, pitch), operand.type, first);
-}
-
-/// As floats, which half becomes in `room`.
-Strided weights_of(const Operand& weights, uint64_t pitch, Address room) {
-    const Address floats = weights.type == F32 ? weights.address() : room;
-    Steps(F32, pitch).cast_from(weights.type, floats, weights.address());
-    return one_row(floats);
-}
-
 /// Each row of `work` gives its sum to `sums`, and is then filled with it.
 void sum_and_spread(const Strided& work, Address sums, uint64_t rows, const Extent& extent) {
     const uint64_t whole_repeats = extent.columns / repeat_floats, tail = extent.columns % repeat_floats;

@@ -59,6 +59,16 @@ bool check_tiling(const char* function, bool is_filled) {
 
 Scratch scratch_in(const char* function, const Operand& tmp) { return {function, tmp ? &tmp.view : nullptr}; }
 
+Strided rows_from(const Operand& operand, uint64_t first, uint64_t pitch) {
+    return part(matrix(operand.address(), operand.type, pitch), operand.type, first);
+}
+
+Strided weights_of(const Operand& weights, uint64_t pitch, Address room) {
+    const Address floats = weights.type == F32 ? weights.address() : room;
+    Steps(F32, pitch).cast_from(weights.type, floats, weights.address());
+    return one_row(floats);
+}
+
 void wait_for_vector() {
     const int event = fetch_event_id(AscendC::HardEvent::V_S);
     set_flag(Pipe::Vector, Pipe::Scalar, event);
@@ -72,13 +82,12 @@ void with_fetched_scalar(const Arithmetic& arithmetic, uint64_t count, Address d
 }
 
 void spread(DataType type, Address blocks, Address elements, uint64_t count) {
-    broadcast_to_blocks(type, groups_of(count, 8), blocks, elements);
+    broadcast_to_blocks(type, ceil_div<uint64_t>(count, 8), blocks, elements);
     vector_barrier();
 }
 
-void reduce_repeats(Reduction op, DataType type, const Lanes& lanes, Address dst, const Strided& src,
-                    uint16_t dst_stride) {
-    reduce({op, ReduceSpan::Repeat, type}, lanes, dst, src, dst_stride);
+void reduce_repeats(Reduction op, DataType type, const Lanes& lanes, Address dst, const Strided& src) {
+    reduce({op, ReduceSpan::Repeat, type}, lanes, dst, src);
     vector_barrier();
 }
 
@@ -92,7 +101,7 @@ void reduce_by_blocks(Reduction op, Address dst, const Strided& src, uint64_t re
 uint64_t reduce_row(Reduction op, DataType type, Address dst, Address row, uint64_t columns, Address work) {
     const Reducer reducer{op, ReduceSpan::Repeat, type, ReduceOutput::Value, core_state<VectorState>().saturate_floats};
     const bool has_levels = columns > lanes_of(type);
-    for (; columns > lanes_of(type); columns = groups_of(columns, lanes_of(type)), row = work) {
+    for (; columns > lanes_of(type); columns = ceil_div<uint64_t>(columns, lanes_of(type)), row = work) {
         reduce(reducer, columns, work, row);
         vector_barrier();
     }
@@ -107,7 +116,7 @@ void accumulate_rows(VectorOp op, DataType type, Address total, const Strided& s
     if (rows == 0) {
         return;
     }
-    for (const Chunk strip : Chunks(columns, repeat_bytes / element_size(type))) {
+    for (const Chunk strip : Chunks(columns, lanes_of(type))) {
         const Strided running = one_row(element_at(total, type, strip.first));
         elementwise({op, type}, Lanes::leading(strip.count, rows), running, part(src, type, 0, strip.first), running);
     }

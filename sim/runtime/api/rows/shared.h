@@ -24,6 +24,11 @@ Extent checked_extent(const char* function, const Operand& src, Extent extent);
 bool check_tiling(const char* function, bool is_filled);
 Scratch scratch_in(const char* function, const Operand& tmp);
 
+/// The rows of a tensor from `first` on.
+Strided rows_from(const Operand& operand, uint64_t first, uint64_t pitch);
+/// One row of weights as floats, to be applied to every row. Weights of another type are first cast into `room`.
+Strided weights_of(const Operand& weights, uint64_t pitch, Address room);
+
 /// The scalar unit waits until it may read what the Vector unit sees.
 void wait_for_vector();
 /// The scalar unit fetches an element from UB, and issues an instruction with it as the scalar.
@@ -31,8 +36,7 @@ void with_fetched_scalar(const Arithmetic& arithmetic, uint64_t count, Address d
 /// Each of the first `count` elements fills a block. Whole groups of 8 are written.
 void spread(DataType type, Address blocks, Address elements, uint64_t count);
 /// A packed result for each repeat.
-void reduce_repeats(Reduction op, DataType type, const Lanes& lanes, Address dst, const Strided& src,
-                    uint16_t dst_stride = 1);
+void reduce_repeats(Reduction op, DataType type, const Lanes& lanes, Address dst, const Strided& src);
 /// The same for whole repeats of floats, in two faster steps. `work` takes a block for each, and may be `src` or `dst`.
 void reduce_by_blocks(Reduction op, Address dst, const Strided& src, uint64_t repeats, Address work);
 /// One row to one element by a tree: each level reduces repeats into `work`, which may be the row. Gives the number of

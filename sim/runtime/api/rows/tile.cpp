@@ -33,9 +33,7 @@ Address Tile::statistic(unsigned index) const {
     return element_at(statistics_, F32, index * capacity_rows_ * block_floats);
 }
 
-Strided Tile::rows_of(const Operand& operand) const {
-    return part(matrix(operand.address(), operand.type, extent_.pitch), operand.type, first_);
-}
+Strided Tile::rows_of(const Operand& operand) const { return rows_from(operand, first_, extent_.pitch); }
 
 Strided Tile::fractal_column(const Operand& operand, uint64_t column) const {
     const Address start = element_at(operand.address(), operand.type, column * extent_.rows);
@@ -100,9 +98,7 @@ Strided Tile::load(const Operand& src, unsigned plane_index) const {
 }
 
 Strided Tile::load_weights(const Operand& src, unsigned plane_index) const {
-    const Address weights = src.type == F32 ? src.address() : plane(plane_index).address;
-    Steps(F32, extent_.pitch).cast_from(src.type, weights, src.address());
-    return one_row(weights);
+    return weights_of(src, extent_.pitch, plane(plane_index).address);
 }
 
 void Tile::store(const Operand& dst, const Strided& values) const {

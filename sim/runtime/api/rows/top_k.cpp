@@ -55,10 +55,10 @@ void top_k(const TopKOperands& operands, Operand tmp, int32_t k, const AscendC::
     // The small mode sorts all rows in one instruction, and packs their results.
     const uint64_t rows_at_once = is_small ? std::max(info.outter, 1) : 1;
     const uint64_t count = rows_at_once * inner;
-    const uint64_t value_pitch = rounded_up(kept, elements_per_block(type));
-    const uint64_t index_pitch = rounded_up(kept, elements_per_block(I32));
+    const uint64_t value_pitch = round_up<uint64_t>(kept, elements_per_block(type));
+    const uint64_t index_pitch = round_up<uint64_t>(kept, elements_per_block(I32));
     for (const Operand& result : {operands.values, operands.indices}) {
-        const uint64_t pitch = is_small ? kept : rounded_up(kept, elements_per_block(result.type));
+        const uint64_t pitch = is_small ? kept : round_up<uint64_t>(kept, elements_per_block(result.type));
         check_overlap("TopK", type, covered_by(result, info.outter * pitch),
                       {covered_by(operands.src, info.outter * inner)}, covered_by(tmp, 1));
     }

@@ -47,14 +47,14 @@ void transpose_axes(Operand dst, Operand src, Operand /*tmp*/, AscendC::Transpos
                     const ConfusionTransposeTiling& tiling) {
     const HighLevelCall call;
     const auto scene = static_cast<unsigned>(type);
-    if (scene < 1 || scene > 7) {
+    if (type < AscendC::TransposeType::TRANSPOSE_NZ2ND_0213 || type > AscendC::TransposeType::TRANSPOSE_ND2ND_ONLY) {
         refuse("Transpose",
                "with a tiling has only the types TRANSPOSE_NZ2ND_0213 to TRANSPOSE_ND2ND_ONLY on Atlas A2");
     }
     if (tiling.param0 == 0 || tiling.param17 != scene) {
         refuse("Transpose", "needs the tiling that GetTransposeTilingInfo gives for the same type");
     }
-    if (scene == 7) {
+    if (type == AscendC::TransposeType::TRANSPOSE_ND2ND_ONLY) {
         transpose_matrix(dst, src, tiling.param0, tiling.param1);
         return;
     }
@@ -63,7 +63,7 @@ void transpose_axes(Operand dst, Operand src, Operand /*tmp*/, AscendC::Transpos
         unsupported("Transpose of heads whose size H/N is no multiple of 16");
     }
     // With whole strips, splitting H into heads and joining them again moves nothing in NZ.
-    const uint64_t s16 = rounded_up(s, fractal_side), n16 = rounded_up(n, fractal_side);
+    const uint64_t s16 = round_up<uint64_t>(s, fractal_side), n16 = round_up<uint64_t>(n, fractal_side);
     const HeadSteps nz = {n * d * s16, d * s16, fractal_side, s16 * fractal_side};
     const HeadSteps nd_by_position = {s * n * d, d, n * d, fractal_side};
     const HeadSteps nd_by_head = {n * s * d, s * d, d, fractal_side};
@@ -93,8 +93,8 @@ void trans_data(Operand dst, Operand src, Operand tmp, AscendC::TransDataConfig 
         refuse("TransData", "converts elements of 16 bits between NCDHW and NDC1HWC0 or FRACTAL_Z_3D");
     }
     const Address plain = (to_fractals ? src : dst).address(), fractals = (to_fractals ? dst : src).address();
-    const uint64_t pixels = uint64_t{volume.h} * volume.w, pitch = rounded_up(pixels, fractal_side);
-    const uint64_t c1 = groups_of(volume.c, fractal_side), n16 = rounded_up(volume.n, fractal_side);
+    const uint64_t pixels = uint64_t{volume.h} * volume.w, pitch = round_up<uint64_t>(pixels, fractal_side);
+    const uint64_t c1 = ceil_div<uint64_t>(volume.c, fractal_side), n16 = round_up<uint64_t>(volume.n, fractal_side);
     const uint64_t plain_elements = uint64_t{volume.n} * volume.c * volume.d * pitch;
     const uint64_t fractal_elements = (is_z ? n16 : volume.n) * volume.d * c1 * pixels * fractal_side;
     check_overlap("TransData", src.type, covered_by(dst, to_fractals ? fractal_elements : plain_elements),

@@ -10,14 +10,15 @@
 
 #include <fmt/core.h>
 
+#include "common/base/units.h"
 #include "tiling/matmul_tiling.h"
 
 namespace davsim::tiling {
 namespace {
 
-constexpr int64_t usual_base = 128;
 using matmul_tiling::TPosition;
 
+constexpr int64_t usual_base = 128; ///< The side of the base block that the vendor recommends
 constexpr int64_t fractal_rows = 16;
 constexpr int64_t accumulator_bytes = 4;
 constexpr int64_t largest_free_base = 256;
@@ -33,9 +34,8 @@ struct NoTiling : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-int64_t pieces(int64_t extent, int64_t piece) { return (extent + piece - 1) / piece; }
-int64_t round_up(int64_t value, int64_t unit) { return pieces(value, unit) * unit; }
 int64_t given_or(int64_t given, int64_t otherwise) { return given > 0 ? given : otherwise; }
+int32_t field(int64_t value) { return static_cast<int32_t>(value); }
 
 int64_t element_bits(const MatmulOperand& operand, const char* name) {
     using enum matmul_tiling::DataType;
@@ -75,16 +75,16 @@ struct Axis {
         }
         std::vector<int64_t> found;
         const auto consider = [&](int64_t multiple, int64_t count) {
-            const int64_t share = std::min(extent, round_up(pieces(extent, count), multiple));
+            const int64_t share = std::min(extent, round_up(ceil_div(extent, count), multiple));
             if (share >= std::min(single_min, extent) && share <= given_or(single_max, extent) &&
                 base <= round_up(share, unit) && std::ranges::count(found, share) == 0) {
                 found.push_back(share);
             }
         };
         const int64_t multiple = std::lcm(unit, given_or(single_multiple, 1));
-        for (int64_t count = 1; count <= std::min(cores, pieces(extent, unit)); ++count) {
+        for (int64_t count = 1; count <= std::min(cores, ceil_div(extent, unit)); ++count) {
             consider(multiple, count);
-            consider(std::lcm(multiple, given_or(base, 128)), count);
+            consider(std::lcm(multiple, given_or(base, usual_base)), count);
         }
         return found;
     }
@@ -145,7 +145,6 @@ public:
         const Choice choice = best_split();
         const Sizes counts = counts_of(choice.share);
         const int64_t used = counts.m * counts.n * counts.k;
-        const auto field = [](int64_t value) { return static_cast<int32_t>(value); };
         cores = {field(counts.m), field(counts.n), field(counts.k)};
         tiling = {.usedCoreNum = field(std::min(used, given_or(request_.cores, used))),
                   .M = field(given_or(request_.whole.m, m_.extent)),
@@ -223,7 +222,7 @@ private:
     /// Rough, and only for ranking: the Cube's cycles, plus the loads at 128 B a cycle, plus a start for each block.
     double cycles_of(const Sizes& share, const Sizes& base) const {
         const double tiles =
-            static_cast<double>(pieces(share.m, base.m)) * static_cast<double>(pieces(share.n, base.n));
+            static_cast<double>(ceil_div(share.m, base.m)) * static_cast<double>(ceil_div(share.n, base.n));
         const int64_t products = base.m * base.n * base.k * a_bits_ / (fractal_rows * 8 * fractal_bytes);
         const int64_t block = products + (a_bytes(base) + b_bytes(base)) / 128 + 8;
         return tiles * (static_cast<double>(block) * static_cast<double>(share.k) / static_cast<double>(base.k) +
@@ -253,7 +252,7 @@ private:
     }
 
     Sizes counts_of(const Sizes& share) const {
-        return {pieces(m_.extent, share.m), pieces(n_.extent, share.n), pieces(k_.extent, share.k)};
+        return {ceil_div(m_.extent, share.m), ceil_div(n_.extent, share.n), ceil_div(k_.extent, share.k)};
     }
 
     Choice best_split() const {
@@ -357,7 +356,7 @@ private:
     /// Holds both operands whole, or one, or neither: whichever loads least.
     Loads least_traffic(const Choice& choice, int64_t blocks) const {
         const Sizes& base = choice.base;
-        const std::array tiles{pieces(choice.share.m, base.m), pieces(choice.share.n, base.n)};
+        const std::array tiles{ceil_div(choice.share.m, base.m), ceil_div(choice.share.n, base.n)};
         const Loads whole{Load{blocks, tiles[0], 1}, Load{blocks, tiles[1], 1}};
         if (fits(base, whole)) {
             return whole;
@@ -382,18 +381,17 @@ private:
         const int64_t k = std::max<int64_t>(base.k * a_bits_ / 8 / block_bytes, 1);
         const int64_t across = (favours_a ? base.n : base.m) / fractal_rows;
         deepen(base, loads, 1 - favoured, loads[favoured].along_k,
-               std::max(32 / (k + base.m / fractal_rows), pieces(pieces(32, across), k)));
+               std::max(32 / (k + base.m / fractal_rows), ceil_div(ceil_div<int64_t>(32, across), k)));
         return loads;
     }
 
     void fill_l1(const Choice& choice, TCubeTiling& tiling) const {
         const Sizes& base = choice.base;
-        const int64_t blocks = pieces(choice.share.k, base.k);
+        const int64_t blocks = ceil_div(choice.share.k, base.k);
         const bool takes_halves = request_.cores > 0 && request_.computed.m <= 0 && !request_.split_k;
         Loads loads = takes_halves ? halves_of_l1(base, blocks) : least_traffic(choice, blocks);
         loads = fits(base, loads) ? loads : least_traffic(choice, blocks);
         loads = fits(base, loads) ? loads : Loads{Load{.copies = 1}, Load{.copies = 1}};
-        const auto field = [](int64_t value) { return static_cast<int32_t>(value); };
         tiling.stepM = field(loads[0].across);
         tiling.stepN = field(loads[1].across);
         tiling.stepKa = field(loads[0].along_k);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "ascendc/system.h"
+#include "common/base/units.h"
 #include "davsim/architecture.h"
 #include "davsim/intrinsics/library.h"
 #include "davsim/operator_host.h"
@@ -76,8 +77,7 @@ uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreN
     if (aicCoreNum == 0 || aivCoreNum < aicCoreNum) {
         return sliceNum;
     }
-    const uint32_t ratio = aivCoreNum / aicCoreNum;
-    return (sliceNum + ratio - 1) / ratio;
+    return davsim::ceil_div(sliceNum, aivCoreNum / aicCoreNum);
 }
 
 void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const {

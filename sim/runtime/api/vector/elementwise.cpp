@@ -93,8 +93,7 @@ void vector_call(Arithmetic arithmetic, const LaneRequest& request, const Stride
     const LibraryCall call;
     const auto& state = core_state<VectorState>();
     const VectorOp op = arithmetic.op;
-    arithmetic.saturate_floats = state.saturate_floats;
-    arithmetic.wrap_casts = !state.saturate_casts;
+    arithmetic = under_saturation_flags(arithmetic);
 
     Lanes lanes = lanes_for(request, std::max(bits_of(arithmetic.type), bits_of(arithmetic.source_type)));
     if (op == VectorOp::Copy && lanes.kind == Lanes::Kind::Counted) {

@@ -7,11 +7,10 @@ namespace davsim::ascendc {
 
 bool enter_vector_function(const void* frame) {
     const LibraryCall call;
-    const auto has = [bits = control_register()](unsigned bit) { return (bits >> bit & 1) != 0; };
-    return reg::enter({.saturates_floats = !has(no_saturation_bit),
-                       .saturates_integers = !has(59),
-                       .keeps_small_nan = has(50),
-                       .casts_choose = !has(60)},
+    const auto& state = core_state<VectorState>();
+    return reg::enter({.saturates_floats = state.saturate_floats,
+                       .saturates_integers = state.saturate_casts,
+                       .casts_choose = (control_register() >> global_saturation_bit & 1) == 0},
                       frame);
 }
 

@@ -38,13 +38,6 @@ bool flushes_subnormals(VectorOp op) {
     return op == Div || op == Exp || op == Ln || op == Sqrt || op == Rsqrt || op == Reciprocal;
 }
 
-Arithmetic under_saturation_flags(Arithmetic arithmetic) {
-    const auto& state = core_state<VectorState>();
-    arithmetic.saturate_floats = state.saturate_floats;
-    arithmetic.wrap_casts = !state.saturate_casts;
-    return arithmetic;
-}
-
 } // namespace
 
 void elementwise_in_registers(const Arithmetic& arithmetic, const Lanes& lanes, const Strided& d, const Strided& a,

@@ -3,6 +3,7 @@
 
 #include "ascendc/vector_rearrange.h"
 #include "common/base/names.h"
+#include "common/base/units.h"
 #include "davsim/checks.h"
 #include "davsim/intrinsics/sync.h"
 #include "runtime/api/vector/state.h"
@@ -100,7 +101,8 @@ void interpolate(DataType type, Mask mask, const Interpolation& call) {
     const Address products = call.scratch;
     const Address weights = products + int64_t{repeats} * repeat_bytes;
     gather_blocks(repeats, products, call.blocks, call.offsets);
-    broadcast_to_blocks(type, call.weight_per_block ? repeats : (repeats + 7) / 8, weights, call.weights);
+    broadcast_to_blocks(type, call.weight_per_block ? repeats : ceil_div<uint32_t>(repeats, blocks_per_repeat), weights,
+                        call.weights);
     barrier(Pipe::Vector);
     vector_call({VectorOp::Mul, type}, {mask, repeats, false, true}, products, products,
                 {weights, call.weight_per_block ? Strides{} : Strides{0, 1}});

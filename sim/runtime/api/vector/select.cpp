@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <string>
 
+#include <fmt/core.h>
+
 #include "ascendc/ascend950/vector.h"
 #include "ascendc/vector_select.h"
 #include "common/base/names.h"
@@ -20,7 +22,7 @@ Comparison comparison_of(AscendC::CMPMODE mode) { return static_cast<Comparison>
 
 unsigned lanes_in_repeat(DataType type) { return 8 * repeat_bytes / std::max(16U, bits_of(type)); }
 
-bool is_new_type(DataType type) {
+bool needs_lane_map(DataType type) {
     return type != DataType::F16 && type != DataType::F32 && chip_has(Feature::RegisterVectors);
 }
 
@@ -53,7 +55,7 @@ void pack(DataType type, uint8_t pattern, uint32_t row_elements, Address d, Addr
 void compare_call(AscendC::CMPMODE mode, DataType type, const LaneRequest& request, Address bits, const Strided& a,
                   const TensorOrScalar& b) {
     const LibraryCall call;
-    if (is_new_type(type)) {
+    if (needs_lane_map(type)) {
         LaneMap map = comparison(mode);
         map.name = b.is_scalar ? "Compares" : "Compare";
         const LaneRequest whole_repeats = masked(lanes_in_repeat(type), request.repeats);
@@ -66,9 +68,9 @@ void compare_call(AscendC::CMPMODE mode, DataType type, const LaneRequest& reque
     }
     const unsigned per_repeat = lanes_in_repeat(type);
     if (request.is_count && request.mask.count % per_repeat != 0) {
-        const std::string message = "Compare works on whole repeats of " + std::to_string(per_repeat) +
-                                    " elements, so the last " + std::to_string(request.mask.count % per_repeat) +
-                                    " of these " + std::to_string(request.mask.count) + " get no bits";
+        const std::string message =
+            fmt::format("Compare works on whole repeats of {} elements, so the last {} of these {} get no bits",
+                        per_repeat, request.mask.count % per_repeat, request.mask.count);
         report({Fault::Truncated, Severity::Warning, message.c_str(), "Round the count up to a multiple of 256 bytes"});
     }
     const Lanes lanes =
@@ -91,7 +93,7 @@ void select_call(SELMODE mode, DataType type, const LaneRequest& request, const 
     const LibraryCall call;
     const bool has_element =
         mode == SELMODE::VSEL_TENSOR_SCALAR_MODE && !b.is_scalar && chip_has(Feature::RegisterVectors);
-    if (has_element || (is_new_type(type) && mode != SELMODE::VSEL_CMPMASK_SPR)) {
+    if (has_element || (needs_lane_map(type) && mode != SELMODE::VSEL_CMPMASK_SPR)) {
         const LaneOperand second = has_element ? in_one_element(b.tensor.address, type) : second_source(b, type);
         return lane_call({"Select", LaneOp::Choose}, request, in_lanes(d, type),
                          {in_lanes(a, type), second, in_bits(bits)});

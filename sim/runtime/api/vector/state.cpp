@@ -85,6 +85,13 @@ Lanes lanes_for(const LaneRequest& request, unsigned widest_bits) {
                                            : Lanes::masked(state.mask_low, state.mask_high, request.repeats);
 }
 
+Arithmetic under_saturation_flags(Arithmetic arithmetic) {
+    const auto& state = core_state<VectorState>();
+    arithmetic.saturate_floats = state.saturate_floats;
+    arithmetic.wrap_casts = !state.saturate_casts;
+    return arithmetic;
+}
+
 void reset_vector_state() { reset_mask(core_state<VectorState>()); }
 
 void set_mask_mode(MaskMode mode) {

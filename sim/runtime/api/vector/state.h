@@ -26,4 +26,7 @@ struct VectorState {
 /// The lanes of a call whose widest type has this many bits. It leaves the mask as the vendor's call does.
 Lanes lanes_for(const LaneRequest& request, unsigned widest_bits);
 
+/// The same arithmetic, but saturating or not as the core's flags say.
+Arithmetic under_saturation_flags(Arithmetic arithmetic);
+
 } // namespace davsim::ascendc
