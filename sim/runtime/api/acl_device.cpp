@@ -1,5 +1,9 @@
 // Starting ACL, choosing the device and a context, and asking what the device has, in ACL's names and in those of the
 // runtime below it.
+//
+// There is one device. aclrtSetDevice gives it a default context and counts the calls, and the reset that brings the
+// count back to 0 ends that context. Each thread has a current context, and each stream belongs to the context that it
+// was created in.
 #include <algorithm>
 #include <cstring>
 #include <fstream>
@@ -19,7 +23,8 @@ using namespace davsim::acl;
 
 namespace {
 
-/// The cross-core flags need no memory here. Nothing is mapped this low, so a kernel that reads it gets a finding.
+/// On the chip the cross-core flags live at an address that the host asks for. They need no memory here, so this one is
+/// made up. Nothing is mapped this low, so a kernel that reads it gets a finding.
 constexpr uint64_t sync_address = 0x8000;
 constexpr uint32_t sync_bytes = 0x1000;
 
@@ -33,7 +38,7 @@ struct DeviceState {
     std::recursive_mutex mutex;
     bool is_initialized = false;
     bool is_finalized = false;
-    bool is_chosen_by_settings = false; ///< So a thread need not choose it
+    bool is_chosen_by_settings = false; ///< aclInit's file names a default device, so no thread needs to set it
     bool is_open = false;
     int choices = 0; ///< The calls of aclrtSetDevice that no reset has undone
     aclrtContext default_context = nullptr;
@@ -45,7 +50,8 @@ DeviceState& device_state() {
     return *state;
 }
 
-/// The file's other settings are for the vendor's own tools, and many programs name one that is not there.
+/// Reads two settings from aclInit's JSON file. The others are for the vendor's own tools. A file that is missing or is
+/// not JSON is no error, because many programs name one that is not there.
 void read_settings(const char* path) {
     std::string text;
     std::getline(std::ifstream(path != nullptr ? path : ""), text, '\0');
@@ -66,7 +72,8 @@ bool has_context() {
 
 aclError no_context() { return acl_failure(ACL_ERROR_RT_CONTEXT_NULL, "there is no such context"); }
 
-/// The chip's runtime refuses the launch with a status that `<<<>>>` does not give back.
+/// The number of the stream that a launch runs on. The chip's runtime refuses a launch on a bad stream with a status
+/// that `<<<>>>` throws away, so each such case is a finding here.
 uint32_t stream_for_launch(uint32_t given) {
     auto* const stream = reinterpret_cast<aclrtStream>(uintptr_t{given});
     const std::optional<aclrtContext> owner = acl_state().streams.find(stream);
@@ -129,7 +136,7 @@ aclError davsim::acl::check_context() {
                                    "the call fails, because this thread has no context: call aclrtSetDevice first");
 }
 
-// Number 0 goes to the first of the live contexts that uses its default stream.
+// A context's default stream gets its number at its first use: 0 if no live context has that, and otherwise a new one.
 uint32_t davsim::acl::number_of_stream(aclrtStream stream) {
     if (stream != nullptr) {
         return stream_of(stream);

@@ -131,7 +131,8 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
     if (const aclError error = check_stream(stream)) {
         return error;
     }
-    // Each stream has an event of its own for this, numbered from the other end than the user's.
+    // A stream is complete when an event recorded at its end has happened. The program's own events count up from 1, so
+    // these count down from the largest number.
     const uint32_t end_of_stream = ~number_of_stream(stream);
     davsim::record_event(end_of_stream, number_of_stream(stream));
     return give_back(status,

@@ -1,3 +1,5 @@
+// Launching a kernel by its name, as a host does that loads a binary at run time. No file is read: every kernel in the
+// program's sources offers itself before `main`, and the one binary handle stands for them all.
 #include <algorithm>
 #include <list>
 #include <string>
@@ -16,7 +18,7 @@ namespace {
 
 using KernelArguments = std::vector<std::vector<char>>;
 
-/// A handle is the address of an element.
+/// A kernel's handle, or an argument list's, is the address of its element in one of these lists.
 struct KernelHandles {
     std::list<OfferedKernel> kernels;
     std::mutex mutex; ///< For the list below. Kernels are offered before `main`.
@@ -39,7 +41,7 @@ KernelArguments* arguments_at(aclrtArgsHandle handle) {
     return element_at(kernel_handles().arguments, handle);
 }
 
-/// Hosts often ignore the status, and no kernel would run.
+/// This is a finding too, because a host that ignores the status would go on as if the kernel had run.
 aclError launch_refused(const std::string& message) {
     davsim::report({.kind = davsim::Fault::Mismatch, .message = message.c_str()});
     return acl_failure(ACL_ERROR_INVALID_PARAM, "the kernel or its arguments are not those of the sources");
@@ -96,6 +98,7 @@ aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, 
         if (kernel == nullptr || list == nullptr) {
             return launch_refused("this launch has a handle that ACL did not give out");
         }
+        // A size of 0 ends the kernel's list of parameters.
         for (size_t i = 0; i < list->size() || kernel->parameter_bytes[i] != 0; ++i) {
             const uint64_t taken = kernel->parameter_bytes[i];
             const uint64_t given = i < list->size() ? (*list)[i].size() : 0;

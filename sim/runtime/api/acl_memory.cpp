@@ -1,3 +1,5 @@
+// ACL's memory: allocating, mapping, copying and filling. Each call checks its arguments as the vendor's runtime does,
+// and returns the same status. The work itself, and its order among the streams, is left to davsim/runtime.h.
 #include "common/base/units.h"
 #include "davsim/host_order.h"
 #include "davsim/intrinsics/library.h"
@@ -60,7 +62,8 @@ aclrtMemcpyKind kind_of_copy(const void* destination, const void* source) {
     return davsim::is_device_pointer(destination) ? ACL_MEMCPY_HOST_TO_DEVICE : ACL_MEMCPY_HOST_TO_HOST;
 }
 
-/// Only aclrtMemcpy is said to go by its pointers alone. Mapped pinned memory can stand for the device's.
+/// The manual says only of aclrtMemcpy that it goes by its pointers alone, so an asynchronous copy must name the right
+/// kind. A host pointer where the kind names the device is let through, as it may be mapped pinned memory.
 aclError check_async_kind(const void* destination, const void* source, aclrtMemcpyKind kind) {
     const aclrtMemcpyKind actual = kind_of_copy(destination, source);
     if ((kind == ACL_MEMCPY_DEFAULT ? actual : kind) == ACL_MEMCPY_HOST_TO_HOST) {
@@ -108,6 +111,7 @@ aclError queue_copy(void* destination, size_t capacity, const void* source, size
     return status_of(is_copied, "the copy runs past an allocation");
 }
 
+/// A copy for each row, or a single one if the rows have no gaps on either side.
 aclError queue_rows(void* destination, size_t destination_pitch, const void* source, size_t source_pitch, size_t width,
                     size_t height, aclrtMemcpyKind kind, aclrtStream stream, bool asynchronous) {
     if (width > source_pitch || width > destination_pitch) {

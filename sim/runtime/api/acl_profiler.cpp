@@ -1,3 +1,4 @@
+// ACL's profiler. Its calls check their handles and collect nothing, since davsim's report takes its place.
 #include "acl/acl_prof.h"
 #include "runtime/api/acl_state.h"
 

@@ -11,7 +11,8 @@
 
 namespace davsim::acl {
 
-/// Handles are numbers, and none is given out twice. Each stands for a T. Any thread may use them.
+/// The live objects of one kind, by the handles that ACL gives out. A handle is a number that is never used twice, so a
+/// stale one is always recognised. Any thread may call any method.
 template <typename T = std::monostate>
 class Handles {
 public:
@@ -87,6 +88,7 @@ struct ThreadState {
 };
 inline constinit thread_local ThreadState thread_state;
 
+/// Returns `error`, and keeps it and its cause for aclrtGetLastError and aclGetRecentErrMsg.
 inline aclError acl_failure(aclError error, const char* message) {
     thread_state.last_error = error;
     thread_state.last_message = message;
@@ -116,7 +118,7 @@ aclError check_context();
 /// Null is the default stream of the thread's context.
 uint32_t number_of_stream(aclrtStream stream);
 
-/// To wait for, or to ask about.
+/// For a stream that is waited for or asked about. It may belong to any context.
 inline aclError check_stream(aclrtStream stream) {
     if (const aclError error = check_context()) {
         return error;
@@ -127,7 +129,7 @@ inline aclError check_stream(aclrtStream stream) {
                          "the call fails, because the stream was never created, or has been destroyed");
 }
 
-/// To queue work on.
+/// For a stream that is given work. It must belong to the thread's current context.
 inline aclError check_own_stream(aclrtStream stream) {
     if (const aclError error = check_stream(stream)) {
         return error;
@@ -138,6 +140,7 @@ inline aclError check_own_stream(aclrtStream stream) {
                          "the call fails, because the stream is not in this thread's current context");
 }
 
+/// Stores a call's result through the pointer that the caller gave, unless that is null.
 template <typename T>
 aclError give_back(T* result, T value) {
     if (result == nullptr) {

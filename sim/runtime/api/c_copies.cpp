@@ -15,6 +15,7 @@ struct AxisRegisters {
     uint64_t pad_bits = 0;
 };
 
+/// The C API has no switch for loop mode. It is on whenever a loop has other than one round.
 template <typename Change>
 void change_loops(DataCopyMVType direction, Change change) {
     auto& registers = core_state<AxisRegisters>();
@@ -74,6 +75,7 @@ void set_axis_strides(unsigned axis, uint64_t destination, uint64_t source) {
     changed.destination_stride_bytes = destination;
 }
 
+/// `counts` has 16 bits for each axis but the innermost: a byte for the elements before, and one for those after.
 void set_axis_padding(uint64_t counts) {
     const LibraryCall call;
     for (unsigned axis = 1; axis < StridedCopy::most_axes; ++axis, counts >>= 16) {

@@ -55,7 +55,8 @@ uint64_t sync_address() { return core_state<ScalarRegisters>().flags_address; }
 void store_to_device(Address address, unsigned bytes, uint64_t bits) {
     const LibraryCall call;
     if (address.value != 0 && address.value == sync_address()) {
-        // The only way to set a flag from the scalar unit. The bits are as for ffts_cross_core_sync.
+        // A store to this address is how the scalar unit sets a cross-core flag. Bits 4 and 5 hold the mode and bits 8
+        // to 11 the id, as for ffts_cross_core_sync.
         signal_cores(signal_scope(bits >> 4 & 0x3), Pipe::Scalar, bits >> 8 & 0xf);
     } else {
         store(address, bytes, bits, true);
@@ -64,6 +65,7 @@ void store_to_device(Address address, unsigned bytes, uint64_t bits) {
 
 void note_cube_memory() {}
 
+/// Variables are laid out from the start of their memory, in the order of their first use.
 uint64_t place_variable(Memory memory, const char* name, uint64_t bytes, uint64_t alignment) {
     const LibraryCall call;
     auto& variables = core_state<LocalVariables>();

@@ -1,4 +1,5 @@
-// The registers from which the scattering transposition takes its addresses.
+// The address registers VA0 to VA7. Each holds eight addresses in UB, and scatter_vnchwconv takes a pair of them as its
+// 16 source blocks and another pair as its 16 destination blocks.
 #include "ascendc/cce_vector.h"
 
 #include <algorithm>

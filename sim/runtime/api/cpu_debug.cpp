@@ -1,3 +1,5 @@
+// The host's side of the vendor's CPU debugging mode (tikicpulib.h). There a kernel runs in the host's own memory, so
+// such programs often pass it a plain pointer. davsim gives the kernel a copy in global memory, and warns.
 #include <algorithm>
 #include <fstream>
 #include <limits>
@@ -12,6 +14,7 @@ constexpr uint64_t most_host_bytes = 64 * 1024;
 
 std::vector<void*> host_copies;
 
+/// From the pointer to the end of its mapping, since nothing says how large the object is. 0 if it cannot be read.
 uint64_t readable_bytes_at(const void* pointer) {
     const auto address = reinterpret_cast<uint64_t>(pointer);
     std::ifstream maps("/proc/self/maps");

@@ -1,5 +1,8 @@
-// The vendor's barriers between cores. Those that poll global memory become explicit dependencies here, followed by
-// the one read that would have ended the poll. Their workspace is never written.
+// Synchronisation between cores: cross-core flags, SyncAll, IBSet and IBWait, the order of blocks, and GroupBarrier.
+//
+// The calls that use the chip's flags set and wait for the same flags here. The others poll a workspace in global
+// memory on the chip. Here each of those is a Meeting, an explicit dependency that is named by the address which would
+// be polled, followed by the one read that would have ended the poll. The workspace itself is never written.
 #include "ascendc/cross_core.h"
 
 #include "ascendc/system.h"
@@ -77,7 +80,7 @@ void cross_core_set(unsigned mode, pipe_t pipe, int id) {
         check_rule(Rule::SignalPipe, pipe != PIPE_ALL);
         return signal_cores(scope, pipe == PIPE_ALL ? Pipe::Scalar : pipe_of(pipe), id);
     }
-    // A signal to the Cube core does not come back.
+    // A flag that is sent to the other kind of core is not seen on this one, so Matmul cannot take it for its answer.
     if (scope != SignalScope::OtherKind) {
         mm::note_own_flag(id, false);
     }
@@ -101,6 +104,8 @@ void sync_all(bool vector_cores_only) {
         return;
     }
     barrier_all();
+    // With both kinds of core there are three steps: the Vector cores tell their Cube core, the Cube cores meet, and
+    // each then releases its Vector cores.
     if (vector_cores_only || this_core().kernel == KernelKind::Unified) {
         signal_for_sync_all(SignalScope::SameKind, Pipe::Mte3, AmongVectors);
         wait_for_signal(AmongVectors);
@@ -149,7 +154,7 @@ void wait_block_flag(Address workspace, Address scratch, int32_t block, int32_t 
 void start_block_order(Address workspace) {
     const LibraryCall call(LibraryCost::Call);
     if (on_vector_core()) {
-        // Named apart from the flag of block 0, which is at the same address.
+        // The 1 keeps this meeting apart from that of block 0's flag, which has the same address.
         const Meeting all{workspace.value + 1, launched_vector_cores()};
         signal_when_drained(all);
         wait_at(all, "InitDetermineComputeWorkspace");

@@ -1,4 +1,8 @@
-// Ascend C's copies, lowered to bursts.
+// DataCopy, DataCopyPad and Fill, and the core's atomic mode and pad value, which they depend on.
+//
+// Each call becomes Bursts: so many runs of bytes, with a stride on either side. Ascend C's parameters give the gap
+// between runs, in blocks of 32 B for DataCopy and for local memory, and in bytes for DataCopyPad's side in global
+// memory. Bursts give the distance from start to start, always in bytes.
 #include "ascendc/data_copy.h"
 
 #include <algorithm>
@@ -23,11 +27,11 @@ namespace {
 
 struct CopyRegisters {
     AtomicMode atomic;
-    Atomic last_operation = Atomic::Add;
+    Atomic last_operation = Atomic::Add; ///< What applies when only a type is set
     uint64_t pad_bits = unset_padding;
     Site atomic_site = nullptr; ///< The line that last set the mode
 
-    /// The block ends.
+    /// Runs when the block ends, and warns of a mode that is left on.
     ~CopyRegisters() {
         if (atomic.operation != Atomic::None && is_checking()) {
             report({.kind = Fault::FlagMisuse,
@@ -42,13 +46,15 @@ struct CopyRegisters {
 
 uint32_t burst_count(uint16_t blockCount) { return checked(Rule::BurstCount, blockCount); }
 
-/// On the Ascend 950 a gap may be as low as minus the burst's length, so that bursts overlap.
+/// On the Ascend 950 a gap may be as low as minus the burst's length, so that bursts overlap. A negative gap arrives as
+/// a 32-bit number that has wrapped around.
 uint64_t global_stride(uint32_t bytes, uint64_t gap) {
     const bool is_negative = bytes + gap > UINT32_MAX && chip_has(Feature::RegisterVectors);
     return is_negative ? static_cast<uint32_t>(bytes + gap) : bytes + gap;
 }
 
-/// Kernels move any data as bytes or unsigned words, so only a type that atomics have says what is meant.
+/// Reports an atomic store of another type than the mode's. Kernels often move any data as bytes or unsigned words, so
+/// only a tensor of a type that is itself used for atomics counts as a mistake.
 void check_atomic_type(Address destination, DataType type) {
     using enum DataType;
     const AtomicMode mode = destination.memory == Memory::Global ? atomic_mode() : AtomicMode{};
@@ -240,6 +246,7 @@ void data_copy_slice(Address destination, Address source, Slice to, Slice from, 
     }
 }
 
+/// Fills the spare UB with the value, and copies that out as often as it takes.
 void fill_global(Address destination, uint64_t elements, uint32_t element_bytes, uint64_t bits) {
     const LibraryCall call;
     if (element_bytes == sizeof(uint64_t) && bits >> 32U != (bits & UINT32_MAX)) {

@@ -1,3 +1,4 @@
+// A kernel's printf, assertions and DumpTensor. A dump peeks at memory, so it takes no time and is not in the trace.
 #include "ascendc/debug.h"
 
 #include <algorithm>
@@ -102,6 +103,7 @@ void dump_tensor(Address address, DataType type, uint32_t tag, uint32_t count, c
     std::string text(dimensions, '[');
     for (uint32_t i = 0; i < size; ++i) {
         text += i < count ? element_text(address, type, i) : "-";
+        // Close a bracket for each dimension that ends with this element, and open as many again.
         unsigned ended = 0;
         for (uint32_t done = i + 1; ended < dimensions && done % extents.shape[dimensions - 1 - ended] == 0; ++ended) {
             done /= extents.shape[dimensions - 1 - ended];

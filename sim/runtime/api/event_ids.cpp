@@ -1,4 +1,5 @@
-// The eight event ids of each pair of pipes.
+// Handing out ids: the eight event ids of each pair of pipes, and the Ascend 950's mutexes. The lowest free id is
+// given. Queues take their event ids from the same table as the kernel does, so a finding can name every holder.
 #include <algorithm>
 #include <bit>
 

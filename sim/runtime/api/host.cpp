@@ -1,3 +1,6 @@
+// Random data and the comparison of results, for davsim/host.h. The numbers come from SplitMix64 and not from <random>,
+// whose distributions differ between libraries. Results are compared as doubles, a batch at a time, and a batch with
+// the same bytes on both sides is skipped.
 #include "davsim/host.h"
 
 #include <algorithm>

@@ -1,4 +1,9 @@
-// Handing out local memory, from the bottom up and in the order of the calls.
+// TPipe and TBufPool, which hand out local memory.
+//
+// Each has an Arena, a bump allocator: it counts the bytes used in each memory, and a new buffer starts where the last
+// one ended, on a block of 32 B. No buffer is freed alone; a reset frees them all. A pool's arena lies in one piece of
+// its parent's. The core also keeps the end of the highest buffer in each memory, and what lies above that is the spare
+// space that PopStackBuffer and the high-level functions use.
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -101,6 +106,7 @@ QueueNumber number_for(QueueState& state, const void* owner) {
     return state.queues.size();
 }
 
+/// The end of a queue's route at which its buffers are.
 AscendC::TPosition local_end_of(Route route) {
     const bool at_source = memory_of(route.destination) == Memory::Global || memory_of(route.source) == Memory::L0C;
     return at_source ? route.source : route.destination;
@@ -112,9 +118,11 @@ void add_buffer(Queue& queue, QueueNumber number, Route route, uint32_t bytes, b
     queue.buffers.push_back({.view = view});
 }
 
-/// On a Cube core a TPipe takes these and sets them, as if L0A, L0B and the bias table had just been read.
+/// On a Cube core a TPipe reserves the first three flags from the Cube to MTE1 and sets them, as if L0A, L0B and the
+/// bias table had just been read. It waits for them again when it is destroyed.
 constexpr int l0_flags = 3;
 
+/// Marks those ids as held while a TPipe has them, and as free otherwise.
 void hold_l0_flags(QueueState& state) {
     std::fill_n(state.events[event_code(Pipe::Cube, Pipe::Mte1)].begin(), l0_flags,
                 EventHolder{.held = state.l0_flags_from != nullptr, .site = state.l0_flags_from});
@@ -226,7 +234,8 @@ QueueNumber place_queue(Arena& arena, const void* owner, Route route, int32_t de
                         uint32_t count) {
     const LibraryCall call;
     uint32_t& used = arena.used_bytes[static_cast<unsigned>(memory_of(local_end_of(route)))];
-    // As the manual warns, buffers that InitBuffer places itself take no notice of these.
+    // The arena's count is pointed at each buffer's place in turn, and then put back. So, as the manual warns, the
+    // buffers that InitBuffer places itself may overlap these.
     const uint32_t used_before = used;
     used = buffers[0].offset_bytes;
     const QueueNumber number = init_queue(arena, owner, route, depth, 1, buffers[0].bytes);

@@ -1,5 +1,9 @@
-// Queues lower to flags. EnQue sets a ready flag that DeQue waits for; FreeTensor sets a release flag that the
-// buffer's next AllocTensor waits for. The waits stall a pipe, never the scalar unit.
+// Queues (TQue), as flags between the pipe that fills a buffer and the pipe that uses it.
+//
+// EnQue sets a ready flag from the producer to the consumer, and DeQue waits for it. FreeTensor sets a release flag the
+// other way, and the buffer's next AllocTensor waits for it. Buffers are given out round-robin. A flag holds an event
+// id from its set to its wait. The waits stall a pipe, never the scalar unit, so a call that finds no buffer or no
+// tensor can never succeed later, and stops the program.
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -36,7 +40,8 @@ void warn_of_misuse(const Queue& queue, const char* message, const char* fix) {
             .related_count = 1});
 }
 
-/// Within one pipe there is no flag to set. The compiler orders the Vector pipe; another needs a barrier.
+/// Sets a flag with the lowest free id. Within one pipe there is no flag: the vendor's compiler orders the Vector pipe
+/// itself, and any other pipe gets a barrier.
 std::optional<PendingFlag> raise_flag(QueueState& state, PipePair pipes, FlagOwner owner) {
     if (pipes.from == pipes.to) {
         if (pipes.from != Pipe::Vector) {
@@ -108,7 +113,7 @@ PipePair pipes_of(Route route) {
     static constexpr Path paths[] = {
         {Memory::Global, Memory::Ub, {Pipe::Mte2, Pipe::Vector}},
         {Memory::Ub, Memory::Global, {Pipe::Vector, Pipe::Mte3}},
-        {Memory::Ub, Memory::Ub, {Pipe::Mte2, Pipe::Mte3}}, // VECCALC too, which so orders no Vector call
+        {Memory::Ub, Memory::Ub, {Pipe::Mte2, Pipe::Mte3}}, // VECCALC too, so it does not order the Vector pipe
         {Memory::Global, Memory::L1, {Pipe::Mte2, Pipe::Mte1}},
         {Memory::Ub, Memory::L1, {Pipe::Mte3, Pipe::Mte1}},
         {Memory::Global, Memory::L0A, {Pipe::Mte2, Pipe::Cube}},
@@ -209,7 +214,7 @@ bool enqueue(QueueNumber number, LocalView tensor) {
 bool enqueue(QueueNumber number, LocalView tensor, Route route) {
     const LibraryCall call(LibraryCost::QueueCall);
     auto& state = core_state<QueueState>();
-    queue_numbered(state, number);
+    queue_numbered(state, number); // Stops if there is no such queue
     return push_tensor(state, number, tensor, pipes_of(route));
 }
 

@@ -1,3 +1,4 @@
+// The bounds-checked C functions of the vendor's securec library, which operators' host code calls.
 #include "securec.h"
 
 #include <algorithm>

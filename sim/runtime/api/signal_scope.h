@@ -6,7 +6,7 @@
 
 namespace davsim::ascendc {
 
-/// From the mode of a cross-core flag.
+/// The cores that a cross-core flag of this mode reaches. Modes 0 to 2 have the numbers of their scopes.
 inline SignalScope signal_scope(unsigned mode) {
     if (mode == 4) {
         require_feature(Feature::PipeAwaitsFlag, "cross-core flag mode 4", "mode 2 reaches both Vector cores");

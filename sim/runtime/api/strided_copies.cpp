@@ -1,3 +1,5 @@
+// The Ascend 950's loop mode, in which the copy engine repeats each copy in two nested loops. Such a copy becomes one
+// StridedCopy with four axes: the elements of a burst, the bursts, and the two loops.
 #include "runtime/api/strided_copies.h"
 
 #include <optional>
@@ -15,9 +17,9 @@ using AscendC::LoopModeParams;
 struct LoopRegisters {
     std::optional<LoopModeParams> inwards;
     std::optional<LoopModeParams> outwards;
-    Site site = nullptr; ///< The line that last set some
+    Site site = nullptr; ///< The line that last switched loops on
 
-    /// The block ends.
+    /// Runs when the block ends, and warns of a mode that is left on.
     ~LoopRegisters() {
         if ((inwards || outwards) && is_checking()) {
             report({.kind = Fault::FlagMisuse,

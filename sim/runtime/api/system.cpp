@@ -78,6 +78,7 @@ uint8_t* system_workspace() { return core_state<SystemRegisters>().workspace; }
 
 void set_system_workspace(uint8_t* workspace) { core_state<SystemRegisters>().workspace = workspace; }
 
+/// The scalar unit copies the tiling, with the widest loads that are aligned and do not pass its end.
 void read_tiling(void* destination, const volatile void* source, uint64_t bytes) {
     const LibraryCall call;
     const Address start = gm(source);

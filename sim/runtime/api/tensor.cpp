@@ -1,4 +1,5 @@
-// What tensors keep outside themselves: shapes and tags.
+// What tensors keep outside themselves: shapes and tags. To stay small, a tensor holds only the number of its shape in
+// the core's list. Number 0 is the empty shape.
 #include "ascendc/tensor.h"
 
 #include <algorithm>
@@ -19,6 +20,7 @@ bool same_shape(const AscendC::ShapeInfo& a, const AscendC::ShapeInfo& b) {
            std::ranges::equal(a.shape, b.shape) && std::ranges::equal(a.originalShape, b.originalShape);
 }
 
+/// A queue's buffer is known by its number, and any other tensor by its address.
 uint64_t tag_key(LocalView view) {
     return view.buffer != 0 ? view.buffer : (static_cast<uint64_t>(view.memory) << 32U) + view.offset_bytes;
 }

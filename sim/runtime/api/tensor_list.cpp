@@ -1,3 +1,4 @@
+// Reads a list of tensors with the scalar unit's loads. ascendc/tensor_list.h gives the list's layout.
 #include "ascendc/tensor_list.h"
 
 #include <algorithm>

@@ -1,4 +1,8 @@
-// The host program of every launch file: it says what the kernel takes, or launches it as a plan says.
+// The host program of every launch file. davsim starts it with a command and the descriptors of open files.
+//
+// Asked to describe, it writes the kernel's signature to the first file. Otherwise it reads a LaunchPlan from that
+// file, and maps the second, which has a slot for each tensor's bytes. It uploads the tensors, launches the kernel,
+// downloads the results to their slots, and writes back which of their bytes are undefined.
 #include <cstdlib>
 #include <cstring>
 #include <memory>
@@ -19,7 +23,7 @@
 namespace davsim::harness {
 namespace {
 
-/// The parts that are open, from a root that holds them all.
+/// A stack of the parts of the signature that are being described. At the bottom is a root that collects them all.
 std::vector<protocol::Described> open_parts(1);
 
 protocol::Signature signature_of(const Entry& entry) {
@@ -61,6 +65,7 @@ std::vector<void*> set_up_buffers(const protocol::LaunchPlan& plan, char* data) 
             stop(
                 {.kind = Fault::Capacity, .message = message.c_str(), .fix = "use smaller shapes, or raise dram.size"});
         }
+        // A buffer that points to others, as a list of tensors does, ends in their addresses.
         char* word = data + buffer.slot + buffer.bytes - buffer.pointees.size() * sizeof(void*);
         for (const uint32_t pointee : buffer.pointees) {
             word = static_cast<char*>(mempcpy(word, static_cast<const void*>(&addresses[pointee]), sizeof(void*)));
@@ -113,7 +118,8 @@ void launch_kernel(const protocol::LaunchPlan& plan, const Entry& entry, std::ve
 
 std::vector<protocol::UndefinedBytes> run_plan(const protocol::LaunchPlan& plan, const Entry& entry, char* data) {
     execute::set_launch_file(plan.launch_file);
-    // A recorded trace then holds only for the chips that would have got the same plan.
+    // The plan depends on what the chip answered while it was made. Asking again records that in the trace, which is
+    // then used only for chips that would have got the same plan.
     operators::ask_chip(plan.questions);
     if (plan.counted_cores >= 0) {
         chip_cores(static_cast<CoreKind>(plan.counted_cores));

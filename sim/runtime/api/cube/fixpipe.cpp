@@ -1,3 +1,9 @@
+// Fixpipe, and DataCopy out of L0C. Both move a product from L0C, and may scale it, convert it and change its layout on
+// the way.
+//
+// L0C holds a matrix as strips of 16 columns. `drain_of` turns the parameters of either chip into one cube::Drain,
+// whose strides are in bytes. The two calls differ in where the scales and the number of matrices come from: Fixpipe
+// has them as parameters and sets the core's registers, while DataCopy reads what was set there before.
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -23,7 +29,7 @@ constexpr uint32_t strip_columns = 16;
 constexpr uint32_t l0c_row_bytes = strip_columns * sizeof(float);
 constexpr uint32_t l0c_fractal_bytes = strip_columns * l0c_row_bytes;
 
-/// Each is garbage until something sets it.
+/// On the chip each holds garbage until something sets it, so using an empty one stops the program.
 struct FixpipeRegisters {
     std::optional<DrainedMatrices> matrices;
     std::optional<uint64_t> uniform_scale;
@@ -44,7 +50,7 @@ struct QuantMode {
     Scaling scaling;
 };
 
-/// By QuantMode_t.
+/// Indexed by QuantMode_t.
 constexpr QuantMode quant_modes[] = {
     {DataType::None, DataType::None, Scaling::None},       {DataType::F32, DataType::F16, Scaling::None},
     {DataType::F32, DataType::Bf16, Scaling::None},        {DataType::I32, DataType::F16, Scaling::Uniform},
@@ -83,7 +89,8 @@ void check_scale(const cube::Drain& drain) {
     check_rule(Rule::FixpipeScale, drain.to == DataType::I16 || scale == 0 || std::isnormal(scale));
 }
 
-Receiver receiver_of(const cube::DrainFields& fields, CO2Layout layout, uint64_t element_bytes) {
+/// Which of the two Vector cores gets a result that goes straight to UB, or how they share it.
+Receiver ub_receiver_of(const cube::DrainFields& fields, CO2Layout layout, uint64_t element_bytes) {
     if (fields.dualDstCtl > 2 || fields.subBlockId > 1) {
         unsupported("a dualDstCtl above 2, or a subBlockId above 1,");
     }
@@ -145,10 +152,11 @@ cube::Drain drain_of(const cube::DrainEnds& ends, const cube::DrainFields& field
             .atomic = atomic_mode(),
             .saturate = saturates_floats(),
             .from_row_step = matrices.row_step,
-            .receiver = ends.to.memory == Memory::Ub ? receiver_of(fields, layout, element_bytes) : Receiver::First};
+            .receiver = ends.to.memory == Memory::Ub ? ub_receiver_of(fields, layout, element_bytes) : Receiver::First};
 }
 
-/// As many columns at a time as the FixPipe's buffer has scales for.
+/// Loads the scales from L1 and drains their columns, as many at a time as the FixPipe's buffer has room for. That is a
+/// multiple of 32, because a result of bytes merges two strips into one.
 void drain_with_scales(const cube::DrainEnds& ends, Address scales, const cube::Drain& whole) {
     constexpr uint32_t merged_columns = 2 * strip_columns;
     const Address table{0, Memory::FixBuffer};

@@ -1,3 +1,4 @@
+// Mmad: its parameters and the core's HF32 mode become one cube::Product.
 #include "ascendc/mmad.h"
 
 #include "runtime/api/cube/fields.h"
@@ -5,6 +6,7 @@
 namespace davsim::ascendc {
 namespace {
 
+/// What the product is added to: zeros, the bias table, or what L0C holds.
 cube::Start start_of(const AscendC::MmadParams& params, Address c, const Address* bias) {
     if (params.cmatrixInitVal && !params.isBias) {
         return cube::Start::Zero;

@@ -1,5 +1,7 @@
-// The tensor API's Copy, lowered to the intrinsics. A matrix in columns or in Zn is its transpose in rows or in Nz, so
-// each copy first turns both ends until the destination is one of those two.
+// The tensor API's Copy, as intrinsics. The memories at its two ends and their layouts choose the instruction.
+//
+// A matrix stored by columns is its transpose stored by rows, and a matrix in Zn is its transpose in Nz. So a copy into
+// columns or Zn first transposes the descriptions of both ends, which moves no data, and only rows and Nz need code.
 #include <algorithm>
 #include <utility>
 
@@ -79,7 +81,7 @@ Bursts bursts_of(const Matrices& to, const Matrices& from, int64_t count, int64_
             stride_bytes(from)};
 }
 
-/// The source gives the size.
+/// The size of the copy is the source's.
 void load_l1(const Matrices& to, const Matrices& from) {
     if (to.order == from.order) {
         Bursts bursts = to.order == Order::Rows

@@ -1,4 +1,6 @@
-// The forms of DataCopy that change a layout or a type, lowered to the intrinsics.
+// The forms of DataCopy that change a layout or a type: between rows (ND) and fractals (NZ), into the bias table and
+// the FixPipe's buffer, and from L1 to a Vector core. Each checks its fields against the manual's bounds, and turns
+// their blocks and elements into bytes.
 #include <optional>
 
 #include "ascendc/ascend950/cube.h"
@@ -17,7 +19,7 @@ struct NzPlacement {
 
 template <typename Length, typename Stride>
 NdToNz layout_of(const ToNzFields<Length, Stride>& params, Memory destination, uint32_t element_bytes) {
-    // A stride counts only where it is taken.
+    // A stride is checked only if the copy is large enough to use it.
     if (params.nValue > 1 && sizeof(Stride) == sizeof(uint16_t)) {
         checked(Rule::ToNzRowStride, params.srcDValue);
     }

@@ -1,4 +1,8 @@
-// Ascend C's loads, lowered to the intrinsics, and the registers of the 3D load.
+// LoadData in all its forms, which moves fractals from L1 to L0A and L0B, as intrinsics.
+//
+// The 2D forms move whole fractals, and may transpose them. The 3D form is im2col: it unrolls the windows of a
+// convolution over an image into the rows of a matrix. It takes the image's size, the padding and the repeats from
+// registers, which are kept here.
 #include <algorithm>
 #include <array>
 #include <cstdlib>

@@ -1,7 +1,13 @@
-// Sin, Cos, Tanh, Erf and Power go by the methods of the vendor's library, pass for pass.
+// Elementary functions by range reduction and polynomials. Each brings its argument into a small range with an
+// identity, evaluates a polynomial or a quotient of two there, and undoes the reduction. A Vector instruction cannot
+// branch, so where there are two ranges both are computed and `where` selects.
 //
-// The coefficients are minimax fits of the relative error, highest power first. The Vector unit rounds each product,
-// so where one must be exact its factors are cut to 12 bits.
+// Sin, Cos, Tanh, Erf and Power follow the methods of the vendor's library, instruction for instruction. The
+// coefficients are minimax fits of the relative error, highest power first. The Vector unit rounds each product, so
+// where one must be exact its factors are cut to 12 bits.
+//
+// Each operator on a Value appends an instruction. The named values fix the order of those instructions where C++ would
+// leave it to the compiler.
 #include "runtime/api/math/approximations.h"
 
 #include <cmath>
@@ -18,6 +24,7 @@ using Coefficients = std::initializer_list<double>;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
+/// Horner's rule.
 Value polynomial(Value x, Coefficients coefficients) {
     const double* next = coefficients.begin();
     Value sum = (next[0] == 1 ? x : x * next[0]) + next[1];
@@ -34,15 +41,17 @@ Value rational(Value x, Coefficients numerator, Coefficients denominator) {
 
 Value odd_polynomial(Value x, Coefficients coefficients) { return polynomial(square(x), coefficients) * x; }
 
+/// `magnitude` must not be negative.
 Value with_sign_of(Value magnitude, Value x) { return magnitude | (x >> 31 << 31); }
 Value leading_12_bits(Value x) { return x >> 12 << 12; }
 Value nearest(Value x) { return whole(x, Rounding::NearestEven); }
 
-/// Each but the last has 8 bits, so that its product with a count of 16 is exact.
+/// Parts that add up to pi. Each but the last has 8 significant bits, so its product with a whole number of 16 bits is
+/// exact in a float.
 constexpr double pi_in_4_parts[] = {0x1.92p1, 0x1.fap-11, 0x1.54p-19, 0x1.10b4611a62633p-29};
 constexpr double pi_in_5_parts[] = {0x1.92p1, 0x1.fap-11, 0x1.54p-19, 0x1.1p-29, 0x1.68c234c4c6629p-38};
 
-/// x - turns * the sum of the parts.
+/// Cody-Waite reduction: x - turns * the sum of the parts, one part at a time.
 Value reduced(Value x, Value turns, std::span<const double> parts) {
     for (const double part : parts) {
         x = x - turns * part;
@@ -56,16 +65,16 @@ Value parity(Value k) {
     return twice_even + k * -2 + 1;
 }
 
-/// Within pi/2 of 0.
+/// sin(x), for an x within pi / 2 of 0.
 Value near_sin(Value x) { return odd_polynomial(x, {2.60402365e-06, -0.000198088474, 0.00833305655, -0.166666592, 1}); }
 
-/// asin(a) up to 1/2, and acos(a) / 2 above.
+/// asin(a) for an a up to 1/2, and acos(a) / 2 for a larger one.
 Value folded_asin(Value a) {
     return odd_polynomial(min(a, sqrt(a * -0.5 + 0.5)),
                           {0.0421663027, 0.0241795177, 0.0454703755, 0.0749529765, 0.166667525, 1});
 }
 
-/// ln(1 + t), corrected for what the sum loses.
+/// ln(1 + t), with a correction for the bits of t that the sum rounds away.
 Value ln_1_plus(Value t) {
     const Value sum = t + 1;
     const Value correction = (t - (sum - 1)) / sum;
@@ -100,13 +109,14 @@ Value positive_digamma(Value a) {
 
 } // namespace
 
+/// sin(x) = (-1)^k sin(x - k pi)
 Value sin(Value x) {
     const Value k = nearest(x * (1 / pi));
     const Value r = reduced(x, k, pi_in_4_parts);
     return near_sin(r * parity(k));
 }
 
-/// sin(x + pi / 2). The shift comes in two parts, each where the sum is exact.
+/// sin(x + pi / 2). The pi / 2 is added in two parts, each at a point of the reduction where the sum is exact.
 Value cos(Value x) {
     const std::span<const double> parts = pi_in_5_parts;
     const Value k = nearest(x * (1 / pi) + 0.5);
@@ -143,7 +153,7 @@ Value atan(Value x) {
     return with_sign_of(where(a > 1, pi / 2 - p, p), x);
 }
 
-// Both square exp(x / 2), because exp(x) overflows before they do.
+// sinh and cosh square exp(x / 2), because exp(x) overflows before they do.
 Value sinh(Value x) {
     const Value root = exp(abs(x) * 0.5);
     const Value half_exp = root * 0.5 * root;
@@ -201,6 +211,7 @@ Value erfc(Value x) {
     return where(x < 0, 2 - positive, positive);
 }
 
+/// A negative x goes through Euler's reflection formula, here and in digamma.
 Value lgamma(Value x) {
     const Value a = abs(x);
     const Value positive = positive_lgamma(a);
@@ -231,6 +242,7 @@ Value exp_by_series(Value x, int degree) {
     return (sum + 1) * exp(whole_part);
 }
 
+/// exp(exponent * ln |base|), followed by selects for the sign and the special cases.
 Value power(Value base, Value exponent) {
     const auto integer_near = [](Value x) { return x.to(DataType::I32).to(DataType::F32); };
     // 0 times infinity is 0 here, so that a base of 1 or an exponent of 0 gives 1.
@@ -251,6 +263,8 @@ Value power(Value base, Value exponent) {
     return where(complex, base.formula->constant(DataType::F32, not_a_number), result);
 }
 
+/// Long division. Each round subtracts the leading 12 bits of the quotient times the divisor. The divisor is split in
+/// two halves of 12 bits, so both products are exact.
 Value fmod(Value dividend, Value divisor, int rounds) {
     const Value b = abs(divisor);
     const Value high = leading_12_bits(b);

@@ -1,5 +1,8 @@
-// Running sums of a matrix, kept in float. The Vector unit can only add one row to another, so a sum along rows goes
-// through a transposition.
+// CumSum: the running sums of a matrix, kept in float.
+//
+// Down the columns, each row is added to the sum of those before it. The Vector unit cannot add neighbouring lanes in
+// that way, so for sums along the rows a tile is transposed, summed in the same manner, and transposed back. The last
+// sums of a tile are carried into the tile to its right.
 #include "davsim/intrinsics/rearrange.h"
 #include "runtime/api/math/operands.h"
 #include "runtime/api/math/toolkit.h"
@@ -7,7 +10,7 @@
 namespace davsim::ascendc {
 namespace {
 
-/// What one transposition moves.
+/// One transposition moves this many rows.
 constexpr uint64_t transposed_rows = 16;
 
 struct SummedMatrix {
@@ -44,7 +47,7 @@ void sum_down_columns(const SummedMatrix& m, Scratch scratch) {
 }
 
 /// Moves a tile of the matrix at `start` to or from `lines`, where each of its columns is a line of `height` elements.
-/// Rows past the last repeat it.
+/// A transposition always takes 16 rows, so the tile's last row stands in for any that are missing.
 void transpose_tile(const SummedMatrix& m, Address start, Chunk down, Chunk across, Address lines, uint64_t height,
                     bool into_lines) {
     const uint64_t per_block = elements_per_block(m.type);

@@ -1,3 +1,5 @@
+// The high-level Select and DropOut, which keep or replace each element as a mask says. A mask with an element for each
+// is compared with 0 first. A mask of bits goes straight to the Select instruction.
 #include "ascendc/filter.h"
 
 #include "runtime/api/math/formula.h"
@@ -38,6 +40,7 @@ void dropout_call(const MathOperand& dst, const MathOperand& src, const MathOper
     require_type("DropOut", dst.type, {DataType::F16, DataType::F32});
     const double gain = 1.0F / keep_probability;
     const uint64_t width = shape.srcLastAxis;
+    // Modes 1 and 2 have a byte of mask for each element, and 3 and 4 a bit. Mode 0 leaves it to the mask's width.
     if (mode == 0 ? shape.maskLastAxis >= width : mode <= 2) {
         Formula formula;
         const Value source = formula.input({src.view.address(), dst.type, width});

@@ -1,3 +1,10 @@
+// Compiles a Formula to Vector instructions and runs it, in three stages.
+//
+// 1. The operators append Steps, one for each instruction. Each step notes the last step that reads its result.
+// 2. `assign_places` is linear-scan register allocation. A place is a tensor, or a register: a piece of the scratch
+//    that holds one value for a chunk of elements. A step takes the first place whose value is no longer needed.
+// 3. `run` cuts the tensors into chunks for which the registers fit the scratch, and issues all the steps for each
+//    chunk, with a barrier after each step.
 #include "runtime/api/math/formula.h"
 
 #include <utility>
@@ -80,6 +87,7 @@ Value Formula::append(const Step& step) {
 void Formula::output(const Rows& rows, Value result, uint64_t most_bytes_each) {
     result = result.to(rows.type);
     const Step& last = steps_[result.index];
+    // The last step writes the destination. If the result is not such a step's, a Copy becomes that step.
     if (&last != &steps_.back() || last.kind == Kind::Input || last.op == VectorOp::Axpy) {
         result.apply(VectorOp::Copy);
     }
@@ -90,7 +98,8 @@ void Formula::output(const Rows& rows, Value result, uint64_t most_bytes_each) {
     }
 }
 
-/// A place is free again after the last reader of its value. The destination serves as one, to save scratch.
+/// The destination serves as a register too, to save scratch. With `keeps_inputs`, a destination that is also an input
+/// is not used so until that input has been read for the last time.
 void Formula::assign_places(bool keeps_inputs) {
     const Rows& out = tensors_.back();
     std::vector<int> busy_until(tensors_.size(), none);
@@ -107,7 +116,7 @@ void Formula::assign_places(bool keeps_inputs) {
         if (step.kind == Kind::Input) {
             continue;
         }
-        // An instruction may write over a source only lane for lane.
+        // An instruction may write over its own source only if each lane is written where it is read.
         const bool lane_for_lane = step.kind != Kind::Compare && step.op != VectorOp::Axpy &&
                                    (step.a == none || bits_of(steps_[step.a].type) == bits_of(step.type));
         const int own_bits = step.kind == Kind::Select ? steps_[step.third].place : none;
@@ -118,6 +127,7 @@ void Formula::assign_places(bool keeps_inputs) {
             destination_is_spare && step.kind != Kind::Compare && bits_of(step.type) == bits_of(out.type);
 
         int place = fits_destination ? destination() : destination() + 1;
+        // An Axpy adds to its destination, so it takes the place of that operand if no later step reads it.
         if (step.op == VectorOp::Axpy && steps_[step.third].kind != Kind::Input &&
             steps_[step.third].last_reader == index) {
             place = steps_[step.third].place;
@@ -141,11 +151,12 @@ void Formula::run(Scratch scratch, uint64_t width, uint64_t rows, const Chunking
     if (width == 0 || rows == 0) {
         return;
     }
+    // Rows with no gaps between them are one long row.
     if (std::ranges::all_of(tensors_, [&](const Rows& t) { return t.pitch_elements == width && !t.one_block; })) {
         width *= std::exchange(rows, 1);
     }
     const bool has_bits = std::ranges::any_of(steps_, [](const Step& step) { return step.kind == Kind::Compare; });
-    // A register of bits also holds a block for the Select.
+    // A register that holds a comparison's bits needs a second block, for `load_select_operand`.
     uint64_t granule = std::max(chunking.granule, (has_bits ? 2 : 1) * uint64_t{block_bytes} / register_bytes_);
     uint64_t longest_pitch_bytes = 0;
     for (const Rows& tensor : tensors_) {
@@ -192,8 +203,9 @@ void Formula::run(Scratch scratch, uint64_t width, uint64_t rows, const Chunking
     }
 }
 
-/// On the chip a Select takes its scalar, or the address of its bits, from the compare register. That is
-/// loaded from a constant if there is one, or else from the last block of the bits' register.
+/// On the chip a Select takes its scalar, or the address of its bits, from the compare register, which is loaded from a
+/// block of UB. If the second source is a constant, its first block serves. Otherwise the word is first written to the
+/// last block of the register that holds the bits.
 void Formula::load_select_operand(const Step& step, std::span<const Strided> places, uint64_t register_bytes) const {
     const bool is_filled = step.b != none && steps_[step.b].op == VectorOp::Duplicate;
     Address block = places[steps_[is_filled ? step.b : step.third].place].address;

@@ -25,7 +25,7 @@ struct Rows {
 /// The vendor's element-wise functions work on multiples of so many elements.
 constexpr uint64_t chunk_granule = 32;
 
-/// How a formula cuts its input, where that asks for more than the formula itself would.
+/// Makes a formula cut its input as the vendor's function does, where it could manage with larger chunks itself.
 struct Chunking {
     uint64_t bytes_each = 0; ///< Of scratch, for each element
     uint64_t granule = 1;    ///< In elements

@@ -1,4 +1,6 @@
-// The table of high-level element-wise functions.
+// The high-level element-wise functions, such as Sin and Gelu, as a table. A row gives a function's formula, and the
+// temporary space that the vendor's library takes for it. `math_call` writes out the formula for the operands' types,
+// and runs it in chunks of the size that the library would use in the same space.
 #include <numbers>
 #include <optional>
 
@@ -23,6 +25,7 @@ struct Arguments {
 };
 using In = const Arguments&;
 
+/// Whether a function on half computes in float.
 enum class Half : uint8_t { ThroughFloat, StaysHalf };
 
 /// The temporary space that the vendor's library takes, in bytes for each element.
@@ -70,7 +73,8 @@ Value gated_gelu(In in) {
     return in.y / (exp(minus_y) + 1) * in.x;
 }
 
-/// A parabola stands in for erf. The small offset gives 0 a sign, but not in half, where it rounds to nothing.
+/// A parabola stands in for erf. The small offset keeps the sign of 0 from being 0 / 0, but not in half, where it
+/// rounds to nothing.
 Value parabolic_gelu(In in) {
     const Value moved = in.x + 1e-12;
     const Value sign = quotient(in, moved, abs(moved));
@@ -145,6 +149,7 @@ bool works_in_source(MathFunction function, const MathOperands& operands) {
            (function == MathFunction::Sin || function == MathFunction::Cos);
 }
 
+/// The temporary bytes that the vendor's library takes for each element of this call, if they are known.
 std::optional<uint32_t> library_bytes_each(const MathFunctionInfo& info, const MathOperands& operands) {
     if (!info.space) {
         return {};
@@ -181,7 +186,8 @@ void run_on_lanes(const LaneMap& map, const MathOperands& operands, uint32_t cou
     function_call(map, count, in(operands.dst), {in(operands.first), in(operands.second)});
 }
 
-/// The values are the correctly rounded ones, and the time is that of the first algorithm's instructions.
+/// For the Ascend 950's second, exact algorithm. The values are the correctly rounded ones, and the time is that of the
+/// default algorithm's instructions.
 void run_exactly(const MathFunctionInfo& info, const MathOperands& operands, uint32_t count) {
     using enum MathFunction;
     constexpr std::pair<MathFunction, LaneOp> exact[] = {

@@ -1,5 +1,6 @@
-// Power of integers by repeated squaring. Each round uses up a bit of every exponent, and the scalar unit reads the sum
-// of what is left to know when to stop.
+// Power of integers by repeated squaring. Each round multiplies the result by the factor where the exponent is odd,
+// halves the exponent, and squares the factor. The scalar unit reads the sum of the exponents that are left, and stops
+// when it is 0.
 #include "runtime/api/math/integer_power.h"
 
 #include "davsim/intrinsics/reduce.h"
@@ -22,6 +23,7 @@ void integer_power(const MathOperands& operands, Scratch scratch, uint64_t count
         compute(rest, [&](Formula& f) { return read_source(f, operands.second, I32, chunk.first); });
         compute(factor, [&](Formula& f) {
             const Value base = read_source(f, operands.first, I32, chunk.first);
+            // For a negative exponent the factor is 1 / base, which as an integer is 0 unless the base is 1 or -1.
             const Value inverse = where(equal(square(min(max(base, -2), 2)), 1), base, 0);
             return where(equal(f.input(rest) >> 31, 0), base, inverse);
         });

@@ -4,7 +4,7 @@
 
 namespace davsim::ascendc {
 
-/// The factor, the rest of the exponent, and three registers.
+/// The temporary space for each element: the factor, the rest of the exponent, and three registers of a Formula.
 constexpr uint32_t integer_power_bytes = 5 * sizeof(int32_t);
 
 /// For int32_t. It wraps, and a negative exponent gives 0 unless the base is 1 or -1.

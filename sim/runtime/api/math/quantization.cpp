@@ -1,4 +1,6 @@
-// The steps and the types that they round to are those of the vendor's manual.
+// AscendQuant, AscendDequant and AscendAntiQuant, which convert between floats and small integers with a scale and an
+// offset. There is one scale for the whole tensor, one for each column, or one for each group of rows or piece of a
+// row. The steps, and the types that they round to, are those of the vendor's manual.
 #include "ascendc/quantization.h"
 
 #include <string>

@@ -1,13 +1,13 @@
-// For high-level functions: scratch space, chunks that fit it, and formulas as Vector instructions.
+// For high-level functions: scratch space, chunks that fit it, and sequences of Vector instructions.
 //
 //     const HighLevelCall call;
-//     Scratch scratch("Softsign", tmp);
+//     Scratch scratch("Sigmoid", tmp);
 //     const uint64_t size = scratch.fit(count, sizeof(float), 8);
 //     const Address t = scratch.take(size * sizeof(float));
 //     for (const Chunk chunk : Chunks(count, size)) {
 //         const Steps v(DataType::F32, chunk.count);
-//         const Address x = element_at(src, DataType::F32, chunk.first);
-//         v.abs(t, x).adds(t, t, 1).div(element_at(dst, DataType::F32, chunk.first), x, t);
+//         const Address y = element_at(dst, DataType::F32, chunk.first);
+//         v.exp(y, element_at(src, DataType::F32, chunk.first)).adds(t, y, 1).div(y, y, t);
 //     }
 #pragma once
 
@@ -25,10 +25,10 @@ namespace davsim::ascendc {
 /// library's own sequences on this model.
 enum class SetupCost : uint8_t {
     None = 0,
-    Mask = 3,       ///< Counter mode on and off
-    Chunks = 8,     ///< Besides, to divide the temporary space
+    Mask = 3,       ///< To switch counter mode on and off
+    Chunks = 8,     ///< To divide the temporary space; Scratch::fit charges this on top
     Pattern = 16,   ///< To choose a method of reduction from the shape
-    Broadcast = 22, ///< Likewise
+    Broadcast = 22, ///< To choose a method of broadcast from the shapes
 };
 
 /// Opens an exported high-level function, in place of a LibraryCall. It waits for earlier Vector work, which may be
@@ -60,7 +60,7 @@ class Scratch {
 public:
     Scratch(const char* function, const LocalView* tmp);
 
-    /// Starts on a block.
+    /// The next `bytes` of the space. Each piece starts on a block.
     Address take(uint64_t bytes);
     uint64_t bytes_left() const { return view_.bytes - taken_bytes_; }
 
@@ -104,7 +104,7 @@ uint64_t scalar_bits(DataType type, double value);
 /// The reverse.
 double scalar_value(DataType type, uint64_t bits);
 
-/// Call it after any Vector intrinsic that Steps lacks.
+/// Steps adds this after each of its instructions. Call it after any other Vector intrinsic.
 void vector_barrier();
 
 /// Element-wise instructions on the same lanes, each followed by a Vector barrier. The destination comes first.

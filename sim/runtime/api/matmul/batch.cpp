@@ -1,4 +1,7 @@
-// The Matmul class's batches: like products, whose matrices follow each other or lie between each other's rows.
+// IterateBatch and IterateNBatch: many products of one shape. The matrices of a tensor either follow each other or, in
+// the layouts BSNGD and SBNGD, lie side by side in the same rows. A Walk gives each matrix's offset in either case, and
+// the products then go through the Engine one by one. If one operand has fewer matrices than the other, each of them
+// serves several products in a row.
 #include <algorithm>
 
 #include "common/base/units.h"
@@ -20,7 +23,7 @@ struct Axes {
 struct Walk {
     int64_t pitch = 0;
     int64_t stride = 0;
-    int64_t side_by_side = 1; ///< So many share their rows
+    int64_t side_by_side = 1; ///< How many matrices share the same rows
     int64_t outer_stride = 0;
 
     int64_t offset(int64_t index) const { return index % side_by_side * stride + index / side_by_side * outer_stride; }
@@ -69,6 +72,7 @@ int64_t products_per_result(const Problem& problem) {
     return has_groups && tiling.CLayoutInfoG == 1 ? std::max({1, tiling.ALayoutInfoG, tiling.BLayoutInfoG}) : 1;
 }
 
+/// The job of a batch call. Each of its rounds computes one batch.
 class BatchRun {
 public:
     BatchRun(const Problem& problem, const Batches& batches, const Output& output, bool is_packed)

@@ -1,4 +1,14 @@
 // The Matmul class's calls for a single product, and its registration.
+//
+// A call takes a snapshot of the settings as a Problem, wraps its work in a Job, and submits that to the Object. Who
+// runs the job depends on the kernel:
+// - On a Cube core, or a unified one, the core runs it at once.
+// - In a mixed kernel, a Vector core is a client, and posts it to the block's Cube core (service.h).
+// - With enableMixDualMaster, both kinds of core run the kernel's code. The Cube core runs the job, and the Vector
+//   cores are idle: their calls do nothing but exchange a pair of cross-core flags with it.
+//
+// Where the chip has no path from L0C to UB, a result for UB is staged: written to global memory, and fetched from
+// there.
 #include <algorithm>
 #include <utility>
 
@@ -30,7 +40,7 @@ void start_iterating(Object& object, Settings& settings) {
     settings.restart = false;
 }
 
-/// Has all tiles put in the workspace, packed and in order.
+/// For Iterate<false>: one job that computes all the tiles, and puts them in the workspace one after the other.
 void stage_tiles(Object& object, const Settings& settings) {
     const Problem problem = object.problem(settings, false);
     const Output packed{.packed = true};
@@ -46,7 +56,7 @@ void stage_tiles(Object& object, const Settings& settings) {
         engine.deliver(problem, {.at = start + offsets[i], .packed = true});
     };
     const std::vector<Notice> answers = object.submit({run, object.tiles.size()});
-    // A cross-core flag counts only so far, so the library signals the later tiles all at once.
+    // A cross-core flag can count only a few signals, so the library sends one signal for all the later tiles.
     constexpr size_t tiles_signalled_singly = 13;
     for (size_t i = 0; i < answers.size(); ++i) {
         const Notice ready = i < tiles_signalled_singly ? answers[i] : answers.back();
@@ -138,7 +148,7 @@ void matmul_check_org_shape(const mm::Settings& settings) {
 
 void matmul_report_left_out(mm::Settings& settings, const char* call, const char* field) {
     const LibraryCall entry;
-    // The code that is compiled out is that which serves the Vector cores' requests.
+    // Such a field compiles out the code that serves a Vector core's request, so only a client's call is lost.
     if (Object::of(settings).is_client()) {
         report_breach(Rule::MatmulLeftOut, {call, field});
     } else {
@@ -274,7 +284,7 @@ void matmul_iterate_all(mm::Settings& settings, const mm::Delivery& delivery, bo
     settings.restart = true;
     object.holds_tile = object.is_async = false;
     if (fake) {
-        // It keeps this core's calls in step with the other's.
+        // An empty job keeps this Vector core's requests in step with the other's.
         const bool is_joint = settings.spec->a.shared && settings.spec->b.shared;
         object.finish(object.submit({.run = [](mm::Engine&, size_t) {}, .is_joint = is_joint}), delivery);
         return;

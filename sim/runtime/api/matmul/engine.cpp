@@ -1,3 +1,15 @@
+// A blocked, pipelined matrix product, in the instructions that the vendor's library would issue.
+//
+// `multiply` computes one tile of C, which is a base block. It finds the tile a place in L0C, and walks along K in
+// steps of baseK. Each step has three parts, on three pipes:
+// 1. MTE2 brings the blocks of A and B from global memory into L1, unless they are still there.
+// 2. MTE1 moves a base block of each into L0A and L0B, whose halves take turns if they are double-buffered.
+// 3. The Cube adds their product to the tile.
+// `deliver` then has the FixPipe write the tile out.
+//
+// The pipes run at the same time. A Fence makes a pipe wait for the data that it reads. Each memory's Pieces remember
+// who read what, so that a pipe waits before it overwrites a buffer, and only for that buffer's readers. A tile may
+// instead pass from the Cube to the FixPipe by the unit flag, with which the hardware orders the two itself.
 #include "runtime/api/matmul/engine.h"
 
 #include <algorithm>
@@ -23,6 +35,7 @@ constexpr int64_t scale_unit_bytes = 128;
 /// With fewer fractals of C, a product could read L0C before the one in front has written it.
 constexpr int64_t fewest_self_ordered_fractals = 10;
 
+/// In Residents, the MX scales follow A and B.
 constexpr size_t first_scale_place = 2;
 
 int64_t capacity_of(Memory memory) { return static_cast<int64_t>(memory_bytes(memory)); }
@@ -69,6 +82,7 @@ void copy_row(Address to, Address from, int64_t bytes) {
         {.rows = 1, .row_bytes = length, .nd_row_stride_bytes = length, .nz_strip_stride_bytes = block_bytes});
 }
 
+/// Hands the tile to the kernel's own callback, in place of a Fixpipe.
 void call_copy_out(const Problem& problem, const Tile& tile, Address sum, Address to, const Footprint& footprint) {
     const int64_t row_blocks = fractal_rows * sum_element_bytes / block_bytes;
     const int64_t rows = round_up(tile.rows.count, fractal_rows);
@@ -124,7 +138,8 @@ cube::Drain drain_of(const Problem& problem, const Tile& tile, const Footprint& 
 
 } // namespace
 
-/// Where a problem's buffers are.
+/// Where a problem's buffers are. In L1 they follow the kernel's own, in this order: A, B, their MX scales, the bias,
+/// and the scales of C.
 struct Engine::Plan {
     std::array<Operand, 2> operands;
     std::array<Scales, 2> mx_scales;
@@ -216,6 +231,8 @@ void Engine::release_buffers() {
     }
 }
 
+/// The tile's place in L0C. It tries the half whose turn it is, then the start and then the end, and takes the first
+/// that holds no result which has yet to be delivered.
 Address Engine::place_sum(const Problem& problem, const Tile& tile, const Summing& summing, bool by_unit_flag) {
     if (!by_unit_flag && std::exchange(left_by_unit_flag_, false)) {
         drained_.pass();

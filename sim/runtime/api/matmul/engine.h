@@ -67,7 +67,8 @@ private:
     Plan plan_for(const Problem& problem) const;
     Sum* sum_of(const Pass& owner);
     Address place_sum(const Problem& problem, const Tile& tile, const Summing& summing, bool by_unit_flag);
-    /// For an Operand or its Scales, which `place` tells apart. True if it has loaded.
+    /// Makes `block` of an Operand, or of its Scales, resident in L1. `place` is its index in Residents. True if that
+    /// took a load.
     template <typename Loaded>
     bool fetch(const Problem& problem, const Loaded& loaded, size_t place, Resident& resident, const Block& block);
     Address load_bias(const Problem& problem, const Plan& plan, const Tile& tile);
@@ -91,9 +92,11 @@ private:
     Pieces l0c_;
     Pieces bias_table_;
     std::vector<Sum> sums_;
-    /// The last tile left by the unit flag, which orders only a product that has it too.
+    /// Whether a tile has left L0C by the unit flag. That orders only later products which use the unit flag too, so
+    /// any other must first pass `drained_`.
     bool left_by_unit_flag_ = false;
 
+    /// These count the uses of buffers that take turns.
     std::array<uint64_t, 4> l1_turn_{};
     uint64_t l0_turn_ = 0;
     uint64_t tile_turn_ = 0;

@@ -12,7 +12,7 @@ void Fence::set() {
     }
     auto& state = core_state<ascendc::QueueState>();
     auto& holders = state.events[ascendc::event_code(from_, to_)];
-    // Resetting a TPipe empties the table.
+    // Resetting a TPipe marks all event ids as free, so those that this fence still holds are marked again.
     for (Ticket pending = waited_; pending < set_; ++pending) {
         holders[ids_[pending % most_pending]].held = true;
     }

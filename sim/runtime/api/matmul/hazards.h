@@ -1,4 +1,8 @@
 // The flags that keep the engine's pipes from overtaking each other in a buffer.
+//
+// A Fence numbers its flags with tickets. When a pipe reads a buffer, the buffer's Piece notes the ticket of the next
+// flag from that pipe. Before anything overwrites the piece, the writing pipe waits for that ticket. So each wait comes
+// as late as it can, and no pipe waits for a buffer that it does not touch.
 #pragma once
 
 #include <array>
@@ -22,8 +26,10 @@ public:
     void set();
     /// Sets the flag first, if that has not happened yet.
     void wait(Ticket ticket);
+    /// Makes the second pipe wait for all that the first has been given so far.
     void pass() { wait(next()); }
-    /// For the end of a block, when the core's table of event ids may be gone.
+    /// Waits for the flags that are still set. It is for the end of a block, when the core's table of event ids may be
+    /// gone, so it does not touch that.
     void clear_flags();
 
 private:

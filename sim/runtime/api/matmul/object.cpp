@@ -9,15 +9,17 @@
 namespace davsim::mm {
 namespace {
 
+/// A core's Matmul objects. Settings::number counts from 1 in `all`.
 struct Objects {
     std::deque<Object> all;
-    const Object* unended = nullptr;
+    const Object* unended = nullptr; ///< The one that must call End before another begins
 };
 
 bool is_unified() { return this_core().kernel == KernelKind::Unified; }
 
-/// A request to a Cube core leaves behind the Vector core's stores. A unified core sends none, so flags stand for it.
-/// Only code for Atlas A2 may count on that for its operands.
+/// A request to a Cube core is sent after the Vector core's earlier stores, so the product sees them. A unified core
+/// sends no request, and these flags give the same order. Only code that was written for Atlas A2 may count on that
+/// order for its operands.
 void follow_stores() {
     Fence(Pipe::Mte3, Pipe::Fixpipe).pass();
     if (!chip_has(Feature::OneBuild)) {

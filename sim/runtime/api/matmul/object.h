@@ -42,12 +42,13 @@ public:
 
     /// The product as it is set now. A new pass reads its operands afresh.
     Problem problem(const Settings& settings, bool new_pass);
-    /// A product begins, or End comes. Asynchronous products need no End.
+    /// Note that a product begins and that End is called, to report an object that is used before another has ended.
+    /// Asynchronous products need no End.
     void begin(Settings& settings, bool sync);
     void end();
     Pass pass() const { return pass_; }
 
-    /// Runs the job here, or posts it.
+    /// Runs the job on this core, or posts it to the Cube core. Gives the answer to each round, or none on a Cube core.
     std::vector<Notice> submit(Job job);
     /// Waits as the call asks, or leaves that to `wait`.
     void finish(const std::vector<Notice>& answers, const Delivery& delivery);
@@ -78,7 +79,8 @@ private:
     std::deque<Notice> promised_;
 };
 
-/// Before a request whose result the Cube core writes straight to UB: the request leaves behind all that may use it.
+/// For a request whose result the Cube core writes straight to UB. It orders MTE3, which sends the request, after all
+/// the work that may still use that part of UB.
 void hand_over_ub();
 
 /// Brings a part of a result from global memory to the same place in UB, and lets the Vector unit and MTE3 use it.

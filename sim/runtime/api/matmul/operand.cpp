@@ -1,3 +1,9 @@
+// How A or B is loaded.
+//
+// L1 has a number of slots for the operand, which the tiling's depth gives, and each holds one Block in Nz: strips that
+// are 32 B wide. `load_l1` copies a block there, and converts it if it is stored by rows. `load_l0` moves one base
+// block on to L0, and transposes it if the Cube needs it the other way round. Which instruction can do that depends on
+// the chip, the width of the elements and the way that the operand is stored.
 #include "runtime/api/matmul/operand.h"
 
 #include <algorithm>
@@ -76,6 +82,7 @@ Block Operand::block_of(const Range& outer, const Range& k) const {
 }
 
 Address Operand::slot_of(const Block& block, uint64_t& turn) const {
+    // A group is the blocks that stepM or stepN base blocks cover along all of K. The tiles that follow use it again.
     const int64_t k_blocks = ceil_div<int64_t>(problem_.tiling().singleCoreK, block_k_);
     const int64_t outer_blocks = step_outer_ * base_outer_ / block_outer_;
     const int64_t reused = outer_blocks * k_blocks;
@@ -85,8 +92,10 @@ Address Operand::slot_of(const Block& block, uint64_t& turn) const {
     if (reused == 1) {
         slot = static_cast<int64_t>(turn++ % slots_);
     } else if (reused <= slots_) {
+        // Whole groups fit, and take turns.
         slot += outer / outer_blocks % (slots_ / reused) * reused;
     } else if (const int64_t kept = std::max<int64_t>(0, slots_ - 2); place >= kept) {
+        // The group's first blocks keep their slots, and the rest take turns in the last two.
         slot = kept + static_cast<int64_t>(turn++ % (slots_ - kept));
     }
     return {static_cast<uint64_t>(l1_start_ + slot * slot_bytes_), Memory::L1};

@@ -32,7 +32,8 @@ public:
     Block whole_block() const { return {{0, block_outer_}, {0, block_k_}}; }
     int64_t slots() const { return slots_; }
     Block block_of(const Range& outer, const Range& k) const;
-    /// Blocks that are used again keep a slot each, as far as the depth allows. The others take turns in two.
+    /// Where in L1 a block goes. Blocks that are used again keep a slot each, as far as the depth allows. The others
+    /// take turns, which `turn` counts.
     Address slot_of(const Block& block, uint64_t& turn) const;
 
     void load_l1(Address to, const Block& block) const;

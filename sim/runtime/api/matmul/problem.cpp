@@ -1,3 +1,9 @@
+// Checks a Matmul's settings, and works out the geometry of its product: the order of the tiles, and where each lies in
+// C.
+//
+// The tiling's iterateOrder names the axis along which the tiles advance first, the fast one. The slow axis is cut into
+// groups of stepM or stepN tiles, which one load into L1 can cover. The order is: for each group, for each tile of the
+// fast axis, each tile of the group.
 #include "runtime/api/matmul/problem.h"
 
 #include <algorithm>

@@ -39,7 +39,8 @@ struct Matrix {
     bool shared = false;
 };
 
-/// Tells one run through a product from all others on the block, since its operands may have changed in between.
+/// Identifies one run through a product. Blocks in L1 are reused only within a pass, since the operands may have
+/// changed in global memory between two.
 struct Pass {
     uint32_t sub_block = 0;
     uint32_t object = 0;

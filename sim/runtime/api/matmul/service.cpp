@@ -1,3 +1,10 @@
+// The Cube core's server for Matmul requests, and the Vector cores' side of it.
+//
+// Each of a block's Vector cores has a first-in, first-out queue of Requests in the block's Mailbox. A request carries
+// Notices, which put the order into the trace: one that fires when it has been sent, and one for the answer to each
+// round. The Cube core serves a round from each client in turn. It stays with a client while that one has a tile in
+// L0C, and a joint request waits until both have sent it. An empty request says that its client has left, and the
+// server returns when both have.
 #include "runtime/api/matmul/service.h"
 
 #include <algorithm>
@@ -12,7 +19,7 @@
 namespace davsim::mm {
 namespace {
 
-/// Cache lines of 64 B.
+/// The sizes of a request and of a tiling, in cache lines of 64 B.
 constexpr uint32_t message_lines = 2;
 constexpr uint32_t tiling_lines = 4;
 
@@ -36,7 +43,7 @@ struct Client {
     bool has_used_start_flag = false;
     bool has_joined = false;
     unsigned objects = 0;
-    std::array<Site, 16> own_set_at{}; ///< By cross-core flag, until the kernel waits for it
+    std::array<Site, 16> own_set_at{}; ///< Where the kernel set each cross-core flag, until it waits for it
 };
 
 class Server {
@@ -69,7 +76,8 @@ private:
                                                                                              : nullptr;
     }
 
-    /// A core keeps the Cube from its Iterate to its GetTensorC, as L0C may not hold two results.
+    /// Whether this client's next request can be served now. The other client keeps the Cube from its Iterate to its
+    /// GetTensorC, because L0C may have no room for two results.
     bool is_ready(unsigned client) const {
         const Request* request = arrived(client);
         const unsigned other = 1 - client;

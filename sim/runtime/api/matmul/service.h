@@ -19,7 +19,7 @@ struct Job {
     bool is_joint = false;
 };
 
-/// From a Vector core, behind its earlier copies to global memory. Gives the answer to each round.
+/// Sends a job from a Vector core. It arrives after that core's earlier stores. Gives the answer to each round.
 std::vector<Notice> post(Job job);
 void await_answer(Notice answer);
 

@@ -1,3 +1,10 @@
+// Binds a call to its operator's signature, as the vendor's framework does before it runs the tiling function.
+//
+// 1. The call's tensors are sorted by port, and its attributes are parsed into the bytes that host code reads.
+// 2. Outputs that the call leaves out are added, as yet with no shape.
+// 3. The signature's combinations of types and formats are narrowed to those that fit every tensor. If several are
+//    left, the operator's own InferDataType chooses.
+// 4. The missing shapes come from the operator's InferShape, or from the input that the output follows.
 #include "runtime/api/operators/bound_call.h"
 
 #include <algorithm>
@@ -159,6 +166,8 @@ void BoundCall::bind_attributes(const std::vector<Attribute>& given) {
     node_.attributes = gert::RuntimeAttrs(std::move(values));
 }
 
+/// Parses the attribute's values into memory that lives as long as the call, and points to them as RuntimeAttrs
+/// expects.
 const void* BoundCall::stored(const Attribute& attribute) {
     if (attribute.type == list_of_lists_type) {
         std::vector<const gert::ContinuousVector*> lists;
@@ -178,7 +187,8 @@ const void* BoundCall::stored(const Attribute& attribute) {
         throw InputError(fmt::format("the attribute {} of {} has the type {}, so it cannot be '{}'", attribute.name,
                                      signature_.name, attribute.type, join(attribute.values, ", ")));
     }
-    // Tiling code reads a bool as a wider type too. This also moves the bytes to the heap, which aligns them.
+    // The zeros end a string, and let tiling code read a bool as a wider type, as some does. They also make the string
+    // too long for its inline buffer, so its bytes are on the heap, and aligned.
     bytes.append(2 * sizeof(std::string), '\0');
     return is_list ? static_cast<const void*>(&attribute_lists_.emplace_back(bytes.data(), attribute.values.size()))
                    : bytes.data();
@@ -231,7 +241,7 @@ std::vector<size_t> BoundCall::fitting_combinations() const {
             std::ranges::for_each((*given)[port], [&](const Tensor& tensor) { narrow((*ports)[port], tensor); });
         }
     }
-    // An array with no format named is a plain one.
+    // A tensor with no format named is a plain array, so the combinations with the most inputs in ND come first.
     std::ranges::stable_sort(fitting, {}, [&](size_t i) {
         return std::ranges::count_if(signature_.inputs,
                                      [&](const PortSpec& port) { return port.formats.values[i] != ge::FORMAT_ND; });

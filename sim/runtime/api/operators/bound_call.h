@@ -7,7 +7,8 @@
 
 namespace davsim::operators {
 
-/// Runs one of the operator's functions. Throws InputError, with the errors that it logged, if it fails.
+/// For the status that one of the operator's functions has returned. If it is a failure, throws InputError with the
+/// errors that the function logged.
 void check_status(ge::graphStatus status, const Signature& signature, std::string_view function);
 
 class BoundCall {
@@ -18,7 +19,7 @@ public:
     BoundCall& operator=(const BoundCall&) = delete;
 
     Node& node() { return node_; }
-    /// Which of the signature's the call is.
+    /// Which of the signature's combinations of types and formats the call has.
     size_t combination() const { return combination_; }
 
 private:

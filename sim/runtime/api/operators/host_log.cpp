@@ -1,3 +1,5 @@
+// The log of an operator's host code. Errors are kept, to explain a call that the operator refuses. Other lines go to
+// stderr if ASCEND_GLOBAL_LOG_LEVEL asks for them.
 #include <algorithm>
 #include <cstdarg>
 #include <cstdio>

@@ -29,7 +29,7 @@ struct HostState {
     std::map<uint64_t, TemplateChoice> template_choices; ///< By key
     std::vector<std::string> errors;
     std::vector<TilingStruct> tiling_structs;
-    std::map<const void*, WrittenStruct> written_structs; ///< By where
+    std::map<const void*, WrittenStruct> written_structs; ///< By the buffer that each was written to
     TemplateParameters template_parameters;
     std::vector<TemplateParameters> template_selections;
     size_t largest_tiling_bytes = 0;

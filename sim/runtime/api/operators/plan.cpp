@@ -1,4 +1,6 @@
-// From a request to its answer: runs the tiling function, and says what the framework would launch.
+// The entry point of an operator's host program. It reads davsim's request from a file, binds the call, and runs the
+// operator's tiling function. Its answer is the Plan of what the vendor's framework would launch: the kernel's
+// arguments, the macros to compile it with, the tiling's bytes, the workspace and the number of blocks.
 #include <algorithm>
 #include <fstream>
 #include <numeric>
@@ -22,7 +24,7 @@ namespace davsim::operators {
 namespace {
 
 constexpr size_t tiling_capacity_bytes = 256 * 1024;
-/// For each such output the kernel writes a rank and up to eight extents.
+/// For each output whose shape the kernel computes, it writes a rank and up to eight extents.
 constexpr uint64_t computed_shape_bytes = 9 * sizeof(uint64_t);
 
 void add_type_defines(const std::string& port_name, ge::DataType type, ge::Format format, Plan& plan) {
@@ -139,6 +141,8 @@ void tile(const Signature& signature, Node& node, Plan& plan) {
         throw InputError(
             fmt::format("the tiling function of {} asks for no blocks: SetBlockDim got 0, or no call", signature.name));
     }
+    // The place of the call of SetBlockDim, as an offset in the program, from which davsim finds its line. The return
+    // address is one past the call.
     if (Dl_info program; dladdr(context.davsim_blocks_caller(), &program) != 0) {
         plan.blocks_code =
             static_cast<const char*>(context.davsim_blocks_caller()) - 1 - static_cast<char*>(program.dli_fbase);

@@ -1,3 +1,4 @@
+// Reads an OpDef into a Signature. Ports that the OpDef configures for the current chip replace the general ones.
 #include "runtime/api/operators/signature.h"
 
 #include <algorithm>
@@ -40,7 +41,9 @@ std::vector<PortSpec> ports_of(const std::list<ops::OpParamDef>& general, const 
     return ports;
 }
 
-/// Rows of explicit values come first. Each set then repeats all rows so far, once for each of its values.
+/// Expands the types and formats of the ports into one table, with a row for each combination that the operator takes.
+/// A port gives either a list, with a value for each row, or a set, any of whose values goes with any row. The lists
+/// make the first rows. Each set then repeats all the rows so far, once for each of its values.
 class Combinations {
 public:
     explicit Combinations(Signature& signature) : signature_(signature) {

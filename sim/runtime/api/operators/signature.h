@@ -1,4 +1,4 @@
-// An OpDef as it holds on Atlas A2, with its combinations of types and formats written out.
+// An OpDef as it holds on the current chip, with its combinations of types and formats written out.
 #pragma once
 
 #include "davsim/operator_call.h"

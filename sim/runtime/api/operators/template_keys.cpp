@@ -1,3 +1,9 @@
+// Tiling keys that stand for a kernel's template arguments (GET_TPL_TILING_KEY).
+//
+// A key has a bit field for each declared parameter, with the first in the lowest bits. The field of a parameter that
+// lists its values holds the value's place in that list, and any other field holds the value itself. A key is valid
+// only if one of the kernel's selections (ASCENDC_TPL_ARGS_SEL) allows all its values. Each key that is made is
+// remembered with its arguments. One that the tiling function made by hand is decoded, and then made again to check it.
 #include "davsim/template_keys.h"
 
 #include <algorithm>
@@ -48,7 +54,7 @@ std::optional<uint64_t> place_of(uint64_t value, const TemplateParameter& parame
     return std::nullopt;
 }
 
-/// Past the end it is `any_template_value`, which no list of numbers allows.
+/// The reverse of `place_of`. Past the end it gives `any_template_value`, which no list of numbers allows.
 uint64_t value_at(uint64_t place, const TemplateParameter& parameter) {
     for (const auto [first, last] : spans_of(parameter)) {
         if (place <= last - first) {

@@ -1,4 +1,5 @@
-// What the macros of register/tilingdata_base.h say of a host's tiling structs.
+// What the macros of register/tilingdata_base.h call. They note the names and fields of a host's tiling structs, and
+// copy a struct into the tiling's buffer.
 #include <algorithm>
 #include <cstring>
 

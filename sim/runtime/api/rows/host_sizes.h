@@ -8,11 +8,12 @@
 
 namespace davsim::ascendc::rowwise {
 
+/// The temporary bytes with which a function takes all its rows at once, and the fewest with which it runs at all.
 struct Sizes {
     uint32_t max;
     uint32_t min;
 
-    /// Never 0, which InitBuffer refuses.
+    /// Neither is ever 0, which InitBuffer refuses.
     Sizes(uint64_t rows, uint64_t row_bytes, uint64_t extra_bytes = 0, uint64_t least_rows = 1)
         : max(clamped(std::max(rows, least_rows) * row_bytes + extra_bytes)),
           min(clamped(least_rows * row_bytes + extra_bytes)) {}
@@ -53,7 +54,7 @@ inline Sizes softmax_sizes(const ge::Shape& shape, uint32_t element_bytes, bool 
     return {rows_in(shape), softmax_row_bytes(columns_in(shape), element_bytes, is_update), extra_bytes, least_rows};
 }
 
-/// Only bytes can be reduced in less than the most.
+/// Only a reduction of bytes can work in chunks. For other types the least size is the most.
 inline Sizes reduce_sizes(const ge::Shape& shape, ge::DataType type, AscendC::ReducePattern pattern, bool reuses_source,
                           bool is_sum = false) {
     const uint32_t element_bytes = std::max(ge::GetSizeByDataType(type), 1);
@@ -82,7 +83,7 @@ Tiling tiling_of_shape(const ge::Shape& shape, const ge::Shape& original, uint32
     return tiling;
 }
 
-/// With no rows at once, which is what too little space gives, it has no rounds and no tail.
+/// Too little space gives a `rows_at_once` of 0. The tiling then has no rounds and no tail.
 inline LayerNormTiling layer_norm_tiling(const ge::Shape& shape, const ge::Shape& original, uint32_t element_bytes,
                                          uint32_t rows_at_once) {
     auto tiling = tiling_of_shape<LayerNormTiling>(shape, original, element_bytes);

@@ -1,4 +1,5 @@
-// The host's size queries and tilings. Parameters that are not named make no difference to davsim's functions.
+// The host's size queries and tilings for the functions on rows. The sizes come from needs.h, as the functions' own do.
+// A parameter whose name is commented out makes no difference to davsim's function.
 #include "tiling/row_tiling.h"
 
 #include <bit>

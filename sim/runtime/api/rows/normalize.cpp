@@ -1,4 +1,9 @@
-// The forward normalisations.
+// The normalisations and their gradients, computed in float on a Tile of rows at a time.
+//
+// The statistics take two passes: first the mean, and then the variance as the mean square of the differences from it.
+// The result is (x - mean) / sqrt(variance + epsilon), times gamma, plus beta. The functions differ in what is
+// averaged: a row, a column over the batch (BatchNorm), or a group of channels (GroupNorm). RmsNorm, and the LayerNorm
+// that gives the variance, are in row_by_row.cpp.
 #include "ascendc/rows/normalize.h"
 
 #include <fmt/core.h>
@@ -13,6 +18,7 @@ using enum DataType;
 
 constexpr const char* norm_names[] = {"LayerNorm", "LayerNorm", "RmsNorm", "DeepNorm", "Normalize"};
 
+/// `share` is 1 over the length of a row.
 void normalize_tile(const Tile& tile, NormKind kind, const NormOperands& o, double share, float epsilon) {
     const Address statistic = tile.statistic(0);
     const Steps s = tile.statistics(), e = tile.elements();

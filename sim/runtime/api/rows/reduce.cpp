@@ -1,5 +1,9 @@
-// Reductions along an axis. Element-wise instructions are faster than reductions, so the pattern AR first folds each
-// row down to one repeat, and RA folds the upper half of the rows onto the lower until one is left.
+// Sum, Mean, and the reductions of a matrix along one axis.
+//
+// Element-wise instructions are faster than the reducing ones, so they do most of the work. The pattern AR, which
+// reduces each row, first folds the row onto itself until one repeat is left. The pattern RA, which reduces each
+// column, folds the upper half of the rows onto the lower until one row is left. Sum and Mean reduce each row by a
+// tree.
 #include "ascendc/rows/reduce.h"
 
 #include "common/base/names.h"
@@ -93,7 +97,8 @@ void multiply_rows(Address dst, const Strided& src, uint64_t rows, uint64_t colu
             vector_barrier();
             Steps(F32, chunk.count * width / 2).mul(folded.address, even, odd);
         }
-        // Only a reduction can write from an element on that is not a block's first.
+        // The results may start inside a block, where only a reduction can write. So each fills a block, and the
+        // maximum of one lane of it is taken.
         spread(F32, even, folded.address, chunk.count); // It may run on into `odd`
         reduce_repeats(Reduction::Max, F32, Lanes::leading(1, chunk.count), element_at(dst, F32, chunk.first),
                        {even, {1, 1}});
@@ -141,7 +146,8 @@ void check_reduction_overlap(const char* function, const Operand& dst, uint64_t 
                   covered_by(tmp, 1));
 }
 
-/// After rows of several repeats the library returns to normal mode, where its last count is read as a mask.
+/// After rows of several repeats, the vendor's library goes back from counter mode to normal mode without resetting the
+/// mask. Its last count stays in the register, where the kernel's next call may read it as a mask.
 void leave_count_as_mask(const Operand& src, const Extent& extent, uint64_t count) {
     if (extent.columns > lanes_of(src.type)) {
         auto& state = core_state<VectorState>();

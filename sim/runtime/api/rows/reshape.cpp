@@ -1,4 +1,8 @@
 // Broadcast, Pad and UnPad.
+//
+// Broadcast repeats a row by reading it with a repeat stride of 0. It repeats an element by spreading it over a block,
+// and reading that with a block stride of 0. Pad moves dense rows apart with a Gather, whose offsets it computes first.
+// UnPad packs rows with a GatherMask that keeps every element.
 #include "ascendc/rows/reshape.h"
 
 #include "davsim/intrinsics/select.h"
@@ -9,7 +13,7 @@ namespace {
 
 using enum DataType;
 
-/// Bytes move in pairs.
+/// Copies one row to `rows` rows. Copy has no form for bytes, so all types move as 16-bit words.
 void repeat_row(const Operand& dst, const Operand& src, uint64_t rows, uint64_t columns) {
     const uint64_t pairs = ceil_div<uint64_t>(columns * element_size(src.type), 2);
     Steps(U16, Lanes::rows(pairs, rows)).copy(matrix(dst.address(), U16, pairs), one_row(src.address()));

@@ -1,8 +1,10 @@
-// LayerNorm sums x / k, and then (x - mean)^2 / k. It spreads both over their rows, so that epsilon, the root and the
-// division run on every element.
+// LayerNorm and RmsNorm, by the methods of the vendor's library.
 //
-// RmsNorm sums each row's squares by a tree, takes exp(-ln(mean + epsilon) / 2), and has the scalar unit fetch that
-// factor for each row.
+// For rows of k elements, LayerNorm sums x / k, and then (x - mean)^2 / k. It spreads both sums over their rows, so the
+// epsilon, the root and the division run on every element.
+//
+// RmsNorm sums each row's squares by a tree, and takes exp(-ln(mean + epsilon) / 2) as the row's factor. The scalar
+// unit then fetches each factor, and issues a multiplication with it.
 #include "runtime/api/rows/row_by_row.h"
 
 #include "davsim/intrinsics/scalar_in_ub.h"

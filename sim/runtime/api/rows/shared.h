@@ -13,6 +13,7 @@ constexpr uint32_t block_floats = block_bytes / sizeof(float);
 constexpr uint32_t repeat_floats = repeat_bytes / sizeof(float);
 constexpr uint32_t fractal_side = 16;
 
+/// A statistic as an operand in which each row's block stands for the whole row.
 constexpr Strided along_rows(Address statistic) { return {statistic, {0, 1}}; }
 
 /// Stops: the arguments break a rule of the function.
@@ -20,7 +21,7 @@ constexpr Strided along_rows(Address statistic) { return {statistic, {0, 1}}; }
 void require_float(const char* function, const Operand& operand);
 /// The rows must be whole blocks. An empty `extent` is taken from the ShapeInfo of `src`.
 Extent checked_extent(const char* function, const Operand& src, Extent extent);
-/// Reports a tiling that was never filled, with which the vendor's functions go round no times.
+/// Gives back `is_filled`. If the tiling was never filled, it reports that: the vendor's function would write nothing.
 bool check_tiling(const char* function, bool is_filled);
 Scratch scratch_in(const char* function, const Operand& tmp);
 
@@ -35,7 +36,7 @@ void wait_for_vector();
 void with_fetched_scalar(const Arithmetic& arithmetic, uint64_t count, Address d, Address a, Address element);
 /// Each of the first `count` elements fills a block. Whole groups of 8 are written.
 void spread(DataType type, Address blocks, Address elements, uint64_t count);
-/// A packed result for each repeat.
+/// Reduces each repeat to one element. The results lie side by side.
 void reduce_repeats(Reduction op, DataType type, const Lanes& lanes, Address dst, const Strided& src);
 /// The same for whole repeats of floats, in two faster steps. `work` takes a block for each, and may be `src` or `dst`.
 void reduce_by_blocks(Reduction op, Address dst, const Strided& src, uint64_t repeats, Address work);

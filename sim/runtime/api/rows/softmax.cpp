@@ -1,3 +1,10 @@
+// The softmaxes and their gradient, computed in float on a Tile of rows at a time.
+//
+// SoftMax subtracts each row's maximum, so that no exponential overflows, and divides the exponentials by their sum.
+// SimpleSoftMax is given the maximum and the sum. The flash forms are the online softmax of FlashAttention, which sees
+// a row in pieces. An update takes the larger of the earlier maximum and this piece's, and rescales the earlier sum by
+// exp(earlier maximum - new maximum). V2 and V3 leave the division to the caller, and V3 also shifts the values by
+// running means.
 #include "ascendc/rows/softmax.h"
 
 #include <numbers>
@@ -177,6 +184,7 @@ void softmax(SoftmaxKind kind, const SoftmaxOperands& operands, Operand tmp, con
     }
 }
 
+/// dx = (dy - sum(dy * y)) * y. The front form gives only the sum.
 void softmax_grad(Operand dst, Operand grad, Operand src, Operand tmp, const SoftmaxShape& shape, bool is_front) {
     const HighLevelCall call;
     const char* name = is_front ? "SoftmaxGradFront" : "SoftmaxGrad";
@@ -200,6 +208,7 @@ void softmax_grad(Operand dst, Operand grad, Operand src, Operand tmp, const Sof
     }
 }
 
+/// Fills each row whose maximum has the bits `from_bits` with `to_bits`. True if there was such a row.
 bool adjust_softmax(Operand result, Operand max, uint32_t from_bits, uint64_t to_bits,
                     const AscendC::SoftMaxShapeInfo& info, bool is_nz, bool packed_max) {
     const HighLevelCall call;

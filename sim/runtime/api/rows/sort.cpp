@@ -1,4 +1,4 @@
-// The Ascend 950's Sort: the values and their indices are an instruction each.
+// The Ascend 950's Sort. One instruction gives the sorted values, and another their indices.
 #include "ascendc/ascend950/sort.h"
 
 #include "runtime/api/rows/needs.h"

@@ -64,6 +64,7 @@ void Tile::apply(VectorOp op, const Strided& d, const Strided& a, Address statis
                         {element_at(statistic, F32, row * block_floats), {0, 0}});
         }
     } else {
+        // Short rows: each instruction goes down a column of blocks, beside the statistic's blocks.
         for (uint64_t column = 0; column < extent_.pitch; column += block_floats) {
             const auto blocks_below = [&](const Strided& rows) {
                 return Strided{strip_of(rows, column).address, {rows.strides.repeat}};
@@ -157,7 +158,8 @@ void Tile::store_statistic(const Operand& dst, Address statistic, Spacing spacin
         Steps(F32, Lanes::rows(per_block, rows_)).cast_to(dst.type, {blocks, {1, 1}}, along_rows(statistic));
     }
     if (spacing == Spacing::Packed) {
-        // Only a reduction can write from an element on that is not a block's first.
+        // The tile's first result may be inside a block, where only a reduction can write. The maximum of one lane is a
+        // copy of it.
         reduce_repeats(Reduction::Max, dst.type, Lanes::leading(1, rows_), element_at(dst.address(), dst.type, first_),
                        {blocks, {1, 1}});
     }

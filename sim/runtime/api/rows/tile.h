@@ -1,7 +1,15 @@
-// A matrix worked on in float, as many rows at a time as the temporary space holds.
+// A Tile works through a matrix in float, as many rows at a time as the temporary space holds:
 //
-// A statistic has one value for each row of the tile, and that value fills a block. So one instruction can apply it
-// along all rows, by a block stride of 0.
+//     for (Tile tile(scratch, extent, needs); tile.next();) {
+//         const Strided x = tile.load(src, 0), y = tile.place(dst, 0);
+//         tile.reduce(Reduction::Max, tile.statistic(0), x);
+//         tile.apply(VectorOp::Sub, y, x, tile.statistic(0));
+//         tile.store(dst, y);
+//     }
+//
+// Its space holds planes and statistics. A plane is a matrix of floats of the tile's size. A statistic has one value
+// for each row, such as its maximum, and that value fills a block. So one instruction can apply a statistic along all
+// rows, with a block stride of 0.
 #pragma once
 
 #include "runtime/api/rows/shared.h"
@@ -12,8 +20,8 @@ namespace davsim::ascendc::rowwise {
 struct Needs {
     uint32_t planes = 1; ///< Matrices of floats
     uint32_t statistics = 1;
-    uint32_t extra_bytes = 0; ///< Whatever the rows
-    bool reduces = true;      ///< Which takes a repeat for each row
+    uint32_t extra_bytes = 0; ///< However many rows there are
+    bool reduces = true;      ///< Reducing takes a repeat of space for each row
 
     constexpr uint64_t row_bytes(uint64_t pitch) const {
         return planes * block_aligned(pitch * sizeof(float)) + (reduces ? repeat_bytes : 0) +
@@ -23,6 +31,7 @@ struct Needs {
 /// The extra bytes for reading packed statistics of half, whose block holds two groups of 8.
 constexpr uint32_t packed_half_bytes = repeat_bytes;
 
+/// How an operand holds a statistic: a block for each row, or one element for each.
 enum class Spacing : uint8_t { Blocks, Packed };
 
 class Tile {
@@ -39,7 +48,7 @@ public:
     /// A repeat for each row, which any other method may overwrite.
     Strided folded() const { return matrix(folded_, DataType::F32, repeat_floats); }
 
-    /// On all elements of the rows, the padding too; and on statistics.
+    /// Instructions on all elements of the rows, the padding too, and instructions on a statistic.
     Steps elements() const { return {DataType::F32, Lanes::rows(extent_.pitch, rows_)}; }
     Steps statistics() const { return {DataType::F32, uint64_t{rows_} * block_floats}; }
 
@@ -65,9 +74,9 @@ public:
     /// Skips an empty operand.
     void store_statistic(const Operand& dst, Address statistic, Spacing spacing) const;
 
-    /// Over the columns that count.
+    /// Makes a statistic of each row's sum or maximum. The padding takes no part.
     void reduce(Reduction op, Address statistic, const Strided& values) const;
-    /// Over some lanes of one repeat of each row.
+    /// The same, over some lanes of one repeat of each row.
     void reduce_lanes(Reduction op, Address statistic, const Strided& values, uint64_t lane_mask) const;
 
 private:

@@ -1,4 +1,6 @@
-// TopK: a full merge sort of each row, and then its first k records.
+// TopK by a bottom-up merge sort of each row. Sort32 turns each 32 values and their indices into a run of records,
+// largest first. The runs are merged four at a time until one is left, and GatherMask splits its first k records into
+// values and indices. For the smallest values, the row is negated before and after.
 #include "ascendc/rows/reduce.h"
 #include "davsim/intrinsics/select.h"
 #include "runtime/api/rows/needs.h"

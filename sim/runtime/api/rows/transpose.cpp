@@ -1,4 +1,8 @@
 // The high-level Transpose and TransData.
+//
+// A matrix is transposed 16 rows at a time, by the instruction that takes a list of 16 blocks on either side. The forms
+// for attention heads only reorder strips of 16 elements, so they are strided copies. TransData transposes 16 channels
+// at a time into a block for each pixel, and copies those blocks to their places; or it does the reverse.
 #include "ascendc/rows/reshape.h"
 #include "runtime/api/rows/needs.h"
 
@@ -7,7 +11,7 @@ namespace {
 
 using enum DataType;
 
-/// 16 rows that are `step_bytes` apart. From `present` on, `filler` stands for them.
+/// 16 rows that are `step_bytes` apart. Only the first `present` exist, and `filler` stands in for the others.
 BlockList sixteen_rows(Address first, uint64_t step_bytes, uint64_t repeat_stride, uint64_t present = fractal_side,
                        Address filler = {}) {
     BlockList list;

@@ -1,4 +1,8 @@
-// Welford's running mean and sum of squared differences, kept apart for each lane and joined at the end.
+// Welford's online algorithm for the mean and the variance.
+//
+// An update takes one more sample for each lane: mean += (x - mean) / n, and the sum of squared differences grows by (x
+// - old mean) * (x - new mean). WelfordFinalize joins the lanes. The mean is that of their means, weighted by their
+// counts, and each lane adds count * (its mean - the mean)^2 to the sum of squares.
 #include "ascendc/rows/normalize.h"
 #include "davsim/architecture.h"
 #include "runtime/api/rows/shared.h"

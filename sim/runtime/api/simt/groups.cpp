@@ -1,4 +1,5 @@
-// The ranks and lanes of cooperative groups, and address spaces.
+// Cooperative groups, and address spaces. A group is a mask of a warp's lanes, and a thread's rank is the number of the
+// group's lanes below its own.
 #include <bit>
 
 #include "davsim/intrinsics/library.h"

@@ -1,4 +1,5 @@
-// The functions of numbers that SIMT has and the C library lacks.
+// The functions of numbers that SIMT has and the C library lacks. A conversion takes its value exactly, as a long
+// double, and rounds it once. The special functions are computed in double, and rounded to float.
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -36,7 +37,8 @@ Exact whole(Exact value, Rounding rounding) {
     }
 }
 
-/// To a number of `digits` binary digits, with exponents up to `most_exponent`.
+/// Rounds to the float format that has `digits` binary digits and exponents up to `most_exponent`. A value that is too
+/// large becomes infinite, unless it is rounded towards zero.
 Exact to_format(Exact value, int digits, int most_exponent, Rounding rounding) {
     if (!std::isfinite(value) || value == 0) {
         return value;
@@ -129,10 +131,12 @@ float tanpif(float x) noexcept {
 
 float erfcinvf(float x) noexcept { return static_cast<float>(inverse_erfc(x)); }
 float erfinvf(float x) noexcept {
+    // Near 0 the function is a straight line, and 1 - x would lose the digits of x.
     const bool is_linear = std::abs(x) < 1e-5F;
     return static_cast<float>(is_linear ? x / (2 * std::numbers::inv_sqrtpi) : inverse_erfc(1 - double{x}));
 }
 float erfcxf(float x) noexcept {
+    // From 25 on erfc nears underflow, so its asymptotic series is used.
     const double square = double{x} * x;
     return static_cast<float>(x < 25 ? std::exp(square) * std::erfc(double{x})
                                      : std::numbers::inv_sqrtpi / x * (1 - 0.5 / square + 0.75 / square / square));

@@ -1,4 +1,10 @@
-// Cuts a product over the cores, then into base blocks for L0, then chooses what each load into L1 brings.
+// Matmul's GetTiling: an exhaustive search over a few candidates, ranked by a rough count of cycles.
+//
+// 1. `best_split` tries the ways to cut M, N and K into shares, one for each core.
+// 2. For each share, `best_base` tries the base blocks that fit L0: first with double buffers, and only then without.
+// 3. For the winner, `fill_l1` chooses how many base blocks each load into L1 brings, and how many L1 holds.
+//
+// Real kernels depend on the choices of the vendor's own search, so some rules here are only there to agree with it.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -65,6 +71,7 @@ struct Axis {
     char name;
     int64_t extent;
     int64_t unit; ///< Base blocks are multiples of this
+    // One core's share, and the base block: a forced size, or bounds for the search. They count only if above 0.
     int64_t single, single_min, single_max, single_multiple;
     int64_t base, base_min, base_max;
 
@@ -297,8 +304,8 @@ private:
                                    overflowed(least, 1)));
     }
 
-    /// Kernels count on the vendor's search not to split an operand that is in L1, nor one base block's worth of M
-    /// where it is free to choose the block and N has as much for every core.
+    /// Kernels count on the vendor's search not to split an operand that is in L1. Nor does it split an M of at most
+    /// one usual base block, if it is free to choose the block and N has such a block for every core.
     bool stays_whole(const Axis& axis, const MatmulOperand& operand, int64_t cores) const {
         const bool is_short_m =
             &axis == &m_ && m_.base <= 0 && m_.extent <= usual_base && n_.extent >= usual_base * cores;
@@ -344,7 +351,8 @@ private:
         return loads;
     }
 
-    /// The deepest load of `operand` that fits beside the other's, divides `of`, and is at most `most`.
+    /// Gives `operand` the most blocks along K in one load: a number that divides `of`, is at most `most`, and fits L1
+    /// beside the other operand.
     void deepen(const Sizes& base, Loads& loads, size_t operand, int64_t of, int64_t most) const {
         int64_t& step = loads[operand].along_k;
         for (step = std::min({of, most, space_.l1 / fractal_bytes});
@@ -353,7 +361,7 @@ private:
         }
     }
 
-    /// Holds both operands whole, or one, or neither: whichever loads least.
+    /// Keeps both operands whole in L1 if they fit, or else the one that saves more loads, or else neither.
     Loads least_traffic(const Choice& choice, int64_t blocks) const {
         const Sizes& base = choice.base;
         const std::array tiles{ceil_div(choice.share.m, base.m), ceil_div(choice.share.n, base.n)};

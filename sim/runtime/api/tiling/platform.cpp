@@ -1,3 +1,8 @@
+// What tiling code can ask about the chip, through PlatformAscendC and the older PlatFormInfos.
+//
+// A trace records which facts of the chip its program asked for, and is reused only for chips that agree on them. An
+// operator's tiling runs in another process than its kernel, so its questions are noted here as bits, and `ask_chip`
+// asks them again in the kernel's process.
 #include <algorithm>
 #include <atomic>
 #include <cctype>

@@ -1,4 +1,5 @@
-// Ascend C's element-wise calls and casts, as intrinsics.
+// Ascend C's element-wise calls and casts, as intrinsics. A call gets its lanes from the core's mask, and its
+// saturation and its dequantisation scale from the core's other registers.
 #include <algorithm>
 
 #include "ascendc/ascend950/lane_call.h"
@@ -126,7 +127,7 @@ void cast_call(DataType to, DataType from, RoundMode mode, const LaneRequest& re
     }
     if (is_small_float(to) && bits_of(to) == 8 &&
         mode != (to == DataType::HiF8 ? RoundMode::CAST_ROUND : RoundMode::CAST_RINT)) {
-        rounding_of(mode);
+        rounding_of(mode); // Stops with a message of its own for CAST_HYBRID
         unsupported("This RoundMode in a Cast to 8-bit floats",
                     "use CAST_ROUND for hifloat8_t, and otherwise CAST_RINT");
     }

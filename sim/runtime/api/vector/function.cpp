@@ -1,4 +1,4 @@
-// Gives a vector function the core's registers that it depends on.
+// Entering and leaving a vector function, which is given the core's modes and mask.
 #include "ascendc/control_register.h"
 #include "ascendc/reg/types.h"
 #include "runtime/api/vector/state.h"

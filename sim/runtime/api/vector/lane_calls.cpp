@@ -1,3 +1,5 @@
+// The Vector calls of the Ascend 950, whose unit has more types and operations than Atlas A2's. What A2 has too runs as
+// the same intrinsic. The rest becomes a LaneMap, which applies one operation to each lane of any type.
 #include "runtime/api/vector/lane_calls.h"
 
 #include <algorithm>
@@ -50,7 +52,7 @@ void elementwise_in_registers(const Arithmetic& arithmetic, const Lanes& lanes, 
     if (has_loop || row == std::end(lane_rows)) {
         return elementwise(arithmetic, lanes, d, a, b, scalar);
     }
-    // Not only moves the bits of a float.
+    // The operation Not flips the bits of a float, so it takes it as an unsigned integer.
     const auto as_computed = [&](DataType type) {
         const bool is_pattern = arithmetic.op == VectorOp::Not && type >= DataType::F16;
         return !is_pattern ? type : bits_of(type) == 16 ? DataType::U16 : DataType::U32;
@@ -97,6 +99,8 @@ void function_call(const LaneMap& map, uint32_t count, const LaneOperand& d, con
     vector_barrier();
 }
 
+/// A strided copy, in which a repeated axis has a source stride of 0. Neighbouring axes that are both repeated, or both
+/// kept, are merged into one.
 void broadcast_call(DataType type, Address d, Address a, uint32_t rank, const uint32_t* d_shape,
                     const uint32_t* a_shape) {
     const HighLevelCall call(SetupCost::Broadcast);

@@ -1,4 +1,4 @@
-// Ascend C's Brcb, Gather and transpositions, as intrinsics.
+// Ascend C's Brcb, Gather, transpositions and BilinearInterpolation, as intrinsics.
 #include <string>
 
 #include "ascendc/vector_rearrange.h"
@@ -14,7 +14,7 @@ namespace {
 using AscendC::NCHW_CONV_ADDR_LIST_SIZE;
 using AscendC::TransposeType;
 
-/// With one repeat, the chip adds the stride before it and not after.
+/// With a single repeat, the chip adds the stride to the addresses before that repeat, and not after it.
 BlockList block_list(const uint64_t* addresses, uint8_t repeats, uint16_t repeat_stride, bool upper_half) {
     BlockList list{.repeat_stride = repeat_stride, .upper_half = upper_half};
     for (unsigned i = 0; i < NCHW_CONV_ADDR_LIST_SIZE; ++i) {
@@ -92,6 +92,7 @@ void transpose_lists_in_ub(DataType type, Address d, Address a, const AscendC::T
     transpose_lists(type, lists[0], lists[1], params);
 }
 
+/// Gathers the blocks, multiplies them by their weights, and adds up each `terms` repeats in a row into one.
 void interpolate(DataType type, Mask mask, const Interpolation& call) {
     const LibraryCall library_call;
     if (call.sums > 1) {

@@ -1,4 +1,6 @@
-// Ascend C's reductions, as intrinsics.
+// Ascend C's reductions, as intrinsics. Those of each pair, block or repeat are one instruction. Those of a whole
+// tensor are a tree: each level reduces every repeat to one result in the work buffer, until one result is left. The
+// exception is ReduceSum with a count, for which the chip sums all repeats in a register.
 #include <optional>
 #include <vector>
 
@@ -63,6 +65,7 @@ public:
         }
         reduce(reducer_, lanes, work_, a);
         std::vector<Address> levels{work_};
+        // A search that needs a second level always gets a third.
         for (; pairs > 1 || levels.size() == 2; pairs = ceil_div<uint64_t>(pairs, lanes_per_repeat_ / 2)) {
             const Address from = levels.back();
             levels.push_back(from + (with_index_ ? round_up<uint64_t>(pairs * 2 * element_bytes_, block_bytes) : 0));
@@ -91,6 +94,7 @@ public:
     }
 
 private:
+    /// Reduces the values of (value, index) pairs, which are the even lanes.
     void reduce_pairs(Address to, Address from, uint64_t pairs) const {
         constexpr uint64_t values = 0x5555555555555555;
         const auto whole = static_cast<int64_t>(pairs / (lanes_per_repeat_ / 2));

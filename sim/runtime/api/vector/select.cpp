@@ -17,11 +17,12 @@ namespace {
 
 using AscendC::SELMODE;
 
-/// The two list their modes in one order.
+/// The two enums list their modes in the same order.
 Comparison comparison_of(AscendC::CMPMODE mode) { return static_cast<Comparison>(mode); }
 
 unsigned lanes_in_repeat(DataType type) { return 8 * repeat_bytes / std::max(16U, bits_of(type)); }
 
+/// On the Ascend 950, types other than half and float go through a LaneMap.
 bool needs_lane_map(DataType type) {
     return type != DataType::F16 && type != DataType::F32 && chip_has(Feature::RegisterVectors);
 }

@@ -1,4 +1,7 @@
-// Ascend C's merges, full sort and Extract, as intrinsics.
+// Ascend C's MrgSort, Sort and Extract, as intrinsics. They work on records of 8 B: a score and an index.
+//
+// Sort is a bottom-up merge sort. Sort32 makes sorted runs of 32 records. Each round merges four neighbouring runs into
+// one in the scratch, and copies the records back.
 #include <algorithm>
 
 #include "ascendc/vector_sort.h"
@@ -11,6 +14,7 @@ namespace {
 
 using AscendC::MRG_SORT_ELEMENT_LEN;
 
+/// The chip repeats a merge only if its four lists have one length and follow each other with no gaps.
 bool can_repeat(const MergeLists& lists) {
     for (unsigned i = 1; i < MRG_SORT_ELEMENT_LEN; ++i) {
         if (lists.lengths[i] != lists.lengths[0] ||

@@ -1,3 +1,6 @@
+// The Vector unit's mask. In normal mode its two words have a bit for each lane of a repeat, and in counter mode the
+// low word is a count of elements. It outlives a call: one that is given a mask leaves it set, and one that is given a
+// count leaves a full mask in normal mode.
 #include "runtime/api/vector/state.h"
 
 #include <fmt/core.h>

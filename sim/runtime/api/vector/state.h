@@ -12,14 +12,14 @@ struct VectorState {
     AscendC::MaskMode mode = AscendC::MaskMode::NORMAL;
     uint64_t mask_low = ~uint64_t{0}; ///< In counter mode, a count of elements
     uint64_t mask_high = ~uint64_t{0};
-    bool mask_is_length = false; ///< A number of lanes was written as that many bits
+    bool mask_is_length = false; ///< The bits stand for a number of lanes, so counter mode would misread them
     Site counter_mode_from = nullptr;
     bool saturate_floats = false;
     bool saturate_casts = true;
     std::optional<uint64_t> deq_scale; ///< From SetDeqScale
     std::optional<Address> deq_table;  ///< Likewise, in place of a scale
 
-    /// The block ends.
+    /// Runs when the block ends, and warns of a mode that is left on.
     ~VectorState();
 };
 
