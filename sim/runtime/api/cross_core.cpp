@@ -7,6 +7,7 @@
 
 #include "ascendc/system.h"
 #include "davsim/intrinsics.h"
+#include "davsim/intrinsics/mutex.h"
 #include "davsim/rules.h"
 #include "runtime/api/matmul/service.h"
 #include "runtime/api/signal_scope.h"
