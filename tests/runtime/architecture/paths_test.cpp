@@ -186,6 +186,18 @@ TEST_CASE("Mode 4 joins the Cube core to one Vector core, and a wait stalls only
     CHECK(races_if_waiting_on([](int id) { CrossCoreWaitFlag<4, PIPE_FIX>(id); }));
 }
 
+TEST_CASE("The raw intrinsics of mode 4 take an id of any integer type") {
+    const auto signal_and_wait = [] {
+        if (this_core().core == CoreKind::Cube) {
+            wait_intra_block(PIPE_MTE2, 3);
+            wait_intra_block(PIPE_MTE2, uint64_t{16 + 3});
+        } else {
+            set_intra_block(PIPE_MTE3, uint16_t{3});
+        }
+    };
+    CHECK(complaint_about(signal_and_wait, KernelKind::Mixed1To2).empty());
+}
+
 TEST_CASE("A mutex orders the pipes that share it") {
     const bool shares = GENERATE(true, false);
     TestDevice device(ascend950_machine(), {.auto_sync = false});

@@ -60,13 +60,19 @@ DAVSIM_INLINE void dc_preload(__gm__ const uint64_t* address, int64_t byteOffset
     davsim::load(davsim::gm(address) + byteOffset, 1);
 }
 
-// The Ascend 950's. Libraries that serve both chips name them in functions that they do not call on Atlas A2.
+#if DAVSIM_ARCH == 3510
+/// A cross-core flag of mode 4, which joins a Cube core to one of its Vector cores.
+DAVSIM_INLINE void set_intra_block(pipe_t pipe, uint64_t id) { davsim::ascendc::cross_core_set(4, pipe, id); }
+DAVSIM_INLINE void wait_intra_block(pipe_t pipe, uint64_t id) { davsim::ascendc::cross_core_wait(id, pipe); }
+#else
+// Only the Ascend 950 has these. Libraries that serve several chips name them in functions that they do not call.
 DAVSIM_INLINE void set_intra_block(pipe_t /*pipe*/, uint64_t /*id*/) {
     davsim::unsupported("set_intra_block", "use ffts_cross_core_sync");
 }
 DAVSIM_INLINE void wait_intra_block(pipe_t /*pipe*/, uint64_t /*id*/) {
     davsim::unsupported("wait_intra_block", "use wait_flag_dev");
 }
+#endif
 
 template <typename T>
 DAVSIM_INLINE T ld_dev(__gm__ const T* address, int16_t byteOffset) {

@@ -23,8 +23,6 @@ DAVSIM_INLINE T atomic_call(__gm__ T* address, T value, T expected = {}) {
 
 } // namespace davsim::ascendc
 
-DAVSIM_INLINE void set_intra_block(pipe_t pipe, int64_t id) { davsim::ascendc::cross_core_set(4, pipe, id); }
-DAVSIM_INLINE void wait_intra_block(pipe_t pipe, int64_t id) { davsim::ascendc::cross_core_wait(id, pipe); }
 DAVSIM_INLINE void wait_flag_dev(pipe_t pipe, int64_t id) { davsim::ascendc::cross_core_wait(id, pipe); }
 
 namespace AscendC {
