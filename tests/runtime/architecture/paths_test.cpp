@@ -119,6 +119,20 @@ TEST_CASE("The C API's copies pad, loop and walk axes") {
           }) == vector{-1, 1, 11, -1, 2, 12, -1, -1, -1});
 }
 
+TEST_CASE("The C API's bursts in global memory count bytes, from start to start") {
+    CHECK(copied(16, [](auto ub, auto gm) {
+              asc_copy_gm2ub((int32_t*)ub.GetPhyAddr(), gm.GetPhyAddr(), 2, 32, 400, 32);
+          }) == vector{1, 2, 3, 4, 5, 6, 7, 8, 101, 102, 103, 104, 105, 106, 107, 108});
+
+    TestDevice device(ascend950_machine(), {.check = true});
+    const auto stored = device.upload(vector<int32_t>(5));
+    device.run([&] {
+        const auto ub = in_slot<int32_t>(0, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10});
+        asc_copy_ub2gm(stored.data(), (int32_t*)ub.GetPhyAddr(), 2, 8, 12, 32);
+    });
+    CHECK(vector(stored.begin(), stored.end()) == vector{1, 2, 0, 9, 10});
+}
+
 TEST_CASE("The C API's padded store is atomic under the atomic mode") {
     TestDevice device(ascend950_machine(), {.check = true});
     const auto totals = device.upload(vector{10, 20});

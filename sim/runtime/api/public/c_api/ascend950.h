@@ -57,25 +57,42 @@ DAVSIM_EXPORT_AS(Copy) void copy_under_axis_registers(Address destination, Addre
 
 } // namespace davsim::ascendc
 
-#define DAVSIM_COPY(name, To, From)                                                                                    \
+#define DAVSIM_WHOLE_COPY(name, To, From)                                                                              \
     DAVSIM_INLINE void name(DAVSIM_IN_##To void* dst, DAVSIM_IN_##From const void* src, uint32_t bytes) {              \
         davsim::ascendc::data_copy(DAVSIM_ENDS(To, From), bytes);                                                      \
-    }                                                                                                                  \
-    DAVSIM_INLINE void name(DAVSIM_IN_##To void* dst, DAVSIM_IN_##From const void* src, int64_t bursts,                \
-                            int64_t blocks, int64_t src_gap, int64_t dst_gap) {                                        \
-        davsim::ascendc::data_copy(DAVSIM_ENDS(To, From), AscendC::DataCopyParams(bursts, blocks, src_gap, dst_gap));  \
+    }
+// Between local memories, bursts are given as on Atlas A2: in blocks, and by the gaps between them.
+#define DAVSIM_LOCAL_COPY(name, To)                                                                                    \
+    DAVSIM_WHOLE_COPY(name, To, Ub)                                                                                    \
+    DAVSIM_INLINE void name(DAVSIM_IN_##To void* dst, __ubuf__ const void* src, int64_t bursts, int64_t blocks,        \
+                            int64_t src_gap, int64_t dst_gap) {                                                        \
+        davsim::ascendc::data_copy(DAVSIM_ENDS(To, Ub), AscendC::DataCopyParams(bursts, blocks, src_gap, dst_gap));    \
     }                                                                                                                  \
     DAVSIM_SYNC_FORM(name)
-// clang-format off
-DAVSIM_COPY(asc_copy_gm2ub, Ub, Global) DAVSIM_COPY(asc_copy_ub2gm, Global, Ub)
-DAVSIM_COPY(asc_copy_ub2ub, Ub, Ub) DAVSIM_COPY(asc_copy_ub2l1, L1, Ub)
-#undef DAVSIM_COPY
-    // clang-format on
+// To and from global memory they are given in bytes, with strides from start to start. That in global memory is first.
+#define DAVSIM_GLOBAL_COPY(name, To, From, global_stride, ub_stride)                                                   \
+    DAVSIM_WHOLE_COPY(name, To, From)                                                                                  \
+    DAVSIM_INLINE void name(DAVSIM_IN_##To void* dst, DAVSIM_IN_##From const void* src, int64_t bursts,                \
+                            int64_t burst_bytes, int64_t global_stride, int64_t ub_stride) {                           \
+        davsim::ascendc::copy_rows(DAVSIM_ENDS(To, From),                                                              \
+                                   {davsim::narrow<uint16_t>(bursts, "n_burst"),                                       \
+                                    davsim::narrow<uint16_t>(burst_bytes, "len_burst"),                                \
+                                    davsim::ascendc::narrow_gap<uint16_t>(dst_stride, bursts, "dst_stride"),           \
+                                    davsim::ascendc::narrow_gap<uint16_t>(src_stride, bursts, "src_stride")});         \
+    }                                                                                                                  \
+    DAVSIM_SYNC_FORM(name)
+DAVSIM_GLOBAL_COPY(asc_copy_gm2ub, Ub, Global, src_stride, dst_stride)
+DAVSIM_GLOBAL_COPY(asc_copy_ub2gm, Global, Ub, dst_stride, src_stride)
+DAVSIM_LOCAL_COPY(asc_copy_ub2ub, Ub)
+DAVSIM_LOCAL_COPY(asc_copy_ub2l1, L1)
+#undef DAVSIM_WHOLE_COPY
+#undef DAVSIM_LOCAL_COPY
+#undef DAVSIM_GLOBAL_COPY
 
-    template <typename T, typename Mode>
-    DAVSIM_INLINE void asc_copy_gm2ub_align(__ubuf__ T* dst, __gm__ const T* src, uint16_t bursts, uint32_t burst_bytes,
-                                            uint8_t left_padding, uint8_t right_padding, bool pads_with_constant,
-                                            Mode l2_mode, uint64_t src_stride, uint32_t dst_stride) {
+template <typename T, typename Mode>
+DAVSIM_INLINE void asc_copy_gm2ub_align(__ubuf__ T* dst, __gm__ const T* src, uint16_t bursts, uint32_t burst_bytes,
+                                        uint8_t left_padding, uint8_t right_padding, bool pads_with_constant,
+                                        Mode l2_mode, uint64_t src_stride, uint32_t dst_stride) {
     davsim::ascendc::copy_rows(
         DAVSIM_ADDRESS(Ub, dst), davsim::gm(src, static_cast<uint8_t>(l2_mode) >= 4),
         {bursts, burst_bytes, dst_stride, src_stride},
