@@ -1,4 +1,11 @@
-// Ascend C.
+// Ascend C: the header that kernels include.
+//
+// Most calls are thin templates in namespace AscendC, with the vendor's names and parameters. Each checks its element
+// types (ascendc/accepted_types.h), turns its tensors into untyped addresses, and calls a function that the prebuilt
+// runtime exports. Each header declares those functions itself, mostly in namespace davsim::ascendc.
+//
+// The templates are inlined into the kernel, and what the optimiser leaves of them is timed as the kernel's own scalar
+// work. So a change to them can change cycles. Members whose names start with `davsim_` are not the vendor's.
 #pragma once
 
 #include "ascendc/cross_core.h"

@@ -1,6 +1,9 @@
 // The element types that each call takes, from the vendor's manual. Any other is a compile error, as it is for the
 // chip, even in a branch that never runs. So is a scalar whose type is not the tensor's. Calls with no row here, such
 // as Gather and SetAtomicAdd, compile for any type: published kernels hold them in branches that they never take.
+//
+// Each row of the table at the end defines a struct template, which asserts that a type is in a set of one bit for each
+// DataType. A call takes its DataType from that struct, through DAVSIM_ACCEPTED, and so instantiates the assertion.
 #pragma once
 
 #include "ascendc/later_types.h"
@@ -13,7 +16,8 @@ constexpr unsigned type_number = static_cast<unsigned>(type_of<T>);
 template <typename... Types>
 constexpr unsigned type_set = (0U | ... | (1U << type_number<Types>));
 
-/// davsim reads the type's number off a failed assertion of this, and puts its name for "this type" in the message.
+/// When an assertion of this fails, the compile stage reads the type's number from the compiler's message, and puts the
+/// type's name in place of the words "this type".
 template <unsigned Type, unsigned Set>
 constexpr bool is_accepted = (Set >> Type & 1) != 0;
 
@@ -27,7 +31,7 @@ using IfOtherScalar = std::enable_if_t<(numbers::is_builtin_number<Scalar> || sc
                                            scalar_type<Scalar> != type_of<T>,
                                        int>;
 
-/// Stands for an argument in braces, or none.
+/// The default type of a parameter whose argument is in braces or left out, so that no type can be deduced from it.
 struct Braced {
     template <typename... Items>
     Braced(const Items&... /*items*/);
@@ -37,6 +41,7 @@ struct Braced {
 
 #define DAVSIM_TEXT_OF(...) #__VA_ARGS__
 #define DAVSIM_TEXT(...) DAVSIM_TEXT_OF(__VA_ARGS__)
+/// Takes the parentheses off a list: `DAVSIM_ITEMS (a, b)` is `a, b`.
 #define DAVSIM_ITEMS(...) __VA_ARGS__
 #if DAVSIM_ARCH == 3510
 #define DAVSIM_ON_950(...) __VA_OPT__(, ) __VA_ARGS__
@@ -54,9 +59,10 @@ struct Braced {
 #define DAVSIM_ACCEPTED_FROM(Call, To, From)                                                                           \
     ::davsim::ascendc::accepts::Call<::davsim::ascendc::type_number<From>, ::davsim::ascendc::type_number<To>>::type
 
-/// The vendor deduces T from the scalar too, so a scalar of another type compiles only if the caller names T. Then this
-/// overload is ruled out by its first template parameter; otherwise it is a better match than the real ones, which
-/// convert. The arguments are the call's first parameters, with the scalar as an S. U and V stand for any type.
+/// Declares an overload that refuses a scalar whose type is not the tensor's. The vendor deduces T from the scalar too,
+/// so such a call compiles for the chip only if the caller names T. Naming T rules this overload out, because no type
+/// fits `int&...`. Otherwise it wins over the real overloads, which would have to convert the scalar.
+/// The macro's arguments are the call's first parameters, with the scalar as an S. U and V stand for any type.
 #define DAVSIM_REFUSE_OTHER_SCALAR(Call, ...)                                                                          \
     template <int&..., typename T, typename S, typename U = T, typename V = T, typename A = davsim::ascendc::Braced,   \
               typename B = davsim::ascendc::Braced, typename C = davsim::ascendc::Braced,                              \
@@ -71,7 +77,8 @@ struct Braced {
         static_assert(is_accepted<Checked, type_set<__VA_ARGS__>>, complaint DAVSIM_TEXT(__VA_ARGS__) fix);            \
         static constexpr DataType type = static_cast<DataType>(Result);                                                \
     };
-// A row has the types of Atlas A2 in parentheses, and then those that the 950 adds.
+// DAVSIM_TAKES lists the types of a call's sources, and DAVSIM_GIVES those of its result for one type of source. A row
+// has the types of Atlas A2 in parentheses, and then those that the 950 adds.
 #define DAVSIM_TAKES_AS(Row, name, a2, ...)                                                                            \
     template <unsigned From, unsigned To = From>                                                                       \
     struct Row DAVSIM_ROW_BODY(From, To, name " does not take this type on this chip, only ",                          \

@@ -11,7 +11,8 @@ namespace davsim::ascendc {
 /// It does nothing. Its role tells the pass that a kernel which only copies through L1 is the Cube core's.
 DAVSIM_EXPORT_AS(Cube) void note_cube_memory();
 
-/// An intrinsic's name says which memory it means. The low half of a local pointer is the offset.
+/// The operand that a raw pointer stands for. The intrinsic's name says which memory it is in. In a local memory, the
+/// pointer's low 32 bits are the offset.
 template <Memory In>
 DAVSIM_INLINE Address address_in(uint64_t pointer) {
     if constexpr (In == Memory::L1) {
@@ -27,7 +28,8 @@ DAVSIM_INLINE constexpr uint32_t bit_field(uint64_t word, unsigned first_bit, un
 
 } // namespace davsim::ascendc
 
-// Pieces of all the raw intrinsics, by Memory.
+// Pieces of all the raw intrinsics. DAVSIM_IN_##memory is the qualifier of a pointer into that Memory, and DAVSIM_ENDS
+// makes addresses of the parameters named `dst` and `src`.
 #define DAVSIM_IN_Global __gm__
 #define DAVSIM_IN_Ub __ubuf__
 #define DAVSIM_IN_L1 __cbuf__

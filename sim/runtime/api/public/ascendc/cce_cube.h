@@ -16,7 +16,8 @@ using __cce_scalar::addr_cal_mode_t;
 
 namespace davsim::ascendc {
 
-/// The high half of the result's pointer is where the bias is in its table.
+/// The high 32 bits of the result's pointer `c` are the bias's offset in its table. A pointer from GetPhyAddr has
+/// davsim's own window onto L0C in those bits, which stands for the offset 0.
 DAVSIM_INLINE void raw_mmad(uint64_t c, Address a, Address b, cube::OperandTypes types, AscendC::MmadParams params,
                             bool k_in_pairs, cube::Form form) {
     const uint64_t window = reinterpret_cast<uint64_t>(pointer_to({0, Memory::L0C})) >> 32U;

@@ -36,7 +36,8 @@ using ScalarFor =
 
 } // namespace davsim::ascendc
 
-// Pieces of the families below and of the C API's. They use the families' own parameter names.
+// Each macro below defines a family of intrinsics that differ only in their operation. These first ones are pieces of
+// them, and of the C API's. They refer to the parameters of the function that they expand in, such as `dst`.
 #define DAVSIM_RAW_OPERAND(name) davsim::Strided(davsim::ascendc::in_ub(name), {name##BlockStride, name##RepeatStride})
 #define DAVSIM_RAW_OP(Op, To, From) {davsim::VectorOp::Op, DAVSIM_ACCEPTED_FROM(Op, To, From), davsim::type_of<From>}
 #define DAVSIM_RAW_REPEATS davsim::ascendc::under_mask(repeat)
@@ -169,7 +170,7 @@ DAVSIM_INLINE void vector_dup(__ubuf__ T* dst, davsim::ascendc::ScalarOf<T> scal
                                  davsim::bits_of_value(scalar));
 }
 
-/// `mode` is a SELMODE, of any library's. With a scalar, `src1` is the bits.
+/// `mode` is a SELMODE, or another library's type with the same values. In the mode with a scalar, `src1` is the bits.
 template <typename T, typename Mode = uint8_t>
 DAVSIM_INLINE void vsel(__ubuf__ T* dst, __ubuf__ const T* src0, __ubuf__ const void* src1, DAVSIM_BINARY_STEPS,
                         Mode mode = {}) {

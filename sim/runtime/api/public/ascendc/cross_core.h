@@ -7,14 +7,15 @@
 namespace davsim::ascendc {
 
 DAVSIM_EXPORT void cross_core_set(unsigned mode, pipe_t pipe, int id);
+DAVSIM_EXPORT void cross_core_wait(int id, pipe_t pipe = PIPE_S);
 DAVSIM_EXPORT void sync_all(bool vector_cores_only);
 DAVSIM_EXPORT_AS(Query) void set_sync_address(uint64_t address);
 DAVSIM_EXPORT_AS(Query) uint64_t sync_address();
 
-// These keep their flags in the caller's workspace, and poll it through a block of UB. Cube cores pass them by.
+// On the chip these keep their flags in the caller's workspace, and poll it through `scratch`, a block of UB. Here they
+// are explicit dependencies, and never write the workspace. On a Cube core they do nothing.
 DAVSIM_EXPORT void sync_all_by_polling(Address workspace, Address scratch, int32_t cores);
 DAVSIM_EXPORT void set_block_flag(Address workspace, int32_t block, int32_t event);
-DAVSIM_EXPORT void cross_core_wait(int id, pipe_t pipe = PIPE_S);
 DAVSIM_EXPORT void wait_block_flag(Address workspace, Address scratch, int32_t block, int32_t event);
 DAVSIM_EXPORT void start_block_order(Address workspace);
 DAVSIM_EXPORT void wait_for_previous_block(Address workspace, Address scratch);

@@ -1,3 +1,4 @@
+// The tiling of a Matmul, as a kernel sees it. tiling/matmul_tilingdata.h has the same fields for the host's structs.
 #pragma once
 
 #include <cstdint>

@@ -6,7 +6,8 @@
 
 namespace davsim::ascendc {
 
-/// A single burst has no gap, so what is lost from one does not matter. The Ascend 950 has negative gaps.
+/// As `narrow`, but a gap is not checked where there is only one burst, since it is then never used. Nor is a negative
+/// gap of 32 bits on the Ascend 950, which allows those.
 template <typename Field>
 DAVSIM_INLINE constexpr Field narrow_gap(int64_t gap, int64_t bursts, const char* field) {
 #if DAVSIM_ARCH == 3510
@@ -93,6 +94,7 @@ struct SliceInfo {
 
 namespace davsim::ascendc {
 
+/// DataCopyPadExtParams without its element type. Unless it `has_value`, the core's last padding value serves.
 struct PadRequest {
     uint64_t bits = 0;
     uint8_t element_bytes = 1;
@@ -137,7 +139,7 @@ DAVSIM_EXPORT void set_pad_value(uint64_t bits);
 /// The running core's mode, for everything that it writes to global memory.
 DAVSIM_EXPORT AtomicMode atomic_mode();
 DAVSIM_EXPORT void set_atomic_mode(AtomicMode mode);
-/// One half of the mode each. The operation is kept while there is no type.
+/// The raw intrinsics set the type and the operation apart. The operation is remembered while there is no type.
 DAVSIM_EXPORT void set_atomic_type(DataType type);
 DAVSIM_EXPORT void set_atomic_operation(Atomic operation);
 

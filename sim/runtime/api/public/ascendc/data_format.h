@@ -1,4 +1,5 @@
-// Apart from the tensors, because hosts name it too, and have a TPosition of their own.
+// The layouts of a tensor. This is apart from tensor.h because host code names them too, and has a TPosition of its
+// own.
 #pragma once
 
 #include <cstdint>

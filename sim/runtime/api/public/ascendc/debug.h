@@ -41,7 +41,7 @@ template <typename... Arguments>
 
 namespace AscendC {
 
-/// Beside C's printf this is an overload, so the bare name is not ambiguous.
+/// A template, so that after `using namespace AscendC` the bare name is not ambiguous with C's printf.
 template <typename... Arguments>
 DAVSIM_INLINE int printf(const char* format, const Arguments&... arguments) {
     return davsim::ascendc::print(format, davsim::ascendc::printable(arguments)...);

@@ -25,6 +25,7 @@ DAVSIM_INLINE constexpr uint64_t elements_in(uint64_t bytes) {
     return bytes * 8 / element_bits<T>;
 }
 
+/// Elements of 4 bits lie two to a byte, with the first in the low half.
 template <typename T>
 DAVSIM_INLINE T load_element(Address start, int64_t index, uint32_t tensor_offset_bytes = 0) {
     if constexpr (element_bits<T> == 4) {
@@ -50,8 +51,11 @@ DAVSIM_INLINE void store_element(Address start, int64_t index, T value, uint32_t
 /// The bits at `address`, with no record. 0 outside the memory.
 DAVSIM_EXPORT_AS(Query) uint64_t peek_bits(Address address, unsigned bytes);
 
-/// What `tensor(i)` gives. As a temporary it is a reference to the element. `auto x = tensor(i)` names one of these
-/// where the chip has a copy of the value, so a named one keeps the value that it was made with and never stores.
+/// What `tensor(i)` gives. The vendor returns a reference, but davsim must see each load and store, so this is a proxy.
+///
+/// As a temporary, in `tensor(i) = x`, it acts on the element: those are the operators marked `&&`. After `auto x =
+/// tensor(i)`, the chip's `x` is a copy of the value. So a named Element, whose operators are marked `&`, keeps the
+/// value that it was made with, and never stores.
 template <typename T>
 class Element {
 public:

@@ -7,7 +7,8 @@
 #if DAVSIM_ARCH != 3510
 namespace davsim::ascendc {
 
-/// Takes any argument, and worse than any other overload does, so that a kernel's own function of the name wins.
+/// Takes any argument. The conversion is a worse match than any other, so a kernel's own function of the same name
+/// wins.
 struct Anything {
     Anything() = default;
     template <typename T>

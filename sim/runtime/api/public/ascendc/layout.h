@@ -1,4 +1,6 @@
-// Layouts: a shape and its strides, as tuples that may nest, which turn a coordinate into an index.
+// Layouts, in the manner of CuTe: a shape and its strides, as tuples that may nest, which turn a coordinate into an
+// index. The index is the sum of each coordinate times its stride. Where one number is given for a nested dimension, it
+// is first split by division and remainder, with the first part counting fastest.
 #pragma once
 
 #include <cstddef>
@@ -39,6 +41,7 @@ inline constexpr bool is_constant = std::is_empty_v<T>;
 template <typename... Parts>
 inline constexpr bool is_constant<std::tuple<Parts...>> = std::conjunction_v<std::bool_constant<is_constant<Parts>>...>;
 
+/// The product of all the extents, from dimension `first` on.
 template <std::size_t first = 0, typename Shape>
 constexpr auto coordinates_in(const Shape& shape) {
     if constexpr (!is_tuple<Shape>) {
@@ -50,7 +53,7 @@ constexpr auto coordinates_in(const Shape& shape) {
     }
 }
 
-/// Over the dimensions from `first` on. One number for several dimensions counts through the first of them fastest.
+/// The index of a coordinate, summed over the dimensions from `first` on.
 template <std::size_t first = 0, typename Coord, typename Shape, typename Stride>
 constexpr auto index_at(const Coord& coord, const Shape& shape, const Stride& stride) {
     if constexpr (!is_tuple<Shape>) {
@@ -76,7 +79,7 @@ constexpr auto index_at(const Coord& coord, const Shape& shape, const Stride& st
 
 namespace AscendC {
 
-/// A Std::Int if all three are made of them.
+/// The result is a Std::Int, and so a constant, if the three arguments hold nothing but those.
 template <typename CoordType, typename ShapeType, typename StrideType>
 DAVSIM_INLINE constexpr auto Crd2Idx(const CoordType& coord, const ShapeType& shape, const StrideType& stride) {
     if constexpr (davsim::ascendc::is_constant<Std::tuple<CoordType, ShapeType, StrideType>>) {

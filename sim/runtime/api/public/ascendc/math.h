@@ -1,5 +1,6 @@
 // High-level mathematical and activation functions. Without a temporary tensor they borrow the unallocated UB, and
-// without a count they cover their source.
+// without a count they cover their source. Macros write out those overloads. Nearly all of them end in `math_call`, and
+// the formulas are in sim/runtime/api/math.
 #pragma once
 
 #include "ascendc/math_function.h"
@@ -59,7 +60,9 @@ void cumsum_call(const MathOperand& dst, const MathOperand& last_row, const Math
 #define DAVSIM_CALL(Name, operands, tmp, count)                                                                        \
     davsim::ascendc::math_call(davsim::ascendc::MathFunction::Name, {DAVSIM_LIST operands}, tmp, count)
 
-// Each list is in parentheses. `first` is a statement to run before the call.
+// One overload. These arguments are lists in parentheses: `options` has the template's parameters after T, `parameters`
+// the function's after `dst`, and `operands` the members of a MathOperands. `first` is a statement to run before the
+// call. In DAVSIM_ALL_FORMS, `measured` is the tensor whose size stands in for a count.
 #define DAVSIM_OVERLOAD(Name, options, first, parameters, operands, tmp, count)                                        \
     template <typename T, DAVSIM_LIST options>                                                                         \
     DAVSIM_INLINE void Name(DAVSIM_IN(dst), DAVSIM_LIST parameters) {                                                  \

@@ -15,7 +15,7 @@ enum class MathFunction : uint8_t {
 
 /// The scratch that a function needs for each element that it works on at a time.
 DAVSIM_EXPORT uint32_t math_scratch_bytes(MathFunction function, DataType type, bool reuses_source, bool has_scalar);
-/// What Power needs besides.
+/// The scratch that Power needs on top of that.
 constexpr uint32_t power_extra_bytes = repeat_bytes;
 
 /// CumSum along rows transposes 16 rows at a time: this much for `columns` of them.

@@ -1,4 +1,6 @@
-// The Matmul class. docs/matmul.md says how it is lowered.
+// The Matmul class. Its template arguments become one constant, a Spec, and its setters fill in a Settings (see
+// matmul_calls.h). The calls that do work pass those to the prebuilt engine in sim/runtime/api/matmul. docs/matmul.md
+// says which instructions that issues.
 #pragma once
 
 #include "ascendc/matmul_policy.h"
@@ -264,6 +266,7 @@ private:
                                            davsim::mm::as_fixed(config), Callbacks::davsim_callbacks,
                                            Policy::davsim_coverage,      Policy::davsim_extra};
 
+    /// Reports a call that the MatmulConfig has turned off with this field.
     template <bool is_enabled>
     DAVSIM_INLINE void require(const char* call, const char* field) {
         if constexpr (!is_enabled) {
@@ -311,7 +314,9 @@ using namespace AscendC;
 
 namespace davsim::mm {
 
-/// Lives from REGIST_MATMUL_OBJ to the end of its scope, which is when a Vector core lets the Cube core go.
+/// Exists from REGIST_MATMUL_OBJ to the end of its scope. In a mixed kernel, unless it has enableMixDualMaster, the
+/// Cube core stays in the constructor and serves its Vector cores until they have run the destructor. `goes_on` says
+/// whether this core runs the rest of the kernel's code.
 template <bool cube_only>
 class Registration {
 public:
@@ -356,8 +361,8 @@ private:
 
 } // namespace davsim::mm
 
-// Kernels define ASCENDC_CUBE_ONLY after kernel_operator.h, so it is looked at where the macro is used: its spelling
-// starts with an A only while it is undefined.
+// Kernels define ASCENDC_CUBE_ONLY after they include kernel_operator.h, so `#ifdef` here would miss it. Instead it is
+// expanded and made a string where REGIST_MATMUL_OBJ is used. That string starts with an A only if it is undefined.
 #define DAVSIM_SPELLING(name) #name
 #define DAVSIM_IS_CUBE_ONLY(name) (DAVSIM_SPELLING(name)[0] != 'A')
 #define REGIST_MATMUL_OBJ(...)                                                                                         \

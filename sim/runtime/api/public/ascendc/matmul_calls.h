@@ -28,7 +28,7 @@ struct Callbacks {
     CopyIn b;
 };
 
-/// Of a kernel. The manual says four, and the vendor's own operators register more.
+/// The most Matmul objects in one kernel. The manual says four, but the vendor's own operators register more.
 constexpr unsigned most_objects = 8;
 
 /// Which base blocks of C are computed.
@@ -88,6 +88,7 @@ struct Settings {
     uint32_t batches_b = 1;
 };
 
+/// Where and how a call such as GetTensorC or IterateAll wants its result.
 struct Delivery {
     Address to;
     bool sync = true;
@@ -110,7 +111,7 @@ struct Batches {
 // The namespaces tell the compile stage which cores a kernel needs.
 namespace davsim::cube {
 
-/// Takes over from `settings.tiling` what the template arguments leave open.
+/// What the template arguments leave open comes from `settings.tiling`.
 DAVSIM_EXPORT_AS(Cube) void matmul_init(mm::Settings& settings);
 DAVSIM_EXPORT_AS(Query) void matmul_check_org_shape(const mm::Settings& settings);
 /// The kernel makes a call that this field of its MatmulConfig leaves out of the vendor's library.

@@ -299,8 +299,9 @@ struct MatmulTypeWithScale : MatmulType<POSITION, FORMAT, TYPE, ISTRANS, LayoutM
     static constexpr TPosition srcScalePos = SCALE_SRCPOS;
 };
 
-/// Sized for the architecture, as the vendor's compiler does it. Each operand gets half of L1, in two loads that are as
-/// long in K as fit.
+/// A tiling that is fixed at compile time. It assumes the architecture's memory sizes, as the vendor's compiler does,
+/// whatever the simulated chip has. Each L0 buffer is doubled if two base blocks fit in it. Each operand gets half of
+/// L1, in two loads: the base blocks along K in a load are doubled for as long as they fit.
 template <class A, class B, class C, class Bias>
 constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, int32_t l1Size = 512 * 1024) {
     MatmulApiStaticTiling tiling;

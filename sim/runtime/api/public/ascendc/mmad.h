@@ -5,14 +5,14 @@
 
 namespace davsim::cube {
 
-/// As in Product.
+/// The fields of the same names in Product, of davsim/intrinsics/cube.h.
 struct Form {
     bool sparse = false;
     bool scaled = false;
     bool row_in_fractals = false;
 };
 
-/// Whether Mmad on this type is MmadMx.
+/// Whether operands of this type always have MX scales, so that Mmad on them is MmadMx.
 template <typename T>
 inline constexpr bool has_mx_scales = is_small_float(type_of<T>) && bits_of(type_of<T>) == 4;
 

@@ -1,4 +1,5 @@
-// What hands out local memory and event ids: TPipe, TBufPool and LocalMemAllocator.
+// What hands out local memory and event ids: TPipe, TBufPool and LocalMemAllocator. Each is a bump allocator: a buffer
+// starts where the last one ended, and none is freed alone.
 #pragma once
 
 #include <tuple>
@@ -26,8 +27,8 @@ DAVSIM_EXPORT void close_pipe(const AscendC::TPipe* pipe, Arena& arena, bool dra
 DAVSIM_EXPORT void reset_arena(Arena& arena);
 DAVSIM_EXPORT AscendC::TPipe* current_pipe();
 
-/// `owner` is the TQue object.
-/// With `is_shared`, a queue in TSCM is at the same place for both Vector cores.
+/// Gives a queue its buffers. `owner` is the TQue object. With `is_shared`, a queue in TSCM is at the same place for
+/// both Vector cores.
 DAVSIM_EXPORT QueueNumber init_queue(Arena& arena, const void* owner, Route route, int32_t depth, int64_t buffers,
                                      uint32_t bytes, bool is_shared = false);
 DAVSIM_EXPORT void add_queue_buffer(QueueNumber queue, Route route, int32_t depth, uint32_t bytes);
@@ -47,6 +48,7 @@ DAVSIM_EXPORT LocalView part_of(LocalView buffer, uint32_t offset_bytes, uint32_
 /// Everything above the core's buffers: scratch for a library function.
 DAVSIM_EXPORT LocalView spare_view(AscendC::TPosition position);
 
+// The vendor's SPM buffer: room in global memory to which a kernel spills tensors from UB.
 DAVSIM_EXPORT void init_spill(Address workspace, int32_t bytes);
 DAVSIM_EXPORT void spill(Address local, const AscendC::DataCopyParams& params, int32_t offset_bytes, bool is_write);
 DAVSIM_EXPORT void spill(Address local, uint32_t bytes, int32_t offset_bytes, bool is_write);

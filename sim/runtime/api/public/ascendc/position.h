@@ -35,6 +35,7 @@ enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 namespace davsim::ascendc {
 
 DAVSIM_INLINE constexpr Memory memory_of(AscendC::TPosition position) {
+    // In the order of TPosition.
     constexpr Memory memories[] = {Memory::Global,    Memory::L1,   Memory::L0A,    Memory::L1,     Memory::L0B,
                                    Memory::L1,        Memory::Bias, Memory::L0C,    Memory::Global, Memory::Ub,
                                    Memory::Ub,        Memory::Ub,   Memory::Global, Memory::L1,     Memory::FixBuffer,
@@ -53,6 +54,7 @@ DAVSIM_INLINE constexpr AscendC::TPosition position_in(AscendC::Hardware hardwar
 
 namespace AscendC {
 
+/// Searches for the Hardware whose own position is in the same memory.
 DAVSIM_INLINE constexpr Hardware GetPhyType(TPosition position) {
     auto hardware = Hardware::GM;
     while (davsim::ascendc::memory_of(davsim::ascendc::position_in(hardware)) != davsim::ascendc::memory_of(position)) {

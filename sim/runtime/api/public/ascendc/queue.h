@@ -1,4 +1,6 @@
-// TQue and TQueBind: buffers that pass from a producer pipe to a consumer pipe and back, by flags.
+// TQue and TQueBind: buffers that pass from a producer pipe to a consumer pipe and back, by flags. EnQue sets a flag
+// that DeQue waits for, and FreeTensor sets one that a later AllocTensor of that buffer waits for. The running core
+// keeps each queue's state (sim/runtime/api/queue.cpp), and the object here holds only its number.
 #pragma once
 
 #include "ascendc/sync.h"
@@ -135,6 +137,7 @@ using TSCM = TQueBind<source, TPosition::TSCM, depth, mask>;
 
 namespace davsim::ascendc {
 
+/// A queue's last template argument is a set of bits, or points to a TQueConfig.
 constexpr bool is_block_group(int mask) { return (mask & 4) != 0; }
 constexpr bool is_block_group(const AscendC::TQueConfig* config) { return config->scmBlockGroup; }
 

@@ -1,4 +1,5 @@
-// LocalTensor and GlobalTensor: copyable views, written through const references.
+// LocalTensor and GlobalTensor. Each is a view that owns no memory: a copy refers to the same elements, and even a
+// const one can be written through.
 #pragma once
 
 #include "ascendc/data_format.h"
@@ -95,7 +96,8 @@ struct LocalView {
     DAVSIM_INLINE constexpr Address address() const { return {offset_bytes, memory, false}; }
 };
 
-/// A LocalView's `buffer`, as the pointer that a kernel's own pool keeps a small number in.
+/// A LocalView's `buffer`, in the form of the vendor's `bufferHandle`, which is a pointer. Kernels with pools of their
+/// own keep a small number in it.
 struct BufferHandle {
     uint16_t number = 0;
 
@@ -109,7 +111,8 @@ struct BufferHandle {
     }
 };
 
-/// The last two members of a LocalView, as one number that a kernel may read and assign.
+/// A LocalView's `memory` and `position`, in the form of the vendor's `logicPos`: one number that a kernel may read and
+/// assign.
 struct LogicalPosition {
     Memory memory = Memory::Ub;
     uint8_t position = static_cast<uint8_t>(AscendC::TPosition::MAX);
@@ -156,7 +159,7 @@ public:
     using PrimType = PrimT<T>;
 
     DAVSIM_INLINE constexpr LocalTensor() : view_() {}
-    /// Of the position and shape that its TensorTrait has.
+    /// For a T that is a TensorTrait, which gives the position and the size.
     template <typename Trait = T, typename = typename Trait::LiteType>
     DAVSIM_INLINE explicit LocalTensor(uint32_t byteAddress)
         : LocalTensor(Trait::tPos, byteAddress, Trait::davsim_elements()) {}

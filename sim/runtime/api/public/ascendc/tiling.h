@@ -18,8 +18,8 @@ DAVSIM_EXPORT void expect_tiling_key(uint64_t key, uint64_t compiled_for);
 
 } // namespace davsim::ascendc
 
-/// For a struct that the host defines, the build names it ahead of the kernel instead. DAVSIM_KERNEL_TYPE is the kind
-/// that goes with a template's arguments.
+/// Names the struct that GET_TILING_DATA reads. If the host defines the struct, the build names it ahead of the kernel
+/// instead. The build defines DAVSIM_KERNEL_TYPE where the choice of template arguments also fixes the kind of kernel.
 #ifdef DAVSIM_KERNEL_TYPE
 #define REGISTER_TILING_DEFAULT(...)                                                                                   \
     ::davsim::language::declare<::davsim::Authority::KeyedTaskType, DAVSIM_KERNEL_TYPE>();                             \

@@ -22,7 +22,8 @@ constexpr T convert_from_bytes(const uint8_t* bytes) {
 
 namespace davsim::ascendc {
 
-/// Converting to this is worse than any other overload's conversion, so a kernel's own function of the name wins.
+/// A count of any type. The conversion is a worse match than any other, so a kernel's own function of the same name
+/// wins.
 struct AnyCount {
     template <typename T>
     DAVSIM_INLINE constexpr AnyCount(T count) : value(count) {}

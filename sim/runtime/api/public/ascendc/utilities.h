@@ -14,7 +14,8 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
 
-// The empty packs make these lose to any function of the same name in the kernel or the standard library.
+// The parameter pack `None` is always empty. It makes each of these a worse match than a function of the same name in
+// the kernel or the standard library, so that calls are not ambiguous.
 template <typename A, typename B, typename... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
 DAVSIM_INLINE constexpr std::common_type_t<A, B> min(A a, B b, None...) {
     using Common = std::common_type_t<A, B>;
@@ -60,7 +61,7 @@ constexpr int32_t B32_DATA_NUM_PER_BLOCK = 8;
 constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128;
 constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
 constexpr uint64_t FULL_MASK = ~uint64_t{0};
-// Those of the architecture, whatever the simulated chip has.
+// The architecture's memory sizes, whatever the simulated chip has.
 #if DAVSIM_ARCH == 3510
 constexpr uint32_t TOTAL_UB_SIZE = 248 * 1024;
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = 248 * 1024;

@@ -1,4 +1,6 @@
-// Element-wise arithmetic, logic and fills. Each call takes a count, or else a mask, repeats and strides.
+// Element-wise arithmetic, logic and fills. Each call takes a count, or else a mask, repeats and strides. A macro
+// defines the overloads of each family, such as the binary operations, and the rows of instruction_table.h name its
+// members. All of them end in `vector_call`.
 #pragma once
 
 #include "ascendc/instruction_table.h"
@@ -6,7 +8,8 @@
 
 namespace davsim::ascendc {
 
-/// With a count, Atlas A2's And and Or take tensors of any type, and count 16 bits as an element all the same.
+/// The type that a call with a count computes on. On Atlas A2, And and Or take tensors of any type, but their count is
+/// always of 16-bit elements.
 template <VectorOp Op, typename T>
 using CountedAs =
     std::conditional_t<DAVSIM_BEFORE_950(Op == VectorOp::And || Op == VectorOp::Or ||) false, uint16_t, T>;
@@ -21,8 +24,9 @@ using CountedAs =
 #define DAVSIM_STRIDED(tensor)                                                                                         \
     davsim::Strided(tensor.davsim_address(), {params.tensor##BlkStride, params.tensor##RepStride})
 
-// Kernels pass these functions as template arguments, which takes the vendor's exact signature. This form has it, and
-// is not chosen for a wider repeat count, whose overflow must be seen.
+// The usual overload takes a wide repeat count, so that an overflow of its 8 bits is reported. But kernels also pass
+// these functions as template arguments, which needs the vendor's exact signature. This marks a further overload that
+// has that signature, and is chosen only where the mask and the repeat count have exactly its types.
 #define DAVSIM_IF_EXACT                                                                                                \
     typename M, typename R, std::enable_if_t<std::is_same_v<void(M, R), void(uint64_t, uint8_t)>, int> = 0
 
@@ -97,14 +101,14 @@ DAVSIM_WITH_SCALAR_FROM(Axpy, U, typename T, typename U)
 
 /// The older name of MulAddRelu.
 DAVSIM_NAMED_BINARY(FusedMulAddRelu, MulAddRelu, T, typename T)
-    // clang-format on
 
-    template <bool isSetMask>
-    DAVSIM_INLINE void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0,
-                                  const LocalTensor<int32_t>& src1, DAVSIM_MASK_PARAMETERS(BinaryRepeatParams)) {
+template <bool isSetMask>
+DAVSIM_INLINE void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0,
+                              const LocalTensor<int32_t>& src1, DAVSIM_MASK_PARAMETERS(BinaryRepeatParams)) {
     davsim::ascendc::vector_call(DAVSIM_OP(AddDeqRelu, half, int32_t), DAVSIM_MASKED, DAVSIM_STRIDED(dst),
                                  DAVSIM_STRIDED(src0), DAVSIM_STRIDED(src1));
 }
+// clang-format on
 
 template <typename T, bool isSetMask = true>
 DAVSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src,
@@ -140,6 +144,7 @@ DAVSIM_INLINE Strided fill_target(const AscendC::LocalTensor<T>& dst, int64_t bl
             {narrow<uint16_t>(block_stride, "dstBlockStride"), narrow<uint8_t>(repeat_stride, "dstRepeatStride")}};
 }
 
+/// The scalar of VectorOp::Arange: the first value in the low word, and the step in the high one.
 template <typename T>
 DAVSIM_INLINE constexpr uint64_t progression(T first, T step) {
     if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(int64_t)) {

@@ -100,11 +100,10 @@ DAVSIM_INLINE void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& vdeqI
 DAVSIM_DEQUANTIZE(CastDequant) DAVSIM_DEQUANTIZE(CastDeq)
 #undef DAVSIM_DEQUANTIZE
 
+/// Here the source type comes first.
+template <typename T, typename U, RoundMode roundMode>
+DAVSIM_INLINE U ScalarCast(T value) {
     // clang-format on
-
-    /// Here the source type comes first.
-    template <typename T, typename U, RoundMode roundMode>
-    DAVSIM_INLINE U ScalarCast(T value) {
     return davsim::value_of_bits<U>(davsim::ascendc::cast_scalar(davsim::ascendc::element_type<U>(),
                                                                  davsim::ascendc::element_type<T>(), roundMode,
                                                                  davsim::bits_of_value(value)));

@@ -1,4 +1,6 @@
-// What all Vector calls share: the core's mask, the stride structs, and the way into the runtime.
+// What all Vector calls share: the core's mask, the stride structs, and the way into the runtime. The mask is a
+// register that keeps its value from call to call. So a call here only describes the lanes that it asks for, as a
+// LaneRequest, and the runtime combines that with the register.
 #pragma once
 
 #include "ascendc/accepted_types.h"
@@ -14,6 +16,7 @@ enum class SaturationMode : uint8_t { FLOAT, CAST };
 constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
 
+// Constructors take wider integers than the vendor's, so that a value which does not fit its field is reported.
 #define DAVSIM_NARROWED(field) field(davsim::narrow<decltype(this->field)>(field, #field))
 
 /// Strides are in blocks, start to start. The fields after them are reserved, and do nothing on the chip either.

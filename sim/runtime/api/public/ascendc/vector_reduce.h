@@ -30,7 +30,7 @@ DAVSIM_EXPORT_AS(Vector)
 void reduce_tensor(AscendC::ReduceType op, DataType type, const LaneRequest& request, Address d, Address a,
                    Address scratch, int64_t src_repeat_stride, bool with_index);
 
-/// These calls are not held to the 255 repeats of one instruction.
+/// As `masked`, for the reductions of a whole tensor, which may have more than the 255 repeats of one instruction.
 DAVSIM_INLINE constexpr LaneRequest masked_at_length(Mask mask, int32_t repeats) {
     return {mask, static_cast<uint32_t>(repeats), false, true};
 }

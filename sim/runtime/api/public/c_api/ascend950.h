@@ -6,7 +6,7 @@
 #include "davsim/intrinsics/mutex.h"
 #include "simt_api/common_functions.h"
 
-/// From 4 on, the data do not stay in L2. The model tells no more of them apart.
+/// With a value of 4 or more, the data do not stay in L2. The model makes no other difference among these.
 enum class asc_load_l2_cache_mode : uint8_t {
     NORMAL_FIRST_VICTIM = 0,
     NORMAL_LAST_VICTIM = 1,

@@ -16,7 +16,7 @@ union asc_fill_value_config {
 
 namespace davsim::ascendc {
 
-/// From 4 on, the data do not stay in L2.
+/// With a mode of 4 or more, the data do not stay in L2.
 template <typename Mode>
 DAVSIM_INLINE Address gm_by_mode(__gm__ const void* pointer, Mode l2_mode) {
     return gm(pointer, static_cast<uint8_t>(l2_mode) >= 4);
@@ -61,15 +61,15 @@ DAVSIM_BLOCK_LOAD(asc_copy_l12l0b, L0B, load_cbuf_to_cb, 0) DAVSIM_BLOCK_LOAD(as
 DAVSIM_ALIAS(asc_copy_l12l0a_mx, load_cbuf_to_ca_mx) DAVSIM_SYNC_FORM(asc_copy_l12l0a_mx)
 DAVSIM_ALIAS(asc_copy_l12l0b_mx, load_cbuf_to_cb_mx) DAVSIM_SYNC_FORM(asc_copy_l12l0b_mx)
 DAVSIM_PRODUCT(asc_mmad, false) DAVSIM_PRODUCT(asc_mmad_mx, true)
-// clang-format on
 #undef DAVSIM_TO_NZ
 #undef DAVSIM_BLOCK_LOAD
 #undef DAVSIM_PRODUCT
 
-                        template <typename T>
-                        DAVSIM_INLINE void asc_copy_l12l0b_trans(__cb__ T* dst, __cbuf__ const T* src, uint16_t first,
-                                                                 uint8_t repeat, uint16_t src_stride, uint16_t dst_gap,
-                                                                 uint16_t dst_fractal_gap, uint16_t src_fractal_gap) {
+template <typename T>
+DAVSIM_INLINE void asc_copy_l12l0b_trans(__cb__ T* dst, __cbuf__ const T* src, uint16_t first, uint8_t repeat,
+                                         uint16_t src_stride, uint16_t dst_gap, uint16_t dst_fractal_gap,
+                                         uint16_t src_fractal_gap) {
+    // clang-format on
     davsim::cube::load_data(
         DAVSIM_ENDS(L0B, L1),
         AscendC::LoadData2dTransposeParamsV2{first, repeat, src_stride, dst_gap, dst_fractal_gap, src_fractal_gap},

@@ -6,7 +6,8 @@
 
 namespace davsim::ascendc {
 
-/// Each is an object, which is far cheaper to compile than a function.
+/// There are hundreds of conversions, so each is a constant of this type. That is far cheaper to compile than a
+/// function.
 template <typename To, typename From, Rounding rounding, bool is_hybrid = false>
 struct Converter {
     uint8_t place;

@@ -25,7 +25,8 @@ DAVSIM_INLINE int64_t asc_get_squeeze_status() { return asc_get_ar_spr(); }
 
 namespace davsim::ascendc {
 
-/// The rewriter puts these before the strides of an address register.
+/// On the chip, an address register multiplies its strides by the counters of the loops around it, which the call does
+/// not name. So the rewriter passes those counters, as an argument before the strides.
 template <size_t Loops>
 struct LoopCounters {
     uint32_t rounds[Loops + 1];

@@ -12,7 +12,8 @@
     DAVSIM_INLINE auto name(Arguments... arguments) -> decltype(raw(arguments...)) {                                   \
         return raw(arguments...);                                                                                      \
     }
-/// The form of `name` that returns once every pipe is empty. It follows all the overloads of `name`.
+/// Defines `name_sync`, which calls `name` and then waits until every pipe is empty. It must come after all the
+/// overloads of `name`.
 #define DAVSIM_SYNC_FORM(name)                                                                                         \
     template <typename... Arguments>                                                                                   \
     DAVSIM_INLINE auto name##_sync(Arguments... arguments)->decltype(name(arguments...)) {                             \

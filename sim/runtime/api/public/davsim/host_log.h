@@ -26,7 +26,8 @@ namespace davsim::operators {
 /// ASCEND_GLOBAL_LOG_LEVEL names, as on the chip's host.
 DAVSIM_EXPORT bool is_logged(int level);
 DAVSIM_EXPORT void write_log(int level, const char* format = "", ...);
-/// An error that the toolkit has the words for. It adds nothing if the last one logged has its values.
+/// Logs one of the toolkit's predefined errors, by its code. It adds nothing if the last error logged already has these
+/// values.
 DAVSIM_EXPORT int32_t report_error(const char* code, const std::vector<const char*>& keys,
                                    const std::vector<const char*>& values);
 

@@ -1,6 +1,8 @@
-// The keywords that Ascend C adds to C++. davsim includes this before every source, with DAVSIM_COMPILING defined:
-// the keywords then become annotations for its LLVM pass, or markers for its rewriter. Anywhere else a kernel is a
-// plain function.
+// The keywords that Ascend C adds to C++, and the functions that the compile stage's rewriter puts in place of its
+// other syntax, such as `<<<>>>`. docs/compiling.md describes that stage.
+//
+// davsim includes this before every source, with DAVSIM_COMPILING defined. The keywords then become annotations for its
+// LLVM pass, or markers for its rewriter. Anywhere else, as in davsim's own tests, a kernel is a plain function.
 #pragma once
 
 #include <stddef.h> // NOLINT(modernize-deprecated-headers): kernels use size_t and NULL before any header
@@ -65,7 +67,7 @@ constexpr int32_t AIV = 2;
 } // namespace AscendC
 
 namespace davsim::ascendc {
-/// In a kernel it holds for that core.
+/// A call in a kernel sets it for the running core alone.
 DAVSIM_EXPORT void set_system_workspace(uint8_t* workspace);
 DAVSIM_EXPORT_AS(Query) uint8_t* system_workspace();
 constexpr uint64_t system_workspace_bytes = 16 * 1024 * 1024;
@@ -134,7 +136,7 @@ DAVSIM_INLINE constexpr PlacedLambda<Line, Position, Lambda> placed(Lambda lambd
                 "declare it __host__ __aicore__, or call it in a kernel");
 }
 
-/// What is between `<<<` and `>>>`. The second place is the size of dynamic UB on a chip with SIMT, and changes
+/// Takes the values between `<<<` and `>>>`. The second is the size of dynamic UB on a chip with SIMT, and changes
 /// nothing on the others.
 template <typename Control = int>
 DAVSIM_INLINE void configure(int64_t blocks, [[maybe_unused]] Control control = {}, const void* stream = nullptr) {
@@ -161,7 +163,8 @@ DAVSIM_INLINE void name_argument(const char* name, const Parameter& argument) {
     }
 }
 
-/// The body of a kernel on the host.
+/// The body of a kernel in the host's build. `Local` is a type declared in that body, so its name tells which kernel
+/// this is.
 template <typename Local, typename... Parameters>
 DAVSIM_INLINE void launch(const char* place, const Parameters&... arguments) {
     const void* const pointers[] = {__builtin_addressof(arguments)..., nullptr};

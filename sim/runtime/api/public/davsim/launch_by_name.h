@@ -25,6 +25,7 @@ struct Opaque {
     }
 };
 
+/// Converts what the caller gave to the type of the kernel's parameter.
 template <typename Parameter, typename Given>
 DAVSIM_INLINE std::decay_t<Parameter> received(Given given) {
     using Value = std::decay_t<Parameter>;
@@ -57,11 +58,12 @@ struct OfferedKernel {
 };
 DAVSIM_EXPORT void offer_kernel(const OfferedKernel& kernel);
 
+/// Registers a kernel's stub by its name. It returns a value so that it can run as the initialiser of a global.
 template <typename... Parameters>
 bool offer(const char* name, void (*stub)(Parameters...)) {
     static constexpr uint64_t bytes[] = {sizeof(Parameters)..., 0}; // NOLINT(bugprone-sizeof-expression)
     offer_kernel({name, bytes, reinterpret_cast<void (*)()>(stub), [](void (*erased)(), const void* const* arguments) {
-                      // Braces make the arguments be taken in order.
+                      // The arguments of a constructor in braces are evaluated in order, and a call's are not.
                       struct Call {
                           Call(void (*function)(), Parameters... values) {
                               reinterpret_cast<void (*)(Parameters...)>(function)(values...);

@@ -10,7 +10,7 @@
 #define __callee__ __aicore__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __launch_bounds__(threads) DAVSIM_ROLE(ThreadBound, threads)
-// A core has 32768 registers.
+// A core's 32768 registers are shared among its threads, so a limit on registers is one on threads.
 #define __maxnreg__(registers) __launch_bounds__(32768 / (registers))
 #define ASC_UB_SIZE (248 * 1024)
 
@@ -22,7 +22,8 @@ struct dim3 {
     DAVSIM_INLINE constexpr dim3(unsigned int x = 1, unsigned int y = 1, unsigned int z = 1) : x(x), y(y), z(z) {}
 };
 
-// Arrays, because the compiler then knows that they are constant.
+// The runtime sets these for the running thread. They are arrays and not structs, because the compiler then knows that
+// they are constant.
 extern "C" DAVSIM_HOST_EXPORT const uint32_t davsim_thread_index[3];
 extern "C" DAVSIM_HOST_EXPORT const uint32_t davsim_thread_block[9];
 
@@ -49,26 +50,26 @@ DAVSIM_INTEGER_VECTORS(long, long) DAVSIM_INTEGER_VECTORS(longlong, long long) D
 #undef DAVSIM_SHORT_VECTORS
 
 namespace davsim::numbers {
-    // clang-format on
 
-    /// Two 16-bit numbers in one register.
-    template <typename T>
-    struct alignas(4) Pair {
-        T x;
-        T y;
+/// Two 16-bit numbers in one register.
+template <typename T>
+struct alignas(4) Pair {
+    T x;
+    T y;
 
 #define DAVSIM_PAIR_OPERATOR(op)                                                                                       \
     friend DAVSIM_INLINE Pair operator op(Pair a, Pair b) { return {T(a.x op b.x), T(a.y op b.y)}; }                   \
     DAVSIM_INLINE Pair& operator op##=(Pair other) { return *this = *this op other; }
-        DAVSIM_PAIR_OPERATOR(+)
-        DAVSIM_PAIR_OPERATOR(-)
-        DAVSIM_PAIR_OPERATOR(*)
-        DAVSIM_PAIR_OPERATOR(/)
+    DAVSIM_PAIR_OPERATOR(+)
+    DAVSIM_PAIR_OPERATOR(-)
+    DAVSIM_PAIR_OPERATOR(*)
+    DAVSIM_PAIR_OPERATOR(/)
 #undef DAVSIM_PAIR_OPERATOR
-        friend DAVSIM_INLINE Pair operator-(Pair a) { return {-a.x, -a.y}; }
-    };
+    friend DAVSIM_INLINE Pair operator-(Pair a) { return {-a.x, -a.y}; }
+};
 
 } // namespace davsim::numbers
+// clang-format on
 
 using half2 = davsim::numbers::Pair<half>;
 using bfloat16x2_t = davsim::numbers::Pair<bfloat16_t>;
@@ -93,6 +94,8 @@ void invoke_copy(void* function, const void* call) {
     (*static_cast<const Call*>(call))(function);
 }
 
+/// Converts the arguments to the parameters' types, and captures them by value in a lambda. The runtime copies that
+/// lambda's bytes, and each thread calls the copy.
 template <typename... Parameters, typename... Arguments>
 DAVSIM_INLINE void call_threads(dim3 block, void (*function)(Parameters...), const Arguments&... arguments) {
     static_assert(((!std::is_reference_v<Parameters> && std::is_trivially_destructible_v<Parameters>) && ...),

@@ -26,12 +26,13 @@ using TemplateParameters = std::vector<TemplateParameter>;
 constexpr uint64_t any_template_value = UINT64_MAX;
 constexpr uint64_t invalid_template_key = UINT64_MAX;
 
-/// Invalid, with the cause in the log, unless one of the selections allows the arguments.
+/// Packs the arguments into a tiling key. Unless one of the selections allows them, it gives `invalid_template_key` and
+/// logs the cause.
 DAVSIM_EXPORT uint64_t template_key(const TemplateParameters& declared,
                                     const std::vector<TemplateParameters>& selections,
                                     const std::vector<uint64_t>& arguments);
 
-/// These keep their lists, for a key that is made some other way, and return them.
+/// These two remember the lists, for a tiling function that makes its key in some other way, and return them.
 DAVSIM_EXPORT TemplateParameters note_parameters(const TemplateParameters& declared);
 DAVSIM_EXPORT std::vector<TemplateParameters> note_selections(const std::vector<TemplateParameters>& selections);
 

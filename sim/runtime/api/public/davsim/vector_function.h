@@ -22,6 +22,7 @@ namespace davsim::ascendc {
 DAVSIM_EXPORT_AS(Vector) bool enter_vector_function(const void* frame);
 DAVSIM_EXPORT_AS(Vector) void leave_vector_function();
 
+/// A vector function lasts as long as this object. It is false on a core that must skip the body.
 class FunctionScope {
 public:
     DAVSIM_INLINE FunctionScope() : runs_(enter_vector_function(this)) {}
@@ -41,7 +42,7 @@ private:
 
 } // namespace davsim::ascendc
 
-/// The form for threads has their number as one more argument.
+/// Runs a vector function. The form for threads, in davsim/simt.h, takes their number as one more argument.
 template <auto Function, typename... Arguments,
           std::enable_if_t<std::is_invocable_v<decltype(Function), Arguments&...>, int> = 0>
 DAVSIM_INLINE void asc_vf_call(Arguments&&... arguments) {

@@ -8,7 +8,8 @@ namespace AscendC {
 /// Kernels for the Cube name this direction of a load without its scope. Other programs keep the word for themselves.
 using __cce_scalar::inc;
 
-// The empty packs make these lose to a kernel's own function of the name.
+// The parameter pack `None` is always empty. It makes these a worse match than a kernel's own function of the same
+// name.
 template <typename T, typename... None>
 DAVSIM_INLINE constexpr std::enable_if_t<sizeof...(None) == 0, T> CeilAlign(T count, T unit, None...) {
     return static_cast<T>(AscendC::CeilDiv(count, unit) * unit);

@@ -1,5 +1,8 @@
-// Tiling structures as a host declares them. Each has the layout of a plain struct of the same fields, which is what
-// the kernel reads.
+// Tiling structures as a host declares them. The macros make a class with a getter and a setter for each field. It has
+// the layout of a plain struct of the same fields, which is what the kernel reads.
+//
+// The kernel's build never sees these macros. So in an operator's host code each also declares a static member, whose
+// initialiser tells the runtime of the struct or the field. The kernel's struct is written from those notes.
 #pragma once
 
 // Tiling code counts on getting these from here.
@@ -45,7 +48,8 @@ constexpr const char* name_in_kernel(const char* spelling) {
     }
 }
 
-/// After SetDataPtr a struct is meant to live in the buffer. It has no room for a pointer, so the buffer follows it.
+/// After SetDataPtr, the vendor's struct keeps its fields in the given buffer. Here it has no room for a pointer, so
+/// this global remembers the last such struct, and its setters copy it to the buffer again.
 struct Mirror {
     const char* source = nullptr;
     size_t bytes = 0;

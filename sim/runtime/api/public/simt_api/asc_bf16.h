@@ -1,3 +1,4 @@
+// SIMT's functions of `bfloat16_t`, and of pairs of them.
 #pragma once
 
 #include "simt_api/asc_simt.h"

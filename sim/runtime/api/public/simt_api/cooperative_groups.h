@@ -31,6 +31,7 @@ public:
     static DAVSIM_INLINE dim3 group_dim() { return blockDim; }
 };
 
+/// Some lanes of one warp, as a mask. A thread's rank is the number of the group's lanes below its own.
 class coalesced_group {
 public:
     DAVSIM_INLINE coalesced_group(uint32_t lanes, uint32_t rank, uint32_t groups)
@@ -111,6 +112,7 @@ DAVSIM_INLINE thread_block_tile<Size, Parent> tiled_partition(const Parent& pare
 }
 
 DAVSIM_INLINE coalesced_group binary_partition(const coalesced_group& parent, bool label) {
+    // The ballot has the lanes whose label is true. For the others, the exclusive or inverts it.
     return {parent.davsim_lanes() & (asc_ballot(label) ^ (uint32_t{label} - 1)), label, 2};
 }
 

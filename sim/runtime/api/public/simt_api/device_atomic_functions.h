@@ -20,6 +20,7 @@ struct AtomicType<numbers::Pair<T>> : AtomicType<T> {
     static constexpr bool is_word = true;
 };
 
+/// The old value comes from a second call, which the compiler drops if the kernel does not use it.
 template <typename T>
 DAVSIM_INLINE T atomically(AtomicOperation operation, T* address, T value, T expected = {}) {
     constexpr DataType type = AtomicType<T>::element;

@@ -1,3 +1,4 @@
+// The barrier and the memory fences of a block of threads.
 #pragma once
 
 #include "simt_api/common_functions.h"

@@ -1,3 +1,4 @@
+// SIMT's named constants of float, int, half and bfloat16_t.
 #pragma once
 
 #include "simt_api/common_functions.h"

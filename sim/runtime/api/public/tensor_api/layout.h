@@ -1,4 +1,6 @@
-// The tensor API's layouts, and the arithmetic on their nested tuples.
+// The tensor API's layouts, in the manner of CuTe, and the arithmetic on their nested tuples. A shape and a stride are
+// tuples of the same nesting, whose leaves are integers or Std::Int constants. A dimension that is cut into fractals is
+// a pair: the extent inside a fractal, and the number of fractals. Most functions here recurse over that nesting.
 #pragma once
 
 #include "ascendc/layout.h"
@@ -11,7 +13,7 @@ namespace davsim::te {
 
 using ascendc::coordinates_in, ascendc::is_tuple;
 
-/// `make` gives a part of the result from the parts at the same place in each tuple.
+/// Maps over tuples of one length: part i of the result is `make` of part i of each tuple.
 template <typename Make, std::size_t... places, typename... Tuples>
 constexpr auto zipped_at(Make make, std::index_sequence<places...>, const Tuples&... tuples) {
     const auto at = [&](auto place) { return make(std::get<place>(tuples)...); };
@@ -22,7 +24,7 @@ constexpr auto zipped(Make make, const First& first, const Others&... others) {
     return zipped_at(make, std::make_index_sequence<std::tuple_size_v<First>>{}, first, others...);
 }
 
-/// Each index goes one level down.
+/// Follows a path of indices into nested tuples: part_of<1, 0>(t) is the first part of the second part of t.
 template <typename Part>
 constexpr Part& part_of(Part& part) {
     return part; // NOLINT(bugprone-return-const-ref-from-parameter): it is part of the caller's tuple
@@ -109,9 +111,11 @@ constexpr auto sliced(const Shape& shape, const Coord& start, const Wanted& want
     }
 }
 
+/// The type of `_`, which marks a dimension that Squeeze must keep.
 struct Kept {};
 
-/// `part` without the dimensions that `marks` has a 1 for, unless `Shape` says that they are longer.
+/// `part` without the dimensions that `marks` has a 1 for. One whose extent is a constant other than 1 stays. The
+/// result is wrapped in one more tuple, so that a dimension that goes can be an empty one.
 template <typename Part, typename Shape, typename Marks>
 constexpr auto squeezed(const Part& part, const Shape& shape, const Marks& marks) {
     using One = AscendC::Std::Int<1>;

@@ -12,8 +12,8 @@ enum class Order : uint8_t {
     Zn,      ///< Strips of `strip` rows, each with all the columns
 };
 
-/// Like matrices at equal distances. An image is one with a row for each pixel and a column for each channel. MX scales
-/// are one with a row for each pair along K. Strides count elements.
+/// One or more matrices of the same shape, at equal distances. An image is a matrix with a row for each pixel and a
+/// column for each channel. MX scales are one with a row for each pair along K. Strides count elements.
 struct Matrices {
     Address at;
     DataType type = DataType::None;

@@ -1,4 +1,5 @@
-// The tensor API's standard layouts. A pattern makes its layout, and reads one back as matrices.
+// The tensor API's standard layouts. Each pattern is a struct with two functions: `davsim_make` gives the shape and the
+// stride for some extents, and `davsim_read` describes a layout of that pattern to the runtime, as Matrices.
 #pragma once
 
 #include "tensor_api/layout.h"
@@ -17,7 +18,8 @@ constexpr int64_t outer_stride(const Stride& stride) {
     return std::get<std::tuple_size_v<decltype(flattened(stride))> - 1>(flattened(stride));
 }
 
-/// `strided` is the dimension that the order does not fix.
+/// `strided` is the dimension, 0 for rows or 1 for columns, whose stride goes from one row, column or strip to the
+/// next.
 template <Order order, std::size_t strided>
 struct MatrixPattern {
     static constexpr std::size_t davsim_dimensions = 2;
@@ -33,7 +35,8 @@ struct MatrixPattern {
     }
 };
 
-/// `along_k` is the dimension of K. The order is that of pairs, with rows along K.
+/// MX scales move in pairs, so they are read as a matrix of 16-bit elements whose rows run along K. `order` is that
+/// matrix's, and `along_k` says which of the layout's dimensions is K.
 template <Order order, std::size_t strided, std::size_t along_k>
 struct ScalePattern {
     static constexpr std::size_t davsim_dimensions = 2;
@@ -148,7 +151,7 @@ using LayoutTraitDefault = LayoutTrait<T, Std::Int<C0_ELEMENT<T>>>;
 
 namespace davsim::te {
 
-/// From an element's type, a number, or a trait.
+/// C0, the elements in a block. It comes from an element type, a Std::Int or a LayoutTrait.
 template <typename Given, typename = void>
 inline constexpr std::size_t c0_of = AscendC::Te::C0_ELEMENT<Given>;
 template <std::size_t c0>

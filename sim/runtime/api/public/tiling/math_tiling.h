@@ -1,5 +1,5 @@
-// The temporary space of the high-level element-wise functions, for host code. With the most a function covers its
-// whole input in one pass, and with the least one repeat at a time.
+// The temporary space of the high-level element-wise functions, for host code. With the maximum size, a function covers
+// its whole input in one pass. With the minimum, it takes one repeat at a time.
 #pragma once
 
 #include "ascendc/math_function.h"
@@ -11,7 +11,7 @@ class PlatformAscendC;
 
 namespace davsim::ascendc {
 
-/// What a function needs: so much for each element of a pass, and so much besides.
+/// The temporary space that a function needs: `bytes_each` for each element of a pass, and `extra_bytes` once.
 struct ScratchNeed {
     uint32_t bytes_each;
     uint32_t extra_bytes = 0;
@@ -45,18 +45,19 @@ inline ScratchNeed need_of(MathFunction function, uint32_t type_bytes, bool reus
             function == MathFunction::Power ? power_extra_bytes : 0, repeat_bytes * 8 / bits_of(type)};
 }
 
-/// The data, in half.
+/// Quantization needs a copy of the data in half.
 constexpr ScratchNeed quant_need{2};
-/// The data and a row of scales, in float. The least is for one row.
+/// Dequantization needs the data and a row of scales, in float. Its least pass is one row.
 inline ScratchNeed dequant_need(const ge::Shape& shape) {
     const int64_t last = shape.GetDimNum() == 0 ? 1 : shape.GetDim(shape.GetDimNum() - 1);
     const auto columns = static_cast<uint32_t>(last <= 16 ? 16 : (last + 15) / 16 * 16);
     return {4, 4 * columns, columns};
 }
-/// A converted mask and its bits.
+/// DropOut and Select need the mask in another type, and as bits.
 constexpr ScratchNeed filter_need{8};
 
-/// Two floats if the result is bfloat16, and if transposed a block for each of 16 scales and 16 offsets.
+/// Antiquantization needs two floats for each element if the result is bfloat16. If it is transposed, it also needs a
+/// block for each of 16 scales and 16 offsets.
 constexpr ScratchNeed antiquant_need(bool transposed, ge::DataType output) {
     return {output == ge::DT_BF16 ? 8U : 0U, transposed ? 32 * block_bytes : 0};
 }

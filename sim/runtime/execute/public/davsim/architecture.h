@@ -9,11 +9,12 @@ namespace davsim {
 DAVSIM_EXPORT_AS(Query) bool chip_has(Feature feature);
 DAVSIM_EXPORT_AS(Query) bool chip_has_path(Memory from, Memory to);
 
-/// As __NPU_ARCH__ has it, and as an operator's definition has it: "ascend910b".
+/// The architecture's number, as in __NPU_ARCH__, and its name in an operator's definition, such as "ascend910b".
 DAVSIM_EXPORT_AS(Query) uint32_t chip_architecture_number();
 DAVSIM_EXPORT const char* chip_compute_unit();
 
-/// Opens the sentence that says which types a call takes: a limit of Atlas A2's is only davsim's on a later chip.
+/// The first words of a message that lists the types which a call takes. On Atlas A2 the limit is the chip's, but on a
+/// later chip it may be only davsim's.
 DAVSIM_EXPORT const char* whose_limit();
 
 /// Stops with "<what> on <the architecture> is not supported" unless the chip has the feature.

@@ -39,7 +39,7 @@ DAVSIM_INLINE void check_rule(Rule rule, bool holds) {
     }
 }
 
-/// Reports the breach of a rule whose message has a `{}` for each of the particulars.
+/// Reports that a rule is broken. The particulars take the places of the `{}` in its message.
 DAVSIM_EXPORT void report_breach(Rule rule, std::initializer_list<std::string_view> particulars);
 
 /// As `Padding::bits`: nothing has set a value, so the padding is undefined.
@@ -70,7 +70,8 @@ DAVSIM_EXPORT void note_temporary_use(OperandBytes bytes);
 /// The stack is handed out: the UB above all buffers, which the kernel gets from PopStackBuffer.
 DAVSIM_EXPORT void note_stack_taken(OperandBytes stack);
 
-/// While one lives, instructions are a library's own steps, and how their operands overlap is not the caller's doing.
+/// While an object of this class exists, instructions are a library's own steps. An overlap among their operands is
+/// then not held against the caller.
 class OwnSteps {
 public:
     DAVSIM_EXPORT OwnSteps();

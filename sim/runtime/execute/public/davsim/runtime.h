@@ -5,7 +5,8 @@
 
 namespace davsim {
 
-/// The trace keeps what a program has asked, since another answer could have changed it.
+/// Facts about the chip. The trace notes which of them a program has asked for, because with another answer the program
+/// might have issued other instructions.
 DAVSIM_EXPORT const char* chip_soc();
 DAVSIM_EXPORT uint32_t chip_cores(CoreKind kind);
 DAVSIM_EXPORT uint64_t chip_l2_bytes();
@@ -41,7 +42,8 @@ DAVSIM_EXPORT void wait_for_event(uint32_t event, uint32_t stream);
 DAVSIM_EXPORT void synchronize_event(uint32_t event);
 /// Simulated time between two recorded events. False under a debugger, where the simulator cannot answer.
 DAVSIM_EXPORT bool elapsed_seconds(uint32_t first, uint32_t last, double& seconds);
-/// By the host's simulated time. It waits only if it is asked again before any time has passed, or under a debugger.
+/// Whether the event has happened, at the host's simulated time. A second call before any time has passed is taken for
+/// a loop that polls, and waits for the event. So does any call under a debugger.
 DAVSIM_EXPORT bool has_happened(uint32_t event);
 
 /// A stream's handle, as ACL and `<<<>>>` pass it around, is its number.

@@ -50,7 +50,8 @@ DAVSIM_INLINE LaneOperand source_of(const Given& given, Strides strides = {}) {
     }
 }
 
-/// Two sources of which one is a scalar. If both are tensors, that is the first element of the one at `scalar_index`.
+/// Two sources, of which one is a scalar. If both are given as tensors, the scalar is the first element of the one at
+/// `scalar_index`.
 template <typename A, typename B>
 DAVSIM_INLINE LaneSources with_scalar(const A& a, const B& b, int scalar_index, Strides a_strides = {},
                                       Strides b_strides = {}) {

@@ -1,9 +1,11 @@
-// The extreme values of each element type.
+// The extreme values of each element type. Those of a float are put together from two bit patterns: its least normal
+// number, which is the lowest bit of the exponent, and its infinity, which is all the exponent's bits.
 #pragma once
 
 #include "ascendc/vector_arithmetic.h"
 
-// A float's is given as its bits, and an integer's as its value.
+// Defines a limit, and the overload that fills a tensor with it. `of_float` is its bits for a float, and the last
+// argument is the statement that returns it for an integer.
 #define DAVSIM_LIMIT(Name, of_float, ...)                                                                              \
     static DAVSIM_INLINE constexpr T Name() {                                                                          \
         if constexpr (std::is_integral_v<T>) {                                                                         \

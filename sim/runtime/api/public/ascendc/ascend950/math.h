@@ -29,7 +29,8 @@ DAVSIM_EXPORT_AS(Vector)
 void broadcast_call(DataType type, Address d, Address a, uint32_t rank, const uint32_t* d_shape,
                     const uint32_t* a_shape);
 
-/// A scale or an offset of m by n elements. The three functions number their policies alike.
+/// A scale or an offset, as an operand for a matrix of m by n elements. The policy says which rows and columns share
+/// one of its values.
 template <typename Given, typename Config, typename Params>
 DAVSIM_INLINE LaneOperand factor_of(const Given& given, const Config& config, const Params& params) {
     LaneOperand factor = source_of<float>(given);

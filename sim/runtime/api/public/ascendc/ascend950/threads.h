@@ -31,7 +31,9 @@ DAVSIM_INLINE uint32_t along(const dim3& extent) {
 
 namespace AscendC {
 
-/// Granlund and Montgomery's division by a constant: what Simt::UintDiv needs in place of the divisor.
+/// Granlund and Montgomery's division by an invariant integer: gives the two numbers that Simt::UintDiv takes in place
+/// of the divisor. For a type of N bits, shift = ceil(log2(divisor)), and magic = floor(2^N * (2^shift - divisor) /
+/// divisor) + 1. With 64 bits that quotient is found by long division, a bit at a time.
 template <typename T>
 DAVSIM_INLINE void GetUintDivMagicAndShift(T& magic, T& shift, std::common_type_t<T> divisor) {
     static_assert(std::is_unsigned_v<T> && sizeof(T) >= 4, "GetUintDivMagicAndShift takes uint32_t or uint64_t");
@@ -82,7 +84,8 @@ DAVSIM_INLINE T MulHi(T x, T y) {
     return davsim::simt::DoubleWidth<T>{x} * y >> 8 * sizeof(T);
 }
 
-/// The sum wraps, so it is right for dividends whose top bit is clear.
+/// The quotient, from the numbers that GetUintDivMagicAndShift gives. The sum may wrap, so it is right only for
+/// dividends whose top bit is clear.
 template <typename T>
 DAVSIM_INLINE T UintDiv(T dividend, T magic, T shift) {
     static_assert(std::is_unsigned_v<T> && sizeof(T) >= 4, "UintDiv takes uint32_t or uint64_t");

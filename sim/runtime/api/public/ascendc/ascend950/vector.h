@@ -21,12 +21,14 @@ DAVSIM_TAKES(Interleave, (DAVSIM_ANY_NUMBER)) DAVSIM_TAKES(DeInterleave, (DAVSIM
 // clang-format on
 } // namespace accepts
 
-/// The forms that Atlas A2 has too take a tensor and then a scalar.
+/// A call that Atlas A2 has too already takes a tensor and then a scalar, so only its forms that end in a tensor are
+/// new. A call that only the 950 has takes the scalar in either place.
 template <typename A, typename B>
 using IfScalarMoves = std::enable_if_t<is_tensor<B>, int>;
 template <typename A, typename B>
 using IfAnyScalar = std::enable_if_t<is_tensor<A> || is_tensor<B>, int>;
 
+/// LaneOp has its comparisons in the order of CMPMODE.
 DAVSIM_INLINE LaneMap comparison(AscendC::CMPMODE mode) {
     return {"Compares", static_cast<LaneOp>(static_cast<int>(LaneOp::Less) + static_cast<int>(mode))};
 }
@@ -74,7 +76,8 @@ DAVSIM_INLINE LaneSources chosen_by(Address bits, LaneSources sources) {
                                    {davsim::ascendc::lanes_of(src0), davsim::ascendc::lanes_of(src1)});                \
     }
 
-// The algorithms whose names end in FTZ_FALSE keep subnormal numbers.
+// The algorithms whose names end in FTZ_FALSE keep subnormal numbers: FTZ is "flush to zero". They come last in each
+// enum, from `first_that_keeps` on.
 #define DAVSIM_ALGORITHMS(Name, default_config, first_that_keeps, ...)                                                 \
     enum class Name##Algo{INTRINSIC, __VA_ARGS__};                                                                     \
     struct Name##Config {                                                                                              \

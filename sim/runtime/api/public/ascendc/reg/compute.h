@@ -1,4 +1,5 @@
-// The calls that compute on registers and masks. Families take their names as arguments, since most have an older one.
+// The calls of AscendC::Reg that compute on registers and masks. A macro defines each family of calls. It takes the
+// name as an argument, because many calls also have an older name.
 #pragma once
 
 #include "ascendc/ascend950/vector.h"
@@ -62,7 +63,9 @@ DAVSIM_SPECIFIC_MODE(Log10) DAVSIM_REFINED_MODE(Sqrt) DAVSIM_REFINED_MODE(Div)
 namespace davsim::ascendc {
 // clang-format on
 
-/// What computes on the bits of a complex number or a double as on an integer is given no type, and so is refused.
+/// Complex numbers and doubles are held as integers. Add, Sub, Mul and Div of complex numbers become their own
+/// operations, and those that only move bits stay as they are. Any other would compute on the bits as on an integer, so
+/// its source is given no type, and the runtime refuses it.
 template <typename To, typename From = To>
 DAVSIM_INLINE constexpr reg::Call plain_call(reg::Op op) {
     using reg::Op;

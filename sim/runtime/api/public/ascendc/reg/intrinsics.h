@@ -1,5 +1,6 @@
 // The compiler's own instructions on registers, which the manual leaves out and published kernels mix with
-// AscendC::Reg. Each is another spelling of one of those calls, with its options as arguments.
+// AscendC::Reg. Each is another spelling of one of those calls. It takes its options as arguments, where the call has
+// template arguments. So each option, such as MODE_ZEROING, is an object whose type holds its value.
 #pragma once
 
 #include "ascendc/reg/move.h"
@@ -9,7 +10,7 @@ namespace davsim::ascendc {
 template <auto chosen>
 using Option = std::integral_constant<decltype(chosen), chosen>;
 
-/// The one of the options that is of this kind, or else `chosen`.
+/// The value of the option whose type is Kind. If there is none, it is `chosen`.
 template <typename... Options, typename Kind>
 DAVSIM_INLINE constexpr Kind option_among(Kind chosen) {
     ((chosen = std::is_same_v<typename Options::value_type, Kind> ? static_cast<Kind>(Options::value) : chosen), ...);
@@ -22,7 +23,7 @@ inline constexpr AscendC::Reg::CastTrait cast_trait{option_among<Options...>(Asc
                                                     option_among<Options...>(AscendC::Reg::MaskMergeMode::ZEROING),
                                                     option_among<Options...>(AscendC::RoundMode::UNKNOWN)};
 
-/// Of a load or a store: in elements, or an address register.
+/// The offset of a load or a store: a count of elements, or the bytes in an address register.
 struct Offset {
     DAVSIM_INLINE Offset(int32_t elements = 0) : elements(elements) {}
     DAVSIM_INLINE Offset(AscendC::Reg::AddrReg address) : bytes(address.davsim_bytes) {}

@@ -54,7 +54,7 @@ enum class StoreDist : uint16_t {
 
 namespace davsim::ascendc {
 
-/// For a call that is given `count` operands of this type.
+/// Unpacks a LoadDist or a StoreDist, for a call that is given `count` operands of the type Registers.
 template <auto dist, typename Registers, int count>
 DAVSIM_INLINE constexpr reg::Distribution distribution_of() {
     constexpr auto layout = static_cast<reg::Layout>(static_cast<uint16_t>(dist) >> 8);
@@ -84,7 +84,8 @@ DAVSIM_INLINE T* bytes_on(T* pointer, int64_t bytes) {
     return reinterpret_cast<T*>(reinterpret_cast<uint64_t>(pointer) + bytes);
 }
 
-/// Where an access with a post-update goes. The step either follows the access, or only says where it is.
+/// The address of an access. With POST_MODE_UPDATE it is `pointer`, which then moves on by `bytes`. Otherwise it is
+/// `bytes` past `pointer`, which stays.
 template <AscendC::Reg::PostLiteral mode, typename T>
 DAVSIM_INLINE T* stepped(T*& pointer, int64_t bytes) {
     T* const moved = bytes_on(pointer, bytes);

@@ -96,6 +96,7 @@ using IfRegisters = std::enable_if_t<Registers::REG_NUM != 0, int>;
 template <typename T, const AscendC::Reg::RegTrait& trait>
 constexpr uint32_t mask_lane_bytes = sizeof(T) / trait.REG_NUM;
 
+/// VLn has the first n lanes, H the first half, Q the first quarter, M3 and M4 every third or fourth, and ALLF none.
 DAVSIM_INLINE AscendC::Reg::MaskReg patterned_mask(AscendC::Reg::MaskPattern pattern, uint32_t lane_bytes) {
     using Pattern = AscendC::Reg::MaskPattern;
     const uint32_t lanes = reg::register_bytes / lane_bytes;

@@ -72,12 +72,15 @@ DAVSIM_EXPORT_AS(Vector)
 bool adjust_softmax(Operand result, Operand max, uint32_t from_bits, uint64_t to_bits,
                     const AscendC::SoftMaxShapeInfo& info, bool is_nz, bool packed_max);
 
-/// A repeat to fold the row into, blocks for its statistics, and for half the row as floats.
+/// The temporary space for one row: a repeat to fold it into, one to three blocks for its statistics, and, if the
+/// elements are halves, a copy of it as floats.
 DAVSIM_INLINE constexpr uint32_t softmax_row_bytes(uint32_t columns, uint32_t element_bytes, bool is_update) {
     const bool is_half = element_bytes == 2;
     return 256 + (is_update ? 3 : is_half ? 2 : 1) * 32 + (is_half ? (columns + 15) / 16 * 64 : 0);
 }
 
+/// Takes as many rows at once as the space holds. If that is not all, and is 8 or more, it is rounded down to a
+/// multiple of 8.
 DAVSIM_INLINE constexpr SoftMaxTiling softmax_tiling(uint32_t rows, uint32_t columns, uint32_t element_bytes,
                                                      uint32_t statistic_bytes, uint32_t space_bytes, bool is_update) {
     const uint32_t fitting = space_bytes / softmax_row_bytes(columns, element_bytes, is_update);

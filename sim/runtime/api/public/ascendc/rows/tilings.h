@@ -1,5 +1,7 @@
 // The tilings of the functions on rows. Hosts copy them to the device as raw bytes, so the order of the fields is
 // fixed. Fields that lay out the vendor's temporary space are not read, and stay 0.
+//
+// Each list of fields is expanded twice: here into a plain struct, and in tiling/row_tiling.h into the host's class.
 #pragma once
 
 #include <cstdint>

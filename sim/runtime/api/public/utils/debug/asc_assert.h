@@ -1,3 +1,4 @@
+// The vendor's header for `assert` in device code.
 #pragma once
 
 #include "ascendc/debug.h"

@@ -3,7 +3,8 @@
 
 #include "davsim/annotations.h"
 
-/// Every function in a public header, so that the library returns into the user's function and not into a wrapper.
+/// Marks every function that a public header defines. A source line is found from the address that a library call
+/// returns to, and that must be in the user's function and not in a wrapper.
 #define DAVSIM_INLINE inline __attribute__((always_inline))
 
 namespace davsim {
@@ -51,11 +52,13 @@ DAVSIM_EXPORT_AS(Query) void* pointer_to(Address address);
 /// In global memory it goes through the core's data cache, unless `bypass_cache`.
 DAVSIM_EXPORT_AS(Load) uint64_t load(Address address, unsigned bytes, bool bypass_cache = false);
 DAVSIM_EXPORT_AS(Store) void store(Address address, unsigned bytes, uint64_t bits, bool bypass_cache = false);
-/// A value on its way from one place in UB to another. It decides nothing, so it may be undefined.
+
+/// A value that the scalar unit moves from one place in UB to another, with `pick_up` and `put_down`. Nothing depends
+/// on it on the way, so it may be undefined, and then the place where it lands becomes undefined too.
 struct Carried {
     uint64_t bits = 0;
     bool is_defined = true;
-    const void* origin = nullptr; ///< Of its undefined bytes
+    const void* origin = nullptr; ///< Where its undefined bytes came from
 };
 DAVSIM_EXPORT Carried pick_up(Address address, unsigned bytes);
 DAVSIM_EXPORT void put_down(Address address, unsigned bytes, const Carried& value);

@@ -6,9 +6,9 @@
 
 namespace davsim {
 
-/// Opens each exported function of a prebuilt library. Until the outermost one ends, instructions and findings
-/// belong to the line that called it. Each charges its `cost` to the scalar unit. Every intrinsic that issues an
-/// instruction charges a LibraryCost::Call itself, bar flags and barriers.
+/// Each exported function of a prebuilt library starts by making one of these. Until the outermost one ends, all
+/// instructions and findings belong to the line that called it. Each charges its `cost` to the scalar unit. An
+/// intrinsic that issues an instruction charges a LibraryCost::Call itself, unless it is a flag or a barrier.
 class LibraryCall {
 public:
     DAVSIM_EXPORT explicit LibraryCall(LibraryCost cost = LibraryCost::None,
@@ -54,7 +54,7 @@ DAVSIM_EXPORT_AS(Query) void check_field(int64_t value, unsigned bits, const cha
 template <typename Field>
 DAVSIM_INLINE constexpr Field narrow(int64_t value, const char* field) {
     const auto wrapped = static_cast<Field>(value);
-    // In this order, a `const` global needs no code to initialise it.
+    // A constant that fits is never checked, so a `const` global that holds one needs no code to initialise it.
     if (!(__builtin_constant_p(value) && wrapped == value) && !__builtin_is_constant_evaluated()) {
         check_field(value, 8 * sizeof(Field), field);
     }
@@ -70,6 +70,7 @@ DAVSIM_EXPORT void forget_buffers();
 /// Records that the current line makes this decision, perhaps about a tensor in global memory. It takes no time.
 DAVSIM_EXPORT void note_decision(Decision decision, const void* tensor = nullptr);
 
+// These two serve `core_state`, which takes one slot for each type.
 DAVSIM_EXPORT unsigned new_core_state_slot();
 DAVSIM_EXPORT void* core_state_in(unsigned slot, void* (*create)(), void (*destroy)(void*));
 

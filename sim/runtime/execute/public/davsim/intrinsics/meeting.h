@@ -1,4 +1,5 @@
-// Barriers that a library builds on flags in global memory. They lower to explicit dependencies and not to polls.
+// Barriers between cores, for a library that on the chip would poll flags in global memory. Here each wait is an
+// explicit dependency on the arrivals, so no polls are simulated.
 #pragma once
 
 #include "davsim/intrinsics/core.h"
@@ -6,7 +7,7 @@
 namespace davsim {
 
 struct Meeting {
-    uint64_t name = 0;     ///< The address of its flag, say
+    uint64_t name = 0;     ///< Tells it from other meetings. The address of its flag will do
     uint32_t senders = 1;  ///< A round is complete when this many cores have arrived
     bool consumed = false; ///< One wait uses up a round. Otherwise every core sees every round.
 };

@@ -16,7 +16,7 @@ struct ByteSet {
 struct Register {
     uint8_t bytes[register_bytes] = {};
     ByteSet undefined{{~uint64_t{0}, ~uint64_t{0}, ~uint64_t{0}, ~uint64_t{0}}};
-    uint32_t maker = 0; ///< Stands for the instruction that wrote it
+    uint32_t maker = 0; ///< Names the instruction that wrote it, which those that read it must wait for
 };
 
 /// A lane is active if the bit of its first byte is set.
@@ -27,7 +27,7 @@ struct Mask {
     uint32_t leading_bytes = register_bytes; ///< No later lane is active, whatever the data
 };
 
-/// The block around an unaligned address, on its way in or out.
+/// For unaligned loads and stores: the block around the address, which one access leaves for the next.
 struct Remainder {
     uint8_t bytes[block_bytes] = {};
     uint32_t undefined = 0;
@@ -48,10 +48,11 @@ struct Modes {
     bool saturates_floats = false;
     bool saturates_integers = true;
     bool keeps_small_nan = false; ///< In a saturating conversion to 8 bits
-    bool casts_choose = false;    ///< A conversion's own wish counts, in place of the first two
+    bool casts_choose = false;    ///< Each conversion says whether it saturates, in place of the first two
 };
 
-/// Functions nest, and the outermost counts. `frame` is on the caller's stack. False on a Cube core, which skips it.
+/// Starts a vector function. Calls may nest, and only the outermost counts. `frame` is an address on the caller's
+/// stack. Gives false on a Cube core, which skips the function.
 DAVSIM_EXPORT_AS(Vector) bool enter(Modes modes, const void* frame);
 DAVSIM_EXPORT_AS(Vector) void leave();
 

@@ -1,5 +1,5 @@
-// For a library that fetches an instruction's scalar from UB and never looks at it. Unlike after a `load`, a scalar
-// that is undefined, or was skipped, only makes the results so.
+// Vector instructions that take their scalar from UB, for a library that passes a value on without looking at it.
+// A `load` needs a defined value. Here a scalar that is undefined, or was skipped, only makes the results so too.
 #pragma once
 
 #include "davsim/intrinsics/vector.h"
