@@ -14,9 +14,10 @@ bool is_global(const OperandUse& use) { return use.used && use.memory == Memory:
 
 } // namespace
 
-void Backlog::compute(const Issued& instruction, CoreKind core) {
+void Backlog::compute(const Issued& instruction, const CoreInfo& core) {
     const std::array<OperandUse, 3>& uses = instruction.shape->operands;
-    if (core != CoreKind::Cube || !enabled_ || uses[0].elsewhere) {
+    // A unified core counts as a Cube core, but has a UB, whose readers do not wait for the backlog.
+    if (core.has(CoreKind::Vector) || !enabled_ || uses[0].elsewhere) {
         // The two kinds of core meet nowhere else.
         if (!instructions_.empty() && (uses[0].elsewhere || std::ranges::any_of(uses, is_global))) {
             catch_up();

@@ -14,7 +14,7 @@ public:
     explicit Backlog(bool enabled) : enabled_(enabled) {}
 
     /// Computes the instruction's values: now, or by the time that they could be seen.
-    void compute(const Issued& instruction, CoreKind core);
+    void compute(const Issued& instruction, const CoreInfo& core);
 
     void catch_up();
     /// For any access that is no instruction's.

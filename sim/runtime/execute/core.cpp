@@ -113,7 +113,7 @@ void Core::compute(const Issued& instruction) {
         footprint_.place(*this, instruction);
         skipping.apply(instruction, footprint_);
     } else {
-        launch.backlog.compute(instruction, info.has(CoreKind::Vector) ? CoreKind::Vector : CoreKind::Cube);
+        launch.backlog.compute(instruction, info);
     }
 }
 

@@ -87,6 +87,24 @@ TEST_CASE("a Cube core's values are there for whoever looks") {
     CHECK(device.summary().empty());
 }
 
+TEST_CASE("the scalar unit of a unified core finds what its other pipes have put in UB") {
+    const bool checks = GENERATE(false, true);
+    protocol::Machine machine = a2_machine();
+    machine.has_unified_cores = true;
+    TestDevice device(machine, {.check = checks});
+    uint32_t* source = device.upload(std::vector<uint32_t>(words, 7)).data();
+    uint64_t seen = 0;
+    device.run(
+        [&] {
+            copy(ub(0), gm(source), block_bytes);
+            barrier_all();
+            seen = load(ub(0), 4);
+        },
+        1, KernelKind::Unified);
+    CHECK(seen == 7);
+    CHECK(device.summary().empty());
+}
+
 TEST_CASE("the trace leaves before a Cube core's values are computed, unless a debugger is attached") {
     const bool debugged = GENERATE(false, true);
     uint32_t* data = nullptr;
