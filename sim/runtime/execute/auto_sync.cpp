@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/isa/raw_sites.h"
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/core.h"
 #include "runtime/execute/launch.h"
 
@@ -26,9 +27,8 @@ void AutoSync::catch_up() {
             if (!use.used || (use.memory == Memory::Global && !use.writes)) {
                 continue;
             }
-            const auto at = static_cast<int64_t>(instruction.addresses[operand]);
-            const Touch touch{
-                {at + use.span.begin, at + use.span.end}, static_cast<uint32_t>(seen_), pipe, use.memory, use.writes};
+            const Touch touch{shifted(use.span, instruction.addresses[operand]), static_cast<uint32_t>(seen_), pipe,
+                              use.memory, use.writes};
             std::erase_if(touches_, [&](const Touch& older) {
                 return older.pipe == pipe && older.memory == touch.memory && older.writes <= touch.writes &&
                        older.span.begin >= touch.span.begin && older.span.end <= touch.span.end;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
 
@@ -19,8 +20,7 @@ int64_t harmless_over_read_bytes(const OperandUse& use) {
 std::string_view verb(const OperandUse& use) { return use.writes ? "writes" : "reads"; }
 
 [[gnu::cold, noreturn]] void stop_outside_local(Address address, const OperandUse& use, std::string_view instruction) {
-    const auto at = static_cast<int64_t>(address.value);
-    const isa::ByteRange bytes{at + use.span.begin, at + use.span.end};
+    const isa::ByteRange bytes = shifted(use.span, address.value);
     const std::string access =
         fmt::format("{} {} bytes {} to {} of {}", instruction, verb(use), bytes.begin, bytes.end, name_of(use.memory));
     if (std::optional<Problem> cause = running.core->buffers.take_excess(use.memory, bytes)) {
@@ -119,7 +119,7 @@ Located locate_global(Address address, const OperandUse& use, std::string_view i
     }
     running.core->launch.note_use(*allocation);
     const int64_t offset = data - allocation->data;
-    const isa::ByteRange bytes{offset + use.span.begin, offset + use.span.end};
+    const isa::ByteRange bytes = shifted(use.span, offset);
     if (bytes.begin < 0 || bytes.end > static_cast<int64_t>(allocation->bytes)) {
         stop_if_wrapped(first, use, instruction);
         report_overrun(*allocation, bytes, use, instruction);

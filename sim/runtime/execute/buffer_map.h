@@ -11,6 +11,7 @@
 #include "common/base/names.h"
 #include "common/isa/region.h"
 #include "davsim/intrinsics/library.h"
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/finding_log.h"
 
 namespace davsim::execute {
@@ -24,9 +25,7 @@ struct DeclaredBuffer {
     uint64_t bytes = 0;
     Site site = nullptr;
 
-    isa::ByteRange range() const {
-        return {static_cast<int64_t>(offset_bytes), static_cast<int64_t>(offset_bytes + bytes)};
-    }
+    isa::ByteRange range() const { return range_at(offset_bytes, bytes); }
     bool operator==(const DeclaredBuffer&) const = default;
 };
 

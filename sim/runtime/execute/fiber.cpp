@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include "runtime/execute/address_space.h"
+#include "runtime/execute/byte_ranges.h"
 
 #ifdef DAVSIM_SANITIZER_LIBRARY
 #include <sanitizer/asan_interface.h>
@@ -107,12 +108,8 @@ void Fiber::suspend() {
 
 bool Fiber::finished() const { return !state_->self; }
 
-bool Fiber::holds(const void* pointer) const {
-    return reinterpret_cast<uint64_t>(pointer) - reinterpret_cast<uint64_t>(state_->guard + guard_bytes) < stack_bytes;
-}
+bool Fiber::holds(const void* pointer) const { return lies_in(pointer, state_->guard + guard_bytes, stack_bytes); }
 
-bool Fiber::guards(const void* pointer) const {
-    return reinterpret_cast<uint64_t>(pointer) - reinterpret_cast<uint64_t>(state_->guard) < guard_bytes;
-}
+bool Fiber::guards(const void* pointer) const { return lies_in(pointer, state_->guard, guard_bytes); }
 
 } // namespace davsim::execute

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/defined_bytes.h"
 #include "runtime/execute/global_memory.h"
 #include "runtime/execute/pipes.h"
@@ -31,7 +32,7 @@ struct PlacedRegion {
     template <typename Visit>
     void for_each_range(Visit&& visit) const {
         isa::for_each_run(*region, offset, [&](uint64_t begin, uint64_t bytes) {
-            visit(storage.defined->clipped({static_cast<int64_t>(begin), static_cast<int64_t>(begin + bytes)}));
+            visit(storage.defined->clipped(range_at(begin, bytes)));
         });
     }
 

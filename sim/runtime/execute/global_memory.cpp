@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "runtime/execute/address_space.h"
+#include "runtime/execute/byte_ranges.h"
 
 namespace davsim::execute {
 namespace {
@@ -86,21 +87,18 @@ void GlobalMemory::add_image(std::byte* data, uint64_t bytes) {
     images_.push_back(&allocations_.emplace(address, image).first->second);
 }
 
-bool GlobalMemory::in_arena(const void* pointer) const {
-    return reinterpret_cast<uint64_t>(pointer) - reinterpret_cast<uint64_t>(arena_) < AddressSpace::arena_bytes;
-}
+bool GlobalMemory::in_arena(const void* pointer) const { return lies_in(pointer, arena_, AddressSpace::arena_bytes); }
 
 const Allocation* GlobalMemory::nearest(const void* pointer) const {
-    const auto at = reinterpret_cast<uint64_t>(pointer);
     if (!in_arena(pointer)) {
         for (const Allocation* image : images_) {
-            if (at - reinterpret_cast<uint64_t>(image->data) < image->bytes) {
+            if (lies_in(pointer, image->data, image->bytes)) {
                 return image;
             }
         }
         return nullptr;
     }
-    const uint64_t address = at - reinterpret_cast<uint64_t>(arena_);
+    const uint64_t address = static_cast<const std::byte*>(pointer) - arena_;
     const auto after = allocations_.upper_bound(address + margin_bytes);
     if (after == allocations_.begin()) {
         return nullptr;

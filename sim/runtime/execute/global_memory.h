@@ -11,6 +11,7 @@
 #include "common/isa/trace.h"
 #include "davsim/intrinsics/library.h"
 #include "davsim/runtime.h"
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/defined_bytes.h"
 
 namespace davsim::execute {
@@ -28,9 +29,7 @@ struct Allocation {
     mutable int64_t uploaded_end = 0; ///< The offset past the last byte that the host has copied into it
 };
 
-inline isa::ByteRange range_of(const Allocation& allocation) {
-    return {static_cast<int64_t>(allocation.address), static_cast<int64_t>(allocation.address + allocation.bytes)};
-}
+inline isa::ByteRange range_of(const Allocation& allocation) { return range_at(allocation.address, allocation.bytes); }
 /// With the unused addresses on each side.
 isa::ByteRange territory_of(const Allocation& allocation);
 

@@ -9,6 +9,7 @@
 
 #include "davsim/checks.h"
 #include "davsim/host_order.h"
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/core.h"
 #include "runtime/execute/device.h"
 
@@ -69,7 +70,7 @@ void copy_host_values(void* destination, const void* source, uint64_t bytes) {
         to.allocation->uploaded_end = std::max(to.allocation->uploaded_end, to.range.end);
         const int64_t shift = to.range.begin - from.range.begin;
         for (const auto& [gap, origin] : gaps) {
-            to.defined->undefine({gap.begin + shift, gap.end + shift}, origin);
+            to.defined->undefine(shifted(gap, shift), origin);
         }
     }
 }
@@ -140,9 +141,8 @@ bool skips_copy_of(uint64_t bytes) { return skips_values() && bytes > execute::V
 void require_values(Address start, uint64_t bytes) {
     if (skips_values()) {
         const execute::InlineLibraryCall entry(__builtin_return_address(0));
-        const auto begin = static_cast<int64_t>(start.value);
         execute::ValueSkipping::require(storage_of(execute::running_core(), start.memory),
-                                        {begin, begin + static_cast<int64_t>(bytes)},
+                                        execute::range_at(start.value, bytes),
                                         "an instruction whose extent depends on values");
     }
 }

@@ -4,6 +4,7 @@
 
 #include "common/isa/raw_sites.h"
 #include "runtime/execute/bounds.h"
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
 
@@ -30,11 +31,8 @@ void note_if_poll(Core& core, const InternedShape& interned, const Issued& issue
     const auto& [destination, source, unused] = interned.operands;
     if (source.used && source.memory == Memory::Global && destination.memory == Memory::Ub &&
         source.span.end - source.span.begin <= Polling::most_polled_bytes) {
-        const auto placed = [](isa::ByteRange span, int64_t address) {
-            return isa::ByteRange{address + span.begin, address + span.end};
-        };
-        core.polling.before_small_copy(placed(source.span, at[1]), issued.operands[1] + source.span.begin,
-                                       placed(destination.span, at[0]));
+        core.polling.before_small_copy(shifted(source.span, at[1]), issued.operands[1] + source.span.begin,
+                                       shifted(destination.span, at[0]));
     }
 }
 

@@ -71,6 +71,10 @@ private:
     void run(const Issued& instruction);
     void raise(const InternedShape& set);
     void run_released();
+
+    // In pipe_findings.cpp.
+    static void report_second_set(const InternedShape& set, const Flag& flag);
+    [[noreturn]] static void stop_at_second_set(const Flag& flag);
     [[noreturn]] void stop_at_wait(const InternedShape& wait) const;
     [[noreturn]] void stop_at_full_queue(const InternedShape& wait) const;
     [[noreturn]] void stop_at_unit_flags(const InternedShape& held) const;

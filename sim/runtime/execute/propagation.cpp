@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/vector/registers.h"
 
 namespace davsim::execute {
@@ -97,10 +98,9 @@ void carry_marks(const isa::Shape& shape, const PlacedRegion& to, const PlacedRe
     isa::for_each_run(shape.regions[0], to.offset, [&](uint64_t begin, uint64_t bytes) {
         const isa::ByteRange run{*source, *source + static_cast<int64_t>(bytes)};
         const int64_t shift = static_cast<int64_t>(begin) - *source++;
-        to.storage.defined->set({run.begin + shift, run.end + shift}, true);
-        from.storage.defined->for_each_stretch(run, false, [&](isa::ByteRange gap) {
-            to.storage.defined->undefine({gap.begin + shift, gap.end + shift}, origin);
-        });
+        to.storage.defined->set(shifted(run, shift), true);
+        from.storage.defined->for_each_stretch(
+            run, false, [&](isa::ByteRange gap) { to.storage.defined->undefine(shifted(gap, shift), origin); });
         for (const auto& [at, byte] : from.storage.defined->mixed_in(run)) {
             to.storage.defined->mark_mixed(at + shift, byte);
         }

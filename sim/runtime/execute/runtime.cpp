@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "davsim/host_order.h"
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/host/host_check.h"
 #include "runtime/execute/host/script_tap.h"
@@ -55,8 +56,8 @@ void transfer(const char* name, HostQueue queue, uint64_t bytes,
               const std::function<void()>& move) {
     std::vector<execute::UsedBytes> used;
     for (const auto& [use, operand] : operands) {
-        if (const auto begin = static_cast<int64_t>(operand.address); operand.on_device || operand.pinned) {
-            used.push_back({use, {begin, begin + static_cast<int64_t>(bytes)}});
+        if (operand.on_device || operand.pinned) {
+            used.push_back({use, execute::range_at(operand.address, bytes)});
         }
     }
     execute::HostCheck& check = execute::device().host_check();

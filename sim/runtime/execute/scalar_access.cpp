@@ -5,10 +5,12 @@
 #include "davsim/intrinsics/atomic.h"
 #include "davsim/intrinsics/tensor_access.h"
 #include "runtime/execute/bounds.h"
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/copy/atomic.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
 #include "runtime/execute/vector/lane_values.h"
+#include "runtime/execute/vector/operands.h"
 
 namespace davsim::execute {
 namespace {
@@ -32,19 +34,12 @@ void track_values(Core& core, Memory memory, const Located& located, unsigned by
     }
 }
 
-template <typename Word>
-uint64_t word_at(const std::byte* data) {
-    Word word = 0;
-    std::memcpy(&word, data, sizeof word);
-    return word;
-}
-
 /// Each common width has its own load: copying into part of a word stalls the host's processor when the word is read.
 uint64_t bits_at(const std::byte* data, unsigned bytes) {
     switch (bytes) {
-    case 1: return word_at<uint8_t>(data);
-    case 2: return word_at<uint16_t>(data);
-    case 4: return word_at<uint32_t>(data);
+    case 1: return value_at<uint8_t>(data);
+    case 2: return value_at<uint16_t>(data);
+    case 4: return value_at<uint32_t>(data);
     default:
         uint64_t bits = 0;
         std::memcpy(&bits, data, std::min<size_t>(bytes, sizeof bits));
@@ -68,8 +63,7 @@ std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Acces
     const bool writes = access != isa::Access::Read;
     const OperandUse use{true, reads, writes, address.memory, 1, {0, bytes}};
     const Located located = locate(core, address, use, "the scalar unit");
-    const auto at = static_cast<int64_t>(located.address);
-    const isa::ByteRange range{at, at + bytes};
+    const isa::ByteRange range = range_at(located.address, bytes);
 
     // The vendor's library has flags of its own around what it reads and writes in UB, however the kernel is built.
     how.ordered &= device().options().auto_sync || (running.call_depth > 1 && !is_global);
@@ -189,7 +183,7 @@ int64_t physical_core() { return running_core().resources.number; }
 Carried pick_up(Address address, unsigned bytes) {
     const execute::InlineLibraryCall entry(__builtin_return_address(0));
     execute::Core& core = running_core();
-    const isa::ByteRange range{static_cast<int64_t>(address.value), static_cast<int64_t>(address.value + bytes)};
+    const isa::ByteRange range = execute::range_at(address.value, bytes);
     execute::DefinedBytes& defined = core.resources.defined[index_of(Memory::Ub)];
     core.auto_sync.before_access(Memory::Ub, range, false);
     if (!execute::device().tracks_values() || defined.all(range)) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "runtime/execute/bounds.h"
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/core.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
@@ -178,8 +179,7 @@ void UndefinedCheck::mark_garbage(const Issued& instruction) {
             device().keep({interned.site, fmt::format("{} leaves garbage in them here", interned.shape.name)});
         const uint64_t address = core_.recorder.instructions()[instruction.index].addresses[region.operand];
         isa::for_each_run(region, address, [&](uint64_t begin, uint64_t bytes) {
-            core_.resources.defined[index_of(Memory::Ub)].undefine(
-                {static_cast<int64_t>(begin), static_cast<int64_t>(begin + bytes)}, origin);
+            core_.resources.defined[index_of(Memory::Ub)].undefine(range_at(begin, bytes), origin);
         });
     }
 }

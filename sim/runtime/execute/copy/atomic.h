@@ -3,9 +3,15 @@
 
 #include <cstddef>
 
+#include "common/isa/region.h"
 #include "davsim/intrinsics/copy.h"
 
 namespace davsim::execute {
+
+/// An atomic write reads its destination too.
+inline isa::Access access_of(AtomicMode mode) {
+    return mode.operation == Atomic::None ? isa::Access::Write : isa::Access::ReadWrite;
+}
 
 /// Stops the program unless the chip has this mode.
 void require_supported(AtomicMode mode);

@@ -116,8 +116,7 @@ struct BurstCopy {
             shape.transfer.sub_block = sub_block;
         }
         if (bursts.count != 0 && bursts.bytes != 0) {
-            const auto writing = atomic.operation == Atomic::None ? isa::Access::Write : isa::Access::ReadWrite;
-            shape.regions = {region(0, writing, written_bytes(), bursts.destination_stride_bytes),
+            shape.regions = {region(0, access_of(atomic), written_bytes(), bursts.destination_stride_bytes),
                              region(1, isa::Access::Read, bursts.bytes, bursts.source_stride_bytes)};
         }
         return shape;

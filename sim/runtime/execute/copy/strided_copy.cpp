@@ -55,8 +55,8 @@ struct CopyAlongAxes {
         for (const CopyAxis& axis : copy.axes) {
             axes.push_back({axes.empty() ? count : padded_count(axis), int64_t(axis.destination_stride_bytes)});
         }
-        const auto access = copy.atomic.operation == Atomic::None ? isa::Access::Write : isa::Access::ReadWrite;
-        return regions_along({to, access, 0, int64_t(first) * axes[0].stride_bytes, copy.element_bytes}, axes);
+        return regions_along({to, access_of(copy.atomic), 0, int64_t(first) * axes[0].stride_bytes, copy.element_bytes},
+                             axes);
     }
 
     uint64_t tail_offset_bytes() const {

@@ -79,7 +79,7 @@ struct Fixpipe {
     }
 
     std::vector<isa::Region> written() const {
-        const isa::Access access = atomic.operation == Atomic::None ? isa::Access::Write : isa::Access::ReadWrite;
+        const isa::Access access = access_of(atomic);
         if (is_row_major()) {
             return {{to, access, 0, 0, row_bytes(), {{{rows, to_stride_bytes}, {matrices, to_matrix_stride_bytes}}}}};
         }

@@ -6,14 +6,11 @@
 
 #include "davsim/architecture.h"
 #include "davsim/small_floats.h"
-#include "runtime/execute/cube/saturation.h"
+#include "runtime/execute/saturation.h"
 #include "runtime/execute/vector/formats.h"
 
 namespace davsim::execute {
 namespace {
-
-constexpr float largest_half = 65504;
-constexpr float largest_bfloat16 = 0x1.FEp127F;
 
 /// The fields of a scale word.
 class ScaleWord {

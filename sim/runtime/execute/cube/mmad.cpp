@@ -12,10 +12,10 @@
 #include "runtime/execute/bounds.h"
 #include "runtime/execute/core.h"
 #include "runtime/execute/cube/gemm.h"
-#include "runtime/execute/cube/saturation.h"
 #include "runtime/execute/cube/scale_buffers.h"
 #include "runtime/execute/cube/sparse_indices.h"
 #include "runtime/execute/operation.h"
+#include "runtime/execute/saturation.h"
 
 namespace davsim::execute {
 namespace {

@@ -131,7 +131,7 @@ struct StripsToRows {
                            rows * layout.row_bytes);
         shape.transfer.atomic = atomic.operation;
         isa::Region written = route.written(0);
-        written.access = atomic.operation == Atomic::None ? isa::Access::Write : isa::Access::ReadWrite;
+        written.access = access_of(atomic);
         add_strips(shape, written, layout.row_bytes, layout.strip_bytes, steps(layout.rows, layout.nd_row_stride_bytes),
                    layout.strip_bytes, steps(layout.matrices, layout.nd_matrix_stride_bytes));
         add_strips(shape, route.read(0), layout.row_bytes, layout.strip_bytes, steps(layout.rows, layout.strip_bytes),

@@ -7,6 +7,7 @@
 #include "common/isa/fold.h"
 #include "davsim/intrinsics/library.h"
 #include "runtime/execute/architecture_check.h"
+#include "runtime/execute/byte_ranges.h"
 
 namespace davsim::execute {
 namespace {
@@ -66,15 +67,11 @@ void require_cube_element(std::string_view instruction, uint32_t bits) {
 }
 
 std::vector<isa::Region> regions_covering(std::vector<isa::ByteRange> ranges, const isa::Region& model) {
-    std::ranges::sort(ranges, {}, &isa::ByteRange::begin);
+    merge_ranges(ranges);
     std::vector<isa::Region> regions;
-    int64_t end = 0;
-    for (const isa::ByteRange& range : ranges) {
-        if (regions.empty() || range.begin > end) {
-            regions.push_back({model.memory, model.access, model.operand, range.begin});
-        }
-        end = std::max(end, range.end);
-        regions.back().run_bytes = end - regions.back().offset_bytes;
+    regions.reserve(ranges.size());
+    for (const auto [begin, end] : ranges) {
+        regions.push_back({model.memory, model.access, model.operand, begin, static_cast<uint64_t>(end - begin)});
     }
     for (size_t level = 0; level < model.dimensions.size(); ++level) {
         regions = isa::folded(regions, level);

@@ -30,7 +30,7 @@ std::string fix_for_race(uint32_t earlier, std::optional<uint32_t> later) {
 
 } // namespace
 
-bool HostCheck::report_races(const Actor& actor, const std::vector<UsedBytes>& used) {
+void HostCheck::report_races(const Actor& actor, const std::vector<UsedBytes>& used) {
     std::set<Site> reported;
     for (const UsedBytes& bytes : used) {
         for (const auto& [earlier, earlier_use, address] : order_.conflicts(actor.stream, bytes)) {
@@ -60,7 +60,6 @@ bool HostCheck::report_races(const Actor& actor, const std::vector<UsedBytes>& u
                   {allocation->site, "it was allocated here"}}});
         }
     }
-    return !reported.empty();
 }
 
 void HostCheck::submit(const Actor& actor, const std::vector<UsedBytes>& used) {

@@ -82,8 +82,7 @@ private:
     };
 
     const Allocation* allocation_at(int64_t address) const { return memory_.nearest(arena_ + address); }
-    /// True if there are any.
-    bool report_races(const Actor& actor, const std::vector<UsedBytes>& used);
+    void report_races(const Actor& actor, const std::vector<UsedBytes>& used);
     void submit(const Actor& actor, const std::vector<UsedBytes>& used);
     bool is_mapped(isa::ByteRange bytes) const;
     void report_forbidden_use(const QueuedWork& launch, const UsedBytes& bytes) const;

@@ -7,6 +7,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "runtime/execute/byte_ranges.h"
+
 namespace davsim::execute {
 namespace {
 
@@ -36,10 +38,7 @@ public:
                 append_bits(number * bitmap_bytes + i * word_bits, bitmap[i]);
             }
         }
-        std::ranges::sort(ranges_, {}, &isa::ByteRange::begin);
-        for (const isa::ByteRange& range : std::exchange(ranges_, {})) {
-            append(range.begin, range.end - range.begin);
-        }
+        merge_ranges(ranges_);
         return std::move(ranges_);
     }
 
@@ -49,7 +48,7 @@ private:
     static constexpr uint64_t long_run_bytes = 1024;
 
     void append(uint64_t address, uint64_t bytes) {
-        const isa::ByteRange range{static_cast<int64_t>(address), static_cast<int64_t>(address + bytes)};
+        const isa::ByteRange range = range_at(address, bytes);
         if (!ranges_.empty() && range.begin >= ranges_.back().begin && range.begin <= ranges_.back().end) {
             ranges_.back().end = std::max(ranges_.back().end, range.end);
         } else {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "davsim/float_bits.h"
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
 #include "runtime/execute/registers/function.h"
@@ -46,7 +47,7 @@ void on_access(const void* pointer, size_t bytes, isa::Access access, uint32_t m
         return;
     }
     const AddressSpace& space = device().address_space();
-    if (reinterpret_cast<uint64_t>(pointer) - reinterpret_cast<uint64_t>(space.arena()) < space.bytes()) {
+    if (lies_in(pointer, space.arena(), space.bytes())) {
         const InlineLibraryCall entry(site);
         if (running.function) {
             running.function->scalar_access(site, pointer, bytes, access);

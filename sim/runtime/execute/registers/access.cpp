@@ -9,6 +9,7 @@
 
 #include "common/isa/fold.h"
 #include "runtime/execute/bounds.h"
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
 #include "runtime/execute/registers/function.h"
@@ -17,25 +18,13 @@ namespace davsim::reg {
 namespace {
 
 using execute::device;
+using execute::merge_ranges;
 
 /// A place that touches more separate pieces counts as touching all between them.
 constexpr size_t most_place_regions = 64;
 
 execute::OperandUse use_of(isa::Access access, int64_t bytes, unsigned alignment_bytes = 1) {
     return {true, access == isa::Access::Read, access != isa::Access::Read, Memory::Ub, alignment_bytes, {0, bytes}};
-}
-
-void merge_ranges(std::vector<isa::ByteRange>& ranges) {
-    std::ranges::sort(ranges, {}, &isa::ByteRange::begin);
-    size_t kept = 0;
-    for (const isa::ByteRange range : ranges) {
-        if (kept > 0 && range.begin <= ranges[kept - 1].end) {
-            ranges[kept - 1].end = std::max(ranges[kept - 1].end, range.end);
-        } else {
-            ranges[kept++] = range;
-        }
-    }
-    ranges.resize(kept);
 }
 
 } // namespace

@@ -4,17 +4,13 @@
 
 #include "common/base/names.h"
 #include "runtime/execute/registers/operations.h"
+#include "runtime/execute/saturation.h"
 #include "runtime/execute/vector/lane_values.h"
 
 namespace davsim::reg {
 namespace {
 
 using execute::FloatOp;
-
-template <typename Word, typename Change>
-void change_words(const uint8_t* from, uint8_t* to, Change change) {
-    execute::map_lanes<Word, Word>(register_bytes / sizeof(Word), change, to, from);
-}
 
 /// Subnormal numbers become 0 of their sign.
 template <typename Word, Word Exponent>
@@ -35,10 +31,8 @@ void flush(DataType type, const uint8_t* from, uint8_t* to) {
 }
 
 void saturate_halves(uint8_t* bytes) {
-    change_words<uint16_t>(bytes, bytes, [](uint16_t bits) {
-        const uint16_t magnitude = bits & 0x7fff;
-        return magnitude < 0x7c00 ? bits : magnitude == 0x7c00 ? bits - 1 : 0;
-    });
+    const auto saturate = [](uint16_t bits) { return execute::saturated_bits(bits, execute::half_infinity_bits); };
+    execute::map_lanes<uint16_t, uint16_t>(register_bytes / sizeof(uint16_t), saturate, bytes, bytes);
 }
 
 void run_loop(FloatOp op, DataType type, uint8_t* d, const uint8_t* a, const uint8_t* b, float scalar) {

@@ -7,6 +7,7 @@
 #include "common/base/names.h"
 #include "davsim/small_floats.h"
 #include "runtime/execute/registers/operations.h"
+#include "runtime/execute/saturation.h"
 #include "runtime/execute/vector/lane_values.h"
 
 namespace davsim::reg {
@@ -43,7 +44,7 @@ uint64_t limited(DataType type, int64_t value) {
     return std::clamp(value, is_signed ? -highest - 1 : 0, highest);
 }
 
-uint64_t integer_of(DataType type, float whole, bool saturates) {
+uint64_t integer_bits_of(DataType type, float whole, bool saturates) {
     if (std::isnan(whole)) {
         return 0;
     }
@@ -88,12 +89,9 @@ void narrow(const Conversion& how, const Modes& modes, Floats& floats, unsigned 
     if (to == DataType::F16 || to == DataType::Bf16) {
         std::array<uint16_t, register_bytes / 2> halves;
         (to == DataType::F16 ? loops.to_half : loops.to_bfloat16)(floats.data(), halves.data(), count, direction);
-        const uint16_t infinity = to == DataType::F16 ? 0x7c00 : 0x7f80;
+        const uint16_t infinity = to == DataType::F16 ? execute::half_infinity_bits : execute::bfloat16_infinity_bits;
         for (unsigned lane = 0; lane < count; ++lane) {
-            const uint16_t magnitude = halves[lane] & 0x7fff;
-            lanes[lane].bits = !how.saturates || magnitude < infinity ? halves[lane]
-                               : magnitude == infinity                ? halves[lane] - 1
-                                                                      : 0;
+            lanes[lane].bits = how.saturates ? execute::saturated_bits(halves[lane], infinity) : halves[lane];
         }
         return;
     }
@@ -102,7 +100,7 @@ void narrow(const Conversion& how, const Modes& modes, Floats& floats, unsigned 
     for (unsigned lane = 0; lane < count; ++lane) {
         const float value = how.is_hybrid ? execute::rounded_hybrid(floats[lane], how.from.type) : floats[lane];
         lanes[lane].bits = to == DataType::F32 ? float_to_bits(value)
-                           : is_integer(to)    ? integer_of(to, value, how.saturates)
+                           : is_integer(to)    ? integer_bits_of(to, value, how.saturates)
                            : drops_nan && std::isnan(value)
                                ? 0
                                : small_float_bits(to, value, how.rounding, how.saturates || is_scale);

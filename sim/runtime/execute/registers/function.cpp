@@ -69,7 +69,6 @@ void Function::enter(execute::Core& core, Modes given_modes, const void* frame) 
     ub_bytes_ = static_cast<int64_t>(device().bytes_of(Memory::Ub));
     defined_ = device().tracks_values() ? &core.resources.defined[index_of(Memory::Ub)] : nullptr;
     start_in_order();
-    core.launch.backlog.before_access(Memory::Ub, reinterpret_cast<std::byte*>(ub_), ub_bytes_, true);
 }
 
 Place& Function::place_at(Site site, int64_t variable) {

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/rules/table.h"
 #include "runtime/execute/running.h"
@@ -21,20 +22,17 @@ constexpr uint64_t first_trials = 4;
 void add_runs(std::vector<isa::ByteRange>& runs, const InternedShape& interned, int64_t address, auto is_wanted) {
     for (const isa::Region& region : interned.compact_regions) {
         if (is_wanted(region)) {
-            isa::for_each_run(region, address, [&](uint64_t begin, uint64_t bytes) {
-                runs.push_back({static_cast<int64_t>(begin), static_cast<int64_t>(begin + bytes)});
-            });
+            isa::for_each_run(region, address,
+                              [&](uint64_t begin, uint64_t bytes) { runs.push_back(range_at(begin, bytes)); });
         }
     }
 }
 
 int64_t bytes_covered(std::vector<isa::ByteRange> runs) {
-    std::ranges::sort(runs, {}, &isa::ByteRange::begin);
+    merge_ranges(runs);
     int64_t covered = 0;
-    int64_t end = INT64_MIN;
     for (const isa::ByteRange run : runs) {
-        covered += std::max(run.end, end) - std::max(run.begin, end);
-        end = std::max(run.end, end);
+        covered += run.end - run.begin;
     }
     return covered;
 }
@@ -184,7 +182,7 @@ void OverlapCheck::before(const Issued& instruction) {
     for (unsigned source = 1; source < interned.operands.size(); ++source) {
         if (const OperandUse& use = interned.operands[source]; use.reads) {
             const int64_t distance_bytes = instruction.operands[source] - instruction.operands[0];
-            if (destination.span.overlaps({use.span.begin + distance_bytes, use.span.end + distance_bytes})) {
+            if (destination.span.overlaps(shifted(use.span, distance_bytes))) {
                 judge(instruction, source, distance_bytes);
             }
         }
@@ -195,9 +193,8 @@ void check_select_bits(const isa::Shape& select, isa::ByteRange bits, int64_t st
     bool overlaps = false;
     for (const isa::Region& region : select.regions) {
         if (region.writes() && bits.overlaps(isa::span_of(region, 0))) {
-            isa::for_each_run(region, 0, [&](uint64_t begin, uint64_t bytes) {
-                overlaps |= bits.overlaps({static_cast<int64_t>(begin), static_cast<int64_t>(begin + bytes)});
-            });
+            isa::for_each_run(
+                region, 0, [&](uint64_t begin, uint64_t bytes) { overlaps |= bits.overlaps(range_at(begin, bytes)); });
         }
     }
     if (!overlaps || !device().options().check || running.own_steps_depth != 0) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "davsim/rules.h"
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
 
@@ -41,8 +42,7 @@ private:
             for (const bool reads : {!interned.is_own_step, interned.is_own_step}) {
                 for (size_t operand = 0; operand < interned.operands.size(); ++operand) {
                     const OperandUse& use = interned.operands[operand];
-                    const auto at = static_cast<int64_t>(instructions[seen_].addresses[operand]);
-                    const isa::ByteRange bytes{at + use.span.begin, at + use.span.end};
+                    const isa::ByteRange bytes = shifted(use.span, instructions[seen_].addresses[operand]);
                     if ((reads ? use.reads : use.writes) && use.memory == Memory::Ub && bytes.overlaps(popped_)) {
                         reads ? read(bytes) : write(bytes, interned.is_own_step);
                     }
@@ -89,9 +89,8 @@ namespace davsim {
 void note_stack_taken(OperandBytes stack) {
     if (execute::device().options().check) {
         // A function of the library has a call of its own open around that which takes the stack.
-        core_state<execute::StackCheck>().take(
-            {static_cast<int64_t>(stack.offset), static_cast<int64_t>(stack.offset + stack.count)},
-            execute::running.call_depth == 1);
+        core_state<execute::StackCheck>().take(execute::range_at(stack.offset, stack.count),
+                                               execute::running.call_depth == 1);
     }
 }
 

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
+#include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/device.h"
 
 #ifdef DAVSIM_SANITIZER_LIBRARY
@@ -121,9 +122,7 @@ void Lanes::advance(uint32_t mask) {
     pass_on(turn.scheduler);
 }
 
-bool Lanes::holds(const void* pointer) const {
-    return reinterpret_cast<uint64_t>(pointer) - reinterpret_cast<uint64_t>(stacks_) < all_stacks_bytes;
-}
+bool Lanes::holds(const void* pointer) const { return lies_in(pointer, stacks_, all_stacks_bytes); }
 
 void stop_lane(Intent intent, Site site) {
     Lane& lane = *running.lane;
@@ -157,10 +156,8 @@ void show_block(davsim::simt::Extent index, davsim::simt::Extent block, davsim::
 }
 
 bool is_built_in_variable(const void* pointer) {
-    const auto is_in = [&](const auto& variable) {
-        return reinterpret_cast<uint64_t>(pointer) - reinterpret_cast<uint64_t>(&variable) < sizeof variable;
-    };
-    return is_in(davsim_thread_index) || is_in(davsim_thread_block);
+    return lies_in(pointer, &davsim_thread_index, sizeof davsim_thread_index) ||
+           lies_in(pointer, &davsim_thread_block, sizeof davsim_thread_block);
 }
 
 } // namespace davsim::execute::simt

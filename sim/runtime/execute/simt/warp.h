@@ -36,7 +36,6 @@ public:
     State state() const { return state_; }
     /// The instruction that it has run last, or the barrier that it waits at.
     const Group& current() const { return current_; }
-    uint32_t threads() const { return std::popcount(all_); }
     /// Where the lanes that are not in `current` stand; null if they have ended.
     Site other_lanes_site() const { return groups_.empty() ? nullptr : groups_.back().point->site; }
 

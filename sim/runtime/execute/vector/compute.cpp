@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "common/base/names.h"
+#include "runtime/execute/saturation.h"
 #include "runtime/execute/vector/table.h"
 
 namespace davsim::execute {
@@ -66,11 +67,8 @@ void compute_and_cast(VectorOp first, const Arithmetic& arithmetic, const Batch&
     compute_cast(arithmetic, {batch.d, between.data(), nullptr, batch.lanes, batch.scalar});
 }
 
-void saturate_floats(uint16_t infinity, const Batch& batch) {
-    const auto saturate = [=](uint16_t bits) {
-        const uint16_t magnitude = bits & 0x7fff;
-        return magnitude < infinity ? bits : magnitude == infinity ? bits - 1 : 0;
-    };
+void saturate_results(uint16_t infinity_bits, const Batch& batch) {
+    const auto saturate = [=](uint16_t bits) { return saturated_bits(bits, infinity_bits); };
     map_lanes<uint16_t, uint16_t>(batch.lanes, saturate, batch.d, batch.d);
 }
 
@@ -104,9 +102,9 @@ void compute(const Arithmetic& arithmetic, const Batch& batch, bool is_estimate)
     const bool moves_bits = arithmetic.op == VectorOp::Duplicate || arithmetic.op == VectorOp::Copy;
     if (arithmetic.saturate_floats && !moves_bits) {
         if (arithmetic.type == DataType::F16) {
-            saturate_floats(0x7c00, batch);
+            saturate_results(half_infinity_bits, batch);
         } else if (arithmetic.type == DataType::Bf16) {
-            saturate_floats(0x7f80, batch);
+            saturate_results(bfloat16_infinity_bits, batch);
         }
     }
 }

@@ -10,6 +10,7 @@
 #include "davsim/intrinsics/scalar_in_ub.h"
 #include "davsim/rules.h"
 #include "runtime/execute/device.h"
+#include "runtime/execute/vector/operands.h"
 #include "runtime/execute/vector/table.h"
 #include "runtime/execute/vector/walk.h"
 
@@ -222,9 +223,7 @@ namespace davsim {
 void elementwise(const Arithmetic& arithmetic, const Lanes& lanes, const Strided& d, const Strided& a, const Strided& b,
                  uint64_t scalar) {
     const LibraryCall call;
-    for (const Strided* operand : {&d, &a, &b}) {
-        execute::require_in_ub(operand->address, execute::info_of(arithmetic.op).name);
-    }
+    execute::require_all_in_ub(execute::info_of(arithmetic.op).name, d.address, a.address, b.address);
     execute::issue(
         execute::Elementwise{
             lanes, {d.strides, a.strides, b.strides}, arithmetic, execute::is_estimated(arithmetic.op)},
@@ -234,9 +233,7 @@ void elementwise(const Arithmetic& arithmetic, const Lanes& lanes, const Strided
 void elementwise_flushing(const Arithmetic& arithmetic, const Lanes& lanes, const Strided& d, const Strided& a,
                           const Strided& b) {
     const LibraryCall call;
-    for (const Strided* operand : {&d, &a, &b}) {
-        execute::require_in_ub(operand->address, execute::info_of(arithmetic.op).name);
-    }
+    execute::require_all_in_ub(execute::info_of(arithmetic.op).name, d.address, a.address, b.address);
     execute::issue(execute::Elementwise{.lanes = lanes,
                                         .strides = {d.strides, a.strides, b.strides},
                                         .arithmetic = arithmetic,
@@ -247,9 +244,7 @@ void elementwise_flushing(const Arithmetic& arithmetic, const Lanes& lanes, cons
 void elementwise_with_scalar_at(const Arithmetic& arithmetic, const Lanes& lanes, const Strided& d, const Strided& a,
                                 Address scalar) {
     const LibraryCall call;
-    for (const Address& operand : {d.address, a.address, scalar}) {
-        execute::require_in_ub(operand, execute::info_of(arithmetic.op).name);
-    }
+    execute::require_all_in_ub(execute::info_of(arithmetic.op).name, d.address, a.address, scalar);
     execute::issue(
         execute::Elementwise{
             .lanes = lanes, .strides = {d.strides, a.strides}, .arithmetic = arithmetic, .scalar_is_in_ub = true},

@@ -10,6 +10,7 @@
 #include "davsim/intrinsics.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/operation.h"
+#include "runtime/execute/vector/operands.h"
 #include "runtime/execute/vector/registers.h"
 
 namespace davsim::execute {

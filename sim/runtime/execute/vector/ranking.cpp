@@ -7,7 +7,7 @@
 #include "davsim/intrinsics/library.h"
 #include "runtime/execute/operation.h"
 #include "runtime/execute/vector/lane_values.h"
-#include "runtime/execute/vector/registers.h"
+#include "runtime/execute/vector/operands.h"
 
 namespace davsim::execute {
 namespace ranking {

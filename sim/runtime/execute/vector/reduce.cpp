@@ -6,7 +6,9 @@
 #include "common/base/names.h"
 #include "davsim/intrinsics/library.h"
 #include "runtime/execute/operation.h"
+#include "runtime/execute/saturation.h"
 #include "runtime/execute/vector/formats.h"
+#include "runtime/execute/vector/operands.h"
 #include "runtime/execute/vector/registers.h"
 
 namespace davsim::execute {
@@ -187,7 +189,7 @@ private:
             reduce_.info().combine(below, results_.data(), width);
             if (reduce_.is_half() && reduce_.reducer.op == Reduction::Sum) {
                 if (reduce_.reducer.saturate_floats) {
-                    std::transform(results_.begin(), results_.begin() + width, results_.begin(), saturated);
+                    saturate_floats({results_.data(), width}, largest_half);
                 }
                 float_to_half(results_.data(), staged_.data(), width);
                 half_to_float(staged_.data(), results_.data(), width);
@@ -195,16 +197,12 @@ private:
         }
     }
 
-    static float saturated(float value) {
-        constexpr float largest_half = 65504;
-        return std::isnan(value) ? 0 : std::clamp(value, -largest_half, largest_half);
-    }
-
     void accumulate(uint32_t first, unsigned count) {
         for (unsigned i = 0; i < count; ++i) {
             overall_ = first + i == 0 ? results_[i] : overall_ + results_[i];
             if (reduce_.is_half()) {
-                overall_ = half_bits_to_float(bits(reduce_.reducer.saturate_floats ? saturated(overall_) : overall_));
+                overall_ = half_bits_to_float(
+                    bits(reduce_.reducer.saturate_floats ? saturated_float(overall_, largest_half) : overall_));
             }
         }
     }

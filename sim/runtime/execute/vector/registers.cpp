@@ -1,9 +1,6 @@
 #include "runtime/execute/vector/registers.h"
 
-#include <string>
-
 #include "common/base/names.h"
-#include "davsim/architecture.h"
 #include "davsim/checks.h"
 #include "davsim/intrinsics/select.h"
 #include "davsim/intrinsics/sync.h"
@@ -13,15 +10,6 @@
 #include "runtime/execute/operation.h"
 
 namespace davsim::execute {
-namespace {
-
-[[noreturn]] void refuse_type(DataType type, std::string_view operation, const std::string& accepted) {
-    const std::string name(operation);
-    unsupported((name + " on " + std::string(name_of(type))).c_str(),
-                (whose_limit() + name + " takes " + accepted).c_str());
-}
-
-} // namespace
 
 VectorRegisters& vector_registers() {
     running_core().skipping.note_register_use();
@@ -55,19 +43,6 @@ const std::byte* settled_bytes(const Address& start, uint64_t bytes) {
     settle(Pipe::Vector);
     require_values(start, bytes);
     return core.resources.memory[index_of(Memory::Ub)] + start.value;
-}
-
-void require_float(DataType type, std::string_view operation) {
-    if (type != DataType::F16 && type != DataType::F32) {
-        refuse_type(type, operation, "half or float");
-    }
-}
-
-void require_width(DataType type, unsigned least_bits, unsigned most_bits, std::string_view operation) {
-    if (bits_of(type) < least_bits || bits_of(type) > most_bits) {
-        const std::string range = least_bits == most_bits ? "" : std::to_string(least_bits) + " to ";
-        refuse_type(type, operation, "types of " + range + std::to_string(most_bits) + " bits");
-    }
 }
 
 } // namespace davsim::execute

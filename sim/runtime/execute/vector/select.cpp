@@ -11,6 +11,7 @@
 #include "runtime/execute/operation.h"
 #include "runtime/execute/rules/overlap_check.h"
 #include "runtime/execute/vector/formats.h"
+#include "runtime/execute/vector/operands.h"
 #include "runtime/execute/vector/registers.h"
 
 namespace davsim::execute {

@@ -7,6 +7,7 @@
 #include "davsim/intrinsics/rearrange.h"
 #include "davsim/rules.h"
 #include "runtime/execute/operation.h"
+#include "runtime/execute/vector/operands.h"
 #include "runtime/execute/vector/registers.h"
 
 namespace davsim::execute {

@@ -5,7 +5,8 @@
 #include "davsim/intrinsics/rearrange.h"
 #include "davsim/rules.h"
 #include "runtime/execute/operation.h"
-#include "runtime/execute/vector/registers.h"
+#include "runtime/execute/vector/operands.h"
+#include "runtime/execute/vector/walk.h"
 
 namespace davsim::execute {
 namespace {

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <string>
 
-#include "common/base/names.h"
+#include "common/base/units.h"
 #include "common/isa/fold.h"
-#include "davsim/intrinsics/library.h"
 
 namespace davsim::execute {
 namespace {
@@ -172,11 +170,12 @@ void OperandWalk::scatter(uint32_t repeat, const RepeatBuffer& lanes, std::byte*
     }
 }
 
-void require_in_ub(const Address& operand, std::string_view operation) {
-    if (operand.memory != Memory::Ub) {
-        const std::string what = std::string(operation) + " on an operand in " + std::string(name_of(operand.memory));
-        unsupported(what.c_str(), "The Vector unit reaches only UB: use a tensor at VECIN, VECCALC or VECOUT");
-    }
+isa::Shape packed_result(std::string_view name, isa::VectorCost cost, DataType type, uint32_t count) {
+    const uint64_t bytes = uint64_t{count} * bits_of(type) / 8;
+    isa::Shape shape = Walk(ceil_div<uint64_t>(bytes, 2), 16).shape(name, cost, type, 0);
+    shape.vector.elements = count;
+    shape.regions.push_back({Memory::Ub, isa::Access::Write, 0, 0, bytes});
+    return shape;
 }
 
 } // namespace davsim::execute

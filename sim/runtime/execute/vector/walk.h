@@ -114,7 +114,18 @@ private:
     Runs tail_;
 };
 
-/// Stops the program unless the operand is in UB.
-void require_in_ub(const Address& operand, std::string_view operation);
+/// Calls `visit(first, count)` for each stretch of repeats that have the same lanes.
+template <typename Visit>
+void for_each_stretch(const Walk& walk, Visit&& visit) {
+    for (uint32_t first = 0, end = 0; first < walk.repeats(); first = end) {
+        while (end < walk.repeats() && walk.is_tail(end) == walk.is_tail(first)) {
+            ++end;
+        }
+        visit(first, end - first);
+    }
+}
+
+/// The shape of an instruction that writes `count` elements side by side, with no sources yet.
+isa::Shape packed_result(std::string_view name, isa::VectorCost cost, DataType type, uint32_t count);
 
 } // namespace davsim::execute
