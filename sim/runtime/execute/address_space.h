@@ -1,5 +1,6 @@
 // One reservation of the host's addresses for all of the chip's memories, so that a single comparison tells a raw
-// pointer into them from any other.
+// pointer into them from any other. It starts with the arena, which is global memory, and goes on with a window for
+// each local memory of each core.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,6 @@
+// Keeps a list of the byte ranges that unfinished instructions touch. A scalar access conflicts with an entry if they
+// overlap and either writes, and the scalar unit then waits for the latest such instruction of each pipe. Pipes run in
+// order, so that wait also retires all earlier entries of the pipe, and a new entry replaces those that it covers.
 #include "runtime/execute/auto_sync.h"
 
 #include <algorithm>
@@ -10,7 +13,7 @@
 namespace davsim::execute {
 namespace {
 
-/// The pipes' queues are far shorter, so on the chip anything older has ended.
+/// The chip's queues are far shorter than this, so older instructions have ended there, and a wait for them is free.
 constexpr size_t most_touches = 256;
 
 } // namespace

@@ -1,5 +1,6 @@
-// The vendor's compiler makes tensor element access wait for the instructions that it depends on. This finds the
-// same dependencies as they arise, and records them, so that they cost time and count as order.
+// The vendor's compiler makes the access to a tensor's element (GetValue, SetValue) wait for the instructions that it
+// depends on. This finds the same dependencies as the kernel runs, and records them, so that they cost time and the
+// race check sees their order.
 #pragma once
 
 #include <cstddef>

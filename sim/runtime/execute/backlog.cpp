@@ -7,7 +7,7 @@
 namespace davsim::execute {
 namespace {
 
-/// 192 MiB of them.
+/// This many take 192 MiB.
 constexpr size_t most_instructions = size_t{1} << 22;
 
 bool is_global(const OperandUse& use) { return use.used && use.memory == Memory::Global; }
@@ -18,7 +18,7 @@ void Backlog::compute(const Issued& instruction, const CoreInfo& core) {
     const std::array<OperandUse, 3>& uses = instruction.shape->operands;
     // A unified core counts as a Cube core, but has a UB, whose readers do not wait for the backlog.
     if (core.has(CoreKind::Vector) || !enabled_ || uses[0].elsewhere) {
-        // The two kinds of core meet nowhere else.
+        // The two kinds of core share only global memory, and what one writes into a local memory of the other.
         if (!instructions_.empty() && (uses[0].elsewhere || std::ranges::any_of(uses, is_global))) {
             catch_up();
         }

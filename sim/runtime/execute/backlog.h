@@ -1,5 +1,6 @@
-// The arithmetic of Cube cores, put off until something looks at its results. In most launches nothing does, so davsim
-// times the trace on another processor while this one multiplies. The order of computing never changes.
+// Lazy evaluation of the Cube cores' arithmetic. Their instructions are listed, and computed in their order only when
+// something could see the results or change the sources. In most launches nothing does, so davsim times the trace on
+// one processor while the program multiplies on another.
 #pragma once
 
 #include <cstddef>
@@ -16,8 +17,9 @@ public:
     /// Computes the instruction's values: now, or by the time that they could be seen.
     void compute(const Issued& instruction, const CoreInfo& core);
 
+    /// Computes all that has been put off.
     void catch_up();
-    /// For any access that is no instruction's.
+    /// Call it before reading or writing memory other than by an instruction. It catches up if that could matter.
     void before_access(Memory memory, const std::byte* data, size_t bytes, bool writes) {
         const bool leaves_it_alone = memory == Memory::Ub || (memory == Memory::Global && !writes &&
                                                               (data >= written_end_ || data + bytes <= written_begin_));
@@ -29,7 +31,7 @@ public:
 private:
     bool enabled_;
     std::vector<Issued> instructions_;
-    /// Around all that they write to global memory.
+    /// One range that holds all that the listed instructions write to global memory.
     const std::byte* written_begin_ = nullptr;
     const std::byte* written_end_ = nullptr;
 };

@@ -1,3 +1,6 @@
+// Checks an operand's whole span against its local memory, or against the nearest allocation in global memory. An
+// access outside a local memory, or far from any allocation, stops the program. One that only runs off its allocation
+// is reported and carried out, since unused addresses lie around each.
 #include "runtime/execute/bounds.h"
 
 #include <fmt/core.h>
@@ -66,6 +69,7 @@ std::string_view verb(const OperandUse& use) { return use.writes ? "writes" : "r
         device().report(std::move(problem));
         return;
     }
+    // A scalar read just past the end is an error only if its value matters, which a trial finds out.
     problem.severity = Severity::Warning;
     const int64_t first = std::max<int64_t>(bytes.begin, allocation.bytes);
     running.core->launch.over_reads.before_read({allocation.data + first, allocation.data + bytes.end},

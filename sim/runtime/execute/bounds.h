@@ -12,7 +12,7 @@ namespace davsim::execute {
 class Core;
 struct Allocation;
 
-/// A read that ends no further past a tensor may be harmless, however short it is.
+/// A read that ends at most this far past a tensor may be harmless.
 constexpr int64_t small_over_read_bytes = 512;
 
 struct Located {

@@ -64,7 +64,7 @@ void BufferMap::add_if_outermost(const DeclaredBuffer& buffer) {
 }
 
 void BufferMap::add_excess(const DeclaredBuffer& buffer) {
-    // A negative length. The offsets after it wrap, so later buffers would lie over earlier ones.
+    // The length was negative. The offsets after it wrap, so later buffers would lie over earlier ones.
     if (buffer.range().end > INT32_MAX) {
         device().stop(capacity_problem(buffer));
     }
@@ -132,7 +132,7 @@ Problem BufferMap::capacity_problem(const DeclaredBuffer& buffer) const {
                                 format_bytes(end_bytes - size_bytes), format_bytes(size_bytes)),
                     "use smaller tiles or fewer buffers",
                     {{buffer.site}}};
-    // The map: one note for each run of buffers that a line set aside.
+    // List what fills the memory, with one note for each run of equal buffers that a line has set aside.
     for (auto first = buffers_.begin(); first != buffers_.end();) {
         const auto end = std::find_if(first, buffers_.end(), [&](const DeclaredBuffer& next) {
             return next.site != first->site || next.bytes != first->bytes || next.memory != first->memory;

@@ -1,4 +1,6 @@
-// The pieces of local memory that one core's kernel has set aside.
+// The buffers that one core's kernel has set aside in its local memories. They give findings their names and the report
+// its map of memory. Buffers may overlap, so those that lie in no other are also kept sorted by offset, where a binary
+// search finds the one that an access runs out of.
 #pragma once
 
 #include <array>
@@ -38,7 +40,7 @@ public:
     const DeclaredBuffer* holding(const Address& address) const;
     /// Of those that start at or before this byte, the one that ends last. Null if there is none.
     const DeclaredBuffer* last_before(const Address& address) const;
-    /// The buffer in which `span` starts, if it ends past that and past every other in which it starts.
+    /// If `span` starts in a buffer, and ends past every buffer in which it starts, the one of those that ends last.
     const DeclaredBuffer* overrun_by(Memory memory, isa::ByteRange span) const;
     /// By offset, the buffers that lie in no other. So their ends rise too.
     using Outermost = std::map<uint64_t, DeclaredBuffer>;
@@ -57,7 +59,8 @@ public:
     void finish();
 
 private:
-    /// The first buffer that does not fit, with those after it. The chip minds only when their bytes are touched.
+    /// The first buffer that does not fit in its memory, together with those after it. The chip faults only if the
+    /// bytes beyond are touched, so the finding is held back until then.
     struct Excess {
         Memory memory = Memory::Ub;
         isa::ByteRange bytes;

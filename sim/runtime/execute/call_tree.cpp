@@ -1,3 +1,6 @@
+// A calling-context tree (Ammons, Ball and Larus). Its nodes are interned by their caller and return address, and a
+// direct-mapped cache before that table answers most look-ups without a lock. A call that is already open is
+// recursion, and leads back to its node, so the tree stays finite.
 #include "runtime/execute/call_tree.h"
 
 #include <filesystem>
@@ -15,7 +18,8 @@
 namespace davsim::execute {
 namespace {
 
-/// No address has it. Nodes are numbered in steps, since tables of sites drop an address's lowest bits.
+/// Marks a site as a node, since no address has this bit. Nodes are numbered in steps, because tables of sites drop an
+/// address's lowest bits.
 constexpr uint64_t node_bit = uint64_t{1} << 62U;
 constexpr uint64_t node_step = 4;
 constexpr int most_host_frames = 32;

@@ -1,8 +1,9 @@
-// Sites that know their callers, in a calling-context tree. Only a program with a library's headers has any.
+// Sites that know their callers. A site is usually a return address. In a program with a library's headers it may
+// instead be the number of a node, which holds a return address and the site of the call around it, so that a finding
+// inside the library can name the user's line.
 //
-// Such a site is the number of a node, which holds a return address and the site of the call around it. In a kernel,
-// hooks keep `running.caller` at the last call into a library, and the launch's own site is the root. On the host, the
-// stack is unwound.
+// In a kernel, hooks keep `running.caller` at the last call into a library, and the launch's own site is the root. On
+// the host, the stack is unwound.
 #pragma once
 
 #include "common/protocol/messages.h"

@@ -1,4 +1,6 @@
-// Counts the segments of a kernel's C++ as they run, and numbers the paths through them for the trace.
+// Path profiling of a kernel's own C++. The compiler pass cuts that code into segments, and a hook counts them as they
+// run. A path is the list of segments, with their counts, that a core has run between two instructions. Paths recur, so
+// each is listed in the trace once, and an instruction holds only its 16-bit index.
 #pragma once
 
 #include <array>

@@ -1,3 +1,5 @@
+// Runs a block's C++ on a core's fiber, and takes each instruction that its pipe has reached through the checks to its
+// arithmetic. `compute` chooses among the three kinds of run: with checks, for timing alone, and with neither.
 #include "runtime/execute/core.h"
 
 #include <fmt/core.h>
@@ -92,6 +94,7 @@ CoreResources& Core::resources_at(uint32_t place) const {
                        "declare the kernel __mix__(1, 2)",
                        {{running.site}}});
     }
+    // The place of the whole block on the chip. Vector cores are numbered after all the Cube cores.
     const uint32_t group = info.core == CoreKind::Cube
                                ? resources.number
                                : (resources.number - device().machine().cube_cores) / vector_cores;
@@ -128,6 +131,7 @@ void Core::check_sources(std::function<void()> check) {
 void Core::run_checks_before(const Issued& instruction) {
     for (; !queued_checks_.empty() && queued_checks_.front().index <= instruction.index; queued_checks_.pop_front()) {
         const QueuedCheck& check = queued_checks_.front();
+        // A finding belongs to the line that queued the check, and the kernel has gone on since.
         const Running later_call = std::exchange(running, {.core = this, .site = check.site, .call_depth = 1});
         check.run();
         running = later_call;
@@ -146,7 +150,8 @@ void Core::apply(const Issued& instruction) {
     }
 }
 
-/// Both Vector cores run the same source, so they often give the Cube core the same bytes.
+/// Both Vector cores run the same source, so they often write the same bytes to the Cube core's L1. A write that
+/// changes nothing is noted as a repeat of the other core's, so that it does not count as a harmful race.
 void Core::compute_into_l1(const Issued& instruction) {
     const isa::ByteRange span = instruction.shape->operands[0].span;
     const std::span written(instruction.operands[0] + span.begin, instruction.operands[0] + span.end);
@@ -161,7 +166,8 @@ void Core::compute_into_l1(const Issued& instruction) {
     }
 }
 
-/// Also notes what other cores could see of it.
+/// For a write to global memory it also notes whether it repeats another core's values, and whether a poll could see
+/// it.
 void Core::compute_and_share(const Issued& instruction) {
     const OperandUse& destination = instruction.shape->operands[0];
     if (destination.elsewhere && destination.memory == Memory::L1 && device().checks_values()) {

@@ -38,9 +38,9 @@ struct Wait {
     /// For a deadlock: "waits for ...".
     std::function<std::string()> describe;
     Site site = nullptr;
-    /// It might only be reading a constant, so it goes on once no other core can.
+    /// The core may only be reading a constant again, so it is resumed once no other core can run.
     bool is_poll = false;
-    /// On the chip only one pipe stalls, so it goes on too once no other core can.
+    /// On the chip only one pipe would stall, so this core too is resumed once no other can run.
     bool holds_one_pipe = false;
 };
 
@@ -63,7 +63,8 @@ public:
     void wait(const Wait& reason);
     void yield();
 
-    /// Of the core at this place in the block. They last until the whole block has ended.
+    /// Those of another core of this block: place 0 is its Cube core, and 1 and 2 are its Vector cores. They stay valid
+    /// until the whole block has ended.
     CoreResources& resources_at(uint32_t place) const;
 
     /// Computes an instruction's values.
@@ -76,6 +77,8 @@ public:
     /// Reports what the checks have held back in case it was harmless.
     void finish_checks();
 
+    /// What the library keeps for each core: see `core_state`. It is made at its first use, and destroyed with the
+    /// block.
     void* state_in(unsigned slot, void* (*create)(), void (*destroy)(void*));
 
     Launch& launch;
@@ -92,7 +95,8 @@ public:
     ValueSkipping skipping;
     /// The kernel's global variables, while another core has the module.
     std::vector<std::byte> globals;
-    /// Time slices of scalar code since the last instruction for another pipe, or store to a higher address.
+    /// To find endless loops: the time slices of scalar code since the core last issued an instruction, or stored to a
+    /// higher address in global memory than ever before.
     uint32_t idle_slices = 0;
     uint64_t highest_store = 0;
     uint32_t issued_in_slice = 0;

@@ -1,4 +1,6 @@
-// Which bytes of one memory or allocation hold a value, at a bit for each.
+// Shadow memory, as in Valgrind's Memcheck: a bit for each byte of one memory or allocation says whether it holds a
+// value. Most are wholly defined or wholly undefined, so the bitmap is made only when the bytes come to differ. A
+// coarser table keeps where the undefined bytes came from.
 #pragma once
 
 #include <algorithm>
@@ -25,8 +27,8 @@ struct UndefinedSource {
     auto operator<=>(const UndefinedSource&) const = default;
 };
 
-/// A byte of a bit mask, of which only some lanes are undefined. It counts as defined, or a row's padding would spoil
-/// its last elements.
+/// A byte of a bit mask in which only some bits are undefined. The bitmap counts it as defined, or the padding of a row
+/// would spoil the bits of its last elements.
 struct MixedByte {
     std::byte undefined_bits{};
     const UndefinedSource* origin = nullptr;
@@ -56,7 +58,7 @@ public:
         return origins_.empty() ? nullptr : origins_[offset / origin_grain_bytes_];
     }
 
-    /// Of a defined byte, until it is next set.
+    /// The byte must be defined, and stays mixed until it is next set.
     void mark_mixed(int64_t offset, MixedByte byte) { mixed_[offset] = byte; }
     /// Pairs of an offset and a MixedByte.
     auto mixed_in(isa::ByteRange range) const {

@@ -14,6 +14,7 @@
 namespace davsim::execute {
 namespace {
 
+/// One for each local memory of each core, and one that stands in for the memories that a core lacks.
 uint64_t windows_for(const protocol::Machine& machine) {
     const uint64_t cube_memories = memory_count - (machine.has_unified_cores ? 1 : 2);
     return 1 + machine.vector_cores + machine.cube_cores * cube_memories;
@@ -39,7 +40,7 @@ CoreResources& Device::core(CoreKind kind, size_t number) {
         core.number = cores.size() - 1 + (kind == CoreKind::Cube ? 0 : machine_.cube_cores);
         for (size_t i = index_of(Memory::Ub); i < memory_count; ++i) {
             const auto memory = static_cast<Memory>(i);
-            // Room for sparse indices, or for MX scales, which are fewer.
+            // L0A and L0B have hidden room at their ends for sparse indices, or for MX scales, which take less.
             const bool is_l0 = memory == Memory::L0A || memory == Memory::L0B;
             const uint64_t hidden_bytes = is_l0 ? bytes_of(memory) / weights_per_index_byte : 0;
             const bool has_it = core_has(kind, memory) || (kind == CoreKind::Cube && machine_.has_unified_cores);
@@ -64,6 +65,7 @@ void Device::launch(const LaunchRequest& request) {
         const auto used = completed && options_.check ? bytes_used_by(message.launch) : std::vector<UsedBytes>();
         script_tap().note_writes(used);
         send_findings();
+        // The trace goes first, so that davsim can time it while the backlog is computed.
         observer_(std::move(message));
         is_catching_up_ = true;
         launch->backlog.catch_up();
@@ -124,7 +126,7 @@ void Device::stop_with(protocol::FindingMessage last) {
 }
 
 void Device::rescue_findings() {
-    // Those of another thread's launch are still changing.
+    // If another thread has the lock, its launch is still changing the findings.
     if (const std::unique_lock guard(mutex_, std::try_to_lock); guard) {
         send_findings();
     }

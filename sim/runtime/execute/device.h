@@ -67,7 +67,7 @@ public:
     /// For when the program ends normally.
     void report_leaks();
 
-    /// An equal origin that lasts as long as the device.
+    /// Interns an origin, so that a pointer to it lasts as long as the device.
     const UndefinedSource* keep(UndefinedSource origin) { return &*origins_.insert(std::move(origin)).first; }
 
     /// The last small copy that gave the host skipped values, which could steer its later launches.

@@ -17,7 +17,7 @@
 namespace davsim::execute {
 namespace {
 
-/// Wide, so that a large array on the stack cannot step over it.
+/// The addresses below a stack that fault. They are so many that a large array on the stack cannot step over them.
 constexpr size_t guard_bytes = 256 * MiB;
 
 /// Hands Boost the one stack that a fiber keeps from block to block.
@@ -67,6 +67,7 @@ struct Fiber::State {
 Fiber::Fiber() : state_(std::make_unique<State>()) { make_usable(state_->guard + guard_bytes, stack_bytes); }
 
 Fiber::~Fiber() {
+    // Overwriting Boost's fiber keeps its destructor from unwinding the stack.
     std::construct_at(&state_->self);
     forget_frames(state_->stack);
     munmap(state_->guard, guard_bytes + stack_bytes);

@@ -1,4 +1,4 @@
-// A core's own stack, so that it can wait for another core in the middle of its C++.
+// A fiber is a stack of its own for a core, so that the core can wait for another in the middle of its C++.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,5 @@
-// The findings of execution, counted by line until they are sent.
+// The findings of execution, until they are sent to davsim. Those of one kind and severity at the same lines become
+// one, with a count.
 #pragma once
 
 #include <map>

@@ -67,7 +67,7 @@ void Footprint::place(Core& core, const Issued& instruction) {
     }
 }
 
-// They are in no region of the shape, since their weights stand for them in the search for races.
+// The shape has no region for the indices, because the race check lets the weights stand for them.
 void Footprint::add_sparse_indices() {
     const PlacedRegion weights =
         *std::ranges::find(regions, Memory::L0B, [](const PlacedRegion& placed) { return placed.storage.memory; });

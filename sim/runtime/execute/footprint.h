@@ -1,4 +1,5 @@
-// The bytes that one instruction touches, in the memories where it runs.
+// The bytes that one instruction touches. Its shape gives regions relative to its operands, and a Footprint places each
+// in the local memory or allocation where it lies, so that the checks can read and set the marks of those bytes.
 #pragma once
 
 #include <cstddef>
@@ -54,7 +55,7 @@ struct PlacedRegion {
         }
     }
 
-    /// In every bit.
+    /// Whether every bit of it is.
     bool is_defined() const;
 };
 

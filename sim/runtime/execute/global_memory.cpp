@@ -1,3 +1,6 @@
+// A next-fit allocator over an arena that is far larger than any chip's memory. Each allocation starts on a huge page
+// and has a margin of unused addresses on each side, so a stray pointer can be traced to the allocation that it ran
+// off.
 #include "runtime/execute/global_memory.h"
 
 #include <sys/mman.h>

@@ -30,7 +30,7 @@ struct Allocation {
 };
 
 inline isa::ByteRange range_of(const Allocation& allocation) { return range_at(allocation.address, allocation.bytes); }
-/// With the unused addresses on each side.
+/// Its range, and the margin of unused addresses on each side.
 isa::ByteRange territory_of(const Allocation& allocation);
 
 class GlobalMemory {

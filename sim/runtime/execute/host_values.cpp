@@ -1,3 +1,5 @@
+// Moves the values of the host's copies and fills, together with the marks of which bytes are defined. A run for timing
+// alone leaves out the large ones. The calls of davsim/checks.h are here too.
 #include "runtime/execute/host_values.h"
 
 #include <cstring>
@@ -16,7 +18,7 @@
 namespace davsim::execute {
 namespace {
 
-/// `defined` is null for the host's own memory, which it writes unseen.
+/// Some bytes and their marks. `defined` is null for the host's own memory, since davsim does not see it written.
 struct MarkedBytes {
     DefinedBytes* defined = nullptr;
     isa::ByteRange range;

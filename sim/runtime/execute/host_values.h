@@ -5,7 +5,7 @@
 
 namespace davsim::execute {
 
-/// Both have been checked against their allocations.
+/// The caller has checked the pointers against their allocations.
 void copy_host_values(void* destination, const void* source, uint64_t bytes);
 void set_host_values(void* destination, uint8_t byte, uint64_t bytes);
 

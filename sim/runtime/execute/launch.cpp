@@ -1,3 +1,9 @@
+// A cooperative round-robin scheduler. The chip has a number of places for blocks, and when all the cores of a block
+// have ended, the next block takes its place. Each pass resumes every core that is ready, until it waits or ends.
+//
+// If none is ready, one that has only a single pipe waiting goes on, since its scalar unit would on the chip. Failing
+// that, a core that polls goes on, since it may only be reading a constant. If there is none of those either, the cores
+// that are left are in a deadlock.
 #include "runtime/execute/launch.h"
 
 #include <fmt/core.h>
@@ -8,10 +14,10 @@
 namespace davsim::execute {
 namespace {
 
-/// Reads of unchanged memory while no core writes or signals. A finite loop has ended long before.
+/// This many reads of unchanged memory, while no core writes or signals, count as a deadlock.
 constexpr uint64_t most_fruitless_polls = uint64_t{1} << 25;
 constexpr size_t most_traced_buffers = 1024;
-/// With its regions and its key in the table.
+/// An estimate of the memory that a shape takes, with its regions and its key in the table.
 constexpr uint64_t bytes_per_shape = 2 * sizeof(InternedShape);
 
 uint32_t blocks_that_fit(const protocol::Machine& machine, KernelKind kind) {
@@ -98,7 +104,7 @@ protocol::LaunchMessage Launch::run() {
         over_reads.judge(instructions_, used_allocations_);
     }
 
-    // Where there are more blocks than places, the earlier ones have evidently not needed the later.
+    // If the launch ran with fewer places than blocks, its blocks evidently need not all be on the chip at once.
     trace.needs_all_resident &= resident_blocks_ == trace.blocks;
     trace.shapes = shapes.shapes();
     list_allocations();

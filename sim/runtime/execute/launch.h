@@ -60,6 +60,7 @@ public:
     void kernel(CoreKind core) const { request_.body(core); }
     const LaunchRequest& request() const { return request_; }
 
+    /// Now and then it stops a launch that has outgrown its limits.
     void count_instruction() {
         if (++instructions_ % instructions_between_checks == 0) {
             over_reads.keep_length(instructions_);
@@ -69,11 +70,12 @@ public:
     void add_shared_write(InstructionId writer, const isa::Region& region, uint64_t address, bool atomic);
     uint64_t instructions() const { return instructions_; }
 
+    /// Raises the memory's high-water mark.
     void note_use(Memory memory, uint64_t end_bytes) {
         uint64_t& mark = trace.high_water_bytes[index_of(memory)];
         mark = std::max(mark, end_bytes);
     }
-    /// Lists it in the trace. A launch's cost does not grow with the allocations that it leaves alone.
+    /// Lists the allocation in the trace. Those that the launch never uses cost it nothing.
     void note_use(const Allocation& allocation) {
         if (!allocation.is_used) {
             add_allocation(allocation);
@@ -84,12 +86,14 @@ public:
     void add_decision(Decision decision, Site made_at, uint64_t allocation_address) {
         decisions_.insert({decision, shapes.site_index(made_at), allocation_address});
     }
+    /// A block that waits for a later block needs all blocks to be on the chip at once.
     void note_dependency(uint32_t reader_stream, uint32_t writer_stream);
 
     /// Something happened that could end a poll.
     void note_progress() { fruitless_polls_ = 0; }
+    /// Ends the launch with a deadlock if there have been too many since the last progress.
     void count_fruitless_poll(uint64_t weight);
-    /// Counts one likewise, and leaves the finding to the caller.
+    /// Counts a fruitless poll too, but leaves the finding to the caller.
     bool is_out_of_polls(uint64_t weight);
 
     const Site site = running.site; ///< The host's line that made it

@@ -1,4 +1,5 @@
-// The intrinsics of davsim/intrinsics/mailbox.h.
+// The intrinsics of davsim/intrinsics/mailbox.h, with which the cores of a block pass requests to one another. A notice
+// is a rendezvous (see signals.h) with one sender.
 #include "davsim/intrinsics/mailbox.h"
 
 #include <fmt/core.h>

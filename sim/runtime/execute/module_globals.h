@@ -1,4 +1,5 @@
-// Each core has its own copy of a kernel's global variables. The module has room for one, so cores take turns in it.
+// On the chip each core has its own copy of a kernel's global variables, but the loaded module has room for only one.
+// So the values are swapped in and out, lazily, when another core is about to run.
 #pragma once
 
 #include <cstddef>
@@ -24,6 +25,7 @@ public:
         holder_ = &copy;
     }
 
+    /// Call it before `copy` is destroyed.
     void take_from(const std::vector<std::byte>& copy) {
         if (holder_ == &copy) {
             holder_ = nullptr;

@@ -1,3 +1,5 @@
+// The Ascend 950's mutexes between pipes. Locks are issued in program order, so no pipe ever contends for one: a lock
+// is a dependency on the last instruction that the previous holder had been given when it unlocked.
 #include "davsim/intrinsics/mutex.h"
 
 #include <fmt/core.h>

@@ -1,3 +1,5 @@
+// The way of every instruction that has operands: intern its shape, check its operands' bounds, record it in the trace,
+// and submit it to its pipe.
 #include "runtime/execute/operation.h"
 
 #include <fmt/core.h>
@@ -14,7 +16,7 @@ namespace {
 /// A core gives way this often, in case it is waiting for another in a way that does not look like a poll.
 constexpr uint32_t instructions_per_slice = 1 << 14;
 
-// Both kinds of core run the source of a mixed kernel, so there it is usual.
+// Both kinds of core run the source of a mixed kernel and skip each other's instructions, so only other kernels warn.
 void note_wrong_core(const Core& core, const InternedShape& interned) {
     if (isa::streams_per_block(core.info.kernel) == 1) {
         device().report({Fault::Unsupported,
@@ -27,6 +29,7 @@ void note_wrong_core(const Core& core, const InternedShape& interned) {
     }
 }
 
+/// A small copy from global memory to UB may be how the kernel reads a flag.
 void note_if_poll(Core& core, const InternedShape& interned, const Issued& issued, const isa::Addresses& at) {
     const auto& [destination, source, unused] = interned.operands;
     if (source.used && source.memory == Memory::Global && destination.memory == Memory::Ub &&

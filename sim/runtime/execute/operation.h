@@ -21,18 +21,19 @@ using Operands = std::array<std::byte*, 3>;
 ///   known without values. A shape with no regions is an instruction that does nothing.
 /// - `apply(operands)` computes the values. It may run later than the call, if the pipe is behind a wait. It depends
 ///   on nothing but the regions' bytes and keeps no state, so that it can be run again or left out.
-/// - A scalar operand may differ in every call, so it is no member: `apply(operands, immediate = 0)` gets it from
-/// `issue`.
+/// - A scalar operand may differ in every call, so it is no member. `issue` passes it on as the second argument of
+///   `apply(operands, immediate = 0)`.
 template <typename T>
 concept Operation = std::has_unique_object_representations_v<T> && requires(const T& operation, const Operands& at) {
     { operation.describe() } -> std::same_as<isa::Shape>;
     operation.apply(at);
 };
 
-/// What `describe` gives besides the shape: the boundary that each operand must start on.
-/// By default a local operand starts on a block, or a fractal in L0A and L0B, and a global one anywhere.
+/// The boundary that each operand must start on, in bytes. With 0, a local operand starts on a block, on a fractal in
+/// L0A and L0B, or on 64 B in L0C and the bias table, and a global one anywhere.
 using Alignment = std::array<uint32_t, 3>;
 
+/// An Operation's functions with its type erased, so that `issue` is compiled only once.
 struct OperationType {
     size_t bytes;
     isa::Shape (*describe)(const void*);

@@ -15,7 +15,7 @@
 namespace davsim::execute {
 namespace {
 
-/// Beside the zeros that the launch itself reads: -1 or a NaN, and a great positive even number.
+/// The launch itself reads zeros. Its copies read -1 or a NaN, and a large positive even number.
 constexpr std::array over_read_fillers{std::byte{0xFF}, std::byte{0x7A}};
 /// The only descriptor that a copy keeps, so that it prints nothing and tells davsim nothing.
 constexpr int copy_socket = 3;
@@ -110,7 +110,7 @@ void OverReadTrial::keep_length(uint64_t instructions) const {
 }
 
 void OverReadTrial::judge(uint64_t instructions, std::span<const Allocation* const> allocations) {
-    // The filler itself is no result.
+    // Take the filler out again, so that the digest shows only what it has changed.
     for (const auto& [byte, before] : replaced_) {
         *byte = *byte == filler_ ? before : *byte;
     }

@@ -1,5 +1,6 @@
-// Operands that start in one buffer of a local memory and end past it. The chip does not notice, and the values are
-// wrong only if the next buffer's data is overwritten and then read.
+// Finds operands that start in one buffer of a local memory and end past it. The chip does not notice, so that alone is
+// a warning. If the overrun overwrites defined bytes of another buffer, those are remembered as a spill. It becomes an
+// error if the other buffer's next access to them is a read.
 #pragma once
 
 #include <vector>

@@ -1,3 +1,6 @@
+// Each pipe is a queue, which is empty unless a wait at its head is unmet. An instruction for an empty pipe runs at
+// once, and any other joins the queue. Whatever may release a wait (a flag, a unit flag or another core's signal) makes
+// all queues run on until none can. A flag is two counters, and its wait is met while it has had more sets than waits.
 #include "runtime/execute/pipes.h"
 
 #include <algorithm>
@@ -125,6 +128,7 @@ void Pipes::run(const Issued& instruction) {
     case isa::Opcode::Arrive: core_.launch.signals.arrive(addresses_of(instruction)[0], instruction.shape->site); break;
     case isa::Opcode::Await: {
         std::deque<uint32_t>& inbox = inbox_of(instruction);
+        // Only now is it known which rendezvous ends this wait.
         core_.recorder.instructions()[instruction.index].addresses[0] = inbox.front();
         inbox.pop_front();
         break;

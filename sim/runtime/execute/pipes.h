@@ -14,6 +14,7 @@ namespace davsim::execute {
 
 class Core;
 
+/// An instruction on its way through a pipe, with its operands as pointers of the host.
 struct Issued {
     const InternedShape* shape = nullptr;
     uint32_t index = 0; ///< In the core's stream
@@ -33,14 +34,15 @@ public:
     /// core's own later instructions could, that is a deadlock.
     void require_done(Pipe pipe, uint32_t index = UINT32_MAX);
     void require_all_done();
-    /// The same wait, which gives false in place of that deadlock.
+    /// As `require_done`, but gives false in place of a deadlock.
     bool drains(Pipe pipe, uint32_t index = UINT32_MAX);
 
     /// Whether a pipe waits for a cross-core flag that has come.
     bool has_signal() const;
     /// Lets such pipes go on. False if there is none.
     bool take_signals();
-    /// The second set of a flag holds its pipe until the first has been waited for.
+    /// Waits for all pipes. The chip hangs here if a flag has been set twice, since the second set holds its pipe until
+    /// the first has been waited for.
     void pass_full_barrier();
 
     /// The last instruction that was issued to `pipe`, if any.
@@ -58,12 +60,13 @@ private:
         const InternedShape* last_set = nullptr;
     };
 
+    /// Gives way to other cores until the condition holds. False if no pipe waits for them, so that it never will.
     template <typename Condition>
     bool wait_for_signals_until(Condition is_met);
     /// The first wait for a cross-core flag that stands at the head of a pipe, if any.
     const Issued* awaited_signal() const;
     std::deque<uint32_t>& inbox_of(const Issued& await) const;
-    /// What holds a pipe up. Behind a mutex, that is what holds up its owner.
+    /// The wait that holds a pipe up. If the pipe waits for a mutex, that is what holds up the mutex's owner.
     const InternedShape& hindrance_of(Pipe pipe) const;
     bool is_blocked(const Issued& instruction) const;
     bool awaits_unit_flags(const Issued& instruction) const;

@@ -13,7 +13,7 @@
 namespace davsim::execute {
 namespace {
 
-/// A loop may only be reading a constant again. After this many turns it gives way more rarely.
+/// A loop may only be reading a constant again. So after this many repeats it gives way only once in each period.
 constexpr uint64_t eager_repeats = 16;
 constexpr uint64_t patient_period = 256;
 /// A poll by copy takes about this many times the work of a scalar one.

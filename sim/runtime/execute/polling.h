@@ -1,5 +1,9 @@
-// Cores that spin on global memory. How often a poll fails depends on the order of execution and not on the chip, so
-// failed polls give way to other cores and are dropped, and the trace keeps a dependency on the write that was seen.
+// Finds cores that spin on global memory, and turns the spinning into a dependency.
+//
+// A small hash table watches the reads of global memory. If a line reads the same address again, and the core has done
+// nothing in between that another could see, the read is a poll, and the core gives way until those bytes change. How
+// often a poll fails depends on davsim's order of execution and not on the chip. So the failed ones are erased from the
+// trace, which keeps a dependency on the write that was seen in the end.
 #pragma once
 
 #include <array>
@@ -31,10 +35,11 @@ public:
         }
     }
 
-    /// The core did something that another could see, so what it reads next is a new question.
+    /// The core has done something that another could see, so its next read of any address is no repeat.
     void note_progress() { ++progress_; }
 
 private:
+    /// A line that reads an address. `first_index` is where its polls begin in the core's stream.
     struct Watch {
         Site site = nullptr;
         int64_t address = 0;
@@ -42,6 +47,8 @@ private:
         uint32_t first_index = 0;
         uint64_t repeats = 0;
     };
+    /// A copy that has fetched other cores' writes. The trace has a placeholder for each writer, which `confirm` turns
+    /// into a dependency if the scalar unit reads the destination.
     struct SmallCopy {
         isa::ByteRange destination;
         uint32_t first_placeholder = 0;

@@ -1,3 +1,8 @@
+// Differential execution. An instruction that reads undefined bytes is applied three times: with each of two fillers in
+// those bytes, and then as it is. Each element of the result that is not the same in all three is undefined.
+//
+// Two common cases need no trials. A plain copy carries the marks of its source along, and arithmetic on nothing but
+// undefined floats gives an undefined result.
 #include "runtime/execute/propagation.h"
 
 #include <bit>
@@ -57,7 +62,8 @@ bool writes_bit_mask(const isa::Shape& shape) {
     return shape.opcode == isa::Opcode::Vector && (shape.name.starts_with("Compare") || shape.name == "GetCmpMask");
 }
 
-/// A number is undefined as a whole, even if some of its bytes come out the same each time.
+/// The unit in which results are compared. A number is undefined as a whole, even if some of its bytes come out the
+/// same in each trial.
 uint64_t result_element_bytes(const isa::Shape& shape) {
     constexpr uint64_t accumulator_bytes = 4;
     if (only_moves_bits(shape)) {
@@ -79,7 +85,7 @@ uint64_t result_element_bytes(const isa::Shape& shape) {
                : std::bit_floor(std::clamp<uint64_t>(written_bytes / elements, 1, widest));
 }
 
-/// Each run goes unchanged to the run of the same number. Only a Transfer can be told to be one.
+/// Whether each run of the source goes unchanged to the run of the same number in the destination.
 bool is_plain_copy(const isa::Shape& shape) {
     const isa::TransferShape& transfer = shape.transfer;
     return shape.opcode == isa::Opcode::Transfer && only_moves_bits(shape) && transfer.atomic == Atomic::None &&
@@ -166,6 +172,7 @@ void mark_differences(const Storage& storage, isa::ByteRange range, const Trials
     }
 }
 
+/// True if the sum or the extremum in the Vector unit's registers differs between the trials.
 bool apply_with_fillers(const Issued& instruction, const Footprint& footprint, const UndefinedSource* origin,
                         CompareBits& undefined_lanes) {
     Stretches gaps;

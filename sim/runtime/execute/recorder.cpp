@@ -50,6 +50,7 @@ uint32_t Recorder::append(const InternedShape& shape, const isa::Addresses& addr
     return instructions_.size() - 1;
 }
 
+/// Gives the index for a preamble. A path that gets none is recorded as an instruction for each of its segments.
 uint16_t Recorder::close_path() {
     CodeTable& table = core_.launch.code;
     const std::optional<uint16_t> path = table.short_index_of(path_.runs());
@@ -72,7 +73,8 @@ void Recorder::record_access(const Control& access, uint64_t address) {
         simt::stop_at_scalar_call();
     }
     const auto open = std::ranges::find_if(runs_, [&](const AccessRun& run) {
-        // Field by field: the caller has just stored them so, and a wider load would stall the host's processor.
+        // Compared field by field. The caller has just stored them singly, and one wide load of them would stall the
+        // host's processor.
         const Control& other = run.access;
         return run.site == running.site && other.memory == access.memory && other.access == access.access &&
                other.bytes == access.bytes && std::memcmp(&other.scalar, &access.scalar, sizeof access.scalar) == 0;

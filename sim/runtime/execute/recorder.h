@@ -1,5 +1,6 @@
-// Writes one core's stream. Scalar work rides in the next instruction's preamble, and scalar accesses that step
-// evenly through memory collapse into one record.
+// Writes one core's stream of instructions, and compresses it in two ways. The scalar work since the last instruction
+// is only counted, and goes into the preamble of the next. Scalar loads and stores are run-length encoded: those of one
+// line that step evenly through memory become one record, with a count and a stride.
 #pragma once
 
 #include <array>

@@ -8,7 +8,7 @@ namespace davsim::execute {
 namespace {
 
 constexpr uint64_t most_mapped_runs = 16;
-/// Forgetting can only make a harmless race an error.
+/// The map is cleared at this size. That can make a harmless race an error, but can hide none.
 constexpr size_t most_extents = 1 << 16;
 
 void for_each_written_run(const RepeatedWrites::Write& write, const auto& visit) {
@@ -117,7 +117,8 @@ void RepeatedWrites::note_repeats(const Write& write, std::vector<isa::RepeatedW
             changed_bytes -= bytes.end - bytes.begin;
         }
     }
-    // The checker asks about ranges that may span the gaps between its runs.
+    // If nothing has changed, one entry for all bytes takes their place, because the race check asks about ranges that
+    // span the gaps between runs.
     if (changed_bytes == 0 && repeats.size() > first) {
         repeats.resize(first + 1);
         repeats.back().bytes = isa::RepeatedWrite().bytes;

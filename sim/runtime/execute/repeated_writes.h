@@ -1,8 +1,10 @@
-// Cores that all write the same values to one place race, but harmlessly. Only execution can tell that they do.
+// Cores that all write the same values to one place race, but harmlessly. Only execution sees values, so it finds such
+// writes here and lists them in the trace for the race check. Where a write meets an earlier one, its bytes are
+// compared before and after it takes effect.
 //
-// A copy of a few runs is looked up in a map of the ranges that the launch has written, and compared where it meets
-// another core's. Tiles of many runs would swamp that map, so they are compared only if they start at one address.
-// An atomic copy is compared at its two ends, where its padding may reach into a neighbour's results.
+// A copy of a few runs is looked up in an interval map of what the launch has written. Tiles of many runs would swamp
+// that map, so they are compared only if they start at the same address. An atomic copy is compared at its two ends,
+// where its padding may reach into a neighbour's results.
 #pragma once
 
 #include <cstddef>
@@ -26,7 +28,7 @@ public:
 
     /// Before the write takes effect: whether it meets another's, so that the values are worth comparing.
     bool meets_another(const Write& write);
-    /// Only after a true answer, before and after the write takes effect.
+    /// If `meets_another` gave true, call the first of these before the write takes effect, and the second after it.
     void keep_old_values(const Write& write);
     void note_repeats(const Write& write, std::vector<isa::RepeatedWrite>& repeats);
 
@@ -46,6 +48,7 @@ private:
         isa::InstructionId writer;
     };
 
+    /// Makes `writer` the owner of the bytes in `extents_`.
     void assign(isa::ByteRange bytes, isa::InstructionId writer, bool lists_meetings);
     std::vector<std::byte> contents(const Write& write, isa::ByteRange within) const;
 

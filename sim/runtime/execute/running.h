@@ -18,7 +18,7 @@ namespace simt {
 struct Lane;
 }
 
-/// The part that is put aside when one core gives way to another.
+/// It is swapped with a core's own copy whenever that core is resumed or gives way.
 struct Running {
     Core* core = nullptr;         ///< Null on the host
     Site site = nullptr;          ///< The line that made the outermost LibraryCall
@@ -42,6 +42,7 @@ inline Core& running_core() {
     return *running.core;
 }
 
+/// Runs `work` with `in_own_work` set.
 inline void as_own_work(const auto& work) {
     const bool before = std::exchange(running.in_own_work, true);
     work();

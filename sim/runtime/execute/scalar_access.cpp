@@ -1,3 +1,5 @@
+// The scalar unit's loads, stores and atomics. Each goes through `scalar_access`, which checks its bounds, waits for
+// the pipes that it depends on, sees whether it is a poll, follows undefined bytes, and records it.
 #include "runtime/execute/scalar_access.h"
 
 #include <cstring>
@@ -52,6 +54,7 @@ uint64_t bits_at(const std::byte* data, unsigned bytes) {
 std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Access access, isa::ScalarShape how,
                          bool in_struct, uint64_t lead_bytes) {
     const bool is_global = address.memory == Memory::Global;
+    // In a mixed kernel, this is code for the other kind of core. It gets stand-in memory, and leaves no record.
     if (!core_has(core.info, address.memory)) {
         return static_cast<std::byte*>(pointer_to(address));
     }
@@ -189,6 +192,8 @@ Carried pick_up(Address address, unsigned bytes) {
     if (!execute::device().tracks_values() || defined.all(range)) {
         return {load(address, bytes)};
     }
+    // The bytes are only being moved, so they count as defined for this one load, and their marks travel with the
+    // value.
     const execute::UndefinedSource* origin = defined.origin_at(range.begin);
     defined.set(range, true);
     const uint64_t bits = load(address, bytes);

@@ -26,7 +26,8 @@ std::array<OperandUse, 3> operand_uses(KernelKind kernel, const isa::Shape& shap
     for (const isa::Region& region : shape.regions) {
         OperandUse& use = uses.at(region.operand);
         if (use.used && use.memory != region.memory) {
-            continue; // It only borrows the address, as a bias does, and its intrinsic has checked it.
+            // A region in another memory, such as a bias, only borrows this address. Its intrinsic has checked it.
+            continue;
         }
         const isa::ByteRange span = isa::span_of(region, 0);
         use.span =

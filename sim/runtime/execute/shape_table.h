@@ -1,4 +1,6 @@
-// Interns the shapes and sites of one launch, so that an instruction is described once however often it runs.
+// Interns the shapes and sites of one launch, so that an instruction is described once however often it runs. The key
+// is the call's site, the operation's type and the operation's bytes. A small cache, indexed by the site, stands before
+// the hash table and answers nearly every call.
 #pragma once
 
 #include <array>

@@ -1,4 +1,8 @@
-// The small writes to global memory in one launch: the ones through which a core can signal to another.
+// The small writes to global memory in one launch, through which a core may signal to another. A poll asks here which
+// instructions wrote the bytes that it reads.
+//
+// The index is lazy. A write is only appended to its page's list, and the list is sorted into lines of 512 B when
+// something reads that page. A write then replaces the older ones that it covers.
 #pragma once
 
 #include <cstdint>
@@ -29,7 +33,6 @@ private:
         InstructionId writer;
         bool atomic;
     };
-    /// Writes are only listed until something reads their page, which in most kernels nothing does.
     struct Page {
         std::vector<Write> unsorted;
         std::unordered_map<int64_t, std::vector<Write>> by_line;

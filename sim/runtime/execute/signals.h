@@ -1,4 +1,6 @@
-// Cross-core flags. The n-th set of a flag by each of its senders makes one rendezvous, whatever the timing.
+// Cross-core flags, matched by counting. The cores that send one flag to the same receivers form a channel. The n-th
+// set by each of its senders belongs to the channel's n-th rendezvous, whatever the timing. When the last sender has
+// arrived, the rendezvous goes into each receiver's inbox, and a wait takes the oldest one from there.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +23,7 @@ public:
 
     /// The rendezvous that this stream's next set of the flag belongs to.
     uint32_t next_rendezvous(uint32_t stream, SignalScope scope, int id);
-    /// One that nothing but its own Await listens to.
+    /// A rendezvous outside any channel. It goes to no inbox, and is waited for by its number.
     uint32_t new_rendezvous(uint32_t arrivals);
     /// The rendezvous of this stream's next arrival at a meeting, or of its next wait there.
     uint32_t next_round(uint32_t stream, const Meeting& meeting, bool waits);

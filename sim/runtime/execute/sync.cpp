@@ -57,7 +57,8 @@ void submit_arrival(Core& core, Pipe pipe, uint32_t rendezvous) {
     core.launch.note_progress();
 }
 
-/// A core has one counter for each cross-core flag, whatever the mode in which signals reach it.
+/// Finds a cross-core flag that is used in two modes at once. A core has one counter for each flag, whatever the mode
+/// in which signals reach it, so a wait for one mode could take the signal of the other.
 class FlagModes {
 public:
     void set(Core& core, SignalScope scope, int id, uint32_t rendezvous) {
@@ -82,7 +83,7 @@ public:
         }
     }
 
-    /// For a wait that takes its signal later.
+    /// For a wait that is queued, and so does not know its rendezvous yet.
     void receive_next(int id) {
         if (std::vector<uint32_t>& awaited = flags_[id].awaited; !awaited.empty()) {
             awaited.erase(awaited.begin());
@@ -192,7 +193,8 @@ void wait_for_signal_on(Pipe pipe, int id) {
     } else {
         core_state<FlagModes>().receive_next(id);
     }
-    // A wait that queues is for a rendezvous that nothing reaches, until it takes its signal.
+    // A wait that has to queue is recorded with a rendezvous that never completes. Its pipe puts the true one in its
+    // place when the signal comes.
     const uint32_t rendezvous = is_met ? inbox.front() : signals.new_rendezvous(1);
     const execute::InternedShape& await =
         core.launch.shapes.intern(running.site, Control{.opcode = isa::Opcode::Await, .pipe = waiter});

@@ -166,7 +166,7 @@ void UndefinedCheck::apply(const Issued& instruction, const Footprint& footprint
     } else if (const Share after = undefined_share(shape, footprint); after.undefined_bytes + after.mixed_bytes > 0) {
         report_store(interned, after, *origin);
     }
-    // The host writes its own memory unseen.
+    // davsim does not see the host write its own memory, so that always counts as defined.
     if (allocation.placement == Placement::PinnedHost || allocation.is_image) {
         allocation.defined->set(allocation.defined->whole(), true);
     }

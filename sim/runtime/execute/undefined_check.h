@@ -1,5 +1,6 @@
-// Follows bytes that nothing wrote through one core's instructions, and reports those that reach global memory or the
-// scalar unit. To compute on them is no fault: padding lanes do it all the time.
+// Taint tracking for bytes that nothing has written. They are followed through one core's instructions (see
+// propagation.h), and reported only when they reach global memory or the scalar unit. To compute on them is no fault,
+// since padding lanes do it all the time.
 #pragma once
 
 #include <array>
@@ -15,7 +16,7 @@ public:
     explicit UndefinedCheck(Core& core) : core_(core) {}
 
     void apply(const Issued& instruction, const Footprint& footprint);
-    /// After `apply`.
+    /// After `apply`: undefines the bytes in which the chip leaves arbitrary values.
     void mark_garbage(const Issued& instruction);
 
     /// `in_struct`: the word is one of many that are copied together, so it may be padding.
@@ -37,7 +38,8 @@ public:
     void finish();
 
 private:
-    /// A poll reads a flag before anything has written it, but that shows only when it reads the flag again.
+    /// A scalar read of undefined bytes, whose finding is held back. It may be the first poll of a flag, which shows
+    /// only when the line reads it again.
     struct SuspectRead {
         const std::byte* data = nullptr;
         Problem problem;

@@ -8,7 +8,8 @@
 namespace davsim::execute {
 namespace {
 
-/// Flags live in large workspaces. This holds a block for each core.
+/// Flags live in large workspaces, so a short copy from or to those is still made. This has room for a block from each
+/// core.
 constexpr uint64_t most_flag_copy_bytes = 2 * KiB;
 
 bool is_bulk(const isa::Shape& shape, const Footprint& footprint) {

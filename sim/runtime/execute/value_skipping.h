@@ -1,5 +1,6 @@
-// A run for timing alone. Bulk data is neither moved nor computed on, and its bytes are marked as undefined.
-// What may steer the program (tiling data, flags, indices) is small, and stays real.
+// A run for timing alone. Bulk data is neither moved nor computed on. Its bytes are marked as undefined, and so is
+// whatever is computed from them. What may steer the program (tiling data, flags, indices) is small, and keeps its
+// values. If the program turns out to depend on a skipped byte, it stops, and davsim runs it again with values.
 #pragma once
 
 #include "common/base/units.h"
@@ -25,7 +26,8 @@ private:
     bool used_registers_ = false;
 };
 
-/// An `uninitialized` finding, which in such a run has no other cause, tells davsim to start again.
+/// Stops with an `uninitialized` finding. A run for timing alone has no other cause for one, so davsim takes it as the
+/// sign to start again.
 [[noreturn]] void stop_for_values(std::string_view reader, Site site);
 
 } // namespace davsim::execute

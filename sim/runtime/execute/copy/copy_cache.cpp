@@ -1,5 +1,6 @@
-// Finds a missing NdDmaDci. Nothing keeps ND-DMA's cache in step with memory, so a core remembers the first bytes of
-// its latest copies, as many as the cache holds, and a copy that starts where those have since changed is suspect.
+// Finds a missing NdDmaDci. The chip does not keep the cache of ND-DMA in step with memory. So each core keeps a queue
+// of its latest copies, as many as that cache holds, with a sample of the first bytes of each. A copy that starts at
+// the same address and finds other bytes there may get the old ones on the chip.
 #include <algorithm>
 #include <deque>
 #include <vector>
@@ -55,7 +56,7 @@ void check(Cache& cache, Fetch fetch) {
         cache.held_bytes -= old->all_bytes;
         cache.fetches.erase(old);
     }
-    // It takes whole lines, which also bounds the number of fetches.
+    // A copy takes at least one line of the cache, which also bounds the length of the queue.
     fetch.all_bytes = std::max<uint64_t>(fetch.all_bytes, 128);
     cache.held_bytes += cache.fetches.emplace_back(std::move(fetch)).all_bytes;
     for (; cache.held_bytes > capacity_bytes; cache.fetches.pop_front()) {

@@ -1,5 +1,6 @@
-// The instruction behind ND-DMA, DataCopy's loop mode and Broadcast. The engine has a cache, so it reads what it needs
-// of global memory once and in the order of the addresses, whatever the order of the axes.
+// A copy along several axes, each with its own strides and padding: the instruction behind ND-DMA, DataCopy's loop mode
+// and Broadcast. The values move in a recursion over the axes. The regions are sorted by stride instead, because the
+// engine has a cache, and so reads global memory once and in the order of its addresses.
 #include "davsim/intrinsics/strided_copy.h"
 
 #include <algorithm>
@@ -17,7 +18,8 @@
 namespace davsim::execute {
 namespace {
 
-/// Few regions that hold `run`, repeated along all the axes.
+/// Few regions that hold `run`, repeated along all the axes. A region has only three dimensions, so the steps of any
+/// further axis each get regions of their own.
 std::vector<isa::Region> regions_along(isa::Region run, std::vector<isa::Dimension> axes) {
     if (std::ranges::count(axes, 0U, &isa::Dimension::count) != 0) {
         return {};
@@ -87,7 +89,7 @@ struct CopyAlongAxes {
         if (constexpr double more_than_any_ub = 1 << 24; elements > more_than_any_ub) {
             stop({Fault::OutOfBounds, Severity::Error, "DataCopy's loops move more elements than UB holds"});
         }
-        // With the source first, nothing takes this for a copy of one run to another.
+        // The source comes first, so that propagation.cpp does not take this for a plain copy of run to run.
         shape.regions = regions_along({from, isa::Access::Read, 1, 0, copy.element_bytes}, axes);
         if (shape.regions.empty()) {
             return shape;
@@ -119,7 +121,7 @@ struct CopyAlongAxes {
         return regions;
     }
 
-    /// Without a source, it pads.
+    /// Moves the axes from `level` down, and one element at -1. With a null source it writes padding.
     void move(int level, std::byte* destination, const std::byte* source) const {
         const size_t bytes = copy.element_bytes;
         if (level < 0) {

@@ -1,4 +1,5 @@
-// The transfer out of L0C: a row at a time is gathered from the strips, converted, and laid out.
+// The transfer out of L0C. A product lies there in strips of 16 columns. One row at a time is gathered from the strips,
+// converted, and written in the layout of the destination.
 #include <algorithm>
 #include <array>
 #include <cstring>

@@ -1,3 +1,5 @@
+// A row passes three steps: ReLU, then scaling by a 64-bit word that also holds a shift and an offset, and then the
+// conversion to the type of the destination.
 #include "runtime/execute/cube/fixpipe_convert.h"
 
 #include <bit>

@@ -1,4 +1,8 @@
-// Every type is multiplied as floats, a panel at a time. The file includes itself once for each instruction set.
+// A blocked matrix product, after Goto and van de Geijn. A panel of A and a panel of B are unpacked from their fractals
+// into floats, whatever their type, at sizes that stay in the host's cache. A small kernel then multiplies them, a tile
+// of C at a time, with the tile's sums in registers. Each sum takes its products in the order of k.
+//
+// The file includes itself once for each instruction set, which is how Highway builds for several.
 #include "runtime/execute/cube/gemm.h"
 
 #include <algorithm>
@@ -47,7 +51,8 @@ struct Part {
 
 #include "runtime/execute/cube/gemm_pack-inl.h"
 
-/// Rounds once on every CPU. Only the products of floats and bfloats, which can be inexact, would show a second time.
+/// A fused multiply-add on every CPU. Highway's portable one rounds twice, which shows only if the product is inexact,
+/// as those of float and bfloat16 can be.
 HWY_INLINE FloatVector fused(FloatVector a, FloatVector b, FloatVector sum, [[maybe_unused]] bool exact_products) {
 #if HWY_TARGET == HWY_EMU128 || HWY_TARGET == HWY_SCALAR
     if (!exact_products) {
@@ -65,6 +70,7 @@ HWY_INLINE FloatVector fused(FloatVector a, FloatVector b, FloatVector sum, [[ma
     return hn::MulAdd(a, b, sum);
 }
 
+/// Adds a whole number to the bits of an int32_t, and saturates.
 HWY_INLINE FloatVector add_saturated(FloatVector old_bits, FloatVector whole_number) {
     const hn::RebindToSigned<Floats> di;
     const auto old = bits_in(old_bits);
@@ -88,6 +94,7 @@ struct Panels {
     bool exact_products;
 };
 
+/// The kernel: `Vectors` vectors of columns from `column` on, `Rows` rows at a time.
 template <size_t Rows, size_t Vectors>
 HWY_NOINLINE void multiply_columns(const Panels& panels, size_t column) {
     const Floats d;

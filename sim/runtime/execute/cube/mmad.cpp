@@ -1,4 +1,4 @@
-// The Cube's one instruction.
+// Mmad, the Cube's one instruction: its rules, and where its operands lie. The arithmetic is in gemm.cpp.
 #include <cfloat>
 #include <cstring>
 

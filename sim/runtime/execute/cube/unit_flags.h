@@ -1,4 +1,6 @@
-// L0C has a flag for each 512 B. An Mmad that uses them waits for clear ones, and a FixPipe transfer for set ones.
+// Unit flags let the Cube and the FixPipe hand over L0C piece by piece. Each unit of 512 B has a flag that says whether
+// it is full. An Mmad that uses them waits for empty units and a transfer for full ones, and the last of each kind on a
+// tile turns the flags over.
 #pragma once
 
 #include <vector>
@@ -13,8 +15,9 @@ public:
         return shape.mmad.unit_flag != isa::UnitFlag::Off || shape.transfer.unit_flag != isa::UnitFlag::Off;
     }
 
-    /// These take only instructions that use the flags.
+    /// Whether the instruction has to wait. This and the next two take only instructions that use the flags.
     bool holds_back(const isa::Shape& shape, const isa::Addresses& at) const;
+    /// The instruction has run.
     void pass(const isa::Shape& shape, const isa::Addresses& at);
     /// Whether the transfer reads a unit that is set now, and that the product would write.
     bool has_yet_to_read(const isa::Shape& transfer, const isa::Addresses& transfer_at, const isa::Shape& mmad,

@@ -1,4 +1,5 @@
-// Loads of whole fractals into the Cube's operand buffers.
+// The 2D loads: whole fractals on their way to L1, L0A or L0B. A fractal has 16 rows of 32 B, so it is square only for
+// 16-bit elements. Those of other widths are transposed in squares of several fractals.
 #include <cstring>
 
 #include "davsim/architecture.h"

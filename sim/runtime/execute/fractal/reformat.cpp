@@ -1,4 +1,5 @@
-// Copies between rows in global memory and strips on the core.
+// Copies between the ND layout, which is plain rows, and the NZ layout, in which a matrix is cut into upright strips of
+// one block and each strip lies in one piece. DN is ND by columns.
 #include <algorithm>
 #include <cstring>
 

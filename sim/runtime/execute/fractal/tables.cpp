@@ -83,7 +83,8 @@ struct LoadTable {
     }
 };
 
-/// The scales' buffer has no addresses, so they are placed from the source's. Its immediate points to them.
+/// The buffer for scales has no addresses, so their region is placed from the source's address. The immediate points to
+/// them.
 struct LoadScales {
     int64_t to_past_from_bytes;
     cube::Runs runs;
@@ -92,7 +93,7 @@ struct LoadScales {
     isa::Shape describe() const {
         isa::Shape shape =
             route.transfer("LoadData", isa::Reformat::None, runs.count, uint64_t{runs.count} * runs.bytes);
-        // The source comes first, since it says what the operand is.
+        // The source comes first, because an operand's first region says which memory it is in.
         shape.regions = {route.read(runs.bytes, {steps(runs.count, runs.from_stride_bytes)}),
                          route.written(runs.bytes, {steps(runs.count, runs.to_stride_bytes)})};
         shape.regions[1].operand = 1;

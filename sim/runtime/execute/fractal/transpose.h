@@ -1,4 +1,5 @@
-// Transposes of small squares whose rows are a block apart, as those of a fractal are.
+// Transposes of small squares whose rows are a block apart, as those of a fractal are. A square is cut into four tiles
+// with rows of 16 B, and each tile is transposed in the host's vector registers by repeated perfect shuffles.
 #pragma once
 
 #include <cstddef>

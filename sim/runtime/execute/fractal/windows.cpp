@@ -1,4 +1,9 @@
-// The 3D load: a part of an image's im2col matrix, built fractal by fractal on the way to L0A or L0B.
+// The 3D load, which is im2col: it turns a convolution into a matrix product. The im2col matrix has a row for each
+// position of the filter on the image, and a column for each channel under each tap (element) of the filter. The load
+// takes a part of that matrix to L0A or L0B.
+//
+// The matrix is never built. Each fractal of the part is gathered from the image in L1, with padding where a tap lies
+// outside, and is then stored, transposed if need be. The same walk gives the bytes that the instruction reads.
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -14,7 +19,7 @@
 namespace davsim::execute {
 namespace {
 
-/// Where a row or a column of the loaded fractals lies in the im2col matrix. The unit is rows, or blocks.
+/// The rows of the im2col matrix that are loaded, or its blocks of columns: equal pieces at an even stride.
 struct Cut {
     uint32_t first = 0;
     uint32_t piece_length = 0;

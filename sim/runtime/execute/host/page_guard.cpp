@@ -87,6 +87,7 @@ void PageGuard::claim(isa::ByteRange range, Claim claim, int change) {
     }
 }
 
+/// One call of the system for each run of pages that need the same protection.
 void PageGuard::protect_by_claims(PinnedByAddress::iterator pinned, isa::ByteRange pages) {
     const int64_t page_bytes = getpagesize();
     const auto protection_of = [&](int64_t page) {

@@ -5,6 +5,7 @@
 namespace davsim::execute {
 namespace {
 
+/// Two reads cannot, and nor can two atomics.
 bool can_race(ByteUse a, ByteUse b) { return a != b || a == ByteUse::Write; }
 
 /// The first of the disjoint ranges that ends after `address`.

@@ -60,6 +60,7 @@ private:
         while (bits != 0) {
             const int first = std::countr_zero(bits);
             append(address + first, std::countr_one(bits >> first));
+            // The carry runs through the lowest run of ones, and clears it.
             bits &= bits + (uint64_t{1} << first);
         }
     }

@@ -1,3 +1,4 @@
+// Which bytes of global memory a launch has read and written, for the check of races among streams and the host.
 #pragma once
 
 #include "common/isa/trace.h"

@@ -22,10 +22,12 @@ constexpr uint32_t most_idle_slices = 256;
 
 uint64_t left_in_slice = segments_per_slice;
 
+/// Now and then a core gives way in its scalar code too, and a loop that never issues anything is stopped.
 [[gnu::noinline]] void end_slice(Site site) {
     left_in_slice = segments_per_slice;
     const InlineLibraryCall entry(site);
-    // The first core to spin keeps the processor for longer, so that an endless loop on every core is found as soon.
+    // A core gives way only in its first idle slice. Otherwise an endless loop on every core would take that many times
+    // as long to find.
     const uint32_t slices = ++running.core->idle_slices;
     if (slices > most_idle_slices) {
         device().stop({Fault::Timeout,

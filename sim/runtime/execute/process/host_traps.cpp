@@ -1,3 +1,6 @@
+// Watchpoints by page protection. An access to a guarded page faults, and the handler has the HostCheck judge it and
+// open the page. If the access was harmless, the page must close again before the next one. So on x86-64 the handler
+// sets the processor's trap flag, which raises a second signal after that one instruction.
 #include "runtime/execute/process/host_traps.h"
 
 #include <cerrno>

@@ -1,4 +1,5 @@
-// Only in the shared runtime, so that a test can link the rest and make a device of its own.
+// Starts the runtime when the user's program loads it, and stands in for some functions of the C library. This file is
+// only in the shared runtime, so that a test can link the rest and make a device of its own.
 #undef _FORTIFY_SOURCE // It would define some of the functions below
 
 #include <array>
@@ -39,7 +40,8 @@ std::list<SystemCallBuffer> buffers_of(const msghdr* message, ByteUse use) {
 
 } // namespace
 
-/// In the place of the C library's, to show a sweep which variables the program asks for.
+/// Takes the place of the C library's, to show a sweep which variables the program asks for: it looks up a path that is
+/// named after each.
 extern "C" [[gnu::visibility("default")]] char* getenv(const char* name) noexcept {
     const int error = errno;
     std::array<char, 256> path{};

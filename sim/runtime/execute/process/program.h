@@ -1,3 +1,4 @@
+// The runtime's start and end in the user's process.
 #pragma once
 
 #include <string_view>

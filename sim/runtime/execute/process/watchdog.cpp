@@ -1,3 +1,5 @@
+// The handlers of fatal signals and of the time limit. They decide whether a crash is the user's or davsim's, unwind
+// the interrupted stack for the line, send the finding and end the process.
 #include "runtime/execute/process/watchdog.h"
 
 #include <algorithm>

@@ -57,6 +57,7 @@ void Function::check_bounds(const Place& place, isa::ByteRange bytes, isa::Acces
 void Function::close_run(Place::Touched& touched) const {
     isa::ByteRange run = touched.open;
     if (touched.access == isa::Access::Read) {
+        // What the last load reads past the end of its buffer does not count.
         const execute::DeclaredBuffer* buffer = core_->buffers.holding({static_cast<uint64_t>(touched.last_start)});
         run.end = buffer && core_->buffers.overrun_by(Memory::Ub, {touched.last_start, run.end})
                       ? std::min(run.end, buffer->range().end)
@@ -69,6 +70,7 @@ void Function::close_run(Place::Touched& touched) const {
     }
 }
 
+/// A place's accesses mostly follow one another, so they grow one open run, which is closed at a jump.
 void Function::touch(Place& place, isa::ByteRange bytes, isa::Access access) {
     Place::Touched& touched = place.touched;
     if (touched.open.end == 0) {
@@ -172,7 +174,7 @@ void Function::write(Place& place, int64_t offset, unsigned bytes, const Staged&
     }
 }
 
-/// The kernel's own code carries it out, after this.
+/// A load or store by the function's scalar code. This only checks and records it, and the kernel's code then makes it.
 void Function::scalar_access(Site caller, const void* pointer, size_t bytes, isa::Access access) {
     const auto* data = static_cast<const std::byte*>(pointer);
     if (core_->resources.fiber.holds(data)) {

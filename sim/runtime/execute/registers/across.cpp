@@ -1,4 +1,5 @@
-// Operations whose lanes come from other lanes: selections, shuffles and reductions.
+// Operations whose lanes come from other lanes: selections, shuffles and reductions. Each splits its registers into
+// arrays of lanes, works on those, and joins the result. A lane carries its mark of being undefined along.
 #include <cmath>
 #include <span>
 
@@ -7,7 +8,7 @@
 namespace davsim::reg {
 namespace {
 
-/// In a tree of neighbours, with each sum rounded.
+/// Pairwise summation: neighbours are added, then those sums, and so on. Each sum is rounded to the type.
 Lane sum_of(DataType type, std::span<Lane> lanes) {
     for (size_t step = 1; step < lanes.size(); step *= 2) {
         for (size_t lane = 0; lane < lanes.size(); lane += 2 * step) {
@@ -89,7 +90,8 @@ void count_values(const Call& call, const LaneArray& from, const Mask* mask, uin
     }
 }
 
-/// After a lane whose mask is undefined, nobody knows where the others go.
+/// Squeeze packs the active lanes together, and Unsqueeze counts those before each lane. After a lane whose mask is
+/// undefined, the places of all later ones are undefined too.
 void squeeze(Function& function, const Call& call, const LaneArray& from, const Mask* mask, LaneArray& to) {
     const unsigned lanes = lanes_of(call.form);
     unsigned kept = 0;

@@ -1,4 +1,6 @@
-// Arithmetic on registers, lane by lane. Floats go through the loops of the calls on UB, so the two agree.
+// Arithmetic on registers, lane by lane. Floats go through the same SIMD loops as the calls on tensors, so the two
+// agree to the bit. Integers, and floats for which there is no such loop, are computed one lane at a time. Every lane
+// is computed, and the mask then chooses which are written.
 #include <cmath>
 #include <limits>
 
@@ -234,7 +236,7 @@ void compute(Call call, Register* d, const Register* a, const Register* b, const
     const OpInfo& info = checked_info(call, caller);
     const bool needs_old = call.merges || reads_destination(call.op) || call.op >= Op::Histogram;
     std::array<uint32_t, 4> needs{maker_of(a), maker_of(b), maker_of(mask), needs_old ? d->maker : 0};
-    // What counts where the mask is off goes after it.
+    // tails.cpp takes a mask to limit the operands before it, so one that is read where the mask is off goes after it.
     if (call.op == Op::Select || call.op == Op::SpreadFirst || call.op == Op::SpreadLast) {
         std::swap(needs[call.op == Op::Select ? 1 : 0], needs[2]);
     }

@@ -18,7 +18,7 @@ inline ByteSet operator~(const ByteSet& a) { return {{~a.words[0], ~a.words[1], 
 inline bool is_empty(const ByteSet& set) { return (set.words[0] | set.words[1] | set.words[2] | set.words[3]) == 0; }
 inline bool is_full(const ByteSet& set) { return is_empty(~set); }
 inline bool has(const ByteSet& set, unsigned byte) { return (set.words[byte / 64] >> byte % 64 & 1) != 0; }
-/// Within one word.
+/// Adds the bytes that `bits` names, counted from `first`. They must lie within one word.
 inline void add(ByteSet& set, unsigned first, uint64_t bits) { set.words[first / 64] |= bits << first % 64; }
 
 inline ByteSet first_bytes(uint64_t count) {
@@ -40,6 +40,7 @@ inline ByteSet lane_starts(unsigned lane_bytes) {
 inline ByteSet lanes_from_starts(const ByteSet& set, unsigned lane_bytes) {
     ByteSet lanes = set & lane_starts(lane_bytes);
     for (uint64_t& word : lanes.words) {
+        // This multiplies by 2^lane_bytes - 1, which turns each single bit into a run of ones.
         word = (word << lane_bytes) - word;
     }
     return lanes;

@@ -1,4 +1,6 @@
-// Conversions of registers. There are as many lanes as the wider type has, and a narrow element lies within its lane.
+// Conversions of registers. There are as many lanes as the wider type has, and a narrow element lies at some place
+// within its lane. Integers are clamped or wrapped directly. Every other conversion widens to float, and narrows from
+// there.
 #include <algorithm>
 #include <cmath>
 

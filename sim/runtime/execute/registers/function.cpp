@@ -1,5 +1,8 @@
-// Turns what a vector function ran into one instruction. Each of its own is a number in a sequence, which is folded
-// into loops only the first time that it is seen. Calls that differ only in where their operands lie share a shape.
+// Turns all that a vector function has run into one instruction of the trace.
+//
+// Each distinct instruction on registers gets a number, so a call is a sequence of numbers. The sequence is folded into
+// loops (see loops.cpp) only the first time that it is seen, and is known by its digest after that. Calls that differ
+// only in where their operands lie share one shape.
 #include "runtime/execute/registers/function.h"
 
 #include <algorithm>
@@ -16,7 +19,7 @@ namespace {
 using execute::device;
 using execute::running;
 
-/// The values are there by the time that it is issued.
+/// The operation of a whole call. It has nothing to apply, since the values were computed as the function ran.
 struct FinishedCall {
     const isa::Shape* shape = nullptr;
     uint64_t number = 0;
@@ -25,7 +28,7 @@ struct FinishedCall {
     void apply(const execute::Operands& /*operands*/) const {}
 };
 
-/// The first regions are an operand each, and the last operand has the rest.
+/// Makes the regions relative to three addresses. The first two regions get one each, and the others share the third.
 isa::Addresses take_addresses(std::vector<isa::Region>& regions) {
     isa::Addresses addresses{};
     for (size_t index = 0; index < regions.size(); ++index) {
@@ -101,7 +104,8 @@ void Function::fold() {
     sequence_.clear();
 }
 
-/// With only its own instructions, and their values numbered afresh.
+/// The call as the trace has it: with only the instructions that it ran, and with those and their values numbered
+/// afresh.
 isa::VectorFunction Function::folded_function() const {
     isa::VectorFunction function{.lanes = lanes_};
     std::map<uint32_t, uint32_t> numbers;

@@ -22,7 +22,8 @@ struct InternedShape;
 
 namespace davsim::reg {
 
-/// A call in the kernel's code, with the variable that it writes.
+/// One instruction in the kernel's code, together with the variable that it writes. A register's `maker` is the `value`
+/// of the place that wrote it last, so makers are the edges of the function's data-flow graph.
 struct Place {
     Site site = nullptr;
     int64_t variable = 0; ///< From the function's frame, so that it is the same on every core
@@ -30,7 +31,7 @@ struct Place {
     isa::RegisterInstruction last{.value = 0};
     uint32_t last_number = 0;
 
-    // Of one that touches UB.
+    // For a place that loads or stores.
     std::string_view name;
     bool is_scalar = false;
     int64_t stored_variable = 0;
@@ -67,7 +68,7 @@ struct Staged {
     }
 };
 
-/// One serves a whole launch, since a core never gives way within a function.
+/// One object serves a whole launch, since a core never gives way within a vector function.
 class Function {
 public:
     void enter(execute::Core& core, Modes modes, const void* frame);
@@ -84,7 +85,8 @@ public:
         Place& place = *recent;
         instruction.value = place.value;
         instruction.starts_block = std::exchange(starts_block_, false);
-        // Field by field: they have just been stored so, and a wider load would stall the host's processor.
+        // Compared field by field. They have just been stored singly, and one wide load of them would stall the host's
+        // processor.
         const auto fields = [](const isa::RegisterInstruction& one) {
             return std::tie(one.value, one.needs[0], one.needs[1], one.needs[2], one.needs[3], one.starts_block,
                             one.block_stride, one.cost, one.before, one.after);
@@ -185,10 +187,10 @@ private:
     std::deque<Place> places_;
     std::map<std::pair<Site, int64_t>, Place*> places_by_key_;
     std::array<Place*, 4096> recent_{};
-    /// Their values are those of places.
+    /// The distinct instructions of the launch, by their numbers. The `value` of each is that of its place.
     std::vector<isa::RegisterInstruction> instructions_;
     std::multimap<uint32_t, uint32_t> numbers_by_value_;
-    std::vector<uint32_t> sequence_;
+    std::vector<uint32_t> sequence_; ///< The numbers of those that have run since the last fold
     /// A sequence that has been folded once is known by its digest.
     std::unordered_map<std::string, std::vector<isa::RegisterStep>> folded_;
     std::vector<const std::vector<isa::RegisterStep>*> parts_;
@@ -203,7 +205,8 @@ private:
     uint64_t clock_ = 0; ///< Counts instructions
     std::vector<LastAccess> stored_;
     std::vector<LastAccess> loaded_;
-    /// Accesses up to this time are in order, by the kind of the earlier one and then of the later.
+    /// Accesses up to this value of the clock are in order with later ones. The indices are the kind of the earlier
+    /// access, and then that of the later.
     std::array<std::array<uint64_t, 4>, 4> ordered_until_{};
 };
 

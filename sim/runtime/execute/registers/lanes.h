@@ -30,7 +30,7 @@ using LaneArray = std::array<Lane, register_bytes>;
 void split(Form form, const Register* from, LaneArray& lanes, uint64_t scalar = 0);
 void join(Form form, const LaneArray& lanes, Register* to);
 
-/// Of a lane of `form`.
+/// Whether the mask selects a lane of `form`, as 1 or 0, and whether that is undefined.
 inline Lane activity(const Mask* mask, Form form, unsigned lane) {
     const unsigned bit = lane * lane_bytes_of(form);
     return mask ? Lane{has(mask->bits, bit), has(mask->undefined, bit)} : Lane{1, false};
@@ -42,7 +42,7 @@ void write_active(Register& d, const Register& result, const Mask* mask, unsigne
 /// Rounds to nearest.
 uint64_t bits_of_real(DataType type, double value);
 
-/// Copies `count` elements of 1 to 32 bytes, each `step` bytes after the last.
+/// Copies `count` elements of 1, 2, 4, 8 or 32 bytes. On each side they lie its `step` bytes apart.
 void copy_elements(uint8_t* to, size_t to_step, const uint8_t* from, size_t from_step, size_t element_bytes,
                    size_t count);
 

@@ -1,6 +1,7 @@
-// Greedy search for tandem repeats. A round of a loop reaches from an instruction to its next turn, and the loop lasts
-// for as long as the sequence repeats with that period. Its body is searched likewise. An outer loop is found at an
-// instruction that it runs once in a round, so its body may be rotated.
+// Finds loops by a greedy search for tandem repeats. The distance from an instruction to its next occurrence is tried
+// as a period, and the loop lasts for as long as the sequence repeats with that period. Its body is then searched in
+// the same way. An outer loop is found at an instruction that it runs once in each round, so its body may come out
+// rotated.
 #include "runtime/execute/registers/loops.h"
 
 #include <algorithm>

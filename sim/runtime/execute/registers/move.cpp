@@ -12,7 +12,7 @@ namespace {
 using isa::Access;
 using isa::RegisterCost;
 
-/// The AR register.
+/// The AR register, which counts the bytes that Squeeze has kept.
 struct ByteCount {
     int64_t bytes = 0;
     bool is_undefined = false;
@@ -98,7 +98,8 @@ struct Movement {
         std::memset(&staged.marks[position], 1, bytes);
     }
 
-    /// The bytes of the lanes that a store writes. A lane whose mask was skipped may be written, so it is.
+    /// The bytes of the lanes that a store writes. In a run for timing alone, a lane whose mask was skipped counts as
+    /// written.
     ByteSet written(const Mask* mask, unsigned lane_bytes) const {
         return !mask
                    ? ~ByteSet{}
@@ -112,7 +113,8 @@ struct Movement {
     Staged staged;
 };
 
-/// The new bytes are staged a block in, so that those of the remainder fit before them.
+/// An unaligned store writes only up to the last boundary of a block, and keeps the rest in the remainder for the next.
+/// The new bytes have been staged one block in, so that those of the remainder fit before them.
 void Movement::store_after(Remainder& remainder, int64_t offset, unsigned bytes) {
     // If the run does not go on from the remainder, that stays open, and is reported as lost.
     const unsigned held = remainder.address + int64_t{remainder.count} == offset ? remainder.count : 0;
@@ -145,7 +147,7 @@ ByteSet undefined_lanes(const Mask* mask, unsigned lane_bytes) {
     return mask ? lanes_from_starts(mask->undefined, lane_bytes) : ByteSet{};
 }
 
-/// A lane's bytes over an element's.
+/// How many times wider a lane is than its element in UB.
 unsigned widening_of(Layout layout) { return layout == Layout::Halves ? 2 : layout == Layout::Quarters ? 4 : 1; }
 
 unsigned loaded_bytes(Distribution distribution) {

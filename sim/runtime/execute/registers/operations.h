@@ -26,7 +26,7 @@ const OpInfo& checked_info(const Call& call, Site caller);
 uint32_t record(Function& function, Site caller, const Call& call, const OpInfo& info, const Register* d,
                 const std::array<uint32_t, 4>& needs);
 
-/// Those from Op::Select on, which see to the mask themselves.
+/// The operations from Op::Select on, which apply the mask themselves.
 void compute_across(Function& function, const Call& call, Register* d, const Register* a, const Register* b,
                     const Mask* mask, uint64_t scalar);
 

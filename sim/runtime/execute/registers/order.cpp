@@ -1,8 +1,10 @@
-// The order of a vector function's own loads and stores. Each block of UB remembers its last store and the last load
-// that began in it. Two accesses to the same bytes are in order if a barrier for their kinds lies between them, if they
-// use one register, or if the later is a store of something computed from a load that is.
+// Finds races among a vector function's own loads and stores, which the chip may reorder. Shadow memory keeps, for each
+// block of UB, its last store and the last load that began in it. Two accesses to the same bytes are in order if a
+// barrier for their kinds lies between them, if they use the same register, or if the later one stores something that
+// was computed from a load which is itself in order.
 //
-// A load reads on past the bytes that it is meant for, so only its first byte is known to matter.
+// A load reads on past the bytes that it is meant for, so only its first byte is known to matter. If other bytes of it
+// may be stale, they become undefined, and are reported only if they reach a result.
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -13,7 +15,7 @@
 namespace davsim::reg {
 namespace {
 
-/// An access has surely ended so many instructions later: twice what the queue holds.
+/// An access has surely ended after this many more instructions, which is twice what the chip's queue holds.
 constexpr uint64_t overtaking_instructions = 128;
 
 enum AccessKind : uint8_t { VectorLoad, VectorStore, ScalarLoad, ScalarStore };

@@ -1,6 +1,9 @@
-// A load takes a whole register, so the last of a row reads on into bytes that a copy may be writing. That is no race
-// if masks leave those lanes unused. Going back through a function's last instructions finds how much of each load
-// was used, and the rest is taken off what it read. A mask limits the operands that come before it among the `needs`.
+// A backward liveness analysis of lanes. A load takes a whole register, so the last one of a row reads on into bytes
+// that a copy may be writing. That is no race if masks leave those lanes unused.
+//
+// A pass backwards through the function's last instructions finds how many leading bytes of each result are used, where
+// a mask limits the operands that come before it in `needs`. The rest is taken off what each load counts as having
+// read.
 #include <algorithm>
 #include <ranges>
 

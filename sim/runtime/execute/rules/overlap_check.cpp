@@ -15,7 +15,8 @@
 namespace davsim::execute {
 namespace {
 
-/// Values could hide a fault from one trial, so there are this many, and then one whenever the runs have doubled.
+/// Lucky values could hide a fault from one trial. So the first runs all get one, and then each whose number is a power
+/// of two.
 constexpr uint64_t first_trials = 4;
 
 /// The runs of the regions that `is_wanted`, with their operand at `address`.
@@ -94,7 +95,7 @@ bool may_accumulate(const isa::VectorShape& vector, unsigned source) {
            (vector.operands[0].repeat_stride == 0 || vector.operands[source].repeat_stride == 0);
 }
 
-/// Leaves memory as it was.
+/// The trial. It leaves memory as it was.
 bool depends_on_overwritten_source(const Issued& instruction, unsigned source) {
     const InternedShape& interned = *instruction.shape;
     const auto bytes_of = [&](unsigned operand) {

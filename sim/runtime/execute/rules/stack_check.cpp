@@ -1,8 +1,9 @@
-// Finds data that is lost because the stack was handed out twice.
+// Finds data that is lost because the stack, which is the UB that no buffer has, was handed out twice.
 //
 // Nothing gives the stack back, so a run cannot see where a tensor from PopStackBuffer dies. But data that has been
 // written and not yet read is surely wanted. Each time that the stack is taken, and when the block ends, the check
-// reads on in the core's trace. Unread data that passes to a new holder must be read before it is written again.
+// scans the core's new instructions. Data that was unread when the stack changed hands must be read before it is
+// written again.
 #include <algorithm>
 #include <utility>
 

@@ -1,4 +1,5 @@
-// A range has no row if the parameter's own type holds it (see `narrow`), or if no memory is large enough to break it.
+// The rules, one to a row. A parameter's range has no row if its own type enforces it (see `narrow`), or if no memory
+// is large enough to break it.
 #include "runtime/execute/rules/table.h"
 
 #include <algorithm>

@@ -29,7 +29,7 @@ struct RuleRow {
     std::optional<Bounds> bounds;
     Breach breach;
     Fault kind;
-    std::optional<CoreKind> core; ///< If the other kind of core passes the call by
+    std::optional<CoreKind> core; ///< The only kind that it applies to, if the other kind skips the call
     std::string_view fix;
     std::string_view page; ///< Of the manual
 };

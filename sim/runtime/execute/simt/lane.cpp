@@ -1,3 +1,5 @@
+// Each lane is a coroutine, on Boost's raw context switch. To advance a set of lanes, the warp jumps to the first. Each
+// runs to its next stop and jumps straight on to the next lane, and the last one jumps back to the warp.
 #include "runtime/execute/simt/lane.h"
 
 #include <cstring>
@@ -27,8 +29,8 @@ DAVSIM_EXPORT const davsim::protocol::CodePoint* davsim_next_point;
 namespace davsim::execute::simt {
 namespace {
 
-// A warp switches lanes at each of its instructions, so each lane jumps straight to the next. Boost's `fiber` would
-// need two jumps, and a return that the host's processor mispredicts.
+// A warp switches lanes at each of its instructions. Boost's `fiber` would need two jumps for that, and a return that
+// the host's processor mispredicts.
 namespace context = boost::context::detail;
 
 /// Below all the stacks. `enter_function` stops a thread long before it leaves its own.

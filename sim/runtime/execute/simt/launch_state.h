@@ -58,10 +58,12 @@ struct LaunchState {
 
     Point& point_of(const Lane& lane);
 
-    /// Fills in the arithmetic and the site.
+    /// Interns the shape, after filling in the point's arithmetic and site.
     uint16_t shape_index(Point& point, isa::WarpShape shape);
+    /// Interns the lanes' offsets from their lowest address, and gives where they start in the trace's pool.
     uint32_t offsets_index(Point& point, std::span<const uint64_t> offsets);
-    /// Marks the atomics whose results no thread has read so far.
+    /// Marks as posted the atomic additions whose results no thread has read so far, since a warp need not wait for
+    /// those.
     void update_posted_atomics();
 
     /// Gives the variable its place at its first use. Stops if it does not fit.

@@ -1,4 +1,6 @@
-// Runs the warps of one block in turn, each until it ends or has to wait for the others.
+// Schedules the warps of one block, round robin. Each runs until it ends, reaches a barrier, polls or has had its turn.
+// A barrier opens when no warp can run any more, and is a deadlock unless every thread has reached it. While a warp
+// polls, the block gives way to the other cores after each round.
 #include <algorithm>
 #include <cstring>
 
@@ -12,7 +14,7 @@ namespace davsim::execute::simt {
 namespace {
 
 constexpr uint32_t usual_launch_bound = 1024;
-/// Of the launch's allowance of polls that find nothing new.
+/// What one warp's poll counts towards the launch's limit on fruitless polls.
 constexpr uint64_t warp_poll_weight = 64;
 
 struct ThreadBlockCall {
@@ -70,7 +72,7 @@ public:
 private:
     size_t count(Warp::State state) const { return std::ranges::count(warps_, state, &Warp::state); }
 
-    /// Other cores' threads may have run since.
+    /// Sets the built-in variables for this block, since the threads of other cores may have changed them.
     void take_core() {
         const Extent& grid = launch_.request.grid;
         const uint32_t block = core_.info.block;

@@ -1,3 +1,6 @@
+// Reconvergence by lowest rank, a form of min-PC scheduling. The compiler pass ranks the points of the code in the
+// order of its flow of control. Lanes that stop at the same point with the same intent form a group, and the group of
+// the lowest rank always runs next. So lanes that are behind catch up, and paths join again with no stack of branches.
 #include "runtime/execute/simt/warp.h"
 
 #include <algorithm>

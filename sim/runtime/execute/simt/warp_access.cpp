@@ -1,10 +1,13 @@
-// A warp's loads, stores and atomics: where they go, whether they may, and their record.
+// A warp's loads, stores and atomics. The lanes are sorted by their memory, and each memory's share is recorded as its
+// lowest address and a pattern of offsets. The checks look at the span of all lanes first, and at single lanes only if
+// that fails.
 #include <algorithm>
 #include <bitset>
 #include <cstring>
 
 #include <fmt/core.h>
 
+#include "common/base/hash.h"
 #include "runtime/execute/bounds.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
@@ -34,10 +37,10 @@ bool has_repeats(std::span<const uint64_t> offsets) {
     if (std::ranges::adjacent_find(offsets, std::greater_equal()) == offsets.end()) {
         return false;
     }
-    // A filter of hashes spares most lanes of a scattered store the search.
+    // A Bloom filter with one hash spares most lanes of a scattered store the search.
     std::bitset<512> seen;
     for (auto next = offsets.begin(); next != offsets.end(); ++next) {
-        const size_t hash = *next * 0x9E3779B97F4A7C15 >> 55;
+        const size_t hash = spread(*next) >> 55;
         if (seen[hash] && std::find(offsets.begin(), next, *next) != next) {
             return true;
         }
@@ -232,7 +235,7 @@ void Warp::track_values(const Allocation* allocation, Memory memory, uint32_t la
                                         : "write it first, and call asc_syncthreads before other warps read it",
                              {{running.site}}});
         }
-        // Which also reports those bytes only once.
+        // A load marks them too, so that the same bytes are reported only once.
         storage.defined->set(bytes, true);
     });
 }

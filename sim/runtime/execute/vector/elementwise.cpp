@@ -1,3 +1,7 @@
+// An element-wise instruction takes one of two ways. If its operands are contiguous and none is overwritten before it
+// is read, repeats make no difference, and the elements stream through the arithmetic in long batches, straight in UB.
+// Otherwise it steps through the repeats as the chip does: it gathers each source's lanes, computes them, and scatters
+// the result.
 #include "runtime/execute/vector/elementwise.h"
 
 #include <algorithm>

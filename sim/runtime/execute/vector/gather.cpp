@@ -168,7 +168,7 @@ void issue_gather(GatherItems gather, Address d, Address a, Address offsets) {
     issue(gather, d, ub(lowest), offsets, lowest - base);
 }
 
-/// Operands: d, a, the bits.
+/// GatherMask, which packs the lanes that a pattern or a bit mask keeps. Operands: d, a, the bits.
 struct GatherKept {
     Lanes lanes;
     Strides strides;

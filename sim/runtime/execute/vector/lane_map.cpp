@@ -1,4 +1,6 @@
-// The instruction behind `run_lane_map`.
+// The instruction behind `run_lane_map`: any operation on up to three sources, each of which may be a tensor, a scalar,
+// a bit mask or a table. It is the general, slow way beside elementwise.cpp. For each repeat it unpacks every lane to
+// 64 bits, computes them in lane_values.cpp, and packs the results.
 #include "davsim/intrinsics/lane_map.h"
 
 #include <algorithm>

@@ -1,4 +1,6 @@
-// Reductions. The trees of several repeats are worked level by level together, which keeps the host's lanes full.
+// Reductions, as pairwise trees: neighbours are combined, then those results, and so on, which fixes how sums round.
+// Lanes that are masked off hold the operation's identity. The trees of several repeats are climbed together, a level
+// at a time, which keeps the host's SIMD lanes full.
 #include <algorithm>
 #include <cmath>
 #include <limits>

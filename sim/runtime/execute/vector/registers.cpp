@@ -78,7 +78,7 @@ void set_compare_register(uint32_t word) {
     if (destroys) {
         core.resources.defined[index_of(Memory::Ub)].set({start, start + block_bytes}, false);
     }
-    // Another core may have run meanwhile.
+    // The scratch does not count towards the high-water mark, but another core may have raised that meanwhile.
     used_bytes = used_bytes == scratch.value + block_bytes ? used_before : used_bytes;
 }
 

@@ -1,4 +1,5 @@
-// Compare, Select and the compare register.
+// Compare, Select and the compare register. A comparison gives a bit for each lane, in UB or in that register, and
+// Select takes each lane from one of two sources by such bits.
 #include "davsim/intrinsics/select.h"
 
 #include <functional>

@@ -1,4 +1,5 @@
-// The one file that sees Highway. It includes itself once for each instruction set.
+// The floating-point loops, on the Highway library. Halves are computed as floats and then rounded. The file
+// includes itself once for each instruction set, and the best one for the CPU is chosen at run time.
 #include "runtime/execute/vector/simd.h"
 
 #include <cmath>

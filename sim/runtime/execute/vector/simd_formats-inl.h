@@ -1,4 +1,4 @@
-// Loads, stores and rounding. Part of simd.cpp, which is compiled once for each instruction set.
+// Loads, stores and rounding. Part of simd.cpp and gemm.cpp, which are compiled once for each instruction set.
 // Highway's own half conversions are exact only where the CPU has them, and its bfloat16 conversion truncates.
 
 constexpr bool cpu_converts_half =

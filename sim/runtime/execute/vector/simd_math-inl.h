@@ -1,9 +1,10 @@
-// exp and ln in double, so close that rounding to float is all their error. Part of simd.cpp.
-// They use no fused multiply-add, which not every instruction set has.
+// exp and ln, by reducing the argument to a small range and summing a series there. They work in double, and are so
+// close that rounding to float is all their error. They use no fused multiply-add, which not every instruction set has.
+// Part of simd.cpp.
 
 constexpr double ln_2 = 0.6931471805599453;
 
-/// The sum of coefficients[i] * x^i.
+/// The sum of coefficients[i] * x^i, by Horner's rule on the even and the odd terms side by side.
 template <typename D, size_t Terms>
 HWY_INLINE hn::Vec<D> polynomial(D d, hn::Vec<D> x, const double (&coefficients)[Terms]) {
     static_assert(Terms % 2 == 0);

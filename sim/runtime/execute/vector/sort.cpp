@@ -1,4 +1,6 @@
-// Sort32 and MrgSort.
+// Sort32 and MrgSort, which order records of a score and an index from the highest score down. Scores are mapped to
+// integers of the same order. Sort32 sorts each group of 32, and MrgSort is a four-way merge that takes the best of the
+// lists' heads each time. Both keep equal scores in their order.
 #include <algorithm>
 #include <functional>
 #include <numeric>

@@ -155,6 +155,7 @@ void require_supported(const Arithmetic& arithmetic) {
 
 bool davsim::has_elementwise(const Arithmetic& arithmetic) {
     using namespace execute::vector_table;
+    // Most calls keep their type, and need no search of the mixed types.
     const uint32_t same_type = execute::info_of(arithmetic.op).types & set_of(arithmetic.source_type);
     return (same_type & set_of(arithmetic.type)) != 0 ||
            (destinations_of(arithmetic.op, arithmetic.source_type) & set_of(arithmetic.type)) != 0;

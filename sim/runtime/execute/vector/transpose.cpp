@@ -1,4 +1,5 @@
-// Transpose and TransDataTo5HD.
+// Transpose and TransDataTo5HD. Both read all that one step needs into a buffer before they write it, so the
+// destination may be the source.
 #include <algorithm>
 
 #include "davsim/intrinsics/library.h"

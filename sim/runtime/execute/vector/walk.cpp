@@ -1,3 +1,6 @@
+// The lanes of a repeat are turned once into runs: stretches that are contiguous both in the repeat and in UB. Every
+// repeat has the same runs, bar a short last one, so a gather or scatter is a few copies, and the regions are those
+// runs on a grid.
 #include "runtime/execute/vector/walk.h"
 
 #include <algorithm>
