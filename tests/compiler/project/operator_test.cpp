@@ -362,6 +362,27 @@ TEST_CASE("a kernel that needs two different types is built for a combination of
     CHECK_NOTHROW(driver::build({.inputs = {scratch.dir() / "op_kernel"}}));
 }
 
+TEST_CASE("an output takes the first input's type if the operator says so") {
+    const test::Scratch scratch;
+    scratch.write("op_kernel/same.cpp", "__global__ __aicore__ void same(GM_ADDR x, GM_ADDR y) {}");
+    scratch.write("op_host/same.cpp", R"(#include "register/op_def_registry.h"
+        static ge::graphStatus Tile(gert::TilingContext* context) { return context->SetBlockDim(1); }
+        IMPL_OP(Same).Tiling(Tile).InferOutDataTypeSameWithFirstInput();
+        namespace ops {
+        struct Same : OpDef {
+            explicit Same(const char* name) : OpDef(name) {
+                Input("x").DataType({ge::DT_FLOAT, ge::DT_FLOAT}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
+                Output("y").DataType({ge::DT_FLOAT16, ge::DT_FLOAT}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
+            }
+        };
+        OP_ADD(Same);
+        })");
+    const config::Hardware hardware = config::load_hardware();
+    const driver::OperatorHost host(project::find_operator(scratch.dir(), "Same"), hardware, {});
+    const operators::Call call{.inputs = {{"x", "float32", {8}}}, .outputs = {{"y", "", {8}}}};
+    CHECK(host.plan(call).outputs.at(0).type == "float32");
+}
+
 TEST_CASE("a template's arguments make up its key") {
     const driver::OperatorHost host = host_of("PickV2");
     const auto plan_for = [&](int64_t length) { return host.plan({.inputs = {{"x", "float32", {length}}}}); };

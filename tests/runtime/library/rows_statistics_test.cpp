@@ -64,6 +64,23 @@ TEMPLATE_TEST_CASE("SoftMax, SimpleSoftMax and LogSoftMax leave the padding out"
     CHECK(errors.worst < tolerance_of<T>);
 }
 
+TEST_CASE("A config's constant shape keeps SoftMax off the padding", "[rows]") {
+    static constexpr SoftmaxConfig two_by_five{true, 2, 5};
+    const TensorShape shape({2, 8});
+    const uint32_t bytes = GetSoftMaxMaxTmpSize(shape, sizeof(float), false);
+    SoftMaxTiling tiling;
+    SoftMaxTilingFunc(shape, sizeof(float), bytes, tiling);
+    Doubles y;
+    Bench b;
+    REQUIRE(b.run([&] {
+        const auto src = b.tensor<float>(Doubles(16, 1)), dst = b.output<float>(16);
+        SoftMax<float, false, false, two_by_five>(dst, src, b.tmp(bytes), tiling);
+        y = b.read(dst);
+    }) == "");
+    CHECK(y[0] == Approx(0.2));
+    CHECK(y[12] == Approx(0.2));
+}
+
 TEMPLATE_TEST_CASE("Two steps of SoftmaxFlashV2 or SoftmaxFlash make one softmax", "[rows]", half, float) {
     using T = TestType;
     static constexpr SoftmaxConfig packed = {true, 0, 0, SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC};

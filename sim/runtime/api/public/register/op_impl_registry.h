@@ -68,6 +68,14 @@ public:
         functions_->infer_shapes = function;
         return *this;
     }
+    OpImplRegisterV2& InferOutDataTypeSameWithFirstInput() {
+        return InferDataType([](InferDataTypeContext* context) {
+            for (size_t output = 0; output < context->GetComputeNodeOutputNum(); ++output) {
+                context->SetOutputDataType(output, context->GetInputDataType(0));
+            }
+            return ge::GRAPH_SUCCESS;
+        });
+    }
     OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc function) {
         functions_->infer_types = function;
         return *this;
@@ -88,7 +96,6 @@ public:
     }
     OpImplRegisterV2& GenSimplifiedKey(ge::graphStatus (* /*function*/)(TilingContext*, char*)) { return *this; }
     OpImplRegisterV2& HostInputs(std::initializer_list<int32_t> /*inputs*/) { return *this; }
-    OpImplRegisterV2& InferOutDataTypeSameWithFirstInput() { return *this; }
     OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t> /*outputs*/) { return *this; }
 
 private:

@@ -54,6 +54,23 @@ struct SoftmaxShape {
           packed_statistics(config.mode == AscendC::SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC) {}
 };
 
+#if DAVSIM_ARCH == 3510
+constexpr bool ignores_constant_shape = true;
+#else
+constexpr bool ignores_constant_shape = false;
+#endif
+
+/// A config may hold the shape as constants, which then replace the argument. The 950 ignores them.
+template <const AscendC::SoftmaxConfig& config, typename T>
+DAVSIM_INLINE decltype(auto) configured(const AscendC::SoftMaxShapeInfo& shape) {
+    constexpr uint32_t rows = config.oriSrcM, columns = config.oriSrcK, block = 32 / sizeof(T);
+    if constexpr (rows != 0 && columns != 0 && !ignores_constant_shape) {
+        return AscendC::SoftMaxShapeInfo{rows, (columns + block - 1) / block * block, rows, columns};
+    } else {
+        return shape;
+    }
+}
+
 enum class SoftmaxKind : uint8_t { Plain, Log, Simple, Flash, FlashV2, FlashV3 };
 
 struct SoftmaxOperands {
@@ -107,7 +124,8 @@ namespace AscendC {
                                const SoftMaxShapeInfo& shape = {}) {                                                   \
         DAVSIM_REQUIRE(SoftMax, D);                                                                                    \
         using namespace davsim::ascendc::rowwise;                                                                      \
-        softmax(SoftmaxKind::Plain, {dst, sum, max, src}, TMP, {shape, tiling, isDataFormatNZ});                       \
+        softmax(SoftmaxKind::Plain, {dst, sum, max, src}, TMP,                                                         \
+                {configured<config, D>(shape), tiling, isDataFormatNZ});                                               \
     }                                                                                                                  \
     template <typename T, bool isReuseSource = false, bool isBasicBlock = false,                                       \
               const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>                                                       \
@@ -115,7 +133,7 @@ namespace AscendC {
                                __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) {          \
         DAVSIM_REQUIRE(SoftMax, T);                                                                                    \
         using namespace davsim::ascendc::rowwise;                                                                      \
-        softmax(SoftmaxKind::Plain, {dst, {}, {}, src}, TMP, {shape, tiling});                                         \
+        softmax(SoftmaxKind::Plain, {dst, {}, {}, src}, TMP, {configured<config, T>(shape), tiling});                  \
     }                                                                                                                  \
     template <typename T = void, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false,   \
               const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, typename D, typename S>                               \
@@ -124,7 +142,8 @@ namespace AscendC {
                                      __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) {    \
         DAVSIM_REQUIRE(SimpleSoftMax, D);                                                                              \
         using namespace davsim::ascendc::rowwise;                                                                      \
-        softmax(SoftmaxKind::Simple, {dst, {}, {}, src, {}, inSum, inMax}, TMP, {shape, tiling, isDataFormatNZ});      \
+        softmax(SoftmaxKind::Simple, {dst, {}, {}, src, {}, inSum, inMax}, TMP,                                        \
+                {configured<config, D>(shape), tiling, isDataFormatNZ});                                               \
     }                                                                                                                  \
     template <typename T, bool isReuseSource = false, bool isDataFormatNZ = false>                                     \
     DAVSIM_INLINE void LogSoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& sum, const LocalTensor<T>& max,     \
@@ -154,7 +173,7 @@ namespace AscendC {
         DAVSIM_REQUIRE(SoftmaxFlashV2, D);                                                                             \
         using namespace davsim::ascendc::rowwise;                                                                      \
         softmax(SoftmaxKind::FlashV2, {dst, sum, max, src, expMax, inSum, inMax}, TMP,                                 \
-                {shape, tiling, isDataFormatNZ, config}, isUpdate);                                                    \
+                {configured<config, D>(shape), tiling, isDataFormatNZ, config}, isUpdate);                             \
     }                                                                                                                  \
     template <typename T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,                \
               bool isDataFormatNZ = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>                          \
@@ -168,7 +187,7 @@ namespace AscendC {
         static_assert(config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC,                                          \
                       "With reduceMax, SoftmaxFlashV2 needs the mode SOFTMAX_OUTPUT_WITHOUT_BRC");                     \
         softmax(SoftmaxKind::FlashV2, {dst, sum, max, src, expMax, inSum, inMax, reduceMax}, TMP,                      \
-                {shape, tiling, false, config}, isUpdate);                                                             \
+                {configured<config, T>(shape), tiling, false, config}, isUpdate);                                      \
     }                                                                                                                  \
     template <typename T, typename U, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,    \
               bool isDataFormatNZ = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>                          \
