@@ -76,6 +76,7 @@ void build_device_code(const std::vector<Source>& sources, const BuildFacts& fac
     if (std::ranges::any_of(sources, &Source::differs_by_core)) {
         cores.push_back(CoreKind::Cube);
     }
+    const auto precompile = std::bind_front(&Toolchain::precompile_device, &toolchain);
     std::list<Precompiled> headers;
     std::vector<const TranslationUnit*> units;
     std::vector<Command> to_bitcode; // Every source but the first
@@ -94,9 +95,7 @@ void build_device_code(const std::vector<Source>& sources, const BuildFacts& fac
             const Rewritten text = rewrite(*units.back(), core, facts, source - sources.begin());
             const std::string input = fmt::format("{}{}.ii", stem, bitcode.size());
             write_file(input, text.rest);
-            const fs::path header =
-                headers.emplace_back(cache, text.headers, std::bind_front(&Toolchain::precompile, &toolchain))
-                    .file(work);
+            const fs::path header = headers.emplace_back(cache, work, text.headers, precompile).file();
             if (source != first) {
                 to_bitcode.push_back(toolchain.compile_to_bitcode(input, header, input + ".bc"));
                 bitcode.insert(bitcode.begin(), input + ".bc");

@@ -106,12 +106,11 @@ void compile_host_code(const std::vector<Source>& sources, const BuildFacts& fac
             continue;
         }
         if (sources[i].device[0] && build.toolchain.can_precompile_host()) {
-            Precompiled& headers = leases.emplace_back(build.cache, text.headers,
+            Precompiled& headers = leases.emplace_back(build.cache, build.work, text.headers,
                                                        std::bind_front(&Toolchain::precompile_host, &build.toolchain));
             // They take two compilations' time to make, which only a source that is being edited repays.
             if (headers.exists() || build.is_edit) {
-                text.headers =
-                    (std::ostringstream() << "#pragma GCC pch_preprocess " << headers.file(build.work) << '\n').str();
+                text.headers = (std::ostringstream() << "#pragma GCC pch_preprocess " << headers.file() << '\n').str();
             }
         }
         const std::string stem = build.work / std::to_string(i);
@@ -162,9 +161,10 @@ Program build_in(const std::string& key, const Cache& cache, BuildOptions& optio
             std::ranges::move(preprocessor.read_sources(sources.size()), std::back_inserter(sources));
         }
     };
-    std::future<void> host = std::async(std::launch::async, build_host);
     const bool has_device_code =
         std::ranges::any_of(sources, [](const Source& one) { return one.device[0] != nullptr; });
+    // Only an operator's host code gains sources, and it has no device code, so the two threads share no changing data.
+    std::future<void> host = std::async(std::launch::async, build_host);
     if (has_device_code) {
         build_device_code(sources, facts, toolchain, cache, work, program);
     }

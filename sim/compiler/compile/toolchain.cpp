@@ -191,7 +191,7 @@ Command Toolchain::link_host(std::span<const std::string> objects, const std::st
     return result;
 }
 
-Command Toolchain::compile_device() const {
+Command Toolchain::device_command() const {
     // The text is preprocessed, but only plain C++ can have a precompiled header. Level 1 is for the code generator:
     // the pass does the optimising, and at that level Clang would forbid it to unroll.
     Command result = command(device_compiler(), {"-undef", "-nostdinc", "-fPIC", processor_option + device_processor(),
@@ -215,15 +215,15 @@ Command Toolchain::compile_device() const {
     return result;
 }
 
-Command Toolchain::precompile(const std::string& headers, const std::string& output) const {
-    Command result = compile_device();
+Command Toolchain::precompile_device(const std::string& headers, const std::string& output) const {
+    Command result = device_command();
     add(result, {"-x", "c++-header", headers, "-o", output, "-Xclang", "-fno-pch-timestamp"});
     return result;
 }
 
 Command Toolchain::compile_to_bitcode(const std::string& input, const std::string& precompiled,
                                       const std::string& output) const {
-    Command result = compile_device();
+    Command result = device_command();
     add(result, {"-c", "-include-pch", precompiled, "-x", "c++", input, "-o", output, "-emit-llvm", "-Xclang",
                  "-disable-llvm-passes"});
     return result;
@@ -232,7 +232,7 @@ Command Toolchain::compile_to_bitcode(const std::string& input, const std::strin
 Command Toolchain::compile_module(const std::string& input, const std::string& precompiled,
                                   std::span<const std::string> bitcode, CoreKind core,
                                   const std::string& object) const {
-    Command result = compile_device();
+    Command result = device_command();
     add(result, {"-c", "-include-pch", precompiled, "-x", "c++", input, "-o", object});
     for (const std::string& file : bitcode) {
         add(result, {"-Xclang", "-mlink-bitcode-file", "-Xclang", file});

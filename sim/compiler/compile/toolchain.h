@@ -47,9 +47,7 @@ public:
     /// It prints the files that it reads, one a line.
     Command link_host(std::span<const std::string> objects, const std::string& executable) const;
 
-    /// Without the input and the output, as the three that follow begin.
-    Command compile_device() const;
-    Command precompile(const std::string& headers, const std::string& output) const;
+    Command precompile_device(const std::string& headers, const std::string& output) const;
     Command compile_to_bitcode(const std::string& input, const std::string& precompiled,
                                const std::string& output) const;
     /// Runs the pass on the input and the other sources' `bitcode` together. It writes `object`.report too.
@@ -59,6 +57,8 @@ public:
 
 private:
     Command host_command(std::initializer_list<std::string> files) const;
+    /// Without the input and the output.
+    Command device_command() const;
 
     std::filesystem::path host_compiler_;
     const BuildOptions& options_;

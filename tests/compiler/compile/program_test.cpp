@@ -173,7 +173,10 @@ TEST_CASE("the cache notices whatever changes the program, and nothing else") {
 TEST_CASE("a source that is edited has its host's headers precompiled, and its errors keep their lines") {
     const test::Scratch scratch;
     const auto edited = [&](const std::string& statement) {
-        const std::string text = "#include <vector>\n__global__ void k() {}\nint main() {\n" + statement + " }";
+        // davsim generates the second header, in another directory for each build.
+        const std::string text =
+            "#include <vector>\n#include \"kernel_common.h\"\n__global__ void k() {}\nint main() {\n" + statement +
+            " }";
         return BuildOptions{.sources = {scratch.write("k.asc", text)}};
     };
     const auto precompiled = [] {
@@ -184,7 +187,7 @@ TEST_CASE("a source that is edited has its host's headers precompiled, and its e
     CHECK(precompiled() == 1);
     build_program(edited("return std::vector<int>(2).size();"));
     CHECK(precompiled() == 2);
-    CHECK(refusal_of(edited("return std::vector<int>(3).length();")).starts_with("k.asc:4: error: "));
+    CHECK(refusal_of(edited("return std::vector<int>(3).length();")).starts_with("k.asc:5: error: "));
     CHECK(precompiled() == 2);
 }
 
