@@ -92,7 +92,7 @@ void build_device_code(const std::vector<Source>& sources, const BuildFacts& fac
                 continue;
             }
             units.push_back(source->device[index_of(core)].get());
-            const Rewritten text = rewrite(*units.back(), core, facts, source - sources.begin());
+            const SplitSource text = rewrite(*units.back(), core, facts, source - sources.begin());
             const std::string input = fmt::format("{}{}.ii", stem, bitcode.size());
             write_file(input, text.rest);
             const fs::path header = headers.emplace_back(cache, work, text.headers, precompile).file();

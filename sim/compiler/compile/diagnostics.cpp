@@ -12,7 +12,6 @@
 #include <fmt/core.h>
 
 #include "common/base/error.h"
-#include "common/base/names.h"
 #include "common/base/text.h"
 #include "compiler/compile/missing_names.h"
 #include "compiler/compile/toolchain.h"
@@ -110,17 +109,6 @@ std::string shortened(std::string_view text) {
     return text.size() > max_line_shown ? std::string(text.substr(0, max_line_shown)) + "..." : std::string(text);
 }
 
-/// See `is_accepted` in ascendc/accepted_types.h.
-std::string with_refused_type(const std::string& message) {
-    const size_t number = message.find("is_accepted<");
-    const size_t text = message.find("': ", number);
-    if (text == std::string::npos) {
-        return message;
-    }
-    const auto type = static_cast<DataType>(std::atoi(&message[message.find('<', number) + 1]));
-    return replaced(message.substr(text + 3), "this type", type == DataType::None ? "this type" : name_of(type));
-}
-
 } // namespace
 
 std::string error_at(const SourceLocation& location, std::string_view message) {
@@ -133,9 +121,9 @@ std::string error_at(const SourceLocation& location, std::string_view message) {
     return file && !line.empty() ? text + fmt::format("\n{:5} | {}", location.line, shortened(line)) : text;
 }
 
-std::string explain_compile_errors(std::string_view output, const std::vector<std::string>& library_dirs) {
+std::string explain_compile_errors(std::string_view output, const std::vector<std::string>& foreign_dirs) {
     const auto is_users = [&](const Remark& remark) {
-        return std::ranges::none_of(library_dirs, [&](auto& dir) { return remark.location.file.starts_with(dir); });
+        return std::ranges::none_of(foreign_dirs, [&](auto& dir) { return remark.location.file.starts_with(dir); });
     };
     std::string text;
     std::set<SourceLocation> seen;
@@ -148,8 +136,7 @@ std::string explain_compile_errors(std::string_view output, const std::vector<st
         if (!seen.insert(location).second || seen.size() > max_errors_shown) {
             continue;
         }
-        text +=
-            (text.empty() ? "" : "\n") + error_at(location, with_refused_type(explain_missing_name(error.remark.text)));
+        text += (text.empty() ? "" : "\n") + error_at(location, explain_missing_name(error.remark.text));
         if (!error.context.empty() && error.context.back().location != location) {
             error.notes.insert(error.notes.begin(), error.context.back());
         }
@@ -205,7 +192,7 @@ std::vector<std::string> undefined_symbols(std::string_view linker_output) {
     return {symbols.begin(), symbols.end()};
 }
 
-std::vector<std::string> library_dirs(const std::filesystem::path& work) {
+std::vector<std::string> toolchain_dirs(const std::filesystem::path& work) {
     return {header_dir(), work, "/usr/include/", "/usr/lib/", "/usr/bin/", "/bin/"};
 }
 
@@ -224,7 +211,7 @@ std::string run_compilers(const std::vector<Command>& commands, const std::files
     std::string warnings;
     for (const Outcome& outcome : run_processes(commands)) {
         if (outcome.status != 0) {
-            CompileFailure failure(explain_compile_errors(outcome.errors, library_dirs(work)));
+            CompileFailure failure(explain_compile_errors(outcome.errors, toolchain_dirs(work)));
             for (const CompileError& error : parse_errors(outcome.errors)) {
                 failure.places.push_back(error.remark.location);
             }

@@ -15,14 +15,14 @@ namespace davsim::compile {
 std::string error_at(const SourceLocation& location, std::string_view message);
 
 /// One error for each line of the user's that has any. An error inside a header of davsim's or the system's moves to
-/// the line that led there. `library_dirs` are the prefixes of those headers' paths.
-std::string explain_compile_errors(std::string_view output, const std::vector<std::string>& library_dirs);
+/// the line that led there. `foreign_dirs` are the prefixes of those headers' paths.
+std::string explain_compile_errors(std::string_view output, const std::vector<std::string>& foreign_dirs);
 
 std::string explain_link_errors(std::string_view output);
 std::vector<std::string> undefined_symbols(std::string_view linker_output);
 
 /// Where nothing is the user's: davsim's headers, those that it makes in `work`, and the system's files.
-std::vector<std::string> library_dirs(const std::filesystem::path& work);
+std::vector<std::string> toolchain_dirs(const std::filesystem::path& work);
 
 bool has_warning_at(std::string_view output, const SourceLocation& line);
 
@@ -33,8 +33,8 @@ struct CompileFailure : InputError {
     bool names_address_space = false;
 };
 
-/// These throw InputError for the first that fails, since every build of a source meets most errors. The first gives
-/// the warnings.
+/// These throw InputError for only the first command that fails, since the others mostly repeat its errors.
+/// `run_compilers` gives the compilers' warnings.
 std::string run_compilers(const std::vector<Command>& commands, const std::filesystem::path& work);
 void run_linkers(const std::vector<Command>& commands);
 

@@ -39,7 +39,7 @@ void for_each_word(const std::string& path, const auto& visit) {
 Names clashing_macros(const TranslationUnit& unit, const std::vector<std::string>& defines) {
     Names macros;
     for (const std::string& define : defines) {
-        macros.insert(define.substr(0, define.find_first_of("=(")));
+        macros.insert(macro_of(define));
     }
     for (const SourceFile& file : unit.files()) {
         for_each_word(file.is_users ? file.name : "", [&](std::string_view directive, auto word, size_t position) {

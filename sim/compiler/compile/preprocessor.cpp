@@ -109,7 +109,7 @@ SharedUnit Preprocessor::unit_from(const Command& command, Outcome outcome) cons
         outcome = run_process(command);
     }
     if (outcome.status != 0) {
-        throw InputError(explain_compile_errors(outcome.errors, library_dirs(dir_)));
+        throw InputError(explain_compile_errors(outcome.errors, toolchain_dirs(dir_)));
     }
     if (outcome.output.size() > 4 * most_source_bytes) {
         throw InputError(fmt::format("with its headers and macros a source is {}, and the limit is {}",

@@ -63,7 +63,7 @@ void check_options(const BuildOptions& options) {
     }
     std::ranges::for_each(options.sources, check_source_file);
     for (const std::string& define : options.defines) {
-        if (!is_word(define.substr(0, define.find_first_of("=(")))) {
+        if (!is_word(macro_of(define))) {
             throw InputError(fmt::format("-D takes NAME or NAME=VALUE, not '{}'", define));
         }
     }
@@ -101,7 +101,7 @@ void compile_host_code(const std::vector<Source>& sources, const BuildFacts& fac
     std::vector<Command> commands;
     std::list<Precompiled> leases;
     for (size_t i = objects.size(); i < sources.size(); ++i) {
-        Rewritten text = rewrite(*sources[i].host, std::nullopt, facts, i);
+        SplitSource text = rewrite(*sources[i].host, std::nullopt, facts, i);
         if (!build.has_main && sources[i].device[0]) {
             continue;
         }
@@ -252,10 +252,11 @@ Program build_program(const BuildOptions& options) {
     } catch (const InputError& error) {
         throw InputError(with_choices(error.what(), growing));
     }
-    for (const std::string& file :
-         options.log&& options.add_definitions ? program->user_files : std::vector<std::string>()) {
-        if (file.ends_with(".cpp") || file.ends_with(".cc")) {
-            options.log("the host's program has " + shown(file));
+    if (options.log && options.add_definitions) {
+        for (const std::string& file : program->user_files) {
+            if (file.ends_with(".cpp") || file.ends_with(".cc")) {
+                options.log("the host's program has " + shown(file));
+            }
         }
     }
     return std::move(*program);

@@ -21,6 +21,9 @@ constexpr uint64_t most_source_bytes = 16 * MiB;
 /// Throws InputError unless it is a file of text that is not too large.
 void check_source_file(const std::string& source);
 
+/// The NAME of NAME, NAME=VALUE or NAME(X)=VALUE.
+inline std::string macro_of(const std::string& define) { return define.substr(0, define.find_first_of("=(")); }
+
 class TranslationUnit;
 
 struct ChosenHeader {

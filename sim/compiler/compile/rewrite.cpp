@@ -468,45 +468,6 @@ private:
     size_t c_linkage_end_ = 0; ///< The end of the latest `extern "C"` block
 };
 
-/// The number in "# 12 "file" 1 3" is the next line's, and the flags say that the file is entered or left, or is the
-/// system's. Without the first two flags, the text can be cut anywhere.
-std::string plain_line_marker(std::string_view marker) {
-    const size_t flags = marker.rfind('"') + 1;
-    return fmt::format("{}{}\n", marker.substr(0, flags), marker.find('3', flags) != std::string::npos ? " 3" : "");
-}
-
-/// Takes out the `#include` lines that the preprocessor has left, and puts aside the headers that come before the
-/// user's first token. For a core, davsim's own prelude can be among them, and stays with the rest. For the host, the
-/// rest keeps every line marker as it is, so that errors still say what included a file.
-Rewritten split(const std::string& text, const TranslationUnit& unit, bool for_core) {
-    std::set<std::string> shared;
-    for (const SourceFile& file : unit.files()) {
-        if (!file.is_users && !file.name.starts_with('<') && !file.name.ends_with("/davsim_prelude.h")) {
-            shared.insert(file.name);
-        }
-    }
-    Rewritten result;
-    std::string* part = &result.rest;
-    bool has_begun = false;
-    bool is_prelude = false;
-    for (size_t begin = 0, end = 0; begin < text.size(); begin = end) {
-        end = std::min(text.find('\n', begin), text.size() - 1) + 1;
-        const std::string_view line(&text[begin], end - begin);
-        if (const std::optional<std::string> file = file_of_line_marker(line)) {
-            part = !has_begun && shared.contains(*file) ? &result.headers : &result.rest;
-            is_prelude = for_core && file->ends_with("/davsim_prelude.h");
-            part->append(for_core || part == &result.headers ? plain_line_marker(line) : "");
-            result.rest.append(for_core ? "" : line);
-        } else if (line.starts_with("#include")) {
-            part->push_back('\n');
-        } else {
-            has_begun |= part == &result.rest && !is_prelude && !trim(line).empty();
-            part->append(line);
-        }
-    }
-    return result;
-}
-
 } // namespace
 
 std::string without_bracket_qualifiers(const TranslationUnit& unit) {
@@ -543,9 +504,9 @@ bool asks_core_kind(const TranslationUnit& unit) {
     return std::ranges::find(unit.tokens(), core_type_marker, &Token::text) != unit.tokens().end();
 }
 
-Rewritten rewrite(const TranslationUnit& unit, std::optional<CoreKind> core, const BuildFacts& build,
-                  size_t source_index) {
-    return split(Rewriter(unit, core, build, source_index).run(), unit, core.has_value());
+SplitSource rewrite(const TranslationUnit& unit, std::optional<CoreKind> core, const BuildFacts& build,
+                    size_t source_index) {
+    return split_headers(Rewriter(unit, core, build, source_index).run(), unit, core.has_value());
 }
 
 } // namespace davsim::compile

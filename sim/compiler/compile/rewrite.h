@@ -5,6 +5,7 @@
 #include <string>
 
 #include "compiler/compile/launchers.h"
+#include "compiler/compile/shared_headers.h"
 #include "davsim/machine.h"
 
 namespace davsim::compile {
@@ -28,15 +29,9 @@ struct BuildFacts {
     Architecture architecture = Architecture::A2;
 };
 
-struct Rewritten {
-    /// The text of the headers before the user's first token, which other programs have too.
-    std::string headers;
-    std::string rest;
-};
-
 /// The source for one kind of core, or with none for the host, where each kernel becomes a stub that launches it.
 /// Throws InputError at a malformed launch.
-Rewritten rewrite(const TranslationUnit& unit, std::optional<CoreKind> core, const BuildFacts& build = {},
-                  size_t source_index = 0);
+SplitSource rewrite(const TranslationUnit& unit, std::optional<CoreKind> core, const BuildFacts& build = {},
+                    size_t source_index = 0);
 
 } // namespace davsim::compile

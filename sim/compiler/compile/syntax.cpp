@@ -54,6 +54,13 @@ std::vector<Parameter> parse_parameters(const TranslationUnit& unit, size_t open
     return parameters;
 }
 
+size_t declaration_begin(const TranslationUnit& unit, size_t index) {
+    while (!is_one_of(unit[index - 1], {";", "{", "}", ":", ""})) {
+        --index;
+    }
+    return index;
+}
+
 } // namespace
 
 bool is_one_of(std::string_view token, std::initializer_list<std::string_view> choices) {
@@ -77,13 +84,6 @@ size_t skip_brackets(const TranslationUnit& unit, size_t index) {
                        (unit[index] == "<" && is_word(unit[index - 1]) && unit[index - 1] != "operator");
     const size_t close = opens ? unit.partner(index) : TranslationUnit::none;
     return close == TranslationUnit::none ? index : close;
-}
-
-size_t declaration_begin(const TranslationUnit& unit, size_t index) {
-    while (!is_one_of(unit[index - 1], {";", "{", "}", ":", ""})) {
-        --index;
-    }
-    return index;
 }
 
 size_t declaration_end(const TranslationUnit& unit, size_t index) {

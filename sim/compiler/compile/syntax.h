@@ -39,7 +39,6 @@ size_t partner_of(const TranslationUnit& unit, size_t index);
 /// The partner of the bracket that opens at `index`; `index` itself for any other token, such as a `<` that compares.
 size_t skip_brackets(const TranslationUnit& unit, size_t index);
 
-size_t declaration_begin(const TranslationUnit& unit, size_t index);
 /// The `{` or `;` that ends the declaration around `index`.
 size_t declaration_end(const TranslationUnit& unit, size_t index);
 

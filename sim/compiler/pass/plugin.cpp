@@ -16,7 +16,7 @@
 namespace davsim::pass {
 namespace {
 
-llvm::cl::opt<std::string> library_dir("davsim-headers");
+llvm::cl::opt<std::string> own_header_dir("davsim-headers");
 llvm::cl::list<std::string> library_header_dirs("davsim-library");
 llvm::cl::opt<std::string> report_file("davsim-report");
 llvm::cl::opt<uint32_t> first_segment("davsim-first-segment");
@@ -61,7 +61,7 @@ struct DevicePass : llvm::PassInfoMixin<DevicePass> {
     static bool isRequired() { return true; }
 
     llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) const {
-        const Target target{SourceLines(library_dir), has_threads, allows_host_calls};
+        const Target target{SourceLines(own_header_dir), has_threads, allows_host_calls};
         protocol::DeviceReport report{.compiler = compiler_of(module)};
         read_annotations(module);
         const std::vector<Kernel> kernels = find_kernel_functions(module);

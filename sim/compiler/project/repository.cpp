@@ -40,6 +40,19 @@ std::set<fs::path> operator_dirs_among(const std::vector<fs::path>& files, const
     return dirs;
 }
 
+/// The folders in DAVSIM_LIBRARIES. Throws InputError if one is not there.
+std::vector<fs::path> library_roots() {
+    std::vector<fs::path> roots;
+    for (const std::string& dir : listed_in("DAVSIM_LIBRARIES")) {
+        if (std::error_code error; fs::is_directory(dir, error)) {
+            roots.push_back(fs::canonical(dir));
+        } else if (!dir.empty()) {
+            throw InputError(fmt::format("DAVSIM_LIBRARIES names {}, which is not a directory", dir));
+        }
+    }
+    return roots;
+}
+
 } // namespace
 
 bool is_source_file(const fs::path& file) {
@@ -84,18 +97,6 @@ fs::path repository_root(const fs::path& operator_dir) {
         }
     }
     return top;
-}
-
-std::vector<fs::path> library_roots() {
-    std::vector<fs::path> roots;
-    for (const std::string& dir : listed_in("DAVSIM_LIBRARIES")) {
-        if (std::error_code error; fs::is_directory(dir, error)) {
-            roots.push_back(fs::canonical(dir));
-        } else if (!dir.empty()) {
-            throw InputError(fmt::format("DAVSIM_LIBRARIES names {}, which is not a directory", dir));
-        }
-    }
-    return roots;
 }
 
 bool lies_in(const fs::path& file, const fs::path& dir) { return file.native().starts_with((dir / "").native()); }

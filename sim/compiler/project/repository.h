@@ -18,9 +18,6 @@ std::vector<std::filesystem::path> code_files_in(const std::filesystem::path& di
 /// The top of the git checkout, or else of the directories above an operator that have a CMake file or a `common`.
 std::filesystem::path repository_root(const std::filesystem::path& operator_dir);
 
-/// The folders in DAVSIM_LIBRARIES. Throws InputError if one is not there.
-std::vector<std::filesystem::path> library_roots();
-
 bool lies_in(const std::filesystem::path& file, const std::filesystem::path& dir);
 bool has_part(const std::filesystem::path& path, std::initializer_list<std::string_view> parts);
 /// How many directories, from the top, two paths have in common.

@@ -27,9 +27,8 @@ using launch_file::Node;
 
 /// Adds those whose names are not defined yet.
 void add_defines(std::vector<std::string>& defines, const std::vector<std::string>& more) {
-    const auto name_of = [](const std::string& define) { return define.substr(0, define.find_first_of("=(")); };
     for (const std::string& define : more) {
-        if (std::ranges::find(defines, name_of(define), name_of) == defines.end()) {
+        if (std::ranges::find(defines, compile::macro_of(define), compile::macro_of) == defines.end()) {
             defines.push_back(define);
         }
     }

@@ -56,6 +56,12 @@ struct Node {
     }
 };
 
+/// `Node::blame`, where only the place of the node has been kept.
+template <typename Work>
+auto at_place(const SourceLocation& place, const Work& work) {
+    return Node{.place = place}.blame(work);
+}
+
 /// "; did you mean 'x'? It has x, y, z", to follow a complaint about a name.
 std::string suggestion(std::string_view name, const std::vector<std::string>& known);
 

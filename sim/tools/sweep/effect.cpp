@@ -125,6 +125,12 @@ Effect effect_of(const Axis& axis, const Subspace::Dimension& dimension, const F
     return effect;
 }
 
+/// "2.30x slower"
+std::string direction_text(double speedup) {
+    const std::string ratio = report::speedup_text(std::max(speedup, 1 / speedup));
+    return ratio == report::speedup_text(1) ? "as fast" : ratio + (speedup > 1 ? " faster" : " slower");
+}
+
 } // namespace
 
 std::optional<double> Return::gain_per_mm2() const {
@@ -147,11 +153,6 @@ std::vector<Effect> effects_in(const Plan& plan, const Comparison& comparison, c
     }
     std::ranges::stable_sort(effects, std::greater{}, &Effect::typical_spread);
     return effects;
-}
-
-std::string direction_text(double speedup) {
-    const std::string ratio = report::speedup_text(std::max(speedup, 1 / speedup));
-    return ratio == report::speedup_text(1) ? "as fast" : ratio + (speedup > 1 ? " faster" : " slower");
 }
 
 std::string change_text(const Plan& plan, const Effect& effect, const Change& change) {

@@ -55,9 +55,6 @@ std::vector<Effect> effects_in(const Plan& plan, const Comparison& comparison, c
 /// Empty for a key that moved the time and made no point fail.
 std::string explanation_of(const Effect& effect, const Axis& axis, const Comparison& comparison);
 
-/// "2.30x slower"
-std::string direction_text(double speedup);
-
 /// "8 to 32: 2.30x slower: launch overhead"
 std::string change_text(const Plan& plan, const Effect& effect, const Change& change);
 
