@@ -1,3 +1,5 @@
+// Goes through the user's declarations in order. One is left out if it names a binding library, or a function that was
+// left out before it.
 #include "compiler/compile/bindings.h"
 
 #include <algorithm>
@@ -6,7 +8,7 @@
 namespace davsim::compile {
 namespace {
 
-/// The user's next declaration from `begin` on, in any namespace. It is empty at the end.
+/// The user's next declaration from `begin` on, in any namespace. The range is empty if none is left.
 TokenRange next_declaration(const TranslationUnit& unit, size_t begin) {
     const size_t count = unit.tokens().size();
     for (size_t i = begin; i < count; ++i) {

@@ -24,6 +24,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* manifest_name = "manifest";
 
+/// A random ending follows it, so one key can have several versions.
 std::string prefix_for(const std::string& key) { return digest_of(key) + '-'; }
 
 /// Not open if the lock cannot be had.

@@ -25,7 +25,7 @@ public:
     /// A program that was stored under `key` and whose dependencies are as they were.
     std::optional<Program> find(const std::string& key, const std::string& soc = "") const;
 
-    /// Whether it has one, current or not.
+    /// Whether any program is stored under `key`, even one whose dependencies have changed.
     bool has_any(const std::string& key) const;
 
     /// A directory to build in. It goes again unless it is stored.

@@ -99,7 +99,7 @@ void Dependencies::add(const TranslationUnit& unit, const std::vector<std::strin
     for (const Include& include : unit.includes()) {
         record_candidates(unit.files()[include.from_file], include.name, include.quoted);
     }
-    // The preprocessor's output says nothing of these.
+    // The preprocessor's output does not show the files that these directives look at.
     for (const SourceFile& file : unit.files()) {
         const std::string text = file.is_users ? text_of(file.name) : "";
         for (const char* keyword : {"__has_include", "#embed"}) {

@@ -13,7 +13,7 @@ namespace davsim::compile {
 /// Changes when the file does, appears or goes. It reads only the file's status.
 std::string status_stamp(const std::filesystem::path& path);
 
-/// What "native" means here. Machines of a cluster share a cache.
+/// What "native" means to a compiler on this machine. It is in the cache's keys, since a cluster's nodes share a cache.
 std::string processor_features();
 
 struct Dependencies {

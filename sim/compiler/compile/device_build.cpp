@@ -47,7 +47,7 @@ bool is_in_host_function(const TranslationUnit& unit, const std::vector<Function
     });
 }
 
-/// Gives the warnings.
+/// Gives the warnings. Throws HostCodeMixesSpaces if address spaces are at fault, and only in the host's functions.
 std::string compile_units(const std::vector<Command>& commands, std::span<const TranslationUnit* const> units,
                           const fs::path& work) {
     try {
@@ -103,6 +103,7 @@ void build_device_code(const std::vector<Source>& sources, const BuildFacts& fac
                 to_objects.push_back(toolchain.compile_module(input, header, bitcode, core, stem + ".o"));
             }
         }
+        // Without a build of their own, the Cube cores use the Vector cores' module.
         program.modules[1] = program.modules[index_of(core)] = program.dir / fmt::format("{}.so", name_of(core));
         links.push_back(Toolchain::link_module(stem + ".o", program.modules[1]));
     }

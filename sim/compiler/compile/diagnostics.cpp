@@ -1,3 +1,5 @@
+// Parses the text that g++ and Clang print into errors, each with the chain of calls and instantiations that led to it.
+// An error is then shown at the innermost line of that chain that is the user's.
 #include "compiler/compile/diagnostics.h"
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+// A marker at the end of the first source becomes the `main`. C++ cannot list a struct's members, so the `Outline`
+// guesses their names from the tokens, and the generated code tries each name in a template, which drops the wrong
+// guesses. The compiler thus supplies every type and offset.
 #include "compiler/compile/entry.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// A scan of declarations that knows no types. It descends into namespaces and classes, and skips all other brackets.
+// The first `(` of a declaration makes it a function, unless an `=` came before or the bracket declares a pointer.
 #include "compiler/compile/functions.h"
 
 #include <algorithm>

@@ -34,6 +34,7 @@ constexpr std::array<Cores, 7> cores_by_task_type{{{KernelKind::VectorOnly, fals
                                                    {KernelKind::Mixed1To2},
                                                    {KernelKind::VectorOnly}}};
 
+/// The declarations of the highest authority decide. Without any, the library calls that the kernel reaches do.
 Cores cores_from(const Uses& builds, const std::string& name) {
     KernelUse all;
     for (const KernelUse* use : builds) {
@@ -65,8 +66,8 @@ Cores cores_from(const Uses& builds, const std::string& name) {
     return {all.reaches(Role::Cube) ? KernelKind::CubeOnly : KernelKind::VectorOnly};
 }
 
-/// Every kernel has the whole core, whatever it declares. One that leaves the Cube's side alone is a Vector core's
-/// work.
+/// On a unified core, every kernel has the whole core, whatever it declares. One that never uses the Cube counts as a
+/// Vector kernel.
 Cores cores_of_one_build(const KernelUse& use) {
     const auto has_cube = [](uint8_t type) { return cores_by_task_type.at(type).kind != KernelKind::VectorOnly; };
     const bool uses_cube =

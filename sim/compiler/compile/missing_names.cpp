@@ -15,6 +15,7 @@ namespace davsim::compile {
 namespace {
 
 /// How g++ and clang say that they lack a name. `N` stands for the name, `S` for its scope and `H` for a header.
+/// `*` stands for any text.
 constexpr std::string_view wordings[] = {"'N' is not a member of 'S'",
                                          "'N' in namespace 'S' does not name a",
                                          "'N' in 'S' does not name a",

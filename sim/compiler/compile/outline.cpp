@@ -1,3 +1,5 @@
+// A scan of declarations that descends into namespaces and structs, and skips all other brackets. A word counts as a
+// member if what follows it could end a declarator. That errs towards too many, which the compiler later drops.
 #include "compiler/compile/outline.h"
 
 #include <algorithm>

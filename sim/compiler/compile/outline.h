@@ -20,7 +20,8 @@ public:
         std::string_view name;
         int type = 0; ///< The struct that its declaration names, or 0
     };
-    /// Structs of one name count as one, with the members of all. Some of the members may be none.
+    /// Structs of one name count as one, with the members of all. A word that only looks like a member may be among
+    /// them.
     struct Struct {
         std::string_view name;
         std::vector<Member> members;
@@ -37,7 +38,7 @@ public:
     /// Those with a body.
     const std::vector<Kernel>& kernels() const { return kernels_; }
     const std::vector<Definition>& definitions() const { return definitions_; }
-    /// They count from 1.
+    /// Types are numbered from 1, and 0 stands for none.
     const Struct& at(int type) const { return structs_[type]; }
     /// The struct that a name or an alias stands for, or 0.
     int type_named(std::string_view name) const;

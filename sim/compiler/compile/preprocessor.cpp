@@ -1,3 +1,6 @@
+// A source is preprocessed for each view that can differ: the host's, a Vector core's, and a Cube core's if it tests
+// the cores' macros. Some needs show only in the result, and then it is preprocessed again: a header that davsim
+// generates, a macro of the user's that clashes with davsim's headers, or intrinsics that it uses without a header.
 #include "compiler/compile/preprocessor.h"
 
 #include <algorithm>

@@ -23,7 +23,7 @@ public:
     /// It keeps the headers that it makes in `dir`.
     Preprocessor(const Toolchain& toolchain, const BuildOptions& options, std::filesystem::path dir);
 
-    /// Those from `first` on. These throw InputError.
+    /// Reads the options' sources from number `first` on. These three throw InputError.
     std::vector<Source> read_sources(size_t first = 0);
     SharedUnit read(size_t source, View view);
     /// For the toolchain's present host compiler.

@@ -1,3 +1,8 @@
+// Builds a program, unless the cache has it. Each source is preprocessed for the host and for the cores, and rewritten
+// as plain C++. The host's code then compiles on one thread while the device's does on another.
+//
+// Ascend C allows a few things that no single setting of the compilers does. So a build that fails in one of those ways
+// is tried again with another: see the end of `build_in`, and `build_anew`.
 #include "compiler/compile/program.h"
 
 #include <algorithm>
@@ -72,6 +77,7 @@ void check_options(const BuildOptions& options) {
     }
 }
 
+/// As `BuildFacts` has it. With these macros, the vendor's build puts the workspace last, or just before the tiling.
 size_t workspace_from_end(const BuildOptions& options) {
     const auto has = [&](std::string_view name) {
         return std::ranges::any_of(options.defines,
@@ -94,8 +100,8 @@ struct HostBuild {
     bool is_edit = false; ///< An earlier version of the program is in the cache
 };
 
-/// Those from `objects.size()` on. Without a `main` there is nothing to link, and the device's compiler has seen the
-/// sources with device code.
+/// Compiles the sources from number `objects.size()` on, and adds their objects. Without a `main` nothing is linked, so
+/// it skips those that the device's compiler checks.
 void compile_host_code(const std::vector<Source>& sources, const BuildFacts& facts, const HostBuild& build,
                        std::vector<std::string>& objects) {
     std::vector<Command> commands;
@@ -108,7 +114,7 @@ void compile_host_code(const std::vector<Source>& sources, const BuildFacts& fac
         if (sources[i].device[0] && build.toolchain.can_precompile_host()) {
             Precompiled& headers = leases.emplace_back(build.cache, build.work, text.headers,
                                                        std::bind_front(&Toolchain::precompile_host, &build.toolchain));
-            // They take two compilations' time to make, which only a source that is being edited repays.
+            // Precompiling takes as long as two compilations, so it pays only for a source that is being edited.
             if (headers.exists() || build.is_edit) {
                 text.headers = (std::ostringstream() << "#pragma GCC pch_preprocess " << headers.file() << '\n').str();
             }

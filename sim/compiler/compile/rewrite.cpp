@@ -1,3 +1,9 @@
+// The preprocessor has turned Ascend C's keywords into markers (syntax.h). One pass over the tokens notes an edit for
+// each marker, each `<<<` and each token that goes, and the edits are then spliced into the text. An edit keeps the
+// line breaks that it replaces, so errors and debug information give the user's lines.
+//
+// The host's build loses the bodies of device functions, and a kernel's body becomes a launch. A core's build keeps the
+// host's functions, since they instantiate kernel templates, and marks them so that the pass refuses calls to them.
 #include "compiler/compile/rewrite.h"
 
 #include <algorithm>
@@ -139,6 +145,7 @@ private:
         }
     }
 
+    /// Decides, at a function's first token, what this build keeps of it and adds to it.
     void enter(const Function& function, bool is_kept) {
         const bool has_body = unit_[function.body] == "{";
         if (!is_kept || file_at(function.begin).is_davsims) {
@@ -182,6 +189,7 @@ private:
         }
     }
 
+    /// An `__aicore__` lambda in a host function. Its line and its number on that line name it in both builds.
     void enter_device_lambda(size_t marker) {
         size_t captures = marker - 1;
         while (is_one_of(unit_[captures], {")", "mutable", "constexpr", host_marker})) {
@@ -203,7 +211,7 @@ private:
 
     /// Whether the host has a function that may have this one's signature.
     bool has_twin(const Function& function) const {
-        const auto commas = [&](const Function& one) {
+        const auto parameter_count = [&](const Function& one) {
             size_t count = unit_[one.parameters + 1] == ")" ? 0 : 1;
             for (size_t i = one.parameters + 1; unit_[i] != ")" && !unit_[i].empty(); i = skip_brackets(unit_, i) + 1) {
                 count += unit_[i] == "," ? 1 : 0;
@@ -212,12 +220,12 @@ private:
         };
         return std::ranges::any_of(functions_, [&](const Function& other) {
             return other.name == function.name && other.scope == function.scope && !other.for_device &&
-                   commas(other) == commas(function);
+                   parameter_count(other) == parameter_count(function);
         });
     }
 
-    /// Where the user has a type or a constant of the same name as one of the library's optional names, and never asks
-    /// for the library's.
+    /// Some of the library's names are marked to give way. It renames each that the user also gives to a type or a
+    /// constant, unless the user writes it with `AscendC::` too.
     void rename_what_gives_way() {
         std::set<std::string_view> taken;
         std::set<std::string_view> asked_for;
@@ -265,7 +273,7 @@ private:
         }
     }
 
-    /// On one line.
+    /// The tokens as text, on one line and without address spaces.
     std::string spelling(TokenRange span) const {
         std::string text;
         for (size_t i = span.begin; i < span.end; ++i) {
@@ -320,7 +328,6 @@ private:
         edit(partner(close + 3)) += ")";
     }
 
-    /// On a chip with SIMT, `__ubuf__` is two markers.
     void apply_chip_extension(size_t token) {
         if (token >= device_function_end_) {
             return;
@@ -330,6 +337,7 @@ private:
         }
     }
 
+    /// On a chip with SIMT, `__ubuf__` is two markers, of which this is the first.
     void place_in_shared_memory(size_t marker) {
         SharedDeclaration declaration = shared_declaration(unit_, marker, marker < device_function_end_);
         for (auto& [index, text] : declaration.edits) {
@@ -462,10 +470,10 @@ private:
     std::map<std::pair<size_t, std::vector<std::string_view>>, bool> definitions_;
     size_t device_function_end_ = 0; ///< Of the latest that has begun
     size_t host_function_end_ = 0;
-    size_t overloads_host_until_ = 0;
+    size_t overloads_host_until_ = 0; ///< The `(` of the latest device function, if the host has one of its name
     std::map<std::string_view, std::string> shared_references_;
-    std::string kinds_of_file_;
-    size_t c_linkage_end_ = 0; ///< The end of the latest `extern "C"` block
+    std::string kinds_of_file_; ///< The KERNEL_TASK_TYPE statements so far that stand outside any function
+    size_t c_linkage_end_ = 0;  ///< The end of the latest `extern "C"` block
 };
 
 } // namespace

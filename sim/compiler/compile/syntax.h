@@ -20,7 +20,7 @@ constexpr std::string_view condition_marker = "__davsim_condition";
 constexpr std::string_view gives_way_marker = "__davsim_gives_way";
 constexpr std::string_view workspace_marker = "__davsim_workspace";
 
-/// That of one of the Cube's memories goes on with `_` and the memory's name.
+/// The marker of one of the Cube's memories has `_` and the memory's name after it.
 constexpr bool is_space_marker(std::string_view token) { return token.starts_with(space_marker); }
 
 /// Half-open, in tokens.

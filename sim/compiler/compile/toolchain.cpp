@@ -119,7 +119,7 @@ Command Toolchain::preprocess(View view) const {
     // The host's compiler must see the same types and calls, and it has no __NPU_ARCH__.
     add(result, {fmt::format("-DDAVSIM_ARCH={}", chip.number)});
     if (chip.has(Feature::Simt)) {
-        // It brings `half`, for which an operator's host code has a stand-in of its own.
+        // This macro brings in `half`, for which an operator's host code has a stand-in of its own.
         if (!options_.links_as_libraries) {
             add(result, {"-DDAVSIM_SIMT"});
         }
@@ -240,7 +240,7 @@ Command Toolchain::compile_module(const std::string& input, const std::string& p
     const bool is_cpu_build = std::ranges::any_of(options_.defines, [](std::string_view define) {
         return define.starts_with("ASCENDC_CPU_DEBUG") || define.starts_with("__CCE_KT_TEST__");
     });
-    // The first loads it early enough for its options to be known.
+    // -fplugin loads the pass early enough for its options to be known, and -fpass-plugin runs it.
     add(result, {"-fplugin=" + pass_library().string(), "-fpass-plugin=" + pass_library().string()});
     for (const std::string& option :
          {"headers=" + header_dir().string(), "report=" + object + ".report",

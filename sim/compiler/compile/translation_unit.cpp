@@ -112,7 +112,7 @@ void TranslationUnit::read_directive(std::string_view directive, std::string_vie
         const size_t close = directive.find(quoted ? '"' : '>', open + 1);
         includes_.push_back({file_, directive.substr(open + 1, close - open - 1), quoted});
     } else if (std::optional<std::string> marked = file_of_line_marker(directive)) {
-        // Flag 3 means a system header. It gives the number of the line after it.
+        // The marker gives the number of the line after it. Among its flags, 3 means a system header.
         std::from_chars(&directive[2], &directive[open], line_);
         --line_;
         const size_t length = quoted_length(directive.substr(open));

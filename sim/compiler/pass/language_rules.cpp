@@ -95,7 +95,7 @@ void check_arithmetic(const llvm::Instruction& instruction, Checker& checker) {
     }
 }
 
-/// Or a temporary that holds one, as a function's `const T&` takes it.
+/// A constant, a call on constants, or a temporary that holds one for a `const T&` parameter.
 bool is_constant_argument(const llvm::Value* value) {
     if (const auto* call = llvm::dyn_cast<llvm::CallInst>(value)) {
         return llvm::all_of(call->args(), is_constant_argument);
@@ -148,7 +148,7 @@ void check_call(const llvm::CallBase& call, Checker& checker) {
     }
 }
 
-/// Those that start as zeros, and that code sets up before `main`.
+/// The global variables that start as zeros, and that code sets up before `main`.
 llvm::DenseSet<const llvm::Value*> set_up_at_start(const llvm::Module& module) {
     llvm::DenseSet<const llvm::Value*> variables;
     for (const llvm::Function& function : module) {

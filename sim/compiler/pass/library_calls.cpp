@@ -1,5 +1,5 @@
 // Tells the runtime of each call into a library's function that was not inlined, so that it can find the user's line
-// behind an instruction. Of inlined calls the debug information tells.
+// behind an instruction. The debug information already shows the calls that were inlined.
 #include <filesystem>
 
 #include <llvm/IR/DebugInfoMetadata.h>

@@ -20,7 +20,7 @@ void read_annotations(llvm::Module& module);
 /// The value of the function's annotation, if it has one for this role.
 std::optional<uint32_t> annotated(const llvm::Function& function, Role role);
 
-/// That of the library function which the instruction calls.
+/// The role of the library function that the instruction calls, if it calls one.
 std::optional<Role> role_of_call(const llvm::Instruction& instruction);
 
 /// Whether it is a library call that may issue an instruction.

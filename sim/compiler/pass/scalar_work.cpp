@@ -26,7 +26,7 @@ constexpr uint64_t most_block_words = 1 << 12;
 
 using Needs = decltype(ScalarOperation::needs);
 
-/// Keeps the latest three.
+/// An operation's needs are the positions of earlier operations. Of too many, the latest are kept.
 void merge(Needs& positions, const Needs& more) {
     for (const uint16_t position : more) {
         if (uint16_t& least = *llvm::min_element(positions);

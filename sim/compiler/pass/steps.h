@@ -40,9 +40,9 @@ void check_source(llvm::Module& module, const std::vector<Kernel>& kernels, cons
 /// For an answer that is graded: the host's machine code would do work that no hook counts.
 void keep_out_assembly(llvm::Module& module, const std::vector<Kernel>& kernels, const Target& target,
                        Refusals& refusals);
-/// Those that apply to what is left.
+/// The rules that apply only to the code that optimising leaves.
 void check_optimised(const std::vector<Kernel>& kernels, const Target& target, Refusals& refusals);
-/// Call it before optimising, which inlines them.
+/// The functions of davsim's headers that the user's code calls. Ask before optimising, which inlines them.
 std::vector<protocol::LibraryCall> library_calls_of(const std::vector<Kernel>& kernels, const Target& target);
 /// The most that the function's variables take at one time.
 uint64_t frame_bytes_of(const llvm::Function& function);
@@ -85,10 +85,10 @@ struct MemoryAccess {
 };
 
 // hooks.cpp
-/// Those that may be to one of the chip's memories.
+/// The instruction's accesses that may be to one of the chip's memories.
 std::vector<MemoryAccess> chip_accesses_of(llvm::Instruction& instruction);
 void hook_access(const MemoryAccess& access, Hooks& hooks);
-/// Makes each pointer into a local memory one that the host can follow, where it is followed.
+/// Before each access through a pointer into a local memory, has the runtime turn it into an address of the host's.
 void map_local_pointers(llvm::Function& function, Hooks& hooks);
 
 // library_calls.cpp
@@ -102,7 +102,7 @@ void count_scalar_work(llvm::Function& function, const Target& target, uint32_t&
 void put_off_division_crashes(llvm::Function& function);
 
 // thread_points.cpp
-/// Hooks the function's accesses too.
+/// For SIMT. It hooks the function's accesses too, in place of `hook_access`.
 void mark_thread_points(llvm::Function& function, uint32_t& last_rank, Hooks& hooks);
 
 } // namespace davsim::pass

@@ -67,6 +67,7 @@ Defines with_port_types(const operators::Definition& definition, Defines defines
             combinations = std::max(combinations, port.types.size());
         }
     }
+    // Compared in order: how many ports agree with the given types, how many are half, and how many are ND.
     std::vector<std::array<int, 3>> merits(combinations);
     for (size_t row = 0; row < combinations; ++row) {
         for (const auto& [name, port] : ports) {

@@ -15,7 +15,7 @@ std::vector<std::string> with_port_types(const operators::Definition& definition
 std::vector<std::string> with_default_types(const compile::BuildOptions& options);
 std::vector<std::string> with_default_types(const SourceTexts& kernel, std::vector<std::string> defines);
 
-/// As a template's parameter, an alias, a constant or a macro under a test of its own.
+/// Whether the file declares the name: as a template's parameter, an alias, a constant, or a macro that it also tests.
 bool declares(const SourceText& file, const std::string& name);
 
 std::optional<std::string> defined_as(const std::vector<std::string>& defines, const std::string& name);

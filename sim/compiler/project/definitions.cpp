@@ -1,3 +1,5 @@
+// Splits the symbol into its scopes and its name, and looks for a file that has them all as words. There, the name must
+// be followed by what follows a definition: a body after a function's parameters, or a variable's initialiser.
 #include "compiler/project/definitions.h"
 
 #include <algorithm>

@@ -62,7 +62,7 @@ public:
         }
     }
 
-    /// The sources, and for a part also the headers that none of those includes.
+    /// The sources of this part, and any header with tiling structs that none of them includes.
     SourceTexts files_of(HostPart part) {
         SourceTexts chosen;
         std::ranges::copy_if(roots_, std::back_inserter(chosen), [&](const SourceText* file) {

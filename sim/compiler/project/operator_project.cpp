@@ -1,3 +1,5 @@
+// Finds operators from the text of their files alone. Each source in op_kernel/ with a `__global__` function gives an
+// entry, and each `OP_ADD` in op_host/ gives a name. The two pair up by their names, ignoring case and underscores.
 #include "compiler/project/operator_project.h"
 
 #include <algorithm>

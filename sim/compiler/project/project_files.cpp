@@ -124,6 +124,8 @@ std::vector<fs::path> ProjectFiles::nearest(Owner owner, const SourceText& from,
     return best;
 }
 
+/// The first of these that has the name wins: the operator's own directory, the system's and davsim's headers, the
+/// include directories of the CMake files, and then the repository's files by `Owner`. A tie is left to the user.
 std::optional<ProjectFiles::Choice> ProjectFiles::choose(const SourceText& from, const std::string& name) {
     const bool is_host = side_ == Side::Host;
     // Some kernels include these two of the host's, for no use.

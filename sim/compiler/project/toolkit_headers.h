@@ -13,8 +13,8 @@ std::optional<std::filesystem::path> toolkit_header(std::string_view name);
 /// For a name that a project or its support library may have too, and then that one is meant.
 std::optional<std::filesystem::path> customary_header(std::string_view name);
 
-/// The vendor's builds search opbase before their own shared folders. That matters for the names that both have, whose
-/// repository's copy is included by its whole path.
+/// Whether a library's header of this name wins over the repository's own. The vendor's builds search opbase before
+/// their shared folders, and a source that means the repository's copy includes it by its whole path.
 bool is_librarys_first(std::string_view name);
 
 } // namespace davsim::project

@@ -27,7 +27,7 @@ std::string commonest_chip(const std::vector<Case>& cases) {
         .chip;
 }
 
-/// What every case on the base sets is true of the chip itself.
+/// An override that every case on the base has is taken to be true of the chip itself.
 config::Hardware starting_chip(const std::string& base, const std::vector<Case>& cases,
                                const validate::PredictOptions& options) {
     std::optional<Case> common;

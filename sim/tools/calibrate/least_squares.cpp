@@ -102,7 +102,7 @@ struct LinearProblem {
             wanted == 2 ? problem.fill_jacobian(cells, stride) : problem.fill_residuals(out);
             return 0;
         };
-        // Whyever it stops, it leaves the best values that it found.
+        // Whatever stops it, it leaves the best values that it found.
         ::lmder1(evaluate, this, height, width, values.data(), residuals.data(), jacobian.data(), height, tolerance,
                  pivots.data(), work.data(), static_cast<int>(work.size()));
         take(values.data());

@@ -1,3 +1,5 @@
+// Each launch is checked for races and timed as it arrives, and then let go, so a long program's memory stays small.
+// What else the program does goes to the host's timeline, and all of it to the trace, if one is recorded.
 #include "tools/driver/collector.h"
 
 #include <algorithm>
@@ -133,6 +135,7 @@ void Collector::add(isa::Launch trace) {
                 [&] { known->races = check::find_races(launch, options_.auto_sync, keep_time_limit_, data_cache_); });
         }
     });
+    // A future holds an exception back until both have ended and their findings are kept.
     auto timed = std::async(std::launch::deferred, [&] { guarded([&] { time(shared); }); });
     timed.wait();
     checked.wait();

@@ -1,3 +1,5 @@
+// Each record of a trace may add a `Need`: some value of the hardware must be exactly what the program was told, or at
+// least what it used. Other hardware can time the trace if it meets every need.
 #include "tools/driver/conditions.h"
 
 #include <algorithm>

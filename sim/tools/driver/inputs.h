@@ -36,9 +36,9 @@ struct Step {
 // What a launch file adds to a run. These do nothing for sources.
 /// Refuses a `save` that cannot be done, or drops what the options rule out.
 void prepare_outputs(const CompiledInputs& inputs, const RunOptions& options);
-/// Those of a launch file's tensors.
+/// Reads or generates the values of its tensors.
 void make_values(const CompiledInputs& inputs, const RunOptions& options);
-/// After that: the options that start the program, with its data ready.
+/// After `make_values`: completes the program's data, and gives the options that start it.
 RunOptions staged(const CompiledInputs& inputs, RunOptions options, const launch_file::SharedValues& shared = {});
 /// Compares and saves, if the program ended with status 0.
 std::vector<results::Finding> finish_outputs(const CompiledInputs& inputs, const RunOptions& options, int status);

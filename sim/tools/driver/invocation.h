@@ -1,3 +1,4 @@
+// How a run was asked for, as reports show it.
 #pragma once
 
 #include "tools/driver/run.h"

@@ -170,7 +170,7 @@ void log_tiling(const results::Tiling& tiling) {
 CompiledInputs compile_operator(const LaunchFile& file, const RunOptions& options, const config::Hardware& hardware) {
     const Node& root = file.root();
     const Node& directory = root["operator"];
-    directory.text();
+    directory.text(); // Refuses a list
     const std::string path = file.paths("operator").front();
     const Node* name = root.find("op");
     const project::Operator op = (name != nullptr ? *name : directory).blame([&] {

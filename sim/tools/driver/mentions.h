@@ -1,3 +1,4 @@
+// A search of the user's text, for whether a program may depend on a macro or a variable.
 #pragma once
 
 #include <algorithm>

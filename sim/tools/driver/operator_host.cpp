@@ -65,7 +65,7 @@ OperatorHost::OperatorHost(const project::Operator& op, const config::Hardware& 
     options_.timing_only = false;
 }
 
-/// The vendor's build, too, runs an OpDef only once.
+/// The cache keeps the answer. The vendor's build, too, runs an OpDef only once.
 operators::Definition OperatorHost::definition() const {
     const auto first_time = [&] { return encode(ask(program_, {.name = name_})); };
     operators::Answer answer;

@@ -83,6 +83,7 @@ results::Run execute(const CompiledInputs& inputs, const config::Hardware& hardw
     if (!options.timing_only) {
         return attempt(inputs, hardware, options);
     }
+    // The program may turn out to need values and run again, so its output waits, and its input is then rewound.
     const off_t input_offset = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
     HeldOutput errors(stderr, options.memory_limit.held_output_bytes());
     HeldOutput output(stdout, options.memory_limit.held_output_bytes());

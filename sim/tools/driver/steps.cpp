@@ -67,7 +67,7 @@ public:
         });
     }
 
-    /// The event that a step records has its index.
+    /// With several streams, each step records an event, which has the step's index as its number.
     void queue(uint32_t index, isa::Launch launch) {
         const Step& step = steps_[index];
         const bool has_streams =

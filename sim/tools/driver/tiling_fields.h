@@ -1,3 +1,4 @@
+// An operator's tiling as named fields, for the report.
 #pragma once
 
 #include "common/results/tiling.h"

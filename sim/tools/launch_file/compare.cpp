@@ -1,3 +1,5 @@
+// Compares in three stages, each slower than the last. Equal bytes pass at once. Then a batch of elements passes if all
+// are well within the tolerance in doubles. Any other batch is judged element by element, in `Number`.
 #include "tools/launch_file/compare.h"
 
 #include <array>

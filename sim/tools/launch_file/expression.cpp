@@ -1,3 +1,5 @@
+// A recursive-descent parser that evaluates as it reads. Its levels, from the loosest binding, are `sum`, `product`,
+// `factor` (signs and powers) and `operand`.
 #include "tools/launch_file/expression.h"
 
 #include <algorithm>
@@ -28,7 +30,7 @@ Number quotient(Number a, Number b) {
 }
 
 Number floor_remainder(Number a, Number b) {
-    quotient(a, b);
+    quotient(a, b); // Refuses a divisor of zero
     const Number rest = std::fmod(a, b);
     return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }

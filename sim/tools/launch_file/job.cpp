@@ -1,3 +1,5 @@
+// A job's buffers lie one after another in a file in memory, each at its `slot`, and its plan lies in another. The
+// program inherits both, and leaves its outputs in the same slots.
 #include "tools/launch_file/job.h"
 
 #include <algorithm>

@@ -63,13 +63,13 @@ public:
     /// Refuses a `save` that cannot be written, or would replace one of the files that the run reads.
     void prepare_saves(const std::vector<std::string>& read) const;
 
-    /// These say whether there was any.
+    /// These give whether there was any to drop.
     bool drop_saves();
     bool drop_expectations();
 
     /// Makes its own values ready, bar those of more than `most_bytes`. An earlier step may run meanwhile.
     void make_values(uint64_t most_bytes);
-    /// Then adds what it borrows, and gives the program's arguments.
+    /// After `make_values`: adds what it borrows, calls the reference, and gives the program's arguments.
     std::vector<std::string> stage(const SharedValues& shared);
 
     struct Verdict {

@@ -48,7 +48,7 @@ public:
     TensorShape shape(const Node& node) const;
     /// The one that the value of a `from` names.
     const Offered& earlier_tensor(const Node& node) const;
-    /// From the caller's directory.
+    /// A path that the file gives from its own directory, as seen from the caller's.
     std::filesystem::path path(const Node& node) const;
     /// For the compiler: arithmetic on parameters is worked out, a type gets its C++ name, and the rest is as typed.
     std::string cpp_text(const Node& node) const;

@@ -43,6 +43,7 @@ OperatorForm::Ports OperatorForm::read_ports(const char* key, const std::vector<
     const std::vector<Node>& items = file_.root()[key].items();
     std::ranges::for_each(items, [&](const Node& item) { item.allow(keys, "a tensor"); });
     const std::vector<std::string> names = names_of(items);
+    // "input" or "output"
     const std::string_view noun = std::string_view(key).substr(0, std::string_view(key).size() - 1);
     Ports nodes;
     for (size_t i = 0; i < items.size(); ++i) {

@@ -46,8 +46,9 @@ struct TensorHints {
 
 const std::vector<std::string>& tensor_keys();
 
-/// As much as the keys and the initial values say of the type and shape; as much as the expected values do.
+/// As much of the type and shape as the keys and the initial values give.
 TensorHints stated_layout(const LaunchFile& file, const Node& node);
+/// As much of them as the expected values give.
 TensorHints expected_layout(const LaunchFile& file, const Node& node, const ElementType* type);
 
 Tensor read_tensor(const LaunchFile& file, const Node& node, const std::string& name, const TensorHints& hints);

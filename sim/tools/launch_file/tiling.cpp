@@ -57,7 +57,7 @@ void store_field(const LaunchFile& file, const Described& layout, const Node& no
     }
 }
 
-/// Later ones hold more.
+/// In order of range, so a list takes the greatest of its items'.
 enum class InventedType { Unsigned, Signed, Long, Float };
 
 InventedType invented_type(const LaunchFile& file, const Node& node) {

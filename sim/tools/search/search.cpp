@@ -180,7 +180,8 @@ private:
         return point;
     }
 
-    /// Where the file's own value lies, if it is a plain number; otherwise above all.
+    /// Where the file's own value lies in the range. One that is no plain number counts as above all, and among
+    /// choices it counts as the first.
     uint64_t own_position(size_t index) const {
         const Range& range = ranges_[index];
         const std::string& text = root_["params"][range.name].scalar;

@@ -1,3 +1,4 @@
+// Names the cause of each change in time that a sweep reports.
 #pragma once
 
 #include <functional>

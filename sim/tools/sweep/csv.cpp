@@ -1,3 +1,4 @@
+// results.csv: a row for each launch of each point, or one for a point that failed.
 #include <cstring>
 #include <fstream>
 

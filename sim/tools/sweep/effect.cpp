@@ -1,3 +1,5 @@
+// Walks each line of an axis once. Its spread, and its largest gain and slowdown, come from comparing each point with
+// those before it. Ratios are averaged over the lines as logarithms, which gives geometric means.
 #include "tools/sweep/effect.h"
 
 #include <algorithm>

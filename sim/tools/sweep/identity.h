@@ -9,7 +9,7 @@
 
 namespace davsim::sweep {
 
-/// 16 hexadecimal digits, the same for as long as davsim itself is.
+/// Each part's length counts too, so no two lists have the same text.
 std::string digest_of(const std::vector<std::string>& parts);
 
 /// Of a file's contents or its absence, and of where a link leads. A directory's names count only if the path ends in

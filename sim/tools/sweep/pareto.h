@@ -1,3 +1,4 @@
+// The points that are worth choosing among.
 #pragma once
 
 #include <span>

@@ -1,3 +1,4 @@
+// The figures by which a sweep ranks its points.
 #pragma once
 
 #include <cstdint>

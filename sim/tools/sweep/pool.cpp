@@ -1,3 +1,5 @@
+// Forked workers take jobs from a counter in shared memory, and write their results to the journals. Each also notes
+// which job it holds, so the parent knows what was lost if it dies, and starts another in its place.
 #include "tools/sweep/pool.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// The jobs are dealt out in turn to a file for each task. A task runs its file's jobs as a local sweep would, and the
+// submitting command watches the journals for their results.
 #include "tools/sweep/slurm.h"
 
 #include <algorithm>

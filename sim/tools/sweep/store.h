@@ -17,7 +17,8 @@ namespace davsim::sweep {
 
 constexpr std::string_view state_directory_name = ".davsim-sweep";
 
-/// Waits for it, unless `patience` is given; then the result may be closed. It ends with the process at the latest.
+/// Waits for the lock. If `patience` runs out first, the result is closed. The lock ends with the process at the
+/// latest.
 Descriptor lock_file(const std::filesystem::path& path, std::optional<std::chrono::seconds> patience = {});
 
 /// A name that no other process or call gives.

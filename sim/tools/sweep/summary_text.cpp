@@ -1,3 +1,4 @@
+// A sweep's summary for the terminal: a section for each group, and one over all groups.
 #include <algorithm>
 #include <cmath>
 #include <map>

@@ -1,3 +1,7 @@
+// A program's traces form a tree of files. A point starts at the root, and is timed from the first trace that suits its
+// hardware. A trace that does not suit leads to a child, which is named by what the program would have learnt of that
+// hardware. A worker that finds the place empty executes the program, and holds the place's lock so that others wait
+// for its trace.
 #include "tools/sweep/worker.h"
 
 #include <algorithm>
@@ -39,7 +43,7 @@ bool hangs_in_timing(const results::Run& run) {
     });
 }
 
-/// What of the hardware can make compiling fail. An operator's tiling function runs at that stage.
+/// A digest of the program, and of the hardware that can make compiling fail. That includes an operator's tiling.
 std::string as_compiled(const config::Hardware& hardware, const driver::RunOptions& options) {
     std::vector<std::string> parts{digest_of_program(options), hardware.soc,
                                    std::to_string(int(hardware.architecture))};
@@ -166,8 +170,6 @@ PointResult Worker::from_input_trace(const driver::RunOptions& options) {
     return result;
 }
 
-/// A program's traces form a tree. A trace's children are named by what it would have learnt of other hardware.
-/// Whoever finds a place empty executes the program, and holds the place's lock so that the others wait for it.
 PointResult Worker::from_source(const driver::RunOptions& options) {
     const config::Hardware hardware = config::load_hardware(options.hardware, options.overrides);
     const fs::path directory = store_.traces() / digest_of({digest_of_program(options), data_cache_of(hardware)});

@@ -184,7 +184,7 @@ private:
         }
     }
 
-    /// Each goes over the profiler's.
+    /// A figure that the case types in replaces the profiler's.
     void read_typed_figures(Case& one) const {
         Figures& figures = one.measured;
         if (const Node* time = row_.find("time_us")) {

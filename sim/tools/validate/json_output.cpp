@@ -1,3 +1,4 @@
+// The accuracy as JSON.
 #include <nlohmann/json.hpp>
 
 #include "tools/validate/output.h"

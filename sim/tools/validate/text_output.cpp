@@ -1,3 +1,4 @@
+// The accuracy as tables for the terminal.
 #include <algorithm>
 
 #include <fmt/core.h>
