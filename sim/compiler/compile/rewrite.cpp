@@ -77,6 +77,7 @@ public:
             }
         }
         rename_what_gives_way();
+        erase_includes();
         std::string result;
         const char* copied = unit_.text().data();
         for (const auto& [start, change] : edits_) {
@@ -262,6 +263,15 @@ private:
     void erase(TokenRange span) {
         for (size_t i = span.begin; i < span.end; ++i) {
             edit(i).clear();
+        }
+    }
+
+    /// The preprocessor was asked to leave these lines in, for the list of dependencies.
+    void erase_includes() {
+        const std::string& text = unit_.text();
+        for (const Include& include : unit_.includes()) {
+            const size_t begin = text.rfind('\n', include.name.data() - text.data()) + 1;
+            edits_[text.data() + begin] = {std::min(text.find('\n', begin), text.size()) - begin, ""};
         }
     }
 

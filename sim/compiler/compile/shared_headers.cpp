@@ -38,8 +38,6 @@ SplitSource split_headers(const std::string& text, const TranslationUnit& unit, 
             is_prelude = for_core && file->ends_with("/davsim_prelude.h");
             part->append(for_core || part == &result.headers ? plain_line_marker(line) : "");
             result.rest.append(for_core ? "" : line);
-        } else if (line.starts_with("#include")) {
-            part->push_back('\n');
         } else {
             has_begun |= part == &result.rest && !is_prelude && !trim(line).empty();
             part->append(line);

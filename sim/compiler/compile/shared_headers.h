@@ -13,7 +13,7 @@ struct SplitSource {
     std::string rest;
 };
 
-/// `text` is a rewriting of `unit`. The `#include` lines that the preprocessor has left in it go.
+/// `text` is a rewriting of `unit`.
 ///
 /// davsim's prelude always goes into the rest. For a core, the headers after it are still put aside. For the host, the
 /// rest keeps every line marker as it is, so that errors still say what included a file.

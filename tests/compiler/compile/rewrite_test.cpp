@@ -51,6 +51,11 @@ TEST_CASE("what only looks like a launch is left alone") {
     CHECK(rewritten(source) == source);
 }
 
+TEST_CASE("an #include goes, but not one inside a raw string") {
+    const std::string text = "auto code = R\"(\n#include <a>\n)\";";
+    CHECK(rewritten("#include \"b.h\" /* noted */\n" + text) == "\n" + text);
+}
+
 TEST_CASE("the host does not compile device functions") {
     const auto keeps_body = [](const std::string& head) {
         const TranslationUnit unit(
