@@ -148,6 +148,17 @@ def test_bad_ranges_are_refused(ranges, message):
     assert done.returncode == 2 and message in done.stderr
 
 
+@pytest.mark.parametrize(("body", "status"), [("x / 1", 0), ("x + 0.5", 2), ("x.astype(int) + 65536", 1)])
+def test_a_reference_is_not_cut_down_to_an_integer_output(body, status):
+    Path("check.py").write_text(f"def copied(x):\n    return {body}\n")
+    reply = run_text(
+        f"kernel: {KERNELS}\nentry: copy\nblocks: 1\nreference: check.py:copied\nargs:\n"
+        "  - {name: x, dtype: int16, values: [1, 2, 3, 4]}\n"
+        "  - {name: y, dtype: int16, shape: [4]}\n  - {name: bytes, value: 8}\n"
+    )
+    assert reply.status == status and ("cannot hold" in reply.errors) == (status == 2), reply.errors
+
+
 @pytest.mark.parametrize(
     ("body", "status", "message"),
     [

@@ -50,6 +50,14 @@ def by_name(answer: Any, outputs: list[dict[str, Any]]) -> dict[str, Any]:
     return dict(zip(names, values))
 
 
+def in_type(array: NDArray[Any], dtype: str, name: str) -> NDArray[Any]:
+    """Cutting a number down to fit would let a kernel pass that makes the same mistake."""
+    converted = array.astype(dtype)
+    if converted.dtype.kind in "iu" and (lost := array[converted != array]).size:
+        sys.exit(f"it gives {name} the value {lost[0]}, which its integers cannot hold: round it there")
+    return converted
+
+
 def main() -> None:
     request = json.load(sys.stdin)
     sys.path[0] = os.path.dirname(os.path.abspath(request["file"]))
@@ -78,7 +86,7 @@ def main() -> None:
                 has_axes = array.squeeze().shape == tuple(extent for extent in shape if extent != 1)
                 if array.size != np.prod(shape) or not (is_flat or has_axes):
                     sys.exit(f"it gives {tensor['name']} the shape {list(array.shape)}, and not {list(shape)}")
-                stream.write(array.astype(tensor["dtype"]).tobytes())
+                stream.write(in_type(array, tensor["dtype"], tensor["name"]).tobytes())
 
 
 main()
