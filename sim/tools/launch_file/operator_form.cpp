@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "common/base/text.h"
 #include "tools/launch_file/kernel_form.h"
 
 namespace davsim::launch_file {
@@ -25,7 +26,7 @@ const Named& declared_as(const std::vector<Named>& all, const Node& node, const 
     return *found;
 }
 
-std::string format_of(const Node& node) { return node.find("format") != nullptr ? node["format"].text() : ""; }
+std::string layout_format_of(const Node& node) { return node.find("format") != nullptr ? node["format"].text() : ""; }
 
 } // namespace
 
@@ -116,7 +117,7 @@ void OperatorForm::read_inputs() {
             const bool is_read = port.needs_values ||
                                  (!tensor.borrowed() && tensor.layout.packed_bytes() <= operators::value_limit_bytes);
             call_.inputs.push_back({port.name, std::string(tensor.layout.type->name), tensor.layout.shape, true,
-                                    format_of(*node),
+                                    layout_format_of(*node),
                                     is_read ? packed(node->blame([&] { return tensor.make(tensor.initial); })) : ""});
         }
     }
@@ -135,7 +136,8 @@ void OperatorForm::read_outputs() {
                 known.shape = expected_layout(file_, *node, known.type).shape;
             }
             call_.outputs.push_back({name, known.type != nullptr ? std::string(known.type->name) : "",
-                                     known.shape.value_or(TensorShape()), known.shape.has_value(), format_of(*node)});
+                                     known.shape.value_or(TensorShape()), known.shape.has_value(),
+                                     layout_format_of(*node)});
         }
     }
 }

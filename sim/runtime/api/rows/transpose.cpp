@@ -4,6 +4,7 @@
 // for attention heads only reorder strips of 16 elements, so they are strided copies. TransData transposes 16 channels
 // at a time into a block for each pixel, and copies those blocks to their places; or it does the reverse.
 #include "ascendc/rows/reshape.h"
+#include "ascendc/vector_rearrange.h"
 #include "runtime/api/rows/needs.h"
 
 namespace davsim::ascendc::rowwise {
