@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "common/base/units.h"
 #include "tools/report/json_value.h"
 #include "tools/report/labels.h"
 
@@ -388,6 +389,8 @@ std::string json_text(const results::Run& run) {
     const std::string frame = dumped(run_json(run, Json::array()), 2) + "\n";
     const size_t list_end = frame.find(']', frame.find("\n  \"launches\": ["));
     std::string text = frame.substr(0, list_end);
+    // Growing would hold the text twice, and room that is never written takes no memory.
+    text.reserve(frame.size() + run.launches.size() * 32 * KiB);
     for (const results::LaunchFigures& launch : run.launches) {
         text += replaced("\n" + dumped(launch_json(launch), 2), "\n", "\n    ");
         text += &launch == &run.launches.back() ? "\n  " : ",";

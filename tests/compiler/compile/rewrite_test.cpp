@@ -14,7 +14,8 @@ using protocol::readable_name;
 namespace {
 
 std::string rewritten(const std::string& source, std::optional<CoreKind> core = std::nullopt) {
-    return rewrite(TranslationUnit("# 1 \"k.asc\"\n" + source, "/davsim"), core).rest.substr(12);
+    const auto text = rewrite(TranslationUnit("# 1 \"k.asc\"\n" + source, "/davsim"), core);
+    return text.headers + text.rest.substr(12);
 }
 
 /// Without spaces and davsim's namespace.
