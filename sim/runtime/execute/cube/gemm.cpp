@@ -11,11 +11,9 @@
 
 #include "davsim/intrinsics/fractal.h"
 #include "davsim/small_floats.h"
+#include "runtime/execute/vector/highway_setup.h"
 #include "runtime/execute/vector/simd.h"
 
-#ifndef HWY_DISABLED_TARGETS
-#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
-#endif
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/execute/cube/gemm.cpp"
 #include <hwy/foreach_target.h>

@@ -6,10 +6,8 @@
 #include <type_traits>
 #include <utility>
 
-#ifndef HWY_DISABLED_TARGETS
-// Each further target costs seconds of every build, and gains little.
-#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
-#endif
+#include "runtime/execute/vector/highway_setup.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/execute/vector/simd.cpp"
 #include <hwy/foreach_target.h>
