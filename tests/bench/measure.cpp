@@ -11,16 +11,16 @@
 namespace davsim::bench {
 namespace {
 
-uint64_t peak_bytes_of_family(pid_t id) {
+uint64_t resident_bytes_of_family(pid_t id) {
     uint64_t kibibytes = 0;
     std::ifstream status(fmt::format("/proc/{}/status", id));
-    for (std::string word; status >> word && word != "VmHWM:";) {
+    for (std::string word; status >> word && word != "VmRSS:";) {
     }
     status >> kibibytes;
     uint64_t bytes = kibibytes * KiB;
     std::ifstream children(fmt::format("/proc/{0}/task/{0}/children", id));
     for (pid_t child = 0; children >> child;) {
-        bytes += peak_bytes_of_family(child);
+        bytes += resident_bytes_of_family(child);
     }
     return bytes;
 }
@@ -30,7 +30,7 @@ Cost measure_once(const Command& command) {
     Process process(command);
     uint64_t peak_bytes = 0;
     while (!process.ends_within(std::chrono::milliseconds(4))) {
-        peak_bytes = std::max(peak_bytes, peak_bytes_of_family(process.id()));
+        peak_bytes = std::max(peak_bytes, resident_bytes_of_family(process.id()));
     }
     const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - start;
     const Outcome outcome = process.wait();

@@ -11,7 +11,7 @@ namespace davsim::bench {
 struct Cost {
     double wall_seconds = 0;
     double cpu_seconds = 0;
-    uint64_t peak_bytes = 0; ///< The sum of the resident peaks of the processes that were alive together
+    uint64_t peak_bytes = 0; ///< The most that its processes had resident together, by a look every 4 ms
 };
 
 /// The least of each figure over `repeats` runs, each after a call of `prepare`. Throws if the command fails.

@@ -3,9 +3,13 @@
 #include "common/protocol/channel.h"
 
 #include <cerrno>
+#include <span>
+#include <utility>
 
+#include <malloc.h>
 #include <sys/socket.h>
 
+#include "common/base/units.h"
 #include "common/protocol/launch_bytes.h"
 
 namespace davsim::protocol {
@@ -108,6 +112,11 @@ Message read_alternative(Reader& reader, size_t index) {
     }
 }
 
+std::span<isa::Stream> streams_of(Message& message) {
+    auto* const launched = std::get_if<LaunchMessage>(&message);
+    return launched != nullptr ? launched->launch.streams : std::span<isa::Stream>();
+}
+
 template <typename T>
 std::optional<T> receive_value(int socket) try {
     T value{};
@@ -123,11 +132,22 @@ void send(int socket, const Setup& setup) { transfer_bytes(setup, Writer(socket)
 
 void send_seconds(int socket, const double seconds) { transfer_bytes(seconds, Writer(socket)); }
 
-void send(int socket, const Message& message) {
+void send(int socket, Message message) {
+    std::vector<std::vector<isa::Instruction>> following;
+    for (isa::Stream& stream : streams_of(message)) {
+        following.push_back(std::exchange(stream.instructions, {}));
+    }
     Writer writer(socket);
     const size_t index = message.index();
     transfer_bytes(index, writer);
     std::visit([&](const auto& value) { transfer_bytes(value, writer); }, message);
+    for (std::vector<isa::Instruction>& instructions : following) {
+        transfer_bytes(std::as_const(instructions), writer);
+        if (instructions.size() * sizeof(isa::Instruction) >= MiB) {
+            instructions = std::vector<isa::Instruction>();
+            ::malloc_trim(0);
+        }
+    }
 }
 
 std::optional<Setup> receive_setup(int socket) { return receive_value<Setup>(socket); }
@@ -138,7 +158,11 @@ std::optional<Message> receive_message(int socket) try {
     Reader reader(socket);
     size_t index = 0;
     transfer_bytes(index, reader);
-    return read_alternative(reader, index);
+    Message message = read_alternative(reader, index);
+    for (isa::Stream& stream : streams_of(message)) {
+        transfer_bytes(stream.instructions, reader);
+    }
+    return message;
 } catch (const Closed&) {
     return std::nullopt;
 }

@@ -11,7 +11,8 @@ namespace davsim::protocol {
 constexpr const char* channel_variable = "DAVSIM_CHANNEL";
 
 void send(int socket, const Setup& setup);
-void send(int socket, const Message& message);
+/// A launch's streams are freed as they go, so that the two processes do not both hold the whole trace.
+void send(int socket, Message message);
 void send_seconds(int socket, double seconds);
 
 /// These are empty once the other end has closed, even in the middle of a message.

@@ -138,6 +138,11 @@ void Launch::resume(size_t core_index) {
     if (globals) {
         globals->hand_to(core.globals);
     }
+    std::vector<isa::Instruction>& instructions = core.recorder.instructions();
+    size_t& last_length = last_stream_lengths_[index_of(core.info.core)];
+    if (instructions.empty()) {
+        instructions.reserve(last_length);
+    }
     core.resume();
     if (!core.finished()) {
         return;
@@ -145,7 +150,8 @@ void Launch::resume(size_t core_index) {
     if (globals) {
         globals->take_from(core.globals);
     }
-    core.recorder.instructions().shrink_to_fit();
+    last_length = instructions.size();
+    instructions.shrink_to_fit();
     keep_fullest_layouts(core);
     cores_[core_index].reset();
     note_progress();

@@ -134,6 +134,8 @@ private:
     /// By place on the chip, then as the streams of a block. Null once a core has finished.
     std::vector<std::unique_ptr<Core>> cores_;
     size_t next_poller_ = 0;
+    /// By CoreKind. Blocks mostly do the same work, so the next stream gets this much room and need not grow.
+    std::array<size_t, 2> last_stream_lengths_{};
     uint64_t instructions_ = 0;
     uint64_t shared_runs_ = 0;
     uint64_t fruitless_polls_ = 0;

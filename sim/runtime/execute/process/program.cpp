@@ -50,7 +50,7 @@ void on_program_end(int status, void* /*unused*/) {
 }
 
 /// The time limit reports through the same socket, so it must not strike in the middle of a message.
-void send_whole(const protocol::Message& message) {
+void send_whole(protocol::Message message) {
     sigset_t time_limit{};
     sigset_t before{};
     sigemptyset(&time_limit);
@@ -59,7 +59,7 @@ void send_whole(const protocol::Message& message) {
     if (pthread_mutex_lock(program->channel_lock) == EOWNERDEAD) {
         pthread_mutex_consistent(program->channel_lock);
     }
-    protocol::send(program->channel, message);
+    protocol::send(program->channel, std::move(message));
     pthread_mutex_unlock(program->channel_lock);
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
@@ -95,8 +95,9 @@ void connect_to_davsim() {
     }
     program = new Program{std::move(*setup), socket};
     const auto send = [](protocol::Message&& message) {
-        send_whole(message);
-        if (std::holds_alternative<protocol::StoppedMessage>(message)) {
+        const bool is_last = std::holds_alternative<protocol::StoppedMessage>(message);
+        send_whole(std::move(message));
+        if (is_last) {
             std::fflush(nullptr);
             _exit(1);
         }
