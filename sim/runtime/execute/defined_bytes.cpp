@@ -20,6 +20,17 @@ int64_t DefinedBytes::next(isa::ByteRange range, bool defined) const {
     const uint64_t last = (range.end - 1) / bytes_per_word;
     uint64_t index = range.begin / bytes_per_word;
     uint64_t found = (words_[index] ^ other) & full_word << range.begin % bytes_per_word;
+    // Most ranges are long and all alike, so whole groups of words are passed over first.
+    constexpr uint64_t group = 8;
+    for (; found == 0 && index + group <= last; index += group) {
+        uint64_t differences = 0;
+        for (uint64_t word = 1; word <= group; ++word) {
+            differences |= words_[index + word] ^ other;
+        }
+        if (differences != 0) {
+            break;
+        }
+    }
     while (found == 0 && index < last) {
         found = words_[++index] ^ other;
     }

@@ -1,6 +1,8 @@
 #include "runtime/execute/repeated_writes.h"
 
 #include <algorithm>
+#include <cstring>
+#include <span>
 
 #include "common/base/hash.h"
 
@@ -18,6 +20,15 @@ void for_each_written_run(const RepeatedWrites::Write& write, const auto& visit)
                               [&](int64_t begin, int64_t bytes) { visit(isa::ByteRange{begin, begin + bytes}); });
         }
     }
+}
+
+void for_each_written_piece(const RepeatedWrites::Write& write, isa::ByteRange within, const auto& visit) {
+    const auto at = [&](int64_t address) { return write.data + (address - static_cast<int64_t>(write.address)); };
+    for_each_written_run(write, [&](isa::ByteRange run) {
+        if (run.overlaps(within)) {
+            visit(std::span(at(std::max(run.begin, within.begin)), at(std::min(run.end, within.end))));
+        }
+    });
 }
 
 } // namespace
@@ -64,6 +75,7 @@ bool RepeatedWrites::meets_another(const Write& write) {
         for_each_written_run(write, [&](isa::ByteRange bytes) { assign(bytes, write.id, true); });
         return !meetings_.empty();
     }
+    starts_.resize(size_t{1} << start_bits);
     Start& first = starts_[spread(write.address) >> (64 - start_bits)];
     if (first.address != write.address) {
         first = {write.address, write.id};
@@ -74,14 +86,24 @@ bool RepeatedWrites::meets_another(const Write& write) {
 }
 
 std::vector<std::byte> RepeatedWrites::contents(const Write& write, isa::ByteRange within) const {
+    size_t bytes = 0;
+    for_each_written_piece(write, within, [&](std::span<const std::byte> piece) { bytes += piece.size(); });
     std::vector<std::byte> values;
-    const auto at = [&](int64_t address) { return write.data + (address - static_cast<int64_t>(write.address)); };
-    for_each_written_run(write, [&](isa::ByteRange run) {
-        if (run.overlaps(within)) {
-            values.insert(values.end(), at(std::max(run.begin, within.begin)), at(std::min(run.end, within.end)));
-        }
+    values.reserve(bytes);
+    for_each_written_piece(write, within, [&](std::span<const std::byte> piece) {
+        values.insert(values.end(), piece.begin(), piece.end());
     });
     return values;
+}
+
+bool RepeatedWrites::holds(const Write& write, isa::ByteRange within, const std::vector<std::byte>& values) const {
+    bool is_same = true;
+    const std::byte* next = values.data();
+    for_each_written_piece(write, within, [&](std::span<const std::byte> piece) {
+        is_same = is_same && std::memcmp(piece.data(), next, piece.size()) == 0;
+        next += piece.size();
+    });
+    return is_same;
 }
 
 void RepeatedWrites::keep_old_values(const Write& write) {
@@ -108,7 +130,7 @@ void RepeatedWrites::note_repeats(const Write& write, std::vector<isa::RepeatedW
     const size_t first = repeats.size();
     for (size_t i = 0; i < meetings_.size(); ++i) {
         const auto [bytes, original] = meetings_[i];
-        if (contents(write, bytes) != old_values_[i]) {
+        if (!holds(write, bytes, old_values_[i])) {
             continue;
         }
         repeats.push_back({write.id.stream, write.id.index, bytes, original});

@@ -51,8 +51,9 @@ private:
     /// Makes `writer` the owner of the bytes in `extents_`.
     void assign(isa::ByteRange bytes, isa::InstructionId writer, bool lists_meetings);
     std::vector<std::byte> contents(const Write& write, isa::ByteRange within) const;
+    bool holds(const Write& write, isa::ByteRange within, const std::vector<std::byte>& values) const;
 
-    std::vector<Start> starts_ = std::vector<Start>(size_t{1} << start_bits);
+    std::vector<Start> starts_;         ///< Hashed by address, and made at its first use
     std::map<int64_t, Extent> extents_; ///< By their first byte. They do not overlap.
     std::vector<Meeting> meetings_;     ///< Of the latest write
     std::vector<std::vector<std::byte>> old_values_;
