@@ -72,11 +72,12 @@ TEST_CASE("A config's constant shape keeps SoftMax off the padding", "[rows]") {
     SoftMaxTilingFunc(shape, sizeof(float), bytes, tiling);
     Doubles y;
     Bench b;
-    REQUIRE(b.run([&] {
+    const std::string findings = b.run([&] {
         const auto src = b.tensor<float>(Doubles(16, 1)), dst = b.output<float>(16);
         SoftMax<float, false, false, two_by_five>(dst, src, b.tmp(bytes), tiling);
         y = b.read(dst);
-    }) == "");
+    });
+    REQUIRE(findings.empty());
     CHECK(y[0] == Approx(0.2));
     CHECK(y[12] == Approx(0.2));
 }
