@@ -53,7 +53,11 @@ std::pair<Cost, std::string> sgemm_cost() {
 Result large_gemm() {
     const Cost cost = gemm_cost(2048);
     const auto [blas, kernels] = sgemm_cost();
-    return {cost, "sgemm, " + kernels, blas, {{"times the baseline", cost.wall_seconds / blas.wall_seconds, 3}}};
+    return {cost,
+            "sgemm, " + kernels,
+            blas,
+            {{"times the baseline", cost.wall_seconds / blas.wall_seconds, 2},
+             {"times its CPU time", cost.cpu_seconds / blas.cpu_seconds, 3}}};
 }
 
 Result large_add() {
@@ -81,8 +85,8 @@ Result timing_only_gemm() {
     return {cost,
             "the chip",
             {.wall_seconds = launch.at("time_us").get<double>() / 1e6},
-            {{"s for a million cycles", cost.wall_seconds / million_cycles, 1},
-             {"MiB", double(cost.peak_bytes) / MiB, 1024}},
+            {{"s for a million cycles", cost.wall_seconds / million_cycles, 0.25},
+             {"MiB", double(cost.peak_bytes) / MiB, 270}},
             {fmt::format("{:.2f} million cycles a second", million_cycles / cost.wall_seconds)}};
 }
 
