@@ -21,7 +21,7 @@ inline void on_each_target(const std::function<void()>& body) {
         }
     }
     hwy::SetSupportedTargetsForTest(0);
-    REQUIRE(*done.rbegin() >= HWY_EMU128); // The portable loops were among them
+    REQUIRE(*done.rbegin() >= HWY_STATIC_TARGET); // The loops that every such CPU can run were among them
 }
 
 } // namespace davsim::test
