@@ -34,9 +34,9 @@ Result python_call() {
 
 Result decoder_layer() {
     const Cost cost = run_cost(
-        {example("decoder/layer.yaml"), "--param=tokens=512", "--param=width=4096", "--param=hidden=11008"}, {}, 1);
-    const auto passes = [](const char* count) { return python_cost({fixture("decoder_layer.py"), count}, 1); };
-    const Cost forward = round_cost(passes("2"), passes("1"), 1);
+        {example("decoder/layer.yaml"), "--param=tokens=512", "--param=width=4096", "--param=hidden=11008"}, {}, 2);
+    const auto passes = [](const char* count) { return python_cost({fixture("decoder_layer.py"), count}, 2); };
+    const Cost forward = round_cost(passes("3"), passes("1"), 2);
     return {cost,
             "PyTorch's forward pass",
             forward,

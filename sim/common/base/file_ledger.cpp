@@ -24,6 +24,7 @@ using FileId = std::pair<dev_t, ino_t>;
 
 struct Ledger {
     std::set<std::string> inputs;
+    std::vector<std::string> unidentified; ///< The inputs that are not yet in `input_ids`
     std::set<FileId> input_ids;
     std::set<fs::path> outputs;
     /// An output that exists already, and the inotify watch that tells whether a process reads it.
@@ -50,6 +51,17 @@ std::optional<FileId> regular_file_id(const fs::path& path) {
     throw InputError(fmt::format("cannot write {}: it is an input of this run", output.string()));
 }
 
+/// A program has thousands of inputs, so they are looked up only once an output would replace a file.
+void identify_inputs(Ledger& ledger) {
+    for (; !ledger.unidentified.empty(); ledger.unidentified.pop_back()) {
+        if (const std::optional<FileId> id = regular_file_id(ledger.unidentified.back())) {
+            if (ledger.input_ids.insert(*id).second && ledger.replaced.contains(*id)) {
+                refuse_input(ledger.replaced[*id].name);
+            }
+        }
+    }
+}
+
 bool begins_alike(const fs::path& path, std::string_view contents) {
     constexpr size_t telling_bytes = 16;
     std::string beginning(telling_bytes, '\0');
@@ -69,18 +81,18 @@ FileLedger::~FileLedger() {
     ledgers.pop_back();
 }
 
-void note_input(const fs::path& path) {
+void note_input(const std::string& path) {
     const std::scoped_lock lock(ledger_mutex);
     if (ledgers.empty() || path.empty()) {
         return;
     }
     Ledger& ledger = ledgers.back();
-    const bool is_new = ledger.inputs.insert(fs::absolute(path)).second;
-    if (const std::optional<FileId> id = is_new ? regular_file_id(path) : std::nullopt) {
-        ledger.input_ids.insert(*id);
-        if (ledger.replaced.contains(*id)) {
-            refuse_input(ledger.replaced[*id].name);
-        }
+    if (const auto [input, is_new] = ledger.inputs.insert(path.starts_with('/') ? path : fs::absolute(path).string());
+        is_new) {
+        ledger.unidentified.push_back(*input);
+    }
+    if (!ledger.replaced.empty()) {
+        identify_inputs(ledger);
     }
 }
 
@@ -101,6 +113,7 @@ void reserve_output(const fs::path& path) {
         throw InputError(fmt::format("cannot write {}: two outputs have that name", path.string()));
     }
     if (const std::optional<FileId> id = regular_file_id(path)) {
+        identify_inputs(ledger);
         if (ledger.input_ids.contains(*id)) {
             refuse_input(path);
         }

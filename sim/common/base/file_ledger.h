@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <set>
+#include <string>
 #include <string_view>
 
 namespace davsim {
@@ -19,7 +20,7 @@ public:
 };
 
 /// The command depends on this file, or on its absence. `read_file` calls this.
-void note_input(const std::filesystem::path& path);
+void note_input(const std::string& path);
 /// As absolute paths.
 std::set<std::filesystem::path> noted_inputs();
 

@@ -24,13 +24,15 @@ namespace fs = std::filesystem;
     throw InputError(fmt::format("cannot {} {}: {}", action, path.string(), std::strerror(cause)));
 }
 
-bool write_and_close(Descriptor file, std::string_view contents) {
-    while (!contents.empty()) {
-        const ssize_t written = ::write(file.number(), contents.data(), contents.size());
-        if (written < 0 && errno != EINTR) {
-            return false;
+bool write_and_close(Descriptor file, std::initializer_list<std::string_view> parts) {
+    for (std::string_view part : parts) {
+        while (!part.empty()) {
+            const ssize_t written = ::write(file.number(), part.data(), part.size());
+            if (written < 0 && errno != EINTR) {
+                return false;
+            }
+            part.remove_prefix(std::max<ssize_t>(written, 0));
         }
-        contents.remove_prefix(std::max<ssize_t>(written, 0));
     }
     return file.close();
 }
@@ -96,13 +98,13 @@ void check_writable(const fs::path& path) {
     }
 }
 
-void write_file(const fs::path& path, std::string_view contents) {
+void write_file(const fs::path& path, std::string_view contents, std::string_view more) {
     check_writable(path);
     struct stat status{};
     const bool exists = ::stat(path.c_str(), &status) == 0;
     if (const int own = exists ? own_stream_to(status) : -1; own >= 0 || (exists && !S_ISREG(status.st_mode))) {
         Descriptor stream(own >= 0 ? ::fcntl(own, F_DUPFD_CLOEXEC, 0) : ::open(path.c_str(), O_WRONLY | O_CLOEXEC));
-        if (!stream || !write_and_close(std::move(stream), contents)) {
+        if (!stream || !write_and_close(std::move(stream), {contents, more})) {
             refuse_file("write", path);
         }
         return;
@@ -115,7 +117,7 @@ void write_file(const fs::path& path, std::string_view contents) {
     if (!file) {
         refuse_file("write", path);
     }
-    if (!write_and_close(std::move(file), contents) || ::rename(draft.c_str(), target.c_str()) != 0) {
+    if (!write_and_close(std::move(file), {contents, more}) || ::rename(draft.c_str(), target.c_str()) != 0) {
         const int cause = errno;
         ::unlink(draft.c_str());
         refuse_file("write", path, cause);

@@ -5,6 +5,8 @@
 
 #include <unistd.h>
 
+#include "common/base/zero_bytes.h"
+
 namespace davsim::protocol {
 namespace {
 
@@ -29,7 +31,7 @@ void write_at(int file, uint64_t offset, std::string_view bytes) {
 }
 
 std::string read_at(int file, uint64_t offset, uint64_t size) {
-    std::string bytes(size, '\0');
+    std::string bytes = zero_bytes(size);
     move_all(size, "pread", [&](uint64_t done) {
         return ::pread(file, &bytes[done], size - done, static_cast<off_t>(offset + done));
     });

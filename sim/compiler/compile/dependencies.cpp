@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/base/digest.h"
 #include "common/base/text.h"
@@ -17,6 +18,8 @@ namespace fs = std::filesystem;
 
 /// The user's files go by their contents, so that saving one unchanged or undoing an edit costs no compilation.
 constexpr std::string_view contents_tag = "contents:";
+
+constexpr const char* absent_stamp = "absent";
 
 std::string text_of(const fs::path& path) {
     std::ostringstream text;
@@ -60,7 +63,7 @@ std::string strings_in(const TranslationUnit& unit) {
 std::string status_stamp(const fs::path& path) {
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0 || S_ISDIR(status.st_mode)) {
-        return "absent";
+        return absent_stamp;
     }
     return fmt::format("{}:{}:{}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
@@ -136,8 +139,18 @@ void Dependencies::add_libraries(const std::vector<std::string>& names, const st
 }
 
 bool Dependencies::are_unchanged() const {
-    return std::ranges::all_of(stamps, [](const auto& entry) {
+    // Most stamps are of places where no header is, in a few folders that are not there either.
+    std::string folder;
+    bool has_folder = true;
+    return std::ranges::all_of(stamps, [&](const auto& entry) {
         const auto& [path, stamp] = entry;
+        if (const std::string_view own = std::string_view(path).substr(0, path.rfind('/') + 1); own != folder) {
+            folder = own;
+            has_folder = folder.empty() || ::access(folder.c_str(), F_OK) == 0;
+        }
+        if (!has_folder && stamp == absent_stamp) {
+            return true;
+        }
         return stamp == (stamp.starts_with(contents_tag) ? contents_stamp(path) : status_stamp(path));
     });
 }

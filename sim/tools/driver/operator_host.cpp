@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/base/bytes.h"
 #include "common/base/error.h"
 #include "common/base/files.h"
 #include "compiler/compile/chip_warnings.h"
@@ -78,7 +79,12 @@ operators::Plan OperatorHost::plan(const operators::Call& call) const {
 }
 
 SourceLocation OperatorHost::blocks_line(const operators::Plan& plan) const {
-    return LineTable(program_).point_of({{program_.executable, plan.blocks_code}}).source;
+    const auto look_up = [&] {
+        return to_bytes(LineTable(program_).point_of({{program_.executable, plan.blocks_code}}).source);
+    };
+    SourceLocation line;
+    from_bytes(recall_answer(program_, hardware_, fmt::format("line at {}", plan.blocks_code), look_up), line);
+    return line;
 }
 
 bool OperatorHost::choose_template(const project::Operator& op, const compile::BuildOptions& kernel,

@@ -4,6 +4,7 @@
 #include "tools/driver/steps.h"
 
 #include <algorithm>
+#include <array>
 #include <future>
 #include <map>
 #include <numeric>
@@ -179,7 +180,7 @@ results::Run run_steps(const CompiledInputs& inputs, const config::Hardware& har
         Host host(inputs.steps, collector);
         host.set_up();
         launch_file::SharedValues shared;
-        // Large weights take as long to make as to use, so each step's are made while the one before runs.
+        // Large weights take as long to make as to use, so each step's are made while the two before it run.
         const auto start_values = [&](uint32_t index) {
             return std::async(std::launch::async, [&, index] {
                 if (index < inputs.steps.size()) {
@@ -187,11 +188,12 @@ results::Run run_steps(const CompiledInputs& inputs, const config::Hardware& har
                 }
             });
         };
-        std::future<void> values = start_values(0);
+        std::array values{start_values(0), start_values(1)};
         for (uint32_t index = 0; index < inputs.steps.size(); ++index) {
             const CompiledInputs& step = inputs.steps[index].inputs;
-            values.get();
-            values = start_values(index + 1);
+            std::future<void>& own_values = values[index % values.size()];
+            own_values.get();
+            own_values = start_values(index + values.size());
             const RunOptions own = staged(step, options, shared);
             running.emplace(step.program, machine_of(hardware), own, output_descriptor, errors_descriptor);
             const isa::Ending ending = Listener(step, own, *running, collector, [&](isa::Launch launch) {

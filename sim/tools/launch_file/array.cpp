@@ -9,12 +9,13 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/base/zero_bytes.h"
 #include "davsim/numbers.h"
 
 namespace davsim::launch_file {
 namespace {
 
-Array zero_array(const Layout& layout) { return {layout, std::string(layout.count() * layout.type->bytes, '\0')}; }
+Array zero_array(const Layout& layout) { return {layout, zero_bytes(layout.count() * layout.type->bytes)}; }
 
 } // namespace
 

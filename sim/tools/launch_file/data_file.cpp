@@ -273,8 +273,11 @@ Array DataFile::read() const {
 }
 
 void write_data_file(const fs::path& path, Array array) {
-    write_file(path,
-               format_of(path) == DataFormat::Npy ? npy_header(array.layout) + array.bytes : packed(std::move(array)));
+    if (format_of(path) == DataFormat::Npy) {
+        write_file(path, npy_header(array.layout), array.bytes);
+    } else {
+        write_file(path, packed(std::move(array)));
+    }
 }
 
 } // namespace davsim::launch_file

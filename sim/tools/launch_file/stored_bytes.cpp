@@ -8,6 +8,7 @@
 #include <zip.h>
 
 #include "common/base/error.h"
+#include "common/base/zero_bytes.h"
 
 namespace davsim::launch_file {
 namespace {
@@ -63,7 +64,7 @@ std::string StoredBytes::read(uint64_t start, uint64_t bytes) const {
         return read_zip_member(*this, *zip_index, start, bytes);
     }
     std::ifstream stream(path, std::ios::binary);
-    std::string part(bytes, '\0');
+    std::string part = zero_bytes(bytes);
     stream.seekg(static_cast<std::streamoff>(offset + start));
     if (!stream.read(part.data(), static_cast<std::streamsize>(bytes))) {
         throw InputError(fmt::format("cannot read {}: {}", name,
