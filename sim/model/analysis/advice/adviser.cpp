@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "common/base/error.h"
+#include "common/isa/counts.h"
 #include "model/analysis/advice/rule.h"
 
 namespace davsim::analysis {
@@ -207,14 +208,8 @@ bool Adviser::wants_trials(const isa::Launch& launch) const {
     if (earlier == tried_.end() || earlier->second.size() < most_launches_tried) {
         return true;
     }
-    uint64_t instructions = 0;
-    for (const isa::Stream& stream : launch.streams) {
-        instructions += stream.instructions.size();
-    }
-    for (const isa::ThreadBlock& block : launch.simt.blocks) {
-        instructions += block.instructions.size();
-    }
-    return instructions > 2 * std::ranges::max_element(earlier->second, {}, &Advised::instructions)->instructions;
+    return isa::instruction_count(launch) >
+           2 * std::ranges::max_element(earlier->second, {}, &Advised::instructions)->instructions;
 }
 
 std::vector<results::Advice> Adviser::advise(const TimedLaunch& timed, const timing::Chip* before,
