@@ -4,6 +4,7 @@
 #include <string>
 
 #include "ascendc/rows/operand.h"
+#include "davsim/intrinsics/cube.h"
 #include "davsim/intrinsics/reduce.h"
 #include "runtime/api/math/matrices.h"
 
@@ -11,7 +12,6 @@ namespace davsim::ascendc::rowwise {
 
 constexpr uint32_t block_floats = block_bytes / sizeof(float);
 constexpr uint32_t repeat_floats = repeat_bytes / sizeof(float);
-constexpr uint32_t fractal_side = 16;
 
 /// A statistic as an operand in which each row's block stands for the whole row.
 constexpr Strided along_rows(Address statistic) { return {statistic, {0, 1}}; }

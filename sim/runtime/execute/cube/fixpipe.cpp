@@ -217,7 +217,7 @@ void fixpipe(Address to, Address from, const Drain& drain, Address scales) {
     const bool is_global = to.memory == Memory::Global;
     const Receiver receiver = to.memory == Memory::Ub ? drain.receiver : Receiver::First;
     const uint32_t columns = receiver == Receiver::SplitColumns
-                                 ? round_up(drain.columns, 2 * execute::fractal_side) / 2
+                                 ? round_up(drain.columns, 2 * fractal_side) / 2
                                  : round_up(drain.columns, execute::column_unit(drain.layout));
     const execute::Fixpipe operation{
         .to_stride_bytes = static_cast<int64_t>(drain.to_stride_bytes),

@@ -8,8 +8,6 @@
 
 namespace davsim::execute {
 
-/// The rows of a fractal, and the columns of a strip of L0C.
-constexpr uint32_t fractal_side = fractal_bytes / block_bytes;
 constexpr uint32_t accumulator_bytes = 4;
 constexpr uint32_t strip_row_bytes = fractal_side * accumulator_bytes;
 

@@ -53,7 +53,7 @@ void transpose_nibbles(std::byte* to, int64_t to_fractal_stride_bytes, const std
         return from[row * block_bytes + column / 2] >> (column % 2 * 4) & std::byte{0xF};
     };
     for (unsigned row = 0; row < side; ++row) {
-        std::byte* block = to + row / fractal_rows * to_fractal_stride_bytes + row % fractal_rows * block_bytes;
+        std::byte* block = to + row / fractal_side * to_fractal_stride_bytes + row % fractal_side * block_bytes;
         for (unsigned pair = 0; pair < block_bytes; ++pair) {
             block[pair] = element(2 * pair, row) | element(2 * pair + 1, row) << 4;
         }

@@ -5,11 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "davsim/intrinsics/cube.h"
 #include "runtime/execute/operation.h"
 
 namespace davsim::execute {
-
-constexpr unsigned fractal_rows = fractal_bytes / block_bytes;
 
 struct Route {
     Memory from = Memory::L1;

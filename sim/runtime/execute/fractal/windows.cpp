@@ -60,13 +60,13 @@ struct LoadWindows {
     uint32_t to_strip_stride;
 
     int64_t pixel_bytes() const { return int64_t{channels} * element_bits / 8; }
-    int64_t piece_fractals() const { return ceil_div(rows.piece_length, fractal_rows); }
+    int64_t piece_fractals() const { return ceil_div(rows.piece_length, fractal_side); }
     int64_t fractals_down() const { return piece_fractals() * rows.pieces; }
     int64_t fractals_across() const { return int64_t{blocks.piece_length} * blocks.pieces; }
 
     /// Transposed, 32-bit elements fill two fractals for each 16 rows. L0A always gets both.
     int64_t half_fractals_down() const {
-        const bool last_is_empty = (rows.piece_length - 1) % fractal_rows < fractal_rows / 2;
+        const bool last_is_empty = (rows.piece_length - 1) % fractal_side < fractal_side / 2;
         return 2 * fractals_down() - (route.to == Memory::L0B && last_is_empty ? 1 : 0);
     }
 
@@ -89,9 +89,9 @@ struct LoadWindows {
     void for_each_fractal(Visit&& visit) const {
         int64_t down = 0;
         for (int64_t piece = 0; piece < rows.pieces; ++piece) {
-            for (int64_t row = 0; row < rows.piece_length; row += fractal_rows, ++down) {
+            for (int64_t row = 0; row < rows.piece_length; row += fractal_side, ++down) {
                 FractalPlace place{rows.first + piece * rows.piece_stride + row,
-                                   std::min<int64_t>(fractal_rows, rows.piece_length - row), 0};
+                                   std::min<int64_t>(fractal_side, rows.piece_length - row), 0};
                 int64_t across = 0;
                 for (int64_t side_piece = 0; side_piece < blocks.pieces; ++side_piece) {
                     for (int64_t block = 0; block < blocks.piece_length; ++block, ++across) {
@@ -112,7 +112,7 @@ struct LoadWindows {
     /// In a plain image: where the fractal lies whole, or -1 if it has to be gathered.
     int64_t whole_fractal_at(const FractalPlace& place) const {
         const int64_t pixels = int64_t{x.size} * y.size;
-        const bool is_whole = place.rows == fractal_rows && place.first_row + fractal_rows <= pixels &&
+        const bool is_whole = place.rows == fractal_side && place.first_row + fractal_side <= pixels &&
                               place.block < pixel_bytes() / block_bytes;
         return is_whole ? (place.block * pixels + place.first_row) * block_bytes : -1;
     }
@@ -248,12 +248,12 @@ struct LoadWindows {
 
     /// Two fractals above each other make the two of a square. A missing second one is zeros.
     void store_bytes_transposed(std::byte* buffer, int64_t down, int64_t across, const std::byte* fractal) const {
-        std::byte* to = buffer + transposed_offset(down / 2, 0, 2 * across, 0) + down % 2 * fractal_rows;
+        std::byte* to = buffer + transposed_offset(down / 2, 0, 2 * across, 0) + down % 2 * fractal_side;
         for (int64_t column = 0; column < block_bytes; ++column, to += block_bytes) {
             if (down % 2 == 0) {
                 std::memset(to, 0, block_bytes);
             }
-            for (int64_t row = 0; row < fractal_rows; ++row) {
+            for (int64_t row = 0; row < fractal_side; ++row) {
                 to[row] = fractal[row * block_bytes + column];
             }
         }
@@ -313,7 +313,7 @@ void load_windows(Address to, Address from, const WindowLoad& load) {
                                    .to_strip_stride = load.to_strip_stride};
     execute::Cut& repeating = load.repeat_across ? operation.blocks : operation.rows;
     repeating.pieces = load.repeats;
-    repeating.piece_stride = load.repeat_stride * (load.repeat_across ? 1 : execute::fractal_rows);
+    repeating.piece_stride = load.repeat_stride * (load.repeat_across ? 1 : fractal_side);
     if (load.boundary_bytes != 0) {
         // What is left in the address is its misalignment, which is still reported.
         operation.image_start_bytes = from.value / block_bytes * block_bytes;

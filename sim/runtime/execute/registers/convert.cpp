@@ -81,7 +81,7 @@ void widen(const Conversion& how, const LaneArray& lanes, unsigned count, Floats
     }
 }
 
-void narrow(const Conversion& how, const Modes& modes, Floats& floats, unsigned count, LaneArray& lanes) {
+void narrow(const Conversion& how, Floats& floats, unsigned count, LaneArray& lanes) {
     static const execute::SimdLoops& loops = execute::simd_loops();
     const DataType to = how.to.type;
     const auto direction = static_cast<execute::Direction>(how.rounding);
@@ -98,7 +98,7 @@ void narrow(const Conversion& how, const Modes& modes, Floats& floats, unsigned 
         return;
     }
     const bool is_scale = to == DataType::F8E8M0;
-    const bool drops_nan = how.saturates && !is_scale && (to == DataType::HiF8 || !modes.keeps_small_nan);
+    const bool drops_nan = how.saturates && !is_scale;
     for (unsigned lane = 0; lane < count; ++lane) {
         const float value = how.is_hybrid ? execute::rounded_hybrid(floats[lane], how.from.type) : floats[lane];
         lanes[lane].bits = to == DataType::F32 ? float_to_bits(value)
@@ -122,7 +122,7 @@ struct Position {
     }
 };
 
-void convert_lanes(const Modes& modes, const Conversion& how, Register* d, const Register* a, const Mask* mask) {
+void convert_lanes(const Conversion& how, Register* d, const Register* a, const Mask* mask) {
     const unsigned count = std::min(lanes_of(how.to), lanes_of(how.from));
     const Position source{how.from, count, how.place};
     const Position target{how.to, count, how.place};
@@ -144,7 +144,7 @@ void convert_lanes(const Modes& modes, const Conversion& how, Register* d, const
     } else {
         Floats floats;
         widen(how, lanes, count, floats);
-        narrow(how, modes, floats, count, lanes);
+        narrow(how, floats, count, lanes);
     }
     split(how.to, how.merges ? d : nullptr, all);
     for (unsigned lane = 0; lane < count; ++lane) {
@@ -182,7 +182,7 @@ void convert(Conversion conversion, Register* d, const Register* a, const Mask* 
     if (const Modes& modes = function.modes; !modes.casts_choose) {
         conversion.saturates = is_integer(to) ? modes.saturates_integers : modes.saturates_floats;
     }
-    convert_lanes(function.modes, conversion, d, a, mask);
+    convert_lanes(conversion, d, a, mask);
     d->maker = d[registers_of(conversion.to) - 1].maker = maker;
 }
 
@@ -194,8 +194,7 @@ void scale_to_half(unsigned place, Register* d, const Register* a, float scale, 
     Register product = *a;
     execute::compute({VectorOp::Muls, DataType::F32},
                      {product.bytes, a->bytes, nullptr, register_bytes / 4, float_to_bits(scale)});
-    convert_lanes(function.modes,
-                  {{DataType::F16},
+    convert_lanes({{DataType::F16},
                    {DataType::F32},
                    Rounding::NearestAway,
                    static_cast<uint8_t>(place),

@@ -8,16 +8,6 @@
 namespace davsim::execute {
 namespace {
 
-void widen_all(SimdLoops::Widen loop, float (*widen_one)(uint16_t), const void* from, float* to, size_t count) {
-    const size_t bulk = count - count % granule_lanes;
-    loop(from, to, bulk);
-    for (size_t i = bulk; i < count; ++i) {
-        uint16_t bits = 0;
-        std::memcpy(&bits, static_cast<const std::byte*>(from) + i * sizeof(bits), sizeof(bits));
-        to[i] = widen_one(bits);
-    }
-}
-
 void narrow_all(SimdLoops::Round loop, uint16_t (*narrow_one)(float), const float* from, void* to, size_t count) {
     const size_t bulk = count - count % granule_lanes;
     loop(from, to, bulk, Direction::NearestEven);
@@ -30,15 +20,17 @@ void narrow_all(SimdLoops::Round loop, uint16_t (*narrow_one)(float), const floa
 } // namespace
 
 void half_to_float(const void* halves, float* floats, size_t count) {
-    widen_all(simd_loops().from_half, half_bits_to_float, halves, floats, count);
+    const size_t bulk = count - count % granule_lanes;
+    simd_loops().from_half(halves, floats, bulk);
+    for (size_t i = bulk; i < count; ++i) {
+        uint16_t bits = 0;
+        std::memcpy(&bits, static_cast<const std::byte*>(halves) + i * sizeof(bits), sizeof(bits));
+        floats[i] = half_bits_to_float(bits);
+    }
 }
 
 void float_to_half(const float* floats, void* halves, size_t count) {
     narrow_all(simd_loops().to_half, float_to_half_bits, floats, halves, count);
-}
-
-void bfloat16_to_float(const void* bfloats, float* floats, size_t count) {
-    widen_all(simd_loops().from_bfloat16, bfloat16_bits_to_float, bfloats, floats, count);
 }
 
 void float_to_bfloat16(const float* floats, void* bfloats, size_t count) {

@@ -8,7 +8,6 @@ namespace davsim::execute {
 
 void half_to_float(const void* halves, float* floats, size_t count);
 void float_to_half(const float* floats, void* halves, size_t count);
-void bfloat16_to_float(const void* bfloats, float* floats, size_t count);
 void float_to_bfloat16(const float* floats, void* bfloats, size_t count);
 
 } // namespace davsim::execute

@@ -6,6 +6,13 @@
 
 #include "davsim/intrinsics/copy.h"
 
+namespace davsim {
+
+/// The rows of a fractal, and the columns of a strip of L0C.
+constexpr unsigned fractal_side = fractal_bytes / block_bytes;
+
+} // namespace davsim
+
 namespace davsim::cube {
 
 /// Lets a product and a FixPipe transfer order themselves on L0C, with no flag between their pipes.

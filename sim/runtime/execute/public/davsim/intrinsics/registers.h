@@ -47,8 +47,7 @@ struct Form {
 struct Modes {
     bool saturates_floats = false;
     bool saturates_integers = true;
-    bool keeps_small_nan = false; ///< In a saturating conversion to 8 bits
-    bool casts_choose = false;    ///< Each conversion says whether it saturates, in place of the first two
+    bool casts_choose = false; ///< Each conversion says whether it saturates, in place of the first two
 };
 
 /// Starts a vector function. Calls may nest, and only the outermost counts. `frame` is an address on the caller's
