@@ -6,8 +6,7 @@
 // coefficients are minimax fits of the relative error, highest power first. The Vector unit rounds each product, so
 // where one must be exact its factors are cut to 12 bits.
 //
-// Each operator on a Value appends an instruction. The named values fix the order of those instructions where C++ would
-// leave it to the compiler.
+// The named values fix the order of the instructions, as formula.h asks.
 #include "runtime/api/math/approximations.h"
 
 #include <cmath>
@@ -93,9 +92,13 @@ Value positive_lgamma(Value a) {
     const Value t = where(below_1, a, a - 1);
     const Value fit = rational(t, {5.43957617e-05, 0.0145381874, 0.209856214, 0.689179976, 0.577215648},
                                {0.00430600715, 0.120949288, 0.782139576, 1.61885787, 1});
-    const Value small = fit * t * (t - 1) - ln(min(a, 1));
+    const Value pole = ln(min(a, 1));
+    const Value from_second_zero = t - 1;
+    const Value small = fit * t * from_second_zero - pole;
     const Value series = odd_polynomial(1 / a, {-1.0 / 360, 1.0 / 12}) + 0.418938533204672742;
-    return where(a < stirling_from, small, (ln(a) - 1) * (a - 0.5) + series);
+    const Value factor = a - 0.5;
+    const Value large = (ln(a) - 1) * factor + series;
+    return where(a < stirling_from, small, large);
 }
 
 Value positive_digamma(Value a) {
@@ -104,7 +107,8 @@ Value positive_digamma(Value a) {
     const Value small = fit * (a - 0x1.762d86p0 - 1.2438149843e-8) / a; // The function's zero, in two parts
     const Value inverse = 1 / a;
     const Value series = polynomial(inverse, {1.0 / 120, 0, -1.0 / 12, -0.5}) * inverse;
-    return where(a < stirling_from, small, series + ln(a));
+    const Value large = series + ln(a);
+    return where(a < stirling_from, small, large);
 }
 
 } // namespace
@@ -136,21 +140,25 @@ Value tan(Value x) {
 Value asin(Value x) {
     const Value a = abs(x);
     const Value p = folded_asin(a);
-    return with_sign_of(where(a > 0.5, p * -2 + pi / 2, p), x);
+    const Value outer = p * -2 + pi / 2;
+    return with_sign_of(where(a > 0.5, outer, p), x);
 }
 
 Value acos(Value x) {
     const Value p = with_sign_of(folded_asin(abs(x)), x);
     const Value twice = p + p;
-    const Value outer = where(x < 0, twice + pi, twice);
-    return where(abs(x) > 0.5, outer, pi / 2 - p);
+    const Value reflected = twice + pi;
+    const Value outer = where(x < 0, reflected, twice);
+    const Value inner = pi / 2 - p;
+    return where(abs(x) > 0.5, outer, inner);
 }
 
 Value atan(Value x) {
     const Value a = abs(x);
     const Value p = odd_polynomial(min(a, 1 / a), {0.00292068007, -0.0163678795, 0.0432117822, -0.0755220767,
                                                    0.106660016, -0.142110545, 0.199937727, -0.333331527, 1});
-    return with_sign_of(where(a > 1, pi / 2 - p, p), x);
+    const Value outer = pi / 2 - p;
+    return with_sign_of(where(a > 1, outer, p), x);
 }
 
 // sinh and cosh square exp(x / 2), because exp(x) overflows before they do.
@@ -183,13 +191,15 @@ Value asinh(Value x) {
 
 Value acosh(Value x) {
     const Value above_1 = min(x, logarithmic_from) - 1;
-    const Value bounded = ln_1_plus(sqrt(above_1) * sqrt(above_1 + 2) + above_1);
+    const Value root = sqrt(above_1 + 2);
+    const Value bounded = ln_1_plus(sqrt(above_1) * root + above_1);
     return bounded + logarithmic_rest(x);
 }
 
 Value atanh(Value x) {
     const Value a = abs(x);
-    const Value finite = ln_1_plus((a + a) / (1 - a)) * 0.5;
+    const Value below_1 = 1 - a;
+    const Value finite = ln_1_plus((a + a) / below_1) * 0.5;
     return with_sign_of(where(unequal(a, 1), finite, infinity), x);
 }
 
@@ -206,9 +216,11 @@ Value erfc(Value x) {
     const Value scaled = rational(a, {0.0327983458, 0.229227473, 0.7316223, 1.23842773, 1},
                                   {0.0581328556, 0.406321517, 1.3254025, 2.4022692, 2.36680747, 1});
     const Value high = leading_12_bits(a);
-    const Value partial = scaled * exp((high - a) * (high + a));
+    const Value sum = high + a;
+    const Value partial = scaled * exp((high - a) * sum);
     const Value positive = partial * exp(-square(high));
-    return where(x < 0, 2 - positive, positive);
+    const Value reflected = 2 - positive;
+    return where(x < 0, reflected, positive);
 }
 
 /// A negative x goes through Euler's reflection formula, here and in digamma.
@@ -222,7 +234,8 @@ Value lgamma(Value x) {
 }
 
 Value digamma(Value x) {
-    const Value positive = positive_digamma(where(x < 0, 1 - x, x));
+    const Value mirrored = 1 - x;
+    const Value positive = positive_digamma(where(x < 0, mirrored, x));
     const Value offset = x - nearest(x);
     const Value cosine = near_sin((0.5 - abs(offset)) * pi);
     const Value reflected = axpy(positive, cosine / near_sin(offset * pi), -pi);
@@ -239,7 +252,8 @@ Value exp_by_series(Value x, int degree) {
     for (int n = degree - 1; n > 0; --n) {
         sum = (sum + coefficient(n)) * fraction;
     }
-    return (sum + 1) * exp(whole_part);
+    const Value scale = exp(whole_part);
+    return (sum + 1) * scale;
 }
 
 /// exp(exponent * ln |base|), followed by selects for the sign and the special cases.
@@ -276,7 +290,8 @@ Value fmod(Value dividend, Value divisor, int rounds) {
         rest = rest - quotient * low;
     }
     // A quotient that was rounded up has taken one divisor too many.
-    const Value remainder = with_sign_of(where(rest < 0, rest + b, rest), dividend);
+    const Value restored = rest + b;
+    const Value remainder = with_sign_of(where(rest < 0, restored, rest), dividend);
     return where(abs(dividend) < b, dividend, remainder);
 }
 

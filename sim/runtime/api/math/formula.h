@@ -4,6 +4,9 @@
 //     const Value x = formula.input({src, type}).to(DataType::F32);
 //     formula.output({dst, type}, x / (abs(x) + 1));
 //     formula.run(Scratch("Softsign", tmp), count);
+//
+// C++ evaluates the operands of a call or an operator in any order, and compilers differ. So at most one operand may
+// add instructions: name the others first. Otherwise the scratch and the time would depend on how davsim was built.
 #pragma once
 
 #include <span>

@@ -91,6 +91,11 @@ Value sign(Value x) {
     return negative + only_where(x > 0, 1);
 }
 
+Value exclusive_or(In in) {
+    const Value not_both = ~(in.x & in.y);
+    return (in.x | in.y) & not_both;
+}
+
 namespace fit = approximations;
 using enum Half;
 #define DAVSIM_ROW(Name) MathFunction::Name, #Name
@@ -128,7 +133,7 @@ constexpr MathFunctionInfo math_functions[] = {
     {DAVSIM_ROW(Power), [](In in) { return fit::power(in.x, in.y); }, Space{16, 28}},
     // Four rounds cover every quotient of two halves.
     {DAVSIM_ROW(Fmod), [](In in) { return fit::fmod(in.x, in.y, in.type == F16 ? 4 : 3); }},
-    {DAVSIM_ROW(Xor), [](In in) { return (in.x | in.y) & ~(in.x & in.y); }},
+    {DAVSIM_ROW(Xor), exclusive_or},
     {DAVSIM_ROW(Axpy), [](In in) { return in.x * in.parameter + in.y; }},
     {DAVSIM_ROW(Sigmoid), [](In in) { return 1 / (exp(-in.x) + 1); }, Space{4, 2}, StaysHalf, 1},
     {DAVSIM_ROW(Silu), [](In in) { return swish(in, in.x, 1); }, Space{0, 0}, StaysHalf},
