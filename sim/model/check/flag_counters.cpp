@@ -27,14 +27,15 @@ void FlagCounters::awaited(const Step& wait, const OtherStreams& senders) {
     if (!flag) {
         return;
     }
-    std::deque<uint32_t>& waits = waits_[{wait.stream, *flag}];
+    std::deque<Wait>& waits = waits_[{wait.stream, *flag}];
     if (waits.size() == isa::most_pending_signals) {
-        if (Clock{.others = senders}.ended_elsewhere(wait.stream, index_of(Pipe::Scalar)) <= waits.front()) {
+        if (Clock{.others = senders}.ended_elsewhere(wait.stream, index_of(waits.front().pipe)) <=
+            waits.front().index) {
             unsafe_waits_.try_emplace(wait.shape.site, isa::InstructionId{wait.stream, wait.index});
         }
         waits.pop_front();
     }
-    waits.push_back(wait.index);
+    waits.push_back({wait.index, wait.shape.pipe});
 }
 
 std::vector<results::Finding> FlagCounters::findings() const {

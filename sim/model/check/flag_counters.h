@@ -23,9 +23,14 @@ public:
     std::vector<results::Finding> findings() const;
 
 private:
+    struct Wait {
+        uint32_t index;
+        Pipe pipe; ///< That waits. On the Ascend 950 the scalar unit may be far past it.
+    };
+
     const isa::Launch& launch_;
-    /// By stream and flag: the indices of the last waits.
-    std::map<std::pair<uint32_t, uint32_t>, std::deque<uint32_t>> waits_;
+    /// By stream and flag: the last waits.
+    std::map<std::pair<uint32_t, uint32_t>, std::deque<Wait>> waits_;
     /// By site.
     std::map<uint32_t, isa::InstructionId> unsafe_waits_;
 };

@@ -200,6 +200,29 @@ TEST_CASE("Mode 4 joins the Cube core to one Vector core, and a wait stalls only
     CHECK(races_if_waiting_on([](int id) { CrossCoreWaitFlag<4, PIPE_FIX>(id); }));
 }
 
+TEST_CASE("A flag in return keeps a counter safe only if it follows the pipe that waits") {
+    const auto could_overflow = [](void (*answer)()) {
+        TestDevice device(ascend950_machine());
+        const isa::Launch& launch = device.run(
+            [&] {
+                for (int round = 0; round < 20; ++round) {
+                    if (this_core().core == CoreKind::Cube) {
+                        CrossCoreWaitFlag<4, PIPE_MTE2>(3);
+                        answer();
+                    } else if (GetSubBlockIdx() == 0) {
+                        CrossCoreSetFlag<4, PIPE_MTE3>(3);
+                        CrossCoreWaitFlag<4, PIPE_MTE3>(5);
+                    }
+                }
+            },
+            1, KernelKind::Mixed1To2);
+        CHECK(device.summary().empty());
+        return !check::find_races(launch).empty();
+    };
+    CHECK_FALSE(could_overflow([] { CrossCoreSetFlag<4, PIPE_MTE2>(5); }));
+    CHECK(could_overflow([] { CrossCoreSetFlag<4, PIPE_FIX>(5); }));
+}
+
 TEST_CASE("The raw intrinsics of mode 4 take an id of any integer type") {
     const auto signal_and_wait = [] {
         if (this_core().core == CoreKind::Cube) {
