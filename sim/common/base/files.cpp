@@ -117,6 +117,10 @@ void write_file(const fs::path& path, std::string_view contents, std::string_vie
     if (!file) {
         refuse_file("write", path);
     }
+    if (exists) {
+        // open() has taken the umask from the mode. This fails only on a file system that keeps no modes.
+        ::fchmod(file.number(), status.st_mode & ACCESSPERMS);
+    }
     if (!write_and_close(std::move(file), {contents, more}) || ::rename(draft.c_str(), target.c_str()) != 0) {
         const int cause = errno;
         ::unlink(draft.c_str());

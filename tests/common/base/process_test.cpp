@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "common/base/error.h"
@@ -60,6 +61,17 @@ TEST_CASE("a file is replaced whole, through a link, and an unwritable one is re
     CHECK_THROWS_WITH(check_writable("missing/out.json"), "cannot write missing/out.json: No such file or directory");
     CHECK_THROWS_WITH(check_writable("."), "cannot write .: Is a directory");
     CHECK_THROWS_WITH(read_file("absent"), "cannot read absent: No such file or directory");
+}
+
+TEST_CASE("a file that is replaced keeps its permissions, whatever the umask") {
+    const test::Scratch scratch;
+    const mode_t before = ::umask(077);
+    write_file("shared", "old");
+    CHECK(std::filesystem::status("shared").permissions() == std::filesystem::perms{0600});
+    std::filesystem::permissions("shared", std::filesystem::perms{0664});
+    write_file("shared", "new");
+    CHECK(std::filesystem::status("shared").permissions() == std::filesystem::perms{0664});
+    ::umask(before);
 }
 
 TEST_CASE("/dev/stdout adds to the file that the standard output goes to") {
