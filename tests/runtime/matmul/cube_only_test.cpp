@@ -126,6 +126,28 @@ TEST_CASE("Matmul matches a scalar reference for random shapes, tilings and tran
     check_random_products<int4b_t, int32_t, int32_t, CFG_MDL>(8);
 }
 
+TEST_CASE("SetHF32 rounds a tie to even in mode 0, and away from zero in mode 1") {
+    const int mode = GENERATE(0, 1);
+    TestDevice device;
+    Dice dice(1);
+    TCubeTiling tiling = Example(dice, 16, 16, 16).tiling(16, 16, 16);
+    // HF32 counts in twos from 4096 on.
+    const auto a = on_device<float>(device, std::vector(256, -4097));
+    const auto b = on_device<float>(device, std::vector(256, 1));
+    const auto c = zeros<float>(device, 256);
+    device.run(
+        [&] {
+            Matmul<InGm<float>, InGm<float>, InGm<float>, InGm<float>> mm;
+            mm.Init(&tiling);
+            mm.SetHF32(true, mode);
+            mm.SetTensorA(a);
+            mm.SetTensorB(b);
+            mm.IterateAll(c);
+        },
+        1, KernelKind::CubeOnly);
+    CHECK(values_of(c) == std::vector(256, 16 * (mode == 0 ? -4096 : -4098)));
+}
+
 TEST_CASE("Matmul takes operands in NZ") {
     check_random_products<half, float, float, CFG_MDL, CubeFormat::NZ>(9);
     check_random_products<float, float, float, CFG_NORM, CubeFormat::NZ>(10);

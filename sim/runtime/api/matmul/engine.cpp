@@ -365,14 +365,14 @@ void Engine::multiply(const Problem& problem, const Tile& tile, const Summing& s
     const Address bias = has_bias ? load_bias(problem, plan, tile) : Address{};
     ++tile_turn_;
 
-    const ascendc::ProductRegisters rounding{problem.settings.hf32, problem.settings.hf32_ties_to_zero};
+    const cube::Hf32 rounding = problem.settings.hf32_ties_away ? cube::Hf32::TiesAway : cube::Hf32::TiesToEven;
     // With m = 1 the Cube would read A as a vector, and not as fractals.
     cube::Product product{.type = problem.type(),
                           .m = static_cast<uint16_t>(tile.rows.count == 1 ? 2 : tile.rows.count),
                           .n = static_cast<uint16_t>(written_columns(problem, tile.columns.count)),
                           .start = summing.adds ? cube::Start::Accumulate
                                                 : (has_bias ? cube::Start::Bias : cube::Start::Zero),
-                          .hf32 = rounding.hf32_mode(),
+                          .hf32 = problem.settings.hf32 ? rounding : cube::Hf32::Off,
                           .k_in_pairs = problem.type() == DataType::F32 && problem.a.rows_along_k,
                           .sparse = problem.sparse_index.has_value(),
                           .saturate = ascendc::saturates_floats(),

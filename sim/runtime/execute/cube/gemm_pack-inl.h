@@ -10,8 +10,8 @@ HWY_INLINE hn::Vec<D> to_hf32(D d, hn::Vec<D> value, Hf32Rounding hf32) {
     const int32_t dropped = (1 << hf32.dropped_bits) - 1;
     const auto tie = hn::And(hn::ShiftRightSame(bits_in(value), hf32.dropped_bits),
                              hn::Set(di, hf32.mode == cube::Hf32::TiesToEven ? 1 : 0));
-    const auto rounded =
-        hn::And(hn::Add(hn::Add(bits_in(value), hn::Set(di, dropped / 2)), tie), hn::Set(di, ~dropped));
+    const int32_t bias = dropped / 2 + (hf32.mode == cube::Hf32::TiesAway ? 1 : 0);
+    const auto rounded = hn::And(hn::Add(hn::Add(bits_in(value), hn::Set(di, bias)), tie), hn::Set(di, ~dropped));
     return hn::IfThenElse(is_nan(value), value, hn::BitCast(d, rounded));
 }
 

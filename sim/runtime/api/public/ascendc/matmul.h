@@ -124,7 +124,7 @@ public:
     DAVSIM_INLINE void SetSparseIndex(const GlobalTensor<uint8_t>& index) { set(Input::SparseIndex, index); }
     DAVSIM_INLINE void SetHF32(bool enable = false, int32_t transMode = 0) {
         davsim_settings.hf32 = enable;
-        davsim_settings.hf32_ties_to_zero = transMode == 1;
+        davsim_settings.hf32_ties_away = transMode == 1;
     }
     DAVSIM_INLINE void SetBatchNum(int32_t batchA, int32_t batchB) {
         davsim_settings.batches_a = batchA;

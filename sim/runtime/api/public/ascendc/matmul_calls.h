@@ -75,7 +75,7 @@ struct Settings {
     bool has_org_shape = false;
     bool has_scale = false;
     bool hf32 = false;
-    bool hf32_ties_to_zero = false;
+    bool hf32_ties_away = false;
     uint8_t sub_block = 0;
     TCubeTiling tiling;
     int32_t c_pitch = 0;

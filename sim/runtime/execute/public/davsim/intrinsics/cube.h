@@ -30,7 +30,7 @@ enum class Start : uint8_t {
 };
 
 /// Rounds float operands to 11 bits of fraction, or 10 on the 950, for a higher rate.
-enum class Hf32 : uint8_t { Off, TiesToEven, TiesToZero };
+enum class Hf32 : uint8_t { Off, TiesToEven, TiesToZero, TiesAway };
 
 /// C (m x n) = A (m x k) times B (k x n). Each size is at most 4095. Operands take up whole fractals, whose rows and
 /// columns past these sizes do not matter. With m = 1, A is k consecutive elements.
