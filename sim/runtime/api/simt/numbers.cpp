@@ -77,18 +77,36 @@ double modified_bessel(int order, double x) {
     return std::isnan(x) ? x : std::cyl_bessel_i(order, std::min(std::abs(x), overflows_float));
 }
 
+bool has_control_bit(int bit) { return (ascendc::control_register() >> bit & 1) != 0; }
+
+/// Whether a conversion to half or bfloat16 saturates though its name does not ask for it. One that loses no range
+/// always follows the core's flag, and the others only while saturation is global.
+bool saturates_unasked(DataType from, DataType to) {
+    const bool keeps_range = from == to || from == DataType::F16;
+    return !has_control_bit(ascendc::no_saturation_bit) &&
+           (keeps_range || has_control_bit(ascendc::global_saturation_bit));
+}
+
+uint16_t infinity_of(DataType type) { return type == DataType::F16 ? 0x7c00 : 0x7f80; }
+bool is_finite(uint16_t bits, DataType type) { return (bits & 0x7fff) < infinity_of(type); }
+
+/// The largest value for an infinity, and 0 for a NaN.
+uint16_t made_finite(uint16_t bits, DataType type) { return (bits & 0x7fff) == infinity_of(type) ? bits - 1 : 0; }
+
 } // namespace
 
 uint64_t davsim_round(uint64_t bits, DataType from, DataType to, Rounding rounding) noexcept {
     const bool is_float = to >= DataType::F16;
     const Exact exact = exact_value(bits, from);
     const Exact value = from == to || !is_float ? whole(exact, rounding) : exact;
-    if (to == DataType::F16) {
-        return float_to_half_bits(static_cast<float>(to_format(value, 11, 15, rounding)));
+    if (to == DataType::F32) {
+        return float_to_bits(static_cast<float>(to_format(value, 24, 127, rounding)));
     }
     if (is_float) {
-        const auto result = static_cast<float>(to_format(value, to == DataType::F32 ? 24 : 8, 127, rounding));
-        return to == DataType::F32 ? float_to_bits(result) : float_to_bfloat16_bits(result);
+        const uint16_t result = to == DataType::F16
+                                    ? float_to_half_bits(static_cast<float>(to_format(value, 11, 15, rounding)))
+                                    : float_to_bfloat16_bits(static_cast<float>(to_format(value, 8, 127, rounding)));
+        return !is_finite(result, to) && saturates_unasked(from, to) ? made_finite(result, to) : result;
     }
     const bool is_signed = to == DataType::I32 || to == DataType::I64;
     const Exact end = std::ldexp(Exact{1}, static_cast<int>(bits_of(to)) - (is_signed ? 1 : 0));
@@ -97,13 +115,8 @@ uint64_t davsim_round(uint64_t bits, DataType from, DataType to, Rounding roundi
 }
 
 uint16_t davsim_saturate(uint16_t bits, DataType type) noexcept {
-    const auto has = [control = ascendc::control_register()](int bit) { return (control >> bit & 1) != 0; };
-    const uint16_t infinity = type == DataType::F16 ? 0x7c00 : 0x7f80;
-    const uint16_t magnitude = bits & 0x7fff;
-    if (magnitude < infinity || (has(ascendc::global_saturation_bit) && has(ascendc::no_saturation_bit))) {
-        return bits;
-    }
-    return magnitude == infinity ? bits - 1 : 0;
+    // While saturation is global, the suffix counts for nothing, and `davsim_round` has done what there is to do.
+    return is_finite(bits, type) || has_control_bit(ascendc::global_saturation_bit) ? bits : made_finite(bits, type);
 }
 
 uint64_t reversed_bits(uint64_t bits) noexcept {

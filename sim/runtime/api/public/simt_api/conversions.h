@@ -7,7 +7,8 @@ namespace davsim::simt {
 
 enum class Rounding : uint8_t { NearestEven, TowardZero, Down, Up, NearestAway, Odd };
 
-/// To its own type, a number is rounded to a whole one. An integer saturates, and takes NaN as 0.
+/// To its own type, a number is rounded to a whole one. An integer saturates, and takes NaN as 0. A half or a
+/// bfloat16_t saturates if the control register says so.
 extern "C" __attribute__((const)) DAVSIM_EXPORT_AS(ThreadOperation) uint64_t
     davsim_round(uint64_t bits, DataType from, DataType to, Rounding rounding) noexcept;
 

@@ -70,10 +70,10 @@
     DAVSIM_FOR_ROUNDINGS(DAVSIM_PAIR_CONVERSION, __float22##name##2, T, P)                                             \
     DAVSIM_FOR_ROUNDINGS(DAVSIM_SATURATING, __float2##name, float)                                                     \
     DAVSIM_FOR_ROUNDINGS(DAVSIM_SATURATING, __float22##name##2, float2)                                                \
-    DAVSIM_INLINE T __float2##name(float x) { return T(x); }                                                           \
+    DAVSIM_INLINE T __float2##name(float x) { return __float2##name##_rn(x); }                                         \
     DAVSIM_INLINE float __##name##2float(T x) { return x; }                                                            \
     DAVSIM_INLINE float2 __##name##22float2(P a) { return {a.x, a.y}; }                                                \
-    DAVSIM_INLINE P __floats2##name##2_rn(float x, float y) { return {T(x), T(y)}; }                                   \
+    DAVSIM_INLINE P __floats2##name##2_rn(float x, float y) { return {__float2##name(x), __float2##name(y)}; }         \
     DAVSIM_INLINE P __halves2##name##2(T x, T y) { return {x, y}; }                                                    \
     DAVSIM_INLINE T __low2##name(P a) { return a.x; }                                                                  \
     DAVSIM_INLINE T __high2##name(P a) { return a.y; }                                                                 \
