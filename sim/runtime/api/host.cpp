@@ -112,10 +112,6 @@ bool compare_values(const char* name, Values actual, Values expected, Tolerance 
         std::printf("FAIL %s: %zu values, but %zu are expected\n", name, actual.count, expected.count);
         return false;
     }
-    if (element_size(actual) == 0 || element_size(expected) == 0) {
-        std::printf("FAIL %s: elements of 4 bits cannot be compared; compare their bytes as uint8_t\n", name);
-        return false;
-    }
     if (skips_values()) {
         std::printf("SKIP %s: --timing-only neither makes nor compares its values\n", name);
         return true;

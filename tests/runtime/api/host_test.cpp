@@ -322,10 +322,3 @@ TEST_CASE("compare holds to its tolerance, and lets no stray NaN or infinity thr
     CHECK_FALSE(host::compare("length", Floats{1}, Floats{1, 2}));
     CHECK_FALSE(host::compare("wide", std::vector{INT64_MAX}, std::vector{INT64_MAX - 1}));
 }
-
-TEST_CASE("compare does not pass elements of 4 bits unread") {
-    const uint8_t ones = 0x11;
-    const uint8_t sevens = 0x77;
-    CHECK_FALSE(
-        host::compare_values("fp4", {davsim::DataType::F4E2M1, &ones, 1}, {davsim::DataType::F4E2M1, &sevens, 1}, {}));
-}

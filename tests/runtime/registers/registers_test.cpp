@@ -42,7 +42,7 @@ TEST_CASE("registers hold what plain loops compute") {
     INFO(reply.output.substr(0, 1000) << reply.errors);
     CHECK(reply.status == 0);
     CHECK(reply.json()["findings"].empty());
-    CHECK(reply.json()["launches"].size() == 12);
+    CHECK(reply.json()["launches"].size() == 13);
 }
 
 TEST_CASE("the C API, the compiler's own instructions and complex numbers give those values too") {
@@ -53,6 +53,14 @@ TEST_CASE("the C API, the compiler's own instructions and complex numbers give t
     CHECK(reply.json()["findings"].empty());
     CHECK_THAT(reply.output, ContainsSubstring("position=REG, dump_size=2\n[20.000000,20.000000]"));
     CHECK_THAT(reply.output, ContainsSubstring("position=UB, dump_size=1\n[20.000000]"));
+}
+
+TEST_CASE("the host's helpers refuse floats of 4 bits at compile time") {
+    const test::Shell shell;
+    write_file(shell.dir() / "k.asc", R"(#include "kernel_operator.h"
+        #include "davsim/host.h"
+        int main() { return davsim::host::random<fp4x2_e2m1_t>(8, 1).empty(); })");
+    CHECK_THAT(shell.run({"--hw", "ascend950pr", "k.asc"}).errors, ContainsSubstring("hold 4-bit ones as uint8_t"));
 }
 
 TEST_CASE("an address register is refused where the hardware has no counter for it") {

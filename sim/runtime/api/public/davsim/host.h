@@ -89,8 +89,8 @@ DAVSIM_HOST_EXPORT bool compare_values(const char* name, Values actual, Values e
 
 template <typename T>
 DAVSIM_INLINE Values values_of(const std::vector<T>& values) {
-    static_assert((type_of<T> != DataType::None && type_of<T> != DataType::I4) || std::is_same_v<T, double>,
-                  "The elements must be numbers of a byte or more");
+    static_assert((type_of<T> != DataType::None && bits_of(type_of<T>) >= 8) || std::is_same_v<T, double>,
+                  "The elements must be numbers of a byte or more: hold 4-bit ones as uint8_t");
     return {type_of<T>, values.data(), values.size()};
 }
 

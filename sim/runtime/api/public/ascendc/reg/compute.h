@@ -108,6 +108,16 @@ DAVSIM_INLINE uint64_t lane_bits(Scalar value) {
     return bits_of_value(static_cast<typename Registers::ActualT>(value));
 }
 
+/// A count has 16 bits even where the lanes have 8, and any from 8 on shifts all their bits out.
+template <typename Registers, typename Scalar>
+DAVSIM_INLINE uint64_t shift_count(Scalar count) {
+    if constexpr (sizeof(typename Registers::ActualT) == 1) {
+        return static_cast<uint16_t>(count) < 8 ? static_cast<uint16_t>(count) : 8;
+    } else {
+        return lane_bits<Registers>(count);
+    }
+}
+
 DAVSIM_INLINE constexpr uint8_t place_of(AscendC::Reg::RegLayout layout) {
     return layout == AscendC::Reg::RegLayout::UNKNOWN ? 0 : static_cast<uint8_t>(layout);
 }
@@ -157,7 +167,11 @@ namespace AscendC::Reg {
                       "a shift takes counts as wide as its lanes");                                                    \
         davsim::reg::compute(DAVSIM_MODAL(DAVSIM_REG_OP(name), S), dstReg.reg, srcReg0.reg, srcReg1.reg, &mask);       \
     }                                                                                                                  \
-    DAVSIM_REG_WITH_SCALAR(name##s, name)
+    template <typename T = DefaultType, typename U, DAVSIM_MODE, typename S, DAVSIM_IF_REGISTERS(S)>                   \
+    DAVSIM_INLINE void name##s(S& dstReg, const S& srcReg, U scalarValue, const MaskReg& mask) {                       \
+        davsim::reg::compute(DAVSIM_MODAL(DAVSIM_REG_OP(name), S), dstReg.reg, srcReg.reg, nullptr, &mask,             \
+                             davsim::ascendc::shift_count<S>(scalarValue));                                            \
+    }
 #define DAVSIM_REG_CARRY(name)                                                                                         \
     template <typename T = DefaultType, typename U>                                                                    \
     DAVSIM_INLINE void name##C(MaskReg& carry, U& dstReg, const U& srcReg0, const U& srcReg1, const MaskReg& carrySrc, \
