@@ -28,7 +28,9 @@ void* reserve_pages(uint64_t bytes) { return reserve_pages_near(0, bytes); }
 
 void make_usable(void* start, uint64_t bytes) {
     if (mprotect(start, bytes, PROT_READ | PROT_WRITE) != 0) {
-        throw std::system_error(errno, std::generic_category(), "cannot map " + format_bytes(bytes));
+        throw std::system_error(errno, std::generic_category(),
+                                "cannot map " + format_bytes(bytes) +
+                                    " (is `ulimit -d` set, or vm.overcommit_memory 2?)");
     }
 }
 

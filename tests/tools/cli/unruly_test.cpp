@@ -130,6 +130,17 @@ TEST_CASE("a fault in davsim gives status 3, and keeps what was found") {
     CHECK(shell.run({"t.dvt"}).json().at("launches").size() == 1);
 }
 
+TEST_CASE("a limit on data that leaves no room for the chip's memory is named") {
+    const test::Shell shell;
+    const Outcome outcome =
+        run_process({.arguments = {"/bin/sh", "-c", R"(ulimit -d 8000000 && exec "$@")", "sh",
+                                   test::binary_dir() / "bin/davsim", "run", unruly()},
+                     .environment = {"DAVSIM_CACHE=" + (test::binary_dir() / "tests/cache").string()},
+                     .directory = shell.dir()});
+    CHECK(outcome.status != 0);
+    CHECK_THAT(outcome.errors, ContainsSubstring("ulimit -d"));
+}
+
 TEST_CASE("a bad pointer that the host gives to ACL is the program's fault") {
     const test::Reply reply = test::Shell().run({unruly(), "--", "bad-pointer"});
     CHECK(reply.status == 1);
