@@ -48,8 +48,9 @@ std::string as_compiled(const config::Hardware& hardware, const driver::RunOptio
     std::vector<std::string> parts{digest_of_program(options), hardware.soc,
                                    std::to_string(int(hardware.architecture))};
     if (is_yaml(options.inputs.front())) {
-        parts.push_back(
-            fmt::format("{} {} {}", hardware.cores.count, hardware.cores.vectors_per_cube, hardware.l2.size_bytes));
+        parts.push_back(fmt::format("{} {} {} {} {}", hardware.cores.count, hardware.cores.vectors_per_cube,
+                                    hardware.l2.size_bytes, hardware.per_core_cycle(hardware.l2.bytes_per_second),
+                                    hardware.per_core_cycle(hardware.dram.bytes_per_second)));
         for (const uint64_t bytes : hardware.memory_bytes) {
             parts.push_back(std::to_string(bytes));
         }

@@ -138,6 +138,16 @@ TEST_CASE("a template's arguments come from a key that was set by hand, or not a
     }
 }
 
+TEST_CASE("a tiling that fails for one bandwidth does not refuse a sweep's other points") {
+    const Probe probe("#include \"tiling/platform/platform_ascendc.h\"", R"(uint64_t rate = 0;
+        platform_ascendc::PlatformAscendC(context->GetPlatformInfo())
+            .GetCoreMemBw(platform_ascendc::CoreMemType::HBM, rate);
+        if (rate < 10) return ge::GRAPH_FAILED;)");
+    REQUIRE(probe.call(0).status == 0);
+    probe.davsim({"sweep", "probe.yaml", "--vary", "dram.bandwidth=100GB/s,1600GB/s", "--jobs", "1", "-o", "out"});
+    CHECK_THAT(read_file(probe.dir() / "out/results.csv"), ContainsSubstring("refused: ") && ContainsSubstring(",ok"));
+}
+
 TEST_CASE("host code for the 950 has its own half, and writes its keys as loosely as published code") {
     const Probe probe(R"(#include "ascendc/host_api/tiling/template_argument.h"
         namespace mock { struct half {}; }
