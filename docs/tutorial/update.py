@@ -19,7 +19,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 TUTORIAL = ROOT / "docs/tutorial.md"
 TRANSLATION = ROOT / "docs/tutorial.zh-CN.md"
-RUN_PAGES = [TUTORIAL, ROOT / "README.md", *(ROOT / f"docs/{name}.md" for name in ("kernels", "findings", "energy"))]
+OTHER_PAGES = ["README.md", "docs/kernels.md", "docs/findings.md", "docs/advice.md", "docs/energy.md"]
+RUN_PAGES = [TUTORIAL, *(ROOT / name for name in OTHER_PAGES)]
 FENCE = re.compile(r"^```(\w*)(?: (\w+)=(\S+))?\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 LEAST_LIKENESS = 0.5
 
