@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Redraws plot.svg and rewrites the tables of accuracy.md from the JSON of `davsim validate`: all, or the 950's."""
+"""Redraws plot.svg and rewrites the tables of PAGES from the JSON of `davsim validate`: all, or the 950's."""
 
 import argparse
 import json
@@ -12,7 +12,7 @@ from xml.sax.saxutils import escape
 Case = dict[str, Any]
 
 FOLDER = Path(__file__).parent
-PAGE = FOLDER.parent / "accuracy.md"
+PAGES = [FOLDER.parent / "accuracy.md", FOLDER.parent / "measured-cases.md"]
 COLOURS = {"ascend910b1": "#0072b2", "ascend910b3": "#d55e00"}
 SIDE, TOP = 320, 36  # Of each panel, in pixels
 DECADES = ["1 µs", "10", "100", "1 ms", "10", "100", "1 s", "10"]
@@ -157,10 +157,11 @@ def main() -> None:
             "simt": simt_table([case for case in cases if case["mode"] == "simt"]),
         }
         (FOLDER / "plot.svg").write_text(plot(measured), encoding="utf-8")
-    page = PAGE.read_text(encoding="utf-8")
-    for name, rows in tables.items():
-        page = re.sub(rf"(<!-- {name} -->\n\n)(\|.*\n)+", r"\1" + "\n".join(rows) + "\n", page)
-    PAGE.write_text(page, encoding="utf-8")
+    for file in PAGES:
+        page = file.read_text(encoding="utf-8")
+        for name, rows in tables.items():
+            page = re.sub(rf"(<!-- {name} -->\n\n)(\|.*\n)+", r"\1" + "\n".join(rows) + "\n", page)
+        file.write_text(page, encoding="utf-8")
 
 
 if __name__ == "__main__":
