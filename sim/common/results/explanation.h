@@ -95,7 +95,7 @@ struct Explanation {
     std::vector<Grade> grades; ///< Only of what limits the launch
     /// The hardware limit that the launch has reached, as a sentence; empty if there is none. It then gets no advice.
     std::string at_limit;
-    std::vector<Advice> advice; ///< The largest gain first
+    std::vector<Advice> advice; ///< The likeliest gain first, for which a bound counts half
 };
 
 } // namespace davsim::results

@@ -1,3 +1,9 @@
+// Finds the advice for a launch, in three stages.
+//
+// 1. Each rule looks at the evidence, and may propose a change with a time that the change cannot beat.
+// 2. The proposals with the lowest such times get a trial: the timing model runs the launch again with the change made.
+//    A proposal that has no trial keeps its time, and so gives an upper bound on the speed-up.
+// 3. `ranked` keeps those that pay. If none does, pairs of changes are tried.
 #include "model/analysis/advice/adviser.h"
 
 #include <algorithm>
@@ -34,7 +40,6 @@ constexpr NamedRule rules[] = {
     {"scalar-read", scalar_reads},
     {"short-calls", short_calls_on_rows},
     {"scalar-loop", scalar_loops},
-
     {"scalar-loop", short_vector_calls},
     {"scalar-loop", matmul_steps},
     {"cube-padding", padded_fractals},
@@ -54,15 +59,12 @@ constexpr NamedRule rules[] = {
 
 /// Each trial is a pass, so a long launch gets fewer.
 unsigned most_trials_of(const Work& work) { return work.instructions < 500'000 ? 5 : 3; }
-/// Of each kernel. After that, only a launch with twice the instructions of any before.
+
+/// So many launches of each kernel get trials. After that, only one with twice the instructions of any before does.
 constexpr size_t most_launches_tried = 12;
 
 /// Launches of one size whose times are this close get the same advice.
 constexpr double like_time = 0.02;
-
-/// The first rule's advice is dropped where the second has some, since that fix cures it too and says how.
-constexpr std::pair<std::string_view, std::string_view> covered_rules[] = {
-    {"short-calls", "small-transfers"}, {"short-calls", "scalar-loop"}, {"scalar-read", "scalar-loop"}};
 
 struct Candidate {
     std::string_view rule;
@@ -102,45 +104,8 @@ double time_of_trial(const TimedLaunch& timed, timing::Chip chip, Trial trial, c
     }
 }
 
-struct Weighed {
-    results::Advice advice;
-    TileChange tiles = TileChange::None;
-};
-
-/// A real change gets about half of what a bound allows.
-double likely_gain(const Weighed& one) { return (one.advice.speedup - 1) / (one.advice.is_upper_bound ? 2 : 1); }
-
-/// The best of each rule, and no two that disagree or say the same.
-std::vector<results::Advice> chosen_from(std::vector<Weighed> all) {
-    std::erase_if(all, [](const Weighed& one) { return !(1 + likely_gain(one) >= least_speedup); });
-    std::ranges::stable_sort(all, std::greater{}, [](const Weighed& one) {
-        return std::pair(!one.advice.is_upper_bound, one.advice.speedup);
-    });
-    std::vector<Weighed> best;
-    const auto has_rule = [&](std::string_view rule) {
-        return std::ranges::any_of(best, [&](const Weighed& one) { return one.advice.rule == rule; });
-    };
-    for (Weighed& one : all) {
-        if (!has_rule(one.advice.rule)) {
-            best.push_back(std::move(one));
-        }
-    }
-    std::ranges::stable_sort(best, std::greater{}, likely_gain);
-    std::vector<results::Advice> chosen;
-    TileChange tiles = TileChange::None;
-    for (const Weighed& one : best) {
-        const bool is_covered = std::ranges::any_of(
-            covered_rules, [&](const auto& pair) { return pair.first == one.advice.rule && has_rule(pair.second); });
-        if (!is_covered && (one.tiles == TileChange::None || tiles == TileChange::None || one.tiles == tiles)) {
-            tiles = one.tiles == TileChange::None ? tiles : one.tiles;
-            chosen.push_back(one.advice);
-        }
-    }
-    return chosen;
-}
-
-/// Two problems may each hold the launch at about its time, so that neither change gains alone. This tries the
-/// change that can join a trial with each of the most promising others.
+/// Two problems may each keep the launch as slow as it is, so that neither change gains alone. This takes the first
+/// change that has an `add_to_trial`, and tries it together with each of the most promising others.
 std::vector<results::Advice> advice_in_pairs(const TimedLaunch& timed, const timing::Chip& before,
                                              const std::vector<Candidate>& candidates,
                                              const timing::Progress& progress) {
@@ -163,7 +128,7 @@ std::vector<results::Advice> advice_in_pairs(const TimedLaunch& timed, const tim
                               in_turn({one.locations, other.locations})}});
         }
     }
-    return chosen_from(std::move(pairs));
+    return ranked(std::move(pairs));
 }
 
 std::vector<results::Advice> advice_for(const TimedLaunch& timed, const timing::Chip* before, MemoryLimit limit,
@@ -192,7 +157,7 @@ std::vector<results::Advice> advice_for(const TimedLaunch& timed, const timing::
                            !proposal.trial || proposal.trial_is_best_case, proposal.locations},
                           proposal.tiles});
     }
-    std::vector<results::Advice> chosen = chosen_from(std::move(advice));
+    std::vector<results::Advice> chosen = ranked(std::move(advice));
     if (chosen.empty() && before != nullptr) {
         chosen = advice_in_pairs(timed, *before, candidates, [&](double) { progress(1); });
     }
@@ -217,12 +182,13 @@ std::vector<results::Advice> Adviser::advise(const TimedLaunch& timed, const tim
     const results::LaunchFigures& figures = timed.figures;
     std::vector<Advised>& earlier = tried_[figures.kernel];
     const auto like = std::ranges::find_if(earlier, [&](const Advised& other) {
-        // While trials are to be had, only the very same time shows that it is the same launch again.
+        // While trials are still allowed, advice is repeated only for a launch with exactly the same time.
         return other.blocks == figures.blocks && other.instructions == figures.instructions &&
                std::abs(other.time_us - figures.time_us) <= (before ? 0 : like_time * figures.time_us);
     });
     std::vector<results::Advice> advice =
         like != earlier.end() ? like->advice : advice_for(timed, before, memory_limit_, progress);
+    // Repeated advice must name the line that chose this launch's blocks.
     const auto chosen = std::ranges::find(timed.launch.decisions, Decision::Blocks, &isa::DecisionSite::decision);
     const SourceLocation blocks_line =
         chosen != timed.launch.decisions.end() ? timed.source_at(chosen->site) : SourceLocation{};

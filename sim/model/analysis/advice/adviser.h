@@ -29,7 +29,7 @@ private:
         uint64_t instructions = 0;
         double time_us = 0;
         std::vector<results::Advice> advice;
-        SourceLocation blocks_line;
+        SourceLocation blocks_line; ///< That chose the number of blocks
     };
 
     MemoryLimit memory_limit_;

@@ -1,3 +1,7 @@
+// Hazard analysis of a trace. `Hazards` walks a stream, and remembers which bytes each pipe has read and written. Where
+// a later instruction conflicts with one of those across a barrier that is removed, it notes an `Order` between the
+// two. `BarrierRemover` then writes the stream again: an order between two pipes becomes a flag, and one within a pipe
+// becomes a barrier on that pipe alone.
 #include "model/analysis/advice/barrier_trial.h"
 
 #include <algorithm>
@@ -11,7 +15,7 @@
 namespace davsim::analysis {
 namespace {
 
-/// Each instruction is compared with all of them.
+/// Each instruction is compared with every touch that is kept, so this bounds the time.
 constexpr size_t most_touches_kept = 48;
 
 /// Instructions count from 1 here, so that 0 is none.
@@ -78,12 +82,11 @@ public:
 private:
     static Touch touch_of(Position position, const isa::Shape& shape, const isa::Region& region,
                           const isa::Instruction& instruction) {
-        const bool is_scalar = shape.opcode == isa::Opcode::ScalarAccess;
-        const isa::ByteRange bytes = isa::span_of(is_scalar ? isa::region_of(shape, instruction) : region,
-                                                  instruction.addresses[region.operand]);
-        return {bytes, region.memory, shape.pipe, region.writes(), shape.site, position};
+        return {
+            touched_span(shape, region, instruction), region.memory, shape.pipe, region.writes(), shape.site, position};
     }
 
+    /// The instruction that `touch` must wait for because of `earlier`, or 0.
     Position source_for(Touch& earlier, const Touch& touch) const {
         const bool is_local = touch.memory != Memory::Global;
         if (earlier.pipe == touch.pipe) {
@@ -118,7 +121,7 @@ private:
         }
     }
 
-    /// Into the next oldest of its kind, which can only add waits.
+    /// Merges the oldest touch into the next oldest of its kind, if there is one. A wider range can only add waits.
     void fold_oldest() {
         std::ranges::sort(touches_, {}, &Touch::last);
         const Touch oldest = touches_.front();
@@ -191,7 +194,8 @@ private:
         return std::move(hazards.orders);
     }
 
-    /// Between two pipes, orders rise at both ends, so one counting flag serves them all.
+    /// The orders between two pipes never cross, so sets and waits come in the same order, and one flag that counts
+    /// serves them all.
     void rewrite(const Instructions& instructions, const std::vector<bool>& removed, const std::vector<Order>& waits) {
         std::vector<Order> sets = waits;
         std::erase_if(sets, [](const Order& order) { return order.from == order.to; });

@@ -1,7 +1,10 @@
-// Steepest descent. The buffers keep their order. Each step makes the one change that leaves the fewest conflicts among
-// the heaviest Vector instructions of one core: a gap of nothing, of a repeat, or up to the next banks, with or without
-// a second gap that puts what follows back in step. Gaps go between buffers, and only where that leaves much to gain,
-// between the parts of a buffer that no instruction reaches across.
+// Searches for gaps in UB by steepest descent. The buffers keep their order, and a layout is scored by the bank
+// conflicts of the heaviest Vector instructions of one core.
+//
+// Each step tries four sizes for each gap: nothing, one repeat, up to the next layer of banks, and a repeat past that.
+// It tries each with the next gap changed by a repeat too, which puts the later buffers back in their old bank groups.
+// The best of these is kept. Gaps go between buffers first. If half the conflicts remain, they may also go between the
+// parts of a buffer that no instruction reaches across.
 #include "model/analysis/advice/buffer_layout.h"
 
 #include <algorithm>
@@ -22,9 +25,9 @@ constexpr unsigned most_steps = 6;
 /// Conflicts repeat with the banks, so a few repeats from the start, middle and end stand for a longer instruction.
 constexpr uint32_t sampled_repeats = 16;
 constexpr uint32_t samples_per_instruction = 3;
-/// Of the first conflicts. Each gap is a line for the user to write.
+/// As a share of the conflicts that the kernel has now. Each gap is a line for the user to write.
 constexpr double cost_of_gap = 0.02;
-/// Of the last buffer: a tile that is so much smaller takes the same time.
+/// The last buffer may lose 1/32 of its bytes to the gaps, since a tile that is so much smaller takes the same time.
 constexpr uint64_t spare_fraction = 32;
 
 using Gaps = std::vector<Gap>;
@@ -71,9 +74,7 @@ std::set<std::pair<uint64_t, uint64_t>> spans_of(const Evidence& evidence) {
         const isa::Shape& shape = evidence.shape(instruction.shape);
         for (const isa::Region& region : shape.regions) {
             if (region.memory == Memory::Ub) {
-                const isa::ByteRange span = isa::span_of(
-                    shape.opcode == isa::Opcode::ScalarAccess ? isa::region_of(shape, instruction) : region,
-                    instruction.addresses[region.operand]);
+                const isa::ByteRange span = touched_span(shape, region, instruction);
                 spans.emplace(span.begin, span.end);
             }
         }
@@ -129,6 +130,7 @@ public:
     }
 
 private:
+    /// By how much the gaps push `top_bytes` past the end of UB.
     uint64_t excess_of(const Gaps& gaps, uint64_t top_bytes) const {
         const uint64_t ub_bytes = evidence_.hardware.memory_bytes[index_of(Memory::Ub)];
         return std::max(moved(gaps, top_bytes), ub_bytes) - ub_bytes;
@@ -173,7 +175,7 @@ private:
         return gaps;
     }
 
-    /// For each repeat.
+    /// In cycles for each repeat.
     double conflicts_of(uint32_t shape, const isa::Addresses& addresses) {
         const auto [known, is_new] = conflicts_.try_emplace({shape, addresses});
         if (is_new) {
@@ -202,7 +204,7 @@ private:
         return cycles;
     }
 
-    /// About 1 as the kernel is, and more for gaps that do not fit.
+    /// 1 for the kernel as it is, less with fewer conflicts, and 2 for gaps that do not fit.
     double cost_of(const Gaps& gaps) {
         const uint64_t last_bytes = buffers_.empty() ? 0 : buffers_.back()->bytes;
         if (excess_of(gaps, used_bytes_) > last_bytes / spare_fraction ||
@@ -226,7 +228,6 @@ private:
             }
         };
         for (unsigned step = 0; step < most_steps; ++step) {
-
             const double cost_before = best_cost;
             for (size_t index = 0; index < from.size(); ++index) {
                 const uint64_t start = moved(from, from[index].offset_bytes) - from[index].bytes;

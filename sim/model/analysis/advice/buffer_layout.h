@@ -1,4 +1,4 @@
-// A place for everything in UB at which the Vector unit's operands meet least in its banks.
+// Gaps between the buffers in UB that keep the Vector unit's operands out of each other's banks.
 #pragma once
 
 #include <optional>

@@ -10,7 +10,7 @@
 namespace davsim::analysis {
 namespace {
 
-/// Both where a tensor's reads are about its size, and where its fetches are.
+/// A tensor whose traffic is less than this times its size counts as moved once.
 constexpr double about_once = 1.1;
 
 /// The shapes that reach global memory only in tensors for which `holds` is true.
@@ -28,7 +28,7 @@ double times_over(const Evidence& evidence, uint32_t allocation, uint64_t bytes)
     return static_cast<double>(bytes) / static_cast<double>(evidence.launch.allocations[allocation].bytes);
 }
 
-/// Of tensors that go through L2.
+/// What DRAM delivers again, of the tensors that go through L2.
 uint64_t evicted_and_refetched_bytes(const Evidence& evidence) {
     uint64_t bytes = 0;
     for (size_t allocation = 0; allocation < evidence.timing.allocations.size(); ++allocation) {
@@ -38,7 +38,7 @@ uint64_t evicted_and_refetched_bytes(const Evidence& evidence) {
     return bytes;
 }
 
-/// Were global memory as fast as the cores can use it.
+/// The launch's time if global memory were as fast as the cores can use it.
 double least_without_misses_us(const Evidence& evidence) {
     using enum Pipe;
     const Shapes accesses = evidence.shapes_where([&](uint32_t shape) { return evidence.use(shape).global; });

@@ -16,15 +16,6 @@ using timing::Cause;
 /// Fewer rounds than this in a block are set-up, such as reading the tiling, and no loop to vectorise.
 constexpr uint64_t least_scalar_rounds = 64;
 
-/// The rounds of the busiest loop that copies to or from global memory.
-uint64_t most_tiles(const Evidence& evidence) {
-    uint64_t tiles = 2;
-    for (const uint32_t shape : evidence.global_transfers()) {
-        tiles = std::max(tiles, evidence.use(shape).most_in_stream);
-    }
-    return tiles;
-}
-
 /// The Vector unit still has its useful work, and the data still pass through a core's paths.
 double vectorised_floor_us(const Evidence& evidence) {
     return std::max({evidence.useful_floor_us(CoreKind::Vector) + evidence.round_trips_us(),
@@ -35,7 +26,7 @@ double vectorised_floor_us(const Evidence& evidence) {
 
 std::optional<Proposal> scalar_loops(const Evidence& evidence) {
     // One value for each tile, such as a row's sum, is no loop over elements.
-    const uint64_t least_elements = std::max(least_scalar_rounds, 2 * most_tiles(evidence));
+    const uint64_t least_elements = std::max(least_scalar_rounds, 2 * evidence.most_tiles());
     const double long_code_us = evidence.us(4 * least_scalar_rounds * evidence.costs.basic_block);
     const auto walks = [&](uint32_t index) {
         return evidence.shape(index).opcode == isa::Opcode::ScalarAccess &&
@@ -86,24 +77,21 @@ std::optional<Proposal> scalar_loops(const Evidence& evidence) {
 }
 
 std::optional<Proposal> short_vector_calls(const Evidence& evidence) {
-    // A call for each tile is short because the tile is, which is another rule's. Rounds that return to
-    // the same bytes depend on each other, and cannot be joined.
-    const uint64_t tiles = most_tiles(evidence);
+    // One call for each tile is short because the tile is, and `small_tiles` sees to that. Rounds that return to the
+    // same bytes depend on each other, and cannot be joined.
+    const uint64_t tiles = std::max<uint64_t>(2, evidence.most_tiles());
     const Shapes calls = evidence.shapes_where([&](uint32_t shape) {
-        const timing::Cost& cost = evidence.costs.by_shape[shape];
-        return cost.opcode == isa::Opcode::Vector && !evidence.is_library(shape) && 2 * cost.startup > cost.occupancy &&
-               evidence.use(shape).most_in_stream >= 2 * tiles && evidence.use(shape).steps_evenly();
+        return evidence.is_short_call(shape) && evidence.use(shape).most_in_stream >= 2 * tiles &&
+               evidence.use(shape).steps_evenly();
     });
     if (calls.empty()) {
         return std::nullopt;
     }
     double fixed_us = evidence.critical_us(calls, {Cause::MaskSetup, Cause::Issue, Cause::BankConflict});
-    uint64_t elements = 0;
     for (const uint32_t shape : calls) {
         const double useful = timing::useful_cycles(evidence.hardware, evidence.shape(shape));
         const double held = timing::cycles_of(evidence.costs.by_shape[shape].occupancy);
         fixed_us += evidence.critical_us(shape, {Cause::Work}) * (1 - useful / held);
-        elements += evidence.work.shape_counts[shape] * evidence.shape(shape).vector.elements;
     }
     const Shapes barriers = evidence.shapes_where([&](uint32_t index) {
         return evidence.shape(index).opcode == isa::Opcode::Barrier && evidence.shape(index).pipe == Pipe::Vector;
@@ -112,7 +100,7 @@ std::optional<Proposal> short_vector_calls(const Evidence& evidence) {
     return Proposal{.message = fmt::format("a loop issues {} Vector calls of {} elements on average, and starting them "
                                            "takes {} of the time",
                                            format_count(evidence.count(calls)),
-                                           format_count(elements / evidence.count(calls)), evidence.share(fixed_us)),
+                                           format_count(evidence.mean_elements(calls)), evidence.share(fixed_us)),
                     .fix = "cover many rounds of the loop with one call: pass a larger count, or a repeat count with "
                            "strides that step from row to row",
                     .locations = evidence.lines_of(calls),
@@ -159,7 +147,7 @@ std::optional<Proposal> padded_fractals(const Evidence& evidence) {
     }
     const double fill = evidence.work.arithmetic[index_of(CoreKind::Cube)].useful_cycles / held;
     std::erase_if(products, [&](uint32_t shape) { return !(fill_of(shape) < well_filled); });
-    // One fractal a core is the least that there can be.
+    // With one product on each core, there is nothing to combine.
     if (products.empty() || fill >= well_filled || evidence.count(products) <= evidence.figures.cube_cores->used) {
         return std::nullopt;
     }

@@ -1,6 +1,8 @@
 // Rules about how work is shared among the cores. Each fix is another split of the work, so each gives a bound.
+// A seat is what one block occupies: one core, or in a mixed kernel a Cube core with its Vector cores.
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -13,7 +15,8 @@ namespace {
 
 /// Below this, blocks differ only by their ragged ends.
 constexpr double least_imbalance = 1.03;
-/// At best, the rest of the cores' queueing for code hides behind work that they have issued.
+/// The least share of the cores' queueing for code that costs time. The rest may hide behind work that they have
+/// issued.
 constexpr double exposed_share_of_queue = 0.7;
 /// A smaller gain is lost again if tiles must be split for it.
 constexpr double least_speedup_by_splitting = 1.2;
@@ -40,11 +43,7 @@ std::vector<double> working_us_by_seat(const Evidence& evidence) {
 }
 
 double mean_of(const std::vector<double>& values) {
-    double sum = 0;
-    for (const double value : values) {
-        sum += value;
-    }
-    return sum / static_cast<double>(values.size());
+    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
 /// What every block does once, however small its share: it sets the library up, and reads its tiling.
@@ -95,7 +94,7 @@ double share_with_whole_tiles(const Evidence& evidence, size_t seats) {
     return static_cast<double>(ceil_div<uint64_t>(tiles, seats)) / static_cast<double>(most_tiles);
 }
 
-/// Over the cores of the kind that has most to do, of each one's busiest pipe.
+/// The mean time of a core's busiest pipe, for the kind of core where that is longer.
 double mean_busiest_us(const Evidence& evidence) {
     std::array<double, 2> means{};
     for (const timing::CoreTiming& core : evidence.timing.cores) {
@@ -122,7 +121,7 @@ std::optional<Proposal> idle_cores(const Evidence& evidence) {
     for (uint32_t seats = used + 1; seats <= available; ++seats) {
         best = time_with(seats) < time_with(best) ? seats : best;
     }
-    // What an even share of the present cores would gain is another rule's.
+    // What an even share of the present cores would gain is left to `uneven_blocks`.
     if (time_with(used) < least_imbalance * time_with(best)) {
         return std::nullopt;
     }

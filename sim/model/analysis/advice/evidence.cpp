@@ -70,6 +70,22 @@ uint64_t Evidence::count(const Shapes& shapes) const {
     return sum;
 }
 
+uint64_t Evidence::mean_elements(const Shapes& calls) const {
+    uint64_t elements = 0;
+    for (const uint32_t index : calls) {
+        elements += work.shape_counts[index] * shape(index).vector.elements;
+    }
+    return elements / count(calls);
+}
+
+uint64_t Evidence::most_tiles() const {
+    uint64_t tiles = 0;
+    for (const uint32_t index : global_transfers()) {
+        tiles = std::max(tiles, use(index).most_in_stream);
+    }
+    return tiles;
+}
+
 double Evidence::critical_us(uint32_t shape, std::initializer_list<timing::Cause> causes) const {
     timing::Tick ticks = causes.size() == 0 ? std::reduce(critical_[shape].begin(), critical_[shape].end()) : 0;
     for (const timing::Cause cause : causes) {

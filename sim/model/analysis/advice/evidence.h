@@ -33,14 +33,25 @@ public:
     bool is_global_transfer(uint32_t index) const {
         return shape(index).opcode == isa::Opcode::Transfer && use(index).global != nullptr;
     }
+    /// A Vector call of the user's own that takes longer to start than to work.
+    bool is_short_call(uint32_t index) const {
+        const timing::Cost& cost = costs.by_shape[index];
+        return cost.opcode == isa::Opcode::Vector && !is_library(index) && 2 * cost.startup > cost.occupancy;
+    }
 
+    /// Rules that need the order of instructions look at this one, which stands for all Vector cores.
     const isa::Stream& longest_vector_stream() const;
 
-    /// Of those that ran.
+    // These leave out shapes that never ran.
     Shapes shapes_where(const std::function<bool(uint32_t)>& wanted) const;
     Shapes all_shapes() const;
     Shapes global_transfers() const;
+    /// How many instructions have these shapes, over all cores.
     uint64_t count(const Shapes& shapes) const;
+    /// Of Vector instructions that ran.
+    uint64_t mean_elements(const Shapes& calls) const;
+    /// The rounds of the busiest loop that copies to or from global memory.
+    uint64_t most_tiles() const;
 
     /// Time on the critical path, for the causes given or for all.
     double critical_us(uint32_t shape, std::initializer_list<timing::Cause> causes = {}) const;
@@ -59,6 +70,7 @@ public:
     std::string share(double time_us) const;
 
     // Times that the launch cannot beat while it keeps some of its work. Each includes `start_us`.
+    /// The launch's overhead, and the start of its cores.
     double start_us() const;
     /// These pipes do what they do now. One that reaches global memory counts only the width of its path.
     double pipes_floor_us(std::initializer_list<Pipe> pipes) const;

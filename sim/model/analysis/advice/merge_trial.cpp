@@ -1,5 +1,9 @@
 // Rewrites a trace as if the kernel had fewer and larger transfers. Instructions are joined only where one larger
 // instruction touches exactly their bytes of global memory: those at uneven steps, as in a look-up, stay apart.
+//
+// `merge_runs` joins transfers of one shape that have no flag between them. `merge_rounds` finds a loop as the
+// stretches from one small transfer to the next of its shape, if they do the same work. It writes fewer rounds, in
+// which each instruction does the work of its counterparts in several of the old ones.
 #include "model/analysis/advice/merge_trial.h"
 
 #include <algorithm>
@@ -20,6 +24,7 @@ using Instructions = std::span<const isa::Instruction>;
 /// What a DataCopy's `blockCount` can hold.
 constexpr uint64_t most_bursts = 4095;
 
+/// The joined pieces are adjacent, so they need no stride. In local memory they are taken to be.
 bool only_grows_longer(const isa::Region& region, int64_t step) {
     return region.memory != Memory::Global || step == static_cast<int64_t>(region.run_bytes);
 }
@@ -254,7 +259,7 @@ void Merger::emit_round(Instructions instructions, const Round* round, std::span
 /// A loop keeps its first rounds, up to one after which the same flags are up as after its last. So every wait still
 /// meets its set, and the buffers take turns as before.
 void Merger::merge_rounds(Instructions instructions, uint32_t factor) {
-    std::vector<uint32_t> next_alike(instructions.size());
+    std::vector<uint32_t> next_alike(instructions.size()); // Of a small transfer: the next of its shape, or 0
     std::map<uint32_t, uint32_t> later;
     for (size_t index = instructions.size(); index-- != 0;) {
         if (is_small_[instructions[index].shape]) {

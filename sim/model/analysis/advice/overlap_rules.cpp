@@ -29,7 +29,8 @@ bool is_flag(const isa::Shape& shape) {
     return shape.opcode == isa::Opcode::SetFlag || shape.opcode == isa::Opcode::WaitFlag;
 }
 
-/// Only those that a loop passes more than once. `group_of` gives nothing for a flag to leave out.
+/// Groups the flags into releases, and keeps those that are waited for more than once. `group_of` gives nothing for a
+/// flag to leave out.
 std::map<size_t, Release> releases_by(const Evidence& evidence,
                                       const std::function<std::optional<size_t>(const isa::FlagShape&)>& group_of) {
     std::map<size_t, Release> releases;
@@ -96,14 +97,10 @@ std::optional<Proposal> second_buffers(const Evidence& evidence, const std::map<
     if (std::ranges::none_of(releases, [](const auto& entry) { return entry.second.is_critical; })) {
         return std::nullopt;
     }
-    const isa::FlagShape& flag =
-        evidence
-            .shape(*std::ranges::max_element(waits, {},
-                                             [&](uint32_t shape) {
-                                                 return std::pair(evidence.is_critical_wait(shape),
-                                                                  evidence.seen(shape).waited);
-                                             }))
-            .flag;
+    const uint32_t worst = std::ranges::max(waits, {}, [&](uint32_t shape) {
+        return std::pair(evidence.is_critical_wait(shape), evidence.seen(shape).waited);
+    });
+    const isa::FlagShape& flag = evidence.shape(worst).flag;
     return Proposal{
         .message = fmt::format(
             "the pipes take turns: with one buffer, {} cannot start the next tile until {} is done with the last",
@@ -113,19 +110,22 @@ std::optional<Proposal> second_buffers(const Evidence& evidence, const std::map<
         .trial = [releases] { return std::optional(Trial{.what_if = with_second_buffers(releases)}); }};
 }
 
-/// Null if the queue has several, or is not known.
-const isa::Buffer* only_buffer(const isa::Launch& launch, const isa::FlagShape& flag) {
+/// The index of the one buffer of the flag's queue. Empty if the queue has several, or is not known.
+std::optional<size_t> only_buffer(const isa::Launch& launch, const isa::FlagShape& flag) {
     const auto in_queue = [&](const isa::Buffer& buffer) {
         return buffer.queue == flag.queue && (buffer.memory == Memory::Ub) == (released_memory(flag) == Memory::Ub);
     };
     const auto first = std::ranges::find_if(launch.buffers, in_queue);
     // Blocks with tiles of another size have entries of their own.
     const auto is_alike = [&](const isa::Buffer& other) { return in_queue(other) && other.bytes == first->bytes; };
-    return first != launch.buffers.end() && std::ranges::count_if(launch.buffers, is_alike) == 1 ? &*first : nullptr;
+    if (first == launch.buffers.end() || std::ranges::count_if(launch.buffers, is_alike) != 1) {
+        return std::nullopt;
+    }
+    return first - launch.buffers.begin();
 }
 
-/// The user's own, where one of them holds up the critical path. Polls and threads rely on order that the regions of
-/// instructions do not show.
+/// The user's own barriers, if one of them holds up the critical path. A kernel that polls or has threads gets none:
+/// it relies on order that the regions of instructions do not show.
 Shapes costly_barriers(const Evidence& evidence) {
     const Shapes barriers = evidence.shapes_where([&](uint32_t index) {
         const isa::Shape& shape = evidence.shape(index);
@@ -141,9 +141,8 @@ Shapes costly_barriers(const Evidence& evidence) {
 
 std::optional<Proposal> single_buffered_queues(const Evidence& evidence) {
     const isa::Launch& launch = evidence.launch;
-    const auto releases = releases_by(evidence, [&](const isa::FlagShape& flag) -> std::optional<size_t> {
-        const isa::Buffer* buffer = flag.releases_buffer ? only_buffer(launch, flag) : nullptr;
-        return buffer ? std::optional<size_t>(buffer - launch.buffers.data()) : std::nullopt;
+    const auto releases = releases_by(evidence, [&](const isa::FlagShape& flag) {
+        return flag.releases_buffer ? only_buffer(launch, flag) : std::nullopt;
     });
     std::optional<Proposal> proposal = second_buffers(evidence, releases);
     if (!proposal) {
@@ -290,11 +289,8 @@ std::optional<Proposal> late_loads(const Evidence& evidence) {
         if (flag.to != Pipe::Mte2 || released_memory(flag) != Memory::Ub || !flows_back(flag.from, flag.to)) {
             return std::nullopt;
         }
-        if (flag.queue == 0) {
-            return launch.buffers.size() + flag.index();
-        }
-        const isa::Buffer* buffer = only_buffer(launch, flag);
-        return buffer ? std::optional<size_t>(buffer - launch.buffers.data()) : std::nullopt;
+        // The groups of the user's own flags are numbered after the buffers.
+        return flag.queue == 0 ? launch.buffers.size() + flag.index() : only_buffer(launch, flag);
     });
     for (const auto& [index, release] : releases) {
         extra[index_of(Memory::Ub)] += index < launch.buffers.size() ? launch.buffers[index].bytes : 0;
@@ -326,10 +322,8 @@ std::optional<Proposal> wide_barriers(const Evidence& evidence) {
     if (barriers.empty()) {
         return std::nullopt;
     }
-    const Pipe pipe =
-        evidence
-            .shape(*std::ranges::max_element(barriers, {}, [&](uint32_t shape) { return evidence.seen(shape).waited; }))
-            .pipe;
+    const uint32_t worst = std::ranges::max(barriers, {}, [&](uint32_t shape) { return evidence.seen(shape).waited; });
+    const Pipe pipe = evidence.shape(worst).pipe;
     const std::string times = format_count(evidence.count(barriers));
     return Proposal{
         .message =

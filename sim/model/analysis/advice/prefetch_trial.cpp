@@ -1,5 +1,6 @@
-// Software pipelining of a trace. A load takes MTE2's flags with it: the waits before it, for its buffer, and the sets
-// after it, for its data. The scalar unit's work on them stays where it was.
+// Software pipelining of a trace: each load moves up to where the load before it, of the same line, used to end. It
+// takes MTE2's flags with it: the waits before it, for its buffer, and the sets after it, for its data. The scalar
+// unit's work on them stays where it was.
 #include "model/analysis/advice/prefetch_trial.h"
 
 #include <map>
@@ -11,10 +12,9 @@
 namespace davsim::analysis {
 namespace {
 
-/// Each has the indices of a load and its flags, in order.
 struct FlaggedLoad {
     uint32_t site = 0;
-    std::vector<size_t> indices;
+    std::vector<size_t> indices; ///< Of the load and its flags, in order
 };
 
 std::vector<FlaggedLoad> loads_in(const isa::Launch& launch, const isa::Stream& stream) {

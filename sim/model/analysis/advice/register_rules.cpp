@@ -26,7 +26,7 @@ Shapes functions_where(const Evidence& evidence, const std::function<bool(const 
         [&](uint32_t shape) { return !evidence.shape(shape).function.empty() && wanted(evidence.shape(shape)); });
 }
 
-/// Each of these keeps only a share of its time, and the copies stay.
+/// The launch's time if each of the shapes kept only the share of its time that `left` gives, and the copies stayed.
 double floor_us(const Evidence& evidence, const Shapes& shapes, const std::function<double(const isa::Shape&)>& left) {
     double time_us = evidence.figures.time_us;
     for (const uint32_t shape : shapes) {
@@ -70,7 +70,7 @@ private:
         return blocks == 1;
     }
 
-    /// Then each of its lines is there a multiple of so many times.
+    /// In a body that was unrolled n times, every source line has a multiple of n instructions.
     bool is_unrolled(Steps body) const {
         std::map<SourceLocation, unsigned> counts;
         for (const isa::RegisterStep& step : body) {

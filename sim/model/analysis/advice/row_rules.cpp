@@ -46,7 +46,7 @@ std::vector<bool> whole_reductions(const Evidence& evidence) {
     return whole;
 }
 
-/// Reductions of each repeat whose results one more of their kind reduces to a single value.
+/// The reductions that give a value for each repeat, where a second of the same kind reduces those values to one.
 std::set<uint32_t> first_stages(const Evidence& evidence) {
     const auto kind_of = [&](uint32_t shape) {
         const std::string& name = evidence.shape(shape).name;
@@ -111,7 +111,7 @@ Trial with_folds(const isa::Launch& launch, const Shapes& reductions) {
     return {.launch = editor.finish()};
 }
 
-/// The scalar unit waits for the Vector unit, or the Vector unit says that it need wait no more.
+/// The scalar unit's wait for the Vector unit, or the flag that ends such a wait.
 bool holds_scalar_unit(const isa::Launch& launch, const isa::Instruction& instruction) {
     const isa::Shape& shape = launch.shapes[instruction.shape];
     if (shape.opcode == Opcode::Depend) {
@@ -204,21 +204,20 @@ std::optional<Proposal> scalar_reads(const Evidence& evidence) {
     const Shapes reads = evidence.shapes_where([&](uint32_t index) {
         return reads_ub(evidence.shape(index)) && is_own(index) && evidence.use(index).most_in_stream > 1;
     });
-    // Only the Vector unit's results can stay there, and a loop over elements is another rule's.
+    // Only what the Vector unit has computed can stay in UB.
     const Shapes waits = evidence.shapes_where([&](uint32_t index) {
         const isa::Shape& shape = evidence.shape(index);
         const bool is_flag = shape.opcode == Opcode::WaitFlag && shape.flag.from == Pipe::Vector;
         return shape.pipe == Pipe::Scalar && (is_flag || shape.opcode == Opcode::Depend) &&
                evidence.is_critical_wait(index) && is_own(index);
     });
-    const bool has_others_waits = !evidence
-                                       .shapes_where([&](uint32_t index) {
-                                           const isa::Shape& shape = evidence.shape(index);
-                                           return shape.opcode == Opcode::WaitFlag && shape.flag.from == Pipe::Vector &&
-                                                  shape.flag.to == Pipe::Scalar && !is_own(index);
-                                       })
-                                       .empty();
-    if (reads.empty() || waits.empty() || has_others_waits || !launch.polling_sites.empty() ||
+    const bool library_waits = std::ranges::any_of(evidence.all_shapes(), [&](uint32_t index) {
+        const isa::Shape& shape = evidence.shape(index);
+        return shape.opcode == Opcode::WaitFlag && shape.flag.from == Pipe::Vector && shape.flag.to == Pipe::Scalar &&
+               !is_own(index);
+    });
+    // Many reads for each wait are a loop over elements, which `scalar_loops` sees to.
+    if (reads.empty() || waits.empty() || library_waits || !launch.polling_sites.empty() ||
         evidence.use(evidence.most_critical(reads)).most_in_stream >
             4 * evidence.use(evidence.most_critical(waits)).most_in_stream) {
         return std::nullopt;
@@ -239,33 +238,26 @@ std::optional<Proposal> scalar_reads(const Evidence& evidence) {
 }
 
 std::optional<Proposal> short_calls_on_rows(const Evidence& evidence) {
-    // Calls that only depend on each other have no next row to take in.
-    uint64_t rounds = 0;
-    for (const uint32_t shape : evidence.global_transfers()) {
-        rounds = std::max(rounds, evidence.use(shape).most_in_stream);
-    }
     const Shapes calls = evidence.shapes_where([&](uint32_t shape) {
-        const timing::Cost& cost = evidence.costs.by_shape[shape];
-        return cost.opcode == Opcode::Vector && evidence.shape(shape).function.empty() && !evidence.is_library(shape) &&
-               2 * cost.startup > cost.occupancy && evidence.use(shape).most_in_stream > 1;
+        return evidence.is_short_call(shape) && evidence.shape(shape).function.empty() &&
+               evidence.use(shape).most_in_stream > 1;
     });
-    if (calls.empty() || rounds < 4) {
+    // Without a loop over tiles, there is no next row for a call to take in.
+    if (calls.empty() || evidence.most_tiles() < 4) {
         return std::nullopt;
     }
     double fixed_us = evidence.critical_us(calls, {Cause::MaskSetup, Cause::Issue});
-    uint64_t elements = 0;
     for (const uint32_t shape : calls) {
         const timing::Cost& cost = evidence.costs.by_shape[shape];
         fixed_us += evidence.critical_us(shape, {Cause::Work}) * timing::cycles_of(cost.startup) /
                     timing::cycles_of(cost.occupancy);
-        elements += evidence.work.shape_counts[shape] * evidence.shape(shape).vector.elements;
     }
     if (constexpr double least_share = 0.15; fixed_us < least_share * evidence.figures.time_us) {
         return std::nullopt;
     }
     return Proposal{
         .message = fmt::format("{} Vector calls have {} elements on average, and starting them takes {} of the time",
-                               format_count(evidence.count(calls)), format_count(elements / evidence.count(calls)),
+                               format_count(evidence.count(calls)), format_count(evidence.mean_elements(calls)),
                                evidence.share(fixed_us)),
         .fix = "take several rows or tiles in each round, so that each of these calls covers them all",
         .locations = evidence.lines_of(calls),

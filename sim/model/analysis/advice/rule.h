@@ -10,22 +10,17 @@
 #include <vector>
 
 #include "model/analysis/advice/evidence.h"
+#include "model/analysis/advice/ranking.h"
 #include "model/timing/what_if.h"
 
 namespace davsim::analysis {
 
-/// A smaller gain is not worth advice.
-constexpr double least_speedup = 1.03;
-
 /// The launch as it would be after the change.
 struct Trial {
     timing::WhatIf what_if;
-    std::optional<isa::Launch> launch; ///< In place of the real one
-    bool without_turns_at_addresses = false;
+    std::optional<isa::Launch> launch;       ///< In place of the real one
+    bool without_turns_at_addresses = false; ///< L2 serves all cores that want the same bytes at once
 };
-
-/// Of two pieces of advice that pull the tile both ways, only the better is given.
-enum class TileChange : uint8_t { None, Larger, Smaller };
 
 struct Proposal {
     std::string message; ///< What costs time, with its figures
@@ -33,11 +28,11 @@ struct Proposal {
     std::vector<SourceLocation> locations;
     /// A time that the change cannot beat. It is the advice's bound, or says whether a trial is worth its pass.
     double least_us = 0;
-    /// Empty where the fix is another program. It may find that there is nothing to try.
+    /// Builds the trial, or gives nothing if it finds nothing to change. Empty where the fix is another program.
     std::function<std::optional<Trial>()> trial;
-    /// Makes the change in the trial of another, for a problem that may lie hidden behind that one.
+    /// Adds this change to another rule's trial, for a problem that may lie hidden behind that rule's.
     std::function<void(Trial&)> add_to_trial;
-    bool copies_trace = false;
+    bool copies_trace = false;       ///< So a very long launch gets a bound in place of the trial
     bool trial_is_best_case = false; ///< The real change has a cost that the trial leaves out
     TileChange tiles = TileChange::None;
 };
@@ -84,7 +79,6 @@ Rule short_calls_on_rows;
 
 // compute_rules.cpp
 Rule scalar_loops;
-
 Rule short_vector_calls;
 Rule matmul_steps;
 Rule padded_fractals;

@@ -1,11 +1,10 @@
-// Data-flow analysis of the kernel's own C++. Forwards, it finds updates of places that are computed from floats.
-// Backwards, it finds what is still needed once the Vector unit computes those places.
+// Data-flow analysis of the kernel's own C++. A forward pass marks all that is computed from floats, and looks for a
+// load and a store at such an address, as in a histogram. A backward pass, like dead-code elimination, then finds what
+// the loop still needs once the Vector unit computes those addresses.
 #include "model/analysis/advice/scatter_trial.h"
 
 #include <algorithm>
 #include <map>
-
-#include "model/analysis/advice/trace_editor.h"
 
 namespace davsim::analysis {
 namespace {
@@ -79,7 +78,7 @@ std::set<uint32_t> scattering_segments(const Evidence& evidence) {
         }
     }
     std::set<uint32_t> segments;
-    double lead = 0;
+    double lead = 0; // The ticks of the paths that scatter, less those of the others
     for (const auto& [path, path_ticks] : ticks) {
         const bool is_scattering = std::ranges::any_of(
             code.paths[path], [&](const isa::SegmentRuns& runs) { return scatters(code.segments[runs.segment]); });
@@ -92,9 +91,7 @@ std::set<uint32_t> scattering_segments(const Evidence& evidence) {
 }
 
 Trial with_places_computed(const isa::Launch& launch, const std::set<uint32_t>& segments) {
-    TraceEditor editor(launch);
-    editor.rewrite([&](size_t index, const isa::Instruction& instruction) { editor.replace(index, instruction); });
-    isa::Launch changed = editor.finish();
+    isa::Launch changed = launch;
     for (const uint32_t segment : segments) {
         changed.code.segments[segment] = without_floats(launch.code.segments[segment]);
     }

@@ -10,7 +10,7 @@ namespace davsim::analysis {
 /// The segments of the loops that update places computed from floats, if those are most of a core's scalar code.
 std::set<uint32_t> scattering_segments(const Evidence& evidence);
 
-/// The segments only read each place, and update it.
+/// The launch in which those segments only read each place from UB, and update it.
 Trial with_places_computed(const isa::Launch& launch, const std::set<uint32_t>& segments);
 
 } // namespace davsim::analysis

@@ -16,7 +16,7 @@ namespace {
 
 constexpr size_t least_meeting_cores = 3;
 
-/// By the address that it reads and its length.
+/// The address that a load reads, and its length.
 using Load = std::pair<uint64_t, uint64_t>;
 
 Load load_of(const Evidence& evidence, const isa::Instruction& instruction) {

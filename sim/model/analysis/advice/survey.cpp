@@ -1,3 +1,5 @@
+// One pass over every stream. For each shape it follows the address from one instruction to the next, and finds the
+// usual step by the Boyer-Moore majority vote, which needs only one candidate and a count.
 #include "model/analysis/advice/survey.h"
 
 #include <algorithm>
@@ -18,11 +20,11 @@ struct Sighting {
     uint64_t count = 0; ///< In that stream
     uint64_t address = 0;
     int64_t step = 0;
-    uint64_t syncs = 0;
-    int64_t lead = 0; ///< Of `usual_step` over all others, as in a majority vote
+    uint64_t syncs = 0; ///< The stream's flags, barriers and scalar accesses until then
+    int64_t lead = 0;   ///< The votes for `usual_step`, less those against
     uint32_t alignment = 0;
-    uint64_t first_block = 0; ///< In the last stream that had it
-    uint32_t streams_there = 0;
+    uint64_t first_block = 0;   ///< The 512 B of its first access, in the last stream that had it
+    uint32_t streams_there = 0; ///< In a row, that began in that block
 };
 
 uint64_t requests_for(uint64_t address, uint64_t bytes) {
@@ -90,6 +92,11 @@ bool is_work(isa::Opcode opcode) {
 const isa::Region* global_region(const isa::Shape& shape) {
     const auto region = std::ranges::find(shape.regions, Memory::Global, &isa::Region::memory);
     return region == shape.regions.end() || region->bytes() == 0 ? nullptr : &*region;
+}
+
+isa::ByteRange touched_span(const isa::Shape& shape, const isa::Region& region, const isa::Instruction& instruction) {
+    return isa::span_of(shape.opcode == isa::Opcode::ScalarAccess ? isa::region_of(shape, instruction) : region,
+                        instruction.addresses[region.operand]);
 }
 
 uint32_t alignment_for(uint64_t burst_bytes) {

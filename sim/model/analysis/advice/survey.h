@@ -10,11 +10,12 @@
 namespace davsim::analysis {
 
 struct ShapeUse {
-    /// In the stream that has most. Scalar accesses count each element.
+    /// How often it runs in the stream that has most of it. Scalar accesses count each element.
     uint64_t most_in_stream = 0;
 
-    /// From one instruction's address to that of the next of its shape and stream, or between scalar elements.
-    /// In global memory; or of a Vector instruction's operands together, where they move at all.
+    /// A step is the distance from one instruction's address to the next one's of the same shape and stream, or from
+    /// one scalar element to the next. The address is the one in global memory. For a Vector instruction it is the sum
+    /// of its operands' addresses, and steps of 0 do not count.
     int64_t usual_step = 0;
     uint64_t steps = 0;
     uint64_t even_steps = 0;     ///< As long as the one before
@@ -23,7 +24,7 @@ struct ShapeUse {
     // The rest is for shapes that reach global memory.
     const isa::Region* global = nullptr;
     std::vector<uint32_t> allocations;
-    /// Of each transfer's first few bursts: as they are, and moved down to `alignment_for`.
+    /// The requests to L2 of each transfer's first few bursts: as they are, and moved down to `alignment_for`.
     uint64_t requests = 0;
     uint64_t aligned_requests = 0;
     bool starts_within_block = false;
@@ -44,6 +45,9 @@ Survey survey_of(const isa::Launch& launch, const timing::Costs& costs);
 
 /// The largest boundary, up to a request's, that bursts of this length can be padded to without much waste.
 uint32_t alignment_for(uint64_t burst_bytes);
+
+/// From the first byte to the last that the instruction touches of one region of its shape.
+isa::ByteRange touched_span(const isa::Shape& shape, const isa::Region& region, const isa::Instruction& instruction);
 
 /// Null if it has none.
 const isa::Region* global_region(const isa::Shape& shape);

@@ -17,14 +17,15 @@ using timing::Cause;
 
 /// From here on a transfer's fixed costs hardly show; the vendor's manual gives the same size.
 constexpr uint64_t ample_transfer_bytes = 16 * KiB;
-/// With fewer, filling and draining the pipeline costs what larger tiles gain.
+/// With fewer rounds, filling and draining the pipeline costs what larger tiles gain.
 constexpr uint64_t least_rounds = 4;
 
-/// Of a tile to the few values that go with it.
+/// A copy that is this many times smaller than another in its loop is no tile, but a few values that go with one.
 constexpr uint64_t least_tile_ratio = 16;
 
 uint64_t global_bytes(const Evidence& evidence, uint32_t shape) { return evidence.use(shape).global->bytes(); }
 
+/// With `in_runs`, those that often follow one another with no flag between them; otherwise the rest.
 Shapes small_transfers(const Evidence& evidence, bool in_runs) {
     return evidence.shapes_where([&](uint32_t shape) {
         const ShapeUse& use = evidence.use(shape);
@@ -150,7 +151,7 @@ std::optional<Proposal> small_tiles(const Evidence& evidence) {
     const uint32_t worst = *std::ranges::max_element(
         tiles, {}, [&](uint32_t shape) { return evidence.work.shape_counts[shape] * global_bytes(evidence, shape); });
     const uint64_t rounds = evidence.use(worst).most_in_stream;
-    // It may be a row's tail, which steps evenly where the full tiles before it do not.
+    // `worst` may be a row's tail, which steps evenly where the full tiles before it do not.
     const Shapes on_line = evidence.shapes_where([&](uint32_t shape) {
         return evidence.is_global_transfer(shape) && evidence.shape(shape).site == evidence.shape(worst).site;
     });

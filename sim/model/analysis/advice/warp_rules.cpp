@@ -1,4 +1,4 @@
-// Rules about SIMT code. Most time the launch again with the warps' instructions as they would be after the fix.
+// Rules about SIMT code. Most have a trial, which rewrites the warps' instructions as they would be after the fix.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -23,7 +23,7 @@ constexpr double most_harmless_ways = 2.5;
 constexpr double most_divergent_lanes = 26;
 /// Code for one lane in a warp or block is meant so, and has no other lanes to join.
 constexpr double most_leader_lanes = 1.5;
-/// With fewer, the votes that would join them cost what they save.
+/// With fewer lanes at one address, the votes that would join them cost what they save.
 constexpr uint64_t least_lanes_on_address = 2;
 
 /// The warp shapes that a rule is about.
@@ -74,7 +74,8 @@ Proposal warp_proposal(const Evidence& evidence, const Culprits& culprits, std::
             .copies_trace = true};
 }
 
-/// Calls `visit(instruction, offsets that it had)` for each of those accesses, once its lanes are side by side.
+/// Puts the lanes of each access whose shape is in `has` side by side, then calls `visit(instruction, its old
+/// offsets)`.
 template <typename Visit>
 void make_dense(isa::SimtTrace& trace, const std::vector<bool>& has, Visit&& visit) {
     std::map<uint8_t, uint32_t> dense; // By the bytes of a lane
