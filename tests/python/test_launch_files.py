@@ -183,9 +183,10 @@ def test_init_writes_a_working_starter_and_replaces_nothing():
     ("subject", "line"), [("scale.cpp", "totalLength: length  # uint32"), ("clamp", "high: 6  # float, optional")]
 )
 def test_what_init_writes_for_a_kernel_or_an_operator_runs(subject, line):
-    assert command("init", EXAMPLES / subject, "-o", "mine.yaml").returncode == 0
-    assert line in Path("mine.yaml").read_text()
-    done = command("run", "mine.yaml")
+    done = command("init", EXAMPLES / subject, "-o", "my launch.yaml")
+    assert done.returncode == 0 and "davsim run 'my launch.yaml'" in done.stdout
+    assert line in Path("my launch.yaml").read_text()
+    done = command("run", "my launch.yaml")
     assert done.returncode == 0, done.stderr
 
 

@@ -127,7 +127,8 @@ def test_without_a_reference_an_unwritten_tail_is_still_found():
     file, right, wrong, smallest = TAIL_BUGS["no last tile"]
     Path(file).write_text(Path(file).read_text().replace(right, wrong))
     Path("launch.yaml").write_text(SCALE.replace("reference: reference.py\n", ""))
-    done = command("search", "launch.yaml")
+    done = command("search", "launch.yaml", "-l", "m", "-L", ".", "--cxx", "g++")
+    assert " -l m -L . --cxx g++ " in done.stdout
     assert done.returncode == 1 and f"is at {smallest}:" in done.stdout and "never wrote 1 of" in done.stdout
     assert command(*shlex.split(done.stdout.partition("To repeat it: davsim")[2])).returncode == 1
 

@@ -153,3 +153,11 @@ def test_a_session_shares_the_arrays_that_pass_on_unchanged():
     assert (session.report.hardware["name"], launches[2].json["stream"]) == ("ascend910b4", 1)
     with pytest.raises(davsim.InputError, match="Session"):
         clamp(x, 1, stream=1)
+
+
+def test_in_a_session_one_array_may_start_two_outputs():
+    ones = np.ones(64, np.float32)
+    args = {"x": davsim.Output(values=ones), "y": davsim.Output(values=ones), "bytes": ones.nbytes}
+    with davsim.Session(html=False) as session:
+        result = davsim.run(davsim.Kernel(KERNELS, args, 1, entry="copy"), html=False)
+    assert np.array_equal(result["y"], ones) and len(session.report.launches) == 1

@@ -8,7 +8,8 @@ from .launches import Input, Kernel, Operator, Output, Tiling, Workspace
 from .magic import load_ipython_extension
 from .pytorch import torch_op
 from .report import L2, Advice, Dram, Energy, Finding, Launch, Location, Pipe, Report, Traffic
-from .running import FindingWarning, ProgramError, Result, Session, read_sweep, run, sweep
+from .running import FindingWarning, ProgramError, Result, Session, run
+from .sweeps import read_sweep, sweep
 
 __version__ = "0.1.0"
 

@@ -63,6 +63,7 @@ def _rounded(array: NDArray[Any], name: str) -> NDArray[Any]:
 def load(path: Path, name: str | None, as_torch: bool) -> Any:
     """`name` is that of the type, if it is known."""
     array: NDArray[Any] = np.load(path)
+    # A .npy file has no name for the narrow floats, and holds them as raw bytes.
     if array.dtype.kind != "V":
         return sys.modules["torch"].from_numpy(array) if as_torch else array
     name = "bfloat16" if array.itemsize == 2 else name or ""

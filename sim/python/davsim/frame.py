@@ -1,4 +1,7 @@
-"""One of davsim's web pages as the output of a notebook's cell."""
+"""One of davsim's web pages as the output of a notebook's cell.
+
+The page is compressed to a quarter of its size, and goes in an iframe with a short script that unpacks it.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,6 @@ MOST_BYTES = 2 * 2**20
 
 TOO_LARGE = f"The page is left out: a cell keeps {MOST_BYTES // 2**20} MiB of pages. Write it to a file with --html."
 
-# Packed, a page is a quarter of the size.
 _UNPACK = """<!DOCTYPE html><script>
 const bytes = Uint8Array.from(atob("%s"), (letter) => letter.charCodeAt(0));
 onload = async () => {

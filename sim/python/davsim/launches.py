@@ -113,12 +113,13 @@ def _given(**keys: Any) -> dict[str, Any]:
 
 
 def _named(name: str, keys: dict[str, Any]) -> dict[str, Any]:
+    """In place, since a WrittenTensor holds the same dictionary."""
     keys["name"] = name
     return keys
 
 
 def write_launch_file(path: Path, keys: Mapping[str, Any]) -> Path:
-    # JSON is YAML, bar its escapes for characters beyond 16 bits.
+    # JSON is YAML, except that it escapes a character beyond 16 bits as a pair. So no character is escaped.
     path.write_bytes(os.fsencode(json.dumps(keys, default=_plain, ensure_ascii=False, indent=1)))
     return path
 
@@ -167,6 +168,7 @@ class LaunchWriter:
         return write_launch_file(self.directory / "launch.yaml", self.keys)
 
     def outputs(self) -> Outputs:
+        """What the run has saved. The files NAME.0, NAME.1 and so on are the items of a list."""
         paths = sorted((self.directory / "out").glob("*.npy"))
         types = {tensor.name: tensor.keys.get("dtype") for tensor in self.tensors}
         arrays = {path.stem: load(path, types.get(path.stem), self._has_torch) for path in paths}

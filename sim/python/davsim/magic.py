@@ -55,6 +55,7 @@ def _words(line: str) -> list[str]:
 
 
 def _has_page(words: list[str]) -> bool:
+    """Whether the command takes --html."""
     if words[:1] == ["lesson"]:
         options = {word.partition("=")[0] for word in words}
         return len(words) > 1 and not words[1].startswith("-") and not options & {"--check", "--copy"}
@@ -112,6 +113,7 @@ class Magics:
         end = words.index("--") if "--" in words else len(words)
         own = [word for word in words[:end] if word != NO_PAGE]
         page, own_page = None, Path(self._scratch.name, "page.html")
+        # Without --no-page, it shows the page that the user has named, or else asks for one of its own.
         if len(own) == end and _has_page(own) and (page := _named_page(own)) is None:
             page = own_page
             own[1:1] = ["--html", str(page)]

@@ -1,4 +1,8 @@
-"""Writes the tutorial and the lessons as Jupyter notebooks, from the pages that were installed with davsim."""
+"""Writes the tutorial and the lessons as Jupyter notebooks, from the pages that were installed with davsim.
+
+A page is cut at its blocks of code or its generated parts. Those become cells that run, and the text between them
+becomes a Markdown cell for each section.
+"""
 
 from __future__ import annotations
 
@@ -149,7 +153,7 @@ def write_new(file: Path, data: bytes) -> bool:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser("python -m davsim.notebooks", description=__doc__)
+    parser = argparse.ArgumentParser("python -m davsim.notebooks", description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path, help="gets the files that it lacks; none is overwritten")
     folder = parser.parse_args().folder
     try:

@@ -21,6 +21,8 @@ SECONDS_TO_STOP = 3
 
 
 class _Excerpt:
+    """Prints the start of a stream at once, and holds back its latest characters until it has ended."""
+
     def __init__(self, stream: TextIO, hidden: str) -> None:
         self._stream, self._hidden = stream, hidden
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")

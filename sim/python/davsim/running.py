@@ -1,11 +1,13 @@
-"""One run, several as one program, or a sweep of them."""
+"""One run, or several as one program.
+
+A run writes its arrays and a launch file to a temporary directory, calls `davsim run`, and reads the outputs and the
+report back. A Session keeps those launch files, and at its end runs them once more as the steps of one, for time alone.
+"""
 
 from __future__ import annotations
 
-import csv
 import json
 import os
-import re
 import shutil
 import tempfile
 import warnings
@@ -13,17 +15,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Union
-
-import numpy as np
+from typing import Any
 
 from .command import DavsimError, InputError, Reply, call
 from .launches import Kernel, LaunchWriter, Operator, Outputs, PathLike, write_launch_file
+from .options import Target, common_words, listed, value_text
 from .report import Finding, Report, report_of
 from .steps import Steps
-
-Target = Union[Kernel, Operator, PathLike, Sequence[PathLike]]
-"""A launch, or what the command takes: sources with a `main`, a launch file or a trace."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,58 +56,13 @@ class FindingWarning(UserWarning):
     """A finding that is only a warning."""
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, (bool, np.bool_)):
-        return str(value).lower()
-    return np.dtype(value).name if isinstance(value, type) else str(value)
-
-
-def _pairs(flag: str, values: Mapping[str, Any] | None) -> list[str]:
-    pairs = (key if value is None else f"{key}={_text(value)}" for key, value in (values or {}).items())
-    return [word for pair in pairs for word in (flag, pair)]
-
-
-def _path(path: PathLike) -> str:
-    """Never one that the command would take for an option."""
-    name = os.fspath(path)
-    return f"./{name}" if name.startswith("-") else name
-
-
-def _listed(paths: PathLike | Iterable[PathLike]) -> Iterable[PathLike]:
-    return [paths] if isinstance(paths, (str, os.PathLike)) else paths
-
-
-def _arguments(
-    target: Target,
-    writer: LaunchWriter,
-    hw: PathLike | None,
-    set: Mapping[str, Any] | None,
-    defines: Mapping[str, Any] | None,
-    include: Iterable[PathLike],
-    params: Mapping[str, Any] | None,
-    timing_only: bool,
-    timeout: float | None,
-) -> list[str]:
-    if isinstance(target, (Kernel, Operator)):
-        target = writer.write(target)
-    return [
-        *map(_path, _listed(target)),
-        *([] if hw is None else ["--hw", _path(hw)]),
-        *_pairs("--set", set),
-        *_pairs("-D", defines),
-        *(word for directory in _listed(include) for word in ("-I", _path(directory))),
-        *_pairs("--param", params),
-        *(["--timing-only"] if timing_only else []),
-        *([] if timeout is None else ["--timeout", str(timeout)]),
-    ]
-
-
 def _reply_and_report(arguments: Sequence[str], scratch: Path, html: bool) -> tuple[Reply, Report]:
     json_file, page = scratch / "report.json", scratch / "report.html"
     reply = call(["run", "--json", str(json_file), *(["--html", str(page)] if html else []), *arguments], scratch)
     if not json_file.exists():
         raise DavsimError(f"davsim wrote no report\n{reply.errors}")
     data = json.loads(json_file.read_bytes())
+    # The caller never sees the launch file, so its lines would only puzzle.
     for located in data["findings"] + data["advice"]:
         located["locations"] = [one for one in located["locations"] if Path(one["file"]).parent != scratch]
     return reply, report_of(data, reply.output, page.read_text("utf-8", "replace") if page.exists() else "")
@@ -146,7 +99,7 @@ def run(
         hw, set, flags = session.hw, session.set, [*session.flags, *flags]
     with tempfile.TemporaryDirectory(prefix="davsim-") as directory:
         writer = LaunchWriter(Path(directory).absolute() if session is None else session.new_directory())
-        arguments = _arguments(target, writer, hw, set, defines, include, params, timing_only, timeout)
+        arguments = common_words(target, writer, hw, set, defines, include, params, timing_only, timeout)
         reply, report = _reply_and_report([*arguments, *flags], writer.directory, html)
         result = Result(writer.outputs(), report)
     if reply.failed and check:
@@ -154,8 +107,8 @@ def run(
     if session is not None and report.launches:
         own = {
             "stream": stream,
-            "defines": {key: value if value is None else _text(value) for key, value in (defines or {}).items()},
-            "include": [os.path.abspath(one) for one in _listed(include)],
+            "defines": {key: value if value is None else value_text(value) for key, value in (defines or {}).items()},
+            "include": [os.path.abspath(one) for one in listed(include)],
             "params": {**writer.keys["params"], **(params or {})},
         }
         step = session.steps.new_name(name, report.launches[0].kernel.partition("<")[0])
@@ -201,7 +154,7 @@ class Session:
                 scratch = Path(directory).absolute()
                 file = write_launch_file(scratch / "launch.yaml", {"steps": steps.keys})
                 # Each step has had its values and its checks.
-                arguments = _arguments(file, LaunchWriter(scratch), self.hw, self.set, None, (), None, True, None)
+                arguments = common_words(file, LaunchWriter(scratch), self.hw, self.set, None, (), None, True, None)
                 self._report = _reply_and_report([*arguments, "--no-check", *self.flags], scratch, self._html)[1]
 
     def new_directory(self) -> Path:
@@ -218,63 +171,3 @@ class Session:
 
 
 _session: ContextVar[Session | None] = ContextVar("session", default=None)
-
-
-def sweep(
-    target: Target = (),
-    vary: Mapping[str, Iterable[Any]] | None = None,
-    *,
-    plan: PathLike | None = None,
-    minimize: str | None = None,
-    limit: Mapping[str, Any] | None = None,
-    for_each: str | Iterable[str] = (),
-    directory: PathLike | None = None,
-    jobs: int | None = None,
-    hw: PathLike | None = None,
-    set: Mapping[str, Any] | None = None,
-    defines: Mapping[str, Any] | None = None,
-    include: Iterable[PathLike] = (),
-    params: Mapping[str, Any] | None = None,
-    timing_only: bool = False,
-    timeout: float | None = None,
-    flags: Sequence[str] = (),
-) -> list[dict[str, Any]]:
-    """As `davsim sweep`. Gives the rows of its results.csv, ready for `pandas.DataFrame`.
-
-    A point that fails has a row with the cause as its status. The sweep's files stay only if you name a `directory`.
-    A limit is a number in its column's unit, or text such as "8 W".
-    """
-    lists = {key: one if isinstance(one, str) else ",".join(map(_text, one)) for key, one in (vary or {}).items()}
-    choices = [
-        *([] if plan is None else ["--plan", _path(plan)]),
-        *([] if minimize is None else ["--minimize", minimize]),
-        *_pairs("--limit", limit),
-        *(word for key in ([for_each] if isinstance(for_each, str) else for_each) for word in ("--for-each", key)),
-    ]
-    with tempfile.TemporaryDirectory(prefix="davsim-") as name:
-        scratch = Path(name).absolute()
-        results = scratch / "sweep" if directory is None else Path(directory)
-        arguments = _arguments(target, LaunchWriter(scratch), hw, set, defines, include, params, timing_only, timeout)
-        arguments += ["-o", _path(results), *_pairs("--vary", lists), *([] if jobs is None else ["--jobs", str(jobs)])]
-        call(["sweep", *arguments, *choices, *flags], scratch)
-        return read_sweep(results)
-
-
-# The apostrophe that keeps a spreadsheet from running a cell as a formula.
-_GUARD = re.compile(r"^'(?=[' ]*[-=+@\t\r\n])")
-
-
-def read_sweep(directory: PathLike) -> list[dict[str, Any]]:
-    """The rows of a sweep's results.csv. A column of numbers has numbers, and an empty cell is None."""
-    with Path(directory, "results.csv").open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        rows: list[dict[str, Any]] = list(csv.DictReader(file))
-    for column in rows[0] if rows else ():
-        for kind in (str,) if column in ("status", "kernel") else (int, float, str):
-            try:
-                values = [kind(_GUARD.sub("", row[column])) if row[column] else None for row in rows]
-            except ValueError:
-                continue
-            for index, value in enumerate(values):
-                rows[index][column] = value
-            break
-    return rows

@@ -1,6 +1,7 @@
 """Turns launches that ran one after another into the steps of one launch file.
 
-An array that one launch gave or took, and that a later one takes unchanged, is one tensor on the device.
+An array that one launch gave or took, and that a later one takes unchanged, is one tensor on the device. An array
+is known by where its bytes lie, so a reshaped view is the same tensor. A checksum tells whether Python has changed it.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from .command import InputError
 from .launches import LaunchWriter, Outputs
 
 _SMALLEST_SHARED_INTEGERS = 1024
-"""A tiling function may read fewer, such as shapes and axes, and the values of a shared tensor reach it too late."""
+"""Smaller arrays of wide integers may be shapes or axes. A tiling function reads those, and cannot if they are shared."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class _OnDevice:
 
 
 def _place_of(array: NDArray[Any]) -> tuple[int, int, str] | None:
+    """None for an array that is never shared."""
     is_shared = array.dtype.kind not in "iu" or array.size >= _SMALLEST_SHARED_INTEGERS or array.itemsize <= 2
     if not is_shared or not array.flags.c_contiguous or array.size == 0:
         return None
@@ -65,7 +67,7 @@ class Steps:
         # What the kernel wrote is no longer what the arrays that went in hold.
         for tensor in writer.tensors:
             if tensor.is_output and tensor.array is not None and (place := _place_of(tensor.array)):
-                del self._tensors[place]
+                self._tensors.pop(place, None)
         for output, value in outputs.items():
             items = (
                 {f"{output}.{i}": item for i, item in enumerate(value)} if isinstance(value, list) else {output: value}
@@ -78,6 +80,7 @@ class Steps:
         self.keys.append({"name": name, **keys, **common})
 
     def _take(self, name: str, array: NDArray[Any], keys: dict[str, Any]) -> None:
+        """Makes an input come `from` an earlier step if that has it, and otherwise notes it for later steps."""
         if not (place := _place_of(array)):
             return
         known, checksum = self._tensors.get(place), _checksum(array)

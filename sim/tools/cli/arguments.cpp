@@ -94,6 +94,7 @@ void add_timeout_option(CLI::App& app, driver::RunOptions& options, double secon
     app.add_option("--timeout", options.timeout_seconds,
                    fmt::format("Stop the run after this long ({}; 0 for never)", seconds))
         ->check(CLI::Range(0.0, most_timeout_seconds).description(""))
+        // Range lets NaN through.
         ->check([](const std::string& text) -> std::string {
             return std::isnan(std::strtod(text.c_str(), nullptr)) ? "it takes a number of seconds" : "";
         })
@@ -305,6 +306,7 @@ CLI::App& add_sweep_command(CLI::App& parent, sweep::SweepOptions& sweep) {
     CLI::Option* slurm = app.add_flag("--slurm", sweep.slurm, "Run the points as a Slurm job array");
     add_list(app, "--sbatch", sweep.sbatch_options, "OPTION", "Pass this to sbatch: --sbatch=--partition=cpu");
     app.get_option("--sbatch")->needs(slurm);
+    // Only davsim's own job script passes this, and the empty group hides it from the help.
     app.add_option("--slurm-task", sweep.task_store)->group("");
     add_examples_with_files(
         app, {"sweep add.asc -o l2 --warmup 1 --vary l2.size=2MiB,4MiB,8MiB",

@@ -6,7 +6,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/outputs.h"
-#include "tools/report/compare.h"
+#include "tools/report/comparison_output.h"
 #include "tools/report/page.h"
 
 namespace davsim::cli {
@@ -21,6 +21,7 @@ int compare_command(const CompareCommand& command) {
                 fmt::format("{} is larger than the limit of {} for a report", file, format_bytes(most_report_bytes)));
         }
         reports.push_back({file, read_file(file)});
+        // A web page serves as the report that it holds.
         if (std::string& text = reports.back().json; report::data_of_page(text)) {
             pages.push_back({file, std::move(text)});
             text = report::report_in(pages.back());

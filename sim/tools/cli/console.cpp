@@ -28,6 +28,7 @@ report::Style style_for(std::FILE* stream) {
 }
 
 void print(std::FILE* stream, std::string_view text) {
+    // A report that a full disk has cut short must not end with status 0. A failure on stderr has nowhere to be told.
     std::fwrite(text.data(), 1, text.size(), stream);
     if ((std::fflush(stream) != 0 || std::ferror(stream) != 0) && stream == stdout) {
         throw InputError(fmt::format("cannot write to the standard output: {}", std::strerror(errno)));

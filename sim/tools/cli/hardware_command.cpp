@@ -22,6 +22,7 @@ std::string chip_list() {
 /// As comments, so that the whole output is itself a hardware file.
 std::string peaks_of(const config::Hardware& chip) {
     const uint32_t vector_cores = chip.cores.count * chip.cores.vectors_per_cube;
+    // A multiply-add is two operations, and an fp16 element two bytes.
     const double cube_flops = 2 * chip.cube.macs_per_cycle * chip.cores.count * chip.clock_hz;
     const double vector_flops = chip.vector.bytes_per_cycle / 2 * vector_cores * chip.clock_hz;
     const auto row = [](std::string_view what, const std::string& value) {

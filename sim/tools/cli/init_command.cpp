@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "common/base/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 
@@ -13,7 +14,7 @@ int init_command(driver::InitOptions options) {
     for (const std::string& file : files) {
         print(stdout, fmt::format("Wrote {}\n", file));
     }
-    print(stdout, fmt::format("Read it, then: davsim run {}\n", files.back()));
+    print(stdout, fmt::format("Read it, then: davsim run {}\n", shell_word(files.back())));
     return Fine;
 }
 

@@ -1,3 +1,4 @@
+// The log that --verbose shows.
 #pragma once
 
 namespace davsim::cli {

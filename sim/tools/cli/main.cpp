@@ -1,3 +1,4 @@
+// Turns whatever ends a command into a message and an exit status.
 #include <fmt/core.h>
 
 #include "common/base/error.h"

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Those that are asked for.
+/// Leaves out the empty names, and refuses a file that cannot be written.
 std::vector<fs::path> writable_files(const std::vector<std::string>& names) {
     std::vector<fs::path> files;
     for (const std::string& name : names) {
@@ -51,6 +51,7 @@ std::vector<fs::path> check_msprof_dir(const fs::path& dir) {
         }
     }
     if (!is_there) {
+        // The first folder that has to be made tells whether all can be.
         fs::path outermost = files.front();
         while (outermost.has_parent_path() && !fs::exists(outermost.parent_path(), error)) {
             outermost = outermost.parent_path();
@@ -69,7 +70,7 @@ void write_tables(const fs::path& dir, const std::vector<report::CsvFile>& files
     }
 }
 
-/// The profiler takes the first launch unless it is told otherwise, so that is where scripts look.
+/// The first launch goes in `dir` itself, as the profiler's does, and each later one in a folder of its own.
 void write_msprof(const fs::path& dir, const std::vector<results::LaunchFigures>& launches) {
     const auto dir_of = [&](size_t index) { return dir / fmt::format("launch-{}", index + 1); };
     write_tables(dir, launches.empty() ? report::msprof_files() : report::msprof_files(launches[0]));

@@ -12,7 +12,7 @@
 namespace davsim::cli {
 namespace {
 
-/// False if davsim fails in it, which does not keep the other parts of a report from the user.
+/// Writes one part of the report. False if davsim fails in it; the user then still gets the other parts.
 bool shows(const std::function<void()>& part) {
     try {
         guarded(part);

@@ -8,7 +8,8 @@
 namespace davsim::cli {
 namespace {
 
-/// Only a search minds an output that is partly unwritten.
+/// The command that repeats a trial. That is `run` for an error. An output that is partly unwritten fails only a
+/// search, so without an error it is a search of one run.
 std::string command_for(const driver::RunOptions& options, const search::Trial& trial) {
     std::vector<std::string> words{"davsim", results::has_error(trial.findings) ? "run" : "search",
                                    options.inputs.front()};
@@ -21,6 +22,9 @@ std::string command_for(const driver::RunOptions& options, const search::Trial& 
     add("--set", options.overrides);
     add("-D", options.defines);
     add("-I", options.include_dirs);
+    add("-l", options.libraries);
+    add("-L", options.library_dirs);
+    add("--cxx", std::vector(options.compiler.empty() ? 0 : 1, options.compiler));
     add("--param", options.parameters);
     add("--param", trial.parameters);
     add("--runs", std::vector<std::string>(results::has_error(trial.findings) ? 0 : 1, "1"));

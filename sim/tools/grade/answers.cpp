@@ -1,3 +1,5 @@
+// A class's answers come as an export of folders, with whatever students and their systems put there. Each source is an
+// answer, known litter is passed over, and any other file is reported, so that no student is silently left out.
 #include "tools/grade/answers.h"
 
 #include <algorithm>
@@ -23,7 +25,7 @@ bool ends_in(const fs::path& file, std::initializer_list<std::string_view> exten
 bool is_source(const fs::path& file) { return ends_in(file, {".asc", ".cpp", ".cc", ".cxx", ".cce"}); }
 bool is_header(const fs::path& file) { return ends_in(file, {".h", ".hpp"}); }
 
-/// An editor may change the layout and the line ends.
+/// Apart from white space, since an editor may change the layout and the line ends.
 bool reads_the_same(std::string one, std::string other) {
     for (std::string* text : {&one, &other}) {
         std::erase_if(*text, [](unsigned char c) { return std::isgraph(c) == 0; });
@@ -31,7 +33,7 @@ bool reads_the_same(std::string one, std::string other) {
     return one == other;
 }
 
-/// A link could lead to the teacher's files.
+/// A regular file within the limit for a source. A link is none, since it could lead to the teacher's files.
 bool is_small_file(const fs::path& file) {
     std::error_code error;
     return fs::is_regular_file(fs::symlink_status(file, error)) &&
@@ -115,6 +117,7 @@ Answer read_answer(const lesson::Lesson& lesson, const fs::path& file, bool with
     std::erase_if(unused, [&](const fs::path& entry) {
         return !is_header(entry) || headers.contains(entry.filename()) || !is_small_file(entry);
     });
+    // Takes each header that a source names in quotes. The list grows, so the headers of headers are taken too.
     for (size_t i = 0; i < answer.sources.size(); ++i) {
         std::erase_if(unused, [&](const fs::path& header) {
             if (answer.sources[i].contents.find('"' + header.filename().string() + '"') == std::string::npos) {

@@ -1,4 +1,5 @@
-// A filter binds root as it does any user, which the limit on a user's processes does not.
+// A seccomp filter that lists the system calls to allow. It is what keeps an answer from starting processes: the usual
+// limit on those, RLIMIT_NPROC, does not bind root.
 #include "tools/grade/call_filter.h"
 
 #include <cerrno>
@@ -51,7 +52,8 @@ bool restrict_system_calls() {
     allow("fcntl", {{1, SCMP_CMP_LE, F_SETFL}});
     allow("tgkill", {{0, SCMP_CMP_EQ, static_cast<scmp_datum_t>(::getpid())}});
     allow("prlimit64", {{0, SCMP_CMP_EQ, 0}});
-    // Shared pages can outlive their place in a process's count of its memory. The runtime needs one, for a lock.
+    // Shared pages can stay in use after they have left the process's count of its memory, and so escape the limit.
+    // The runtime needs one such page, for a lock.
     allow("mmap", {{3, SCMP_CMP_MASKED_EQ, MAP_SHARED, 0}});
     allow("mmap", {{1, SCMP_CMP_LE, 4096}});
     error = error != 0 ? error : seccomp_load(filter);

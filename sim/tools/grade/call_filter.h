@@ -1,3 +1,4 @@
+// The system calls that a graded program may make.
 #pragma once
 
 namespace davsim::grade {

@@ -20,7 +20,7 @@ using Action = Request::Action;
 std::string in_case(const lesson::Arguments& arguments, const std::string& fault) {
     return arguments.empty() || fault.empty()
                ? fault
-               : fmt::format("With the arguments{}:\n{}", lesson::written_arguments(arguments), fault);
+               : fmt::format("With the arguments {}:\n{}", join(lesson::words_of(arguments), " "), fault);
 }
 
 std::string first_of(const std::vector<std::string>& faults) {
@@ -47,7 +47,7 @@ uint64_t fresh_seed() {
 Exam::Exam(lesson::Lesson lesson, const ExamSettings& settings)
     : lesson_(std::move(lesson)), settings_(settings), chip_(lesson_.chips[0]), overrides_(lesson_.overrides) {
     if (std::ranges::count(config::chip_names(), chip_) == 0) {
-        // The sandbox has no hardware file of the teacher's.
+        // A step cannot read the teacher's hardware file, so it gets each of the file's keys as a change.
         for (const config::Setting& setting : config::settings_of(config::load_hardware(chip_, overrides_))) {
             overrides_.push_back(setting.key + "=" + setting.text);
         }
@@ -70,7 +70,7 @@ Exam::Exam(lesson::Lesson lesson, const ExamSettings& settings)
         });
         return first_of(faults).empty();
     };
-    // A starter may be a blank to fill in.
+    // The starter judges the answers. If it is a blank to fill in, and so fails, the solution does.
     if (!judge_by(exercise.starter) && (exercise.solution.empty() || !judge_by(exercise.solution))) {
         throw InputError("the lesson's own program is not right. " + first_of(faults));
     }
@@ -93,7 +93,7 @@ Exam::Program Exam::own_program(const std::filesystem::path& source) const {
     return program;
 }
 
-/// Gives the flaw, if the lesson's own program would not pass as an answer.
+/// Makes the case's key from the lesson's own program. Gives the flaw, if that program would not pass as an answer.
 std::string Exam::set_case(Case& one, const std::string& known_script) const {
     const Sitting fresh = run(judge_, one, one.seed);
     if (!fresh.run.fault.empty()) {
@@ -110,6 +110,7 @@ std::string Exam::set_case(Case& one, const std::string& known_script) const {
                : "its own program fails as an answer, so more than its uploads depends on its inputs:\n" + fault;
 }
 
+/// Runs the starter or the solution, for the goals that compare with it.
 void Exam::measure(const char* name, const Program& program) {
     yardsticks_.push_back(run(program, cases_[0], cases_[0].seed).run);
     yardsticks_.back().name = {name};
@@ -123,9 +124,7 @@ Reply Exam::perform(Request request, const Program& program, const Case& one) co
     request.overrides = overrides_;
     request.sources = program.sources;
     request.binaries = program.binaries;
-    for (const auto& [name, number] : one.arguments) {
-        request.arguments.push_back(fmt::format("{}={}", name, number));
-    }
+    request.arguments = lesson::words_of(one.arguments);
     return perform_step(std::move(request), settings_.confinement);
 }
 
@@ -134,6 +133,7 @@ Exam::Sitting Exam::run(const Program& program, const Case& one, uint64_t seed, 
     return {run_of(lesson_, reply), std::move(reply.data)};
 }
 
+/// Steps 2 and 3 of exam.h. The replay is not given the answer's executable, which holds its host code.
 lesson::Run Exam::replay(const Program& program, const Case& one, const std::string& script) const {
     const Reply replayed = perform({.action = Action::Replay, .data = script, .key = one.key},
                                    {program.sources,
@@ -187,8 +187,10 @@ lesson::Grading Exam::mark(const Answer& answer) const {
     bool limits_cores = false;
     for (const lesson::Claim& goal : lesson_.exercise.goals) {
         grading.goals.push_back(lesson::judge_goal(goal, lesson_, runs));
-        limits_cores |= goal.formula.find("cores(yours)") != std::string::npos;
+        limits_cores |= goal.has_term(
+            [](const lesson::Term& term) { return term.figure == "cores" && term.run.version == "yours"; });
     }
+    // A hint to use more cores would lead away from a goal that limits them.
     if (advice && !(limits_cores && advice->rule == "idle-cores")) {
         grading.advice = advice;
     }

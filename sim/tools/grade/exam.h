@@ -18,7 +18,7 @@ struct ExamSettings {
     bool gives_hints = false;
 };
 
-/// One that nobody can know beforehand, and never 0.
+/// A seed that nobody can know beforehand, and never 0.
 uint64_t fresh_seed();
 
 class Exam {
@@ -37,6 +37,7 @@ private:
         std::vector<File> sources;
         Binaries binaries;
     };
+    /// One set of arguments that an answer must be right for.
     struct Case {
         lesson::Arguments arguments;
         uint64_t seed = 0;
@@ -60,8 +61,8 @@ private:
     ExamSettings settings_;
     std::string chip_;
     std::vector<std::string> overrides_;
-    std::vector<Case> cases_; ///< The goals judge the first
-    Program judge_;
+    std::vector<Case> cases_;             ///< The goals judge the first
+    Program judge_;                       ///< The lesson's own, which checks the results
     std::vector<lesson::Run> yardsticks_; ///< The starter and the solution, if a goal names them
     std::string flaw_;
 };

@@ -1,3 +1,9 @@
+// Moves an answer's script to fresh inputs, by matching bytes. The lesson's own program is recorded twice, on the known
+// inputs and on fresh ones, and its uploads are paired in order. Wherever the answer uploads the bytes of a known
+// input, they are replaced with the fresh partner. After the replay, the last copies to the host are the answer's
+// results.
+//
+// Most exercises time only kernels, so there a copy is free, and the rules here keep copies from doing a kernel's work.
 #include "tools/grade/key.h"
 
 #include <algorithm>
@@ -21,13 +27,15 @@ using protocol::ScriptStep;
 
 /// A shorter upload could be like a piece of an input by chance.
 constexpr size_t least_piece_bytes = 32;
-/// Of one input: the lesson's own, and one to a place of the answer's choice. More could tile or pad it.
+/// Of one input: the starter's upload, and one more to a place of the answer's choice. With more, free copies could
+/// repeat the data or pad them.
 constexpr size_t most_free_uploads = 2;
 
 isa::ByteRange range_of(const ScriptStep& copy) {
     return {static_cast<int64_t>(copy.event.address), static_cast<int64_t>(copy.event.address + copy.data.size())};
 }
 
+/// Pairs the first input of `known` with the first of `fresh`, the second with the second, and so on.
 void add_inputs(Key& key, const Script& known, const Script& fresh, bool (*is_input)(const ScriptStep&)) {
     auto other = fresh.begin();
     for (const ScriptStep& step : known) {
@@ -41,7 +49,7 @@ void add_inputs(Key& key, const Script& known, const Script& fresh, bool (*is_in
     }
 }
 
-/// Up to its last comparison.
+/// The steps up to the last call of `host::compare`. Later ones cannot bear on the verdict.
 std::span<const ScriptStep> checked_part(const Script& script) {
     const auto last =
         std::ranges::find(script.rbegin(), script.rend(), ScriptStep::Kind::Comparison, &ScriptStep::kind);
@@ -54,7 +62,8 @@ bool uploads_fresh_input(const ScriptStep& step, const Key& key) {
            });
 }
 
-/// Inputs that are alike by chance are taken in turn. `uses` counts for each how often it has been.
+/// Where several known inputs have the same bytes, the least used is taken; `uses` counts the uploads of each. If
+/// copies are timed, an upload may also be a piece of an input.
 void make_fresh(std::string& upload, const Key& key, std::vector<size_t>& uses) {
     std::optional<size_t> same;
     for (size_t i = 0; i < key.inputs.size(); ++i) {
@@ -148,7 +157,7 @@ std::string results_of(const Script& script, const Key& key) {
     if (std::ranges::count(script, ScriptStep::Kind::Launch, &ScriptStep::kind) == 0) {
         throw InputError("the program launched no kernel");
     }
-    // Earlier copies are the student's own, as for debugging.
+    // It walks back until it has enough bytes. Earlier copies are the student's own, as for debugging.
     const uint64_t wanted_bytes = std::reduce(key.result_bytes.begin(), key.result_bytes.end());
     std::vector<const ScriptStep*> copies;
     std::vector<uint64_t> sizes;

@@ -16,8 +16,8 @@ struct Key {
     std::vector<uint64_t> result_bytes; ///< Of each copy from the device
     /// Otherwise copies cost nothing, so they must do no work: none may cut, join or move the data.
     bool copies_are_timed = false;
-    bool copies_on_device = false;
-    bool works_in_place = false; ///< A result lies where an input was
+    bool copies_on_device = false; ///< The lesson's own program does, so an answer may
+    bool works_in_place = false;   ///< A result lies where an input was
 
     bool has_fresh_inputs() const;
 };
@@ -27,7 +27,8 @@ Key key_of(const protocol::Script& known, const protocol::Script& fresh, bool co
 
 // These throw InputError, with a message for the student, where a script breaks a rule.
 
-/// Uploads that are no input stay as they are. So a table still serves, and what the host made of an input is stale.
+/// Other uploads stay as they are. So a table of constants still works, and what the host computed from a known input
+/// gives a wrong result.
 protocol::Script with_fresh_inputs(protocol::Script script, const Key& key);
 /// The bytes that a replayed script has read back for its check.
 std::string results_of(const protocol::Script& script, const Key& key);

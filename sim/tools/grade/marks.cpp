@@ -1,5 +1,6 @@
 #include "tools/grade/marks.h"
 
+#include <algorithm>
 #include <mutex>
 
 #include <boost/locale/utf.hpp>
@@ -8,6 +9,7 @@
 #include "common/base/text.h"
 #include "tools/grade/parallel.h"
 #include "tools/report/csv.h"
+#include "tools/report/style.h"
 
 namespace davsim::grade {
 namespace {
@@ -40,16 +42,13 @@ Mark mark_of(const lesson::Lesson& lesson, const Exam& exam, const fs::path& fil
     return {file, false, error.what()};
 }
 
+/// On one line, with each run of white space as one space.
 std::string in_short(const std::string& reason) {
-    std::string line;
-    for (const char c : reason) {
-        const bool is_space = c == ' ' || c == '\t' || c == '\n' || c == '\r';
-        if (line.size() >= most_reason_bytes && (c & 0xC0) != 0x80) {
-            return line + "...";
-        }
-        line += !is_space ? std::string(1, c) : line.ends_with(' ') ? "" : " ";
-    }
-    return line.substr(0, 2 * most_reason_bytes);
+    const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\r'; };
+    std::string line = reason;
+    std::ranges::replace_if(line, is_space, ' ');
+    line.erase(std::unique(line.begin(), line.end(), [](char a, char b) { return a == ' ' && b == ' '; }), line.end());
+    return line.size() <= most_reason_bytes ? line : std::string(report::clipped(line, most_reason_bytes)) + "...";
 }
 
 } // namespace

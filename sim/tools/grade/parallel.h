@@ -1,3 +1,4 @@
+// A loop whose rounds run on all processors.
 #pragma once
 
 #include <atomic>

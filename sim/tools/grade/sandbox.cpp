@@ -1,3 +1,6 @@
+// A step starts under bwrap with new namespaces of every kind, so it sees no network and no other process. Its files
+// are the system's programs and libraries and davsim's own, all read-only, and one folder in memory to work in. Limits
+// on files are the system's, those on time and memory are watch.h's, and call_filter.h restricts the answer itself.
 #include "tools/grade/sandbox.h"
 
 #include <algorithm>
@@ -19,7 +22,7 @@ constexpr uint64_t most_file_bytes = 128 * MiB;
 constexpr uint64_t most_disk_bytes = 384 * MiB;
 constexpr rlim_t most_open_files = 256;
 
-/// Of /usr only these, since the lessons' solutions are in its share/, and a teacher's files may be in local/ or src/.
+/// Not all of /usr: the lessons' solutions are in /usr/share, and a teacher's files may be in /usr/local or /usr/src.
 constexpr const char* system_paths[] = {
     "/usr/bin", "/usr/include", "/usr/lib",       "/usr/lib64",        "/usr/libexec",    "/bin",
     "/lib",     "/lib64",       "/usr/local/lib", "/etc/alternatives", "/etc/ld.so.cache"};
@@ -53,6 +56,7 @@ bool lower_limit(int resource, rlim_t most) {
 }
 
 bool prepare_child(bool is_sandboxed) {
+    // The step must inherit none of the grader's open files. Old kernels cannot see to that, and then have no sandbox.
     const bool closes_files = ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC) == 0;
     // With a limit of 1 the system neither writes a core nor pipes one to a program.
     return (closes_files || !is_sandboxed) && lower_limit(RLIMIT_CORE, 1) &&

@@ -38,7 +38,7 @@ namespace {
 namespace fs = std::filesystem;
 using Action = Request::Action;
 
-/// Beside the sources, so no header can have its name.
+/// For the step's own files. It lies beside the sources, and no source or header can have this name.
 constexpr const char* own_folder = ".davsim";
 constexpr size_t most_shown_bytes = 16 * KiB;
 
@@ -48,7 +48,7 @@ fs::path own_file(const std::string& name, std::string_view contents = {}) {
     return path;
 }
 
-/// The verdict is at the end.
+/// Of a long output only the end is kept, where the verdict is.
 std::string ending_of(const fs::path& file) {
     const std::string text = read_file(file);
     return text.size() <= most_shown_bytes ? text : "...\n" + text.substr(text.size() - most_shown_bytes);
@@ -57,6 +57,7 @@ std::string ending_of(const fs::path& file) {
 void redirect(int stream, const fs::path& file) { ::dup2(Descriptor(::open(file.c_str(), O_RDWR)).number(), stream); }
 
 Reply compile_answer(const Request& request) {
+    // An answer must neither read nor fill the user's cache.
     ::setenv("DAVSIM_CACHE", fs::absolute(own_folder).c_str(), 1);
     ::setenv("TMPDIR", fs::absolute(own_folder).c_str(), 1);
     const driver::CompiledInputs inputs =
@@ -70,18 +71,21 @@ Reply compile_answer(const Request& request) {
     return {.binaries = binaries_of(inputs.program)};
 }
 
+/// Writes the binaries to files again.
 compile::Program unpacked(const Binaries& binaries) {
     compile::Program program{.executable = own_file("program", binaries.executable),
                              .kernels = binaries.kernels,
                              .warnings = binaries.warnings,
                              .user_files = binaries.user_files};
     fs::permissions(program.executable, fs::perms::owner_exec, fs::perm_options::add);
+    // A single module serves both kinds of core.
     for (size_t i = 0; i < binaries.modules.size(); ++i) {
         program.modules[1] = program.modules.at(i) = own_file(fmt::format("{}.so", i), binaries.modules[i]);
     }
     return program;
 }
 
+/// Run, Replay and Judge differ in the program, and in the variables that tell its runtime what to record or check.
 Reply run_program(const Request& request) {
     driver::CompiledInputs inputs{unpacked(request.binaries)};
     driver::RunOptions options{.program_arguments = request.arguments,

@@ -1,3 +1,5 @@
+// Polls 50 times a second. Each look walks the tree of processes in /proc, and sums their CPU time and resident memory.
+// A look that finds no thread ready to run counts as time spent too, so that an answer cannot sleep for ever.
 #include "tools/grade/watch.h"
 
 #include <csignal>
@@ -18,7 +20,7 @@ struct Usage {
     bool is_runnable = false;
 };
 
-/// From the state on: the name before it may hold anything. Empty for a task that has gone.
+/// The fields of a task's `stat` after its name, which may hold spaces and brackets. Empty for a task that has gone.
 std::istringstream stat_of(const fs::path& task) {
     std::string line;
     std::getline(std::ifstream(task / "stat"), line, '\0');
@@ -28,7 +30,7 @@ std::istringstream stat_of(const fs::path& task) {
 void add_usage(pid_t process, Usage& usage) {
     usage.processes.push_back(process);
     const fs::path folder = fmt::format("/proc/{}", process);
-    // In proc(5): utime, stime, cutime and cstime.
+    // As proc(5) numbers them. The times are its own and those of the children that it has waited for.
     constexpr int first_field = 3;
     constexpr int first_time_field = 14;
     constexpr int last_time_field = 17;

@@ -1,5 +1,5 @@
-// Holds a process and all below it to limits on time and memory, by looking at them in /proc many times a second.
-// The system's own limits on memory count addresses, of which davsim's runtime reserves a terabyte.
+// Holds a process and all below it to limits on time and memory. RLIMIT_AS cannot do that: it counts addresses, and
+// davsim's runtime reserves a terabyte of them.
 #pragma once
 
 #include "common/base/process.h"

@@ -1,5 +1,13 @@
+// A recursive descent parser for claims, and their evaluation. The grammar is:
+//
+//     claim = link, then one or more of ("<" or ">") link
+//     link  = number, or term, or term "/" term
+//     term  = figure "(" version ")", or figure "(" version "," sweep "=" value ")"
+//
+// A claim holds if each comparison of two neighbouring links does.
 #include "tools/lesson/claim.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include <fmt/core.h>
@@ -31,7 +39,7 @@ private:
         char* end = nullptr;
         const double number = std::strtod(&formula_[at_], &end);
         const size_t length = end - &formula_[at_];
-        // strtod also reads the start of a name such as "information".
+        // A number needs a digit: strtod would read the "inf" of a name such as "inflight".
         if (length != 0 && formula_.find_first_of("0123456789", at_) < at_ + length) {
             at_ += length;
             return {.number = number};
@@ -56,6 +64,7 @@ private:
         return term;
     }
 
+    /// Up to the first of `ends`, so a name may hold any other character, as "2 MiB" and "one-core" do.
     std::string word(const char* what, const std::string& ends) {
         const size_t end = std::min(formula_.find_first_of(ends + "<>", at_), formula_.size());
         const std::string_view text = trim(std::string_view(formula_).substr(at_, end - at_));
@@ -102,6 +111,10 @@ std::optional<Measure> measure_link(const Link& link, const Measurer& measure) {
 }
 
 } // namespace
+
+bool Claim::has_term(const std::function<bool(const Term&)>& is_wanted) const {
+    return std::ranges::any_of(links, [&](const Link& link) { return std::ranges::any_of(link.terms, is_wanted); });
+}
 
 Claim parse_claim(const std::string& formula) { return FormulaReader(formula).read(); }
 

@@ -19,23 +19,26 @@ struct RunName {
     bool operator==(const RunName&) const = default;
 };
 
+/// One figure of one run.
 struct Term {
     std::string figure;
     RunName run;
 };
 
-/// A number if it has no term, and a ratio if it has two.
+/// What stands between two comparisons: `number` if it has no term, and a ratio if it has two.
 struct Link {
     double number = 0;
     std::vector<Term> terms;
 };
 
 struct Claim {
-    std::string says;
+    std::string says; ///< In words
     std::string formula;
     std::string chip;
     std::vector<Link> links;
     std::string relations; ///< '<' or '>' between each link and the next
+
+    bool has_term(const std::function<bool(const Term&)>& is_wanted) const;
 };
 
 /// Fills in all but `says` and `chip`. Throws InputError.

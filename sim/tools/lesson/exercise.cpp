@@ -25,6 +25,7 @@ cd "$(dirname "$0")" && exec "$davsim" lesson {} --check "${{1:-exercise.asc}}"
                        shell_word(install_prefix() / "bin/davsim"), shell_word(address));
 }
 
+/// The copy's README.md, which takes the task from the lesson's own page.
 std::string task_text(const Lesson& lesson, bool with_solution) {
     constexpr std::string_view heading = "## Exercise";
     const std::string page = read_file(lesson.folder / "README.md");
@@ -38,12 +39,13 @@ std::string task_text(const Lesson& lesson, bool with_solution) {
     for (const Claim& goal : lesson.exercise.goals) {
         goals += fmt::format("- {}\n", goal.says);
     }
-    std::string options = "--hw " + lesson.chips[0];
+    std::string options = "--hw " + shell_word(lesson.chips[0]);
     for (const std::string& assignment : lesson.overrides) {
-        options += " --set " + assignment;
+        options += " --set " + shell_word(assignment);
     }
-    if (!lesson.exercise.arguments.empty()) {
-        options += " --" + written_arguments(lesson.exercise.arguments);
+    options += lesson.exercise.arguments.empty() ? "" : " --";
+    for (const std::string& argument : words_of(lesson.exercise.arguments)) {
+        options += " " + shell_word(argument);
     }
     return fmt::format(R"(# {}: the exercise
 
@@ -64,7 +66,8 @@ davsim run exercise.asc {}
                        with_solution ? " `solution.asc` is one answer: open it last." : "", options);
 }
 
-/// What `--check` needs of a lesson that the students do not have.
+/// Students do not have a teacher's own lesson, so their copy gets what `--check` needs of it: the starter, the
+/// headers, and a lesson.yaml without the versions, which would give the answer away.
 Sources lesson_for_students(const Lesson& lesson) {
     if (lesson.exercise.goals_name("solution")) {
         throw InputError("a goal compares with the solution, so students could not check their answers without it. "
@@ -122,6 +125,7 @@ void copy_exercise(const Lesson& lesson, const fs::path& folder, bool with_solut
     }
     files["check"] = check_script(address);
 
+    // All names are checked first, so that a refusal leaves no half of a copy.
     std::error_code error;
     for (const auto& [name, contents] : files) {
         if (fs::exists(fs::symlink_status(folder / name, error))) {

@@ -1,3 +1,6 @@
+// A figure is a field of the JSON report, so a lesson can define its own without code. Figures that the report only
+// implies are first added to it, under `derived`. A field is looked for in the whole program's report. If it is not
+// there, the launches' values are combined as the figure says: by their sum, their mean or the largest.
 #include "tools/lesson/figure.h"
 
 #include <algorithm>
@@ -5,14 +8,14 @@
 #include <cstdlib>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "common/base/units.h"
+#include "tools/report/stored_report.h"
 
 namespace davsim::lesson {
 namespace {
 
-using Report = nlohmann::ordered_json;
+using Report = nlohmann::json;
 
 std::optional<double> number_at(const Report& object, std::string field) {
     std::ranges::replace(field, '.', '/');
@@ -21,6 +24,7 @@ std::optional<double> number_at(const Report& object, std::string field) {
                                                                       : std::nullopt;
 }
 
+/// An empty optional is less than any number.
 std::optional<double> largest_at(const Report& object, const std::vector<std::string>& fields) {
     std::optional<double> largest;
     for (const std::string& field : fields) {
@@ -36,21 +40,18 @@ void derive_fields(Report& report) {
     double dram_bytes = 0;
     for (Report& launch : report.at("launches")) {
         const auto at = [&](const std::string& field) { return number_at(launch, field).value_or(0); };
-        double chip_use = 0;
         double balance = 1;
-        for (const auto& [kind, unit] : {std::pair{"aiv", "vector"}, {"aic", "cube"}}) {
-            const std::string cores = fmt::format("cores.{}.", kind);
+        for (const std::string cores : {"cores.aiv.", "cores.aic."}) {
             if (at(cores + "longest_us") > 0) {
-                const double busy_us = at(fmt::format("pipes.{}.{}.busy_us", kind, unit)) * at(cores + "used");
-                chip_use = std::max(chip_use, busy_us / (at("time_us") * at(cores + "available")));
                 balance = std::min(balance, at(cores + "mean_us") / at(cores + "longest_us"));
             }
         }
         running_us += at("time_us") - at("overhead_us");
         flops += at("flops");
         dram_bytes += at("dram.read_bytes") + at("dram.write_bytes");
-        launch["derived"] = {
-            {"chip_use", chip_use}, {"balance", balance}, {"dynamic_j", at("energy.total_j") - at("energy.static_j")}};
+        launch["derived"] = {{"chip_use", report::compute_use_of(launch)},
+                             {"balance", balance},
+                             {"dynamic_j", at("energy.total_j") - at("energy.static_j")}};
     }
     report["derived"] = {{"launches", report.at("launches").size()},
                          {"throughput", flops / running_us * 1e6},
@@ -80,6 +81,7 @@ std::optional<double> reported(const Report& report, const Figure& figure) {
     return figure.over_launches == OverLaunches::Sum ? sum : weighted_sum / weights;
 }
 
+/// From the first line of the output that reads "NAME = NUMBER".
 std::optional<double> printed(const std::string& output, const std::string& name) {
     const std::string opening = "\n" + name + " = ";
     const size_t line = ("\n" + output).find(opening);
@@ -150,6 +152,7 @@ Reading read_figures(const std::vector<Figure>& figures, const std::string& head
     for (const Report& finding : report.at("findings")) {
         reading.finding_kinds.push_back(finding.at("kind"));
     }
+    // A program whose buffers do not fit has stopped early, so it has no other figure.
     if (std::ranges::count(reading.finding_kinds, "capacity") != 0) {
         reading.values["fits"] = 0;
         return reading;
@@ -161,11 +164,7 @@ Reading read_figures(const std::vector<Figure>& figures, const std::string& head
             reading.values[figure.name] = *value;
         }
     }
-    const Report* longest = nullptr;
-    for (const Report& launch : report.at("launches")) {
-        longest = longest == nullptr || launch.at("time_us") > longest->at("time_us") ? &launch : longest;
-    }
-    if (longest != nullptr) {
+    if (const Report* longest = report::longest_launch(report)) {
         reading.bound = longest->at("bound");
         reading.advice = first_advice(headline == "total" ? report : *longest);
     }

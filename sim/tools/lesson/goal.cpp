@@ -1,4 +1,6 @@
-// Each comparison of a goal is solved for the answer's figure, so that it can be told in that figure's own unit.
+// Puts a goal into words. Each comparison is solved for the answer's figure, so that the student reads a bound in that
+// figure's own unit: `time(starter) / time(yours) > 2` becomes "yours must be under" half the starter's time. A
+// comparison that names the answer twice, or not at all, cannot be solved so, and is only described.
 #include "tools/lesson/goal.h"
 
 #include <algorithm>
@@ -17,7 +19,7 @@ class GoalWriter {
 public:
     GoalWriter(const Lesson& lesson, const std::vector<Run>& runs) : lesson_(lesson), runs_(runs) {}
 
-    /// Of a link that must be under or over another.
+    /// Says that `link` must be under `other`, or over it.
     std::string sentence(const Link& link, bool is_under, const Link& other) const {
         const auto yours = std::ranges::find_if(link.terms, is_yours);
         if (yours == link.terms.end() && std::ranges::any_of(other.terms, is_yours)) {
@@ -26,6 +28,7 @@ public:
         if (std::ranges::count_if(link.terms, is_yours) != 1 || std::ranges::any_of(other.terms, is_yours)) {
             return fmt::format("{} must be {} {}.", described(link), is_under ? "under" : "over", described(other));
         }
+        // If the answer's figure is the divisor, solving for it turns the comparison round.
         const bool divides = yours != link.terms.begin();
         const Term* partner = link.terms.size() == 2 ? &link.terms[divides ? 0 : 1] : nullptr;
         const double scale = partner != nullptr ? value(*partner) : 1;

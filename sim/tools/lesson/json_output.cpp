@@ -1,20 +1,19 @@
+// What `davsim lesson --json` writes. The lesson's web page is drawn from the same results.
 #include <algorithm>
-
-#include <nlohmann/json.hpp>
 
 #include "tools/lesson/output.h"
 #include "tools/lesson/tables.h"
+#include "tools/report/json_value.h"
 
 namespace davsim::lesson {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using report::Json;
+using report::or_null;
 
 constexpr int lesson_json_format = 1;
 
-std::string dumped(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
-
-Json number_or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
+std::string file_text(const Json& json) { return report::dumped(json, 2) + "\n"; }
 
 Json verdicts_json(const std::vector<Verdict>& verdicts) {
     Json list = Json::array();
@@ -62,7 +61,7 @@ Json version_json(const Results& results, const Version& version) {
             {"file", version.file.lexically_relative(results.lesson.folder).string()},
             {"arguments", version.arguments},
             {"right", run.fault.empty()},
-            {"speedup", number_or_null(speedup_of(results, run))},
+            {"speedup", or_null(speedup_of(results, run))},
             {"figures", run.reading.values},
             {"top_advice", advice_json(run.reading.advice)},
             {"report", Json::parse(run.report)}};
@@ -77,7 +76,7 @@ Json sweep_json(const Results& results, const Sweep& sweep) {
             Json values = Json::array();
             for (const std::string& value : sweep.values) {
                 const Run& run = *find_run(results.runs, {version, sweep.name, value});
-                values.push_back(run.fault.empty() ? number_or_null(run.reading.value(name)) : Json());
+                values.push_back(run.fault.empty() ? or_null(run.reading.value(name)) : Json());
             }
             series.push_back({{"version", version}, {"values", values}});
         }
@@ -92,7 +91,7 @@ Json sweep_json(const Results& results, const Sweep& sweep) {
 std::string list_json(const std::vector<Lesson>& lessons) {
     Json list = Json::array();
     std::ranges::transform(lessons, std::back_inserter(list), lesson_json);
-    return dumped({{"format", lesson_json_format}, {"lessons", list}});
+    return file_text({{"format", lesson_json_format}, {"lessons", list}});
 }
 
 std::string results_json(const Results& results) {
@@ -105,24 +104,24 @@ std::string results_json(const Results& results) {
     for (const Sweep& sweep : lesson.sweeps) {
         sweeps.push_back(sweep_json(results, sweep));
     }
-    return dumped({{"format", lesson_json_format},
-                   {"lesson", lesson_json(lesson)},
-                   {"chip", results.chip},
-                   {"headline", figure_json(lesson.figure(lesson.headline))},
-                   {"table", versions_table(results)},
-                   {"claims", verdicts_json(results.verdicts)},
-                   {"sweeps", sweeps},
-                   {"versions", versions}});
+    return file_text({{"format", lesson_json_format},
+                      {"lesson", lesson_json(lesson)},
+                      {"chip", results.chip},
+                      {"headline", figure_json(lesson.figure(lesson.headline))},
+                      {"table", versions_table(results)},
+                      {"claims", verdicts_json(results.verdicts)},
+                      {"sweeps", sweeps},
+                      {"versions", versions}});
 }
 
 std::string grading_json(const Grading& grading) {
-    return dumped({{"format", lesson_json_format},
-                   {"chip", grading.chip},
-                   {"passed", grading.passed()},
-                   {"right", grading.fault.empty()},
-                   {"fault", grading.fault.empty() ? Json() : Json(grading.fault)},
-                   {"goals", verdicts_json(grading.goals)},
-                   {"notes", grading.notes}});
+    return file_text({{"format", lesson_json_format},
+                      {"chip", grading.chip},
+                      {"passed", grading.passed()},
+                      {"right", grading.fault.empty()},
+                      {"fault", report::text_or_null(grading.fault)},
+                      {"goals", verdicts_json(grading.goals)},
+                      {"notes", grading.notes}});
 }
 
 } // namespace davsim::lesson

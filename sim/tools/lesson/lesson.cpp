@@ -1,3 +1,6 @@
+// Reads lesson.yaml strictly. Each key, and each name that refers to a figure, version, sweep or chip, is checked here,
+// so the code that runs a lesson can look names up without checking. A fault is thrown as a YAML::Exception, which
+// carries its line, and `read_lesson` adds the file.
 #include "tools/lesson/lesson.h"
 
 #include <algorithm>
@@ -80,6 +83,7 @@ auto list_of(const YAML::Node& node, Read read) {
     return items;
 }
 
+/// A list of names from among the choices, or `otherwise` if the key is absent.
 Names choices_in(const YAML::Node& node, const char* what, const Names& choices, const Names& otherwise) {
     const auto read = [&](const YAML::Node& item) { return choices[choice(item, text_of(item), what, choices)]; };
     return node ? list_of(node, read) : otherwise;
@@ -103,6 +107,7 @@ Arguments arguments_in(const YAML::Node& node) {
     return arguments;
 }
 
+/// The words that it picks from are in the order of their enumerations.
 Figure figure_in(const std::string& name, const YAML::Node& node) {
     check_keys(node, {"title", "format"}, {"field", "over_launches"});
     const auto pick = [&](const char* key, const Names& words) {
@@ -262,18 +267,16 @@ std::vector<fs::path> installed_folders() {
 } // namespace
 
 bool Exercise::goals_name(const std::string& run) const {
-    const auto names_it = [&](const Link& link) {
-        return std::ranges::any_of(link.terms, [&](const Term& term) { return term.run.version == run; });
-    };
-    return std::ranges::any_of(goals, [&](const Claim& goal) { return std::ranges::any_of(goal.links, names_it); });
+    const auto names_it = [&](const Term& term) { return term.run.version == run; };
+    return std::ranges::any_of(goals, [&](const Claim& goal) { return goal.has_term(names_it); });
 }
 
-std::string written_arguments(const Arguments& arguments) {
-    std::string text;
+std::vector<std::string> words_of(const Arguments& arguments) {
+    Names words;
     for (const auto& [name, number] : arguments) {
-        text += fmt::format(" {}={}", name, number);
+        words.push_back(fmt::format("{}={}", name, number));
     }
-    return text;
+    return words;
 }
 
 std::string Lesson::address() const {

@@ -14,8 +14,8 @@ namespace davsim::lesson {
 /// A program's NAME=NUMBER arguments.
 using Arguments = std::map<std::string, std::string>;
 
-/// With a space before each.
-std::string written_arguments(const Arguments& arguments);
+/// As the program gets them: "tile=256".
+std::vector<std::string> words_of(const Arguments& arguments);
 
 struct Version {
     std::string name;
@@ -43,6 +43,7 @@ struct Exercise {
     std::vector<Arguments> cases; ///< Runs that need only be right
     std::vector<Claim> goals;
 
+    /// Whether a goal uses a figure of "starter", "solution" or "yours".
     bool goals_name(const std::string& run) const;
 };
 

@@ -36,13 +36,11 @@ Command command_for(const Run& run, const RunSettings& settings, const std::file
         words.insert(words.end(), {"--html", report.string() + ".html"});
     }
     words.emplace_back("--");
-    for (const auto& [name, number] : run.arguments) {
-        words.push_back(fmt::format("{}={}", name, number));
-    }
+    std::ranges::move(words_of(run.arguments), std::back_inserter(words));
     return {.arguments = std::move(words)};
 }
 
-/// The lines in which `host::compare` gives its verdict.
+/// `host::compare` gives its verdicts in lines that start with PASS or FAIL.
 std::string lines_starting(const std::string& output, const std::string& word) {
     const std::string text = "\n" + output;
     std::string lines;
@@ -71,6 +69,7 @@ void collect(Run& run, const Lesson& lesson, const Outcome& outcome, const std::
     }
 }
 
+/// The versions come first and in their order, which the tables rely on.
 std::vector<Run> plan_runs(const Lesson& lesson) {
     std::vector<Run> runs;
     runs.reserve(lesson.versions.size());
@@ -97,27 +96,7 @@ std::vector<Run> plan_runs(const Lesson& lesson) {
     return runs;
 }
 
-bool uses_sweep(const Claim& claim) {
-    return std::ranges::any_of(claim.links, [](const Link& link) {
-        return std::ranges::any_of(link.terms, [](const Term& term) { return !term.run.sweep.empty(); });
-    });
-}
-
-} // namespace
-
-std::string fault_of(const Reading& reading, bool succeeded, const std::string& output, const std::string& errors) {
-    const std::string failures = lines_starting(output, "FAIL ");
-    if (!succeeded || !failures.empty() || !reading.finding_kinds.empty()) {
-        const std::string said(trim(failures + errors));
-        return said.empty() ? "the program failed" : said;
-    }
-    return lines_starting(output, "PASS ").empty() ? "the program did not check its result" : "";
-}
-
-std::string Run::label() const {
-    return name.sweep.empty() ? name.version : fmt::format("{} at {}={}", name.version, name.sweep, name.value);
-}
-
+/// Fills in each run's results.
 void perform(std::vector<Run>& runs, const Lesson& lesson, const RunSettings& settings) {
     // The first run of each source compiles it, so the others wait for the second round and find it in the cache.
     std::vector<Run*> rounds[2];
@@ -144,6 +123,21 @@ void perform(std::vector<Run>& runs, const Lesson& lesson, const RunSettings& se
             collect(*round[i], lesson, outcomes[i], report_of(round[i]));
         }
     }
+}
+
+} // namespace
+
+std::string fault_of(const Reading& reading, bool succeeded, const std::string& output, const std::string& errors) {
+    const std::string failures = lines_starting(output, "FAIL ");
+    if (!succeeded || !failures.empty() || !reading.finding_kinds.empty()) {
+        const std::string said(trim(failures + errors));
+        return said.empty() ? "the program failed" : said;
+    }
+    return lines_starting(output, "PASS ").empty() ? "the program did not check its result" : "";
+}
+
+std::string Run::label() const {
+    return name.sweep.empty() ? name.version : fmt::format("{} at {}={}", name.version, name.sweep, name.value);
 }
 
 const Run* find_run(const std::vector<Run>& runs, const RunName& name) {
@@ -180,7 +174,8 @@ Results run_lesson(Lesson lesson, RunSettings settings, bool with_sweeps) {
     const std::string chip = config::load_hardware(settings.chip, settings.overrides).name;
     if (!with_sweeps) {
         lesson.sweeps.clear();
-        std::erase_if(lesson.claims, uses_sweep);
+        const auto is_swept = [](const Term& term) { return !term.run.sweep.empty(); };
+        std::erase_if(lesson.claims, [&](const Claim& claim) { return claim.has_term(is_swept); });
     }
     Results results{.lesson = lesson, .chip = chip, .runs = plan_runs(lesson)};
     if (!settings.overrides.empty()) {

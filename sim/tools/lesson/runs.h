@@ -20,6 +20,7 @@ struct Run {
     /// Why the run is not right, with what it printed. Empty if it passed its check with no finding.
     std::string fault;
 
+    /// Its buffers do not fit the chip, which a sweep may set out to show.
     bool has_no_room() const { return reading.value("fits") == 0; }
     /// "serial", or "serial at tile=256".
     std::string label() const;
@@ -35,12 +36,10 @@ struct RunSettings {
     bool keeps_pages = false;
 };
 
-/// Fills in each run's results. Throws InputError if davsim refuses one, as it does a source that does not compile.
-void perform(std::vector<Run>& runs, const Lesson& lesson, const RunSettings& settings);
-
 /// Null if there is none.
 const Run* find_run(const std::vector<Run>& runs, const RunName& name);
 
+/// A run that failed has no figures. One that only lacked room has `fits`.
 Verdict judge(const Claim& claim, const Lesson& lesson, const std::vector<Run>& runs);
 
 /// A lesson's versions, then the points of its sweeps.
@@ -54,7 +53,8 @@ struct Results {
     std::vector<const Run*> faulty_runs() const;
 };
 
-/// An empty chip means the lesson's own, with the lesson's changes to it.
+/// An empty chip means the lesson's own, with the lesson's changes to it. Throws InputError if davsim refuses a run,
+/// as it does a source that does not compile.
 Results run_lesson(Lesson lesson, RunSettings settings, bool with_sweeps);
 
 } // namespace davsim::lesson

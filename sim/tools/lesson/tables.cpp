@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "tools/report/style.h"
+
 namespace davsim::lesson {
 namespace {
 
@@ -19,14 +21,12 @@ std::optional<double> ratio_of(const Run& before, const Run& after, const std::s
     return known ? std::optional(*first / *second) : std::nullopt;
 }
 
+std::string speedup_cell(std::optional<double> speedup) { return speedup ? report::speedup_text(*speedup) : "-"; }
+
 } // namespace
 
 std::optional<double> speedup_of(const Results& results, const Run& run) {
     return ratio_of(results.runs.front(), run, results.lesson.headline);
-}
-
-std::string speedup_text(std::optional<double> speedup) {
-    return speedup ? fmt::format("{:.{}f}x", *speedup, *speedup < 9.995 ? 2 : *speedup < 99.95 ? 1 : 0) : "-";
 }
 
 Table versions_table(const Results& results) {
@@ -41,7 +41,7 @@ Table versions_table(const Results& results) {
     };
     add_row("", [](const Run& run) { return run.name.version; });
     add_figure(lesson.figure(lesson.headline));
-    add_row("Speed-up", [&](const Run& run) { return speedup_text(speedup_of(results, run)); });
+    add_row("Speed-up", [&](const Run& run) { return speedup_cell(speedup_of(results, run)); });
     for (const std::string& name : lesson.columns) {
         if (name != lesson.headline) {
             add_figure(lesson.figure(name));
@@ -68,7 +68,7 @@ Table sweep_table(const Results& results, const Sweep& sweep, const Figure& figu
         }
         if (with_speedup) {
             row.push_back(
-                speedup_text(ratio_of(*point(sweep.versions.front()), *point(sweep.versions.back()), figure.name)));
+                speedup_cell(ratio_of(*point(sweep.versions.front()), *point(sweep.versions.back()), figure.name)));
         }
     }
     return table;

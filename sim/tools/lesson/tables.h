@@ -10,7 +10,6 @@ using Table = std::vector<std::vector<std::string>>;
 
 /// The first version's headline over this run's. Empty unless both were right.
 std::optional<double> speedup_of(const Results& results, const Run& run);
-std::string speedup_text(std::optional<double> speedup);
 
 /// A column for each version, and a row for each figure.
 Table versions_table(const Results& results);

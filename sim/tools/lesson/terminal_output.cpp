@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/base/text.h"
 #include "tools/lesson/output.h"
 #include "tools/lesson/tables.h"
 
@@ -24,20 +25,15 @@ size_t widest_name(const std::vector<T>& items) {
     return std::min(width, screen_width / 2);
 }
 
-std::string table_text(const Table& table, Style style) {
-    std::vector<size_t> widths(table[0].size());
-    for (const std::vector<std::string>& row : table) {
-        for (size_t i = 0; i < row.size(); ++i) {
-            widths[i] = std::max(widths[i], row[i].size());
+std::string table_text(Table table, Style style) {
+    for (report::Cells& row : table) {
+        for (std::string& cell : row) {
+            cell = " " + printable(cell); // So that columns are three spaces apart
         }
     }
     std::string text;
-    for (const std::vector<std::string>& row : table) {
-        std::string line = fmt::format("  {:<{}}", printable(row[0]), widths[0]);
-        for (size_t i = 1; i < row.size(); ++i) {
-            line += fmt::format("   {:>{}}", printable(row[i]), widths[i]);
-        }
-        text += (&row == table.data() ? style(Ink::Faint, line) : line) + "\n";
+    for (const std::string& line : report::aligned(table, 1)) {
+        text += (text.empty() ? style(Ink::Faint, " " + line) : " " + line) + "\n";
     }
     return text;
 }
@@ -46,6 +42,7 @@ std::string heading_text(std::string_view title, Style style) {
     return "\n" + style(Ink::Bold, printable(title)) + "\n";
 }
 
+/// A line for each version: a bar for its headline figure, and what it changes.
 std::string steps_text(const Results& results, Style style) {
     const Lesson& lesson = results.lesson;
     const auto headline = [&](size_t i) {
@@ -121,7 +118,7 @@ std::string results_text(const Results& results, Style style) {
         text += verdict_line(verdict, style);
     }
     return text + printable(fmt::format("\nWhy       {}\nExercise  davsim lesson {} --copy DIR\n",
-                                        (lesson.folder / "README.md").string(), lesson.address()));
+                                        (lesson.folder / "README.md").string(), shell_word(lesson.address())));
 }
 
 std::string grading_text(const Grading& grading, Style style) {

@@ -1,3 +1,4 @@
+// CSV that is safe to open in a spreadsheet.
 #pragma once
 
 #include <string>

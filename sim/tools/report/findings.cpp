@@ -14,7 +14,6 @@ namespace davsim::report {
 namespace {
 
 constexpr size_t most_quoted_bytes = 160;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 std::string quoted_line(const SourceLocation& source, Style style) {
     // A trace may name any file, and a pipe or a device has no end.
@@ -25,14 +24,12 @@ std::string quoted_line(const SourceLocation& source, Style style) {
     std::string line;
     for (uint32_t number = 0; number < source.line && std::getline(file, line); ++number) {
     }
-    if (line.starts_with(byte_order_mark)) {
-        line.erase(0, byte_order_mark.size());
-    }
-    if (!file || trim(line).empty()) {
+    const std::string_view text = trim(without_bom(line));
+    if (!file || text.empty()) {
         return "";
     }
     return fmt::format("{} {}\n", style(Ink::Faint, fmt::format("{:5} |", source.line)),
-                       printable(trim(line).substr(0, most_quoted_bytes)));
+                       printable(clipped(text, most_quoted_bytes)));
 }
 
 std::string place_of(const SourceLocation& source, Style style) {

@@ -1,3 +1,4 @@
+// Findings for the terminal.
 #pragma once
 
 #include <string>

@@ -1,4 +1,6 @@
-// The data of a run's page: `RunData` in web/run/data.d.ts.
+// The data of a run's page: `RunData` in web/run/data.d.ts. It is the JSON report of some of the launches, with their
+// schedules, the host's calls and the sources that they name. Each of those has a limit, so a run of any length gives
+// a page that a browser opens quickly.
 #include "tools/report/html.h"
 
 #include <algorithm>
@@ -13,6 +15,7 @@
 #include "tools/report/json.h"
 #include "tools/report/labels.h"
 #include "tools/report/page.h"
+#include "tools/report/schedule_budget.h"
 #include "tools/report/schedule_json.h"
 #include "tools/report/style.h"
 
@@ -46,7 +49,7 @@ std::vector<size_t> chosen_launches(const std::vector<LaunchFigures>& launches) 
     return {chosen.begin(), chosen.end()};
 }
 
-/// Each has an equal share of the room, and what a small one leaves goes to the larger.
+/// Max-min fair shares: from the smallest schedule up, each may take an equal part of the room that is left.
 std::string schedule_list(const results::Run& run) {
     const auto clock = std::ranges::find(run.hardware, "clock", &results::Setting::key);
     std::vector<std::pair<uint64_t, size_t>> by_size;
@@ -128,7 +131,8 @@ std::vector<std::string> files_named_in(const results::Run& run) {
     return files;
 }
 
-/// Throws InputError with the reason for the reader. A trace may name any file, and a page is made to be passed on.
+/// A trace may name any file, and a page is made to be passed on, so only sources and launch files go in. Throws
+/// InputError with the reason, which the page shows in place of the text.
 std::string source_text(const std::filesystem::path& file, uint64_t room, bool is_input) {
     constexpr std::array extensions{".asc", ".c",   ".cc",  ".cce", ".cpp", ".cxx", ".h",
                                     ".hh",  ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tpp"};
@@ -145,9 +149,7 @@ std::string source_text(const std::filesystem::path& file, uint64_t room, bool i
     if (size > room) {
         throw InputError(fmt::format("a page holds at most {} of source", format_bytes(most_source_bytes)));
     }
-    const std::string text = replaced(read_file(file), "\r", "");
-    constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
-    return text.substr(text.starts_with(utf8_mark) ? utf8_mark.size() : 0);
+    return replaced(std::string(without_bom(read_file(file))), "\r", "");
 }
 
 std::string source_list(const results::Run& run) {

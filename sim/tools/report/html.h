@@ -1,3 +1,4 @@
+// A run's web page.
 #pragma once
 
 #include <string>

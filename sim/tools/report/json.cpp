@@ -1,3 +1,5 @@
+// The JSON report. Each function turns one struct of common/results into an object. Scripts rely on the fields' names,
+// so a field may be added, but never renamed or removed.
 #include "tools/report/json.h"
 
 #include <algorithm>
@@ -53,7 +55,7 @@ Json warp_json(const results::WarpFigures& warps) {
 
 Json warp_line_json(const results::WarpFigures& line) { return joined(location_json(line.source), warp_json(line)); }
 
-Json stalls_json(const results::RegisterLine& line) {
+Json register_stalls_json(const results::RegisterLine& line) {
     return {{"instructions", line.instructions},
             {"spills", line.spills},
             {"operand_stall", line.operand_stall},
@@ -62,14 +64,14 @@ Json stalls_json(const results::RegisterLine& line) {
 }
 
 Json register_line_json(const results::RegisterLine& line) {
-    return joined(location_json(line.source), stalls_json(line));
+    return joined(location_json(line.source), register_stalls_json(line));
 }
 
 Json registers_json(const results::RegisterFigures& registers) {
-    return joined(stalls_json(registers.total), {{"calls", registers.calls},
-                                                 {"cycles", registers.cycles},
-                                                 {"instructions_per_cycle", registers.instructions_per_cycle},
-                                                 {"lines", array_of(registers.lines, register_line_json)}});
+    return joined(register_stalls_json(registers.total), {{"calls", registers.calls},
+                                                          {"cycles", registers.cycles},
+                                                          {"instructions_per_cycle", registers.instructions_per_cycle},
+                                                          {"lines", array_of(registers.lines, register_line_json)}});
 }
 
 Json simt_json(const results::SimtFigures& simt) {
@@ -83,6 +85,7 @@ Json simt_json(const results::SimtFigures& simt) {
                                           {"lines", array_of(simt.lines, warp_line_json)}});
 }
 
+/// The key "l2.size" becomes the member "size" of an object "l2".
 Json hardware_json(const std::vector<results::Setting>& settings) {
     Json hardware = Json::object();
     for (const results::Setting& setting : settings) {
@@ -132,7 +135,7 @@ Json piece_json(const results::BufferPiece& piece) {
 }
 
 Json variable_json(const results::BufferVariable& variable) {
-    return joined({{"name", variable.name.empty() ? Json() : Json(variable.name)},
+    return joined({{"name", text_or_null(variable.name)},
                    {"queue", variable.queue == 0 ? Json() : Json(variable.queue)},
                    {"pieces", variable.pieces},
                    {"bytes", variable.bytes}},
@@ -284,7 +287,7 @@ Json launch_json(const results::LaunchFigures& launch) {
             {"cycles", launch.cycles},
             {"overhead_us", launch.overhead_us},
             {"start_us", launch.start_us},
-            {"step", launch.step.empty() ? Json() : Json(launch.step)},
+            {"step", text_or_null(launch.step)},
             {"share", launch.share},
             {"gap_us", launch.gap_us},
             {"stream", launch.stream},
@@ -314,7 +317,7 @@ Json launch_json(const results::LaunchFigures& launch) {
             {"stalls", stalls_json(explanation.stalls)},
             {"critical_path", critical_path_json(explanation.critical_path)},
             {"grades", array_of(explanation.grades, grade_json)},
-            {"at_limit", explanation.at_limit.empty() ? Json() : Json(explanation.at_limit)},
+            {"at_limit", text_or_null(explanation.at_limit)},
             {"advice", array_of(explanation.advice, advice_json)}};
 }
 
@@ -352,14 +355,14 @@ Json tiling_json(const results::Tiling& tiling) {
             {"blocks", tiling.blocks},
             {"workspace_bytes", tiling.workspace_bytes},
             {"size_bytes", tiling.size_bytes},
-            {"struct", tiling.struct_name.empty() ? Json() : Json(tiling.struct_name)},
+            {"struct", text_or_null(tiling.struct_name)},
             {"fields", fields}};
 }
 
 Json run_json(const results::Run& run, const Json& launches) {
     return {{"format", json_format},
             {"hardware", hardware_json(run.hardware)},
-            {"compiler", run.compiler.empty() ? Json() : Json(run.compiler)},
+            {"compiler", text_or_null(run.compiler)},
             {"program_status", or_null(run.program_status)},
             {"values_skipped", run.values_skipped},
             {"total_us", run.total_us},
@@ -370,26 +373,23 @@ Json run_json(const results::Run& run, const Json& launches) {
             {"area_mm2", run.area.total_mm2},
             {"area_parts_mm2", area_parts_json(run.area)},
             {"host", host_json(run.host)},
-            {"bound", run.bound.empty() ? Json() : Json(run.bound)},
-            {"bound_reason", run.bound_reason.empty() ? Json() : Json(run.bound_reason)},
+            {"bound", text_or_null(run.bound)},
+            {"bound_reason", text_or_null(run.bound_reason)},
             {"tiling", run.tiling ? tiling_json(*run.tiling) : Json()},
             {"launches", launches},
             {"advice", array_of(run.advice, advice_json)},
             {"findings", array_of(run.findings, finding_json)}};
 }
 
-std::string dumped(const Json& value, int indent) {
-    return value.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
 } // namespace
 
-// A tree of all launches would take five times the memory of their text, so they are written one by one.
+// A tree of all launches would take five times the memory of their text. So the report is written with an empty list of
+// launches, and each launch is then written by itself, indented, and put into that list.
 std::string json_text(const results::Run& run) {
     const std::string frame = dumped(run_json(run, Json::array()), 2) + "\n";
     const size_t list_end = frame.find(']', frame.find("\n  \"launches\": ["));
     std::string text = frame.substr(0, list_end);
-    // Growing would hold the text twice, and room that is never written takes no memory.
+    // A string that grows is held twice while it moves. Spare room is free, since it is never written.
     text.reserve(frame.size() + run.launches.size() * 32 * KiB);
     for (const results::LaunchFigures& launch : run.launches) {
         text += replaced("\n" + dumped(launch_json(launch), 2), "\n", "\n    ");
@@ -400,14 +400,14 @@ std::string json_text(const results::Run& run) {
 }
 
 std::string compact_json_text(const results::Run& run) {
-    return dumped(run_json(run, array_of(run.launches, launch_json)), -1);
+    return dumped(run_json(run, array_of(run.launches, launch_json)));
 }
 
 std::string location_members(const SourceLocation& source) {
-    const std::string object = dumped(location_json(source), -1);
+    const std::string object = dumped(location_json(source));
     return object.substr(1, object.size() - 2);
 }
 
-std::string json_string(std::string_view text) { return dumped(std::string(text), -1); }
+std::string json_string(std::string_view text) { return dumped(std::string(text)); }
 
 } // namespace davsim::report

@@ -1,3 +1,4 @@
+// A run's JSON report.
 #pragma once
 
 #include <string>

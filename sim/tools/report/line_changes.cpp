@@ -12,7 +12,7 @@ namespace {
 /// The table of scores has a cell for each pair of lines.
 constexpr size_t most_pairs = 25'000'000;
 
-/// 0 if they cannot be the same line.
+/// 0 if they cannot be the same line. The same number counts least, since that is what an edit changes.
 uint32_t likeness(const VersionLine& a, const VersionLine& b) {
     const bool is_in_place = a.file == b.file && a.line == b.line;
     return a.pipes != b.pipes
@@ -43,6 +43,7 @@ std::vector<Change> line_changes(const std::vector<VersionLine>& before, const s
                 std::max({best[i - 1][j], best[i][j - 1], best[i - 1][j - 1] + likeness(before[i - 1], after[j - 1])});
         }
     }
+    // Walks back from the last cell. Where leaving a line out costs nothing, it has no partner.
     std::vector<Change> changes;
     for (size_t i = before.size(), j = after.size(); i > 0 || j > 0;) {
         if (i > 0 && best[i][j] == best[i - 1][j]) {

@@ -1,6 +1,7 @@
+// Which lines account for the difference between two versions.
 #pragma once
 
-#include "tools/report/comparison.h"
+#include "tools/report/version.h"
 
 namespace davsim::report {
 

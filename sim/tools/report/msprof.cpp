@@ -1,3 +1,6 @@
+// The tables list the profiler's columns as it spells them. For each core and block, `UnitCells` works out every figure
+// that davsim has and files it under its column's name. A row is then a look-up for each column, and a column with no
+// figure reads NA. docs/reports.md defines the figures.
 #include "tools/report/msprof.h"
 
 #include <algorithm>
@@ -72,7 +75,7 @@ class UnitCells {
 public:
     UnitCells(const results::LaunchFigures& launch, const UnitCounters& unit)
         : unit_(unit), counters_(*launch.counters),
-          // The profiler's rule for what a bandwidth is divided by
+          // The profiler divides bytes by the core's own time, but in a mixed kernel by the whole launch's.
           span_cycles_(launch.cube_cores && launch.vector_cores ? launch.time_us / 1e6 * counters_.clock_hz
                                                                 : unit.cycles) {
         set_time("time(us)", unit.cycles);
@@ -84,6 +87,7 @@ public:
         set_l2();
     }
 
+    /// A column of the other kind of core keeps its prefix, and so finds no cell.
     std::string_view operator[](std::string_view column) const {
         const std::string prefix = key_of(unit_.core) + "_";
         const auto cell = cells_.find(column.substr(column.starts_with(prefix) ? prefix.size() : 0));
@@ -96,6 +100,7 @@ private:
     void set_time(const std::string& name, double cycles) { set(name, cycles / counters_.clock_hz * 1e6); }
     void set_ratio(const std::string& name, double cycles) { set(name, cycles > 0 ? cycles / unit_.cycles : 0); }
     void set_kilobytes(const std::string& name, uint64_t bytes) { set(name, static_cast<double>(bytes) / KiB); }
+    /// The profiler's GB is 2^30 bytes.
     void set_rate(const std::string& name, uint64_t bytes, double cycles) {
         set(name + "(GB/s)", cycles > 0 ? static_cast<double>(bytes) / GiB * counters_.clock_hz / cycles : 0);
     }
@@ -139,7 +144,7 @@ private:
         set_count("cube_int_instr_number", all - std::min(all, floating));
     }
 
-    /// By transfers.
+    /// The bytes that transfers took out of a memory and put into it, on all paths.
     results::ReadsAndWrites moved(Memory memory) const {
         results::ReadsAndWrites bytes;
         for (size_t other = 0; other < memory_count; ++other) {
@@ -190,7 +195,7 @@ private:
         const results::ReadsAndWrites& misses = unit_.l2_misses;
         set_count("write_cache_hit", hits.written);
         set_count("write_cache_miss_allocate", misses.written);
-        // The model has one read channel. Scripts add the two.
+        // The chip has two read channels, and the model one. Users' scripts add the two columns.
         set_count("r0_read_cache_hit", hits.read);
         set_count("r0_read_cache_miss_allocate", misses.read);
         set_count("r1_read_cache_hit", 0);

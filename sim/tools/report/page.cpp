@@ -33,7 +33,7 @@ std::string inlined(std::string_view tag, std::string_view extension, std::strin
 } // namespace
 
 std::string page_text(std::string_view title, std::string_view view, std::string_view json) {
-    // In JSON a '<' can only be inside a string. Without it, nothing there can end the element or open a comment.
+    // JSON has a '<' only inside a string, where it can be escaped. Then nothing in it can end the script element.
     return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>

@@ -7,9 +7,8 @@
 
 namespace davsim::report {
 
-/// The page holds the shared style and scripts of `sim/tools/report/web` and `web/play`, then the scripts and styles in
-/// its folder `view`, in the order of their names. They find `json` parsed, as `davsim.data`, and draw in `davsim.show`
-/// (see web/base.js).
+/// The page holds D3, and the scripts and styles of three folders: web, web/play and web/`view`. Those of a folder come
+/// in the order of their names. The scripts find `json` parsed, as `davsim.data` (see web/base.js).
 std::string page_text(std::string_view title, std::string_view view, std::string_view json);
 
 /// The JSON that a page was made with. Nothing if the text is not one of davsim's pages.

@@ -1,3 +1,6 @@
+// The Chrome Trace Event format knows processes and their threads, so each core is a process here and each pipe a
+// thread. An instruction is a slice ("ph":"X"), a flag is a flow from one slice to another ("s" and "f"), and bandwidth
+// is a counter ("C"). Events go straight into the text, with no JSON tree between.
 #include "tools/report/perfetto.h"
 
 #include <algorithm>
@@ -91,6 +94,7 @@ private:
                               arguments));
     }
 
+    /// Names a process or a thread, unless it has been named.
     void add_metadata(TraceRow row, std::string_view what, std::string_view name, uint32_t order) {
         if (named_.emplace(row.process, row.thread).second) {
             const std::string start =
@@ -103,12 +107,14 @@ private:
     void name_row(TraceRow row, std::string_view name) { add_metadata(row, "thread", name, row.thread); }
 
     static TraceRow row_of(const results::Track& track) {
+        // By `Pipe`: its row, counted in the order in which data flow through the core.
         constexpr std::array<uint32_t, pipe_count> order_of_data{1, 5, 4, 3, 2, 7, 6};
         const uint32_t process = first_core_process + 2 * track.core + (track.core_kind == CoreKind::Vector ? 1 : 0);
         return {process, process * threads_per_process + order_of_data[index_of(track.pipe)]};
     }
 
-    /// The slices of a row must nest, so one ends where the next begins.
+    /// Instructions of a pipe overlap, which a viewer's slices cannot. So a slice ends where the next begins, at the
+    /// latest.
     int64_t slice_end(const results::Track& track, size_t index) const {
         const double end_us = track.work[index].end_us;
         return at(index + 1 < track.work.size() ? std::min(end_us, track.work[index + 1].begin_us) : end_us);
@@ -174,6 +180,7 @@ private:
         }
     }
 
+    /// A counter holds its value until the next event, so only changes are written, and a 0 at the end.
     void add_counters(const std::string& suffix) {
         for (const results::BandwidthSeries& series : schedule_->bandwidth) {
             name_process(memory_process, "Bandwidth");

@@ -1,3 +1,4 @@
+// A run as a trace for ui.perfetto.dev.
 #pragma once
 
 #include <string>

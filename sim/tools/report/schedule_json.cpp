@@ -1,8 +1,11 @@
+// Packs a schedule by delta coding, since it is most of a page's size. Times become whole cycles, and each is written
+// as its distance from the one before, so most numbers have a few digits. Lists are flat, with a fixed count of numbers
+// for each item. Operations, causes of stalls and footprints are written once, at their first use, and then named by
+// their numbers. web/play/data.d.ts gives the layout, and web/play/schedule.js unpacks it.
 #include "tools/report/schedule_json.h"
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 #include <numeric>
 #include <utility>
@@ -11,6 +14,7 @@
 
 #include "tools/report/json.h"
 #include "tools/report/labels.h"
+#include "tools/report/schedule_budget.h"
 
 namespace davsim::report {
 namespace {
@@ -18,84 +22,8 @@ namespace {
 using results::Schedule;
 using results::Track;
 
-constexpr double for_ever = std::numeric_limits<double>::infinity();
-
-struct Keeping {
-    size_t rank = 0;            ///< Of the seat, by its part of the critical path
-    double until_us = for_ever; ///< Later instructions are left out for lack of room
-};
-
-/// The cores that run one block: a Cube core with its Vector cores, or one core.
-struct Seat {
-    double critical_us = 0;
-    std::vector<double> item_times_us;
-    std::vector<const Track*> tracks;
-    Keeping keeping;
-};
-
-uint64_t items_in(const results::Footprint& footprint) { return 2 + footprint.touches.size(); }
-
-/// A footprint takes its room where it is first used.
-void add_new_footprints(const Schedule& schedule, std::vector<bool>& is_counted, Seat& seat) {
-    for (const Track* track : seat.tracks) {
-        for (const results::ScheduledWork& work : track->work) {
-            if (work.footprint && !is_counted[*work.footprint]) {
-                is_counted[*work.footprint] = true;
-                seat.item_times_us.insert(seat.item_times_us.end(), items_in(schedule.footprints[*work.footprint]),
-                                          work.begin_us);
-            }
-        }
-    }
-}
-
-/// For each track.
-std::vector<Keeping> keeping_of(const Schedule& schedule, uint64_t room) {
-    const bool has_cubes = std::ranges::count(schedule.tracks, CoreKind::Cube, &Track::core_kind) != 0;
-    std::vector<Seat> seats;
-    std::vector<size_t> seat_of;
-    const Track* last = nullptr;
-    for (const Track& track : schedule.tracks) {
-        const bool starts_core = last == nullptr || last->core != track.core || last->core_kind != track.core_kind;
-        if (seats.empty() || (starts_core && (!has_cubes || track.core_kind == CoreKind::Cube))) {
-            seats.emplace_back();
-        }
-        seat_of.push_back(seats.size() - 1);
-        seats.back().tracks.push_back(&track);
-        for (const results::ScheduledWork& work : track.work) {
-            seats.back().item_times_us.push_back(work.begin_us);
-        }
-        for (const results::ScheduledStall& stall : track.stalls) {
-            seats.back().item_times_us.push_back(stall.begin_us);
-        }
-        last = &track;
-    }
-    for (const results::Dependency& dependency : schedule.dependencies) {
-        seats[seat_of[dependency.to.track]].item_times_us.push_back(dependency.to.time_us);
-    }
-    for (const results::CriticalStretch& stretch : schedule.critical_path) {
-        seats[seat_of[stretch.track]].critical_us += stretch.end_us - stretch.begin_us;
-    }
-
-    std::vector<Seat*> by_rank(seats.size());
-    std::iota(by_rank.begin(), by_rank.end(), seats.data());
-    std::ranges::stable_sort(by_rank, std::greater(), &Seat::critical_us);
-    std::vector<bool> is_counted(schedule.footprints.size());
-    for (size_t rank = 0; Seat * seat : by_rank) {
-        seat->keeping.rank = rank++;
-        add_new_footprints(schedule, is_counted, *seat);
-        std::vector<double>& times = seat->item_times_us;
-        if (times.size() > room) {
-            std::ranges::nth_element(times, times.begin() + static_cast<ptrdiff_t>(room));
-            seat->keeping.until_us = room == 0 ? 0 : times[room];
-        }
-        room -= std::min<uint64_t>(room, times.size());
-    }
-    std::vector<Keeping> keeping(seat_of.size());
-    std::ranges::transform(seat_of, keeping.begin(), [&](size_t seat) { return seats[seat].keeping; });
-    return keeping;
-}
-
-/// The time from which the schedule itself lacks the track's instructions.
+/// The time from which the schedule itself lacks the track's instructions. It lacks some if the pipe is still busy
+/// after the last one that it has.
 double recorded_until(const Schedule& schedule, const Track& track) {
     const double last_us = track.work.empty() ? 0 : track.work.back().end_us;
     const auto slices = static_cast<double>(track.busy.size());
@@ -129,15 +57,17 @@ void append_numbers(std::string& list, std::initializer_list<int64_t> numbers) {
 
 class SchedulePacker {
 public:
+    /// The critical path may take a third of the room.
     SchedulePacker(const Schedule& schedule, double clock_hz, uint64_t most_items)
         : schedule_(schedule), cycles_per_us_(clock_hz / 1e6),
           stretches_(std::min<uint64_t>(schedule.critical_path.size(), most_items / 3)),
-          keeping_(keeping_of(schedule, most_items - stretches_)), numbers_(schedule.operations.size(), -1),
+          keeping_(keeping_of(schedule, most_items - stretches_)), operation_numbers_(schedule.operations.size(), -1),
           cause_numbers_(schedule.stall_causes.size(), -1), footprint_numbers_(schedule.footprints.size(), -1) {}
 
     std::string pack(uint64_t most_slices) {
         constexpr size_t fewest_slices = 8;
         const size_t slices = std::max<size_t>(most_slices / std::max<size_t>(keeping_.size(), 1), fewest_slices);
+        // The tracks come first, because writing them fills the lists of what is used.
         std::vector<std::string> tracks;
         tracks.reserve(keeping_.size());
         for (size_t index = 0; index < keeping_.size(); ++index) {
@@ -158,9 +88,10 @@ private:
         return time_us == for_ever ? "null" : std::to_string(cycles(time_us));
     }
 
-    int64_t number_of(uint32_t index) {
-        if (numbers_[index] < 0) {
+    int64_t number_of_operation(uint32_t index) {
+        if (operation_numbers_[index] < 0) {
             const auto& [name, source, bytes, thread_lines] = schedule_.operations[index];
+            // Operations that differ only in their bytes share a place.
             const auto [place, is_new] = place_numbers_.try_emplace({name, source}, places_.size());
             if (is_new) {
                 std::vector<std::string> lines(thread_lines.size());
@@ -170,9 +101,9 @@ private:
                                               location_members(source), join(lines, ",")));
             }
             append_numbers(operations_, {place->second, static_cast<int64_t>(bytes)});
-            numbers_[index] = operation_count_++;
+            operation_numbers_[index] = operation_count_++;
         }
-        return numbers_[index];
+        return operation_numbers_[index];
     }
 
     int64_t number_of_cause(uint32_t index) {
@@ -180,7 +111,7 @@ private:
             const auto& [reason, waiter, signal, work, pipe, queue, awaits_free_buffer] = schedule_.stall_causes[index];
             std::string operations;
             for (const std::optional<uint32_t>& operation : {waiter, signal, work}) {
-                append_numbers(operations, {operation ? number_of(*operation) : -1});
+                append_numbers(operations, {operation ? number_of_operation(*operation) : -1});
             }
             cause_numbers_[index] = std::ssize(causes_);
             causes_.push_back(fmt::format(R"([{},{},"{}",{},{}])", json_string(reason), operations, key_of(pipe), queue,
@@ -242,7 +173,8 @@ private:
             }
             const int64_t begin = cycles(begin_us);
             const int64_t end = cycles(end_us);
-            append_numbers(list, {begin - last_end, end - begin, 2 * number_of(operation) + (critical ? 1 : 0)});
+            append_numbers(list,
+                           {begin - last_end, end - begin, 2 * number_of_operation(operation) + (critical ? 1 : 0)});
             if (touches_memory) {
                 append_numbers(footprints, {footprint ? number_of_footprint(*footprint) : -1});
             }
@@ -303,8 +235,8 @@ private:
     std::vector<Keeping> keeping_; ///< By track
     uint64_t dropped_ = 0;
 
-    // Only the operations, causes and footprints that are used are written.
-    std::vector<int64_t> numbers_;
+    // By the index in the schedule: the number in the page, or -1 until it is used.
+    std::vector<int64_t> operation_numbers_;
     std::vector<int64_t> cause_numbers_;
     std::vector<int64_t> footprint_numbers_;
     std::vector<std::string> causes_;
@@ -316,17 +248,6 @@ private:
 };
 
 } // namespace
-
-uint64_t item_count(const Schedule& schedule) {
-    uint64_t items = schedule.dependencies.size();
-    for (const Track& track : schedule.tracks) {
-        items += track.work.size() + track.stalls.size();
-    }
-    for (const results::Footprint& footprint : schedule.footprints) {
-        items += items_in(footprint);
-    }
-    return items + schedule.critical_path.size();
-}
 
 std::string schedule_json(const Schedule& schedule, double clock_hz, uint64_t most_items, uint64_t most_slices) {
     return SchedulePacker(schedule, clock_hz, most_items).pack(most_slices);

@@ -11,11 +11,8 @@ namespace davsim::report {
 /// Rises when the scripts can no longer read an earlier one, which a stored page may hold.
 constexpr int packed_schedule_format = 1;
 
-/// Its instructions, footprints, flags and stretches of the critical path.
-uint64_t item_count(const results::Schedule& schedule);
-
-/// With at most `most_items`. The cores with most of the critical path come first, and the last that has room is cut
-/// short. Of the rest only the busy shares are kept, in about `most_slices` over all pipes.
+/// With at most `most_items`, which schedule_budget.h chooses. Where instructions are left out, it keeps how busy each
+/// pipe is, in about `most_slices` slices of time over all pipes.
 std::string schedule_json(const results::Schedule& schedule, double clock_hz, uint64_t most_items,
                           uint64_t most_slices);
 

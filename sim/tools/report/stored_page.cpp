@@ -1,3 +1,5 @@
+// A page holds its data as JSON, so another command can read it back. A playback is cut out of the packed schedule that
+// it finds there (see schedule_json.cpp): it keeps the tracks of one block's cores, and those only up to a time.
 #include "tools/report/stored_page.h"
 
 #include <algorithm>
@@ -9,6 +11,7 @@
 #include "tools/report/json_value.h"
 #include "tools/report/page.h"
 #include "tools/report/schedule_json.h"
+#include "tools/report/stored_report.h"
 
 namespace davsim::report {
 namespace {
@@ -41,7 +44,7 @@ void shorten(Json& list, size_t size) {
     list.erase(list.begin() + static_cast<ptrdiff_t>(std::min(size, list.size())), list.end());
 }
 
-/// Keeps the earliest spans.
+/// Keeps the `room` earliest spans of all tracks together, so that they all end at one time.
 void cut_to(size_t room, Json& tracks) {
     std::vector<int64_t> all;
     for (const Json& track : tracks) {
@@ -67,13 +70,11 @@ void cut_to(size_t room, Json& tracks) {
 
 /// Null if the page has no launch, or is of a davsim that packs schedules otherwise.
 Json playback_of(const std::string& name, Json data, size_t room) {
-    const Json& launches = data.at("report").at("launches");
-    const auto is_shorter = [](const Json& a, const Json& b) { return a.at("time_us") < b.at("time_us"); };
-    const auto longest = std::max_element(launches.begin(), launches.end(), is_shorter);
-    if (longest == launches.end()) {
+    const Json* longest = longest_launch(data.at("report"));
+    if (longest == nullptr) {
         return nullptr;
     }
-    const size_t index = longest - launches.begin();
+    const size_t index = longest - &data.at("report").at("launches").at(0);
     Json& schedule = data.at("schedules").at(index);
     if (schedule.is_null() || schedule.value("format", 0) != packed_schedule_format) {
         return nullptr;
@@ -123,7 +124,7 @@ std::string with_playbacks(std::string_view data, const std::vector<NamedPage>& 
     }
     Json whole = Json::parse(data);
     whole["playbacks"] = std::move(playbacks);
-    return whole.dump(-1, ' ', false, Json::error_handler_t::replace);
+    return dumped(whole);
 }
 
 } // namespace davsim::report

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -10,8 +11,14 @@
 #include "common/base/units.h"
 
 namespace davsim::report {
+namespace {
+
+bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
+
+} // namespace
 
 std::string Style::operator()(Ink ink, std::string_view text) const {
+    // The terminal's SGR codes, by `Ink`.
     constexpr std::array codes{"1", "2", "1;31", "32", "33", "34", "35", "36"};
     return colour && !text.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", codes[index_of(ink)], text) : std::string(text);
 }
@@ -29,6 +36,22 @@ std::string printable(std::string_view text) {
     return clean;
 }
 
+std::string_view clipped(std::string_view text, size_t most_bytes) {
+    while (most_bytes > 0 && most_bytes < text.size() && continues_character(text[most_bytes])) {
+        --most_bytes;
+    }
+    return text.substr(0, most_bytes);
+}
+
+std::string_view without_bom(std::string_view text) {
+    constexpr std::string_view mark = "\xEF\xBB\xBF";
+    return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
+std::string short_place(const std::string& file, uint32_t line) {
+    return fmt::format("{}:{}", printable(std::filesystem::path(file).filename().string()), line);
+}
+
 std::string abridged(std::string name, size_t width) {
     if (name.size() <= width) {
         return name;
@@ -37,6 +60,7 @@ std::string abridged(std::string name, size_t width) {
         const size_t start = name.find_last_of("< ", colons) + 1;
         name.erase(start, colons + 2 - start);
     }
+    // Each round replaces what lies `deepest` brackets deep with dots.
     for (auto deepest = std::ranges::count(name, '<'); deepest > 0 && name.size() > width; --deepest) {
         std::string shorter;
         int depth = 0;
@@ -72,7 +96,7 @@ size_t columns_of(std::string_view text) {
         in_colour = in_colour || byte == '\x1b';
         // These bytes start U+3000 to U+DFFF: Chinese, Japanese and Korean.
         const bool is_wide = (byte & 0xFF) >= 0xE3 && (byte & 0xFF) <= 0xED;
-        columns += in_colour || (byte & 0xC0) == 0x80 ? 0 : is_wide ? 2 : 1;
+        columns += in_colour || continues_character(byte) ? 0 : is_wide ? 2 : 1;
         in_colour = in_colour && byte != 'm';
     }
     return columns;

@@ -14,12 +14,22 @@ enum class Ink { Bold, Faint, Red, Green, Yellow, Blue, Magenta, Cyan };
 struct Style {
     bool colour = false;
 
+    /// The text in that ink, or as it is without colour.
     std::string operator()(Ink ink, std::string_view text) const;
     std::string bar(Ink ink, double fraction, int width) const;
 };
 
 /// Text from the user's files, without the control characters that a terminal would obey.
 std::string printable(std::string_view text);
+
+/// The start of UTF-8 text: at most `most_bytes`, and no part of a character.
+std::string_view clipped(std::string_view text, size_t most_bytes);
+
+/// Without the byte order mark that some editors put at the start of a file.
+std::string_view without_bom(std::string_view text);
+
+/// "add.asc:57", without the folders.
+std::string short_place(const std::string& file, uint32_t line);
 
 /// A C++ name that is longer than `width` loses its namespaces, and then template arguments from the deepest up.
 std::string abridged(std::string name, size_t width);

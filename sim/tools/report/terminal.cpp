@@ -1,15 +1,15 @@
+// The screen is 100 columns wide. Each section is a function, which gives a title in the first 14 columns, its text
+// beside that, and perhaps rows below. docs/running.md explains the screen to users.
 #include "tools/report/terminal.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <ranges>
 
 #include <fmt/core.h>
 
 #include "common/base/units.h"
 #include "tools/report/labels.h"
-#include "tools/report/register_table.h"
-#include "tools/report/warp_table.h"
+#include "tools/report/line_tables.h"
 
 namespace davsim::report {
 namespace {
@@ -60,6 +60,7 @@ std::string grades_row(const std::vector<results::Grade>& grades, Style style) {
     return parts.empty() ? "" : heading(parts.size() == 1 ? "Grade" : "Grades", join(parts, ", "), style);
 }
 
+/// For a launch that overlapped others.
 std::string beside_row(const LaunchFigures& launch, Style style) {
     constexpr size_t most_named = 6;
     if (!launch.alone_us) {
@@ -113,6 +114,7 @@ std::string cores_section(CoreKind kind, const results::CoreFigures& cores, Styl
     return text;
 }
 
+/// A character's height is how busy the pipe is in that slice. A mixed kernel has two cores, so it shows no idle pipe.
 std::string timeline_rows(const results::Timeline& timeline, bool is_mixed, Style style) {
     std::string text;
     for (const results::TimelineRow& row : timeline.rows) {
@@ -192,11 +194,6 @@ std::string memory_section(const LaunchFigures& launch, Style style) {
     return text + heading("Buffers", buffers.empty() ? "none" : buffers, style);
 }
 
-/// "add.asc:57"
-std::string short_place(const std::filesystem::path& file, uint32_t line) {
-    return fmt::format("{}:{}", printable(file.filename().string()), line);
-}
-
 /// "in gemm.h:120 > copy.h:57"
 std::string chain_of(const SourceLocation& source) {
     std::string text;
@@ -208,7 +205,8 @@ std::string chain_of(const SourceLocation& source) {
 
 /// "add.asc:57: MTE2 transfer, memory latency"
 std::string line_and_causes(const results::LineTime& line) {
-    constexpr size_t room = screen_columns - 54;
+    constexpr size_t figure_columns = 54; // The bar, the share and the time before it
+    constexpr size_t room = screen_columns - figure_columns;
     std::string text =
         (line.source.file.empty() ? "" : short_place(line.source.file, line.source.line) + ": ") + line.causes[0].cause;
     if (line.causes.size() == 1 || line.causes[0].time_us > 0.9 * line.critical_us) {
@@ -292,7 +290,7 @@ std::string advice_text(const results::Advice& advice, Style style) {
                        printable(advice.fix));
 }
 
-/// For a launch that is at no limit.
+/// What a launch is told if it is at no limit and still has no advice.
 std::string what_is_left(const results::Explanation& explanation) {
     std::vector<std::string> causes;
     for (const results::CauseTime& cause : explanation.critical_path.causes | std::views::take(2)) {
@@ -304,7 +302,8 @@ std::string what_is_left(const results::Explanation& explanation) {
                                             : "");
 }
 
-/// One launch is usually a test harness, whose copies nobody wants to speed up.
+/// Advice on the whole program needs several launches: a program with one is usually a test, whose copies nobody wants
+/// to speed up.
 std::string advice_section(const results::Run& run, const LaunchFigures& launch, Style style) {
     const results::Explanation& explanation = launch.explanation;
     std::string text = explanation.at_limit.empty() ? "" : "\n" + heading("Advice", explanation.at_limit, style);

@@ -1,3 +1,4 @@
+// A run's report for the terminal.
 #pragma once
 
 #include <string>

@@ -74,7 +74,9 @@ TEST_CASE("bad usage of grade is refused with its cause") {
 TEST_CASE("a teacher's lesson goes out without its solution, and still checks an answer") {
     const Shell shell;
     copy_lesson();
+    edit_file("mine/lesson.yaml", "[cores.count=1]", "[cores.count=1, l2.size=8 MiB]");
     REQUIRE(shell.davsim({"lesson", "mine", "--copy", "handout", "--no-solution"}).status == 0);
+    CHECK_THAT(read_file("handout/README.md"), ContainsSubstring("--set 'l2.size=8 MiB'"));
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator("handout")) {
         const std::string text = entry.is_directory() ? "" : read_file(entry);
         CHECK_THAT(text, !ContainsSubstring("Maxs(x, x") && !ContainsSubstring("solution"));

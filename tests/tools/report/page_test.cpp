@@ -9,7 +9,7 @@
 #include "support/browser.h"
 #include "support/catch.h"
 #include "support/scratch.h"
-#include "tools/report/compare.h"
+#include "tools/report/comparison_output.h"
 #include "tools/report/html.h"
 #include "tools/report/json.h"
 #include "tools/report/samples.h"
@@ -228,6 +228,8 @@ void check_comparison(Page& page) {
     CHECK_THAT(page.text_of(".notice"), ContainsSubstring("<b> does not pass") && ContainsSubstring("30.0 % slower"));
     CHECK_THAT(page.card("The lines that changed in <b>"), ContainsSubstring("k.asc:2") && ContainsSubstring("+3 µs"));
     CHECK_THAT(page.card("Pipes"), ContainsSubstring("AIV MTE2"));
+    CHECK(page.browser.evaluate("pipeLabel('aic.fixpipe')") == "AIC FixPipe");
+    CHECK(page.browser.evaluate("format.speedup(0.0042)") == "0.0042×");
 }
 
 TEST_CASE("the page works in a browser") {

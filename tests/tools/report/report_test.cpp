@@ -4,7 +4,7 @@
 #include "common/base/error.h"
 #include "support/golden.h"
 #include "support/scratch.h"
-#include "tools/report/compare.h"
+#include "tools/report/comparison_output.h"
 #include "tools/report/findings.h"
 #include "tools/report/json.h"
 #include "tools/report/samples.h"
@@ -140,6 +140,22 @@ TEST_CASE("the user's text stays text") {
 TEST_CASE("a finding quotes no device, which has no last line") {
     const Finding finding{Fault::Crash, Severity::Error, "it fails", "", {{{"/dev/zero", 2}}}};
     CHECK(findings_text({finding}, plain_style) == "/dev/zero:2: error: it fails [crash]\n\ndavsim found 1 error.\n");
+}
+
+TEST_CASE("a long line is quoted up to the end of a character") {
+    const test::Scratch scratch;
+    const std::string start(159, 'x');
+    const Finding finding{
+        Fault::Crash, Severity::Error, "it fails", "", {{{scratch.write("k.asc", start + "搬运"), 1}}}};
+    CHECK_THAT(findings_text({finding}, plain_style), ContainsSubstring(start + "\n"));
+}
+
+TEST_CASE("the compute use of a unified core counts its Vector unit") {
+    LaunchFigures launch = mixed_launch();
+    launch.vector_cores.reset();
+    launch.cube_cores->used = launch.cube_cores->available;
+    launch.cube_cores->pipes = {{Pipe::Cube, launch.time_us / 4}, {Pipe::Vector, launch.time_us / 2}};
+    CHECK(compare({{"a", json_text(run_of({launch}))}}).versions[0].compute.value() == 0.5);
 }
 
 TEST_CASE("a Chinese character takes two columns of a table") {

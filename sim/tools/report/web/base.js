@@ -16,6 +16,7 @@ function withVisibleText(value) {
         return value.replace(/(?![\t\n])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
             (mark) => `⟨U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}⟩`);
     }
+    // A schedule is long lists of numbers, which need no visit.
     const isNumbers = Array.isArray(value) && value.every((item) => typeof item === "number");
     if (value !== null && typeof value === "object" && !isNumbers) {
         for (const key of Object.keys(value)) {
@@ -48,6 +49,14 @@ const davsim = {
         });
     },
 };
+
+/**
+ * The first, if several are equal. 0 if there is none.
+ * @type {(values: number[]) => number}
+ */
+function indexOfLargest(values) {
+    return d3.scan(values, d3.descending) ?? 0;
+}
 
 /**
  * @template {Element} T
@@ -106,7 +115,8 @@ function fitted(draw) {
             filled(node, {}, [draw(drawnWidth)]);
         }
     };
-    // Once as soon as the caller has put it in the page. An observer must not resize what it observes.
+    // It is first drawn as soon as the caller has put it in the page. Later drawings wait for a frame, because an
+    // observer must not resize what it observes.
     queueMicrotask(redraw);
     new ResizeObserver(() => requestAnimationFrame(redraw)).observe(node);
     return node;

@@ -16,8 +16,17 @@ function orDash(write) {
  * @type {(value: number, decimals: number) => string}
  */
 function rounded(value, decimals) {
+    // It matches an exact half after an even digit, and keeps the digits up to that one.
     const [, kept] = /^(.*[02468])\.?50{25}$/.exec(value.toFixed(decimals + 26)) ?? [];
     return kept ?? value.toFixed(decimals);
+}
+
+/**
+ * "1.85", "27.0", "400"
+ * @param {number} value
+ */
+function threeDigits(value) {
+    return rounded(value, value < 9.995 ? 2 : value < 99.95 ? 1 : 0);
 }
 
 /**
@@ -46,8 +55,8 @@ const format = {
     count: orDash((count) => Math.round(count).toLocaleString("en-US")),
     /** Three digits: "0.167", "1,230" */
     number: orDash((value) => value.toLocaleString("en-US", {maximumSignificantDigits: 3})),
-    /** "1.85×" */
-    speedup: orDash((ratio) => `${rounded(ratio, ratio < 9.995 ? 2 : ratio < 99.95 ? 1 : 0)}×`),
+    /** "1.85×", "0.0042×" */
+    speedup: orDash((ratio) => `${ratio < 0.1 ? Number(ratio.toPrecision(2)) : threeDigits(ratio)}×`),
     /** A fraction: "75 %", with a decimal where rounding would make it look like none or all */
     percent: orDash((part) =>
         `${rounded(100 * part, (part > 0 && part < 0.01) || (part > 0.99 && part < 0.9995) ? 1 : 0)} %`),

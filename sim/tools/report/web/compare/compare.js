@@ -2,7 +2,7 @@
 "use strict";
 
 /**
- * As compare.cpp writes it.
+ * As comparison_output.cpp writes it.
  * @typedef {{line?: string, cause?: string, baseline_us: number, time_us: number}} Change
  * @typedef {{name: string, chip: string, failure: string | null, breach: string | null, time_us: number,
  *     speedup: number | null, energy_j: number | null, compute_use: number | null, dram_utilization: number | null,
@@ -13,8 +13,7 @@
 /** @param {string} key Of a pipe: "aiv.mte2" */
 function pipeLabel(key) {
     const [core, pipe] = key.split(".");
-    const name = pipe.startsWith("mte") ? pipe.toUpperCase() : pipe[0].toUpperCase() + pipe.slice(1);
-    return `${core.toUpperCase()} ${name}`;
+    return `${core.toUpperCase()} ${pipes[pipe]?.name ?? pipe}`;
 }
 
 /**

@@ -14,6 +14,23 @@ const scalarCode = "scalar code";
 /** @type {Record<string, string>} By the names in HardEvent */
 const flagSetters = {S: "Scalar", V: "Vector", M: "Cube", FIX: "FixPipe"};
 
+/**
+ * What a pipe waits for, unless that is a flag.
+ * @param {Schedule["stallCauses"][0]} cause
+ * @returns {string | undefined}
+ */
+function awaitedIn([reason, waiter, , , pipe]) {
+    /** @type {Record<string, string>} By the reasons of "Pipes and stalls" */
+    const awaited = {
+        "block start": "its block to start", "a full queue": `room in ${pipes[pipe].name}'s queue`,
+        "another core": "another core",
+        "barrier or end of block": waiter < 0 ? "the block's work to end" : "earlier work to end, at a barrier",
+        "scalar wait": "an earlier result", "Vector start-up": "its mask to be set",
+        "shared scalar unit": "the other unit's code", "instruction fetch": "its code to be fetched",
+        "UB in use": "the Vector unit to leave UB"};
+    return awaited[reason];
+}
+
 /** @type {(flow: Flow, track: Track, cause: Schedule["stallCauses"][0]) => string} */
 function awaitedBy({recording: {schedule, buffers}, cores}, track, cause) {
     const [reason, , , work, , queue, awaitsFreeBuffer] = cause;
@@ -44,7 +61,7 @@ function activityOf(flow, track, time) {
     const {schedule: {operations, stallCauses}, packed: {tensors}} = flow.recording;
     const [index, ...earlier] = underWay(track.work, time).reverse();
     if (index !== undefined) {
-        const operation = operations[track.codes[index] >> 1];
+        const operation = operations[track.codes[index]];
         const move = flow.moves.get(track)?.[index];
         const what = [operation.name === scalarCode ? "runs the kernel's C++" : operation.name,
             move && tensors[move.route.tensor]?.name, tileName(move?.tile)];

@@ -22,6 +22,11 @@ function memoryName(key) {
     return {bias: "Bias", fixbuf: "FixBuf"}[key] ?? key.toUpperCase();
 }
 
+/** @param {string} key Of a path: "gm_to_ub" */
+function pathName(key) {
+    return key.split("_to_").map(memoryName).join(" to ");
+}
+
 /**
  * That of the pipe which a cause or a reason names, if it names one.
  * @param {string} cause

@@ -1,5 +1,7 @@
 // The memories and pipes of one block's cores at one moment. Data come down from DRAM, and results go back up.
-// The style sheet lays the boxes out, and tiles move between wherever they are.
+// The boxes are made once, and each leaves a function in `updates` that shows a moment in it. The style sheet lays them
+// out. For each frame their places are measured, and a tile is put on the line from its source to its target, as far
+// along as its copy has got.
 "use strict";
 
 /** @type {(outcome: CacheOutcome) => {text: string, tone: string}} */
@@ -19,7 +21,7 @@ function pointAlong(points, share) {
     return d3.scaleLinear(distances, points)(share * distances[points.length - 1]);
 }
 
-/** @type {(node: Element, text: string) => void} A text that stays is not laid out again */
+/** @type {(node: Element, text: string) => void} Setting the same text again would cost a layout */
 function setText(node, text) {
     if (node.textContent !== text) {
         node.textContent = text;
@@ -38,7 +40,7 @@ class Diagram {
         this.shafts = new Map();
         this.dram = this.dramBox();
         this.l2 = this.l2Box();
-        /** Of a Cube and of a Vector unit, each with its memories */
+        /** How many Cube and Vector units it draws, which sets its width */
         this.parts = 0;
         this.trails = shape("svg", {class: "trails", "aria-hidden": true});
         this.tiles = element("div", {"aria-hidden": true});

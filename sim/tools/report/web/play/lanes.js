@@ -63,7 +63,7 @@ class Lanes {
         let top = axis - gap;
         const versions = stages.map(({flow, version}) => {
             top += gap;
-            // Of two Vector cores that do the same, one is enough.
+            // A Cube core's second Vector core mostly does as its first, and gets no lanes.
             const tracks = flow.workers.filter(({group}) => group !== flow.cores[2]?.name);
             const [start, cut] = [top, x(Math.min(flow.until, this.player.duration))];
             const rows = tracks.map((track, row) => {

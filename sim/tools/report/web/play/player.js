@@ -1,4 +1,5 @@
-// One clock for one or more stages, with its controls.
+// One clock for one or more stages, with its controls. A stage is drawn from the time alone and keeps nothing from the
+// frame before, so playing, stepping and seeking all come down to `show(time)`.
 "use strict";
 
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
@@ -45,6 +46,7 @@ class Player {
         this.pace = Math.min(this.duration / leastSeconds,
             Math.max(...rhythms.map(({length, period}) => Math.max(length, period / mostSeconds))) || Infinity);
         const slowest = Math.min(this.pace, ...rhythms.map(({length}) => length || Infinity)) / mostSeconds;
+        // The menu has the speeds at which a copy takes at most a few seconds, and the whole launch at least two.
         const speeds = [-10, -8, -6, -4, -2, -1, 0, 1, 2, 4, 6, 8, 10, 12].map((power) => 2 ** power).filter((speed) =>
             speed * this.pace >= slowest && speed * this.pace * leastSecondsAtFullSpeed <= this.duration);
         const chosen = speeds.find((speed) => speed === Number(this.speed.value)) ?? 1;

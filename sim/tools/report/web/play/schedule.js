@@ -1,7 +1,11 @@
-// What a timeline draws. Times are in microseconds.
+// Unpacks a launch's schedule (see data.d.ts) into the tracks that timelines and players draw. Times are in
+// microseconds.
 "use strict";
 
-/** Spans in the order of their begins. They may overlap. */
+/**
+ * Spans in the order of their begins. They may overlap, so their ends are in no order. The running maximum of the ends
+ * is, and so two binary searches find all that touch a window.
+ */
 class Spans {
     constructor() {
         /** @type {number[]} */
@@ -17,6 +21,11 @@ class Spans {
         this.reaches.push(Math.max(end, this.reaches[this.reaches.length - 1] ?? 0));
         this.begins.push(begin);
         this.ends.push(end);
+    }
+
+    /** The sum of their lengths */
+    get total() {
+        return d3.sum(this.ends) - d3.sum(this.begins);
     }
 
     /**
@@ -39,7 +48,7 @@ class Spans {
     }
 }
 
-/** One row. */
+/** One row of a timeline: a pipe of a core, or a lane of the host. */
 class Track {
     /**
      * @param {string} name
@@ -55,8 +64,10 @@ class Track {
         /** Tracks of the cores that run one block share it. 0 has most of the critical path. */
         this.rank = 0;
         this.work = new Spans();
-        /** @type {number[]} For each span of work: 2 × its operation + 1 if it is critical */
+        /** @type {number[]} For each span of work: the index of its operation */
         this.codes = [];
+        /** @type {boolean[]} For each span of work, unless it is the host's */
+        this.isCritical = [];
         /** @type {number[]} For each span of work, if any has one */
         this.footprints = [];
         this.stalls = new Spans();
@@ -106,8 +117,7 @@ function groupsOf(tracks) {
         }
     }
     /** @type {(one: Group) => number} */
-    const criticalTime = (one) =>
-        d3.sum(one.tracks.map(({critical}) => d3.sum(critical.ends) - d3.sum(critical.begins)));
+    const criticalTime = (one) => d3.sum(one.tracks.map(({critical}) => critical.total));
     const first = groups.filter((group) => group.rank === 0);
     // Of two Vector cores that do the same, one is enough.
     const vectors = first.slice(1).sort((a, b) => criticalTime(b) - criticalTime(a));
@@ -121,20 +131,24 @@ function groupsOf(tracks) {
  */
 function unpackSchedule(packed) {
     const perUs = packed.cycles_per_us;
-    /** @type {(list: number[], spans: Spans, codes: number[]) => void} */
-    const unpackSpans = (list, spans, codes) => {
+    /** @type {(list: number[], spans: Spans) => number[]} Gives the third number of each */
+    const unpackSpans = (list, spans) => {
+        const codes = [];
         for (let at = 0, time = 0; at < list.length; at += 3) {
             const begin = time + list[at];
             time = begin + list[at + 1];
             spans.add(begin / perUs, time / perUs);
             codes.push(list[at + 2]);
         }
+        return codes;
     };
     const tracks = packed.tracks.map(({core, pipe, rank, work, footprints, stalls, until, busy}) => {
         const track = new Track(pipes[pipe].name, pipes[pipe].colour, core);
         Object.assign(track, {pipe, rank, footprints});
-        unpackSpans(work, track.work, track.codes);
-        unpackSpans(stalls, track.stalls, track.stallCauses);
+        const packedCodes = unpackSpans(work, track.work);
+        track.codes = packedCodes.map((code) => code >> 1);
+        track.isCritical = packedCodes.map((code) => (code & 1) === 1);
+        track.stallCauses = unpackSpans(stalls, track.stalls);
         track.until = (until ?? Infinity) / perUs;
         track.shares = Array.from(busy, (letter) => (letter.charCodeAt(0) - "a".charCodeAt(0)) / 25);
         return track;
@@ -165,73 +179,4 @@ function unpackSchedule(packed) {
     }
     return {duration: Math.max(packed.duration, 1) / perUs, cyclesPerUs: perUs, operations, groups: groupsOf(tracks),
         stallCauses: packed.stall_causes, flags, path, pathTracks, bandwidth: packed.bandwidth};
-}
-
-/**
- * What a pipe waits for, unless that is a flag.
- * @param {Schedule["stallCauses"][0]} cause
- * @returns {string | undefined}
- */
-function awaitedIn([reason, waiter, , , pipe]) {
-    /** @type {Record<string, string>} By the reasons of "Pipes and stalls" */
-    const awaited = {
-        "block start": "its block to start", "a full queue": `room in ${pipes[pipe].name}'s queue`,
-        "another core": "another core",
-        "barrier or end of block": waiter < 0 ? "the block's work to end" : "earlier work to end, at a barrier",
-        "scalar wait": "an earlier result", "Vector start-up": "its mask to be set",
-        "shared scalar unit": "the other unit's code", "instruction fetch": "its code to be fetched",
-        "UB in use": "the Vector unit to leave UB"};
-    return awaited[reason];
-}
-
-/**
- * A window in the middle of a long run, in which the instructions of the open cores can be told apart.
- * @param {Schedule} schedule
- */
-function closeUpOf({groups, duration}) {
-    const [mostWhole, mostClose] = [160, 40];
-    const open = groups.filter((group) => group.open).flatMap((group) => group.tracks);
-    const working = open.filter((track) => track.name !== pipes.scalar.name);
-    const [{begins} = new Spans()] = (working.length > 0 ? working : open).map((track) => track.work)
-        .sort((a, b) => b.begins.length - a.begins.length);
-    if (begins.length <= mostWhole) {
-        return [0, duration];
-    }
-    const first = (begins.length - mostClose) >> 1;
-    return [begins[first], begins[first + mostClose]];
-}
-
-/** @type {(operation: Operation, place: Place) => boolean} */
-function runsLine(operation, {file, line}) {
-    return [operation, ...operation.thread_lines ?? []].flatMap(chainOf)
-        .some((own) => own.line === line && own.file === file);
-}
-
-/**
- * The best place to show some operations: on a pipe rather than in a wait or in scalar code, then on an open core,
- * then nearest to the time.
- * @param {Schedule} schedule
- * @param {boolean[]} wanted By operation
- * @param {number} time
- */
-function nearestRun({groups, stallCauses}, wanted, time) {
-    /** @type {{rank: number, distance: number, group: Group, track: Track, spans: Spans, index: number} | undefined} */
-    let best;
-    const wantedCauses = stallCauses.map(([, waiter, signal]) => wanted[waiter] || wanted[signal]);
-    for (const group of groups) {
-        for (const track of group.tracks) {
-            /** @type {(spans: Spans, index: number, tier: number) => void} */
-            const consider = (spans, index, tier) => {
-                const rank = 2 * tier + (group.open ? 0 : 1);
-                const distance = Math.max(0, spans.begins[index] - time, time - spans.ends[index]);
-                if (!best || (rank - best.rank || distance - best.distance) < 0) {
-                    best = {rank, distance, group, track, spans, index};
-                }
-            };
-            const tier = track.name === pipes.scalar.name ? 2 : 0;
-            track.codes.forEach((code, index) => wanted[code >> 1] && consider(track.work, index, tier));
-            track.stallCauses.forEach((cause, index) => wantedCauses[cause] && consider(track.stalls, index, 1));
-        }
-    }
-    return best;
 }

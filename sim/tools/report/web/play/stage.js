@@ -17,13 +17,13 @@ class RunningLines {
         const placesOf = (operation) => (operation.thread_lines?.length ? operation.thread_lines : [operation])
             .filter(({file}) => file)
             .map((place) => chainOf(place).reverse().find(({file}) => lines.get(file)) ?? place);
-        /** @type {Map<Operation, number>} */
+        /** @type {Map<Operation, number>} How long each runs. Those of the workers count as the whole time. */
         const times = new Map();
         for (const track of tracks) {
             const {work, codes} = track;
             const isWorker = workers.includes(track);
-            codes.forEach((code, index) => times.set(operations[code >> 1], isWorker ? duration
-                : (times.get(operations[code >> 1]) ?? 0) + work.ends[index] - work.begins[index]));
+            codes.forEach((code, index) => times.set(operations[code], isWorker ? duration
+                : (times.get(operations[code]) ?? 0) + work.ends[index] - work.begins[index]));
             new Set(isWorker ? track.stallCauses : [])
                 .forEach((cause) => times.set(operations[stallCauses[cause][1]], duration));
         }
@@ -40,17 +40,17 @@ class RunningLines {
         listed.forEach((place, index) => {
             const {file, line} = place;
             if (hasFiles && file !== listed[index - 1]?.file) {
-                this.list.append(element("div", {class: "file", title: file}, file.slice(file.lastIndexOf("/") + 1)));
+                this.list.append(element("div", {class: "file", title: file}, withoutFolders(file)));
             }
-            if (!rows.has(`${line} ${file}`)) {
+            if (!rows.has(lineKey(place))) {
                 const text = lines.get(file)?.[line - 1]?.trim().replace(/\s+\/\//, " //") ?? placeName(place);
-                rows.set(`${line} ${file}`, this.list.appendChild(element("div", {class: "row", title: text},
+                rows.set(lineKey(place), this.list.appendChild(element("div", {class: "row", title: text},
                     element("span", {class: "who"}), element("span", {class: "number"}, line),
                     element("code", {}, highlighted(text)))));
             }
         });
         /** @param {Operation} operation */
-        this.rowsOf = (operation) => placesOf(operation).flatMap(({file, line}) => rows.get(`${line} ${file}`) ?? []);
+        this.rowsOf = (operation) => placesOf(operation).flatMap((place) => rows.get(lineKey(place)) ?? []);
         /** @type {HTMLElement[]} */
         this.lit = [];
         this.node = element("div", {class: "lines", style: `--rows:${this.list.children.length}`,
@@ -71,7 +71,7 @@ class RunningLines {
                 users.set(row, [...users.get(row) ?? [], {track, state}]);
             }
         }
-        // Work outshines a wait, and any pipe the scalar unit.
+        // Of the pipes at one line, it shows those that work, or else those that wait, and last the scalar unit.
         /** @type {(user: {track: Track, state: string}) => number} */
         const weightOf = ({track, state}) => (track.pipe === "scalar" ? 0 : state === "works" ? 2 : 1);
         for (const [row, all] of users) {
@@ -108,7 +108,7 @@ class Stage {
             ? `holds this only up to ${format.time(flow.until)}.` : "holds nothing of this."));
         const {operations} = flow.recording.schedule;
         const isUndrawn = flow.tracks.some(({pipe, codes, footprints}) => pipe === "scalar" && codes.some((code, at) =>
-            operations[code >> 1].name !== scalarCode && (footprints[at] ?? -1) < 0));
+            operations[code].name !== scalarCode && (footprints[at] ?? -1) < 0));
         this.node = element("div", {class: "stage", style: `--parts:${this.diagram.parts}`}, this.diagram.node,
             this.lines.node, isUndrawn && element("p", {class: "note"},
                 "The scalar unit's accesses to global memory are not drawn or counted."), this.curtain);

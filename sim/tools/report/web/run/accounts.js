@@ -16,14 +16,14 @@ function spanText({cyclesPerUs}, begin, end) {
 
 /** @type {(schedule: Schedule, track: Track, index: number) => Account} */
 function workAccount(schedule, track, index) {
-    const operation = schedule.operations[track.codes[index] >> 1];
+    const operation = schedule.operations[track.codes[index]];
     const [begin, end] = [track.work.begins[index], track.work.ends[index]];
     const hasRate = end > begin && track.name !== hostLanes[0].name;
     return {title: operation.name, lines: [{role: "", operation}], facts: [
         `${track.group}, ${track.name}`, spanText(schedule, begin, end),
         operation.bytes > 0 && format.bytes(operation.bytes) +
             (hasRate ? ` at ${formatRate(operation.bytes / (end - begin) * 1e6)}` : ""),
-        (track.codes[index] & 1) === 1 && "On the critical path"]};
+        track.isCritical[index] && "On the critical path"]};
 }
 
 /** @type {(schedule: Schedule, track: Track, index: number) => Account} */
@@ -55,7 +55,7 @@ function idleAccount(schedule, {name, group, work, stalls, codes}, time) {
     const hasMore = nextWork < codes.length;
     return {title: hasMore ? `${name} waits for the scalar unit to issue it something` : `${name} has no work left`,
         facts: [`${group}: ${spanText(schedule, begin, end)}`],
-        lines: hasMore ? [{role: "Its next work", operation: schedule.operations[codes[nextWork] >> 1]}] : []};
+        lines: hasMore ? [{role: "Its next work", operation: schedule.operations[codes[nextWork]]}] : []};
 }
 
 /**
@@ -65,11 +65,11 @@ function idleAccount(schedule, {name, group, work, stalls, codes}, time) {
 function stretchAccount(schedule, track, index, time) {
     const [begin, end] = [track.critical.begins[index], track.critical.ends[index]];
     const at = Math.min(Math.max(time, begin), end);
-    const work = track.work.lastTouching(at, at, (one) => (track.codes[one] & 1) === 1);
+    const work = track.work.lastTouching(at, at, (one) => track.isCritical[one]);
     const stall = track.stalls.lastTouching(begin, at, (one) => track.stalls.ends[one] >= begin &&
         (track.stalls.begins[one] <= begin || work === undefined));
     const atWork = work === undefined ? []
-        : [{role: "At work", operation: schedule.operations[track.codes[work] >> 1]}];
+        : [{role: "At work", operation: schedule.operations[track.codes[work]]}];
     const wait = stall === undefined ? undefined : stallAccount(schedule, track, stall);
     return {title: `The critical path, on ${track.name} of ${track.group}`,
         facts: [spanText(schedule, begin, end), stall !== undefined && `${wait?.title}: ` +

@@ -1,4 +1,4 @@
-// What html.cpp writes. The report's own fields are those of docs/running.md.
+// What html.cpp writes. The report's own fields are those of docs/json.md.
 
 interface CauseTime { cause: string; time_us: number; share: number }
 interface Traffic { bytes: number; utilization: number; bytes_per_second: number; peak_bytes_per_second: number }

@@ -7,7 +7,7 @@ const formatEnergy = format.si("J");
 function partName(key) {
     const words = {static: "Static power", cube: "Cube", vector: "Vector", scalar: "Scalar", network: "Network",
         host_link: "Host link"};
-    return words[/** @type {keyof words} */ (key)] ?? key.split("_to_").map(memoryName).join(" to ");
+    return words[/** @type {keyof words} */ (key)] ?? pathName(key);
 }
 
 /** @param {Launch["over_power_cap"]} cap */

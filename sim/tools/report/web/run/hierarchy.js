@@ -1,4 +1,6 @@
-// The memories from DRAM to the units, with what moved between them.
+// The memories from DRAM to the units, with what moved between them. The drawing has fixed columns: DRAM, L2, a bus,
+// the local memory, L0 and the unit. Each kind of core is a row of fixed height. A path that has no arrow in it is
+// listed below, so that none is lost.
 "use strict";
 
 const boxWidth = 76;
@@ -21,7 +23,7 @@ class Hierarchy {
             l0: 3 * box + 4 * gap + bus, unit: this.width - margin - box};
         this.node = shape("svg", {class: "chart hierarchy", role: "img", "aria-label": "The memory hierarchy"});
         /** The paths that have no arrow yet */
-        this.left = new Set(Object.keys(launch.paths));
+        this.undrawn = new Set(Object.keys(launch.paths));
     }
 
     /** @param {Content[]} parts */
@@ -100,7 +102,7 @@ class Hierarchy {
 
     /** @type {(place: number[], key: string, pipe: string) => void} */
     path(place, key, pipe) {
-        this.left.delete(key);
+        this.undrawn.delete(key);
         this.arrow(place, this.launch.paths[key], pipes[pipe].colour, {notes: this.energyOf(key)});
     }
 
@@ -195,8 +197,8 @@ class Hierarchy {
 function hierarchyWithOthers(launch, width) {
     const hierarchy = new Hierarchy(launch, width);
     const drawing = hierarchy.draw();
-    const others = [{label: "The host's memory", traffic: launch.host_link}, ...[...hierarchy.left].map((key) =>
-        ({label: key.split("_to_").map(memoryName).join(" to "), traffic: launch.paths[key]}))]
+    const others = [{label: "The host's memory", traffic: launch.host_link}, ...[...hierarchy.undrawn].map((key) =>
+        ({label: pathName(key), traffic: launch.paths[key]}))]
         .flatMap(({label, traffic}) => (traffic ? [{label, value: traffic.utilization, text:
             `${format.bytes(traffic.bytes)} at ${formatRate(traffic.bytes_per_second)}, ` +
             `${format.percent(traffic.utilization)} of ${formatRate(traffic.peak_bytes_per_second)}`}] : []));

@@ -81,7 +81,7 @@ davsim.show((main) => {
     const {report: {launches}, launch_numbers: numbers} = davsim.data;
     const drawAddressed = () => {
         const index = numbers.findIndex((number) => location.hash === `#launch-${number}`);
-        drawRun(main, index >= 0 ? index : d3.scan(launches.map((launch) => -launch.time_us)) ?? 0);
+        drawRun(main, index >= 0 ? index : indexOfLargest(launches.map((launch) => launch.time_us)));
     };
     addEventListener("hashchange", drawAddressed);
     drawAddressed();

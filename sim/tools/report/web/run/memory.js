@@ -34,6 +34,7 @@ function bufferMap(key, {used_bytes: used, size_bytes: size, pieces, variables},
     const placed = (offset, bytes, colour) =>
         `left:${100 * offset / size}%;width:${100 * bytes / size}%;background:${colour}`;
     for (const {variable: number, ...piece} of pieces) {
+        // Pieces come by offset, and each takes the first lane that has ended before it.
         let lane = lanes.find(({end}) => end <= piece.offset_bytes);
         if (number === null || (!lane && lanes.length === mostLanes)) {
             hidden += number === null ? 0 : 1;

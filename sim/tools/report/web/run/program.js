@@ -20,7 +20,7 @@ function hostSchedule({host_spans: spans, report}) {
     for (const [index, {stream, lane, begin, end}] of [...spans.entries()].sort((a, b) => a[1].begin - b[1].begin)) {
         const track = groups.get(stream)?.tracks[lane];
         track?.work.add(begin, end);
-        track?.codes.push(2 * index);
+        track?.codes.push(index);
     }
     groups.forEach((group) => (group.tracks = group.tracks.filter(({codes}) => codes.length > 0)));
     return {duration: report.total_us || 1, operations: spans, stallCauses: [], groups: [...groups.values()], flags: [],

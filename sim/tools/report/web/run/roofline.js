@@ -1,4 +1,5 @@
-// The kernel under the roofs of the chip.
+// The roofline plot: speed against operations for each byte moved, on log scales. The units' peak is a flat roof, and
+// the bandwidth of each level of memory a slope up to it. The kernel is a dot for each level, all at the same speed.
 "use strict";
 
 /** @param {Roofline} roofline */

@@ -35,7 +35,8 @@ function timesWithCalls(lines) {
     /** @type {Map<string, LineTime>} */
     const times = new Map();
     for (const part of lines.filter((line) => line.file)) {
-        for (const [key, place] of new Map(chainOf(part).map((one) => [SourceView.keyOf(one), one]))) {
+        // A line that stands twice in one chain counts once.
+        for (const [key, place] of new Map(chainOf(part).map((one) => [lineKey(one), one]))) {
             const sum = times.get(key) ?? {...place, time_us: 0, share: 0, instructions: 0, causes: [], busy_us: {}};
             times.set(key, sum);
             sum.time_us += part.time_us;
@@ -93,11 +94,6 @@ class SourceView {
         this.node = data.sources.length > 0 ? card("Source", timed && note, this.scroller) : null;
     }
 
-    /** @param {Place} place */
-    static keyOf({file, line}) {
-        return `${line} ${file}`;
-    }
-
     /**
      * Long stretches in which nothing happens are folded.
      * @param {SourceFile} source
@@ -141,7 +137,7 @@ class SourceView {
 
     /** @param {Place} place */
     lineRow(place) {
-        const time = this.times.get(SourceView.keyOf(place));
+        const time = this.times.get(lineKey(place));
         const busy = Object.entries(time?.busy_us ?? {});
         const remarks = new Map(this.remarks.filter(({file, line}) => file === place.file && line === place.line)
             .map(({label, tone}) => [label, tone]));
@@ -160,17 +156,17 @@ class SourceView {
             element("td", {class: "line"}, place.line),
             element("td", {}, element("code", {}, highlighted(sourceLines.get(place.file)?.[place.line - 1] ?? "")),
                 [...remarks].map(([label, tone]) => element("span", {class: `tag ${tone}`}, label))));
-        this.rows.set(SourceView.keyOf(place), row);
+        this.rows.set(lineKey(place), row);
         return row;
     }
 
     /** @param {Place} place */
     rowAt(place) {
-        if (!this.rows.has(SourceView.keyOf(place))) {
+        if (!this.rows.has(lineKey(place))) {
             this.folds.find(({file, first, end}) => file === place.file && place.line >= first && place.line < end)
                 ?.open();
         }
-        return this.rows.get(SourceView.keyOf(place));
+        return this.rows.get(lineKey(place));
     }
 
     /** @param {HTMLElement} row */
@@ -178,6 +174,7 @@ class SourceView {
         this.scroller.scrollTop = row.offsetTop - this.scroller.clientHeight / 2;
     }
 
+    /** The report lists lines by their part of the critical path, the largest first. */
     showHottest() {
         const [hottest] = this.times.values();
         const row = (hottest ?? this.remarks[0]) && this.rowAt(hottest ?? this.remarks[0]);

@@ -1,4 +1,6 @@
-// A timeline that zooms and pans, with its controls.
+// A timeline that zooms and pans, with its controls. timeline_painter.js draws it. D3's zoom behaviour owns the view:
+// the buttons and keys set its transform, as the mouse does, and `zoomed` turns that into a window of time. The canvas
+// has no elements to click, so what lies under the pointer is looked up in the schedule, by its row and its time.
 "use strict";
 
 class Timeline {
@@ -98,6 +100,7 @@ class Timeline {
         const row = /** @type {Row} */ (painter.rows.get(track));
         const [begin, end] = [spans.begins[index], spans.ends[index]];
         const [leastPixels, neighbours] = [6, 20];
+        // It zooms in until the span is wide enough to see, and further if the row is crowded or the view must move.
         let length = Math.min(painter.to - painter.from, (end - begin) * painter.plotWidth / leastPixels);
         const next = d3.bisectLeft(track.work.begins, begin);
         const [earlier = 0, later = schedule.duration] =
@@ -108,6 +111,7 @@ class Timeline {
         if (length < painter.to - painter.from || end <= painter.from || begin >= painter.to) {
             this.show([(begin + end - length) / 2, (begin + end + length) / 2]);
         }
+        // With its top and bottom exchanged, a row is in view only if all of it is.
         if (!painter.isInView({top: row.top + row.height, height: -row.height})) {
             scroller.scrollTop = row.top - (painter.headHeight + painter.height) / 2;
         }

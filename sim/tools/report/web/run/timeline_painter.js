@@ -279,13 +279,13 @@ class TimelinePainter {
         const {begins, ends} = track.work;
         const [first, end] = track.work.within(this.from, this.to);
         for (let index = first; index < end; ++index) {
-            const operation = this.schedule.operations[track.codes[index] >> 1];
+            const operation = this.schedule.operations[track.codes[index]];
             const left = Math.max(timelineSizes.labels - 2, this.xOf(begins[index]));
             const width = Math.min(this.width, this.xOf(ends[index])) - left;
             if (width < 0) {
                 continue;
             }
-            const isChosen = this.chosen[track.codes[index] >> 1];
+            const isChosen = this.chosen[track.codes[index]];
             this.box(isChosen ? this.theme.ink : track.colour, left, top + 1, Math.max(1, width), 19);
             // The next instruction may start before this one ends, and cover its tail.
             const room = Math.min(width, this.xOf(begins[index + 1] ?? Infinity) - left);

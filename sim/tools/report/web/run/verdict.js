@@ -99,6 +99,7 @@ function criticalPathCard({critical_path: path, advice}, source) {
     const largest = path.lines.filter((line) => line.file && line.time_us > 0).slice(0, mostLines);
     const lines = largest.map((line) => row(source.link(line, chainOf(line).slice(0, 1)), line.causes, line));
     const charts = (isWide ? [causes, lines] : [[...causes, ...lines]]).map((rows) => bars(rows, {most: 1}));
+    // `bars` gives a grid of three cells a row. A rule goes between causes and lines, and a line's calls below it.
     const lastCells = charts.flatMap((chart) => [...chart.querySelectorAll(".figure")]).slice(causes.length);
     charts[0].children[3 * causes.length]?.before(element("hr", {class: "across"}));
     largest.forEach((line, index) => line.calls &&

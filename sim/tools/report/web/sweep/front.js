@@ -42,8 +42,14 @@ function frontCard({view, setting: picked, pick}, speed, cost) {
     };
     const front = dotsOf(standings.front)
         .sort((a, b) => (speed.better === "less" ? a.x - b.x : b.x - a.x) || a.y - b.y);
-    let least = Infinity;
-    const edge = front.filter((dot) => dot.y < least && (least = dot.y) >= 0);
+    // The front has three dimensions. In these two, its edge is the dots that cost less than all faster ones.
+    /** @type {typeof front} */
+    const edge = [];
+    for (const dot of front) {
+        if (edge.length === 0 || dot.y < edge[edge.length - 1].y) {
+            edge.push(dot);
+        }
+    }
     const radius = view.rows.length > 300 ? 3.5 : 5;
     /** @type {Series[]} */
     const series = [

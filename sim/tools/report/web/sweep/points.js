@@ -1,10 +1,12 @@
-// A sweep's settings and their figures.
+// A sweep's settings and their figures. A setting is one value of each axis, numbered in mixed radix: its step on an
+// axis is one digit of its number, whose place value is that axis's stride. So no list of settings is stored, and a
+// step along an axis is an addition. A view has a row of figures for each setting.
 "use strict";
 
 /** @type {Sweep} */
 const sweep = davsim.data;
 
-const writeArea = orDash((mm2) => `${rounded(mm2, mm2 < 9.995 ? 2 : mm2 < 99.95 ? 1 : 0)} mm²`);
+const writeArea = orDash((mm2) => `${threeDigits(mm2)} mm²`);
 
 /** @type {Record<string, Measure>} By the names in results.csv */
 const measures = {

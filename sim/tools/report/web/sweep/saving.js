@@ -18,6 +18,7 @@ function styledCopy(chart) {
 }
 
 /**
+ * The lines into which the browser has broken a text. It only tells where letters are: a lower one starts a line.
  * @param {Node} node
  * @returns {{text: string, box: DOMRect}[]}
  */

@@ -1,4 +1,5 @@
-// Line plots and heat maps through the picked point.
+// Line plots and heat maps through the picked point. Each lets one or two keys vary, and holds the others at that
+// point's values. An axis with too many values is thinned evenly.
 "use strict";
 
 const mostSteps = {line: 400, map: 14, narrowMap: 6, series: palette.length};
@@ -48,6 +49,7 @@ function lineCard(axis, other, {view, setting, measure, pick}) {
     const isNumeric = positions !== null && new Set(positions).size === positions.length;
     const places = steps.map((step, i) => (isNumeric ? positions[step] : i));
     const [low, high] = [Math.min(...places), Math.max(...places)];
+    // A log scale suits values that span a wide range and crowd at its low end, as powers of two do.
     const log = isNumeric && low > 0 && high >= 8 * low && d3.median(places) < low + (high - low) / 3;
     const lines = other === undefined ? [] : someSteps(other, mostSteps.series, setting);
     const starts = other === undefined ? [setting] : lines.map((step) => moved(setting, other, step));

@@ -93,6 +93,7 @@ function viewSection(view) {
         pick(setting, scrolls = true) {
             focus.setting = setting;
             tooltip.hide();
+            // Drawing replaces the menus, so the focus is given back to the one of the same name.
             const name = document.activeElement?.getAttribute("aria-label");
             draw();
             [...front.querySelectorAll("select")].find((one) => one.getAttribute("aria-label") === name)?.focus();

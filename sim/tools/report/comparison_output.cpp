@@ -1,4 +1,4 @@
-#include "tools/report/compare.h"
+#include "tools/report/comparison_output.h"
 
 #include <algorithm>
 #include <ranges>
@@ -68,12 +68,12 @@ Json changes_json(const std::vector<Change>& changes, const char* key) {
 Json version_json(const Version& version) {
     return {{"name", version.name},
             {"chip", version.chip},
-            {"failure", version.failure.empty() ? Json() : Json(version.failure)},
+            {"failure", text_or_null(version.failure)},
             {"launches", version.launches},
             {"time_us", version.time_us},
             {"total_us", version.total_us},
             {"speedup", or_null(version.speedup)},
-            {"breach", version.breach.empty() ? Json() : Json(version.breach)},
+            {"breach", text_or_null(version.breach)},
             {"energy_j", version.energy_j > 0 ? Json(version.energy_j) : Json()},
             {"compute_use", or_null(version.compute.value())},
             {"dram_utilization", or_null(version.dram.value())},
@@ -129,7 +129,7 @@ std::string comparison_json(const Comparison& comparison) {
                      {"max_slowdown_percent", or_null(comparison.max_slowdown_percent)},
                      {"baseline", or_null(comparison.baseline)},
                      {"versions", versions}};
-    return whole.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+    return dumped(whole, 2) + "\n";
 }
 
 std::string comparison_page(const Comparison& comparison, const std::vector<NamedPage>& pages) {

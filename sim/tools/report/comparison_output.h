@@ -1,4 +1,4 @@
-// The table that people keep while they optimise, and the same for scripts and for a browser.
+// A comparison of versions as a table for the terminal, as JSON, and as a web page.
 #pragma once
 
 #include "tools/report/comparison.h"
