@@ -109,8 +109,8 @@ void add_run_options(CLI::App& app, driver::RunOptions& options) {
            "For traces, results and held-back output (4GiB)")
         ->type_name("SIZE");
     app.add_flag("--timing-only", options.timing_only, "Skip arithmetic and bulk data; the times are the same");
-    app.add_flag("--cold", options.cold, "Empty L2 before each launch");
-    app.add_option("--warmup", options.warmup, "Time each launch N times first, to fill L2; --cold goes over it")
+    app.add_flag("--cold", options.cold, "Empty L2 and the instruction caches before each launch");
+    app.add_option("--warmup", options.warmup, "Time each launch N times first, to fill L2; no effect with --cold")
         ->check(CLI::Range(0U, sweep::most_warmups).description(""))
         ->type_name("N");
     app.add_flag_callback(
@@ -296,7 +296,8 @@ CLI::App& add_sweep_command(CLI::App& parent, sweep::SweepOptions& sweep) {
                    "A plan's file, or suite, edge-8w, l2-cliff, bandwidth-cores or gemm-tiles")
         ->type_name("FILE");
     app.add_option("--kernel", request.kernel, "Count only this kernel's launches")->type_name("NAME");
-    app.add_option("--minimize", request.minimize, "What the best has least of: time_us, energy_j, power_w, area_mm2")
+    app.add_option("--minimize", request.minimize,
+                   "What the best has least of: time_us, total_us, energy_j, power_w, area_mm2, dram_utilization")
         ->type_name("COLUMN");
     add_list(app, "--limit", request.limits, "COLUMN=MAX", "A point over it cannot be the best: power_w=8W");
     add_list(app, "--for-each", request.for_each, "KEY", "Find a best point for each value of this varied key");
@@ -311,7 +312,7 @@ CLI::App& add_sweep_command(CLI::App& parent, sweep::SweepOptions& sweep) {
     add_examples_with_files(
         app, {"sweep add.asc -o l2 --warmup 1 --vary l2.size=2MiB,4MiB,8MiB",
               "sweep gemm.asc -o tiles --vary define.TILE_M=64,128 --vary define.TILE_N=64,128,256",
-              "sweep gemm.asc -o small --vary cores.count=2,4,8 --minimize energy_j --limit area_mm2=250",
+              "sweep gemm.asc -o small --vary cores.count=2,4,8 --minimize energy_j --limit area_mm2=550",
               "sweep --plan l2-cliff -o cliff"});
     return app;
 }

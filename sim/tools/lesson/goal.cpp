@@ -37,10 +37,11 @@ public:
                                        is_under != divides ? "under" : "over", shown(figure(*yours).format, bound));
         if (partner != nullptr && partner->figure == yours->figure) {
             const double ratio = value(*yours) / scale;
-            text +=
-                fmt::format(" The {}'s is {}, so yours is {}.", partner->run.version, shown(*partner),
-                            figure(*yours).format == Format::Time ? shown(Format::Number, 1 / ratio) + " times as fast"
-                                                                  : shown(Format::Percent, ratio) + " of it");
+            const std::string speedup = shown(Format::Number, 1 / ratio);
+            const std::string against = figure(*yours).format != Format::Time ? shown(Format::Percent, ratio) + " of it"
+                                        : speedup == "1"                      ? "just as fast"
+                                                                              : speedup + " times as fast";
+            text += fmt::format(" The {}'s is {}, so yours is {}.", partner->run.version, shown(*partner), against);
         }
         return text;
     }

@@ -1,6 +1,6 @@
 // The tables list the profiler's columns as it spells them. For each core and block, `UnitCells` works out every figure
 // that davsim has and files it under its column's name. A row is then a look-up for each column, and a column with no
-// figure reads NA. docs/reports.md defines the figures.
+// figure reads NA. docs/profilers.md defines the figures.
 #include "tools/report/msprof.h"
 
 #include <algorithm>

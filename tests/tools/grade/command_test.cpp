@@ -41,7 +41,7 @@ TEST_CASE("each answer of an untidy export has one row, and its text stays text"
     CHECK(rows.at("作业 1/张 三_101/练习 (1).ASC").passed);
     CHECK(rows.at("作业 1/bob/main.cpp").passed);
     CHECK_THAT(rows.at("作业 1/ann/exercise.asc").reason,
-               ContainsSubstring("Kernel time: yours is") && ContainsSubstring("yours is 1 times as fast"));
+               ContainsSubstring("Kernel time: yours is") && ContainsSubstring("yours is just as fast"));
     CHECK_THAT(rows.at("作业 1/\\xC0\\xEE\\x1B[2J.asc").reason, ContainsSubstring("not compile: exercise.asc:1"));
     CHECK_THAT(rows.at("'=1+1.asc").reason, ContainsSubstring("no main"));
     CHECK((csv + reply.output).find_first_of("\x1B\x07\x9B\xC0") == std::string::npos);
