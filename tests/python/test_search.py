@@ -182,6 +182,29 @@ def test_a_reference_takes_what_it_names_and_is_held_to_the_outputs(body, status
     assert reply.status == status and message in reply.output + reply.errors, reply.errors
 
 
+@pytest.mark.parametrize(
+    ("python", "cause"),
+    [
+        ("./bare", "has no module 'numpy'"),
+        (sys.executable, "has no module 'absent'"),
+        ("./none", "cannot start ./none"),
+    ],
+    ids=["numpy", "import", "python"],
+)
+def test_a_reference_whose_python_lacks_something_names_the_variable(python, cause, monkeypatch):
+    Path("bare").write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -I -S "$@"\n')
+    Path("bare").chmod(0o755)
+    Path("check.py").write_text("import absent\n")
+    monkeypatch.setenv("DAVSIM_PYTHON", python)
+    reply = run_text(
+        f"kernel: {KERNELS}\nentry: copy\nblocks: 1\nreference: check.py\nargs:\n"
+        "  - {name: x, dtype: int16, values: [1, 2, 3, 4]}\n"
+        "  - {name: y, dtype: int16, shape: [4]}\n  - {name: bytes, value: 8}\n"
+    )
+    assert reply.status == 2 and cause in reply.errors, reply.errors
+    assert "DAVSIM_PYTHON" in reply.errors and "Traceback" not in reply.errors
+
+
 def test_a_new_operator_runs_and_passes_its_own_tests():
     assert command("init", "my op", "--new-operator", "AddBias").returncode == 0
     done = command("run", "my op/launch.yaml", "--param", "rows=3")

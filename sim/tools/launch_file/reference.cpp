@@ -97,9 +97,13 @@ std::vector<std::optional<Array>> Reference::call(int inputs_file, const std::ve
     }
     const char* python = std::getenv("DAVSIM_PYTHON");
     const Outcome outcome = node_.blame([&] {
-        return run_process(
-            {.arguments = {python != nullptr ? python : "python3", "-B", data_dir() / "python/call_reference.py"},
-             .input = dumped(request)});
+        try {
+            return run_process(
+                {.arguments = {python != nullptr ? python : "python3", "-B", data_dir() / "python/call_reference.py"},
+                 .input = dumped(request)});
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("{}. Set DAVSIM_PYTHON to a Python that has NumPy", error.what()));
+        }
     });
     if (outcome.status != 0) {
         node_.refuse(fmt::format("the reference {} fails: {}", path_.string(), trim(outcome.errors)));

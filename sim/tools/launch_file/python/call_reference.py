@@ -11,10 +11,18 @@ import json
 import os
 import runpy
 import sys
-from typing import Any
+from typing import Any, NoReturn
 
-import numpy as np
-from numpy.typing import NDArray
+
+def refuse_missing(error: ModuleNotFoundError) -> NoReturn:
+    sys.exit(f"{sys.executable} has no module '{error.name}'. Install it, or set DAVSIM_PYTHON to a Python that has it")
+
+
+try:
+    import numpy as np
+    from numpy.typing import NDArray
+except ModuleNotFoundError as error:
+    refuse_missing(error)
 
 
 def read_input(file: int, tensor: dict[str, Any]) -> NDArray[Any]:
@@ -89,4 +97,7 @@ def main() -> None:
                 stream.write(in_type(array, tensor["dtype"], tensor["name"]).tobytes())
 
 
-main()
+try:
+    main()
+except ModuleNotFoundError as error:
+    refuse_missing(error)
