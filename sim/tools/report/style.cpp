@@ -30,9 +30,17 @@ std::string Style::bar(Ink ink, double fraction, int width) const {
 }
 
 std::string printable(std::string_view text) {
-    std::string clean(text);
-    std::ranges::replace_if(
-        clean, [](unsigned char c) { return (c < ' ' && c != '\t' && c != '\n') || c == 0x7f; }, '?');
+    std::string clean;
+    clean.reserve(text.size());
+    for (const unsigned char byte : text) {
+        // In UTF-8 the controls U+0080 to U+009F are C2 80 to C2 9F.
+        if (byte >= 0x80 && byte <= 0x9F && clean.ends_with('\xC2')) {
+            clean.back() = '?';
+        } else {
+            const bool is_control = (byte < ' ' && byte != '\t' && byte != '\n') || byte == 0x7F;
+            clean += is_control ? '?' : static_cast<char>(byte);
+        }
+    }
     return clean;
 }
 

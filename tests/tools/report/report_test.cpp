@@ -137,6 +137,12 @@ TEST_CASE("the user's text stays text") {
     CHECK_THAT(json_text(run), ContainsSubstring("\"kernel\": \"\\u001b[2J\\\"{}\uFFFD\""));
 }
 
+TEST_CASE("no control character is printable, and all other characters are") {
+    CHECK(printable("\x1b\x7f\u0080\u009B2J\u009F") == "????2J?");
+    const std::string plain = "\t\n\u00A0\u00B5\u00DB\u4E00";
+    CHECK(printable(plain) == plain);
+}
+
 TEST_CASE("a finding quotes no device, which has no last line") {
     const Finding finding{Fault::Crash, Severity::Error, "it fails", "", {{{"/dev/zero", 2}}}};
     CHECK(findings_text({finding}, plain_style) == "/dev/zero:2: error: it fails [crash]\n\ndavsim found 1 error.\n");
