@@ -26,6 +26,12 @@ struct ArithmeticCounters {
 enum class Arithmetic : uint8_t { Float32, Float16, Int32, Int16, Int8, Other };
 constexpr unsigned arithmetic_count = 6;
 
+/// What the Cube or the Vector unit computed.
+struct ComputeCounters {
+    uint64_t flops = 0;
+    std::array<ArithmeticCounters, arithmetic_count> by_type{};
+};
+
 struct ReadsAndWrites {
     uint64_t read = 0;
     uint64_t written = 0;
@@ -38,9 +44,9 @@ struct UnitCounters {
     uint8_t sub_block = 0;
     double cycles = 0;
     double bank_conflict_cycles = 0;
-    uint64_t flops = 0;
     std::array<PipeCounters, pipe_count> pipes{};
-    std::array<ArithmeticCounters, arithmetic_count> arithmetic{};
+    ComputeCounters cube{};
+    ComputeCounters vector{};
     std::array<std::array<uint64_t, memory_count>, memory_count> path_bytes{}; ///< From, to
     std::array<ReadsAndWrites, memory_count> operand_bytes{};                  ///< Of the Cube or Vector unit
     ReadsAndWrites scalar_ub_bytes;
@@ -51,6 +57,7 @@ struct UnitCounters {
 struct Counters {
     std::vector<UnitCounters> units; ///< By block; within a mixed block the Cube core, then the Vector cores
     double clock_hz = 0;
+    bool is_unified = false; ///< Its Cube cores have a Vector unit and UB too
     /// One core's peak on each path that was used
     std::array<std::array<double, memory_count>, memory_count> path_bytes_per_cycle{};
 };

@@ -37,10 +37,11 @@ void count_arithmetic(const timing::Cost& cost, UnitCounters& unit) {
     const isa::Shape& shape = *cost.shape;
     const bool only_moves = shape.opcode == isa::Opcode::Vector && shape.vector.flops_per_element == 0;
     const DataType type = shape.opcode == isa::Opcode::Mmad ? shape.mmad.type : shape.vector.type;
-    results::ArithmeticCounters& counters = unit.arithmetic[index_of(class_of(only_moves ? DataType::None : type))];
+    results::ComputeCounters& computed = shape.opcode == isa::Opcode::Mmad ? unit.cube : unit.vector;
+    results::ArithmeticCounters& counters = computed.by_type[index_of(class_of(only_moves ? DataType::None : type))];
     counters.cycles += timing::cycles_of(cost.occupancy);
     ++counters.instructions;
-    unit.flops += flops_of(shape);
+    computed.flops += flops_of(shape);
     for (const isa::Region& region : shape.regions) {
         count_bytes(region, unit.operand_bytes[index_of(region.memory)]);
     }
@@ -83,7 +84,7 @@ void count_time(const timing::CoreTotals& before, const timing::CoreTotals& afte
 } // namespace
 
 results::Counters counters_of(const TimedLaunch& timed) {
-    results::Counters counters{.clock_hz = timed.hardware.clock_hz};
+    results::Counters counters{.clock_hz = timed.hardware.clock_hz, .is_unified = timed.timing.is_unified};
     for (const results::PathFigures& path : timed.figures.paths) {
         counters.path_bytes_per_cycle[index_of(path.from)][index_of(path.to)] =
             timing::path_bytes_per_cycle(timed.hardware, path.from, path.to);

@@ -1,7 +1,9 @@
 // What reports call pipes and paths.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -9,6 +11,7 @@
 #include "common/base/text.h"
 #include "common/results/figures.h"
 #include "common/results/host.h"
+#include "common/results/schedule.h"
 
 namespace davsim::report {
 
@@ -25,6 +28,15 @@ inline std::string_view label_of(results::HostLane lane) {
 /// "Vector core 3"
 inline std::string core_label(CoreKind kind, uint32_t index) {
     return std::string(name_of(kind)) + " core " + std::to_string(index);
+}
+
+/// As above, or "AI Core 3" for a core that has both units. A launch's first core stands for all of them.
+inline std::string core_label(const results::Schedule& schedule, const results::Track& track) {
+    const auto first_tracks = std::span(schedule.tracks).first(std::min<size_t>(pipe_count, schedule.tracks.size()));
+    const bool is_unified = std::ranges::any_of(first_tracks, [](const results::Track& one) {
+        return one.core_kind == CoreKind::Cube && one.pipe == Pipe::Vector;
+    });
+    return is_unified ? "AI Core " + std::to_string(track.core) : core_label(track.core_kind, track.core);
 }
 
 /// "aiv"

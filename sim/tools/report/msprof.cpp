@@ -87,9 +87,12 @@ public:
         set_l2();
     }
 
-    /// A column of the other kind of core keeps its prefix, and so finds no cell.
+    /// A column of the other kind of core keeps its prefix, and so finds no cell. A unified core is a Cube core, except
+    /// in the columns of its Vector unit and UB.
     std::string_view operator[](std::string_view column) const {
-        const std::string prefix = key_of(unit_.core) + "_";
+        const bool is_vector_side = counters_.is_unified && (column.find("_vec") != std::string_view::npos ||
+                                                             column.find("_ub_") != std::string_view::npos);
+        const std::string prefix = key_of(is_vector_side ? CoreKind::Vector : unit_.core) + "_";
         const auto cell = cells_.find(column.substr(column.starts_with(prefix) ? prefix.size() : 0));
         return cell == cells_.end() ? std::string_view("NA") : cell->second;
     }
@@ -129,16 +132,18 @@ private:
 
     void set_arithmetic() {
         using enum results::Arithmetic;
-        const auto of = [&](results::Arithmetic type) { return unit_.arithmetic[index_of(type)]; };
-        const std::string name = unit_.core == CoreKind::Cube ? "cube" : "vec";
-        for (const auto& [type, label] :
-             {std::pair(Float32, "fp32"), {Float16, "fp16"}, {Int32, "int32"}, {Int16, "int16"}, {Int8, "int8"}}) {
-            set_ratio(fmt::format("{}_{}_ratio", name, label), of(type).cycles);
+        for (const auto& [name, computed] : {std::pair("cube", &unit_.cube), {"vec", &unit_.vector}}) {
+            for (const auto& [type, label] :
+                 {std::pair(Float32, "fp32"), {Float16, "fp16"}, {Int32, "int32"}, {Int16, "int16"}, {Int8, "int8"}}) {
+                set_ratio(fmt::format("{}_{}_ratio", name, label), computed->by_type[index_of(type)].cycles);
+            }
+            set_count(fmt::format("{}_fops", name), computed->flops);
         }
-        set_ratio("vec_misc_ratio", of(Int8).cycles + of(Other).cycles);
-        set_count(name + "_fops", unit_.flops);
+        const auto& vector = unit_.vector.by_type;
+        set_ratio("vec_misc_ratio", vector[index_of(Int8)].cycles + vector[index_of(Other)].cycles);
+        const auto& cube = unit_.cube.by_type;
         const uint64_t all = unit_.pipes[index_of(Pipe::Cube)].instructions;
-        const uint64_t floating = of(Float32).instructions + of(Float16).instructions;
+        const uint64_t floating = cube[index_of(Float32)].instructions + cube[index_of(Float16)].instructions;
         set_count("cube_total_instr_number", all);
         set_count("cube_fp_instr_number", floating);
         set_count("cube_int_instr_number", all - std::min(all, floating));
@@ -176,7 +181,7 @@ private:
         using enum Memory;
         for (const auto& [from, to] :
              {std::pair(Global, L1), {L1, Global}, {L0C, L1}, {L0C, Global}, {Global, Ub}, {Ub, Global}}) {
-            if ((from == Ub || to == Ub) != (unit_.core == CoreKind::Vector)) {
+            if (!counters_.is_unified && (from == Ub || to == Ub) != (unit_.core == CoreKind::Vector)) {
                 continue;
             }
             const uint64_t bytes = unit_.path_bytes[index_of(from)][index_of(to)];

@@ -133,7 +133,7 @@ private:
                 continue;
             }
             const TraceRow row = row_of(track);
-            name_process(row.process, core_label(track.core_kind, track.core));
+            name_process(row.process, core_label(*schedule_, track));
             name_row(row, label_of(track.pipe));
             for (size_t index = 0; index < track.work.size(); ++index) {
                 const auto& [begin_us, end_us, operation, critical, footprint] = track.work[index];
@@ -176,7 +176,7 @@ private:
             name_process(row.process, "Critical path");
             name_row(row, "Pipe" + suffix);
             add_slice(row, "path", fmt::format(R"("{}")", label_of(track.pipe)), at(begin_us), at(end_us),
-                      fmt::format(R"("core":"{}")", core_label(track.core_kind, track.core)));
+                      fmt::format(R"("core":"{}")", core_label(*schedule_, track)));
         }
     }
 

@@ -182,7 +182,7 @@ private:
         }
         return fmt::format(R"({{"core":"{}","pipe":"{}","rank":{},"work":[{}],"footprints":[{}],"stalls":[{}],)"
                            R"("until":{},"busy":"{}"}})",
-                           core_label(track.core_kind, track.core), key_of(track.pipe), keeping.rank, list, footprints,
+                           core_label(schedule_, track), key_of(track.pipe), keeping.rank, list, footprints,
                            stall_list(track, cutoff_us), cycles_or_null(until_us),
                            until_us == for_ever ? "" : share_letters(track.busy, 1, slices));
     }

@@ -137,6 +137,26 @@ TEST_CASE("an output that cannot be written is refused before the run") {
     CHECK(std::distance(std::filesystem::directory_iterator("."), {}) == 2);
 }
 
+TEST_CASE("a unified core has one row for both of its units, and is called an AI Core") {
+    const Shell shell;
+    const Reply reply = shell.run(
+        {example("matmul_bias_relu.asc"), "--hw", "ascend310b1", "--msprof", "prof", "--perfetto", "trace.json"});
+    REQUIRE(reply.status == 0);
+    const json launch = reply.json().at("launches").at(0);
+    REQUIRE(rows_in("prof/Memory.csv").size() == launch.at("blocks"));
+    CHECK(column_sum("prof/PipeUtilization.csv", "aiv_vec_time(us)") ==
+          Approx(launch.at("pipes").at("aic").at("vector").at("busy_us").get<double>()));
+    CHECK(column_sum("prof/Memory.csv", "UB_to_GM_datas(KB)") * 1024 == launch.at("paths").at("ub_to_gm").at("bytes"));
+    CHECK(column_sum("prof/MemoryUB.csv", "aiv_ub_read_bw_vector(GB/s)") > 0);
+    CHECK(rows_in("prof/PipeUtilization.csv").at(0).at("aiv_mte2_time(us)") == "NA");
+
+    const std::string arithmetic = "prof/ArithmeticUtilization.csv";
+    CHECK(column_sum(arithmetic, "aiv_vec_fops") > 0);
+    CHECK(column_sum(arithmetic, "aic_cube_fops") + column_sum(arithmetic, "aiv_vec_fops") == launch.at("flops"));
+    CHECK(column_sum(arithmetic, "aic_cube_fp_instr_number") == column_sum(arithmetic, "aic_cube_total_instr_number"));
+    CHECK_THAT(read_file("trace.json"), ContainsSubstring("AI Core 0") && !ContainsSubstring("Cube core"));
+}
+
 TEST_CASE("no output replaces anything that a launch file's run reads, under any name") {
     const Shell shell;
     const std::map<std::string, std::string> files{

@@ -15,16 +15,16 @@ results::Counters round_counters() {
     using enum Memory;
     constexpr uint64_t bytes = 1074;
     results::UnitCounters cube{
-        .core = CoreKind::Cube, .cycles = 1000, .flops = 8192, .l2_hits = {3, 0}, .l2_misses = {1, 4}};
+        .core = CoreKind::Cube, .cycles = 1000, .cube = {.flops = 8192}, .l2_hits = {3, 0}, .l2_misses = {1, 4}};
     cube.pipes[index_of(Pipe::Cube)] = {500, 250, 100, 2};
     cube.pipes[index_of(Pipe::Fixpipe)] = {250, 0, 0, 1, bytes};
-    cube.arithmetic[index_of(results::Arithmetic::Float16)] = {400, 2};
+    cube.cube.by_type[index_of(results::Arithmetic::Float16)] = {400, 2};
     cube.path_bytes[index_of(L0C)][index_of(Global)] = bytes;
     cube.operand_bytes[index_of(L0A)].read = 2 * bytes;
-    results::UnitCounters vector{.sub_block = 1, .cycles = 1000, .bank_conflict_cycles = 50, .flops = 64};
+    results::UnitCounters vector{.sub_block = 1, .cycles = 1000, .bank_conflict_cycles = 50, .vector = {.flops = 64}};
     vector.pipes[index_of(Pipe::Scalar)] = {100, 700};
     vector.pipes[index_of(Pipe::Mte2)] = {500, 125, 200, 4, bytes};
-    vector.arithmetic[index_of(results::Arithmetic::Float32)] = {300, 1};
+    vector.vector.by_type[index_of(results::Arithmetic::Float32)] = {300, 1};
     vector.path_bytes[index_of(Global)][index_of(Ub)] = bytes;
     vector.scalar_ub_bytes.written = bytes;
     results::Counters counters{.units = {cube, vector}, .clock_hz = 1e9};

@@ -323,6 +323,8 @@ TEST_CASE("what plays agrees with the report, for each kind of launch") {
     check_against_report(shell, page, {example("gemm.asc")});
     check_against_report(shell, page, {example("flash_attention.asc")});
     check_against_report(shell, page, {example("matmul_bias_relu.asc"), "--hw", "ascend310b1"});
+    CHECK(page.of(".core.wide", "dataset.core") == "AI Core 0");
+    CHECK_THAT(page.text_of("main"), ContainsSubstring("AI Cores") && !ContainsSubstring("Cube core"));
     check_against_report(shell, page, {example("matmul_bias_relu.asc"), "--hw", "ascend950pr"});
     check_against_report(shell, page, {source_dir() / "kernels/simt/transpose.yaml", "--hw", "ascend950pr"});
     check_lesson(shell, page);

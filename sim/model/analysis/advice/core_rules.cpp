@@ -131,7 +131,8 @@ std::optional<Proposal> idle_cores(const Evidence& evidence) {
                               : memory_limits   ? "; more would only wait for memory"
                                                 : "; more take longer to start than they save";
     return Proposal{
-        .message = fmt::format("the launch uses {} of the {} {} cores", used, available, name_of(kind)),
+        .message = fmt::format("the launch uses {} of the {} {}", used, available,
+                               evidence.timing.is_unified ? "AI Cores" : fmt::format("{} cores", name_of(kind))),
         .fix = fmt::format(
             "launch {}{} blocks, and give each its share of the work by GetBlockIdx(), in tiles as large as now{}",
             best == available ? "" : "about ", best, why_not_all),

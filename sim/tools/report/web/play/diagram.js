@@ -205,7 +205,7 @@ class Diagram {
 
     /** @param {Group} core */
     coreBox(core) {
-        const isCube = core.name.startsWith("Cube");
+        const isCube = !core.name.startsWith("Vector");
         // A unified core has both.
         const hasVector = !isCube || Boolean(this.flow.memories.get(core)?.get("ub")?.length);
         this.parts += Number(isCube) + Number(hasVector);

@@ -2,13 +2,23 @@
 "use strict";
 
 /**
+ * Whether the cores under "aic" have a Vector unit of their own.
+ * @param {Launch} launch
+ */
+function isUnified(launch) {
+    return Boolean(launch.pipes.aic?.vector);
+}
+
+/**
  * The kinds of core that a launch used.
  * @param {Launch} launch
  */
 function coreKinds(launch) {
     return [["aic", "Cube"], ["aiv", "Vector"]].flatMap(([key, name]) => {
         const cores = launch.cores[key];
-        return cores ? [{key, name, cores}] : [];
+        const names = key === "aic" && isUnified(launch) ? {name: "Cube and Vector", noun: "AI Core"}
+            : {name, noun: `${name} core`};
+        return cores ? [{key, ...names, cores}] : [];
     });
 }
 
@@ -16,8 +26,8 @@ function coreKinds(launch) {
 function stallsCard(launch) {
     const mostNamed = 2;
     const idleShades = [neutralColour, stallColour, "var(--rule)"];
-    const rows = coreKinds(launch).flatMap(({key, name}) => [
-        element("h3", {class: "across"}, `${name} cores`),
+    const rows = coreKinds(launch).flatMap(({key, noun}) => [
+        element("h3", {class: "across"}, `${noun}s`),
         Object.entries(launch.pipes[key] ?? {}).filter(([, {busy_us: busy}]) => busy > 0).map(([pipe, figures]) => {
             const reasons = (launch.stalls[key]?.[pipe] ?? []).map(({cause, share: value}, index) => ({
                 value, colour: idleShades[Math.min(index, idleShades.length - 1)],
@@ -34,7 +44,7 @@ function stallsCard(launch) {
 }
 
 /** @type {(kind: ReturnType<typeof coreKinds>[0], longest: number, size: number[]) => Content} */
-function balanceChart({name, cores}, longest, [chartWidth, height]) {
+function balanceChart({noun, cores}, longest, [chartWidth, height]) {
     const [left, right, top, bottom] = [58, chartWidth - 2, 8, height - 22];
     const across = d3.scaleBand(d3.range(cores.available), [left, right]).paddingInner(cores.available > 128 ? 0 : 0.2);
     const up = d3.scaleLinear([0, longest || 1], [bottom, top]);
@@ -45,11 +55,11 @@ function balanceChart({name, cores}, longest, [chartWidth, height]) {
     const [[busiest]] = Object.keys(cores.each[0]?.busy_us ?? {scalar: 0}).map((pipe) =>
         [pipe, d3.sum(cores.each.map((core) => core.busy_us[pipe]))]).sort((a, b) => b[1] - a[1]);
     const labelEvery = Math.ceil(cores.available / 8);
-    return [element("h3", {}, `${name} cores`, element("span", {class: "note"},
+    return [element("h3", {}, `${noun}s`, element("span", {class: "note"},
         ` ${cores.used} of ${cores.available} in use; the mean is ${format.percent(cores.balance)}` +
         " of the longest")),
     shape("svg", {class: "chart", viewBox: `0 0 ${chartWidth} ${height}`, role: "img",
-        "aria-label": `${name} cores' times`},
+        "aria-label": `${noun}s' times`},
         up.ticks(3).map((/** @type {number} */ tick) => [
             shape("line", {class: "grid", x1: left, x2: right, y1: up(tick), y2: up(tick)}),
             shape("text", {class: "tick", x: left - 6, y: up(tick) + 4, "text-anchor": "end"}, format.time(tick))]),
@@ -58,7 +68,7 @@ function balanceChart({name, cores}, longest, [chartWidth, height]) {
             core % labelEvery === 0 && shape("text",
                 {class: "tick", x: across(core) + width / 2, y: bottom + 17, "text-anchor": "middle"}, core)]),
         cores.each.map(({core, running_us: running, busy_us: busy}) => shape("g",
-            tooltip.of(`${name} core ${core}: ${format.time(running)}`,
+            tooltip.of(`${noun} ${core}: ${format.time(running)}`,
                 ...Object.entries(busy).map(([pipe, us]) => `${pipes[pipe].name} busy for ${format.time(us)}`)),
             column(core, running, stallColour), column(core, busy[busiest], pipes[busiest].colour)))),
     legend([{name: "running", colour: stallColour},

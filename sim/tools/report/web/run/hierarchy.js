@@ -113,11 +113,17 @@ class Hierarchy {
             shape("text", {class: "caption", x: this.width - 14, y: top + 20}, caption));
     }
 
+    /** @type {(used: number, unit: string) => string} */
+    coresWith(used, unit) {
+        return isUnified(this.launch) ? `The ${unit} side of ${format.plural(used, "AI Core")}`
+            : format.plural(used, `${unit} core`);
+    }
+
     /** @type {(top: number, cores: Cores) => number} Gives its height */
     cubeCore(top, {used}) {
         const {bus, local, l0, unit} = this.x;
         const [a, b, c] = [top + 56, top + 150, top + 238];
-        this.frame(top, 288, format.plural(used, "Cube core"));
+        this.frame(top, 288, this.coresWith(used, "Cube"));
         this.buffer([local, a - 29, 152], "l1");
         this.buffer([l0, a - 29, 58], "l0a");
         this.buffer([l0, b - 29, 58], "l0b");
@@ -152,7 +158,7 @@ class Hierarchy {
 
     /** @type {(top: number, cores: Cores) => number} */
     vectorCore(top, {used}) {
-        return this.vectorRow(top, format.plural(used, "Vector core"), (box, into, out) => {
+        return this.vectorRow(top, this.coresWith(used, "Vector"), (box, into, out) => {
             this.buffer(box, "ub");
             this.path(into, "gm_to_ub", "mte2");
             this.path(out, "ub_to_gm", "mte3");
@@ -172,8 +178,7 @@ class Hierarchy {
         const {dram, l2, simt, paths, cores: {aic, aiv}} = this.launch;
         let height = 2;
         height += aic ? 12 + this.cubeCore(height, aic) : 0;
-        // A unified core has a Vector unit of its own.
-        height += aic && this.launch.pipes.aic?.vector ? 12 + this.vectorCore(height, aic) : 0;
+        height += aic && isUnified(this.launch) ? 12 + this.vectorCore(height, aic) : 0;
         height += aiv && (!simt || paths.gm_to_ub || paths.ub_to_gm) ? 12 + this.vectorCore(height, aiv) : 0;
         height += aiv && simt ? 12 + this.threads(height, aiv, simt) : 0;
         height = Math.max(height - 10, 160);
