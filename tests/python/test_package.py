@@ -41,6 +41,25 @@ def test_a_kernel_gives_arrays_and_a_report():
     assert result.report.hardware["cores"]["count"] == 8
 
 
+def test_the_parts_of_a_report_have_every_field_of_the_json():
+    report = davsim.run(scale(random(64, 200), expect=0), check=False).report
+    (launch,) = report.launches
+    for part, fields in [
+        (report.findings[0], report.json["findings"][0]),
+        (launch.advice[0], launch.json["advice"][0]),
+        (launch.pipes["aiv"]["mte2"], launch.json["pipes"]["aiv"]["mte2"]),
+        (launch.paths["gm_to_ub"], launch.json["paths"]["gm_to_ub"]),
+        (launch.l2, launch.json["l2"]),
+        (launch.dram, launch.json["dram"]),
+    ]:
+        for name, value in fields.items():
+            assert name == "locations" or getattr(part, name) == value
+    assert launch.advice[0].fix
+    # An attribute with a wrong name would always be None.
+    for part, fields in [(report, report.json), (launch, launch.json), (launch.energy, launch.json["energy"])]:
+        assert vars(part).keys() - fields.keys() <= {"json", "text", "html"}
+
+
 def test_an_operator_infers_its_outputs():
     x = random(3, 333)
     result = davsim.run(davsim.Operator(EXAMPLES / "clamp", {"x": x}, attrs={"low": -0.5}), html=False)
@@ -204,3 +223,4 @@ def test_a_location_in_a_library_has_its_calls():
         ("toolbox.h", 17, ()),
     ]
     assert "toolbox.h:17" in str(finding)
+    assert place.note == davsim.Report.load("report.json").json["findings"][0]["locations"][0]["note"]

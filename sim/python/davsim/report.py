@@ -18,6 +18,8 @@ class Location:
     line: int
     calls: tuple[Location, ...] = ()
     """Where the line calls a library: the library's lines that lead to what happened, outermost first."""
+    note: str = field(default="", compare=False)
+    """In a finding: what happened at this place."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,9 @@ class Advice:
     message: str
     speedup: float | None
     locations: list[Location]
+    fix: str = ""
+    upper_bound: bool = False
+    """Whether `speedup` is only the most that the change could gain."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,8 @@ class Pipe:
 class Traffic:
     bytes: int
     utilization: float | None
+    bytes_per_second: float | None = None
+    peak_bytes_per_second: float | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,8 @@ class L2:
     hit_rate: float | None
     bytes: int
     utilization: float | None
+    bytes_per_second: float | None = None
+    peak_bytes_per_second: float | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +79,10 @@ class Dram:
     read_bytes: int
     write_bytes: int
     utilization: float | None
+    bytes: int | None = None
+    held_write_bytes: int | None = None
+    bytes_per_second: float | None = None
+    peak_bytes_per_second: float | None = None
 
 
 @dataclass(frozen=True)
@@ -145,7 +158,8 @@ def _made(kind: type[Any], data: dict[str, Any], **built: Any) -> Any:
 
 
 def _location_of(data: dict[str, Any]) -> Any:
-    return _made(Location, data, calls=tuple(_location_of(call) for call in data.get("calls", ())))
+    calls = tuple(_location_of(call) for call in data.get("calls", ()))
+    return _made(Location, data, calls=calls, note=data.get("note", ""))
 
 
 def _located(kind: type[Any], items: list[dict[str, Any]]) -> list[Any]:
