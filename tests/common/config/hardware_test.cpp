@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <regex>
 #include <set>
 #include <sstream>
 
@@ -257,14 +258,20 @@ TEST_CASE("aliases and nesting cannot multiply the work") {
     CHECK_THAT(refusal_of_text("l2: " + std::string(10'000, '[')), ContainsSubstring("chip.yaml:1: bad YAML"));
 }
 
-TEST_CASE("the manual has each key once, with its unit") {
-    // A row starts: | `l2.size` | size |
-    std::multimap<std::string, std::string> rows;
+TEST_CASE("the manual has each key once, with its unit and the meaning that the command prints") {
+    struct Row {
+        std::string quantity;
+        std::string meaning;
+    };
+    // | `l2.ways` | number | Lines in each set of L2 (1 to 256) |
+    const std::regex row_pattern(R"(\| `(\S+)` \| (\w+) \| (.*?)( \([^()]*\))? \|)");
+    const std::regex markup(R"(`|\[|\]\([^)]*\))");
+    std::multimap<std::string, Row> rows;
     const std::string manual = read_file(test::source_dir() / "docs/hardware.md");
     std::istringstream page(manual.substr(manual.find("## Keys")));
     for (std::string line; std::getline(page, line);) {
-        if (const size_t end = line.find("` | "); line.starts_with("| `") && end != std::string::npos) {
-            rows.emplace(line.substr(3, end - 3), line.substr(end + 4, line.find(" |", end + 3) - end - 4));
+        if (std::smatch cells; std::regex_match(line, cells, row_pattern)) {
+            rows.emplace(cells[1], Row{cells[2], std::regex_replace(cells[3].str(), markup, "")});
         }
     }
     const std::map<std::string, std::set<std::string>> units{
@@ -284,7 +291,8 @@ TEST_CASE("the manual has each key once, with its unit") {
     for (const Setting& setting : settings) {
         CAPTURE(setting.key, setting.text);
         REQUIRE(rows.count(setting.key) == 1);
-        const std::string& kind = rows.find(setting.key)->second;
+        const auto& [kind, meaning] = rows.find(setting.key)->second;
+        CHECK(meaning == setting.description);
         if (std::holds_alternative<std::string>(setting.value) || std::holds_alternative<bool>(setting.value)) {
             CHECK(kind == "text");
         } else {
