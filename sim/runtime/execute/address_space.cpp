@@ -1,8 +1,8 @@
 #include "runtime/execute/address_space.h"
 
-#include <system_error>
-
 #include <sys/mman.h>
+
+#include "common/base/error.h"
 
 namespace davsim::execute {
 
@@ -16,8 +16,8 @@ void* reserve_pages_near(uint64_t address, uint64_t bytes) {
     void* start =
         mmap(reinterpret_cast<void*>(address), bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) {
-        throw std::system_error(errno, std::generic_category(),
-                                "cannot reserve " + format_bytes(bytes) + " of address space (is `ulimit -v` set?)");
+        throw InputError("this system does not let the program reserve " + format_bytes(bytes) +
+                         " of addresses, which take no memory until they are used. Lift `ulimit -v`");
     }
     return start;
 }
@@ -28,9 +28,9 @@ void* reserve_pages(uint64_t bytes) { return reserve_pages_near(0, bytes); }
 
 void make_usable(void* start, uint64_t bytes) {
     if (mprotect(start, bytes, PROT_READ | PROT_WRITE) != 0) {
-        throw std::system_error(errno, std::generic_category(),
-                                "cannot map " + format_bytes(bytes) +
-                                    " (is `ulimit -d` set, or vm.overcommit_memory 2?)");
+        throw InputError(
+            "this system does not let the program map " + format_bytes(bytes) +
+            ", which takes no memory until it is used. Lift `ulimit -d`, or set vm.overcommit_memory to 0");
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "common/base/error.h"
 #include "tools/driver/mentions.h"
 
 namespace davsim::driver {
@@ -30,7 +31,10 @@ void Listener::operator()(protocol::HostMessage& message) {
 }
 
 void Listener::operator()(const protocol::OwnFaultMessage& message) {
-    running_.wait(); // For the last of its output
+    // The wait also brings the last of its output. Status 2 means that a limit of the system kept it from starting.
+    if (running_.wait().outcome.status == 2) {
+        throw InputError(message.cause);
+    }
     throw std::runtime_error(message.cause);
 }
 

@@ -130,15 +130,16 @@ TEST_CASE("a fault in davsim gives status 3, and keeps what was found") {
     CHECK(shell.run({"t.dvt"}).json().at("launches").size() == 1);
 }
 
-TEST_CASE("a limit on data that leaves no room for the chip's memory is named") {
+TEST_CASE("a limit that leaves no room for the chip's memory is named, and is no fault in davsim") {
+    const std::string limit = GENERATE("ulimit -d", "ulimit -v");
     const test::Shell shell;
     const Outcome outcome =
-        run_process({.arguments = {"/bin/sh", "-c", R"(ulimit -d 8000000 && exec "$@")", "sh",
+        run_process({.arguments = {"/bin/sh", "-c", limit + R"( 8000000 && exec "$@")", "sh",
                                    test::binary_dir() / "bin/davsim", "run", unruly()},
                      .environment = {"DAVSIM_CACHE=" + (test::binary_dir() / "tests/cache").string()},
                      .directory = shell.dir()});
-    CHECK(outcome.status != 0);
-    CHECK_THAT(outcome.errors, ContainsSubstring("ulimit -d"));
+    CHECK(outcome.status == 2);
+    CHECK_THAT(outcome.errors, ContainsSubstring(limit) && !ContainsSubstring("fault"));
 }
 
 TEST_CASE("a bad pointer that the host gives to ACL is the program's fault") {

@@ -13,6 +13,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/base/error.h"
 #include "common/protocol/channel.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/host/host_check.h"
@@ -104,6 +105,10 @@ void connect_to_davsim() {
     };
     try {
         the_device = new Device(program->setup.machine, program->setup.options, send);
+    } catch (const InputError& limit) {
+        // The status tells davsim that the system is at fault.
+        send_whole(protocol::OwnFaultMessage{limit.what()});
+        _exit(2);
     } catch (const std::exception& error) {
         fail(error.what());
     }
