@@ -15,11 +15,11 @@
 #include "common/config/die.h"
 #include "model/analysis/throttling.h"
 #include "model/timing/allocation_map.h"
+#include "model/timing/costs.h"
 
 namespace davsim::analysis {
 namespace {
 
-constexpr unsigned fractal_side = 16;
 constexpr unsigned lane_bytes = 4;
 
 double sram_byte_j(const config::Hardware& hardware, uint64_t size_bytes) {
@@ -132,7 +132,7 @@ private:
     /// The Cube reads a fractal of one operand again for each fractal of the other that it meets.
     static double passes_over(const isa::Region& region, const isa::Shape& shape) {
         if (shape.opcode == isa::Opcode::Mmad && (region.memory == Memory::L0A || region.memory == Memory::L0B)) {
-            return ceil_div<unsigned>(region.memory == Memory::L0A ? shape.mmad.n : shape.mmad.m, fractal_side);
+            return ceil_div<unsigned>(region.memory == Memory::L0A ? shape.mmad.n : shape.mmad.m, timing::fractal_side);
         }
         return region.access == isa::Access::ReadWrite ? 2 : 1;
     }

@@ -73,8 +73,6 @@ void price_vector(const Hardware& hardware, const isa::VectorShape& shape, Cost&
     cost.meets_bank_conflicts = true;
 }
 
-constexpr unsigned fractal_side = fractal_bytes / block_bytes;
-
 /// The elements along k that the Cube takes in one step: a block of them, or two blocks if B is sparse.
 unsigned fractal_depth(const isa::MmadShape& shape) {
     return (shape.sparse ? 2 : 1) * 8 * block_bytes / std::max(4U, bits_of(shape.type));

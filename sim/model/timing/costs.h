@@ -10,6 +10,8 @@
 
 namespace davsim::timing {
 
+constexpr unsigned fractal_side = fractal_bytes / block_bytes;
+
 struct Cost {
     const isa::Shape* shape = nullptr;
     isa::Opcode opcode = isa::Opcode::ScalarWork;

@@ -25,7 +25,7 @@ using cube::Layout;
 using cube::Receiver;
 using cube::Scaling;
 
-constexpr uint32_t strip_columns = 16;
+constexpr uint32_t strip_columns = fractal_side;
 constexpr uint32_t l0c_row_bytes = strip_columns * sizeof(float);
 constexpr uint32_t l0c_fractal_bytes = strip_columns * l0c_row_bytes;
 

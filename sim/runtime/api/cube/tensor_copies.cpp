@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "common/base/units.h"
+#include "runtime/api/fractal/rows.h"
 #include "tensor_api/matrices.h"
 
 namespace davsim::te {
 namespace {
 
-constexpr int64_t fractal_rows = 16;
 constexpr int64_t operand_bytes_per_scale_byte = 16;
 
 int64_t bytes_of(const Matrices& matrices, int64_t elements) { return elements * matrices.element_bits / 8; }

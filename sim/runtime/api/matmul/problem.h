@@ -8,11 +8,9 @@
 
 #include "ascendc/matmul_calls.h"
 #include "davsim/intrinsics/cube.h"
+#include "runtime/api/fractal/rows.h"
 
 namespace davsim::mm {
-
-/// Fractals have this many rows, and L0C's strips this many columns.
-constexpr int64_t fractal_rows = 16;
 
 constexpr int64_t bytes_of(DataType type, int64_t elements) { return (elements * bits_of(type) + 7) / 8; }
 constexpr int64_t elements_per_block(DataType type) { return int64_t{8} * block_bytes / bits_of(type); }

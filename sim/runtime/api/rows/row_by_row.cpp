@@ -15,6 +15,11 @@ namespace {
 
 using enum DataType;
 
+/// Floats for the rows that are worked on at once.
+Strided take_plane(Scratch& scratch, const Extent& extent) {
+    return matrix(scratch.take(sizeof(float) * extent.rows_at_once * extent.pitch), F32, extent.pitch);
+}
+
 /// Each row of `work` gives its sum to `sums`, and is then filled with it.
 void sum_and_spread(const Strided& work, Address sums, uint64_t rows, const Extent& extent) {
     const uint64_t whole_repeats = extent.columns / repeat_floats, tail = extent.columns % repeat_floats;
@@ -44,10 +49,8 @@ void layer_norm(const NormOperands& o, Scratch scratch, const NormPlan& plan, fl
     const bool is_half = o.src.type != F32;
     const Needs needs = layer_norm_needs(extent.rows, element_size(o.src.type), plan.reuses_source);
     scratch.require(extent.rows_at_once * needs.row_bytes(extent.pitch) + needs.extra_bytes);
-    const auto plane = [&] {
-        return matrix(scratch.take(sizeof(float) * extent.rows_at_once * extent.pitch), F32, extent.pitch);
-    };
-    const Strided work = plane(), spare = plane(), wide = is_half ? plane() : Strided();
+    const Strided work = take_plane(scratch, extent), spare = take_plane(scratch, extent),
+                  wide = is_half ? take_plane(scratch, extent) : Strided();
     const Address means = is_half ? scratch.take(extent.rows * sizeof(float)) : o.mean.address();
     const Address variances = is_half ? scratch.take(extent.rows * sizeof(float)) : o.variance.address();
 
@@ -76,10 +79,7 @@ void rms_norm(const NormOperands& o, Scratch scratch, const NormPlan& plan, floa
     const Extent& extent = plan.extent;
     const bool is_half = o.src.type != F32;
     scratch.require(rms_norm_bytes(extent.rows_at_once, extent.pitch, element_size(o.src.type)));
-    const auto plane = [&] {
-        return matrix(scratch.take(sizeof(float) * extent.rows_at_once * extent.pitch), F32, extent.pitch);
-    };
-    const Strided squares = plane(), wide = is_half ? plane() : Strided();
+    const Strided squares = take_plane(scratch, extent), wide = is_half ? take_plane(scratch, extent) : Strided();
     const Address factors = scratch.take(extent.rows_at_once * sizeof(float));
 
     for (const Chunk rows : Chunks(extent.rows, extent.rows_at_once)) {

@@ -17,6 +17,7 @@
 #include <fmt/core.h>
 
 #include "common/base/units.h"
+#include "runtime/api/fractal/rows.h"
 #include "tiling/matmul_tiling.h"
 
 namespace davsim::tiling {
@@ -25,7 +26,6 @@ namespace {
 using matmul_tiling::TPosition;
 
 constexpr int64_t usual_base = 128; ///< The side of the base block that the vendor recommends
-constexpr int64_t fractal_rows = 16;
 constexpr int64_t accumulator_bytes = 4;
 constexpr int64_t largest_free_base = 256;
 constexpr int64_t reserved_l1_bytes = 256; ///< The vendor's software keeps these for itself
