@@ -1,3 +1,6 @@
+// Guesses by the words in names. A pointer called "tiling" gets the fields of a struct. Tensors called "out", "dst" or
+// "result" are the outputs, or else the last tensor is. A number such as "tileLength" or "tailSize" gets its share of
+// the parameter `length`, as if the work divided evenly among blocks and tiles.
 #include "tools/launch_file/draft.h"
 
 #include <algorithm>

@@ -1,3 +1,7 @@
+// Works in two passes, around the operator's host program. The constructor turns the file into a call: an input with no
+// type takes it from the first of the OpDef's combinations that agrees with the types that are given. The host program
+// answers with a plan, which has the outputs' shapes, the tiling and the order of the arguments. `bind` then makes a
+// buffer for each of those arguments.
 #include "tools/launch_file/operator_form.h"
 
 #include <algorithm>

@@ -1,3 +1,7 @@
+// Walks the YAML and the struct's described layout together, and stores each number at its member's offset. If the file
+// names no struct, the one that shares most fields with it wins, and those that the entry names go first. A tie between
+// different layouts is refused. Where a struct must be invented, each field gets the first of four types that holds its
+// values.
 #include "tools/launch_file/tiling.h"
 
 #include <algorithm>

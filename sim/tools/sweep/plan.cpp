@@ -1,3 +1,6 @@
+// A point's number is written in mixed radix: each axis is a digit, and the last changes fastest. In a suite, the
+// workloads are one more axis, which comes first. The axes then fall into two subspaces. The workloads and the keys of
+// `for_each` make the groups, and the others make the settings that are compared within each group.
 #include "tools/sweep/plan.h"
 
 #include <algorithm>

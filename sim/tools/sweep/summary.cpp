@@ -1,3 +1,6 @@
+// Ranks the settings within each group: those within the limits by the objective, and after them the others by how far
+// they are over. Over all groups, a setting has the geometric mean of its times and energies and the largest of its
+// other figures, and is ranked in the same way. The winner's loss is its ratio to each group's own best.
 #include "tools/sweep/summary.h"
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+// A time's error is predicted / measured - 1, and a hit rate's is the difference. Each kind of figure is summed up by
+// its mean and its worst absolute error, leaving out pipes that were hardly busy. Every two cases of a family are also
+// compared: they are an inversion if one is clearly slower on the chip, and not slower here.
 #include "tools/validate/accuracy.h"
 
 #include <algorithm>

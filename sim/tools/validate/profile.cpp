@@ -1,3 +1,6 @@
+// The profiler has two layouts. A table of `msprof op` has a row for each block's core, so a pipe's time is the sum of
+// its column, which is later divided by the cores. Any other table has a row for each call, so a time is the column's
+// median. Columns are found by name, whatever their case, spaces and underscores.
 #include "tools/validate/profile.h"
 
 #include <algorithm>
@@ -159,7 +162,6 @@ private:
     std::vector<Row> rows_;
 };
 
-/// A table of `msprof op` has a row for each block's unit, and any other a row for each call.
 void add_table(Profile& profile, const std::filesystem::path& path, const std::string& op) {
     CsvTable table(path);
     const bool is_by_block = table.has(block_column);

@@ -1,3 +1,6 @@
+// A pool with one fork for each task. A child writes its answer, or the text of its exception, to a file in memory,
+// which never fills up as a pipe would. The parent reaps whichever child ends first, reads its file, and starts the
+// next task.
 #include "tools/validate/workers.h"
 
 #include <csignal>

@@ -1,3 +1,6 @@
+// A job takes one of two routes. A client posts it to its Cube core, and gets a notice for each round, which it waits
+// for at once or keeps for a later wait. Any other core runs the job in its own engine. On a unified core, flags
+// between its pipes then stand in for the order that a request and its answer would give.
 #include "runtime/api/matmul/object.h"
 
 #include "common/base/units.h"

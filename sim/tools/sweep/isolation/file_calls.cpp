@@ -1,3 +1,6 @@
+// A filter is a classic BPF program, made from the table of calls. It first turns away another architecture's calls and
+// those that the table cannot describe. It then compares the call's number with each row's, and jumps over that row's
+// verdict unless they are equal. A call that matches no row is allowed.
 #include "tools/sweep/isolation/file_calls.h"
 
 #include <algorithm>

@@ -1,3 +1,7 @@
+// The handshake with a forked tracer. Before a program starts, it sends its process id and waits to hear whether the
+// tracer could attach. If so, it moves to the private tree and installs the filter that stops its file calls for the
+// tracer. If not, it installs the filter that forbids all writing. The tracer notes in a file what the program reads,
+// which `readings` reads back.
 #include "tools/sweep/isolation/private_directory.h"
 
 #include <array>
