@@ -2,8 +2,8 @@
 // have ended, the next block takes its place. Each pass resumes every core that is ready, until it waits or ends.
 //
 // If none is ready, one that has only a single pipe waiting goes on, since its scalar unit would on the chip. Failing
-// that, a core that polls goes on, since it may only be reading a constant. If there is none of those either, the cores
-// that are left are in a deadlock.
+// that, a core that polls goes on, since it may only be reading a constant. Last, one that waits to run a vector
+// function goes on without it. If there is none of those either, the cores that are left are in a deadlock.
 #include "runtime/execute/launch.h"
 
 #include <fmt/core.h>
@@ -82,7 +82,7 @@ protocol::LaunchMessage Launch::run() {
     for (size_t place = 0; place < resident_blocks_; ++place) {
         start_block(place);
     }
-    while (trace.completed && (run_ready_cores() || run_past_a_wait() || run_a_poller())) {
+    while (trace.completed && (run_ready_cores() || run_past_a_wait() || run_a_poller() || give_up_a_function())) {
     }
     for (const std::unique_ptr<Core>& core : cores_) {
         if (core) {
@@ -193,6 +193,11 @@ bool Launch::run_a_poller() {
     return false;
 }
 
+bool Launch::give_up_a_function() {
+    note_progress();
+    return std::ranges::any_of(cores_, [](const auto& core) { return core && core->pipes.give_up_function(); });
+}
+
 void Launch::abandon() {
     trace.completed = false;
     for (;;) {
@@ -200,7 +205,9 @@ void Launch::abandon() {
     }
 }
 
-bool Launch::is_out_of_polls(uint64_t weight) { return (fruitless_polls_ += weight) > most_fruitless_polls; }
+bool Launch::is_out_of_polls(uint64_t weight) {
+    return (fruitless_polls_ += weight) > most_fruitless_polls && !give_up_a_function();
+}
 
 void Launch::count_fruitless_poll(uint64_t weight) {
     if (is_out_of_polls(weight)) {

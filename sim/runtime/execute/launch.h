@@ -125,6 +125,7 @@ private:
     bool run_ready_cores();
     bool run_past_a_wait();
     bool run_a_poller();
+    bool give_up_a_function();
     void report_deadlock(const Core& first, std::string what);
 
     const LaunchRequest& request_;

@@ -43,6 +43,15 @@ void Pipes::stop_at_second_set(const Flag& flag) {
                    {{flag.last_set->site}, {running.site, "all pipes must drain here"}}});
 }
 
+void Pipes::stop_at_skipped_function(Site site) {
+    device().stop({Fault::Unsupported,
+                   Severity::Error,
+                   "a vector function is behind a wait that only the core's later code ends: the chip can run that, "
+                   "but davsim runs a function where it is called",
+                   "move the SetFlag or CrossCoreSetFlag that the wait depends on to before the function",
+                   {{site}}});
+}
+
 void Pipes::stop_at_full_queue(const InternedShape& wait) const {
     if (UnitFlags::used_by(wait.shape)) {
         stop_at_unit_flags(wait);

@@ -64,8 +64,8 @@ bool Pipes::wait_for_signals_until(Condition is_met) {
         const auto describe = [this, id = static_cast<int>(await->immediate)] {
             return core_.launch.signals.describe_wait(core_.stream, id);
         };
-        core_.wait(
-            {[this, before = waiting_count_] { return waiting_count_ != before; }, describe, await->shape->site});
+        const auto is_over = [&, before = waiting_count_] { return waiting_count_ != before || is_met(); };
+        core_.wait({is_over, describe, await->shape->site});
     }
     return true;
 }
@@ -157,18 +157,27 @@ void Pipes::run_released() {
         for (std::deque<Issued>& queue : waiting_) {
             for (; !queue.empty() && !is_blocked(queue.front()); queue.pop_front(), --waiting_count_) {
                 run(queue.front());
+                if (first_skipped_ && first_skipped_->after_index == queue.front().index) {
+                    stop_at_skipped_function(first_skipped_->site);
+                }
             }
         }
     }
 }
 
-bool Pipes::drains(Pipe pipe, uint32_t index) {
-    const std::deque<Issued>& queue = waiting_[index_of(pipe)];
-    return wait_for_signals_until([&] { return queue.empty() || queue.front().index > index; });
+bool Pipes::admits_function() {
+    function_is_waiting_ = true;
+    wait_for_signals_until([&] { return !is_held_up(Pipe::Vector) || !function_is_waiting_; });
+    function_is_waiting_ = false;
+    if (is_held_up(Pipe::Vector) && !first_skipped_) {
+        first_skipped_ = {last(Pipe::Vector).index, running.site};
+    }
+    return !is_held_up(Pipe::Vector);
 }
 
 void Pipes::require_done(Pipe pipe, uint32_t index) {
-    if (!drains(pipe, index)) {
+    const std::deque<Issued>& queue = waiting_[index_of(pipe)];
+    if (!wait_for_signals_until([&] { return queue.empty() || queue.front().index > index; })) {
         stop_at_wait(hindrance_of(pipe));
     }
 }

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <optional>
+#include <utility>
 
 #include "common/base/names.h"
 #include "runtime/execute/cube/unit_flags.h"
@@ -34,8 +36,13 @@ public:
     /// core's own later instructions could, that is a deadlock.
     void require_done(Pipe pipe, uint32_t index = UINT32_MAX);
     void require_all_done();
-    /// As `require_done`, but gives false in place of a deadlock.
-    bool drains(Pipe pipe, uint32_t index = UINT32_MAX);
+
+    /// A vector function cannot queue, so this waits for the Vector pipe to drain. If only the core's later code could
+    /// drain it, the function must be skipped. The launch then ends in a deadlock if the chip's would, and otherwise in
+    /// a refusal when the pipe reaches the function.
+    bool admits_function();
+    /// For when no core can go on: ends the wait in `admits_function`. False if there is none.
+    bool give_up_function() { return std::exchange(function_is_waiting_, false); }
 
     /// Whether a pipe waits for a cross-core flag that has come.
     bool has_signal() const;
@@ -60,6 +67,11 @@ private:
         const InternedShape* last_set = nullptr;
     };
 
+    struct SkippedFunction {
+        uint32_t after_index = 0; ///< Of the instruction before it in the Vector pipe
+        Site site = nullptr;
+    };
+
     /// Gives way to other cores until the condition holds. False if no pipe waits for them, so that it never will.
     template <typename Condition>
     bool wait_for_signals_until(Condition is_met);
@@ -78,6 +90,7 @@ private:
     // In pipe_findings.cpp.
     static void report_second_set(const InternedShape& set, const Flag& flag);
     [[noreturn]] static void stop_at_second_set(const Flag& flag);
+    [[noreturn]] static void stop_at_skipped_function(Site site);
     [[noreturn]] void stop_at_wait(const InternedShape& wait) const;
     [[noreturn]] void stop_at_full_queue(const InternedShape& wait) const;
     [[noreturn]] void stop_at_unit_flags(const InternedShape& held) const;
@@ -89,6 +102,8 @@ private:
     std::array<Flag, isa::flags_per_core> flags_;
     bool has_flag_set_twice_ = false; ///< Since the last full barrier
     UnitFlags unit_flags_;
+    bool function_is_waiting_ = false;
+    std::optional<SkippedFunction> first_skipped_;
 };
 
 } // namespace davsim::execute

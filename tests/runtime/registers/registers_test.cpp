@@ -127,6 +127,26 @@ TEST_CASE("a barrier for UB orders the scalar unit's stores, and waits for no co
           Approx(without["launches"][0]["cycles"].get<double>()).epsilon(0.01));
 }
 
+TEST_CASE("a core runs its function while that of another is behind a wait") {
+    const test::Shell shell;
+    const test::Reply reply = shell.run({"--hw", "ascend950pr", fixture("waits.asc"), "--", "overtaken"});
+    INFO(reply.errors);
+    CHECK(reply.status == 0);
+    CHECK(reply.json()["findings"].empty());
+}
+
+TEST_CASE("a function behind a wait is a deadlock if the chip hangs, and is refused if a later set ends the wait") {
+    const std::string kernel = GENERATE("own_flag", "answer");
+    const test::Shell shell;
+    const json hangs = shell.run({"--hw", "ascend950pr", fixture("waits.asc"), "--", kernel}).json()["findings"];
+    const json late = shell.run({"--hw", "ascend950pr", fixture("waits.asc"), "--", kernel, "sets"}).json()["findings"];
+    CAPTURE(kernel, hangs, late);
+    REQUIRE((hangs.size() == 1 && late.size() == 1));
+    CHECK(hangs[0]["kind"] == "deadlock");
+    CHECK(late[0]["kind"] == "unsupported");
+    CHECK_THAT(late[0]["message"].get<std::string>(), ContainsSubstring("only the core's later code ends"));
+}
+
 TEST_CASE("the lanes of a load race with a copy only if something uses them") {
     const test::Shell shell;
     for (const std::string use : {"0", "1", "2", "3", "4"}) {

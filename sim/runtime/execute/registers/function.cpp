@@ -50,14 +50,6 @@ void append_to_key(std::string& key, Numbers... numbers) {
 } // namespace
 
 void Function::enter(execute::Core& core, Modes given_modes, const void* frame) {
-    if (!core.pipes.drains(Pipe::Vector)) {
-        device().stop({Fault::Unsupported,
-                       Severity::Error,
-                       "a vector function is behind a wait for a flag that has not been set yet",
-                       "call SetFlag before the function: davsim runs it where it is called. If nothing sets the flag, "
-                       "the chip hangs",
-                       {{running.site}}});
-    }
     modes = given_modes;
     core_ = &core;
     site_ = running.site;
@@ -228,6 +220,10 @@ bool enter(Modes modes, const void* frame) {
                     .message = "a vector function does nothing here: this kernel runs on Cube cores only",
                     .fix = "declare the kernel __mix__(1, 2) to run it on both kinds of core"});
         }
+        return false;
+    }
+    // Other cores may run during this wait, so it comes before the core takes the launch's one Function.
+    if (!core.pipes.admits_function()) {
         return false;
     }
     if (!core.launch.function) {
