@@ -122,6 +122,30 @@ def test_findings_name_the_line_of_the_tensor():
     assert "launch.yaml:5: note:" in reply.errors
 
 
+@pytest.mark.parametrize(
+    ("size", "written", "x_is_result", "severity"),
+    [
+        (256, 0, False, "error"),
+        (256, 127, False, "error"),
+        (4, 0, False, "error"),
+        (256, 128, False, "warning"),
+        (64, 4, False, "warning"),
+        (256, 0, True, "warning"),
+    ],
+)
+def test_a_saved_output_is_an_error_if_the_launch_has_mostly_written_none(size, written, x_is_result, severity):
+    layout = f"dtype: uint8, shape: [{size}]"
+    reply = run_copy(f"{layout}, fill: 1" + (", expect: 1" if x_is_result else ""), f"{layout}, save: y.npy", written)
+    assert [(one["kind"], one["severity"]) for one in reply.report["findings"]] == [("uninitialized", severity)]
+    assert reply.status == (1 if severity == "error" else 0)
+    assert np.load("y.npy")[:written].tolist() == [1] * written
+
+
+def test_an_output_with_initial_values_may_stay_as_it_is():
+    reply = run_copy(f"{BYTES}, fill: 1", f"{BYTES}, fill: 0, save: y.npy", 0)
+    assert (reply.status, reply.report["findings"]) == (0, [])
+
+
 def test_timing_only_skips_expect_and_save_and_says_so():
     arguments = (f"{BYTES}, fill: 1", f"{BYTES}, expect: 2, save: y.npy", 4)
     quick = run_copy(*arguments, "--timing-only")

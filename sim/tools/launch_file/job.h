@@ -77,7 +77,7 @@ public:
         std::vector<results::Finding> findings;
     };
     /// After the program has ended well. An output that is partly unwritten gets a warning if it is saved, or if
-    /// `minds_all`.
+    /// `minds_all`. A saved one gets an error if all outputs are mostly unwritten.
     Verdict finish(bool minds_all) const;
 
 private:
@@ -92,6 +92,7 @@ private:
     void place(Tensor tensor, int32_t buffer);
     /// As the kernel left it. Throws InputError if it wrote a shape that cannot be.
     Layout final_layout(const Placed& placed) const;
+    bool gave_no_result(const std::vector<protocol::UndefinedBytes>& undefined) const;
     Output read_output(const Tensor& tensor, int32_t buffer,
                        const std::vector<protocol::UndefinedBytes>& undefined) const;
 

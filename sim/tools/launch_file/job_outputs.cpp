@@ -20,6 +20,19 @@ bool same_file(const fs::path& a, const fs::path& b) {
     return fs::equivalent(a, b, error) || fs::weakly_canonical(a, error) == fs::weakly_canonical(b, error);
 }
 
+/// Short gaps do not count: they pad a row to whole blocks, or give each core's result a line of the cache to itself.
+bool is_mostly_undefined(int32_t buffer, uint64_t bytes, const std::vector<protocol::UndefinedBytes>& undefined) {
+    constexpr uint64_t cache_line_bytes = 64;
+    uint64_t undefined_bytes = 0;
+    for (const protocol::UndefinedBytes& range : undefined) {
+        if (static_cast<int32_t>(range.buffer) == buffer && range.begin < bytes) {
+            const uint64_t gap_bytes = std::min(range.end, bytes) - range.begin;
+            undefined_bytes += gap_bytes >= std::min(cache_line_bytes, bytes) ? gap_bytes : 0;
+        }
+    }
+    return 2 * undefined_bytes > bytes;
+}
+
 } // namespace
 
 void Job::prepare_saves(const std::vector<std::string>& read) const {
@@ -102,9 +115,18 @@ bool Job::drop_expectations() {
            had_reference;
 }
 
+// A sparse output is no fault in itself. It comes with a count or a shape, or is an optional one beside the result.
+bool Job::gave_no_result(const std::vector<protocol::UndefinedBytes>& undefined) const {
+    return shaped_outputs_.empty() && std::ranges::all_of(tensors_, [&](const Placed& placed) {
+               const uint64_t bytes = placed.tensor.layout.packed_bytes();
+               return !placed.tensor.is_output || bytes == 0 || is_mostly_undefined(placed.buffer, bytes, undefined);
+           });
+}
+
 Job::Verdict Job::finish(bool minds_all) const {
     std::vector<protocol::UndefinedBytes> undefined;
     protocol::load(messages_.number(), undefined);
+    const bool has_no_result = gave_no_result(undefined);
     Verdict verdict;
     for (const Placed& placed : tensors_) {
         Tensor tensor = placed.tensor;
@@ -134,7 +156,7 @@ Job::Verdict Job::finish(bool minds_all) const {
         } else if (!output.undefined.empty()) {
             const auto first = std::find(output.undefined.begin(), output.undefined.end(), true);
             finding.kind = Fault::Uninitialized;
-            finding.severity = Severity::Warning;
+            finding.severity = is_saved && has_no_result ? Severity::Error : Severity::Warning;
             finding.message =
                 fmt::format("the kernel never wrote {} of the {} elements of {}, or wrote undefined "
                             "bytes; the first is {}",
