@@ -19,6 +19,7 @@
 
 #include "common/base/names.h"
 #include "common/base/units.h"
+#include "model/check/last_stores.h"
 #include "model/check/threads.h"
 
 namespace davsim::check {
@@ -344,6 +345,15 @@ private:
                });
     }
 
+    bool last_stores_agree(const Marks& marks) {
+        LastStores stores(trace_, marks.allocation.address, marks.allocation.bytes, 1U << marks.cell_shift);
+        walk([&](const Access& access) {
+            return shape_of(access).opcode != WarpOpcode::Load && marks_at(access.instruction->address()) == &marks &&
+                   !stores.add(access.place.warp, *access.instruction);
+        });
+        return stores.agree();
+    }
+
     /// The line of a read comes first, since that is where the wrong value appears.
     results::Finding finding_of(const Race& race, Access other) {
         Access one = race.later;
@@ -353,21 +363,25 @@ private:
         }
         const isa::WarpShape& first = shape_of(one);
         const isa::WarpShape& second = shape_of(other);
+        const Marks& marks = *marks_at(race.address);
         const bool may_agree = first.opcode == second.opcode && first.site == second.site;
+        const bool may_end_alike = !may_agree && first.opcode == WarpOpcode::Store &&
+                                   second.opcode == WarpOpcode::Store && last_stores_agree(marks);
         // A plain load beside an atomic is often meant as a rough look, such as at a running maximum.
         const bool is_glance = first.opcode == WarpOpcode::Load && second.opcode == WarpOpcode::Atomic;
-        const isa::Allocation& allocation = marks_at(race.address)->allocation;
+        const isa::Allocation& allocation = marks.allocation;
         return {
             .kind = Fault::Race,
-            .severity = may_agree || is_glance ? Severity::Warning : Severity::Error,
+            .severity = may_agree || may_end_alike || is_glance ? Severity::Warning : Severity::Error,
             .message = fmt::format(
                 "warp {} of block {} {} byte {} of a {} allocation, which warp {} of block {} {}, and nothing "
                 "orders the two{}",
                 one.warp, one.block, warp_verb(first), race.address - allocation.address,
                 format_bytes(allocation.bytes), other.warp, other.block, warp_verb(second),
-                may_agree   ? ", which is safe only if they write the same value"
-                : is_glance ? ", which is safe only if an old value will do"
-                            : ""),
+                may_agree       ? ", which is safe only if they write the same value"
+                : may_end_alike ? ", which is safe only if their last stores there write the same value"
+                : is_glance     ? ", which is safe only if an old value will do"
+                                : ""),
             .fix = race.is_between_cores ? "give each thread its own element, use an atomic, or split the kernel "
                                            "into two launches: asc_syncthreads does not order blocks"
                                          : "give each thread its own element, use an atomic, or call "

@@ -7,10 +7,12 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
 #include "common/base/names.h"
+#include "model/check/last_stores.h"
 #include "model/check/threads.h"
 
 namespace davsim::check {
@@ -51,9 +53,11 @@ private:
     };
     using Cell = std::array<Visit, 3>; ///< By load, store and atomic
 
+    using Shapes = std::pair<uint16_t, uint16_t>;
     struct Race {
         uint8_t first_warp = 0;
         uint8_t second_warp = 0;
+        bool may_end_alike = false; ///< Of two stores: see LastStores
     };
 
     void check_next_phase(Phases& phases) {
@@ -77,6 +81,36 @@ private:
                 }
             }
         }
+        if (!in_doubt_.empty() && !last_stores_agree(warps)) {
+            for (const Shapes& shapes : in_doubt_) {
+                races_[shapes].may_end_alike = false;
+            }
+        }
+        in_doubt_.clear();
+    }
+
+    bool last_stores_agree(const std::vector<WarpCode>& warps) const {
+        LastStores stores(trace_, 0, cells_.size() * cell_bytes_, cell_bytes_);
+        for (uint32_t warp = 0; warp < warps.size(); ++warp) {
+            for (const isa::WarpInstruction& instruction : warps[warp]) {
+                const isa::WarpShape& shape = trace_.shapes[instruction.shape];
+                if (is_shared_access(shape) && shape.opcode != WarpOpcode::Load) {
+                    stores.add(warp, instruction);
+                }
+            }
+        }
+        return stores.agree();
+    }
+
+    void add_race(const Visit& earlier, uint16_t shape, uint8_t warp) {
+        const isa::WarpShape& one = trace_.shapes[earlier.shape];
+        const isa::WarpShape& other = trace_.shapes[shape];
+        const bool are_two_stores =
+            one.opcode == WarpOpcode::Store && other.opcode == WarpOpcode::Store && one.site != other.site;
+        const auto race = races_.try_emplace({earlier.shape, shape}, Race{earlier.warp, warp, are_two_stores}).first;
+        if (race->second.may_end_alike) {
+            in_doubt_.insert(race->first);
+        }
     }
 
     void visit(const isa::WarpInstruction& instruction, uint8_t warp) {
@@ -91,7 +125,7 @@ private:
                     if (cell[other].phase == phase_ && cell[other].warp != warp &&
                         (other != kind || shape.opcode == WarpOpcode::Store) &&
                         !is_flag_read(shape, trace_.shapes[cell[other].shape])) {
-                        races_.try_emplace({cell[other].shape, instruction.shape}, Race{cell[other].warp, warp});
+                        add_race(cell[other], instruction.shape, warp);
                     }
                 }
                 if (cell[kind].phase != phase_) {
@@ -118,10 +152,13 @@ private:
         // Threads that raise one flag write the same value, and the trace cannot tell.
         const bool may_agree = one.opcode == other.opcode && one.site == other.site;
         return {.kind = Fault::Race,
-                .severity = may_agree ? Severity::Warning : Severity::Error,
+                .severity = may_agree || race.may_end_alike ? Severity::Warning : Severity::Error,
                 .message = fmt::format("warp {} {} shared memory that warp {} {}, with no barrier between them{}",
                                        race.first_warp, warp_verb(one), race.second_warp, warp_verb(other),
-                                       may_agree ? ", which is safe only if they write the same value" : ""),
+                                       may_agree ? ", which is safe only if they write the same value"
+                                       : race.may_end_alike
+                                           ? ", which is safe only if their last stores there write the same value"
+                                           : ""),
                 .fix = may_agree
                            ? "let one thread write it, give each its own element, or use an atomic"
                            : "call asc_syncthreads between the two; a loop also needs one before its next round writes",
@@ -134,7 +171,8 @@ private:
     uint32_t cell_bytes_ = 8; ///< The narrowest access
     std::vector<Cell> cells_;
     uint32_t phase_ = 0;
-    std::map<std::pair<uint16_t, uint16_t>, Race> races_; ///< By the two shapes
+    std::map<Shapes, Race> races_;
+    std::set<Shapes> in_doubt_; ///< The races of this phase that may end alike
 };
 
 } // namespace

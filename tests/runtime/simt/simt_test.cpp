@@ -122,6 +122,7 @@ TEST_CASE("each fault of SIMT code is found at its line, and its fixed twin has 
         {"barrier_after_return", "deadlock", "only 96 of the 128 threads"},
         {"barrier_in_branch", "deadlock", "only 64 of the 128 threads"},
         {"lock_within_warp", "deadlock", "spins"},
+        {"spin_on_scalar", "unsupported", "scalar code and copies only once its threads have ended"},
         {"unwritten_shared", "uninitialized", "reads shared memory"},
         {"deep_stack", "capacity", "has 1152 B"},
         {"too_much_shared", "capacity", "the limit is 216 KiB"},
@@ -152,6 +153,28 @@ TEST_CASE("threads share a word of global memory with an atomic, or with a fence
     CHECK_THAT(plain.errors, ContainsSubstring("safe only if they write the same value"));
     CHECK(run_on_950(shell, {fixture("faults.asc"), "--", "plain_histogram", "fixed"}).errors.empty());
     CHECK(run_on_950(shell, {fixture("faults.asc"), "--", "last_block_sums"}).errors.empty());
+}
+
+TEST_CASE("a spin through a plain pointer is named before it fills the memory") {
+    const test::Shell shell;
+    const test::Reply plain =
+        run_on_950(shell, {fixture("faults.asc"), "--memory-limit", "256MiB", "--", "plain_spin"});
+    CHECK(plain.status == 1);
+    CHECK_THAT(plain.errors, ContainsSubstring("must be read through a volatile pointer"));
+    CHECK(run_on_950(shell, {fixture("faults.asc"), "--", "plain_spin", "fixed"}).errors.empty());
+}
+
+TEST_CASE("stores from two lines are only a warning where all warps end with the same one") {
+    const test::Shell shell;
+    const test::Reply one_marks = run_on_950(shell, {fixture("faults.asc"), "--", "clear_then_mark"});
+    const json findings = one_marks.json()["findings"];
+    CAPTURE(one_marks.errors);
+    CHECK(std::ranges::count_if(findings, [](const json& one) { return one["severity"] == "error"; }) == 2);
+
+    const test::Reply all_mark = run_on_950(shell, {fixture("faults.asc"), "--", "clear_then_mark", "fixed"});
+    CHECK(all_mark.status == 0);
+    CHECK_THAT(all_mark.errors, ContainsSubstring("orders the two, which is safe only if their last stores") &&
+                                    ContainsSubstring("between them, which is safe only if their last stores"));
 }
 
 TEST_CASE("what the chip or davsim lacks is refused by name, with what to write instead") {

@@ -76,6 +76,8 @@ struct LaunchState {
     const Request& request;
     std::vector<SharedVariable> variables; ///< By address
     std::map<uint32_t, ThreadCall> calls;  ///< By the index of their block in the trace
+    /// By stream: where a block that scalar code has started, and that has given way, waits for a store to UB.
+    std::map<uint32_t, Site> spins_on_ub;
     /// Where the running block keeps what `__launch_bounds__` says.
     uint32_t* bound = nullptr;
 

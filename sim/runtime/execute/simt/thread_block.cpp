@@ -94,22 +94,42 @@ private:
     void give_way(size_t polling) {
         const Warp& poller = *std::ranges::find(warps_, Warp::State::Polling, &Warp::state);
         running.site = poller.current().point->site;
+        const bool has_scalar_code = !launch_.request.block;
+        if (const auto watcher = std::ranges::find_if(warps_, &Warp::waits_for_store_to_ub);
+            has_scalar_code && watcher != warps_.end()) {
+            launch_.spins_on_ub[core_.stream] = watcher->current().point->site;
+        }
         if (count(Warp::State::Ready) > 0) {
             core_.launch.note_progress();
         } else if (core_.launch.is_out_of_polls(polling * warp_poll_weight)) {
-            Problem problem{Fault::Deadlock,
-                            Severity::Error,
-                            fmt::format("a warp of {} spins on memory that no thread will change", core_.name()),
-                            "a thread must not wait for a lane of its own warp, for its core's scalar code, or for a "
-                            "block that may not have started",
-                            {{running.site}}};
-            if (const Site others = poller.other_lanes_site()) {
-                problem.lines.push_back({others, "other lanes of its warp wait here until it leaves the loop"});
-            }
-            device().stop(std::move(problem));
+            stop_at_spin(poller);
         }
         core_.yield();
+        launch_.spins_on_ub.erase(core_.stream);
         take_core();
+    }
+
+    [[noreturn]] void stop_at_spin(const Warp& poller) const {
+        // Such a spin in any block may be what all the others wait for.
+        if (!launch_.spins_on_ub.empty()) {
+            device().stop({Fault::Unsupported,
+                           Severity::Error,
+                           "a warp spins on UB that no thread will change, and davsim runs its core's later scalar "
+                           "code and copies only once its threads have ended",
+                           "if those are to change it, end the threads here and start them again with another "
+                           "asc_vf_call. Otherwise the chip hangs too",
+                           {{launch_.spins_on_ub.begin()->second}}});
+        }
+        Problem problem{Fault::Deadlock,
+                        Severity::Error,
+                        fmt::format("a warp of {} spins on memory that no thread will change", core_.name()),
+                        "a thread must not wait for a lane of its own warp, for its core's scalar code, or for a "
+                        "block that may not have started",
+                        {{running.site}}};
+        if (const Site others = poller.other_lanes_site()) {
+            problem.lines.push_back({others, "other lanes of its warp wait here until it leaves the loop"});
+        }
+        device().stop(std::move(problem));
     }
 
     void open_barrier() {

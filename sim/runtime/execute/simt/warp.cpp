@@ -16,6 +16,10 @@ namespace {
 constexpr uint32_t steps_per_turn = 1 << 14;
 /// One warp would spend over a hundredth of a second on these, with nothing to show for it.
 constexpr uint64_t most_steps_without_access = 1 << 23;
+/// What is left of a spin through a plain pointer, once the compiler has taken the load out of the loop. It is stopped
+/// sooner, since many such warps would fill the memory first.
+constexpr uint32_t most_bare_branches = 1 << 14;
+constexpr uint16_t branch_operations = 2;
 
 } // namespace
 
@@ -112,7 +116,10 @@ void Warp::perform() {
     const uint32_t lanes = current_.lanes;
     const protocol::CodePoint& code = current_.point->code;
     running.site = current_.point->site;
-    if (++steps_without_access_ > most_steps_without_access) {
+    const bool is_bare_branch = current_.intent.stop == Stop::BasicBlock && code.operations <= branch_operations &&
+                                code.divisions + code.routines == 0;
+    bare_branches_ = is_bare_branch ? bare_branches_ + 1 : 0;
+    if (++steps_without_access_ > most_steps_without_access || bare_branches_ > most_bare_branches) {
         device().stop({Fault::Timeout,
                        Severity::Error,
                        fmt::format("{} is in a loop that reads and writes nothing and does not end",

@@ -34,6 +34,7 @@ public:
     void pass_barrier();
 
     State state() const { return state_; }
+    bool waits_for_store_to_ub() const { return state_ == State::Polling && watches_ub_; }
     /// The instruction that it has run last, or the barrier that it waits at.
     const Group& current() const { return current_; }
     /// Where the lanes that are not in `current` stand; null if they have ended.
@@ -91,6 +92,8 @@ private:
     Group current_;
     uint32_t colliding_ = 0; ///< The lanes of a store that is about to happen, if some have one address
     uint64_t steps_without_access_ = 0;
+    uint32_t bare_branches_ = 0; ///< In a row
+    bool watches_ub_ = false;    ///< Its last poll was a load from UB
     std::array<Reading, 4> readings_{};
     std::vector<isa::WarpInstruction> trace_;
 };

@@ -139,6 +139,7 @@ void Warp::access_memory(Memory memory, uint32_t lanes) {
     steps_without_access_ = 0;
     if (intent.stop != Stop::Store && (intent.stop == Stop::Atomic || intent.manner >= Intent::Volatile)) {
         note_poll((*lanes_)[std::countr_zero(lanes)]);
+        watches_ub_ = !is_global && intent.stop == Stop::Load;
     }
     if (intent.stop == Stop::Atomic) {
         apply_atomics(lanes);
