@@ -34,21 +34,10 @@ uint32_t count_sectors(uint32_t mask) {
 
 Cache::Cache(uint64_t size_bytes, uint64_t line_bytes, uint32_t ways, config::Replacement replacement)
     : line_bits_(std::countr_zero(line_bytes)),
-      sector_bits_(std::countr_zero(std::min<uint64_t>(line_bytes, sector_bytes))), ways_(ways),
-      replacement_(replacement), sets_(std::max<uint64_t>(1, size_bytes / line_bytes / ways)),
-      rotation_(rotation_for(sets_)), sets_reciprocal_(ceil_div<uint64_t>(uint64_t{1} << 63, sets_)),
-      pages_(ceil_div(sets_, sets_per_page)) {}
-
-/// Division would be the slowest step of a lookup. This is exact while number * sets is below 2^63.
-uint64_t Cache::divided_by_sets(uint64_t number) const {
-    return static_cast<uint64_t>(static_cast<__uint128_t>(number) * sets_reciprocal_ >> 63);
-}
-
-Cache::Place Cache::place_of(uint64_t line) const {
-    const uint64_t pass = divided_by_sets(line);
-    const uint64_t rotated = line + rotation_ * pass;
-    return {static_cast<uint32_t>(rotated - divided_by_sets(rotated) * sets_), static_cast<uint32_t>(pass)};
-}
+      sector_bits_(std::countr_zero(std::min<uint64_t>(line_bytes, sector_bytes))),
+      all_sectors_(sectors_in(0, 0, line_bytes)), ways_(ways), replacement_(replacement),
+      sets_(std::max<uint64_t>(1, size_bytes / line_bytes / ways)), rotation_(rotation_for(sets_)),
+      sets_reciprocal_(ceil_div<uint64_t>(uint64_t{1} << 63, sets_)), pages_(ceil_div(sets_, sets_per_page)) {}
 
 uint64_t Cache::address_of(Place place) const {
     const uint64_t pass = place.tag;
@@ -65,6 +54,10 @@ uint32_t Cache::sectors_in(uint64_t line, uint64_t begin, uint64_t end) const {
 Cache::Line* Cache::ways_of(uint32_t set) {
     std::vector<Line>& page = pages_[set / sets_per_page];
     return page.empty() ? nullptr : &page[set % sets_per_page * ways_];
+}
+
+void Cache::note_newest(uint32_t set, const Line& line) {
+    newest_[set] = line.valid == all_sectors_ ? line.tag + 1 : 0;
 }
 
 uint32_t Cache::find(const Line* ways, uint32_t tag) const {
@@ -87,24 +80,16 @@ Cache::Outcome Cache::access(uint64_t address, uint32_t bytes, bool write, bool 
     Outcome outcome;
     const uint64_t end = address + bytes;
     for (uint64_t number = address >> line_bits_; number << line_bits_ < end; ++number) {
-        const uint32_t wanted = sectors_in(number, address, end);
-        const Place place = place_of(number);
-        // Most requests read the newest line of its set, which changes nothing.
-        if (const Line* newest = ways_of(place.set);
-            newest != nullptr && !write && newest->tag == place.tag && (wanted & ~newest->valid) == 0) {
-            outcome.hit_bytes += count_sectors(wanted) << sector_bits_;
-        } else {
-            access_line(place, wanted, write, whole_line, outcome);
-        }
+        access_line(place_of(number), sectors_in(number, address, end), write, whole_line, outcome);
     }
     return outcome;
 }
 
-void Cache::access_line(Place place, uint32_t wanted, bool write, bool whole_line, Outcome& outcome) {
+inline void Cache::access_line(Place place, uint32_t wanted, bool write, bool whole_line, Outcome& outcome) {
     Line* ways = ways_of(place.set);
     if (ways == nullptr) {
         pages_[place.set / sets_per_page].resize(sets_per_page * ways_);
-        untouched_ = false;
+        newest_.resize(sets_);
         ways = ways_of(place.set);
     }
     uint32_t way = find(ways, place.tag);
@@ -121,7 +106,7 @@ void Cache::access_line(Place place, uint32_t wanted, bool write, bool whole_lin
     outcome.hit_bytes += count_sectors(wanted & line.valid) << sector_bits_;
     outcome.miss_bytes += count_sectors(wanted & ~line.valid) << sector_bits_;
     if (!write && (wanted & ~line.valid) != 0) {
-        const uint32_t whole = whole_line ? sectors_in(0, 0, UINT64_MAX) : wanted;
+        const uint32_t whole = whole_line ? all_sectors_ : wanted;
         outcome.fetched_bytes += count_sectors(whole & ~line.valid) << sector_bits_;
         line.valid |= whole;
     }
@@ -138,6 +123,7 @@ void Cache::access_line(Place place, uint32_t wanted, bool write, bool whole_lin
     ways[moves ? 0 : way] = line;
     if (moves || line.valid != before.valid || line.dirty != before.dirty) {
         contents_id_ = 0;
+        note_newest(place.set, ways[0]);
     }
 }
 
@@ -146,11 +132,11 @@ uint64_t Cache::contents_id() {
     return contents_id_ = contents_id_ != 0 ? contents_id_ : ++ids_given;
 }
 
-void Cache::prefetch_tags(uint64_t address) {
+void Cache::prefetch_set(uint32_t set) const {
     constexpr uint32_t ways_in_host_line = 64 / sizeof(Line);
-    if (const Line* ways = ways_of(place_of(address >> line_bits_).set)) {
+    if (const std::vector<Line>& page = pages_[set / sets_per_page]; !page.empty()) {
         for (uint32_t way = 0; way < ways_; way += ways_in_host_line) {
-            __builtin_prefetch(ways + way);
+            __builtin_prefetch(&page[set % sets_per_page * ways_ + way]);
         }
     }
     asm volatile(""); // g++ drops a call that only prefetches
@@ -165,7 +151,7 @@ bool Cache::contains(uint64_t address) {
 }
 
 bool Cache::invalidate(uint64_t address, uint64_t bytes) {
-    if (untouched_ || bytes == 0) {
+    if (newest_.empty() || bytes == 0) {
         return false;
     }
     bool was_dirty = false;
@@ -186,6 +172,7 @@ bool Cache::invalidate(uint64_t address, uint64_t bytes) {
         if (line.valid == 0) {
             std::rotate(ways + way, ways + way + 1, ways + ways_);
         }
+        note_newest(place.set, ways[0]);
     }
     return was_dirty;
 }
@@ -206,7 +193,7 @@ void Cache::clear() {
     for (std::vector<Line>& page : pages_) {
         page.clear();
     }
-    untouched_ = true;
+    newest_.clear();
     evictions_ = 0;
     contents_id_ = 0;
 }

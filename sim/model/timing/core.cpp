@@ -109,7 +109,7 @@ void Core::run_scalar() {
             }
             begin_instruction(cost);
         }
-        Issued issued{.instruction = next_};
+        Issued issued{.instruction = next_, .shape = next_->shape};
         if (next_ == next_watched_) {
             issued.milestone = shared_.milestones.watched_in(stream_).first + watched_passed_;
         }

@@ -73,6 +73,7 @@ private:
         Tick time = 0;
         UnitFlags::Ticket ticket;
         uint32_t milestone = Milestones::none;
+        uint32_t shape = 0; ///< The instruction's, which may have left the host's cache when its pipe reaches it
     };
 
     struct PipeState {

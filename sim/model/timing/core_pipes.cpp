@@ -1,4 +1,8 @@
-// The pipes of a core. Every wait passes through `wait_until` and every instruction through `retire`.
+// The pipes of a core. Each takes instructions from its queue in order, and moves its own clock on. Work on the core
+// has a known cost. A transfer to or from global memory goes to the pipe's engine, and a wait ends when its flag or
+// milestone has a time. Where that is not known yet, the pipe stops, and tries the same instruction again when woken.
+//
+// Every wait passes through `wait_until` and every instruction through `retire`.
 #include <algorithm>
 
 #include "common/base/error.h"
@@ -12,7 +16,7 @@ void Core::run_pipe(Pipe pipe) {
     PipeState& state = state_of(pipe);
     while (!state.queue.empty()) {
         const Issued& issued = state.queue.front();
-        const Cost& cost = shared_.costs.by_shape[issued.instruction->shape];
+        const Cost& cost = shared_.costs.by_shape[issued.shape];
         wait_until(pipe, issued.time, Stall::NotIssued);
         if (cost.opcode == Transfer || cost.opcode == Vector || cost.opcode == Mmad || cost.opcode == Simt) {
             if (!(cost.opcode == Simt ? run_threads(cost, issued) : run_work(pipe, cost, issued))) {

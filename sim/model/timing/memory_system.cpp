@@ -55,13 +55,6 @@ void MemorySystem::record_into(BandwidthProfiles* profiles) {
     }
 }
 
-TickRange MemorySystem::Server::serve(uint32_t bytes, Tick now) {
-    const Tick ticks = rate.ticks_for(bytes);
-    busy += ticks;
-    free_at = std::max(free_at, now) + ticks;
-    return {free_at - ticks, free_at};
-}
-
 /// Consecutive blocks go round the channels. Each round starts at a scrambled one, so that no stride favours a few.
 MemorySystem::Server& MemorySystem::channel_of(uint64_t address) {
     const uint64_t block = address / request_block_bytes;
@@ -75,31 +68,6 @@ TickRange MemorySystem::use_channel(uint64_t address, uint32_t read_bytes, uint3
     channel.was_reading = read_bytes != 0;
     return channel.serve(read_bytes + written_bytes + static_cast<uint32_t>(turns ? turnaround_ * written_bytes : 0),
                          now);
-}
-
-MemorySystem::RecentBlock& MemorySystem::recent(uint64_t block_number) {
-    return queues_.recent[spread(block_number) >> recent_shift_];
-}
-
-void MemorySystem::expect(uint64_t address) {
-    __builtin_prefetch(&recent(address / request_block_bytes));
-    tags_.prefetch_tags(address);
-}
-
-MemorySystem::RecentBlock& MemorySystem::enter_block(const Request& request, Tick sent) {
-    const uint64_t number = request.address / request_block_bytes;
-    const uint32_t core = first_core_ + request.core;
-    RecentBlock& block = recent(number);
-    if (block.number != number) {
-        block = {.number = number, .core = core, .started = sent};
-        return block;
-    }
-    // One core's plain requests follow each other without a gap.
-    const bool contends = block.core != core || request.atomic;
-    const Tick gap = request.bypass_l2 ? dram_same_address_ : request.write ? l2_same_address_write_ : l2_same_address_;
-    block.started = std::max(sent, block.started + (contends ? gap : 0));
-    block.core = core;
-    return block;
 }
 
 MemorySystem::Reply MemorySystem::serve_uncached(const Request& request, Tick now, Tick sent, Tick start) {
@@ -146,20 +114,13 @@ MemorySystem::Reply MemorySystem::serve_on_chip(const Request& request, Tick now
         return serve_uncached(request, now, sent, block.started);
     }
     const Cache::Outcome outcome = tags_.access(request.address, request.bytes, request.write, request.whole_line);
-    (request.write ? traffic.write_hit_bytes : traffic.read_hit_bytes) += outcome.hit_bytes;
-    (request.write ? traffic.write_miss_bytes : traffic.read_miss_bytes) += outcome.miss_bytes;
-    outcomes_[request.core].hit_bytes[request.write ? 1 : 0] += outcome.hit_bytes;
-    outcomes_[request.core].miss_bytes[request.write ? 1 : 0] += outcome.miss_bytes;
+    TickRange served = use_l2(request, outcome.hit_bytes, outcome.miss_bytes, now);
 
     // A plain write allocates without a fetch. Any request waits until the line that it evicts is written back.
     const uint32_t fetched_bytes = request.atomic ? outcome.miss_bytes : outcome.fetched_bytes;
     traffic.dram_read_bytes += fetched_bytes;
     traffic.dram_write_bytes += outcome.written_back_bytes;
     traffic.owed_write_bytes += outcome.dirtied_bytes;
-    TickRange served = queues_.l2.serve(std::max(bus_bytes(request), request.takes_slot ? l2_request_bytes_ : 0), now);
-    if (profiles_) {
-        profiles_->l2.add(served, outcome.hit_bytes + outcome.miss_bytes);
-    }
     const uint32_t dram_bytes = fetched_bytes + outcome.written_back_bytes;
     if (dram_bytes != 0) {
         const TickRange dram = use_channel(request.address, fetched_bytes, outcome.written_back_bytes, now);

@@ -1,13 +1,19 @@
 // L2, DRAM and the link to the host's memory, as the cores of one launch see them. The queues belong to the
 // chip and keep its time; the counts of traffic belong to the launch.
+//
+// L2 and each channel of DRAM is a first-come, first-served queue with a fixed rate, so all its state is the time when
+// it is next free. A request is booked in L2 and, if it misses, in a channel, and its reply comes a latency after both
+// have served it. Cores that ask for the same block also take turns, which a table of recent blocks arranges.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
 #include <span>
 #include <vector>
 
+#include "common/base/hash.h"
 #include "common/config/hardware.h"
 #include "common/isa/trace.h"
 #include "model/timing/allocation_map.h"
@@ -65,10 +71,15 @@ public:
         Tick busy = 0;
         bool was_reading = false; ///< Of a channel
 
-        TickRange serve(uint32_t bytes, Tick now);
+        TickRange serve(uint32_t bytes, Tick now) {
+            const Tick ticks = rate.ticks_for(bytes);
+            busy += ticks;
+            free_at = std::max(free_at, now) + ticks;
+            return {free_at - ticks, free_at};
+        }
     };
 
-    struct RecentBlock {
+    struct alignas(32) RecentBlock {
         uint64_t number = UINT64_MAX;
         uint32_t core = 0;
         Tick started = 0;
@@ -97,11 +108,20 @@ public:
     /// Queues are first come, first served, so calls must come in the order of `now`. A pipe may book its next few
     /// requests together: `sent` is when this one leaves it.
     Reply serve(const Request& request, Tick now, Tick sent) {
-        const Reply reply = serve_on_chip(request, origin_ + now, origin_ + sent);
+        const bool only_hits = !request.write && !request.bypass_l2 && host_ranges_.empty() &&
+                               tags_.is_newest(request.address, request.bytes);
+        last_only_hit_ = only_hits;
+        const Reply reply = only_hits ? serve_hit(request, origin_ + now, origin_ + sent)
+                                      : serve_on_chip(request, origin_ + now, origin_ + sent);
         return {reply.admitted - origin_, reply.done - origin_, reply.used_dram};
     }
     /// A hint that a request for this address comes soon. It changes no time.
-    void expect(uint64_t address);
+    void expect(uint64_t address) {
+        __builtin_prefetch(&recent(address / request_block_bytes));
+        if (!last_only_hit_) {
+            tags_.prefetch_tags(address);
+        }
+    }
 
     const AllocationMap& allocations() const { return allocations_; }
     /// Null for none.
@@ -114,7 +134,9 @@ public:
 private:
     // These take and give the chip's time.
     Reply serve_on_chip(const Request& request, Tick now, Tick sent);
-    RecentBlock& recent(uint64_t block_number);
+    Reply serve_hit(const Request& request, Tick now, Tick sent);
+    TickRange use_l2(const Request& request, uint32_t hit_bytes, uint32_t miss_bytes, Tick now);
+    RecentBlock& recent(uint64_t block_number) { return queues_.recent[spread(block_number) >> recent_shift_]; }
     /// Takes the request's place in the line for its block.
     RecentBlock& enter_block(const Request& request, Tick sent);
     TickRange use_channel(uint64_t address, uint32_t read_bytes, uint32_t written_bytes, Tick now);
@@ -147,6 +169,50 @@ private:
     std::vector<MemoryTraffic> traffic_;  ///< By allocation, and then for what lies in none
     std::vector<CacheOutcomes> outcomes_; ///< By core
     BandwidthProfiles* profiles_ = nullptr;
+    bool last_only_hit_ = false; ///< Then the next few requests will likely need no tags either
 };
+
+// What every request goes through is here, so that the copy engines' loop can inline it.
+
+[[gnu::always_inline]] inline MemorySystem::RecentBlock& MemorySystem::enter_block(const Request& request, Tick sent) {
+    const uint64_t number = request.address / request_block_bytes;
+    const uint32_t core = first_core_ + request.core;
+    RecentBlock& block = recent(number);
+    if (block.number != number) {
+        block = {.number = number, .core = core, .started = sent};
+        return block;
+    }
+    // One core's plain requests follow each other without a gap.
+    const bool contends = block.core != core || request.atomic;
+    const Tick gap = request.bypass_l2 ? dram_same_address_ : request.write ? l2_same_address_write_ : l2_same_address_;
+    block.started = std::max(sent, block.started + (contends ? gap : 0));
+    block.core = core;
+    return block;
+}
+
+[[gnu::always_inline]] inline TickRange MemorySystem::use_l2(const Request& request, uint32_t hit_bytes,
+                                                             uint32_t miss_bytes, Tick now) {
+    MemoryTraffic& traffic = traffic_[request.allocation];
+    CacheOutcomes& outcomes = outcomes_[request.core];
+    (request.write ? traffic.write_hit_bytes : traffic.read_hit_bytes) += hit_bytes;
+    outcomes.hit_bytes[request.write ? 1 : 0] += hit_bytes;
+    if (miss_bytes != 0) {
+        (request.write ? traffic.write_miss_bytes : traffic.read_miss_bytes) += miss_bytes;
+        outcomes.miss_bytes[request.write ? 1 : 0] += miss_bytes;
+    }
+    const TickRange served =
+        queues_.l2.serve(std::max(bus_bytes(request), request.takes_slot ? l2_request_bytes_ : 0), now);
+    if (profiles_) {
+        profiles_->l2.add(served, hit_bytes + miss_bytes);
+    }
+    return served;
+}
+
+[[gnu::always_inline]] inline MemorySystem::Reply MemorySystem::serve_hit(const Request& request, Tick now, Tick sent) {
+    traffic_[request.allocation].read_bytes += request.bytes;
+    const RecentBlock& block = enter_block(request, sent);
+    const TickRange served = use_l2(request, tags_.touched_bytes(request.address, request.bytes), 0, now);
+    return {served.begin, std::max({served.end, block.started, block.filled}) + l2_latency_};
+}
 
 } // namespace davsim::timing

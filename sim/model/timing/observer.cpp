@@ -1,3 +1,6 @@
+// The observer mirrors the model: for each clock, flag and queued instruction of a core it has a `Moment`, which is
+// that time with the last step of the chain that led to it. Work extends its pipe's chain. A wait drops that chain, and
+// takes over the chain of whatever ended the wait. So the chain of the launch's last moment is its critical path.
 #include "model/timing/observer.h"
 
 #include <algorithm>
@@ -19,8 +22,8 @@ bool waits_for_milestone(isa::Opcode opcode) { return opcode == isa::Opcode::Awa
 
 Observer::Observer(const isa::Launch& launch, const Costs& costs, const Milestones& milestones, uint32_t cores,
                    ScheduleLimits limits)
-    : launch_(launch), costs_(costs), milestones_(milestones), limits_(limits), tree_(launch.shapes.size()),
-      cores_(cores), waits_left_(milestones.size()) {
+    : launch_(launch), costs_(costs), milestones_(milestones), schedule_(launch, cores, limits),
+      tree_(launch.shapes.size()), cores_(cores), waits_left_(milestones.size()) {
     seen_.shapes.resize(launch.shapes.size());
     for (uint32_t core = 0; core < cores; ++core) {
         cores_[core].kind = launch.streams[core].core;
@@ -28,10 +31,6 @@ Observer::Observer(const isa::Launch& launch, const Costs& costs, const Mileston
     }
     if (!waits_left_.empty()) {
         count_milestone_waits();
-    }
-    if (limits.slices != 0) {
-        busy_.resize(size_t{cores} * pipe_count);
-        share_schedule_room();
     }
 }
 
@@ -45,20 +44,6 @@ void Observer::count_milestone_waits() {
     }
 }
 
-/// Cores run ahead of one another, so each gets room of its own, in proportion to its first round of blocks. What is
-/// kept is then about the same first part of the launch on all of them.
-void Observer::share_schedule_room() {
-    double instructions = 0;
-    for (size_t core = 0; core < cores_.size(); ++core) {
-        instructions += static_cast<double>(launch_.streams[core].instructions.size());
-    }
-    const double even = 1.0 / static_cast<double>(cores_.size());
-    for (size_t core = 0; core < cores_.size(); ++core) {
-        const double own = static_cast<double>(launch_.streams[core].instructions.size()) / std::max(1.0, instructions);
-        cores_[core].schedule_room = static_cast<double>(limits_.spans) * (0.75 * own + 0.25 * even);
-    }
-}
-
 uint32_t Observer::awaited_by(const isa::Instruction& instruction) const {
     const isa::Addresses& addresses = instruction.addresses;
     return costs_.by_shape[instruction.shape].opcode == isa::Opcode::Await
@@ -68,7 +53,7 @@ uint32_t Observer::awaited_by(const isa::Instruction& instruction) const {
 
 Observer::Moment Observer::extend(const Moment& from, Tick until, uint32_t track, uint32_t shape, Cause cause,
                                   uint32_t entry) {
-    const bool scheduled = limits_.slices != 0 && cores_[track / pipe_count].schedule_room != 0;
+    const bool scheduled = schedule_.has_room(track);
     const bool is_work = cause == Cause::ScalarAccess || (cause >= Cause::Work && cause <= Cause::Latency);
     return {until, tree_.add({until - from.time, from.step, shape, entry, track, scheduled, cause}), track,
             is_work ? shape : no_shape};
@@ -109,11 +94,10 @@ void Observer::scalar_worked(uint32_t core, uint32_t shape, Cause cause, Tick un
     }
     const uint32_t track = track_of(core, Pipe::Scalar);
     seen_.shapes[shape].scalar_busy[index_of(cores_[core].kind)] += until - free.time;
-    uint32_t entry = PathTree::none;
-    if (limits_.slices != 0) {
-        busy_[track].add({free.time, until}, static_cast<double>(until - free.time));
-        entry = schedule_work(core, Pipe::Scalar, shape, {free.time, until}, cause != Cause::ScalarAccess);
-    }
+    const TickRange time{free.time, until};
+    const uint32_t entry = schedule_.is_on()
+                               ? schedule_.add_work({time, track, shape, cause != Cause::ScalarAccess}, time)
+                               : PathTree::none;
     free = extend(free, until, track, shape, cause, entry);
 }
 
@@ -130,7 +114,7 @@ void Observer::waited(const Subject& subject, Stall reason, Tick until) {
         pipe.free = extend(from, until, track, shape, cause, entry);
     };
     const auto hand_over = [&](const Moment& from, Cause cause) {
-        step_from(from, cause, schedule_handover(from, track, until));
+        step_from(from, cause, schedule_.add_handover({{from.time, until}, from.track, track}));
     };
     const auto jump_to = [&](const Moment& moment) {
         schedule_wait(subject, reason, moment, until);
@@ -187,12 +171,9 @@ void Observer::worked(const Subject& subject, Tick conflicts, Tick until, Tick e
     seen_.shapes[shape].pipe_busy[index_of(core.kind)] += busy.end - busy.begin;
     seen_.shapes[shape].bank_conflicts += conflicts;
     uint32_t entry = PathTree::none;
-    if (limits_.slices != 0) {
-        busy_[track].add(busy, static_cast<double>(busy.end - busy.begin));
-        entry = schedule_work(subject.core, subject.pipe, shape, {pipe.free.time, end}, false);
-        if (entry != PathTree::none) {
-            seen_.schedule.accesses.push_back({entry, subject.instruction, std::exchange(pipe.l2, {})});
-        }
+    if (schedule_.is_on()) {
+        entry = schedule_.add_work({{pipe.free.time, end}, track, shape}, busy);
+        schedule_.add_access(track, subject.instruction, std::exchange(pipe.l2, {}));
     }
     if (const uint32_t own = subject.ticket.own; own != UnitFlags::none) {
         core.unit_passes.resize(unit_passes_kept);
@@ -245,9 +226,9 @@ void Observer::retired(const Subject& subject, uint32_t milestone, Tick end) {
         if (const uint32_t awaited = awaited_by(*subject.instruction); --waits_left_[awaited] == 0) {
             reached_.erase(awaited);
         }
-    } else if (cost.opcode == isa::Opcode::ScalarAccess && !cost.uses_global_memory && core.schedule_room != 0 &&
-               pipe.last_entry != PathTree::none) {
-        seen_.schedule.accesses.push_back({pipe.last_entry, subject.instruction, {}});
+    } else if (const uint32_t track = track_of(subject.core, subject.pipe);
+               cost.opcode == isa::Opcode::ScalarAccess && !cost.uses_global_memory && schedule_.has_room(track)) {
+        schedule_.add_access(track, subject.instruction, {});
     }
     if (milestone != Milestones::none) {
         reach(milestone, end == pipe.free.time ? pipe.free : end == pipe.last_end.time ? pipe.last_end : pipe.drained);
@@ -264,45 +245,18 @@ void Observer::reach(uint32_t milestone, const Moment& moment) {
     }
 }
 
-uint32_t Observer::schedule_work(uint32_t core, Pipe pipe, uint32_t shape, TickRange time, bool is_scalar_code) {
-    std::vector<RecordedSchedule::Work>& work = seen_.schedule.work;
-    uint32_t& last = cores_[core].pipes[index_of(pipe)].last_entry;
-    uint64_t& room = cores_[core].schedule_room;
-    if (room == 0) {
-        seen_.schedule.left_out += is_scalar_code ? 0 : 1;
-        return PathTree::none;
-    }
-    --room;
-    if (is_scalar_code && last != PathTree::none && work[last].is_scalar_code && work[last].time.end == time.begin &&
-        launch_.shapes[work[last].shape].site == launch_.shapes[shape].site) {
-        work[last].time.end = time.end;
-        return last;
-    }
-    last = work.size();
-    work.push_back({time, track_of(core, pipe), shape, is_scalar_code});
-    return last;
-}
-
-uint32_t Observer::schedule_handover(const Moment& from, uint32_t track, Tick until) {
-    if (cores_[track / pipe_count].schedule_room == 0) {
-        return PathTree::none;
-    }
-    seen_.schedule.handovers.push_back({{from.time, until}, from.track, track});
-    return seen_.schedule.handovers.size() - 1;
-}
-
 void Observer::schedule_wait(const Subject& subject, Stall reason, const Moment& awaited, Tick until) {
-    const CoreMoments& core = cores_[subject.core];
-    const PipeMoments& pipe = core.pipes[index_of(subject.pipe)];
+    const PipeMoments& pipe = cores_[subject.core].pipes[index_of(subject.pipe)];
+    const uint32_t track = track_of(subject.core, subject.pipe);
     // A wait that the pipe's own work hides is of interest only as the end of an arrow.
     const bool has_arrow = reason == Stall::Flag || reason == Stall::OtherCore || reason == Stall::Dependency;
-    if (core.schedule_room != 0 && reason != Stall::NotIssued && (has_arrow || until > pipe.idle().time)) {
-        seen_.schedule.waits.push_back({{pipe.free.time, until},
-                                        track_of(subject.core, subject.pipe),
-                                        subject.instruction ? subject.instruction->shape : no_shape,
-                                        awaited.signal,
-                                        awaited.work,
-                                        reason});
+    if (schedule_.has_room(track) && reason != Stall::NotIssued && (has_arrow || until > pipe.idle().time)) {
+        schedule_.add_wait({{pipe.free.time, until},
+                            track,
+                            subject.instruction ? subject.instruction->shape : no_shape,
+                            awaited.signal,
+                            awaited.work,
+                            reason});
     }
 }
 
@@ -330,48 +284,26 @@ void Observer::prune() {
     tree_.prune(tips);
 }
 
-void Observer::mark_critical(const PathTree::Step& step, TickRange time) {
-    RecordedSchedule& schedule = seen_.schedule;
-    if (step.entry != PathTree::none) {
-        (step.cause >= Cause::Flag ? schedule.handovers[step.entry].critical : schedule.work[step.entry].critical) =
-            true;
-    }
-    if (!step.scheduled || step.ticks == 0) {
-        return;
-    }
-    std::vector<RecordedSchedule::Stretch>& path = schedule.critical_path;
-    if (!path.empty() && path.back().track == step.track && path.back().time.end == time.begin) {
-        path.back().time.end = time.end;
-    } else {
-        path.push_back({time, step.track});
-    }
-}
-
 Observation Observer::finish() {
     Moment end;
     for (const CoreMoments& core : cores_) {
         const Moment& free = core.pipes[index_of(Pipe::Scalar)].free;
         end = free.time > end.time ? free : end;
     }
-    if (limits_.slices == 0) {
+    if (!schedule_.is_on()) {
         tree_.prune(std::array{&end.step});
     }
     std::map<std::pair<uint32_t, Cause>, Tick> shares;
     Tick time = 0;
     for (const PathTree::Step& step : tree_.chain_to(end.step)) {
         shares[{step.shape, step.cause}] += step.ticks;
-        mark_critical(step, {time, time + step.ticks});
+        schedule_.mark_critical(step, {time, time + step.ticks});
         time += step.ticks;
     }
     for (const auto& [key, ticks] : shares) {
         seen_.critical_path.push_back({key.first, key.second, ticks});
     }
-    RecordedSchedule& schedule = seen_.schedule;
-    for (const TimeProfile& profile : busy_) {
-        schedule.busy_ticks.push_back(profile.slices(end.time, limits_.slices));
-    }
-    schedule.l2_bytes = bandwidth_.l2.slices(end.time, limits_.slices);
-    schedule.dram_bytes = bandwidth_.dram.slices(end.time, limits_.slices);
+    seen_.schedule = schedule_.finish(end.time);
     return std::move(seen_);
 }
 

@@ -13,7 +13,7 @@
 #include "model/timing/memory_system.h"
 #include "model/timing/milestones.h"
 #include "model/timing/path_tree.h"
-#include "model/timing/time_profile.h"
+#include "model/timing/schedule_recorder.h"
 #include "model/timing/unit_flags.h"
 
 namespace davsim::timing {
@@ -32,7 +32,7 @@ public:
              ScheduleLimits limits);
 
     /// Null unless it keeps a schedule.
-    BandwidthProfiles* bandwidth() { return limits_.slices != 0 ? &bandwidth_ : nullptr; }
+    BandwidthProfiles* bandwidth() { return schedule_.bandwidth(); }
 
     /// On the seat that begins with this core, once the last block there has ended.
     void block_placed(uint32_t first_core, Tick free_at, Tick dispatched_at);
@@ -69,7 +69,6 @@ private:
         Moment last_end;
         Fifo<Moment> issued;
         Fifo<Moment> freed_slots;
-        uint32_t last_entry = PathTree::none;
         CacheOutcomes l2; ///< Of the instruction under way
 
         const Moment& idle() const { return drained.time > free.time ? drained : free; }
@@ -88,27 +87,22 @@ private:
         std::array<PipeMoments, pipe_count> pipes;
         std::vector<Fifo<Moment>> flags;
         std::vector<UnitPass> unit_passes; ///< The latest, as a ring
-        uint64_t schedule_room = 0;
     };
 
     void count_milestone_waits();
-    void share_schedule_room();
     uint32_t awaited_by(const isa::Instruction& instruction) const;
     void reach(uint32_t milestone, const Moment& moment);
     void follow_unit_pass(const Subject& subject, Tick until);
 
     Moment extend(const Moment& from, Tick until, uint32_t track, uint32_t shape, Cause cause,
                   uint32_t entry = PathTree::none);
-    uint32_t schedule_work(uint32_t core, Pipe pipe, uint32_t shape, TickRange time, bool is_scalar_code);
-    uint32_t schedule_handover(const Moment& from, uint32_t track, Tick until);
     void schedule_wait(const Subject& subject, Stall reason, const Moment& awaited, Tick until);
-    void mark_critical(const PathTree::Step& step, TickRange time);
     void prune();
 
     const isa::Launch& launch_;
     const Costs& costs_;
     const Milestones& milestones_;
-    ScheduleLimits limits_;
+    ScheduleRecorder schedule_;
     PathTree tree_;
     std::vector<CoreMoments> cores_;
     /// A milestone's latest arrival is kept while waits for it are still to come.
@@ -116,8 +110,6 @@ private:
     std::unordered_map<uint32_t, Moment> reached_;
 
     Observation seen_;
-    std::vector<TimeProfile> busy_; ///< By track
-    BandwidthProfiles bandwidth_;
 };
 
 } // namespace davsim::timing

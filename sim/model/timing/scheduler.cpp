@@ -31,65 +31,65 @@ private:
     std::unique_ptr<sc_core::sc_simcontext> context_ = std::make_unique<sc_core::sc_simcontext>();
 };
 
-struct CoreModule : sc_core::sc_module {
-    sc_core::sc_event alarm;
-    std::function<void()> on_alarm;
+struct AlarmModule : sc_core::sc_module {
+    sc_core::sc_event due;
+    std::function<void()> on_ring;
 
-    SC_CTOR(CoreModule) { // NOLINT(performance-unnecessary-value-param): SystemC's signature
+    SC_CTOR(AlarmModule) { // NOLINT(performance-unnecessary-value-param): SystemC's signature
         SC_METHOD(ring);
-        sensitive << alarm;
+        sensitive << due;
         dont_initialize();
     }
 
-    void ring() { on_alarm(); }
+    void ring() { on_ring(); }
 };
 
 } // namespace
 
 struct Scheduler::Kernel {
     FreshContext context;
-    std::vector<std::unique_ptr<CoreModule>> modules;
+    std::vector<std::unique_ptr<AlarmModule>> modules;
     Action action;
     std::exception_ptr failure;
-    unsigned core_bits = 0;
-    uint64_t now = 0; ///< SystemC's time: core c has instant 1 + c + (cycle << core_bits)
+    unsigned alarm_bits = 0;
+    uint64_t now = 0; ///< SystemC's time: alarm a has instant 1 + a + (cycle << alarm_bits)
     uint64_t cycle = 0;
 
-    void activate(uint32_t core) {
+    void activate(uint32_t alarm) {
         if (failure) {
             return;
         }
         now = sc_core::sc_time_stamp().value();
-        cycle = (now - 1) >> core_bits;
+        cycle = (now - 1) >> alarm_bits;
         // SystemC would turn an exception into a report of its own.
         try {
-            action(core, cycle);
+            action(alarm, cycle);
         } catch (...) {
             failure = std::current_exception();
         }
     }
 };
 
-Scheduler::Scheduler(uint32_t cores, Action action) : kernel_(std::make_unique<Kernel>()) {
+Scheduler::Scheduler(uint32_t alarms, Action action) : kernel_(std::make_unique<Kernel>()) {
     kernel_->action = std::move(action);
-    kernel_->core_bits = std::bit_width(cores);
-    for (uint32_t core = 0; core < cores; ++core) {
-        const std::string name = "core" + std::to_string(core);
-        kernel_->modules.push_back(std::make_unique<CoreModule>(name.c_str()));
-        kernel_->modules.back()->on_alarm = [kernel = kernel_.get(), core] { kernel->activate(core); };
+    kernel_->alarm_bits = std::bit_width(alarms);
+    for (uint32_t alarm = 0; alarm < alarms; ++alarm) {
+        const std::string name = "alarm" + std::to_string(alarm);
+        kernel_->modules.push_back(std::make_unique<AlarmModule>(name.c_str()));
+        kernel_->modules.back()->on_ring = [kernel = kernel_.get(), alarm] { kernel->activate(alarm); };
     }
 }
 
 Scheduler::~Scheduler() { kernel_->context.make_current(); }
 
-void Scheduler::wake(uint32_t core, uint64_t cycle) {
-    const uint64_t instants_per_cycle = uint64_t{1} << kernel_->core_bits;
-    uint64_t instant = 1 + core + std::max(cycle, kernel_->cycle) * instants_per_cycle;
+void Scheduler::wake(uint32_t alarm, uint64_t cycle) {
+    const uint64_t instants_per_cycle = uint64_t{1} << kernel_->alarm_bits;
+    uint64_t instant = 1 + alarm + std::max(cycle, kernel_->cycle) * instants_per_cycle;
     if (instant <= kernel_->now) {
         instant += instants_per_cycle;
     }
     kernel_->context.make_current();
-    kernel_->modules[core]->alarm.notify(sc_core::sc_time::from_value(instant - kernel_->now));
+    kernel_->modules[alarm]->due.notify(sc_core::sc_time::from_value(instant - kernel_->now));
 }
 
 void Scheduler::run() {

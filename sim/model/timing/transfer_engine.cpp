@@ -1,6 +1,7 @@
 #include "model/timing/transfer_engine.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/base/names.h"
 
@@ -10,8 +11,8 @@ namespace {
 /// Requests this close together are booked in one event. Not a property of the chip: it trades the exact order of
 /// different cores' requests for speed.
 constexpr Tick booking_window = 32 * ticks_per_cycle;
-/// Far enough ahead for the host to fetch a burst's tags meanwhile.
-constexpr uint64_t bursts_foreseen = 4;
+/// Far enough ahead for the host to fetch a request's tags meanwhile.
+constexpr uint64_t requests_foreseen = 6;
 
 /// Where L2 deals in parts of lines, a request that bypasses it is at least as wide as its core's path.
 uint32_t least_request_bytes(const config::Hardware& hardware, CoreKind kind) {
@@ -37,6 +38,8 @@ void TransferEngine::start(const Cost& cost, const isa::Instruction& instruction
     instruction_ = &instruction;
     free_at_ = time + issue_;
     request_.bypass_l2 = cost.bypass_l2;
+    const isa::Reformat reformat = cost.shape->transfer.reformat;
+    reformats_ = reformat == isa::Reformat::NdToNz || reformat == isa::Reformat::NzToNd;
     region_ = cost.shape->regions.data();
     find_region();
 }
@@ -48,24 +51,17 @@ void TransferEngine::find_region() {
             request_.write = region_->writes();
             request_.atomic = request_.write && cost_->shape->transfer.atomic != Atomic::None;
             burst_index_ = {};
-            request_.allocation =
-                memory_.allocations().find(instruction_->addresses[region_->operand] + region_->offset_bytes);
+            burst_address_ = instruction_->addresses[region_->operand] + region_->offset_bytes;
+            request_.allocation = memory_.allocations().find(burst_address_);
             begin_burst();
             return;
         }
     }
 }
 
-void TransferEngine::begin_burst() {
+inline void TransferEngine::begin_burst() {
     const uint64_t last_end = request_.address;
-    request_.address = instruction_->addresses[region_->operand] + region_->offset_bytes;
-    for (size_t i = 0; i < burst_index_.size(); ++i) {
-        request_.address += burst_index_[i] * region_->dimensions[i].stride_bytes;
-    }
-    request_.address &= ~uint64_t{cost_->burst_alignment - 1};
-    if (const isa::Dimension& rows = region_->dimensions[0]; burst_index_[0] + bursts_foreseen < rows.count) {
-        memory_.expect(request_.address + bursts_foreseen * rows.stride_bytes);
-    }
+    request_.address = burst_address_ & ~uint64_t{cost_->burst_alignment - 1};
     burst_bytes_left_ = region_->run_bytes;
     request_.opens_row = request_.address != last_end;
     request_.takes_slot = true;
@@ -75,16 +71,22 @@ void TransferEngine::begin_burst() {
 
 /// A load goes in the smallest requests if it must shift bytes within their blocks. So does a row on its way to or from
 /// NZ that straddles two lines, unless it starts in the middle of the first.
-uint32_t TransferEngine::cut_of_burst() const {
+inline uint32_t TransferEngine::cut_of_burst() const {
     const auto offset = static_cast<uint32_t>(request_.address % request_block_bytes);
     const bool straddles = offset + burst_bytes_left_ > request_block_bytes;
-    const uint32_t alignment = straddles && reformats() ? request_block_bytes / 2 : request_.write ? 1 : block_bytes;
-    return offset % alignment == 0 ? request_block_bytes : sector_bytes;
+    const uint32_t alignment = straddles && reformats_ ? request_block_bytes / 2 : request_.write ? 1 : block_bytes;
+    return (offset & (alignment - 1)) == 0 ? request_block_bytes : sector_bytes;
 }
 
-bool TransferEngine::reformats() const {
-    const isa::Reformat reformat = cost_->shape->transfer.reformat;
-    return reformat == isa::Reformat::NdToNz || reformat == isa::Reformat::NzToNd;
+/// Tells memory of a request that is soon to come: further on in a long burst, or in a later burst.
+inline void TransferEngine::foresee() {
+    constexpr uint64_t ahead_bytes = requests_foreseen * request_block_bytes;
+    const isa::Dimension& rows = region_->dimensions[0];
+    if (burst_bytes_left_ > ahead_bytes) {
+        memory_.expect(request_.address + ahead_bytes);
+    } else if (burst_index_[0] + requests_foreseen < rows.count) {
+        memory_.expect(request_.address + requests_foreseen * rows.stride_bytes);
+    }
 }
 
 void TransferEngine::hold_opposite_port(Tick from, Tick ticks) {
@@ -92,19 +94,21 @@ void TransferEngine::hold_opposite_port(Tick from, Tick ticks) {
     free_at = std::max(free_at, from) + ticks;
 }
 
-void TransferEngine::next_burst() {
+inline void TransferEngine::next_burst() {
     for (size_t i = 0; i < burst_index_.size(); ++i) {
-        if (++burst_index_[i] < region_->dimensions[i].count) {
+        const isa::Dimension& dimension = region_->dimensions[i];
+        if (++burst_index_[i] < dimension.count) {
+            burst_address_ += dimension.stride_bytes;
             begin_burst();
             return;
         }
-        burst_index_[i] = 0;
+        burst_address_ -= (std::exchange(burst_index_[i], 0) - 1) * dimension.stride_bytes;
     }
     ++region_;
     find_region();
 }
 
-Tick TransferEngine::lost_to_l1_reads(Tick time) {
+inline Tick TransferEngine::lost_to_l1_reads(Tick time) {
     Tick lost = 0;
     while (!l1_reads_.empty() && l1_reads_.front().span.begin <= time) {
         const L1Read read = l1_reads_.pop();
@@ -118,6 +122,7 @@ void TransferEngine::send() {
     const Tick now = next_request_at();
     for (Tick sent = now; sending() && sent < now + booking_window; sent = next_request_at()) {
         request_.bytes = std::min<uint64_t>(burst_bytes_left_, cut_bytes_ - (request_.address & (cut_bytes_ - 1)));
+        foresee();
         const uint32_t bytes_on_bus = bus_bytes(request_);
         const Tick on_port = cost_->port.ticks_for(bytes_on_bus);
         if (shared_port_) {
@@ -130,12 +135,11 @@ void TransferEngine::send() {
         }
         const MemorySystem::Reply reply = memory_.serve(request_, now, sent);
         done_at_ = std::max(done_at_, reply.done);
-        in_flight_[oldest_] = done_at_;
-        oldest_ = oldest_ + 1 == in_flight_.size() ? 0 : oldest_ + 1;
+        in_flight_.add(done_at_);
 
         request_.address += request_.bytes;
         request_.opens_row = false;
-        request_.takes_slot = reformats() || request_.address % request_block_bytes == 0;
+        request_.takes_slot = reformats_ || request_.address % request_block_bytes == 0;
         burst_bytes_left_ -= request_.bytes;
         if (burst_bytes_left_ == 0) {
             next_burst();

@@ -1,5 +1,8 @@
 // One pipe's port to global memory. It cuts transfers into requests and keeps a limited number in flight, across
 // transfers, so that one transfer's latency hides behind the next one's requests.
+//
+// A transfer is a grid of bursts, and a burst is contiguous bytes, which are cut at the boundaries of blocks. A request
+// leaves once the port is free, there is room in flight, and memory has begun to serve the previous turn of requests.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +12,7 @@
 #include "model/timing/calendar.h"
 #include "model/timing/costs.h"
 #include "model/timing/fifo.h"
+#include "model/timing/in_flight.h"
 #include "model/timing/memory_system.h"
 
 namespace davsim::timing {
@@ -27,7 +31,7 @@ public:
     /// Whether requests of the transfer are still to be sent.
     bool sending() const { return burst_bytes_left_ != 0; }
     Tick next_request_at() const {
-        return std::max({free_at_, in_flight_[oldest_], next_turn_at_, ub_port_ ? (*ub_port_)[request_.write] : 0});
+        return std::max({free_at_, in_flight_.room_at(), next_turn_at_, ub_port_ ? (*ub_port_)[request_.write] : 0});
     }
     /// Sends the next request, which must be due, and those that closely follow it.
     void send();
@@ -52,10 +56,10 @@ private:
 
     Tick lost_to_l1_reads(Tick time);
     uint32_t cut_of_burst() const;
-    bool reformats() const;
     void find_region();
     void begin_burst();
     void next_burst();
+    void foresee();
     void hold_opposite_port(Tick from, Tick ticks);
 
     MemorySystem& memory_;
@@ -71,14 +75,14 @@ private:
     const isa::Instruction* instruction_ = nullptr;
     const isa::Region* region_ = nullptr;
     std::array<uint64_t, 3> burst_index_{};
+    uint64_t burst_address_ = 0;
     uint64_t burst_bytes_left_ = 0;
     uint32_t cut_bytes_ = 0;
+    bool reformats_ = false; ///< The transfer goes to or from the NZ layout
     Request request_;
     Fifo<L1Read> l1_reads_;
 
-    /// When each of the latest requests is done, as a ring. They end in order.
-    std::vector<Tick> in_flight_;
-    uint32_t oldest_ = 0;
+    InFlight in_flight_; ///< Its requests end in order
     uint64_t bytes_this_turn_ = 0;
     bool turn_reached_dram_ = false;
     Tick turn_served_at_ = 0;

@@ -121,11 +121,11 @@ Tick LoadStoreUnit::finish_atomic(uint64_t sector, uint32_t holds, bool posted, 
 
 // The unit stalls until the port takes the request.
 Tick LoadStoreUnit::send(const Request& request, Tick gap, Tick now) {
-    free_at_ = std::max({free_at_, port_free_at_, in_flight_[oldest_]});
+    free_at_ = std::max({free_at_, port_free_at_, in_flight_.room_at()});
     port_free_at_ = free_at_ + gap;
     ++(request.write ? chip_.timing.sent_stores : chip_.timing.sent_loads);
-    const Tick done = in_flight_[oldest_] = memory_.serve(request, now, free_at_).done;
-    oldest_ = oldest_ + 1 == in_flight_.size() ? 0 : oldest_ + 1;
+    const Tick done = memory_.serve(request, now, free_at_).done;
+    in_flight_.add(done);
     return done;
 }
 

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "model/timing/in_flight.h"
 #include "model/timing/memory_system.h"
 #include "model/timing/simt/access.h"
 
@@ -56,8 +57,7 @@ private:
     std::vector<Fill> fills_; ///< Hashed. A collision forgets one, whose readers then need not wait.
     Tick free_at_ = 0;
     Tick port_free_at_ = 0;
-    std::vector<Tick> in_flight_; ///< A ring of when the latest requests end
-    size_t oldest_ = 0;
+    InFlight in_flight_;
 };
 
 } // namespace davsim::timing
