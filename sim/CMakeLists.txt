@@ -8,6 +8,8 @@ davsim_folder(runtime/execute USES isa results protocol LIBRARIES Boost::context
 davsim_folder(runtime/api USES execute LIBRARIES nlohmann_json::nlohmann_json)
 davsim_folder(runtime/harness USES api)
 davsim_folder(tools/launch_file USES config protocol LIBRARIES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json PkgConfig::Zip)
+# At -O2 alone, g++ leaves the loops over whole tensors scalar.
+target_compile_options(davsim_launch_file PRIVATE -ftree-vectorize -fno-trapping-math)
 davsim_folder(compiler/compile USES config protocol LIBRARIES ${CMAKE_DL_LIBS} Threads::Threads)
 target_compile_definitions(davsim_compile PRIVATE DAVSIM_DEVICE_COMPILER="${DAVSIM_DEVICE_COMPILER}")
 davsim_folder(compiler/project USES compile)

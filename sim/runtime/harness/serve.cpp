@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/base/units.h"
 #include "common/protocol/plan.h"
@@ -127,11 +128,16 @@ std::vector<protocol::UndefinedBytes> run_plan(const protocol::LaunchPlan& plan,
     const std::vector<void*> addresses = set_up_buffers(plan, data);
     launch_kernel(plan, entry, addresses);
 
+    const auto page = static_cast<uint64_t>(::sysconf(_SC_PAGESIZE));
     std::vector<protocol::UndefinedBytes> undefined;
     for (uint32_t i = 0; i < plan.buffers.size(); ++i) {
         const protocol::PlannedBuffer& buffer = plan.buffers[i];
         const LibraryCall call = at_line(buffer.line);
         if (buffer.downloads && buffer.bytes > 0) {
+            if (!execute::device().options().timing_only) {
+                // Only a hint: one call is quicker than a fault on each page.
+                ::madvise(data + buffer.slot / page * page, buffer.bytes, MADV_POPULATE_WRITE);
+            }
             host_copy(data + buffer.slot, addresses[i], buffer.bytes);
             if (execute::device().tracks_values()) {
                 const execute::DefinedBytes& marks = *execute::device().memory().nearest(addresses[i])->defined;

@@ -10,7 +10,6 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/base/zero_bytes.h"
-#include "davsim/numbers.h"
 
 namespace davsim::launch_file {
 namespace {
@@ -48,29 +47,6 @@ bool same_elements(const TensorShape& a, const TensorShape& b) {
 }
 
 std::string Layout::text() const { return fmt::format("{} {}", type->name, shape_text(shape)); }
-
-std::string packed(Array array) {
-    if (!array.layout.type->is_nibble()) {
-        return std::move(array.bytes);
-    }
-    std::string bytes(array.layout.packed_bytes(), '\0');
-    for (size_t i = 0; i < array.bytes.size(); ++i) {
-        bytes[i / 2] = static_cast<char>(bytes[i / 2] | int4b_t(array.bytes[i]).bits << i % 2 * 4);
-    }
-    return bytes;
-}
-
-Array unpacked(Layout layout, std::string bytes) {
-    if (!layout.type->is_nibble()) {
-        return {std::move(layout), std::move(bytes)};
-    }
-    Array array = zero_array(layout);
-    for (size_t i = 0; i < array.bytes.size(); ++i) {
-        const int4b_t nibble(bytes[i / 2] >> i % 2 * 4);
-        array.bytes[i] = static_cast<char>(layout.type->is_floating ? int{nibble.bits} : int{nibble});
-    }
-    return array;
-}
 
 Array array_of(const Layout& layout, const std::vector<Number>& values) {
     Array array = zero_array(layout);

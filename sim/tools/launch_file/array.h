@@ -36,14 +36,8 @@ struct Layout {
 
 struct Array {
     Layout layout;
-    std::string bytes; ///< In C order
-
-    /// Part `index` of all elements' parts.
-    Number at(uint64_t index) const { return layout.type->load(bytes.data() + index * layout.type->part_bytes()); }
+    std::string bytes; ///< In C order, with a whole byte for each int4
 };
-
-std::string packed(Array array);
-Array unpacked(Layout layout, std::string bytes);
 
 /// `values` has one number for each element, or one for all. The type must hold them.
 Array array_of(const Layout& layout, const std::vector<Number>& values);

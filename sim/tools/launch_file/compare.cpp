@@ -30,8 +30,9 @@ std::optional<Number> error_of(Number actual, Number expected, const ElementType
 }
 
 /// A quick test in doubles, for a batch of elements. It leaves those at the very edge of the tolerance to `error_of`.
-bool clearly_pass(const Array& actual, const Array& expected, uint64_t first, uint64_t count, Tolerance tolerance) {
-    const auto load = [&](const Array& array, std::array<double, parts_in_batch>& values) {
+bool clearly_pass(const ArrayView& actual, const ArrayView& expected, uint64_t first, uint64_t count,
+                  Tolerance tolerance) {
+    const auto load = [&](const ArrayView& array, std::array<double, parts_in_batch>& values) {
         const ElementType& type = *array.layout.type;
         const uint64_t parts = actual.layout.type->parts;
         type.load_all(&array.bytes[first * parts * type.part_bytes()], std::span(values).first(count * parts));
@@ -43,15 +44,15 @@ bool clearly_pass(const Array& actual, const Array& expected, uint64_t first, ui
         return false;
     }
     constexpr double margin = 1 - 0x1p-40;
-    size_t doubtful = 0;
+    double doubt = 0; // With a bool, g++ makes no vector code of the loop
     for (size_t i = 0; i < parts_in_batch; ++i) {
         const double allowed = (tolerance.absolute + tolerance.relative * std::abs(wanted[i])) * margin;
-        doubtful += got[i] == wanted[i] || std::abs(got[i] - wanted[i]) < allowed ? 0 : 1;
+        doubt = got[i] == wanted[i] || std::abs(got[i] - wanted[i]) < allowed ? doubt : 1;
     }
-    return doubtful == 0;
+    return doubt == 0;
 }
 
-std::string element_text(const Array& array, uint64_t index) {
+std::string element_text(const ArrayView& array, uint64_t index) {
     const ElementType& type = *array.layout.type;
     const auto text = [&](Number value) {
         const bool is_single = type.is_floating && type.part_bytes() <= sizeof(float);
@@ -75,8 +76,8 @@ std::string element_name(const std::string& tensor, const TensorShape& shape, ui
     return shape.empty() ? tensor : tensor + shape_text(position);
 }
 
-std::string differences(const std::string& name, const Output& output, const Array& expected, Tolerance tolerance) {
-    const Array& actual = output.values;
+std::string differences(const std::string& name, const Output& output, const ArrayView& expected, Tolerance tolerance) {
+    const ArrayView& actual = output.values;
     const ElementType& type = *actual.layout.type;
     if (output.undefined.empty() && &type == expected.layout.type && actual.bytes == expected.bytes) {
         return "";

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/launch_file/array.h"
+#include "tools/launch_file/array_view.h"
 
 namespace davsim::launch_file {
 
@@ -18,7 +18,7 @@ struct Tolerance {
 Tolerance default_tolerance(const ElementType& type);
 
 struct Output {
-    Array values;
+    ArrayView values;
     /// By element: nothing wrote it, or it came from bytes that nothing wrote. Empty if there is none such.
     std::vector<bool> undefined;
 };
@@ -28,6 +28,6 @@ std::string element_name(const std::string& tensor, const TensorShape& shape, ui
 
 /// The count, the worst element and the first, for a `mismatch` finding; empty if all elements pass. `expected` has as
 /// many numbers, of any type. NaN and the infinities equal only themselves, and an undefined element equals nothing.
-std::string differences(const std::string& name, const Output& output, const Array& expected, Tolerance tolerance);
+std::string differences(const std::string& name, const Output& output, const ArrayView& expected, Tolerance tolerance);
 
 } // namespace davsim::launch_file

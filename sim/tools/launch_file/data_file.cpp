@@ -247,10 +247,10 @@ DataFile DataFile::raw(const fs::path& path, const Layout& layout) {
     return file;
 }
 
-Array DataFile::read() const {
+ArrayView DataFile::read() const {
     const ElementType& type = *layout_.type;
-    if (is_packed_) {
-        return unpacked(layout_, stored_.read(0, layout_.packed_bytes()));
+    if (is_packed_ || !(stored_.zip_index || is_big_endian_ || is_fortran_order_ || type.is_nibble())) {
+        return stored_.map(header_bytes_, layout_);
     }
     std::string bytes = stored_.read(header_bytes_, layout_.count() * type.bytes);
     for (auto part = bytes.begin(); is_big_endian_ && part != bytes.end(); part += type.part_bytes()) {
@@ -269,14 +269,15 @@ Array DataFile::read() const {
             throw InputError(fmt::format("{}: {}", stored_.name, cause));
         }
     }
-    return {layout_, is_fortran_order_ ? in_c_order(bytes, layout_) : std::move(bytes)};
+    return Array{layout_, is_fortran_order_ ? in_c_order(bytes, layout_) : std::move(bytes)};
 }
 
-void write_data_file(const fs::path& path, Array array) {
+void write_data_file(const fs::path& path, const ArrayView& array) {
     if (format_of(path) == DataFormat::Npy) {
         write_file(path, npy_header(array.layout), array.bytes);
     } else {
-        write_file(path, packed(std::move(array)));
+        std::string room;
+        write_file(path, array.packed(room));
     }
 }
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "tools/launch_file/array.h"
+#include "tools/launch_file/array_view.h"
 #include "tools/launch_file/stored_bytes.h"
 
 namespace davsim::launch_file {
@@ -32,7 +32,7 @@ public:
     const std::filesystem::path& path() const { return stored_.path; }
     const std::string& name() const { return stored_.name; }
     const Layout& layout() const { return layout_; }
-    Array read() const;
+    ArrayView read() const;
 
 private:
     static DataFile npy(const StoredBytes& stored, const ElementType* wanted);
@@ -48,6 +48,6 @@ private:
 };
 
 /// As .npy or as raw bytes.
-void write_data_file(const std::filesystem::path& path, Array array);
+void write_data_file(const std::filesystem::path& path, const ArrayView& array);
 
 } // namespace davsim::launch_file

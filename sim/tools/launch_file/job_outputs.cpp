@@ -88,8 +88,7 @@ Layout Job::final_layout(const Placed& placed) const {
 Output Job::read_output(const Tensor& tensor, int32_t buffer,
                         const std::vector<protocol::UndefinedBytes>& undefined) const {
     const Layout& layout = tensor.layout;
-    Output output{
-        unpacked(layout, protocol::read_at(data_.number(), plan.buffers[buffer].slot, layout.packed_bytes()))};
+    Output output{{layout, data_.number(), plan.buffers[buffer].slot}};
     const uint64_t count = layout.count();
     const uint64_t element_bits = layout.type->is_nibble() ? 4 : 8 * layout.type->bytes;
     for (const protocol::UndefinedBytes& range : undefined) {
@@ -142,14 +141,14 @@ Job::Verdict Job::finish(bool minds_all) const {
             verdict.findings.push_back({Fault::OutOfBounds, Severity::Error, error.what(), "", finding.locations});
             continue;
         }
-        Output output = read_output(tensor, placed.buffer, undefined);
+        const Output output = read_output(tensor, placed.buffer, undefined);
         const uint64_t count = tensor.layout.count();
         if (tensor.has_expected() && tensor.expected_shape &&
             !same_elements(*tensor.expected_shape, tensor.layout.shape)) {
             finding.message = fmt::format("the kernel gives {} the shape {}, but {} is expected", tensor.name,
                                           shape_text(tensor.layout.shape), shape_text(*tensor.expected_shape));
         } else if (tensor.has_expected()) {
-            const Array expected = at_place(tensor.place, [&] { return tensor.make(tensor.expected); });
+            const ArrayView expected = at_place(tensor.place, [&] { return tensor.make(tensor.expected); });
             finding.message = differences(tensor.name, output, expected, tensor.tolerance);
             verdict.text +=
                 fmt::format("{} {}: {} values\n", finding.message.empty() ? "PASS" : "FAIL", tensor.name, count);
@@ -168,7 +167,7 @@ Job::Verdict Job::finish(bool minds_all) const {
             verdict.findings.push_back(std::move(finding));
         }
         if (is_saved) {
-            write_data_file(tensor.save, std::move(output.values));
+            write_data_file(tensor.save, output.values);
             verdict.text +=
                 fmt::format("Saved {}, {}, as {}\n", tensor.name, tensor.layout.text(), tensor.save.string());
         }

@@ -14,6 +14,11 @@
 namespace davsim::launch_file {
 namespace {
 
+std::string packed_copy(const ArrayView& values) {
+    std::string room;
+    return std::string(values.packed(room));
+}
+
 using operators::Argument;
 using operators::Port;
 using operators::Presence;
@@ -120,9 +125,9 @@ void OperatorForm::read_inputs() {
             }
             const bool is_read = port.needs_values ||
                                  (!tensor.borrowed() && tensor.layout.packed_bytes() <= operators::value_limit_bytes);
-            call_.inputs.push_back({port.name, std::string(tensor.layout.type->name), tensor.layout.shape, true,
-                                    layout_format_of(*node),
-                                    is_read ? packed(node->blame([&] { return tensor.make(tensor.initial); })) : ""});
+            call_.inputs.push_back(
+                {port.name, std::string(tensor.layout.type->name), tensor.layout.shape, true, layout_format_of(*node),
+                 is_read ? packed_copy(node->blame([&] { return tensor.make(tensor.initial); })) : ""});
         }
     }
 }

@@ -3,10 +3,13 @@
 #include <cstring>
 #include <fstream>
 #include <memory>
+#include <utility>
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <zip.h>
 
+#include "common/base/descriptor.h"
 #include "common/base/error.h"
 #include "common/base/zero_bytes.h"
 
@@ -71,6 +74,19 @@ std::string StoredBytes::read(uint64_t start, uint64_t bytes) const {
                                      stream.eof() ? "it became shorter during the run" : std::strerror(errno)));
     }
     return part;
+}
+
+ArrayView StoredBytes::map(uint64_t start, const Layout& layout) const try {
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file) {
+        throw std::system_error(errno, std::generic_category());
+    }
+    if (std::cmp_less(::lseek(file.number(), 0, SEEK_END), offset + start + layout.packed_bytes())) {
+        throw InputError(fmt::format("cannot read {}: it became shorter during the run", name));
+    }
+    return {layout, file.number(), offset + start};
+} catch (const std::system_error& error) {
+    throw InputError(fmt::format("cannot read {}: {}", name, error.code().message()));
 }
 
 void StoredBytes::refuse(std::string_view cause) const { throw InputError(fmt::format("{} {}", name, cause)); }

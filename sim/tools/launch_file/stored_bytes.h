@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "tools/launch_file/array_view.h"
+
 namespace davsim::launch_file {
 
 /// Each failure is an InputError that starts with `name`, or says that it cannot be read.
@@ -18,6 +20,8 @@ struct StoredBytes {
 
     /// Reading a zip archive's member to its end checks its checksum.
     std::string read(uint64_t start, uint64_t bytes) const;
+    /// Of bytes that are in no zip archive.
+    ArrayView map(uint64_t start, const Layout& layout) const;
     bool starts_with(std::string_view magic) const { return size >= magic.size() && read(0, magic.size()) == magic; }
     [[noreturn]] void refuse(std::string_view cause) const;
     /// A stretch of this file that is stored under a key.

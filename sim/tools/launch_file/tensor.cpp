@@ -232,12 +232,12 @@ private:
 
 } // namespace
 
-Array Tensor::make(const Values& values) const {
+ArrayView Tensor::make(const Values& values) const {
     if (const auto* file = std::get_if<DataFile>(&values)) {
         return file->read();
     }
     if (const auto* given = std::get_if<std::shared_ptr<const Array>>(&values)) {
-        return **given;
+        return ArrayView(*given);
     }
     const auto* fill = std::get_if<RandomFill>(&values);
     return fill != nullptr ? random_array(layout, *fill) : array_of(layout, std::get<std::vector<Number>>(values));

@@ -32,7 +32,7 @@ struct Tensor {
     bool has_expected() const { return expected.index() != 0; }
     const Borrowed* borrowed() const { return std::get_if<Borrowed>(&initial); }
     /// Of values that are not borrowed.
-    Array make(const Values& values) const;
+    ArrayView make(const Values& values) const;
 };
 
 /// What is known of a tensor beside what the file says, which comes first.

@@ -81,7 +81,8 @@ TEST_CASE("a random fill covers its range, ends included, and follows its seed")
     CHECK(random_array(layout, {-1, 1, 5}).bytes == values.bytes);
     CHECK(random_array(layout, {-1, 1, 6}).bytes != values.bytes);
     // The C++ standard gives the 10,000th number of this seed.
-    CHECK(random_array({find_type("uint64"), {10000}}, {0, UINT64_MAX, 5489}).at(9999) == 9981545732273789042U);
+    CHECK(ArrayView(random_array({find_type("uint64"), {10000}}, {0, UINT64_MAX, 5489})).at(9999) ==
+          9981545732273789042U);
 }
 
 TEST_CASE("a comparison holds at the edge of its tolerance, and fails past it") {
