@@ -23,10 +23,9 @@ Cost gemm_cost(unsigned rows) {
 Cost add_cost(unsigned rows) { return run_cost({fixture("large_add.asc"), fmt::format("-DROWS={}", rows)}); }
 
 /// It leaves its report in report.json.
-Cost timing_only_cost(unsigned rows, unsigned runs) {
-    return run_cost({fixture("unread_gemm.asc"), fmt::format("-DSIZE_M={}", rows)},
-                    {"--timing-only", "--no-check", "--no-advice", "--memory-limit", "12GiB", "--json", "report.json"},
-                    runs);
+Cost timing_only_cost(unsigned rows, unsigned runs, std::vector<std::string> options = {}) {
+    options.insert(options.end(), {"--timing-only", "--no-check", "--no-advice", "--json", "report.json"});
+    return run_cost({fixture("unread_gemm.asc"), fmt::format("-DSIZE_M={}", rows)}, options, runs);
 }
 
 /// One call of the library, and the name of its kernels.
@@ -92,6 +91,8 @@ Result timing_only_gemm() {
 
 Result large_gemm_growth() { return growth(gemm_cost(2048), gemm_cost(20480)); }
 Result large_add_growth() { return growth(add_cost(8192), add_cost(81920)); }
-Result timing_only_growth() { return growth(timing_only_cost(8192, repeats), timing_only_cost(81920, 2)); }
+Result timing_only_growth() {
+    return growth(timing_only_cost(8192, repeats), timing_only_cost(81920, 2, {"--memory-limit", "12GiB"}));
+}
 
 } // namespace davsim::bench

@@ -1,6 +1,9 @@
-// davsim's speed targets, each beside its baseline. `bench [NAME...]` runs the workloads named, or all.
+// davsim's speed targets, each beside its baseline. `bench [--beside DAVSIM] [NAME...]` runs the workloads named,
+// or all. With `--beside`, it also runs each with that other build of the command.
 #include <algorithm>
+#include <filesystem>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
@@ -56,10 +59,24 @@ void print_row(std::string_view name, const Cost& cost) {
     fmt::print("{:<26}{:>9.3f}{:>9.3f}{:>10}\n", name, cost.wall_seconds, cost.cpu_seconds, cost.peak_bytes / MiB);
 }
 
-/// Whether every target was met.
-bool run_workload(const Workload& workload) {
+void compare_with(const std::string& other_command, const Workload& workload, const Cost& own) {
     const test::Scratch scratch;
-    const Result result = workload.run();
+    const std::string own_command = std::exchange(measured_command, other_command);
+    const Cost other = workload.run().cost;
+    measured_command = own_command;
+    print_row("  the other build", other);
+    fmt::print(
+        "  {:.2f} times as fast as the other build, with {:.2f} times its CPU time and {:.2f} times its memory\n",
+        other.wall_seconds / own.wall_seconds, own.cpu_seconds / other.cpu_seconds,
+        double(own.peak_bytes) / double(other.peak_bytes));
+}
+
+/// Whether every target was met.
+bool run_workload(const Workload& workload, const std::string& other_command) {
+    const Result result = [&] {
+        const test::Scratch scratch;
+        return workload.run();
+    }();
     print_row(workload.name, result.cost);
     print_row(fmt::format("  {}", result.baseline_name), result.baseline);
     for (const std::string& note : result.notes) {
@@ -72,6 +89,9 @@ bool run_workload(const Workload& workload) {
                    target.limit);
         met = met && within;
     }
+    if (!other_command.empty()) {
+        compare_with(other_command, workload, result.cost);
+    }
     std::fflush(stdout);
     return met;
 }
@@ -81,7 +101,9 @@ bool run_workload(const Workload& workload) {
 
 int main(int argc, char** argv) try {
     using namespace davsim::bench;
-    const std::vector<std::string_view> names(argv + 1, argv + argc);
+    const bool has_other = argc > 2 && argv[1] == std::string_view("--beside");
+    const std::string other_command = has_other ? std::filesystem::absolute(argv[2]) : "";
+    const std::vector<std::string_view> names(argv + (has_other ? 3 : 1), argv + argc);
     for (const std::string_view name : names) {
         if (std::ranges::count(workloads, name, &Workload::name) == 0) {
             throw std::runtime_error(fmt::format("there is no workload called {}", name));
@@ -91,7 +113,7 @@ int main(int argc, char** argv) try {
     bool met = true;
     for (const Workload& workload : workloads) {
         if (names.empty() || std::ranges::count(names, workload.name) > 0) {
-            met = run_workload(workload) && met;
+            met = run_workload(workload, other_command) && met;
         }
     }
     return met ? 0 : 1;

@@ -29,8 +29,11 @@ struct Result {
 inline std::string example(const char* name) { return test::source_dir() / "kernels/examples" / name; }
 inline std::string fixture(const char* name) { return test::source_dir() / "tests/bench/fixtures" / name; }
 
+/// The `davsim` that the workloads run.
+inline std::string measured_command = test::binary_dir() / "bin/davsim";
+
 inline Command davsim(std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(), test::binary_dir() / "bin/davsim");
+    arguments.insert(arguments.begin(), measured_command);
     return {.arguments = std::move(arguments)};
 }
 
