@@ -4,7 +4,8 @@
 // marks stands for 64 cells of an allocation, and tells which of them earlier blocks have touched, and which the
 // earlier warps of this phase. An access races with a conflicting mark of either sort. A word is brought up to date
 // only when it is next visited. The marks do not say whose an access was, so for the first race of each line the walk
-// is repeated, to find its other side.
+// is repeated, to find its other side. A line that races with itself gets only a warning, which must not hide a race
+// with another line, so it is then also compared with the marks of the others alone.
 #include "model/check/global_threads.h"
 
 #include <algorithm>
@@ -78,6 +79,8 @@ public:
         return word;
     }
 
+    void clear() { pages_.clear(); }
+
     const isa::Allocation& allocation;
     bool is_written = false;
     int cell_shift = 3; ///< A cell is as wide as the narrowest access
@@ -96,19 +99,9 @@ public:
 
     std::vector<results::Finding> find() {
         survey();
-        walk([&](const Access& access) {
-            mark(access);
-            return false;
-        });
         std::vector<results::Finding> findings;
-        for (const Race& race : races_) {
-            walk([&](const Access& other) {
-                const bool is_it = is_other_side(race, other);
-                if (is_it) {
-                    results::merge(findings, finding_of(race, other));
-                }
-                return is_it;
-            });
+        for (const uint32_t site : add_races(findings, std::nullopt)) {
+            add_races(findings, site);
         }
         if (may_read_stale_) {
             add_stale_reads(findings);
@@ -148,6 +141,32 @@ private:
     };
 
     const isa::WarpShape& shape_of(const Access& access) const { return trace_.shapes[access.instruction->shape]; }
+
+    /// Those of one line with the others, or else all. Gives the lines that race with themselves.
+    std::set<uint32_t> add_races(std::vector<results::Finding>& findings, std::optional<uint32_t> only_site) {
+        only_site_ = only_site;
+        known_.clear();
+        races_.clear();
+        std::ranges::for_each(marks_, &Marks::clear);
+        walk([&](const Access& access) {
+            mark(access);
+            return false;
+        });
+        std::set<uint32_t> self_racing;
+        for (const Race& race : races_) {
+            walk([&](const Access& other) {
+                const bool is_it = shape_of(other).site != only_site && is_other_side(race, other);
+                if (is_it) {
+                    results::merge(findings, finding_of(race, other));
+                }
+                if (is_it && shape_of(other).site == shape_of(race.later).site) {
+                    self_racing.insert(shape_of(other).site);
+                }
+                return is_it;
+            });
+        }
+        return self_racing;
+    }
 
     Marks* marks_at(uint64_t address) {
         const auto holds = [&](const Marks& one) { return address - one.allocation.address < one.allocation.bytes; };
@@ -247,7 +266,8 @@ private:
     void mark_word(const Access& access, Marks& marks, uint64_t index, uint64_t cells) {
         Marks::Word& word = marks.word(index, access.place);
         const Touch touch = touch_of(shape_of(access));
-        for (size_t other = 0; other < touch_count; ++other) {
+        const bool is_only_site = shape_of(access).site == only_site_;
+        for (size_t other = 0; other < touch_count && (is_only_site || !only_site_); ++other) {
             const auto earlier = static_cast<Touch>(other);
             const uint64_t of_cores = cores_are_ordered_ ? 0 : word.of_earlier_cores[other] & cells;
             const uint64_t of_warps = access.is_self_ordered ? 0 : word.of_earlier_warps[other] & cells;
@@ -258,8 +278,10 @@ private:
                     {access, earlier, of_cores != 0, marks.allocation.address + (cell << marks.cell_shift)});
             }
         }
-        word.all[index_of(touch)] |= cells;
-        word.of_phase[index_of(touch)] |= cells;
+        if (!is_only_site) {
+            word.all[index_of(touch)] |= cells;
+            word.of_phase[index_of(touch)] |= cells;
+        }
     }
 
     /// By address. The first few thousand are enough to find the fault.
@@ -400,6 +422,7 @@ private:
     /// The races so far, each as the site and kind of its later access and the kind of its earlier one.
     std::set<std::tuple<uint32_t, Touch, Touch>> known_;
     std::vector<Race> races_;
+    std::optional<uint32_t> only_site_; ///< The one line that is being compared, and leaves no marks
 };
 
 } // namespace
