@@ -106,6 +106,19 @@ void hook_access(const MemoryAccess& access, Hooks& hooks) {
     });
 }
 
+void hook_unseen_accesses(llvm::Function& function, Hooks& hooks) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+        const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+        const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+        const bool leaves_module = call != nullptr && !call->isInlineAsm() &&
+                                   (callee == nullptr || (callee->isDeclaration() && !callee->isIntrinsic()));
+        if (leaves_module ? !role_of_call(instruction) && !call->doesNotAccessMemory()
+                          : llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
+            hooks.before(instruction, [](llvm::IRBuilder<>& builder) { Hooks::call(builder, "davsim_catch_up", {}); });
+        }
+    }
+}
+
 void map_local_pointers(llvm::Function& function, Hooks& hooks) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
         for (const MemoryAccess& access : chip_accesses_of(instruction)) {

@@ -40,6 +40,7 @@ void add_hooks(llvm::Module& module, const Target& target) {
         }
         count_scalar_work(function, target, next_segment, hooks);
         map_local_pointers(function, hooks);
+        hook_unseen_accesses(function, hooks);
         if (target.has_threads) {
             mark_thread_points(function, last_rank, hooks);
             continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/base/units.h"
 #include "runtime/execute/running.h"
 
 namespace davsim::execute {
@@ -9,37 +10,42 @@ namespace {
 
 /// This many take 192 MiB.
 constexpr size_t most_instructions = size_t{1} << 22;
-
-bool is_global(const OperandUse& use) { return use.used && use.memory == Memory::Global; }
+/// Listing a smaller instruction costs about as much as computing it, so it does not begin a list.
+constexpr int64_t least_first_bytes = 2 * KiB;
 
 } // namespace
 
-void Backlog::compute(const Issued& instruction, const CoreInfo& core) {
+void Backlog::compute(const Issued& instruction, VectorRegisters& registers) {
     const std::array<OperandUse, 3>& uses = instruction.shape->operands;
-    // A unified core counts as a Cube core, but has a UB, whose readers do not wait for the backlog.
-    if (core.has(CoreKind::Vector) || !enabled_ || uses[0].elsewhere) {
-        // The two kinds of core share only global memory, and what one writes into a local memory of the other.
-        if (!instructions_.empty() && (uses[0].elsewhere || std::ranges::any_of(uses, is_global))) {
-            catch_up();
-        }
+    const OperandUse& destination = uses[0];
+    if (!enabled_ || (entries_.empty() && destination.span.end - destination.span.begin < least_first_bytes)) {
         instruction.compute();
         return;
     }
-    if (instructions_.size() == most_instructions) {
+    if (entries_.size() == most_instructions) {
         catch_up();
     }
-    instructions_.push_back(instruction);
-    if (is_global(uses[0]) && uses[0].writes) {
-        const std::byte* begin = instruction.operands[0] + uses[0].span.begin;
-        const std::byte* end = instruction.operands[0] + uses[0].span.end;
+    entries_.push_back({instruction.shape, instruction.operands, instruction.immediate, &registers});
+    uses_ub_ = uses_ub_ ||
+               std::ranges::any_of(uses, [](const OperandUse& use) { return use.used && use.memory == Memory::Ub; });
+    if (destination.writes && destination.memory == Memory::Global) {
+        const std::byte* begin = instruction.operands[0] + destination.span.begin;
+        const std::byte* end = instruction.operands[0] + destination.span.end;
         written_begin_ = written_end_ ? std::min(written_begin_, begin) : begin;
         written_end_ = written_end_ ? std::max(written_end_, end) : end;
     }
 }
 
-void Backlog::catch_up() {
-    as_own_work([&] { std::ranges::for_each(instructions_, &Issued::compute); });
-    instructions_.clear();
+void Backlog::compute_entries() {
+    as_own_work([&] {
+        for (const Entry& entry : entries_) {
+            running.backlog_registers = entry.registers;
+            Issued{.shape = entry.shape, .operands = entry.operands, .immediate = entry.immediate}.compute();
+        }
+    });
+    running.backlog_registers = nullptr;
+    entries_.clear();
+    uses_ub_ = false;
     written_begin_ = written_end_ = nullptr;
 }
 

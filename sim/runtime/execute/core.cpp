@@ -20,6 +20,7 @@ CoreInfo core_info_of(const isa::Launch& trace, uint32_t index) {
 
 Core::Core(Launch& launch, uint32_t stream, CoreResources& resources)
     : launch(launch), resources(resources), stream(stream), info(core_info_of(launch.trace, stream)),
+      vector_registers(launch.vector_registers.emplace_back()),
       recorder(*this, launch.trace.streams[stream].instructions) {
     for (DefinedBytes& defined : resources.defined) {
         defined.set(defined.whole(), false);
@@ -108,7 +109,7 @@ void Core::compute(const Issued& instruction) {
         footprint_.place(*this, instruction);
         overruns.before(interned, footprint_);
         if (interned.shape.opcode == isa::Opcode::Vector) {
-            launch.overlaps.before(instruction);
+            launch.overlaps.before(instruction, launch.backlog);
         }
         undefined.apply(instruction, footprint_);
         undefined.mark_garbage(instruction);
@@ -116,7 +117,7 @@ void Core::compute(const Issued& instruction) {
         footprint_.place(*this, instruction);
         skipping.apply(instruction, footprint_);
     } else {
-        launch.backlog.compute(instruction, info);
+        launch.backlog.compute(instruction, vector_registers);
     }
 }
 
@@ -158,6 +159,7 @@ void Core::compute_into_l1(const Issued& instruction) {
     launch.backlog.catch_up();
     const std::vector before(written.begin(), written.end());
     compute(instruction);
+    launch.backlog.catch_up();
     launch.last_l1_writes[stream] = instruction.index;
     const auto other = launch.last_l1_writes.find(info.sub_block == 0 ? stream + 1 : stream - 1);
     if (other != launch.last_l1_writes.end() && std::ranges::equal(before, written)) {

@@ -23,6 +23,7 @@
 namespace davsim::execute {
 
 class Launch;
+struct VectorRegisters;
 
 /// What a core keeps from one block to the next.
 struct CoreResources {
@@ -85,6 +86,7 @@ public:
     CoreResources& resources;
     const uint32_t stream;
     const CoreInfo info;
+    VectorRegisters& vector_registers;
     Recorder recorder;
     Pipes pipes{*this};
     AutoSync auto_sync{*this};

@@ -3,34 +3,44 @@
 #include <bit>
 #include <cstring>
 #include <new>
+#include <span>
 
 namespace davsim::execute {
 namespace {
 
 constexpr uint64_t bytes_per_word = 64;
+constexpr uint64_t words_per_group = 32;
+constexpr uint64_t bytes_per_group = words_per_group * bytes_per_word;
 constexpr uint64_t full_word = ~uint64_t{0};
 
 } // namespace
+
+bool DefinedBytes::is_full(uint64_t group) const {
+    if (full_groups_[group] == 0) {
+        const uint64_t* first = &words_[group * words_per_group];
+        // From the end, since memory is mostly filled from its start.
+        full_groups_[group] = std::ranges::all_of(std::span(first, words_per_group) | std::views::reverse,
+                                                  [](uint64_t word) { return word == full_word; });
+    }
+    return full_groups_[group] != 0;
+}
 
 int64_t DefinedBytes::next(isa::ByteRange range, bool defined) const {
     if (!words_ || range.begin >= range.end) {
         return uniform_ == defined ? range.begin : range.end;
     }
+    if (!defined) {
+        for (uint64_t group = range.begin / bytes_per_group; is_full(group);) {
+            range.begin = static_cast<int64_t>(++group * bytes_per_group);
+            if (range.begin >= range.end) {
+                return range.end;
+            }
+        }
+    }
     const uint64_t other = defined ? 0 : full_word;
     const uint64_t last = (range.end - 1) / bytes_per_word;
     uint64_t index = range.begin / bytes_per_word;
     uint64_t found = (words_[index] ^ other) & full_word << range.begin % bytes_per_word;
-    // Most ranges are long and all alike, so whole groups of words are passed over first.
-    constexpr uint64_t group = 8;
-    for (; found == 0 && index + group <= last; index += group) {
-        uint64_t differences = 0;
-        for (uint64_t word = 1; word <= group; ++word) {
-            differences |= words_[index + word] ^ other;
-        }
-        if (differences != 0) {
-            break;
-        }
-    }
     while (found == 0 && index < last) {
         found = words_[++index] ^ other;
     }
@@ -39,7 +49,8 @@ int64_t DefinedBytes::next(isa::ByteRange range, bool defined) const {
 
 // The pages of a large calloc take memory only once they are written.
 void DefinedBytes::make_words() {
-    const size_t count = bytes_ / bytes_per_word + 1;
+    full_groups_.assign(bytes_ / bytes_per_group + 1, 0);
+    const size_t count = full_groups_.size() * words_per_group;
     words_.reset(static_cast<uint64_t*>(std::calloc(count, sizeof(uint64_t))));
     if (!words_) {
         throw std::bad_alloc();
@@ -66,6 +77,10 @@ void DefinedBytes::set(isa::ByteRange range, bool defined) {
     }
     if (!words_) {
         make_words();
+    }
+    if (!defined) {
+        std::fill(&full_groups_[range.begin / bytes_per_group], &full_groups_[(range.end - 1) / bytes_per_group] + 1,
+                  0);
     }
     const auto put = [defined](uint64_t& word, uint64_t bits) { word = defined ? word | bits : word & ~bits; };
     const uint64_t first = range.begin / bytes_per_word;

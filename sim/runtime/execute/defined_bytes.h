@@ -84,6 +84,7 @@ private:
 
     /// The first byte of the range that is in this state, or its end.
     int64_t next(isa::ByteRange range, bool defined) const;
+    bool is_full(uint64_t group) const;
     void make_words();
 
     int64_t bytes_ = 0;
@@ -91,6 +92,8 @@ private:
     /// The state of every byte while there are no words.
     bool uniform_ = false;
     std::unique_ptr<uint64_t[], Free> words_;
+    /// For each group of words: it has been found to be all defined, and need not be read again.
+    mutable std::vector<uint8_t> full_groups_;
     std::vector<const UndefinedSource*> origins_;
     std::map<int64_t, MixedByte> mixed_; ///< By offset
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -22,6 +23,7 @@
 #include "runtime/execute/shape_table.h"
 #include "runtime/execute/shared_writes.h"
 #include "runtime/execute/signals.h"
+#include "runtime/execute/vector/registers.h"
 
 namespace davsim::execute {
 
@@ -101,6 +103,7 @@ public:
     ShapeTable shapes;
     CodeTable code{trace.code};
     Backlog backlog;
+    std::deque<VectorRegisters> vector_registers; ///< Of each core. The backlog needs them after it has ended
     SharedWrites shared_writes;
     RepeatedWrites repeated_writes;
     std::map<uint32_t, uint32_t> last_l1_writes; ///< By the stream of a Vector core: an instruction's index

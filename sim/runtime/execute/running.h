@@ -14,6 +14,7 @@ class Function;
 namespace davsim::execute {
 
 class Core;
+struct VectorRegisters;
 namespace simt {
 struct Lane;
 }
@@ -27,6 +28,8 @@ struct Running {
     uint32_t own_steps_depth = 0; ///< OwnSteps that live
     simt::Lane* lane = nullptr;   ///< The SIMT thread whose code this is
     reg::Function* function = nullptr; ///< The vector function whose code this is
+    /// While the backlog computes an instruction: those of the core that issued it, which may have ended since.
+    VectorRegisters* backlog_registers = nullptr;
     /// No code or pointer of the user's is in use, so a crash is davsim's. An exception leaves it set.
     bool in_own_work = false;
 };

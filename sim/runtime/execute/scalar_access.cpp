@@ -87,6 +87,7 @@ std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Acces
             core.idle_slices = 0;
         }
     }
+    core.launch.backlog.before_access(address.memory, located.data, bytes, writes);
     if (device().tracks_values()) {
         track_values(core, address.memory, located, bytes, access, in_struct, is_global ? 0 : lead_bytes);
     }
@@ -96,7 +97,6 @@ std::byte* scalar_access(Core& core, Address address, unsigned bytes, isa::Acces
                                  .bytes = static_cast<uint8_t>(bytes),
                                  .scalar = how},
                                 located.address);
-    core.launch.backlog.before_access(address.memory, located.data, bytes, writes);
     return located.data;
 }
 

@@ -138,7 +138,7 @@ void UndefinedCheck::apply(const Issued& instruction, const Footprint& footprint
     const bool reads_are_defined = footprint.reads_are_defined();
     if (reads_are_defined &&
         !(undefined_compare_ && (writes_compare_register(shape) || may_read_compare_register(shape)))) {
-        core_.launch.backlog.compute(instruction, core_.info);
+        core_.launch.backlog.compute(instruction, core_.vector_registers);
         footprint.mark_written(true);
         return;
     }

@@ -1,5 +1,8 @@
-// A Cube core's arithmetic is put off, and nothing that a program can do shows it.
+// A launch's arithmetic is put off, and nothing that a program can do shows it.
+#include <algorithm>
 #include <functional>
+#include <random>
+#include <tuple>
 #include <vector>
 
 #include "davsim/intrinsics.h"
@@ -11,18 +14,91 @@
 namespace davsim::test {
 namespace {
 
-constexpr uint32_t words = block_bytes / sizeof(uint32_t);
+/// Enough to be put off.
+constexpr uint32_t tile_bytes = 4096;
+constexpr uint32_t words = tile_bytes / sizeof(uint32_t);
 constexpr Address l1_at{0, Memory::L1};
 
-/// By way of L1, so it is the Cube core's work.
-void cube_copy(uint32_t* to, uint32_t* from) {
-    copy(l1_at, gm(from), block_bytes);
+void copy_through(Address local, uint32_t* to, uint32_t* from) {
+    copy(local, gm(from), tile_bytes);
     barrier_all();
-    copy(gm(to), l1_at, block_bytes);
+    copy(gm(to), local, tile_bytes);
     barrier_all();
 }
 
+void cube_copy(uint32_t* to, uint32_t* from) { copy_through(l1_at, to, from); }
+
+/// Random steps on four tiles of floats in UB. Whatever the scalar unit sees goes to `seen`.
+void wander(uint32_t seed, float* data, std::vector<uint64_t>& seen) {
+    constexpr uint32_t tiles = 4;
+    constexpr Address offsets = ub(tiles * tile_bytes);
+    constexpr Lanes one_repeat = 64;
+    std::mt19937 random(seed + this_core().block);
+    const auto any_tile = [&] { return ub(random() % tiles * tile_bytes); };
+    data += this_core().block * tiles * words;
+    copy(ub(0), gm(data), tiles * tile_bytes);
+    barrier_all();
+    compare_to_register(Comparison::Less, DataType::F32, one_repeat, ub(0), ub(tile_bytes));
+    for (int step = 0; step < 60; ++step) {
+        barrier_all();
+        const Address a = any_tile();
+        const Address b = any_tile();
+        const Address d = any_tile();
+        switch (random() % 16) {
+        case 0: seen.push_back(load(a, 4)); break;
+        case 1: store(d, 4, float_to_bits(static_cast<float>(step))); break;
+        case 2: peek(a, &seen.emplace_back(), 4); break;
+        case 3:
+            reduce({Reduction::Sum, ReduceSpan::All, DataType::F32}, words, offsets, a);
+            seen.push_back(read_sum_register());
+            break;
+        case 4:
+            reduce({Reduction::Max, ReduceSpan::Repeat, DataType::F32}, words, offsets, a);
+            seen.push_back(read_extremum_register().index);
+            break;
+        case 5: seen.push_back(compare_register()); break;
+        case 6:
+            elementwise<int32_t>(VectorOp::Duplicate, words, offsets, 4 * step);
+            gather(DataType::F32, words, ub((d.value + tile_bytes) % (tiles * tile_bytes)), d, offsets);
+            break;
+        case 7: copy(gm(data), a, tile_bytes); break;
+        case 8: seen.push_back(load(gm(data), 4, true)); break;
+        case 9: compare_to_register(Comparison::Less, DataType::F32, one_repeat, a, b); break;
+        case 10: select_by_register(DataType::F32, words, d, a, b); break;
+        default: elementwise<float>(VectorOp::Sub, words, d, a, b);
+        }
+    }
+    barrier_all();
+    copy(gm(data), ub(0), tiles * tile_bytes);
+}
+
 } // namespace
+
+TEST_CASE("random kernels see and leave the same values as when each instruction is computed at once") {
+    const bool checks = GENERATE(false, true);
+    const uint32_t seed = GENERATE(range(0U, 20U));
+    const auto outcome = [&](bool at_once) {
+        constexpr uint32_t blocks = 3;
+        TestDevice device(a2_machine(), {.check = checks, .debugged = at_once});
+        std::vector<float> values(blocks * 4 * words);
+        std::ranges::generate(values, [random = std::mt19937(seed)]() mutable { return float(random() % 1000); });
+        const std::span<float> data = device.upload(values);
+        std::vector<uint64_t> seen;
+        REQUIRE(device.run([&] { wander(10 * seed, data.data(), seen); }, blocks).completed);
+        return std::tuple(seen, std::vector(data.begin(), data.end()), device.summary());
+    };
+    CHECK((outcome(false) == outcome(true)));
+}
+
+TEST_CASE("a call is judged by the values that it would find, though they have not been computed yet") {
+    TestDevice device(a2_machine(), {.check = true});
+    device.run([] {
+        elementwise<float>(VectorOp::Duplicate, words, ub(0), 1.0F);
+        // With the zeros that UB held before, the overlap would change nothing.
+        elementwise<float>(VectorOp::Add, words / 2, ub(256), ub(0), ub(0));
+    });
+    CHECK(device.summary() == "error:overlap");
+}
 
 TEST_CASE("a Cube core's values are there for whoever looks") {
     const bool checks = GENERATE(false, true);
@@ -66,9 +142,9 @@ TEST_CASE("a Cube core's values are there for whoever looks") {
             },
             [&] {
                 wait_for_signal(0);
-                copy(ub(0), gm(middle), block_bytes);
+                copy(ub(0), gm(middle), tile_bytes);
                 barrier_all();
-                copy(gm(result), ub(0), block_bytes);
+                copy(gm(result), ub(0), tile_bytes);
             });
     }
     SECTION("a Vector core that polls") {
@@ -96,7 +172,7 @@ TEST_CASE("the scalar unit of a unified core finds what its other pipes have put
     uint64_t seen = 0;
     device.run(
         [&] {
-            copy(ub(0), gm(source), block_bytes);
+            copy(ub(0), gm(source), tile_bytes);
             barrier_all();
             seen = load(ub(0), 4);
         },
@@ -105,8 +181,9 @@ TEST_CASE("the scalar unit of a unified core finds what its other pipes have put
     CHECK(device.summary().empty());
 }
 
-TEST_CASE("the trace leaves before a Cube core's values are computed, unless a debugger is attached") {
+TEST_CASE("the trace leaves before the values are computed, unless a debugger is attached") {
     const bool debugged = GENERATE(false, true);
+    const KernelKind kind = GENERATE(KernelKind::CubeOnly, KernelKind::VectorOnly);
     uint32_t* data = nullptr;
     uint32_t with_the_trace = 1;
     execute::Device device(a2_machine(), {.debugged = debugged}, [&](protocol::Message&& message) {
@@ -114,10 +191,12 @@ TEST_CASE("the trace leaves before a Cube core's values are computed, unless a d
             with_the_trace = data[words];
         }
     });
-    data = static_cast<uint32_t*>(allocate(2 * block_bytes));
+    data = static_cast<uint32_t*>(allocate(2 * tile_bytes));
     data[0] = 7;
     data[words] = 0;
-    device.launch({.kind = KernelKind::CubeOnly, .body = [&](CoreKind) { cube_copy(data + words, data); }});
+    device.launch({.kind = kind, .body = [&](CoreKind core) {
+                       copy_through(core == CoreKind::Cube ? l1_at : ub(0), data + words, data);
+                   }});
     CHECK(with_the_trace == (debugged ? 7 : 0));
     CHECK(data[words] == 7);
 }

@@ -68,6 +68,13 @@ TEST_CASE("the C++ API divides by constants, and computes as the C API does") {
     CHECK(reply.json()["findings"].empty());
 }
 
+TEST_CASE("a thread that spins sees what another core copies") {
+    const test::Shell shell;
+    const test::Reply reply = run_on_950(shell, {fixture("poll_copy.asc"), "--no-check"});
+    INFO(reply.errors);
+    CHECK(reply.status == 0);
+}
+
 TEST_CASE("the example passes with no finding") {
     const test::Shell shell;
     const test::Reply reply = run_on_950(shell, {test::source_dir() / "kernels/simt/transpose.asc"});
@@ -162,6 +169,14 @@ TEST_CASE("a spin through a plain pointer is named before it fills the memory") 
     CHECK(plain.status == 1);
     CHECK_THAT(plain.errors, ContainsSubstring("must be read through a volatile pointer"));
     CHECK(run_on_950(shell, {fixture("faults.asc"), "--", "plain_spin", "fixed"}).errors.empty());
+}
+
+TEST_CASE("a line's warning for racing with itself does not hide its race with another") {
+    const test::Shell shell;
+    CHECK(run_on_950(shell, {fixture("faults.asc"), "--", "behind_a_warning"}).status == 1);
+    const test::Reply alone = run_on_950(shell, {fixture("faults.asc"), "--", "behind_a_warning", "fixed"});
+    CHECK(alone.status == 0);
+    CHECK_THAT(alone.errors, ContainsSubstring("only if they write the same value"));
 }
 
 TEST_CASE("stores from two lines are only a warning where all warps end with the same one") {

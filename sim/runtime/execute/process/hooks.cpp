@@ -83,6 +83,12 @@ DAVSIM_EXPORT void davsim_write(const void* pointer, size_t bytes, uint32_t mann
     on_access(pointer, bytes, isa::Access::Write, manner, __builtin_return_address(0));
 }
 
+DAVSIM_EXPORT void davsim_catch_up() {
+    if (running.core) {
+        running.core->launch.backlog.catch_up();
+    }
+}
+
 DAVSIM_EXPORT void* davsim_local_pointer(uint32_t offset, uint32_t address_space) {
     const InlineLibraryCall entry(__builtin_return_address(0));
     return pointer_to({offset, static_cast<Memory>(address_space)});

@@ -60,6 +60,7 @@ void Function::enter(execute::Core& core, Modes given_modes, const void* frame) 
     cause_ = {};
     skips_values = device().options().timing_only;
     checks_ = device().checks_values();
+    core.launch.backlog.catch_up();
     ub_ = reinterpret_cast<uint8_t*>(core.resources.memory[index_of(Memory::Ub)]);
     ub_bytes_ = static_cast<int64_t>(device().bytes_of(Memory::Ub));
     defined_ = device().tracks_values() ? &core.resources.defined[index_of(Memory::Ub)] : nullptr;

@@ -9,6 +9,7 @@
 #include "runtime/execute/byte_ranges.h"
 #include "runtime/execute/core.h"
 #include "runtime/execute/device.h"
+#include "runtime/execute/launch.h"
 #include "runtime/execute/rules/table.h"
 #include "runtime/execute/vector/operands.h"
 
@@ -52,6 +53,7 @@ float number_at(const std::byte* data, DataType type) {
 }
 
 void hold_to_domain(const DomainRow& domain, DataType type, OperandBytes source) {
+    running_core().launch.backlog.catch_up();
     const CoreResources& resources = running_core().resources;
     const std::byte* const data = resources.memory[index_of(Memory::Ub)];
     const int64_t size = bits_of(type) / 8;

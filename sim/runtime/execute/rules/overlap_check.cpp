@@ -96,7 +96,8 @@ bool may_accumulate(const isa::VectorShape& vector, unsigned source) {
 }
 
 /// The trial. It leaves memory as it was.
-bool depends_on_overwritten_source(const Issued& instruction, unsigned source) {
+bool depends_on_overwritten_source(const Issued& instruction, unsigned source, Backlog& backlog) {
+    backlog.catch_up();
     const InternedShape& interned = *instruction.shape;
     const auto bytes_of = [&](unsigned operand) {
         const isa::ByteRange span = interned.operands[operand].span;
@@ -140,7 +141,7 @@ OverlapCheck::Verdict OverlapCheck::verdict_of(const InternedShape& interned, un
                               : nullptr};
 }
 
-void OverlapCheck::judge(const Issued& instruction, unsigned source, int64_t distance_bytes) {
+void OverlapCheck::judge(const Issued& instruction, unsigned source, int64_t distance_bytes, Backlog& backlog) {
     const InternedShape& interned = *instruction.shape;
     const uint64_t key =
         uint64_t{interned.index} << 33 | uint64_t{source - 1} << 32 | static_cast<uint32_t>(distance_bytes);
@@ -151,7 +152,7 @@ void OverlapCheck::judge(const Issued& instruction, unsigned source, int64_t dis
     Verdict& verdict = known->second;
     const std::string& name = interned.shape.name;
     const bool is_due = ++verdict.runs <= first_trials || std::has_single_bit(verdict.runs);
-    if (verdict.needs_trial && is_due && depends_on_overwritten_source(instruction, source)) {
+    if (verdict.needs_trial && is_due && depends_on_overwritten_source(instruction, source, backlog)) {
         const bool could_accumulate =
             in_place_rule(instruction_overlap_rows(), name, InPlace::Allowed) == InPlace::Accumulates;
         device().report({Fault::Overlap,
@@ -174,7 +175,7 @@ void OverlapCheck::judge(const Issued& instruction, unsigned source, int64_t dis
     }
 }
 
-void OverlapCheck::before(const Issued& instruction) {
+void OverlapCheck::before(const Issued& instruction, Backlog& backlog) {
     const InternedShape& interned = *instruction.shape;
     const OperandUse& destination = interned.operands[0];
     if (interned.is_own_step || !destination.writes) {
@@ -184,7 +185,7 @@ void OverlapCheck::before(const Issued& instruction) {
         if (const OperandUse& use = interned.operands[source]; use.reads) {
             const int64_t distance_bytes = instruction.operands[source] - instruction.operands[0];
             if (destination.span.overlaps(shifted(use.span, distance_bytes))) {
-                judge(instruction, source, distance_bytes);
+                judge(instruction, source, distance_bytes, backlog);
             }
         }
     }

@@ -9,14 +9,14 @@
 #include <cstdint>
 #include <unordered_map>
 
-#include "runtime/execute/pipes.h"
+#include "runtime/execute/backlog.h"
 
 namespace davsim::execute {
 
 class OverlapCheck {
 public:
     /// Before a Vector instruction is applied.
-    void before(const Issued& instruction);
+    void before(const Issued& instruction, Backlog& backlog);
 
 private:
     struct Verdict {
@@ -26,7 +26,7 @@ private:
     };
 
     static Verdict verdict_of(const InternedShape& interned, unsigned source, int64_t distance_bytes);
-    void judge(const Issued& instruction, unsigned source, int64_t distance_bytes);
+    void judge(const Issued& instruction, unsigned source, int64_t distance_bytes, Backlog& backlog);
 
     std::unordered_map<uint64_t, Verdict> verdicts_;
 };

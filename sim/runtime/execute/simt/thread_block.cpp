@@ -106,6 +106,7 @@ private:
         }
         core_.yield();
         launch_.spins_on_ub.erase(core_.stream);
+        core_.launch.backlog.catch_up(); // The threads may be polling what another core has just copied
         take_core();
     }
 

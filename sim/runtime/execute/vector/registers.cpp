@@ -12,8 +12,13 @@
 namespace davsim::execute {
 
 VectorRegisters& vector_registers() {
-    running_core().skipping.note_register_use();
-    return core_state<VectorRegisters>();
+    if (running.backlog_registers) {
+        return *running.backlog_registers;
+    }
+    Core& core = running_core();
+    core.launch.backlog.catch_up();
+    core.skipping.note_register_use();
+    return core.vector_registers;
 }
 
 const VectorRegisters& awaited_registers() {
@@ -42,6 +47,7 @@ const std::byte* settled_bytes(const Address& start, uint64_t bytes) {
     }
     settle(Pipe::Vector);
     require_values(start, bytes);
+    core.launch.backlog.catch_up();
     return core.resources.memory[index_of(Memory::Ub)] + start.value;
 }
 
