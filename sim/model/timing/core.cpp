@@ -26,6 +26,7 @@ Core::Core(Shared& shared, uint32_t id, CoreKind kind, uint32_t index, UnifiedUn
           shared.hardware, shared.code[index_of(kind)], shared.code_place,
           shared.fill_queues[id / isa::streams_per_block(shared.launch.kind) / shared.hardware.launch.dispatch_blocks]),
       activity_(kind, index) {
+    needs_memory_at_.fill(never);
     for (PipeState& state : pipes_) {
         state.unused_slots = shared.hardware.sync.queue_depth;
     }
@@ -78,15 +79,13 @@ Tick Core::advance(Tick horizon, bool released) {
         wake_all();
     }
     for (unsigned pipe = 0; pipe < pipe_count; ++pipe) {
-        if (pipes_[pipe].needs_memory_at < horizon) {
-            wake(static_cast<Pipe>(pipe));
-        }
+        awake_ |= (needs_memory_at_[pipe] < horizon ? 1U : 0U) << pipe;
     }
     while (awake_ != 0 && running_) {
         // The scalar unit goes last, so that it finds room for many instructions at once.
         const auto pipe = static_cast<Pipe>(std::bit_width(awake_) - 1);
         awake_ &= ~(1U << index_of(pipe));
-        state_of(pipe).needs_memory_at = never;
+        needs_memory_at(pipe) = never;
         if (pipe == Pipe::Scalar) {
             run_scalar();
         } else {
@@ -96,7 +95,7 @@ Tick Core::advance(Tick horizon, bool released) {
             settle_activity();
         }
     }
-    return std::ranges::min_element(pipes_, {}, &PipeState::needs_memory_at)->needs_memory_at;
+    return std::ranges::min(needs_memory_at_);
 }
 
 void Core::run_scalar() {
@@ -138,7 +137,7 @@ bool Core::fetch_code() {
     }
     for (; lines_to_fetch_ != 0; lines_to_fetch_ &= lines_to_fetch_ - 1) {
         if (scalar.free_at >= horizon_) {
-            scalar.needs_memory_at = scalar.free_at;
+            needs_memory_at(Pipe::Scalar) = scalar.free_at;
             return false;
         }
         wait_until(Pipe::Scalar, instruction_cache_.fill(lines_to_fetch_, scalar.free_at), Stall::Fetch);
@@ -156,7 +155,7 @@ bool Core::wait_for_ub() {
     }
     // Whether the Vector unit's flag will be up by then is not known yet.
     if (!vector.queue.empty() && scalar.free_at >= horizon_) {
-        scalar.needs_memory_at = scalar.free_at;
+        needs_memory_at(Pipe::Scalar) = scalar.free_at;
         return false;
     }
     return vector_run_start_ > scalar.free_at || wait_until(Pipe::Scalar, vector.drained_at, Stall::UbInUse);
@@ -188,7 +187,7 @@ bool Core::run_on_scalar(const Cost& cost, const Issued& issued) {
         const bool done = scalar_cache_.run(cost, *issued.instruction, time, horizon_);
         spend(time - scalar.free_at, Cause::ScalarAccess);
         if (!done) {
-            scalar.needs_memory_at = time;
+            needs_memory_at(Pipe::Scalar) = time;
             return false;
         }
     } else if (cost.opcode == Barrier) {

@@ -82,7 +82,6 @@ private:
         Fifo<Issued> queue;
         uint32_t unused_slots = 0;
         Fifo<Tick> freed_slots;
-        Tick needs_memory_at = never;
         bool sending = false; ///< The first of the queue is a transfer that is under way, since `free_at`
         std::optional<TransferEngine> engine;
     };
@@ -115,6 +114,7 @@ private:
     Observer::Subject subject_of(Pipe pipe) const;
 
     PipeState& state_of(Pipe pipe) { return pipes_[index_of(pipe)]; }
+    Tick& needs_memory_at(Pipe pipe) { return needs_memory_at_[index_of(pipe)]; }
     void wake(Pipe pipe) { awake_ |= 1U << index_of(pipe); }
     void wake_all() { awake_ = (1U << pipe_count) - 1; }
 
@@ -124,6 +124,7 @@ private:
     UnifiedUnits* unified_;
     Observer* observer_;
     std::array<PipeState, pipe_count> pipes_;
+    std::array<Tick, pipe_count> needs_memory_at_; ///< When each pipe's next request to L2 is due
     std::vector<Fifo<Tick>> flags_;
     ScalarCache scalar_cache_;
     InstructionCache instruction_cache_;

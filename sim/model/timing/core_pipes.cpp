@@ -17,7 +17,9 @@ void Core::run_pipe(Pipe pipe) {
     while (!state.queue.empty()) {
         const Issued& issued = state.queue.front();
         const Cost& cost = shared_.costs.by_shape[issued.shape];
-        wait_until(pipe, issued.time, Stall::NotIssued);
+        if (issued.time > state.free_at) {
+            wait_until(pipe, issued.time, Stall::NotIssued);
+        }
         if (cost.opcode == Transfer || cost.opcode == Vector || cost.opcode == Mmad || cost.opcode == Simt) {
             if (!(cost.opcode == Simt ? run_threads(cost, issued) : run_work(pipe, cost, issued))) {
                 return;
@@ -126,7 +128,7 @@ bool Core::run_threads(const Cost& cost, const Issued& issued) {
         warps.start(shared_.launch.simt.blocks.at(issued.instruction->addresses[0]), state.free_at);
     }
     const CacheOutcomes before = shared_.memory.outcomes_of(id_);
-    state.needs_memory_at = warps.advance(horizon_);
+    needs_memory_at(Pipe::Vector) = warps.advance(horizon_);
     if (observer_) {
         observer_->requested(id_, Pipe::Vector, before, shared_.memory.outcomes_of(id_));
     }
@@ -143,12 +145,11 @@ bool Core::run_threads(const Cost& cost, const Issued& issued) {
 }
 
 bool Core::send_requests(Pipe pipe) {
-    PipeState& state = state_of(pipe);
-    TransferEngine& engine = *state.engine;
-    const CacheOutcomes before = shared_.memory.outcomes_of(id_);
+    TransferEngine& engine = *state_of(pipe).engine;
+    const CacheOutcomes before = observer_ ? shared_.memory.outcomes_of(id_) : CacheOutcomes{};
     while (engine.sending()) {
         if (const Tick due = engine.next_request_at(); due >= horizon_) {
-            state.needs_memory_at = due;
+            needs_memory_at(pipe) = due;
             break;
         }
         engine.send();
