@@ -272,6 +272,12 @@ ArrayView DataFile::read() const {
     return Array{layout_, is_fortran_order_ ? in_c_order(bytes, layout_) : std::move(bytes)};
 }
 
+bool DataFile::has_changed() const {
+    std::error_code error;
+    const bool is_shorter = !stored_.zip_index && fs::file_size(path(), error) < stored_.offset + stored_.size;
+    return is_shorter || fs::last_write_time(path(), error) >= found_at_ || error;
+}
+
 void write_data_file(const fs::path& path, const ArrayView& array) {
     if (format_of(path) == DataFormat::Npy) {
         write_file(path, npy_header(array.layout), array.bytes);

@@ -33,12 +33,15 @@ public:
     const std::string& name() const { return stored_.name; }
     const Layout& layout() const { return layout_; }
     ArrayView read() const;
+    /// Since it was found.
+    bool has_changed() const;
 
 private:
     static DataFile npy(const StoredBytes& stored, const ElementType* wanted);
     static DataFile safetensor(const StoredBytes& archive, const TensorChoice& choice, const ElementType* wanted);
 
     StoredBytes stored_;
+    std::filesystem::file_time_type found_at_ = std::filesystem::file_time_type::clock::now();
     Layout layout_;
     uint64_t header_bytes_ = 0;
     bool is_packed_ = false;

@@ -213,9 +213,10 @@ void Job::make_values(uint64_t most_bytes) {
     for (const Placed& placed : tensors_) {
         const Tensor& tensor = placed.tensor;
         if (tensor.has_initial() && !tensor.borrowed() && tensor.layout.packed_bytes() <= most_bytes) {
-            const ArrayView values = at_place(tensor.place, [&] { return tensor.make(tensor.initial); });
-            std::string room;
-            protocol::write_at(data_.number(), plan.buffers[placed.buffer].slot, values.packed(room));
+            tensor.use(tensor.initial, [&](const ArrayView& values) {
+                std::string room;
+                protocol::write_at(data_.number(), plan.buffers[placed.buffer].slot, values.packed(room));
+            });
         }
     }
 }

@@ -148,8 +148,9 @@ Job::Verdict Job::finish(bool minds_all) const {
             finding.message = fmt::format("the kernel gives {} the shape {}, but {} is expected", tensor.name,
                                           shape_text(tensor.layout.shape), shape_text(*tensor.expected_shape));
         } else if (tensor.has_expected()) {
-            const ArrayView expected = at_place(tensor.place, [&] { return tensor.make(tensor.expected); });
-            finding.message = differences(tensor.name, output, expected, tensor.tolerance);
+            tensor.use(tensor.expected, [&](const ArrayView& expected) {
+                finding.message = differences(tensor.name, output, expected, tensor.tolerance);
+            });
             verdict.text +=
                 fmt::format("{} {}: {} values\n", finding.message.empty() ? "PASS" : "FAIL", tensor.name, count);
         } else if (!output.undefined.empty()) {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "common/base/fatal_signals.h"
 #include "common/base/text.h"
 #include "tools/launch_file/expression.h"
 
@@ -241,6 +242,21 @@ ArrayView Tensor::make(const Values& values) const {
     }
     const auto* fill = std::get_if<RandomFill>(&values);
     return fill != nullptr ? random_array(layout, *fill) : array_of(layout, std::get<std::vector<Number>>(values));
+}
+
+void Tensor::use(const Values& values, const std::function<void(const ArrayView&)>& work) const {
+    at_place(place, [&] {
+        const ArrayView view = make(values);
+        try {
+            // To read a mapped file past its new end raises a signal.
+            guarded([&] { work(view); });
+        } catch (const std::runtime_error&) {
+            if (const auto* file = std::get_if<DataFile>(&values); file != nullptr && file->has_changed()) {
+                throw InputError(fmt::format("cannot read {}: it changed during the run", file->name()));
+            }
+            throw;
+        }
+    });
 }
 
 const std::vector<std::string>& tensor_keys() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <variant>
@@ -33,6 +34,8 @@ struct Tensor {
     const Borrowed* borrowed() const { return std::get_if<Borrowed>(&initial); }
     /// Of values that are not borrowed.
     ArrayView make(const Values& values) const;
+    /// Hands `work` what `make` gives. If a file cannot be read meanwhile, that is an error at the tensor's place.
+    void use(const Values& values, const std::function<void(const ArrayView&)>& work) const;
 };
 
 /// What is known of a tensor beside what the file says, which comes first.

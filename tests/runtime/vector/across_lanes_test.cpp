@@ -28,6 +28,7 @@ struct UbModel {
     using Word = numbers::BitsOf<T>;
 
     std::mt19937_64 random;
+    Word* real = static_cast<Word*>(pointer_to(ub(0)));
     std::vector<Word> words = std::vector<Word>(4 * area);
     uint64_t mask[2] = {random() >> random() % 64, random() << random() % 64};
     uint32_t repeats = 1 + random() % 20;
@@ -39,13 +40,7 @@ struct UbModel {
             set(i, special ? random_value(type_of<T>, random) : encode(type_of<T>, random() % 4096 / 97.0L - 20));
         }
     }
-    /// A test's pointers have no hooks, so a peek must first have the values computed.
-    static Word* real() {
-        Word first{};
-        peek(ub(0), &first, sizeof first);
-        return static_cast<Word*>(pointer_to(ub(0)));
-    }
-    void set(uint32_t i, uint64_t bits) { real()[i] = words[i] = bits; }
+    void set(uint32_t i, uint64_t bits) { real[i] = words[i] = bits; }
     Real value(uint32_t i) const { return decode(type_of<T>, words[i]); }
     bool runs(uint32_t lane) const { return (mask[lane / 64] >> lane % 64 & 1) != 0; }
     bool bit(uint32_t i) const { return (words[3 * area + i / (8 * sizeof(T))] >> i % (8 * sizeof(T)) & 1) != 0; }
@@ -58,7 +53,6 @@ struct UbModel {
     }
     /// The first `count` words of UB. The two zeros count as equal, as do all NaNs.
     void check(uint32_t count = 4 * area) const {
-        const Word* const real = UbModel::real();
         uint32_t i = 0;
         while (i < count && (real[i] == words[i] || same_value(type_of<T>, real[i], words[i]) ||
                              decode(type_of<T>, real[i]) == value(i))) {
@@ -207,7 +201,7 @@ TEST_CASE("Compare sets a bit for each lane, and Select chooses by bits in every
         m.set(2 * m.area, m.words[m.area]);
         for (unsigned mode = 0; mode < 6; ++mode) {
             Compare(m.template at<uint8_t>(3), m.at(1), m.at(2), static_cast<CMPMODE>(mode), m.mask, m.repeats, params);
-            std::copy_n(m.real() + 3 * m.area, count / 8 / sizeof(T), &m.words[3 * m.area]);
+            std::copy_n(m.real + 3 * m.area, count / 8 / sizeof(T), &m.words[3 * m.area]);
             unsigned wrong = 0;
             for (uint32_t i = 0; i < count; ++i) {
                 const Real a = m.value(a_of(i));
@@ -321,7 +315,7 @@ TEST_CASE("TransDataTo5HD of bytes turns the halves of blocks that its flags pic
             }
         }
         TransDataTo5HD(to, from, {to_high, from_high, 1, 0, 0});
-        CHECK(std::equal(m.words.begin(), m.words.end(), m.real()));
+        CHECK(std::equal(m.words.begin(), m.words.end(), m.real));
     });
 }
 
@@ -340,7 +334,7 @@ TEST_CASE("A full Sort is stable and descending, and Extract splits its records"
         Extract(m.at(2), indices, m.at(0), m.repeats);
         unsigned wrong = 0;
         for (uint32_t i = 0; i < order.size(); ++i) {
-            wrong += indices.GetValue(i) != order[i] || m.real()[2 * m.area + i] != m.words[m.area + order[i]];
+            wrong += indices.GetValue(i) != order[i] || m.real[2 * m.area + i] != m.words[m.area + order[i]];
         }
         CHECK(wrong == 0);
     });

@@ -3,9 +3,12 @@
 #include <cmath>
 
 #include "common/base/error.h"
+#include "common/base/files.h"
 #include "support/catch.h"
+#include "support/scratch.h"
 #include "tools/launch_file/compare.h"
 #include "tools/launch_file/expression.h"
+#include "tools/launch_file/tensor.h"
 
 namespace {
 
@@ -127,4 +130,16 @@ TEST_CASE("a mismatch gives the count, the worst element and the first") {
           "  worst: y[1, 1] (element 4) is 7, expected 0\n"
           "  first: y[0, 1] (element 1) is 1, expected 0\n"
           "  the kernel never wrote 1 of them, or wrote undefined bytes");
+}
+
+TEST_CASE("a file that is cut short while it is being read is named") {
+    const davsim::test::Scratch scratch;
+    const Layout layout{find_type("uint8"), {1 << 16}};
+    davsim::write_file("x.bin", std::string(layout.count(), 'x'));
+    const Tensor tensor{.layout = layout, .initial = DataFile::raw("x.bin", layout)};
+    const auto cut_and_copy = [](const ArrayView& values) {
+        std::filesystem::resize_file("x.bin", 0);
+        davsim::write_file("y.bin", values.bytes);
+    };
+    CHECK_THROWS_WITH(tensor.use(tensor.initial, cut_and_copy), ContainsSubstring("x.bin: it changed during the run"));
 }
