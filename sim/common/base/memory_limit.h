@@ -15,6 +15,8 @@ struct MemoryLimit {
     uint64_t trial_bytes() const { return bytes / 8; }
     /// Of the launches that a later one may still overlap.
     uint64_t pending_traces_bytes() const { return bytes / 16; }
+    /// Of the instructions whose values the program has yet to compute.
+    uint64_t backlog_bytes() const { return bytes / 16; }
     /// The figures of all launches and host calls so far.
     uint64_t results_bytes() const { return bytes / 4; }
     /// Of each of the program's two streams of output.

@@ -112,8 +112,15 @@ void hook_unseen_accesses(llvm::Function& function, Hooks& hooks) {
         const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
         const bool leaves_module = call != nullptr && !call->isInlineAsm() &&
                                    (callee == nullptr || (callee->isDeclaration() && !callee->isIntrinsic()));
-        if (leaves_module ? !role_of_call(instruction) && !call->doesNotAccessMemory()
-                          : llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
+        if (const std::optional<Role> role = role_of_call(instruction); role && may_issue(instruction)) {
+            for (llvm::Value* argument : call->args()) {
+                if (argument->getType()->isPointerTy() && !is_local_pointer(*argument) && !is_own_memory(argument)) {
+                    hooks.before(instruction,
+                                 [=](llvm::IRBuilder<>& builder) { Hooks::call(builder, "davsim_lend", argument); });
+                }
+            }
+        } else if (leaves_module ? !role && !call->doesNotAccessMemory()
+                                 : llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
             hooks.before(instruction, [](llvm::IRBuilder<>& builder) { Hooks::call(builder, "davsim_catch_up", {}); });
         }
     }

@@ -89,7 +89,8 @@ struct MemoryAccess {
 std::vector<MemoryAccess> chip_accesses_of(llvm::Instruction& instruction);
 void hook_access(const MemoryAccess& access, Hooks& hooks);
 /// Has the runtime compute all values before whatever may touch the chip's memories with no hook: a call of code that
-/// is not compiled here, or one of the compiler's atomic operations.
+/// is not compiled here, a call of the library that is lent a pointer to global memory, or one of the compiler's
+/// atomics.
 void hook_unseen_accesses(llvm::Function& function, Hooks& hooks);
 /// Before each access through a pointer into a local memory, has the runtime turn it into an address of the host's.
 void map_local_pointers(llvm::Function& function, Hooks& hooks);

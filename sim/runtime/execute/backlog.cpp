@@ -3,31 +3,51 @@
 #include <algorithm>
 
 #include "common/base/units.h"
+#include "runtime/execute/device.h"
 #include "runtime/execute/running.h"
 
 namespace davsim::execute {
 namespace {
 
-/// This many take 192 MiB.
-constexpr size_t most_instructions = size_t{1} << 22;
-/// Listing a smaller instruction costs about as much as computing it, so it does not begin a list.
-constexpr int64_t least_first_bytes = 2 * KiB;
+/// To list a smaller instruction costs about as much as to compute it. The entries must write this much on average.
+constexpr int64_t least_mean_bytes = KiB;
+
+bool uses(const InternedShape& shape, Memory memory) {
+    return std::ranges::any_of(shape.operands, [=](const OperandUse& use) { return use.used && use.memory == memory; });
+}
+
+/// The kernel's own variables have no hooks, and hold another core's values once this one has given way.
+bool uses_variables(const Issued& instruction) {
+    for (size_t i = 0; i < instruction.operands.size(); ++i) {
+        const OperandUse& use = instruction.shape->operands[i];
+        if (use.used && use.memory == Memory::Global &&
+            !device().memory().in_arena(instruction.operands[i] + use.span.begin)) {
+            return true;
+        }
+    }
+    return false;
+}
 
 } // namespace
 
 void Backlog::compute(const Issued& instruction, VectorRegisters& registers) {
-    const std::array<OperandUse, 3>& uses = instruction.shape->operands;
-    const OperandUse& destination = uses[0];
-    if (!enabled_ || (entries_.empty() && destination.span.end - destination.span.begin < least_first_bytes)) {
+    const InternedShape& shape = *instruction.shape;
+    const OperandUse& destination = shape.operands[0];
+    const int64_t spare_bytes = spare_bytes_ + destination.span.end - destination.span.begin - least_mean_bytes;
+    const bool uses_ub = uses(shape, Memory::Ub);
+    if (spare_bytes < 0 || entries_.size() == most_entries_ || (uses_ub && is_ub_exposed_) ||
+        uses_variables(instruction)) {
+        // Work within an exposed UB is apart from all entries, which are the Cube cores'.
+        const bool is_apart = is_ub_exposed_ && shape.shape.opcode == isa::Opcode::Vector;
+        if (!is_apart) {
+            catch_up();
+        }
         instruction.compute();
         return;
     }
-    if (entries_.size() == most_instructions) {
-        catch_up();
-    }
     entries_.push_back({instruction.shape, instruction.operands, instruction.immediate, &registers});
-    uses_ub_ = uses_ub_ ||
-               std::ranges::any_of(uses, [](const OperandUse& use) { return use.used && use.memory == Memory::Ub; });
+    spare_bytes_ = spare_bytes;
+    uses_ub_ = uses_ub_ || uses_ub;
     if (destination.writes && destination.memory == Memory::Global) {
         const std::byte* begin = instruction.operands[0] + destination.span.begin;
         const std::byte* end = instruction.operands[0] + destination.span.end;
@@ -45,6 +65,7 @@ void Backlog::compute_entries() {
     });
     running.backlog_registers = nullptr;
     entries_.clear();
+    spare_bytes_ = 0;
     uses_ub_ = false;
     written_begin_ = written_end_ = nullptr;
 }

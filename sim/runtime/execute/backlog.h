@@ -16,7 +16,8 @@ struct VectorRegisters;
 
 class Backlog {
 public:
-    explicit Backlog(bool enabled) : enabled_(enabled) {}
+    /// With no room, it computes everything at once.
+    explicit Backlog(uint64_t room_bytes) : most_entries_(room_bytes / sizeof(Entry)) {}
 
     /// Computes the instruction's values: now, or by the time that they could be seen. `registers` are its core's.
     void compute(const Issued& instruction, VectorRegisters& registers);
@@ -36,6 +37,11 @@ public:
             catch_up();
         }
     }
+    /// The kernel has a pointer into UB, which may reach code that has no hooks. UB is kept up to date from now on.
+    void expose_ub() {
+        before_access(Memory::Ub, nullptr, 0, false);
+        is_ub_exposed_ = true;
+    }
 
 private:
     struct Entry {
@@ -47,9 +53,11 @@ private:
 
     void compute_entries();
 
-    bool enabled_;
+    size_t most_entries_;
     std::vector<Entry> entries_;
-    bool uses_ub_ = false;
+    int64_t spare_bytes_ = 0; ///< That the entries write beyond what makes them worth listing
+    bool uses_ub_ = false;    ///< Any of the entries
+    bool is_ub_exposed_ = false;
     /// One range that holds all that the entries write to global memory.
     const std::byte* written_begin_ = nullptr;
     const std::byte* written_end_ = nullptr;

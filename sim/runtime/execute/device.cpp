@@ -68,7 +68,9 @@ void Device::launch(const LaunchRequest& request) {
         // The trace goes first, so that davsim can time it while the backlog is computed.
         observer_(std::move(message));
         is_catching_up_ = true;
-        launch->backlog.catch_up();
+        if (completed) {
+            launch->backlog.catch_up();
+        }
         is_catching_up_ = false;
         host_check_->end_work();
         host_check_->queue_launch(work, used);

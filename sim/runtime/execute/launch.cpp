@@ -33,8 +33,8 @@ uint32_t blocks_that_fit(const protocol::Machine& machine, KernelKind kind) {
 } // namespace
 
 Launch::Launch(const LaunchRequest& request)
-    : shapes(request.kind), backlog(!device().options().debugged), request_(request),
-      cores_per_block_(isa::streams_per_block(request.kind)),
+    : shapes(request.kind), backlog(device().options().debugged ? 0 : device().options().memory_limit.backlog_bytes()),
+      request_(request), cores_per_block_(isa::streams_per_block(request.kind)),
       resident_blocks_(std::min(request.blocks, blocks_that_fit(device().machine(), request.kind))),
       cores_(size_t{resident_blocks_} * cores_per_block_) {
     trace.kernel = request.kernel;

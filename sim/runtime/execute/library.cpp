@@ -120,7 +120,10 @@ bool peek(Address address, void* destination, uint64_t bytes) {
     if (offset > size_bytes || bytes > size_bytes - offset) {
         return false;
     }
-    const auto* data = static_cast<const std::byte*>(pointer_to(address));
+    // Not by `pointer_to`, which would take UB to be exposed.
+    const auto* data = address.memory == Memory::Global
+                           ? reinterpret_cast<const std::byte*>(address.value)
+                           : running_core().resources.memory[index_of(address.memory)] + offset;
     if (running.core) {
         running.core->launch.backlog.before_access(address.memory, data, bytes, false);
     }

@@ -11,6 +11,7 @@
 #include "common/base/hash.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/host/host_check.h"
+#include "runtime/execute/launch.h"
 
 namespace davsim::execute {
 namespace {
@@ -54,6 +55,7 @@ std::optional<uint64_t> OverReadTrial::Copy::finish(uint64_t most_instructions) 
 }
 
 void OverReadTrial::before_read(std::span<std::byte> bytes, Problem warning) {
+    running_core().launch.backlog.catch_up();
     if (!is_open()) {
         fork_copies();
     }

@@ -226,7 +226,11 @@ void* pointer_to(Address address) {
         return reinterpret_cast<void*>(address.value);
     }
     const execute::InlineLibraryCall entry(__builtin_return_address(0));
-    return running_core().resources.memory[index_of(address.memory)] + static_cast<int32_t>(address.value);
+    execute::Core& core = running_core();
+    if (address.memory == Memory::Ub) {
+        core.launch.backlog.expose_ub();
+    }
+    return core.resources.memory[index_of(address.memory)] + static_cast<int32_t>(address.value);
 }
 
 } // namespace davsim

@@ -4,28 +4,26 @@
 
 using namespace davsim;
 
-TEST_CASE("a host's function and a compiler's atomic find what the Vector unit has written") {
-    const std::string look = GENERATE("strnlen((const char*)tile, 2)", "__atomic_fetch_add(tile, 0, __ATOMIC_RELAXED)");
-    const test::Shell shell;
-    const std::string source = shell.write("k.asc", R"(#include <cstring>
-#include "davsim/host.h"
-#include "kernel_operator.h"
-__global__ __vector__ void kernel(__gm__ int* seen) {
-    AscendC::LocalMemAllocator<AscendC::Hardware::UB> ub;
-    const AscendC::LocalTensor<int> ones = ub.Alloc<int, 1024>();
-    AscendC::Duplicate(ones, 1, 1024);
-    AscendC::PipeBarrier<PIPE_ALL>();
-    int* tile = (int*)ones.GetPhyAddr();
-    *seen = )" + look + R"(;
+namespace {
+
+test::Reply run_case(const std::string& name) {
+    const std::string source = test::source_dir() / "tests/compiler/pass/fixtures/unseen.asc";
+    return test::Shell().run({source, "-DASCENDC_CPU_DEBUG", "--", name});
 }
-int main() {
-    const davsim::host::Device device;
-    const davsim::host::Buffer<int> seen(1);
-    kernel<<<1, 0, device.stream()>>>(seen.data());
-    return seen.read()[0] == 1 ? 0 : 1;
+
+} // namespace
+
+TEST_CASE("code without hooks finds what a copy has written") {
+    const std::string name = GENERATE("host_function", "atomic", "pointer_in_ub", "library_call", "to_variable");
+    const test::Reply reply = run_case(name);
+    CAPTURE(name, reply.errors);
+    CHECK_THAT(reply.output, ContainsSubstring("seen 8 8"));
 }
-)");
-    const test::Reply reply = shell.run({source, "-DASCENDC_CPU_DEBUG"});
-    INFO(reply.errors);
-    CHECK(reply.status == 0);
+
+TEST_CASE("a copy from a kernel's variable takes the values of its own core") {
+    CHECK_THAT(run_case("from_variable").output, ContainsSubstring("seen 0 1"));
+}
+
+TEST_CASE("an over-read is tried with its filler after what was copied there, and not before") {
+    CHECK_THAT(run_case("over_read").errors, ContainsSubstring("error: the scalar unit reads"));
 }

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <vector>
 
+#include "common/base/units.h"
 #include "davsim/intrinsics.h"
 #include "runtime/execute/device.h"
 #include "runtime/execute/launch.h"
@@ -65,6 +66,7 @@ void wander(uint32_t seed, float* data, std::vector<uint64_t>& seen) {
         case 8: seen.push_back(load(gm(data), 4, true)); break;
         case 9: compare_to_register(Comparison::Less, DataType::F32, one_repeat, a, b); break;
         case 10: select_by_register(DataType::F32, words, d, a, b); break;
+        case 11: seen.push_back(step > 40 ? *static_cast<uint32_t*>(pointer_to(a)) : 0); break;
         default: elementwise<float>(VectorOp::Sub, words, d, a, b);
         }
     }
@@ -88,6 +90,23 @@ TEST_CASE("random kernels see and leave the same values as when each instruction
         return std::tuple(seen, std::vector(data.begin(), data.end()), device.summary());
     };
     CHECK((outcome(false) == outcome(true)));
+}
+
+TEST_CASE("the list of what has been put off keeps to its share of the memory limit") {
+    const uint64_t limit_bytes = GENERATE(MiB, GiB);
+    TestDevice device(a2_machine(), {.memory_limit = {limit_bytes}});
+    const uint32_t* source = device.upload(std::vector<uint32_t>(words, 7)).data();
+    uint32_t* result = device.upload(std::vector<uint32_t>(words, 0)).data();
+    uint32_t before_the_end = 0;
+    device.run([&] {
+        copy(ub(0), gm(source), tile_bytes);
+        barrier_all();
+        for (int i = 0; i < 2000; ++i) {
+            copy(gm(result), ub(0), tile_bytes);
+        }
+        before_the_end = *result; // A test's pointers have no hooks
+    });
+    CHECK(before_the_end == (limit_bytes == MiB ? 7 : 0));
 }
 
 TEST_CASE("a call is judged by the values that it would find, though they have not been computed yet") {

@@ -89,6 +89,12 @@ DAVSIM_EXPORT void davsim_catch_up() {
     }
 }
 
+DAVSIM_EXPORT void davsim_lend(const void* pointer) {
+    if (device().memory().in_arena(pointer)) {
+        davsim_catch_up();
+    }
+}
+
 DAVSIM_EXPORT void* davsim_local_pointer(uint32_t offset, uint32_t address_space) {
     const InlineLibraryCall entry(__builtin_return_address(0));
     return pointer_to({offset, static_cast<Memory>(address_space)});
