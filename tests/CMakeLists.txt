@@ -44,6 +44,8 @@ davsim_test(runtime/vector test_device)
 davsim_test(runtime/library test_device)
 davsim_test(runtime/matmul test_device)
 davsim_test(runtime/cube test_device)
+# g++ 13 and later take the launch that run_on_cube returns for a part of its temporary argument.
+target_compile_options(test_cube PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-reference>)
 davsim_test(runtime/architecture test_device davsim_check davsim_timing)
 target_compile_definitions(test_architecture PRIVATE DAVSIM_ARCH=3510)
 davsim_test(runtime/cube950 test_device davsim_check nlohmann_json::nlohmann_json)

@@ -1,5 +1,7 @@
 #include "model/check/races.h"
 
+#include <algorithm>
+
 #include "common/base/names.h"
 #include "support/catch.h"
 #include "support/trace_builder.h"

@@ -33,7 +33,8 @@ TEST_CASE("Complex tensors compute as std::complex does") {
     CHECK(PARTS(Add, a(), b()) == parts(std::plus()));
     CHECK(PARTS(Sub, a(), b()) == parts(std::minus()));
     CHECK(PARTS(Mul, a(), b()) == parts(std::multiplies()));
-    CHECK_THAT(PARTS(Div, a(), b()), Catch::Approx(parts(std::divides())));
+    const auto is_near = [](float value, float expected) { return value == Approx(expected); };
+    CHECK(std::ranges::equal(PARTS(Div, a(), b()), parts(std::divides()), is_near));
     CHECK(PARTS(Muls, a(), complex64(0, 1)) == vector<float>{-2, 1, -4, -3});
     CHECK(PARTS(Adds, a(), complex64(1)) == vector<float>{2, 2, -2, 4});
     CHECK(PARTS(Duplicate, complex64(5, 6)) == vector<float>{5, 6, 5, 6});
@@ -68,7 +69,8 @@ TEST_CASE("CAST_HYBRID rounds up where the dropped bits reach the source's lowes
     };
     const float high_threshold = bits_to_float(float_to_bits(-19) | 0x3fff);
     CHECK(through_hif8(vector{17.0F, high_threshold, 1.0625F, 0x1.8p-23F}) == vector{20.0F, -16.0F, 1.125F, 0x1p-22F});
-    CHECK(through_hif8(vector<half>{17, 18.015625, 19.015625, 1.03125}) == vector<float>{20, 16, 20, 1});
+    CHECK(through_hif8(vector<half>{17, half(18.015625), half(19.015625), half(1.03125)}) ==
+          vector<float>{20, 16, 20, 1});
 }
 
 TEST_CASE("Sort is stable in both directions, and carries indices") {

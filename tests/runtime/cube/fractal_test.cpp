@@ -394,7 +394,8 @@ TEST_CASE("A bias of halves widens to floats") {
     std::vector<half> bias(32);
     std::vector<float> expected(32), table(32);
     for (size_t i = 0; i < bias.size(); ++i) {
-        bias[i] = expected[i] = 0.25F * static_cast<float>(i) - 3;
+        expected[i] = 0.25F * static_cast<float>(i) - 3;
+        bias[i] = static_cast<half>(expected[i]);
     }
     const auto uploaded = device.upload(bias);
     device.run(

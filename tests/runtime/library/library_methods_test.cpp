@@ -1,4 +1,6 @@
 // What follows from the methods of the vendor's library: its instructions, its space, and where its values fall short.
+#include <algorithm>
+
 #include "runtime/library/rows_support.h"
 #include "runtime/library/workloads.h"
 

@@ -22,15 +22,15 @@ TEST_CASE("an effect has a direction, from the least value to the greatest, and 
         {"dram.bandwidth=1GB/s,1TB/s", R"(x faster: [^,]+, with DRAM \d+ % busy at the slower)"},
     }));
     const Shell shell;
-    CHECK_THAT(said(shell, {"--vary", vary}), Catch::Matches(".*" + pattern + ".*"));
+    CHECK_THAT(said(shell, {"--vary", vary}), Catch::Matchers::Matches(".*" + pattern + ".*"));
 }
 
 TEST_CASE("a key that helps and then hurts has both causes") {
     const Shell shell;
     const std::string text = said(shell, {"--set", "launch.per_core=1us", "--set", "vector.throughput=2", "--vary",
                                           "cores.count=1,4,24", "--", "cores"});
-    CHECK_THAT(text,
-               Catch::Matches(R"(.* 1 to 4: [\d.]+x faster: Vector work.* 4 to 24: [\d.]+x slower: block start.*)"));
+    CHECK_THAT(text, Catch::Matchers::Matches(
+                         R"(.* 1 to 4: [\d.]+x faster: Vector work.* 4 to 24: [\d.]+x slower: block start.*)"));
 }
 
 TEST_CASE("a gain from writes that L2 still holds is called that, and one from reads is not") {
@@ -42,15 +42,17 @@ TEST_CASE("a gain from writes that L2 still holds is called that, and one from r
                ContainsSubstring("as L2's hits go from") && !ContainsSubstring("only writes"));
     // A mean over groups names each one in which it is so.
     CHECK_THAT(said(shell, options + Words{"--vary", "clock=1GHz,2GHz", "--for-each", "clock", "--", "large"}),
-               Catch::Matches(".*held in L2, most of all in clock=.* In clock=.GHz, the gain is only writes still.*"));
+               Catch::Matchers::Matches(
+                   ".*held in L2, most of all in clock=.* In clock=.GHz, the gain is only writes still.*"));
 }
 
 TEST_CASE("a key that leaves the time alone says what it costs, or that it changed nothing") {
     const Shell shell;
     const std::string text = said(shell, {"--vary", "l1.size=512KiB,1MiB", "--vary", "energy.cube_16bit=1pJ,2pJ",
                                           "--vary", "energy.dram=10pJ,20pJ", "--vary", "power.cap=1W,2W"});
-    CHECK_THAT(text, Catch::Matches(R"(.*l1.size 1.00x it left the time as it was, but from 512KiB to 1MiB it adds )"
-                                    R"([\d.]+ mm2 and adds [\d.]+ % of energy: no launch uses a Cube core.*)"));
+    CHECK_THAT(
+        text, Catch::Matchers::Matches(R"(.*l1.size 1.00x it left the time as it was, but from 512KiB to 1MiB it adds )"
+                                       R"([\d.]+ mm2 and adds [\d.]+ % of energy: no launch uses a Cube core.*)"));
     CHECK(has(text, "energy.cube_16bit 1.00x it changed nothing: no launch does what it prices"));
     CHECK(has(text, "energy.dram 1.00x it left the time as it was, but from 10pJ to 20pJ it adds"));
     CHECK(has(text, "power.cap 1.00x it changed nothing: times are those at the full clock"));

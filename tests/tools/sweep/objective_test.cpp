@@ -1,4 +1,5 @@
 // What "best" means: energy and area, limits, the Pareto front, and several workloads or shapes.
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -76,7 +77,7 @@ TEST_CASE("the front is what comparing every pair gives, with ties, failures and
             expected.push_back(index);
         }
     }
-    CHECK_THAT(sweep::pareto_front(points), Catch::UnorderedEquals(expected));
+    CHECK(std::ranges::is_permutation(sweep::pareto_front(points), expected));
 }
 
 TEST_CASE("--minimize and --limit choose the best, and changing them repeats nothing") {
