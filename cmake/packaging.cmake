@@ -35,5 +35,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Kernels are compiled when they are run.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap (>= 0.7), clang-19, g++ (>= 4:12)")
+# For the references of launch files.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-numpy")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb")
 include(CPack)

@@ -28,6 +28,33 @@ TEST_CASE("An installation works after it has moved, from a project that finds i
     CHECK(call({"ctest", "--test-dir", "project", "-R", "add_overflows"}) != 0);
 }
 
+TEST_CASE("An installation holds the files that its commands need, and no link out of it") {
+    namespace fs = std::filesystem;
+    const Scratch scratch;
+    const fs::path prefix = scratch.dir() / "prefix";
+    REQUIRE(run_process({.arguments = {"cmake", "--install", binary_dir(), "--prefix", prefix}}).status == 0);
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(prefix)) {
+        INFO(entry.path());
+        if (entry.is_symlink()) {
+            CHECK(canonical(entry.path()).string().starts_with(canonical(prefix).string()));
+        }
+    }
+
+    const std::string examples = prefix / "share/davsim/kernels/examples/";
+    const std::vector<std::vector<std::string>> commands{
+        {"run", examples + "scale.yaml", "--html", "scale.html"},
+        {"sweep", examples + "scale.yaml", "-o", "sweep", "--vary", "l2.size=1MiB,192MiB"},
+        {"lesson", "double-buffer", "--no-sweeps"},
+        {"validate", "--only", "add.case0"},
+        {"init", "first"}};
+    for (std::vector<std::string> words : commands) {
+        words.insert(words.begin(), prefix / "bin/davsim");
+        const Outcome outcome = run_process({.arguments = words, .directory = scratch.dir()});
+        INFO(words[1] << ": " << outcome.errors);
+        CHECK(outcome.status == 0);
+    }
+}
+
 TEST_CASE("An installation has every kernel, chip and trace that its manual names") {
     namespace fs = std::filesystem;
     const Scratch scratch;
