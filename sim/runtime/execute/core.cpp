@@ -183,8 +183,9 @@ void Core::compute_and_share(const Issued& instruction) {
     const isa::Shape& shape = instruction.shape->shape;
     const uint64_t address = recorder.instructions()[instruction.index].addresses[0];
     const bool is_atomic = shape.transfer.atomic != Atomic::None;
-    // A Cube core that serves two Vector cores may repeat for one what it did for the other.
-    const bool serves_two = launch.trace.kind == KernelKind::Mixed1To2 && shape.pipe == Pipe::Fixpipe;
+    // A Cube core that serves two Vector cores' requests may repeat for one what it did for the other.
+    const bool serves_two =
+        launch.trace.kind == KernelKind::Mixed1To2 && shape.pipe == Pipe::Fixpipe && !launch.block_states.empty();
     const RepeatedWrites::Write write{{stream, instruction.index}, shape, address, instruction.operands[0], serves_two};
     if (device().checks_values() && launch.repeated_writes.meets_another(write)) {
         launch.backlog.catch_up();

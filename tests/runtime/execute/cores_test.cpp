@@ -170,6 +170,24 @@ TEST_CASE("a write of what another block has already written there is marked as 
     CHECK((launch.repeated_writes[0].stream == 1 && launch.repeated_writes[0].index == 1));
 }
 
+TEST_CASE("a Cube core's store of what it has stored before is a repeat only if it serves requests") {
+    const bool serves = GENERATE(false, true);
+    TestDevice device(a2_machine(), {.check = true});
+    const auto c = device.upload(std::vector<float>(256));
+    const isa::Launch& launch = device.run(
+        [&] {
+            if (serves) {
+                block_state<int>();
+            }
+            for (int i = 0; i < 2; ++i) {
+                cube::fixpipe(gm(c.data()), {0, Memory::L0C},
+                              {.rows = 16, .columns = 16, .from_strip_rows = 16, .to_stride_bytes = 64});
+            }
+        },
+        1, KernelKind::Mixed1To2);
+    CHECK(launch.repeated_writes.size() == (serves ? 1 : 0));
+}
+
 TEST_CASE("a write that overlaps another block's is compared where they meet") {
     TestDevice device(a2_machine(), {.check = true});
     const auto x = device.upload(std::vector<uint32_t>{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13});
