@@ -15,6 +15,8 @@ target_compile_definitions(davsim_compile PRIVATE DAVSIM_DEVICE_COMPILER="${DAVS
 davsim_folder(compiler/project USES compile)
 davsim_folder(model/check USES isa results)
 davsim_folder(model/timing USES isa config LIBRARIES davsim_systemc)
+# g++ would load two neighbouring times as one vector just after storing them singly, which stalls the processor.
+target_compile_options(davsim_timing PRIVATE -fno-tree-slp-vectorize)
 davsim_folder(model/analysis USES timing results)
 davsim_folder(tools/report USES results LIBRARIES nlohmann_json::nlohmann_json)
 davsim_folder(tools/driver USES project launch_file protocol check analysis LIBRARIES spdlog::spdlog Threads::Threads PkgConfig::Dw)

@@ -135,9 +135,11 @@ uint64_t Cache::contents_id() {
 void Cache::prefetch_set(uint32_t set) const {
     constexpr uint32_t ways_in_host_line = 64 / sizeof(Line);
     if (const std::vector<Line>& page = pages_[set / sets_per_page]; !page.empty()) {
+        const Line* ways = &page[set % sets_per_page * ways_];
         for (uint32_t way = 0; way < ways_; way += ways_in_host_line) {
-            __builtin_prefetch(&page[set % sets_per_page * ways_ + way]);
+            __builtin_prefetch(ways + way);
         }
+        __builtin_prefetch(ways + ways_ - 1); // A set need not start on a line of the host
     }
     asm volatile(""); // g++ drops a call that only prefetches
 }

@@ -142,11 +142,10 @@ void Dispatcher::activate(uint32_t alarm, uint64_t cycle) {
     if (progress_ && ++activations_ % activations_between_progress == 0) {
         progress_(running.fraction_done());
     }
-    const std::optional<uint32_t> vacated = running.activate(core, cycle);
-    if (!vacated) {
+    if (!running.activate(core, cycle)) {
         return;
     }
-    std::ranges::fill(cores_at(taken_, job->seating, *vacated), 0);
+    std::ranges::fill(cores_at(taken_, job->seating, running.seat_of(core)), 0);
     for (const uint32_t freed : running.alarms_beside(core)) {
         sleepers_[freed] = {};
     }

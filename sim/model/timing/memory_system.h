@@ -107,7 +107,7 @@ public:
 
     /// Queues are first come, first served, so calls must come in the order of `now`. A pipe may book its next few
     /// requests together: `sent` is when this one leaves it.
-    Reply serve(const Request& request, Tick now, Tick sent) {
+    [[gnu::always_inline]] Reply serve(const Request& request, Tick now, Tick sent) {
         const bool only_hits = !request.write && !request.bypass_l2 && host_ranges_.empty() &&
                                tags_.is_newest(request.address, request.bytes);
         last_only_hit_ = only_hits;

@@ -52,7 +52,7 @@ void RunningLaunch::take_seat(uint32_t seat, std::span<const uint32_t> alarms, u
     place_next_block(first, cycle * ticks_per_cycle - origin_);
 }
 
-std::optional<uint32_t> RunningLaunch::activate(uint32_t id, uint64_t cycle) {
+bool RunningLaunch::activate(uint32_t id, uint64_t cycle) {
     const Tick horizon = (cycle + 1) * ticks_per_cycle - origin_;
     Core& core = cores_[id];
     if (core.running()) {
@@ -67,15 +67,15 @@ std::optional<uint32_t> RunningLaunch::activate(uint32_t id, uint64_t cycle) {
         }
         shared_.milestones.released().clear();
     }
-    return core.running() ? std::nullopt : refill_seat(id - id % seating_.width(), horizon);
+    return !core.running() && refill_seat(id - id % seating_.width(), horizon);
 }
 
 /// A core knows its end ahead of time, but seats must take blocks in the order that they come free.
-std::optional<uint32_t> RunningLaunch::refill_seat(uint32_t first, Tick horizon) {
+bool RunningLaunch::refill_seat(uint32_t first, Tick horizon) {
     Tick free_at = 0;
     for (const Core& core : std::span(cores_).subspan(first, seating_.width())) {
         if (core.running()) {
-            return std::nullopt;
+            return false;
         }
         free_at = std::max(free_at, core.block_end());
     }
@@ -85,9 +85,9 @@ std::optional<uint32_t> RunningLaunch::refill_seat(uint32_t first, Tick horizon)
         place_next_block(first, free_at);
     } else {
         ++seats_vacated_;
-        return seats_[first / seating_.width()];
+        return true;
     }
-    return std::nullopt;
+    return false;
 }
 
 /// Each dispatcher starts its seats in turn.

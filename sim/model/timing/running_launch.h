@@ -29,8 +29,9 @@ public:
 
     /// Starts the next block there. `alarms` are the scheduler's numbers for its cores.
     void take_seat(uint32_t seat, std::span<const uint32_t> alarms, uint64_t cycle);
-    /// Gives the core's seat if the launch now leaves it, which it does only once it has no block left.
-    std::optional<uint32_t> activate(uint32_t id, uint64_t cycle);
+    /// True if the launch now leaves the core's seat, which it does only once it has no block left.
+    bool activate(uint32_t id, uint64_t cycle);
+    uint32_t seat_of(uint32_t id) const { return seats_[id / seating_.width()]; }
     /// Of the cores on the same seat as this one.
     std::span<const uint32_t> alarms_beside(uint32_t id) const {
         return std::span(alarms_).subspan(id - id % seating_.width(), seating_.width());
@@ -40,7 +41,7 @@ public:
     LaunchTiming finish();
 
 private:
-    std::optional<uint32_t> refill_seat(uint32_t first, Tick horizon);
+    bool refill_seat(uint32_t first, Tick horizon);
     Tick dispatched_at(uint32_t core) const;
     void place_next_block(uint32_t first, Tick free_at);
     void release(uint32_t core);

@@ -111,9 +111,9 @@ inline void TransferEngine::next_burst() {
 inline Tick TransferEngine::lost_to_l1_reads(Tick time) {
     Tick lost = 0;
     while (!l1_reads_.empty() && l1_reads_.front().span.begin <= time) {
-        const L1Read read = l1_reads_.pop();
-        const bool collides = time < read.span.end && writes_l1_bank_of(read.address);
-        lost += collides ? read.ticks : 0;
+        const L1Read& read = l1_reads_.front();
+        lost += time < read.span.end && writes_l1_bank_of(read.address) ? read.ticks : 0;
+        l1_reads_.pop();
     }
     return lost;
 }

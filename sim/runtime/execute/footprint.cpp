@@ -55,11 +55,13 @@ void Footprint::place(Core& core, const Issued& instruction) {
             }
             continue;
         }
-        const Storage home =
-            storage_of(core, use.memory,
-                       use.memory == Memory::Global ? device().memory().nearest(operand + use.span.begin) : nullptr);
-        regions.push_back(
-            {&region, region.memory == use.memory ? home : storage_of(core, region.memory), operand - home.data});
+        const Allocation* allocation =
+            use.memory == Memory::Global ? device().memory().nearest(operand + use.span.begin) : nullptr;
+        const std::byte* home = allocation ? allocation->data : core.resources.memory[index_of(use.memory)];
+        PlacedRegion& placed = regions.emplace_back();
+        placed.region = &region;
+        placed.storage = storage_of(core, region.memory, region.memory == use.memory ? allocation : nullptr);
+        placed.offset = operand - home;
     }
     if (const isa::Shape& shape = instruction.shape->shape;
         shape.opcode == isa::Opcode::Mmad ? shape.mmad.sparse : shape.name == "LoadDataWithSparse") {

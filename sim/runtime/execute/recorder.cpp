@@ -45,7 +45,11 @@ uint32_t Recorder::append(const InternedShape& shape, const isa::Addresses& addr
     const isa::Preamble preamble{path_.runs().empty() ? uint16_t{0} : close_path(),
                                  static_cast<uint8_t>(std::exchange(calls_, 0)),
                                  static_cast<uint8_t>(std::exchange(queue_calls_, 0))};
-    instructions_.push_back({shape.index, preamble, addresses});
+    // Filled in place: to copy a struct whose fields have just been stored singly stalls the host's processor.
+    isa::Instruction& instruction = instructions_.emplace_back();
+    instruction.shape = shape.index;
+    instruction.preamble = preamble;
+    instruction.addresses = addresses;
     core_.launch.count_instruction();
     return instructions_.size() - 1;
 }
