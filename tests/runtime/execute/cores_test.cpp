@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "probe.h"
 #include "davsim/intrinsics/mailbox.h"
+#include "probe.h"
 #include "support/catch.h"
 
 using namespace davsim;
