@@ -29,6 +29,11 @@ std::string_view trim(std::string_view text) {
     return text.substr(0, text.find_last_not_of(space) + 1);
 }
 
+std::string_view without_bom(std::string_view text) {
+    constexpr std::string_view mark = "\xEF\xBB\xBF";
+    return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
 std::string lower_case(std::string_view text) {
     std::string lower(text);
     std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });

@@ -10,6 +10,9 @@ namespace davsim {
 /// Without white space at either end.
 std::string_view trim(std::string_view text);
 
+/// Without the byte order mark with which some editors begin a file.
+std::string_view without_bom(std::string_view text);
+
 /// Of ASCII letters.
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);

@@ -14,7 +14,8 @@ namespace {
 std::string without_comments(std::string_view text) {
     std::string result;
     char quote = 0;
-    for (size_t i = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < text.size(); ++i) {
+    text = without_bom(text);
+    for (size_t i = 0; i < text.size(); ++i) {
         const std::string_view rest = text.substr(i);
         if (rest.starts_with("\\\n") || rest.starts_with("\\\r\n")) {
             i = text.find('\n', i);

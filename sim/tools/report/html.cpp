@@ -11,6 +11,7 @@
 
 #include "common/base/error.h"
 #include "common/base/files.h"
+#include "common/base/text.h"
 #include "common/base/units.h"
 #include "tools/report/json.h"
 #include "tools/report/labels.h"

@@ -51,11 +51,6 @@ std::string_view clipped(std::string_view text, size_t most_bytes) {
     return text.substr(0, most_bytes);
 }
 
-std::string_view without_bom(std::string_view text) {
-    constexpr std::string_view mark = "\xEF\xBB\xBF";
-    return text.substr(text.starts_with(mark) ? mark.size() : 0);
-}
-
 std::string short_place(const std::string& file, uint32_t line) {
     return fmt::format("{}:{}", printable(std::filesystem::path(file).filename().string()), line);
 }

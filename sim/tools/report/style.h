@@ -25,9 +25,6 @@ std::string printable(std::string_view text);
 /// The start of UTF-8 text: at most `most_bytes`, and no part of a character.
 std::string_view clipped(std::string_view text, size_t most_bytes);
 
-/// Without the byte order mark that some editors put at the start of a file.
-std::string_view without_bom(std::string_view text);
-
 /// "add.asc:57", without the folders.
 std::string short_place(const std::string& file, uint32_t line);
 
